@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+
+file(STRINGS core/base/version.hpp version_line REGEX "version = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(pixstat VERSION ${version} LANGUAGES CXX)
+
+option(PIXSTAT_TESTS "Build the tests and the benchmark's helper" ${PROJECT_IS_TOP_LEVEL})
+option(PIXSTAT_WERROR "Make warnings errors" OFF)
+option(PIXSTAT_FUZZ "Build the libFuzzer harnesses; needs Clang" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Every program lies beside the OpenCV module.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/dependencies.cmake)
+
+include_directories(${PROJECT_SOURCE_DIR})
+# A fused multiply-add would make a document's last bits depend on the CPU.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<BOOL:${PIXSTAT_WERROR}>:-Werror>
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # g++ 12 sees overlaps in std::string that are none.
+
+add_subdirectory(core)
+add_subdirectory(server)
+add_subdirectory(client)
+if(PIXSTAT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+
+add_library(pixstat_client STATIC ${sources})
+target_link_libraries(pixstat_client PUBLIC pixstat_server)
+
+add_executable(pixstat main.cpp)
+target_link_libraries(pixstat PRIVATE pixstat_client)

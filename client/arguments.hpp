@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/document/options.hpp"
+
+namespace pixstat {
+
+using Arguments = std::span<const std::string>;
+
+struct Flag {
+  /// Without its hyphens.
+  std::string name;
+  /// Empty for a flag that takes no value.
+  std::string_view value_name;
+  std::string_view help;
+  std::function<void(const std::string& value)> set;
+  char letter = 0;
+};
+
+inline auto store(bool& given) {
+  return [&given](const std::string& /*value*/) { given = true; };
+}
+
+inline auto store(std::optional<std::string>& given) {
+  return [&given](const std::string& value) { given = value; };
+}
+
+/// The flag for an option of a scan.
+Flag flag_for(const OptionSpec& spec, Options& options);
+
+/// Sets the flags that are given, and returns the other arguments. Throws Error.
+std::vector<std::string> parse_arguments(Arguments arguments, const std::vector<Flag>& flags);
+
+/// A line for each flag.
+std::string describe_flags(const std::vector<Flag>& flags);
+
+}  // namespace pixstat

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "client/arguments.hpp"
+
+/// Each takes the arguments after its name, and returns the exit code or throws Error.
+namespace pixstat {
+
+int scan_command(Arguments arguments);
+int serve_command(Arguments arguments);
+
+}  // namespace pixstat

@@ -1,0 +1,50 @@
+#include "client/progress_bar.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <condition_variable>
+
+#include "client/terminal.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+std::string duration_text(double seconds) {
+  const auto whole = static_cast<uint64_t>(std::ceil(seconds));
+  if (whole < 60) return fmt::format("{} s", whole);
+  if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
+  return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
+}
+
+}  // namespace
+
+std::string progress_line(uint64_t images, uint64_t bytes, uint64_t total_bytes, double seconds) {
+  const auto rate = static_cast<uint64_t>(static_cast<double>(images) / seconds);
+  std::string counts = fmt::format("{}  {} images/s", count_of(images, "image"), with_commas(rate));
+  if (total_bytes == 0 || bytes == 0) return counts;
+  constexpr size_t width = 20;
+  const double done = std::min(static_cast<double>(bytes) / static_cast<double>(total_bytes), 1.0);
+  return fmt::format("[{:<{}}] {:3}%  {}  {} left", std::string(static_cast<size_t>(done * width), '='), width,
+                     static_cast<int>(done * 100), counts, duration_text(seconds * (1 - done) / done));
+}
+
+ProgressBar::ProgressBar(const ScanRequest& request, const Progress& progress)
+    : counter_([&](const std::stop_token& stop) { total_bytes_ = bytes_to_scan(request, stop).value_or(0); }),
+      painter_([&](const std::stop_token& stop) { draw_until(stop, progress); }) {}
+
+void ProgressBar::draw_until(const std::stop_token& stop, const Progress& progress) const {
+  const auto start = std::chrono::steady_clock::now();
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any sleep;
+  while (!sleep.wait_for(lock, stop, std::chrono::milliseconds(100), [&] { return stop.stop_requested(); })) {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    show_status(progress_line(progress.images, progress.bytes, total_bytes_, elapsed.count()));
+  }
+  show_status("");
+}
+
+}  // namespace pixstat

@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "client/commands.hpp"
+#include "client/progress_bar.hpp"
+#include "client/remote.hpp"
+#include "client/table.hpp"
+#include "client/terminal.hpp"
+#include "core/base/file.hpp"
+#include "core/base/text.hpp"
+#include "core/base/version.hpp"
+#include "core/scan/scan.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::string_view help_text = R"(The exact mean and standard deviation of each channel of an image dataset.
+
+Usage:
+  pixstat [scan] SOURCE... [OPTIONS]   scan folders, images, archives, arrays, or - for standard input
+  pixstat serve --root DIR             serve scans over HTTP (see pixstat serve --help)
+
+Examples:
+  pixstat data/train
+  pixstat data --exclude 'masks/*' -o stats.json
+  pixstat shards/*.tar --json
+  pixstat --list train.txt
+  pixstat sentinel2 --scale 10000 --nodata 0
+  pixstat --server http://127.0.0.1:8470 data/train
+
+Options:
+{}
+Exit codes: 0 done, even if some images were left out; 1 no result; 2 usage; 130 interrupted.
+)";
+
+struct Invocation {
+  std::vector<std::string> sources;
+  Options options;
+  std::optional<std::string> output;
+  std::optional<std::string> server;
+  bool json = false;
+  bool quiet = false;
+  bool help = false;
+  bool version = false;
+};
+
+std::vector<Flag> flags_for(Invocation& call) {
+  std::vector<Flag> flags;
+  for (const OptionSpec& spec : option_specs()) flags.push_back(flag_for(spec, call.options));
+  flags.insert(flags.end(), {{"json", "", "print the JSON document instead of the table", store(call.json)},
+                             {"output", "FILE", "write the JSON document to FILE", store(call.output), 'o'},
+                             {"server", "URL", "have that server scan; SOURCE is then ROOT/sub", store(call.server)},
+                             {"quiet", "", "no progress and no warnings", store(call.quiet), 'q'},
+                             {"version", "", "print the version", store(call.version)},
+                             {"help", "", "print this help", store(call.help), 'h'}});
+  return flags;
+}
+
+void check(const Invocation& call) {
+  const auto& sources = call.sources;
+  if (sources.empty() && call.options.list.empty())
+    throw Error(Failure::usage, "name something to scan, as in: pixstat data/train");
+  if (std::count(sources.begin(), sources.end(), "") > 0) throw Error(Failure::usage, "a source's name is empty");
+  const auto from_input = std::count(sources.begin(), sources.end(), "-");
+  if (from_input > 1) throw Error(Failure::usage, "standard input can be read only once");
+  if (from_input > 0 && ::isatty(STDIN_FILENO) != 0)
+    throw Error(Failure::usage, "- reads an archive or an image from a pipe, not from a terminal");
+  if (call.output && call.output->empty()) throw Error(Failure::usage, "-o needs a file's name");
+  if (call.output) check_replaceable(*call.output);
+}
+
+Document scan_here(const Invocation& call) {
+  ScanRequest request{.options = call.options};
+  for (const std::string& source : call.sources) request.sources.push_back({source, source});
+  if (call.quiet || !is_watched()) return scan(request);
+  Progress progress;
+  const ProgressBar bar(request, progress);
+  return scan(request, {}, &progress);
+}
+
+void print_remarks(const Invocation& call, const Document& document, double seconds) {
+  print_remark(describe_problems(document, "warning: left out "));
+  for (const Warning& warning : document.warnings) print_remark(fmt::format("warning: {}\n", warning.message));
+  if (call.server && call.options.threads != 0) print_remark("warning: --threads has no effect on a server\n");
+  if (is_watched()) {
+    const auto rate = static_cast<uint64_t>(static_cast<double>(document.used) / seconds);
+    print_remark(fmt::format("Scanned in {:.2f} s, {} images/s.\n", seconds, with_commas(rate)));
+  }
+}
+
+std::string command_line(Arguments arguments) {
+  std::string command = "pixstat";
+  for (const std::string& argument : arguments) command += ' ' + shell_quoted(printable(argument));
+  return command;
+}
+
+}  // namespace
+
+int scan_command(Arguments arguments) {
+  exit_on_interrupt();
+  Invocation call;
+  const std::vector<Flag> flags = flags_for(call);
+  call.sources = parse_arguments(arguments, flags);
+  if (call.help || call.version) {
+    print_result(call.help ? fmt::format(help_text, describe_flags(flags)) : fmt::format("pixstat {}\n", version));
+    return 0;
+  }
+  if (call.output == "-") {
+    call.output.reset();
+    call.json = true;
+  }
+  check(call);
+
+  const auto start = std::chrono::steady_clock::now();
+  std::string json = call.server ? scan_on_server(*call.server, call.sources, call.options) : "";
+  const Document document = call.server ? read_document(json, "the server's answer") : scan_here(call);
+  if (!call.server) json = write_document(document);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+
+  if (!call.quiet) print_remarks(call, document, elapsed.count());
+  if (call.output) uninterrupted([&] { replace_file(*call.output, as_bytes(json)); });
+  print_result(call.json ? json : render_table(document, command_line(arguments)));
+  return 0;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,73 @@
+#include "client/terminal.hpp"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::string_view clear_line = "\r\x1B[K";
+
+std::atomic<bool> shows_status = false;
+std::atomic<bool> ignores_interrupt = false;
+
+void write_error(std::string_view text) {
+  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, text.data(), text.size());
+}
+
+}  // namespace
+
+void print_result(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error(Failure::data, fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+  }
+}
+
+void print_remark(std::string_view text) {
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(text, '\n')) lines.push_back(printable(line));
+  write_error(fmt::format("{}", fmt::join(lines, "\n")));
+}
+
+bool is_watched() {
+  return ::isatty(STDERR_FILENO) != 0;
+}
+
+void show_status(std::string_view line) {
+  winsize size{};
+  // A line that wraps could not be rewritten.
+  if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) line = line.substr(0, size.ws_col - 1U);
+  if (shows_status.exchange(!line.empty()) || !line.empty()) write_error(fmt::format("{}{}", clear_line, line));
+}
+
+void exit_on_interrupt() {
+  std::signal(SIGINT, [](int) {
+    if (ignores_interrupt) return;
+    if (shows_status) write_error(clear_line);
+    ::_exit(exit_interrupted);
+  });
+}
+
+void uninterrupted(const std::function<void()>& step) {
+  ignores_interrupt = true;
+  step();
+  ignores_interrupt = false;
+}
+
+std::string token_from_environment() {
+  const char* const value = std::getenv("PIXSTAT_TOKEN");
+  std::string token(trimmed(value != nullptr ? value : ""));
+  if (printable(token) != token) throw Error(Failure::usage, "PIXSTAT_TOKEN holds a control character");
+  return token;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,18 @@
+# tools/packages.sh names the Debian package of each.
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
+find_package(fmt 9 REQUIRED)
+find_package(GIF 5 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(TBB 2021 REQUIRED)
+find_package(Threads REQUIRED)
+
+pkg_check_modules(base_libraries REQUIRED IMPORTED_TARGET libhwy libisal libxxhash)
+pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET
+                  libarchive libavif libdeflate libjpeg libtiff-4>=4.5 libwebp libwebpdemux)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+
+# OpenCV's own CMake files come only with Debian's far larger libopencv-dev.
+find_path(OPENCV_INCLUDE_DIR opencv2/imgcodecs.hpp PATH_SUFFIXES opencv4 REQUIRED)
+find_library(OPENCV_CORE_LIBRARY opencv_core REQUIRED)
+find_library(OPENCV_IMGCODECS_LIBRARY opencv_imgcodecs REQUIRED)

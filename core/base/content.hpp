@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/base/bytes.hpp"
+
+namespace pixstat {
+
+/// Says what a file is, by its first bytes, if it is one of the things that a failed download leaves behind.
+std::optional<std::string_view> failed_download(Bytes head);
+
+}  // namespace pixstat

@@ -1,0 +1,54 @@
+#include "core/base/cores.hpp"
+
+#include <oneapi/tbb/info.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "core/base/limits.hpp"
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+std::optional<unsigned> quota_in(const std::string& folder, bool version_2) {
+  int64_t quota_us = 0;  // No quota reads as 0 ("max") in v2, and as -1 in v1.
+  int64_t period_us = 0;
+  if (version_2) {
+    std::ifstream(folder + "/cpu.max") >> quota_us >> period_us;
+  } else {
+    std::ifstream(folder + "/cpu.cfs_quota_us") >> quota_us;
+    std::ifstream(folder + "/cpu.cfs_period_us") >> period_us;
+  }
+  if (quota_us <= 0 || period_us <= 0) return std::nullopt;
+  return static_cast<unsigned>((quota_us + period_us - 1) / period_us);
+}
+
+}  // namespace
+
+std::optional<unsigned> cgroup_cores(const std::string& membership, const std::string& mount) {
+  std::optional<unsigned> tightest;
+  std::ifstream lines(membership);
+  for (std::string id, controllers, group;
+       std::getline(lines, id, ':') && std::getline(lines, controllers, ':') && std::getline(lines, group);) {
+    const auto names = split(controllers, ',');
+    const bool version_2 = controllers.empty();
+    if (!version_2 && std::find(names.begin(), names.end(), "cpu") == names.end()) continue;
+    // A container may be told its group's full path while it has only that group mounted, at the top.
+    for (std::string_view level = group;; level = folder_of(level)) {
+      const auto quota = quota_in(join_path(mount, controllers) + std::string(level), version_2);
+      if (quota && (!tightest || *quota < *tightest)) tightest = quota;
+      if (level.empty()) break;
+    }
+  }
+  return tightest;
+}
+
+unsigned usable_cores() {
+  // oneTBB 2021.8 heeds the affinity mask but not the quota.
+  const auto allowed = static_cast<unsigned>(tbb::info::default_concurrency());
+  return std::min(allowed, cgroup_cores("/proc/self/cgroup", "/sys/fs/cgroup").value_or(limits::threads));
+}
+
+}  // namespace pixstat

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "core/base/bytes.hpp"
+
+namespace pixstat {
+
+/// An owned file descriptor. Failures are std::system_error and name no path: the caller knows the name to show.
+class File {
+ public:
+  /// Takes what a system call returned, and throws its errno if that is negative.
+  explicit File(int descriptor);
+  File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  File& operator=(File&&) = delete;
+  ~File();
+
+  /// Returns at once even for a pipe that nobody writes to.
+  static File open(const std::string& path);
+  /// Waits for a pipe's writer. "-" is standard input.
+  static File open_stream(const std::string& path);
+
+  struct Status {
+    bool regular;
+    uint64_t size;
+  };
+  Status status() const;
+
+  /// Returns 0 only at the end.
+  size_t read_some(MutableBytes into) const;
+  /// Fills `into` unless the file ends first. Several threads may call it at once.
+  size_t read_at(uint64_t offset, MutableBytes into) const;
+  void write(Bytes bytes) const;
+
+  int descriptor() const { return descriptor_; }
+  /// A path that leads to this very file, whatever has become of its name.
+  std::string alias() const;
+
+ private:
+  int descriptor_;
+};
+
+/// Replaces a file in one step, so that a kill or a full disk leaves the old one whole. Throws Error.
+void replace_file(const std::string& path, Bytes contents);
+/// Throws the Error that replace_file would, so that a bad path is known before a long scan.
+void check_replaceable(const std::string& path);
+
+}  // namespace pixstat

@@ -1,0 +1,54 @@
+#include "core/base/fingerprint.hpp"
+
+#define XXH_STATIC_LINKING_ONLY  // For a state on the stack.
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <charconv>
+
+#include "core/base/file.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::string_view prefix = "xxh3:";
+
+Fingerprint from_hash(XXH128_hash_t hash) {
+  return {Uint128{hash.high64} << 64 | hash.low64};
+}
+
+}  // namespace
+
+Fingerprint Fingerprint::of(Bytes bytes) {
+  return from_hash(XXH3_128bits(bytes.data(), bytes.size()));
+}
+
+Fingerprint Fingerprint::of(const File& file, const std::stop_token& stop) {
+  XXH3_state_t state{};
+  XXH3_128bits_reset(&state);
+  Buffer piece(size_t{256} << 10);
+  for (uint64_t offset = 0; !stop.stop_requested();) {
+    const size_t count = file.read_at(offset, piece.writable());
+    if (count == 0) break;
+    XXH3_128bits_update(&state, piece.data(), count);
+    offset += count;
+  }
+  return from_hash(XXH3_128bits_digest(&state));
+}
+
+std::optional<Fingerprint> Fingerprint::parse(std::string_view text) {
+  if (!text.starts_with(prefix) || text.size() != prefix.size() + 32) return std::nullopt;
+  Fingerprint fingerprint;
+  for (const char* half = &text[prefix.size()]; half != text.end(); half += 16) {
+    uint64_t bits = 0;
+    if (std::from_chars(half, half + 16, bits, 16).ptr != half + 16) return std::nullopt;
+    fingerprint.value = fingerprint.value << 64 | bits;
+  }
+  return fingerprint;
+}
+
+std::string Fingerprint::text() const {
+  return fmt::format("{}{:032x}", prefix, value);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// What pixstat refuses to go past. docs/limits.md states each of these.
+namespace pixstat::limits {
+
+/// Below 2^32, so that an image's sum of 32-bit samples fits 64 bits.
+inline constexpr uint64_t image_pixels = 4'000'000'000;
+inline constexpr uint64_t image_side = 1'000'000;
+inline constexpr uint64_t bands = 4096;
+/// A file or a member that has to be read into memory. A TIFF on disk is not.
+inline constexpr uint64_t file_bytes = uint64_t{4} << 30;
+/// What a decoder may hold beside the file.
+inline constexpr uint64_t decoder_bytes = uint64_t{2} << 30;
+inline constexpr int jpeg_scans = 500;
+inline constexpr size_t container_nesting = 8;
+inline constexpr size_t archive_links = 10'000'000;
+inline constexpr size_t npy_header_bytes = 65'536;
+inline constexpr size_t list_line_bytes = 65'536;
+inline constexpr size_t listed_problems = 1000;
+inline constexpr unsigned threads = 1024;
+inline constexpr size_t globs = 1000;
+inline constexpr int json_depth = 32;
+inline constexpr size_t json_keys = 10'000;
+
+}  // namespace pixstat::limits

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pixstat {
+
+/// 1234567 as "1,234,567".
+std::string with_commas(uint64_t number);
+/// "1 image", "2,000 images".
+std::string count_of(uint64_t number, std::string_view noun);
+/// "a, b, c", cut short with "and 4 more".
+std::string list_of(const std::vector<std::string>& words, size_t most = 12);
+
+/// Shows control characters as \xNN, so that a file's name cannot drive a terminal or forge a line.
+std::string printable(std::string_view text);
+/// One word of a POSIX shell command.
+std::string shell_quoted(std::string_view word);
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The candidate that `word` is most likely a slip for.
+std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
+
+/// The whole of `text` as a decimal number.
+template <class T>
+std::optional<T> parse_number(std::string_view text) {
+  T value{};
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return value;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,72 @@
+#include "core/decode/opencv.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <filesystem>
+
+#include "core/base/error.hpp"
+#include "core/decode/decoders.hpp"
+#include "core/decode/opencv_module.hpp"
+#include "core/image/unpack.hpp"
+
+namespace pixstat {
+namespace {
+
+/// The module lies beside the program. Without it the scan fails: the image is not at fault.
+auto* load_module() {
+  const auto path = std::filesystem::read_symlink("/proc/self/exe").replace_filename("pixstat-opencv.so");
+  void* const module = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  void* const entry = module != nullptr ? ::dlsym(module, "pixstat_opencv_decode") : nullptr;
+  if (entry == nullptr) {
+    throw Error(Failure::data, fmt::format("cannot load pixstat-opencv.so, which belongs beside the program and reads "
+                                           "BMP, PNM, JPEG 2000, EXR and HDR: {}",
+                                           ::dlerror()));
+  }
+  return reinterpret_cast<decltype(&pixstat_opencv_decode)>(entry);
+}
+
+ImageInfo info_of(const OpenCvImage& image) {
+  return {.width = image.width,
+          .height = image.height,
+          .model = image.samples < 3 ? ColorModel::gray : ColorModel::rgb,
+          .type = image.type,
+          .samples = image.samples,
+          .alpha = image.samples % 2 == 0};
+}
+
+}  // namespace
+
+void decode_in_module(std::initializer_list<Bytes> pieces, bool as_color, const OpenCvFix& fix, PixelSink& sink) {
+  static auto* const decode = load_module();
+  // Some of OpenCV's decoders read only files, and imdecode would write one to disk for them.
+  const File file(::memfd_create("image", MFD_CLOEXEC));
+  for (const Bytes piece : pieces) file.write(piece);
+  const std::string path = file.alias();
+
+  const auto on_header = [&](const OpenCvImage& image) {
+    const ImageInfo info = info_of(image);
+    check_limits(info);
+    sink.reserve(info.width * info.height * info.pixel_bytes());
+  };
+  const auto on_pixels = [&](const OpenCvImage& image) {
+    ImageInfo info = info_of(image);
+    if (info.samples == 3) pick_samples(image.pixels, info, {2, 1, 0});
+    if (info.samples == 4) pick_samples(image.pixels, info, {2, 1, 0, 3});
+    if (fix) fix(info, image.pixels);
+    sink.begin(info);
+    consume_whole(sink, info, image.pixels);
+  };
+  const OpenCvResult result = decode({path.c_str(), as_color, on_header, on_pixels});
+  if (result == OpenCvResult::too_large) throw BadImage(ProblemKind::too_large, "OpenCV decodes at most 2^30 pixels");
+  if (result == OpenCvResult::failed) {
+    throw BadImage(ProblemKind::corrupt, "it is cut, damaged, or of a variant that OpenCV cannot decode");
+  }
+}
+
+void decode_with_opencv(const Encoded& file, PixelSink& sink) {
+  decode_in_module({file.bytes()}, false, nullptr, sink);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "core/image/pixels.hpp"
+
+namespace pixstat {
+
+/// What a PNG's chunks say. It points into the file.
+struct PngChunks {
+  /// Without its levels and palette.
+  ImageInfo info;
+  unsigned bit_depth = 0;
+  bool interlaced = false;
+  /// Entries that the file lacks are black, as in Pillow.
+  Palette palette{};
+  /// The pieces of the zlib stream, none of them empty.
+  std::vector<Bytes> data;
+  /// Whether IEND was reached.
+  bool closed = false;
+};
+
+/// Verifies the checksum of every chunk that pixels rest on. Throws BadImage.
+PngChunks read_png_chunks(Bytes file);
+
+}  // namespace pixstat

@@ -1,0 +1,104 @@
+// Sub, Average and Paeth predict each pixel from the one before it, so a row is a chain. A pixel's bytes go through
+// it side by side, in one vector.
+#include "core/decode/png_filter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/base/error.hpp"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/decode/png_filter.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace pixstat::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+enum Filter : uint8_t { none, sub, up, average, paeth };
+
+/// Eight lanes hold the widest pixel; the scalar target has one, and takes a pixel's bytes in turn.
+using Words = hn::CappedTag<int16_t, 8>;
+using Octets = hn::Rebind<uint8_t, Words>;
+using Pixel = hn::Vec<Words>;
+
+HWY_INLINE Pixel load(const uint8_t* bytes) {
+  return hn::PromoteTo(Words(), hn::LoadU(Octets(), bytes));
+}
+
+/// Whichever neighbour is nearest to left + above - corner. Only a corner between the other two can win, and where it
+/// lies between them decides, which needs no absolute values and keeps the chain short.
+HWY_INLINE Pixel paeth_prediction(Pixel left, Pixel above, Pixel corner) {
+  const Pixel low = hn::Min(left, above);
+  const Pixel high = hn::Max(left, above);
+  const Pixel pivot = hn::Sub(hn::Sub(hn::Add(corner, hn::Add(corner, corner)), above), left);
+  return hn::IfThenElse(hn::Gt(pivot, low), hn::IfThenElse(hn::Gt(high, pivot), corner, low), high);
+}
+
+template <Filter Kind>
+void follow_chain(const uint8_t* filtered, const uint8_t* above_row, uint8_t* restored, size_t row_bytes,
+                  size_t pixel_bytes) {
+  const Pixel low_byte = hn::Set(Words(), 0xFF);
+  for (size_t first = 0; first < pixel_bytes; first += hn::Lanes(Words())) {
+    Pixel left = hn::Zero(Words());
+    Pixel corner = left;
+    for (size_t i = first; i < row_bytes; i += pixel_bytes) {
+      Pixel prediction = left;
+      if constexpr (Kind == average) prediction = hn::ShiftRight<1>(hn::Add(left, load(above_row + i)));
+      if constexpr (Kind == paeth) {
+        const Pixel above = load(above_row + i);
+        prediction = paeth_prediction(left, above, corner);
+        corner = above;
+      }
+      left = hn::And(hn::Add(load(filtered + i), prediction), low_byte);
+      hn::StoreU(hn::DemoteTo(Octets(), left), Octets(), restored + i);  // The next pixel overwrites the spare lanes.
+    }
+  }
+}
+
+bool unfilter(uint8_t filter, const uint8_t* filtered, const uint8_t* above, uint8_t* restored, size_t row_bytes,
+              size_t pixel_bytes) {
+  switch (filter) {
+    case none:
+      std::memcpy(restored, filtered, row_bytes);
+      return true;
+    case up:
+      for (size_t i = 0; i < row_bytes; ++i) restored[i] = static_cast<uint8_t>(filtered[i] + above[i]);
+      return true;
+    case sub:
+      follow_chain<sub>(filtered, above, restored, row_bytes, pixel_bytes);
+      return true;
+    case average:
+      follow_chain<average>(filtered, above, restored, row_bytes, pixel_bytes);
+      return true;
+    case paeth:
+      follow_chain<paeth>(filtered, above, restored, row_bytes, pixel_bytes);
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace pixstat::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pixstat {
+
+HWY_EXPORT(unfilter);
+
+void unfilter_row(uint8_t filter, const uint8_t* filtered, const uint8_t* above, uint8_t* restored, size_t row_bytes,
+                  size_t pixel_bytes) {
+  if (!HWY_DYNAMIC_DISPATCH(unfilter)(filter, filtered, above, restored, row_bytes, pixel_bytes)) {
+    throw BadImage(ProblemKind::corrupt, fmt::format("a row has the unknown filter {}", filter));
+  }
+}
+
+}  // namespace pixstat
+#endif

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/document/json.hpp"
+#include "core/image/color.hpp"
+
+namespace pixstat {
+
+/// The options of a scan. `option_specs` says what each means.
+struct Options {
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+  std::string list;
+  std::string key;
+  ColorMode color = ColorMode::automatic;
+  std::optional<double> scale;
+  /// Replaces the files' own values. NaN stands for "none": it equals no sample.
+  std::optional<double> nodata;
+  bool channels_first = false;
+  bool strict = false;
+  /// 0 is every usable core.
+  unsigned threads = 0;
+};
+
+/// Each scope is part of the next.
+enum class OptionScope {
+  /// Shapes the numbers, and is recorded in the document.
+  document,
+  /// May be set in a request to a server.
+  request,
+  /// Is for whoever runs the process.
+  process,
+};
+
+/// The one definition of an option, for the command line, its help, queries, JSON requests and the document.
+struct OptionSpec {
+  enum class Type { flag, text, texts, number };
+
+  /// With underscores, where the command line has hyphens.
+  std::string_view name;
+  Type type;
+  OptionScope scope;
+  std::string_view value_name;
+  std::string_view help;
+  /// Throws std::invalid_argument, which says what the option takes.
+  void (*set)(Options& options, std::string_view value);
+  /// Null at the default.
+  Json (*get)(const Options& options);
+};
+
+std::span<const OptionSpec> option_specs();
+
+/// Sets an option from its text; a repeatable one gains a value. Errors call it `shown_name`. Throws Error.
+void set_option(Options& options, const OptionSpec& spec, std::string_view value, std::string_view shown_name);
+
+/// An option that a request may set. Throws Error, with the nearest name for an unknown one.
+const OptionSpec& request_option(std::string_view name);
+
+/// The options of a scope that are not at their defaults.
+Json options_to_json(const Options& options, OptionScope scope);
+/// A request may hold only options that it may set. In a document, unknown ones are ignored. Throws Error.
+Options options_from_json(const Json& json, OptionScope scope);
+
+}  // namespace pixstat

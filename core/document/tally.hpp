@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/limits.hpp"
+#include "core/document/band_finder.hpp"
+#include "core/document/document.hpp"
+#include "core/document/mask_finder.hpp"
+#include "core/document/notes.hpp"
+
+namespace pixstat {
+
+/// What one whole image adds.
+struct ImageStats {
+  Kind kind;
+  KindTotals totals;
+  /// As stored, it is neither gray nor a palette image.
+  bool has_color = false;
+  std::vector<Note> notes;
+};
+
+/// The lowest values of all that were offered, as many as a document lists.
+template <class T>
+class Lowest {
+ public:
+  void offer(const T& value) {
+    if (values_.size() == limits::listed_problems) {
+      if (!(value < *values_.rbegin())) return;
+      values_.erase(std::prev(values_.end()));
+    }
+    values_.insert(values_.end(), value);
+  }
+  void merge(const Lowest& other) {
+    for (const T& value : other.values_) offer(value);
+  }
+  const std::multiset<T>& values() const { return values_; }
+
+ private:
+  std::multiset<T> values_;
+};
+
+/// What a scan has seen so far. Kinds are kept apart and nothing is decided, so no result rests on which file came
+/// first. Its size is bounded whatever the number of files. In each `add`, the path within the source begins at
+/// `within_at`.
+struct Tally {
+  TotalsByKind kinds;
+  /// To name the images of a kind that turns out not to fit.
+  std::map<Kind, Lowest<std::string>> paths;
+  uint64_t failed = 0;
+  Lowest<Problem> problems;
+  /// By what they are, such as ".txt file".
+  std::map<std::string, uint64_t> skipped;
+  Notes notes;
+  MaskFinder masks;
+  BandFinder bands;
+
+  void add_image(const std::string& path, size_t within_at, const ImageStats& image);
+  void add_problem(const Problem& problem);
+  void add_skipped(const std::string& what, uint64_t count = 1);
+  void merge(const Tally& other);
+};
+
+}  // namespace pixstat

@@ -1,0 +1,123 @@
+#include "core/image/color.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+
+namespace pixstat {
+namespace {
+
+/// ITU-R 601 in 16-bit fixed point. Floats stay unrounded, as doubles.
+template <class T>
+auto luma(const T* rgb) {
+  if constexpr (std::is_integral_v<T>) {
+    using Wide = std::conditional_t<sizeof(T) == 1, int32_t, int64_t>;
+    return static_cast<T>((Wide{19595} * rgb[0] + Wide{38470} * rgb[1] + Wide{7471} * rgb[2] + 0x8000) >> 16);
+  } else {
+    return 19595 / 65536.0 * static_cast<double>(rgb[0]) + 38470 / 65536.0 * static_cast<double>(rgb[1]) +
+           7471 / 65536.0 * static_cast<double>(rgb[2]);
+  }
+}
+
+Rgb from_cmyk(const uint8_t* cmyk) {
+  const auto light = [&](size_t ink) {
+    return static_cast<uint8_t>(((255 - cmyk[ink]) * (255 - cmyk[3]) + 127) / 255);
+  };
+  return {light(0), light(1), light(2)};
+}
+
+Kind counted_kind(const ImageInfo& info, ColorMode mode) {
+  const auto samples = static_cast<uint32_t>(info.samples);
+  if (mode == ColorMode::bands) return {Family::bands, samples, info.type};
+  if (info.model == ColorModel::bands) {
+    const uint32_t bands = samples - (info.alpha ? 1 : 0);
+    if (mode == ColorMode::automatic) return {Family::bands, bands, info.type};
+    if (bands != 3) {
+      throw BadImage(ProblemKind::mismatch,
+                     fmt::format("its {} bands are neither gray nor RGB; leave out --color to count them", bands));
+    }
+  }
+  // Under --color rgb too, gray is summed once, and copied to three channels at the end.
+  if (info.model == ColorModel::gray || mode == ColorMode::gray) return {Family::gray, 1, info.type};
+  return {Family::rgb, 3, info.type};
+}
+
+}  // namespace
+
+Recolor::Recolor(const ImageInfo& info, ColorMode mode)
+    : info_(info),
+      kind_(counted_kind(info, mode)),
+      type_(info.type),
+      to_rgb_(mode != ColorMode::bands && (info.model == ColorModel::palette || info.model == ColorModel::cmyk)),
+      to_gray_(mode == ColorMode::gray && info.model != ColorModel::gray) {
+  if (info.nodata) info_.nodata = as_stored(*info.nodata, info.type);
+  if (to_gray_ && (type_ == SampleType::float16 || type_ == SampleType::float32)) type_ = SampleType::float64;
+}
+
+std::optional<double> Recolor::nodata() const {
+  if (!info_.nodata || mixes_samples()) return std::nullopt;
+  if (info_.levels == nullptr) return info_.nodata;
+  const Levels& levels = *info_.levels;
+  const auto stored = static_cast<size_t>(*info_.nodata);
+  // The table repeats its last level for values that the file cannot hold.
+  if (stored > 0 && levels.at(stored) == levels.at(stored - 1)) return std::nullopt;
+  return levels.at(stored);
+}
+
+Bytes Recolor::apply(Bytes stored) {
+  if (mixes_samples() && info_.nodata) stored = drop_nodata(stored);
+  if (info_.levels != nullptr) stored = look_up_levels(stored);
+  if (to_rgb_) stored = expand_to_rgb(stored);
+  return to_gray_ ? reduce_to_gray(stored, to_rgb_ ? 3 : info_.samples) : stored;
+}
+
+Bytes Recolor::drop_nodata(Bytes stored) {
+  kept_.resize(0);
+  const size_t pixel_bytes = info_.pixel_bytes();
+  with_sample_type(info_.type, [&]<class T>(T) {
+    const auto is_nodata = [&](T sample) { return static_cast<double>(sample) == info_.nodata; };
+    for (size_t at = 0; at < stored.size(); at += pixel_bytes) {
+      const Bytes pixel = stored.subspan(at, pixel_bytes);
+      const auto colors = as_samples<T>(pixel).first(info_.samples - (info_.alpha ? 1 : 0));
+      if (std::none_of(colors.begin(), colors.end(), is_nodata)) kept_.append(pixel);
+    }
+  });
+  return kept_.bytes();
+}
+
+Bytes Recolor::look_up_levels(Bytes stored) {
+  levelled_.resize(stored.size());
+  const Levels& levels = *info_.levels;
+  std::transform(stored.begin(), stored.end(), levelled_.data(), [&](uint8_t sample) { return levels[sample]; });
+  return levelled_.bytes();
+}
+
+Bytes Recolor::expand_to_rgb(Bytes stored) {
+  const size_t samples = info_.samples;
+  const size_t pixels = stored.size() / samples;
+  rgb_.resize(pixels * sizeof(Rgb));
+  auto* const rgb = reinterpret_cast<Rgb*>(rgb_.data());
+  if (info_.model == ColorModel::palette) {
+    const Palette& palette = *info_.palette;
+    for (size_t i = 0; i < pixels; ++i) rgb[i] = palette[stored[i * samples]];
+  } else {
+    for (size_t i = 0; i < pixels; ++i) rgb[i] = from_cmyk(&stored[i * samples]);
+  }
+  return rgb_.bytes();
+}
+
+Bytes Recolor::reduce_to_gray(Bytes rgb, size_t samples) {
+  with_sample_type(info_.type, [&]<class T>(T) {
+    const auto colors = as_samples<T>(rgb);
+    using Gray = decltype(luma(colors.data()));
+    const size_t pixels = colors.size() / samples;
+    gray_.resize(pixels * sizeof(Gray));
+    auto* const gray = reinterpret_cast<Gray*>(gray_.data());
+    for (size_t i = 0; i < pixels; ++i) gray[i] = luma(&colors[i * samples]);
+  });
+  return gray_.bytes();
+}
+
+}  // namespace pixstat

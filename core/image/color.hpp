@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/image/pixels.hpp"
+
+namespace pixstat {
+
+/// The values of --color.
+enum class ColorMode : uint8_t { automatic, rgb, gray, bands };
+
+/// Turns one image's stored samples into those that are counted, by Pillow's formulas.
+class Recolor {
+ public:
+  /// Throws BadImage where the image cannot be had in that mode.
+  Recolor(const ImageInfo& info, ColorMode mode);
+
+  Kind kind() const { return kind_; }
+  /// The type of what `apply` returns, and its samples a pixel. Samples past the kind's channels are alpha.
+  SampleType type() const { return type_; }
+  size_t samples() const { return mixes_samples() ? kind_.channels : info_.samples; }
+  /// The value in what `apply` returns that is not to be counted.
+  std::optional<double> nodata() const;
+
+  /// Whether a channel rests on more than the one sample in its place.
+  bool mixes_samples() const { return to_rgb_ || to_gray_; }
+
+  /// Valid until the next call. Where samples are mixed, a pixel that has a nodata sample is dropped.
+  Bytes apply(Bytes stored);
+
+ private:
+  Bytes drop_nodata(Bytes stored);
+  Bytes look_up_levels(Bytes stored);
+  Bytes expand_to_rgb(Bytes stored);
+  Bytes reduce_to_gray(Bytes rgb, size_t samples);
+
+  ImageInfo info_;
+  Kind kind_;
+  SampleType type_;
+  bool to_rgb_ = false;
+  bool to_gray_ = false;
+  Buffer kept_;
+  Buffer levelled_;
+  Buffer rgb_;
+  Buffer gray_;
+};
+
+}  // namespace pixstat

@@ -1,0 +1,77 @@
+#include "core/image/kind.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::array<std::string_view, 9> sample_type_names{"uint8",  "int8",  "uint16",  "int16",  "float16",
+                                                            "uint32", "int32", "float32", "float64"};
+constexpr std::string_view band_suffix = "-band";
+
+}  // namespace
+
+std::string_view name_of(SampleType type) {
+  return sample_type_names.at(static_cast<size_t>(type));
+}
+
+std::optional<SampleType> parse_sample_type(std::string_view name) {
+  const auto* const found = std::find(sample_type_names.begin(), sample_type_names.end(), name);
+  if (found == sample_type_names.end()) return std::nullopt;
+  return static_cast<SampleType>(found - sample_type_names.begin());
+}
+
+size_t bytes_of(SampleType type) {
+  return with_sample_type(type, [](auto sample) { return sizeof sample; });
+}
+
+Half::operator double() const {
+  const uint64_t sign = bits >> 15;
+  const uint64_t rest = bits & 0x7FFFU;
+  if (rest >= 0x7C00) return std::numeric_limits<double>::quiet_NaN();  // Infinities too: neither is counted.
+  // In a double's fields the bits are right but for the exponent's bias, 1023 against 15.
+  return std::bit_cast<double>(sign << 63 | rest << 42) * 0x1p1008;
+}
+
+std::optional<double> as_stored(double value, SampleType type) {
+  if (!std::isfinite(value)) return std::nullopt;
+  return with_sample_type(type, [value]<class T>(T) -> std::optional<double> {
+    if constexpr (std::is_same_v<T, Half>) {
+      const double step = std::ldexp(1.0, std::max(std::ilogb(value), -14) - 10);
+      return std::nearbyint(value / step) * step;
+    } else {
+      using Range = std::numeric_limits<T>;
+      const auto stored = static_cast<T>(std::clamp<double>(value, Range::lowest(), Range::max()));
+      if (Range::is_integer && stored != value) return std::nullopt;
+      return stored;
+    }
+  });
+}
+
+std::string Kind::text() const {
+  if (family == Family::bands) return fmt::format("{}{}/{}", channels, band_suffix, name_of(type));
+  return fmt::format("{}/{}", family == Family::rgb ? "rgb" : "gray", name_of(type));
+}
+
+std::optional<Kind> Kind::parse(std::string_view text) {
+  const auto parts = split(text, '/');
+  const auto type = parse_sample_type(parts.back());
+  if (parts.size() != 2 || !type) return std::nullopt;
+  if (parts[0] == "gray") return Kind{Family::gray, 1, *type};
+  if (parts[0] == "rgb") return Kind{Family::rgb, 3, *type};
+  if (!parts[0].ends_with(band_suffix)) return std::nullopt;
+  const auto bands = parse_number<uint32_t>(parts[0].substr(0, parts[0].size() - band_suffix.size()));
+  if (!bands || *bands == 0 || *bands > limits::bands) return std::nullopt;
+  return Kind{Family::bands, *bands, *type};
+}
+
+}  // namespace pixstat

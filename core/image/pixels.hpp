@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "core/base/bytes.hpp"
+#include "core/base/note.hpp"
+#include "core/image/kind.hpp"
+
+namespace pixstat {
+
+enum class ColorModel : uint8_t { gray, rgb, palette, cmyk, bands };
+
+using Rgb = std::array<uint8_t, 3>;
+using Palette = std::array<Rgb, 256>;
+/// The brightness, 0 to 255, that each stored byte stands for.
+using Levels = std::array<uint8_t, 256>;
+
+/// An image as its file stores it.
+struct ImageInfo {
+  uint64_t width = 0;
+  uint64_t height = 0;
+  ColorModel model = ColorModel::gray;
+  SampleType type = SampleType::uint8;
+  /// Samples a pixel, alpha included.
+  uint64_t samples = 1;
+  /// The last sample is alpha.
+  bool alpha = false;
+  std::optional<double> nodata;
+  /// For low-bit and inverted images. The decoder keeps these two alive while it decodes.
+  const Levels* levels = nullptr;
+  const Palette* palette = nullptr;
+
+  size_t pixel_bytes() const { return samples * bytes_of(type); }
+};
+
+/// Throws BadImage for an image that is empty or past the limits.
+void check_limits(const ImageInfo& info);
+
+/// A view of part of an image, in the machine's byte order and aligned for its samples.
+struct PixelBlock {
+  const uint8_t* data = nullptr;
+  size_t stride_bytes = 0;
+  size_t width = 0;
+  size_t height = 0;
+  /// Where the first pixel lies in the image, and how far apart the others do (an interlaced pass is sparse).
+  size_t x = 0;
+  size_t y = 0;
+  size_t x_step = 1;
+  size_t y_step = 1;
+  /// Set where the block holds this one sample of each pixel.
+  std::optional<size_t> plane;
+};
+
+/// What a decoder hands its pixels to, while they are still in the cache. Every call may throw.
+class PixelSink {
+ public:
+  virtual ~PixelSink() = default;
+
+  /// Comes first, and before the decoder allocates: it enforces the limits.
+  virtual void begin(const ImageInfo& info) = 0;
+  /// Announces a large allocation. It refuses one past the limit, and may wait for other images to finish.
+  virtual void reserve(uint64_t bytes) = 0;
+  /// Blocks cover the image exactly once, in any order.
+  virtual void consume(const PixelBlock& block) = 0;
+  /// Whether blocks may hold single planes.
+  virtual bool takes_planes() const = 0;
+  /// Runs `decode_part` for each of `count` parts, perhaps side by side. Parts may only consume.
+  virtual void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) = 0;
+  virtual void note(Note note) = 0;
+};
+
+/// For decoders that give an image whole: hands over its tightly packed rows.
+void consume_whole(PixelSink& sink, const ImageInfo& info, const uint8_t* pixels);
+
+}  // namespace pixstat

@@ -1,0 +1,125 @@
+#include "core/scan/container_scan.hpp"
+
+#include <oneapi/tbb/task_arena.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "core/base/path.hpp"
+#include "core/scan/pipeline.hpp"
+#include "core/source/container_feed.hpp"
+#include "core/source/containers.hpp"
+
+namespace pixstat {
+namespace {
+
+/// NumPy arrays that lie beside ordinary images are skipped. In a stream the images may yet come, so each folder's
+/// arrays are tallied apart until the end.
+class ContainerTally {
+ public:
+  void add(const Item& item, const Outcome& outcome) {
+    const bool is_image = std::holds_alternative<ImageStats>(outcome);
+    if (is_image && first_image_.empty()) first_image_ = item.path;
+    if (item.numpy_path_length == 0) {
+      if (is_image && !folders_with_images_.contains(folder_of(item.path)))
+        folders_with_images_.emplace(folder_of(item.path));
+      return record(item, outcome, *tally_);
+    }
+    const std::string_view file = std::string_view(item.path).substr(0, item.numpy_path_length);
+    Arrays& arrays = arrays_[std::string(folder_of(file))];
+    if (file != last_array_) {
+      last_array_ = file;
+      record({last_array_, item.within_at}, Skipped{"array", Note::array_beside_images}, arrays.if_skipped);
+    }
+    if (const auto* const question = std::get_if<Question>(&outcome)) {
+      if (!arrays.question) arrays.question = *question;
+    } else {
+      record(item, outcome, arrays.if_counted);
+    }
+  }
+
+  std::unique_ptr<Tally> finish() {
+    for (const auto& [folder, arrays] : arrays_) {
+      const bool skipped = folders_with_images_.contains(folder);
+      if (!skipped && arrays.question) throw Error(Failure::data, arrays.question->message);
+      tally_->merge(skipped ? arrays.if_skipped : arrays.if_counted);
+    }
+    return std::move(tally_);
+  }
+
+  const std::string& first_image() const { return first_image_; }
+
+ private:
+  struct Arrays {
+    Tally if_counted;
+    Tally if_skipped;
+    std::optional<Question> question;
+  };
+
+  std::unique_ptr<Tally> tally_ = std::make_unique<Tally>();
+  std::set<std::string, std::less<>> folders_with_images_;
+  std::map<std::string, Arrays> arrays_;
+  std::string last_array_;
+  std::string first_image_;
+};
+
+/// Whether the scan also reads this file, which lies at `relative` from the container's folder.
+bool is_scanned_too(const Item& container, const std::string& relative, const ScanContext& context) {
+  const auto& disk = std::get<DiskContainer>(container.content);
+  const std::string location = normal_path(join_path(folder_of(disk.location), relative));
+  const auto holds_it = [&](const Source& source) {
+    return source.location != disk.location && is_within(location, normal_path(source.location));
+  };
+  const auto& sources = context.request.sources;
+  if (disk.direct ? std::none_of(sources.begin(), sources.end(), holds_it)
+                  : !context.reading.filter.takes(join_path(folder_of(container.within()), relative))) {
+    return false;
+  }
+  struct stat status {};
+  return ::stat(location.c_str(), &status) == 0 || errno == ENOTDIR;  // The image may be one of many in a file.
+}
+
+/// Looks for the container's first image where unpacking would have put it.
+bool has_unpacked_copy(const Item& container, std::string_view first_image, const ScanContext& context) {
+  if (first_image.size() <= container.path.size() || container.path.empty() || !context.request.options.list.empty())
+    return false;
+  const std::string_view member = first_image.substr(container.path.size() + 1);
+  if (member.starts_with('/') || member.starts_with("..")) return false;
+  const std::string_view name = name_in(container.path);
+  const std::string_view plain = without_compression(name);
+  const auto is_in = [&](std::string_view folder) {
+    return is_scanned_too(container, join_path(folder, member), context);
+  };
+  return (plain != name && is_in(plain)) || (is_archive_name(name) && (is_in("") || is_in(without_extension(plain))));
+}
+
+}  // namespace
+
+std::unique_ptr<Tally> scan_container(const Item& container, ScanContext& context) {
+  const auto& disk = std::get<DiskContainer>(container.content);
+  try {
+    File file = disk.direct ? File::open_stream(disk.location) : File::open(disk.location);
+    context.reading.fence.check(file, disk.label);
+    FileStream stream(std::move(file), [&](uint64_t bytes) {
+      context.throw_if_stopped();
+      context.progress.bytes += bytes;
+    });
+    const auto feed = read_container(container, stream, context.reading);
+    ContainerTally inside;
+    // Isolated, so that while this thread waits it opens no further container: there is at most one a thread.
+    tbb::this_task_arena::isolate([&] {
+      run_pipeline(*feed, context, [&](const Item& item, const Outcome& outcome) { inside.add(item, outcome); });
+    });
+    auto tally = inside.finish();
+    if (has_unpacked_copy(container, inside.first_image(), context)) {
+      tally->notes.add(Note::unpacked_copy, container.path, container.within_at);
+    }
+    return tally;
+  } catch (const std::system_error& error) {
+    throw cannot_read(disk.label, error.code());
+  } catch (const std::bad_alloc&) {
+    throw cannot_read(disk.label, std::make_error_code(std::errc::not_enough_memory));
+  }
+}
+
+}  // namespace pixstat

@@ -1,0 +1,156 @@
+#include "core/scan/examine.hpp"
+
+#include <oneapi/tbb/parallel_invoke.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include "core/decode/formats.hpp"
+#include "core/image/unpack.hpp"
+#include "core/scan/container_scan.hpp"
+#include "core/scan/image_summer.hpp"
+#include "core/source/containers.hpp"
+
+namespace pixstat {
+namespace {
+
+/// Up to this size a file is read at once, into a buffer that its thread keeps.
+constexpr uint64_t small_file_bytes = uint64_t{16} << 20;
+
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+Outcome undecodable(Bytes head, const Item& item, bool claims_image) {
+  if (claims_image || sniff(head) != nullptr) throw why_undecodable(head, without_compression(item.path));
+  return skipped_file(item.path);
+}
+
+Outcome examine_bytes(Bytes bytes, const Item& item, bool claims_image, ImageSummer& summer) {
+  const Format* const format = decodable_format(bytes);
+  if (format == nullptr) return undecodable(bytes, item, claims_image);
+  const Fingerprint fingerprint = Fingerprint::of(bytes);
+  format->decode(Encoded(bytes), summer);
+  return summer.finish(fingerprint);
+}
+
+Outcome examine_in_place(const Format& format, const File& file, uint64_t size, ScanContext& context) {
+  ImageSummer summer(context);
+  Fingerprint fingerprint;
+  std::stop_source stop_hashing;
+  const auto decode = [&] {
+    try {
+      format.decode(Encoded(file, size), summer);
+    } catch (...) {
+      stop_hashing.request_stop();
+      throw;
+    }
+  };
+  const auto hash = [&] { fingerprint = Fingerprint::of(file, stop_hashing.get_token()); };
+  const std::stop_callback pass_on(context.stop.get_token(), [&] { stop_hashing.request_stop(); });
+
+  tbb::this_task_arena::isolate([&] { tbb::parallel_invoke(hash, decode); });
+  context.throw_if_stopped();
+  return summer.finish(fingerprint);
+}
+
+Outcome examine_open_file(const File& file, uint64_t size, const Item& item, bool claims_image, ScanContext& context) {
+  thread_local Buffer kept;
+  const auto read = [&](Buffer& buffer, uint64_t bytes) {
+    buffer.resize(bytes);
+    return buffer.bytes().first(file.read_at(0, buffer.writable()));
+  };
+  if (!claims_image || size > small_file_bytes) {
+    const Bytes head = read(kept, std::min<uint64_t>(size, sniff_bytes));
+    const Format* const format = decodable_format(head);
+    if (format == nullptr) return undecodable(head, item, claims_image);
+    if (format->seeks && size > small_file_bytes) return examine_in_place(*format, file, size, context);
+  }
+  ImageSummer summer(context);
+  if (size <= small_file_bytes) return examine_bytes(read(kept, size), item, claims_image, summer);
+  if (size > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
+  summer.claim(size);
+  Buffer large;
+  return examine_bytes(read(large, size), item, claims_image, summer);
+}
+
+/// Faults of this one name. Any other is the disk's or the process's, and may strike any file.
+bool is_about_the_file(std::error_code code) {
+  using enum std::errc;
+  return code == no_such_file_or_directory || code == permission_denied || code == operation_not_permitted ||
+         code == too_many_symbolic_link_levels || code == not_a_directory || code == filename_too_long ||
+         code == no_such_device_or_address;
+}
+
+Outcome examine_file(const DiskFile& disk, const Item& item, ScanContext& context) try {
+  const File file = File::open(disk.location);
+  context.reading.fence.check(file, item.path);
+  const File::Status status = file.status();
+  if (!status.regular) return Rejected{ProblemKind::unreadable, "it is no regular file"};
+  context.progress.bytes += status.size;
+  return examine_open_file(file, status.size, item, disk.listed || context.reading.is_image_name(item.path), context);
+} catch (const std::system_error& error) {
+  if (!is_about_the_file(error.code())) throw cannot_read(item.path, error.code());
+  if (!disk.listed && !context.reading.might_be_image(item.path)) return skipped_file(item.path);
+  return Rejected{ProblemKind::unreadable, error.code().message()};
+}
+
+Outcome examine_array(ArrayImage& array, const ScanContext& context) {
+  const ImageInfo& info = array.info;
+  if (array.big_endian && bytes_of(info.type) > 1) swap_byte_order(array.samples.writable(), bytes_of(info.type));
+  if (array.channels_first && info.samples > 1) {
+    Buffer interleaved(array.samples.size());
+    const size_t plane_bytes = array.samples.size() / info.samples;
+    for (size_t plane = 0; plane < info.samples; ++plane) {
+      interleave_plane(array.samples.data() + plane * plane_bytes, info.width * info.height, plane, info,
+                       interleaved.data());
+    }
+    array.samples = std::move(interleaved);
+  }
+  ImageSummer summer(context);
+  summer.begin(info);
+  consume_whole(summer, info, array.samples.data());
+  return summer.finish(Fingerprint::of(array.samples.bytes()));
+}
+
+}  // namespace
+
+Outcome examine(Item& item, ScanContext& context) try {
+  context.throw_if_stopped();
+  if (std::holds_alternative<DiskContainer>(item.content)) return scan_container(item, context);
+  auto content = std::exchange(item.content, Skipped());
+  Outcome outcome = std::visit(
+      Overloaded{[&](DiskFile& file) { return examine_file(file, item, context); },
+                 [&](ArrayImage& array) { return examine_array(array, context); },
+                 [&](FileBytes& file) {
+                   ImageSummer summer(context);
+                   return examine_bytes(file.bytes->bytes(), item, file.claims_image, summer);
+                 },
+                 [](DiskContainer&) { return Outcome(); }, [](auto& verdict) { return Outcome(std::move(verdict)); }},
+      content);
+  if (std::holds_alternative<ImageStats>(outcome)) ++context.progress.images;
+  return outcome;
+} catch (const BadImage& error) {
+  return Rejected{error.kind(), error.what()};
+} catch (const std::bad_alloc&) {
+  return Rejected{ProblemKind::too_large, "there is not enough memory for it"};
+}
+
+void record(const Item& item, const Outcome& outcome, Tally& tally) {
+  const auto record_skipped = [&](const Skipped& skipped) {
+    tally.add_skipped(skipped.what);
+    if (skipped.note) tally.notes.add(*skipped.note, item.path, item.within_at);
+  };
+  std::visit(
+      Overloaded{record_skipped, [&](const ImageStats& image) { tally.add_image(item.path, item.within_at, image); },
+                 [&](const Rejected& why) {
+                   tally.add_problem({item.path, why.kind, why.message});
+                 },
+                 [](const Question& question) { throw Error(Failure::data, question.message); },
+                 [](const std::exception_ptr& error) { std::rethrow_exception(error); },
+                 [&](const std::unique_ptr<Tally>& inside) { tally.merge(*inside); }},
+      outcome);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,116 @@
+// feed --batches--> examine --> merge
+// serial            parallel    serial, in order
+//
+// A container is one item, whose worker runs a pipeline of this same kind on its members. So several archives are
+// decompressed side by side, and a single one is still decoded by every core.
+#include "core/scan/pipeline.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
+
+namespace pixstat {
+namespace {
+
+constexpr size_t batch_items = 64;
+constexpr size_t batch_bytes = size_t{1} << 20;
+constexpr size_t batches_per_thread = 4;
+constexpr size_t most_bytes_in_flight = size_t{512} << 20;
+
+struct Job {
+  Item item;
+  Outcome outcome;
+};
+
+struct Batch {
+  std::vector<Job> jobs;
+  size_t bytes = 0;
+  bool examined = false;
+};
+
+/// No stage throws or cancels, since oneTBB 2021.8 then leaks the batches in flight. Errors travel with their jobs.
+class Pipeline {
+ public:
+  Pipeline(Feed& feed, ScanContext& context) : feed_(feed), context_(context) {}
+
+  void run(const std::function<void(const Item&, const Outcome&)>& merge) {
+    using Token = std::unique_ptr<Batch>;
+    const auto fill_stage = [&](tbb::flow_control& flow) {
+      if (!fed_all_ && !failed_) return fill();
+      flow.stop();
+      return Token();
+    };
+    const auto examine_stage = [&](Token batch) {
+      examine_all(*batch);
+      return batch;
+    };
+    const auto merge_stage = [&](Token batch) { merge_all(*batch, merge); };
+    tbb::parallel_pipeline(batches_per_thread * static_cast<size_t>(tbb::this_task_arena::max_concurrency()),
+                           tbb::make_filter<void, Token>(tbb::filter_mode::serial_in_order, fill_stage) &
+                               tbb::make_filter<Token, Token>(tbb::filter_mode::parallel, examine_stage) &
+                               tbb::make_filter<Token, void>(tbb::filter_mode::serial_in_order, merge_stage));
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  std::unique_ptr<Batch> fill() {
+    auto batch = std::make_unique<Batch>();
+    batch->jobs.reserve(batch_items);
+    try {
+      context_.throw_if_stopped();
+      while (!fed_all_ && batch->jobs.size() < batch_items && batch->bytes < batch_bytes) {
+        std::optional<Item> item = feed_.next();
+        fed_all_ = !item;
+        if (!item) break;
+        batch->bytes += item->weight();
+        batch->jobs.push_back({std::move(*item)});
+      }
+    } catch (...) {
+      batch->jobs.push_back({.outcome = std::current_exception()});
+      fed_all_ = true;
+    }
+    // With too much in memory, nothing more is read until this batch is done.
+    if ((context_.bytes_in_flight += batch->bytes) > most_bytes_in_flight && batch->bytes > 0) examine_all(*batch);
+    return batch;
+  }
+
+  /// Idle workers take jobs from others' batches, so a batch of large files holds nobody up.
+  void examine_all(Batch& batch) {
+    if (std::exchange(batch.examined, true)) return;
+    const auto examine_one = [&](size_t index) {
+      Job& job = batch.jobs[index];
+      try {
+        if (!std::holds_alternative<std::exception_ptr>(job.outcome)) job.outcome = examine(job.item, context_);
+      } catch (...) {
+        job.outcome = std::current_exception();
+      }
+    };
+    tbb::parallel_for(size_t{0}, batch.jobs.size(), examine_one, tbb::simple_partitioner());
+    context_.bytes_in_flight -= batch.bytes;
+  }
+
+  void merge_all(const Batch& batch, const std::function<void(const Item&, const Outcome&)>& merge) {
+    if (error_) return;
+    try {
+      for (const Job& job : batch.jobs) merge(job.item, job.outcome);
+    } catch (...) {
+      error_ = std::current_exception();
+      failed_ = true;
+    }
+  }
+
+  Feed& feed_;
+  ScanContext& context_;
+
+  bool fed_all_ = false;
+  std::atomic<bool> failed_ = false;
+  std::exception_ptr error_;
+};
+
+}  // namespace
+
+void run_pipeline(Feed& feed, ScanContext& context, const std::function<void(const Item&, const Outcome&)>& merge) {
+  Pipeline(feed, context).run(merge);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+#include "core/document/document.hpp"
+#include "core/source/source.hpp"
+
+namespace pixstat {
+
+struct ScanRequest {
+  std::vector<Source> sources;
+  Options options;
+  /// Where `options.list` is, if not at that very path.
+  std::string list_location;
+  Fence fence;
+};
+
+/// How far a scan has come. Any thread may read it.
+struct Progress {
+  std::atomic<uint64_t> images = 0;
+  /// Of the files on disk.
+  std::atomic<uint64_t> bytes = 0;
+};
+
+/// Scans on oneTBB's workers and the calling thread. Several scans may run at once. Throws Error.
+Document scan(const ScanRequest& request, const std::stop_token& stop = {}, Progress* progress = nullptr);
+
+/// The bytes that a scan will go through, or none if that cannot be known, as for a pipe. It lists every folder, so it
+/// belongs on a thread of its own.
+std::optional<uint64_t> bytes_to_scan(const ScanRequest& request, const std::stop_token& stop);
+
+}  // namespace pixstat

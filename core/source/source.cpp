@@ -1,0 +1,110 @@
+#include "core/source/source.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/source/file_list.hpp"
+#include "core/source/folder.hpp"
+
+namespace pixstat {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Found {
+  Source source;
+  fs::file_type type;
+};
+
+Found find(const Source& source, const Fence& fence) {
+  if (source.location == "-") return {source, fs::file_type::fifo};
+  fence.check(source.location, source.label);
+  std::error_code error;
+  const fs::file_type type = fs::status(source.location, error).type();
+  if (type == fs::file_type::not_found) {
+    throw Error(Failure::not_found, fmt::format("{} does not exist", printable(source.label)));
+  }
+  if (error) throw cannot_read(source.label, error);
+  if (fence.is_set() && type != fs::file_type::regular && type != fs::file_type::directory) {
+    throw Error(Failure::data, fmt::format("{} is neither a file nor a folder", printable(source.label)));
+  }
+  return {source, type};
+}
+
+class SourcesFeed : public Feed {
+ public:
+  SourcesFeed(std::vector<Found> sources, const Reading& reading) : sources_(std::move(sources)), reading_(reading) {}
+
+  std::optional<Item> next() override {
+    for (;;) {
+      if (auto item = folder_ ? folder_->next() : std::nullopt) return item;
+      folder_.reset();
+      if (next_ == sources_.size()) return std::nullopt;
+      if (auto item = open(sources_[next_++])) return item;
+    }
+  }
+
+ private:
+  std::optional<Item> open(const Found& found) {
+    const Source& source = found.source;
+    if (found.type == fs::file_type::directory) {
+      // Among several folders, each one's name tells its files from the others'.
+      const std::string name = sources_.size() > 1 ? fs::canonical(source.location).filename() : "";
+      folder_ = walk_folder(source, name, name.empty() ? 0 : name.size() + 1, reading_);
+      return std::nullopt;
+    }
+    const bool regular = found.type == fs::file_type::regular;
+    const std::string name(regular ? name_in(source.location) : "");
+    if (regular && (reading_.is_image_name(name) || holds_image(source))) {
+      return reading_.filter.takes(name) ? std::optional(Item{name, 0, DiskFile{source.location}}) : std::nullopt;
+    }
+    if (regular && reading_.filter.excludes(name)) return std::nullopt;
+    const std::string label = source.location == "-" ? "standard input" : source.label;
+    return Item{name, name.empty() ? 0 : name.size() + 1, DiskContainer{source.location, label, true}};
+  }
+
+  bool holds_image(const Source& source) const try {
+    const File file = File::open(source.location);
+    reading_.fence.check(file, source.label);
+    Buffer head(reading_.head_bytes);
+    return reading_.is_decodable(head.bytes().first(file.read_at(0, head.writable())));
+  } catch (const std::system_error& error) {
+    throw cannot_read(source.label, error.code());
+  }
+
+  std::vector<Found> sources_;
+  const Reading& reading_;
+  size_t next_ = 0;
+  std::unique_ptr<Feed> folder_;
+};
+
+}  // namespace
+
+Error cannot_read(std::string_view label, std::error_code code) {
+  return {Failure::data, fmt::format("cannot read {}: {}", printable(label), code.message())};
+}
+
+bool Reading::might_be_image(std::string_view path) const {
+  return extension_of(path).empty() || is_image_name(path);
+}
+
+std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std::optional<Source>& list,
+                                   const Reading& reading) {
+  // A mistyped last source should not come to light after an hour.
+  std::vector<Found> found;
+  found.reserve(sources.size());
+  for (const Source& source : sources) found.push_back(find(source, reading.fence));
+  if (!list) return std::make_unique<SourcesFeed>(std::move(found), reading);
+
+  find(*list, reading.fence);
+  if (found.size() > 1 || (found.size() == 1 && found[0].type != fs::file_type::directory)) {
+    throw Error(Failure::usage, "a list takes one folder as its source, or no source");
+  }
+  const Source beside{fs::path(list->label).parent_path(), fs::path(list->location).parent_path()};
+  return read_file_list(*list, sources.empty() ? beside : sources[0], reading);
+}
+
+}  // namespace pixstat

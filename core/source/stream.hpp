@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <stdexcept>
+
+#include "core/base/bytes.hpp"
+#include "core/base/file.hpp"
+
+namespace pixstat {
+
+/// A container cannot be read to its end. The message follows its name: "ends inside a.jpg".
+class BrokenContainer : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Bytes read from front to back, through a buffer, by one thread at a time.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  /// Fills `into` unless the stream ends first, and returns how much it filled.
+  size_t read(MutableBytes into);
+  /// Memory grows as the data arrives, so a size that a file only claims costs none.
+  Buffer read_up_to(uint64_t size);
+  /// The next `size` bytes, or as many as there are, without moving on. Valid until the next call.
+  Bytes peek(size_t size);
+  /// Whatever comes next, without a copy; empty at the end. Valid until the next call.
+  Bytes next_piece();
+  /// Reads to the end, which is where checksums are.
+  void drain();
+
+  /// Set for a stream that can seek.
+  virtual std::optional<uint64_t> seekable_size() const { return std::nullopt; }
+  uint64_t position() const { return fetched_ - unread_.size(); }
+  void seek(uint64_t position);
+
+ protected:
+  /// Returns 0 only at the end. `position` matters only to a stream that can seek.
+  virtual size_t fetch(uint64_t position, MutableBytes into) = 0;
+
+ private:
+  size_t fetch_next(MutableBytes into);
+
+  Buffer buffer_;
+  Bytes unread_;
+  uint64_t fetched_ = 0;
+};
+
+class FileStream : public Stream {
+ public:
+  /// `on_read` hears of every read's size, and may throw to end the reading.
+  FileStream(File file, std::function<void(uint64_t)> on_read);
+  std::optional<uint64_t> seekable_size() const override { return size_; }
+
+ private:
+  size_t fetch(uint64_t position, MutableBytes into) override;
+
+  File file_;
+  std::function<void(uint64_t)> on_read_;
+  std::optional<uint64_t> size_;
+};
+
+}  // namespace pixstat

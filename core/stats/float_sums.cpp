@@ -1,0 +1,78 @@
+#include "core/stats/float_sums.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "core/image/kind.hpp"
+
+namespace pixstat {
+namespace {
+
+/// Long enough to pay for a merge in binary128.
+constexpr size_t block_size = 2048;
+
+/// A sum in three short levels (16 values, 16 runs, 8 lanes), so that no value goes through more than 40 roundings.
+template <class Term>
+double sum_of(std::span<const double> values, Term term) {
+  constexpr size_t lanes = 8;
+  constexpr size_t run_size = 16 * lanes;
+  std::array<double, lanes> totals{};
+  for (size_t start = 0; start < values.size(); start += run_size) {
+    const size_t end = std::min(start + run_size, values.size());
+    std::array<double, lanes> run{};
+    size_t i = start;
+    for (; i + lanes <= end; i += lanes) {
+      for (size_t lane = 0; lane < lanes; ++lane) run[lane] += term(values[i + lane]);
+    }
+    for (; i < end; ++i) totals[i % lanes] += term(values[i]);
+    for (size_t lane = 0; lane < lanes; ++lane) totals[lane] += run[lane];
+  }
+  return std::accumulate(totals.begin(), totals.end(), 0.0);
+}
+
+/// The corrected two-pass algorithm: distances are taken from a first estimate of the mean, whose error then cancels.
+Moments moments_of(std::span<const double> values, double min, double max) {
+  const uint64_t count = values.size();
+  if (min == max) return {count, static_cast<Real>(min) * count, 0};
+  // A power of two brings the values near 1 without rounding them, so that no square overflows or vanishes.
+  const double scale = std::ldexp(1.0, -std::clamp(std::ilogb(std::max(-min, max)), -1000, 1000));
+  const double centre = sum_of(values, [=](double x) { return x * scale; }) / static_cast<double>(count);
+  const Real offset = sum_of(values, [=](double x) { return x * scale - centre; });
+  const Real squares = sum_of(values, [=](double x) { return (x * scale - centre) * (x * scale - centre); });
+  return {count, (static_cast<Real>(centre) * count + offset) / scale,
+          std::max<Real>(squares - offset * offset / count, 0) / scale / scale};
+}
+
+}  // namespace
+
+template <class T>
+void add_floats(std::span<const T> samples, std::optional<double> nodata, std::span<ChannelStats> channels) {
+  const double left_out = nodata.value_or(std::numeric_limits<double>::quiet_NaN());
+  const size_t stride = channels.size();
+  std::array<double, block_size> values;
+  for (size_t start = 0; start < samples.size(); start += block_size * stride) {
+    const size_t end = std::min(start + block_size * stride, samples.size());
+    for (size_t channel = 0; channel < stride; ++channel) {
+      ChannelStats block;
+      size_t count = 0;
+      for (size_t i = start + channel; i < end; i += stride) {
+        const auto value = static_cast<double>(samples[i]);
+        if (!std::isfinite(value) || value == left_out) continue;
+        values[count++] = value;
+        block.min = std::min(block.min, value);
+        block.max = std::max(block.max, value);
+      }
+      if (count == 0) continue;
+      block.moments = moments_of({values.data(), count}, block.min, block.max);
+      channels[channel].merge(block);
+    }
+  }
+}
+
+template void add_floats(std::span<const Half>, std::optional<double>, std::span<ChannelStats>);
+template void add_floats(std::span<const float>, std::optional<double>, std::span<ChannelStats>);
+template void add_floats(std::span<const double>, std::optional<double>, std::span<ChannelStats>);
+
+}  // namespace pixstat

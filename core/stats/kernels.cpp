@@ -1,0 +1,156 @@
+// Channels are never pulled apart. After lcm(channels, lanes) samples the same lanes hold the same channels again, so
+// the samples are taken as rows of that length, each column of vectors is summed downwards, and only then are its
+// lanes dealt out to their channels. One kernel thus serves any number of bands.
+#include "core/stats/kernels.hpp"
+
+#include <array>
+#include <numeric>
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/stats/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace pixstat::HWY_NAMESPACE {
+
+#if HWY_TARGET == HWY_SCALAR
+
+template <class T>
+size_t add_rows(std::span<const T> /*samples*/, KernelOptions /*options*/, std::span<IntegerSums> /*channels*/) {
+  return 0;  // The caller's plain loop takes it all.
+}
+
+#else
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Narrow = hn::CappedTag<uint16_t, 32>;
+using Wide = hn::Repartition<uint32_t, Narrow>;
+using Totals = std::array<uint32_t, 32>;
+
+/// Sums 16-bit lanes in 32 bits without unpacking them: `pairs` takes two lanes as one number and may wrap, `odd`
+/// takes the upper lane alone, and the lower lane's sum is what remains.
+HWY_INLINE void accumulate(hn::Vec<Narrow> values, hn::Vec<Wide>& pairs, hn::Vec<Wide>& odd) {
+  const auto both = hn::BitCast(Wide(), values);
+  pairs = hn::Add(pairs, both);
+  odd = hn::Add(odd, hn::ShiftRight<16>(both));
+}
+
+/// The even lanes' totals, then the odd lanes'.
+HWY_INLINE Totals totals_of(hn::Vec<Wide> pairs, hn::Vec<Wide> odd) {
+  Totals totals{};
+  hn::StoreU(hn::Sub(pairs, hn::ShiftLeft<16>(odd)), Wide(), totals.data());
+  hn::StoreU(odd, Wide(), &totals[totals.size() / 2]);
+  return totals;
+}
+
+HWY_INLINE hn::Vec<Narrow> load(const uint16_t* samples) {
+  return hn::LoadU(Narrow(), samples);
+}
+
+HWY_INLINE hn::Vec<Narrow> load(const uint8_t* samples) {
+  return hn::PromoteTo(Narrow(), hn::LoadU(hn::Rebind<uint8_t, Narrow>(), samples));
+}
+
+/// `rows` is below 2^16, so that no total overflows. `channel` is that of the column's first lane.
+template <bool Plain, class T>
+void add_column(const T* column, size_t stride, size_t rows, KernelOptions options, std::span<IntegerSums> channels,
+                size_t channel) {
+  const Narrow d;
+  const auto flip = hn::Set(d, options.flip);
+  const auto nodata = hn::Set(d, options.nodata);
+  const auto heed_nodata = hn::Set(d, options.has_nodata ? 0xFFFF : 0);
+  auto min = hn::Set(d, 0xFFFF);
+  auto max = hn::Zero(d);
+  auto absent = hn::Zero(d);
+  auto sum_pairs = hn::Zero(Wide());
+  auto sum_odd = sum_pairs;
+  auto low_pairs = sum_pairs;  // The squares' low and high 16 bits are summed apart.
+  auto low_odd = sum_pairs;
+  auto high_pairs = sum_pairs;
+  auto high_odd = sum_pairs;
+
+  for (size_t row = 0; row < rows; ++row) {
+    auto values = load(column + row * stride);
+    if constexpr (Plain) {
+      min = hn::Min(min, values);
+    } else {
+      values = hn::Xor(values, flip);
+      const auto left_out = hn::And(hn::VecFromMask(d, hn::Eq(values, nodata)), heed_nodata);
+      absent = hn::Sub(absent, left_out);
+      min = hn::Min(min, hn::Or(values, left_out));
+      values = hn::AndNot(left_out, values);
+    }
+    max = hn::Max(max, values);
+    accumulate(values, sum_pairs, sum_odd);
+    accumulate(hn::Mul(values, values), low_pairs, low_odd);
+    if constexpr (sizeof(T) == 2) accumulate(hn::MulHigh(values, values), high_pairs, high_odd);
+  }
+
+  const Totals sums = totals_of(sum_pairs, sum_odd);
+  const Totals lows = totals_of(low_pairs, low_odd);
+  const Totals highs = totals_of(high_pairs, high_odd);
+  std::array<uint16_t, 32> mins{};
+  std::array<uint16_t, 32> maxs{};
+  std::array<uint16_t, 32> absents{};
+  hn::StoreU(min, d, mins.data());
+  hn::StoreU(max, d, maxs.data());
+  hn::StoreU(absent, d, absents.data());
+  for (size_t lane = 0; lane < hn::Lanes(d); ++lane) {
+    const size_t at = lane / 2 + lane % 2 * (sums.size() / 2);
+    if (const size_t count = rows - absents[lane]; count > 0) {
+      channels[channel].merge({count, sums[at], (uint64_t{highs[at]} << 16) + lows[at], mins[lane], maxs[lane]});
+    }
+    if (++channel == channels.size()) channel = 0;
+  }
+}
+
+template <class T>
+size_t add_rows(std::span<const T> samples, KernelOptions options, std::span<IntegerSums> channels) {
+  const size_t lanes = hn::Lanes(Narrow());
+  const size_t stride = std::lcm(channels.size(), lanes);
+  const size_t rows = samples.size() / stride;
+  // Few enough rows that they are still in the cache for the next column.
+  const size_t most_rows = std::clamp<size_t>((size_t{64} << 10) / (stride * sizeof(T)), 32, 4096);
+  const auto add = options.flip == 0 && !options.has_nodata ? add_column<true, T> : add_column<false, T>;
+  for (size_t row = 0; row < rows; row += most_rows) {
+    for (size_t column = 0; column < stride; column += lanes) {
+      add(&samples[row * stride + column], stride, std::min(most_rows, rows - row), options, channels,
+          column % channels.size());
+    }
+  }
+  return rows * stride;
+}
+
+#endif
+
+size_t add_bytes(std::span<const uint8_t> samples, KernelOptions options, std::span<IntegerSums> channels) {
+  return add_rows(samples, options, channels);
+}
+
+size_t add_words(std::span<const uint16_t> samples, KernelOptions options, std::span<IntegerSums> channels) {
+  return add_rows(samples, options, channels);
+}
+
+}  // namespace pixstat::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pixstat {
+
+HWY_EXPORT(add_bytes);
+HWY_EXPORT(add_words);
+
+size_t add_vectors(std::span<const uint8_t> samples, KernelOptions options, std::span<IntegerSums> channels) {
+  return HWY_DYNAMIC_DISPATCH(add_bytes)(samples, options, channels);
+}
+
+size_t add_vectors(std::span<const uint16_t> samples, KernelOptions options, std::span<IntegerSums> channels) {
+  return HWY_DYNAMIC_DISPATCH(add_words)(samples, options, channels);
+}
+
+}  // namespace pixstat
+#endif

@@ -1,0 +1,47 @@
+#include "core/stats/moments.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pixstat {
+
+// Chan, Golub and LeVeque (1979): M2 = M2a + M2b + (mean_b - mean_a)^2 na nb / (na + nb).
+void Moments::merge(const Moments& other) {
+  if (other.count == 0) return;
+  if (count == 0) {
+    *this = other;
+    return;
+  }
+  const Real shift = other.mean() - mean();
+  const Real weight = static_cast<Real>(count) * other.count / (count + other.count);
+  m2 += other.m2 + shift * shift * weight;
+  sum += other.sum;
+  count += other.count;
+}
+
+void ChannelStats::merge(const ChannelStats& other) {
+  moments.merge(other.moments);
+  min = std::min(min, other.min);
+  max = std::max(max, other.max);
+  image_std_sum += other.image_std_sum;
+  image_std_count += other.image_std_count;
+}
+
+void ChannelStats::close_image() {
+  if (moments.count < 2) return;
+  // The root is a double's: it is fast, and binary128 adds doubles of like size exactly, so in any order alike.
+  const Real variance = moments.m2 / (moments.count - 1);
+  const auto rounded = static_cast<double>(variance);
+  image_std_sum = std::isnormal(rounded) ? std::sqrt(rounded) : square_root(variance);
+  image_std_count = 1;
+}
+
+ChannelStats ChannelStats::times(double factor) const {
+  return {{moments.count, moments.sum * factor, moments.m2 * factor * factor},
+          min * factor,
+          max * factor,
+          image_std_sum * factor,
+          image_std_count};
+}
+
+}  // namespace pixstat

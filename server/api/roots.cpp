@@ -1,0 +1,66 @@
+#include "server/api/roots.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+
+namespace fs = std::filesystem;
+
+Roots::Roots(const std::vector<std::string>& arguments) {
+  for (const std::string& argument : arguments) {
+    std::error_code error;
+    const size_t equals = fs::is_directory(argument, error) ? std::string::npos : argument.find('=');
+    const std::string folder = argument.substr(equals + 1);
+    if (!fs::is_directory(folder, error))
+      throw Error(Failure::usage, fmt::format("the root {} is no folder", printable(folder)));
+    // The name as it was typed, which for a link is not its target's.
+    const fs::path typed = (fs::absolute(folder) / "").lexically_normal().parent_path();
+    const std::string name = equals == std::string::npos ? typed.filename().string() : argument.substr(0, equals);
+    if (name.empty() || name == "." || name == ".." || name.find('/') != std::string::npos) {
+      throw Error(Failure::usage,
+                  fmt::format("the root {} needs a plain name, as in --root NAME=DIR", printable(folder)));
+    }
+    if (!folders_.emplace(name, fs::canonical(folder)).second) {
+      throw Error(Failure::usage,
+                  fmt::format("two roots are called {}; name one with --root NAME=DIR", printable(name)));
+    }
+  }
+}
+
+Source Roots::locate(const std::string& dataset) const {
+  const std::string shown = printable(dataset.substr(0, 200));
+  if (dataset.empty() || dataset.find('\0') != std::string::npos) {
+    throw Error(Failure::usage, fmt::format("'{}' is no dataset's name; write ROOT or ROOT/sub", shown));
+  }
+  const auto parts = split(dataset, '/');
+  if (dataset.starts_with('/') || std::count(parts.begin(), parts.end(), "..") > 0) {
+    throw Error(Failure::forbidden,
+                fmt::format("{} leads out of the server's roots; write ROOT/sub, without '..'", shown));
+  }
+  const auto root = folders_.find(std::string(parts.front()));
+  if (root == folders_.end()) {
+    throw Error(Failure::not_found,
+                fmt::format("{} is in none of the server's roots, which are {}", shown, printable(list_of(names()))));
+  }
+  return {dataset, root->second + dataset.substr(root->first.size())};
+}
+
+Fence Roots::fence() const {
+  std::vector<std::string> folders;
+  for (const auto& [name, folder] : folders_) folders.push_back(folder);
+  return Fence(std::move(folders));
+}
+
+std::vector<std::string> Roots::names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, folder] : folders_) names.push_back(name);
+  return names;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/source/source.hpp"
+
+namespace pixstat {
+
+/// The folders that a server offers, by name.
+class Roots {
+ public:
+  /// Each is DIR or NAME=DIR. Throws Error.
+  explicit Roots(const std::vector<std::string>& arguments);
+
+  /// Where ROOT/sub lies. It reads only the text; links are the fence's to check. Throws Error.
+  Source locate(const std::string& dataset) const;
+  Fence fence() const;
+  std::vector<std::string> names() const;
+
+ private:
+  std::map<std::string, std::string> folders_;
+};
+
+}  // namespace pixstat
