@@ -5,7 +5,6 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(pixstat VERSION ${version} LANGUAGES CXX)
 
 option(PIXSTAT_TESTS "Build the tests and the benchmark's helper" ${PROJECT_IS_TOP_LEVEL})
-option(PIXSTAT_WERROR "Make warnings errors" OFF)
 option(PIXSTAT_FUZZ "Build the libFuzzer harnesses; needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -24,7 +23,6 @@ include(cmake/dependencies.cmake)
 include_directories(${PROJECT_SOURCE_DIR})
 # A fused multiply-add would make a document's last bits depend on the CPU.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
-                    $<$<BOOL:${PIXSTAT_WERROR}>:-Werror>
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # g++ 12 sees overlaps in std::string that are none.
 
 add_subdirectory(core)

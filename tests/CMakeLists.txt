@@ -1,0 +1,35 @@
+find_package(Catch2 2.13 REQUIRED)
+find_package(PNG REQUIRED)
+# Debian's modules belong to Debian's interpreter, which a pyenv or conda on PATH would hide.
+find_program(PIXSTAT_PYTHON python3 HINTS /usr/bin)
+
+add_library(pixstat_image_writers STATIC support/image_writers.cpp)
+target_link_libraries(pixstat_image_writers PUBLIC pixstat_core PRIVATE PNG::PNG PkgConfig::format_libraries)
+
+add_executable(make-example example/make_example.cpp)
+target_link_libraries(make-example PRIVATE pixstat_image_writers)
+
+add_executable(decode-only bench/decode_only.cpp)
+target_link_libraries(decode-only PRIVATE pixstat_core)
+
+add_subdirectory(fuzz)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(pixstat-tests support/main.cpp support/process.cpp support/scratch.cpp ${sources})
+target_link_libraries(pixstat-tests PRIVATE pixstat_client pixstat_harnesses pixstat_image_writers Catch2::Catch2
+                                            PkgConfig::base_libraries PkgConfig::format_libraries)
+target_compile_definitions(pixstat-tests PRIVATE PIXSTAT_BINARY="$<TARGET_FILE:pixstat>"
+                                                 PIXSTAT_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+# Optimising Catch2's macros takes far longer than running them.
+target_compile_options(pixstat-tests PRIVATE -O0)
+add_dependencies(pixstat-tests pixstat)
+
+foreach(room base stats decode source document scan client server fuzz)
+  add_test(NAME ${room} COMMAND pixstat-tests "[${room}]" --warn NoTests)
+endforeach()
+
+add_test(NAME datasets COMMAND ${PIXSTAT_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/datasets)
+set_tests_properties(datasets PROPERTIES ENVIRONMENT "PIXSTAT_BINARY=$<TARGET_FILE:pixstat>")
+
+add_test(NAME real-data COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/real_data.sh $<TARGET_FILE:pixstat> ${PIXSTAT_PYTHON})
+set_tests_properties(real-data PROPERTIES SKIP_RETURN_CODE 77)

@@ -41,15 +41,17 @@ class GifDecoder {
     const auto emit = [&](int y) {
       sink.consume({.data = row.data(), .width = row.size(), .height = 1, .y = static_cast<size_t>(y)});
     };
-    for (int y = 0; y < static_cast<int>(info.height); ++y) {
-      if (y < frame.Top || y >= frame.Top + frame.Height) emit(y);
-    }
     using Passes = std::vector<std::pair<int, int>>;
     for (const auto& [first, step] : frame.Interlace ? Passes{{0, 8}, {4, 8}, {2, 4}, {1, 2}} : Passes{{0, 1}}) {
       for (int y = first; y < frame.Height; y += step) {
         check(DGifGetLine(gif_.get(), row.data() + frame.Left, frame.Width));
         emit(frame.Top + y);
       }
+    }
+    // Last, since a few damaged bytes can claim a canvas that takes seconds.
+    std::fill(row.begin(), row.end(), surround);
+    for (int y = 0; y < static_cast<int>(info.height); ++y) {
+      if (y < frame.Top || y >= frame.Top + frame.Height) emit(y);
     }
   }
 

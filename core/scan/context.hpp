@@ -7,6 +7,8 @@
 
 namespace pixstat {
 
+Reading reading_for(const ScanRequest& request);
+
 /// What all the workers of one scan share.
 struct ScanContext {
   const ScanRequest& request;

@@ -8,24 +8,12 @@
 
 #include "core/base/cores.hpp"
 #include "core/base/path.hpp"
-#include "core/decode/formats.hpp"
 #include "core/document/finalize.hpp"
 #include "core/scan/examine.hpp"
 #include "core/scan/pipeline.hpp"
 
 namespace pixstat {
 namespace {
-
-Reading reading_for(const ScanRequest& request) {
-  const Options& options = request.options;
-  return {.filter = Filter(options.include, options.exclude),
-          .fence = request.fence,
-          .key = options.key,
-          .channels_first = options.channels_first,
-          .is_image_name = [](std::string_view path) { return format_named(path) != nullptr; },
-          .is_decodable = [](Bytes head) { return decodable_format(head) != nullptr; },
-          .head_bytes = sniff_bytes};
-}
 
 std::optional<Source> list_of(const ScanRequest& request) {
   const std::string& list = request.options.list;

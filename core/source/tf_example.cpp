@@ -85,16 +85,19 @@ std::vector<std::string> image_keys(const Features& features, const Reading& rea
     return features.contains(key) && !features.at(key).byte_strings.empty();
   };
   if (!reading.key.empty()) return has_bytes(reading.key) ? std::vector{reading.key} : std::vector<std::string>();
-  if (has_bytes("image/encoded")) return {"image/encoded"};
+  // These count whatever they hold, but for a file's name: where an image is damaged, its mask must not take its place.
+  for (const char* const key : {"image/encoded", "image"}) {
+    if (!has_bytes(key)) continue;
+    const Bytes first = features.at(key).byte_strings.front();
+    if (first.size() > reading.head_bytes || !reading.is_image_name(as_text(first))) return {key};
+  }
   std::vector<std::string> keys;
   for (const auto& [key, feature] : features) {
     if (!has_bytes(key)) continue;
     const Bytes first = feature.byte_strings.front();
     if (reading.is_decodable(first) || as_bare_pixels(first, features)) keys.emplace_back(key);
   }
-  // Where that one is damaged, its mask must not take its place.
-  const bool is_customary = has_bytes("image") && (keys.empty() || std::count(keys.begin(), keys.end(), "image") > 0);
-  return is_customary ? std::vector<std::string>{"image"} : keys;
+  return keys;
 }
 
 Member no_single_image(const Features& features, const std::vector<std::string>& keys, const std::string& name,

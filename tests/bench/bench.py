@@ -1,0 +1,102 @@
+"""bench.py BUILD [NAME...]: prints the tables of docs/performance.md. ./run bench sets it up."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from datasets import FASHION_MNIST, Datasets
+from race import Runs, race
+
+# A shorter race would measure how Python starts.
+LEAST_PEER_SECONDS = 3
+
+
+class Bench:
+    def __init__(self, build: Path, real: Path) -> None:
+        self.build, self.real = build, real
+        self.data = Datasets(real, build / "bench-data")
+
+    def pixstat(self, *arguments: object) -> list[object]:
+        return [self.build / "pixstat", "--json", "--quiet", *arguments]
+
+    def peer(self, name: str, *arguments: object) -> list[object]:
+        return [sys.executable, "-B", Path(__file__).parent / "peers" / f"{name}.py", *arguments]
+
+    def long_enough(self, source: Path, times: int, peers: list[str]) -> Path:
+        while True:
+            folder = self.data.repeated(source, times)
+            trial = race({name: self.peer(name, folder) for name in peers}, rounds=1)
+            if min(runs.seconds for runs in trial.values()) > LEAST_PEER_SECONDS:
+                return folder
+            times *= 2
+
+    def against_scripts(self, source: Path, times: int, batch: int = 0, archives: bool = False) -> None:
+        scripts = ["opencv_pool", "pillow_pool"]
+        folder = self.long_enough(source, times, scripts)
+        commands = {"pixstat": self.pixstat(folder), "decoding alone": [self.build / "decode-only", folder]}
+        if archives:
+            commands["pixstat, from a tar"] = self.pixstat(self.data.tar(folder))
+            commands["pixstat, from a stored zip"] = self.pixstat(self.data.stored_zip(folder))
+        commands["pixstat, one thread"] = self.pixstat(folder, "--threads", 1)
+        commands |= {name: self.peer(name, folder) for name in scripts}
+        if batch:
+            commands["dataloader"] = self.peer("dataloader", folder, batch)
+        show(folder.name, race(commands))
+
+    def imagenet(self) -> None:
+        self.against_scripts(self.real / "imagenet-500", 10, batch=1, archives=True)
+
+    def kodak(self) -> None:
+        self.against_scripts(self.real / "kodak", 40)
+
+    def cifar(self) -> None:
+        self.against_scripts(self.data.cifar(), 5, batch=256)
+
+    def eurosat(self) -> None:
+        folder = self.long_enough(self.data.eurosat(), 10, ["tifffile_pool"])
+        show(folder.name, race({"pixstat": self.pixstat(folder), "tifffile_pool": self.peer("tifffile_pool", folder)}))
+
+    def fashion(self) -> None:
+        commands = {"pixstat": self.pixstat(FASHION_MNIST), "numpy_idx": self.peer("numpy_idx", FASHION_MNIST)}
+        show("Fashion-MNIST", race(commands))
+
+    def start(self) -> None:
+        show("one small image", race({"pixstat": self.pixstat(min(self.data.cifar().rglob("*.png")))}, rounds=25))
+
+    def growth(self) -> None:
+        for source, times in ((self.real / "imagenet-500", 10), (self.real / "kodak", 40), (self.data.cifar(), 5)):
+            folder = self.data.repeated(source, times)
+            commands = {"once": self.pixstat(folder), "named ten times": self.pixstat(*[folder] * 10)}
+            show(folder.name, race(commands, rounds=1))
+
+    def giants(self) -> None:
+        for suffix in ("tif", "png", "jpg"):
+            file = self.data.giant(suffix)
+            show(f"{file.name}, {file.stat().st_size / 1e6:,.0f} MB", race({"pixstat": self.pixstat(file)}, rounds=3))
+
+
+def show(title: str, results: dict[str, Runs]) -> None:
+    first = next(iter(results.values())).seconds
+    print(f"\n| {title} | seconds | against the first row | cores busy | peak MB |\n|---|--:|--:|--:|--:|")
+    for name, runs in results.items():
+        ratio = runs.seconds / first
+        print(f"| {name} | {runs.seconds:.3f} | {ratio:.2f}× | {runs.cores:.1f} | {runs.peak_mb:.1f} |", flush=True)
+
+
+def main() -> None:
+    if "PIXSTAT_TEST_DATA" not in os.environ:
+        sys.exit("set PIXSTAT_TEST_DATA to the folder of real datasets; docs/performance.md lists them")
+    bench = Bench(Path(sys.argv[1]), Path(os.environ["PIXSTAT_TEST_DATA"]))
+    races: list[Callable[[], None]] = [
+        bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.growth, bench.giants
+    ]
+    by_name = {run.__name__: run for run in races}
+    if unknown := set(sys.argv[2:]) - by_name.keys():
+        sys.exit(f"there is no benchmark {', '.join(sorted(unknown))}; there are {', '.join(by_name)}")
+    for name in sys.argv[2:] or by_name:
+        by_name[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""Makes the benchmark's datasets out of the real ones, once."""
+
+import shutil
+import tarfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import tifffile
+
+FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz")
+
+
+class Datasets:
+    def __init__(self, real: Path, folder: Path) -> None:
+        self.real, self.folder = real, folder
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def made(self, name: str, make: Callable[[Path], object]) -> Path:
+        path, unfinished = self.folder / name, self.folder / f"unfinished-{name}"
+        if not path.exists():
+            shutil.rmtree(unfinished, ignore_errors=True)
+            make(unfinished)
+            unfinished.rename(path)
+        return path
+
+    def repeated(self, source: Path, times: int) -> Path:
+        """Copies, not links, so that no cache holds them all as one."""
+
+        def copy(path: Path) -> None:
+            for number in range(times):
+                shutil.copytree(source, path / f"{number:03}", copy_function=shutil.copyfile)
+            for folder in path.rglob("*/"):
+                folder.chmod(0o755)
+
+        return self.made(f"{source.name}-x{times}", copy)
+
+    def cifar(self) -> Path:
+        return self.made("cifar10", lambda path: shutil.unpack_archive(self.real / "cifar10-test.tar.gz", path))
+
+    def eurosat(self) -> Path:
+        """1,000 tiles of 64 x 64 x 13: the three real ones, each time with other noise."""
+
+        def write(path: Path) -> None:
+            path.mkdir()
+            tiles = [tifffile.imread(file) for file in sorted((self.real / "satellite/eurosat").rglob("*.tif"))]
+            random = np.random.default_rng(0)
+            for number in range(1000):
+                tile = tiles[number % len(tiles)] + random.integers(0, 8, tiles[0].shape, np.uint16)
+                tifffile.imwrite(path / f"{number}.tif", tile, photometric="minisblack", planarconfig="contig")
+
+        return self.made("eurosat", write)
+
+    def tar(self, source: Path) -> Path:
+        def write(path: Path) -> None:
+            with tarfile.open(path, "w") as archive:
+                archive.add(source, ".")
+
+        return self.made(f"{source.name}.tar", write)
+
+    def stored_zip(self, source: Path) -> Path:
+        def write(path: Path) -> None:
+            with zipfile.ZipFile(path, "w") as archive:
+                for file in sorted(source.rglob("*")):
+                    archive.write(file, file.relative_to(source))
+
+        return self.made(f"{source.name}.zip", write)
+
+    def giant(self, suffix: str) -> Path:
+        """A photograph, tiled to 30,000 x 30,000 as TIFF, and to 20,000 x 20,000 as PNG and JPEG."""
+
+        def write(path: Path) -> None:
+            from PIL import Image
+
+            photo = np.array(Image.open(min((self.real / "kodak").iterdir())))[:512, :512]
+            if suffix == "tif":
+                tiles = (photo for _ in range(59 * 59))
+                tifffile.imwrite(path, tiles, shape=(30_000, 30_000, 3), dtype="u1", tile=(512, 512), bigtiff=True)
+            else:
+                image = Image.fromarray(np.tile(photo[:500, :500], (40, 40, 1)))
+                image.save(path, {"png": "PNG", "jpg": "JPEG"}[suffix], compress_level=1)
+
+        return self.made(f"giant.{suffix}", write)

@@ -1,0 +1,69 @@
+"""The real binary, on files that other programs wrote. Expected numbers come from Python's exact fractions."""
+
+import json
+import os
+import resource
+import subprocess
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+pytest.register_assert_rewrite("expected")
+
+PROJECT = Path(__file__).parents[2]
+SCHEMA = jsonschema.Draft202012Validator(json.loads((PROJECT / "docs/document.schema.json").read_text()))
+
+
+class Pixstat:
+    binary = os.path.abspath(os.environ.get("PIXSTAT_BINARY", PROJECT / "build/pixstat"))
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def write(self, files):
+        for name, content in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_bytes(content)
+        return self
+
+    def run(self, *arguments, stdin=b"", memory_mb=None, prefix=(), threads=2):
+        def cap():
+            # A sanitizer's own bookkeeping is past any cap.
+            if memory_mb and not os.environ.get("PIXSTAT_SANITIZED"):
+                resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))
+
+        command = [*prefix, self.binary, *(arguments or ["."]), "--json", "--threads", str(threads)]
+        return subprocess.run(command, cwd=self.folder, input=stdin, capture_output=True, timeout=120, preexec_fn=cap)
+
+    def scan(self, *arguments, **options):
+        """Also holds each document against the schema, and standard error against decoders' chatter."""
+        result = self.run(*arguments, **options)
+        assert result.returncode == 0, result.stderr
+        assert all(line.startswith(b"warning: ") for line in result.stderr.splitlines()), result.stderr
+        document = json.loads(result.stdout)
+        SCHEMA.validate(document)
+        return document
+
+    def one(self, content, *arguments, name="image", **options):
+        """A single file, by default with no name to go by."""
+        return self.write({name: content}).scan(name, *arguments, **options)
+
+    def refusal(self, *arguments, **options):
+        result = self.run(*arguments, **options)
+        assert (result.returncode, result.stdout) == (1, b""), result.stderr
+        return result.stderr.decode(errors="replace")
+
+    def tool(self, command, content):
+        """What a command line makes of the file `in`, as the file `out`."""
+        self.write({"in": content})
+        subprocess.run(command, shell=True, cwd=self.folder, check=True, capture_output=True)
+        made = (self.folder / "out").read_bytes()
+        for name in ("in", "out"):
+            (self.folder / name).unlink()
+        return made
+
+
+@pytest.fixture
+def pixstat(tmp_path):
+    return Pixstat(tmp_path)

@@ -1,0 +1,50 @@
+import io
+from fractions import Fraction
+from math import isqrt
+
+import numpy as np
+from PIL import Image
+
+
+def pillow(content, mode=None):
+    """What a training loader sees."""
+    image = Image.open(io.BytesIO(content))
+    return np.array(image.convert(mode or ("L" if image.mode in ("1", "L", "LA") else "RGB")))
+
+
+def exact(values, scale):
+    distinct, times = np.unique(values, return_counts=True)
+    pairs = [(Fraction(value), count) for value, count in zip(distinct.tolist(), times.tolist())]
+    mean = sum(value * count for value, count in pairs) / values.size
+    variance = sum((value - mean) ** 2 * count for value, count in pairs) / values.size / scale**2
+    return float(mean / scale), float(Fraction(isqrt(int(variance * 4**200)), 2**200))
+
+
+def assert_is_of(document, *images, nodata=None):
+    """Integers must be right to the last digit, and floats to 1e-14."""
+    pixels = np.concatenate([np.atleast_3d(image).reshape(-1, np.atleast_3d(image).shape[2]) for image in images])
+    scale = 255 if pixels.dtype == np.uint8 else 1
+    assert (document["dtype"], document["scale"]) == (pixels.dtype.name, scale)
+    assert (document["images"]["used"], len(document["channels"])) == (len(images), pixels.shape[1])
+    for channel, values in enumerate(pixels.T):
+        values = values[np.isfinite(values) & (values != nodata)]
+        got = [document[key][channel] for key in ("count", "mean", "std", "min", "max")]
+        if not values.size:
+            assert got == [0, None, None, None, None]
+            continue
+        mean, std = exact(values, scale)
+        error = 1e-14 * max(abs(mean), std) if pixels.dtype.kind == "f" else 0
+        assert abs(got[1] - mean) <= error and abs(got[2] - std) <= error
+        assert [got[0], *got[3:]] == [values.size, values.min().item() / scale, values.max().item() / scale]
+
+
+def problems(document):
+    return {problem["path"]: problem["kind"] for problem in document["problems"]}
+
+
+def warnings(document):
+    return [warning["kind"] for warning in document["warnings"]]
+
+
+def answer(document):
+    return document["mean"], document["std"], document["images"]["used"], document["dataset"]["fingerprint"]

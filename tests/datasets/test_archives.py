@@ -1,0 +1,142 @@
+import bz2
+import gzip
+import lzma
+import tarfile
+import zipfile
+
+import pytest
+import writers as w
+from expected import answer, assert_is_of, pillow, problems, warnings
+
+IMAGES = {"cat/1.png": w.png(1), "cat/2.jpg": w.encode(w.picture(), "JPEG"), "猫/é.png": w.png(3), "bare": w.png(4)}
+FILES = {**IMAGES, "cat/1.cls": b"3", "__MACOSX/cat/1.png": b"junk", "cat/._1.png": b"junk"}
+TAR = w.tar(FILES)
+ARCHIVES = {
+    "a.tar": TAR,
+    "gnu.tar": w.tar({f"./{name}": content for name, content in FILES.items()}, format=tarfile.GNU_FORMAT),
+    "a.tar.gz": gzip.compress(TAR),
+    "joined.tgz": gzip.compress(TAR[:5000]) + gzip.compress(TAR[5000:]),
+    "a.tar.bz2": bz2.compress(TAR),
+    "a.tar.xz": lzma.compress(TAR),
+    "a.zip": w.zip_file(FILES),
+    "A.ZIP": w.zip_file(FILES, zipfile.ZIP_DEFLATED),
+    "joined.tar": b"".join(w.tar({name: content}) for name, content in FILES.items()),
+    "nested.tar": w.tar({"1.tar.gz": gzip.compress(w.tar({"2.zip": w.zip_file(FILES)}))}),
+}
+
+
+@pytest.mark.parametrize("name", [*ARCHIVES, "a.tar.zst"])
+def test_any_archive_and_a_pipe_give_the_folders_answer(pixstat, name):
+    content = ARCHIVES.get(name) or pixstat.tool("zstd in -o out", TAR)
+    pixstat.write({f"folder/{path}": file for path, file in FILES.items()}).write({f"packed/{name}": content})
+    folder = pixstat.scan("folder")
+    assert_is_of(folder, *map(pillow, IMAGES.values()))
+    for document in (pixstat.scan("packed"), pixstat.one(content), pixstat.scan("-", stdin=content)):
+        assert (answer(document), document["images"]) == (answer(folder), folder["images"])
+
+
+@pytest.mark.parametrize("name", [*sorted(ARCHIVES.keys() - {"joined.tar"}), "a.tar.zst"])
+@pytest.mark.parametrize("part", [0, 0.1, 0.5])
+def test_a_cut_archive_fails_by_name(pixstat, name, part):
+    content = ARCHIVES.get(name) or pixstat.tool("zstd in -o out", TAR)
+    cut = content[: int(len(content.rstrip(b"\0")) * part)]
+    assert name in pixstat.write({"good.png": w.png(), name: cut}).refusal()
+    assert "standard input" in pixstat.refusal("-", stdin=cut) or not cut
+
+
+def test_a_tar_cut_between_members_fails(pixstat):
+    first = w.tar({"1.png": w.png()}).rstrip(b"\0")
+    assert "cut short after 1.png" in pixstat.write({"a.tar": first + bytes(-len(first) % 512)}).refusal()
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("crc.tar.gz", w.flipped(gzip.compress(TAR), -6)),
+        ("trailer.tar.gz", gzip.compress(TAR)[:-3]),
+        ("trailer.tar.xz", lzma.compress(TAR)[:-3]),
+        ("trailer.tar.bz2", bz2.compress(TAR)[:-3]),
+        ("pixels.zip", w.flipped(w.zip_file(FILES), 500)),
+        ("signature.zip", w.flipped(w.zip_file(FILES), w.zip_file(FILES).index(b"PNG"))),
+        ("header.tar", w.flipped(TAR, TAR.index(b"cat/2.jpg"))),
+        ("inner.tar", w.tar({"n01.tar": TAR[:3000]})),
+        ("page.tar", b"<!DOCTYPE html>"),
+        ("zeros.tar", bytes(100_000)),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_damaged_archive_fails_by_name(pixstat, name, content):
+    assert name in pixstat.write({"good.png": w.png(), name: content}).refusal()
+
+
+def test_a_damaged_member_costs_only_itself(pixstat):
+    pixstat.write({"d/a.tar": w.tar({**IMAGES, "x/cut.png": w.png()[:200], "x/page.jpg": b"<html>"})})
+    expected = {"a.tar/x/cut.png": "truncated", "a.tar/x/page.jpg": "not_an_image"}
+    assert problems(pixstat.scan("d")) == problems(pixstat.scan("d/a.tar")) == expected
+
+
+def test_globs_reach_into_archives(pixstat):
+    pixstat.write({"d/a.tar": TAR, "d/cut.tar": TAR[:700]})
+    assert pixstat.scan("d/a.tar", "--exclude", "cat/*")["images"]["used"] == 2
+    assert pixstat.scan("d", "--include", "a.tar/cat/*")["images"]["used"] == 2
+    assert pixstat.scan("d", "--include", "*.jpg", "--exclude", "cut.tar")["images"]["used"] == 1
+
+
+def test_links_in_a_tar_count_as_in_a_folder(pixstat):
+    links = {"b/soft.png": (tarfile.SYMTYPE, "../hard.png"), "hard.png": (tarfile.LNKTYPE, "a.png")}
+    content = w.tar({"a.png": w.png(1), **links, "c.png": w.png(2), "d.png": w.png(3)})
+    assert_is_of(pixstat.one(gzip.compress(content)), *(pillow(w.png(seed)) for seed in (1, 1, 1, 2, 3)))
+    assert problems(pixstat.scan("-", stdin=content)) == {"b/soft.png": "unreadable", "hard.png": "unreadable"}
+
+
+def test_containers_in_a_folder_are_known_by_name(pixstat):
+    document = pixstat.write({"a.png.gz": gzip.compress(w.png()), "best.pt": w.zip_file(IMAGES)}).scan()
+    assert_is_of(document, pillow(w.png()))
+    assert document["images"]["skipped"] == 1
+
+
+@pytest.mark.parametrize("folder", ["", "a/"])
+def test_an_unpacked_copy_earns_a_warning(pixstat, folder):
+    pixstat.write({"a.tar.gz": gzip.compress(TAR)})
+    assert warnings(pixstat.scan()) == []
+    [warning] = pixstat.write({folder + name: file for name, file in IMAGES.items()}).scan()["warnings"]
+    assert (warning["kind"], warning["exclude"]) == ("unpacked_copy", ["a.tar.gz"])
+    assert warnings(pixstat.scan("a.tar.gz")) == warnings(pixstat.scan(".", "--include", "a.tar.gz")) == []
+
+
+def test_many_shards_give_the_same_bytes_at_any_thread_count(pixstat):
+    floats = [w.tiff(w.noise((9, 9), "f4", seed)) for seed in range(100)]
+    pixstat.write({f"{i}.tar": w.tar({f"{j}.tif": floats[j] for j in range(i, 100)}) for i in range(12)})
+    assert len({pixstat.run(".", threads=threads).stdout for threads in (1, 2, 7)} - {b""}) == 1
+    assert pixstat.scan()["images"]["used"] == sum(range(89, 101))
+
+
+def test_tfrecord_images_are_found_by_content_or_key(pixstat):
+    photos, mask = [w.png(1), w.png(2)], w.png(mode="L")
+    content = w.tfrecord(w.example({"name": [b"x"], "photo": [photo], "label": 1}) for photo in photos)
+    assert_is_of(pixstat.write({"d/train-00000-of-00001": content}).scan("d"), *map(pillow, photos))
+    assert_is_of(pixstat.scan("-", stdin=gzip.compress(content)), *map(pillow, photos))
+
+    pixstat.write({"two.tfrecord": w.tfrecord([w.example({"photo": photos[:1], "seg": [mask]})])})
+    assert "--key: photo, seg" in pixstat.refusal("two.tfrecord")
+    assert_is_of(pixstat.scan("two.tfrecord", "--key", "seg"), pillow(mask))
+    assert "it has photo, seg" in pixstat.refusal("two.tfrecord", "--key", "image")
+
+
+def test_a_mask_does_not_stand_in_for_a_records_damaged_image(pixstat):
+    content = w.tfrecord(w.example({"image": [image], "mask": [w.png(2)]}) for image in (w.png(1), b"<html>"))
+    document = pixstat.one(content, name="a.tfrecord")
+    assert_is_of(document, pillow(w.png(1)))
+    assert problems(document) == {"a.tfrecord/1": "not_an_image"}
+
+
+def test_tfrecord_of_bare_pixels(pixstat):
+    image = w.noise((4, 5, 3))
+    features = {"image_raw": [image.tobytes()], "height": 4, "width": 5, "depth": 3}
+    assert_is_of(pixstat.one(w.tfrecord([w.example(features)])), image)
+
+
+def test_a_cut_or_damaged_tfrecord_fails(pixstat):
+    content = w.tfrecord([w.example({"image": [w.png()]})] * 2)
+    assert "a.tfrecord is cut short in record 1" in pixstat.write({"a.tfrecord": content[:-1]}).refusal()
+    assert "wrong checksum in record 1" in pixstat.write({"a.tfrecord": w.flipped(content, -50)}).refusal()

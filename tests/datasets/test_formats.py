@@ -1,0 +1,129 @@
+import struct
+
+import numpy as np
+import pytest
+import writers as w
+from expected import assert_is_of, pillow
+from PIL import Image
+
+MODES = {
+    "PNG": "1 L LA P RGB RGBA",
+    "JPEG": "L RGB CMYK",
+    "GIF": "L P",
+    "BMP": "1 L P RGB RGBA",
+    "PPM": "1 L RGB",
+    "WEBP": "RGB RGBA",
+    "JPEG2000": "L RGB RGBA",
+    "TIFF": "1 L LA P RGB RGBA CMYK",
+}
+
+
+@pytest.mark.parametrize("name, mode", [(name, mode) for name, modes in MODES.items() for mode in modes.split()])
+def test_pixels_are_pillows(pixstat, name, mode):
+    content = w.encode(w.picture(mode), name)
+    assert_is_of(pixstat.one(content), pillow(content))
+    assert_is_of(pixstat.one(content, "--color", "gray"), np.array(Image.fromarray(pillow(content)).convert("L")))
+
+
+@pytest.mark.parametrize("name", ["PNG", "TIFF", "JPEG2000"])
+def test_deep_gray_stays_as_stored(pixstat, name):
+    image = w.picture("I;16")
+    content = w.encode(image, name)
+    if name == "JPEG2000":  # Pillow 9.4 writes 16 bits wrongly.
+        content = pixstat.tool("cp in a.png; opj_compress -i a.png -o a.jp2 -n 2; mv a.jp2 out", w.encode(image, "PNG"))
+    assert_is_of(pixstat.one(content), np.array(image))
+
+
+@pytest.mark.parametrize("switches", ["-arithmetic", "-progressive", "-restart 1"])
+def test_recoded_jpeg_has_the_same_pixels(pixstat, switches):
+    content = w.encode(w.picture(), "JPEG")
+    assert_is_of(pixstat.one(pixstat.tool(f"jpegtran {switches} in > out", content)), pillow(content))
+
+
+def test_ycck_jpeg(pixstat):
+    content = bytearray(w.encode(w.picture("CMYK"), "JPEG"))
+    content[content.index(b"Adobe") + 11] = 2
+    assert_is_of(pixstat.one(content), pillow(content))
+
+
+@pytest.mark.parametrize("name", ["GIF", "WEBP", "PNG", "MPO"])
+def test_only_the_first_frame_counts(pixstat, name):
+    content = w.encode(w.picture(), name, save_all=True, append_images=[w.picture(seed=1)])
+    assert_is_of(pixstat.one(content), pillow(content))
+
+
+@pytest.mark.parametrize("options", [{}, {"transparency": 5}, {"interlace": False}])
+def test_gif_frame_smaller_than_its_canvas(pixstat, options):
+    content = w.encode(w.picture("P"), "GIF", **options)
+    content = content[:6] + struct.pack("<HH", 50, 40) + content[10:]
+    assert_is_of(pixstat.one(content), pillow(content))
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA"])
+def test_lossless_avif(pixstat, mode):
+    content = pixstat.tool("cp in a.png; avifenc --lossless a.png out", w.png(mode=mode))
+    assert_is_of(pixstat.one(content), pillow(w.png(mode=mode)))
+
+
+def test_deep_monochrome_avif_is_gray(pixstat):
+    white = w.encode(Image.new("L", (16, 16), 255), "PNG")
+    content = pixstat.tool("cp in a.png; avifenc -d 10 -y 400 --min 0 --max 0 a.png out", white)
+    assert_is_of(pixstat.one(content), np.full((16, 16), 1023, np.uint16))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        w.bmp(w.noise((5, 7), "<u2"), 16),
+        w.bmp(w.noise((5, 7), "<u2"), 16, masks=(0xF800, 0x07E0, 0x001F), header_bytes=108),
+        w.bmp(w.noise((5, 7), "<u4"), 32, masks=(0xFF000000, 0xFF0000, 0xFF00), header_bytes=108),
+        w.bmp(w.noise((5, 7, 3)), 24, os2=True),
+        b"P5\n# four bits\n3 1\n15\n\x00\x07\x0f",
+        b"P2\r\n3 1\r\n100\r\n1 50 99",
+        b"P3 1 2 10 1 3 5 7 9 10\n",
+        b"P1\n3 2\n101\n001\n",
+    ],
+    ids=range(8),
+)
+def test_variants_that_opencv_alone_gets_wrong(pixstat, content):
+    assert_is_of(pixstat.one(content), pillow(content))
+
+
+def test_deep_pnm_stays_as_stored(pixstat):
+    samples = w.noise((4, 5, 3), "u2") % 4096
+    assert_is_of(pixstat.one(b"P6 5 4 4095\n" + samples.astype(">u2").tobytes()), samples)
+
+
+def test_float_formats(pixstat):
+    rgb = w.noise((6, 5, 3), "f4")
+    assert_is_of(pixstat.one(w.exr(rgb)), rgb)
+    assert_is_of(pixstat.one(b"PF\n5 6\n-1.0\n" + rgb.tobytes()), rgb)
+    radiance = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n" + bytes([128, 64, 32, 129, 200, 100, 50, 136])
+    assert_is_of(pixstat.one(radiance), np.array([[[1, 0.5, 0.25], [200, 100, 50]]], "f4"))
+
+
+def test_nodata_compares_stored_values(pixstat):
+    image = w.picture("P")
+    kept = np.array(image.convert("RGB"))[np.array(image) != 3]
+    assert_is_of(pixstat.one(w.encode(image, "PNG"), "--nodata", "3"), kept[None])
+    bits = w.png(mode="1")
+    assert_is_of(pixstat.one(bits, "--nodata", "1"), pillow(bits), nodata=255)
+    assert_is_of(pixstat.one(bits, "--nodata", "255"), pillow(bits))
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("HEIC", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"),
+        ("JPEG XL", b"\xff\x0a\xfa\x7f"),
+        ("DICOM", bytes(128) + b"DICM"),
+        ("NIfTI", struct.pack("<i340x4s", 348, b"n+1")),
+        ("HDF5", b"\x89HDF\r\n\x1a\n"),
+        ("LMDB", struct.pack("<16xI", 0xBEEFC0DE)),
+        ("Parquet", b"PAR1\x15\x04"),
+    ],
+)
+def test_formats_without_a_decoder_are_named(pixstat, name, content):
+    [problem] = pixstat.write({"a.png": w.png(), "data": content}).scan()["problems"]
+    assert problem["kind"] == "unsupported"
+    assert problem["message"].startswith(f"{name} is not supported; ")

@@ -1,0 +1,47 @@
+import pytest
+import writers as w
+from expected import assert_is_of, pillow, problems
+
+FILES = {"d/images/a.png": w.png(1), "d/images/my photo 2.png": w.png(2), "d/images/unlisted.png": w.png(3)}
+LISTED = [pillow(w.png(1)), pillow(w.png(2))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "images/a.png\nimages/my photo 2.png",
+        "\ufeff./images/a.png\r\n\r\n  ./images/my photo 2.png  \r\n",
+        "images/a.png\rimages/my photo 2.png\r",
+        "images/a.png 0\nimages/my photo 2.png 17\n",
+        "images/a.png\tblack cat\nimages/my photo 2.png\t1 0 1\n",
+        '# train\n"images/a.png",cat\n"images/my photo 2.png";dog\n,\n',
+        "images\\a.png 0\nimages\\my photo 2.png 1\n",
+        "images/a.png images/unlisted.png\n{folder}/d/images/my photo 2.png\n",
+    ],
+)
+def test_lists_as_people_keep_them(pixstat, text):
+    content = text.format(folder=pixstat.folder).encode()
+    pixstat.write({**FILES, "d/train.txt": content, "elsewhere/train.txt": content})
+    for document in (
+        pixstat.scan("--list", "d/train.txt"),
+        pixstat.scan("d", "--list", "elsewhere/train.txt"),
+        pixstat.scan("d", "--list", "-", stdin=content),
+    ):
+        assert_is_of(document, *LISTED)
+        assert problems(document) == {}
+
+
+def test_what_a_list_names_must_be_there_and_be_an_image(pixstat):
+    pixstat.write({**FILES, "d/notes.txt": b"words", "d/l": b"images\nimages/gone 1.png 3\nnotes.txt\n"})
+    assert problems(pixstat.scan("--list", "d/l")) == {"images/gone 1.png": "unreadable", "notes.txt": "not_an_image"}
+
+
+def test_a_list_of_shards(pixstat):
+    pixstat.write({"0.tar": w.tar({"a.png": w.png(1)}), "1.tar": w.tar({"a.png": w.png(2)}), "l": b"0.tar\n1.tar\n"})
+    assert_is_of(pixstat.scan("--list", "l"), *LISTED)
+    assert "2.tar" in pixstat.write({"l": b"0.tar\n2.tar\n"}).refusal("--list", "l")
+
+
+@pytest.mark.parametrize("content, words", [("a.png\n".encode("utf-16"), "UTF-16"), (b"a" * 70_000, "65,536")], ids="ab")
+def test_what_is_no_list_is_refused(pixstat, content, words):
+    assert words in pixstat.write({"l": content}).refusal("--list", "l")

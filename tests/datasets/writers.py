@@ -1,0 +1,177 @@
+"""Makes files of each format: with the field's own libraries where they can, and by the specification where not."""
+
+import io
+import struct
+import tarfile
+import zipfile
+import zlib
+
+import numpy as np
+import tifffile
+from PIL import Image
+
+
+def noise(shape, dtype="u1", seed=0):
+    """Values over the whole range of an integer type, or around 3 for floats."""
+    random, dtype = np.random.default_rng(seed), np.dtype(dtype)
+    if dtype.kind in "fb":
+        return (random.normal(3, 2, shape) if dtype.kind == "f" else random.random(shape) < 0.3).astype(dtype)
+    return random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, endpoint=True).astype(dtype)
+
+
+def picture(mode="RGB", size=(37, 23), seed=0):
+    """Noise whose channels differ clearly, so that a swap shows."""
+    width, height = size
+    if mode == "I;16":
+        return Image.fromarray(noise((height, width), "u2", seed))
+    rgba = Image.fromarray(noise((height, width, 4), seed=seed) // np.array([1, 2, 3, 1], np.uint8))
+    if mode == "P":
+        return rgba.convert("RGB").quantize(100)
+    return Image.frombytes("CMYK", size, rgba.tobytes()) if mode == "CMYK" else rgba.convert(mode)
+
+
+def written(write):
+    file = io.BytesIO()
+    write(file)
+    return file.getvalue()
+
+
+def encode(image, name, **options):
+    return written(lambda file: image.save(file, name, **options))
+
+
+def png(seed=0, mode="RGB"):
+    return encode(picture(mode, seed=seed), "PNG")
+
+
+def png_file(width, height, depth, color, data, interlace=0, chunks=()):
+    header = struct.pack(">IIBBBBB", width, height, depth, color, 0, 0, interlace)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+        for kind, body in [(b"IHDR", header), *chunks, (b"IDAT", data), (b"IEND", b"")]
+    )
+
+
+def tiff(samples, nodata=None, photometric="minisblack", extratags=(), **options):
+    tags = [*extratags, *([(42113, "s", 0, nodata, True)] if nodata else [])]
+    return written(lambda file: tifffile.imwrite(file, samples, photometric=photometric, extratags=tags, **options))
+
+
+def bare_tiff(data, width, height, bits, tags=None):
+    """One strip, big-endian, for what tifffile does not write. Each tag is one LONG."""
+    tags = {256: width, 257: height, 258: bits, 259: 1, 262: 1, 273: 8, 278: height, 279: len(data), **(tags or {})}
+    entries = b"".join(struct.pack(">HHII", tag, 4, 1, value) for tag, value in sorted(tags.items()))
+    return b"MM\0*" + struct.pack(">I", 8 + len(data)) + data + struct.pack(">H", len(tags)) + entries + bytes(4)
+
+
+def bmp(pixels, bits, masks=None, os2=False, header_bytes=40):
+    height, width = pixels.shape[:2]
+    rows = b"".join(row.tobytes().ljust((width * bits + 31) // 32 * 4, b"\0") for row in pixels)
+    if os2:
+        header = struct.pack("<IHHHH", 12, width, height, 1, bits)
+    else:
+        header = struct.pack("<IiiHHI20x", header_bytes, width, height, 1, bits, 3 if masks else 0)
+        header = (header + (struct.pack("<3I", *masks) if masks else b"")).ljust(header_bytes, b"\0")
+    return b"BM" + struct.pack("<III", 14 + len(header) + len(rows), 0, 14 + len(header)) + header + rows
+
+
+def exr(rgb):
+    """Uncompressed rows of float32."""
+    height, width, _ = rgb.shape
+    box = struct.pack("<4i", 0, 0, width - 1, height - 1)
+    channels = b"".join(name + b"\0" + struct.pack("<i4xii", 2, 1, 1) for name in (b"B", b"G", b"R")) + b"\0"
+    attributes = [
+        (b"channels", b"chlist", channels),
+        (b"compression", b"compression", b"\0"),
+        (b"dataWindow", b"box2i", box),
+        (b"displayWindow", b"box2i", box),
+        (b"lineOrder", b"lineOrder", b"\0"),
+        (b"pixelAspectRatio", b"float", struct.pack("<f", 1)),
+        (b"screenWindowCenter", b"v2f", bytes(8)),
+        (b"screenWindowWidth", b"float", struct.pack("<f", 1)),
+    ]
+    header = b"".join(b"%s\0%s\0%s%s" % (name, kind, struct.pack("<i", len(v)), v) for name, kind, v in attributes)
+    header = b"v/1\x01\x02\0\0\0" + header + b"\0"
+    rows = [struct.pack("<ii", y, width * 12) + rgb[y].T[::-1].astype("<f4").tobytes() for y in range(height)]
+    offsets = [len(header) + 8 * height + y * len(rows[0]) for y in range(height)]
+    return header + struct.pack(f"<{height}Q", *offsets) + b"".join(rows)
+
+
+def npy(array):
+    return written(lambda file: np.save(file, array))
+
+
+def npz(**arrays):
+    return written(lambda file: np.savez_compressed(file, **arrays))
+
+
+def idx(array):
+    code = {"u1": 8, "i1": 9, "i2": 11, "i4": 12, "f4": 13, "f8": 14}[array.dtype.str[1:]]
+    data = array.astype(array.dtype.newbyteorder(">")).tobytes()
+    return struct.pack(f">xxBB{array.ndim}I", code, array.ndim, *array.shape) + data
+
+
+def cifar(images, labels):
+    return b"".join(bytes(labels) + image.transpose(2, 0, 1).tobytes() for image in images)
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def field(number, body):
+    return bytes([number << 3 | 2]) + varint(len(body)) + body
+
+
+def example(features):
+    """A tf.Example of integers, and of lists of byte strings."""
+
+    def feature(value):
+        if isinstance(value, int):
+            return field(3, field(1, varint(value)))
+        return field(1, b"".join(field(1, item) for item in value))
+
+    return field(1, b"".join(field(1, field(1, key.encode()) + field(2, feature(v))) for key, v in features.items()))
+
+
+def masked_crc32c(data):
+    crc = 0xFFFFFFFF
+    for byte in data:
+        crc ^= byte
+        for _ in range(8):
+            crc = crc >> 1 ^ (0x82F63B78 if crc & 1 else 0)
+    crc ^= 0xFFFFFFFF
+    return struct.pack("<I", ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF)
+
+
+def tfrecord(records):
+    parts = (part for record in records for part in (struct.pack("<Q", len(record)), record))
+    return b"".join(part + masked_crc32c(part) for part in parts)
+
+
+def tar(members, **options):
+    """A member is bytes, or a link as (tarfile type, target)."""
+
+    def write(file):
+        with tarfile.open(fileobj=file, mode="w", **options) as archive:
+            for name, content in members.items():
+                entry = tarfile.TarInfo(name)
+                if isinstance(content, tuple):
+                    (entry.type, entry.linkname), content = content, b""
+                entry.size = len(content)
+                archive.addfile(entry, io.BytesIO(content))
+
+    return written(write)
+
+
+def zip_file(members, compression=zipfile.ZIP_STORED):
+    def write(file):
+        with zipfile.ZipFile(file, "w", compression) as archive:
+            for name, content in members.items():
+                archive.writestr(name, content)
+
+    return written(write)
+
+
+def flipped(data, at):
+    return data[:at] + bytes([data[at] ^ 0x55]) + data[at:][1:]

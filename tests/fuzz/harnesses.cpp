@@ -1,0 +1,110 @@
+// A fuzzer cannot guess a checksum, so each input is also tried with its checksums made right.
+#include "tests/fuzz/harnesses.hpp"
+
+#include <isa-l/crc.h>
+#include <libdeflate.h>
+
+#include "core/base/handle.hpp"
+#include "core/document/finalize.hpp"
+#include "core/scan/examine.hpp"
+#include "core/source/container_feed.hpp"
+
+namespace pixstat::test {
+namespace {
+
+class MemoryStream : public Stream {
+ public:
+  explicit MemoryStream(Bytes bytes) : bytes_(bytes) {}
+
+ private:
+  size_t fetch(uint64_t position, MutableBytes into) override {
+    const size_t count = std::min(into.size(), bytes_.size() - position);
+    std::copy_n(bytes_.data() + position, count, into.data());
+    return count;
+  }
+
+  Bytes bytes_;
+};
+
+/// Goes the whole way from the bytes of a file of this name to the document, on one thread.
+void scan_bytes(Bytes bytes, const std::string& name, const Options& options = {}) try {
+  const ScanRequest request{.options = options};
+  Progress progress;
+  ScanContext context{request, reading_for(request), progress};
+  // Otherwise the fuzzer would spend a container's time in other people's decoders.
+  if (name != "a.jpg") context.reading.is_decodable = [](Bytes head) { return has_at(head, 0, "\x89PNG"); };
+  MemoryStream stream(bytes);
+  const Item container{name, 0, DiskContainer{name, name}};
+  const auto feed = read_container(container, stream, context.reading);
+  Tally tally;
+  while (auto item = feed->next()) {
+    const auto* const file = std::get_if<FileBytes>(&item->content);
+    if (file == nullptr || context.reading.is_decodable(file->bytes->bytes()))
+      record(*item, examine(*item, context), tally);
+  }
+  finalize(tally, options, {name});
+} catch (const Error&) {
+  return;
+}
+
+std::string big_endian(size_t value) {
+  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16), static_cast<char>(value >> 8),
+          static_cast<char>(value)};
+}
+
+std::string png_chunk(std::string_view type, std::string_view data) {
+  const std::string summed = std::string(type) + std::string(data);
+  return big_endian(data.size()) + summed + big_endian(libdeflate_crc32(0, summed.data(), summed.size()));
+}
+
+/// The input's chunks with right checksums and, if asked, with each IDAT's data taken as rows still to be deflated.
+std::string mended_png(Bytes input, bool deflate) {
+  static const Handle<libdeflate_compressor, libdeflate_free_compressor> compressor(libdeflate_alloc_compressor(1));
+  std::string png = "\x89PNG\r\n\x1A\n";
+  for (size_t at = png.size(); at + 8 <= input.size();) {
+    const std::string_view type = as_text(input).substr(at + 4, 4);
+    std::string data(as_text(input).substr(at + 8, load_big_endian<uint32_t>(&input[at])));
+    at += 12 + data.size();
+    if (deflate && type == "IDAT") {
+      std::string packed(libdeflate_zlib_compress_bound(compressor.get(), data.size()), '\0');
+      packed.resize(libdeflate_zlib_compress(compressor.get(), data.data(), data.size(), packed.data(), packed.size()));
+      data = packed;
+    }
+    png += png_chunk(type, data);
+  }
+  return png;
+}
+
+std::string with_checksum(std::string bytes) {
+  const uint32_t crc = ~crc32_iscsi(reinterpret_cast<uint8_t*>(bytes.data()), static_cast<int>(bytes.size()), ~0U);
+  const uint32_t masked = std::rotr(crc, 15) + 0xA282EAD8;
+  return bytes.append(reinterpret_cast<const char*>(&masked), sizeof masked);
+}
+
+std::string as_tfrecord(Bytes payload) {
+  const uint64_t length = payload.size();
+  return with_checksum({reinterpret_cast<const char*>(&length), sizeof length}) +
+         with_checksum(std::string(as_text(payload)));
+}
+
+}  // namespace
+
+void run_harness(std::string_view name, Bytes input) {
+  // The input's length picks the options, so that seeds are plain files.
+  Options options{.color = static_cast<ColorMode>(input.size() % 4), .channels_first = input.size() % 3 == 0};
+  if (input.size() % 5 == 0) options.nodata = 0;
+  if (name == "png") {
+    scan_bytes(input, "a.png", options);
+    scan_bytes(as_bytes(mended_png(input, false)), "a.png", options);
+    scan_bytes(as_bytes(mended_png(input, true)), "a.png", options);
+  } else if (name == "tfrecord") {
+    scan_bytes(as_bytes(as_tfrecord(input)), "a.tfrecord", options);
+    scan_bytes(as_bytes(as_tfrecord({}) + std::string(as_text(input))), "a.tfrecord", options);
+  } else if (name == "npy" || name == "idx" || name == "image") {
+    scan_bytes(input, name == "npy" ? "a.npy" : name == "idx" ? "a-idx3-ubyte" : "a.jpg", options);
+  } else {
+    throw std::invalid_argument("there is no such harness");
+  }
+}
+
+}  // namespace pixstat::test

@@ -1,0 +1,158 @@
+#include "core/scan/scan.hpp"
+
+#include <catch2/catch.hpp>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <cmath>
+
+#include "core/scan/examine.hpp"
+#include "tests/support/image_writers.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace pixstat::test {
+namespace {
+
+using Catch::Contains;
+using Numbers = std::vector<double>;
+
+Numbers column(const Document& document, std::optional<double> Channel::*statistic) {
+  Numbers numbers;
+  for (const Channel& channel : document.channels) numbers.push_back((channel.*statistic).value());
+  return numbers;
+}
+
+Numbers means(const Document& document) {
+  return column(document, &Channel::mean);
+}
+
+TEST_CASE("a constant image's std is exactly 0", "[scan]") {
+  const Scratch scratch;
+  scratch.write("a.png", png_of(filled(333, 77, {1, 100, 255})));
+  scratch.write("b.png", png_of(filled(7, 13, {1, 100, 255})));
+  const Document document = scratch.scan();
+  CHECK(means(document) == Numbers{1 / 255.0, 100 / 255.0, 1});
+  CHECK(column(document, &Channel::std) == Numbers{0, 0, 0});
+}
+
+TEST_CASE("every pixel weighs alike, and gray counts on all three channels", "[scan]") {
+  const Scratch scratch;
+  scratch.write(GENERATE("a.png", "z.png"), png_of(filled(3, 1, {10})));
+  scratch.write("m.png", png_of(filled(1, 1, {10, 50, 90, 7})));
+  const Document document = scratch.scan({.scale = 1});
+  CHECK(means(document) == Numbers{10, 20, 30});
+  CHECK(column(document, &Channel::std) == Numbers{0, std::sqrt(300), std::sqrt(1200)});
+  CHECK(column(document, &Channel::max) == Numbers{10, 50, 90});
+}
+
+TEST_CASE("--color chooses the channels", "[scan]") {
+  const Scratch scratch;
+  const auto scanned = [&](ColorMode color) { return means(scratch.scan({.color = color, .scale = 1})); };
+  scratch.write("a.png", png_of(filled(2, 2, {200, 100, 50, 7})));
+  CHECK(scanned(ColorMode::automatic) == Numbers{200, 100, 50});
+  CHECK(scanned(ColorMode::gray) == Numbers{124});  // 59.8 + 58.7 + 5.7
+  CHECK(scanned(ColorMode::bands) == Numbers{200, 100, 50, 7});
+  scratch.write("a.png", png_of(filled(2, 2, {1}, 2)));
+  CHECK(scanned(ColorMode::automatic) == Numbers{85});
+  CHECK(scanned(ColorMode::rgb) == Numbers{85, 85, 85});
+}
+
+TEST_CASE("16 bits join at least as many 8-bit images, and otherwise win", "[scan]") {
+  const Scratch scratch;
+  scratch.write("8.png", png_of(filled(1, 1, {10})));
+  scratch.write("16.png", png_of(filled(1, 1, {30 * 257}, 16)));
+  const Document joined = scratch.scan({.scale = 1});
+  CHECK(means(joined) == Numbers{20});
+  CHECK(column(joined, &Channel::std) == Numbers{10});
+  CHECK(joined.dtype == SampleType::uint8);
+  CHECK(joined.warnings.at(0).kind == "mixed_depths");
+
+  scratch.write("16b.png", png_of(filled(1, 1, {30 * 257}, 16)));
+  const Document deep = scratch.scan();
+  CHECK(means(deep) == Numbers{30 * 257});
+  CHECK(deep.problems.at(0).path == "8.png");
+  CHECK(deep.problems.at(0).kind == ProblemKind::mismatch);
+}
+
+TEST_CASE("a damaged image leaves the totals as they were, and is named", "[scan]") {
+  const Scratch scratch;
+  const std::string good = jpeg_of(noise(200, 200, 3));
+  scratch.write("good.jpg", good);
+  const Document before = scratch.scan();
+  scratch.write("sub/cut.jpg", good.substr(0, good.size() * 9 / 10));
+  const Document after = scratch.scan();
+  CHECK(after.state == before.state);
+  CHECK(after.failed == 1);
+  CHECK(after.problems.at(0).path == "sub/cut.jpg");
+  CHECK_THROWS_WITH(scratch.scan({.strict = true}), Contains("sub/cut.jpg"));
+  scratch.write("empty.png", "");
+  CHECK_THROWS_WITH(scratch.scan(), Contains("left out (2) than used (1)"));
+}
+
+TEST_CASE("with no images, the error says what was found", "[scan]") {
+  const Scratch scratch;
+  CHECK_THROWS_WITH(scratch.scan(), Contains("no images in scratch; found no files"));
+  for (const char* name : {"a.txt", "b.TXT", "c.mp4"}) scratch.write(name, "words");
+  CHECK_THROWS_WITH(scratch.scan(), Contains("found 2 .txt files, 1 .mp4 file"));
+}
+
+TEST_CASE("the document's bytes are the same at any thread count, and list the first problems by path", "[scan]") {
+  const Scratch scratch;
+  for (unsigned i = 0; i < 1100; ++i) {
+    scratch.write(fmt::format("{}/{}.png", i % 3, i), png_of(noise(1 + i % 29, 1 + i % 13, 1 + i % 4, i)));
+    if (i < 1050) scratch.write(fmt::format("0-bad/{:04}.png", i), "");
+  }
+  const Document document = scratch.scan({.threads = 1});
+  CHECK(document.failed == 1050);
+  REQUIRE(document.problems.size() == 1000);
+  CHECK(document.problems.back().path == "0-bad/0999.png");
+  for (const unsigned threads : {2U, 7U})
+    CHECK(write_document(scratch.scan({.threads = threads})) == write_document(document));
+}
+
+TEST_CASE("pipes, devices, dangling links and names that are not UTF-8 stop nothing", "[scan]") {
+  const Scratch scratch;
+  for (const char* name : {"a.png", "b.png", "caf\xE9.png", "d.png"}) scratch.write(name, png_of(noise(2, 2, 3)));
+  scratch.write("bad-\xFF.png", "");
+  REQUIRE(::mkfifo(scratch.path("pipe.png").c_str(), 0600) == 0);
+  REQUIRE(::mkfifo(scratch.path("pipe").c_str(), 0600) == 0);
+  scratch.link("zeros", "/dev/zero");
+  scratch.link("gone.png", "nowhere");
+  scratch.link("gone.txt", "nowhere");
+  scratch.link("loop.png", "loop.png");
+  const Document document = scratch.scan();
+  CHECK(document.used == 4);
+  CHECK(document.failed == 4);
+  CHECK(document.skipped == 3);
+  CHECK_THAT(write_document(document), Contains("bad-\uFFFD.png"));
+}
+
+TEST_CASE("a file that vanishes after it was listed costs that image; an I/O error costs the scan", "[scan]") {
+  const ScanRequest request;
+  Progress progress;
+  ScanContext context{request, reading_for(request), progress};
+  const Scratch scratch;
+  Item vanished{"a.png", 0, DiskFile{scratch.path("a.png")}};
+  CHECK(std::get<Rejected>(examine(vanished, context)).kind == ProblemKind::unreadable);
+  // Reading this process's memory at address 0 is EIO.
+  CHECK_THROWS_WITH(scan({.sources = {{"broken", "/proc/self/mem"}}}),
+                    Contains("cannot read broken: Input/output error"));
+}
+
+TEST_CASE("a cancelled scan gives no result, and progress adds up to the count", "[scan]") {
+  const Scratch scratch;
+  const std::string image = png_of(noise(9, 9, 3));
+  for (const char* name : {"a.png", "b/c.png"}) scratch.write(name, image);
+  const ScanRequest request{.sources = {{"data", scratch.path()}}};
+  Progress progress;
+  const std::stop_source stop;
+  scan(request, stop.get_token(), &progress);
+  CHECK(progress.images == 2);
+  CHECK(progress.bytes == 2 * image.size());
+  CHECK(bytes_to_scan(request, {}) == 2 * image.size());
+  stop.request_stop();
+  CHECK_THROWS_WITH(scan(request, stop.get_token()), Contains("cancelled"));
+}
+
+}  // namespace
+}  // namespace pixstat::test

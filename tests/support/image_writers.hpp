@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/image/pixels.hpp"
+
+namespace pixstat::test {
+
+struct Picture {
+  size_t width = 0;
+  size_t height = 0;
+  size_t samples = 1;
+  unsigned bits = 8;
+  std::vector<uint16_t> values;
+};
+
+Picture noise(size_t width, size_t height, size_t samples, unsigned seed = 1, unsigned bits = 8);
+Picture filled(size_t width, size_t height, const std::vector<uint16_t>& pixel, unsigned bits = 8);
+
+struct PngStyle {
+  bool interlaced = false;
+  /// 0 to 4, or else libpng's choice for each row.
+  int filter = -1;
+  std::vector<Rgb> palette;
+};
+
+/// Written by libpng, which shares no code with our decoder.
+std::string png_of(const Picture& picture, const PngStyle& style = {});
+std::string jpeg_of(const Picture& picture, bool progressive = false);
+
+}  // namespace pixstat::test

@@ -1,0 +1,50 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian 12 packages that each job needs, and how they are installed. To be sourced.
+
+build_packages=(
+  g++ cmake ninja-build pkg-config
+  libboost1.81-dev libboost-url1.81-dev libtbb-dev nlohmann-json3-dev libopencv-imgcodecs-dev catch2
+  libfmt-dev libhwy-dev libxxhash-dev libdeflate-dev libisal-dev libarchive-dev libprotozero-dev
+  libjpeg62-turbo-dev libtiff-dev libwebp-dev libgif-dev libavif-dev libpng-dev
+)
+runtime_packages=(
+  libboost-url1.81.0 libtbb12 libopencv-imgcodecs406 libfmt9 libhwy1 libxxhash0 libdeflate0 libisal2 libarchive13
+  libjpeg62-turbo libtiff6 libwebpdemux2 libgif7 libavif15
+)
+# Other programs write the files that the tests read.
+test_packages=(
+  python3-pytest python3-numpy python3-pil python3-tifffile python3-jsonschema
+  libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zstd
+)
+lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
+fuzz_packages=(clang libclang-rt-14-dev llvm)
+bench_packages=(dataset-fashion-mnist time)
+# From conda-forge.
+peer_packages=(python=3.12 numpy pillow py-opencv pytorch-cpu torchvision tifffile)
+
+die() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+install_packages() {
+  [[ -z ${PIXSTAT_NO_INSTALL-} ]] || return 0
+  command -v apt-get >/dev/null ||
+    die "there is no apt here. Install your system's counterparts of these, and set PIXSTAT_NO_INSTALL=1: $*"
+
+  local installed package missing=() as_root=()
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  for package; do
+    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "there is no sudo here. As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}" >&2
+  # Standard input may be the dataset.
+  "${as_root[@]}" apt-get update -qq >&2 </dev/null
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
