@@ -24,6 +24,19 @@ Error unknown_flag(std::string_view typed, const std::vector<Flag>& flags) {
           fmt::format("there is no option {}{}", printable(typed), meant ? "; did you mean --" + *meant + "?" : "")};
 }
 
+std::pair<std::string, std::vector<option>> getopt_tables(const std::vector<Flag>& flags) {
+  std::string letters = "-:";
+  std::vector<option> table;
+  for (const Flag& flag : flags) {
+    const bool takes_value = !flag.value_name.empty();
+    const int code = flag.letter != 0 ? flag.letter : first_code + static_cast<int>(table.size());
+    table.push_back({flag.name.c_str(), takes_value ? required_argument : no_argument, nullptr, code});
+    if (flag.letter != 0) letters += std::string(1, flag.letter) + (takes_value ? ":" : "");
+  }
+  table.push_back({});
+  return {letters, table};
+}
+
 }  // namespace
 
 Flag flag_for(const OptionSpec& spec, Options& options) {
@@ -35,15 +48,7 @@ Flag flag_for(const OptionSpec& spec, Options& options) {
 }
 
 std::vector<std::string> parse_arguments(Arguments arguments, const std::vector<Flag>& flags) {
-  std::string letters = "-:";
-  std::vector<option> table;
-  for (const Flag& flag : flags) {
-    const bool takes_value = !flag.value_name.empty();
-    const int code = flag.letter != 0 ? flag.letter : first_code + static_cast<int>(table.size());
-    table.push_back({flag.name.c_str(), takes_value ? required_argument : no_argument, nullptr, code});
-    if (flag.letter != 0) letters += std::string(1, flag.letter) + (takes_value ? ":" : "");
-  }
-  table.push_back({});
+  const auto [letters, table] = getopt_tables(flags);
   std::vector<std::string> words{"pixstat"};
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> argv;

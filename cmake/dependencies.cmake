@@ -9,7 +9,7 @@ find_package(Threads REQUIRED)
 
 pkg_check_modules(base_libraries REQUIRED IMPORTED_TARGET libhwy libisal libxxhash)
 pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET
-                  libarchive libavif libdeflate libjpeg libtiff-4>=4.5 libwebp libwebpdemux)
+                  libarchive libavif libdeflate libjpeg libopenjp2>=2.5 libtiff-4>=4.5 libwebp libwebpdemux)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 # OpenCV's own CMake files come only with Debian's far larger libopencv-dev.

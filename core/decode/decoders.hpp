@@ -15,8 +15,10 @@ void decode_gif(const Encoded& file, PixelSink& sink);
 void decode_avif(const Encoded& file, PixelSink& sink);
 void decode_bmp(const Encoded& file, PixelSink& sink);
 void decode_pnm(const Encoded& file, PixelSink& sink);
-/// JPEG 2000, OpenEXR, Radiance HDR and PFM, which OpenCV gives as they are stored.
-void decode_with_opencv(const Encoded& file, PixelSink& sink);
+void decode_pfm(const Encoded& file, PixelSink& sink);
+void decode_jpeg2000(const Encoded& file, PixelSink& sink);
+void decode_exr(const Encoded& file, PixelSink& sink);
+void decode_hdr(const Encoded& file, PixelSink& sink);
 
 /// These two signatures are so short that text may begin with them, so more of the header has to fit.
 bool is_bmp(Bytes head);

@@ -54,14 +54,14 @@ constexpr std::array formats{
   Format{.name = "BMP", .extensions = ".bmp", .matches = is_bmp, .decode = decode_bmp},
   Format{.name = "PNM", .extensions = ".pbm .pgm .ppm .pnm", .matches = is_pnm, .decode = decode_pnm},
   Format{.name = "PFM", .extensions = ".pfm",
-         .matches = [](Bytes h) { return starts(h, {"PF\n", "Pf\n"}); }, .decode = decode_with_opencv},
+         .matches = [](Bytes h) { return starts(h, {"PF\n", "Pf\n"}); }, .decode = decode_pfm},
   Format{.name = "JPEG 2000", .extensions = ".jp2 .j2k .j2c .jpx .jpf",
          .matches = [](Bytes h) { return starts(h, {"\0\0\0\x0CjP  "sv, "\xFF\x4F\xFF\x51"}); },
-         .decode = decode_with_opencv},
+         .decode = decode_jpeg2000},
   Format{.name = "OpenEXR", .extensions = ".exr",
-         .matches = [](Bytes h) { return starts(h, {"v/1\x01"}); }, .decode = decode_with_opencv},
+         .matches = [](Bytes h) { return starts(h, {"v/1\x01"}); }, .decode = decode_exr},
   Format{.name = "Radiance HDR", .extensions = ".hdr",
-         .matches = [](Bytes h) { return starts(h, {"#?RADIANCE", "#?RGBE"}); }, .decode = decode_with_opencv},
+         .matches = [](Bytes h) { return starts(h, {"#?RADIANCE", "#?RGBE"}); }, .decode = decode_hdr},
 
   Format{.name = "HEIC", .extensions = ".heic .heif",
          .matches = [](Bytes h) { return has_brand(h, {"heic", "heix", "hevc", "mif1", "msf1"}); },
@@ -89,7 +89,11 @@ constexpr std::array formats{
          .matches = [](Bytes h) { return starts(h, {"P7\nWIDTH"}); }, .way_out = convert},
   Format{.name = "QOI", .extensions = ".qoi", .matches = [](Bytes h) { return starts(h, {"qoif"}); },
          .way_out = convert},
-  Format{.name = "TGA", .extensions = ".tga", .way_out = convert},
+  Format{.name = "this image format", .extensions = ".tga .pcx .sgi .dds .dib .ico .ras .jxr .xcf", .way_out = convert},
+  Format{.name = "a part of a split archive", .extensions = ".aa .z01 .001 .part00 .partaa",
+         .matches = [](Bytes h) { return starts(h, {"PK\7\x08"}); },
+         .way_out = "join the parts first, with cat or for a zip with zip -s 0"},
+  Format{.name = "this compression", .extensions = ".lzma .lz4 .lzo .lz", .way_out = "decompress it into pixstat -"},
 };
 // clang-format on
 

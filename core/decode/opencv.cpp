@@ -21,7 +21,7 @@ auto* load_module() {
   void* const entry = module != nullptr ? ::dlsym(module, "pixstat_opencv_decode") : nullptr;
   if (entry == nullptr) {
     throw Error(Failure::data, fmt::format("cannot load pixstat-opencv.so, which belongs beside the program and reads "
-                                           "BMP, PNM, JPEG 2000, EXR and HDR: {}",
+                                           "BMP, PNM, EXR and HDR: {}",
                                            ::dlerror()));
   }
   return reinterpret_cast<decltype(&pixstat_opencv_decode)>(entry);
@@ -65,7 +65,7 @@ void decode_in_module(std::initializer_list<Bytes> pieces, bool as_color, const 
   }
 }
 
-void decode_with_opencv(const Encoded& file, PixelSink& sink) {
+void decode_hdr(const Encoded& file, PixelSink& sink) {
   decode_in_module({file.bytes()}, false, nullptr, sink);
 }
 

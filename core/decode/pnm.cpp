@@ -65,6 +65,19 @@ bool is_pnm(Bytes head) {
   return read_header(text) || (has_signature(text) && trimmed(text.substr(2)).starts_with('#'));
 }
 
+// OpenCV would divide by the header's scale, of which others heed only the sign: it gives the byte order.
+void decode_pfm(const Encoded& file, PixelSink& sink) {
+  std::string_view rest = as_text(file.bytes()).substr(2);
+  uint64_t width = 0;
+  uint64_t height = 0;
+  if (!take_number(rest, width) || !take_number(rest, height) || rest.find('\n') == std::string_view::npos) {
+    throw BadImage(ProblemKind::corrupt, "its header is damaged");
+  }
+  const std::string plain = fmt::format("{}\n{} {}\n{}", as_text(file.bytes().first(2)), width, height,
+                                        trimmed(rest).starts_with('-') ? -1 : 1);
+  decode_in_module({as_bytes(plain), as_bytes(rest.substr(rest.find('\n')))}, false, nullptr, sink);
+}
+
 void decode_pnm(const Encoded& file, PixelSink& sink) {
   const auto header = read_header(as_text(file.bytes()));
   if (!header || header->highest == 0 || header->highest > 65535) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/decode/decoders.hpp"
+#include "core/decode/tiff_deflate.hpp"
 #include "core/decode/tiff_layout.hpp"
 #include "core/image/unpack.hpp"
 
@@ -15,6 +16,18 @@ namespace {
 constexpr size_t part_bytes = size_t{8} << 20;
 /// A larger strip is read row by row, and larger tiles one at a time.
 constexpr size_t large_piece_bytes = size_t{16} << 20;
+
+/// GDAL's sparse files leave out the pieces that are all nodata or, if they have no such value, all 0.
+bool is_absent(const TiffReader& tiff, uint32_t index) {
+  return TIFFGetStrileOffset(tiff.get(), index) == 0 && TIFFGetStrileByteCount(tiff.get(), index) == 0;
+}
+
+bool has_absent_pieces(const TiffReader& tiff, const TiffLayout& layout) {
+  for (uint32_t index = 0; index < layout.pieces() * layout.planes; ++index) {
+    if (is_absent(tiff, index)) return true;
+  }
+  return false;
+}
 
 /// Decodes strips or tiles, on one thread.
 class PieceDecoder {
@@ -71,17 +84,18 @@ class PieceDecoder {
     return index;
   }
 
-  /// GDAL's sparse files leave out the pieces that are all nodata or, if they have no such value, all 0.
-  bool is_absent(uint32_t index) const {
-    return TIFFGetStrileOffset(tiff_.get(), index) == 0 && TIFFGetStrileByteCount(tiff_.get(), index) == 0;
-  }
-
   const uint8_t* read(uint32_t index, size_t rows) {
-    if (is_absent(index)) return blank(rows);
+    if (is_absent(tiff_, index)) return blank(rows);
     stored_.resize((layout_.tiled ? layout_.piece_height : rows) * stored_row_bytes_);
-    const auto read_piece = layout_.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-    const auto wanted = static_cast<tmsize_t>(stored_.size());
-    tiff_.check(read_piece(tiff_.get(), index, stored_.data(), wanted) == wanted);
+    if (layout_.deflated) {
+      DeflatedPiece piece(file_, tiff_, layout_, index);
+      piece.read(stored_.writable(), stored_row_bytes_);
+      piece.finish();
+    } else {
+      const auto read_piece = layout_.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+      const auto wanted = static_cast<tmsize_t>(stored_.size());
+      tiff_.check(read_piece(tiff_.get(), index, stored_.data(), wanted) == wanted);
+    }
     return widen(rows);
   }
 
@@ -95,12 +109,19 @@ class PieceDecoder {
     const size_t end = row.y + row.height;
     const auto plane = static_cast<uint16_t>(row.plane.value_or(0));
     stored_.resize(stored_row_bytes_);
-    const bool absent = is_absent(index);
+    const bool absent = is_absent(tiff_, index);
+    std::optional<DeflatedPiece> deflated;
+    if (layout_.deflated && !absent) deflated.emplace(file_, tiff_, layout_, index);
     for (row.height = 1; row.y < end; ++row.y) {
-      tiff_.check(absent || TIFFReadScanline(tiff_.get(), stored_.data(), static_cast<uint32_t>(row.y), plane) > 0);
+      if (deflated) {
+        deflated->read(stored_.writable(), stored_row_bytes_);
+      } else if (!absent) {
+        tiff_.check(TIFFReadScanline(tiff_.get(), stored_.data(), static_cast<uint32_t>(row.y), plane) > 0);
+      }
       row.data = absent ? blank(1) : widen(1);
       sink.consume(row);
     }
+    if (deflated) deflated->finish();
   }
 
   void decode_joined(size_t piece, PixelBlock block, PixelSink& sink) {
@@ -222,9 +243,13 @@ void decode_tiff(const Encoded& file, PixelSink& sink) {
   if (layout.info.alpha && is_geotiff(tiff)) sink.note(Note::alpha_dropped);
   if (layout.needs_rgba_interface) {
     decode_as_rgba(layout, tiff, sink);
+    for (uint32_t index = 0; layout.deflated && index < layout.pieces() * layout.planes; ++index) {
+      DeflatedPiece(file, tiff, layout, index).finish();
+    }
   } else {
     decode_pieces(file, layout, tiff, sink);
   }
+  if (!layout.info.nodata && has_absent_pieces(tiff, layout)) sink.note(Note::unwritten_pieces);
   if (has_more_pages(tiff, layout.info)) sink.note(Note::more_pages);
 }
 

@@ -47,7 +47,8 @@ std::optional<std::string_view> text_field(const TiffReader& tiff, uint32_t tag)
 
 std::optional<double> nodata_of(const TiffReader& tiff) {
   const std::string_view text = trimmed(text_field(tiff, gdal_nodata_tag).value_or(""));
-  if (text.empty()) return std::nullopt;
+  // "1.#INF" and "1.#QNAN" are from Windows, and neither is counted anyway.
+  if (text.empty() || lower_case(text) == "none" || text.find(".#") != std::string_view::npos) return std::nullopt;
   std::string number(text.substr(text.starts_with('+') ? 1 : 0));
   std::replace(number.begin(), number.end(), ',', '.');  // Some writers follow their locale.
   if (const auto value = parse_number<double>(number)) return value;
@@ -95,9 +96,22 @@ ColorModel color_model(uint16_t photometric, uint64_t colors, SampleType type) {
   }
 }
 
+uint16_t predictor_of(const TiffReader& tiff, unsigned bits) {
+  const auto predictor = tiff.field<uint16_t>(TIFFTAG_PREDICTOR, PREDICTOR_NONE);
+  if (predictor > PREDICTOR_FLOATINGPOINT || (predictor > PREDICTOR_NONE && (bits < 8 || !std::has_single_bit(bits)))) {
+    throw unsupported(fmt::format("predictor {} on {} bits", predictor, bits));
+  }
+  return predictor;
+}
+
 void check_readable(const TiffReader& tiff) {
   const auto compression = tiff.field<uint16_t>(TIFFTAG_COMPRESSION);
-  if (TIFFIsCODECConfigured(compression) == 0) throw unsupported(fmt::format("compression {}", compression));
+  if (TIFFIsCODECConfigured(compression) == 0 ||
+      (compression == COMPRESSION_JPEG && tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE) != 8)) {
+    throw BadImage(ProblemKind::unsupported,
+                   fmt::format("libtiff cannot decode its compression, number {}; save it again with Deflate or LZW",
+                               compression));
+  }
   if (tiff.field<uint32_t>(TIFFTAG_IMAGEDEPTH) > 1) throw unsupported("a volume");
   uint16_t children = 0;
   const toff_t* offsets = nullptr;
@@ -137,6 +151,9 @@ TiffLayout::TiffLayout(const TiffReader& tiff)
     info.levels = &levels;
   }
 
+  deflated = (compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE) &&
+             tiff.field<uint16_t>(TIFFTAG_FILLORDER) == FILLORDER_MSB2LSB;
+  if (deflated) predictor = predictor_of(tiff, bits);
   piece_width = tiled ? tiff.field<uint32_t>(TIFFTAG_TILEWIDTH) : info.width;
   piece_height = tiled ? tiff.field<uint32_t>(TIFFTAG_TILELENGTH)
                        : std::min<uint64_t>(tiff.field<uint32_t>(TIFFTAG_ROWSPERSTRIP), info.height);
@@ -151,7 +168,14 @@ bool is_geotiff(const TiffReader& tiff) {
 
 bool has_more_pages(const TiffReader& tiff, const ImageInfo& first) {
   constexpr int most_overviews = 64;
-  for (int page = 0; page < most_overviews && TIFFReadDirectory(tiff.get()) != 0; ++page) {
+  // Past 4 GB, ImageJ stores a stack behind a single page.
+  const std::string_view description = text_field(tiff, TIFFTAG_IMAGEDESCRIPTION).value_or("");
+  if (description.starts_with("ImageJ=") && description.find("\nimages=") != std::string_view::npos &&
+      description.find("\nimages=1\n") == std::string_view::npos) {
+    return true;
+  }
+  for (int page = 0; page < most_overviews && TIFFLastDirectory(tiff.get()) == 0; ++page) {
+    if (TIFFReadDirectory(tiff.get()) == 0) return true;
     const bool minor = (tiff.field<uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
     // Slide scanners do not mark their overviews.
     if (!minor && tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH) > (first.width + 1) / 2) return true;

@@ -20,8 +20,12 @@ struct TiffLayout {
   unsigned bits;
   /// 1, or the number of samples where each is stored apart.
   size_t planes = 1;
-  /// YCbCr that no JPEG codec turns into RGB, and old-style JPEG: only libtiff's RGBA interface reads them.
+  /// YCbCr that no JPEG codec turns into RGB: only libtiff's RGBA interface reads it.
   bool needs_rgba_interface = false;
+
+  /// Set for Deflate in the forms that DeflatedPiece knows, which is all but reversed bits.
+  bool deflated = false;
+  uint16_t predictor = PREDICTOR_NONE;
 
   bool tiled;
   size_t piece_width = 0;

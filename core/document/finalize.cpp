@@ -128,7 +128,7 @@ std::string what_was_found(const Tally& tally, const Options& options) {
   if (tally.failed > 0) found.push_back(count_of(tally.failed, "file") + " that cannot be used");
   for (const auto& [what, count] : sorts) found.push_back(printable(count_of(count, what)));
   const bool filtered = !options.include.empty() || !options.exclude.empty();
-  return fmt::format("found {}{}", found.empty() ? "no files" : list_of(found, 6),
+  return fmt::format("found {}{}", found.empty() ? "no files that are not hidden" : list_of(found, 6),
                      filtered ? " after --include and --exclude, which match the path within the source" : "");
 }
 

@@ -19,7 +19,7 @@ struct Wording {
 constexpr std::array wordings{
     Wording{"pages", "only the first page of a TIFF with more is counted; tiffsplit makes a file of each"},
     Wording{"alpha_dropped",
-            "a GeoTIFF's last band is marked as alpha and was dropped, but it is often near infrared; "
+            "the last band was dropped as alpha, but in such a file it is often near infrared; "
             "--color bands keeps it"},
     Wording{"stray_data", "a JPEG has stray bytes after pixel data, which are padding or damage; it was counted"},
     Wording{"arrays_skipped",
@@ -29,6 +29,13 @@ constexpr std::array wordings{
             "an array of two axes was skipped, since it may be a table; if it is an image, save it as "
             "array[..., None]"},
     Wording{"unpacked_copy", "an archive lies beside its own unpacked copy, so its images are counted twice"},
+    Wording{"channels_dropped", "only R, G and B of an EXR with more channels are counted"},
+    Wording{"unwritten_tiles",
+            "a TIFF's strips or tiles that were never written are counted as 0; it is sparse or unfinished, and "
+            "--nodata 0 leaves them out"},
+    Wording{"zeros_in_tar",
+            "a tar has a long run of zeros, which is padding, or members that a download has not yet filled in"},
+    Wording{"overlapping_sources", "a source is also part of another, so its images are counted twice"},
 };
 
 }  // namespace

@@ -139,7 +139,7 @@ Outcome examine(Item& item, ScanContext& context) try {
 
 void record(const Item& item, const Outcome& outcome, Tally& tally) {
   const auto record_skipped = [&](const Skipped& skipped) {
-    tally.add_skipped(skipped.what);
+    if (!skipped.what.empty()) tally.add_skipped(skipped.what);
     if (skipped.note) tally.notes.add(*skipped.note, item.path, item.within_at);
   };
   std::visit(

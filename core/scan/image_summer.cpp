@@ -75,7 +75,10 @@ void ImageSummer::in_parts(size_t count, const std::function<void(size_t, PixelS
 }
 
 void ImageSummer::note(Note note) {
-  if (note != Note::alpha_dropped || context_.request.options.color != ColorMode::bands) notes_.push_back(note);
+  const Options& options = context_.request.options;
+  const bool is_mended = (note == Note::alpha_dropped && options.color == ColorMode::bands) ||
+                         (note == Note::unwritten_pieces && options.nodata == 0);
+  if (!is_mended) notes_.push_back(note);
 }
 
 ImageStats ImageSummer::finish(Fingerprint fingerprint) {

@@ -21,6 +21,23 @@ std::optional<Source> list_of(const ScanRequest& request) {
   return Source{list, request.list_location.empty() ? list : request.list_location};
 }
 
+void note_overlap(const std::vector<Source>& sources, Tally& tally) {
+  std::multiset<std::string> places;
+  for (const Source& source : sources) {
+    std::error_code no_place;  // As for a pipe.
+    const std::string place = std::filesystem::canonical(source.location, no_place);
+    if (!no_place) places.insert(place + '/');
+  }
+  std::string_view outer;
+  for (const std::string& place : places) {
+    if (outer.empty() || !place.starts_with(outer)) {
+      outer = place;
+    } else {
+      tally.notes.add(Note::overlapping_source, name_in(folder_of(place)), 0);
+    }
+  }
+}
+
 Tally tally_up(ScanContext& context) {
   const ScanRequest& request = context.request;
   const auto feed = list_sources(request.sources, list_of(request), context.reading);
@@ -30,6 +47,7 @@ Tally tally_up(ScanContext& context) {
     oversubscription.emplace(tbb::global_control::max_allowed_parallelism, threads);
   }
   Tally tally;
+  note_overlap(request.sources, tally);
   const auto merge = [&](const Item& item, const Outcome& outcome) {
     try {
       record(item, outcome, tally);

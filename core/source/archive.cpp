@@ -16,12 +16,14 @@ namespace pixstat {
 namespace {
 
 constexpr size_t tar_block_bytes = 512;
+/// A tar ends with two blocks and is padded to a record of 20; the next one's headers may follow.
+constexpr la_int64_t most_tar_gap_bytes = 16 << 10;
 
 /// In the C locale libarchive gives no name for a member whose name is not ASCII.
 class Utf8Locale {
  public:
   Utf8Locale() {
-    static const auto utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    static auto* const utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
     before_ = ::uselocale(utf8);
   }
   Utf8Locale(const Utf8Locale&) = delete;
@@ -152,7 +154,9 @@ class Archive : public Container {
   Archive(Stream& stream, void (*enable)(archive*, bool)) : stream_(stream), reader_(stream, enable) {}
 
   std::optional<Member> next() override {
+    if (ended_) return std::nullopt;
     while (archive_entry* const entry = reader_.next_entry()) {
+      has_long_gap_ = has_long_gap_ || tar_gap_bytes() > most_tar_gap_bytes;
       const Utf8Locale locale;
       const std::string& name = reader_.name();
       if (const char* const target = archive_entry_hardlink(entry))
@@ -161,29 +165,35 @@ class Archive : public Container {
         return Member{name, MemberLink{*target == '/' ? target : normal_path(join_path(folder_of(name), target))}};
       }
       if (archive_entry_filetype(entry) != AE_IFREG) continue;
+      if (archive_entry_is_encrypted(entry) != 0) throw BrokenContainer("is encrypted");
       member_.seek(0);
       MemberFile file{&member_};
       if (archive_entry_size_is_set(entry) != 0) file.size = static_cast<uint64_t>(archive_entry_size(entry));
       return Member{name, file};
     }
-    check_end();
+    ended_ = true;
+    // A tar that is cut between two members ends without complaint, but also without its blocks of zeros.
+    if (tar_gap_bytes() < la_int64_t{tar_block_bytes} && is_tar()) {
+      throw BrokenContainer(fmt::format("is cut short after {}", printable(reader_.name())));
+    }
+    if (!stream_.seekable_size()) stream_.drain();
+    if (has_long_gap_ || tar_gap_bytes() > most_tar_gap_bytes) return Member{"", Skipped{"", Note::zeros_in_tar}};
     return std::nullopt;
   }
 
  private:
-  void check_end() {
-    archive* const reader = reader_.get();
-    // A tar that is cut between two members ends without complaint, but also without its blocks of zeros.
-    if ((archive_format(reader) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
-        archive_filter_bytes(reader, 0) - archive_read_header_position(reader) < la_int64_t{tar_block_bytes}) {
-      throw BrokenContainer(fmt::format("is cut short after {}", printable(reader_.name())));
-    }
-    if (!stream_.seekable_size()) stream_.drain();
+  bool is_tar() const { return (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR; }
+
+  /// The headers and zeros since the last member's data.
+  la_int64_t tar_gap_bytes() const {
+    return is_tar() ? archive_filter_bytes(reader_.get(), 0) - archive_read_header_position(reader_.get()) : 0;
   }
 
   Stream& stream_;
   Libarchive reader_;
   MemberStream member_{reader_};
+  bool has_long_gap_ = false;
+  bool ended_ = false;
 };
 
 }  // namespace

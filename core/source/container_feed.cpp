@@ -80,9 +80,10 @@ class ContainerFeed : public Feed {
       }
     }
     for (const std::string& name : level.links.take_all()) {
-      give(item_named(name), Rejected{ProblemKind::unreadable,
-                                      "it is a link whose target is missing, or has gone by in a pipe or an inner "
-                                      "archive; pack with tar --dereference --hard-dereference"});
+      give(item_named(name),
+           Rejected{ProblemKind::unreadable,
+                    "it is a link whose target is no file of the archive, or has gone by in a pipe or an inner "
+                    "archive; pack with tar --dereference --hard-dereference"});
     }
     levels_.pop_back();
   }
@@ -109,7 +110,7 @@ class ContainerFeed : public Feed {
   /// Images and verdicts from files of arrays or records, which the globs took or left whole.
   template <class Content>
   void visit(const std::string& name, Content content) {
-    if (takes_whole_file()) give(item_named(name), std::move(content));
+    if (is_archive_name(top_.path) || takes_whole_file()) give(item_named(name), std::move(content));
   }
 
   /// Only a source that is itself such a file has not met the globs yet. They then see its name.
@@ -134,6 +135,7 @@ class ContainerFeed : public Feed {
   void visit(const std::string& name, MemberLink link) {
     Item item = item_named(name);
     if (is_passed_over(name) || !is_wanted(item, reading_)) return;
+    if (link.target == name) return;  // How tar stores a file that it was given twice.
     if (is_container_name(name, reading_) && !is_numpy_name(name)) {
       throw BrokenContainer(fmt::format("holds {} only as a link", printable(name)));
     }

@@ -103,6 +103,7 @@ class FileList : public Feed {
 
   std::optional<Item> visit(std::string_view line) {
     if (line.find_first_not_of(label_separators) == std::string_view::npos) return std::nullopt;
+    const bool is_first = std::exchange(at_first_line_, false);
     const std::vector<std::string> paths = readings_of(line);
     // The plain case is left to the workers to open, side by side.
     if (paths.size() == 1 && !line.starts_with('#') && reading_.is_image_name(line) && !reading_.fence.is_set()) {
@@ -121,7 +122,10 @@ class FileList : public Feed {
     const auto missing = std::find_if(paths.rbegin(), paths.rend(), [&](const std::string& path) {
       return reading_.is_image_name(path) || is_container_name(path, reading_);
     });
-    return item_for(missing != paths.rend() ? *missing : paths[0]);
+    if (missing != paths.rend()) return item_for(*missing);
+    const bool is_header = is_first && line.find_first_of("\t,;") != std::string_view::npos &&
+                           line.find_first_of("./") == std::string_view::npos;
+    return is_header ? std::nullopt : item_for(paths[0]);
   }
 
   std::optional<Item> item_for(const std::string& path) const {
@@ -138,6 +142,7 @@ class FileList : public Feed {
   const Reading& reading_;
   FileStream stream_;
   std::string_view unread_;
+  bool at_first_line_ = true;
   std::unique_ptr<Feed> folder_;
 };
 

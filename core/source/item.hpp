@@ -51,7 +51,7 @@ struct Rejected {
 
 /// A file that is no image and never claimed to be.
 struct Skipped {
-  /// Such as ".txt file", for when a scan finds nothing else.
+  /// Such as ".txt file", for when a scan finds nothing else. Empty if it is no file, and only brings a note.
   std::string what;
   std::optional<Note> note;
 };

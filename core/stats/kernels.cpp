@@ -112,7 +112,7 @@ template <class T>
 size_t add_rows(std::span<const T> samples, KernelOptions options, std::span<IntegerSums> channels) {
   const size_t lanes = hn::Lanes(Narrow());
   const size_t stride = std::lcm(channels.size(), lanes);
-  const size_t rows = samples.size() / stride;
+  const size_t rows = samples.size() / stride;  // NOLINT(clang-analyzer-core.DivideZero): there is a channel
   // Few enough rows that they are still in the cache for the next column.
   const size_t most_rows = std::clamp<size_t>((size_t{64} << 10) / (stride * sizeof(T)), 32, 4096);
   const auto add = options.flip == 0 && !options.has_nodata ? add_column<true, T> : add_column<false, T>;

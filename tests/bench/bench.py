@@ -34,7 +34,8 @@ class Bench:
     def against_scripts(self, source: Path, times: int, batch: int = 0, archives: bool = False) -> None:
         scripts = ["opencv_pool", "pillow_pool"]
         folder = self.long_enough(source, times, scripts)
-        commands = {"pixstat": self.pixstat(folder), "decoding alone": [self.build / "decode-only", folder]}
+        commands = {"pixstat": self.pixstat(folder)}
+        commands["decoding alone"] = [self.build / "decode-only", folder]
         if archives:
             commands["pixstat, from a tar"] = self.pixstat(self.data.tar(folder))
             commands["pixstat, from a stored zip"] = self.pixstat(self.data.stored_zip(folder))

@@ -89,6 +89,22 @@ def test_links_in_a_tar_count_as_in_a_folder(pixstat):
     assert problems(pixstat.scan("-", stdin=content)) == {"b/soft.png": "unreadable", "hard.png": "unreadable"}
 
 
+def test_a_file_that_tar_was_given_twice_counts_once(pixstat):
+    assert_is_of(pixstat.one(w.tar({"a.png": w.png(), "./a.png": (tarfile.LNKTYPE, "a.png")})), pillow(w.png()))
+
+
+def test_zeros_where_members_may_belong_earn_a_warning(pixstat):
+    for content in (TAR + bytes(51_200), TAR + bytes(51_200) + TAR):
+        assert warnings(pixstat.one(content)) == ["zeros_in_tar"]
+    assert warnings(pixstat.one(TAR + TAR)) == []
+
+
+def test_overlapping_sources_earn_a_warning(pixstat):
+    pixstat.write({"a/b/1.png": w.png(), "a-2/1.png": w.png()})
+    assert warnings(pixstat.scan("a", "a-2")) == []
+    assert warnings(pixstat.scan("a/b", "a-2", "a")) == ["overlapping_sources"]
+
+
 def test_containers_in_a_folder_are_known_by_name(pixstat):
     document = pixstat.write({"a.png.gz": gzip.compress(w.png()), "best.pt": w.zip_file(IMAGES)}).scan()
     assert_is_of(document, pillow(w.png()))

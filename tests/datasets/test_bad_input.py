@@ -27,8 +27,20 @@ def test_a_cut_image_costs_only_itself(pixstat, name):
     else:
         content = w.exr(w.noise((9, 9, 3), "f4")) if name == "EXR" else w.encode(w.picture(), name)
     cuts = {f"cut-{tenths}.jpg": content[: len(content) * tenths // 10] for tenths in range(1, 10)}
-    told_apart = name not in ("JPEG2000", "EXR")
-    assert_costs_only_itself(pixstat, cuts, {"truncated"} if told_apart else {"corrupt"})
+    assert_costs_only_itself(pixstat, cuts, {"truncated", "corrupt"} if name == "EXR" else {"truncated"})
+
+
+@pytest.mark.parametrize("name", ["JPEG", "PNG", "JPEG2000"])
+def test_a_download_that_ends_in_zeros_is_left_out(pixstat, name):
+    content = w.encode(w.picture(), name)
+    unfinished = content[: len(content) * 2 // 3].ljust(len(content), b"\0")
+    assert_costs_only_itself(pixstat, {"a.jpg": unfinished}, {"truncated", "corrupt"})
+
+
+def test_no_flipped_byte_of_a_deflated_tiff_goes_unnoticed(pixstat):
+    content = w.tiff(w.noise((40, 40)) // 64, compression="zlib")
+    flips = {f"{at}.tif": w.flipped(content, at) for at in range(len(content) - 300, len(content))}
+    assert_costs_only_itself(pixstat, flips, {"corrupt"})
 
 
 def resized_jpeg(side, **options):

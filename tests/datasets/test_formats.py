@@ -3,7 +3,7 @@ import struct
 import numpy as np
 import pytest
 import writers as w
-from expected import assert_is_of, pillow
+from expected import assert_is_of, pillow, warnings
 from PIL import Image
 
 MODES = {
@@ -13,7 +13,7 @@ MODES = {
     "BMP": "1 L P RGB RGBA",
     "PPM": "1 L RGB",
     "WEBP": "RGB RGBA",
-    "JPEG2000": "L RGB RGBA",
+    "JPEG2000": "L LA RGB RGBA",
     "TIFF": "1 L LA P RGB RGBA CMYK",
 }
 
@@ -97,9 +97,31 @@ def test_deep_pnm_stays_as_stored(pixstat):
 def test_float_formats(pixstat):
     rgb = w.noise((6, 5, 3), "f4")
     assert_is_of(pixstat.one(w.exr(rgb)), rgb)
-    assert_is_of(pixstat.one(b"PF\n5 6\n-1.0\n" + rgb.tobytes()), rgb)
+    assert_is_of(pixstat.one(b"PF\n5 6\n-2.0\n" + rgb.tobytes()), rgb)
     radiance = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n" + bytes([128, 64, 32, 129, 200, 100, 50, 136])
     assert_is_of(pixstat.one(radiance), np.array([[[1, 0.5, 0.25], [200, 100, 50]]], "f4"))
+
+
+def test_ycc_jpeg_2000(pixstat):
+    image = w.picture("YCbCr")
+    assert_is_of(pixstat.one(w.encode(image, "JPEG2000")), np.array(image.convert("RGB")))
+
+
+def test_exr_channels_are_never_made_up(pixstat):
+    samples = w.noise((6, 5, 4), "f4")
+    assert_is_of(pixstat.one(w.exr(samples[..., :1], "Z")), samples[..., :1])
+    with_depth = pixstat.one(w.exr(samples, "RGBZ"))
+    assert_is_of(with_depth, samples[..., :3])
+    assert warnings(with_depth) == ["channels_dropped"]
+    for names in ("RG", "XYZ"):
+        assert "(unsupported)" in pixstat.write({"image": w.exr(samples[..., : len(names)], names)}).refusal("image")
+
+
+@pytest.mark.parametrize("bands, dtype", [(4, "u2"), (5, "i2")])
+def test_jpeg_2000_bands(pixstat, bands, dtype):
+    planes = w.noise((bands, 8, 9), dtype)
+    command = f"cp in a.rawl; opj_compress -i a.rawl -F 9,8,{bands},16,{'us'[dtype == 'i2']} -n 2 -o a.j2k; mv a.j2k out"
+    assert_is_of(pixstat.one(pixstat.tool(command, planes.tobytes())), planes.transpose(1, 2, 0))
 
 
 def test_nodata_compares_stored_values(pixstat):

@@ -15,6 +15,7 @@ LISTED = [pillow(w.png(1)), pillow(w.png(2))]
         "images/a.png 0\nimages/my photo 2.png 17\n",
         "images/a.png\tblack cat\nimages/my photo 2.png\t1 0 1\n",
         '# train\n"images/a.png",cat\n"images/my photo 2.png";dog\n,\n',
+        "path,label\nimages/a.png,0\nimages/my photo 2.png,1\n",
         "images\\a.png 0\nimages\\my photo 2.png 1\n",
         "images/a.png images/unlisted.png\n{folder}/d/images/my photo 2.png\n",
     ],
@@ -42,6 +43,6 @@ def test_a_list_of_shards(pixstat):
     assert "2.tar" in pixstat.write({"l": b"0.tar\n2.tar\n"}).refusal("--list", "l")
 
 
-@pytest.mark.parametrize("content, words", [("a.png\n".encode("utf-16"), "UTF-16"), (b"a" * 70_000, "65,536")], ids="ab")
-def test_what_is_no_list_is_refused(pixstat, content, words):
-    assert words in pixstat.write({"l": content}).refusal("--list", "l")
+def test_what_is_no_list_is_refused(pixstat):
+    assert "UTF-16" in pixstat.write({"l": "a.png\n".encode("utf-16")}).refusal("--list", "l")
+    assert "65,536" in pixstat.write({"l": b"a" * 70_000}).refusal("--list", "l")

@@ -44,6 +44,20 @@ def test_codecs(pixstat, switches):
     assert_is_of(pixstat.one(content), pillow(content))
 
 
+@pytest.mark.parametrize("dtype, predictor", [("u1", 2), ("i2", 2), ("u4", 2), ("f4", 3), ("f8", 3)])
+@pytest.mark.parametrize("write, switches", [(planar, "-r 5"), (interleaved, "-t -w 16 -l 16")])
+def test_deflate_with_a_predictor(pixstat, dtype, predictor, write, switches):
+    samples = w.noise((19, 21, 2), dtype)
+    order = "-B" if predictor == 2 else "-L"  # tiffcp itself garbles big-endian floats.
+    assert_is_of(pixstat.one(pixstat.tool(f"tiffcp -c zip:{predictor} {order} {switches} in out", write(samples))), samples)
+
+
+def test_a_rounded_lowest_float_is_still_nodata(pixstat):
+    samples = w.noise((4, 4), "f4")
+    samples[0] = lowest = np.finfo("f4").min
+    assert_is_of(pixstat.one(w.tiff(samples, nodata="-3.40282e+38")), samples, nodata=lowest)
+
+
 def test_subsampled_ycbcr(pixstat):
     blocks = w.noise((12, 16, 6))  # Four lumas and two chromas for each 2 x 2 pixels.
     tags = {259: 8, 262: 6, 277: 3}
@@ -79,6 +93,7 @@ def test_sparse_tiles_are_nodata_or_zero(pixstat, nodata):
     tile = w.noise((16, 16), "u2")
     content = w.tiff(iter([tile, None]), shape=(16, 32), dtype="u2", tile=(16, 16), nodata=nodata, compression="zlib")
     assert_is_of(pixstat.one(content), np.hstack([tile, np.full_like(tile, nodata or 0)]), nodata=nodata and 7)
+    assert warnings(pixstat.scan("image")) == ([] if nodata else ["unwritten_tiles"])
 
 
 def test_a_geotiffs_alpha_earns_a_warning(pixstat):
@@ -101,6 +116,7 @@ def test_more_pages_earn_a_warning_and_overviews_do_not(pixstat):
     stack, pyramid = pixstat.one(w.tiff(pages)), pixstat.one(w.written(with_overview))
     assert_is_of(stack, pages[0])
     assert (warnings(stack), warnings(pyramid)) == (["pages"], [])
+    assert warnings(pixstat.one(w.tiff(pages, imagej=True, truncate=True))) == ["pages"]
 
 
 def test_a_damaged_jpeg_strip_is_noticed(pixstat):

@@ -75,11 +75,12 @@ def bmp(pixels, bits, masks=None, os2=False, header_bytes=40):
     return b"BM" + struct.pack("<III", 14 + len(header) + len(rows), 0, 14 + len(header)) + header + rows
 
 
-def exr(rgb):
+def exr(samples, names="RGB"):
     """Uncompressed rows of float32."""
-    height, width, _ = rgb.shape
+    height, width, _ = samples.shape
+    planes = samples.transpose(0, 2, 1)[:, np.argsort(list(names))].astype("<f4")
     box = struct.pack("<4i", 0, 0, width - 1, height - 1)
-    channels = b"".join(name + b"\0" + struct.pack("<i4xii", 2, 1, 1) for name in (b"B", b"G", b"R")) + b"\0"
+    channels = b"".join(name.encode() + b"\0" + struct.pack("<i4xii", 2, 1, 1) for name in sorted(names)) + b"\0"
     attributes = [
         (b"channels", b"chlist", channels),
         (b"compression", b"compression", b"\0"),
@@ -92,7 +93,7 @@ def exr(rgb):
     ]
     header = b"".join(b"%s\0%s\0%s%s" % (name, kind, struct.pack("<i", len(v)), v) for name, kind, v in attributes)
     header = b"v/1\x01\x02\0\0\0" + header + b"\0"
-    rows = [struct.pack("<ii", y, width * 12) + rgb[y].T[::-1].astype("<f4").tobytes() for y in range(height)]
+    rows = [struct.pack("<ii", y, planes[y].nbytes) + planes[y].tobytes() for y in range(height)]
     offsets = [len(header) + 8 * height + y * len(rows[0]) for y in range(height)]
     return header + struct.pack(f"<{height}Q", *offsets) + b"".join(rows)
 
