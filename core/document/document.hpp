@@ -31,7 +31,7 @@ struct Problem {
   ProblemKind kind;
   std::string message;
 
-  auto operator<=>(const Problem&) const = default;
+  auto operator<=>(const Problem&) const = default;  // NOLINT(modernize-use-nullptr): a slip of clang-tidy 14
 };
 
 struct Warning {

@@ -127,6 +127,7 @@ std::string what_was_found(const Tally& tally, const Options& options) {
   std::vector<std::string> found;
   if (tally.failed > 0) found.push_back(count_of(tally.failed, "file") + " that cannot be used");
   for (const auto& [what, count] : sorts) found.push_back(printable(count_of(count, what)));
+  if (found.empty() && !options.list.empty()) found.emplace_back("no paths in the list");
   const bool filtered = !options.include.empty() || !options.exclude.empty();
   return fmt::format("found {}{}", found.empty() ? "no files that are not hidden" : list_of(found, 6),
                      filtered ? " after --include and --exclude, which match the path within the source" : "");

@@ -56,7 +56,7 @@ struct Kind {
   std::string text() const;
   static std::optional<Kind> parse(std::string_view text);
 
-  auto operator<=>(const Kind&) const = default;
+  auto operator<=>(const Kind&) const = default;  // NOLINT(modernize-use-nullptr): a slip of clang-tidy 14
 };
 
 }  // namespace pixstat

@@ -103,8 +103,7 @@ class FileList : public Feed {
 
   std::optional<Item> visit(std::string_view line) {
     if (line.find_first_not_of(label_separators) == std::string_view::npos) return std::nullopt;
-    const bool is_first = std::exchange(at_first_line_, false);
-    const std::vector<std::string> paths = readings_of(line);
+    const std::vector<std::string> paths = readings_of(from_path_column(line));
     // The plain case is left to the workers to open, side by side.
     if (paths.size() == 1 && !line.starts_with('#') && reading_.is_image_name(line) && !reading_.fence.is_set()) {
       return item_for(paths[0]);
@@ -123,12 +122,25 @@ class FileList : public Feed {
       return reading_.is_image_name(path) || is_container_name(path, reading_);
     });
     if (missing != paths.rend()) return item_for(*missing);
-    const bool is_header = is_first && line.find_first_of("\t,;") != std::string_view::npos &&
+    const bool is_header = !has_named_a_file_ && line.find_first_of("\t,;") != std::string_view::npos &&
                            line.find_first_of("./") == std::string_view::npos;
     return is_header ? std::nullopt : item_for(paths[0]);
   }
 
-  std::optional<Item> item_for(const std::string& path) const {
+  /// In a table, a row's number or its label may come first.
+  std::string_view from_path_column(std::string_view line) const {
+    const size_t end = line.find_first_of("\t,;");
+    const bool is_label =
+        end != std::string_view::npos && line.substr(0, end).find_first_of("./") == std::string_view::npos;
+    const auto names_nothing = [&](const std::string& path) { return type_of(path) == fs::file_type::not_found; };
+    if (!is_label || line.starts_with('#') || line.find('.') == std::string_view::npos) return line;
+    const std::vector<std::string> paths = readings_of(line);
+    return std::all_of(paths.begin(), paths.end(), names_nothing) ? from_path_column(trimmed(line.substr(end + 1)))
+                                                                  : line;
+  }
+
+  std::optional<Item> item_for(const std::string& path) {
+    has_named_a_file_ = has_named_a_file_ || !extension_of(path).empty();
     Item item{normal_path(path)};
     const Source place = place_of(path);
     if (!is_wanted(item, reading_)) return std::nullopt;
@@ -142,7 +154,7 @@ class FileList : public Feed {
   const Reading& reading_;
   FileStream stream_;
   std::string_view unread_;
-  bool at_first_line_ = true;
+  bool has_named_a_file_ = false;
   std::unique_ptr<Feed> folder_;
 };
 

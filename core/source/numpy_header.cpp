@@ -12,7 +12,7 @@ namespace pixstat {
 namespace {
 
 BrokenContainer damaged_header() {
-  return BrokenContainer("is cut short or damaged in its NumPy header");
+  return BrokenContainer{"is cut short or damaged in its NumPy header"};
 }
 
 /// What follows `key` in the text of a Python dict.

@@ -120,7 +120,8 @@ def test_exr_channels_are_never_made_up(pixstat):
 @pytest.mark.parametrize("bands, dtype", [(4, "u2"), (5, "i2")])
 def test_jpeg_2000_bands(pixstat, bands, dtype):
     planes = w.noise((bands, 8, 9), dtype)
-    command = f"cp in a.rawl; opj_compress -i a.rawl -F 9,8,{bands},16,{'us'[dtype == 'i2']} -n 2 -o a.j2k; mv a.j2k out"
+    sign = "s" if dtype == "i2" else "u"
+    command = f"cp in a.rawl; opj_compress -i a.rawl -F 9,8,{bands},16,{sign} -n 2 -o a.j2k; mv a.j2k out"
     assert_is_of(pixstat.one(pixstat.tool(command, planes.tobytes())), planes.transpose(1, 2, 0))
 
 

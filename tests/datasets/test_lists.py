@@ -15,6 +15,7 @@ LISTED = [pillow(w.png(1)), pillow(w.png(2))]
         "images/a.png 0\nimages/my photo 2.png 17\n",
         "images/a.png\tblack cat\nimages/my photo 2.png\t1 0 1\n",
         '# train\n"images/a.png",cat\n"images/my photo 2.png";dog\n,\n',
+        "sep=,\nid,label,path\n0,cat,images/a.png\n1,dog,images/my photo 2.png\n",
         "path,label\nimages/a.png,0\nimages/my photo 2.png,1\n",
         "images\\a.png 0\nimages\\my photo 2.png 1\n",
         "images/a.png images/unlisted.png\n{folder}/d/images/my photo 2.png\n",

@@ -49,7 +49,8 @@ def test_codecs(pixstat, switches):
 def test_deflate_with_a_predictor(pixstat, dtype, predictor, write, switches):
     samples = w.noise((19, 21, 2), dtype)
     order = "-B" if predictor == 2 else "-L"  # tiffcp itself garbles big-endian floats.
-    assert_is_of(pixstat.one(pixstat.tool(f"tiffcp -c zip:{predictor} {order} {switches} in out", write(samples))), samples)
+    content = pixstat.tool(f"tiffcp -c zip:{predictor} {order} {switches} in out", write(samples))
+    assert_is_of(pixstat.one(content), samples)
 
 
 def test_a_rounded_lowest_float_is_still_nodata(pixstat):
