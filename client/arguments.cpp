@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "client/terminal.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat {
@@ -37,14 +38,14 @@ std::pair<std::string, std::vector<option>> getopt_tables(const std::vector<Flag
   return {letters, table};
 }
 
-}  // namespace
+bool begins_with_number(const std::string& word) {
+  const size_t end = word.find_first_of(",])");
+  return parse_number<double>(std::string_view(word).substr(0, end)).has_value();
+}
 
-Flag flag_for(const OptionSpec& spec, Options& options) {
-  std::string name(spec.name);
-  std::replace(name.begin(), name.end(), '_', '-');
-  return {name, spec.value_name, spec.help, [&spec, &options, shown = "--" + name](const std::string& value) {
-            set_option(options, spec, value, shown);
-          }};
+void take_numbers(const std::vector<std::string>& words, const Flag& flag) {
+  for (auto word = words.begin() + optind; word != words.end() && begins_with_number(*word); ++word, ++optind)
+    flag.set(*word);
 }
 
 std::vector<std::string> parse_arguments(Arguments arguments, const std::vector<Flag>& flags) {
@@ -73,7 +74,9 @@ std::vector<std::string> parse_arguments(Arguments arguments, const std::vector<
       throw unknown_flag(typed, flags);
     if (misused)
       throw Error(Failure::usage, fmt::format("{} {}", typed, code == ':' ? "needs a value" : "takes no value"));
-    flags[static_cast<size_t>(row - table.begin())].set(optarg != nullptr ? optarg : "");
+    const Flag& flag = flags[static_cast<size_t>(row - table.begin())];
+    flag.set(optarg != nullptr ? optarg : "");
+    if (flag.takes_more_numbers) take_numbers(words, flag);
   }
   operands.insert(operands.end(), words.begin() + optind, words.end());
   return operands;
@@ -86,6 +89,26 @@ std::string describe_flags(const std::vector<Flag>& flags) {
     lines += fmt::format("  {:<20}{}\n", fmt::format("{}--{} {}", letter, flag.name, flag.value_name), flag.help);
   }
   return lines;
+}
+
+}  // namespace
+
+Flag flag_for(const OptionSpec& spec, Options& options) {
+  std::string name(spec.name);
+  std::replace(name.begin(), name.end(), '_', '-');
+  return {name, spec.value_name, spec.help, [&spec, &options, shown = "--" + name](const std::string& value) {
+            set_option(options, spec, value, shown);
+          }};
+}
+
+std::optional<std::vector<std::string>> parse_command(Arguments arguments, std::string_view help,
+                                                      std::vector<Flag> flags) {
+  bool wants_help = false;
+  flags.push_back({"help", "", "print this help", store(wants_help), 'h'});
+  std::vector<std::string> operands = parse_arguments(arguments, flags);
+  if (!wants_help) return operands;
+  print_result(fmt::format("{}\nOptions:\n{}", help, describe_flags(flags)));
+  return std::nullopt;
 }
 
 }  // namespace pixstat

@@ -20,6 +20,8 @@ struct Flag {
   std::string_view help;
   std::function<void(const std::string& value)> set;
   char letter = 0;
+  /// It is also set to each number that follows its value.
+  bool takes_more_numbers = false;
 };
 
 inline auto store(bool& given) {
@@ -33,10 +35,9 @@ inline auto store(std::optional<std::string>& given) {
 /// The flag for an option of a scan.
 Flag flag_for(const OptionSpec& spec, Options& options);
 
-/// Sets the flags that are given, and returns the other arguments. Throws Error.
-std::vector<std::string> parse_arguments(Arguments arguments, const std::vector<Flag>& flags);
-
-/// A line for each flag.
-std::string describe_flags(const std::vector<Flag>& flags);
+/// Sets the flags that are given, and returns the other arguments. On --help it prints `help` and the flags instead,
+/// and returns none. Throws Error.
+std::optional<std::vector<std::string>> parse_command(Arguments arguments, std::string_view help,
+                                                      std::vector<Flag> flags);
 
 }  // namespace pixstat

@@ -7,5 +7,10 @@ namespace pixstat {
 
 int scan_command(Arguments arguments);
 int serve_command(Arguments arguments);
+int export_command(Arguments arguments);
+int attach_command(Arguments arguments);
+int inspect_command(Arguments arguments);
+int verify_command(Arguments arguments);
+int bake_command(Arguments arguments);
 
 }  // namespace pixstat

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
+#include <csignal>
 #include <iostream>
 
 #include "client/commands.hpp"
@@ -10,17 +10,27 @@
 namespace pixstat {
 namespace {
 
-/// Were a folder of such a name scanned now, the script that relied on it would break when the command comes.
-constexpr std::array reserved_names{"merge", "export", "attach", "inspect", "verify", "bake", "compare", "report"};
+struct Command {
+  std::string_view name;
+  /// Null for a name that is reserved: a script that scanned a folder so named would break when the command comes.
+  int (*run)(Arguments arguments);
+};
+
+constexpr std::array commands{Command{"scan", scan_command},       Command{"serve", serve_command},
+                              Command{"export", export_command},   Command{"attach", attach_command},
+                              Command{"inspect", inspect_command}, Command{"verify", verify_command},
+                              Command{"bake", bake_command},       Command{"merge", nullptr},
+                              Command{"compare", nullptr},         Command{"report", nullptr}};
 
 int run(Arguments arguments) {
-  const std::string_view first = arguments.empty() ? std::string_view() : arguments.front();
-  if (first == "serve") return serve_command(arguments.subspan(1));
-  if (std::count(reserved_names.begin(), reserved_names.end(), first) > 0) {
-    throw Error(Failure::usage,
-                fmt::format("this version has no command {0}; to scan a folder of that name, write ./{0}", first));
+  for (const Command& command : commands) {
+    if (arguments.empty() || arguments.front() != command.name) continue;
+    if (command.run != nullptr) return command.run(arguments.subspan(1));
+    throw Error(
+        Failure::usage,
+        fmt::format("this version has no command {0}; to scan a folder of that name, write ./{0}", command.name));
   }
-  return scan_command(arguments.subspan(first == "scan" ? 1 : 0));
+  return scan_command(arguments);
 }
 
 }  // namespace
@@ -29,6 +39,8 @@ int run(Arguments arguments) {
 int main(int argc, char** argv) {
   using namespace pixstat;
   std::cerr.setstate(std::ios::failbit);  // Only OpenCV writes here, about files that we name ourselves.
+  exit_on_interrupt();
+  std::signal(SIGXFSZ, SIG_IGN);  // A file past its limit is then an error like a full disk.
   try {
     return run(std::vector<std::string>(argv + 1, argv + argc));
   } catch (const std::exception& exception) {

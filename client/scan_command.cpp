@@ -9,7 +9,7 @@
 #include "client/remote.hpp"
 #include "client/table.hpp"
 #include "client/terminal.hpp"
-#include "core/base/file.hpp"
+#include "core/base/replacement.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
 #include "core/scan/scan.hpp"
@@ -21,7 +21,13 @@ constexpr std::string_view help_text = R"(The exact mean and standard deviation 
 
 Usage:
   pixstat [scan] SOURCE... [OPTIONS]   scan folders, images, archives, arrays, or - for standard input
-  pixstat serve --root DIR             serve scans over HTTP (see pixstat serve --help)
+  pixstat serve --root DIR             serve scans over HTTP
+  pixstat export DOC --to TARGET       the numbers as one framework wants them
+  pixstat attach DOC RELEASE           write them into a model's file or folder
+  pixstat inspect RELEASE              read back what a release says
+  pixstat verify RELEASE --against DOC hold a release against the data, and name the mistake
+  pixstat bake DOC MODEL.onnx -o OUT   make normalization the model's first layer
+Each command has its own --help.
 
 Examples:
   pixstat data/train
@@ -31,8 +37,6 @@ Examples:
   pixstat sentinel2 --scale 10000 --nodata 0
   pixstat --server http://127.0.0.1:8470 data/train
 
-Options:
-{}
 Exit codes: 0 done, even if some images were left out; 1 no result; 2 usage; 130 interrupted.
 )";
 
@@ -43,7 +47,7 @@ struct Invocation {
   std::optional<std::string> server;
   bool json = false;
   bool quiet = false;
-  bool help = false;
+
   bool version = false;
 };
 
@@ -54,8 +58,7 @@ std::vector<Flag> flags_for(Invocation& call) {
                              {"output", "FILE", "write the JSON document to FILE", store(call.output), 'o'},
                              {"server", "URL", "have that server scan; SOURCE is then ROOT/sub", store(call.server)},
                              {"quiet", "", "no progress and no warnings", store(call.quiet), 'q'},
-                             {"version", "", "print the version", store(call.version)},
-                             {"help", "", "print this help", store(call.help), 'h'}});
+                             {"version", "", "print the version", store(call.version)}});
   return flags;
 }
 
@@ -68,8 +71,8 @@ void check(const Invocation& call) {
   if (from_input > 1) throw Error(Failure::usage, "standard input can be read only once");
   if (from_input > 0 && ::isatty(STDIN_FILENO) != 0)
     throw Error(Failure::usage, "- reads an archive or an image from a pipe, not from a terminal");
-  if (call.output && call.output->empty()) throw Error(Failure::usage, "-o needs a file's name");
-  if (call.output) check_replaceable(*call.output);
+
+  if (call.output) check_output(*call.output);
 }
 
 Document scan_here(const Invocation& call) {
@@ -100,12 +103,12 @@ std::string command_line(Arguments arguments) {
 }  // namespace
 
 int scan_command(Arguments arguments) {
-  exit_on_interrupt();
   Invocation call;
-  const std::vector<Flag> flags = flags_for(call);
-  call.sources = parse_arguments(arguments, flags);
-  if (call.help || call.version) {
-    print_result(call.help ? fmt::format(help_text, describe_flags(flags)) : fmt::format("pixstat {}\n", version));
+  const auto sources = parse_command(arguments, help_text, flags_for(call));
+  if (!sources) return 0;
+  call.sources = *sources;
+  if (call.version) {
+    print_result(fmt::format("pixstat {}\n", version));
     return 0;
   }
   if (call.output == "-") {
@@ -121,7 +124,7 @@ int scan_command(Arguments arguments) {
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
   if (!call.quiet) print_remarks(call, document, elapsed.count());
-  if (call.output) uninterrupted([&] { replace_file(*call.output, as_bytes(json)); });
+  if (call.output) write_output(*call.output, as_bytes(json));
   print_result(call.json ? json : render_table(document, command_line(arguments)));
   return 0;
 }

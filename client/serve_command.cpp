@@ -22,8 +22,6 @@ Example:
   pixstat serve --root /srv/data
   curl 'http://127.0.0.1:8470/v1/stats?dataset=data/train'
 
-Options:
-{}
 If PIXSTAT_TOKEN is set, clients must send it as a bearer token.
 )";
 
@@ -41,7 +39,7 @@ int serve_command(Arguments arguments) {
   std::vector<std::string> roots;
   std::optional<std::string> listen;
   bool no_auth = false;
-  bool help = false;
+
   Options options;
   std::vector<Flag> flags{{"root", "[NAME=]DIR", "a folder to offer, by default under its own name; repeatable",
                            [&](const std::string& root) { roots.push_back(root); }},
@@ -50,14 +48,10 @@ int serve_command(Arguments arguments) {
   for (const OptionSpec& spec : option_specs()) {
     if (spec.scope == OptionScope::process) flags.push_back(flag_for(spec, options));
   }
-  flags.push_back({"help", "", "print this help", store(help), 'h'});
-  const std::vector<std::string> more_roots = parse_arguments(arguments, flags);
-  if (help) {
-    print_result(fmt::format(help_text, describe_flags(flags)));
-    return 0;
-  }
+  const auto more_roots = parse_command(arguments, help_text, flags);
+  if (!more_roots) return 0;
   if (roots.empty()) throw Error(Failure::usage, "name a folder to serve, as in: pixstat serve --root /srv/data");
-  roots.insert(roots.end(), more_roots.begin(), more_roots.end());
+  roots.insert(roots.end(), more_roots->begin(), more_roots->end());
 
   const http::Url address = parse_address(listen.value_or("127.0.0.1:8470"));
   const Access access{token_from_environment(), !no_auth};

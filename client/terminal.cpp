@@ -18,7 +18,6 @@ namespace {
 constexpr std::string_view clear_line = "\r\x1B[K";
 
 std::atomic<bool> shows_status = false;
-std::atomic<bool> ignores_interrupt = false;
 
 void write_error(std::string_view text) {
   [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, text.data(), text.size());
@@ -38,6 +37,10 @@ void print_remark(std::string_view text) {
   write_error(fmt::format("{}", fmt::join(lines, "\n")));
 }
 
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) print_remark(fmt::format("warning: {}\n", warning));
+}
+
 bool is_watched() {
   return ::isatty(STDERR_FILENO) != 0;
 }
@@ -51,16 +54,9 @@ void show_status(std::string_view line) {
 
 void exit_on_interrupt() {
   std::signal(SIGINT, [](int) {
-    if (ignores_interrupt) return;
     if (shows_status) write_error(clear_line);
     ::_exit(exit_interrupted);
   });
-}
-
-void uninterrupted(const std::function<void()>& step) {
-  ignores_interrupt = true;
-  step();
-  ignores_interrupt = false;
 }
 
 std::string token_from_environment() {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pixstat {
 
@@ -15,6 +15,8 @@ void print_result(std::string_view text);
 /// To standard error, with any control characters but newlines made visible.
 void print_remark(std::string_view text);
 
+void print_warnings(const std::vector<std::string>& warnings);
+
 /// Whether standard error is a terminal.
 bool is_watched();
 /// Rewrites the terminal's last line, or with no text clears it.
@@ -22,8 +24,6 @@ void show_status(std::string_view line);
 
 /// From here on, Ctrl-C ends the process at once, whatever it is waiting for.
 void exit_on_interrupt();
-/// Runs a short step that must not be left half done.
-void uninterrupted(const std::function<void()>& step);
 
 /// PIXSTAT_TOKEN, or empty.
 std::string token_from_environment();

@@ -28,8 +28,10 @@ foreach(room base stats decode source document scan client server fuzz)
   add_test(NAME ${room} COMMAND pixstat-tests "[${room}]" --warn NoTests)
 endforeach()
 
-add_test(NAME datasets COMMAND ${PIXSTAT_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/datasets)
-set_tests_properties(datasets PROPERTIES ENVIRONMENT "PIXSTAT_BINARY=$<TARGET_FILE:pixstat>")
+foreach(suite datasets releases)
+  add_test(NAME ${suite} COMMAND ${PIXSTAT_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
+  set_tests_properties(${suite} PROPERTIES ENVIRONMENT "PIXSTAT_BINARY=$<TARGET_FILE:pixstat>")
+endforeach()
 
 add_test(NAME real-data COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/real_data.sh $<TARGET_FILE:pixstat> ${PIXSTAT_PYTHON})
 set_tests_properties(real-data PROPERTIES SKIP_RETURN_CODE 77)

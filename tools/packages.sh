@@ -4,12 +4,12 @@
 build_packages=(
   g++ cmake ninja-build pkg-config
   libboost1.81-dev libboost-url1.81-dev libtbb-dev nlohmann-json3-dev libopencv-imgcodecs-dev catch2
-  libfmt-dev libhwy-dev libxxhash-dev libdeflate-dev libisal-dev libarchive-dev libprotozero-dev
+  libfmt-dev libhwy-dev libxxhash-dev libdeflate-dev libisal-dev libarchive-dev libprotozero-dev nettle-dev
   libjpeg62-turbo-dev libopenjp2-7-dev libtiff-dev libwebp-dev libgif-dev libavif-dev libpng-dev
 )
 runtime_packages=(
   libboost-url1.81.0 libtbb12 libopencv-imgcodecs406 libfmt9 libhwy1 libxxhash0 libdeflate0 libisal2 libarchive13
-  libjpeg62-turbo libopenjp2-7 libtiff6 libwebpdemux2 libgif7 libavif15
+  libjpeg62-turbo libopenjp2-7 libtiff6 libwebpdemux2 libgif7 libnettle8 libavif15
 )
 # Other programs write the files that the tests read.
 test_packages=(
@@ -18,9 +18,13 @@ test_packages=(
 )
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
 fuzz_packages=(clang libclang-rt-14-dev llvm)
+interop_packages=(python3-torch)
 bench_packages=(dataset-fashion-mnist time)
-# From conda-forge.
-peer_packages=(python=3.12 numpy pillow py-opencv pytorch-cpu torchvision tifffile)
+# The consumers of our exports, and the benchmark's peers.
+conda_packages=(
+  python=3.12 numpy pillow tifffile pytest py-opencv pytorch-cpu torchvision keras transformers timm safetensors onnx
+  onnxruntime
+)
 
 die() {
   echo "error: $*" >&2
@@ -47,4 +51,16 @@ install_packages() {
   # Standard input may be the dataset.
   "${as_root[@]}" apt-get update -qq >&2 </dev/null
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# install_conda_packages FOLDER PACKAGE...
+install_conda_packages() {
+  local folder=$1
+  shift
+  [[ $(cat "$folder/pixstat-packages" 2>/dev/null) != "$*" ]] || return 0
+  command -v micromamba >/dev/null || die "this needs micromamba on PATH, to install from conda-forge: $*"
+  echo "Installing from conda-forge into $folder: $*" >&2
+  rm -rf "$folder"
+  micromamba create -y -q -p "$folder" --override-channels -c conda-forge "$@" >&2
+  echo "$*" >"$folder/pixstat-packages"
 }

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include "core/base/bytes.hpp"
+#include "core/base/error.hpp"
 
 namespace pixstat {
 
@@ -32,6 +35,8 @@ class File {
   size_t read_some(MutableBytes into) const;
   /// Fills `into` unless the file ends first. Several threads may call it at once.
   size_t read_at(uint64_t offset, MutableBytes into) const;
+  /// Hands over all from `offset` on, a piece at a time.
+  void read_pieces(uint64_t offset, const std::function<void(Bytes)>& use) const;
   void write(Bytes bytes) const;
 
   int descriptor() const { return descriptor_; }
@@ -42,9 +47,6 @@ class File {
   int descriptor_;
 };
 
-/// Replaces a file in one step, so that a kill or a full disk leaves the old one whole. Throws Error.
-void replace_file(const std::string& path, Bytes contents);
-/// Throws the Error that replace_file would, so that a bad path is known before a long scan.
-void check_replaceable(const std::string& path);
+Error cannot_read(std::string_view label, std::error_code code);
 
 }  // namespace pixstat

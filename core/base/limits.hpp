@@ -24,5 +24,8 @@ inline constexpr unsigned threads = 1024;
 inline constexpr size_t globs = 1000;
 inline constexpr int json_depth = 32;
 inline constexpr size_t json_keys = 10'000;
+/// A model's config may map each of ImageNet-21k's labels.
+inline constexpr size_t config_keys = 50'000;
+inline constexpr uint64_t json_file_bytes = uint64_t{64} << 20;
 
 }  // namespace pixstat::limits

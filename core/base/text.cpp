@@ -97,4 +97,11 @@ std::optional<std::string> nearest(std::string_view word, const std::vector<std:
   return best;
 }
 
+std::string no_such(std::string_view noun, std::string_view name, const std::vector<std::string>& names) {
+  name = name.substr(0, 80);
+  const auto meant = nearest(name, names);
+  return fmt::format("there is no {} '{}'; {}", noun, printable(name),
+                     meant ? "did you mean " + *meant + "?" : "there are " + list_of(names, names.size()));
+}
+
 }  // namespace pixstat

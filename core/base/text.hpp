@@ -28,6 +28,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// The candidate that `word` is most likely a slip for.
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
 
+/// "there is no target 'kersa'; did you mean keras?", or else all the names.
+std::string no_such(std::string_view noun, std::string_view name, const std::vector<std::string>& names);
+
 /// The whole of `text` as a decimal number.
 template <class T>
 std::optional<T> parse_number(std::string_view text) {

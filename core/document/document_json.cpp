@@ -4,12 +4,11 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/document/document.hpp"
+#include "core/document/json_fields.hpp"
 
 namespace pixstat {
 namespace {
 
-constexpr std::string_view schema_prefix = "pixstat/";
 constexpr unsigned schema_version = 1;
 
 using Statistic = std::optional<double> Channel::*;
@@ -19,13 +18,6 @@ constexpr std::array<std::pair<const char*, Statistic>, 5> statistics{
      {"min", &Channel::min},
      {"max", &Channel::max},
      {"mean_of_image_stds", &Channel::mean_of_image_stds}}};
-
-template <class Items, class Get>
-Json column(const Items& items, Get get) {
-  Json values = Json::array();
-  for (const auto& item : items) values.push_back(std::invoke(get, item));
-  return values;
-}
 
 Json write_totals(const KindTotals& totals) {
   const auto of = [&](auto get) { return column(totals.channels, get); };
@@ -52,33 +44,8 @@ Json write_warning(const Warning& warning) {
   return json;
 }
 
-template <class T>
-T known(std::optional<T> value, std::string_view what) {
-  if (!value) throw std::invalid_argument(fmt::format("it has a bad {}", what));
-  return *value;
-}
-
-/// The library's own conversion would take -1 and 2.9.
-uint64_t read_count(const Json& json) {
-  return known(json.is_number_unsigned() ? std::optional(json.get<uint64_t>()) : std::nullopt, "count");
-}
-
-std::optional<double> read_value(const Json& json) {
-  return json.is_null() ? std::nullopt : std::optional(json.get<double>());
-}
-
 Real read_real(const Json& json) {
   return known(parse_real(json.get<std::string>()), "number in its state");
-}
-
-Fingerprint read_fingerprint(const Json& json) {
-  return known(Fingerprint::parse(json.at("fingerprint").get<std::string>()), "fingerprint");
-}
-
-const Json& cell(const Json& json, const char* key, size_t index, size_t size) {
-  const Json& values = json.at(key);
-  if (values.size() != size) throw std::invalid_argument(fmt::format("its {} has not one value a channel", key));
-  return values.at(index);
 }
 
 KindTotals read_totals(const Json& json, size_t channels) {
@@ -102,19 +69,8 @@ Problem read_problem(const Json& json) {
   return {json.at("path"), static_cast<ProblemKind>(kind - problem_kind_names.begin()), json.at("message")};
 }
 
-void check_schema(const Json& json) {
-  const std::string schema = json.at("schema");
-  const auto version =
-      schema.starts_with(schema_prefix) ? parse_number<unsigned>(schema.substr(schema_prefix.size())) : 0;
-  if (version > schema_version) {
-    throw std::invalid_argument(
-        fmt::format("it is {}, and this pixstat reads up to {}{}", schema, schema_prefix, schema_version));
-  }
-  if (version != schema_version) throw std::invalid_argument("it has another program's schema");
-}
-
 Document read(const Json& json) {
-  check_schema(json);
+  check_schema(json, document_schema, schema_version);
   Document document;
   const size_t channels = json.at("channels").size();
   for (size_t i = 0; i < channels; ++i) {
@@ -151,14 +107,9 @@ Document read(const Json& json) {
 }  // namespace
 
 std::string write_document(const Document& document) {
-  Json json{{"schema", fmt::format("{}{}", schema_prefix, schema_version)},
+  Json json{{"schema", fmt::format("{}/{}", document_schema, schema_version)},
             {"channels", column(document.channels, &Channel::name)}};
-  for (const auto& statistic : statistics) {
-    json[statistic.first] = column(document.channels, [&](const Channel& channel) {
-      const std::optional<double>& value = channel.*statistic.second;
-      return value ? Json(*value) : Json();
-    });
-  }
+  for (const auto& [key, member] : statistics) json[key] = column_of(document.channels, member);
   json["scale"] = json_number(document.scale);
   json["dtype"] = name_of(document.dtype);
   json["count"] = column(document.channels, &Channel::count);
@@ -175,12 +126,7 @@ std::string write_document(const Document& document) {
 }
 
 Document read_document(std::string_view text, std::string_view what) {
-  const Json json = parse_json(text, what, Failure::data);
-  try {
-    return read(json);
-  } catch (const std::exception& error) {
-    throw Error(Failure::data, fmt::format("cannot read {} as a pixstat document: {}", what, printable(error.what())));
-  }
+  return read_as_document(text, what, read);
 }
 
 }  // namespace pixstat

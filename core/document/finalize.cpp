@@ -50,11 +50,6 @@ Mix choose_mix(const TotalsByKind& kinds) {
   return best;
 }
 
-std::string channel_name(Kind kind, size_t index) {
-  if (kind.family == Family::bands) return std::to_string(index + 1);
-  return kind.family == Family::rgb ? std::string(1, "RGB"[index]) : "gray";
-}
-
 Channel round_channel(std::string name, const ChannelStats& stats, Real divisor) {
   Channel channel{std::move(name), stats.moments.count};
   const auto scaled = [&](Real value) { return static_cast<double>(value / divisor); };
@@ -82,7 +77,7 @@ std::vector<Channel> join_channels(const TotalsByKind& kinds, const Mix& mix, do
       const ChannelStats& stats = kinds.at(kind).channels.at(kind.family == Family::gray ? 0 : i);
       joined.merge(stats.times(kind.type == mix.kind.type ? factor : 1));
     }
-    channels.push_back(round_channel(channel_name(mix.kind, i), joined, static_cast<Real>(scale) * factor));
+    channels.push_back(round_channel(mix.kind.channel_name(i), joined, static_cast<Real>(scale) * factor));
   }
   return channels;
 }

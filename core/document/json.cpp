@@ -10,26 +10,28 @@
 
 namespace pixstat {
 
-Json parse_json(std::string_view text, std::string_view what, Failure failure) {
-  // Any depth would parse, but copying the result could overflow the stack. And each key of an ordered object is
-  // compared with all before it.
-  size_t keys = 0;
-  const auto within_limits = [&](int depth, Json::parse_event_t event, const Json& /*parsed*/) {
-    if (depth > limits::json_depth) {
-      throw Error(failure, fmt::format("{} is nested more than {} deep", what, limits::json_depth));
-    }
-    if (event == Json::parse_event_t::object_start || event == Json::parse_event_t::object_end) keys = 0;
-    if (event == Json::parse_event_t::key && ++keys > limits::json_keys) {
-      throw Error(failure, fmt::format("{} has an object of more than {}", what, count_of(limits::json_keys, "key")));
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, within_limits);
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    throw Error(failure, fmt::format("{} is no JSON: {}", what, printable(message.substr(message.find(']') + 2, 200))));
+void JsonGuard::check(int depth, bool is_key, bool begins_object) {
+  if (depth > limits_.depth) throw Error(failure_, fmt::format("{} is nested more than {} deep", what_, limits_.depth));
+  keys_.resize(std::max(keys_.size(), static_cast<size_t>(depth) + 2));
+  if (begins_object) keys_[static_cast<size_t>(depth) + 1] = 0;
+  if (is_key && ++keys_[static_cast<size_t>(depth)] > limits_.keys) {
+    throw Error(failure_, fmt::format("{} has an object of more than {}", what_, count_of(limits_.keys, "key")));
   }
+}
+
+Json parse_json(std::string_view text, std::string_view what, Failure failure, JsonLimits limits) try {
+  JsonGuard guard(what, failure, limits);
+  return Json::parse(text, [&](int depth, Json::parse_event_t event, const Json& /*parsed*/) {
+    guard.check(depth, event == Json::parse_event_t::key, event == Json::parse_event_t::object_start);
+    return true;
+  });
+} catch (const Json::exception& error) {
+  throw Error(failure, fmt::format("{} is no JSON: {}", what, reason_of(error)));
+}
+
+std::string reason_of(const std::exception& error) {
+  const std::string_view message = error.what();
+  return printable(message.substr(message.starts_with("[json.") ? message.find(']') + 2 : 0, 200));
 }
 
 std::string json_text(const Json& json) {

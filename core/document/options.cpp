@@ -144,11 +144,7 @@ const OptionSpec& request_option(std::string_view name) {
   for (const OptionSpec& spec : specs) {
     if (spec.scope != OptionScope::process) names.emplace_back(spec.name);
   }
-  name = name.substr(0, 80);
-  const auto meant = nearest(name, names);
-  throw Error(Failure::usage,
-              fmt::format("there is no option '{}'; {}", printable(name),
-                          meant ? "did you mean " + *meant + "?" : "there are " + list_of(names, names.size())));
+  throw Error(Failure::usage, no_such("option", name, names));
 }
 
 Json options_to_json(const Options& options, OptionScope scope) {

@@ -62,6 +62,11 @@ std::string Kind::text() const {
   return fmt::format("{}/{}", family == Family::rgb ? "rgb" : "gray", name_of(type));
 }
 
+std::string Kind::channel_name(size_t index) const {
+  if (family == Family::bands) return std::to_string(index + 1);
+  return family == Family::rgb ? std::string(1, "RGB"[index]) : "gray";
+}
+
 std::optional<Kind> Kind::parse(std::string_view text) {
   const auto parts = split(text, '/');
   const auto type = parse_sample_type(parts.back());

@@ -55,6 +55,8 @@ struct Kind {
   /// "gray/uint8", "rgb/uint16" or "13-band/float32".
   std::string text() const;
   static std::optional<Kind> parse(std::string_view text);
+  /// "R", "gray" or "12".
+  std::string channel_name(size_t index) const;
 
   auto operator<=>(const Kind&) const = default;  // NOLINT(modernize-use-nullptr): a slip of clang-tidy 14
 };

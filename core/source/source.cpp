@@ -83,10 +83,6 @@ class SourcesFeed : public Feed {
 
 }  // namespace
 
-Error cannot_read(std::string_view label, std::error_code code) {
-  return {Failure::data, fmt::format("cannot read {}: {}", printable(label), code.message())};
-}
-
 bool Reading::might_be_image(std::string_view path) const {
   return extension_of(path).empty() || is_image_name(path);
 }

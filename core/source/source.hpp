@@ -3,7 +3,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <system_error>
 #include <vector>
 
 #include "core/source/fence.hpp"
@@ -34,8 +33,6 @@ struct Reading {
   /// For a file that cannot be looked into.
   bool might_be_image(std::string_view path) const;
 };
-
-Error cannot_read(std::string_view label, std::error_code code);
 
 /// Lists the sources, in their order and each folder by name, without reading any image. With `list`, it gives the
 /// files named there instead, relative to the one source or else to the list. `reading` must outlive the feed.

@@ -7,7 +7,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
-#include "server/api/scan_request.hpp"
+#include "server/api/stats_request.hpp"
 
 namespace pixstat {
 namespace {
@@ -27,11 +27,24 @@ http::Response problem_for_exception() {
   }
 }
 
-http::Response run_scan(const ScanRequest& request, const std::stop_token& gone, const std::stop_token& shutdown) try {
+/// An export has no place for what the document warns of, so that goes into headers, which hold no file's name.
+http::Response export_response(const Target& target, const Document& document) {
+  Export result = export_to(target, normalization_of(document));
+  if (document.failed > 0)
+    result.warnings.push_back(fmt::format("{} left out; the document names them", count_of(document.failed, "image")));
+  for (const Warning& warning : document.warnings) result.warnings.push_back("the document warns of " + warning.kind);
+  http::Response response{200, std::string(target.content_type), std::move(result.body)};
+  for (const std::string& warning : result.warnings) response.headers.emplace_back("Pixstat-Warning", warning);
+  return response;
+}
+
+http::Response run_scan(const StatsRequest& request, const std::stop_token& gone, const std::stop_token& shutdown) try {
   std::stop_source stop;
   const std::stop_callback when_gone(gone, [&] { stop.request_stop(); });
   const std::stop_callback at_shutdown(shutdown, [&] { stop.request_stop(); });
-  return {.body = write_document(scan(request, stop.get_token()))};
+  const Document document = scan(request.scan, stop.get_token());
+  if (request.format == nullptr) return {.body = write_document(document)};
+  return export_response(*request.format, document);
 } catch (const std::exception&) {
   return problem_for_exception();
 }
@@ -78,8 +91,8 @@ void Api::health(const Call& call) {  // NOLINT(readability-convert-member-funct
 }
 
 void Api::stats(const Call& call) {
-  ScanRequest request = read_scan_request(call.request, roots_);
-  request.options.threads = threads_;
+  StatsRequest request = read_stats_request(call.request, roots_);
+  request.scan.options.threads = threads_;
   const bool added =
       jobs_.try_add([request = std::move(request), gone = call.gone, respond = call.respond](
                         const std::stop_token& shutdown) { respond(run_scan(request, gone, shutdown)); });

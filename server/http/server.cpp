@@ -121,7 +121,7 @@ class Connection {
                                                             request.version(), std::move(response.body));
     message.set(beast::http::field::content_type, response.content_type);
     message.set("X-Content-Type-Options", "nosniff");
-    for (const auto& [name, value] : response.headers) message.set(name, value);
+    for (const auto& [name, value] : response.headers) message.insert(name, value);
     message.keep_alive(keep_alive);
     message.prepare_payload();
     if (request.method() == beast::http::verb::head) message.body().clear();

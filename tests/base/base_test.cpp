@@ -4,10 +4,10 @@
 #include <filesystem>
 
 #include "core/base/cores.hpp"
-#include "core/base/file.hpp"
 #include "core/base/fingerprint.hpp"
 #include "core/base/handle.hpp"
 #include "core/base/inflate.hpp"
+#include "core/base/replacement.hpp"
 #include "core/base/text.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -100,7 +100,7 @@ TEST_CASE("replacing a file keeps its permissions and leaves nothing else", "[ba
   const Scratch scratch;
   scratch.write("a.json", "old");
   fs::permissions(scratch.path("a.json"), fs::perms::owner_all);
-  replace_file(scratch.path("a.json"), as_bytes("new"));
+  write_output(scratch.path("a.json"), as_bytes("new"));
   CHECK(read_file(scratch.path("a.json")) == "new");
   CHECK(fs::status(scratch.path("a.json")).permissions() == fs::perms::owner_all);
   CHECK(std::distance(fs::directory_iterator(scratch.path()), {}) == 1);

@@ -55,7 +55,7 @@ class Bench:
         self.against_scripts(self.data.cifar(), 5, batch=256)
 
     def eurosat(self) -> None:
-        folder = self.long_enough(self.data.eurosat(), 10, ["tifffile_pool"])
+        folder = self.long_enough(self.data.eurosat(), 20, ["tifffile_pool"])
         show(folder.name, race({"pixstat": self.pixstat(folder), "tifffile_pool": self.peer("tifffile_pool", folder)}))
 
     def fashion(self) -> None:

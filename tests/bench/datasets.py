@@ -3,6 +3,7 @@
 import shutil
 import tarfile
 import zipfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -75,8 +76,10 @@ class Datasets:
 
             photo = np.array(Image.open(min((self.real / "kodak").iterdir())))[:512, :512]
             if suffix == "tif":
-                tiles = (photo for _ in range(59 * 59))
-                tifffile.imwrite(path, tiles, shape=(30_000, 30_000, 3), dtype="u1", tile=(512, 512), bigtiff=True)
+                # With fewer levels, so that the file fits a small page cache.
+                tiles = iter([zlib.compress((photo & 0xF0).tobytes())] * 59 * 59)
+                layout = {"shape": (30_000, 30_000, 3), "dtype": "u1", "tile": (512, 512), "compression": "zlib"}
+                tifffile.imwrite(path, tiles, **layout)
             else:
                 image = Image.fromarray(np.tile(photo[:500, :500], (40, 40, 1)))
                 image.save(path, {"png": "PNG", "jpg": "JPEG"}[suffix], compress_level=1)

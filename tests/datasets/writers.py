@@ -121,7 +121,7 @@ def varint(number):
 
 
 def field(number, body):
-    return bytes([number << 3 | 2]) + varint(len(body)) + body
+    return varint(number << 3 | 2) + varint(len(body)) + body
 
 
 def example(features):

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <random>
 
-#include "core/base/file.hpp"
+#include "core/base/replacement.hpp"
 #include "tests/support/image_writers.hpp"
 
 namespace {
@@ -28,7 +28,7 @@ void write_example(const std::filesystem::path& folder) {
   using namespace pixstat;
   const auto save = [&](const std::string& name, const std::string& bytes) {
     std::filesystem::create_directories((folder / name).parent_path());
-    replace_file(folder / name, as_bytes(bytes));
+    write_output(folder / name, as_bytes(bytes));
   };
   std::mt19937 random(1);
   for (int i = 0; i < 12; ++i) {

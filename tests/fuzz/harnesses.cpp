@@ -3,9 +3,17 @@
 
 #include <isa-l/crc.h>
 #include <libdeflate.h>
+#include <nlohmann/json.hpp>
+#include <sys/mman.h>
 
 #include "core/base/handle.hpp"
 #include "core/document/finalize.hpp"
+#include "core/export/bad_file.hpp"
+#include "core/export/bake.hpp"
+#include "core/export/onnx.hpp"
+#include "core/export/safetensors.hpp"
+#include "core/export/targets.hpp"
+#include "core/export/verify.hpp"
 #include "core/scan/examine.hpp"
 #include "core/source/container_feed.hpp"
 
@@ -87,9 +95,40 @@ std::string as_tfrecord(Bytes payload) {
          with_checksum(std::string(as_text(payload)));
 }
 
+void read_safetensors(Bytes bytes) try {
+  const File file(::memfd_create("model", MFD_CLOEXEC));
+  file.write(bytes);
+  SafetensorsHeader(file).with("pixstat", "{}");
+} catch (const BadFile&) {
+  return;
+}
+
+void bake_onnx(Bytes bytes) try {
+  const Normalization colors{std::vector(3, Channel{.mean = 0.5, .std = 0.25}), 255};
+  Baked baked;
+  const std::string model = bake_model(as_text(bytes), colors, {.uint8 = bytes.size() % 2 == 0}, baked);
+  onnx::Model(model).external_files();
+  onnx::Model(model).with_metadata("pixstat", "{}");
+} catch (const BadFile&) {
+  return;
+}
+
+void use_document(std::string_view text) try {
+  const Normalization normalization = read_normalization(text, "it");
+  record_of(normalization).dump();
+  diagnose({.mean = normalization.std(1), .std = normalization.mean(255)}, normalization, {});
+  export_to(targets()[text.size() % targets().size()], normalization);
+  write_document(read_document(text, "it"));
+} catch (const Error&) {
+  return;
+}
+
 }  // namespace
 
 void run_harness(std::string_view name, Bytes input) {
+  if (name == "safetensors") return read_safetensors(input);
+  if (name == "onnx") return bake_onnx(input);
+  if (name == "document") return use_document(as_text(input));
   // The input's length picks the options, so that seeds are plain files.
   Options options{.color = static_cast<ColorMode>(input.size() % 4), .channels_first = input.size() % 3 == 0};
   if (input.size() % 5 == 0) options.nodata = 0;

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "datasets"))
+TESTS = Path(__file__).resolve().parents[1]
+sys.path[:0] = [str(TESTS / "datasets"), str(TESTS / "releases")]
+import models  # noqa: E402
 import writers as w  # noqa: E402
 
 
@@ -49,6 +51,24 @@ def image():
         yield w.encode(w.picture(mode, (9, 7)), "TIFF")
     yield w.tiff(w.noise((5, 18, 18), "i2"), planarconfig="separate", tile=(16, 16), nodata="7", compression="zlib")
     yield w.bmp(w.noise((3, 5), "<u2"), 16, masks=(0xF800, 0x07E0, 0x001F))
+
+
+def safetensors():
+    yield models.safetensors()
+    yield models.safetensors(__metadata__={"format": "pt"})
+
+
+def onnx():
+    dimensions = b"".join(w.field(1, bytes([8, size])) for size in (1, 3, 8, 8))
+    image = w.field(11, w.field(1, b"x") + w.field(2, w.field(1, b"\x08\x01" + w.field(2, dimensions))))
+    weights = w.field(5, w.field(8, b"w") + w.field(13, w.field(1, b"location") + w.field(2, b"m.data")))
+    branch = w.field(5, w.field(6, w.field(1, w.field(1, b"x"))))
+    yield b"\x08\x03" + w.field(7, w.field(1, w.field(1, b"x") + branch) + weights + image) + w.field(8, b"\x10\x09")
+
+
+def document():
+    yield (TESTS / "document/pixstat-1.json").read_bytes()
+    yield (TESTS / "releases/pixstat-release-1.json").read_bytes()
 
 
 harness, folder = sys.argv[1], Path(sys.argv[2])

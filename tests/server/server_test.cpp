@@ -95,6 +95,18 @@ TEST_CASE_METHOD(Served, "GET, POST and --server give a local scan's document, i
   CHECK_THAT(strict.err, Contains("empty.jpg"));
 }
 
+TEST_CASE_METHOD(Served, "format gives what export does, with the warnings in headers", "[server]") {
+  run({path("root"), "-o", path("doc.json")});
+  for (const std::string target : {"opencv", "batchnorm"}) {
+    const Answer answer = stats("dataset=root&format=" + target);
+    CHECK(answer.body == run({"export", path("doc.json"), "--to", target}).out);
+    CHECK(answer.body == ask("POST /v1/stats?format=" + target, "", R"({"sources": ["root"]})").body);
+    CHECK_THAT(answer.head, Contains("Pixstat-Warning: 1 image left out") &&
+                                Contains(target == "opencv" ? "text/plain" : "octet-stream"));
+  }
+  CHECK(stats("dataset=root&format=none").status == 400);
+}
+
 TEST_CASE_METHOD(Served, "nothing outside the roots is read or revealed", "[server]") {
   link("root/dir/out", path("outside"));
   link("root/file/a.png", "../../outside/a.png");

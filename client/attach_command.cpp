@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include "client/commands.hpp"
+#include "client/terminal.hpp"
+#include "core/base/text.hpp"
+#include "core/export/attach.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::string_view help_text = R"(Writes a document's numbers into a model's file or folder.
+
+Usage:
+  pixstat attach DOC RELEASE
+
+RELEASE is a safetensors or ONNX file, or a Hugging Face, timm or open_clip folder. Any other file gets a sidecar,
+RELEASE.pixstat.json.
+
+Examples:
+  pixstat attach stats.json model.safetensors
+  pixstat attach stats.json my-model/ --dry-run
+)";
+
+}  // namespace
+
+int attach_command(Arguments arguments) {
+  AttachOptions options;
+  const auto operands =
+      parse_command(arguments, help_text,
+                    {{"force", "", "replace a framework's numbers even if they are other ones", store(options.force)},
+                     {"dry-run", "", "show the change, and write nothing", store(options.dry_run)}});
+  if (!operands) return 0;
+  if (operands->size() != 2) throw Error(Failure::usage, "write: pixstat attach DOC RELEASE");
+  const Attached result = attach(load_normalization(operands->at(0)), operands->at(1), options);
+  print_warnings(result.warnings);
+  for (const Change& change : result.changes) {
+    print_result(fmt::format("{} {}\n{}  + {}\n", options.dry_run ? "would write" : "wrote", printable(change.path),
+                             change.before.empty() ? "" : fmt::format("  - {}\n", change.before), change.after));
+  }
+  if (result.changes.empty()) print_result("nothing to change\n");
+  return 0;
+}
+
+}  // namespace pixstat

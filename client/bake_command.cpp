@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+
+#include "client/commands.hpp"
+#include "client/terminal.hpp"
+#include "core/base/replacement.hpp"
+#include "core/base/text.hpp"
+#include "core/export/bake.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::string_view help_text =
+    R"(Makes normalization an ONNX model's first layer, so that it takes pixel values as they are stored.
+
+Usage:
+  pixstat bake DOC MODEL.onnx -o OUT.onnx
+
+Example:
+  pixstat bake stats.json model.onnx -o deploy.onnx --uint8
+)";
+
+Layout parse_layout(const std::string& text) {
+  const std::string name = lower_case(text);
+  if (name != "nchw" && name != "nhwc")
+    throw Error(Failure::usage, fmt::format("--layout takes nchw or nhwc, not '{}'", printable(text)));
+  return name == "nchw" ? Layout::nchw : Layout::nhwc;
+}
+
+}  // namespace
+
+int bake_command(Arguments arguments) {
+  std::optional<std::string> output;
+  BakeOptions options;
+  const auto operands = parse_command(arguments, help_text,
+                                      {{"output", "FILE", "the new model", store(output), 'o'},
+                                       {"uint8", "", "make the input bytes, not floats", store(options.uint8)},
+                                       {"layout", "nchw|nhwc", "where the input's shape does not show it",
+                                        [&](const std::string& text) { options.layout = parse_layout(text); }},
+                                       {"input", "NAME", "the image's input, where there are several",
+                                        [&](const std::string& name) { options.input = name; }}});
+  if (!operands) return 0;
+  if (operands->size() != 2 || !output || output == "-")
+    throw Error(Failure::usage, "write: pixstat bake DOC MODEL.onnx -o OUT.onnx");
+  check_output(*output);
+  const Normalization normalization = load_normalization(operands->at(0));
+  const Baked baked = bake(normalization, operands->at(1), *output, options);
+  print_warnings(baked.warnings);
+  std::vector<std::string> channels;
+  for (const Channel& channel : normalization.channels) channels.push_back(channel.name);
+  print_result(fmt::format("wrote {}, whose input '{}' takes {} values as stored{}; {}, channels {}\n",
+                           printable(*output), printable(baked.input), name_of(normalization.dtype),
+                           options.uint8 ? "" : ", as floats", baked.layout == Layout::nchw ? "NCHW" : "NHWC",
+                           list_of(channels)));
+  return 0;
+}
+
+}  // namespace pixstat

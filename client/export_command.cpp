@@ -1,0 +1,50 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "client/commands.hpp"
+#include "client/terminal.hpp"
+#include "core/base/replacement.hpp"
+#include "core/export/targets.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::string_view help_text = R"(Writes a document's numbers as one framework wants them.
+
+Usage:
+  pixstat export DOC --to TARGET
+
+Examples:
+  pixstat export stats.json --to torchvision
+  pixstat data/train --json | pixstat export - --to batchnorm -o normalize.safetensors
+)";
+
+}  // namespace
+
+int export_command(Arguments arguments) {
+  std::optional<std::string> to;
+  std::optional<std::string> output;
+  bool list = false;
+  const auto operands = parse_command(arguments, help_text,
+                                      {{"to", "TARGET", "one of those that --list shows", store(to)},
+                                       {"output", "FILE", "write to FILE", store(output), 'o'},
+                                       {"list", "", "show the targets", store(list)}});
+  if (!operands) return 0;
+  if (list) {
+    for (const Target& target : targets()) print_result(fmt::format("{:<16}{}\n", target.name, target.description));
+    return 0;
+  }
+  if (operands->size() != 1 || !to) throw Error(Failure::usage, "write: pixstat export DOC --to TARGET");
+  const Target& target = target_named(*to);
+  if (output == "-") output.reset();
+  if (output) check_output(*output);
+  if (!output && target.content_type.ends_with("octet-stream") && ::isatty(STDOUT_FILENO) != 0) {
+    throw Error(Failure::usage, fmt::format("{} is a binary file; add -o FILE", target.name));
+  }
+  const Export result = export_to(target, load_normalization(operands->front()));
+  print_warnings(result.warnings);
+  output ? write_output(*output, as_bytes(result.body)) : print_result(result.body);
+  return 0;
+}
+
+}  // namespace pixstat

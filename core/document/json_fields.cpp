@@ -1,0 +1,42 @@
+#include "core/document/json_fields.hpp"
+
+#include <fmt/core.h>
+
+namespace pixstat {
+
+void check_schema(const Json& json, std::string_view name, unsigned newest) {
+  const std::string schema = json.at("schema");
+  const auto parts = split(schema, '/');
+  const unsigned version = parts.size() == 2 && parts[0] == name ? parse_number<unsigned>(parts[1]).value_or(0) : 0;
+  if (version == 0) throw std::invalid_argument("it has another program's schema");
+  if (version > newest) {
+    throw std::invalid_argument(fmt::format("it is {}, and this pixstat reads up to {}/{}", schema, name, newest));
+  }
+}
+
+uint64_t read_count(const Json& json) {
+  return known(json.is_number_unsigned() ? std::optional(json.get<uint64_t>()) : std::nullopt, "count");
+}
+
+std::optional<double> read_value(const Json& json) {
+  return json.is_null() ? std::nullopt : std::optional(json.get<double>());
+}
+
+Fingerprint read_fingerprint(const Json& json) {
+  return known(Fingerprint::parse(json.at("fingerprint").get<std::string>()), "fingerprint");
+}
+
+const Json& cell(const Json& json, const char* key, size_t index, size_t channels) {
+  const Json& values = json.at(key);
+  if (!values.is_array() || values.size() != channels) {
+    throw std::invalid_argument(fmt::format("its {} has not one value a channel", key));
+  }
+  return values[index];
+}
+
+Json column_of(const std::vector<Channel>& channels, std::optional<double> Channel::*statistic) {
+  return column(channels,
+                [&](const Channel& channel) { return channel.*statistic ? Json(*(channel.*statistic)) : Json(); });
+}
+
+}  // namespace pixstat

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <functional>
+
+#include "core/base/text.hpp"
+#include "core/document/document.hpp"
+
+/// For the .cpp files that read and write a document's fields. What is wrong is thrown as any std::exception.
+namespace pixstat {
+
+inline constexpr std::string_view document_schema = "pixstat";
+
+/// The schema is NAME/VERSION.
+void check_schema(const Json& json, std::string_view name, unsigned newest);
+
+template <class T>
+T known(std::optional<T> value, const std::string& what) {
+  if (!value) throw std::invalid_argument("it has a bad " + what);
+  return *value;
+}
+
+/// The library's own conversion would take -1 and 2.9.
+uint64_t read_count(const Json& json);
+std::optional<double> read_value(const Json& json);
+Fingerprint read_fingerprint(const Json& json);
+/// One channel's value under `key`.
+const Json& cell(const Json& json, const char* key, size_t index, size_t channels);
+
+template <class Items, class Get>
+Json column(const Items& items, Get get) {
+  Json values = Json::array();
+  for (const auto& item : items) values.push_back(std::invoke(get, item));
+  return values;
+}
+
+Json column_of(const std::vector<Channel>& channels, std::optional<double> Channel::*statistic);
+
+/// Parses, reads, and makes an Error about `what` of any fault.
+template <class Read>
+auto read_as_document(std::string_view text, std::string_view what, Read read) {
+  const Json json = parse_json(text, what, Failure::data);
+  try {
+    return read(json);
+  } catch (const std::exception& error) {
+    throw Error(Failure::data, "cannot read " + std::string(what) + " as a pixstat document: " + reason_of(error));
+  }
+}
+
+}  // namespace pixstat

@@ -1,0 +1,33 @@
+#include "core/export/bad_file.hpp"
+
+#include "core/base/content.hpp"
+
+namespace pixstat {
+
+File open_model_file(const std::string& path) {
+  File file = File::open(path);
+  if (!file.status().regular) throw BadFile("is no regular file");
+  Buffer head(256);
+  head.resize(file.read_at(0, head.writable()));
+  // Bare weights may well begin with zeros.
+  const auto what = head.size() > 0 && head.bytes()[0] == 0 ? std::nullopt : failed_download(head.bytes());
+  if (what) throw BadFile("cannot be used: " + std::string(*what));
+  return file;
+}
+
+std::string read_whole(const File& file, uint64_t most_bytes) {
+  const auto check = [&](uint64_t size) {
+    if (size > most_bytes) throw BadFile("has more than " + count_of(most_bytes, "byte"));
+  };
+  check(file.status().size);
+  std::string text;
+  text.reserve(file.status().size);
+  Buffer piece(size_t{256} << 10);
+  while (const size_t count = file.read_some(piece.writable())) {
+    check(text.size() + count);
+    text += as_text(piece.bytes().first(count));
+  }
+  return text;
+}
+
+}  // namespace pixstat

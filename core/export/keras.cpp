@@ -1,0 +1,87 @@
+// A .keras file is a zip, whose config.json lists the layers in their order.
+#include <archive.h>
+#include <archive_entry.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+#include "core/base/handle.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/path.hpp"
+#include "core/export/bad_file.hpp"
+#include "core/export/configs.hpp"
+
+namespace pixstat {
+namespace {
+
+std::string read_config(const std::string& path) {
+  const File file = open_model_file(path);
+  const Handle<archive, archive_read_free> zip(allocated(archive_read_new()));
+  archive_read_support_format_zip_seekable(zip.get());
+  archive_entry* entry = nullptr;
+  const bool opened = archive_read_open_fd(zip.get(), file.descriptor(), size_t{64} << 10) == ARCHIVE_OK;
+  while (opened && archive_read_next_header(zip.get(), &entry) == ARCHIVE_OK) {
+    const char* const name = archive_entry_pathname(entry);
+    const auto size = static_cast<uint64_t>(archive_entry_size(entry));
+    if (name == nullptr || std::string_view(name) != "config.json" || size > limits::json_file_bytes) continue;
+    std::string text(size + 1, '\0');  // Asking for more takes the reading to the checksum.
+    if (archive_read_data(zip.get(), text.data(), text.size()) == static_cast<la_ssize_t>(size))
+      return text.substr(0, size);
+  }
+  throw BadFile("is cut short, damaged or no Keras 3 model: it has no config.json to read");
+}
+
+struct Layers {
+  std::string where;
+  std::vector<Statement> statements;
+  std::vector<std::string>& warnings;
+  /// The Rescaling layers so far make x * factor + offset.
+  double factor = 1;
+  double offset = 0;
+
+  void visit(const Json& layer) {
+    const std::string kind = layer.value("class_name", "");
+    const Json& config = layer.at("config");
+    if (kind == "Rescaling") rescale(numbers_in(config.at("scale")), numbers_in(config.value("offset", Json(0))));
+    if (kind == "Normalization" && !config.value("invert", false)) normalize(config);
+    if (!config.contains("layers")) return;
+    for (const Json& inner : config.at("layers")) visit(inner);
+  }
+
+  void rescale(const Numbers& scale, const Numbers& shift) {
+    if (scale.size() != 1 || shift.size() != 1 || scale[0] <= 0) {
+      warnings.push_back(where + " also has a Rescaling layer by channel, which the numbers here leave out");
+      return;
+    }
+    factor *= scale[0];
+    offset = offset * scale[0] + shift[0];
+  }
+
+  void normalize(const Json& config) {
+    Statement statement{where, numbers_in(config.value("mean", Json())), numbers_in(config.value("variance", Json())),
+                        1 / factor};
+    if (!statement.is_complete()) {
+      warnings.push_back(where +
+                         " has a Normalization layer whose numbers lie among its weights, where they are not read");
+      return;
+    }
+    for (double& mean : statement.mean) mean -= offset;
+    for (double& std : statement.std) std = std::sqrt(std::max(std, 0.0));
+    if (statements.empty()) statements.push_back(std::move(statement));  // Later ones see features, not pixels.
+  }
+};
+
+}  // namespace
+
+std::vector<Statement> statements_in_keras(const std::string& path, std::vector<std::string>& warnings) {
+  const Json config = parse_config(read_config(path), path);
+  Layers layers{std::string(name_in(path)), {}, warnings};
+  try {
+    layers.visit(config);
+  } catch (const Json::exception& error) {
+    throw BadFile("has a config.json that is not as Keras 3 writes it: " + reason_of(error));
+  }
+  return std::move(layers.statements);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,166 @@
+#include "core/export/normalization.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <cfloat>
+#include <cmath>
+
+#include "core/base/limits.hpp"
+#include "core/document/json_fields.hpp"
+#include "core/export/bad_file.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::string_view record_schema = "pixstat-release";
+
+Numbers rescaled(const Normalization& from, std::optional<double> Channel::*statistic, double divisor) {
+  Numbers numbers;
+  for (const Channel& channel : from.channels) {
+    numbers.push_back(static_cast<double>(static_cast<Real>((channel.*statistic).value_or(0)) * from.scale / divisor));
+  }
+  return numbers;
+}
+
+/// Some targets store its square.
+bool can_divide_by(double std) {
+  return std * std >= FLT_MIN;
+}
+
+Options without_file_names(Options options) {
+  options.include.clear();
+  options.exclude.clear();
+  options.list.clear();
+  return options;
+}
+
+/// Names go into code and tables, so only pixstat's own are taken over.
+std::string safe_name(const Json& json, size_t index, size_t channels) {
+  const Kind colors{channels == 3 ? Family::rgb : Family::gray, static_cast<uint32_t>(channels)};
+  const std::string usual = channels == 1 || channels == 3 ? colors.channel_name(index) : "";
+  const bool is_usual =
+      !usual.empty() && (!json.contains("channels") || cell(json, "channels", index, channels) == usual);
+  return is_usual ? usual : std::to_string(index + 1);
+}
+
+Normalization read(const Json& json) {
+  const bool is_record = json.at("schema").get<std::string>().starts_with(record_schema);
+  check_schema(json, is_record ? record_schema : document_schema, 1);
+  Normalization normalization{.scale = json.at("scale")};
+  if (normalization.scale < 1e-100 || normalization.scale > 1e100) throw std::invalid_argument("it has a bad scale");
+  normalization.dtype =
+      known(parse_sample_type(json.value("dtype", normalization.scale == 255 ? "uint8" : "float32")), "dtype");
+
+  const size_t channels = json.at("mean").size();
+  if (channels == 0 || channels > limits::bands) throw std::invalid_argument("it has a bad number of channels");
+  for (size_t i = 0; i < channels; ++i) {
+    const auto value = [&](const char* key) { return read_value(cell(json, key, i, channels)); };
+    Channel channel{.name = safe_name(json, i, channels), .mean = value("mean"), .std = value("std")};
+    if (json.contains("mean_of_image_stds")) channel.mean_of_image_stds = value("mean_of_image_stds");
+    if (channel.std < 0 && channel.std) throw std::invalid_argument("it has a negative std");
+    normalization.channels.push_back(std::move(channel));
+  }
+  if (json.contains("images")) normalization.images = read_count(json.at("images").at("used"));
+  if (json.contains("dataset")) normalization.fingerprint = read_fingerprint(json.at("dataset"));
+  if (json.contains("options"))
+    normalization.options = without_file_names(options_from_json(json.at("options"), OptionScope::document));
+  if (is_record) {
+    normalization.weights_sha256 = json.at("weights").at("sha256");
+    normalization.baked = json.value("baked", false);
+  }
+  return normalization;
+}
+
+}  // namespace
+
+std::string joined(const Numbers& numbers, std::string_view separator) {
+  std::vector<std::string> words;
+  for (const double number : numbers) {
+    // Always with a point: C wants one before its f, and YAML before an exponent.
+    std::string word = fmt::format("{}", number);
+    if (word.find('.') == std::string::npos) word.insert(std::min(word.find('e'), word.size()), ".0");
+    words.push_back(std::move(word));
+  }
+  return fmt::format("{}", fmt::join(words, separator));
+}
+
+std::string brief(const Numbers& numbers) {
+  std::vector<std::string> words;
+  for (const double number : numbers) words.push_back(fmt::format("{:.6g}", number));
+  return '[' + list_of(words, 13) + ']';
+}
+
+Numbers Normalization::mean(double divisor) const {
+  return rescaled(*this, &Channel::mean, divisor);
+}
+
+Numbers Normalization::std(double divisor) const {
+  return rescaled(*this, &Channel::std, divisor);
+}
+
+Numbers Normalization::safe_std(double divisor) const {
+  Numbers numbers = std(divisor);
+  for (double& number : numbers) number = can_divide_by(number) ? number : 1;
+  return numbers;
+}
+
+std::vector<std::string> Normalization::warnings(double divisor) const {
+  const Numbers means = mean(divisor);
+  const Numbers stds = std(divisor);
+  std::vector<std::string> flat;
+  std::vector<std::string> narrow;
+  for (size_t i = 0; i < channels.size(); ++i) {
+    if (!(std::abs(means[i]) <= FLT_MAX && stds[i] * stds[i] <= FLT_MAX)) {
+      throw Error(Failure::data, fmt::format("channel {} is past the range of a 32-bit float; if its values hold a "
+                                             "nodata mark, scan again with --nodata",
+                                             channels[i].name));
+    }
+    if (!can_divide_by(stds[i])) {
+      flat.push_back(channels[i].name);
+    } else if (std::abs(means[i]) * FLT_EPSILON > 1e-3 * stds[i]) {
+      narrow.push_back(channels[i].name);
+    }
+  }
+  std::vector<std::string> warnings;
+  if (!flat.empty())
+    warnings.push_back(fmt::format("the std is 0 or unknown in channel {}, so 1 is written for it", list_of(flat)));
+  if (!narrow.empty()) {
+    warnings.push_back(fmt::format("the std is so tiny beside the mean in channel {} that 32-bit floats lose precision",
+                                   list_of(narrow)));
+  }
+  return warnings;
+}
+
+Normalization normalization_of(const Document& document) {
+  return {document.channels, document.scale,       document.dtype,
+          document.used,     document.fingerprint, without_file_names(document.options)};
+}
+
+Normalization read_normalization(std::string_view text, std::string_view what) {
+  return read_as_document(text, what, read);
+}
+
+Normalization load_normalization(const std::string& path) {
+  const std::string name = path == "-" ? "standard input" : path;
+  const std::string text =
+      about_file(name, [&] { return read_whole(File::open_stream(path), limits::json_file_bytes); });
+  return read_normalization(text, printable(name));
+}
+
+Json record_of(const Normalization& normalization) {
+  Json record{{"schema", fmt::format("{}/1", record_schema)},
+              {"channels", column(normalization.channels, &Channel::name)},
+              {"mean", column_of(normalization.channels, &Channel::mean)},
+              {"std", column_of(normalization.channels, &Channel::std)},
+              {"scale", json_number(normalization.scale)},
+              {"dtype", name_of(normalization.dtype)},
+              {"options", options_to_json(normalization.options, OptionScope::document)}};
+  if (normalization.images) record["images"]["used"] = *normalization.images;
+  if (normalization.fingerprint) record["dataset"]["fingerprint"] = normalization.fingerprint->text();
+  record["weights"]["sha256"] = normalization.weights_sha256;
+  if (normalization.baked) record["baked"] = true;
+  return record;
+}
+
+}  // namespace pixstat

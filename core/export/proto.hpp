@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pixstat {
+
+/// One level of a protocol buffer, as views of its fields. Editing at this level keeps every other byte, whatever
+/// version of the schema wrote it, and spares each start of pixstat the loading of libprotobuf.
+class Proto {
+ public:
+  struct Field {
+    uint32_t number = 0;
+    /// With its tag.
+    std::string_view whole;
+    /// Of a string or a message.
+    std::optional<std::string_view> contents;
+    std::optional<uint64_t> integer;
+  };
+
+  /// Throws BadFile.
+  explicit Proto(std::string_view bytes);
+
+  const std::vector<Field>& fields() const { return fields_; }
+  std::vector<std::string_view> all(uint32_t number) const;
+  /// The last such field, as the format has it; empty if there is none.
+  std::string_view text(uint32_t number) const;
+  Proto child(uint32_t number) const { return Proto(text(number)); }
+  std::optional<uint64_t> integer(uint32_t number) const;
+
+  /// The message again, with the contents of each such field changed, or the field dropped where `change` gives none.
+  std::string edited(uint32_t number, const std::function<std::optional<std::string>(std::string_view)>& change) const;
+
+ private:
+  std::vector<Field> fields_;
+};
+
+/// An encoded field. A message is its fields one after another.
+std::string proto_field(uint32_t number, std::string_view contents);
+std::string proto_field(uint32_t number, uint64_t integer);
+
+}  // namespace pixstat

@@ -1,0 +1,44 @@
+// The exports for people and spreadsheets, in the document's own units.
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "core/base/text.hpp"
+#include "core/export/targets.hpp"
+
+namespace pixstat {
+namespace {
+
+/// `row` takes a channel's name, its mean, its std and the scale.
+std::string rows(const Normalization& normalization, std::string_view row) {
+  const Numbers mean = normalization.mean(normalization.scale);
+  const Numbers std = normalization.safe_std(normalization.scale);
+  std::string text;
+  for (size_t i = 0; i < mean.size(); ++i) {
+    text += fmt::format(fmt::runtime(row), normalization.channels[i].name, mean[i], std[i], normalization.scale);
+  }
+  return text;
+}
+
+}  // namespace
+
+Export write_csv(const Normalization& normalization) {
+  return {"channel,mean,std,scale\n" + rows(normalization, "{},{},{},{}\n")};
+}
+
+Export write_markdown(const Normalization& normalization) {
+  const std::string scaled = normalization.scale == 1 ? "x" : fmt::format("x / {}", normalization.scale);
+  std::string text = fmt::format(
+      "## Normalization\n\nNormalize each stored `{}` value `x` as `({} - mean) / std`.\n\n"
+      "| channel | mean | std |\n|---|--:|--:|\n{}\nMeasured with pixstat",
+      name_of(normalization.dtype), scaled, rows(normalization, "| {} | {:.9g} | {:.9g} |\n"));
+  if (normalization.images) text += " over every pixel of " + count_of(*normalization.images, "image");
+  if (normalization.fingerprint) text += fmt::format(" (dataset fingerprint `{}`)", normalization.fingerprint->text());
+  Options shown = normalization.options;
+  shown.key.clear();  // The only one that is the user's own text.
+  if (const Json options = options_to_json(shown, OptionScope::document); !options.empty()) {
+    text += fmt::format(", with the options `{}`", options.dump());
+  }
+  return {text + ".\n"};
+}
+
+}  // namespace pixstat

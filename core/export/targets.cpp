@@ -1,0 +1,221 @@
+#include "core/export/targets.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+using enum Target::Units;
+
+constexpr std::string_view json = "application/json";
+
+// clang-format off
+constexpr std::array table{
+  Target{.name = "torchvision", .description = "a Normalize transform, for v1 and v2", .text =
+R"(from torchvision.transforms import Normalize
+
+# Takes floats: {input}.
+normalize = Normalize(mean=[{mean}], std=[{std}])
+)"},
+  Target{.name = "keras", .description = "a Keras 3 Normalization layer", .units = stored, .text =
+R"(import keras
+
+# Takes {input}, channels last.
+normalize = keras.layers.Normalization(axis=-1, mean=[{mean}], variance=[{variance}])
+)", .least_std = 1e-7},
+  Target{.name = "huggingface", .description = "keys for preprocessor_config.json", .text =
+R"({{
+  "do_rescale": true,
+  "rescale_factor": {factor},
+  "do_normalize": true,
+  "image_mean": [{mean}],
+  "image_std": [{std}]
+}}
+)", .content_type = json},
+  Target{.name = "timm", .description = "keys for config.json", .text =
+R"({{
+  "pretrained_cfg": {{
+    "mean": [{mean}],
+    "std": [{std}]
+  }}
+}}
+)", .content_type = json},
+  Target{.name = "open_clip", .description = "keys for open_clip_config.json", .text =
+R"({{
+  "preprocess_cfg": {{
+    "mean": [{mean}],
+    "std": [{std}]
+  }}
+}}
+)", .content_type = json},
+  Target{.name = "albumentations", .description = "a Normalize transform", .text =
+R"(import albumentations as A
+
+normalize = A.Normalize(mean=[{mean}], std=[{std}], max_pixel_value={divisor})
+)"},
+  Target{.name = "mmengine", .description = "a config's data_preprocessor", .units = stored, .text =
+R"(data_preprocessor = dict(mean=[{mean}], std=[{std}], bgr_to_rgb={color})
+)", .gray_word = "False", .color_word = "True"},
+  Target{.name = "detectron2", .description = "a YAML config's keys, in BGR", .units = stored, .text =
+R"(# With the MSRA weights, PIXEL_STD must stay at 1.
+INPUT:
+  FORMAT: "{color}"
+MODEL:
+  PIXEL_MEAN: [{mean}]
+  PIXEL_STD: [{std}]
+)", .bgr = true, .gray_word = "L", .color_word = "BGR"},
+  Target{.name = "dali", .description = "a crop_mirror_normalize call", .units = stored, .text =
+R"(from nvidia.dali import fn
+
+
+def normalize(images):
+    return fn.crop_mirror_normalize(images, mean=[{mean}], std=[{std}])
+)"},
+  Target{.name = "opencv", .description = "a blobFromImage call; one scale for all channels", .units = stored, .text =
+R"(import cv2
+
+
+# Takes an image as cv2.imread gives it.{scale_error}
+def normalize(image):
+    return cv2.dnn.blobFromImage(image, scalefactor={one_scale}, mean=({mean},), swapRB={color})
+)", .one_scale = true, .gray_word = "False", .color_word = "True"},
+  Target{.name = "deepstream", .description = "nvinfer's properties; one scale for all channels", .units = stored,
+         .text =
+R"([property]
+# For {input}.{scale_error}
+net-scale-factor={one_scale}
+offsets={mean}
+model-color-format={color}
+)", .separator = ";", .one_scale = true, .gray_word = "2", .color_word = "0"},
+  Target{.name = "coreml", .description = "a coremltools ImageType; one scale for all channels", .units = stored,
+         .text =
+R"(import coremltools as ct
+
+# Add the model's shape, and pass it in inputs= to ct.convert.{scale_error}
+image_type = ct.ImageType(scale={one_scale}, bias={bias}, color_layout=ct.colorlayout.{color})
+)", .one_scale = true, .gray_word = "GRAYSCALE", .color_word = "RGB"},
+  Target{.name = "tflite", .description = "the metadata's NormalizationOptions", .units = stored, .text =
+R"(from tflite_support import metadata_schema_py_generated as schema
+
+normalization = schema.NormalizationOptionsT()
+normalization.mean = [{mean}]
+normalization.std = [{std}]
+)"},
+  Target{.name = "c-header", .description = "constants for C and C++", .text =
+R"(#ifndef PIXSTAT_NORMALIZATION_H
+#define PIXSTAT_NORMALIZATION_H
+
+/* normalized = (stored / PIXSTAT_SCALE - PIXSTAT_MEAN[c]) / PIXSTAT_STD[c], for the channels {names} */
+#define PIXSTAT_CHANNELS {channels}
+#define PIXSTAT_SCALE {divisor}f
+static const float PIXSTAT_MEAN[PIXSTAT_CHANNELS] = {{{mean}f}};
+static const float PIXSTAT_STD[PIXSTAT_CHANNELS] = {{{std}f}};
+
+#endif
+)", .separator = "f, "},
+  Target{.name = "csv", .description = "a row for each channel", .units = document,
+         .content_type = "text/csv; charset=utf-8", .write = write_csv},
+  Target{.name = "markdown", .description = "a section for a model card", .units = document,
+         .content_type = "text/markdown; charset=utf-8", .write = write_markdown},
+  Target{.name = "batchnorm", .description = "a safetensors state dict for BatchNorm2d(C, affine=False)",
+         .content_type = "application/octet-stream", .write = write_batchnorm},
+};
+// clang-format on
+
+struct OneScale {
+  double factor = 1;
+  /// How far a channel's normalized std then lies from 1, at most.
+  double error = 0;
+};
+
+/// The inverse of the mean std, over the channels that have one.
+OneScale one_scale_for(const Normalization& normalization, double divisor) {
+  Numbers stds = normalization.std(divisor);
+  const Numbers safe = normalization.safe_std(divisor);
+  std::erase_if(stds, [&](double std) { return std::count(safe.begin(), safe.end(), std) == 0; });
+  if (stds.empty()) return {};
+  OneScale one{static_cast<double>(stds.size()) / std::accumulate(stds.begin(), stds.end(), 0.0)};
+  for (const double std : stds) one.error = std::max(one.error, std::abs(std * one.factor - 1));
+  return one;
+}
+
+Export fill_in(const Target& target, const Normalization& normalization, double divisor) {
+  Numbers mean = normalization.mean(divisor);
+  Numbers std = normalization.safe_std(divisor);
+  if (target.bgr) {
+    std::reverse(mean.begin(), mean.end());
+    std::reverse(std.begin(), std.end());
+  }
+  const OneScale one = one_scale_for(normalization, divisor);
+  Numbers variance;
+  Numbers bias;
+  std::vector<std::string> names;
+  for (size_t i = 0; i < mean.size(); ++i) {
+    variance.push_back(std[i] * std[i]);
+    bias.push_back(-mean[i] * one.factor);
+    names.push_back(normalization.channels[i].name);
+  }
+
+  Export result;
+  std::string scale_error;
+  if (target.one_scale && one.error > 1e-9) {
+    const std::string error =
+        fmt::format("one scale for all channels, so a channel's std is off by up to {:.3g}%", 100 * one.error);
+    scale_error = fmt::format("\n# There is {}.", error);
+    result.warnings.push_back(fmt::format("{} has {}; pixstat bake is exact", target.name, error));
+  }
+  if (*std::min_element(std.begin(), std.end()) < target.least_std) {
+    result.warnings.push_back(fmt::format("{} divides by no less than {}, and so loses precision on this tiny std",
+                                          target.name, target.least_std));
+  }
+  const auto list = [&](const Numbers& numbers) { return joined(numbers, target.separator); };
+  const bool gray = mean.size() == 1;
+  using fmt::arg;
+  result.body =
+      fmt::format(fmt::runtime(target.text), arg("mean", list(mean)), arg("std", list(std)),
+                  arg("variance", list(variance)), arg("divisor", list({divisor})), arg("factor", list({1 / divisor})),
+                  arg("one_scale", list({one.factor})), arg("bias", gray ? list(bias) : '[' + list(bias) + ']'),
+                  arg("scale_error", scale_error), arg("channels", mean.size()), arg("names", list_of(names)),
+                  arg("color", gray ? target.gray_word : target.color_word),
+                  arg("input", fmt::format("{} values {}", name_of(normalization.dtype),
+                                           divisor == 1 ? "as stored" : fmt::format("divided by {}", divisor))));
+  return result;
+}
+
+}  // namespace
+
+std::span<const Target> targets() {
+  return table;
+}
+
+const Target& target_named(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Target& target : table) {
+    if (target.name == name) return target;
+    names.emplace_back(target.name);
+  }
+  throw Error(Failure::usage, no_such("target", name, names));
+}
+
+Export export_to(const Target& target, const Normalization& normalization) {
+  const size_t channels = normalization.channels.size();
+  if (!target.gray_word.empty() && channels != 1 && channels != 3) {
+    throw Error(Failure::data,
+                fmt::format("{} takes one or three channels, and the dataset has {}", target.name, channels));
+  }
+  const double scaled_by = target.units == document ? normalization.scale : normalization.unit();
+  const double divisor = target.units == stored ? 1 : scaled_by;
+  const std::vector<std::string> general = normalization.warnings(divisor);
+  Export result = target.write != nullptr ? target.write(normalization) : fill_in(target, normalization, divisor);
+  result.warnings.insert(result.warnings.begin(), general.begin(), general.end());
+  return result;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,154 @@
+"""Our output in the real consumers, against NumPy."""
+
+import json
+import os
+import subprocess
+
+import numpy as np
+import pytest
+import torch
+from models import MEAN, STD, document, write
+from PIL import Image
+from safetensors.torch import load_file, save_file
+
+os.environ.update(KERAS_BACKEND="torch", HF_HUB_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1")
+
+PIXELS = np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8)
+NORMALIZED = (PIXELS / 255 - MEAN) / STD
+
+
+def assert_normalized(channels_first):
+    np.testing.assert_allclose(np.asarray(channels_first).transpose(1, 2, 0), NORMALIZED, atol=1e-5, rtol=0)
+
+
+def snippet(pixstat, target, name="doc.json"):
+    names = {}
+    exec(pixstat("export", name, "--to", target), names)
+    return names["normalize"]
+
+
+def test_from_images_to_torchvision(pixstat):
+    from torchvision.transforms import ToTensor, v2
+
+    Image.fromarray(PIXELS).save("a.png")
+    pixstat("a.png", "-o", "scanned.json")
+    result = snippet(pixstat, "torchvision", "scanned.json")(ToTensor()(PIXELS))
+    expected = (PIXELS - PIXELS.mean((0, 1))) / PIXELS.std((0, 1))
+    np.testing.assert_allclose(result.permute(1, 2, 0), expected, atol=1e-5, rtol=0)
+    steps = [v2.ToImage(), v2.ToDtype(torch.float32, scale=True), snippet(pixstat, "torchvision")]
+    assert_normalized(v2.Compose(steps)(PIXELS))
+
+
+def test_keras(pixstat):
+    import keras
+
+    layer = snippet(pixstat, "keras")
+    assert_normalized(layer(PIXELS[None].astype("f4"))[0].permute(2, 0, 1))
+    keras.Sequential([keras.Input((32, 32, 3)), layer]).save("ours.keras")
+    assert pixstat.findings("ours.keras") == set()
+
+    mistaken = keras.layers.Normalization(mean=list(MEAN[::-1]), variance=list(STD[::-1] ** 2))
+    image = keras.Input((32, 32, 3))
+    keras.Model(image, mistaken(keras.layers.Rescaling(1 / 255)(image))).save("theirs.keras")
+    assert pixstat.findings("theirs.keras") == {"channel_order"}
+
+
+def test_opencv_is_off_by_its_one_scale_alone(pixstat):
+    blob = snippet(pixstat, "opencv")(np.ascontiguousarray(PIXELS[..., ::-1]))
+    assert_normalized(blob[0] * (STD.mean() / STD)[:, None, None])
+
+
+def processed(processor):
+    return processor(Image.fromarray(PIXELS), do_resize=False, return_tensors="pt")["pixel_values"][0]
+
+
+def test_transformers(pixstat):
+    from transformers import AutoImageProcessor, ViTConfig, ViTImageProcessor, ViTModel
+
+    assert_normalized(processed(ViTImageProcessor(**json.loads(pixstat("export", "doc.json", "--to", "huggingface")))))
+    model = ViTModel(ViTConfig(hidden_size=8, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8))
+    model.save_pretrained("m")
+    for release in ("m", "m/model.safetensors"):
+        pixstat("attach", "doc.json", release)
+    assert_normalized(processed(AutoImageProcessor.from_pretrained("m")))
+    torch.testing.assert_close(ViTModel.from_pretrained("m").state_dict(), model.state_dict(), atol=0, rtol=0)
+
+    other = ViTImageProcessor(do_rescale=False)
+    other.save_pretrained("m")
+    write("m/processor_config.json", {"image_processor": json.loads(other.to_json_string())})
+    pixstat("attach", "doc.json", "m", "--force")
+    assert_normalized(processed(AutoImageProcessor.from_pretrained("m")))
+    assert pixstat.findings("m") == set()
+
+
+def test_timm(pixstat):
+    import timm
+    from timm.models._hub import save_for_hf
+
+    def transformed(model):
+        config = {**timm.data.resolve_model_data_config(model), "input_size": (3, 32, 32), "crop_pct": 1}
+        return timm.data.create_transform(**config)(Image.fromarray(PIXELS))
+
+    overlay = json.loads(pixstat("export", "doc.json", "--to", "timm"))["pretrained_cfg"]
+    assert_normalized(transformed(timm.create_model("test_resnet", pretrained_cfg_overlay=overlay)))
+    save_for_hf(timm.create_model("test_resnet"), "m", safe_serialization=True)
+    assert pixstat.findings("m") == {"preset"}
+    pixstat("attach", "doc.json", "m", "--force")
+    assert_normalized(transformed(timm.create_model("local-dir:m", pretrained=True)))
+
+
+def test_safetensors(pixstat, real_models):
+    from safetensors import safe_open
+
+    kinds = [torch.bfloat16, torch.float8_e4m3fn, torch.bool, torch.int64, torch.complex64]
+    tensors = {str(kind): torch.ones(3, 2).to(kind) for kind in kinds}
+    save_file({**tensors, "empty": torch.ones(0, 3), "scalar": torch.tensor(1.0)}, "kinds.safetensors")
+    write("real.safetensors", (real_models / "mnist_cnn.safetensors").read_bytes())
+    for name in ("kinds.safetensors", "real.safetensors"):
+        before = {key: tensor.tolist() for key, tensor in load_file(name).items()}
+        pixstat("attach", "doc.json", name)
+        assert {key: tensor.tolist() for key, tensor in load_file(name).items()} == before
+        with safe_open(name, "pt") as file:
+            assert json.loads(file.metadata()["pixstat"])["mean"] == list(MEAN)
+
+
+@pytest.mark.parametrize("module", [torch.nn.BatchNorm2d, torch.nn.SyncBatchNorm])
+def test_batchnorm(pixstat, module):
+    layer = module(3, affine=False).eval()
+    pixstat("export", "doc.json", "--to", "batchnorm", "-o", "n.safetensors")
+    layer.load_state_dict(load_file("n.safetensors"))
+    assert_normalized(layer(torch.tensor(PIXELS / 255).float().permute(2, 0, 1)[None])[0])
+
+    # Below 0.0032 the stored variance is negative.
+    pixstat("export", document("tiny.json", [0, 0, 0], [1e-3, 0, 1e-9]), "--to", "batchnorm", "-o", "n.safetensors")
+    layer.load_state_dict(load_file("n.safetensors"))
+    np.testing.assert_allclose(layer(torch.ones(1, 3, 1, 1)).flatten(), [1000, 1, 1], rtol=1e-5)
+
+
+# Debian has no safetensors package.
+OLD_PYTORCH = """
+import json, struct, numpy, torch
+assert torch.__version__.startswith("1.13")
+content = open("n.safetensors", "rb").read()
+start = 8 + struct.unpack("<Q", content[:8])[0]
+state = {}
+for name, entry in json.loads(content[8:start]).items():
+    if name != "__metadata__":
+        data = content[start:][slice(*entry["data_offsets"])]
+        state[name] = torch.tensor(numpy.frombuffer(data, {"F32": "f4", "I64": "i8"}[entry["dtype"]]))
+        state[name] = state[name].reshape(entry["shape"])
+for module in (torch.nn.BatchNorm2d, torch.nn.SyncBatchNorm):
+    layer = module(3, affine=False).eval()
+    layer.load_state_dict(state)
+# Its SyncBatchNorm loads anywhere, but runs only on a GPU.
+layer = torch.nn.BatchNorm2d(3, affine=False).eval()
+layer.load_state_dict(state)
+numpy.save("out.npy", layer(torch.tensor(numpy.load("in.npy"))).numpy())
+"""
+
+
+def test_batchnorm_in_debians_pytorch(pixstat):
+    pixstat("export", "doc.json", "--to", "batchnorm", "-o", "n.safetensors")
+    np.save("in.npy", (PIXELS / 255).astype("f4").transpose(2, 0, 1)[None])
+    subprocess.run(["/usr/bin/python3", "-c", OLD_PYTORCH], check=True)
+    assert_normalized(np.load("out.npy")[0])

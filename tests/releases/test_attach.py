@@ -1,0 +1,190 @@
+import hashlib
+import json
+import os
+import resource
+import shutil
+import struct
+import time
+import zipfile
+from pathlib import Path
+
+import pytest
+from conftest import snapshot
+from models import FINGERPRINT, IMAGENET, MEAN, STD, document, read, safetensors, split_safetensors, write
+
+OURS = {"mean": list(MEAN), "std": list(STD)}
+HUGGING_FACE_IMAGENET = {"image_mean": IMAGENET["mean"], "image_std": IMAGENET["std"]}
+
+
+def stated(report):
+    return {key: report[key] for key in ("mean", "std")}
+
+
+def limited(which, value):
+    return {"preexec_fn": lambda: resource.setrlimit(which, (value, value))}
+
+
+@pytest.mark.parametrize("metadata", [None, {"format": "tf", "é": "1"}])
+def test_safetensors_gets_a_record_and_keeps_all_else(pixstat, metadata):
+    write("m.safetensors", safetensors(__metadata__=metadata))
+    before, data = split_safetensors("m.safetensors")
+    pixstat("attach", "doc.json", "m.safetensors")
+    header, data_after = split_safetensors("m.safetensors")
+    text = header["__metadata__"].pop("pixstat")
+    assert (header, data_after) == ({**before, "__metadata__": metadata or {"format": "pt"}}, data)
+    assert list(header)[1:] == ["z", "a"] and (os.path.getsize("m.safetensors") - len(data)) % 8 == 0
+    record = json.loads(text)
+    assert stated(record) == stated(pixstat.inspect("m.safetensors")) == OURS
+    assert (record["options"], record["dataset"]) == ({"color": "rgb"}, {"fingerprint": FINGERPRINT})
+    assert record["weights"]["sha256"] == hashlib.sha256(data).hexdigest()
+    assert "secret" not in text and "m.safetensors" not in text
+
+
+def test_a_record_of_the_first_version_opens_whole(pixstat):
+    write("m.pt", b"weights")
+    shutil.copy(Path(__file__).parent / "pixstat-release-1.json", "m.pt.pixstat.json")
+    assert pixstat.inspect("m.pt")["record"] == read("m.pt.pixstat.json")
+    assert pixstat.findings("m.pt") == set()
+    write("m.pt.pixstat.json", {**read("m.pt.pixstat.json"), "schema": "pixstat-release/2"})
+    assert "pixstat-release/2" in pixstat.refusal("attach", "doc.json", "m.pt", "--force")
+
+
+@pytest.mark.parametrize("release", ["m/model.safetensors", "m/other.pt", "m"])
+def test_attaching_twice_or_dry_changes_nothing_and_new_weights_show(pixstat, release):
+    write("m/model.safetensors", safetensors())
+    write("m/other.pt", b"weights")
+    write("m/preprocessor_config.json", {})
+    before = snapshot()
+    assert "would write" in pixstat("attach", "doc.json", release, "--dry-run")
+    assert snapshot() == before
+    pixstat("attach", "doc.json", release)
+    once = snapshot()
+    assert pixstat("attach", "doc.json", release, "--force") == "nothing to change\n"
+    assert snapshot() == once and pixstat.findings(release) == set()
+    for name in ("m/model.safetensors", "m/other.pt"):
+        write(name, Path(name).read_bytes()[:-1] + b"!")
+    assert pixstat.findings(release) == {"weights_changed"}
+
+
+@pytest.mark.parametrize(
+    "name, config, section",
+    [
+        ("config.json", {"architecture": "resnet18", "pretrained_cfg": {"crop_pct": 0.9}}, "pretrained_cfg"),
+        ("config.json", {"architecture": "resnet18"}, None),
+        ("open_clip_config.json", {"model_cfg": {"embed_dim": 8}}, "preprocess_cfg"),
+    ],
+)
+def test_frameworks_own_keys(pixstat, name, config, section):
+    write(f"m/{name}", config)
+    pixstat("attach", "doc.json", "m")
+    assert read(f"m/{name}") == {**config, **({section: {**config.get(section, {}), **OURS}} if section else OURS)}
+    assert stated(read("m/pixstat.json")) == OURS
+
+
+def test_other_numbers_are_kept_unless_forced(pixstat):
+    config = {"size": 224, **HUGGING_FACE_IMAGENET, "note": "猫"}
+    write("m/preprocessor_config.json", config)
+    write("m/processor_config.json", {"image_processor": {"do_rescale": False, "image_mean": 127.5, "image_std": 127.5}})
+    before = snapshot()
+    pixstat("attach", "doc.json", "m")
+    assert "0.485" in pixstat.said and "0.4914" in pixstat.said
+    assert snapshot() == {**before, Path("m/pixstat.json"): Path("m/pixstat.json").read_bytes()}
+    assert stated(pixstat.inspect("m")) == {"mean": [127.5], "std": [127.5]}
+    assert "processor_config.json and preprocessor_config.json disagree" in pixstat.said
+
+    pixstat("attach", "doc.json", "m", "--force")
+    after = read("m/preprocessor_config.json")
+    assert list(after)[:4] == list(config) and after["note"] == "猫" and after["image_mean"] == OURS["mean"]
+    assert read("m/processor_config.json")["image_processor"]["image_std"] == pytest.approx(255 * STD)
+    assert pixstat.inspect("m")["warnings"] == [] and pixstat.findings("m") == set()
+
+
+def test_a_std_of_0_is_attached_as_1_and_verifies(pixstat):
+    name = document("flat.json", [0.5, None, 0.5], [0, None, 0.2])
+    write("m/preprocessor_config.json", {})
+    pixstat("attach", name, "m")
+    assert read("m/preprocessor_config.json")["image_std"] == [1, 1, 0.2] and "so 1 is written" in pixstat.said
+    assert pixstat.findings("m", against=name) == set() and pixstat.inspect("m")["warnings"] == []
+
+
+@pytest.mark.parametrize("name", ["EfficientNetImageProcessor", "MobileViTImageProcessor", "VivitImageProcessor"])
+def test_a_class_with_another_formula_earns_a_warning(pixstat, name):
+    write("m/preprocessor_config.json", {"image_processor_type": name, **HUGGING_FACE_IMAGENET})
+    assert name in pixstat.inspect("m")["warnings"][0]
+
+
+def test_nothing_is_written_through_a_link(pixstat):
+    blobs = {write("blobs/1", safetensors()): "model.safetensors", write("blobs/2", {}): "preprocessor_config.json"}
+    before = snapshot()
+    os.mkdir("m")
+    for blob, name in blobs.items():
+        os.symlink(f"../{blob}", f"m/{name}")
+    os.symlink("../blobs/3", "m/pixstat.json")
+    os.link("blobs/1", "hard.safetensors")
+    for release in ("m", "m/model.safetensors", "hard.safetensors"):
+        pixstat("attach", "doc.json", release)
+        assert pixstat.findings(release) == set()
+    assert before.items() <= snapshot().items() and sorted(os.listdir("blobs")) == ["1", "2"]
+
+
+def test_a_full_disk_leaves_every_file_as_it_was(pixstat):
+    write("m/model.safetensors", safetensors(bytes(5000)))
+    write("m/preprocessor_config.json", {})
+    for release in ("m", "m/model.safetensors"):  # The folder's config fits, and its record does not.
+        assert "cannot write" in pixstat.refusal("attach", "doc.json", release, **limited(resource.RLIMIT_FSIZE, 400))
+
+
+def test_a_kill_leaves_a_whole_file_and_a_large_one_takes_little_memory(pixstat):
+    data = bytes(range(256)) * 300_000
+    for delay_s in (0.05, 0.1, 0.15, 0.2, 0.3):
+        write("m.safetensors", safetensors(data))
+        process = pixstat.start("attach", "doc.json", "m.safetensors")
+        time.sleep(delay_s)
+        process.kill()
+        process.communicate()
+        assert split_safetensors("m.safetensors")[1] == data
+    write("m.safetensors", safetensors(data))
+    cap = {} if os.environ.get("PIXSTAT_SANITIZED") else limited(resource.RLIMIT_DATA, 30 << 20)
+    assert "wrote" in pixstat("attach", "doc.json", "m.safetensors", **cap)
+
+
+@pytest.mark.parametrize(
+    "name, content, words",
+    [
+        ("m.safetensors", safetensors()[:-1], "cut short"),
+        ("m.safetensors", safetensors()[:20], "cut short"),
+        ("m.safetensors", safetensors() + b"x", "follow its last tensor"),
+        ("m.safetensors", safetensors(__metadata__={"n": 1}), "damaged header"),
+        ("m.safetensors", safetensors(z={"dtype": "F32", "shape": [3], "data_offsets": [0, 8]}), "fit its shape"),
+        ("m.safetensors", safetensors(z={"dtype": "F32", "shape": [1], "data_offsets": [0, 4]}), "hole"),
+        ("m.safetensors", safetensors(__metadata__={"pixstat": "{"}), "the record in m.safetensors"),
+        ("m.safetensors", b"PK\3\4 a pickle's zip", "no safetensors file"),
+        ("m.onnx", b"\x08\x07\x3a\x50", "cut short"),
+        ("m.pt", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("m/preprocessor_config.json", b'{"size": 224,}', "no JSON"),
+        ("m/preprocessor_config.json", b'{"image_mean": "imagenet"}', "must be number"),
+        ("m/README.md", b"words", "holds no weights"),
+    ],
+    ids=range(13),
+)
+def test_a_damaged_or_foreign_file_is_named_and_untouched(pixstat, name, content, words):
+    assert words in pixstat.refusal("attach", "doc.json", write(name, content).split("/")[0])
+
+
+def test_gguf_is_read(pixstat):
+    def text(word):
+        return struct.pack("<Q", len(word)) + word
+
+    pairs = [text(b"tokens") + struct.pack("<IIQ", 9, 8, 2) + text(b"a") + text(b"bc"), text(b"n") + bytes(5)]
+    pairs += [text(b"clip.vision.image_" + key) + struct.pack("<IIQ3f", 9, 6, 3, *[0.5] * 3) for key in (b"mean", b"std")]
+    content = b"GGUF" + struct.pack("<IQQ", 3, 0, len(pairs)) + b"".join(pairs)
+    assert stated(pixstat.inspect(write("m.gguf", content))) == {"mean": [0.5] * 3, "std": [0.5] * 3}
+    assert "cut short" in pixstat.refusal("inspect", write("m.gguf", content[:-1]))
+
+
+def test_a_release_may_say_nothing(pixstat):
+    with zipfile.ZipFile("m.keras", "w") as archive:
+        archive.writestr("config.json", json.dumps({"class_name": "Sequential", "config": {"layers": []}}))
+    for name in ("m.keras", write("m.safetensors", safetensors())):
+        assert stated(pixstat.inspect(name)) == {"mean": None, "std": None}
+        assert pixstat.findings(name) == {"missing"}

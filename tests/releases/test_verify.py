@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from models import IMAGENET, MEAN, STD, document, write
+
+CLIP = [0.48145466, 0.4578275, 0.40821073], [0.26862954, 0.26130258, 0.27577711]
+
+
+def typed(mean, std):
+    return "--mean", ",".join(map(str, mean)), "--std", ",".join(map(str, std))
+
+
+@pytest.mark.parametrize(
+    "mean, std, kinds",
+    [
+        (MEAN + 0.0099 * STD, STD * 0.9901, ""),
+        (MEAN.round(3), STD.round(3), ""),
+        (MEAN + 0.0101 * STD, STD, "different"),
+        (MEAN, STD * 1.0101, "different"),
+        (MEAN.round(2), STD.round(2), "different"),
+        (MEAN[::-1], STD[::-1], "channel_order"),
+        (MEAN[::-1].round(2), STD[::-1].round(2), "channel_order"),
+        ((MEAN * 255).round(), (STD * 255).round(), "units"),
+        (MEAN * 255, STD, "units"),
+        (MEAN / 255, STD / 255, "scaled_twice"),
+        (MEAN, (STD**2).round(3), "variance_as_std"),
+        (STD, MEAN, "swapped"),
+        ([0.4914, 0.4822, 0.4465], [0.2023, 0.1994, 0.2010], "mean_of_image_stds"),
+        (MEAN[::-1] * 255, (STD[::-1] * 255) ** 2, "channel_order units variance_as_std"),
+        (MEAN + 0.1, STD**2, "different variance_as_std"),
+        (*IMAGENET.values(), "preset"),
+        (*CLIP, "preset"),
+        ([0.5], [0.5], "preset"),
+        ([103.53, 116.28, 123.675], [57.375, 57.12, 58.395], "preset channel_order units"),
+        ([0.1, 0.2, 0.3], [0.9, 0.8, 0.7], "different"),
+        ([0.5, 0.5], [0.2, 0.2], "different"),
+    ],
+)
+def test_the_mistake_is_named(pixstat, mean, std, kinds):
+    assert pixstat.findings(*typed(mean, std)) == set(kinds.split())
+
+
+def test_allowing_one_mistake_hides_no_other(pixstat):
+    arguments = typed(MEAN + 0.02 * STD, STD**2)
+    assert pixstat.findings(*arguments) == {"variance_as_std"}
+    assert pixstat.findings(*arguments, "--allow", "variance_as_std") == {"different"}
+    assert "fine-tuning" in pixstat("verify", *typed(*CLIP), "--against", "doc.json", "--allow", "preset")
+
+
+def test_numbers_as_people_type_them(pixstat):
+    name = document("signed.json", [-1, -2], [3, 4], dtype="int16", scale=1)
+    assert pixstat.findings("--mean", "-1", "-2", "--std", "[3,", "4]", against=name) == set()
+    pixstat("verify", "--mean", "0.5", "--against", name, code=2)
+
+
+@pytest.mark.parametrize(
+    "config, factor, kinds",
+    [
+        ({}, 1, ""),
+        ({"do_rescale": False}, 255, ""),
+        ({"rescale_factor": 1 / 127.5}, 2, ""),
+        ({"do_rescale": False}, 1, "units"),
+        ({"rescale_factor": 1 / 255**2}, 1, "scaled_twice"),
+        ({"do_normalize": False}, 1, "missing"),
+        ({"image_processor_type": "EfficientNetImageProcessor"}, 1, "different"),
+    ],
+)
+def test_a_processors_own_settings_count(pixstat, config, factor, kinds):
+    write("m/preprocessor_config.json", {**config, "image_mean": list(MEAN * factor), "image_std": list(STD * factor)})
+    assert pixstat.findings("m") == set(kinds.split())
+
+
+def test_gray_may_be_stated_three_times(pixstat):
+    name = document("gray.json", [0.1307], [0.3081])
+    assert pixstat.findings(*typed(np.full(3, 0.1307), [0.3081]), against=name) == set()
