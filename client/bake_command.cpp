@@ -41,7 +41,7 @@ int bake_command(Arguments arguments) {
   if (!operands) return 0;
   if (operands->size() != 2 || !output || output == "-")
     throw Error(Failure::usage, "write: pixstat bake DOC MODEL.onnx -o OUT.onnx");
-  check_output(*output);
+  check_output(*output, *operands);
   const Normalization normalization = load_normalization(operands->at(0));
   const Baked baked = bake(normalization, operands->at(1), *output, options);
   print_warnings(baked.warnings);

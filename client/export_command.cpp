@@ -37,7 +37,7 @@ int export_command(Arguments arguments) {
   if (operands->size() != 1 || !to) throw Error(Failure::usage, "write: pixstat export DOC --to TARGET");
   const Target& target = target_named(*to);
   if (output == "-") output.reset();
-  if (output) check_output(*output);
+  if (output) check_output(*output, *operands);
   if (!output && target.content_type.ends_with("octet-stream") && ::isatty(STDOUT_FILENO) != 0) {
     throw Error(Failure::usage, fmt::format("{} is a binary file; add -o FILE", target.name));
   }

@@ -72,7 +72,7 @@ void check(const Invocation& call) {
   if (from_input > 0 && ::isatty(STDIN_FILENO) != 0)
     throw Error(Failure::usage, "- reads an archive or an image from a pipe, not from a terminal");
 
-  if (call.output) check_output(*call.output);
+  if (call.output) check_output(*call.output, sources);
 }
 
 Document scan_here(const Invocation& call) {

@@ -90,7 +90,9 @@ int verify_command(Arguments arguments) {
   const Normalization dataset = load_normalization(*against);
   typed.scale = dataset.scale;
   if (!has_release) return report(diagnose(typed, dataset, allowed), allowed, as_json);
-  return report(verify(read_release(operands->front()), dataset, allowed), allowed, as_json);
+  const Release release = read_release(operands->front());
+  print_warnings(release.warnings);
+  return report(verify(release, dataset, allowed), allowed, as_json);
 }
 
 }  // namespace pixstat

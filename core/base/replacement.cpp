@@ -100,10 +100,14 @@ void write_output(const std::string& path, Bytes contents) try {
   throw cannot_write(path, error.code());
 }
 
-void check_output(const std::string& path) {
+void check_output(const std::string& path, const std::vector<std::string>& inputs) {
   if (path.empty()) throw Error(Failure::usage, "-o needs a file's name");
   if (is_device(path)) return;
   std::error_code ignored;
+  for (const std::string& input : inputs) {
+    if (!fs::equivalent(path, input, ignored)) continue;
+    throw Error(Failure::data, fmt::format("cannot write {}: it is an input, and would be lost", printable(path)));
+  }
   if (fs::is_directory(path, ignored)) throw cannot_write(path, std::make_error_code(std::errc::is_a_directory));
   if (::access(folder_around(target_of(path)).c_str(), W_OK) != 0) throw cannot_write(path);
 }

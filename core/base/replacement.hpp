@@ -2,6 +2,7 @@
 
 #include <list>
 #include <string>
+#include <vector>
 
 #include "core/base/file.hpp"
 
@@ -37,7 +38,8 @@ void commit_all(std::list<Replacement>& files);
 
 /// For -o: replaces the file that `path` leads to, or writes to the device or pipe that it is. Throws Error.
 void write_output(const std::string& path, Bytes contents);
-/// Throws the Error that write_output would, so that a bad path is known before a long scan.
-void check_output(const std::string& path);
+/// Throws the Error that write_output would, so that a bad path is known before long work. It also refuses one of
+/// `inputs`.
+void check_output(const std::string& path, const std::vector<std::string>& inputs);
 
 }  // namespace pixstat

@@ -28,7 +28,10 @@ class Attacher {
           printable(path) + (release.is_folder ? " holds no weights, and no config of Hugging Face, timm or open_clip"
                                                : " is part of a release; attach to its folder or its weights"));
     }
-    for (const Config& config : release.configs) update(config);
+    warn(release.formula_warnings);
+    for (const Config& config : release.configs) {
+      if (!release.is_baked()) update(config);
+    }
     for (const Statement& statement : release.foreign) warn_if_other(statement, "pixstat does not rewrite this format");
     if (release.is_folder) {
       for (const FoundRecord& found : release.records) {
@@ -63,13 +66,21 @@ class Attacher {
   }
 
   void update(const Config& config) {
-    if (config.formula_warning()) warn({*config.formula_warning()});
     const auto& stated = config.statement();
     if (stated && !options_.force && (warn_if_other(*stated, "--force replaces it") || stated->is_complete())) return;
     const double divisor = config.divisor(record_);
     warn(record_.warnings(divisor));
     const std::string text = config.with(record_);
     if (text == read_json_file(config.path())) return;
+    const std::string_view name = name_in(config.path());
+    if (!stated) {
+      warn({fmt::format(
+          "{} had no mean and std, so loaders used their defaults; a model that was trained with those needs them back",
+          name)});
+    } else if (stated->mean.size() > 1 && stated->mean.size() != record_.channels.size()) {
+      warn({fmt::format("{} was for {} channels, and the dataset has {}", name, stated->mean.size(),
+                        record_.channels.size())});
+    }
     const Statement after{"", record_.mean(divisor), record_.safe_std(divisor), divisor};
     change({config.path(), stated ? stated->text() : "", after.text()},
            [&](const Replacement& file) { file.write(as_bytes(text)); });

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/export/bad_file.hpp"
+#include "core/export/model_file.hpp"
 #include "core/export/onnx_input.hpp"
 
 namespace pixstat {
@@ -122,6 +123,14 @@ std::string bake_model(std::string_view bytes, const Normalization& normalizatio
   }
   const ImageInput input = find_image_input(original.graph(), normalization.channels.size(), options);
   baked = {input.name, input.layout, normalization.warnings(1)};
+
+  if (const auto text = original.metadata(record_key)) {
+    const Statement attached = statement_of("", read_normalization(*text, "the model's record"));
+    if (!agree(attached, statement_of("", normalization), normalization.unit())) {
+      baked.warnings.push_back("the model's own record has other numbers, with which it may have been trained: " +
+                               attached.text());
+    }
+  }
 
   // Before IR 4 every initializer must be an input too. Later that would let a caller override it.
   Prologue prologue(input, original.proto().integer(model::ir_version) < 4U);

@@ -60,10 +60,13 @@ std::optional<double> stated_scale(const Json& section) {
 
 std::optional<std::string> other_formula(const Json& section) {
   const std::string name = processor_class(section);
-  if (name.starts_with("MobileViT")) return name + " ignores mean and std, and gives BGR";
-  if (name.starts_with("EfficientNet") && setting(section, "include_top", true))
+  const auto is = [&](std::string_view model) { return name.starts_with(model); };
+  if (is("MobileViT") || is("LayoutLMv2")) return name + " ignores mean and std, and gives BGR";
+  if (is("Swin2SR") || is("SuperPoint")) return name + " ignores mean and std";
+  if (setting(section, "do_flip_channel_order", is("Tvp"))) return name + " reverses the channels";
+  if (is("EfficientNet") && setting(section, "include_top", true))
     return name + " divides by std twice, since include_top is on";
-  if (name.starts_with("Vivit") ? setting(section, "offset", true) : setting(section, "rescale_offset", false)) {
+  if (is("Vivit") ? setting(section, "offset", true) : setting(section, "rescale_offset", false)) {
     return name + " subtracts 1 after rescaling";
   }
   return std::nullopt;

@@ -17,7 +17,7 @@ constexpr double small_difference = 0.05;
 double rounding_of(double number) {
   for (int digits = 1; digits <= 6; ++digits) {
     if (std::stod(fmt::format("{:.{}e}", number, digits - 1)) != number) continue;
-    return std::min(0.5 * std::pow(10, std::floor(std::log10(std::abs(number))) - digits + 1), 0.05 * std::abs(number));
+    return std::min(0.5 * std::pow(10, std::floor(std::log10(std::abs(number))) - digits + 1), 0.08 * std::abs(number));
   }
   return 0;
 }
@@ -68,13 +68,13 @@ class Diagnosis {
     Mistakes best;
     size_t least_cost = SIZE_MAX;
     for (const bool swapped : {false, true}) {
-      for (const bool reversed : {false, true}) {
-        const auto mean = explain(swapped ? stated_.std : stated_.mean, false, reversed);
-        const auto std = explain(swapped ? stated_.mean : stated_.std, true, reversed);
+      for (const auto& [mean_reversed, std_reversed] : {std::pair(false, false), {true, true}, {true, false}}) {
+        const auto mean = explain(swapped ? stated_.std : stated_.mean, false, mean_reversed);
+        const auto std = explain(swapped ? stated_.mean : stated_.std, true, std_reversed);
         Mistakes all = mean.value_or(Mistakes{Mistake::different});
         all.merge(std.value_or(Mistakes{Mistake::different}));
         if (swapped) all.insert(Mistake::swapped);
-        if (reversed) all.insert(Mistake::channel_order);
+        if (mean_reversed) all.insert(Mistake::channel_order);
         // One half that happens to fit is no evidence of a swap.
         const size_t cost = all.size() + (mean ? 0 : 10) + (std ? 0 : 10) + (swapped && !(mean && std) ? 20 : 0);
         if (cost < least_cost) std::tie(best, least_cost) = std::pair(all, cost);
@@ -97,8 +97,7 @@ class Diagnosis {
             continue;
           Mistakes mistakes{Mistake::preset};
           if (reversed) mistakes.insert(Mistake::channel_order);
-          if (dataset_.dtype == SampleType::uint8 && std::abs(factor * scale_ - 255) > 1)
-            mistakes.insert(Mistake::units);
+          if (!is_in_units_of(factor)) mistakes.insert(Mistake::units);
           return std::pair(name, mistakes);
         }
       }
@@ -121,6 +120,13 @@ class Diagnosis {
            Guess{constant, Numbers(constant.size(), factor)}.fits(stated, 1e-3, constant.size() > 1);
   }
 
+  /// Whether the values that the numbers meet run from 0 to about `white`.
+  bool is_in_units_of(double white) const {
+    if (dataset_.dtype == SampleType::uint8) return std::abs(white * scale_ - 255) <= 1;
+    const Numbers means = dataset_.mean(scale_);
+    return *std::max_element(means.begin(), means.end()) <= white;
+  }
+
   Guess mean_guess(double divisor) const { return {dataset_.mean(divisor), dataset_.std(divisor)}; }
   Guess std_guess(double divisor) const { return {dataset_.std(divisor), dataset_.std(divisor), {}, true}; }
 
@@ -128,8 +134,12 @@ class Diagnosis {
     if (!is_std) return {mean_guess(divisor)};
     Guess variance{dataset_.std(divisor), {}, {Mistake::variance_as_std}, true};
     for (double& value : variance.values) variance.spreads.push_back(2 * (value *= value));
+    Guess root{
+        dataset_.std(divisor), {}, {Mistake::variance_as_std}, true};  // Keras was given the std as its variance.
+    for (double& value : root.values) root.spreads.push_back((value = std::sqrt(value)) / 2);
     return {std_guess(divisor),
             variance,
+            root,
             {image_stds(dataset_, divisor), dataset_.std(divisor), {Mistake::mean_of_image_stds}, true}};
   }
 
@@ -166,7 +176,7 @@ std::string explanation(Mistake mistake, const Diagnosis& diagnosis, std::string
     case Mistake::scaled_twice:
       return "the scale is applied twice, as when values of 0-1 are divided by 255 again";
     case Mistake::variance_as_std:
-      return "the std is the variance; take its square root";
+      return "variance and std are confused: the one is the square of the other";
     case Mistake::swapped:
       return "mean and std are swapped";
     case Mistake::mean_of_image_stds:

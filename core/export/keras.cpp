@@ -49,8 +49,12 @@ struct Layers {
   }
 
   void rescale(const Numbers& scale, const Numbers& shift) {
-    if (scale.size() != 1 || shift.size() != 1 || scale[0] <= 0) {
-      warnings.push_back(where + " also has a Rescaling layer by channel, which the numbers here leave out");
+    const auto is_uniform = [](const Numbers& numbers) {
+      return !numbers.empty() && std::equal(numbers.begin() + 1, numbers.end(), numbers.begin());
+    };
+    if (!statements.empty() || !is_uniform(scale) || !is_uniform(shift) || scale[0] <= 0) {
+      warnings.push_back(where +
+                         " has a Rescaling layer by channel or after its Normalization, which changes the formula");
       return;
     }
     factor *= scale[0];
@@ -80,6 +84,9 @@ std::vector<Statement> statements_in_keras(const std::string& path, std::vector<
     layers.visit(config);
   } catch (const Json::exception& error) {
     throw BadFile("has a config.json that is not as Keras 3 writes it: " + reason_of(error));
+  }
+  if (layers.statements.empty() && layers.offset != 0) {  // Rescaling(1 / 127.5, -1) normalizes by itself.
+    return {{layers.where, {-layers.offset / layers.factor / 255}, {1 / layers.factor / 255}, 255}};
   }
   return std::move(layers.statements);
 }

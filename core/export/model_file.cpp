@@ -34,6 +34,7 @@ bool ModelFile::is_name(std::string_view name) {
   // What a trainer leaves in a checkpoint's folder.
   constexpr std::array<std::string_view, 6> others{".",         "training_args", "optimizer",
                                                    "scheduler", "rng_state",     "scaler"};
+  if (name.ends_with(".pth.tar")) name = without_extension(name);
   return has_extension(name, ".safetensors .onnx .bin .pt .pth .ckpt .h5 .keras .msgpack .gguf .tflite .pb") &&
          std::none_of(others.begin(), others.end(), [&](std::string_view start) { return name.starts_with(start); });
 }

@@ -7,8 +7,10 @@
 #include <cmath>
 
 #include "core/base/limits.hpp"
+#include "core/base/path.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/export/bad_file.hpp"
+#include "core/export/model_file.hpp"
 
 namespace pixstat {
 namespace {
@@ -143,8 +145,11 @@ Normalization read_normalization(std::string_view text, std::string_view what) {
 
 Normalization load_normalization(const std::string& path) {
   const std::string name = path == "-" ? "standard input" : path;
-  const std::string text =
-      about_file(name, [&] { return read_whole(File::open_stream(path), limits::json_file_bytes); });
+  const std::string text = about_file(name, [&] {
+    if (ModelFile::is_name(name_in(path)))
+      throw BadFile("is a model; DOC is the JSON that pixstat SOURCE -o FILE writes");
+    return read_whole(File::open_stream(path), limits::json_file_bytes);
+  });
   return read_normalization(text, printable(name));
 }
 

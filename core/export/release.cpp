@@ -24,7 +24,7 @@ void add_record(Release& release, const std::optional<std::string>& text, const 
 
 void read_model_file(Release& release, const std::string& path) {
   const ModelFile model(path);
-  for (Statement& statement : model.foreign_statements(release.warnings))
+  for (Statement& statement : model.foreign_statements(release.formula_warnings))
     release.foreign.push_back(std::move(statement));
   add_record(release, model.record_text(), path, {path});
   add_record(release, read_json_file(model.sidecar_path()), model.sidecar_path(), {path});
@@ -46,12 +46,17 @@ void read_folder(Release& release, const std::string& folder) {
 
 void add_warnings(Release& release) {
   for (const Config& config : release.configs) {
-    if (config.formula_warning()) release.warnings.push_back(*config.formula_warning());
+    if (config.formula_warning()) release.formula_warnings.push_back(*config.formula_warning());
+    if (release.is_baked() && config.statement() && config.statement()->applied) {
+      release.formula_warnings.push_back(
+          fmt::format("{} normalizes, and so does the baked model: together they do it twice", name_in(config.path())));
+    }
     if (!config.statement() && fs::exists(config.path())) {
       release.warnings.push_back(
           fmt::format("{} has no mean and std, so its framework applies its own defaults", name_in(config.path())));
     }
   }
+  release.warnings.insert(release.warnings.end(), release.formula_warnings.begin(), release.formula_warnings.end());
   const std::vector<Statement> all = release.statements();
   const double unit = release.records.empty() ? 255 : release.records.front().statement.record->unit();
   for (const Statement& other : all) {
@@ -63,6 +68,12 @@ void add_warnings(Release& release) {
 }
 
 }  // namespace
+
+bool Release::is_baked() const {
+  const auto is_baked = [](const FoundRecord& found) { return found.statement.record->baked; };
+  return !weights.empty() &&
+         static_cast<size_t>(std::count_if(records.begin(), records.end(), is_baked)) >= weights.size();
+}
 
 std::vector<Statement> Release::statements() const {
   std::vector<Statement> all;
@@ -88,6 +99,12 @@ Release read_release(const std::string& path) {
     add_record(release, read_json_file(path), path, {});
   } else {
     release.weights = {path};
+    for (const char* const config : {"config.json", "open_clip_config.json"}) {
+      if (!fs::exists(fs::path(path).replace_filename(config))) continue;
+      release.warnings.push_back(fmt::format(
+          "a loader goes by the configs beside this file, such as {}; name their folder to include them", config));
+      break;
+    }
     read_model_file(release, path);
   }
   add_warnings(release);

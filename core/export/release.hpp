@@ -24,8 +24,13 @@ struct Release {
   /// In model files' own formats, which pixstat does not write.
   std::vector<Statement> foreign;
   std::vector<FoundRecord> records;
+  /// Why the stated numbers may not be what the model's input goes through.
+  std::vector<std::string> formula_warnings;
+  /// Those, and all others.
   std::vector<std::string> warnings;
 
+  /// Whether all its weights have the normalization inside.
+  bool is_baked() const;
   /// What a loader would apply comes first, and pixstat's records last.
   std::vector<Statement> statements() const;
 };

@@ -36,7 +36,7 @@ bool agree(const Statement& a, const Statement& b, double unit);
 /// Of a JSON number or array of numbers; empty for null. Throws std::exception.
 Numbers numbers_in(const Json& json);
 
-/// What files of other formats say. Both throw BadFile.
+/// What files of other formats say. `warnings` are of what keeps those numbers from telling all. Both throw BadFile.
 std::vector<Statement> statements_in_gguf(const std::string& path);
 std::vector<Statement> statements_in_keras(const std::string& path, std::vector<std::string>& warnings);
 

@@ -82,9 +82,9 @@ def normalize(images):
 R"(import cv2
 
 
-# Takes an image as cv2.imread gives it.{scale_error}
+# Takes {input}, from cv2.imread(path, cv2.IMREAD_{imread} | cv2.IMREAD_ANYDEPTH).{scale_error}
 def normalize(image):
-    return cv2.dnn.blobFromImage(image, scalefactor={one_scale}, mean=({mean},), swapRB={color})
+    return cv2.dnn.blobFromImage(image.astype("float32"), scalefactor={one_scale}, mean=({mean},), swapRB={color})
 )", .one_scale = true, .gray_word = "False", .color_word = "True"},
   Target{.name = "deepstream", .description = "nvinfer's properties; one scale for all channels", .units = stored,
          .text =
@@ -178,14 +178,14 @@ Export fill_in(const Target& target, const Normalization& normalization, double 
   const auto list = [&](const Numbers& numbers) { return joined(numbers, target.separator); };
   const bool gray = mean.size() == 1;
   using fmt::arg;
-  result.body =
-      fmt::format(fmt::runtime(target.text), arg("mean", list(mean)), arg("std", list(std)),
-                  arg("variance", list(variance)), arg("divisor", list({divisor})), arg("factor", list({1 / divisor})),
-                  arg("one_scale", list({one.factor})), arg("bias", gray ? list(bias) : '[' + list(bias) + ']'),
-                  arg("scale_error", scale_error), arg("channels", mean.size()), arg("names", list_of(names)),
-                  arg("color", gray ? target.gray_word : target.color_word),
-                  arg("input", fmt::format("{} values {}", name_of(normalization.dtype),
-                                           divisor == 1 ? "as stored" : fmt::format("divided by {}", divisor))));
+  result.body = fmt::format(
+      fmt::runtime(target.text), arg("mean", list(mean)), arg("std", list(std)), arg("variance", list(variance)),
+      arg("divisor", list({divisor})), arg("factor", list({1 / divisor})), arg("one_scale", list({one.factor})),
+      arg("bias", gray ? list(bias) : '[' + list(bias) + ']'), arg("scale_error", scale_error),
+      arg("imread", gray ? "GRAYSCALE" : "COLOR"), arg("channels", mean.size()), arg("names", list_of(names)),
+      arg("color", gray ? target.gray_word : target.color_word),
+      arg("input", fmt::format("{} values {}", name_of(normalization.dtype),
+                               divisor == 1 ? "as stored" : fmt::format("divided by {}", divisor))));
   return result;
 }
 

@@ -19,9 +19,16 @@ std::vector<Finding> verify(const Release& release, const Normalization& dataset
     for (const Finding& finding : diagnose(statement, dataset, allowed))
       add(finding.kind, statement.where, finding.message);
   }
+  for (const std::string& warning : release.formula_warnings) add(Mistake::different, "", warning);
+  // Two presets are not made one by allowing both.
+  for (const Statement& other : statements) {
+    if (other.record || findings.empty() || agree(statements.front(), other, dataset.unit())) continue;
+    const auto is_allowed = [&](const Finding& finding) { return allowed.contains(finding.kind); };
+    if (std::all_of(findings.begin(), findings.end(), is_allowed))
+      add(Mistake::different, other.where, "it disagrees with " + statements.front().where);
+  }
   for (const Config& config : release.configs) {
-    if (config.formula_warning()) add(Mistake::different, "", *config.formula_warning());
-    if (!config.statement()) {
+    if (!config.statement() && !release.is_baked()) {
       add(Mistake::missing, name_in(config.path()), "there is no mean and std here, so the framework's defaults apply");
     }
   }

@@ -109,6 +109,8 @@ void bake_onnx(Bytes bytes) try {
   const std::string model = bake_model(as_text(bytes), colors, {.uint8 = bytes.size() % 2 == 0}, baked);
   onnx::Model(model).external_files();
   onnx::Model(model).with_metadata("pixstat", "{}");
+} catch (const Error&) {
+  return;
 } catch (const BadFile&) {
   return;
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import numpy as np
@@ -51,6 +52,29 @@ def test_keras(pixstat):
     image = keras.Input((32, 32, 3))
     keras.Model(image, mistaken(keras.layers.Rescaling(1 / 255)(image))).save("theirs.keras")
     assert pixstat.findings("theirs.keras") == {"channel_order"}
+
+
+def test_keras_rescaling_counts(pixstat):
+    from keras import Input, Sequential
+    from keras.layers import Normalization, Rescaling
+
+    def findings(*layers):
+        Sequential([Input((4, 4, 3)), *layers]).save("m.keras")
+        return pixstat.findings("m.keras")
+
+    assert findings(Rescaling([1 / 255] * 3), Normalization(mean=list(MEAN), variance=list(STD**2))) == set()
+    assert findings(snippet(pixstat, "keras"), Rescaling(1 / 255)) == {"different"}
+    assert findings(Rescaling(1 / 127.5, -1)) == {"preset"}
+
+
+def test_opencv_reads_deep_gray_as_its_comment_says(pixstat):
+    deep = PIXELS[..., 0].astype("u2") * 200
+    Image.fromarray(deep).save("a.png")
+    pixstat("a.png", "-o", "deep.json")
+    names, text = {"path": "a.png"}, pixstat("export", "deep.json", "--to", "opencv")
+    exec(text, names)
+    blob = names["normalize"](eval(re.search(r"cv2.imread\(.*?\)", text)[0], names))
+    np.testing.assert_allclose(blob[0], [(deep - deep.mean()) / deep.std()], atol=1e-5, rtol=0)
 
 
 def test_opencv_is_off_by_its_one_scale_alone(pixstat):

@@ -99,6 +99,17 @@ def test_refusals(pixstat):
     assert pixstat("attach", "doc.json", "baked.onnx") == "nothing to change\n"
 
 
+def test_a_baked_release_is_not_normalized_twice(pixstat):
+    pixstat("attach", document("other.json", STD, MEAN), model())
+    write("m/config.json", {"model_type": "vit"})
+    pixstat("bake", "doc.json", "in/m.onnx", "-o", "m/model.onnx")
+    assert "own record has other numbers" in pixstat.said
+    pixstat("attach", "doc.json", "m")
+    assert not os.path.exists("m/preprocessor_config.json") and pixstat.findings("m") == set()
+    write("m/preprocessor_config.json", {"image_mean": list(MEAN), "image_std": list(STD)})
+    assert pixstat.findings("m") == {"different"} and "twice" in pixstat.inspect("m")["warnings"][0]
+
+
 def test_several_inputs_and_branches(pixstat):
     def branch(operation):
         output = helper.make_tensor_value_info(operation, TensorProto.FLOAT, SHAPE)

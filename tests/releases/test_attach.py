@@ -84,7 +84,8 @@ def test_frameworks_own_keys(pixstat, name, config, section):
 def test_other_numbers_are_kept_unless_forced(pixstat):
     config = {"size": 224, **HUGGING_FACE_IMAGENET, "note": "猫"}
     write("m/preprocessor_config.json", config)
-    write("m/processor_config.json", {"image_processor": {"do_rescale": False, "image_mean": 127.5, "image_std": 127.5}})
+    newer = {"do_rescale": False, "image_mean": 127.5, "image_std": 127.5}
+    write("m/processor_config.json", {"image_processor": newer})
     before = snapshot()
     pixstat("attach", "doc.json", "m")
     assert "0.485" in pixstat.said and "0.4914" in pixstat.said
@@ -176,7 +177,8 @@ def test_gguf_is_read(pixstat):
         return struct.pack("<Q", len(word)) + word
 
     pairs = [text(b"tokens") + struct.pack("<IIQ", 9, 8, 2) + text(b"a") + text(b"bc"), text(b"n") + bytes(5)]
-    pairs += [text(b"clip.vision.image_" + key) + struct.pack("<IIQ3f", 9, 6, 3, *[0.5] * 3) for key in (b"mean", b"std")]
+    halves = struct.pack("<IIQ3f", 9, 6, 3, *[0.5] * 3)
+    pairs += [text(b"clip.vision.image_" + key) + halves for key in (b"mean", b"std")]
     content = b"GGUF" + struct.pack("<IQQ", 3, 0, len(pairs)) + b"".join(pairs)
     assert stated(pixstat.inspect(write("m.gguf", content))) == {"mean": [0.5] * 3, "std": [0.5] * 3}
     assert "cut short" in pixstat.refusal("inspect", write("m.gguf", content[:-1]))

@@ -48,6 +48,10 @@ def test_the_list_has_every_target(pixstat):
     assert "did you mean keras?" in pixstat.said
 
 
+def test_the_output_may_not_be_the_input(pixstat):
+    assert "would be lost" in pixstat.refusal("export", "doc.json", "--to", "csv", "-o", "./doc.json")
+
+
 def test_one_scale_comes_with_its_error(pixstat):
     settings = configparser.ConfigParser()
     settings.read_string(pixstat("export", "doc.json", "--to", "deepstream"))

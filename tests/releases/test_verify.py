@@ -23,6 +23,8 @@ def typed(mean, std):
         (MEAN * 255, STD, "units"),
         (MEAN / 255, STD / 255, "scaled_twice"),
         (MEAN, (STD**2).round(3), "variance_as_std"),
+        (MEAN, STD**0.5, "variance_as_std"),
+        (MEAN[::-1], STD, "channel_order"),
         (STD, MEAN, "swapped"),
         ([0.4914, 0.4822, 0.4465], [0.2023, 0.1994, 0.2010], "mean_of_image_stds"),
         (MEAN[::-1] * 255, (STD[::-1] * 255) ** 2, "channel_order units variance_as_std"),
@@ -44,6 +46,15 @@ def test_allowing_one_mistake_hides_no_other(pixstat):
     assert pixstat.findings(*arguments) == {"variance_as_std"}
     assert pixstat.findings(*arguments, "--allow", "variance_as_std") == {"different"}
     assert "fine-tuning" in pixstat("verify", *typed(*CLIP), "--against", "doc.json", "--allow", "preset")
+
+
+def test_allowing_a_preset_allows_only_one_in_the_right_units(pixstat):
+    deep = document("deep.json", [30000] * 3, [9000] * 3, dtype="uint16", scale=1)
+    assert pixstat.findings(*typed(*CLIP), "--allow", "preset", against=deep) == {"units"}
+    write("m/preprocessor_config.json", {"image_mean": CLIP[0], "image_std": CLIP[1]})
+    assert pixstat.findings("m", "--allow", "preset") == set()
+    write("m/processor_config.json", {"image_processor": {"image_mean": 0.5, "image_std": 0.5}})
+    assert pixstat.findings("m", "--allow", "preset") == {"different"}
 
 
 def test_numbers_as_people_type_them(pixstat):
