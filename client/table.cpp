@@ -45,7 +45,7 @@ std::string what_was_found(const Document& document) {
   std::vector<std::string> parts;
   for (const auto& [kind, count] : kinds) {
     std::string name = kind.family == Family::rgb ? "RGB" : "gray";
-    if (kind.family == Family::bands) name = "of " + count_of(kind.channels, "band");
+    if (kind.family == Family::bands) name = "with " + count_of(kind.channels, "band");
     if (kind.type != document.dtype) name += fmt::format(" ({})", name_of(kind.type));
     parts.push_back(fmt::format("{} {}", with_commas(count), name));
   }
