@@ -1,7 +1,8 @@
 find_package(Catch2 2.13 REQUIRED)
 find_package(PNG REQUIRED)
 # Debian's modules belong to Debian's interpreter, which a pyenv or conda on PATH would hide.
-find_program(PIXSTAT_PYTHON python3 HINTS /usr/bin)
+# It is not looked for, since it may be installed only after the first build.
+set(PIXSTAT_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the pytest suites")
 
 add_library(pixstat_image_writers STATIC support/image_writers.cpp)
 target_link_libraries(pixstat_image_writers PUBLIC pixstat_core PRIVATE PNG::PNG PkgConfig::format_libraries)

@@ -3,6 +3,7 @@
 #include <openjpeg.h>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "core/base/error.hpp"
@@ -51,8 +52,8 @@ ImageInfo describe(const opj_image_t& image) {
 /// ITU-R 601 as Pillow has it, with six bits after the point.
 void ycc_to_rgb(std::span<int32_t> pixel, unsigned bits) {
   const auto term = [&](double weight, int32_t chroma) {
-    return static_cast<int64_t>(weight * (chroma - (1 << (bits - 1))) * 64 + 0.5);
-  };  // NOLINT(bugprone-incorrect-roundings)
+    return static_cast<int64_t>(std::trunc(weight * (chroma - (1 << (bits - 1))) * 64 + 0.5));
+  };
   const auto plus = [&, luma = pixel[0]](int64_t terms) {
     return static_cast<int32_t>(std::clamp<int64_t>(luma + (terms >> 6), 0, (int64_t{1} << bits) - 1));
   };

@@ -50,6 +50,12 @@ void read_header(Bytes header, PngChunks& png) {
   png.interlaced = header[12] == 1;
 }
 
+void read_palette(Bytes colors, PngChunks& png) {
+  if (colors.empty() || colors.size() % 3 != 0 || colors.size() > sizeof(Palette))
+    throw corrupt("its palette has the wrong length");
+  std::memcpy(png.palette.data(), colors.data(), colors.size());
+}
+
 /// The data of the chunk that `rest` begins with.
 Bytes verified_data(Bytes rest, size_t length) {
   const Bytes summed = rest.subspan(4, 4 + length);
@@ -83,8 +89,7 @@ PngChunks read_png_chunks(Bytes file) {
     } else if (type == "IDAT" && length > 0) {
       png.data.push_back(verified_data(rest, length));
     } else if (type == "PLTE" && png.info.model == ColorModel::palette) {
-      if (length == 0 || length % 3 != 0 || length > sizeof(Palette)) throw corrupt("its palette has the wrong length");
-      std::memcpy(png.palette.data(), verified_data(rest, length).data(), length);
+      read_palette(verified_data(rest, length), png);
       has_palette = true;
     }
     rest = rest.subspan(framing_bytes + length);

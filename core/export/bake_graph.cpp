@@ -1,6 +1,8 @@
 // Only Cast, Sub and Div, on constant initializers of the input's own rank: engines reject or misapply anything else.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/export/bad_file.hpp"
 #include "core/export/model_file.hpp"
 #include "core/export/onnx_input.hpp"
@@ -15,10 +17,8 @@ std::string own_name(std::string_view role) {
 }
 
 bool lists(const Proto& proto, uint32_t number, std::string_view name) {
-  for (const std::string_view bytes : proto.all(number)) {
-    if (Proto(bytes).text(value_info::name) == name) return true;
-  }
-  return false;
+  const auto infos = proto.all(number);
+  return std::any_of(infos.begin(), infos.end(), [&](auto info) { return Proto(info).text(value_info::name) == name; });
 }
 
 /// Has every node read `to` in place of `from`, also in the branches and loop bodies that see the same `from`.

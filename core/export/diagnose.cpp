@@ -69,14 +69,7 @@ class Diagnosis {
     size_t least_cost = SIZE_MAX;
     for (const bool swapped : {false, true}) {
       for (const auto& [mean_reversed, std_reversed] : {std::pair(false, false), {true, true}, {true, false}}) {
-        const auto mean = explain(swapped ? stated_.std : stated_.mean, false, mean_reversed);
-        const auto std = explain(swapped ? stated_.mean : stated_.std, true, std_reversed);
-        Mistakes all = mean.value_or(Mistakes{Mistake::different});
-        all.merge(std.value_or(Mistakes{Mistake::different}));
-        if (swapped) all.insert(Mistake::swapped);
-        if (mean_reversed) all.insert(Mistake::channel_order);
-        // One half that happens to fit is no evidence of a swap.
-        const size_t cost = all.size() + (mean ? 0 : 10) + (std ? 0 : 10) + (swapped && !(mean && std) ? 20 : 0);
+        const auto [all, cost] = read_as(swapped, mean_reversed, std_reversed);
         if (cost < least_cost) std::tie(best, least_cost) = std::pair(all, cost);
       }
     }
@@ -113,6 +106,18 @@ class Diagnosis {
   std::string expected_input() const { return scale_ == 1 ? "as stored" : fmt::format("divided by {:.6g}", scale_); }
 
  private:
+  /// The mistakes that this arrangement would take, and how far-fetched it is.
+  std::pair<Mistakes, size_t> read_as(bool swapped, bool mean_reversed, bool std_reversed) const {
+    const auto mean = explain(swapped ? stated_.std : stated_.mean, false, mean_reversed);
+    const auto std = explain(swapped ? stated_.mean : stated_.std, true, std_reversed);
+    Mistakes all = mean.value_or(Mistakes{Mistake::different});
+    all.merge(std.value_or(Mistakes{Mistake::different}));
+    if (swapped) all.insert(Mistake::swapped);
+    if (mean_reversed) all.insert(Mistake::channel_order);
+    // One half that happens to fit is no evidence of a swap.
+    return {all, all.size() + (mean ? 0 : 10) + (std ? 0 : 10) + (swapped && !(mean && std) ? 20 : 0)};
+  }
+
   static bool is_constant(const Numbers& stated, Numbers constant, double factor, bool reversed) {
     if (reversed) std::reverse(constant.begin(), constant.end());
     for (double& value : constant) value *= factor;
