@@ -19,11 +19,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 
 include_directories(${PROJECT_SOURCE_DIR})
 # A fused multiply-add would make a document's last bits depend on the CPU.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # g++ 12 sees overlaps in std::string that are none.
+
+# The cache tells builds apart by this.
+add_link_options(LINKER:--build-id)
 
 add_subdirectory(core)
 add_subdirectory(server)

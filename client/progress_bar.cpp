@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <condition_variable>
 
 #include "client/terminal.hpp"
+#include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat {
@@ -24,6 +24,7 @@ std::string duration_text(double seconds) {
 std::string progress_line(uint64_t images, uint64_t bytes, uint64_t total_bytes, double seconds) {
   const auto rate = static_cast<uint64_t>(static_cast<double>(images) / seconds);
   std::string counts = fmt::format("{}  {} images/s", count_of(images, "image"), with_commas(rate));
+  if (images == 0 && bytes > 0) counts = fmt::format("{} MB", with_commas(bytes / 1'000'000));
   if (total_bytes == 0 || bytes == 0) return counts;
   constexpr size_t width = 20;
   const double done = std::min(static_cast<double>(bytes) / static_cast<double>(total_bytes), 1.0);
@@ -37,10 +38,7 @@ ProgressBar::ProgressBar(const ScanRequest& request, const Progress& progress)
 
 void ProgressBar::draw_until(const std::stop_token& stop, const Progress& progress) const {
   const auto start = std::chrono::steady_clock::now();
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any sleep;
-  while (!sleep.wait_for(lock, stop, std::chrono::milliseconds(100), [&] { return stop.stop_requested(); })) {
+  while (sleep_unless_stopped(std::chrono::milliseconds(100), stop)) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     show_status(progress_line(progress.images, progress.bytes, total_bytes_, elapsed.count()));
   }

@@ -12,6 +12,7 @@
 #include "core/base/replacement.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
+#include "core/scan/cache.hpp"
 #include "core/scan/scan.hpp"
 
 namespace pixstat {
@@ -47,7 +48,7 @@ struct Invocation {
   std::optional<std::string> server;
   bool json = false;
   bool quiet = false;
-
+  bool upload = false;
   bool version = false;
 };
 
@@ -57,6 +58,7 @@ std::vector<Flag> flags_for(Invocation& call) {
   flags.insert(flags.end(), {{"json", "", "print the JSON document instead of the table", store(call.json)},
                              {"output", "FILE", "write the JSON document to FILE", store(call.output), 'o'},
                              {"server", "URL", "have that server scan; SOURCE is then ROOT/sub", store(call.server)},
+                             {"upload", "", "with --server: send it the local SOURCE instead", store(call.upload)},
                              {"quiet", "", "no progress and no warnings", store(call.quiet), 'q'},
                              {"version", "", "print the version", store(call.version)}});
   return flags;
@@ -72,12 +74,29 @@ void check(const Invocation& call) {
   if (from_input > 0 && ::isatty(STDIN_FILENO) != 0)
     throw Error(Failure::usage, "- reads an archive or an image from a pipe, not from a terminal");
 
+  if (call.upload && !call.server) throw Error(Failure::usage, "--upload needs --server URL");
   if (call.output) check_output(*call.output, sources);
 }
 
-Document scan_here(const Invocation& call) {
+ScanRequest request_of(const Invocation& call) {
   ScanRequest request{.options = call.options};
   for (const std::string& source : call.sources) request.sources.push_back({source, source});
+  return request;
+}
+
+std::string scan_there(const Invocation& call) {
+  return (call.upload ? upload_to_server : scan_on_server)(*call.server, request_of(call), call.quiet);
+}
+
+Document scan_here(const Invocation& call) {
+  ScanRequest request = request_of(call);
+  std::optional<Cache> cache;
+  if (!call.options.cache.empty()) {
+    request.cache = &cache.emplace(call.options.cache, [&](const std::string& warning) {
+      show_status("");
+      if (!call.quiet) print_warnings({warning});
+    });
+  }
   if (call.quiet || !is_watched()) return scan(request);
   Progress progress;
   const ProgressBar bar(request, progress);
@@ -88,6 +107,8 @@ void print_remarks(const Invocation& call, const Document& document, double seco
   print_remark(describe_problems(document, "warning: left out "));
   for (const Warning& warning : document.warnings) print_remark(fmt::format("warning: {}\n", warning.message));
   if (call.server && call.options.threads != 0) print_remark("warning: --threads has no effect on a server\n");
+  if (call.server && !call.options.cache.empty())
+    print_remark("warning: --cache has no effect; a server has its own\n");
   if (is_watched()) {
     const auto rate = static_cast<uint64_t>(static_cast<double>(document.used) / seconds);
     print_remark(fmt::format("Scanned in {:.2f} s, {} images/s.\n", seconds, with_commas(rate)));
@@ -118,7 +139,7 @@ int scan_command(Arguments arguments) {
   check(call);
 
   const auto start = std::chrono::steady_clock::now();
-  std::string json = call.server ? scan_on_server(*call.server, call.sources, call.options) : "";
+  std::string json = call.server ? scan_there(call) : "";
   const Document document = call.server ? read_document(json, "the server's answer") : scan_here(call);
   if (!call.server) json = write_document(document);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -19,11 +20,53 @@ Usage:
   pixstat serve --root [NAME=]DIR... [OPTIONS]
 
 Example:
-  pixstat serve --root /srv/data
+  pixstat serve --root /srv/data --state /var/lib/pixstat
   curl 'http://127.0.0.1:8470/v1/stats?dataset=data/train'
 
 If PIXSTAT_TOKEN is set, clients must send it as a bearer token.
 )";
+
+constexpr unsigned most_shutdown_seconds = 4;
+
+struct Invocation {
+  std::vector<std::string> roots;
+  std::optional<std::string> listen;
+  std::optional<std::string> state;
+  bool no_auth = false;
+  Options options;
+  http::Limits limits;
+  BackendSettings backend;
+};
+
+template <class Limit>
+Flag limit_flag(const std::string& name, std::string_view value_name, std::string_view help, Limit& limit,
+                uint64_t most) {
+  return {name, value_name, help, [=, &limit](const std::string& value) {
+            const uint64_t number = parse_number<uint64_t>(value).value_or(0);
+            if (number < 1 || number > most) {
+              throw Error(Failure::usage, fmt::format("--{} takes 1 to {}, not '{}'", name, most, printable(value)));
+            }
+            limit = static_cast<Limit>(number);
+          }};
+}
+
+std::vector<Flag> flags_for(Invocation& call) {
+  std::vector<Flag> flags{
+      {"root", "[NAME=]DIR", "a folder to offer, by default under its own name; repeatable",
+       [&](const std::string& root) { call.roots.push_back(root); }},
+      {"listen", "HOST:PORT", "default 127.0.0.1:8470; port 0 picks a free one", store(call.listen)},
+      {"state", "DIR", "keep jobs and the cache in DIR, across restarts", store(call.state)},
+      {"no-auth", "", "listen beyond loopback without a token", store(call.no_auth)},
+      limit_flag("max-queue", "N", "scans that may wait (default: 256)", call.backend.most_waiting, 10'000),
+      limit_flag("max-connections", "N", "connections at once (default: 1000)", call.limits.connections, 1'000'000),
+      limit_flag("max-upload", "BYTES", "an upload's size (default: 256 GiB)", call.limits.upload_bytes,
+                 uint64_t{1} << 60),
+      limit_flag("timeout", "SECONDS", "for an idle or slow client (default: 30)", call.limits.timeout, 86'400)};
+  for (const OptionSpec& spec : option_specs()) {
+    if (spec.scope == OptionScope::process) flags.push_back(flag_for(spec, call.options));
+  }
+  return flags;
+}
 
 http::Url parse_address(const std::string& listen) {
   const auto address = http::parse_authority(listen);
@@ -33,39 +76,50 @@ http::Url parse_address(const std::string& listen) {
   return *address;
 }
 
+int exit_code_for(int signal) {
+  return signal == SIGINT ? exit_interrupted : 0;
+}
+
+void wind_down(Backend& backend, int signal) {
+  backend.jobs.suspend();
+  // A decoder that cannot be stopped, or a disk that does not answer, is not waited for. The store is in order.
+  static std::atomic<int> code;
+  code = exit_code_for(signal);
+  std::signal(SIGALRM, [](int) { ::_exit(code); });
+  ::alarm(signal == SIGINT ? 1 : most_shutdown_seconds);
+  backend.queue.close();
+}
+
 }  // namespace
 
 int serve_command(Arguments arguments) {
-  std::vector<std::string> roots;
-  std::optional<std::string> listen;
-  bool no_auth = false;
-
-  Options options;
-  std::vector<Flag> flags{{"root", "[NAME=]DIR", "a folder to offer, by default under its own name; repeatable",
-                           [&](const std::string& root) { roots.push_back(root); }},
-                          {"listen", "HOST:PORT", "default 127.0.0.1:8470; port 0 picks a free one", store(listen)},
-                          {"no-auth", "", "listen beyond loopback without a token", store(no_auth)}};
-  for (const OptionSpec& spec : option_specs()) {
-    if (spec.scope == OptionScope::process) flags.push_back(flag_for(spec, options));
-  }
-  const auto more_roots = parse_command(arguments, help_text, flags);
+  Invocation call;
+  const auto more_roots = parse_command(arguments, help_text, flags_for(call));
   if (!more_roots) return 0;
-  if (roots.empty()) throw Error(Failure::usage, "name a folder to serve, as in: pixstat serve --root /srv/data");
-  roots.insert(roots.end(), more_roots->begin(), more_roots->end());
+  if (call.roots.empty()) throw Error(Failure::usage, "name a folder to serve, as in: pixstat serve --root /srv/data");
+  if (call.state == "") throw Error(Failure::usage, "--state takes a folder");
+  call.roots.insert(call.roots.end(), more_roots->begin(), more_roots->end());
 
-  const http::Url address = parse_address(listen.value_or("127.0.0.1:8470"));
-  const Access access{token_from_environment(), !no_auth};
+  const http::Url address = parse_address(call.listen.value_or("127.0.0.1:8470"));
+  const Access access{token_from_environment(), !call.no_auth};
   if (access.token.empty() && access.loopback_only && !http::is_loopback(address.host)) {
     throw Error(Failure::usage, fmt::format("on {} anyone could read the roots' statistics and file names; set "
                                             "PIXSTAT_TOKEN, or add --no-auth",
                                             printable(address.host)));
   }
-  Roots offered(roots);
-  http::Server server(address);
-  Api api(std::move(offered), access, options.threads);  // After the server, so that its jobs end first.
+  call.backend.state = call.state.value_or("");
+  call.backend.cache = call.options.cache.empty() ? call.backend.state : call.options.cache;
+  call.backend.cores = call.options.threads != 0 ? call.options.threads : usable_cores();
+
+  std::signal(SIGPIPE, SIG_IGN);  // Whoever reads the log may leave.
+  Roots roots(call.roots);
+  http::Server server(address, call.limits, std::clamp(usable_cores() / 4, 2U, 8U));
+  Backend backend(std::move(roots), call.backend);  // After the server, so that its scans end first.
+  backend.jobs.resume();
+  if (!call.state) backend.log.write("without --state, jobs and the cache end with this process");
   print_result(fmt::format("listening on http://{}\n", server.address().authority()));
-  const int signal = server.run(std::bind_front(&Api::handle, &api), std::clamp(usable_cores() / 4, 2U, 8U));
-  return signal == SIGINT ? exit_interrupted : 0;
+  Api api(backend, access);
+  return exit_code_for(server.run(api, [&](int signal) { wind_down(backend, signal); }));
 }
 
 }  // namespace pixstat

@@ -18,6 +18,8 @@ namespace {
 constexpr std::string_view clear_line = "\r\x1B[K";
 
 std::atomic<bool> shows_status = false;
+std::atomic<bool> defers_interrupt = false;
+std::atomic<bool> was_interrupted = false;
 
 void write_error(std::string_view text) {
   [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, text.data(), text.size());
@@ -54,9 +56,26 @@ void show_status(std::string_view line) {
 
 void exit_on_interrupt() {
   std::signal(SIGINT, [](int) {
-    if (shows_status) write_error(clear_line);
-    ::_exit(exit_interrupted);
+    if (was_interrupted.exchange(true) || !defers_interrupt) exit_as_interrupted();
   });
+}
+
+void exit_as_interrupted() {
+  if (shows_status) write_error(clear_line);
+  ::_exit(exit_interrupted);
+}
+
+DeferredInterrupt::DeferredInterrupt() {
+  defers_interrupt = true;
+}
+
+DeferredInterrupt::~DeferredInterrupt() {
+  defers_interrupt = false;
+  if (was_interrupted) exit_as_interrupted();
+}
+
+bool DeferredInterrupt::has_come() {
+  return was_interrupted;
 }
 
 std::string token_from_environment() {

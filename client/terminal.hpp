@@ -25,6 +25,19 @@ void show_status(std::string_view line);
 /// From here on, Ctrl-C ends the process at once, whatever it is waiting for.
 void exit_on_interrupt();
 
+[[noreturn]] void exit_as_interrupted();
+
+/// While one lives, the first Ctrl-C is only noted.
+class DeferredInterrupt {
+ public:
+  DeferredInterrupt();
+  DeferredInterrupt(const DeferredInterrupt&) = delete;
+  DeferredInterrupt& operator=(const DeferredInterrupt&) = delete;
+  ~DeferredInterrupt();
+
+  static bool has_come();
+};
+
 /// PIXSTAT_TOKEN, or empty.
 std::string token_from_environment();
 

@@ -7,9 +7,11 @@ find_package(PkgConfig REQUIRED)
 find_package(TBB 2021 REQUIRED)
 find_package(Threads REQUIRED)
 
-pkg_check_modules(base_libraries REQUIRED IMPORTED_TARGET libhwy libisal libxxhash nettle)
+pkg_check_modules(base_libraries REQUIRED IMPORTED_TARGET libhwy libisal libxxhash nettle sqlite3>=3.35)
 pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET
                   libarchive libavif libdeflate libjpeg libopenjp2>=2.5 libtiff-4>=4.5 libwebp libwebpdemux)
+# Only its headers: the library is opened on first need.
+pkg_check_modules(curl REQUIRED libcurl>=7.85)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 # OpenCV's own CMake files come only with Debian's far larger libopencv-dev.

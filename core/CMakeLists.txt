@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX opencv_module)
 
 add_library(pixstat_core STATIC ${sources})
-target_include_directories(pixstat_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+target_include_directories(pixstat_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${curl_INCLUDE_DIRS})
 target_link_libraries(pixstat_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE TBB::tbb GIF::GIF PkgConfig::base_libraries PkgConfig::format_libraries ${CMAKE_DL_LIBS})

@@ -2,3 +2,5 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 
 add_library(pixstat_server STATIC ${sources})
 target_link_libraries(pixstat_server PUBLIC pixstat_core PRIVATE Boost::headers Boost::url)
+embed_files(pixstat_server api_file ${CMAKE_CURRENT_SOURCE_DIR}/api/openapi.json
+            ${PROJECT_SOURCE_DIR}/docs/document.schema.json)

@@ -9,7 +9,7 @@
 namespace pixstat {
 
 /// Why there is no result. The command line makes an exit code of it, and the server a status.
-enum class Failure { usage, not_found, forbidden, data, cancelled };
+enum class Failure { usage, not_found, forbidden, data, cancelled, busy, internal };
 
 /// Ends the whole command or request. The message names the thing, the fault and the next step.
 class Error : public std::runtime_error {
@@ -20,6 +20,10 @@ class Error : public std::runtime_error {
  private:
   Failure failure_;
 };
+
+inline Error cancelled() {
+  return {Failure::cancelled, "the scan was cancelled"};
+}
 
 enum class ProblemKind { truncated, corrupt, not_an_image, unsupported, too_large, unreadable, mismatch };
 

@@ -42,7 +42,13 @@ File File::open_stream(const std::string& path) {
 File::Status File::status() const {
   struct stat status {};
   system_call([&] { return ::fstat(descriptor_, &status); });
-  return {S_ISREG(status.st_mode), static_cast<uint64_t>(status.st_size)};
+  const auto time_of = [](timespec time) {  // Unsigned, since a time past 2262 wraps.
+    return std::chrono::nanoseconds(static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 +
+                                    static_cast<uint64_t>(time.tv_nsec));
+  };
+  return {S_ISREG(status.st_mode), static_cast<uint64_t>(status.st_size),
+          status.st_dev,           status.st_ino,
+          time_of(status.st_mtim), time_of(status.st_ctim)};
 }
 
 size_t File::read_some(MutableBytes into) const {
@@ -76,6 +82,13 @@ void File::write(Bytes bytes) const {
 
 std::string File::alias() const {
   return fmt::format("/proc/self/fd/{}", descriptor_);
+}
+
+bool is_about_the_file(std::error_code code) {
+  using enum std::errc;
+  return code == no_such_file_or_directory || code == permission_denied || code == operation_not_permitted ||
+         code == too_many_symbolic_link_levels || code == not_a_directory || code == filename_too_long ||
+         code == no_such_device_or_address;
 }
 
 Error cannot_read(std::string_view label, std::error_code code) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -28,6 +29,11 @@ class File {
   struct Status {
     bool regular;
     uint64_t size;
+    uint64_t device;
+    uint64_t inode;
+    /// mtime and ctime, since 1970.
+    std::chrono::nanoseconds modified;
+    std::chrono::nanoseconds changed;
   };
   Status status() const;
 
@@ -46,6 +52,9 @@ class File {
  private:
   int descriptor_;
 };
+
+/// A fault of this one name. Any other is the disk's or the process's, and may strike any file.
+bool is_about_the_file(std::error_code code);
 
 Error cannot_read(std::string_view label, std::error_code code);
 

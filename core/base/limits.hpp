@@ -20,12 +20,21 @@ inline constexpr size_t archive_links = 10'000'000;
 inline constexpr size_t npy_header_bytes = 65'536;
 inline constexpr size_t list_line_bytes = 65'536;
 inline constexpr size_t listed_problems = 1000;
+inline constexpr size_t listed_datasets = 10'000;
 inline constexpr unsigned threads = 1024;
 inline constexpr size_t globs = 1000;
+/// Enough for ImageNet-21k's classes.
+inline constexpr size_t groups = 25'000;
 inline constexpr int json_depth = 32;
 inline constexpr size_t json_keys = 10'000;
 /// A model's config may map each of ImageNet-21k's labels.
 inline constexpr size_t config_keys = 50'000;
 inline constexpr uint64_t json_file_bytes = uint64_t{64} << 20;
+/// SQLite keeps no larger value.
+inline constexpr uint64_t document_bytes = 1'000'000'000;
+
+inline constexpr uint64_t cache_bytes = uint64_t{8} << 30;
+inline constexpr size_t cache_entry_bytes = size_t{64} << 20;
+inline constexpr int64_t cache_days = 30;
 
 }  // namespace pixstat::limits

@@ -31,7 +31,7 @@ class JpegDecoder {
       if (level < 0) self(jpeg).on_warning();
     };
     progress_.progress_monitor = [](j_common_ptr jpeg) {
-      if (self(jpeg).has_too_many_scans()) self(jpeg).give_up();
+      if (self(jpeg).has_too_many_scans() || self(jpeg).is_called_off()) self(jpeg).give_up();
     };
   }
   JpegDecoder(const JpegDecoder&) = delete;
@@ -51,6 +51,7 @@ class JpegDecoder {
     if (several_scans) {
       sink.reserve(coefficient_bytes());
       jpeg_.progress = &progress_;
+      sink_ = &sink;
     }
     guarded([&] { jpeg_start_decompress(&jpeg_); });
     const bool has_every_scan = !several_scans || all_coefficients_arrived();
@@ -96,7 +97,16 @@ class JpegDecoder {
 
   bool has_too_many_scans() const { return jpeg_.input_scan_number > limits::jpeg_scans; }
 
+  bool is_called_off() try {
+    sink_->poll();
+    return false;
+  } catch (...) {
+    called_off_ = std::current_exception();
+    return true;
+  }
+
   BadImage fault() {
+    if (called_off_) std::rethrow_exception(called_off_);
     if (has_too_many_scans()) return {ProblemKind::too_large, fmt::format("more than {} scans", limits::jpeg_scans)};
     if (hit_end_of_file_) return truncated();
     std::array<char, JMSG_LENGTH_MAX> message{};
@@ -171,6 +181,8 @@ class JpegDecoder {
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{};
   std::jmp_buf escape_{};
+  PixelSink* sink_ = nullptr;
+  std::exception_ptr called_off_;
   bool hit_end_of_file_ = false;
   bool has_stray_data_ = false;
 };

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "core/base/error.hpp"
+#include "core/base/fingerprint.hpp"
 #include "core/decode/decoders.hpp"
 #include "core/decode/opencv_module.hpp"
 #include "core/image/unpack.hpp"
@@ -14,10 +15,13 @@
 namespace pixstat {
 namespace {
 
-/// The module lies beside the program. Without it the scan fails: the image is not at fault.
+std::string module_path() {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename("pixstat-opencv.so");
+}
+
+/// Without the module the scan fails: the image is not at fault.
 auto* load_module() {
-  const auto path = std::filesystem::read_symlink("/proc/self/exe").replace_filename("pixstat-opencv.so");
-  void* const module = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  void* const module = ::dlopen(module_path().c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
   void* const entry = module != nullptr ? ::dlsym(module, "pixstat_opencv_decode") : nullptr;
   if (entry == nullptr) {
     throw Error(Failure::data, fmt::format("cannot load pixstat-opencv.so, which belongs beside the program and reads "
@@ -63,6 +67,12 @@ void decode_in_module(std::initializer_list<Bytes> pieces, bool as_color, const 
   if (result == OpenCvResult::failed) {
     throw BadImage(ProblemKind::corrupt, "it is cut, damaged, or of a variant that OpenCV cannot decode");
   }
+}
+
+std::string opencv_module_id() try {
+  return Fingerprint::of(File::open(module_path()), {}).text();
+} catch (const std::system_error&) {
+  return "none";
 }
 
 void decode_hdr(const Encoded& file, PixelSink& sink) {

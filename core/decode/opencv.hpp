@@ -13,4 +13,7 @@ using OpenCvFix = std::function<void(ImageInfo& info, uint8_t* pixels)>;
 /// Decodes the file that `pieces` make up. With `as_color`, OpenCV is asked for 8-bit RGB.
 void decode_in_module(std::initializer_list<Bytes> pieces, bool as_color, const OpenCvFix& fix, PixelSink& sink);
 
+/// Changes with the module, and so with the version of OpenCV that it was built for. It does not load it.
+std::string opencv_module_id();
+
 }  // namespace pixstat

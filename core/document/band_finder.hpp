@@ -15,6 +15,7 @@ class BandFinder {
   void add(std::string_view path);
   void merge(const BandFinder& other);
   std::optional<Warning> warning() const;
+  static auto fields(auto& self) { return std::tie(self.previous_, self.pair_); }
 
  private:
   std::string previous_;

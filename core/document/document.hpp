@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "core/base/error.hpp"
@@ -31,6 +32,7 @@ struct Problem {
   ProblemKind kind;
   std::string message;
 
+  static auto fields(auto& self) { return std::tie(self.path, self.kind, self.message); }
   auto operator<=>(const Problem&) const = default;  // NOLINT(modernize-use-nullptr): a slip of clang-tidy 14
 };
 
@@ -48,6 +50,7 @@ struct KindTotals {
   std::vector<ChannelStats> channels;
 
   void merge(const KindTotals& other);
+  static auto fields(auto& self) { return std::tie(self.images, self.fingerprint, self.channels); }
   bool operator==(const KindTotals&) const = default;
 };
 

@@ -29,6 +29,10 @@ Json parse_json(std::string_view text, std::string_view what, Failure failure, J
   throw Error(failure, fmt::format("{} is no JSON: {}", what, reason_of(error)));
 }
 
+Json parse_document(std::string_view text, std::string_view what) {
+  return parse_json(text, what, Failure::data, {.keys = limits::groups});
+}
+
 std::string reason_of(const std::exception& error) {
   const std::string_view message = error.what();
   return printable(message.substr(message.starts_with("[json.") ? message.find(']') + 2 : 0, 200));

@@ -39,6 +39,9 @@ class JsonGuard {
 /// Throws Error of the given kind, about `what`.
 Json parse_json(std::string_view text, std::string_view what, Failure failure, JsonLimits limits = {});
 
+/// The same, with a document's limits.
+Json parse_document(std::string_view text, std::string_view what);
+
 /// An exception's message, short and printable, without the JSON library's code in front.
 std::string reason_of(const std::exception& error);
 

@@ -40,7 +40,7 @@ Json column_of(const std::vector<Channel>& channels, std::optional<double> Chann
 /// Parses, reads, and makes an Error about `what` of any fault.
 template <class Read>
 auto read_as_document(std::string_view text, std::string_view what, Read read) {
-  const Json json = parse_json(text, what, Failure::data);
+  const Json json = parse_document(text, what);
   try {
     return read(json);
   } catch (const std::exception& error) {

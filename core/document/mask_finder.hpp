@@ -18,6 +18,7 @@ class MaskFinder {
   void add(std::string_view path, size_t within_at, bool has_color);
   void merge(const MaskFinder& other);
   std::optional<Warning> warning() const;
+  static auto fields(auto& self) { return std::tie(self.folders_, self.endings_, self.overflowed_); }
 
  private:
   struct Census {

@@ -18,6 +18,7 @@ class Notes {
   void add(Note note, std::string_view path, size_t within_at);
   void merge(const Notes& other);
   std::vector<Warning> warnings() const;
+  static auto fields(auto& self) { return std::tie(self.files_); }
 
  private:
   struct Files {
@@ -25,6 +26,8 @@ class Notes {
     /// The first by name.
     std::string path;
     size_t within_at = 0;
+
+    static auto fields(auto& self) { return std::tie(self.count, self.path, self.within_at); }
   };
   void add(Note note, const Files& more);
 

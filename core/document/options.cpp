@@ -100,6 +100,8 @@ constexpr std::array specs{
              set_flag<&Options::strict>, get_plain<&Options::strict>},
   OptionSpec{"threads", Type::number, OptionScope::process, "N", "workers (default: the cores that pixstat may use)",
              set_threads, get_plain<&Options::threads>},
+  OptionSpec{"cache", Type::text, OptionScope::process, "DIR", "keep each file's sums in DIR, to decode only what changes",
+             set_text<&Options::cache>, get_plain<&Options::cache>},
 };
 // clang-format on
 
@@ -153,6 +155,12 @@ Json options_to_json(const Options& options, OptionScope scope) {
     if (Json value = spec.get(options); spec.scope <= scope && !value.is_null()) json[spec.name] = std::move(value);
   }
   return json;
+}
+
+std::string options_key(const Options& options, OptionScope scope) {
+  std::string key;
+  Json::to_cbor(options_to_json(options, scope), key);
+  return key;
 }
 
 Options options_from_json(const Json& json, OptionScope scope) {

@@ -25,6 +25,8 @@ struct Options {
   bool strict = false;
   /// 0 is every usable core.
   unsigned threads = 0;
+  /// The folder of the Cache that the caller is to open.
+  std::string cache;
 };
 
 /// Each scope is part of the next.
@@ -63,6 +65,8 @@ const OptionSpec& request_option(std::string_view name);
 
 /// The options of a scope that are not at their defaults.
 Json options_to_json(const Options& options, OptionScope scope);
+/// Equal only for equal options. JSON text is not, where a name is not UTF-8.
+std::string options_key(const Options& options, OptionScope scope);
 /// A request may hold only options that it may set. In a document, unknown ones are ignored. Throws Error.
 Options options_from_json(const Json& json, OptionScope scope);
 

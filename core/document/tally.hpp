@@ -21,6 +21,8 @@ struct ImageStats {
   /// As stored, it is neither gray nor a palette image.
   bool has_color = false;
   std::vector<Note> notes;
+
+  static auto fields(auto& self) { return std::tie(self.kind, self.totals, self.has_color, self.notes); }
 };
 
 /// The lowest values of all that were offered, as many as a document lists.
@@ -38,6 +40,7 @@ class Lowest {
     for (const T& value : other.values_) offer(value);
   }
   const std::multiset<T>& values() const { return values_; }
+  static auto fields(auto& self) { return std::tie(self.values_); }
 
  private:
   std::multiset<T> values_;
@@ -62,6 +65,11 @@ struct Tally {
   void add_problem(const Problem& problem);
   void add_skipped(const std::string& what, uint64_t count = 1);
   void merge(const Tally& other);
+
+  static auto fields(auto& self) {
+    return std::tie(self.kinds, self.paths, self.failed, self.problems, self.skipped, self.notes, self.masks,
+                    self.bands);
+  }
 };
 
 }  // namespace pixstat

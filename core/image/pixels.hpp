@@ -70,6 +70,8 @@ class PixelSink {
   /// Runs `decode_part` for each of `count` parts, perhaps side by side. Parts may only consume.
   virtual void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) = 0;
   virtual void note(Note note) = 0;
+  /// To be called often during long work that yields no pixels, so that a scan can be cancelled.
+  virtual void poll() {}
 };
 
 /// For decoders that give an image whole: hands over its tightly packed rows.

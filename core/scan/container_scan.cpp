@@ -9,9 +9,17 @@
 #include "core/scan/pipeline.hpp"
 #include "core/source/container_feed.hpp"
 #include "core/source/containers.hpp"
+#include "core/source/pipe.hpp"
 
 namespace pixstat {
 namespace {
+
+struct Contents {
+  Tally tally;
+  std::string first_image;
+
+  static auto fields(auto& self) { return std::tie(self.tally, self.first_image); }
+};
 
 /// NumPy arrays that lie beside ordinary images are skipped. In a stream the images may yet come, so each folder's
 /// arrays are tallied apart until the end.
@@ -20,10 +28,14 @@ class ContainerTally {
   void add(const Item& item, const Outcome& outcome) {
     const bool is_image = std::holds_alternative<ImageStats>(outcome);
     if (is_image && first_image_.empty()) first_image_ = item.path;
+    if (const auto* const why = std::get_if<Rejected>(&outcome);
+        why != nullptr && why->kind == ProblemKind::too_large) {
+      is_repeatable_ = false;
+    }
     if (item.numpy_path_length == 0) {
       if (is_image && !folders_with_images_.contains(folder_of(item.path)))
         folders_with_images_.emplace(folder_of(item.path));
-      return record(item, outcome, *tally_);
+      return record(item, outcome, tally_);
     }
     const std::string_view file = std::string_view(item.path).substr(0, item.numpy_path_length);
     Arrays& arrays = arrays_[std::string(folder_of(file))];
@@ -38,16 +50,17 @@ class ContainerTally {
     }
   }
 
-  std::unique_ptr<Tally> finish() {
+  Contents finish() {
     for (const auto& [folder, arrays] : arrays_) {
       const bool skipped = folders_with_images_.contains(folder);
       if (!skipped && arrays.question) throw Error(Failure::data, arrays.question->message);
-      tally_->merge(skipped ? arrays.if_skipped : arrays.if_counted);
+      tally_.merge(skipped ? arrays.if_skipped : arrays.if_counted);
     }
-    return std::move(tally_);
+    return {std::move(tally_), first_image_};
   }
 
-  const std::string& first_image() const { return first_image_; }
+  /// Not where an image was too large, which rests on the memory that there was.
+  bool is_repeatable() const { return is_repeatable_; }
 
  private:
   struct Arrays {
@@ -56,7 +69,8 @@ class ContainerTally {
     std::optional<Question> question;
   };
 
-  std::unique_ptr<Tally> tally_ = std::make_unique<Tally>();
+  Tally tally_;
+  bool is_repeatable_ = true;
   std::set<std::string, std::less<>> folders_with_images_;
   std::map<std::string, Arrays> arrays_;
   std::string last_array_;
@@ -93,28 +107,49 @@ bool has_unpacked_copy(const Item& container, std::string_view first_image, cons
   return (plain != name && is_in(plain)) || (is_archive_name(name) && (is_in("") || is_in(without_extension(plain))));
 }
 
+Contents read_contents(const Item& container, Stream& stream, const CacheSlot& slot, ScanContext& context) {
+  slot.flush();  // Other processes should not wait for the cache while this takes minutes.
+  const auto feed = read_container(container, stream, context.reading);
+  ContainerTally inside;
+  // Isolated, so that while this thread waits it opens no further container: there is at most one a thread.
+  tbb::this_task_arena::isolate([&] {
+    run_pipeline(*feed, context, [&](const Item& item, const Outcome& outcome) { inside.add(item, outcome); });
+  });
+  Contents contents = inside.finish();
+  if (inside.is_repeatable()) slot.store(contents);
+  slot.flush();  // The next entry may be minutes away.
+  return contents;
+}
+
+Contents contents_of(const Item& container, ScanContext& context) {
+  const auto& disk = std::get<DiskContainer>(container.content);
+  if (disk.pipe != nullptr) return read_contents(container, *disk.pipe->open(context.stop.get_token()), {}, context);
+
+  File file = disk.direct ? File::open_stream(disk.location) : File::open(disk.location);
+  context.reading.fence.check(file, disk.label);
+  const File::Status status = file.status();
+  FileStream stream(std::move(file), [&](uint64_t bytes) {
+    context.poll();
+    context.progress.bytes += bytes;
+  });
+  const CacheSlot slot = stream.seekable_size() ? context.cache.for_container(status, container) : CacheSlot();
+  std::optional<Contents> known = slot.find<Contents>();
+  if (!known) return read_contents(container, stream, slot, context);
+  context.progress.bytes += status.size;
+  for (const auto& [kind, totals] : known->tally.kinds) context.progress.images += totals.images;
+  return std::move(*known);
+}
+
 }  // namespace
 
 std::unique_ptr<Tally> scan_container(const Item& container, ScanContext& context) {
   const auto& disk = std::get<DiskContainer>(container.content);
   try {
-    File file = disk.direct ? File::open_stream(disk.location) : File::open(disk.location);
-    context.reading.fence.check(file, disk.label);
-    FileStream stream(std::move(file), [&](uint64_t bytes) {
-      context.throw_if_stopped();
-      context.progress.bytes += bytes;
-    });
-    const auto feed = read_container(container, stream, context.reading);
-    ContainerTally inside;
-    // Isolated, so that while this thread waits it opens no further container: there is at most one a thread.
-    tbb::this_task_arena::isolate([&] {
-      run_pipeline(*feed, context, [&](const Item& item, const Outcome& outcome) { inside.add(item, outcome); });
-    });
-    auto tally = inside.finish();
-    if (has_unpacked_copy(container, inside.first_image(), context)) {
-      tally->notes.add(Note::unpacked_copy, container.path, container.within_at);
+    Contents contents = contents_of(container, context);
+    if (disk.pipe == nullptr && has_unpacked_copy(container, contents.first_image, context)) {
+      contents.tally.notes.add(Note::unpacked_copy, container.path, container.within_at);
     }
-    return tally;
+    return std::make_unique<Tally>(std::move(contents.tally));
   } catch (const std::system_error& error) {
     throw cannot_read(disk.label, error.code());
   } catch (const std::bad_alloc&) {

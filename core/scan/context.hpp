@@ -3,7 +3,9 @@
 #include <atomic>
 #include <stop_token>
 
+#include "core/base/core_share.hpp"
 #include "core/scan/scan.hpp"
+#include "core/scan/scan_cache.hpp"
 
 namespace pixstat {
 
@@ -14,13 +16,16 @@ struct ScanContext {
   const ScanRequest& request;
   Reading reading;
   Progress& progress;
+  ScanCache cache{request.cache, request.options};
   /// Set when the scan is cancelled or has failed.
   std::stop_source stop{};
   /// Read from containers, and not yet decoded.
   std::atomic<size_t> bytes_in_flight = 0;
 
-  void throw_if_stopped() const {
-    if (stop.stop_requested()) throw Error(Failure::cancelled, "the scan was cancelled");
+  /// Throws if the scan is stopped, and lets other scans have their turn.
+  void poll() const {
+    if (stop.stop_requested()) throw cancelled();
+    CoreShare::offer();
   }
 };
 

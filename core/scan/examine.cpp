@@ -7,6 +7,7 @@
 #include "core/image/unpack.hpp"
 #include "core/scan/container_scan.hpp"
 #include "core/scan/image_summer.hpp"
+#include "core/scan/in_hand.hpp"
 #include "core/source/containers.hpp"
 
 namespace pixstat {
@@ -41,6 +42,7 @@ Outcome examine_in_place(const Format& format, const File& file, uint64_t size, 
   std::stop_source stop_hashing;
   const auto decode = [&] {
     try {
+      const CoreShare::Turn turn(context.request.cores);
       format.decode(Encoded(file, size), summer);
     } catch (...) {
       stop_hashing.request_stop();
@@ -50,8 +52,11 @@ Outcome examine_in_place(const Format& format, const File& file, uint64_t size, 
   const auto hash = [&] { fingerprint = Fingerprint::of(file, stop_hashing.get_token()); };
   const std::stop_callback pass_on(context.stop.get_token(), [&] { stop_hashing.request_stop(); });
 
-  tbb::this_task_arena::isolate([&] { tbb::parallel_invoke(hash, decode); });
-  context.throw_if_stopped();
+  tbb::this_task_arena::isolate([&] {
+    const CoreShare::Pause pause;
+    tbb::parallel_invoke(hash, decode);
+  });
+  context.poll();
   return summer.finish(fingerprint);
 }
 
@@ -75,12 +80,20 @@ Outcome examine_open_file(const File& file, uint64_t size, const Item& item, boo
   return examine_bytes(read(large, size), item, claims_image, summer);
 }
 
-/// Faults of this one name. Any other is the disk's or the process's, and may strike any file.
-bool is_about_the_file(std::error_code code) {
-  using enum std::errc;
-  return code == no_such_file_or_directory || code == permission_denied || code == operation_not_permitted ||
-         code == too_many_symbolic_link_levels || code == not_a_directory || code == filename_too_long ||
-         code == no_such_device_or_address;
+/// Only what the content alone decides is kept: an image's sums, or its damage.
+template <class Examine>
+Outcome through_cache(const CacheSlot& slot, Examine examine_afresh) {
+  using Verdict = std::pair<std::optional<Rejected>, ImageStats>;
+  if (auto known = slot.find<Verdict>()) return known->first ? Outcome(*known->first) : std::move(known->second);
+  try {
+    Outcome outcome = examine_afresh();
+    if (const auto* const image = std::get_if<ImageStats>(&outcome)) slot.store(Verdict::first_type(), *image);
+    return outcome;
+  } catch (const BadImage& error) {
+    const bool is_damage = error.kind() == ProblemKind::truncated || error.kind() == ProblemKind::corrupt;
+    if (is_damage) slot.store(Verdict(Rejected{error.kind(), error.what()}, {}));
+    throw;
+  }
 }
 
 Outcome examine_file(const DiskFile& disk, const Item& item, ScanContext& context) try {
@@ -89,7 +102,9 @@ Outcome examine_file(const DiskFile& disk, const Item& item, ScanContext& contex
   const File::Status status = file.status();
   if (!status.regular) return Rejected{ProblemKind::unreadable, "it is no regular file"};
   context.progress.bytes += status.size;
-  return examine_open_file(file, status.size, item, disk.listed || context.reading.is_image_name(item.path), context);
+  const bool claims_image = disk.listed || context.reading.is_image_name(item.path);
+  return through_cache(context.cache.for_image(status),
+                       [&] { return examine_open_file(file, status.size, item, claims_image, context); });
 } catch (const std::system_error& error) {
   if (!is_about_the_file(error.code())) throw cannot_read(item.path, error.code());
   if (!disk.listed && !context.reading.might_be_image(item.path)) return skipped_file(item.path);
@@ -117,8 +132,10 @@ Outcome examine_array(ArrayImage& array, const ScanContext& context) {
 }  // namespace
 
 Outcome examine(Item& item, ScanContext& context) try {
-  context.throw_if_stopped();
+  context.poll();
+  const InHand in_hand(context.request.tag, item.path);
   if (std::holds_alternative<DiskContainer>(item.content)) return scan_container(item, context);
+  const CoreShare::Turn turn(context.request.cores);
   auto content = std::exchange(item.content, Skipped());
   Outcome outcome = std::visit(
       Overloaded{[&](DiskFile& file) { return examine_file(file, item, context); },

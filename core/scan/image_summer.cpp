@@ -38,7 +38,7 @@ void ImageSummer::consume(const PixelBlock& block) {
   for (size_t y = 0; y < (packed ? 1 : block.height); ++y) {
     const Bytes run(block.data + y * block.stride_bytes, packed ? block.height * row_bytes : row_bytes);
     for (size_t at = 0; at < run.size(); at += step) {
-      context_.throw_if_stopped();
+      poll();
       sums_->consume(recolor_->apply(run.subspan(at, std::min(step, run.size() - at))), block.plane);
     }
   }
@@ -55,6 +55,7 @@ void ImageSummer::in_parts(size_t count, const std::function<void(size_t, PixelS
     std::vector<Part> parts(std::min(parts_at_once, count - first));
     const auto decode = [&](size_t i) {
       try {
+        const CoreShare::Turn turn(context_.request.cores);
         ImageSummer summer(context_);
         summer.begin(info_);
         decode_part(first + i, summer);
@@ -64,8 +65,10 @@ void ImageSummer::in_parts(size_t count, const std::function<void(size_t, PixelS
       }
     };
     // Isolated, so that while this thread waits it starts on no other image: its buffers are in use.
-    tbb::this_task_arena::isolate(
-        [&] { tbb::parallel_for(size_t{0}, parts.size(), decode, tbb::simple_partitioner()); });
+    tbb::this_task_arena::isolate([&] {
+      const CoreShare::Pause pause;
+      tbb::parallel_for(size_t{0}, parts.size(), decode, tbb::simple_partitioner());
+    });
     for (const Part& part : parts) {  // In order, for the same last bits and the same fault at any thread count.
       if (part.error) std::rethrow_exception(part.error);
       sums_->merge(*part.sums);

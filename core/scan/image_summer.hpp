@@ -23,6 +23,7 @@ class ImageSummer final : public PixelSink {
   bool takes_planes() const override { return !recolor_->mixes_samples(); }
   void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) override;
   void note(Note note) override;
+  void poll() override { context_.poll(); }
 
   /// For memory that is not the decoder's, and so not under its limit.
   void claim(uint64_t bytes) { memory_.add(bytes); }

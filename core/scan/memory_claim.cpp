@@ -3,6 +3,8 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "core/base/core_share.hpp"
+
 namespace pixstat {
 namespace {
 
@@ -28,6 +30,7 @@ MemoryClaim::~MemoryClaim() {
 
 void MemoryClaim::add(uint64_t bytes) {
   if (bytes <= free_bytes) return;
+  const CoreShare::Pause pause;
   std::unique_lock lock(budget.mutex);
   const auto fits = [&] { return overdrawn_ || budget.claimed_bytes + bytes <= budget_bytes; };
   budget.freed.wait(lock, [&] { return fits() || !budget.overdrawn; });

@@ -57,7 +57,8 @@ class Pipeline {
     auto batch = std::make_unique<Batch>();
     batch->jobs.reserve(batch_items);
     try {
-      context_.throw_if_stopped();
+      const CoreShare::Turn turn(context_.request.cores);
+      context_.poll();
       while (!fed_all_ && batch->jobs.size() < batch_items && batch->bytes < batch_bytes) {
         std::optional<Item> item = feed_.next();
         fed_all_ = !item;

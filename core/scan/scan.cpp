@@ -26,7 +26,7 @@ void note_overlap(const std::vector<Source>& sources, Tally& tally) {
   for (const Source& source : sources) {
     std::error_code no_place;  // As for a pipe.
     const std::string place = std::filesystem::canonical(source.location, no_place);
-    if (!no_place) places.insert(place + '/');
+    if (!no_place && !source.pipe) places.insert(place + '/');
   }
   std::string_view outer;
   for (const std::string& place : places) {
@@ -53,11 +53,13 @@ Tally tally_up(ScanContext& context) {
       record(item, outcome, tally);
     } catch (...) {
       context.stop.request_stop();  // Everything before this item is done, and nothing after it matters.
+      if (request.cache != nullptr) request.cache->flush();
       throw;
     }
   };
   // An arena of its own: in a shared one, a new scan would wait for a long one to end.
   tbb::task_arena(static_cast<int>(threads)).execute([&] { run_pipeline(*feed, context, merge); });
+  if (request.cache != nullptr) request.cache->flush();
   return tally;
 }
 
@@ -76,6 +78,10 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
   Options options = request.options;
   options.list = name_in(options.list);  // Only `sources` may tell where a scan ran.
   return finalize(tally, options, std::move(labels));
+}
+
+void check_sources(const ScanRequest& request) {
+  list_sources(request.sources, list_of(request), reading_for(request));
 }
 
 std::optional<uint64_t> bytes_to_scan(const ScanRequest& request, const std::stop_token& stop) try {

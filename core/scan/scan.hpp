@@ -11,12 +11,20 @@
 
 namespace pixstat {
 
+class Cache;
+class CoreShare;
+
 struct ScanRequest {
   std::vector<Source> sources;
   Options options;
   /// Where `options.list` is, if not at that very path.
   std::string list_location;
   Fence fence;
+  /// These two are optional, and scans may share them.
+  Cache* cache = nullptr;
+  CoreShare* cores = nullptr;
+  /// What InHand calls this scan.
+  std::string tag;
 };
 
 /// How far a scan has come. Any thread may read it.
@@ -28,6 +36,9 @@ struct Progress {
 
 /// Scans on oneTBB's workers and the calling thread. Several scans may run at once. Throws Error.
 Document scan(const ScanRequest& request, const std::stop_token& stop = {}, Progress* progress = nullptr);
+
+/// Throws the Error that a scan would for a source that is missing or out of bounds.
+void check_sources(const ScanRequest& request);
 
 /// The bytes that a scan will go through, or none if that cannot be known, as for a pipe. It lists every folder, so it
 /// belongs on a thread of its own.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <variant>
 
 #include "core/base/bytes.hpp"
@@ -12,6 +13,8 @@
 #include "core/image/pixels.hpp"
 
 namespace pixstat {
+
+class Pipe;
 
 /// A plain file, which a worker is to open.
 struct DiskFile {
@@ -27,6 +30,8 @@ struct DiskContainer {
   std::string label;
   /// The user named it, so it may be a pipe, and its content alone says what it is.
   bool direct = false;
+  /// Where its bytes come from instead.
+  Pipe* pipe = nullptr;
 };
 
 /// A file from a container: all of it, or only its start where that shows that it cannot be decoded.
@@ -47,6 +52,8 @@ struct ArrayImage {
 struct Rejected {
   ProblemKind kind;
   std::string message;
+
+  static auto fields(auto& self) { return std::tie(self.kind, self.message); }
 };
 
 /// A file that is no image and never claimed to be.

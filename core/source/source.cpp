@@ -20,7 +20,7 @@ struct Found {
 };
 
 Found find(const Source& source, const Fence& fence) {
-  if (source.location == "-") return {source, fs::file_type::fifo};
+  if (source.location == "-" || source.pipe) return {source, fs::file_type::fifo};
   fence.check(source.location, source.label);
   std::error_code error;
   const fs::file_type type = fs::status(source.location, error).type();
@@ -55,6 +55,10 @@ class SourcesFeed : public Feed {
       const std::string name = sources_.size() > 1 ? fs::canonical(source.location).filename() : "";
       folder_ = walk_folder(source, name, name.empty() ? 0 : name.size() + 1, reading_);
       return std::nullopt;
+    }
+    if (source.pipe) {
+      const std::string& name = source.location;
+      return Item{name, name.empty() ? 0 : name.size() + 1, DiskContainer{"", source.label, true, source.pipe.get()}};
     }
     const bool regular = found.type == fs::file_type::regular;
     const std::string name(regular ? name_in(source.location) : "");

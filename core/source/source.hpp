@@ -17,6 +17,8 @@ struct Source {
   std::string label;
   /// Where it is on this machine, or "-" for standard input.
   std::string location;
+  /// For an upload. `location` is then only the name of the file that is sent, if it has one.
+  std::shared_ptr<Pipe> pipe;
 };
 
 /// How sources are to be read.

@@ -1,105 +1,137 @@
 #include "server/api/api.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <array>
 
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
-#include "server/api/stats_request.hpp"
+#include "server/api/routes.hpp"
 
 namespace pixstat {
 namespace {
 
-constexpr unsigned running_scans = 4;
-constexpr size_t waiting_scans = 256;
+struct Route {
+  std::string_view method;
+  /// {id} stands for one part of the path, and {path} for the rest of it.
+  std::string_view pattern;
+  void (*answer)(const Call&);
+  /// It needs no token.
+  bool is_public = false;
+  /// For a body that is not just a little JSON. Throws Error.
+  http::Admission (*admit)(const http::Request&) = nullptr;
 
-/// For the exception that is being handled. Only an Error's words are meant for the client: others may hold paths.
-http::Response problem_for_exception() {
-  try {
-    throw;
-  } catch (const Error& error) {
-    constexpr std::array<unsigned, 5> status_by_failure{400, 404, 403, 422, 503};
-    return http::problem(status_by_failure.at(static_cast<size_t>(error.failure())), error.what());
-  } catch (const std::exception&) {
-    return http::problem(500, "the server failed at this request");
+  /// What stands in the pattern's gap, if the path fits it.
+  std::optional<std::string_view> match(std::string_view path) const {
+    const size_t gap = pattern.find('{');
+    if (gap == std::string_view::npos) return path == pattern ? std::optional("") : std::nullopt;
+    const std::string_view end = pattern.substr(pattern.find('}') + 1);
+    if (path.size() < gap + end.size() || !path.starts_with(pattern.substr(0, gap)) || !path.ends_with(end)) return {};
+    const std::string_view argument = path.substr(gap, path.size() - gap - end.size());
+    const bool fits =
+        pattern.ends_with("{path}") || (!argument.empty() && argument.find('/') == std::string_view::npos);
+    return fits ? std::optional(argument) : std::nullopt;
   }
+};
+
+/// openapi.json describes each.
+constexpr std::array routes{
+    Route{"GET", "/v1/health", get_health, true},
+    Route{"GET", "/v1/stats", answer_stats},
+    Route{"POST", "/v1/stats", answer_stats, false, admit_stats_body},
+    Route{"GET", "/v1/jobs", get_jobs},
+    Route{"POST", "/v1/jobs", post_job},
+    Route{"GET", "/v1/jobs/{id}", get_job},
+    Route{"DELETE", "/v1/jobs/{id}", delete_job},
+    Route{"GET", "/v1/jobs/{id}/events", get_job_events},
+    Route{"GET", "/v1/jobs/{id}/result", get_job_result},
+    Route{"GET", "/v1/datasets", get_datasets},
+    Route{"GET", "/v1/datasets/{path}", get_datasets},
+    Route{"GET", "/metrics", get_metrics},
+    Route{"GET", "/openapi.json", get_openapi},
+};
+
+const Route* route_for(const http::Request& request) {
+  const auto* const found = std::find_if(routes.begin(), routes.end(), [&](const Route& route) {
+    return route.method == request.method && route.match(request.path);
+  });
+  return found == routes.end() ? nullptr : found;
 }
 
-/// An export has no place for what the document warns of, so that goes into headers, which hold no file's name.
-http::Response export_response(const Target& target, const Document& document) {
-  Export result = export_to(target, normalization_of(document));
-  if (document.failed > 0)
-    result.warnings.push_back(fmt::format("{} left out; the document names them", count_of(document.failed, "image")));
-  for (const Warning& warning : document.warnings) result.warnings.push_back("the document warns of " + warning.kind);
-  http::Response response{200, std::string(target.content_type), std::move(result.body)};
-  for (const std::string& warning : result.warnings) response.headers.emplace_back("Pixstat-Warning", warning);
-  return response;
-}
-
-http::Response run_scan(const StatsRequest& request, const std::stop_token& gone, const std::stop_token& shutdown) try {
-  std::stop_source stop;
-  const std::stop_callback when_gone(gone, [&] { stop.request_stop(); });
-  const std::stop_callback at_shutdown(shutdown, [&] { stop.request_stop(); });
-  const Document document = scan(request.scan, stop.get_token());
-  if (request.format == nullptr) return {.body = write_document(document)};
-  return export_response(*request.format, document);
-} catch (const std::exception&) {
-  return problem_for_exception();
+http::Response no_route(const http::Request& request) {
+  std::vector<std::string> methods;
+  for (const Route& route : routes) {
+    if (route.match(request.path)) methods.emplace_back(route.method);
+  }
+  if (methods.empty()) return http::problem(404, "there is no such route; /openapi.json lists them");
+  return http::problem(405, "this route takes " + list_of(methods), {{"Allow", list_of(methods)}});
 }
 
 }  // namespace
 
-struct Api::Call {
-  const http::Request& request;
-  const std::stop_token& gone;
-  const http::Respond& respond;
-};
+http::Response problem_for(const Error& error) {
+  constexpr std::array<unsigned, 7> status_by_failure{400, 404, 403, 422, 503, 429, 500};
+  const bool will_pass = error.failure() == Failure::busy || error.failure() == Failure::cancelled;
+  return http::problem(status_by_failure.at(static_cast<size_t>(error.failure())), error.what(),
+                       will_pass ? http::Fields{{"Retry-After", "5"}} : http::Fields());
+}
 
-Api::Api(Roots roots, Access access, unsigned threads)
-    : roots_(std::move(roots)), access_(std::move(access)), threads_(threads), jobs_(running_scans, waiting_scans) {}
-
-void Api::handle(const http::Request& request, const std::stop_token& gone, const http::Respond& respond) try {
-  struct Route {
-    std::string_view method;
-    std::string_view path;
-    void (Api::*answer)(const Call&);
-    bool is_public = false;
-  };
-  static constexpr std::array routes{Route{"GET", "/v1/health", &Api::health, true},
-                                     Route{"GET", "/v1/stats", &Api::stats}, Route{"POST", "/v1/stats", &Api::stats}};
-
-  std::vector<std::string> methods;
-  for (const Route& route : routes) {
-    if (route.path != request.path) continue;
-    methods.emplace_back(route.method);
-    if (route.method != request.method) continue;
-    const bool is_open = route.is_public && !access_.token.empty();
-    if (auto refusal = is_open ? std::nullopt : access_.refusal(request)) return respond(std::move(*refusal));
-    return (this->*route.answer)({request, gone, respond});
+http::Response problem_for_exception() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return problem_for(error);
+  } catch (const std::exception&) {  // Its words may hold the server's own paths.
+    return http::problem(500, "the server failed at this request");
   }
-  if (methods.empty()) return respond(http::problem(404, "there is no such route; try /v1/stats?dataset=ROOT"));
-  respond(
-      http::problem(405, fmt::format("{} takes {}", request.path, list_of(methods)), {{"Allow", list_of(methods)}}));
+}
+
+void Call::respond_later(std::function<http::Response(const Call&)> work) const {
+  backend.errands.add([call = *this, work = std::move(work)] {
+    try {
+      call.respond(work(call));
+    } catch (const std::exception&) {
+      call.respond(problem_for_exception());
+    }
+  });
+}
+
+void get_health(const Call& call) {
+  call.respond({.body = fmt::format("{{\n  \"status\": \"ok\",\n  \"version\": \"{}\"\n}}\n", version)});
+}
+
+http::Admission Api::admit(const http::Request& request) try {
+  const Route* const route = route_for(request);
+  if (route == nullptr) return {no_route(request)};
+  const bool is_open = route->is_public && !access_.token.empty();
+  if (auto refusal = is_open ? std::nullopt : access_.refusal(request)) return {std::move(refusal)};
+  return route->admit != nullptr ? route->admit(request) : http::Admission();
 } catch (const std::exception&) {
-  respond(problem_for_exception());
+  return {problem_for_exception()};
 }
 
-void Api::health(const Call& call) {  // NOLINT(readability-convert-member-functions-to-static): a route
-  call.respond({.body = json_text({{"status", "ok"}, {"version", version}})});
-}
-
-void Api::stats(const Call& call) {
-  StatsRequest request = read_stats_request(call.request, roots_);
-  request.scan.options.threads = threads_;
-  const bool added =
-      jobs_.try_add([request = std::move(request), gone = call.gone, respond = call.respond](
-                        const std::stop_token& shutdown) { respond(run_scan(request, gone, shutdown)); });
-  if (!added) {
-    call.respond(
-        http::problem(429, fmt::format("{} scans are waiting already", waiting_scans), {{"Retry-After", "5"}}));
+void Api::handle(std::shared_ptr<const http::Request> request, std::stop_token gone, http::Respond respond) {
+  const Route& route = *route_for(*request);
+  std::string argument(route.match(request->path).value_or(""));
+  const Call call{backend_, std::move(request), std::move(argument), std::move(gone), std::move(respond)};
+  try {
+    route.answer(call);
+  } catch (const std::exception&) {
+    call.respond(problem_for_exception());
   }
+}
+
+void Api::record(const http::Exchange& exchange) {
+  const http::Request& request = exchange.request;
+  const Route* const route = route_for(request);
+  backend_.requests.add(route != nullptr ? route->pattern : "other", exchange.status, exchange.duration.count());
+  // Neither the query nor a path that holds the token: that is where a client would wrongly put it.
+  const bool holds_token = !access_.token.empty() && request.path.find(access_.token) != std::string::npos;
+  const auto shown = [](std::string_view text) { return text.empty() ? "-" : printable(text.substr(0, 200)); };
+  backend_.log.write(fmt::format("{} {} {} {} {} bytes {:.3f} s", exchange.peer, shown(request.method),
+                                 holds_token ? "-" : shown(request.path), exchange.status, exchange.body_bytes,
+                                 exchange.duration.count()));
 }
 
 }  // namespace pixstat

@@ -1,30 +1,23 @@
 #pragma once
 
 #include "server/api/access.hpp"
-#include "server/api/roots.hpp"
-#include "server/http/message.hpp"
-#include "server/jobs/job_queue.hpp"
+#include "server/api/backend.hpp"
+#include "server/http/service.hpp"
 
 namespace pixstat {
 
 /// The routes: a request in, a response out, and no sockets.
-class Api {
+class Api : public http::Service {
  public:
-  /// `threads` is for each scan; 0 is every usable core.
-  Api(Roots roots, Access access, unsigned threads);
+  Api(Backend& backend, Access access) : backend_(backend), access_(std::move(access)) {}
 
-  /// An http::Handler.
-  void handle(const http::Request& request, const std::stop_token& gone, const http::Respond& respond);
+  http::Admission admit(const http::Request& request) override;
+  void handle(std::shared_ptr<const http::Request> request, std::stop_token gone, http::Respond respond) override;
+  void record(const http::Exchange& exchange) override;
 
  private:
-  struct Call;
-  void health(const Call& call);
-  void stats(const Call& call);
-
-  Roots roots_;
+  Backend& backend_;
   Access access_;
-  unsigned threads_;
-  JobQueue jobs_;
 };
 
 }  // namespace pixstat

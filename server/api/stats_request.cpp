@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/base/path.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat {
@@ -32,23 +33,20 @@ Asked from_query(const http::Fields& query) {
   return asked;
 }
 
-Asked from_body(const http::Request& request) {
+Asked from_body(const std::string& text) {
   const auto misshapen = [](const std::string& fault) {
     return Error(Failure::usage, fmt::format("{}; {}", fault, body_shape));
   };
-  const auto is_format = [](const auto& parameter) { return parameter.first == "format"; };
-  if (!std::all_of(request.query.begin(), request.query.end(), is_format))
-    throw misshapen("a POST's query takes only format");
-  const Json body = parse_json(request.body, "the body", Failure::usage);
+  const Json body = parse_json(text, "the body", Failure::usage);
   if (!body.is_object()) throw misshapen("the body is no JSON object");
-  Asked asked = from_query(request.query);
+  Asked asked;
   for (const auto& [key, value] : body.items()) {
     if (key == "options") {
       if (!value.is_null()) asked.options = options_from_json(value, OptionScope::request);
     } else if (key == "format" && value.is_string()) {
       asked.format = &target_named(value.get<std::string>());
     } else if (key != "sources") {
-      throw misshapen(fmt::format("there is no key '{}'", printable(key.substr(0, 80))));
+      throw misshapen(no_such("key", key, {"sources", "options", "format"}));
     } else if (value.is_array() && std::all_of(value.begin(), value.end(), std::mem_fn(&Json::is_string))) {
       asked.datasets = value;
     } else {
@@ -58,20 +56,59 @@ Asked from_body(const http::Request& request) {
   return asked;
 }
 
-}  // namespace
-
-StatsRequest read_stats_request(const http::Request& request, const Roots& roots) {
-  const bool in_query = request.method == "GET";
-  const Asked asked = in_query ? from_query(request.query) : from_body(request);
+StatsRequest located(const Asked& asked, const Roots& roots, std::string_view advice) {
   if (asked.datasets.empty() && asked.options.list.empty()) {
-    throw Error(Failure::usage,
-                fmt::format("there is nothing to scan; {}, and the roots are {}",
-                            in_query ? "add ?dataset=ROOT/sub" : body_shape, printable(list_of(roots.names()))));
+    throw Error(Failure::usage, fmt::format("there is nothing to scan; {}, and the roots are {}", advice,
+                                            printable(list_of(roots.names()))));
   }
   ScanRequest scan{.options = asked.options, .fence = roots.fence()};
   for (const std::string& dataset : asked.datasets) scan.sources.push_back(roots.locate(dataset));
   if (!asked.options.list.empty()) scan.list_location = roots.locate(asked.options.list).location;
   return {std::move(scan), asked.format};
+}
+
+}  // namespace
+
+StatsRequest read_query_request(const http::Fields& query, const Roots& roots) {
+  return located(from_query(query), roots, "add ?dataset=ROOT/sub");
+}
+
+StatsRequest read_json_request(const std::string& body, const Roots& roots) {
+  return located(from_body(body), roots, body_shape);
+}
+
+StatsRequest read_upload_request(const http::Fields& query, std::shared_ptr<Pipe> upload) {
+  std::string name;
+  http::Fields others;
+  for (const auto& field : query) {
+    if (field.first == "name") name = name_in(field.second);
+    if (field.first != "name") others.push_back(field);
+  }
+  const Asked asked = from_query(others);
+  if (!asked.datasets.empty() || !asked.options.list.empty()) {
+    throw Error(Failure::usage,
+                "an upload is scanned by itself, without dataset or list; to name datasets, use GET or a JSON body");
+  }
+  return {{.sources = {{name.empty() ? "upload" : name, name, std::move(upload)}}, .options = asked.options},
+          asked.format};
+}
+
+const Target* read_format(const http::Fields& query) {
+  const Target* format = nullptr;
+  for (const auto& [name, value] : query) {
+    if (name != "format") {
+      throw Error(Failure::usage,
+                  fmt::format("here the query takes only format, not '{}'", printable(name.substr(0, 80))));
+    }
+    format = &target_named(value);
+  }
+  return format;
+}
+
+std::string write_json_request(const ScanRequest& scan) {
+  Json sources = Json::array();
+  for (const Source& source : scan.sources) sources.push_back(source.label);
+  return json_text({{"sources", std::move(sources)}, {"options", options_to_json(scan.options, OptionScope::request)}});
 }
 
 }  // namespace pixstat

@@ -1,11 +1,16 @@
 #pragma once
 
 #include <functional>
-#include <stop_token>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+namespace pixstat {
+class Pipe;
+}
 
 namespace pixstat::http {
 
@@ -20,6 +25,8 @@ struct Request {
   /// With their names in lower case.
   Fields headers;
   std::string body;
+  /// Has the body instead, while it is still arriving.
+  std::shared_ptr<Pipe> upload;
 
   /// Empty if there is none.
   std::string_view header(std::string_view name) const;
@@ -30,15 +37,15 @@ struct Response {
   std::string content_type = "application/json";
   std::string body;
   Fields headers;
+  /// Makes the body an open stream. It is asked often, on an I/O thread, for whatever is new, and gives none at the
+  /// end.
+  std::function<std::optional<std::string>()> more;
 };
 
 /// An error as RFC 9457 has it.
 Response problem(unsigned status, std::string_view detail, Fields headers = {});
 
-/// To be called once, from any thread.
-using Respond = std::function<void(Response)>;
-
-/// Runs on an I/O thread, so it must not block. `gone` is set if the client leaves before it has its answer.
-using Handler = std::function<void(const Request& request, const std::stop_token& gone, const Respond& respond)>;
+/// The status line and the headers. A stream is chunked if the connection is kept, and otherwise ends with it.
+std::string head_of(const Response& response, bool keep_alive);
 
 }  // namespace pixstat::http

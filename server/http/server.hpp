@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "server/http/message.hpp"
+#include "server/http/service.hpp"
 #include "server/http/url.hpp"
 
 namespace pixstat::http {
@@ -11,18 +11,19 @@ namespace pixstat::http {
 class Server {
  public:
   /// Listens at once, and from then on takes SIGINT and SIGTERM. Throws Error.
-  explicit Server(const Url& address);
-  /// By now, nobody may hold a Respond that it gave out.
+  Server(const Url& address, const Limits& limits, unsigned threads);
+  /// By now, nobody may hold a Respond or an upload that it gave out.
   ~Server();
 
   /// With the port that was chosen, if 0 was asked for.
   Url address() const;
 
-  /// Serves on `threads` I/O threads, this one among them, until one of those signals comes. Returns the signal.
-  int run(const Handler& handler, unsigned threads);
+  /// Serves until one of those signals comes, and returns it. `wind_down` runs in between, when no connection is taken
+  /// any more but answers still go out.
+  int run(Service& service, const std::function<void(int signal)>& wind_down);
 
  private:
-  struct State;
+  class State;
   std::unique_ptr<State> state_;
 };
 

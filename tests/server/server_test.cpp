@@ -6,7 +6,6 @@
 #include <csignal>
 #include <future>
 
-#include "server/jobs/job_queue.hpp"
 #include "tests/support/image_writers.hpp"
 #include "tests/support/process.hpp"
 
@@ -187,23 +186,6 @@ TEST_CASE("with a token, only health is open", "[server]") {
   CHECK(served.stats("dataset=b").status == 401);
   for (const char* wrong : {"", "secre", "secretsecret"}) CHECK(run({"--server", served.url(), "b"}, wrong).code == 1);
   CHECK(run({"--server", served.url(), "b"}, "secret").code == 0);
-}
-
-TEST_CASE("a full queue refuses, and its end stops the running job", "[server]") {
-  std::promise<void> started;
-  bool stopped = false;
-  {
-    JobQueue queue(1, 1);
-    REQUIRE(queue.try_add([&](const std::stop_token& stop) {
-      started.set_value();
-      while (!stop.stop_requested()) std::this_thread::yield();
-      stopped = true;
-    }));
-    started.get_future().wait();
-    CHECK(queue.try_add([](const std::stop_token&) {}));
-    CHECK_FALSE(queue.try_add([](const std::stop_token&) {}));
-  }
-  CHECK(stopped);
 }
 
 }  // namespace

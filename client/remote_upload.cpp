@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+
+#include "client/progress_bar.hpp"
+#include "client/remote.hpp"
+#include "client/server_client.hpp"
+#include "client/terminal.hpp"
+#include "core/base/path.hpp"
+#include "core/scan/context.hpp"
+#include "core/source/folder_tar.hpp"
+
+namespace pixstat {
+namespace {
+
+std::string query_of(const Options& options, std::string_view name) {
+  std::string query;
+  const auto add = [&](std::string_view key, const Json& value) {
+    const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+    query += fmt::format("{}{}={}", query.empty() ? '?' : '&', key, percent_encoded(text));
+  };
+  if (!name.empty()) add("name", name);
+  const Json given = options_to_json(options, OptionScope::request);
+  for (const auto& [key, values] : given.items()) {
+    for (const Json& value : values) add(key, value);  // One that is no array is its own only element.
+  }
+  return query;
+}
+
+}  // namespace
+
+std::string upload_to_server(const std::string& url, const ScanRequest& request, bool quiet) {
+  if (request.sources.size() != 1) throw Error(Failure::usage, "--upload takes one folder, one file, or -");
+  const Source& source = request.sources.front();
+  ServerClient server(url);
+  check_sources({.sources = request.sources});
+  const Reading reading = reading_for(request);
+  Progress progress;
+  std::optional<ProgressBar> bar;
+  if (!quiet && is_watched()) bar.emplace(request, progress);
+  try {
+    namespace fs = std::filesystem;
+    const fs::file_type type = source.location == "-" ? fs::file_type::fifo : fs::status(source.location).type();
+    const std::unique_ptr<Stream> body =
+        type == fs::file_type::directory
+            ? tar_of_folder(source, reading)
+            : std::make_unique<FileStream>(File::open_stream(source.location), [](uint64_t) {});
+    const auto upload = [&](MutableBytes into) {
+      const size_t count = body->read(into);
+      progress.bytes += count;
+      return count;
+    };
+    const std::string answer = server.ask(
+        {.method = "POST",
+         .url = "v1/stats" + query_of(request.options, type == fs::file_type::regular ? name_in(source.location) : ""),
+         .headers = {"Content-Type: application/octet-stream"},
+         .upload = upload,
+         .patience = {}});  // It may wait in the server's queue.
+    // As text, so that whatever a newer server adds is kept.
+    Json document = parse_document(answer, "the server's answer");
+    document["dataset"]["sources"] = {source.label};
+    return json_text(document);
+  } catch (const std::system_error& error) {
+    throw cannot_read(source.label, error.code());
+  }
+}
+
+}  // namespace pixstat

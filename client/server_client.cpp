@@ -1,0 +1,52 @@
+#include "client/server_client.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "client/terminal.hpp"
+#include "core/base/text.hpp"
+#include "core/document/json.hpp"
+#include "server/http/url.hpp"
+
+namespace pixstat {
+
+ServerClient::ServerClient(const std::string& url) : token_(token_from_environment()) {
+  const auto parsed = http::parse_url(url.find("://") == std::string::npos ? "http://" + url : url);
+  if (!parsed || (parsed->scheme != "http" && parsed->scheme != "https") || parsed->host.empty()) {
+    throw Error(Failure::usage, fmt::format("--server takes http://HOST:PORT, not '{}'", printable(url)));
+  }
+  base_ = fmt::format("{}://{}{}", parsed->scheme, parsed->authority(), percent_encoded(parsed->path, "/"));
+  if (base_.ends_with('/')) base_.pop_back();
+}
+
+WebResponse ServerClient::send(WebRequest request) {
+  request.url = base_ + '/' + request.url;
+  request.ignores_proxies = true;
+  if (!token_.empty()) request.headers.push_back("Authorization: Bearer " + token_);
+  return web_.send(request);
+}
+
+std::string ServerClient::ask(WebRequest request) try {
+  WebResponse response = send(std::move(request));
+  if (response.status / 100 != 2) fail(response);
+  return std::move(response.body);
+} catch (const WebError& error) {
+  fail(error);
+}
+
+void ServerClient::fail(const WebResponse& refusal) const {
+  const auto type = refusal.headers.find("content-type");
+  if (type == refusal.headers.end() || type->second != "application/problem+json") {
+    throw Error(Failure::data,
+                fmt::format("{} answered with status {}, and not as pixstat would", base_, refusal.status));
+  }
+  throw Error(refusal.status == 400 ? Failure::usage : Failure::data,
+              parse_json(refusal.body, "the server's answer", Failure::data).value("detail", "the server refused"));
+}
+
+void ServerClient::fail(const WebError& error) const {
+  throw Error(Failure::data,
+              fmt::format("no answer from {}: {}; is pixstat serve running there?", base_, error.what()));
+}
+
+}  // namespace pixstat

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+namespace pixstat {
+
+/// The linker's IDs of this program and of the libraries that it had loaded at the first call. Unlike version numbers,
+/// they change with every patch.
+const std::string& build_ids();
+
+}  // namespace pixstat

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <stop_token>
+
+namespace pixstat {
+
+/// Returns false, and at once, if it is asked to stop.
+inline bool sleep_unless_stopped(std::chrono::milliseconds duration, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  return !std::condition_variable_any().wait_for(lock, stop, duration, [&] { return stop.stop_requested(); });
+}
+
+}  // namespace pixstat

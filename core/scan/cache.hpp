@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pixstat {
+
+class Database;
+
+/// Keeps what was learnt of files from one scan to the next. Threads and processes may share one. Its faults cost a
+/// warning and time: no call throws for them, and no damaged entry is returned.
+class Cache {
+ public:
+  struct Key {
+    /// Which file, and how it was read. A slot holds one entry.
+    std::string slot;
+    /// Changes whenever the file does.
+    std::string version;
+  };
+  using Warn = std::function<void(const std::string& message)>;
+
+  /// Without a folder, it lasts as long as the process.
+  Cache(std::string folder, Warn warn);
+  Cache(const Cache&) = delete;
+  Cache& operator=(const Cache&) = delete;
+  ~Cache();
+
+  std::optional<std::string> find(const Key& key);
+  /// Entries are written together, a few times a second.
+  void store(const Key& key, std::string_view value);
+  void flush();
+
+  uint64_t hits() const { return hits_; }
+  uint64_t misses() const { return misses_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Entry {
+    std::string slot;
+    std::string record;
+  };
+
+  void open();
+  void queue(Entry entry);
+  void write_pending();
+  void expire();
+  /// Runs `use` on the database, unless it failed lately. Then nothing is tried before `rest_until`.
+  void attempt(Clock::time_point& rest_until, const std::function<void()>& use);
+  void warn(std::string_view fault);
+
+  std::string folder_;
+  Warn warn_;
+  std::atomic<uint64_t> hits_ = 0;
+  std::atomic<uint64_t> misses_ = 0;
+
+  std::mutex mutex_;
+  std::unique_ptr<Database> database_;
+  std::vector<Entry> pending_;
+  size_t pending_bytes_ = 0;
+  Clock::time_point next_write_;
+  Clock::time_point reading_rests_until_;
+  Clock::time_point writing_rests_until_;
+  Clock::time_point silent_until_;
+};
+
+}  // namespace pixstat

@@ -1,0 +1,60 @@
+#include "core/scan/scan_cache.hpp"
+
+#include "core/base/build_id.hpp"
+#include "core/base/fingerprint.hpp"
+#include "core/decode/opencv.hpp"
+
+namespace pixstat {
+namespace {
+
+/// Some file systems keep times this coarsely, so a second change within it could leave them as they are.
+constexpr std::chrono::nanoseconds settling_time = std::chrono::seconds(2);
+
+std::string digest(const std::string& bytes) {
+  return packed(Fingerprint::of(as_bytes(bytes)));
+}
+
+std::string settings_of(const Options& options) {
+  static const std::string decoders = digest(build_ids() + opencv_module_id());
+  return digest(decoders + options_key(options, OptionScope::document));
+}
+
+bool has_settled(const File::Status& status) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  // An mtime may be set to anything, the future too.
+  return status.changed < now - settling_time &&
+         (status.modified < now - settling_time || status.modified > now + settling_time);
+}
+
+}  // namespace
+
+ScanCache::ScanCache(Cache* cache, const Options& options) : cache_(cache) {
+  if (cache_ == nullptr) return;
+  // An option is part of the key unless it is taken out here.
+  Options shaping = options;
+  shaping.list.clear();
+  shaping.scale.reset();
+  container_settings_ = settings_of(shaping);
+  shaping.include.clear();
+  shaping.exclude.clear();
+  image_settings_ = settings_of(shaping);
+}
+
+CacheSlot ScanCache::slot(const std::string& settings, const File::Status& status) const {
+  if (cache_ == nullptr || !status.regular || !has_settled(status)) return {};
+  // With its high byte first, a folder's inodes lie side by side in the cache.
+  return {cache_,
+          {settings + packed(status.device, __builtin_bswap64(status.inode)),
+           packed(status.size, status.modified, status.changed)}};
+}
+
+CacheSlot ScanCache::for_image(const File::Status& status) const {
+  return slot(image_settings_, status);
+}
+
+CacheSlot ScanCache::for_container(const File::Status& status, const Item& container) const {
+  // Its tally names its members, and its own name says how it is read.
+  return slot(digest(container_settings_ + packed(container.path, container.within_at)), status);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/base/file.hpp"
+#include "core/base/packing.hpp"
+#include "core/document/options.hpp"
+#include "core/scan/cache.hpp"
+#include "core/source/item.hpp"
+
+namespace pixstat {
+
+/// One file's place in the cache, under one scan's options. One that is made empty finds and keeps nothing.
+class CacheSlot {
+ public:
+  CacheSlot() = default;
+  CacheSlot(Cache* cache, Cache::Key key) : cache_(cache), key_(std::move(key)) {}
+
+  template <class Value>
+  std::optional<Value> find() const {
+    const auto found = cache_ != nullptr ? cache_->find(key_) : std::nullopt;
+    if (!found) return std::nullopt;
+    std::string_view bytes = *found;
+    return unpacked<Value>(bytes);
+  }
+
+  /// Takes the value whole, or its fields in their order.
+  template <class... Fields>
+  void store(const Fields&... fields) const {
+    if (cache_ != nullptr) cache_->store(key_, packed(fields...));
+  }
+
+  void flush() const {
+    if (cache_ != nullptr) cache_->flush();
+  }
+
+ private:
+  Cache* cache_ = nullptr;
+  Cache::Key key_;
+};
+
+/// Knows all that a file's result rests on.
+class ScanCache {
+ public:
+  /// `cache` may be null.
+  ScanCache(Cache* cache, const Options& options);
+
+  /// `status` is from before the file is read, so any later change gives it another version.
+  CacheSlot for_image(const File::Status& status) const;
+  CacheSlot for_container(const File::Status& status, const Item& container) const;
+
+ private:
+  CacheSlot slot(const std::string& settings, const File::Status& status) const;
+
+  Cache* cache_;
+  std::string image_settings_;
+  std::string container_settings_;
+};
+
+}  // namespace pixstat

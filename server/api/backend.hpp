@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/scan/cache.hpp"
+#include "server/api/errands.hpp"
+#include "server/api/log.hpp"
+#include "server/api/metrics.hpp"
+#include "server/api/results.hpp"
+#include "server/api/roots.hpp"
+#include "server/jobs/jobs.hpp"
+
+namespace pixstat {
+
+struct BackendSettings {
+  /// Both folders may be empty, for what lasts only as long as the process.
+  std::string state;
+  std::string cache;
+  unsigned cores = 1;
+  size_t most_waiting = 256;
+};
+
+/// All that the routes work with.
+struct Backend {
+  /// Throws Error.
+  Backend(Roots offered, const BackendSettings& settings);
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  ~Backend() { queue.close(); }
+
+  Roots roots;
+  Log log;
+  RequestMetrics requests;
+  RecentResults recent_results;
+  Cache cache;
+  ScanQueue queue;
+  Jobs jobs;
+  Errands errands{8};
+};
+
+}  // namespace pixstat

@@ -1,0 +1,37 @@
+#include <nlohmann/json.hpp>
+
+#include "core/base/path.hpp"
+#include "core/scan/context.hpp"
+#include "core/source/browse.hpp"
+#include "server/api/routes.hpp"
+
+namespace pixstat {
+namespace {
+
+Overview overview_of(const std::string& path, const Roots& roots) {
+  if (!path.empty()) return browse(roots.locate(path), reading_for({.fence = roots.fence()}));
+  Overview overview;
+  for (const std::string& name : roots.names()) overview.entries.push_back({name, true});
+  return overview;
+}
+
+}  // namespace
+
+void get_datasets(const Call& call) {
+  call.respond_later([](const Call& later) {
+    std::string path = later.argument;
+    while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+    const Overview overview = overview_of(path, later.backend.roots);
+    Json datasets = Json::array();
+    for (const auto& [name, is_folder] : overview.entries) {
+      datasets.push_back(
+          {{"name", name}, {"path", join_path(path, name)}, {"type", is_folder ? "folder" : "container"}});
+    }
+    return http::Response{.body = json_text({{"path", path},
+                                             {"datasets", std::move(datasets)},
+                                             {"unlisted", overview.unlisted},
+                                             {"images", overview.images}})};
+  });
+}
+
+}  // namespace pixstat

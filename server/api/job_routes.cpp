@@ -1,0 +1,117 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "server/api/routes.hpp"
+#include "server/api/stats_request.hpp"
+
+namespace pixstat {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto progress_interval = 200ms;
+/// Proxies close a stream that is silent for long.
+constexpr auto heartbeat_interval = 10s;
+
+Json describe(const Job& job) {
+  Json json{{"id", job.id}, {"status", name_of(job.status)}};
+  json.update(Json::parse(job.request));
+  json["created"] = timestamp(job.created_ms);
+  if (job.has_ended()) json["ended"] = timestamp(job.ended_ms);
+  json["progress"] = {{"images", job.images},
+                      {"bytes", job.bytes},
+                      {"total_bytes", job.total_bytes > 0 ? Json(job.total_bytes) : Json()},
+                      {"seconds", static_cast<double>(job.running_ms) / 1000}};
+  if (job.error) json["error"] = Json::parse(problem_for(*job.error).body);
+  return json;
+}
+
+http::Response job_response(const Job& job) {
+  return {.body = json_text(describe(job)), .headers = {{"Cache-Control", "no-store"}}};
+}
+
+/// Each event is the whole job, so a client that reconnects has missed nothing.
+class JobEvents {
+ public:
+  JobEvents(const Jobs& jobs, std::string id) : jobs_(jobs), id_(std::move(id)) {}
+
+  std::optional<std::string> operator()() try {
+    if (ended_) return std::nullopt;
+    const Job job = jobs_.find(id_);
+    const auto interval = job.status == JobStatus::running ? progress_interval : heartbeat_interval;
+    if (job.status == status_ && Clock::now() - sent_ < interval) return "";
+    status_ = job.status;
+    sent_ = Clock::now();
+    ended_ = job.has_ended();
+    return fmt::format("data: {}\n\n", describe(job).dump(-1, ' ', false, Json::error_handler_t::replace));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+
+ private:
+  const Jobs& jobs_;
+  std::string id_;
+  std::optional<JobStatus> status_;
+  Clock::time_point sent_;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+void post_job(const Call& call) {
+  call.respond_later([](const Call& later) {
+    const StatsRequest asked = read_json_request(later.request->body, later.backend.roots);
+    if (asked.format != nullptr || !later.request->query.empty()) {
+      throw Error(Failure::usage, "a job takes its options in its body, and a format when its result is fetched");
+    }
+    const Job job = later.backend.jobs.submit(write_json_request(asked.scan));
+    http::Response response = job_response(job);
+    response.status = 202;
+    response.headers.emplace_back("Location", "/v1/jobs/" + job.id);
+    return response;
+  });
+}
+
+void get_jobs(const Call& call) {
+  call.respond_later([](const Call& later) {
+    Json jobs = Json::array();
+    for (const Job& job : later.backend.jobs.all()) jobs.push_back(describe(job));
+    return http::Response{.body = json_text({{"jobs", std::move(jobs)}}), .headers = {{"Cache-Control", "no-store"}}};
+  });
+}
+
+void get_job(const Call& call) {
+  call.respond(job_response(call.backend.jobs.find(call.argument)));
+}
+
+void get_job_events(const Call& call) {
+  const Jobs& jobs = call.backend.jobs;
+  call.respond({.content_type = "text/event-stream",
+                .headers = {{"Cache-Control", "no-store"}, {"X-Accel-Buffering", "no"}},
+                .more = JobEvents(jobs, jobs.find(call.argument).id)});
+}
+
+void get_job_result(const Call& call) {
+  const Target* const format = read_format(call.request->query);
+  const Job job = call.backend.jobs.find(call.argument);
+  if (job.error) return call.respond(problem_for(*job.error));
+  if (job.status != JobStatus::done) {
+    return call.respond(http::problem(409, fmt::format("the job is {}, so it has no result", name_of(job.status))));
+  }
+  std::string key = job.id + std::string(format != nullptr ? format->name : "");
+  if (auto response = call.backend.recent_results.find(key)) {
+    return call.respond(unless_unchanged(std::move(*response), *call.request));
+  }
+  call.respond_later([format, key = std::move(key)](const Call& later) {
+    http::Response response = result_response(later.backend.jobs.result(later.argument), format);
+    later.backend.recent_results.keep(key, response);
+    return unless_unchanged(std::move(response), *later.request);
+  });
+}
+
+void delete_job(const Call& call) {
+  call.respond_later([](const Call& later) { return job_response(later.backend.jobs.cancel(later.argument)); });
+}
+
+}  // namespace pixstat

@@ -1,0 +1,75 @@
+#include "server/api/metrics.hpp"
+
+#include <fmt/core.h>
+
+#include "server/api/routes.hpp"
+
+namespace pixstat {
+namespace {
+
+std::string heading(std::string_view name, std::string_view type, std::string_view help) {
+  return fmt::format("# HELP pixstat_{0} {1}\n# TYPE pixstat_{0} {2}\n", name, help, type);
+}
+
+std::string metric(std::string_view name, std::string_view help, uint64_t value) {
+  return heading(name, name.ends_with("_total") ? "counter" : "gauge", help) +
+         fmt::format("pixstat_{} {}\n", name, value);
+}
+
+std::string job_metrics(const Jobs& jobs) {
+  std::array<uint64_t, job_status_names.size()> counts{};
+  for (const Job& job : jobs.all()) ++counts.at(static_cast<size_t>(job.status));
+  std::string text = heading("jobs", "gauge", "Jobs in the store.");
+  for (size_t i = 0; i < counts.size(); ++i) {
+    text += fmt::format("pixstat_jobs{{status=\"{}\"}} {}\n", job_status_names.at(i), counts.at(i));
+  }
+  return text;
+}
+
+}  // namespace
+
+void RequestMetrics::add(std::string_view route, unsigned status, double seconds) {
+  const std::lock_guard lock(mutex_);
+  Route& counts = routes_[route];
+  ++counts.by_status[status];
+  ++counts.count;
+  counts.seconds += seconds;
+  for (size_t i = 0; i < bounds.size(); ++i) counts.at_most[i] += seconds <= bounds[i] ? 1U : 0U;
+}
+
+std::string RequestMetrics::text() const {
+  std::string totals = heading("requests_total", "counter", "Requests that have ended.");
+  std::string times = heading("request_seconds", "histogram", "From a request's headers to the end of its answer.");
+  const std::lock_guard lock(mutex_);
+  for (const auto& [route, counts] : routes_) {
+    for (const auto& [status, count] : counts.by_status) {
+      totals += fmt::format("pixstat_requests_total{{route=\"{}\",status=\"{}\"}} {}\n", route, status, count);
+    }
+    for (size_t i = 0; i < bounds.size(); ++i) {
+      times += fmt::format("pixstat_request_seconds_bucket{{route=\"{}\",le=\"{}\"}} {}\n", route, bounds[i],
+                           counts.at_most[i]);
+    }
+    times += fmt::format(
+        "pixstat_request_seconds_bucket{{route=\"{0}\",le=\"+Inf\"}} {1}\n"
+        "pixstat_request_seconds_sum{{route=\"{0}\"}} {2}\n"
+        "pixstat_request_seconds_count{{route=\"{0}\"}} {1}\n",
+        route, counts.count, counts.seconds);
+  }
+  return totals + times;
+}
+
+void get_metrics(const Call& call) {
+  const Backend& backend = call.backend;
+  const ScanQueue::Census scans = backend.queue.census();
+  call.respond(
+      {200, "text/plain; version=0.0.4; charset=utf-8",
+       backend.requests.text() + job_metrics(backend.jobs) +
+           metric("scans_running", "Scans that have a turn on the cores.", scans.running) +
+           metric("scans_waiting", "Scans in the queue.", scans.waiting) +
+           metric("scans_started_total", "Scans begun; identical requests share one.", scans.started) +
+           metric("images_total", "Images counted, decoded or from the cache.", scans.images) +
+           metric("cache_hits_total", "Files that the cache knew.", backend.cache.hits()) +
+           metric("cache_misses_total", "Files that the cache was asked for in vain.", backend.cache.misses())});
+}
+
+}  // namespace pixstat

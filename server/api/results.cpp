@@ -1,0 +1,61 @@
+#include "server/api/results.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr size_t most_recent_results = 64;
+constexpr size_t most_recent_result_bytes = size_t{256} << 10;
+
+/// An export has no place for what the document warns of, so that goes into headers, which hold no file's name.
+http::Response export_response(const Target& target, const Document& document) {
+  Export result = export_to(target, normalization_of(document));
+  if (document.failed > 0)
+    result.warnings.push_back(fmt::format("{} left out; the document names them", count_of(document.failed, "image")));
+  for (const Warning& warning : document.warnings) result.warnings.push_back("the document warns of " + warning.kind);
+  http::Response response{200, std::string(target.content_type), std::move(result.body)};
+  for (const std::string& warning : result.warnings) response.headers.emplace_back("Pixstat-Warning", warning);
+  return response;
+}
+
+}  // namespace
+
+http::Response result_response(std::string document, const Target* format) {
+  http::Response response = format != nullptr ? export_response(*format, read_document(document, "the result"))
+                                              : http::Response{.body = std::move(document)};
+  response.headers.emplace_back("ETag", '"' + Fingerprint::of(as_bytes(response.body)).text() + '"');
+  response.headers.emplace_back("Cache-Control", "private, no-cache");
+  return response;
+}
+
+http::Response unless_unchanged(http::Response response, const http::Request& request) {
+  const std::string_view known = request.header("if-none-match");
+  const auto is_known = [&](const auto& header) {
+    return header.first == "ETag" && (known == "*" || known.find(header.second) != std::string_view::npos);
+  };
+  if (request.method == "GET" && std::any_of(response.headers.begin(), response.headers.end(), is_known)) {
+    response.status = 304;
+    response.body.clear();
+  }
+  return response;
+}
+
+std::optional<http::Response> RecentResults::find(const std::string& key) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = responses_.find(key);
+  return found == responses_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void RecentResults::keep(const std::string& key, const http::Response& response) {
+  if (response.body.size() > most_recent_result_bytes) return;
+  const std::lock_guard lock(mutex_);
+  if (responses_.size() == most_recent_results) responses_.clear();
+  responses_.emplace(key, response);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "core/export/targets.hpp"
+#include "server/http/message.hpp"
+
+namespace pixstat {
+
+/// A document, or with a `format` its export, and an ETag. Throws Error.
+http::Response result_response(std::string document, const Target* format);
+
+/// 304 in its place, if the request is a GET that has its ETag already.
+http::Response unless_unchanged(http::Response response, const http::Request& request);
+
+/// Keeps a few small responses, which never change, so that asking again needs no disk. Any thread may call it.
+class RecentResults {
+ public:
+  std::optional<http::Response> find(const std::string& key) const;
+  void keep(const std::string& key, const http::Response& response);
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::string, http::Response> responses_;
+};
+
+}  // namespace pixstat

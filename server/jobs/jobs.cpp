@@ -1,0 +1,232 @@
+#include "server/jobs/jobs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+
+#include "core/base/sleep.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+using std::chrono::milliseconds;
+
+/// A job is given up after 3 crashes that no file can be blamed for, or 60 kills. A kill is seldom its fault, but may
+/// be the kernel's answer to its hunger for memory.
+constexpr int64_t most_strikes = 60;
+constexpr int64_t strikes_for_crash = 20;
+
+int64_t now_ms() {
+  return std::chrono::floor<milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+std::string new_id() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
+}
+
+Error no_such_job(const std::string& id) {
+  return {Failure::not_found, fmt::format("there is no job {}; it may have expired", printable(id.substr(0, 80)))};
+}
+
+Error store_failed(const DatabaseError& error) {
+  return {Failure::internal, fmt::format("the server's store failed: {}", error.what())};
+}
+
+}  // namespace
+
+Job Jobs::Entry::now() const {
+  Job current = job;
+  if (!scan) return current;
+  current.status = scan->running ? JobStatus::running : JobStatus::queued;
+  current.images = scan->progress.images;
+  current.bytes = scan->progress.bytes;
+  current.total_bytes = scan->total_bytes;
+  const auto running_time = std::chrono::steady_clock::now() - scan->started.load();
+  if (current.status == JobStatus::running) current.running_ms = std::chrono::ceil<milliseconds>(running_time).count();
+  return current;
+}
+
+Jobs::Jobs(const std::string& folder, ScanQueue& queue, size_t most_unfinished, Resolve resolve, Warn warn)
+    : store_(folder),
+      queue_(queue),
+      most_unfinished_(most_unfinished),
+      resolve_(std::move(resolve)),
+      warn_(std::move(warn)) {
+  if (!folder.empty()) black_box_.emplace(folder);
+}
+
+void Jobs::resume() try {
+  const std::lock_guard lock(changing_);
+  std::vector<Job> jobs = store_.load();
+  for (Job& job : jobs) {
+    if (job.status != JobStatus::running) continue;
+    job.status = JobStatus::queued;
+    if (black_box_ && black_box_->last_death()) judge(job, *black_box_->last_death());
+    store_.save(job);
+  }
+  if (black_box_) black_box_->begin();
+  for (Job& job : jobs) {
+    try {
+      put(job.has_ended() ? Entry{job} : queued(job, true));
+    } catch (const Error& error) {
+      job.error = error;
+      end(job, JobStatus::failed);
+    }
+  }
+  expire();
+  sweeper_ = std::jthread([this](const std::stop_token& stop) {
+    while (sleep_unless_stopped(std::chrono::hours(1), stop)) {
+      const std::lock_guard sweeping(changing_);
+      expire();
+    }
+  });
+} catch (const DatabaseError& error) {
+  throw store_failed(error);
+}
+
+void Jobs::judge(Job& job, const BlackBox::Death& death) const {
+  try {
+    if (death.scan.empty()) {
+      job.strikes += death.crashed ? strikes_for_crash : 1;
+      if (job.strikes < most_strikes) return;
+      job.error.emplace(Failure::internal,
+                        "the server died again and again while this job ran, so it was given up; "
+                        "it may have run out of memory");
+    } else {
+      if (death.scan != ScanQueue::tag_of(resolve_(job.request))) return;
+      job.error.emplace(Failure::data, fmt::format("reading {} crashed the server; leave it out with --exclude",
+                                                   printable(death.path)));
+    }
+  } catch (const Error& error) {
+    job.error = error;
+  }
+  job.status = JobStatus::failed;
+  job.ended_ms = now_ms();
+  warn_(fmt::format("job {} failed: {}", job.id, job.error->what()));
+}
+
+void Jobs::suspend() {
+  const std::lock_guard lock(changing_);
+  suspended_ = true;
+  if (black_box_) black_box_->end();
+}
+
+Jobs::Entry Jobs::queued(Job job, bool was_accepted) {
+  Entry entry{.gone = {}};
+  ScanQueue::Listener listener{entry.gone.get_token(), std::bind_front(&Jobs::on_end, this, job.id),
+                               std::bind_front(&Jobs::on_start, this, job.id)};
+  entry.scan = queue_.add(resolve_(job.request), std::move(listener), was_accepted);
+  entry.job = std::move(job);
+  return entry;
+}
+
+void Jobs::put(Entry entry) {
+  const std::lock_guard lock(reading_);
+  Entry& place = entries_[entry.job.id];
+  entry.number = place.number != 0 ? place.number : ++numbered_;
+  place.gone.request_stop();
+  place = std::move(entry);
+}
+
+Job Jobs::submit(std::string request) {
+  check_sources(resolve_(request));
+  const std::lock_guard lock(changing_);
+  const auto is_unfinished = [](const auto& entry) { return entry.second.scan != nullptr; };
+  if (static_cast<size_t>(std::count_if(entries_.begin(), entries_.end(), is_unfinished)) >= most_unfinished_) {
+    throw Error(Failure::busy, fmt::format("the queue is full, with {}", count_of(most_unfinished_, "job")));
+  }
+  Entry entry = queued({.id = new_id(), .request = std::move(request), .created_ms = now_ms()}, false);
+  Job job = entry.now();
+  try {
+    store_.save(job);
+  } catch (const DatabaseError& error) {
+    entry.gone.request_stop();
+    throw store_failed(error);
+  }
+  put(std::move(entry));
+  return job;
+}
+
+void Jobs::on_start(const std::string& id) try {
+  const std::lock_guard lock(changing_);
+  const auto entry = entries_.find(id);
+  if (entry != entries_.end() && entry->second.scan) store_.save(entry->second.now());
+} catch (const DatabaseError& error) {
+  warn_(store_failed(error).what());
+}
+
+void Jobs::on_end(const std::string& id, const Ending& ending) {
+  const std::lock_guard lock(changing_);
+  const auto entry = entries_.find(id);
+  if (entry == entries_.end() || !entry->second.scan || (suspended_ && ending.error)) return;
+  Job job = entry->second.now();
+  job.error = ending.error;
+  try {
+    end(job, job.error ? JobStatus::failed : JobStatus::done, ending.document);
+  } catch (const DatabaseError& error) {  // The store still has it as unfinished, so the next start runs it again.
+    job.error = store_failed(error);
+    job.status = JobStatus::failed;
+    job.ended_ms = now_ms();
+    warn_(job.error->what());
+    put({job});
+  }
+  expire();
+}
+
+void Jobs::end(Job job, JobStatus status, std::string_view result) {
+  job.status = status;
+  job.ended_ms = now_ms();
+  if (status == JobStatus::done) job.total_bytes = job.bytes;
+  store_.save(job, result);
+  put({std::move(job)});
+}
+
+Job Jobs::cancel(const std::string& id) try {
+  const std::lock_guard lock(changing_);
+  if (const Job job = find(id); !job.has_ended()) end(job, JobStatus::cancelled);
+  Job job = find(id);
+  expire();
+  return job;
+} catch (const DatabaseError& error) {
+  throw store_failed(error);
+}
+
+void Jobs::expire() try {
+  for (const std::string& id : store_.expire(now_ms() - milliseconds(time_kept).count(), most_kept)) {
+    const std::lock_guard lock(reading_);
+    entries_.erase(id);
+  }
+} catch (const DatabaseError& error) {
+  warn_(store_failed(error).what());
+}
+
+std::string Jobs::result(const std::string& id) try {
+  const std::lock_guard lock(changing_);
+  std::optional<std::string> result = store_.result(id);
+  if (!result) throw no_such_job(id);
+  return std::move(*result);
+} catch (const DatabaseError& error) {
+  throw store_failed(error);
+}
+
+Job Jobs::find(const std::string& id) const {
+  const std::lock_guard lock(reading_);
+  const auto entry = entries_.find(id);
+  if (entry == entries_.end()) throw no_such_job(id);
+  return entry->second.now();
+}
+
+std::vector<Job> Jobs::all() const {
+  const std::lock_guard lock(reading_);
+  std::map<uint64_t, const Entry*, std::greater<>> ordered;
+  for (const auto& [id, entry] : entries_) ordered[entry.number] = &entry;
+  std::vector<Job> jobs;
+  jobs.reserve(ordered.size());
+  for (const auto& [number, entry] : ordered) jobs.push_back(entry->now());
+  return jobs;
+}
+
+}  // namespace pixstat

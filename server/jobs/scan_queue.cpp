@@ -1,0 +1,190 @@
+#include "server/jobs/scan_queue.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/packing.hpp"
+#include "core/base/sleep.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto tending_interval = 25ms;
+/// A scan that has run for longer is a large one.
+constexpr auto small_scan_time = 1s;
+/// A short scan is over before anyone wonders how much is left.
+constexpr auto counting_delay = 300ms;
+
+Error shutting_down() {
+  return {Failure::cancelled, "the server is shutting down"};
+}
+
+}  // namespace
+
+struct ScanQueue::Scan : ScanState {
+  ScanRequest request;
+  std::vector<Listener> listeners;
+  /// Of its present run.
+  std::stop_source stop;
+  bool has_made_way = false;
+
+  bool is_upload() const { return !request.sources.empty() && request.sources.front().pipe; }
+};
+
+ScanQueue::ScanQueue(unsigned cores, size_t most_waiting, Cache& cache)
+    : cores_(cores), most_waiting_(most_waiting), cache_(cache), share_(cores) {
+  for (unsigned i = 0; i < most_running; ++i) threads_.emplace_back([this] { work(); });
+  threads_.emplace_back([this](const std::stop_token& stop) { tend(stop); });
+}
+
+std::string ScanQueue::tag_of(const ScanRequest& request) {
+  std::string key = packed(options_key(request.options, OptionScope::request));
+  for (const Source& source : request.sources) key += packed(source.label, source.pipe.get());
+  return Fingerprint::of(as_bytes(key)).text();
+}
+
+std::shared_ptr<const ScanState> ScanQueue::add(ScanRequest request, Listener listener, bool was_accepted) {
+  request.tag = tag_of(request);
+  request.options.threads = cores_;
+  request.cache = &cache_;
+  request.cores = &share_;
+
+  const std::lock_guard lock(mutex_);
+  if (closed_) throw shutting_down();
+  auto scan = std::find_if(scans_.begin(), scans_.end(), [&](const auto& other) {
+    return other->request.tag == request.tag && !other->listeners.empty();
+  });
+  if (scan == scans_.end()) {
+    if (!was_accepted && scans_.size() >= most_running + most_waiting_) {
+      throw Error(Failure::busy, fmt::format("the queue is full, with {}", count_of(scans_.size(), "scan")));
+    }
+    scan = scans_.insert(scans_.end(), std::make_shared<Scan>());
+    (*scan)->request = std::move(request);
+    changed_.notify_all();
+  }
+  (*scan)->listeners.push_back(std::move(listener));
+  return *scan;
+}
+
+void ScanQueue::close() {
+  std::unique_lock lock(mutex_);
+  closed_ = true;
+  const Scans unfinished = std::exchange(scans_, {});
+  std::vector<Listener> listeners;
+  for (const auto& scan : unfinished) {
+    scan->stop.request_stop();
+    for (Listener& listener : std::exchange(scan->listeners, {})) listeners.push_back(std::move(listener));
+  }
+  changed_.notify_all();
+  lock.unlock();
+  for (const Listener& listener : listeners) listener.on_end({.error = shutting_down()});
+  threads_.clear();
+}
+
+ScanQueue::Census ScanQueue::census() const {
+  const std::lock_guard lock(mutex_);
+  Census census{.started = started_, .images = images_};
+  for (const auto& scan : scans_) {
+    ++(scan->running ? census.running : census.waiting);
+    census.images += scan->progress.images;
+  }
+  return census;
+}
+
+/// One that has not run yet may be small, and so goes first.
+std::shared_ptr<ScanQueue::Scan> ScanQueue::next_to_run() const {
+  const auto uploading =
+      std::count_if(scans_.begin(), scans_.end(), [](const auto& scan) { return scan->running && scan->is_upload(); });
+  std::shared_ptr<Scan> next;
+  for (const auto& scan : scans_) {
+    if (scan->running || (scan->is_upload() && uploading >= most_uploading)) continue;
+    if (!scan->has_made_way) return scan;
+    if (!next) next = scan;
+  }
+  return next;
+}
+
+void ScanQueue::work() {
+  for (std::unique_lock lock(mutex_);;) {
+    std::shared_ptr<Scan> scan;
+    changed_.wait(lock, [&] { return closed_ || (scan = next_to_run()) != nullptr; });
+    if (closed_) return;
+    ++started_;
+    scan->started = Clock::now();
+    scan->running = true;
+    scan->stop = {};
+    const std::stop_token stop = scan->stop.get_token();
+    std::vector<Listener> listeners = scan->listeners;
+    lock.unlock();
+    for (const Listener& listener : listeners) {
+      if (listener.on_start) listener.on_start();
+    }
+    const Ending ending = run(*scan, stop);
+
+    lock.lock();
+    images_ += scan->progress.images;
+    changed_.notify_all();
+    if (ending.error && stop.stop_requested() && !scan->listeners.empty()) {
+      scan->running = false;
+      scan->progress.images = scan->progress.bytes = 0;
+      continue;
+    }
+    scans_.remove(scan);
+    listeners = std::exchange(scan->listeners, {});
+    lock.unlock();
+    for (const Listener& listener : listeners) listener.on_end(ending);
+    lock.lock();
+  }
+}
+
+Ending ScanQueue::run(Scan& scan, const std::stop_token& stop) try {
+  const std::jthread counter([&](const std::stop_token& ended) {
+    if (scan.is_upload() || scan.total_bytes > 0 || !sleep_unless_stopped(counting_delay, ended)) return;
+    scan.total_bytes = bytes_to_scan(scan.request, ended).value_or(0);
+  });
+  return {write_document(pixstat::scan(scan.request, stop, &scan.progress))};
+} catch (const Error& error) {
+  return {.error = error};
+} catch (const std::exception&) {  // Its words may hold the server's own paths.
+  return {.error = Error(Failure::internal, "the server failed at this scan")};
+}
+
+void ScanQueue::tend(const std::stop_token& stop) {
+  while (sleep_unless_stopped(tending_interval, stop)) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, stop, [this] { return !scans_.empty(); });
+    std::erase_if(scans_, [](const auto& scan) {
+      std::erase_if(scan->listeners, [](const Listener& listener) { return listener.gone.stop_requested(); });
+      if (scan->listeners.empty()) scan->stop.request_stop();
+      return scan->listeners.empty() && !scan->running;
+    });
+    make_way();
+  }
+}
+
+/// Where large scans have every place and a new one waits, the one that began last goes back to wait. It loses little,
+/// since it resumes from the cache, and the older ones are sure to finish.
+void ScanQueue::make_way() {
+  const auto next = next_to_run();
+  if (!next || next->has_made_way) return;
+  unsigned running = 0;
+  Scan* youngest = nullptr;
+  for (const auto& scan : scans_) {
+    if (!scan->running || scan->stop.stop_requested()) continue;
+    ++running;
+    if (!scan->is_upload() && (youngest == nullptr || scan->started.load() > youngest->started.load())) {
+      youngest = scan.get();
+    }
+  }
+  if (running < most_running || youngest == nullptr) return;
+  if (!youngest->has_made_way && Clock::now() - youngest->started.load() < small_scan_time) return;
+  youngest->has_made_way = true;
+  youngest->stop.request_stop();
+}
+
+}  // namespace pixstat

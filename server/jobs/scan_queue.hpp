@@ -1,0 +1,90 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "core/base/core_share.hpp"
+#include "core/scan/scan.hpp"
+
+namespace pixstat {
+
+/// How a scan ended.
+struct Ending {
+  std::string document;
+  std::optional<Error> error;
+};
+
+/// Any thread may read it.
+struct ScanState {
+  std::atomic<bool> running = false;
+  Progress progress;
+  /// 0 while it is not known.
+  std::atomic<uint64_t> total_bytes = 0;
+  std::atomic<std::chrono::steady_clock::time_point> started{};
+};
+
+/// Runs a few scans at once, which take turns on the cores. Identical requests share one.
+class ScanQueue {
+ public:
+  static constexpr unsigned most_running = 8;
+  /// An upload is as slow as its client, so uploads may not take every place.
+  static constexpr unsigned most_uploading = 4;
+
+  /// Its functions are called on the queue's threads, and must not throw.
+  struct Listener {
+    /// It is then dropped without a word. A scan is cancelled when it has no listener left.
+    std::stop_token gone;
+    std::function<void(const Ending&)> on_end;
+    std::function<void()> on_start;
+  };
+
+  struct Census {
+    size_t running = 0;
+    size_t waiting = 0;
+    uint64_t started = 0;
+    uint64_t images = 0;
+  };
+
+  ScanQueue(unsigned cores, size_t most_waiting, Cache& cache);
+  ~ScanQueue() { close(); }
+
+  /// Throws Error if the queue is closed, or is full and `was_accepted` is not set.
+  std::shared_ptr<const ScanState> add(ScanRequest request, Listener listener, bool was_accepted = false);
+  /// Ends every scan as cancelled, and waits for them.
+  void close();
+  Census census() const;
+
+  /// Equal for identical requests.
+  static std::string tag_of(const ScanRequest& request);
+
+ private:
+  struct Scan;
+  using Scans = std::list<std::shared_ptr<Scan>>;
+
+  void work();
+  std::shared_ptr<Scan> next_to_run() const;
+  Ending run(Scan& scan, const std::stop_token& stop);
+  void tend(const std::stop_token& stop);
+  void make_way();
+
+  unsigned cores_;
+  size_t most_waiting_;
+  Cache& cache_;
+  CoreShare share_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any changed_;
+  /// In the order of their arrival.
+  Scans scans_;
+  uint64_t started_ = 0;
+  uint64_t images_ = 0;
+  bool closed_ = false;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace pixstat
