@@ -1,0 +1,68 @@
+"""Datasets, made from seeds."""
+
+import gzip
+import io
+import tarfile
+import time
+
+import numpy as np
+from PIL import Image
+
+SETTLING_SECONDS = 2
+
+
+def encoded(image, kind="PNG"):
+    file = io.BytesIO()
+    image.save(file, kind)
+    return file.getvalue()
+
+
+def noise(seed, kind="PNG", side=24):
+    return encoded(Image.fromarray(np.random.default_rng(seed).integers(0, 256, (side, side, 3), np.uint8)), kind)
+
+
+def flat(value, side):
+    """Small on disk, and slow to decode."""
+    return encoded(Image.new("RGB", (side, side), (value, 2, 3)))
+
+
+def member(name, content):
+    header = tarfile.TarInfo(name)
+    header.size = len(content)
+    return header.tobuf() + content + bytes(-len(content) % 512)
+
+
+def tar(files):
+    return b"".join(member(name, content) for name, content in files.items()) + bytes(1024)
+
+
+def endless():
+    """A .tar.gz that takes many minutes. An archive is cached only whole, so it stays that slow."""
+    return gzip.compress(member("slow.png", flat(1, 3000)) * 50) * 1000
+
+
+def images(count=6):
+    return {f"{'ab'[seed % 2]}/{seed}.png": noise(seed) for seed in range(count)}
+
+
+def mixed():
+    """Images, an archive, a damaged file and one that is no image."""
+    return images() | {
+        "a/photo.jpg": noise(10, "JPEG"),
+        "b/cut.png": noise(11)[:200],
+        "notes.txt": b"nothing to see\n",
+        "shard.tar": tar({"a/x.png": noise(12), "b/y.png": noise(13), "b/cut.png": noise(14)[:200]}),
+    }
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
+def settle(folder):
+    """Waits until the cache takes every file in it."""
+    changed = max(file.lstat().st_ctime for file in folder.rglob("*"))
+    time.sleep(max(0, changed + SETTLING_SECONDS + 0.05 - time.time()))
