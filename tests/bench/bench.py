@@ -7,6 +7,7 @@ from pathlib import Path
 
 from datasets import FASHION_MNIST, Datasets
 from race import Runs, race
+from service import bench_service
 
 # A shorter race would measure how Python starts.
 LEAST_PEER_SECONDS = 3
@@ -76,6 +77,10 @@ class Bench:
             file = self.data.giant(suffix)
             show(f"{file.name}, {file.stat().st_size / 1e6:,.0f} MB", race({"pixstat": self.pixstat(file)}, rounds=3))
 
+    def service(self) -> None:
+        folder = self.data.repeated(self.real / "imagenet-500", 10)
+        bench_service(self.build / "pixstat", folder, self.data.tar(folder))
+
 
 def show(title: str, results: dict[str, Runs]) -> None:
     first = next(iter(results.values())).seconds
@@ -90,7 +95,8 @@ def main() -> None:
         sys.exit("set PIXSTAT_TEST_DATA to the folder of real datasets; docs/performance.md lists them")
     bench = Bench(Path(sys.argv[1]), Path(os.environ["PIXSTAT_TEST_DATA"]))
     races: list[Callable[[], None]] = [
-        bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.growth, bench.giants
+        bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.growth, bench.giants,
+        bench.service,
     ]
     by_name = {run.__name__: run for run in races}
     if unknown := set(sys.argv[2:]) - by_name.keys():
