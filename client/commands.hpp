@@ -7,6 +7,9 @@ namespace pixstat {
 
 int scan_command(Arguments arguments);
 int serve_command(Arguments arguments);
+int merge_command(Arguments arguments);
+int compare_command(Arguments arguments);
+int report_command(Arguments arguments);
 int export_command(Arguments arguments);
 int attach_command(Arguments arguments);
 int inspect_command(Arguments arguments);

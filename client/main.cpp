@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <array>
 #include <csignal>
 #include <iostream>
@@ -12,23 +10,18 @@ namespace {
 
 struct Command {
   std::string_view name;
-  /// Null for a name that is reserved: a script that scanned a folder so named would break when the command comes.
   int (*run)(Arguments arguments);
 };
 
 constexpr std::array commands{Command{"scan", scan_command},       Command{"serve", serve_command},
                               Command{"export", export_command},   Command{"attach", attach_command},
                               Command{"inspect", inspect_command}, Command{"verify", verify_command},
-                              Command{"bake", bake_command},       Command{"merge", nullptr},
-                              Command{"compare", nullptr},         Command{"report", nullptr}};
+                              Command{"bake", bake_command},       Command{"merge", merge_command},
+                              Command{"compare", compare_command}, Command{"report", report_command}};
 
 int run(Arguments arguments) {
   for (const Command& command : commands) {
-    if (arguments.empty() || arguments.front() != command.name) continue;
-    if (command.run != nullptr) return command.run(arguments.subspan(1));
-    throw Error(
-        Failure::usage,
-        fmt::format("this version has no command {0}; to scan a folder of that name, write ./{0}", command.name));
+    if (!arguments.empty() && arguments.front() == command.name) return command.run(arguments.subspan(1));
   }
   return scan_command(arguments);
 }

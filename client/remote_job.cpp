@@ -17,6 +17,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr auto longest_outage = 5min;
 constexpr auto retry_interval = 200ms;
+constexpr unsigned most_times_lost = 2;
 /// What Ctrl-C may take to tell the server.
 constexpr auto farewell_time = 400ms;
 
@@ -80,6 +81,11 @@ class RemoteJob {
     if (response.status == 200) return std::move(response.body);
     if (response.status != 404 || has_ended_) server_.fail(response);
     route_.clear();  // A server without --state forgets its jobs.
+    if (++times_lost_ > most_times_lost) {
+      throw Error(
+          Failure::data,
+          "the server lost this job again and again, and may be crashing at it; with --state it would name the file");
+    }
     return std::nullopt;
   }
 
@@ -130,6 +136,7 @@ class RemoteJob {
   std::string route_;
   std::string unread_;
   std::optional<Clock::time_point> last_heard_;
+  unsigned times_lost_ = 0;
   bool has_ended_ = false;
   bool has_warned_ = false;
 };

@@ -5,11 +5,10 @@
 #include <chrono>
 
 #include "client/commands.hpp"
+#include "client/document_output.hpp"
 #include "client/progress_bar.hpp"
 #include "client/remote.hpp"
-#include "client/table.hpp"
 #include "client/terminal.hpp"
-#include "core/base/replacement.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
 #include "core/scan/cache.hpp"
@@ -23,6 +22,9 @@ constexpr std::string_view help_text = R"(The exact mean and standard deviation 
 Usage:
   pixstat [scan] SOURCE... [OPTIONS]   scan folders, images, archives, arrays, or - for standard input
   pixstat serve --root DIR             serve scans over HTTP
+  pixstat merge DOC...                 one document from those of shards or datasets
+  pixstat compare DOC DOC              how far two datasets lie apart
+  pixstat report DOC -o FILE.html      one page with plots, which needs no server
   pixstat export DOC --to TARGET       the numbers as one framework wants them
   pixstat attach DOC RELEASE           write them into a model's file or folder
   pixstat inspect RELEASE              read back what a release says
@@ -33,6 +35,8 @@ Each command has its own --help.
 Examples:
   pixstat data/train
   pixstat data --exclude 'masks/*' -o stats.json
+  pixstat data/train --resize 256 --crop 224
+  pixstat data --group-by 1 --histogram --audit
   pixstat shards/*.tar --json
   pixstat --list train.txt
   pixstat sentinel2 --scale 10000 --nodata 0
@@ -44,10 +48,8 @@ Exit codes: 0 done, even if some images were left out; 1 no result; 2 usage; 130
 struct Invocation {
   std::vector<std::string> sources;
   Options options;
-  std::optional<std::string> output;
+  DocumentOutput output;
   std::optional<std::string> server;
-  bool json = false;
-  bool quiet = false;
   bool upload = false;
   bool version = false;
 };
@@ -55,11 +57,9 @@ struct Invocation {
 std::vector<Flag> flags_for(Invocation& call) {
   std::vector<Flag> flags;
   for (const OptionSpec& spec : option_specs()) flags.push_back(flag_for(spec, call.options));
-  flags.insert(flags.end(), {{"json", "", "print the JSON document instead of the table", store(call.json)},
-                             {"output", "FILE", "write the JSON document to FILE", store(call.output), 'o'},
-                             {"server", "URL", "have that server scan; SOURCE is then ROOT/sub", store(call.server)},
+  for (const Flag& flag : call.output.flags()) flags.push_back(flag);
+  flags.insert(flags.end(), {{"server", "URL", "have that server scan; SOURCE is then ROOT/sub", store(call.server)},
                              {"upload", "", "with --server: send it the local SOURCE instead", store(call.upload)},
-                             {"quiet", "", "no progress and no warnings", store(call.quiet), 'q'},
                              {"version", "", "print the version", store(call.version)}});
   return flags;
 }
@@ -75,7 +75,6 @@ void check(const Invocation& call) {
     throw Error(Failure::usage, "- reads an archive or an image from a pipe, not from a terminal");
 
   if (call.upload && !call.server) throw Error(Failure::usage, "--upload needs --server URL");
-  if (call.output) check_output(*call.output, sources);
 }
 
 ScanRequest request_of(const Invocation& call) {
@@ -85,7 +84,7 @@ ScanRequest request_of(const Invocation& call) {
 }
 
 std::string scan_there(const Invocation& call) {
-  return (call.upload ? upload_to_server : scan_on_server)(*call.server, request_of(call), call.quiet);
+  return (call.upload ? upload_to_server : scan_on_server)(*call.server, request_of(call), call.output.is_quiet());
 }
 
 Document scan_here(const Invocation& call) {
@@ -94,18 +93,17 @@ Document scan_here(const Invocation& call) {
   if (!call.options.cache.empty()) {
     request.cache = &cache.emplace(call.options.cache, [&](const std::string& warning) {
       show_status("");
-      if (!call.quiet) print_warnings({warning});
+      if (!call.output.is_quiet()) print_warnings({warning});
     });
   }
-  if (call.quiet || !is_watched()) return scan(request);
+  if (call.output.is_quiet() || !is_watched()) return scan(request);
   Progress progress;
   const ProgressBar bar(request, progress);
   return scan(request, {}, &progress);
 }
 
 void print_remarks(const Invocation& call, const Document& document, double seconds) {
-  print_remark(describe_problems(document, "warning: left out "));
-  for (const Warning& warning : document.warnings) print_remark(fmt::format("warning: {}\n", warning.message));
+  call.output.warn(document);
   if (call.server && call.options.threads != 0) print_remark("warning: --threads has no effect on a server\n");
   if (call.server && !call.options.cache.empty())
     print_remark("warning: --cache has no effect; a server has its own\n");
@@ -132,11 +130,8 @@ int scan_command(Arguments arguments) {
     print_result(fmt::format("pixstat {}\n", version));
     return 0;
   }
-  if (call.output == "-") {
-    call.output.reset();
-    call.json = true;
-  }
   check(call);
+  call.output.check(call.sources);
 
   const auto start = std::chrono::steady_clock::now();
   std::string json = call.server ? scan_there(call) : "";
@@ -144,9 +139,8 @@ int scan_command(Arguments arguments) {
   if (!call.server) json = write_document(document);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
-  if (!call.quiet) print_remarks(call, document, elapsed.count());
-  if (call.output) write_output(*call.output, as_bytes(json));
-  print_result(call.json ? json : render_table(document, command_line(arguments)));
+  if (!call.output.is_quiet()) print_remarks(call, document, elapsed.count());
+  call.output.write(document, json, command_line(arguments));
   return 0;
 }
 

@@ -81,12 +81,12 @@ int exit_code_for(int signal) {
 }
 
 void wind_down(Backend& backend, int signal) {
-  backend.jobs.suspend();
-  // A decoder that cannot be stopped, or a disk that does not answer, is not waited for. The store is in order.
+  // A decoder that cannot be stopped, or a disk that does not answer, is not waited for. The store survives that.
   static std::atomic<int> code;
   code = exit_code_for(signal);
   std::signal(SIGALRM, [](int) { ::_exit(code); });
   ::alarm(signal == SIGINT ? 1 : most_shutdown_seconds);
+  backend.jobs.suspend();
   backend.queue.close();
 }
 

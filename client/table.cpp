@@ -3,39 +3,40 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
+#include "client/columns.hpp"
+#include "client/sections.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat {
 namespace {
 
-/// Six decimals, unless those would hide a small number or bloat a huge one.
-std::string statistic_text(std::optional<double> value) {
-  if (!value) return "-";
-  const double size = std::abs(*value);
-  return size == 0 || (size >= 1e-3 && size < 1e10) ? fmt::format("{:.6f}", *value) : fmt::format("{:.5e}", *value);
-}
-
 std::string channel_rows(const Document& document) {
   const auto bound_text = [](std::optional<double> value) { return value ? fmt::format("{:.6g}", *value) : "-"; };
-  using Row = std::array<std::string, 6>;
-  std::vector<Row> rows{{"channel", "mean", "std", "min", "max", "pixels"}};
-  for (const Channel& channel : document.channels) {
-    rows.push_back({printable(channel.name), statistic_text(channel.mean), statistic_text(channel.std),
+  const auto error_text = [](std::optional<double> error) {
+    return error ? fmt::format(" ± {:#.2g}", *error) : " ± ?";
+  };
+  Rows rows{{"channel", "mean", "std", "min", "max", "pixels"}};
+  for (size_t i = 0; i < document.channels.size(); ++i) {
+    const Channel& channel = document.channels[i];
+    rows.push_back({printable(channel.name), number_text(channel.mean), number_text(channel.std),
                     bound_text(channel.min), bound_text(channel.max), with_commas(channel.count)});
+    if (!document.sampling) continue;
+    rows.back()[1] += error_text(document.sampling->mean_error[i]);
+    rows.back()[2] += error_text(document.sampling->std_error[i]);
   }
-  std::array<size_t, 6> widths{};
-  for (const Row& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  return in_columns(rows);
+}
+
+/// What the numbers are not, if they are not those of a whole dataset.
+std::string caveat(const Document& document) {
+  if (document.sampling) {
+    return fmt::format("This is an estimate, from a sample of {}; ± gives 95% intervals.\n",
+                       count_of(document.sampling->population, "image"));
   }
-  std::string text;
-  for (const Row& row : rows) {
-    text += fmt::format("{:<{}}", row[0], widths[0]);
-    for (size_t i = 1; i < row.size(); ++i) text += fmt::format("   {:>{}}", row[i], widths[i]);
-    text += '\n';
-  }
-  return text;
+  return document.options.shard ? fmt::format("This is shard {} alone; pixstat merge joins the shards' documents.\n",
+                                              document.options.shard->text())
+                                : "";
 }
 
 /// "500 images: 492 RGB + 8 gray, 1 left out".
@@ -49,7 +50,8 @@ std::string what_was_found(const Document& document) {
     if (kind.type != document.dtype) name += fmt::format(" ({})", name_of(kind.type));
     parts.push_back(fmt::format("{} {}", with_commas(count), name));
   }
-  std::string text = fmt::format("{}: {}", count_of(document.used, "image"), fmt::join(parts, " + "));
+  std::string text =
+      fmt::format("{}{}{}", count_of(document.used, "image"), parts.empty() ? "" : ": ", fmt::join(parts, " + "));
   if (document.failed > 0) text += fmt::format(", {} left out", with_commas(document.failed));
   if (document.skipped > 0) text += fmt::format(", {} skipped", count_of(document.skipped, "other file"));
   return text;
@@ -74,8 +76,9 @@ std::string line_to_paste(const Document& document) {
 
 std::string render_table(const Document& document, const std::string& command) {
   std::string text =
-      fmt::format("{}\n{}\nValues are {}{}.\n\n", channel_rows(document), what_was_found(document),
-                  name_of(document.dtype), document.scale == 1 ? ", as stored" : fmt::format(" / {}", document.scale));
+      fmt::format("{}\n{}{}\nValues are {}{}.\n{}\n", channel_rows(document), render_sections(document),
+                  what_was_found(document), name_of(document.dtype),
+                  document.scale == 1 ? ", as stored" : fmt::format(" / {}", document.scale), caveat(document));
   for (const Warning& warning : document.warnings) {
     if (warning.kind != "masks" || warning.exclude.empty()) continue;
     text += "These numbers seem to include masks. For the images alone:\n" + command;

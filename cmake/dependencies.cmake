@@ -12,9 +12,11 @@ pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET
                   libarchive libavif libdeflate libjpeg libopenjp2>=2.5 libtiff-4>=4.5 libwebp libwebpdemux)
 # Only its headers: the library is opened on first need.
 pkg_check_modules(curl REQUIRED libcurl>=7.85)
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED DOC "Chart.js 3, to embed in the page")
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 # OpenCV's own CMake files come only with Debian's far larger libopencv-dev.
 find_path(OPENCV_INCLUDE_DIR opencv2/imgcodecs.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_library(OPENCV_CORE_LIBRARY opencv_core REQUIRED)
+find_library(OPENCV_IMGPROC_LIBRARY opencv_imgproc REQUIRED)
 find_library(OPENCV_IMGCODECS_LIBRARY opencv_imgcodecs REQUIRED)

@@ -5,10 +5,14 @@ add_library(pixstat_core STATIC ${sources})
 target_include_directories(pixstat_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${curl_INCLUDE_DIRS})
 target_link_libraries(pixstat_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE TBB::tbb GIF::GIF PkgConfig::base_libraries PkgConfig::format_libraries ${CMAKE_DL_LIBS})
+  PRIVATE Boost::headers TBB::tbb GIF::GIF PkgConfig::base_libraries PkgConfig::format_libraries ${CMAKE_DL_LIBS})
+
+file(REAL_PATH ${OPENCV_IMGCODECS_LIBRARY} imgcodecs)
+file(REAL_PATH ${OPENCV_IMGPROC_LIBRARY} imgproc)
+set_source_files_properties(decode/opencv.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_OPENCV_LIBRARIES=\"${imgcodecs}\",\"${imgproc}\"")
 
 add_library(pixstat_opencv MODULE decode/opencv_module.cpp)
 set_target_properties(pixstat_opencv PROPERTIES PREFIX "" OUTPUT_NAME pixstat-opencv)
 target_include_directories(pixstat_opencv SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
-target_link_libraries(pixstat_opencv PRIVATE ${OPENCV_IMGCODECS_LIBRARY} ${OPENCV_CORE_LIBRARY})
+target_link_libraries(pixstat_opencv PRIVATE ${OPENCV_IMGCODECS_LIBRARY} ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
 add_dependencies(pixstat_core pixstat_opencv)

@@ -8,7 +8,7 @@ files() {
 }
 
 { files '*.cpp' && files '*.hpp'; } | xargs clang-format --dry-run --Werror
-shellcheck -x run .ci/run tools/*.sh tests/*.sh
+shellcheck -x run .ci/run tools/*.sh tests/*.sh docker/*.sh
 /usr/bin/python3 -m flake8 tests
 /usr/bin/python3 -m mypy --cache-dir build/mypy tests/bench/*.py
 /usr/bin/python3 -m mypy --cache-dir build/mypy tests/bench/peers

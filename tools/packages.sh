@@ -6,7 +6,7 @@ build_packages=(
   libboost1.81-dev libboost-url1.81-dev libtbb-dev nlohmann-json3-dev libopencv-imgcodecs-dev catch2
   libfmt-dev libhwy-dev libxxhash-dev libdeflate-dev libisal-dev libarchive-dev libprotozero-dev nettle-dev
   libjpeg62-turbo-dev libopenjp2-7-dev libtiff-dev libwebp-dev libgif-dev libavif-dev libpng-dev
-  libsqlite3-dev libcurl4-openssl-dev
+  libsqlite3-dev libcurl4-openssl-dev libopencv-imgproc-dev libjs-chart.js
 )
 runtime_packages=(
   libboost-url1.81.0 libtbb12 libopencv-imgcodecs406 libfmt9 libhwy1 libxxhash0 libdeflate0 libisal2 libarchive13
@@ -21,7 +21,7 @@ test_packages=(
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
 fuzz_packages=(clang libclang-rt-14-dev llvm)
 interop_packages=(python3-torch)
-bench_packages=(dataset-fashion-mnist time)
+bench_packages=(dataset-fashion-mnist time nginx-light wrk)
 # The consumers of our exports, and the benchmark's peers.
 conda_packages=(
   python=3.12 numpy pillow tifffile pytest py-opencv pytorch-cpu torchvision keras transformers timm safetensors onnx

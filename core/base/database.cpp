@@ -11,7 +11,7 @@ constexpr int busy_timeout_ms = 2000;
 
 DatabaseError::Cause cause_of(int code) {
   using enum DatabaseError::Cause;
-  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) return damaged;
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) return damaged;
   return code == SQLITE_BUSY ? busy : other;
 }
 

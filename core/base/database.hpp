@@ -18,6 +18,7 @@ namespace pixstat {
 
 class DatabaseError : public std::runtime_error {
  public:
+  /// `damaged` includes tables that are not as our statements expect.
   enum class Cause { damaged, busy, other };
 
   DatabaseError(Cause cause, const std::string& message) : std::runtime_error(message), cause_(cause) {}

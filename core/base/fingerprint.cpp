@@ -47,6 +47,10 @@ std::optional<Fingerprint> Fingerprint::parse(std::string_view text) {
   return fingerprint;
 }
 
+uint64_t hash_of_path(std::string_view path, uint64_t seed) {
+  return XXH3_64bits_withSeed(path.data(), path.size(), seed);
+}
+
 std::string Fingerprint::text() const {
   return fmt::format("{}{:032x}", prefix, value);
 }

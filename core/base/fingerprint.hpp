@@ -27,4 +27,7 @@ struct Fingerprint {
   bool operator==(const Fingerprint&) const = default;
 };
 
+/// XXH3-64, by which shards and samples pick their files. It may never change.
+uint64_t hash_of_path(std::string_view path, uint64_t seed = 0);
+
 }  // namespace pixstat

@@ -23,6 +23,11 @@ inline constexpr size_t listed_problems = 1000;
 inline constexpr size_t listed_datasets = 10'000;
 inline constexpr unsigned threads = 1024;
 inline constexpr size_t globs = 1000;
+inline constexpr size_t quantiles = 1000;
+inline constexpr size_t covariance_bands = 512;
+/// For --resize and --crop.
+inline constexpr size_t preprocessed_side = 65'536;
+inline constexpr uint64_t shards = 1'000'000;
 /// Enough for ImageNet-21k's classes.
 inline constexpr size_t groups = 25'000;
 inline constexpr int json_depth = 32;

@@ -88,6 +88,9 @@ class Exchange {
     set(CURLOPT_CONNECTTIMEOUT, connect_timeout_s);
     set(CURLOPT_LOW_SPEED_LIMIT, 1L);
     set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(request_.patience.count()));
+    for (const char* const name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {  // As the curl program does.
+      if (const char* const file = std::getenv(name); file != nullptr && *file != '\0') set(CURLOPT_CAINFO, file);
+    }
     if (request_.ignores_proxies) set(CURLOPT_NOPROXY, "*");
   }
 

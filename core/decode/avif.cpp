@@ -20,15 +20,32 @@ void check(avifResult result, const avifDecoder& decoder) {
   throw BadImage(unsupported ? ProblemKind::unsupported : ProblemKind::corrupt, detail);
 }
 
-}  // namespace
-
-void decode_avif(const Encoded& file, PixelSink& sink) {
-  const Handle<avifDecoder, avifDecoderDestroy> decoder(allocated(avifDecoderCreate()));
+Handle<avifDecoder, avifDecoderDestroy> parsed(const Encoded& file) {
+  Handle<avifDecoder, avifDecoderDestroy> decoder(allocated(avifDecoderCreate()));
   decoder->strictFlags = AVIF_STRICT_DISABLED;  // They refuse oddities that cost no pixels.
   decoder->ignoreExif = AVIF_TRUE;
   decoder->ignoreXMP = AVIF_TRUE;
   check(avifDecoderSetIOMemory(decoder.get(), file.bytes().data(), file.bytes().size()), *decoder);
   check(avifDecoderParse(decoder.get()), *decoder);
+  return decoder;
+}
+
+}  // namespace
+
+Orientation avif_orientation(const Encoded& file) try {
+  const auto decoder = parsed(file);
+  const avifImage& image = *decoder->image;
+  // It is turned anticlockwise by quarters, and then mirrored: not at all, top to bottom, or left to right.
+  constexpr std::array<std::array<unsigned, 3>, 4> codes{{{1, 4, 2}, {8, 5, 7}, {3, 2, 4}, {6, 7, 5}}};
+  const size_t quarters = (image.transformFlags & AVIF_TRANSFORM_IROT) != 0 ? image.irot.angle % 4 : 0;
+  const size_t mirror = (image.transformFlags & AVIF_TRANSFORM_IMIR) != 0 ? 1 + image.imir.mode % 2 : 0;
+  return {codes.at(quarters).at(mirror)};
+} catch (const BadImage&) {
+  return {};
+}
+
+void decode_avif(const Encoded& file, PixelSink& sink) {
+  const auto decoder = parsed(file);
   // The planes, and the pixels made of them.
   sink.reserve(uint64_t{decoder->image->width} * decoder->image->height * (decoder->image->depth > 8 ? 16 : 8));
   check(avifDecoderNextImage(decoder.get()), *decoder);

@@ -20,6 +20,13 @@ void decode_jpeg2000(const Encoded& file, PixelSink& sink);
 void decode_exr(const Encoded& file, PixelSink& sink);
 void decode_hdr(const Encoded& file, PixelSink& sink);
 
+/// How the file asks to be turned. These do not throw BadImage.
+Orientation jpeg_orientation(const Encoded& file);
+Orientation png_orientation(const Encoded& file);
+Orientation tiff_orientation(const Encoded& file);
+Orientation webp_orientation(const Encoded& file);
+Orientation avif_orientation(const Encoded& file);
+
 /// These two signatures are so short that text may begin with them, so more of the header has to fit.
 bool is_bmp(Bytes head);
 bool is_pnm(Bytes head);

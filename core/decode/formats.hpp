@@ -15,6 +15,7 @@ struct Format {
   bool (*matches)(Bytes head) = nullptr;
   /// Null for a format that is only recognised.
   void (*decode)(const Encoded& file, PixelSink& sink) = nullptr;
+  Orientation (*orientation)(const Encoded& file) = [](const Encoded&) { return Orientation(); };
   /// The decoder reads by offset, so a large file can stay on disk.
   bool seeks = false;
   /// What to do about a format without a decoder.

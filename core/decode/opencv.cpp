@@ -20,15 +20,24 @@ std::string module_path() {
 }
 
 /// Without the module the scan fails: the image is not at fault.
-auto* load_module() {
+void* load_from_module(const char* name) {
   void* const module = ::dlopen(module_path().c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-  void* const entry = module != nullptr ? ::dlsym(module, "pixstat_opencv_decode") : nullptr;
+  void* const entry = module != nullptr ? ::dlsym(module, name) : nullptr;
   if (entry == nullptr) {
+    std::string_view reason = ::dlerror();
+    if (reason.starts_with(module_path()))
+      reason.remove_prefix(module_path().rfind('/') + 1);  // A client may read this.
     throw Error(Failure::data, fmt::format("cannot load pixstat-opencv.so, which belongs beside the program and reads "
                                            "BMP, PNM, EXR and HDR: {}",
-                                           ::dlerror()));
+                                           reason));
   }
-  return reinterpret_cast<decltype(&pixstat_opencv_decode)>(entry);
+  return entry;
+}
+
+OpenCvImage view_of(const Raster& raster) {
+  // cv::Mat has no view that only reads.
+  return {raster.columns.count, raster.rows.count, raster.channels, raster.type,
+          const_cast<uint8_t*>(raster.bytes().data())};
 }
 
 ImageInfo info_of(const OpenCvImage& image) {
@@ -43,7 +52,8 @@ ImageInfo info_of(const OpenCvImage& image) {
 }  // namespace
 
 void decode_in_module(std::initializer_list<Bytes> pieces, bool as_color, const OpenCvFix& fix, PixelSink& sink) {
-  static auto* const decode = load_module();
+  static auto* const decode =
+      reinterpret_cast<decltype(&pixstat_opencv_decode)>(load_from_module("pixstat_opencv_decode"));
   // Some of OpenCV's decoders read only files, and imdecode would write one to disk for them.
   const File file(::memfd_create("image", MFD_CLOEXEC));
   for (const Bytes piece : pieces) file.write(piece);
@@ -69,8 +79,27 @@ void decode_in_module(std::initializer_list<Bytes> pieces, bool as_color, const 
   }
 }
 
+void resize_in_module(const Raster& from, Raster& to, bool by_area) {
+  static auto* const resize =
+      reinterpret_cast<decltype(&pixstat_opencv_resize)>(load_from_module("pixstat_opencv_resize"));
+  if (!resize(view_of(from), view_of(to), by_area)) throw BadImage(ProblemKind::unsupported, "OpenCV cannot resize it");
+}
+
+std::string encode_in_module(const Raster& image) {
+  static auto* const encode =
+      reinterpret_cast<decltype(&pixstat_opencv_encode)>(load_from_module("pixstat_opencv_encode"));
+  std::vector<uint8_t> jpeg;
+  encode(view_of(image), jpeg);
+  return std::string(as_text(jpeg));
+}
+
 std::string opencv_module_id() try {
-  return Fingerprint::of(File::open(module_path()), {}).text();
+  std::string id = Fingerprint::of(File::open(module_path()), {}).text();
+  for (const char* const library : {PIXSTAT_OPENCV_LIBRARIES}) {
+    std::error_code elsewhere;
+    id += std::to_string(std::filesystem::last_write_time(library, elsewhere).time_since_epoch().count());
+  }
+  return id;
 } catch (const std::system_error&) {
   return "none";
 }

@@ -13,7 +13,13 @@ using OpenCvFix = std::function<void(ImageInfo& info, uint8_t* pixels)>;
 /// Decodes the file that `pieces` make up. With `as_color`, OpenCV is asked for 8-bit RGB.
 void decode_in_module(std::initializer_list<Bytes> pieces, bool as_color, const OpenCvFix& fix, PixelSink& sink);
 
-/// Changes with the module, and so with the version of OpenCV that it was built for. It does not load it.
+/// An OpenCvResize.
+void resize_in_module(const Raster& from, Raster& to, bool by_area);
+
+/// A JPEG of 8-bit gray or RGB pixels.
+std::string encode_in_module(const Raster& image);
+
+/// Changes with the module, and with OpenCV's libraries where the build found them. It loads none of them.
 std::string opencv_module_id();
 
 }  // namespace pixstat

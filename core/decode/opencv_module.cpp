@@ -2,7 +2,9 @@
 
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -11,9 +13,18 @@ namespace {
 
 thread_local const OpenCvRequest* awaiting_header = nullptr;
 
-OpenCvImage describe(int width, int height, int type, uint8_t* pixels) {
+constexpr std::array by_depth = [] {
   using enum SampleType;
-  constexpr std::array by_depth{uint8, int8, uint16, int16, int32, float32, float64, float16};
+  return std::array{uint8, int8, uint16, int16, int32, float32, float64, float16};
+}();
+
+cv::Mat matrix_of(const OpenCvImage& image) {
+  const auto depth = static_cast<int>(std::find(by_depth.begin(), by_depth.end(), image.type) - by_depth.begin());
+  return {static_cast<int>(image.height), static_cast<int>(image.width),
+          CV_MAKETYPE(depth, static_cast<int>(image.samples)), image.pixels};
+}
+
+OpenCvImage describe(int width, int height, int type, uint8_t* pixels) {
   return {static_cast<uint64_t>(width), static_cast<uint64_t>(height), static_cast<uint64_t>(CV_MAT_CN(type)),
           by_depth.at(static_cast<size_t>(CV_MAT_DEPTH(type))), pixels};
 }
@@ -45,6 +56,10 @@ struct Setup {
   }
 };
 
+void set_up() {
+  static const Setup setup;
+}
+
 cv::Mat read(const OpenCvRequest& request) {
   struct Awaiting {
     ~Awaiting() { awaiting_header = nullptr; }
@@ -55,8 +70,25 @@ cv::Mat read(const OpenCvRequest& request) {
 
 }  // namespace
 
+extern "C" bool pixstat_opencv_resize(const OpenCvImage& from, const OpenCvImage& to, bool by_area) try {
+  set_up();
+  const cv::Mat resized = matrix_of(to);
+  cv::resize(matrix_of(from), resized, resized.size(), 0, 0, by_area ? cv::INTER_AREA : cv::INTER_LINEAR);
+  return true;
+} catch (const cv::Exception& error) {
+  if (error.code == cv::Error::StsNoMem) throw std::bad_alloc();
+  return false;
+}
+
+extern "C" void pixstat_opencv_encode(const OpenCvImage& image, std::vector<uint8_t>& jpeg) {
+  set_up();
+  cv::Mat bgr;
+  cv::cvtColor(matrix_of(image), bgr, image.samples == 1 ? cv::COLOR_GRAY2BGR : cv::COLOR_RGB2BGR);
+  cv::imencode(".jpg", bgr, jpeg, {cv::IMWRITE_JPEG_QUALITY, 88});
+}
+
 extern "C" OpenCvResult pixstat_opencv_decode(const OpenCvRequest& request) {
-  static const Setup setup;
+  set_up();
   try {
     const cv::Mat image = read(request);
     if (image.empty()) return OpenCvResult::failed;

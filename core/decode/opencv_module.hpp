@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 #include "core/image/kind.hpp"
 
@@ -31,5 +32,9 @@ struct OpenCvRequest {
 enum class OpenCvResult { decoded, failed, too_large };
 
 extern "C" OpenCvResult pixstat_opencv_decode(const OpenCvRequest& request);
+/// Into the pixels of `to`. False if OpenCV refuses.
+extern "C" bool pixstat_opencv_resize(const OpenCvImage& from, const OpenCvImage& to, bool by_area);
+/// `image` is 8-bit gray or, unlike elsewhere, RGB.
+extern "C" void pixstat_opencv_encode(const OpenCvImage& image, std::vector<uint8_t>& jpeg);
 
 }  // namespace pixstat

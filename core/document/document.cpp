@@ -2,15 +2,33 @@
 
 #include <fmt/core.h>
 
+#include "core/base/file.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat {
 
-void KindTotals::merge(const KindTotals& other) {
-  images += other.images;
-  fingerprint += other.fingerprint;
-  channels.resize(other.channels.size());
-  for (size_t i = 0; i < channels.size(); ++i) channels[i].merge(other.channels[i]);
+Document load_document(const std::string& path) {
+  return read_document(load_document_text(path), document_label(path));
+}
+
+std::string document_label(const std::string& path) {
+  return path == "-" ? "standard input" : printable(path);
+}
+
+std::string load_document_text(const std::string& path) try {
+  const File file = File::open_stream(path);
+  std::string text;
+  Buffer piece(size_t{64} << 10);
+  for (uint64_t size = file.status().size; size <= limits::document_bytes; size = text.size()) {
+    const size_t count = file.read_some(piece.writable());
+    if (count == 0) return text;
+    text += as_text(piece.bytes().first(count));
+    if (piece.data()[0] == 0) return text;  // No JSON, as the parser will say.
+  }
+  throw Error(Failure::data, fmt::format("{} is no document: it has more than {}", document_label(path),
+                                         count_of(limits::document_bytes, "byte")));
+} catch (const std::system_error& error) {
+  throw cannot_read(path, error.code());
 }
 
 std::string describe_problems(const Document& document, std::string_view prefix) {

@@ -11,8 +11,7 @@
 #include "core/base/error.hpp"
 #include "core/base/fingerprint.hpp"
 #include "core/document/options.hpp"
-#include "core/image/kind.hpp"
-#include "core/stats/moments.hpp"
+#include "core/document/state.hpp"
 
 namespace pixstat {
 
@@ -43,18 +42,14 @@ struct Warning {
   std::vector<std::string> exclude;
 };
 
-/// All the images of one kind, at full precision.
-struct KindTotals {
-  uint64_t images = 0;
-  Fingerprint fingerprint;
-  std::vector<ChannelStats> channels;
-
-  void merge(const KindTotals& other);
-  static auto fields(auto& self) { return std::tie(self.images, self.fingerprint, self.channels); }
-  bool operator==(const KindTotals&) const = default;
+/// What --sample adds.
+struct Sampling {
+  /// The images that there were to draw from.
+  uint64_t population = 0;
+  /// Half-widths of 95% intervals; none where there are too few values to tell.
+  std::vector<std::optional<double>> mean_error;
+  std::vector<std::optional<double>> std_error;
 };
-
-using TotalsByKind = std::map<Kind, KindTotals>;
 
 /// The result of a scan. docs/document.md describes its JSON.
 struct Document {
@@ -72,13 +67,25 @@ struct Document {
   Options options;
   std::vector<std::string> sources;
   Fingerprint fingerprint;
-  /// Every kind that was decoded, whether it was used or not.
-  TotalsByKind state;
+  std::optional<Sampling> sampling;
+
+  State state;
+  /// Only in a part of a whole: some of each kind's paths.
+  std::map<Kind, std::vector<std::string>> first_paths;
+  /// Only in a merged document.
+  std::vector<PartSet> parts;
 };
 
 std::string write_document(const Document& document);
-/// Throws Error, which calls it `what`.
+/// Both throw Error, which calls it `what`.
 Document read_document(std::string_view text, std::string_view what);
+Document document_from_json(const Json& json, std::string_view what);
+
+/// From a file, or with "-" from standard input. Both throw Error.
+Document load_document(const std::string& path);
+std::string load_document_text(const std::string& path);
+/// What a message calls it.
+std::string document_label(const std::string& path);
 
 /// One line for each of the first problems, each after `prefix`, and one more if there are others.
 std::string describe_problems(const Document& document, std::string_view prefix);

@@ -5,6 +5,9 @@
 
 #include "core/base/text.hpp"
 #include "core/document/json_fields.hpp"
+#include "core/document/mix.hpp"
+#include "core/document/results.hpp"
+#include "core/document/state_json.hpp"
 
 namespace pixstat {
 namespace {
@@ -19,19 +22,22 @@ constexpr std::array<std::pair<const char*, Statistic>, 5> statistics{
      {"max", &Channel::max},
      {"mean_of_image_stds", &Channel::mean_of_image_stds}}};
 
-Json write_totals(const KindTotals& totals) {
-  const auto of = [&](auto get) { return column(totals.channels, get); };
-  using Stats = const ChannelStats&;
-  // The infinite min and max of a channel without values are written as null.
-  return {{"images", totals.images},
-          {"fingerprint", totals.fingerprint.text()},
-          {"count", of([](Stats stats) { return stats.moments.count; })},
-          {"sum", of([](Stats stats) { return to_hex(stats.moments.sum); })},
-          {"m2", of([](Stats stats) { return to_hex(stats.moments.m2); })},
-          {"min", of(&ChannelStats::min)},
-          {"max", of(&ChannelStats::max)},
-          {"image_std_sum", of([](Stats stats) { return to_hex(stats.image_std_sum); })},
-          {"image_std_count", of(&ChannelStats::image_std_count)}};
+Json write_sampling(const Document& document) {
+  const Sampling& sampling = document.sampling.value();
+  return {{"note", fmt::format("these numbers are an estimate from {} of {}; each error is half a 95% interval",
+                               with_commas(document.used), count_of(sampling.population, "image"))},
+          {"population", sampling.population},
+          {"mean_error", column(sampling.mean_error, or_null)},
+          {"std_error", column(sampling.std_error, or_null)}};
+}
+
+Sampling read_sampling(const Json& json, size_t channels) {
+  Sampling sampling{read_count(json.at("population"))};
+  for (size_t i = 0; i < channels; ++i) {
+    sampling.mean_error.push_back(read_value(cell(json, "mean_error", i, channels)));
+    sampling.std_error.push_back(read_value(cell(json, "std_error", i, channels)));
+  }
+  return sampling;
 }
 
 Json write_problem(const Problem& problem) {
@@ -42,24 +48,6 @@ Json write_warning(const Warning& warning) {
   Json json{{"kind", warning.kind}, {"message", warning.message}};
   if (!warning.exclude.empty()) json["exclude"] = warning.exclude;
   return json;
-}
-
-Real read_real(const Json& json) {
-  return known(parse_real(json.get<std::string>()), "number in its state");
-}
-
-KindTotals read_totals(const Json& json, size_t channels) {
-  KindTotals totals{read_count(json.at("images")), read_fingerprint(json), std::vector<ChannelStats>(channels)};
-  for (size_t i = 0; i < channels; ++i) {
-    const auto at = [&](const char* key) -> const Json& { return cell(json, key, i, channels); };
-    ChannelStats& stats = totals.channels[i];
-    stats = {{read_count(at("count")), read_real(at("sum")), read_real(at("m2"))},
-             read_value(at("min")).value_or(stats.min),
-             read_value(at("max")).value_or(stats.max),
-             read_real(at("image_std_sum")),
-             read_count(at("image_std_count"))};
-  }
-  return totals;
 }
 
 Problem read_problem(const Json& json) {
@@ -97,10 +85,9 @@ Document read(const Json& json) {
   document.options = options_from_json(json.at("options"), OptionScope::document);
   document.sources = json.at("dataset").at("sources");
   document.fingerprint = read_fingerprint(json.at("dataset"));
-  for (const auto& [name, totals] : json.at("state").at("kinds").items()) {
-    const Kind kind = known(Kind::parse(name), "kind");
-    document.state[kind] = read_totals(totals, kind.channels);
-  }
+  if (json.contains("sampling")) document.sampling = read_sampling(json.at("sampling"), channels);
+  read_state(json.at("state"), document);
+  if (Mix(document).kind().channels != channels) throw std::invalid_argument("its state does not fit its channels");
   return document;
 }
 
@@ -110,6 +97,7 @@ std::string write_document(const Document& document) {
   Json json{{"schema", fmt::format("{}/{}", document_schema, schema_version)},
             {"channels", column(document.channels, &Channel::name)}};
   for (const auto& [key, member] : statistics) json[key] = column_of(document.channels, member);
+  if (document.sampling) json["sampling"] = write_sampling(document);
   json["scale"] = json_number(document.scale);
   json["dtype"] = name_of(document.dtype);
   json["count"] = column(document.channels, &Channel::count);
@@ -120,13 +108,17 @@ std::string write_document(const Document& document) {
   json["warnings"] = column(document.warnings, write_warning);
   json["options"] = options_to_json(document.options, OptionScope::document);
   json["dataset"] = {{"sources", document.sources}, {"fingerprint", document.fingerprint.text()}};
-  json["state"]["kinds"] = Json::object();
-  for (const auto& [kind, totals] : document.state) json["state"]["kinds"][kind.text()] = write_totals(totals);
+  write_results(document, json);
+  json["state"] = write_state(document);
   return json_text(json);
 }
 
 Document read_document(std::string_view text, std::string_view what) {
-  return read_as_document(text, what, read);
+  return document_from_json(parse_document(text, what), what);
+}
+
+Document document_from_json(const Json& json, std::string_view what) {
+  return read_as_document(json, what, read);
 }
 
 }  // namespace pixstat

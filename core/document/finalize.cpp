@@ -3,89 +3,26 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "core/base/text.hpp"
+#include "core/document/mix.hpp"
+#include "core/document/splits.hpp"
 
 namespace pixstat {
 namespace {
 
-/// 65535 / 255.
-constexpr double sixteen_to_eight_bits = 257;
+/// Among a sample's or a shard's few images of a folder, it takes this many gray ones to suspect masks.
+constexpr uint64_t least_masks_in_part = 8;
+/// A merge may find that a kind which a part used does not fit, and then names these.
+constexpr size_t paths_kept_in_part = 100;
 
-/// Kinds that can be counted together, and the kind that they make.
-struct Mix {
-  Kind kind;
-  uint64_t images = 0;
-  std::vector<Kind> members;
-
-  void add(Kind member, uint64_t count) {
-    if (members.empty()) kind = member;
-    if (member.family == Family::rgb) kind = {Family::rgb, 3, kind.type};
-    images += count;
-    members.push_back(member);
-  }
-
-  bool has(Kind member) const { return std::find(members.begin(), members.end(), member) != members.end(); }
-};
-
-/// Gray joins RGB of its type, and 16 bits join at least as many 8-bit images. Of what is then still apart, the mix
-/// with most images wins, then that with most channels, then most bits.
-Mix choose_mix(const TotalsByKind& kinds) {
-  const auto as_gray = [](Kind kind) { return kind.family == Family::rgb ? Kind{Family::gray, 1, kind.type} : kind; };
-  std::map<Kind, Mix> mixes;
-  for (const auto& [kind, totals] : kinds) mixes[as_gray(kind)].add(kind, totals.images);
-
-  const auto shallow = mixes.find({Family::gray, 1, SampleType::uint8});
-  const auto deep = mixes.find({Family::gray, 1, SampleType::uint16});
-  if (shallow != mixes.end() && deep != mixes.end() && shallow->second.images >= deep->second.images) {
-    for (const Kind kind : deep->second.members) shallow->second.add(kind, kinds.at(kind).images);
-    mixes.erase(deep);
-  }
-  const auto rank = [](const Mix& mix) { return std::tuple(mix.images, mix.kind.channels, bytes_of(mix.kind.type)); };
-  Mix best;
-  for (const auto& [key, mix] : mixes) {
-    if (rank(mix) > rank(best)) best = mix;
-  }
-  return best;
-}
-
-Channel round_channel(std::string name, const ChannelStats& stats, Real divisor) {
-  Channel channel{std::move(name), stats.moments.count};
-  const auto scaled = [&](Real value) { return static_cast<double>(value / divisor); };
-  if (channel.count > 0) {
-    channel.mean = scaled(stats.moments.mean());
-    channel.std = scaled(square_root(stats.moments.variance()));
-    channel.min = scaled(stats.min);
-    channel.max = scaled(stats.max);
-  }
-  if (stats.image_std_count > 0) channel.mean_of_image_stds = scaled(stats.image_std_sum / stats.image_std_count);
-  return channel;
-}
-
-bool joins_depths(const Mix& mix) {
-  return std::any_of(mix.members.begin(), mix.members.end(), [&](Kind kind) { return kind.type != mix.kind.type; });
-}
-
-std::vector<Channel> join_channels(const TotalsByKind& kinds, const Mix& mix, double scale) {
-  // The 8-bit sums are multiplied and the result divided, which unlike dividing the 16-bit sums is exact.
-  const double factor = joins_depths(mix) ? sixteen_to_eight_bits : 1;
-  std::vector<Channel> channels;
-  for (size_t i = 0; i < mix.kind.channels; ++i) {
-    ChannelStats joined;
-    for (const Kind kind : mix.members) {
-      const ChannelStats& stats = kinds.at(kind).channels.at(kind.family == Family::gray ? 0 : i);
-      joined.merge(stats.times(kind.type == mix.kind.type ? factor : 1));
-    }
-    channels.push_back(round_channel(mix.kind.channel_name(i), joined, static_cast<Real>(scale) * factor));
-  }
-  return channels;
-}
+constexpr std::string_view mismatch_start = "it is ";
+constexpr std::string_view mismatch_middle = ", and the dataset is ";
 
 void count_images(const Tally& tally, const Mix& mix, Document& document) {
   Lowest<Problem> problems = tally.problems;
   document.failed = tally.failed;
-  for (const auto& [kind, totals] : tally.kinds) {
+  for (const auto& [kind, totals] : tally.state.kinds) {
     if (mix.has(kind)) {
       document.used += totals.images;
       document.used_by_kind[kind] = totals.images;
@@ -93,7 +30,8 @@ void count_images(const Tally& tally, const Mix& mix, Document& document) {
       continue;
     }
     document.failed += totals.images;
-    const std::string message = fmt::format("it is {}, and the dataset is {}", kind.text(), mix.kind.text());
+    const std::string message =
+        fmt::format("{}{}{}{}", mismatch_start, kind.text(), mismatch_middle, mix.kind().text());
     for (const std::string& path : tally.paths.at(kind).values())
       problems.offer({path, ProblemKind::mismatch, message});
   }
@@ -104,16 +42,16 @@ void count_images(const Tally& tally, const Mix& mix, Document& document) {
 std::optional<Warning> depth_warning(const Tally& tally, const Mix& mix) {
   uint64_t deep = 0;
   Lowest<std::string> paths;
-  for (const Kind kind : mix.members) {
-    if (kind.type == mix.kind.type) continue;
-    deep += tally.kinds.at(kind).images;
+  for (const Kind kind : mix.members()) {
+    if (kind.type == mix.kind().type) continue;
+    deep += tally.state.kinds.at(kind).images;
     paths.merge(tally.paths.at(kind));
   }
   if (deep == 0) return std::nullopt;
-  return Warning{
-      "mixed_depths",
-      fmt::format("{} of 16 bits (first {}) lay among {} of 8 bits, so those values were divided by 257",
-                  count_of(deep, "image"), printable(*paths.values().begin()), with_commas(mix.images - deep))};
+  return Warning{std::string(mixed_depths_kind),
+                 fmt::format("{} of 16 bits (first {}) lay among {} of 8 bits, so those values were divided by 257",
+                             count_of(deep, "image"), printable(*paths.values().begin()),
+                             with_commas(mix.images(tally.state.kinds) - deep))};
 }
 
 std::string what_was_found(const Tally& tally, const Options& options) {
@@ -128,12 +66,12 @@ std::string what_was_found(const Tally& tally, const Options& options) {
                      filtered ? " after --include and --exclude, which match the path within the source" : "");
 }
 
-void refuse_if_unfit(const Document& document, const Tally& tally, const Options& options) {
+void refuse_if_unfit(const Document& document, const Tally& tally, const Options& options, bool is_part) {
   const std::string where = printable(list_of(document.sources, 3));
   std::string reason;
-  if (document.used == 0) {
+  if (document.used == 0 && !is_part) {
     reason = fmt::format("no images in {}; {}", where, what_was_found(tally, options));
-  } else if (document.failed > document.used) {
+  } else if (document.failed > document.used && !is_part) {
     reason =
         fmt::format("more images in {} were left out ({}) than used ({}); mend them, or pass them over with --exclude",
                     where, with_commas(document.failed), with_commas(document.used));
@@ -150,23 +88,41 @@ void refuse_if_unfit(const Document& document, const Tally& tally, const Options
 
 }  // namespace
 
-Document finalize(const Tally& tally, const Options& options, std::vector<std::string> sources) {
-  Mix mix = choose_mix(tally.kinds);
-  if (options.color == ColorMode::rgb) mix.kind = {Family::rgb, 3, mix.kind.type};
-
-  Document document{.scale = options.scale.value_or(mix.kind.type == SampleType::uint8 ? 255 : 1),
-                    .dtype = mix.kind.type,
+Document finalize(Tally tally, const Options& options, std::vector<std::string> sources, bool is_part) {
+  const Mix mix(tally.state.kinds, options);
+  Document document{.channels = mix.channels(tally.state.kinds),
+                    .scale = mix.scale(),
+                    .dtype = mix.kind().type,
                     .warnings = tally.notes.warnings(),
                     .options = options,
-                    .sources = std::move(sources),
-                    .state = tally.kinds};
-  document.channels = join_channels(tally.kinds, mix, document.scale);
+                    .sources = std::move(sources)};
   count_images(tally, mix, document);
-  for (const auto& warning : {depth_warning(tally, mix), tally.masks.warning(), tally.bands.warning()}) {
+  const auto masks = tally.masks.warning(is_part || options.sample > 0 ? least_masks_in_part : 0);
+  const auto splits = options.group_by == 0 ? split_warning(tally.masks.folders()) : std::nullopt;
+  for (const auto& warning : {depth_warning(tally, mix), masks, tally.bands.warning(), splits}) {
     if (warning) document.warnings.push_back(*warning);
   }
-  refuse_if_unfit(document, tally, options);
+  refuse_if_unfit(document, tally, options, is_part);
+
+  if (options.sample > 0) document.sampling = tally.sample.estimate(mix, document, document.used + document.failed);
+  for (const auto& [kind, paths] : tally.paths) {
+    const auto count = static_cast<ptrdiff_t>(std::min(paths.values().size(), paths_kept_in_part));
+    if (is_part) document.first_paths[kind].assign(paths.values().begin(), std::next(paths.values().begin(), count));
+  }
+  document.state = std::move(tally.state);
+  for (auto& [kind, records] : document.state.images) {
+    std::sort(records.begin(), records.end(), [](const ImageRecord& a, const ImageRecord& b) {
+      return std::tie(a.path, a.hash.value) < std::tie(b.path, b.hash.value);
+    });
+  }
   return document;
+}
+
+std::optional<Kind> kind_left_out(const Problem& problem) {
+  const size_t end = problem.message.find(mismatch_middle);
+  if (problem.kind != ProblemKind::mismatch || !problem.message.starts_with(mismatch_start) || end == std::string::npos)
+    return {};
+  return Kind::parse(problem.message.substr(mismatch_start.size(), end - mismatch_start.size()));
 }
 
 }  // namespace pixstat

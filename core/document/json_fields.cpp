@@ -34,9 +34,16 @@ const Json& cell(const Json& json, const char* key, size_t index, size_t channel
   return values[index];
 }
 
+Json or_null(std::optional<double> value) {
+  return value ? Json(*value) : Json();
+}
+
+void append_key(Json& object, const std::string& key, Json value) {
+  object.get_ref<Json::object_t&>().emplace_back(key, std::move(value));
+}
+
 Json column_of(const std::vector<Channel>& channels, std::optional<double> Channel::*statistic) {
-  return column(channels,
-                [&](const Channel& channel) { return channel.*statistic ? Json(*(channel.*statistic)) : Json(); });
+  return column(channels, [&](const Channel& channel) { return or_null(channel.*statistic); });
 }
 
 }  // namespace pixstat

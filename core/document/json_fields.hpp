@@ -35,12 +35,15 @@ Json column(const Items& items, Get get) {
   return values;
 }
 
+Json or_null(std::optional<double> value);
+/// For a key that the object does not have yet. Unlike operator[], it does not look through all the others.
+void append_key(Json& object, const std::string& key, Json value);
+
 Json column_of(const std::vector<Channel>& channels, std::optional<double> Channel::*statistic);
 
-/// Parses, reads, and makes an Error about `what` of any fault.
+/// Reads, and makes an Error about `what` of any fault.
 template <class Read>
-auto read_as_document(std::string_view text, std::string_view what, Read read) {
-  const Json json = parse_document(text, what);
+auto read_as_document(const Json& json, std::string_view what, Read read) {
   try {
     return read(json);
   } catch (const std::exception& error) {

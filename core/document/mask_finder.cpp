@@ -75,7 +75,7 @@ std::vector<std::string> MaskFinder::shortened(std::vector<std::string> globs) c
   return globs;
 }
 
-std::optional<Warning> MaskFinder::warning() const {
+std::optional<Warning> MaskFinder::warning(uint64_t least) const {
   if (!has_color_within("")) return std::nullopt;
   std::set<std::string> places;
   std::vector<std::string> globs;
@@ -86,7 +86,7 @@ std::optional<Warning> MaskFinder::warning() const {
     return entry->second;
   };
   for (const auto& [name, census] : folders_) {
-    if (has_color(name)) continue;
+    if (census.colorless < least || has_color(name)) continue;
     std::string folder = name;  // Up to the widest one without colour, as far as that can be known.
     while (!overflowed_ && folder.size() > census.within_at && !has_color(std::string(folder_of(folder))))
       folder = folder_of(folder);
@@ -98,7 +98,7 @@ std::optional<Warning> MaskFinder::warning() const {
   globs.erase(std::unique(globs.begin(), globs.end()), globs.end());
   globs = shortened(std::move(globs));
   for (const auto& [ending, census] : endings_) {
-    if (census.has_color || census.colorless < 2 || globs.size() == most_globs) continue;
+    if (census.has_color || census.colorless < std::max<uint64_t>(least, 2) || globs.size() == most_globs) continue;
     places.insert('*' + printable(ending));
     globs.push_back('*' + glob_escaped(ending));
   }

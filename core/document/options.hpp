@@ -8,8 +8,17 @@
 
 #include "core/document/json.hpp"
 #include "core/image/color.hpp"
+#include "core/image/preprocess.hpp"
 
 namespace pixstat {
+
+struct Shard {
+  uint64_t index = 0;
+  uint64_t count = 1;
+
+  /// "3/16".
+  std::string text() const { return std::to_string(index) + '/' + std::to_string(count); }
+};
 
 /// The options of a scan. `option_specs` says what each means.
 struct Options {
@@ -17,16 +26,34 @@ struct Options {
   std::vector<std::string> exclude;
   std::string list;
   std::string key;
+  std::optional<Shard> shard;
+  /// 0 is all.
+  uint64_t sample = 0;
+  uint64_t seed = 0;
+
   ColorMode color = ColorMode::automatic;
   std::optional<double> scale;
   /// Replaces the files' own values. NaN stands for "none": it equals no sample.
   std::optional<double> nodata;
+  std::optional<double> background;
+  std::string mask;
   bool channels_first = false;
+  Preprocessing preprocessing;
+  bool exif = false;
+
+  /// 0 is no groups.
+  unsigned group_by = 0;
+  bool histogram = false;
+  std::vector<double> quantiles;
+  bool covariance = false;
+  bool audit = false;
   bool strict = false;
   /// 0 is every usable core.
   unsigned threads = 0;
   /// The folder of the Cache that the caller is to open.
   std::string cache;
+
+  bool counts_values() const { return histogram || !quantiles.empty(); }
 };
 
 /// Each scope is part of the next.
@@ -41,7 +68,7 @@ enum class OptionScope {
 
 /// The one definition of an option, for the command line, its help, queries, JSON requests and the document.
 struct OptionSpec {
-  enum class Type { flag, text, texts, number };
+  enum class Type { flag, text, texts, number, numbers };
 
   /// With underscores, where the command line has hyphens.
   std::string_view name;
@@ -65,6 +92,8 @@ const OptionSpec& request_option(std::string_view name);
 
 /// The options of a scope that are not at their defaults.
 Json options_to_json(const Options& options, OptionScope scope);
+/// "resize is 256 against none", for each option of a document that differs. Empty if none does.
+std::string describe_differences(const Options& first, const Options& second);
 /// Equal only for equal options. JSON text is not, where a name is not UTF-8.
 std::string options_key(const Options& options, OptionScope scope);
 /// A request may hold only options that it may set. In a document, unknown ones are ignored. Throws Error.

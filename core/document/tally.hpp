@@ -11,6 +11,7 @@
 #include "core/document/document.hpp"
 #include "core/document/mask_finder.hpp"
 #include "core/document/notes.hpp"
+#include "core/document/sample.hpp"
 
 namespace pixstat {
 
@@ -18,11 +19,16 @@ namespace pixstat {
 struct ImageStats {
   Kind kind;
   KindTotals totals;
+  /// Upright, and before any resizing.
+  uint32_t width = 0;
+  uint32_t height = 0;
   /// As stored, it is neither gray nor a palette image.
   bool has_color = false;
   std::vector<Note> notes;
 
-  static auto fields(auto& self) { return std::tie(self.kind, self.totals, self.has_color, self.notes); }
+  static auto fields(auto& self) {
+    return std::tie(self.kind, self.totals, self.width, self.height, self.has_color, self.notes);
+  }
 };
 
 /// The lowest values of all that were offered, as many as a document lists.
@@ -47,10 +53,10 @@ class Lowest {
 };
 
 /// What a scan has seen so far. Kinds are kept apart and nothing is decided, so no result rests on which file came
-/// first. Its size is bounded whatever the number of files. In each `add`, the path within the source begins at
-/// `within_at`.
+/// first. Unless options ask for each image or group, its size is bounded whatever the number of files. In each `add`,
+/// the path within the source begins at `within_at`.
 struct Tally {
-  TotalsByKind kinds;
+  State state;
   /// To name the images of a kind that turns out not to fit.
   std::map<Kind, Lowest<std::string>> paths;
   uint64_t failed = 0;
@@ -60,15 +66,16 @@ struct Tally {
   Notes notes;
   MaskFinder masks;
   BandFinder bands;
+  Sample sample;
 
-  void add_image(const std::string& path, size_t within_at, const ImageStats& image);
+  void add_image(const std::string& path, size_t within_at, const ImageStats& image, const Options& options);
   void add_problem(const Problem& problem);
   void add_skipped(const std::string& what, uint64_t count = 1);
   void merge(const Tally& other);
 
   static auto fields(auto& self) {
-    return std::tie(self.kinds, self.paths, self.failed, self.problems, self.skipped, self.notes, self.masks,
-                    self.bands);
+    return std::tie(self.state, self.sample, self.paths, self.failed, self.problems, self.skipped, self.notes,
+                    self.masks, self.bands);
   }
 };
 

@@ -34,6 +34,7 @@ Options without_file_names(Options options) {
   options.include.clear();
   options.exclude.clear();
   options.list.clear();
+  if (!options.mask.empty()) options.mask = "yes";  // That there was one shapes the numbers.
   return options;
 }
 
@@ -125,6 +126,8 @@ std::vector<std::string> Normalization::warnings(double divisor) const {
     }
   }
   std::vector<std::string> warnings;
+  if (options.sample > 0)
+    warnings.emplace_back("these numbers are an estimate from a sample; scan without --sample for exact ones");
   if (!flat.empty())
     warnings.push_back(fmt::format("the std is 0 or unknown in channel {}, so 1 is written for it", list_of(flat)));
   if (!narrow.empty()) {
@@ -140,17 +143,11 @@ Normalization normalization_of(const Document& document) {
 }
 
 Normalization read_normalization(std::string_view text, std::string_view what) {
-  return read_as_document(text, what, read);
+  return read_as_document(parse_document(text, what), what, read);
 }
 
 Normalization load_normalization(const std::string& path) {
-  const std::string name = path == "-" ? "standard input" : path;
-  const std::string text = about_file(name, [&] {
-    if (ModelFile::is_name(name_in(path)))
-      throw BadFile("is a model; DOC is the JSON that pixstat SOURCE -o FILE writes");
-    return read_whole(File::open_stream(path), limits::json_file_bytes);
-  });
-  return read_normalization(text, printable(name));
+  return read_normalization(load_document_text(path), document_label(path));
 }
 
 Json record_of(const Normalization& normalization) {

@@ -67,24 +67,33 @@ std::optional<double> Recolor::nodata() const {
 }
 
 Bytes Recolor::apply(Bytes stored) {
-  if (mixes_samples() && info_.nodata) stored = drop_nodata(stored);
+  if (!drops_pixels()) return convert(stored);
+  const Bytes present = presence(stored);
+  const size_t pixel_bytes = info_.pixel_bytes();
+  kept_.resize(0);
+  for (size_t i = 0; i < present.size(); ++i) {
+    if (present[i] != 0) kept_.append(stored.subspan(i * pixel_bytes, pixel_bytes));
+  }
+  return convert(kept_.bytes());
+}
+
+Bytes Recolor::convert(Bytes stored) {
   if (info_.levels != nullptr) stored = look_up_levels(stored);
   if (to_rgb_) stored = expand_to_rgb(stored);
   return to_gray_ ? reduce_to_gray(stored, to_rgb_ ? 3 : info_.samples) : stored;
 }
 
-Bytes Recolor::drop_nodata(Bytes stored) {
-  kept_.resize(0);
-  const size_t pixel_bytes = info_.pixel_bytes();
+Bytes Recolor::presence(Bytes stored) {
+  present_.resize(stored.size() / info_.pixel_bytes());
+  const NodataTest is_missing(info_.nodata);
   with_sample_type(info_.type, [&]<class T>(T) {
-    const auto is_nodata = [&](T sample) { return static_cast<double>(sample) == info_.nodata; };
-    for (size_t at = 0; at < stored.size(); at += pixel_bytes) {
-      const Bytes pixel = stored.subspan(at, pixel_bytes);
-      const auto colors = as_samples<T>(pixel).first(info_.samples - (info_.alpha ? 1 : 0));
-      if (std::none_of(colors.begin(), colors.end(), is_nodata)) kept_.append(pixel);
+    const auto is_nodata = [&](T sample) { return is_missing(static_cast<double>(sample)); };
+    for (size_t i = 0; i < present_.size(); ++i) {
+      const auto colors = as_samples<T>(stored).subspan(i * info_.samples, info_.samples - (info_.alpha ? 1 : 0));
+      present_.data()[i] = std::none_of(colors.begin(), colors.end(), is_nodata) ? 1 : 0;
     }
   });
-  return kept_.bytes();
+  return present_.bytes();
 }
 
 Bytes Recolor::look_up_levels(Bytes stored) {

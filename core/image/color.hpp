@@ -23,11 +23,18 @@ class Recolor {
   /// Whether a channel rests on more than the one sample in its place.
   bool mixes_samples() const { return to_rgb_ || to_gray_; }
 
-  /// Valid until the next call. Where samples are mixed, a pixel that has a nodata sample is dropped.
+  /// Where samples are mixed, a pixel that has a nodata sample is left out whole.
+  bool drops_pixels() const { return mixes_samples() && info_.nodata; }
+
+  // What these return is valid until the next call.
+  /// The pixels that are not dropped, converted.
   Bytes apply(Bytes stored);
+  /// All pixels, converted.
+  Bytes convert(Bytes stored);
+  /// A byte for each pixel, 0 if it is to be dropped and otherwise 1.
+  Bytes presence(Bytes stored);
 
  private:
-  Bytes drop_nodata(Bytes stored);
   Bytes look_up_levels(Bytes stored);
   Bytes expand_to_rgb(Bytes stored);
   Bytes reduce_to_gray(Bytes rgb, size_t samples);
@@ -37,6 +44,7 @@ class Recolor {
   SampleType type_;
   bool to_rgb_ = false;
   bool to_gray_ = false;
+  Buffer present_;
   Buffer kept_;
   Buffer levelled_;
   Buffer rgb_;

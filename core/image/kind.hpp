@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -43,6 +44,20 @@ decltype(auto) with_sample_type(SampleType type, Use use) {
 
 /// The sample that `value` stands for: rounded for a float type, and none if no integer of the type equals it.
 std::optional<double> as_stored(double value, SampleType type);
+
+/// Tells the samples that are not counted: NaN, the infinities, and a nodata value.
+class NodataTest {
+ public:
+  explicit NodataTest(std::optional<double> nodata)
+      : nodata_(nodata.value_or(NAN)), slack_(std::abs(nodata_) > 3.4e38 ? std::abs(nodata_) * 1e-5 : 0) {}
+
+  bool operator()(double sample) const { return !std::isfinite(sample) || std::abs(sample - nodata_) <= slack_; }
+
+ private:
+  double nodata_;
+  /// The end of a type's range is a usual nodata value, and is often written with six digits: -3.40282e+38.
+  double slack_;
+};
 
 enum class Family : uint8_t { gray, rgb, bands };
 

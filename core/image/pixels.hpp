@@ -7,7 +7,7 @@
 
 #include "core/base/bytes.hpp"
 #include "core/base/note.hpp"
-#include "core/image/kind.hpp"
+#include "core/image/raster.hpp"
 
 namespace pixstat {
 
@@ -34,6 +34,16 @@ struct ImageInfo {
   const Palette* palette = nullptr;
 
   size_t pixel_bytes() const { return samples * bytes_of(type); }
+};
+
+/// Width and height.
+inline std::pair<size_t, size_t> upright_size(const ImageInfo& info, Orientation orientation) {
+  return orientation.swaps_sides() ? std::pair(info.height, info.width) : std::pair(info.width, info.height);
+}
+
+struct Window {
+  Span columns;
+  Span rows;
 };
 
 /// Throws BadImage for an image that is empty or past the limits.
@@ -67,6 +77,8 @@ class PixelSink {
   virtual void consume(const PixelBlock& block) = 0;
   /// Whether blocks may hold single planes.
   virtual bool takes_planes() const = 0;
+  /// If set, pixels outside it are not looked at, so blocks may hold anything there. Damage there still counts.
+  virtual std::optional<Window> window() const { return std::nullopt; }
   /// Runs `decode_part` for each of `count` parts, perhaps side by side. Parts may only consume.
   virtual void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) = 0;
   virtual void note(Note note) = 0;

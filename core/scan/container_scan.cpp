@@ -25,8 +25,10 @@ struct Contents {
 /// arrays are tallied apart until the end.
 class ContainerTally {
  public:
+  explicit ContainerTally(const Options& options) : options_(options) {}
+
   void add(const Item& item, const Outcome& outcome) {
-    const bool is_image = std::holds_alternative<ImageStats>(outcome);
+    const bool is_image = std::holds_alternative<ImageStats>(outcome) || std::holds_alternative<Unsampled>(outcome);
     if (is_image && first_image_.empty()) first_image_ = item.path;
     if (const auto* const why = std::get_if<Rejected>(&outcome);
         why != nullptr && why->kind == ProblemKind::too_large) {
@@ -35,18 +37,18 @@ class ContainerTally {
     if (item.numpy_path_length == 0) {
       if (is_image && !folders_with_images_.contains(folder_of(item.path)))
         folders_with_images_.emplace(folder_of(item.path));
-      return record(item, outcome, tally_);
+      return record(item, outcome, options_, tally_);
     }
     const std::string_view file = std::string_view(item.path).substr(0, item.numpy_path_length);
     Arrays& arrays = arrays_[std::string(folder_of(file))];
     if (file != last_array_) {
       last_array_ = file;
-      record({last_array_, item.within_at}, Skipped{"array", Note::array_beside_images}, arrays.if_skipped);
+      record({last_array_, item.within_at}, Skipped{"array", Note::array_beside_images}, options_, arrays.if_skipped);
     }
     if (const auto* const question = std::get_if<Question>(&outcome)) {
       if (!arrays.question) arrays.question = *question;
     } else {
-      record(item, outcome, arrays.if_counted);
+      record(item, outcome, options_, arrays.if_counted);
     }
   }
 
@@ -69,6 +71,7 @@ class ContainerTally {
     std::optional<Question> question;
   };
 
+  const Options& options_;
   Tally tally_;
   bool is_repeatable_ = true;
   std::set<std::string, std::less<>> folders_with_images_;
@@ -110,7 +113,7 @@ bool has_unpacked_copy(const Item& container, std::string_view first_image, cons
 Contents read_contents(const Item& container, Stream& stream, const CacheSlot& slot, ScanContext& context) {
   slot.flush();  // Other processes should not wait for the cache while this takes minutes.
   const auto feed = read_container(container, stream, context.reading);
-  ContainerTally inside;
+  ContainerTally inside(context.request.options);
   // Isolated, so that while this thread waits it opens no further container: there is at most one a thread.
   tbb::this_task_arena::isolate([&] {
     run_pipeline(*feed, context, [&](const Item& item, const Outcome& outcome) { inside.add(item, outcome); });
@@ -136,7 +139,7 @@ Contents contents_of(const Item& container, ScanContext& context) {
   std::optional<Contents> known = slot.find<Contents>();
   if (!known) return read_contents(container, stream, slot, context);
   context.progress.bytes += status.size;
-  for (const auto& [kind, totals] : known->tally.kinds) context.progress.images += totals.images;
+  for (const auto& [kind, totals] : known->tally.state.kinds) context.progress.images += totals.images;
   return std::move(*known);
 }
 

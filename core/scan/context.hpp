@@ -4,12 +4,15 @@
 #include <stop_token>
 
 #include "core/base/core_share.hpp"
+#include "core/scan/masks.hpp"
 #include "core/scan/scan.hpp"
 #include "core/scan/scan_cache.hpp"
 
 namespace pixstat {
 
 Reading reading_for(const ScanRequest& request);
+/// Throws Error.
+std::unique_ptr<Masks> masks_for(const ScanRequest& request, const Reading& reading);
 
 /// What all the workers of one scan share.
 struct ScanContext {
@@ -17,6 +20,11 @@ struct ScanContext {
   Reading reading;
   Progress& progress;
   ScanCache cache{request.cache, request.options};
+  /// Null without --mask.
+  std::unique_ptr<Masks> masks = masks_for(request, reading);
+  /// Their order does not matter and they are large, so they do not wait in the pipeline with their images' sums.
+  std::map<Kind, Details> histograms{};
+  std::mutex histograms_mutex{};
   /// Set when the scan is cancelled or has failed.
   std::stop_source stop{};
   /// Read from containers, and not yet decoded.

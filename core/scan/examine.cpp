@@ -4,7 +4,6 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include "core/decode/formats.hpp"
-#include "core/image/unpack.hpp"
 #include "core/scan/container_scan.hpp"
 #include "core/scan/image_summer.hpp"
 #include "core/scan/in_hand.hpp"
@@ -32,18 +31,20 @@ Outcome examine_bytes(Bytes bytes, const Item& item, bool claims_image, ImageSum
   const Format* const format = decodable_format(bytes);
   if (format == nullptr) return undecodable(bytes, item, claims_image);
   const Fingerprint fingerprint = Fingerprint::of(bytes);
-  format->decode(Encoded(bytes), summer);
+  summer.decode(*format, Encoded(bytes));
   return summer.finish(fingerprint);
 }
 
-Outcome examine_in_place(const Format& format, const File& file, uint64_t size, ScanContext& context) {
-  ImageSummer summer(context);
+Outcome examine_in_place(const Format& format, const File& file, uint64_t size, const Item& item,
+                         ScanContext& context) {
+  ImageSummer summer(context, item);
   Fingerprint fingerprint;
   std::stop_source stop_hashing;
   const auto decode = [&] {
     try {
       const CoreShare::Turn turn(context.request.cores);
-      format.decode(Encoded(file, size), summer);
+      const InHand in_hand(context.request.tag, item.path);
+      summer.decode(format, Encoded(file, size));
     } catch (...) {
       stop_hashing.request_stop();
       throw;
@@ -70,9 +71,9 @@ Outcome examine_open_file(const File& file, uint64_t size, const Item& item, boo
     const Bytes head = read(kept, std::min<uint64_t>(size, sniff_bytes));
     const Format* const format = decodable_format(head);
     if (format == nullptr) return undecodable(head, item, claims_image);
-    if (format->seeks && size > small_file_bytes) return examine_in_place(*format, file, size, context);
+    if (format->seeks && size > small_file_bytes) return examine_in_place(*format, file, size, item, context);
   }
-  ImageSummer summer(context);
+  ImageSummer summer(context, item);
   if (size <= small_file_bytes) return examine_bytes(read(kept, size), item, claims_image, summer);
   if (size > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
   summer.claim(size);
@@ -96,13 +97,21 @@ Outcome through_cache(const CacheSlot& slot, Examine examine_afresh) {
   }
 }
 
+bool holds_image(const File& file) {
+  std::array<uint8_t, sniff_bytes> head{};
+  return sniff(Bytes(head).first(file.read_at(0, head))) != nullptr;
+}
+
 Outcome examine_file(const DiskFile& disk, const Item& item, ScanContext& context) try {
+  const bool claims_image = disk.listed || context.reading.is_image_name(item.path);
+  const std::optional<Unsampled> unsampled = context.reading.sift(item);
+  if (unsampled && claims_image) return *unsampled;
   const File file = File::open(disk.location);
   context.reading.fence.check(file, item.path);
   const File::Status status = file.status();
   if (!status.regular) return Rejected{ProblemKind::unreadable, "it is no regular file"};
   context.progress.bytes += status.size;
-  const bool claims_image = disk.listed || context.reading.is_image_name(item.path);
+  if (unsampled) return holds_image(file) ? Outcome(*unsampled) : skipped_file(item.path);
   return through_cache(context.cache.for_image(status),
                        [&] { return examine_open_file(file, status.size, item, claims_image, context); });
 } catch (const std::system_error& error) {
@@ -111,22 +120,26 @@ Outcome examine_file(const DiskFile& disk, const Item& item, ScanContext& contex
   return Rejected{ProblemKind::unreadable, error.code().message()};
 }
 
-Outcome examine_array(ArrayImage& array, const ScanContext& context) {
-  const ImageInfo& info = array.info;
-  if (array.big_endian && bytes_of(info.type) > 1) swap_byte_order(array.samples.writable(), bytes_of(info.type));
-  if (array.channels_first && info.samples > 1) {
-    Buffer interleaved(array.samples.size());
-    const size_t plane_bytes = array.samples.size() / info.samples;
-    for (size_t plane = 0; plane < info.samples; ++plane) {
-      interleave_plane(array.samples.data() + plane * plane_bytes, info.width * info.height, plane, info,
-                       interleaved.data());
-    }
-    array.samples = std::move(interleaved);
-  }
-  ImageSummer summer(context);
-  summer.begin(info);
-  consume_whole(summer, info, array.samples.data());
+Outcome examine_member(const FileBytes& file, const Item& item, const ScanContext& context) {
+  const Bytes bytes = file.bytes->bytes();
+  const std::optional<Unsampled> unsampled = context.reading.sift(item);
+  if (unsampled && (file.claims_image || sniff(bytes) != nullptr)) return *unsampled;
+  ImageSummer summer(context, item);
+  return examine_bytes(bytes, item, file.claims_image, summer);
+}
+
+Outcome examine_array(ArrayImage& array, const Item& item, const ScanContext& context) {
+  if (const auto unsampled = context.reading.sift(item)) return *unsampled;
+  make_plain(array);
+  ImageSummer summer(context, item);
+  summer.take(array.info, array.samples.data());
   return summer.finish(Fingerprint::of(array.samples.bytes()));
+}
+
+void hand_in_histograms(ImageStats& image, ScanContext& context) {
+  const Details details{.histograms = std::exchange(image.totals.details.histograms, {})};
+  const std::lock_guard lock(context.histograms_mutex);
+  context.histograms[image.kind].merge(details);
 }
 
 }  // namespace
@@ -139,14 +152,19 @@ Outcome examine(Item& item, ScanContext& context) try {
   auto content = std::exchange(item.content, Skipped());
   Outcome outcome = std::visit(
       Overloaded{[&](DiskFile& file) { return examine_file(file, item, context); },
-                 [&](ArrayImage& array) { return examine_array(array, context); },
-                 [&](FileBytes& file) {
-                   ImageSummer summer(context);
-                   return examine_bytes(file.bytes->bytes(), item, file.claims_image, summer);
+                 [&](ArrayImage& array) { return examine_array(array, item, context); },
+                 [&](FileBytes& file) { return examine_member(file, item, context); },
+                 [&](Rejected& why) {
+                   const auto unsampled = context.reading.sift(item);
+                   return unsampled ? Outcome(*unsampled) : std::move(why);
                  },
                  [](DiskContainer&) { return Outcome(); }, [](auto& verdict) { return Outcome(std::move(verdict)); }},
       content);
-  if (std::holds_alternative<ImageStats>(outcome)) ++context.progress.images;
+  if (auto* const image = std::get_if<ImageStats>(&outcome)) {
+    ++context.progress.images;
+    // An array in an archive may yet be skipped.
+    if (context.request.options.counts_values() && item.numpy_path_length == 0) hand_in_histograms(*image, context);
+  }
   return outcome;
 } catch (const BadImage& error) {
   return Rejected{error.kind(), error.what()};
@@ -154,20 +172,21 @@ Outcome examine(Item& item, ScanContext& context) try {
   return Rejected{ProblemKind::too_large, "there is not enough memory for it"};
 }
 
-void record(const Item& item, const Outcome& outcome, Tally& tally) {
+void record(const Item& item, const Outcome& outcome, const Options& options, Tally& tally) {
   const auto record_skipped = [&](const Skipped& skipped) {
     if (!skipped.what.empty()) tally.add_skipped(skipped.what);
     if (skipped.note) tally.notes.add(*skipped.note, item.path, item.within_at);
   };
-  std::visit(
-      Overloaded{record_skipped, [&](const ImageStats& image) { tally.add_image(item.path, item.within_at, image); },
-                 [&](const Rejected& why) {
-                   tally.add_problem({item.path, why.kind, why.message});
-                 },
-                 [](const Question& question) { throw Error(Failure::data, question.message); },
-                 [](const std::exception_ptr& error) { std::rethrow_exception(error); },
-                 [&](const std::unique_ptr<Tally>& inside) { tally.merge(*inside); }},
-      outcome);
+  std::visit(Overloaded{record_skipped,
+                        [&](const ImageStats& image) { tally.add_image(item.path, item.within_at, image, options); },
+                        [&](Unsampled image) { tally.sample.pass_over(image.hash, options.sample); },
+                        [&](const Rejected& why) {
+                          tally.add_problem({item.path, why.kind, why.message});
+                        },
+                        [](const Question& question) { throw Error(Failure::data, question.message); },
+                        [](const std::exception_ptr& error) { std::rethrow_exception(error); },
+                        [&](const std::unique_ptr<Tally>& inside) { tally.merge(*inside); }},
+             outcome);
 }
 
 }  // namespace pixstat

@@ -5,24 +5,50 @@
 
 #include <algorithm>
 
+#include "core/scan/in_hand.hpp"
+
 namespace pixstat {
 namespace {
 
 /// Converted pixels should still be in the cache when they are summed.
 constexpr size_t run_bytes = size_t{256} << 10;
-/// Bounds the sums that wait to be merged.
+/// Bounds the sums that wait to be merged. With details, each is far larger.
 constexpr size_t parts_at_once = 512;
+constexpr size_t detailed_parts_at_once = 64;
 
 }  // namespace
+
+void ImageSummer::load_mask() {
+  if (context_.masks) mask_ = context_.masks->load(item_.within().empty() ? item_.path : item_.within(), *this);
+}
+
+void ImageSummer::decode(const Format& format, const Encoded& file) {
+  if (options().exif) orientation_ = format.orientation(file);
+  load_mask();
+  format.decode(file, *this);
+}
+
+void ImageSummer::take(const ImageInfo& info, const uint8_t* pixels) {
+  load_mask();
+  begin(info);
+  consume_whole(*this, info, pixels);
+}
 
 void ImageSummer::begin(const ImageInfo& info) {
   check_limits(info);
   info_ = info;
-  const Options& options = context_.request.options;
   ImageInfo counted = info;
-  if (options.nodata) counted.nodata = options.nodata;
-  recolor_.emplace(counted, options.color);
-  sums_.emplace(recolor_->type(), recolor_->samples(), recolor_->nodata());
+  if (options().nodata) counted.nodata = options().nodata;
+  recolor_.emplace(counted, options().color);
+  if (!Frame::is_needed(options())) {
+    counter_.emplace(recolor_->kind(), recolor_->type(), recolor_->samples(), recolor_->nodata(), options());
+  } else if (!frame_) {
+    frame_ = std::make_shared<Frame>(info, orientation_, *recolor_, std::exchange(mask_, {}), options(), *this);
+  }
+}
+
+bool ImageSummer::takes_planes() const {
+  return !frame_ && !recolor_->mixes_samples() && PixelCounter::takes_planes(options());
 }
 
 void ImageSummer::reserve(uint64_t bytes) {
@@ -31,6 +57,16 @@ void ImageSummer::reserve(uint64_t bytes) {
 }
 
 void ImageSummer::consume(const PixelBlock& block) {
+  if (frame_) {
+    poll();
+    frame_->place(block, *recolor_);
+  } else {
+    count(block);
+  }
+  samples_seen_ += block.width * block.height * (block.plane ? 1 : info_.samples);
+}
+
+void ImageSummer::count(const PixelBlock& block) {
   const size_t pixel_bytes = block.plane ? bytes_of(info_.type) : info_.pixel_bytes();
   const size_t row_bytes = block.width * pixel_bytes;
   const bool packed = block.stride_bytes == row_bytes;
@@ -39,27 +75,29 @@ void ImageSummer::consume(const PixelBlock& block) {
     const Bytes run(block.data + y * block.stride_bytes, packed ? block.height * row_bytes : row_bytes);
     for (size_t at = 0; at < run.size(); at += step) {
       poll();
-      sums_->consume(recolor_->apply(run.subspan(at, std::min(step, run.size() - at))), block.plane);
+      counter_->consume(recolor_->apply(run.subspan(at, std::min(step, run.size() - at))), block.plane);
     }
   }
-  samples_seen_ += block.width * block.height * (block.plane ? 1 : info_.samples);
 }
 
 void ImageSummer::in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) {
   struct Part {
-    std::optional<ImageSums> sums;
+    std::optional<PixelCounter> counter;
     uint64_t samples_seen = 0;
     std::exception_ptr error;
   };
-  for (size_t first = 0; first < count; first += parts_at_once) {
-    std::vector<Part> parts(std::min(parts_at_once, count - first));
+  const size_t at_once = PixelCounter::takes_planes(options()) ? parts_at_once : detailed_parts_at_once;
+  for (size_t first = 0; first < count; first += at_once) {
+    std::vector<Part> parts(std::min(at_once, count - first));
     const auto decode = [&](size_t i) {
       try {
         const CoreShare::Turn turn(context_.request.cores);
-        ImageSummer summer(context_);
+        const InHand in_hand(context_.request.tag, item_.path);
+        ImageSummer summer(context_, item_);
+        summer.frame_ = frame_;
         summer.begin(info_);
         decode_part(first + i, summer);
-        parts[i] = {std::move(summer.sums_), summer.samples_seen_};
+        parts[i] = {std::move(summer.counter_), summer.samples_seen_};
       } catch (...) {
         parts[i].error = std::current_exception();
       }
@@ -69,28 +107,30 @@ void ImageSummer::in_parts(size_t count, const std::function<void(size_t, PixelS
       const CoreShare::Pause pause;
       tbb::parallel_for(size_t{0}, parts.size(), decode, tbb::simple_partitioner());
     });
-    for (const Part& part : parts) {  // In order, for the same last bits and the same fault at any thread count.
+    for (Part& part : parts) {  // In order, for the same last bits and the same fault at any thread count.
       if (part.error) std::rethrow_exception(part.error);
-      sums_->merge(*part.sums);
+      if (part.counter) counter_->merge(std::move(*part.counter));
       samples_seen_ += part.samples_seen;
     }
   }
 }
 
 void ImageSummer::note(Note note) {
-  const Options& options = context_.request.options;
-  const bool is_mended = (note == Note::alpha_dropped && options.color == ColorMode::bands) ||
-                         (note == Note::unwritten_pieces && options.nodata == 0);
+  const bool is_mended = (note == Note::alpha_dropped && options().color == ColorMode::bands) ||
+                         (note == Note::unwritten_pieces && options().nodata == 0);
   if (!is_mended) notes_.push_back(note);
 }
 
 ImageStats ImageSummer::finish(Fingerprint fingerprint) {
-  if (!sums_ || samples_seen_ != info_.width * info_.height * info_.samples) {
+  if (!recolor_ || samples_seen_ != info_.width * info_.height * info_.samples) {
     throw BadImage(ProblemKind::corrupt, "its pixels do not fill its size");
   }
-  const Kind kind = recolor_->kind();
-  return {.kind = kind,
-          .totals = {1, fingerprint, sums_->finalize(kind.channels)},
+  if (frame_) counter_ = frame_->count(*this);
+  const auto [width, height] = upright_size(info_, orientation_);
+  return {.kind = recolor_->kind(),
+          .totals = counter_->finish(fingerprint),
+          .width = static_cast<uint32_t>(width),
+          .height = static_cast<uint32_t>(height),
           .has_color = info_.model != ColorModel::gray && info_.model != ColorModel::palette,
           .notes = std::move(notes_)};
 }

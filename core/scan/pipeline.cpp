@@ -13,6 +13,8 @@ namespace pixstat {
 namespace {
 
 constexpr size_t batch_items = 64;
+/// An image's comoments may take megabytes, and wait with their batch.
+constexpr size_t covariance_batch_items = 8;
 constexpr size_t batch_bytes = size_t{1} << 20;
 constexpr size_t batches_per_thread = 4;
 constexpr size_t most_bytes_in_flight = size_t{512} << 20;
@@ -59,7 +61,8 @@ class Pipeline {
     try {
       const CoreShare::Turn turn(context_.request.cores);
       context_.poll();
-      while (!fed_all_ && batch->jobs.size() < batch_items && batch->bytes < batch_bytes) {
+      const size_t most_items = context_.request.options.covariance ? covariance_batch_items : batch_items;
+      while (!fed_all_ && batch->jobs.size() < most_items && batch->bytes < batch_bytes) {
         std::optional<Item> item = feed_.next();
         fed_all_ = !item;
         if (!item) break;

@@ -4,6 +4,7 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "core/base/cores.hpp"
@@ -15,42 +16,75 @@
 namespace pixstat {
 namespace {
 
+constexpr unsigned spare_workers = 4;
+
 std::optional<Source> list_of(const ScanRequest& request) {
   const std::string& list = request.options.list;
   if (list.empty()) return std::nullopt;
   return Source{list, request.list_location.empty() ? list : request.list_location};
 }
 
-void note_overlap(const std::vector<Source>& sources, Tally& tally) {
-  std::multiset<std::string> places;
-  for (const Source& source : sources) {
+void note_overlap(const ScanRequest& request, Tally& tally) {
+  std::multimap<std::string, const Source*> places;
+  for (const Source& source : request.sources) {
     std::error_code no_place;  // As for a pipe.
     const std::string place = std::filesystem::canonical(source.location, no_place);
-    if (!no_place && !source.pipe) places.insert(place + '/');
+    if (!no_place && !source.pipe) places.emplace(place + '/', &source);
   }
   std::string_view outer;
-  for (const std::string& place : places) {
+  for (const auto& [place, source] : places) {
     if (outer.empty() || !place.starts_with(outer)) {
       outer = place;
     } else {
-      tally.notes.add(Note::overlapping_source, name_in(folder_of(place)), 0);
+      tally.notes.add(Note::overlapping_source, folder_name(*source, request.fence), 0);
     }
   }
 }
 
-Tally tally_up(ScanContext& context) {
-  const ScanRequest& request = context.request;
+void check_options(const ScanRequest& request) {
+  const Options& options = request.options;
+  if (request.sources.empty() && options.list.empty()) throw Error(Failure::usage, "there is nothing to scan");
+  if (options.sample > 0 && options.shard) {
+    throw Error(Failure::usage, "--sample does not go with --shard, since samples cannot be merged");
+  }
+  const auto is_stream = [](const Source& source) {
+    std::error_code missing;
+    return source.pipe || source.location == "-" || std::filesystem::is_other(source.location, missing);
+  };
+  const bool has_stream = std::any_of(request.sources.begin(), request.sources.end(), is_stream);
+  const std::optional<Source> list = list_of(request);
+  if (options.sample > 0 && (has_stream || (list && is_stream(*list)))) {
+    throw Error(Failure::usage, "--sample reads its source twice, so it takes no standard input, pipe or upload");
+  }
+  if (options.shard && has_stream) {
+    throw Error(Failure::usage, "--shard picks files by their paths, so it takes no standard input, pipe or upload");
+  }
+}
+
+std::string plain_name(const std::string& path) {
+  return path.empty() ? ""
+                      : (std::filesystem::absolute(path) / "").lexically_normal().parent_path().filename().string();
+}
+
+Tally tally_up(const ScanRequest& request, std::optional<Sieve> sieve, const std::stop_token& stop,
+               Progress& progress) {
+  ScanContext context{request, reading_for(request), progress};
+  context.reading.sieve = sieve;
+  const std::stop_callback pass_on(stop, [&] { context.stop.request_stop(); });
   const auto feed = list_sources(request.sources, list_of(request), context.reading);
   const unsigned threads = request.options.threads != 0 ? request.options.threads : usable_cores();
   std::optional<tbb::global_control> oversubscription;
-  if (static_cast<int>(threads) > tbb::info::default_concurrency()) {
-    oversubscription.emplace(tbb::global_control::max_allowed_parallelism, threads);
+  // A worker that waits for an upload is lost to other scans. They take turns on the cores, so spare ones do no harm.
+  const bool is_upload = !request.sources.empty() && request.sources.front().pipe;
+  const unsigned pool = is_upload && request.cores != nullptr ? threads + spare_workers : threads;
+  if (static_cast<int>(pool) > tbb::info::default_concurrency()) {
+    oversubscription.emplace(tbb::global_control::max_allowed_parallelism, pool);
   }
   Tally tally;
-  note_overlap(request.sources, tally);
+  note_overlap(request, tally);
   const auto merge = [&](const Item& item, const Outcome& outcome) {
     try {
-      record(item, outcome, tally);
+      record(item, outcome, request.options, tally);
     } catch (...) {
       context.stop.request_stop();  // Everything before this item is done, and nothing after it matters.
       if (request.cache != nullptr) request.cache->flush();
@@ -60,28 +94,38 @@ Tally tally_up(ScanContext& context) {
   // An arena of its own: in a shared one, a new scan would wait for a long one to end.
   tbb::task_arena(static_cast<int>(threads)).execute([&] { run_pipeline(*feed, context, merge); });
   if (request.cache != nullptr) request.cache->flush();
+  for (const auto& [kind, histograms] : context.histograms) tally.state.kinds.at(kind).details.merge(histograms);
   return tally;
 }
 
 }  // namespace
 
 Document scan(const ScanRequest& request, const std::stop_token& stop, Progress* progress) {
-  if (request.sources.empty() && request.options.list.empty()) throw Error(Failure::usage, "there is nothing to scan");
+  check_sources(request);
   Progress unwatched;
-  ScanContext context{request, reading_for(request), progress != nullptr ? *progress : unwatched};
-  const std::stop_callback pass_on(stop, [&] { context.stop.request_stop(); });
-  const Tally tally = tally_up(context);
+  std::optional<Sieve> sieve;
+  if (request.options.sample > 0) {
+    sieve = {request.options.seed, request.sources.size() > 1};
+    sieve->threshold = tally_up(request, sieve, stop, unwatched).sample.threshold();
+  }
+  Tally tally = tally_up(request, sieve, stop, progress != nullptr ? *progress : unwatched);
 
   std::vector<std::string> labels;
   for (const Source& source : request.sources) labels.push_back(source.label);
   if (labels.empty()) labels.push_back(request.options.list);
   Options options = request.options;
   options.list = name_in(options.list);  // Only `sources` may tell where a scan ran.
-  return finalize(tally, options, std::move(labels));
+  options.mask = plain_name(options.mask);
+  return finalize(std::move(tally), options, std::move(labels), options.shard.has_value());
 }
 
 void check_sources(const ScanRequest& request) {
-  list_sources(request.sources, list_of(request), reading_for(request));
+  const Reading reading = reading_for(request);
+  std::vector<Source> named = request.sources;
+  if (const auto list = list_of(request)) named.push_back(*list);
+  list_sources(named, std::nullopt, reading);  // First, so that nothing is said of a path past the fence.
+  masks_for(request, reading);
+  check_options(request);
 }
 
 std::optional<uint64_t> bytes_to_scan(const ScanRequest& request, const std::stop_token& stop) try {
@@ -91,6 +135,7 @@ std::optional<uint64_t> bytes_to_scan(const ScanRequest& request, const std::sto
     return error || location == "-" ? std::nullopt : std::optional(size);
   };
   const std::optional<Source> list = list_of(request);
+  if (request.options.sample > 0) return std::nullopt;
   if (list && !size_of(list->location)) return std::nullopt;  // A pipe can be read only once.
 
   const Reading reading = reading_for(request);

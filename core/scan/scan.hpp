@@ -17,8 +17,9 @@ class CoreShare;
 struct ScanRequest {
   std::vector<Source> sources;
   Options options;
-  /// Where `options.list` is, if not at that very path.
+  /// Where `options.list` and `options.mask` are, if not at those very paths.
   std::string list_location;
+  std::string mask_location;
   Fence fence;
   /// These two are optional, and scans may share them.
   Cache* cache = nullptr;
@@ -37,7 +38,7 @@ struct Progress {
 /// Scans on oneTBB's workers and the calling thread. Several scans may run at once. Throws Error.
 Document scan(const ScanRequest& request, const std::stop_token& stop = {}, Progress* progress = nullptr);
 
-/// Throws the Error that a scan would for a source that is missing or out of bounds.
+/// Throws the Error that a scan would for a source that is missing or out of bounds, or options that clash.
 void check_sources(const ScanRequest& request);
 
 /// The bytes that a scan will go through, or none if that cannot be known, as for a pipe. It lists every folder, so it

@@ -28,13 +28,19 @@ bool has_settled(const File::Status& status) {
 
 }  // namespace
 
-ScanCache::ScanCache(Cache* cache, const Options& options) : cache_(cache) {
+// Histograms are too large to keep for each file, and a mask is another file, which may change.
+ScanCache::ScanCache(Cache* cache, const Options& options)
+    : cache_(options.counts_values() || !options.mask.empty() ? nullptr : cache),
+      keeps_containers_(options.sample == 0) {
   if (cache_ == nullptr) return;
   // An option is part of the key unless it is taken out here.
   Options shaping = options;
   shaping.list.clear();
   shaping.scale.reset();
+  shaping.shard.reset();
+  shaping.sample = shaping.seed = 0;
   container_settings_ = settings_of(shaping);
+  shaping.group_by = 0;
   shaping.include.clear();
   shaping.exclude.clear();
   image_settings_ = settings_of(shaping);
@@ -53,6 +59,7 @@ CacheSlot ScanCache::for_image(const File::Status& status) const {
 }
 
 CacheSlot ScanCache::for_container(const File::Status& status, const Item& container) const {
+  if (!keeps_containers_) return {};
   // Its tally names its members, and its own name says how it is read.
   return slot(digest(container_settings_ + packed(container.path, container.within_at)), status);
 }

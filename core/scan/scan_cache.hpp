@@ -54,6 +54,7 @@ class ScanCache {
   CacheSlot slot(const std::string& settings, const File::Status& status) const;
 
   Cache* cache_;
+  bool keeps_containers_;
   std::string image_settings_;
   std::string container_settings_;
 };

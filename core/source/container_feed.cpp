@@ -127,6 +127,8 @@ class ContainerFeed : public Feed {
       return;
     } else if (is_container_name(name, reading_)) {
       enter(item.path, *file.stream);
+    } else if (const auto unsampled = is_image(name) ? reading_.sift(item) : std::nullopt) {
+      give(std::move(item), *unsampled);  // Unread.
     } else {
       give_file(std::move(item), file, is_image(name));
     }

@@ -143,7 +143,7 @@ class FileList : public Feed {
     has_named_a_file_ = has_named_a_file_ || !extension_of(path).empty();
     Item item{normal_path(path)};
     const Source place = place_of(path);
-    if (!is_wanted(item, reading_)) return std::nullopt;
+    if (!is_wanted(item, reading_) || !reading_.owns(item.path)) return std::nullopt;
     item.content = DiskFile{place.location, true};
     if (is_container_name(path, reading_)) item.content = DiskContainer{place.location, place.label};
     return item;

@@ -110,7 +110,7 @@ class FolderWalk : public Feed {
       return std::nullopt;
     }
 
-    if (!is_wanted(item, reading_)) return std::nullopt;
+    if (!is_wanted(item, reading_) || !reading_.owns(item.within())) return std::nullopt;
     if (type != DT_REG) {
       item.content = skipped_file(name);
       if (reading_.is_image_name(name))

@@ -48,6 +48,9 @@ struct ArrayImage {
   bool big_endian = false;
 };
 
+/// Puts its samples in the machine's byte order, with each pixel's together.
+void make_plain(ArrayImage& array);
+
 /// An image that is left out.
 struct Rejected {
   ProblemKind kind;
@@ -65,6 +68,11 @@ struct Skipped {
 
 Skipped skipped_file(std::string_view path);
 
+/// An image that --sample does not take.
+struct Unsampled {
+  uint64_t hash;
+};
+
 /// An array that cannot be read without a word from the user. It ends the scan, unless the array is skipped.
 struct Question {
   std::string message;
@@ -76,7 +84,7 @@ struct Item {
   std::string path;
   /// Where in `path` the path within the source begins; this may be past its end.
   size_t within_at = 0;
-  std::variant<Skipped, DiskFile, DiskContainer, FileBytes, ArrayImage, Rejected, Question> content;
+  std::variant<Skipped, DiskFile, DiskContainer, FileBytes, ArrayImage, Rejected, Question, Unsampled> content;
   /// For what comes from a .npy or .npz in an archive: how much of `path` names that file.
   size_t numpy_path_length = 0;
 

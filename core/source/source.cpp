@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "core/base/fingerprint.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/source/file_list.hpp"
@@ -52,7 +53,7 @@ class SourcesFeed : public Feed {
     const Source& source = found.source;
     if (found.type == fs::file_type::directory) {
       // Among several folders, each one's name tells its files from the others'.
-      const std::string name = sources_.size() > 1 ? fs::canonical(source.location).filename() : "";
+      const std::string name = sources_.size() > 1 ? folder_name(source, reading_.fence) : "";
       folder_ = walk_folder(source, name, name.empty() ? 0 : name.size() + 1, reading_);
       return std::nullopt;
     }
@@ -62,6 +63,7 @@ class SourcesFeed : public Feed {
     }
     const bool regular = found.type == fs::file_type::regular;
     const std::string name(regular ? name_in(source.location) : "");
+    if (!reading_.owns(name)) return std::nullopt;
     if (regular && (reading_.is_image_name(name) || holds_image(source))) {
       return reading_.filter.takes(name) ? std::optional(Item{name, 0, DiskFile{source.location}}) : std::nullopt;
     }
@@ -86,6 +88,21 @@ class SourcesFeed : public Feed {
 };
 
 }  // namespace
+
+std::string folder_name(const Source& folder, const Fence& fence) {
+  if (fence.is_set()) return std::string(name_in(folder_of(normal_path(folder.label + '/'))));
+  return fs::canonical(folder.location).filename();
+}
+
+bool Reading::owns(std::string_view path) const {
+  return shard_count == 1 || hash_of_path(path) % shard_count == shard_index;
+}
+
+std::optional<Unsampled> Reading::sift(const Item& image) const {
+  if (!sieve) return std::nullopt;
+  const uint64_t hash = hash_of_path(sieve->hashes_source ? image.path : image.within(), sieve->seed);
+  return hash <= sieve->threshold ? std::nullopt : std::optional(Unsampled{hash});
+}
 
 bool Reading::might_be_image(std::string_view path) const {
   return extension_of(path).empty() || is_image_name(path);

@@ -21,6 +21,17 @@ struct Source {
   std::shared_ptr<Pipe> pipe;
 };
 
+/// What its files' paths begin with, among several folders. Behind a fence, the folder's real name stays unknown.
+std::string folder_name(const Source& folder, const Fence& fence);
+
+/// --sample: takes the images whose paths hash to no more than a threshold. Without one, it takes none.
+struct Sieve {
+  uint64_t seed = 0;
+  /// Whether a source's own name is part of the path, as it must be among several.
+  bool hashes_source = false;
+  std::optional<uint64_t> threshold;
+};
+
 /// How sources are to be read.
 struct Reading {
   Filter filter;
@@ -32,6 +43,14 @@ struct Reading {
   bool (*is_decodable)(Bytes head) = nullptr;
   size_t head_bytes = 0;
 
+  uint64_t shard_index = 0;
+  uint64_t shard_count = 1;
+  std::optional<Sieve> sieve;
+
+  /// Whether the top-level file of this path within its source is this shard's.
+  bool owns(std::string_view path) const;
+  /// Set for an image that the sieve does not take.
+  std::optional<Unsampled> sift(const Item& image) const;
   /// For a file that cannot be looked into.
   bool might_be_image(std::string_view path) const;
 };

@@ -49,9 +49,7 @@ Moments moments_of(std::span<const double> values, double min, double max) {
 
 template <class T>
 void add_floats(std::span<const T> samples, std::optional<double> nodata, std::span<ChannelStats> channels) {
-  const double left_out = nodata.value_or(std::numeric_limits<double>::quiet_NaN());
-  // The end of a type's range is a usual nodata value, and is often written with six digits: -3.40282e+38.
-  const double slack = std::abs(left_out) > 3.4e38 ? std::abs(left_out) * 1e-5 : 0;
+  const NodataTest is_missing(nodata);
   const size_t stride = channels.size();
   std::array<double, block_size> values;
   for (size_t start = 0; start < samples.size(); start += block_size * stride) {
@@ -61,7 +59,7 @@ void add_floats(std::span<const T> samples, std::optional<double> nodata, std::s
       size_t count = 0;
       for (size_t i = start + channel; i < end; i += stride) {
         const auto value = static_cast<double>(samples[i]);
-        if (!std::isfinite(value) || std::abs(value - left_out) <= slack) continue;
+        if (is_missing(value)) continue;
         values[count++] = value;
         block.min = std::min(block.min, value);
         block.max = std::max(block.max, value);

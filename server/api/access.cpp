@@ -32,7 +32,10 @@ std::optional<http::Response> Access::refusal(const http::Request& request) cons
   }
   const std::string_view origin = request.header("origin");
   const auto page = http::parse_url(origin);
-  if (!origin.empty() && !(page && page->authority() == host)) {
+  // An image or a frame is fetched without an Origin. A link that the user follows may lead here.
+  const bool is_embedded =
+      request.header("sec-fetch-site").ends_with("-site") && request.header("sec-fetch-dest") != "document";
+  if (is_embedded || (!origin.empty() && !(page && page->authority() == host))) {
     return http::problem(403, "without a token, this server does not answer other sites' pages");
   }
   return std::nullopt;

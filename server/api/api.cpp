@@ -46,10 +46,15 @@ constexpr std::array routes{
     Route{"DELETE", "/v1/jobs/{id}", delete_job},
     Route{"GET", "/v1/jobs/{id}/events", get_job_events},
     Route{"GET", "/v1/jobs/{id}/result", get_job_result},
+    Route{"GET", "/v1/jobs/{id}/comparison", get_job_comparison},
+    Route{"POST", "/v1/merge", post_merge, false, admit_merge_body},
+    Route{"GET", "/v1/thumbnail", get_thumbnail},
     Route{"GET", "/v1/datasets", get_datasets},
     Route{"GET", "/v1/datasets/{path}", get_datasets},
     Route{"GET", "/metrics", get_metrics},
     Route{"GET", "/openapi.json", get_openapi},
+    Route{"GET", "/", get_page, true},
+    Route{"GET", "/page/{id}", get_page, true},
 };
 
 const Route* route_for(const http::Request& request) {
@@ -87,8 +92,9 @@ http::Response problem_for_exception() {
   }
 }
 
-void Call::respond_later(std::function<http::Response(const Call&)> work) const {
-  backend.errands.add([call = *this, work = std::move(work)] {
+void Call::respond_later(Errands& threads, std::function<http::Response(const Call&)> work) const {
+  threads.add([call = *this, work = std::move(work)] {
+    if (call.gone.stop_requested() && call.request->method == "GET") return;
     try {
       call.respond(work(call));
     } catch (const std::exception&) {

@@ -24,7 +24,10 @@ struct Backend {
   Backend(Roots offered, const BackendSettings& settings);
   Backend(const Backend&) = delete;
   Backend& operator=(const Backend&) = delete;
-  ~Backend() { queue.close(); }
+  ~Backend() {
+    jobs.suspend();
+    queue.close();
+  }
 
   Roots roots;
   Log log;
@@ -33,7 +36,9 @@ struct Backend {
   Cache cache;
   ScanQueue queue;
   Jobs jobs;
-  Errands errands{8};
+  Errands errands{4};
+  /// For what may take seconds, and should not hold up a job's start or its cancelling.
+  Errands chores{2};
 };
 
 }  // namespace pixstat

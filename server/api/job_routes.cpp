@@ -92,13 +92,16 @@ void get_job_events(const Call& call) {
                 .more = JobEvents(jobs, jobs.find(call.argument).id)});
 }
 
+std::optional<http::Response> refusal_for_result(const Job& job) {
+  if (job.error) return problem_for(*job.error);
+  if (job.status == JobStatus::done) return std::nullopt;
+  return http::problem(409, fmt::format("the job is {}, so it has no result", name_of(job.status)));
+}
+
 void get_job_result(const Call& call) {
   const Target* const format = read_format(call.request->query);
   const Job job = call.backend.jobs.find(call.argument);
-  if (job.error) return call.respond(problem_for(*job.error));
-  if (job.status != JobStatus::done) {
-    return call.respond(http::problem(409, fmt::format("the job is {}, so it has no result", name_of(job.status))));
-  }
+  if (auto refusal = refusal_for_result(job)) return call.respond(std::move(*refusal));
   std::string key = job.id + std::string(format != nullptr ? format->name : "");
   if (auto response = call.backend.recent_results.find(key)) {
     return call.respond(unless_unchanged(std::move(*response), *call.request));

@@ -17,11 +17,11 @@ std::string metric(std::string_view name, std::string_view help, uint64_t value)
 }
 
 std::string job_metrics(const Jobs& jobs) {
-  std::array<uint64_t, job_status_names.size()> counts{};
-  for (const Job& job : jobs.all()) ++counts.at(static_cast<size_t>(job.status));
+  std::map<JobStatus, uint64_t> counts = jobs.census();
   std::string text = heading("jobs", "gauge", "Jobs in the store.");
-  for (size_t i = 0; i < counts.size(); ++i) {
-    text += fmt::format("pixstat_jobs{{status=\"{}\"}} {}\n", job_status_names.at(i), counts.at(i));
+  for (size_t i = 0; i < job_status_names.size(); ++i) {
+    text +=
+        fmt::format("pixstat_jobs{{status=\"{}\"}} {}\n", job_status_names.at(i), counts[static_cast<JobStatus>(i)]);
   }
   return text;
 }

@@ -14,7 +14,9 @@ namespace {
 Json schema_of(const OptionSpec& spec) {
   using enum OptionSpec::Type;
   if (spec.type == flag) return {{"type", "boolean"}};
-  if (spec.type == texts) return {{"type", "array"}, {"items", {{"type", "string"}}}};
+  if (spec.type == texts || spec.type == numbers) {
+    return {{"type", "array"}, {"items", {{"type", spec.type == texts ? "string" : "number"}}}};
+  }
   return {{"type", spec.type == number ? Json::array({"number", "string"}) : Json("string")}};
 }
 
@@ -33,8 +35,8 @@ std::string describe_api() {
   move_references(document, "#/components/schemas/Document");
   api["components"]["schemas"]["Document"] = std::move(document);
 
-  for (const Target& target : targets())
-    api["components"]["parameters"]["format"]["schema"]["enum"].push_back(target.name);
+  Json& formats = api["components"]["parameters"]["format"]["schema"]["enum"] = {view_format.name, report_format.name};
+  for (const Target& target : targets()) formats.push_back(target.name);
   for (const OptionSpec& spec : option_specs()) {
     if (spec.scope == OptionScope::process) continue;
     Json schema = schema_of(spec);

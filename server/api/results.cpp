@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "server/web/report.hpp"
 
 namespace pixstat {
 namespace {
@@ -25,9 +26,20 @@ http::Response export_response(const Target& target, const Document& document) {
 
 }  // namespace
 
+const Target& result_format(const std::string& name) {
+  if (name == view_format.name) return view_format;
+  return name == report_format.name ? report_format : target_named(name);
+}
+
 http::Response result_response(std::string document, const Target* format) {
-  http::Response response = format != nullptr ? export_response(*format, read_document(document, "the result"))
-                                              : http::Response{.body = std::move(document)};
+  constexpr std::string_view what = "the result";
+  if (format == nullptr) return with_etag({.body = std::move(document)});
+  if (format == &view_format) return with_etag({.body = write_view(document, what)});
+  if (format != &report_format) return with_etag(export_response(*format, read_document(document, what)));
+  return with_etag({200, "text/html; charset=utf-8", write_report(document, what)});
+}
+
+http::Response with_etag(http::Response response) {
   response.headers.emplace_back("ETag", '"' + Fingerprint::of(as_bytes(response.body)).text() + '"');
   response.headers.emplace_back("Cache-Control", "private, no-cache");
   return response;

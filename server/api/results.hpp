@@ -8,6 +8,15 @@
 
 namespace pixstat {
 
+/// The formats that are no export: what the page shows, and the report.
+inline constexpr Target view_format{.name = "view"};
+inline constexpr Target report_format{.name = "report"};
+
+/// One of those two, or an export's target. Throws Error.
+const Target& result_format(const std::string& name);
+
+http::Response with_etag(http::Response response);
+
 /// A document, or with a `format` its export, and an ETag. Throws Error.
 http::Response result_response(std::string document, const Target* format);
 

@@ -15,7 +15,10 @@ struct Call {
   http::Respond respond;
 
   /// Responds with what `work` returns or throws, which it runs off the I/O thread.
-  void respond_later(std::function<http::Response(const Call&)> work) const;
+  void respond_later(Errands& threads, std::function<http::Response(const Call&)> work) const;
+  void respond_later(std::function<http::Response(const Call&)> work) const {
+    respond_later(backend.errands, std::move(work));
+  }
 };
 
 /// For the exception that is being handled.
@@ -36,5 +39,14 @@ void get_job(const Call& call);
 void get_job_events(const Call& call);
 void get_job_result(const Call& call);
 void delete_job(const Call& call);
+/// Set if the job has no result.
+std::optional<http::Response> refusal_for_result(const Job& job);
+
+http::Admission admit_merge_body(const http::Request& request);
+void post_merge(const Call& call);
+void get_job_comparison(const Call& call);
+
+void get_page(const Call& call);
+void get_thumbnail(const Call& call);
 
 }  // namespace pixstat

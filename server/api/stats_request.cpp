@@ -7,6 +7,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "server/api/results.hpp"
 
 namespace pixstat {
 namespace {
@@ -25,7 +26,7 @@ Asked from_query(const http::Fields& query) {
     if (name == "dataset") {
       asked.datasets.push_back(value);
     } else if (name == "format") {
-      asked.format = &target_named(value);
+      asked.format = &result_format(value);
     } else {
       set_option(asked.options, request_option(name), value, name);
     }
@@ -44,7 +45,7 @@ Asked from_body(const std::string& text) {
     if (key == "options") {
       if (!value.is_null()) asked.options = options_from_json(value, OptionScope::request);
     } else if (key == "format" && value.is_string()) {
-      asked.format = &target_named(value.get<std::string>());
+      asked.format = &result_format(value.get<std::string>());
     } else if (key != "sources") {
       throw misshapen(no_such("key", key, {"sources", "options", "format"}));
     } else if (value.is_array() && std::all_of(value.begin(), value.end(), std::mem_fn(&Json::is_string))) {
@@ -64,6 +65,7 @@ StatsRequest located(const Asked& asked, const Roots& roots, std::string_view ad
   ScanRequest scan{.options = asked.options, .fence = roots.fence()};
   for (const std::string& dataset : asked.datasets) scan.sources.push_back(roots.locate(dataset));
   if (!asked.options.list.empty()) scan.list_location = roots.locate(asked.options.list).location;
+  if (!asked.options.mask.empty()) scan.mask_location = roots.locate(asked.options.mask).location;
   return {std::move(scan), asked.format};
 }
 
@@ -85,9 +87,10 @@ StatsRequest read_upload_request(const http::Fields& query, std::shared_ptr<Pipe
     if (field.first != "name") others.push_back(field);
   }
   const Asked asked = from_query(others);
-  if (!asked.datasets.empty() || !asked.options.list.empty()) {
-    throw Error(Failure::usage,
-                "an upload is scanned by itself, without dataset or list; to name datasets, use GET or a JSON body");
+  if (!asked.datasets.empty() || !asked.options.list.empty() || !asked.options.mask.empty()) {
+    throw Error(
+        Failure::usage,
+        "an upload is scanned by itself, without dataset, list or mask; to name datasets, use GET or a JSON body");
   }
   return {{.sources = {{name.empty() ? "upload" : name, name, std::move(upload)}}, .options = asked.options},
           asked.format};
@@ -100,7 +103,7 @@ const Target* read_format(const http::Fields& query) {
       throw Error(Failure::usage,
                   fmt::format("here the query takes only format, not '{}'", printable(name.substr(0, 80))));
     }
-    format = &target_named(value);
+    format = &result_format(value);
   }
   return format;
 }

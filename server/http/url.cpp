@@ -26,6 +26,8 @@ std::optional<Url> parse_url(std::string_view text) {
   }
   const auto parsed = text.starts_with('/') ? urls::parse_origin_form(encoded) : urls::parse_uri(encoded);
   if (!parsed) return std::nullopt;
+  // Boost 1.81 takes 127.0.0.1.example.org for an address, and the rest for a path.
+  if (parsed->has_authority() && !parsed->encoded_path().empty() && !parsed->is_path_absolute()) return std::nullopt;
   Url url{lower_case(std::string(parsed->scheme())), parsed->host_address(), std::string(parsed->port()),
           parsed->path()};
   for (const auto& parameter : parsed->params()) {

@@ -64,6 +64,7 @@ BlackBox::BlackBox(const std::string& folder) : file_(open_locked(folder)) {
   }
   struct sigaction action {};
   action.sa_handler = record_crash;
+  action.sa_flags = SA_ONSTACK;
   for (const int signal : fatal_signals) ::sigaction(signal, &action, &earlier_actions.at(static_cast<size_t>(signal)));
 }
 

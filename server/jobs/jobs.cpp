@@ -37,10 +37,15 @@ Error store_failed(const DatabaseError& error) {
 
 }  // namespace
 
+JobStatus Jobs::Entry::status() const {
+  if (!scan) return job.status;
+  return scan->running ? JobStatus::running : JobStatus::queued;
+}
+
 Job Jobs::Entry::now() const {
   Job current = job;
   if (!scan) return current;
-  current.status = scan->running ? JobStatus::running : JobStatus::queued;
+  current.status = status();
   current.images = scan->progress.images;
   current.bytes = scan->progress.bytes;
   current.total_bytes = scan->total_bytes;
@@ -61,11 +66,13 @@ Jobs::Jobs(const std::string& folder, ScanQueue& queue, size_t most_unfinished, 
 void Jobs::resume() try {
   const std::lock_guard lock(changing_);
   std::vector<Job> jobs = store_.load();
+  const std::optional<BlackBox::Death> death = black_box_ ? black_box_->last_death() : std::nullopt;
   for (Job& job : jobs) {
-    if (job.status != JobStatus::running) continue;
-    job.status = JobStatus::queued;
-    if (black_box_ && black_box_->last_death()) judge(job, *black_box_->last_death());
-    store_.save(job);
+    if (job.has_ended()) continue;
+    const bool was_running = std::exchange(job.status, JobStatus::queued) == JobStatus::running;
+    // One that joined a running scan may not have been stored as running.
+    if (death && (was_running || !death->scan.empty())) judge(job, *death);
+    if (was_running || job.has_ended()) store_.save(job);
   }
   if (black_box_) black_box_->begin();
   for (Job& job : jobs) {
@@ -217,6 +224,13 @@ Job Jobs::find(const std::string& id) const {
   const auto entry = entries_.find(id);
   if (entry == entries_.end()) throw no_such_job(id);
   return entry->second.now();
+}
+
+std::map<JobStatus, uint64_t> Jobs::census() const {
+  const std::lock_guard lock(reading_);
+  std::map<JobStatus, uint64_t> counts;
+  for (const auto& [id, entry] : entries_) ++counts[entry.status()];
+  return counts;
 }
 
 std::vector<Job> Jobs::all() const {

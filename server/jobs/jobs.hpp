@@ -34,6 +34,7 @@ class Jobs {
 
   // These never wait.
   Job find(const std::string& id) const;
+  std::map<JobStatus, uint64_t> census() const;
   /// The newest first.
   std::vector<Job> all() const;
 
@@ -45,6 +46,7 @@ class Jobs {
     std::shared_ptr<const ScanState> scan;
     std::stop_source gone{std::nostopstate};
 
+    JobStatus status() const;
     Job now() const;
   };
 

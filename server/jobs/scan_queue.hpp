@@ -58,6 +58,8 @@ class ScanQueue {
   /// Ends every scan as cancelled, and waits for them.
   void close();
   Census census() const;
+  /// For other work that is to take turns with the scans.
+  CoreShare& cores() { return share_; }
 
   /// Equal for identical requests.
   static std::string tag_of(const ScanRequest& request);

@@ -48,9 +48,9 @@ void scan_bytes(Bytes bytes, const std::string& name, const Options& options = {
   while (auto item = feed->next()) {
     const auto* const file = std::get_if<FileBytes>(&item->content);
     if (file == nullptr || context.reading.is_decodable(file->bytes->bytes()))
-      record(*item, examine(*item, context), tally);
+      record(*item, examine(*item, context), options, tally);
   }
-  finalize(tally, options, {name});
+  finalize(std::move(tally), options, {name}, false);
 } catch (const Error&) {
   return;
 }

@@ -1,0 +1,33 @@
+#include "client/columns.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pixstat {
+
+std::string in_columns(const Rows& rows) {
+  const auto is_start = [](unsigned char byte) { return (byte & 0xC0) != 0x80; };  // Of a character in UTF-8.
+  std::vector<ptrdiff_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], std::count_if(row[i].begin(), row[i].end(), is_start));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    text += fmt::format("{:<{}}", row.at(0), widths[0]);
+    for (size_t i = 1; i < row.size(); ++i) text += fmt::format("   {:>{}}", row[i], widths[i]);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string number_text(std::optional<double> value) {
+  if (!value) return "-";
+  const double size = std::abs(*value);
+  return size == 0 || (size >= 1e-3 && size < 1e10) ? fmt::format("{:.6f}", *value) : fmt::format("{:.5e}", *value);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "client/arguments.hpp"
+#include "core/document/document.hpp"
+
+namespace pixstat {
+
+/// Where a command's document goes.
+class DocumentOutput {
+ public:
+  std::vector<Flag> flags();
+  /// Before the long work, throws the Error that `write` would.
+  void check(const std::vector<std::string>& inputs);
+
+  bool is_quiet() const { return quiet_; }
+  /// The images that were left out, and the document's warnings.
+  void warn(const Document& document) const;
+  /// `command` is what the table repeats, where flags should be added to it.
+  void write(const Document& document, const std::string& json, const std::string& command) const;
+
+ private:
+  std::optional<std::string> file_;
+  bool json_ = false;
+  bool quiet_ = false;
+};
+
+}  // namespace pixstat

@@ -1,0 +1,39 @@
+#include "client/commands.hpp"
+#include "client/document_output.hpp"
+#include "core/document/merge.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::string_view help_text = R"(Makes one document of those of disjoint parts: shards, or different datasets.
+
+Usage:
+  pixstat merge DOC... [OPTIONS]
+
+Example:
+  pixstat data --shard 0/2 -o part-0.json
+  pixstat data --shard 1/2 -o part-1.json
+  pixstat merge part-*.json -o stats.json
+)";
+
+}  // namespace
+
+int merge_command(Arguments arguments) {
+  DocumentOutput output;
+  bool partial = false;
+  std::vector<Flag> flags = output.flags();
+  flags.push_back({"partial", "", "merge even though shards are missing", store(partial)});
+  const auto paths = parse_command(arguments, help_text, flags);
+  if (!paths) return 0;
+  if (paths->empty()) throw Error(Failure::usage, "name the documents to merge, as in: pixstat merge part-*.json");
+  output.check(*paths);
+
+  Merger merger;
+  for (const std::string& path : *paths) merger.add(load_document(path), document_label(path));
+  const Document document = merger.finish(partial);
+  output.warn(document);
+  output.write(document, write_document(document), "pixstat SOURCE");
+  return 0;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,34 @@
+#include "client/commands.hpp"
+#include "client/terminal.hpp"
+#include "core/base/replacement.hpp"
+#include "core/document/document.hpp"
+#include "server/web/report.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::string_view help_text = R"(Writes a document as one web page, which opens with no server and no network.
+
+Usage:
+  pixstat report DOC -o FILE.html
+
+Example:
+  pixstat data --histogram --audit --group-by 1 -o stats.json
+  pixstat report stats.json -o report.html
+)";
+
+}  // namespace
+
+int report_command(Arguments arguments) {
+  std::optional<std::string> output;
+  const auto operands =
+      parse_command(arguments, help_text, {{"output", "FILE", "write the page to FILE", store(output), 'o'}});
+  if (!operands) return 0;
+  if (operands->size() != 1 || !output) throw Error(Failure::usage, "write: pixstat report DOC -o FILE.html");
+  if (output != "-") check_output(*output, *operands);
+  const std::string page = write_report(load_document_text(operands->front()), document_label(operands->front()));
+  output == "-" ? print_result(page) : write_output(*output, as_bytes(page));
+  return 0;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,151 @@
+#include "client/sections.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/columns.hpp"
+#include "core/base/text.hpp"
+#include "core/document/audit.hpp"
+#include "core/document/distribution.hpp"
+#include "core/document/results.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr size_t most_groups = 40;
+constexpr size_t most_columns = 4;
+constexpr size_t most_covariance_channels = 13;
+constexpr size_t most_named = 3;
+constexpr size_t most_blocks = 64;
+
+template <class Items, class Text>
+std::string first_few(const Items& items, size_t most, Text text) {
+  std::vector<std::string> words;
+  for (size_t i = 0; i < std::min(items.size(), most); ++i) words.push_back(text(items[i]));
+  return fmt::format("{}", fmt::join(words, ", "));
+}
+
+std::string group_section(const Document& document) {
+  const std::vector<Group> groups = groups_of(document);
+  const auto numbers = [](const Group& group, auto statistic) {
+    return first_few(group.channels, most_columns,
+                     [&](const Channel& channel) { return number_text(channel.*statistic); }) +
+           (group.channels.size() > most_columns ? ", ..." : "");
+  };
+  Rows rows{{"group", "images", "mean", "std"}};
+  for (const Group& group : std::span(groups).first(std::min(groups.size(), most_groups))) {
+    rows.push_back({printable(group.name), with_commas(group.images), numbers(group, &Channel::mean),
+                    numbers(group, &Channel::std)});
+  }
+  if (groups.size() <= most_groups) return in_columns(rows);
+  return in_columns(rows) + fmt::format("and {} more, which --json has\n", with_commas(groups.size() - most_groups));
+}
+
+/// A row for each channel, and a column for each of the matrix's rows.
+std::string matrix_section(const Document& document, std::vector<std::string> heading, const Matrix& matrix) {
+  Rows rows{std::move(heading)};
+  for (size_t i = 0; i < document.channels.size(); ++i) {
+    rows.push_back({printable(document.channels[i].name)});
+    for (const auto& values : matrix) rows.back().push_back(number_text(values.at(i)));
+  }
+  return in_columns(rows);
+}
+
+std::string quantile_section(const Document& document) {
+  std::vector<std::string> heading{"quantile"};
+  for (const double share : document.options.quantiles) heading.push_back(fmt::format("{}", share));
+  return matrix_section(document, heading, quantiles_of(document));
+}
+
+std::string covariance_section(const Document& document) {
+  if (document.channels.size() > most_covariance_channels)
+    return "The covariance is too wide to show; --json has it.\n";
+  std::vector<std::string> heading{"covariance"};
+  for (const Channel& channel : document.channels) heading.push_back(printable(channel.name));
+  return matrix_section(document, heading, covariance_of(document));
+}
+
+std::string blocks_of(const std::vector<uint64_t>& counts) {
+  constexpr std::array<std::string_view, 9> blocks{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  const size_t bins_per_block = (counts.size() + most_blocks - 1) / most_blocks;
+  std::vector<Uint128> heights((counts.size() + bins_per_block - 1) / bins_per_block);
+  for (size_t i = 0; i < counts.size(); ++i) heights[i / bins_per_block] += counts[i];
+  const Uint128 highest = std::max<Uint128>(*std::max_element(heights.begin(), heights.end()), 1);
+  std::string line;
+  for (const Uint128 height : heights) line += blocks.at(static_cast<size_t>((height * 8 + highest - 1) / highest));
+  return line + std::string(most_blocks - heights.size(), ' ');
+}
+
+std::string histogram_section(const Document& document) {
+  Rows rows;
+  for (size_t i = 0; i < document.channels.size(); ++i) {
+    const Channel& channel = document.channels[i];
+    const Distribution::Bins bins = Distribution(document, i).bins();
+    if (bins.counts.empty()) continue;
+    const double last = document.dtype == SampleType::uint8 ? 255 / document.scale : channel.max.value_or(0);
+    rows.push_back({printable(channel.name), fmt::format("{:.4g}", bins.start), blocks_of(bins.counts),
+                    fmt::format("{:.4g}", last)});
+  }
+  return in_columns(rows);
+}
+
+std::string duplicate_lines(const Audit& audit) {
+  if (audit.duplicates.empty()) return "duplicates  none\n";
+  std::string text =
+      fmt::format("duplicates  {} in {}, {} across splits\n", count_of(audit.surplus_images, "surplus image"),
+                  count_of(audit.duplicate_sets, "set"), with_commas(audit.sets_across_splits));
+  for (const Audit::Copies& set : std::span(audit.duplicates).first(std::min(audit.duplicates.size(), most_named))) {
+    text += fmt::format("            {}{}\n", printable(list_of(set.paths, most_named)),
+                        set.across_splits ? " (across splits)" : "");
+  }
+  return text;
+}
+
+std::string audit_section(const Document& document) {
+  const Audit audit = audit_of(document);
+  if (audit.widths.empty()) return "";
+  const auto range = [](const std::vector<double>& spread, int digits) {
+    return fmt::format("{1:.{0}g} to {2:.{0}g}, median {3:.{0}g}", digits, spread.front(), spread.back(),
+                       spread.at(spread.size() / 2));
+  };
+  const auto size = [](const Audit::Size& of) {
+    return fmt::format("{}x{} ({})", of.width, of.height, with_commas(of.images));
+  };
+  std::string text =
+      fmt::format("sizes       {} distinct; most often {}\nwidth       {}\nheight      {}\naspect      {}\n",
+                  with_commas(audit.distinct_sizes), first_few(audit.common_sizes, most_named, size),
+                  range(audit.widths, 7), range(audit.heights, 7), range(audit.aspect_ratios, 3));
+  const auto add = [&](std::string_view title, const std::vector<Audit::Named>& images, std::string_view measure) {
+    for (size_t i = 0; i < std::min(images.size(), most_named); ++i) {
+      text += fmt::format("{:<12}{} ({} {:.3g})\n", i == 0 ? title : "", printable(images[i].path), measure,
+                          images[i].value);
+    }
+  };
+  add("darkest", audit.darkest, "mean");
+  add("brightest", audit.brightest, "mean");
+  add("flattest", audit.flattest, "std");
+  add("unusual", audit.unusual, "z");
+  const auto percent = [](std::optional<double> share) { return share ? fmt::format("{:.2f}%", 100 * *share) : "-"; };
+  if (audit.clipped_low.at(0)) {
+    text +=
+        fmt::format("clipped     low {}; high {}\n", first_few(audit.clipped_low, most_covariance_channels, percent),
+                    first_few(audit.clipped_high, most_covariance_channels, percent));
+  }
+  return text + duplicate_lines(audit);
+}
+
+}  // namespace
+
+std::string render_sections(const Document& document) {
+  const Options& options = document.options;
+  std::string text;
+  if (options.histogram) text += histogram_section(document) + '\n';
+  if (!options.quantiles.empty()) text += quantile_section(document) + '\n';
+  if (options.covariance) text += covariance_section(document) + '\n';
+  if (options.group_by > 0) text += group_section(document) + '\n';
+  if (options.audit) text += audit_section(document) + '\n';
+  return text;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,186 @@
+#include "core/document/audit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/document/mix.hpp"
+#include "core/document/splits.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr size_t most_named = 10;
+constexpr size_t most_duplicate_sets = 100;
+constexpr size_t most_size_cells = 200;
+
+struct Image {
+  const ImageRecord* record;
+  /// Makes the document's units of its looks.
+  double unit;
+
+  double look(size_t index) const { return record->looks.at(index) * unit; }
+};
+using Images = std::vector<Image>;
+
+/// By hash and then by path, so that nothing rests on the order in which they came.
+Images used_images(const Document& document, const Mix& mix) {
+  Images images;
+  for (const Kind member : mix.members()) {
+    const double unit = mix.scaled(member, 1);
+    for (const ImageRecord& record : document.state.images.at(member)) images.push_back({&record, unit});
+  }
+  std::sort(images.begin(), images.end(), [](const Image& a, const Image& b) {
+    return std::tie(a.record->hash.value, a.record->path) < std::tie(b.record->hash.value, b.record->path);
+  });
+  return images;
+}
+
+template <class Measure>
+std::vector<double> spread_of(const Images& images, Measure measure) {
+  std::vector<double> values;
+  for (const Image& image : images) values.push_back(measure(*image.record));
+  std::sort(values.begin(), values.end());
+  std::vector<double> quantiles;
+  for (const double share : Audit::shares) {
+    const auto rank = static_cast<size_t>(std::ceil(static_cast<double>(values.size()) * share));
+    if (!values.empty()) quantiles.push_back(values[std::max<size_t>(rank, 1) - 1]);
+  }
+  return quantiles;
+}
+
+using SizeCounts = std::map<std::pair<uint32_t, uint32_t>, uint64_t>;
+
+std::vector<Audit::Size> most_common(const SizeCounts& counts, size_t most) {
+  std::vector<Audit::Size> sizes;
+  for (const auto& [size, images] : counts) sizes.push_back({size.first, size.second, images});
+  std::stable_sort(sizes.begin(), sizes.end(), [](const auto& a, const auto& b) { return a.images > b.images; });
+  sizes.resize(std::min(sizes.size(), most));
+  return sizes;
+}
+
+void add_sizes(const Images& images, Audit& audit) {
+  audit.widths = spread_of(images, [](const ImageRecord& image) { return image.width; });
+  audit.heights = spread_of(images, [](const ImageRecord& image) { return image.height; });
+  audit.aspect_ratios = spread_of(images, [](const ImageRecord& image) { return 1.0 * image.width / image.height; });
+  SizeCounts counts;
+  for (const Image& image : images) ++counts[{image.record->width, image.record->height}];
+  audit.distinct_sizes = counts.size();
+  audit.common_sizes = most_common(counts, most_named);
+
+  SizeCounts cells = counts;
+  for (double steps = 32; cells.size() > most_size_cells; steps /= 2) {  // In each doubling of a side.
+    const auto rounded = [&](uint32_t side) {
+      return static_cast<uint32_t>(std::llround(std::exp2(std::round(std::log2(side) * steps) / steps)));
+    };
+    cells.clear();
+    for (const auto& [size, count] : counts) cells[{rounded(size.first), rounded(size.second)}] += count;
+  }
+  audit.size_cells = most_common(cells, most_size_cells);
+}
+
+/// `sign` is 1 for those with the lowest values, and -1 for the highest.
+template <class Measure>
+std::vector<Audit::Named> extremes(const Images& images, double sign, Measure measure) {
+  std::multiset<std::pair<double, std::string_view>> best;
+  for (const Image& image : images) {
+    const double value = sign * measure(image);
+    if (!std::isfinite(value) || (best.size() == most_named && value > best.rbegin()->first)) continue;
+    best.emplace(value, image.record->path);
+    if (best.size() > most_named) best.erase(std::prev(best.end()));
+  }
+  std::vector<Audit::Named> named;
+  for (const auto& [value, path] : best) named.push_back({std::string(path), sign * value});
+  return named;
+}
+
+std::vector<Audit::Named> most_unusual(const Images& images) {
+  std::array<double, std::tuple_size_v<decltype(ImageRecord::looks)>> means{};
+  auto stds = means;
+  for (size_t i = 0; i < means.size(); ++i) {
+    // Plain Welford steps in double: these only rank, and binary128 would take seconds for millions.
+    double count = 0;
+    for (const Image& image : images) {
+      const double step = image.look(i) - means.at(i);
+      if (std::isnan(step)) continue;
+      means.at(i) += step / ++count;
+      stds.at(i) += step * (image.look(i) - means.at(i));
+    }
+    stds.at(i) = std::sqrt(stds.at(i) / count);
+  }
+  return extremes(images, -1, [&](const Image& image) {
+    double furthest = std::isnan(image.look(0)) ? image.look(0) : 0;
+    for (size_t i = 0; i < means.size(); ++i) {
+      if (stds.at(i) > 0) furthest = std::max(furthest, std::abs(image.look(i) - means.at(i)) / stds.at(i));
+    }
+    return furthest;
+  });
+}
+
+/// One of each split comes first among the paths, so that the list shows why it crosses.
+Audit::Copies copies_of(std::span<const Image> set) {
+  std::map<Split, size_t> firsts;
+  for (size_t i = 0; i < set.size(); ++i) {
+    if (const auto split = split_of_path(set[i].record->path)) firsts.emplace(*split, i);
+  }
+  std::set<size_t> shown;
+  for (const auto& [split, index] : firsts) shown.insert(index);
+  for (size_t i = 0; i < set.size() && shown.size() < most_named; ++i) shown.insert(i);
+  Audit::Copies copies{set.size(), firsts.size() > 1};
+  for (const size_t index : shown) copies.paths.push_back(set[index].record->path);
+  return copies;
+}
+
+void add_duplicates(const Images& images, Audit& audit) {
+  const auto keep_first = [&list = audit.duplicates] {
+    std::sort(list.begin(), list.end(), [](const auto& a, const auto& b) {
+      return std::tie(b.across_splits, b.count, a.paths) < std::tie(a.across_splits, a.count, b.paths);
+    });
+    list.resize(std::min(list.size(), most_duplicate_sets));
+  };
+  for (size_t first = 0, end = 0; first < images.size(); first = end) {
+    while (end < images.size() && images[end].record->hash == images[first].record->hash) ++end;
+    if (end - first == 1) continue;
+    audit.duplicates.push_back(copies_of({&images[first], end - first}));
+    ++audit.duplicate_sets;
+    audit.surplus_images += end - first - 1;
+    audit.sets_across_splits += audit.duplicates.back().across_splits ? 1U : 0U;
+    if (audit.duplicates.size() == 10 * most_duplicate_sets) keep_first();
+  }
+  keep_first();
+}
+
+void add_clipped(const Document& document, const Mix& mix, Audit& audit) {
+  const bool has_ends = with_sample_type(mix.kind().type, []<class T>(T) { return std::is_integral_v<T>; });
+  for (size_t channel = 0; channel < document.channels.size(); ++channel) {
+    Clipped all;
+    for (const Kind member : mix.members()) {
+      const Clipped some = document.state.kinds.at(member).details.clipped.at(Mix::channel_of(member, channel));
+      all = {all.low + some.low, all.high + some.high};
+    }
+    const auto count = static_cast<double>(document.channels[channel].count);
+    const auto share = [&](uint64_t clipped) {
+      return has_ends && count > 0 ? std::optional(static_cast<double>(clipped) / count) : std::nullopt;
+    };
+    audit.clipped_low.push_back(share(all.low));
+    audit.clipped_high.push_back(share(all.high));
+  }
+}
+
+}  // namespace
+
+Audit audit_of(const Document& document) {
+  const Mix mix(document);
+  const Images images = used_images(document, mix);
+  Audit audit;
+  add_sizes(images, audit);
+  audit.darkest = extremes(images, 1, [](const Image& image) { return image.look(0); });
+  audit.brightest = extremes(images, -1, [](const Image& image) { return image.look(0); });
+  audit.flattest = extremes(images, 1, [](const Image& image) { return image.look(1); });
+  audit.unusual = most_unusual(images);
+  add_duplicates(images, audit);
+  add_clipped(document, mix, audit);
+  return audit;
+}
+
+}  // namespace pixstat

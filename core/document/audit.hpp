@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/document/document.hpp"
+
+namespace pixstat {
+
+/// What --audit says of the used images. Every list is bounded.
+struct Audit {
+  struct Named {
+    std::string path;
+    double value;
+  };
+  struct Size {
+    uint32_t width;
+    uint32_t height;
+    uint64_t images;
+  };
+  struct Copies {
+    uint64_t count;
+    bool across_splits;
+    std::vector<std::string> paths;
+  };
+
+  /// The quantiles that the next three hold. An aspect ratio is width over height.
+  static constexpr std::array<double, 7> shares{0, 0.05, 0.25, 0.5, 0.75, 0.95, 1};
+  std::vector<double> widths, heights, aspect_ratios;
+  uint64_t distinct_sizes = 0;
+  std::vector<Size> common_sizes;
+  /// All images, with sizes rounded as far as it takes to leave few.
+  std::vector<Size> size_cells;
+
+  /// By mean, by mean, by std, and by how many stds they lie from the others in one of their looks.
+  std::vector<Named> darkest, brightest, flattest, unusual;
+
+  uint64_t duplicate_sets = 0;
+  uint64_t sets_across_splits = 0;
+  /// Those beyond the first of each set.
+  uint64_t surplus_images = 0;
+  /// Those across splits first, then the largest.
+  std::vector<Copies> duplicates;
+
+  /// Each channel's share; none for floats.
+  std::vector<std::optional<double>> clipped_low, clipped_high;
+};
+
+/// The document's options must ask for it.
+Audit audit_of(const Document& document);
+
+}  // namespace pixstat

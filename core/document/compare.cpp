@@ -1,0 +1,81 @@
+#include "core/document/compare.hpp"
+
+#include <fmt/core.h>
+
+#include "core/document/distribution.hpp"
+#include "core/document/json_fields.hpp"
+
+namespace pixstat {
+namespace {
+
+bool is_gray(const Document& document) {
+  return Mix(document).kind().family == Family::gray;
+}
+
+std::vector<std::string> warnings_for(const Document& first, const Document& second) {
+  std::vector<std::string> warnings;
+  // Those that only add results change no number here.
+  const auto shaping = [](Options options) {
+    options.histogram = options.covariance = options.audit = false;
+    options.quantiles.clear();
+    options.group_by = 0;
+    return options;
+  };
+  if (const std::string differences = describe_differences(shaping(first.options), shaping(second.options));
+      !differences.empty()) {
+    warnings.push_back("the options differ: " + differences);
+  }
+  if (first.dtype != second.dtype || first.scale != second.scale) {
+    warnings.push_back(fmt::format("the units differ: {} / {} against {} / {}", name_of(first.dtype), first.scale,
+                                   name_of(second.dtype), second.scale));
+  }
+  if (first.sampling || second.sampling)
+    warnings.emplace_back("a sample's numbers are estimates, so part of the shift is chance");
+  return warnings;
+}
+
+}  // namespace
+
+Comparison compare(const Document& first, const Document& second) {
+  const size_t channels = std::max(first.channels.size(), second.channels.size());
+  const auto fits = [&](const Document& document) {
+    return document.channels.size() == channels || (is_gray(document) && channels == 3);
+  };
+  if (!fits(first) || !fits(second)) {
+    throw Error(Failure::data, fmt::format("the first has {}, and the second {}, so they cannot be compared",
+                                           count_of(first.channels.size(), "channel"), second.channels.size()));
+  }
+  Comparison comparison{.has_distances = first.options.counts_values() && second.options.counts_values(),
+                        .warnings = warnings_for(first, second)};
+  for (size_t i = 0; i < channels; ++i) {
+    const size_t in_first = i % first.channels.size();
+    const size_t in_second = i % second.channels.size();
+    const Channel& a = first.channels[in_first];
+    const Channel& b = second.channels[in_second];
+    Comparison::Row& row =
+        comparison.rows.emplace_back(Comparison::Row{first.channels.size() == channels ? a.name : b.name});
+    if (!a.mean || !b.mean || !a.std || !b.std) continue;
+    row.shift = a.mean == b.mean ? 0 : (*b.mean - *a.mean) / *a.std;
+    row.std_ratio = a.std == b.std ? 1 : *b.std / *a.std;
+    if (!comparison.has_distances) continue;
+    const Distribution from(first, in_first);
+    const Distribution to(second, in_second);
+    if (!from.empty() && !to.empty()) row.wasserstein = from.distance_to(to);
+  }
+  return comparison;
+}
+
+std::string write_comparison(const Comparison& comparison) {
+  using Row = Comparison::Row;
+  const auto of = [&](auto member) {
+    return column(comparison.rows, [&](const Row& row) { return or_null(row.*member); });
+  };
+  Json json{{"channels", column(comparison.rows, &Row::channel)},
+            {"shift", of(&Row::shift)},
+            {"std_ratio", of(&Row::std_ratio)}};
+  if (comparison.has_distances) json["wasserstein"] = of(&Row::wasserstein);
+  json["warnings"] = comparison.warnings;
+  return json_text(json);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,83 @@
+#include "core/document/distribution.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pixstat {
+namespace {
+
+constexpr double most_bins = 256;
+
+}  // namespace
+
+Distribution::Distribution(const Document& document, size_t channel) : mix_(document) {
+  for (const Kind member : mix_.members()) {
+    const KindTotals& totals = document.state.kinds.at(member);
+    const size_t index = Mix::channel_of(member, channel);
+    const ChannelStats& stats = totals.channels.at(index);
+    if (stats.moments.count == 0) continue;
+    const auto counts = totals.details.histograms.at(index).counts();
+    for (const auto& [key, count] : counts) {
+      // A rounded value may lie outside the true ones.
+      values_.emplace_back(mix_.scaled(member, std::clamp(Histogram::value_of(key, member.type), stats.min, stats.max)),
+                           count);
+    }
+  }
+  std::sort(values_.begin(), values_.end());
+  for (size_t i = 1; i < values_.size(); ++i) values_[i].second += values_[i - 1].second;
+}
+
+double Distribution::quantile(double share) const {
+  const double rank = std::ceil(static_cast<double>(values_.back().second) * share);
+  const auto is_short = [&](const auto& value) { return static_cast<double>(value.second) < rank; };
+  return std::partition_point(values_.begin(), values_.end() - 1, is_short)->first;
+}
+
+Distribution::Bins Distribution::bins() const {
+  if (empty()) return {};
+  const SampleType type = mix_.kind().type;
+  const bool is_whole = with_sample_type(type, []<class T>(T) { return std::is_integral_v<T>; });
+  const double unit = 1 / mix_.scale();
+  const double min = values_.front().first;
+  const double max = values_.back().first;
+  Bins bins{min, max / most_bins - min / most_bins};
+  double count = bins.width > 0 ? most_bins : 1;
+  if (type == SampleType::uint8) {
+    bins = {0, unit};
+    count = most_bins;
+  } else if (is_whole) {
+    const double values = std::round((max - min) / unit) + 1;
+    const double per_bin = std::ceil(values / most_bins);
+    bins.width = per_bin * unit;
+    count = std::ceil(values / per_bin);
+  }
+  bins.counts.resize(static_cast<size_t>(count >= 1 && count <= most_bins ? count : 1));
+  const double slack = is_whole ? unit / 1024 : 0;  // An integer on a bin's edge belongs to it, however it was rounded.
+  uint64_t before = 0;
+  for (const auto& [value, up_to] : values_) {
+    const double place = value / bins.width - (bins.start - slack) / bins.width;
+    const auto last = static_cast<double>(bins.counts.size() - 1);
+    bins.counts[static_cast<size_t>(place > 0 ? std::min(place, last) : 0)] += up_to - std::exchange(before, up_to);
+  }
+  return bins;
+}
+
+double Distribution::distance_to(const Distribution& other) const {
+  // The area between the two cumulative distributions.
+  const auto share_before = [](const auto& values, size_t index) {
+    return index == 0 ? 0 : static_cast<double>(values[index - 1].second) / static_cast<double>(values.back().second);
+  };
+  double area = 0;
+  double at = std::min(values_.front().first, other.values_.front().first);
+  for (size_t a = 0, b = 0; a < values_.size() || b < other.values_.size();) {
+    const bool is_ours =
+        b == other.values_.size() || (a < values_.size() && values_[a].first <= other.values_[b].first);
+    const double next = is_ours ? values_[a].first : other.values_[b].first;
+    area += std::abs(share_before(values_, a) - share_before(other.values_, b)) * (next - at);
+    at = next;
+    ++(is_ours ? a : b);
+  }
+  return area;
+}
+
+}  // namespace pixstat

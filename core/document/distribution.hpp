@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/document/mix.hpp"
+
+namespace pixstat {
+
+/// One channel's values in a document's units, from the histograms in its state.
+class Distribution {
+ public:
+  /// Bin i counts the values from start + i * width up to the next bin's.
+  struct Bins {
+    double start = 0;
+    double width = 0;
+    std::vector<uint64_t> counts;
+  };
+
+  /// The document's options must count values.
+  Distribution(const Document& document, size_t channel);
+
+  bool empty() const { return values_.empty(); }
+  /// NumPy's inverted_cdf: the least value that has this share of all at or below it. Not if it is empty.
+  double quantile(double share) const;
+  /// For bytes, one for each value. Otherwise up to 256 between min and max, of a whole width for integers.
+  Bins bins() const;
+  /// The first Wasserstein distance: how far, on average, values must move to make the one into the other.
+  double distance_to(const Distribution& other) const;
+
+ private:
+  Mix mix_;
+  /// Rising, each with the count of those up to and including it.
+  std::vector<std::pair<double, uint64_t>> values_;
+};
+
+}  // namespace pixstat

@@ -1,0 +1,96 @@
+#include "core/document/image_records.hpp"
+
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "core/base/base64.hpp"
+#include "core/base/handle.hpp"
+#include "core/base/inflate.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr size_t most_path_bytes = size_t{1} << 20;
+
+/// Calls `visit` with the bytes of each record's fixed fields, a column at a time, since like values compress better.
+template <class Records, class Visit>
+void for_columns(Records& records, Visit visit) {
+  for (auto& record : records) visit(&record.hash.value, sizeof record.hash.value);
+  for (auto& record : records) visit(record.looks.data(), sizeof record.looks);
+  for (auto& record : records) visit(&record.width, sizeof record.width);
+  for (auto& record : records) visit(&record.height, sizeof record.height);
+}
+
+bool read_paths(Inflater& inflater, std::vector<ImageRecord>& records) {
+  Buffer piece(size_t{64} << 10);
+  size_t index = 0;
+  while (const size_t size = inflater.read(piece.writable())) {
+    for (const char c : as_text(piece.bytes().first(size))) {
+      if (index == records.size() || records[index].path.size() > most_path_bytes) return false;
+      c == '\0' ? void(++index) : records[index].path.push_back(c);
+    }
+  }
+  return index == records.size();
+}
+
+}  // namespace
+
+ImageRecord record_of(const std::string& path, const KindTotals& image, uint32_t width, uint32_t height) {
+  std::vector<double> means;
+  double variance = 0;
+  for (const ChannelStats& channel : image.channels) {
+    if (channel.moments.count == 0) continue;
+    means.push_back(static_cast<double>(channel.moments.mean()));
+    variance += static_cast<double>(channel.moments.variance());
+  }
+  const auto average = [&](size_t first, size_t count) {
+    double sum = 0;
+    for (size_t i = first; i < first + count; ++i) sum += means[i];
+    return sum / static_cast<double>(count);
+  };
+  ImageRecord record{image.fingerprint, path, width, height};
+  record.looks.fill(std::numeric_limits<float>::quiet_NaN());
+  if (means.empty()) return record;
+  const double mean = average(0, means.size());
+  const size_t third = (means.size() + 2) / 3;
+  const std::array looks{mean, std::sqrt(variance / static_cast<double>(means.size())), average(0, third) - mean,
+                         average(means.size() - third, third) - mean};
+  const double most = std::numeric_limits<float>::max();
+  for (size_t i = 0; i < looks.size(); ++i)
+    record.looks.at(i) = static_cast<float>(std::clamp(looks.at(i), -most, most));
+  return record;
+}
+
+std::string encode_records(const std::vector<ImageRecord>& records) {
+  std::string plain;
+  for_columns(records, [&](const void* field, size_t size) { plain.append(static_cast<const char*>(field), size); });
+  for (const ImageRecord& record : records) plain.append(record.path.c_str()).push_back('\0');
+  const Handle<libdeflate_compressor, libdeflate_free_compressor> deflate(allocated(libdeflate_alloc_compressor(1)));
+  Buffer packed(libdeflate_zlib_compress_bound(deflate.get(), plain.size()));
+  packed.resize(libdeflate_zlib_compress(deflate.get(), plain.data(), plain.size(), packed.data(), packed.size()));
+  return to_base64(packed.bytes());
+}
+
+std::optional<std::vector<ImageRecord>> decode_records(std::string_view text, uint64_t count) try {
+  const std::optional<Buffer> packed = from_base64(text);
+  // A record of a duplicate may take next to nothing, but Deflate has its bound.
+  if (!packed || count > packed->size() * 26) return std::nullopt;
+  Bytes unread = packed->bytes();
+  Inflater inflater(Inflater::Wrapper::zlib, [&] { return std::exchange(unread, {}); });
+  std::vector<ImageRecord> records(count);
+  size_t fixed_bytes = 0;
+  for_columns(records, [&](const void* /*field*/, size_t size) { fixed_bytes += size; });
+  Buffer fixed(fixed_bytes);
+  if (inflater.read(fixed.writable()) < fixed_bytes || !read_paths(inflater, records)) return std::nullopt;
+  const uint8_t* next = fixed.data();
+  for_columns(records, [&](void* field, size_t size) { std::memcpy(field, std::exchange(next, next + size), size); });
+  const auto has_pixels = [](const ImageRecord& record) { return record.width > 0 && record.height > 0; };
+  return std::all_of(records.begin(), records.end(), has_pixels) ? std::optional(std::move(records)) : std::nullopt;
+} catch (const InflateError&) {
+  return std::nullopt;
+}
+
+}  // namespace pixstat

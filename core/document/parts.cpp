@@ -1,0 +1,115 @@
+#include "core/document/parts.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "core/base/packing.hpp"
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+PartSet own_part(const Document& document) {
+  const Shard shard = document.options.shard.value_or(Shard());
+  Fingerprint decoded;
+  for (const auto& [kind, totals] : document.state.kinds) decoded += totals.fingerprint;
+  return {document.sources,
+          options_to_json(picks_of(document.options), OptionScope::document).dump(),
+          shard.count,
+          {{shard.index, decoded}}};
+}
+
+/// Equal for the shards of one scan, however its sources were spelt.
+std::string scan_key(const PartSet& set) {
+  std::vector<std::string> sources;
+  for (const std::string& source : set.sources) sources.push_back(normal_path(source + '/'));
+  std::sort(sources.begin(), sources.end());
+  const auto is_nameless = [](const std::string& source) { return source == "-" || source == "upload"; };
+  // Streams have no name to tell them apart by.
+  if (std::any_of(set.sources.begin(), set.sources.end(), is_nameless)) return packed(sources, set.picks, set.shards);
+  return packed(sources, set.picks);
+}
+
+std::string name_of(const PartSet& set) {
+  return printable(list_of(set.sources, 3) + (set.picks == "{}" ? "" : " with " + set.picks));
+}
+
+Error counted_twice(const std::string& first, const std::string& second, const std::string& what) {
+  return {Failure::data, fmt::format("{} and {} both hold {}, which would be counted twice", first, second, what)};
+}
+
+}  // namespace
+
+Options picks_of(const Options& options) {
+  return {.include = options.include, .exclude = options.exclude, .list = options.list, .key = options.key};
+}
+
+Options without_picks(Options options) {
+  options.include = options.exclude = {};
+  options.list = options.key = "";
+  options.shard.reset();
+  options.seed = 0;
+  return options;
+}
+
+void Parts::add(const Document& document, const std::string& label) {
+  if (document.parts.empty()) add(own_part(document), label);
+  for (const PartSet& set : document.parts) add(set, label);
+}
+
+void Parts::add(const PartSet& set, const std::string& label) {
+  Seen& seen = scans_.try_emplace(scan_key(set), Seen{{set.sources, set.picks, set.shard_count}}).first->second;
+  seen.set.sources = std::min(seen.set.sources, set.sources);
+  if (seen.set.shard_count != set.shard_count) {
+    const auto cut = [](uint64_t count) { return count == 1 ? "whole" : "in " + count_of(count, "shard"); };
+    throw Error(Failure::data, fmt::format("{} has {} {}, and {} has it {}; they overlap, so use one N throughout",
+                                           seen.labels.empty() ? label : seen.labels.begin()->second, name_of(set),
+                                           cut(seen.set.shard_count), label, cut(set.shard_count)));
+  }
+  for (const auto& [index, fingerprint] : set.shards) {
+    if (const auto [earlier, is_new] = seen.labels.emplace(index, label); !is_new) {
+      const std::string shard =
+          set.shard_count == 1 ? "" : fmt::format("shard {} of ", Shard{index, set.shard_count}.text());
+      throw counted_twice(earlier->second, label, shard + name_of(set));
+    }
+    seen.set.shards[index] = fingerprint;
+    if (fingerprint == Fingerprint()) continue;
+    if (const auto [earlier, is_new] = labels_by_fingerprint_.emplace(fingerprint.value, label); !is_new) {
+      throw counted_twice(earlier->second, label, "the same images, by their fingerprint");
+    }
+  }
+}
+
+std::string Parts::missing() const {
+  std::vector<std::string> gaps;
+  for (const auto& [key, seen] : scans_) {
+    const PartSet& set = seen.set;
+    std::vector<std::string> indices;
+    for (uint64_t index = 0; index < set.shard_count && set.shards.size() < set.shard_count; ++index) {
+      if (!set.shards.contains(index)) indices.push_back(Shard{index, set.shard_count}.text());
+    }
+    if (indices.empty()) continue;
+    gaps.push_back(fmt::format("shard{} {} of {}", indices.size() > 1 ? "s" : "", list_of(indices), name_of(set)));
+    if (gaps.size() == 3) break;
+  }
+  return gaps.empty() ? "" : list_of(gaps);
+}
+
+std::vector<PartSet> Parts::sets() const {
+  std::vector<PartSet> sets;
+  std::map<Uint128, const Seen*> by_total;
+  for (const auto& [key, seen] : scans_) {
+    Fingerprint total;
+    for (const auto& [index, fingerprint] : seen.set.shards) total += fingerprint;
+    if (const auto [earlier, is_new] = by_total.emplace(total.value, &seen); !is_new && total != Fingerprint()) {
+      throw counted_twice(name_of(earlier->second->set), name_of(seen.set), "the same images, by their fingerprint");
+    }
+    sets.push_back(seen.set);
+  }
+  return sets;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/document/document.hpp"
+
+namespace pixstat {
+
+/// The parts that a merge has seen. Every refusal is an Error that names the documents.
+class Parts {
+ public:
+  /// Refuses a part that is there already, or whose source was cut into another number of shards.
+  void add(const Document& document, const std::string& label);
+
+  /// Such as "shards 2, 5 of 16 of train". Empty if none is missing.
+  std::string missing() const;
+  /// Refuses two whole scans of the same images, however each was divided.
+  std::vector<PartSet> sets() const;
+
+ private:
+  struct Seen {
+    PartSet set;
+    /// Of the document that brought each shard.
+    std::map<uint64_t, std::string> labels;
+  };
+
+  void add(const PartSet& set, const std::string& label);
+
+  std::map<std::string, Seen> scans_;
+  std::map<Uint128, std::string> labels_by_fingerprint_;
+};
+
+/// Only those that pick files, but for the shard; or all but those.
+Options picks_of(const Options& options);
+Options without_picks(Options options);
+
+}  // namespace pixstat

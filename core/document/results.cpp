@@ -1,0 +1,112 @@
+#include "core/document/results.hpp"
+
+#include "core/document/audit.hpp"
+#include "core/document/distribution.hpp"
+#include "core/document/json_fields.hpp"
+
+namespace pixstat {
+namespace {
+
+Json write_matrix(const Matrix& rows) {
+  return column(rows, [](const auto& row) { return column(row, or_null); });
+}
+
+Json write_groups(const Document& document) {
+  Json json = Json::object();
+  for (const Group& group : groups_of(document)) {
+    append_key(json, group.name,
+               {{"mean", column_of(group.channels, &Channel::mean)},
+                {"std", column_of(group.channels, &Channel::std)},
+                {"count", column(group.channels, &Channel::count)},
+                {"images", {{"used", group.images}}}});
+  }
+  return json;
+}
+
+Json write_histogram(const Document& document) {
+  std::vector<Distribution::Bins> channels;
+  for (size_t i = 0; i < document.channels.size(); ++i) channels.push_back(Distribution(document, i).bins());
+  return {{"start", column(channels, &Distribution::Bins::start)},
+          {"width", column(channels, &Distribution::Bins::width)},
+          {"counts", column(channels, &Distribution::Bins::counts)}};
+}
+
+Json write_audit(const Audit& audit) {
+  const auto named = [](const Audit::Named& image) { return Json{{"path", image.path}, {"value", image.value}}; };
+  const auto size = [](const Audit::Size& of) {
+    return Json{{"width", of.width}, {"height", of.height}, {"images", of.images}};
+  };
+  const auto copies = [](const Audit::Copies& set) {
+    return Json{{"copies", set.count}, {"across_splits", set.across_splits}, {"paths", set.paths}};
+  };
+  return {{"sizes",
+           {{"q", Audit::shares},
+            {"width", column(audit.widths, json_number)},
+            {"height", column(audit.heights, json_number)},
+            {"aspect_ratio", audit.aspect_ratios},
+            {"distinct", audit.distinct_sizes},
+            {"common", column(audit.common_sizes, size)},
+            {"cells", column(audit.size_cells, size)}}},
+          {"darkest", column(audit.darkest, named)},
+          {"brightest", column(audit.brightest, named)},
+          {"flattest", column(audit.flattest, named)},
+          {"unusual", column(audit.unusual, named)},
+          {"duplicates",
+           {{"sets", audit.duplicate_sets},
+            {"surplus", audit.surplus_images},
+            {"across_splits", audit.sets_across_splits},
+            {"list", column(audit.duplicates, copies)}}},
+          {"clipped", {{"low", column(audit.clipped_low, or_null)}, {"high", column(audit.clipped_high, or_null)}}}};
+}
+
+}  // namespace
+
+std::vector<Group> groups_of(const Document& document) {
+  const Mix mix(document);
+  std::vector<Group> groups;
+  for (const auto& [name, kinds] : document.state.groups) {
+    if (mix.images(kinds) > 0) groups.push_back({name, mix.images(kinds), mix.channels(kinds)});
+  }
+  return groups;
+}
+
+Matrix quantiles_of(const Document& document) {
+  const std::vector<double>& shares = document.options.quantiles;
+  Matrix rows(shares.size());
+  for (size_t channel = 0; channel < document.channels.size(); ++channel) {
+    const Distribution values(document, channel);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      rows[i].push_back(values.empty() ? std::nullopt : std::optional(values.quantile(shares[i])));
+    }
+  }
+  return rows;
+}
+
+Matrix covariance_of(const Document& document) {
+  const Mix mix(document);
+  const size_t channels = mix.kind().channels;
+  Comoments joined;
+  for (const Kind member : mix.members()) {
+    joined.merge(document.state.kinds.at(member).details.comoments.spread(channels, mix.factor(member)));
+  }
+  Matrix rows(channels, Matrix::value_type(channels));
+  for (size_t a = 0; a < channels && joined.count > 0; ++a) {
+    for (size_t b = 0; b < channels; ++b) {
+      rows[a][b] =
+          static_cast<double>(joined.products[Comoments::place(a, b)] / joined.count / mix.divisor() / mix.divisor());
+    }
+  }
+  return rows;
+}
+
+void write_results(const Document& document, Json& json) {
+  const Options& options = document.options;
+  if (options.group_by > 0) json["groups"] = write_groups(document);
+  if (!options.quantiles.empty())
+    json["quantiles"] = {{"q", options.quantiles}, {"values", write_matrix(quantiles_of(document))}};
+  if (options.histogram) json["histogram"] = write_histogram(document);
+  if (options.covariance) json["covariance"] = write_matrix(covariance_of(document));
+  if (options.audit) json["audit"] = write_audit(audit_of(document));
+}
+
+}  // namespace pixstat

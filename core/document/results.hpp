@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/document/document.hpp"
+
+/// What options add to a document. Each is worked out from its state, so a merged one has them too.
+namespace pixstat {
+
+struct Group {
+  std::string name;
+  uint64_t images = 0;
+  std::vector<Channel> channels;
+};
+
+/// Those with a used image, by name.
+std::vector<Group> groups_of(const Document& document);
+
+using Matrix = std::vector<std::vector<std::optional<double>>>;
+
+/// A row for each of `options.quantiles`.
+Matrix quantiles_of(const Document& document);
+/// Of the population.
+Matrix covariance_of(const Document& document);
+
+/// Adds the keys of all that its options ask for.
+void write_results(const Document& document, Json& json);
+
+}  // namespace pixstat

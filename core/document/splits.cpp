@@ -1,0 +1,67 @@
+#include "core/document/splits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+std::optional<Split> split_of_word(std::string_view word) {
+  if (word == "train" || word == "training") return Split::train;
+  if (word == "val" || word == "valid" || word == "validation") return Split::validation;
+  return word == "test" || word == "testing" ? std::optional(Split::test) : std::nullopt;
+}
+
+std::optional<Split> split_of_name(std::string_view name) {
+  std::string words = lower_case(name);
+  if (words.starts_with("t10k")) return Split::test;  // MNIST's.
+  std::replace_if(
+      words.begin(), words.end(), [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
+  std::optional<Split> found;
+  for (const std::string_view word : split(words, ' ')) {
+    const auto split = split_of_word(word);
+    if (split && found && split != found) return std::nullopt;  // As in train_val.
+    if (split) found = split;
+  }
+  return found;
+}
+
+}  // namespace
+
+std::optional<Split> split_of_path(std::string_view path) {
+  for (const std::string_view name : split(folder_of(path), '/')) {
+    if (const auto found = split_of_name(name)) return found;
+  }
+  return std::nullopt;
+}
+
+std::optional<Warning> split_warning(const MaskFinder::Groups& folders) {
+  // By the folder that holds them, the first of each split, as paths within the source.
+  std::map<std::string_view, std::map<Split, std::string_view>> parents;
+  for (const auto& [path, census] : folders) {
+    const std::string_view within = std::string_view(path).substr(std::min(census.within_at, path.size()));
+    for (const std::string_view name : split(within, '/')) {
+      const auto found = split_of_name(name);
+      if (!found) continue;
+      const std::string_view parent(path.data(), name.data());
+      parents[parent].emplace(*found, std::string_view(within.data(), name.data() + name.size()));
+    }
+  }
+  for (const auto& [parent, splits] : parents) {
+    if (splits.size() < 2 || !splits.contains(Split::train)) continue;
+    const std::string_view train = splits.at(Split::train);
+    const auto depth = std::count(train.begin(), train.end(), '/') + 1;
+    return Warning{"splits", fmt::format("{} lies beside {}, and normalization should come from the training split "
+                                         "alone; add --include {}, or see each with --group-by {}",
+                                         printable(train), printable(splits.rbegin()->second),
+                                         shell_quoted(printable(glob_escaped(train))), depth)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,162 @@
+// One kernel blends whole rows, which is the vertical pass. For the horizontal pass a strip of rows is transposed, so
+// that its columns become rows, and blended by the same kernel. That serves any number of channels.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/image/resample.hpp"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/image/resample_bytes.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace pixstat::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Pillow's: what 32 bits leave beside a byte and a kernel's overshoot.
+constexpr int fraction_bits = 22;
+constexpr size_t tile = 16;
+constexpr size_t strip_rows = 2 * tile;
+
+/// An axis's weights in fixed point, one after the other.
+class FixedTaps {
+ public:
+  explicit FixedTaps(const Taps& taps) {
+    starts_.reserve(taps.kept().count + 1);
+    for (size_t i = 0; i < taps.kept().count; ++i) {
+      for (const double weight : taps.weights(i)) {
+        weights_.push_back(static_cast<int32_t>(std::copysign(0.5, weight) + weight * (1 << fraction_bits)));
+      }
+      starts_.push_back(weights_.size());
+    }
+  }
+
+  std::span<const int32_t> of(size_t index) const {
+    return {&weights_[starts_[index]], starts_[index + 1] - starts_[index]};
+  }
+
+ private:
+  std::vector<int32_t> weights_;
+  std::vector<size_t> starts_{0};
+};
+
+/// Reads and writes up to the next multiple of 32 bytes.
+HWY_INLINE void blend(const uint8_t* HWY_RESTRICT rows, size_t stride, std::span<const int32_t> weights,
+                      uint8_t* HWY_RESTRICT blended, size_t size) {
+  const hn::CappedTag<int32_t, 8> wide;
+  const hn::Rebind<uint8_t, decltype(wide)> narrow;
+  const size_t lanes = hn::Lanes(wide);
+  for (size_t at = 0; at < size; at += 4 * lanes) {
+    auto a = hn::Set(wide, 1 << (fraction_bits - 1));
+    auto b = a;
+    auto c = a;
+    auto d = a;
+    const uint8_t* row = rows + at;
+    for (const int32_t weight : weights) {
+      const auto factor = hn::Set(wide, weight);
+      a = hn::Add(a, hn::Mul(hn::PromoteTo(wide, hn::LoadU(narrow, row)), factor));
+      b = hn::Add(b, hn::Mul(hn::PromoteTo(wide, hn::LoadU(narrow, row + lanes)), factor));
+      c = hn::Add(c, hn::Mul(hn::PromoteTo(wide, hn::LoadU(narrow, row + 2 * lanes)), factor));
+      d = hn::Add(d, hn::Mul(hn::PromoteTo(wide, hn::LoadU(narrow, row + 3 * lanes)), factor));
+      row += stride;
+    }
+    hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<fraction_bits>(a)), narrow, blended + at);
+    hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<fraction_bits>(b)), narrow, blended + at + lanes);
+    hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<fraction_bits>(c)), narrow, blended + at + 2 * lanes);
+    hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<fraction_bits>(d)), narrow, blended + at + 3 * lanes);
+  }
+}
+
+/// A tile of 16 by 16 bytes, of whose rows only the first `rows` exist.
+HWY_INLINE void transpose(const uint8_t* HWY_RESTRICT from, size_t from_stride, size_t rows, uint8_t* HWY_RESTRICT to,
+                          size_t to_stride) {
+#if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE || HWY_TARGET == HWY_SVE_256 || HWY_TARGET == HWY_SVE2_128
+  for (size_t y = 0; y < std::min(rows, tile); ++y) {
+    for (size_t x = 0; x < tile; ++x) to[x * to_stride + y] = from[y * from_stride + x];
+  }
+#else
+  const hn::Full128<uint8_t> d;
+  std::array<hn::Vec<decltype(d)>, tile> lines;
+  for (size_t y = 0; y < tile; ++y) lines[y] = hn::LoadU(d, from + std::min(y, rows - 1) * from_stride);
+#pragma GCC unroll 4
+  for (int round = 0; round < 4; ++round) {  // Each perfect shuffle moves one bit of the row's number to the column's.
+    const auto before = lines;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < tile / 2; ++i) {
+      lines[2 * i] = hn::InterleaveLower(d, before[i], before[i + tile / 2]);
+      lines[2 * i + 1] = hn::InterleaveUpper(d, before[i], before[i + tile / 2]);
+    }
+  }
+  for (size_t x = 0; x < tile; ++x) hn::StoreU(lines[x], d, to + x * to_stride);
+#endif
+}
+
+size_t padded(size_t size) {
+  return (size + strip_rows - 1) / strip_rows * strip_rows;
+}
+
+/// The rows that `down` reaches, resized across. Their number and their length are padded.
+Buffer resize_across(const Raster& source, const Taps& across, Span rows) {
+  const size_t channels = source.channels;
+  const size_t from_bytes = across.reach().count * channels;
+  const size_t to_bytes = padded(across.kept().count * channels);
+  const size_t column_bytes = channels * strip_rows;
+  const FixedTaps weights(across);
+  Buffer columns(padded(from_bytes) * strip_rows);
+  Buffer blended(to_bytes * strip_rows);
+  Buffer resized(padded(rows.count) * to_bytes);
+
+  for (size_t strip = 0; strip < rows.count; strip += strip_rows) {
+    for (size_t y = strip; y < std::min(strip + strip_rows, rows.count); y += tile) {
+      const uint8_t* const from = source.at(across.reach().first, rows.first + y);
+      const size_t stride = source.row_bytes();
+      for (size_t x = 0; x < from_bytes; x += tile) {
+        transpose(from + x, stride, rows.count - y, columns.data() + x * strip_rows + y - strip, strip_rows);
+      }
+    }
+    for (size_t x = 0; x < across.kept().count; ++x) {
+      blend(columns.data() + (across.first(x) - across.reach().first) * column_bytes, column_bytes, weights.of(x),
+            blended.data() + x * column_bytes, column_bytes);
+    }
+    for (size_t y = 0; y < strip_rows; y += tile) {
+      for (size_t x = 0; x < to_bytes; x += tile) {
+        transpose(blended.data() + x * strip_rows + y, strip_rows, tile, resized.data() + (strip + y) * to_bytes + x,
+                  to_bytes);
+      }
+    }
+  }
+  return resized;
+}
+
+void resample_rows(const Raster& source, const Taps& across, const Taps& down, Raster& result) {
+  Buffer rows = resize_across(source, across, down.reach());
+  const size_t row_bytes = result.row_bytes();
+  const size_t stride = padded(row_bytes);
+  const FixedTaps weights(down);
+  for (size_t y = 0; y < down.kept().count; ++y) {
+    blend(rows.data() + (down.first(y) - down.reach().first) * stride, stride, weights.of(y),
+          result.buffer.data() + y * row_bytes, row_bytes);
+  }
+}
+
+}  // namespace pixstat::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pixstat {
+
+HWY_EXPORT(resample_rows);
+
+Raster resample_bytes(const Raster& source, const Taps& across, const Taps& down) {
+  Raster result(across.kept(), down.kept(), source.channels, source.type);
+  HWY_DYNAMIC_DISPATCH(resample_rows)(source, across, down, result);
+  return result;
+}
+
+}  // namespace pixstat
+#endif

@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/scan/thumbnail.hpp"
+#include "server/api/routes.hpp"
+#include "server/web/files.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::string_view policy =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+std::string content_type_of(std::string_view name) {
+  if (name.ends_with(".svg")) return "image/svg+xml";
+  return fmt::format("text/{}; charset=utf-8", name.ends_with(".js") ? "javascript" : extension_of(name).substr(1));
+}
+
+/// The file that a document's path stands for. Among several folders, or for a file, it begins with the source's name.
+Source locate_image(const std::vector<std::string>& datasets, const std::string& path, const Roots& roots) {
+  for (const std::string& dataset : datasets) {
+    const std::string folder = normal_path(dataset + '/');
+    const std::string_view name = name_in(folder_of(folder));
+    if (datasets.size() == 1 && is_folder(roots.locate(dataset))) return roots.locate(folder + path);
+    if (is_within(path, name)) return roots.locate(std::string(folder_of(folder)) + path.substr(name.size()));
+  }
+  throw Error(Failure::not_found, fmt::format("{} is in none of these datasets", printable(path.substr(0, 200))));
+}
+
+}  // namespace
+
+void get_page(const Call& call) {
+  const std::string name = call.argument.empty() ? "index.html" : call.argument;
+  const std::string_view file = web_file(name);
+  if (file.empty() || (name.ends_with(".html") && !call.argument.empty()))
+    throw Error(Failure::not_found, "the page has no such file");
+  http::Response response{200,
+                          content_type_of(name),
+                          std::string(file),
+                          {{"Content-Security-Policy", std::string(policy)}, {"Referrer-Policy", "no-referrer"}}};
+  call.respond(unless_unchanged(with_etag(std::move(response)), *call.request));
+}
+
+void get_thumbnail(const Call& call) {
+  call.respond_later(call.backend.chores, [](const Call& later) {
+    std::vector<std::string> datasets;
+    std::string path;
+    ScanRequest request{.fence = later.backend.roots.fence(), .cores = &later.backend.queue.cores()};
+    for (const auto& [name, value] : later.request->query) {
+      if (name == "dataset") {
+        datasets.push_back(value);
+      } else if (name == "path") {
+        path = value;
+      } else {
+        set_option(request.options, request_option(name), value, name);
+      }
+    }
+    if (datasets.empty() || path.empty()) throw Error(Failure::usage, "add ?dataset=ROOT/sub&path=PATH");
+    request.sources = {locate_image(datasets, path, later.backend.roots)};
+    return unless_unchanged(with_etag({200, "image/jpeg", make_thumbnail(request, later.gone)}), *later.request);
+  });
+}
+
+}  // namespace pixstat

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace pixstat {
+
+/// A file of server/web/page, or chart.min.js, as the build embedded it. Empty if there is none.
+std::string_view web_file(std::string_view name);
+
+}  // namespace pixstat

@@ -1,0 +1,86 @@
+#include "server/web/report.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <charconv>
+#include <set>
+
+#include "core/base/base64.hpp"
+#include "core/base/sha256.hpp"
+#include "core/base/text.hpp"
+#include "core/base/version.hpp"
+#include "core/export/targets.hpp"
+#include "server/web/files.hpp"
+
+namespace pixstat {
+namespace {
+
+Json snippets_for(const Document& document) {
+  const Normalization normalization = normalization_of(document);
+  Json snippets = Json::array();
+  for (const Target& target : targets()) {
+    if (target.content_type.ends_with("octet-stream")) continue;
+    Json snippet{{"name", target.name}, {"description", target.description}};
+    try {
+      const Export result = export_to(target, normalization);
+      snippet["text"] = result.body;
+      snippet["warnings"] = result.warnings;
+    } catch (const Error& error) {
+      snippet["error"] = error.what();
+    }
+    snippets.push_back(std::move(snippet));
+  }
+  return snippets;
+}
+
+/// A page from disk cannot import, so its modules are joined, each after those that it needs. They therefore import by
+/// whole lines of the form `import { a, b } from "./c.js";`, and share one space of names.
+void join_modules(std::string_view name, std::set<std::string_view>& joined, std::string& script) {
+  if (!joined.insert(name).second) return;
+  for (std::string_view line : split(web_file(name), '\n')) {
+    if (line.starts_with("import ")) {
+      const size_t start = line.rfind("./") + 2;
+      join_modules(line.substr(start, line.rfind(".js") + 3 - start), joined, script);
+    } else {
+      if (line.starts_with("export ")) line.remove_prefix(std::string_view("export ").size());
+      script.append(line).push_back('\n');
+    }
+  }
+}
+
+std::string hash_source(std::string_view text) {
+  Sha256 hash;
+  hash.add(as_bytes(text));
+  const std::string hex = hash.finish();
+  std::array<uint8_t, 32> digest{};
+  for (size_t i = 0; i < digest.size(); ++i) std::from_chars(&hex[2 * i], &hex[2 * i + 2], digest.at(i), 16);
+  return fmt::format("'sha256-{}'", to_base64(digest));
+}
+
+}  // namespace
+
+std::string write_view(std::string_view document, std::string_view what) {
+  Json json = parse_document(document, what);
+  Json snippets = snippets_for(document_from_json(json, what));
+  json.erase("state");
+  return Json{{"version", version}, {"document", std::move(json)}, {"snippets", std::move(snippets)}}.dump();
+}
+
+std::string write_report(std::string_view document, std::string_view what) {
+  std::string view;
+  for (const char c : write_view(document, what))
+    view += c == '<' ? "\\u003c" : std::string(1, c);  // No name ends the element.
+  std::string script;
+  std::set<std::string_view> joined;
+  join_modules("report.js", joined, script);
+  const std::string_view style = web_file("style.css");
+  const std::string_view charts = web_file("chart.min.js");
+  const std::string policy = fmt::format(
+      "default-src 'none'; script-src {} {}; style-src {}; img-src data:; base-uri 'none'; form-action 'none'",
+      hash_source(charts), hash_source(script), hash_source(style));
+  return fmt::format(fmt::runtime(web_file("report.html")), fmt::arg("policy", policy), fmt::arg("style", style),
+                     fmt::arg("view", view), fmt::arg("charts", charts), fmt::arg("script", script));
+}
+
+}  // namespace pixstat
