@@ -75,7 +75,8 @@ class RemoteJob {
   /// None if it has to be tried again.
   std::optional<std::string> follow() {
     unread_.clear();
-    WebResponse response = send({.url = route_ + "/events", .download = [this](Bytes bytes) { take_events(bytes); }});
+    WebResponse response = send({.url = route_ + "/events",
+                                 .download = [this](const WebResponse& /*head*/, Bytes bytes) { take_events(bytes); }});
     if (response.status == 200 && !has_ended_) throw WebError("its events ended early");
     if (response.status == 200) response = send({.url = route_ + "/result"});
     if (response.status == 200) return std::move(response.body);

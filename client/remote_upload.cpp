@@ -33,6 +33,8 @@ std::string query_of(const Options& options, std::string_view name) {
 std::string upload_to_server(const std::string& url, const ScanRequest& request, bool quiet) {
   if (request.sources.size() != 1) throw Error(Failure::usage, "--upload takes one folder, one file, or -");
   const Source& source = request.sources.front();
+  if (is_s3(source.location))
+    throw Error(Failure::usage, "--upload sends local files; give the server the bucket as a root");
   ServerClient server(url);
   check_sources({.sources = request.sources});
   const Reading reading = reading_for(request);

@@ -35,8 +35,7 @@ std::string ServerClient::ask(WebRequest request) try {
 }
 
 void ServerClient::fail(const WebResponse& refusal) const {
-  const auto type = refusal.headers.find("content-type");
-  if (type == refusal.headers.end() || type->second != "application/problem+json") {
+  if (refusal.header("content-type") != "application/problem+json") {
     throw Error(Failure::data,
                 fmt::format("{} answered with status {}, and not as pixstat would", base_, refusal.status));
   }

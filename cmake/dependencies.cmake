@@ -9,7 +9,7 @@ find_package(Threads REQUIRED)
 
 pkg_check_modules(base_libraries REQUIRED IMPORTED_TARGET libhwy libisal libxxhash nettle sqlite3>=3.35)
 pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET
-                  libarchive libavif libdeflate libjpeg libopenjp2>=2.5 libtiff-4>=4.5 libwebp libwebpdemux)
+                  libarchive libavif libdeflate libjpeg libopenjp2>=2.5 libtiff-4>=4.5 libwebp libwebpdemux pugixml)
 # Only its headers: the library is opened on first need.
 pkg_check_modules(curl REQUIRED libcurl>=7.85)
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED DOC "Chart.js 3, to embed in the page")

@@ -6,12 +6,12 @@ build_packages=(
   libboost1.81-dev libboost-url1.81-dev libtbb-dev nlohmann-json3-dev libopencv-imgcodecs-dev catch2
   libfmt-dev libhwy-dev libxxhash-dev libdeflate-dev libisal-dev libarchive-dev libprotozero-dev nettle-dev
   libjpeg62-turbo-dev libopenjp2-7-dev libtiff-dev libwebp-dev libgif-dev libavif-dev libpng-dev
-  libsqlite3-dev libcurl4-openssl-dev libopencv-imgproc-dev libjs-chart.js
+  libsqlite3-dev libpugixml-dev libcurl4-openssl-dev libopencv-imgproc-dev libjs-chart.js
 )
 runtime_packages=(
   libboost-url1.81.0 libtbb12 libopencv-imgcodecs406 libfmt9 libhwy1 libxxhash0 libdeflate0 libisal2 libarchive13
   libjpeg62-turbo libopenjp2-7 libtiff6 libwebpdemux2 libgif7 libnettle8 libavif15
-  libsqlite3-0 libcurl4 ca-certificates
+  libsqlite3-0 libpugixml1v5 libcurl4 ca-certificates
 )
 # Other programs write the files that the tests read.
 test_packages=(

@@ -27,7 +27,11 @@ void* curl_symbol(const char* name) {
   return ::dlsym(library, name);
 }
 
-#define CURL_CALL(name) (*reinterpret_cast<decltype(&curl_##name)>(curl_symbol("curl_" #name)))
+#define CURL_CALL(name)                                                                                 \
+  (*[] {                                                                                                \
+    static auto* const function = reinterpret_cast<decltype(&curl_##name)>(curl_symbol("curl_" #name)); \
+    return function;                                                                                    \
+  }())
 
 void free_list(curl_slist* list) {
   CURL_CALL(slist_free_all)(list);
@@ -85,6 +89,7 @@ class Exchange {
     set(CURLOPT_PATH_AS_IS, 1L);
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_TCP_KEEPALIVE, 1L);
+    set(CURLOPT_BUFFERSIZE, 128L << 10);
     set(CURLOPT_CONNECTTIMEOUT, connect_timeout_s);
     set(CURLOPT_LOW_SPEED_LIMIT, 1L);
     set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(request_.patience.count()));
@@ -137,7 +142,7 @@ class Exchange {
 
   size_t take_body(MutableBytes bytes) {
     if (request_.download && response_.status / 100 == 2) {
-      request_.download(bytes);
+      request_.download(response_, bytes);
     } else {
       if (response_.body.size() > limits::document_bytes) throw WebError("the response is too large");
       response_.body += as_text(bytes);

@@ -12,6 +12,16 @@
 
 namespace pixstat {
 
+struct WebResponse {
+  long status = 0;
+  /// With their names in lower case.
+  std::map<std::string, std::string> headers;
+  std::string body;
+
+  /// Empty if there is none.
+  std::string header(const std::string& name) const { return headers.contains(name) ? headers.at(name) : ""; }
+};
+
 struct WebRequest {
   std::string method = "GET";
   /// Already encoded.
@@ -22,7 +32,7 @@ struct WebRequest {
   /// Gives the body piece by piece instead, and 0 at its end.
   std::function<size_t(MutableBytes)> upload;
   /// Takes a successful response's body as it arrives.
-  std::function<void(Bytes)> download;
+  std::function<void(const WebResponse& head, Bytes piece)> download;
   /// Called several times a second. Like the two above, it may throw to end the exchange.
   std::function<void()> poll;
   /// For how long nothing may move; 0 is for ever.
@@ -34,13 +44,6 @@ struct WebRequest {
     std::string key;
     std::string secret;
   } signer;
-};
-
-struct WebResponse {
-  long status = 0;
-  /// With their names in lower case.
-  std::map<std::string, std::string> headers;
-  std::string body;
 };
 
 /// No whole response came.

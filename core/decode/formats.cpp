@@ -83,7 +83,7 @@ constexpr std::array formats{
   Format{.name = "LMDB", .extensions = ".lmdb",
          .matches = [](Bytes h) { return starts(h, {"\xDE\xC0\xEF\xBE"}, 16); }, .way_out = write_out},
   Format{.name = "Parquet", .extensions = ".parquet",
-         .matches = [](Bytes h) { return starts(h, {"PAR1"}); }, .way_out = write_out},
+         .matches = [](Bytes h) { return starts(h, {"PAR1"}); }, .way_out = "read it with scan_parquet, of pixstat's Python package"},
   Format{.name = "7z or RAR", .extensions = ".7z .rar",
          .matches = [](Bytes h) { return starts(h, {"7z\xBC\xAF", "Rar!\x1A"}); },
          .way_out = "unpack it, or pack it again as tar or zip"},

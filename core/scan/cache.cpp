@@ -114,6 +114,12 @@ void Cache::warn(std::string_view fault) {
 }
 
 std::optional<std::string> Cache::find(const Key& key) {
+  std::optional<std::string> value = look_up(key);
+  ++(value ? hits_ : misses_);
+  return value;
+}
+
+std::optional<std::string> Cache::look_up(const Key& key) {
   std::unique_lock lock(mutex_);
   std::string record;
   int64_t day = 0;
@@ -133,11 +139,7 @@ std::optional<std::string> Cache::find(const Key& key) {
     warn("has a damaged entry, which is made again");
   }
   const std::string version = packed(key.version);
-  if (!is_whole || !contents.starts_with(version)) {
-    ++misses_;
-    return std::nullopt;
-  }
-  ++hits_;
+  if (!is_whole || !contents.starts_with(version)) return std::nullopt;
   std::string value(contents.substr(version.size()));
   if (day != today()) {
     lock.lock();

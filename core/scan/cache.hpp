@@ -32,6 +32,8 @@ class Cache {
   ~Cache();
 
   std::optional<std::string> find(const Key& key);
+  /// Is not counted as a hit or a miss.
+  bool has(const Key& key) { return look_up(key).has_value(); }
   /// Entries are written together, a few times a second.
   void store(const Key& key, std::string_view value);
   void flush();
@@ -47,6 +49,7 @@ class Cache {
   };
 
   void open();
+  std::optional<std::string> look_up(const Key& key);
   void queue(Entry entry);
   void write_pending();
   void expire();

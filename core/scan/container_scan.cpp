@@ -10,6 +10,7 @@
 #include "core/source/container_feed.hpp"
 #include "core/source/containers.hpp"
 #include "core/source/pipe.hpp"
+#include "core/source/s3_store.hpp"
 
 namespace pixstat {
 namespace {
@@ -82,14 +83,14 @@ class ContainerTally {
 
 /// Whether the scan also reads this file, which lies at `relative` from the container's folder.
 bool is_scanned_too(const Item& container, const std::string& relative, const ScanContext& context) {
-  const auto& disk = std::get<DiskContainer>(container.content);
-  const std::string location = normal_path(join_path(folder_of(disk.location), relative));
+  const auto& top = std::get<TopContainer>(container.content);
+  const std::string location = normal_path(join_path(folder_of(top.location), relative));
   const auto holds_it = [&](const Source& source) {
-    return source.location != disk.location && is_within(location, normal_path(source.location));
+    return source.location != top.location && is_within(location, normal_path(source.location));
   };
   const auto& sources = context.request.sources;
-  if (disk.direct ? std::none_of(sources.begin(), sources.end(), holds_it)
-                  : !context.reading.filter.takes(join_path(folder_of(container.within()), relative))) {
+  if (top.direct ? std::none_of(sources.begin(), sources.end(), holds_it)
+                 : !context.reading.filter.takes(join_path(folder_of(container.within()), relative))) {
     return false;
   }
   struct stat status {};
@@ -124,39 +125,48 @@ Contents read_contents(const Item& container, Stream& stream, const CacheSlot& s
   return contents;
 }
 
-Contents contents_of(const Item& container, ScanContext& context) {
-  const auto& disk = std::get<DiskContainer>(container.content);
-  if (disk.pipe != nullptr) return read_contents(container, *disk.pipe->open(context.stop.get_token()), {}, context);
-
-  File file = disk.direct ? File::open_stream(disk.location) : File::open(disk.location);
-  context.reading.fence.check(file, disk.label);
-  const File::Status status = file.status();
-  FileStream stream(std::move(file), [&](uint64_t bytes) {
-    context.poll();
-    context.progress.bytes += bytes;
-  });
-  const CacheSlot slot = stream.seekable_size() ? context.cache.for_container(status, container) : CacheSlot();
+Contents known_or_read(const Item& container, Stream& stream, const CacheSlot& slot, ScanContext& context) {
   std::optional<Contents> known = slot.find<Contents>();
   if (!known) return read_contents(container, stream, slot, context);
-  context.progress.bytes += status.size;
+  context.progress.bytes += stream.seekable_size().value_or(0);
   for (const auto& [kind, totals] : known->tally.state.kinds) context.progress.images += totals.images;
   return std::move(*known);
+}
+
+Contents contents_of(const Item& container, ScanContext& context) {
+  const auto& top = std::get<TopContainer>(container.content);
+  if (top.pipe != nullptr) return read_contents(container, *top.pipe->open(context.stop.get_token()), {}, context);
+
+  const auto on_read = [&](uint64_t bytes) {
+    context.poll();
+    context.progress.bytes += bytes;
+  };
+  if (top.object) {
+    return known_or_read(container, *context.reading.s3->open(*top.object, on_read),
+                         context.cache.for_container(*top.object, container), context);
+  }
+  File file = top.direct ? File::open_stream(top.location) : File::open(top.location);
+  context.reading.fence.check(file, top.label);
+  const File::Status status = file.status();
+  FileStream stream(std::move(file), on_read);
+  const CacheSlot slot = stream.seekable_size() ? context.cache.for_container(status, container) : CacheSlot();
+  return known_or_read(container, stream, slot, context);
 }
 
 }  // namespace
 
 std::unique_ptr<Tally> scan_container(const Item& container, ScanContext& context) {
-  const auto& disk = std::get<DiskContainer>(container.content);
+  const auto& top = std::get<TopContainer>(container.content);
   try {
     Contents contents = contents_of(container, context);
-    if (disk.pipe == nullptr && has_unpacked_copy(container, contents.first_image, context)) {
+    if (!top.location.empty() && has_unpacked_copy(container, contents.first_image, context)) {
       contents.tally.notes.add(Note::unpacked_copy, container.path, container.within_at);
     }
     return std::make_unique<Tally>(std::move(contents.tally));
   } catch (const std::system_error& error) {
-    throw cannot_read(disk.label, error.code());
+    throw cannot_read(top.label, error.code());
   } catch (const std::bad_alloc&) {
-    throw cannot_read(disk.label, std::make_error_code(std::errc::not_enough_memory));
+    throw cannot_read(top.label, std::make_error_code(std::errc::not_enough_memory));
   }
 }
 

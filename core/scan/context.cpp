@@ -1,10 +1,25 @@
 #include "core/scan/context.hpp"
 
+#include <algorithm>
+
+#include "core/base/cores.hpp"
 #include "core/decode/formats.hpp"
+#include "core/source/s3_store.hpp"
 
 namespace pixstat {
+namespace {
 
-Reading reading_for(const ScanRequest& request) {
+std::shared_ptr<S3Store> store_for(const ScanRequest& request, const std::stop_token& stop) {
+  const auto is_remote = [](const Source& source) { return is_s3(source.location); };
+  if (std::none_of(request.sources.begin(), request.sources.end(), is_remote)) return nullptr;
+  // A core decodes some 30 photographs while one request is under way.
+  const size_t cores = request.options.threads != 0 ? request.options.threads : usable_cores();
+  return std::make_shared<S3Store>(std::clamp<size_t>(32 * cores, 64, 256), stop);
+}
+
+}  // namespace
+
+Reading reading_for(const ScanRequest& request, const std::stop_token& stop) {
   const Options& options = request.options;
   return {.filter = Filter(options.include, options.exclude),
           .fence = request.fence,
@@ -14,7 +29,8 @@ Reading reading_for(const ScanRequest& request) {
           .is_decodable = [](Bytes head) { return decodable_format(head) != nullptr; },
           .head_bytes = sniff_bytes,
           .shard_index = options.shard.value_or(Shard()).index,
-          .shard_count = options.shard.value_or(Shard()).count};
+          .shard_count = options.shard.value_or(Shard()).count,
+          .s3 = store_for(request, stop)};
 }
 
 std::unique_ptr<Masks> masks_for(const ScanRequest& request, const Reading& reading) {

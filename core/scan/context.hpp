@@ -10,23 +10,24 @@
 
 namespace pixstat {
 
-Reading reading_for(const ScanRequest& request);
+/// `stop` breaks off its requests to S3. Throws Error.
+Reading reading_for(const ScanRequest& request, const std::stop_token& stop = {});
 /// Throws Error.
 std::unique_ptr<Masks> masks_for(const ScanRequest& request, const Reading& reading);
 
 /// What all the workers of one scan share.
 struct ScanContext {
   const ScanRequest& request;
-  Reading reading;
   Progress& progress;
-  ScanCache cache{request.cache, request.options};
+  /// Set when the scan is cancelled or has failed.
+  std::stop_source stop{};
+  Reading reading = reading_for(request, stop.get_token());
+  ScanCache cache{request.cache, request.options, reading};
   /// Null without --mask.
   std::unique_ptr<Masks> masks = masks_for(request, reading);
   /// Their order does not matter and they are large, so they do not wait in the pipeline with their images' sums.
   std::map<Kind, Details> histograms{};
   std::mutex histograms_mutex{};
-  /// Set when the scan is cancelled or has failed.
-  std::stop_source stop{};
   /// Read from containers, and not yet decoded.
   std::atomic<size_t> bytes_in_flight = 0;
 

@@ -8,6 +8,7 @@
 #include "core/scan/image_summer.hpp"
 #include "core/scan/in_hand.hpp"
 #include "core/source/containers.hpp"
+#include "core/source/s3_store.hpp"
 
 namespace pixstat {
 namespace {
@@ -120,6 +121,32 @@ Outcome examine_file(const DiskFile& disk, const Item& item, ScanContext& contex
   return Rejected{ProblemKind::unreadable, error.code().message()};
 }
 
+Outcome examine_remote(RemoteFile& file, const Item& item, ScanContext& context) {
+  const S3Object& object = file.object;
+  S3Store& store = *context.reading.s3;
+  Buffer& bytes = file.start;
+  const auto head = [&] {
+    const uint64_t size = std::min<uint64_t>(object.size, sniff_bytes);
+    if (bytes.size() < size) bytes = S3Store::await(store.read(object, 0, size));
+    return bytes.bytes();
+  };
+  const bool claims_image = context.reading.is_image_name(item.path);
+  context.progress.bytes += object.size;
+  if (const auto unsampled = context.reading.sift(item)) {
+    return claims_image || sniff(head()) != nullptr ? Outcome(*unsampled) : skipped_file(item.path);
+  }
+  return through_cache(context.cache.for_image(object), [&] {
+    ImageSummer summer(context, item);
+    if (decodable_format(head()) != nullptr && bytes.size() < object.size) {
+      if (object.size > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
+      summer.claim(object.size);
+      bytes.resize(object.size);
+      store.open(object, [&](uint64_t /*bytes*/) { context.poll(); })->read(bytes.writable());
+    }
+    return examine_bytes(bytes.bytes(), item, claims_image, summer);
+  });
+}
+
 Outcome examine_member(const FileBytes& file, const Item& item, const ScanContext& context) {
   const Bytes bytes = file.bytes->bytes();
   const std::optional<Unsampled> unsampled = context.reading.sift(item);
@@ -147,18 +174,19 @@ void hand_in_histograms(ImageStats& image, ScanContext& context) {
 Outcome examine(Item& item, ScanContext& context) try {
   context.poll();
   const InHand in_hand(context.request.tag, item.path);
-  if (std::holds_alternative<DiskContainer>(item.content)) return scan_container(item, context);
+  if (std::holds_alternative<TopContainer>(item.content)) return scan_container(item, context);
   const CoreShare::Turn turn(context.request.cores);
   auto content = std::exchange(item.content, Skipped());
   Outcome outcome = std::visit(
       Overloaded{[&](DiskFile& file) { return examine_file(file, item, context); },
+                 [&](RemoteFile& file) { return examine_remote(file, item, context); },
                  [&](ArrayImage& array) { return examine_array(array, item, context); },
                  [&](FileBytes& file) { return examine_member(file, item, context); },
                  [&](Rejected& why) {
                    const auto unsampled = context.reading.sift(item);
                    return unsampled ? Outcome(*unsampled) : std::move(why);
                  },
-                 [](DiskContainer&) { return Outcome(); }, [](auto& verdict) { return Outcome(std::move(verdict)); }},
+                 [](TopContainer&) { return Outcome(); }, [](auto& verdict) { return Outcome(std::move(verdict)); }},
       content);
   if (auto* const image = std::get_if<ImageStats>(&outcome)) {
     ++context.progress.images;

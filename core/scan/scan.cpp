@@ -47,6 +47,10 @@ void check_options(const ScanRequest& request) {
   if (options.sample > 0 && options.shard) {
     throw Error(Failure::usage, "--sample does not go with --shard, since samples cannot be merged");
   }
+  const auto is_remote = [](const Source& source) { return is_s3(source.location); };
+  const bool has_remote = std::any_of(request.sources.begin(), request.sources.end(), is_remote);
+  if (has_remote && !options.list.empty())
+    throw Error(Failure::usage, "--list does not go with S3; pick objects with --include");
   const auto is_stream = [](const Source& source) {
     std::error_code missing;
     return source.pipe || source.location == "-" || std::filesystem::is_other(source.location, missing);
@@ -68,7 +72,10 @@ std::string plain_name(const std::string& path) {
 
 Tally tally_up(const ScanRequest& request, std::optional<Sieve> sieve, const std::stop_token& stop,
                Progress& progress) {
-  ScanContext context{request, reading_for(request), progress};
+  ScanContext context{request, progress};
+  if (request.cache != nullptr) {
+    context.reading.is_cached = [&](const S3Object& object) { return context.cache.for_image(object).is_filled(); };
+  }
   context.reading.sieve = sieve;
   const std::stop_callback pass_on(stop, [&] { context.stop.request_stop(); });
   const auto feed = list_sources(request.sources, list_of(request), context.reading);
@@ -120,6 +127,10 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
 }
 
 void check_sources(const ScanRequest& request) {
+  for (const std::string& place :
+       {request.options.list, request.list_location, request.options.mask, request.mask_location}) {
+    if (is_s3(place)) throw Error(Failure::usage, "a list and masks must be local files, and cannot be in S3");
+  }
   const Reading reading = reading_for(request);
   std::vector<Source> named = request.sources;
   if (const auto list = list_of(request)) named.push_back(*list);
@@ -135,16 +146,16 @@ std::optional<uint64_t> bytes_to_scan(const ScanRequest& request, const std::sto
     return error || location == "-" ? std::nullopt : std::optional(size);
   };
   const std::optional<Source> list = list_of(request);
-  if (request.options.sample > 0) return std::nullopt;
-  if (list && !size_of(list->location)) return std::nullopt;  // A pipe can be read only once.
-
   const Reading reading = reading_for(request);
+  if (request.options.sample > 0 || reading.s3) return std::nullopt;  // A listing in S3 is paid for.
+  if (list && !size_of(list->location)) return std::nullopt;          // A pipe can be read only once.
+
   const auto feed = list_sources(request.sources, list, reading);
   uint64_t total = 0;
   while (const auto item = feed->next()) {
     if (stop.stop_requested()) return std::nullopt;
     if (const auto* const file = std::get_if<DiskFile>(&item->content)) total += size_of(file->location).value_or(0);
-    if (const auto* const container = std::get_if<DiskContainer>(&item->content)) {
+    if (const auto* const container = std::get_if<TopContainer>(&item->content)) {
       const auto size = size_of(container->location);
       if (!size) return std::nullopt;
       total += *size;

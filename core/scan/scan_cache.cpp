@@ -3,6 +3,7 @@
 #include "core/base/build_id.hpp"
 #include "core/base/fingerprint.hpp"
 #include "core/decode/opencv.hpp"
+#include "core/source/s3_store.hpp"
 
 namespace pixstat {
 namespace {
@@ -29,10 +30,11 @@ bool has_settled(const File::Status& status) {
 }  // namespace
 
 // Histograms are too large to keep for each file, and a mask is another file, which may change.
-ScanCache::ScanCache(Cache* cache, const Options& options)
+ScanCache::ScanCache(Cache* cache, const Options& options, const Reading& reading)
     : cache_(options.counts_values() || !options.mask.empty() ? nullptr : cache),
       keeps_containers_(options.sample == 0) {
   if (cache_ == nullptr) return;
+  if (reading.s3) s3_endpoint_ = reading.s3->endpoint();
   // An option is part of the key unless it is taken out here.
   Options shaping = options;
   shaping.list.clear();
@@ -54,14 +56,15 @@ CacheSlot ScanCache::slot(const std::string& settings, const File::Status& statu
            packed(status.size, status.modified, status.changed)}};
 }
 
-CacheSlot ScanCache::for_image(const File::Status& status) const {
-  return slot(image_settings_, status);
+CacheSlot ScanCache::slot(const std::string& settings, const S3Object& object) const {
+  if (cache_ == nullptr || object.etag.empty()) return {};
+  return {cache_,
+          {digest(settings + packed(s3_endpoint_, object.bucket)) + object.key, packed(object.size, object.etag)}};
 }
 
-CacheSlot ScanCache::for_container(const File::Status& status, const Item& container) const {
-  if (!keeps_containers_) return {};
+std::string ScanCache::settings_for(const Item& container) const {
   // Its tally names its members, and its own name says how it is read.
-  return slot(digest(container_settings_ + packed(container.path, container.within_at)), status);
+  return digest(container_settings_ + packed(container.path, container.within_at));
 }
 
 }  // namespace pixstat

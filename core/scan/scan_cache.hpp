@@ -7,7 +7,7 @@
 #include "core/base/packing.hpp"
 #include "core/document/options.hpp"
 #include "core/scan/cache.hpp"
-#include "core/source/item.hpp"
+#include "core/source/source.hpp"
 
 namespace pixstat {
 
@@ -24,6 +24,8 @@ class CacheSlot {
     std::string_view bytes = *found;
     return unpacked<Value>(bytes);
   }
+
+  bool is_filled() const { return cache_ != nullptr && cache_->has(key_); }
 
   /// Takes the value whole, or its fields in their order.
   template <class... Fields>
@@ -44,17 +46,23 @@ class CacheSlot {
 class ScanCache {
  public:
   /// `cache` may be null.
-  ScanCache(Cache* cache, const Options& options);
+  ScanCache(Cache* cache, const Options& options, const Reading& reading);
 
-  /// `status` is from before the file is read, so any later change gives it another version.
-  CacheSlot for_image(const File::Status& status) const;
-  CacheSlot for_container(const File::Status& status, const Item& container) const;
+  /// `file` is an S3Object, or a File::Status from before the file is read, so that any later change gives it another
+  /// version.
+  CacheSlot for_image(const auto& file) const { return slot(image_settings_, file); }
+  CacheSlot for_container(const auto& file, const Item& container) const {
+    return keeps_containers_ ? slot(settings_for(container), file) : CacheSlot();
+  }
 
  private:
+  std::string settings_for(const Item& container) const;
+  CacheSlot slot(const std::string& settings, const S3Object& object) const;
   CacheSlot slot(const std::string& settings, const File::Status& status) const;
 
   Cache* cache_;
   bool keeps_containers_;
+  std::string s3_endpoint_;
   std::string image_settings_;
   std::string container_settings_;
 };

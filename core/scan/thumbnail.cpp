@@ -131,7 +131,7 @@ std::string paint_file(const File& file, const std::string& path, Painter& paint
 std::optional<std::string> paint_member(File file, const Source& container, const std::string& member,
                                         const Reading& reading, Painter& painter) {
   const std::string name(name_in(container.location));
-  const Item top{name, 0, DiskContainer{container.location, container.label}};
+  const Item top{name, 0, TopContainer{container.location, container.label}};
   FileStream stream(std::move(file), [&](uint64_t /*bytes*/) { painter.poll(); });
   const auto feed = read_container(top, stream, reading);
   while (std::optional<Item> item = feed->next()) {

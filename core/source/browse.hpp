@@ -1,22 +1,20 @@
 #pragma once
 
+#include <map>
+
 #include "core/source/source.hpp"
 
 namespace pixstat {
 
 /// What lies directly in a folder.
 struct Overview {
-  struct Entry {
-    std::string name;
-    /// Or else a container.
-    bool is_folder;
-  };
-
-  /// The first by name.
-  std::vector<Entry> entries;
+  /// The first folders and containers by name, each with whether it is a folder.
+  std::map<std::string, bool> entries;
   uint64_t unlisted = 0;
   /// Files that are named like images.
   uint64_t images = 0;
+
+  void add(const std::string& name, bool is_folder, const Reading& reading);
 };
 
 /// Opens no file, and passes over the links that lead past the fence. A file's overview is empty. Throws Error.

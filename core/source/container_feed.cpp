@@ -56,7 +56,7 @@ class ContainerFeed : public Feed {
   std::string label_of(std::string_view path) const {
     path.remove_prefix(top_.path.size());
     if (path.starts_with('/')) path.remove_prefix(1);
-    return printable(join_path(std::get<DiskContainer>(top_.content).label, path));
+    return printable(join_path(std::get<TopContainer>(top_.content).label, path));
   }
 
   void enter(const std::string& path, Stream& stream) {

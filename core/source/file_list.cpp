@@ -145,7 +145,7 @@ class FileList : public Feed {
     const Source place = place_of(path);
     if (!is_wanted(item, reading_) || !reading_.owns(item.path)) return std::nullopt;
     item.content = DiskFile{place.location, true};
-    if (is_container_name(path, reading_)) item.content = DiskContainer{place.location, place.label};
+    if (is_container_name(path, reading_)) item.content = TopContainer{place.location, place.label};
     return item;
   }
 

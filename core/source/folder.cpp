@@ -120,7 +120,7 @@ class FolderWalk : public Feed {
     } else if (is_numpy_name(name) && has_images(level)) {
       item.content = Skipped{"array", Note::array_beside_images};
     } else {
-      item.content = DiskContainer{std::move(location), label()};
+      item.content = TopContainer{std::move(location), label()};
     }
     return item;
   }

@@ -28,6 +28,7 @@ void make_plain(ArrayImage& array) {
 size_t Item::weight() const {
   if (const auto* const file = std::get_if<FileBytes>(&content)) return file->bytes->size();
   if (const auto* const array = std::get_if<ArrayImage>(&content)) return array->samples.size();
+  if (const auto* const remote = std::get_if<RemoteFile>(&content)) return remote->start.size();
   return 0;
 }
 

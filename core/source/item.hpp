@@ -11,6 +11,7 @@
 #include "core/base/error.hpp"
 #include "core/base/note.hpp"
 #include "core/image/pixels.hpp"
+#include "core/source/s3_object.hpp"
 
 namespace pixstat {
 
@@ -23,15 +24,23 @@ struct DiskFile {
   bool listed = false;
 };
 
-/// An archive, an array file or a pipe, which a worker is to open.
-struct DiskContainer {
+/// An object in S3 that is no container.
+struct RemoteFile {
+  S3Object object;
+  /// As much of it as was fetched ahead, which may be all or nothing.
+  Buffer start;
+};
+
+/// An archive, an array file or a pipe that lies in no other, and which a worker is to open.
+struct TopContainer {
   std::string location;
   /// Its name in an error message.
   std::string label;
   /// The user named it, so it may be a pipe, and its content alone says what it is.
   bool direct = false;
-  /// Where its bytes come from instead.
+  /// Where its bytes come from instead of `location`.
   Pipe* pipe = nullptr;
+  std::optional<S3Object> object;
 };
 
 /// A file from a container: all of it, or only its start where that shows that it cannot be decoded.
@@ -84,7 +93,8 @@ struct Item {
   std::string path;
   /// Where in `path` the path within the source begins; this may be past its end.
   size_t within_at = 0;
-  std::variant<Skipped, DiskFile, DiskContainer, FileBytes, ArrayImage, Rejected, Question, Unsampled> content;
+  std::variant<Skipped, DiskFile, RemoteFile, TopContainer, FileBytes, ArrayImage, Rejected, Question, Unsampled>
+      content;
   /// For what comes from a .npy or .npz in an archive: how much of `path` names that file.
   size_t numpy_path_length = 0;
 

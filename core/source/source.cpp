@@ -9,6 +9,8 @@
 #include "core/base/text.hpp"
 #include "core/source/file_list.hpp"
 #include "core/source/folder.hpp"
+#include "core/source/s3_client.hpp"
+#include "core/source/s3_feed.hpp"
 
 namespace pixstat {
 namespace {
@@ -22,6 +24,10 @@ struct Found {
 
 Found find(const Source& source, const Fence& fence) {
   if (source.location == "-" || source.pipe) return {source, fs::file_type::fifo};
+  if (is_s3(source.location)) {
+    s3_place(source.location, source.label);
+    return {source, fs::file_type::directory};
+  }
   fence.check(source.location, source.label);
   std::error_code error;
   const fs::file_type type = fs::status(source.location, error).type();
@@ -54,12 +60,13 @@ class SourcesFeed : public Feed {
     if (found.type == fs::file_type::directory) {
       // Among several folders, each one's name tells its files from the others'.
       const std::string name = sources_.size() > 1 ? folder_name(source, reading_.fence) : "";
-      folder_ = walk_folder(source, name, name.empty() ? 0 : name.size() + 1, reading_);
+      folder_ = is_s3(source.location) ? walk_s3(source, name, reading_)
+                                       : walk_folder(source, name, name.empty() ? 0 : name.size() + 1, reading_);
       return std::nullopt;
     }
     if (source.pipe) {
       const std::string& name = source.location;
-      return Item{name, name.empty() ? 0 : name.size() + 1, DiskContainer{"", source.label, true, source.pipe.get()}};
+      return Item{name, name.empty() ? 0 : name.size() + 1, TopContainer{"", source.label, true, source.pipe.get()}};
     }
     const bool regular = found.type == fs::file_type::regular;
     const std::string name(regular ? name_in(source.location) : "");
@@ -69,7 +76,7 @@ class SourcesFeed : public Feed {
     }
     if (regular && reading_.filter.excludes(name)) return std::nullopt;
     const std::string label = source.location == "-" ? "standard input" : source.label;
-    return Item{name, name.empty() ? 0 : name.size() + 1, DiskContainer{source.location, label, true}};
+    return Item{name, name.empty() ? 0 : name.size() + 1, TopContainer{source.location, label, true}};
   }
 
   bool holds_image(const Source& source) const try {
@@ -90,7 +97,7 @@ class SourcesFeed : public Feed {
 }  // namespace
 
 std::string folder_name(const Source& folder, const Fence& fence) {
-  if (fence.is_set()) return std::string(name_in(folder_of(normal_path(folder.label + '/'))));
+  if (fence.is_set() || is_s3(folder.location)) return std::string(name_in(folder_of(normal_path(folder.label + '/'))));
   return fs::canonical(folder.location).filename();
 }
 

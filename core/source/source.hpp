@@ -11,11 +11,13 @@
 
 namespace pixstat {
 
+class S3Store;
+
 /// Something that the user named.
 struct Source {
   /// As the user wrote it. Messages show this, so a server's own paths stay unknown.
   std::string label;
-  /// Where it is on this machine, or "-" for standard input.
+  /// Where it is on this machine, "-" for standard input, or s3://bucket/prefix.
   std::string location;
   /// For an upload. `location` is then only the name of the file that is sent, if it has one.
   std::shared_ptr<Pipe> pipe;
@@ -46,6 +48,10 @@ struct Reading {
   uint64_t shard_index = 0;
   uint64_t shard_count = 1;
   std::optional<Sieve> sieve;
+  /// Set if a source is in S3.
+  std::shared_ptr<S3Store> s3;
+  /// If set, tells the objects that need not be fetched.
+  std::function<bool(const S3Object&)> is_cached;
 
   /// Whether the top-level file of this path within its source is this shard's.
   bool owns(std::string_view path) const;

@@ -8,10 +8,13 @@
 namespace pixstat {
 namespace {
 
-Overview overview_of(const std::string& path, const Roots& roots) {
-  if (!path.empty()) return browse(roots.locate(path), reading_for({.fence = roots.fence()}));
+Overview overview_of(const std::string& path, const Roots& roots, const std::stop_token& stop) {
+  if (!path.empty()) {
+    const ScanRequest request{.sources = {roots.locate(path)}, .fence = roots.fence()};
+    return browse(request.sources.front(), reading_for(request, stop));
+  }
   Overview overview;
-  for (const std::string& name : roots.names()) overview.entries.push_back({name, true});
+  for (const std::string& name : roots.names()) overview.entries.emplace(name, true);
   return overview;
 }
 
@@ -21,7 +24,7 @@ void get_datasets(const Call& call) {
   call.respond_later([](const Call& later) {
     std::string path = later.argument;
     while (path.size() > 1 && path.ends_with('/')) path.pop_back();
-    const Overview overview = overview_of(path, later.backend.roots);
+    const Overview overview = overview_of(path, later.backend.roots, later.gone);
     Json datasets = Json::array();
     for (const auto& [name, is_folder] : overview.entries) {
       datasets.push_back(

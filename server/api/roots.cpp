@@ -7,26 +7,43 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/source/s3_client.hpp"
 
 namespace pixstat {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+/// Its default name, and where it is.
+std::pair<std::string, std::string> find_root(std::string folder) {
+  if (is_s3(folder)) {
+    s3_place(folder, folder);
+    S3Settings::from_environment();  // Their faults are for the operator to hear of, and now.
+    while (folder.ends_with('/')) folder.pop_back();
+    return {std::string(name_in(folder)), folder};
+  }
+  std::error_code error;
+  if (!fs::is_directory(folder, error))
+    throw Error(Failure::usage, fmt::format("the root {} is no folder", printable(folder)));
+  // The name as it was typed, which for a link is not its target's.
+  return {(fs::absolute(folder) / "").lexically_normal().parent_path().filename(), fs::canonical(folder)};
+}
+
+}  // namespace
 
 Roots::Roots(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
     std::error_code error;
-    const size_t equals = fs::is_directory(argument, error) ? std::string::npos : argument.find('=');
+    const size_t equals = is_s3(argument) || fs::is_directory(argument, error) ? std::string::npos : argument.find('=');
     const std::string folder = argument.substr(equals + 1);
-    if (!fs::is_directory(folder, error))
-      throw Error(Failure::usage, fmt::format("the root {} is no folder", printable(folder)));
-    // The name as it was typed, which for a link is not its target's.
-    const fs::path typed = (fs::absolute(folder) / "").lexically_normal().parent_path();
-    const std::string name = equals == std::string::npos ? typed.filename().string() : argument.substr(0, equals);
+    const auto [own_name, location] = find_root(folder);
+    const std::string name = equals == std::string::npos ? own_name : argument.substr(0, equals);
     if (name.empty() || name == "." || name == ".." || name.find('/') != std::string::npos) {
       throw Error(Failure::usage,
                   fmt::format("the root {} needs a plain name, as in --root NAME=DIR", printable(folder)));
     }
-    if (!folders_.emplace(name, fs::canonical(folder)).second) {
+    if (!folders_.emplace(name, location).second) {
       throw Error(Failure::usage,
                   fmt::format("two roots are called {}; name one with --root NAME=DIR", printable(name)));
     }

@@ -11,7 +11,7 @@ namespace pixstat {
 /// The folders that a server offers, by name.
 class Roots {
  public:
-  /// Each is DIR or NAME=DIR. Throws Error.
+  /// Each is DIR or NAME=DIR, where DIR may be s3://bucket/prefix. Throws Error.
   explicit Roots(const std::vector<std::string>& arguments);
 
   /// Where ROOT/sub lies. It reads only the text; links are the fence's to check. Throws Error.

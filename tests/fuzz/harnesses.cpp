@@ -38,11 +38,11 @@ class MemoryStream : public Stream {
 void scan_bytes(Bytes bytes, const std::string& name, const Options& options = {}) try {
   const ScanRequest request{.options = options};
   Progress progress;
-  ScanContext context{request, reading_for(request), progress};
+  ScanContext context{request, progress};
   // Otherwise the fuzzer would spend a container's time in other people's decoders.
   if (name != "a.jpg") context.reading.is_decodable = [](Bytes head) { return has_at(head, 0, "\x89PNG"); };
   MemoryStream stream(bytes);
-  const Item container{name, 0, DiskContainer{name, name}};
+  const Item container{name, 0, TopContainer{name, name}};
   const auto feed = read_container(container, stream, context.reading);
   Tally tally;
   while (auto item = feed->next()) {
