@@ -1,0 +1,134 @@
+"""Scans on a server, as jobs."""
+
+import contextlib
+import functools
+import http.client
+import json
+import os
+import time
+from collections.abc import Iterator
+from urllib.parse import quote, urlsplit
+
+from ._errors import PixstatError, ScanError, ServerError, UsageError, warn
+from ._options import Sources, normalized, source_names
+from ._process import Output
+from ._result import Result, result_of
+
+_TIMEOUT_SECONDS = 60
+_CANCEL_SECONDS = 1
+_RETRY_SECONDS = 0.2
+_MOST_SUBMISSIONS = 3
+# No answer, or a proxy's or a stopping server's word that there is none.
+_AWAY = (None, 502, 503, 504)
+
+
+class Client:
+    """A pixstat server. It needs no local program, and uses no proxy.
+
+    `token` is PIXSTAT_TOKEN unless given. A scan waits `patience` seconds for a server that has gone away.
+    """
+
+    def __init__(self, url: str, token: str | None = None, *, patience: float = 300) -> None:
+        self.url, self.patience = url, patience
+        try:
+            self._address = urlsplit(url if "://" in url else f"http://{url}")
+            is_valid = self._address.scheme in ("http", "https") and self._address.hostname and self._address.port != 0
+        except ValueError:
+            is_valid = False
+        if not is_valid or "@" in self._address.netloc:
+            raise UsageError("a server's URL is like http://127.0.0.1:8470")
+        self._token = (os.environ.get("PIXSTAT_TOKEN", "") if token is None else token).strip()
+        if not self._token.isprintable():
+            raise UsageError("the token holds a control character")
+
+    def __repr__(self) -> str:
+        return f"pixstat.Client({self.url!r})"
+
+    def scan(self, source: Sources = (), *, quiet: bool = False, **options: object) -> Result:
+        """As `pixstat.scan`, with sources named `ROOT/sub`. KeyboardInterrupt cancels the job."""
+        request = json.dumps({"sources": source_names(source), "options": normalized(options)}).encode()
+        for _ in range(_MOST_SUBMISSIONS):
+            job = self._submit(request)
+            try:
+                document = self._await(job, quiet)
+            except BaseException:
+                self._cancel(job)
+                raise
+            if document is not None:
+                return result_of(Output(document, []), quiet, functools.partial(self._export, job))
+        raise ServerError(f"{self.url} lost this job again and again, and may be crashing at it")
+
+    def _submit(self, request: bytes) -> str:
+        """The job's route."""
+        with self._open("POST", "/v1/jobs", request) as response:
+            answer = response.read()
+        try:
+            return "/v1/jobs/" + quote(json.loads(answer)["id"], safe="")
+        except (ValueError, LookupError, TypeError):
+            raise ServerError(f"{self.url} does not answer as a pixstat server", response.status) from None
+
+    def _await(self, job: str, quiet: bool) -> bytes | None:
+        """The job's document, or None if the server has forgotten the job."""
+        away_since = None
+        while True:
+            has_ended = False
+            try:
+                with self._open("GET", f"{job}/events") as events:
+                    for line in events:
+                        away_since = None
+                        has_ended |= line.startswith(b"data: ") and line.endswith(b"\n") and _has_ended(line)
+                if not has_ended:
+                    raise ServerError(f"{self.url} ended the job's events early")
+                with self._open("GET", f"{job}/result") as response:
+                    return response.read()
+            except ServerError as error:
+                if error.status == 404 and not has_ended:
+                    return None
+                if error.status not in _AWAY:
+                    raise
+                if away_since is None:
+                    away_since = time.monotonic()
+                    warn([] if quiet else [f"the server is away; waiting up to {self.patience:g} s for it"])
+                if time.monotonic() - away_since >= self.patience:
+                    raise
+            time.sleep(_RETRY_SECONDS)
+
+    def _cancel(self, job: str) -> None:
+        with contextlib.suppress(PixstatError), self._open("DELETE", job, timeout=_CANCEL_SECONDS) as response:
+            response.read()
+
+    def _export(self, job: str, target: str) -> Output:
+        with self._open("GET", f"{job}/result?format={quote(target, safe='')}") as response:
+            return Output(response.read(), response.headers.get_all("Pixstat-Warning") or [])
+
+    @contextlib.contextmanager
+    def _open(
+        self, method: str, route: str, body: bytes | None = None, timeout: float = _TIMEOUT_SECONDS
+    ) -> Iterator[http.client.HTTPResponse]:
+        # urllib would use the environment's proxies, and follow redirects with the token.
+        connect = http.client.HTTPSConnection if self._address.scheme == "https" else http.client.HTTPConnection
+        headers = {"Content-Type": b"application/json"} if body else {}
+        if self._token:
+            headers["Authorization"] = f"Bearer {self._token}".encode()
+        try:
+            with contextlib.closing(connect(self._address.netloc, timeout=timeout)) as connection:
+                connection.request(method, self._address.path.rstrip("/") + route, body, headers)
+                with connection.getresponse() as response:
+                    if response.status >= 300:
+                        raise self._refusal(response)
+                    yield response
+        except (OSError, http.client.HTTPException) as error:
+            raise ServerError(f"cannot reach {self.url}: {error}") from error
+
+    def _refusal(self, response: http.client.HTTPResponse) -> PixstatError:
+        try:
+            message = json.loads(response.read())["detail"]
+        except (ValueError, LookupError, TypeError):
+            return ServerError(f"{self.url} answered {response.status} {response.reason}", response.status)
+        if response.status == 400:
+            return UsageError(message)
+        return ScanError(message) if response.status == 422 else ServerError(message, response.status)
+
+
+def _has_ended(event: bytes) -> bool:
+    return "ended" in json.loads(event.removeprefix(b"data: "))

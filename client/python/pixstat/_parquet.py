@@ -1,0 +1,92 @@
+"""Scans Parquet files, by streaming their images to the program as a tar."""
+
+import glob
+import os
+import re
+import tarfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from . import _commands
+from ._errors import ScanError, UsageError
+from ._options import Sources, normalized, source_names
+from ._parquet_rows import Image, image_column, read_images
+from ._result import Result, result_of
+
+_IMAGE_NAME = re.compile(r"\.(jpe?g|png|tiff?|webp|gif|avif|bmp|jp2)$", re.IGNORECASE)
+_LONGEST_NAME = 200
+
+
+def scan_parquet(paths: Sources, *, column: str | None = None, quiet: bool = False, **options: object) -> Result:
+    """Scans the images in Parquet files, as Hugging Face's datasets have them. It needs pyarrow.
+
+    `paths` are files, folders or globs. `column`, or `key`, names the images' column where there are several.
+    The other options are those of `pixstat.scan`.
+    """
+    settings = normalized(options)
+    key = settings.pop("key", None)
+    if key is not None and column not in (None, key):
+        raise UsageError("column and key mean the same; give one of them")
+    files = [file for name in source_names(paths) for file in _files(name)]
+    if not files:
+        raise UsageError("name the Parquet files to scan")
+    # All of them first, so that a wrong file fails now and not in an hour.
+    columns = [image_column(file, column if key is None else str(key)) for file in files]
+    unread: list[str] = []
+    output = _commands.scan_stream(_tar(_members(files, columns, unread)), settings)
+    if unread:
+        output.warnings.append(f"cannot read {len(unread):,} of the files that rows name; the first is {unread[0]}")
+    return result_of(output, quiet)
+
+
+def _files(name: str) -> list[Path]:
+    if os.path.isfile(name):
+        return [Path(name)]
+    pattern = os.path.join(glob.escape(name), "**", "*.parquet") if os.path.isdir(name) else name
+    files = sorted(Path(file) for file in glob.glob(pattern, recursive=True) if not os.path.isdir(file))
+    if not files:
+        raise ScanError(f"there is no Parquet file at {name}")
+    return files
+
+
+def _members(files: list[Path], columns: list[str], unread: list[str]) -> Iterator[tuple[str, bytes]]:
+    """An image that is not there becomes an empty file, which the program counts and names as left out."""
+    top = os.path.commonpath([os.path.abspath(file.parent) for file in files])
+    for file, column in zip(files, columns):
+        folder = "/".join(map(_visible, Path(os.path.relpath(file, top)).parts))
+        for image in read_images(file, column):
+            content = image.content
+            if content is None and image.path:
+                try:
+                    content = _read(file.parent / image.path)
+                except (OSError, ValueError) as error:
+                    unread.append(f"{image.path!r} in row {image.row} of {file}: {getattr(error, 'strerror', error)}")
+            yield f"{folder}/{_member_name(image)}", content or b""
+
+
+def _read(file: Path) -> bytes:
+    if file.exists() and not file.is_file():
+        raise ValueError("it is not a plain file")
+    return file.read_bytes()
+
+
+def _visible(folder: str) -> str:
+    """The program passes over hidden names."""
+    return f"_{folder}" if folder.startswith(".") or folder in ("__MACOSX", "Thumbs.db") else folder
+
+
+def _member_name(image: Image) -> str:
+    """Never hidden, and always an image's, so that no row is skipped or taken for an archive."""
+    own = re.split(r"[/\\\0]", image.path or "")[-1][-_LONGEST_NAME:]
+    name = f"{image.row}-{own}" if own else image.row
+    return name if _IMAGE_NAME.search(name) else f"{name}.png"
+
+
+def _tar(members: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
+    for name, content in members:
+        header = tarfile.TarInfo(name)
+        header.size = len(content)
+        yield header.tobuf(tarfile.PAX_FORMAT, "utf-8")
+        yield content
+        yield bytes(-len(content) % tarfile.BLOCKSIZE)
+    yield bytes(2 * tarfile.BLOCKSIZE)

@@ -1,0 +1,116 @@
+"""Finds and runs the pixstat program."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import IO, NamedTuple
+
+from ._errors import BinaryNotFoundError, ScanError, UsageError
+
+_EXIT_FAILURE, _EXIT_USAGE, _EXIT_INTERRUPTED = 1, 2, 130
+_POLL_SECONDS = 0.1
+
+
+class Output(NamedTuple):
+    body: bytes
+    warnings: list[str]
+
+
+class Killed(ScanError):
+    """A signal ended the program."""
+
+
+def find_binary() -> str:
+    named = os.environ.get("PIXSTAT_BINARY")
+    if found := shutil.which(named or "pixstat"):
+        return os.path.abspath(found)
+    if named:
+        raise BinaryNotFoundError(f"PIXSTAT_BINARY is {named}, which is no program")
+    raise BinaryNotFoundError(
+        "the pixstat program is not on PATH, and this package does not contain it; "
+        "build it with ./run build, and set PIXSTAT_BINARY to build/pixstat"
+    )
+
+
+def run(
+    arguments: Sequence[str], feed: Iterable[bytes] = (), should_stop: Callable[[], bool] | None = None
+) -> Output:
+    """`feed` is its standard input. However this call or this process ends, the program ends too."""
+    # Files, unlike pipes, cannot fill up while we write to the program.
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        with _started(arguments, output, errors) as process, _tied_to_this_process(process.pid):
+            _write(process, feed)
+            code = _wait(process, should_stop)
+        output.seek(0)
+        errors.seek(0)
+        remarks = errors.read().decode(errors="replace")
+        if code != 0:
+            raise _error(code, remarks)
+        lines = remarks.split("\n")
+        return Output(output.read(), [line.removeprefix("warning: ") for line in lines if line.startswith("warning: ")])
+
+
+@contextlib.contextmanager
+def _started(arguments: Sequence[str], output: IO[bytes], errors: IO[bytes]) -> Iterator["subprocess.Popen[bytes]"]:
+    binary = find_binary()
+    try:
+        process = subprocess.Popen([binary, *arguments], stdin=subprocess.PIPE, stdout=output, stderr=errors)
+    except OSError as error:
+        raise BinaryNotFoundError(f"cannot start {binary}: {error.strerror}") from error
+    try:
+        yield process
+    finally:
+        # Before its input is closed, so that it never takes half a stream for the whole.
+        process.kill()
+        process.wait()
+        _write(process, ())
+
+
+@contextlib.contextmanager
+def _tied_to_this_process(pid: int) -> Iterator[None]:
+    """A shell kills `pid` if its pipe from us closes without a line, as after SIGKILL.
+
+    PR_SET_PDEATHSIG would need preexec_fn, which can deadlock in a process with threads.
+    """
+    command = ["/bin/sh", "-c", 'read -r line || kill -KILL "$0"', str(pid)]
+    guard = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        yield
+    finally:
+        guard.communicate(b"\n")
+
+
+def _write(process: "subprocess.Popen[bytes]", feed: Iterable[bytes]) -> None:
+    """Ends its input. If it has stopped reading, its exit code says why."""
+    assert process.stdin
+    for piece in feed:
+        try:
+            process.stdin.write(piece)
+        except BrokenPipeError:
+            break
+    with contextlib.suppress(BrokenPipeError):
+        process.stdin.close()
+
+
+def _wait(process: "subprocess.Popen[bytes]", should_stop: Callable[[], bool] | None) -> int:
+    if should_stop is None:
+        return process.wait()
+    while not should_stop():
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return process.wait(_POLL_SECONDS)
+    raise ScanError("the scan was cancelled")
+
+
+def _error(code: int, remarks: str) -> Exception:
+    if code < 0 or code == _EXIT_INTERRUPTED:
+        cause = signal.strsignal(-code if code < 0 else signal.SIGINT)
+        return Killed(f"pixstat was ended by a signal: {cause}\n{remarks}".strip())
+    _, found, message = f"\n{remarks}".partition("\nerror: ")
+    if not found or code not in (_EXIT_FAILURE, _EXIT_USAGE):
+        return ScanError(f"pixstat ended with exit code {code}\n{remarks}".strip())
+    message = message.removesuffix("See pixstat --help.\n").rstrip()
+    return UsageError(message) if code == _EXIT_USAGE else ScanError(message)

@@ -1,0 +1,87 @@
+"""What every scan returns."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, overload
+
+from . import _commands
+from ._errors import warn
+from ._process import Output
+
+_NAMED_PROBLEMS = 5
+
+
+class Result:
+    """The statistics of a dataset. `Result(json.load(file))` makes one of a saved document."""
+
+    def __init__(self, document: dict[str, Any], _exporter: Callable[[str], Output] | None = None) -> None:
+        self.document = document
+        self._exporter = _exporter
+
+    @property
+    def mean(self) -> list[float]:
+        """Of each channel; NaN for one that has no values."""
+        return _numbers(self.document["mean"])
+
+    @property
+    def std(self) -> list[float]:
+        """The population standard deviation of each channel; NaN for one that has no values."""
+        return _numbers(self.document["std"])
+
+    @overload
+    def export(self, target: Literal["batchnorm"]) -> bytes:  # type: ignore[misc]
+        ...
+
+    @overload
+    def export(self, target: str) -> str:
+        ...
+
+    def export(self, target: str) -> str | bytes:
+        """The numbers as one framework wants them. `pixstat export --list` shows the targets."""
+        if self._exporter:
+            output = self._exporter(target)
+        else:
+            output = _commands.export(json.dumps(self.document).encode(), target)
+        warn(output.warnings)
+        return output.body if target == "batchnorm" else output.body.decode()
+
+    def to_torchvision(self) -> Any:
+        """A `torchvision.transforms.Normalize` with the numbers of `export("torchvision")`."""
+        from torchvision.transforms import Normalize
+
+        # Read, not executed: the text may come from a server.
+        mean, std = map(json.loads, re.findall(r"(?:mean|std)=(\[.*?\])", self.export("torchvision")))
+        return Normalize(mean=mean, std=std)
+
+    def __repr__(self) -> str:
+        return f"<pixstat.Result of {self.document['images']['used']:,} images: mean={self.mean}, std={self.std}>"
+
+
+def result_of(output: Output, quiet: bool, exporter: Callable[[str], Output] | None = None) -> Result:
+    """Warns of what the document holds, and of the output's other warnings."""
+    document = json.loads(output.body)
+    if not quiet:
+        warn([*_left_out(document), *(warning["message"] for warning in document["warnings"])])
+        warn(warnings_beside(document, output.warnings))
+    return Result(document, exporter)
+
+
+def warnings_beside(document: dict[str, Any], warnings: Iterable[str]) -> list[str]:
+    """Those that the document does not hold: the cache's and the network's."""
+    held = {warning["message"] for warning in document["warnings"]}
+    return [warning for warning in warnings if warning not in held and not warning.startswith("left out ")]
+
+
+def _left_out(document: dict[str, Any]) -> list[str]:
+    failed, named = document["images"]["failed"], document["problems"][:_NAMED_PROBLEMS]
+    lines = [f"left out {failed:,} image{'' if failed == 1 else 's'}"]
+    lines += [f"  {problem['path']!r}: {problem['message']}" for problem in named]
+    if failed > len(named):
+        lines.append("  and more; see .document['problems']")
+    return ["\n".join(lines)] if failed else []
+
+
+def _numbers(values: Iterable[float | None]) -> list[float]:
+    return [math.nan if value is None else float(value) for value in values]

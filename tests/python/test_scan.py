@@ -1,0 +1,174 @@
+import json
+import math
+import os
+import pickle
+import re
+import signal
+import subprocess
+import sys
+import types
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pixstat
+import pytest
+import samples
+from harness import BINARY, ENDLESS, PATIENCE, until
+from processes import is_scanning, scans_of
+
+pytestmark = pytest.mark.filterwarnings("error::pixstat.PixstatWarning")
+
+CLEAN = "common/clean"
+
+
+def test_the_numbers_are_those_of_arithmetic(site):
+    samples.write(site.data, {"a.png": samples.flat(0, 4), "b.png": samples.flat(255, 4)})
+    result = pixstat.scan(site.data)
+    assert (result.mean, result.std) == ([0.5, 2 / 255, 3 / 255], [0.5, 0, 0])
+    assert repr(result) == f"<pixstat.Result of 2 images: mean={result.mean}, std=[0.5, 0.0, 0.0]>"
+
+
+@pytest.mark.parametrize(
+    "options, flags",
+    [
+        ({}, ""),
+        ({"exclude": ["a/0*", "b/1*"], "include": "*.png"}, "--exclude a/0* --exclude b/1* --include *.png"),
+        ({"histogram": True, "audit": False, "nodata": None, "group_by": 1}, "--histogram --group-by 1"),
+        ({"quantiles": (0.25, 1), "covariance": np.True_}, "--quantiles 0.25,1 --covariance"),
+        ({"quantiles": np.array([0.5]), "scale": np.float32(2)}, "--quantiles 0.5 --scale 2"),
+        ({"shard": (1, 2)}, "--shard 1/2"),
+        ({"resize": "8x12", "crop": (6, 6)}, "--resize 8x12 --crop 6x6"),
+        ({"sample": 4e0, "seed": 2**64 - 1}, f"--sample 4 --seed {2**64 - 1}"),
+        ({"nodata": 0, "background": -1.5, "threads": 1}, "--nodata 0 --background -1.5"),
+        ({"mask": Path(CLEAN), "exclude": "--audit"}, f"--mask {CLEAN} --exclude=--audit"),
+    ],
+)
+def test_options_take_python_values(site, options, flags):
+    assert pixstat.scan(CLEAN, quiet=True, **options).document == json.loads(site.scan(CLEAN, *flags.split()))
+
+
+def test_every_option_that_repeats_takes_a_list(site):
+    help_text = site.run("--help").stdout.decode()
+    assert set(re.findall(r"^  --(\S+) .*(?:repeatable|\.\.\.)", help_text, re.M)) == set(pixstat._options.REPEATABLE)
+
+
+@pytest.mark.parametrize("name", ["merge", "serve", "-", "--help", "-q", "a b; $(c)", "猫", os.fsdecode(b"\xff")])
+def test_a_source_is_only_a_name(site, name):
+    samples.write(site.folder / name, samples.images(3))
+    assert pixstat.scan(name).document["images"]["used"] == 3
+
+
+def test_several_sources_and_a_list_alone(site):
+    both = pixstat.scan(Path(CLEAN, part) for part in "ab")
+    assert both.document == json.loads(site.scan(f"{CLEAN}/a", f"{CLEAN}/b"))
+    Path("list.txt").write_text(f"{CLEAN}/a/0.png\n")
+    assert pixstat.scan(list=Path("list.txt")).mean == pixstat.scan(f"{CLEAN}/a/0.png").mean
+
+
+@pytest.mark.parametrize(
+    "options, words",
+    [
+        ({"histgram": True}, "did you mean --histogram"),
+        ({"histgram": False}, "did you mean --histogram"),
+        ({"group_by": True}, "--group-by takes 1 to 100, not 'True'"),
+        ({"audit": "no"}, "--audit takes no value"),
+        ({"resize": (240, 320)}, "'320x240' for the former"),
+        ({"background": [0, 0, 255]}, "background takes one value"),
+        ({"shard": (4, 4)}, "I from 0 to N - 1"),
+        ({"version": True}, "command line only"),
+        ({"key": "a\0b"}, "without NUL"),
+        ({"key=a": "b"}, "there is no option"),
+    ],
+)
+def test_wrong_options_are_refused(options, words):
+    with pytest.raises(pixstat.UsageError, match=re.escape(words)):
+        pixstat.scan(CLEAN, **options)
+
+
+@pytest.mark.parametrize("source", ["data", "nowhere", "common/mixed"])
+def test_errors_have_the_programs_message(site, source):
+    with pytest.raises(pixstat.ScanError) as caught:
+        pixstat.scan(source, strict=True)
+    assert site.run(source, "--strict").stderr == f"error: {caught.value}\n"
+
+
+def test_warnings_point_to_the_caller():
+    with pytest.warns(pixstat.PixstatWarning, match=r"left out 2 images\n  'b/cut.png'") as caught:
+        pixstat.scan("common/mixed")
+    assert [warning.filename for warning in caught] == [__file__]
+    assert pixstat.scan("common/mixed", quiet=True).document["images"]["failed"] == 2
+
+
+def test_the_documents_and_the_caches_warnings_come_once_each(site, common):
+    samples.write(site.data, {"0.png": samples.noise(0), "0.npy": b""})
+    samples.settle(common)
+    expected = site.run("data", CLEAN, "--cache", "data/0.png").stderr.splitlines()
+    with pytest.warns(pixstat.PixstatWarning) as caught:
+        pixstat.scan(["data", CLEAN], cache="data/0.png")
+    assert len(expected) == 2 and sorted(f"warning: {warning.message}" for warning in caught) == sorted(expected)
+
+
+def test_a_channel_without_values_is_nan(site):
+    samples.write(site.data, {"a.png": samples.flat(9, 4)})
+    assert list(map(math.isnan, pixstat.scan("data", nodata=2, quiet=True).mean)) == [False, True, False]
+
+
+def test_exports_are_the_programs(site):
+    Path("stats.json").write_bytes(site.scan(CLEAN))
+    result = pickle.loads(pickle.dumps(pixstat.scan(CLEAN)))
+    for line in site.run("export", "--list").stdout.decode().splitlines():
+        target = line.split()[0]
+        expected = site.run("export", "stats.json", "--to", target).stdout
+        with warnings.catch_warnings(action="ignore"):
+            assert result.export(target) == (expected if target == "batchnorm" else expected.decode())
+    with pytest.raises(pixstat.UsageError, match="keras"):
+        result.export("kreas")
+    with pytest.warns(pixstat.PixstatWarning, match="one scale"):
+        pixstat.Result(json.loads(Path("stats.json").read_text())).export("opencv")
+
+
+def test_to_torchvision_never_divides_by_zero(site, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torchvision.transforms", types.SimpleNamespace(Normalize=dict))
+    samples.write(site.data, {"a.png": samples.flat(0, 4), "b.png": samples.flat(255, 4)})
+    with pytest.warns(pixstat.PixstatWarning):
+        assert pixstat.scan("data").to_torchvision() == {"mean": [0.5, 2 / 255, 3 / 255], "std": [0.5, 1, 1]}
+
+
+def test_the_binary_is_looked_for(site, monkeypatch):
+    monkeypatch.setenv("PIXSTAT_BINARY", "nowhere/pixstat")
+    with pytest.raises(pixstat.BinaryNotFoundError, match="PIXSTAT_BINARY is nowhere/pixstat"):
+        pixstat.scan(CLEAN)
+    monkeypatch.delenv("PIXSTAT_BINARY")
+    monkeypatch.setenv("PATH", str(site.data))
+    with pytest.raises(pixstat.BinaryNotFoundError, match="not on PATH"):
+        pixstat.scan(CLEAN)
+    (site.data / "pixstat").symlink_to(BINARY)
+    assert pixstat.scan(CLEAN).document["images"]["used"] == 6
+
+
+@pytest.fixture
+def endless_script(site):
+    """A script in the middle of a scan, and its child."""
+    script = f"import pixstat, signal; signal.signal(2, signal.default_int_handler); pixstat.scan({ENDLESS!r})"
+    python = subprocess.Popen([sys.executable, "-B", "-c", script], stderr=subprocess.PIPE)
+    site.processes.append(python)
+    [child] = until(lambda: scans_of(python.pid))
+    until(lambda: "endless" in " ".join(map(os.path.realpath, Path(f"/proc/{child}/fd").iterdir())))
+    yield python, child
+    if is_scanning(child):
+        os.kill(child, signal.SIGKILL)
+
+
+@pytest.mark.parametrize("number, words", [(signal.SIGINT, b"KeyboardInterrupt"), (signal.SIGKILL, b"")])
+def test_the_child_ends_with_the_script(endless_script, number, words):
+    python, child = endless_script
+    python.send_signal(number)
+    assert words in python.communicate(timeout=PATIENCE)[1]
+    until(lambda: not is_scanning(child))
+
+
+def test_a_killed_child_is_an_error(endless_script):
+    python, child = endless_script
+    os.kill(child, signal.SIGKILL)
+    assert b"pixstat was ended by a signal: Killed" in python.communicate(timeout=PATIENCE)[1]
