@@ -20,18 +20,22 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/unity.cmake)
 
 include_directories(${PROJECT_SOURCE_DIR})
 # A fused multiply-add would make a document's last bits depend on the CPU.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # g++ 12 sees overlaps in std::string that are none.
 
-# The cache tells builds apart by this.
-add_link_options(LINKER:--build-id)
+# The cache tells builds apart by their IDs. The OpenCV module is found by RPATH, which unlike RUNPATH also holds for
+# a sanitizer's dlopen.
+add_link_options(LINKER:--build-id LINKER:--disable-new-dtags)
+set(CMAKE_BUILD_RPATH $ORIGIN)
 
 add_subdirectory(core)
 add_subdirectory(server)
 add_subdirectory(client)
+include(cmake/install.cmake)
 if(PIXSTAT_TESTS)
   enable_testing()
   add_subdirectory(tests)

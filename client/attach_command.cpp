@@ -8,7 +8,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view help_text = R"(Writes a document's numbers into a model's file or folder.
+constexpr std::string_view attach_help = R"(Writes a document's numbers into a model's file or folder.
 
 Usage:
   pixstat attach DOC RELEASE
@@ -26,7 +26,7 @@ Examples:
 int attach_command(Arguments arguments) {
   AttachOptions options;
   const auto operands =
-      parse_command(arguments, help_text,
+      parse_command(arguments, attach_help,
                     {{"force", "", "replace a framework's numbers even if they are other ones", store(options.force)},
                      {"dry-run", "", "show the change, and write nothing", store(options.dry_run)}});
   if (!operands) return 0;

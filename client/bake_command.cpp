@@ -9,7 +9,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view help_text =
+constexpr std::string_view bake_help =
     R"(Makes normalization an ONNX model's first layer, so that it takes pixel values as they are stored.
 
 Usage:
@@ -31,7 +31,7 @@ Layout parse_layout(const std::string& text) {
 int bake_command(Arguments arguments) {
   std::optional<std::string> output;
   BakeOptions options;
-  const auto operands = parse_command(arguments, help_text,
+  const auto operands = parse_command(arguments, bake_help,
                                       {{"output", "FILE", "the new model", store(output), 'o'},
                                        {"uint8", "", "make the input bytes, not floats", store(options.uint8)},
                                        {"layout", "nchw|nhwc", "where the input's shape does not show it",

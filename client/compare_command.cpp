@@ -11,7 +11,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view help_text = R"(Shows how far a second dataset lies from a first.
+constexpr std::string_view compare_help = R"(Shows how far a second dataset lies from a first.
 
 Usage:
   pixstat compare DOC DOC
@@ -46,7 +46,7 @@ int compare_command(Arguments arguments) {
     if (!(most >= 0))
       throw Error(Failure::usage, fmt::format("--max-shift takes a number of stds, not '{}'", printable(value)));
   };
-  const auto operands = parse_command(arguments, help_text,
+  const auto operands = parse_command(arguments, compare_help,
                                       {{"max-shift", "X", "exit with 1 if any channel shifts by more than X", set_most},
                                        {"json", "", "print JSON instead of the table", store(json)}});
   if (!operands) return 0;

@@ -9,7 +9,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view help_text = R"(Writes a document's numbers as one framework wants them.
+constexpr std::string_view export_help = R"(Writes a document's numbers as one framework wants them.
 
 Usage:
   pixstat export DOC --to TARGET
@@ -25,7 +25,7 @@ int export_command(Arguments arguments) {
   std::optional<std::string> to;
   std::optional<std::string> output;
   bool list = false;
-  const auto operands = parse_command(arguments, help_text,
+  const auto operands = parse_command(arguments, export_help,
                                       {{"to", "TARGET", "one of those that --list shows", store(to)},
                                        {"output", "FILE", "write to FILE", store(output), 'o'},
                                        {"list", "", "show the targets", store(list)}});

@@ -9,7 +9,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view help_text = R"(Prints what a model's file or folder says of its normalization.
+constexpr std::string_view inspect_help = R"(Prints what a model's file or folder says of its normalization.
 
 Usage:
   pixstat inspect RELEASE
@@ -45,7 +45,7 @@ std::string text_of(const Statement& statement) {
 
 int inspect_command(Arguments arguments) {
   bool as_json = false;
-  const auto operands = parse_command(arguments, help_text, {{"json", "", "print JSON", store(as_json)}});
+  const auto operands = parse_command(arguments, inspect_help, {{"json", "", "print JSON", store(as_json)}});
   if (!operands) return 0;
   if (operands->size() != 1) throw Error(Failure::usage, "write: pixstat inspect RELEASE");
   const Release release = read_release(operands->front());

@@ -5,7 +5,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view help_text = R"(Makes one document of those of disjoint parts: shards, or different datasets.
+constexpr std::string_view merge_help = R"(Makes one document of those of disjoint parts: shards, or different datasets.
 
 Usage:
   pixstat merge DOC... [OPTIONS]
@@ -23,7 +23,7 @@ int merge_command(Arguments arguments) {
   bool partial = false;
   std::vector<Flag> flags = output.flags();
   flags.push_back({"partial", "", "merge even though shards are missing", store(partial)});
-  const auto paths = parse_command(arguments, help_text, flags);
+  const auto paths = parse_command(arguments, merge_help, flags);
   if (!paths) return 0;
   if (paths->empty()) throw Error(Failure::usage, "name the documents to merge, as in: pixstat merge part-*.json");
   output.check(*paths);

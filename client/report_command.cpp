@@ -7,7 +7,8 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view help_text = R"(Writes a document as one web page, which opens with no server and no network.
+constexpr std::string_view report_help =
+    R"(Writes a document as one web page, which opens with no server and no network.
 
 Usage:
   pixstat report DOC -o FILE.html
@@ -22,7 +23,7 @@ Example:
 int report_command(Arguments arguments) {
   std::optional<std::string> output;
   const auto operands =
-      parse_command(arguments, help_text, {{"output", "FILE", "write the page to FILE", store(output), 'o'}});
+      parse_command(arguments, report_help, {{"output", "FILE", "write the page to FILE", store(output), 'o'}});
   if (!operands) return 0;
   if (operands->size() != 1 || !output) throw Error(Failure::usage, "write: pixstat report DOC -o FILE.html");
   if (output != "-") check_output(*output, *operands);

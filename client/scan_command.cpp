@@ -17,7 +17,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view help_text = R"(The exact mean and standard deviation of each channel of an image dataset.
+constexpr std::string_view scan_help = R"(The exact mean and standard deviation of each channel of an image dataset.
 
 Usage:
   pixstat [scan] SOURCE... [OPTIONS]   scan folders, images, archives, arrays, or - for standard input
@@ -45,7 +45,7 @@ Examples:
 Exit codes: 0 done, even if some images were left out; 1 no result; 2 usage; 130 interrupted.
 )";
 
-struct Invocation {
+struct ScanCall {
   std::vector<std::string> sources;
   Options options;
   DocumentOutput output;
@@ -54,7 +54,7 @@ struct Invocation {
   bool version = false;
 };
 
-std::vector<Flag> flags_for(Invocation& call) {
+std::vector<Flag> flags_for(ScanCall& call) {
   std::vector<Flag> flags;
   for (const OptionSpec& spec : option_specs()) flags.push_back(flag_for(spec, call.options));
   for (const Flag& flag : call.output.flags()) flags.push_back(flag);
@@ -64,7 +64,7 @@ std::vector<Flag> flags_for(Invocation& call) {
   return flags;
 }
 
-void check(const Invocation& call) {
+void check(const ScanCall& call) {
   const auto& sources = call.sources;
   if (sources.empty() && call.options.list.empty())
     throw Error(Failure::usage, "name something to scan, as in: pixstat data/train");
@@ -77,17 +77,17 @@ void check(const Invocation& call) {
   if (call.upload && !call.server) throw Error(Failure::usage, "--upload needs --server URL");
 }
 
-ScanRequest request_of(const Invocation& call) {
+ScanRequest request_of(const ScanCall& call) {
   ScanRequest request{.options = call.options};
   for (const std::string& source : call.sources) request.sources.push_back({source, source});
   return request;
 }
 
-std::string scan_there(const Invocation& call) {
+std::string scan_there(const ScanCall& call) {
   return (call.upload ? upload_to_server : scan_on_server)(*call.server, request_of(call), call.output.is_quiet());
 }
 
-Document scan_here(const Invocation& call) {
+Document scan_here(const ScanCall& call) {
   ScanRequest request = request_of(call);
   std::optional<Cache> cache;
   if (!call.options.cache.empty()) {
@@ -102,7 +102,7 @@ Document scan_here(const Invocation& call) {
   return scan(request, {}, &progress);
 }
 
-void print_remarks(const Invocation& call, const Document& document, double seconds) {
+void print_remarks(const ScanCall& call, const Document& document, double seconds) {
   call.output.warn(document);
   if (call.server && call.options.threads != 0) print_remark("warning: --threads has no effect on a server\n");
   if (call.server && !call.options.cache.empty())
@@ -122,8 +122,8 @@ std::string command_line(Arguments arguments) {
 }  // namespace
 
 int scan_command(Arguments arguments) {
-  Invocation call;
-  const auto sources = parse_command(arguments, help_text, flags_for(call));
+  ScanCall call;
+  const auto sources = parse_command(arguments, scan_help, flags_for(call));
   if (!sources) return 0;
   call.sources = *sources;
   if (call.version) {

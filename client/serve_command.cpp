@@ -14,7 +14,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view help_text = R"(Serves the statistics of the datasets under some folders as JSON.
+constexpr std::string_view serve_help = R"(Serves the statistics of the datasets under some folders as JSON.
 
 Usage:
   pixstat serve --root [NAME=]DIR... [OPTIONS]
@@ -28,7 +28,7 @@ If PIXSTAT_TOKEN is set, clients must send it as a bearer token.
 
 constexpr unsigned most_shutdown_seconds = 4;
 
-struct Invocation {
+struct ServeCall {
   std::vector<std::string> roots;
   std::optional<std::string> listen;
   std::optional<std::string> state;
@@ -50,7 +50,7 @@ Flag limit_flag(const std::string& name, std::string_view value_name, std::strin
           }};
 }
 
-std::vector<Flag> flags_for(Invocation& call) {
+std::vector<Flag> flags_for(ServeCall& call) {
   std::vector<Flag> flags{
       {"root", "[NAME=]DIR", "a folder to offer, by default under its own name; repeatable",
        [&](const std::string& root) { call.roots.push_back(root); }},
@@ -93,8 +93,8 @@ void wind_down(Backend& backend, int signal) {
 }  // namespace
 
 int serve_command(Arguments arguments) {
-  Invocation call;
-  const auto more_roots = parse_command(arguments, help_text, flags_for(call));
+  ServeCall call;
+  const auto more_roots = parse_command(arguments, serve_help, flags_for(call));
   if (!more_roots) return 0;
   if (call.roots.empty()) throw Error(Failure::usage, "name a folder to serve, as in: pixstat serve --root /srv/data");
   if (call.state == "") throw Error(Failure::usage, "--state takes a folder");

@@ -12,7 +12,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view help_text = R"(Holds a release's normalization against the data, and names the mistake.
+constexpr std::string_view verify_help = R"(Holds a release's normalization against the data, and names the mistake.
 
 Usage:
   pixstat verify RELEASE --against DOC
@@ -75,7 +75,7 @@ int verify_command(Arguments arguments) {
   Mistakes allowed;
   bool as_json = false;
   const auto operands = parse_command(
-      arguments, help_text,
+      arguments, verify_help,
       {{"against", "DOC", "the dataset's document", store(against)},
        {"mean", "X,...", "in place of a release, in the document's units", add_numbers(typed.mean, "--mean"), 0, true},
        {"std", "X,...", "likewise", add_numbers(typed.std, "--std"), 0, true},

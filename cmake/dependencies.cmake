@@ -1,15 +1,6 @@
 # tools/packages.sh names the Debian package of each.
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
-find_package(fmt 9 REQUIRED)
-find_package(GIF 5 REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(TBB 2021 REQUIRED)
-find_package(Threads REQUIRED)
-
-pkg_check_modules(base_libraries REQUIRED IMPORTED_TARGET libhwy libisal libxxhash nettle sqlite3>=3.35)
-pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET
-                  libarchive libavif libdeflate libjpeg libopenjp2>=2.5 libtiff-4>=4.5 libwebp libwebpdemux pugixml)
+include(${CMAKE_CURRENT_LIST_DIR}/core_dependencies.cmake)
 # Only its headers: the library is opened on first need.
 pkg_check_modules(curl REQUIRED libcurl>=7.85)
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED DOC "Chart.js 3, to embed in the page")

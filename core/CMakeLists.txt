@@ -3,9 +3,15 @@ list(FILTER sources EXCLUDE REGEX opencv_module)
 
 add_library(pixstat_core STATIC ${sources})
 target_include_directories(pixstat_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${curl_INCLUDE_DIRS})
+target_compile_features(pixstat_core PUBLIC cxx_std_20)
 target_link_libraries(pixstat_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE Boost::headers TBB::tbb GIF::GIF PkgConfig::base_libraries PkgConfig::format_libraries ${CMAKE_DL_LIBS})
+  PRIVATE $<BUILD_INTERFACE:Boost::headers> TBB::tbb GIF::GIF PkgConfig::base_libraries PkgConfig::format_libraries
+          ${CMAKE_DL_LIBS})
+
+unite_by_folder(pixstat_core)
+# Highway includes each of these once for every instruction set.
+set_source_files_properties(stats/kernels.cpp image/resample_bytes.cpp decode/png_filter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(REAL_PATH ${OPENCV_IMGCODECS_LIBRARY} imgcodecs)
 file(REAL_PATH ${OPENCV_IMGPROC_LIBRARY} imgproc)

@@ -24,6 +24,7 @@ target_compile_definitions(pixstat-tests PRIVATE PIXSTAT_BINARY="$<TARGET_FILE:p
 # Optimising Catch2's macros takes far longer than running them.
 target_compile_options(pixstat-tests PRIVATE -O0)
 add_dependencies(pixstat-tests pixstat)
+unite_by_folder(pixstat-tests)
 
 foreach(room base stats decode source document scan client server fuzz)
   add_test(NAME ${room} COMMAND pixstat-tests "[${room}]" --warn NoTests)

@@ -1,13 +1,17 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian 12 packages that each job needs, and how they are installed. To be sourced.
 
-build_packages=(
-  g++ cmake ninja-build pkg-config
-  libboost1.81-dev libboost-url1.81-dev libtbb-dev nlohmann-json3-dev libopencv-imgcodecs-dev catch2
-  libfmt-dev libhwy-dev libxxhash-dev libdeflate-dev libisal-dev libarchive-dev libprotozero-dev nettle-dev
-  libjpeg62-turbo-dev libopenjp2-7-dev libtiff-dev libwebp-dev libgif-dev libavif-dev libpng-dev
-  libsqlite3-dev libpugixml-dev libcurl4-openssl-dev libopencv-imgproc-dev libjs-chart.js
+# What a program needs to link the C++ library.
+library_packages=(
+  pkg-config libtbb-dev nlohmann-json3-dev libfmt-dev libhwy-dev libxxhash-dev libdeflate-dev libisal-dev nettle-dev
+  libarchive-dev libsqlite3-dev libpugixml-dev libjpeg62-turbo-dev libopenjp2-7-dev libtiff-dev libwebp-dev libgif-dev
+  libavif-dev
 )
+build_packages=(
+  g++ cmake ninja-build "${library_packages[@]}" libboost1.81-dev libboost-url1.81-dev libopencv-imgcodecs-dev
+  libopencv-imgproc-dev libcurl4-openssl-dev libprotozero-dev libjs-chart.js catch2 libpng-dev
+)
+package_packages=(dpkg-dev file)
 runtime_packages=(
   libboost-url1.81.0 libtbb12 libopencv-imgcodecs406 libfmt9 libhwy1 libxxhash0 libdeflate0 libisal2 libarchive13
   libjpeg62-turbo libopenjp2-7 libtiff6 libwebpdemux2 libgif7 libnettle8 libavif15

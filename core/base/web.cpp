@@ -164,16 +164,10 @@ class Exchange {
 
 }  // namespace
 
-struct WebClient::Connections {
-  Handle<CURLM, free_multi> multi{allocated(CURL_CALL(multi_init)())};
-};
-
-WebClient::WebClient() : connections_(std::make_unique<Connections>()) {}
-
-WebClient::~WebClient() = default;
+WebClient::WebClient() : connections_(allocated(CURL_CALL(multi_init)()), free_multi) {}
 
 WebResponse WebClient::send(const WebRequest& request) {
-  return Exchange(connections_->multi.get(), request).finish();
+  return Exchange(connections_.get(), request).finish();
 }
 
 std::string percent_encoded(std::string_view text, std::string_view kept) {

@@ -57,14 +57,12 @@ class WebClient {
  public:
   /// Throws Error.
   WebClient();
-  ~WebClient();
-
   /// Throws WebError.
   WebResponse send(const WebRequest& request);
 
  private:
-  struct Connections;
-  std::unique_ptr<Connections> connections_;
+  /// libcurl's multi handle.
+  std::unique_ptr<void, void (*)(void*)> connections_;
 };
 
 /// Leaves only letters, digits, "-._~" and `kept` as they are.

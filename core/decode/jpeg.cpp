@@ -20,6 +20,8 @@ namespace pixstat {
 namespace {
 
 constexpr size_t rows_per_block = 16;
+/// A scan can be cancelled between two skips.
+constexpr size_t most_skipped_rows = 1024;
 
 class JpegDecoder {
  public:
@@ -160,14 +162,39 @@ class JpegDecoder {
     });
   }
 
+  /// Spares the columns outside a window all but their entropy decoding. Returns the first that is still decoded.
+  size_t narrow_to(Span columns) {
+    // Upsampling treats the new edges as the image's, and a very narrow image in another way.
+    constexpr size_t margin = 8;
+    auto first = static_cast<JDIMENSION>(columns.first - std::min(columns.first, margin));
+    auto width = static_cast<JDIMENSION>(std::min<size_t>(columns.end() + margin, jpeg_.output_width) - first);
+    if (width < 4 * margin) return 0;
+    guarded([&] { jpeg_crop_scanline(&jpeg_, &first, &width); });
+    return first;
+  }
+
+  /// The same for rows. The last is always decoded: a skip to the end would not look at the data, and so miss damage.
+  size_t rows_to_skip(size_t y, Span wanted) const {
+    if (y < wanted.first) return wanted.first - y;
+    return y >= wanted.end() ? jpeg_.output_height - 1 - y : 0;
+  }
+
   void read_rows(const ImageInfo& info, PixelSink& sink) {
+    const Window window = sink.window().value_or(Window{{0, info.width}, {0, info.height}});
+    const size_t left = window.columns.count < info.width ? narrow_to(window.columns) : 0;
     const size_t stride = info.width * info.samples;
     Buffer block(stride * rows_per_block);
     std::array<JSAMPROW, rows_per_block> rows{};
-    for (size_t i = 0; i < rows.size(); ++i) rows[i] = block.data() + i * stride;
+    for (size_t i = 0; i < rows.size(); ++i) rows[i] = block.data() + i * stride + left * info.samples;
 
-    for (size_t y = 0; y < info.height; y += rows_per_block) {
-      const size_t height = std::min(rows_per_block, info.height - y);
+    for (size_t y = 0, height = 0; y < info.height; y += height) {
+      height = std::min(rows_to_skip(y, window.rows), most_skipped_rows);
+      if (height >= rows_per_block) {
+        guarded([&] { jpeg_skip_scanlines(&jpeg_, static_cast<JDIMENSION>(height)); });
+        sink.consume({.data = block.data(), .width = info.width, .height = height, .y = y});
+        continue;
+      }
+      height = std::min(rows_per_block, info.height - y);
       guarded([&] {
         for (size_t done = 0; done < height;) {
           done += jpeg_read_scanlines(&jpeg_, &rows[done], static_cast<JDIMENSION>(height - done));

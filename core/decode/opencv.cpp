@@ -7,7 +7,6 @@
 #include <filesystem>
 
 #include "core/base/error.hpp"
-#include "core/base/fingerprint.hpp"
 #include "core/decode/decoders.hpp"
 #include "core/decode/opencv_module.hpp"
 #include "core/image/unpack.hpp"
@@ -15,21 +14,17 @@
 namespace pixstat {
 namespace {
 
-std::string module_path() {
-  return std::filesystem::read_symlink("/proc/self/exe").replace_filename("pixstat-opencv.so");
-}
-
-/// Without the module the scan fails: the image is not at fault.
+/// The program's RPATH says where the module is. Without it the scan fails: the image is not at fault.
 void* load_from_module(const char* name) {
-  void* const module = ::dlopen(module_path().c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  void* const module = ::dlopen("pixstat-opencv.so", RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
   void* const entry = module != nullptr ? ::dlsym(module, name) : nullptr;
   if (entry == nullptr) {
     std::string_view reason = ::dlerror();
-    if (reason.starts_with(module_path()))
-      reason.remove_prefix(module_path().rfind('/') + 1);  // A client may read this.
-    throw Error(Failure::data, fmt::format("cannot load pixstat-opencv.so, which belongs beside the program and reads "
-                                           "BMP, PNM, EXR and HDR: {}",
-                                           reason));
+    reason.remove_prefix(reason.rfind('/') + 1);  // A server's client may read this.
+    throw Error(
+        Failure::data,
+        fmt::format("cannot load pixstat-opencv.so, which comes with the program and does all that takes OpenCV: {}",
+                    reason));
   }
   return entry;
 }
@@ -93,15 +88,13 @@ std::string encode_in_module(const Raster& image) {
   return std::string(as_text(jpeg));
 }
 
-std::string opencv_module_id() try {
-  std::string id = Fingerprint::of(File::open(module_path()), {}).text();
+std::string opencv_id() {
+  std::string id;
   for (const char* const library : {PIXSTAT_OPENCV_LIBRARIES}) {
     std::error_code elsewhere;
     id += std::to_string(std::filesystem::last_write_time(library, elsewhere).time_since_epoch().count());
   }
   return id;
-} catch (const std::system_error&) {
-  return "none";
 }
 
 void decode_hdr(const Encoded& file, PixelSink& sink) {

@@ -19,7 +19,7 @@ void resize_in_module(const Raster& from, Raster& to, bool by_area);
 /// A JPEG of 8-bit gray or RGB pixels.
 std::string encode_in_module(const Raster& image);
 
-/// Changes with the module, and with OpenCV's libraries where the build found them. It loads none of them.
-std::string opencv_module_id();
+/// Changes when OpenCV's libraries, where the build found them, are replaced. It loads none of them.
+std::string opencv_id();
 
 }  // namespace pixstat

@@ -16,7 +16,7 @@ std::string digest(const std::string& bytes) {
 }
 
 std::string settings_of(const Options& options) {
-  static const std::string decoders = digest(build_ids() + opencv_module_id());
+  static const std::string decoders = digest(build_ids() + opencv_id());
   return digest(decoders + options_key(options, OptionScope::document));
 }
 

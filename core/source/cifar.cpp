@@ -9,7 +9,7 @@ namespace pixstat {
 namespace {
 
 constexpr size_t side = 32;
-constexpr size_t image_bytes = side * side * 3;
+constexpr size_t cifar_image_bytes = side * side * 3;
 
 /// How many classes each label byte has.
 using Labels = std::vector<uint8_t>;
@@ -23,7 +23,7 @@ bool has_labels(Bytes record, const Labels& labels) {
 }
 
 bool begins_with_records(Stream& stream, const Labels& labels) {
-  const size_t record_bytes = labels.size() + image_bytes;
+  const size_t record_bytes = labels.size() + cifar_image_bytes;
   const Bytes head = stream.peek(32 * record_bytes);
   for (size_t at = 0; at + labels.size() <= head.size(); at += record_bytes) {
     if (!has_labels(head.subspan(at), labels)) return false;
@@ -38,8 +38,8 @@ class CifarBatch : public Container {
   std::optional<Member> next() override {
     const Buffer label = stream_.read_up_to(labels_.size());
     if (label.size() == 0) return std::nullopt;
-    Buffer samples = stream_.read_up_to(image_bytes);
-    if (samples.size() < image_bytes) throw BrokenContainer(fmt::format("is cut short inside image {}", next_));
+    Buffer samples = stream_.read_up_to(cifar_image_bytes);
+    if (samples.size() < cifar_image_bytes) throw BrokenContainer(fmt::format("is cut short inside image {}", next_));
     if (!has_labels(label.bytes(), labels_)) {
       throw BrokenContainer(fmt::format("is damaged: image {} has a label that CIFAR does not", next_));
     }

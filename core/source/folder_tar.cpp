@@ -15,7 +15,7 @@
 namespace pixstat {
 namespace {
 
-constexpr size_t piece_bytes = size_t{256} << 10;
+constexpr size_t copied_bytes = size_t{256} << 10;
 
 class FolderTar : public Stream {
  public:
@@ -88,7 +88,7 @@ class FolderTar : public Stream {
   }
 
   void add_piece() {
-    piece_.resize(std::min<uint64_t>(piece_bytes, size_ - offset_));
+    piece_.resize(std::min<uint64_t>(copied_bytes, size_ - offset_));
     if (file_->read_at(offset_, piece_.writable()) < piece_.size()) {
       throw Error(Failure::data,
                   fmt::format("{} shrank while it was read", printable(join_path(folder_.label, path_))));

@@ -7,30 +7,35 @@
 namespace pixstat {
 namespace {
 
-/// Samples are taken as rows of whole pixels and counted by column, in their own width, which a compiler vectorises.
+/// Samples are taken as rows of this many pixels and counted by column, in their own width, which a compiler
+/// vectorises.
+constexpr size_t row_pixels = 64;
+/// A byte's counter takes no more.
+constexpr size_t most_rows = 255;
+
+/// One value at a time: g++ 12 makes branches of two comparisons in one loop.
+template <class T, class Counter>
+void count_equal(const T* __restrict row, size_t size, T value, Counter* __restrict counters) {
+  for (size_t i = 0; i < size; ++i) counters[i] += static_cast<Counter>(row[i] == value);
+}
+
 template <class T>
 void count_ends(std::span<const T> values, size_t samples, std::optional<double> nodata, std::span<Clipped> channels) {
-  using Counter = std::make_unsigned_t<T>;
-  constexpr T lowest = std::numeric_limits<T>::min();
-  constexpr T highest = std::numeric_limits<T>::max();
-  const size_t width = samples * 64;
-  std::vector<Counter> counters;
-  for (size_t start = 0; start < values.size(); start += 255 * width) {
+  const size_t width = samples * row_pixels;
+  std::vector<std::make_unsigned_t<T>> counters;
+  for (size_t start = 0; start < values.size(); start += most_rows * width) {
     counters.assign(2 * width, 0);
-    Counter* __restrict const low = counters.data();
-    Counter* __restrict const high = low + width;
-    for (size_t at = start; at < std::min(start + 255 * width, values.size()); at += width) {
-      const T* __restrict const row = &values[at];
-      for (size_t i = 0, count = std::min(width, values.size() - at); i < count; ++i) {
-        low[i] += row[i] == lowest ? 1 : 0;
-        high[i] += row[i] == highest ? 1 : 0;
-      }
+    for (size_t at = start; at < std::min(start + most_rows * width, values.size()); at += width) {
+      const size_t size = std::min(width, values.size() - at);
+      count_equal(&values[at], size, std::numeric_limits<T>::min(), counters.data());
+      count_equal(&values[at], size, std::numeric_limits<T>::max(), &counters[width]);
     }
     for (size_t channel = 0; channel < channels.size(); ++channel) {
       Clipped found;
-      for (size_t i = channel; i < width; i += samples) found = {found.low + low[i], found.high + high[i]};
-      channels[channel].low += nodata == lowest ? 0 : found.low;
-      channels[channel].high += nodata == highest ? 0 : found.high;
+      for (size_t i = channel; i < width; i += samples)
+        found = {found.low + counters[i], found.high + counters[width + i]};
+      channels[channel].low += nodata == std::numeric_limits<T>::min() ? 0 : found.low;
+      channels[channel].high += nodata == std::numeric_limits<T>::max() ? 0 : found.high;
     }
   }
 }

@@ -130,7 +130,7 @@ TEST_CASE("pipes, devices, dangling links and names that are not UTF-8 stop noth
 TEST_CASE("a file that vanishes after it was listed costs that image; an I/O error costs the scan", "[scan]") {
   const ScanRequest request;
   Progress progress;
-  ScanContext context{request, reading_for(request), progress};
+  ScanContext context{request, progress};
   const Scratch scratch;
   Item vanished{"a.png", 0, DiskFile{scratch.path("a.png")}};
   CHECK(std::get<Rejected>(examine(vanished, context)).kind == ProblemKind::unreadable);

@@ -1,0 +1,11 @@
+# What the library links, here and in a project that has found it installed.
+find_package(fmt 9 REQUIRED)
+find_package(GIF 5 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(TBB 2021 REQUIRED)
+find_package(Threads REQUIRED)
+
+pkg_check_modules(base_libraries REQUIRED QUIET IMPORTED_TARGET libhwy libisal libxxhash nettle sqlite3>=3.35)
+pkg_check_modules(format_libraries REQUIRED QUIET IMPORTED_TARGET
+                  libarchive libavif libdeflate libjpeg libopenjp2>=2.5 libtiff-4>=4.5 libwebp libwebpdemux pugixml)

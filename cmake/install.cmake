@@ -1,0 +1,57 @@
+# Two components, and so two Debian packages: pixstat, and libpixstat-dev for the C++ library.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(module_folder lib/pixstat)
+set(manual ${PROJECT_BINARY_DIR}/manual)
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pixstat)
+
+add_custom_command(
+  OUTPUT ${manual}/pixstat.1.gz ${manual}/pixstat ${manual}/_pixstat ${manual}/pixstat.fish
+  COMMAND ${PROJECT_SOURCE_DIR}/tools/manual.sh $<TARGET_FILE:pixstat> ${manual}
+  DEPENDS pixstat ${PROJECT_SOURCE_DIR}/tools/manual.sh
+  COMMENT "Making the man page and the completions")
+add_custom_target(manual ALL DEPENDS ${manual}/pixstat.1.gz)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+set_target_properties(pixstat PROPERTIES INSTALL_RPATH $ORIGIN/../${module_folder})
+install(TARGETS pixstat DESTINATION bin)
+install(TARGETS pixstat_opencv DESTINATION ${module_folder})
+install(FILES ${manual}/pixstat.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${manual}/pixstat DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ${manual}/pixstat.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+# Debian's zsh looks only in the first of these below /usr, and only in the second below /usr/local.
+install(FILES ${manual}/_pixstat DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+install(FILES ${manual}/_pixstat DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+install(FILES README.md TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(DIRECTORY docs TYPE DOC)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
+set_target_properties(pixstat_core PROPERTIES EXPORT_NAME pixstat)
+target_link_options(pixstat_core INTERFACE $<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/${module_folder}>)
+install(TARGETS pixstat_core EXPORT pixstat-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pixstat)
+install(DIRECTORY core DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pixstat FILES_MATCHING PATTERN *.hpp)
+install(EXPORT pixstat-targets NAMESPACE pixstat:: DESTINATION ${config_folder})
+write_basic_package_version_file(pixstat-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/pixstat-config.cmake cmake/core_dependencies.cmake ${PROJECT_BINARY_DIR}/pixstat-config-version.cmake
+        DESTINATION ${config_folder})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The pixstat authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "exact per-channel statistics of image datasets")
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME pixstat)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "A command line and a server for a dataset's mean and standard deviation.")
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "libcurl4 (>= 7.85), ca-certificates")  # It is opened on need, not linked.
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libpixstat-dev)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C++ library, for find_package(pixstat).")
+execute_process(COMMAND bash -c "source tools/packages.sh && IFS=, && echo \"\${library_packages[*]}\""
+                WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE library_packages OUTPUT_STRIP_TRAILING_WHITESPACE)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "pixstat (= ${PROJECT_VERSION}),${library_packages}")
+include(CPack)

@@ -1,0 +1,11 @@
+#include <core/scan/scan.hpp>
+
+#include <iostream>
+
+int main(int argc, char** argv) {
+  const std::string folder = argc > 1 ? argv[1] : ".";
+  const pixstat::Document document = pixstat::scan({.sources = {{.label = folder, .location = folder}}});
+  for (const pixstat::Channel& channel : document.channels) {
+    std::cout << channel.name << ' ' << channel.mean.value_or(0) << ' ' << channel.std.value_or(0) << '\n';
+  }
+}
