@@ -1,0 +1,164 @@
+// The server's routes. URLs are relative, so that the page works below a proxy's prefix.
+
+import { authorization, renewToken } from "./token.js";
+
+const RECONNECT_MS = 1000;
+
+export class ApiError extends Error {
+  /**
+   * @param {number} status 0 if there was no answer.
+   * @param {string} body
+   */
+  constructor(status, body = "") {
+    super(status === 0 ? "the server cannot be reached" : detailOf(body) || `the server answered ${status}`);
+    this.status = status;
+  }
+}
+
+/** @param {string} body */
+function detailOf(body) {
+  try {
+    return String(JSON.parse(body).detail || "");
+  } catch (notJson) {
+    return ""; // A proxy's own error page.
+  }
+}
+
+/** @param {ScanOptions} values A list repeats its name. */
+export function queryOf(values) {
+  const encode = encodeURIComponent;
+  const pairs = Object.entries(values).flatMap(([name, all]) => [all].flat().map((one) => `${name}=${encode(one)}`));
+  return pairs.join("&");
+}
+
+/**
+ * Asks for the token for as long as the server refuses it.
+ * @param {string} url
+ * @param {RequestInit} settings
+ * @returns {Promise<Response>}
+ */
+export async function request(url, settings = {}) {
+  const credentials = authorization();
+  const response = await fetch(url, { ...settings, headers: { ...settings.headers, ...credentials } }).catch(() => {
+    throw new ApiError(0);
+  });
+  if (response.ok) return response;
+  const body = await response.text();
+  if (response.status === 401 && (await renewToken(credentials))) return request(url, settings);
+  throw new ApiError(response.status, body);
+}
+
+/**
+ * @param {string} url
+ * @param {RequestInit} settings
+ */
+async function requestJson(url, settings) {
+  return (await request(url, settings)).json();
+}
+
+/** @param {string} id */
+export function jobUrl(id) {
+  return `v1/jobs/${encodeURIComponent(id)}`;
+}
+
+/** @type {(path: string, signal: AbortSignal) => Promise<Listing>} */
+export const listDatasets = (path, signal) =>
+  requestJson(["v1/datasets", ...path.split("/").filter(Boolean).map(encodeURIComponent)].join("/"), { signal });
+
+/** @type {(signal: AbortSignal) => Promise<Job[]>} */
+export const listJobs = async (signal) => (await requestJson("v1/jobs", { signal })).jobs;
+
+/** @type {(id: string, signal: AbortSignal) => Promise<Job>} */
+export const getJob = (id, signal) => requestJson(jobUrl(id), { signal });
+
+/** @type {(id: string, signal: AbortSignal) => Promise<View>} */
+export const getView = (id, signal) => requestJson(`${jobUrl(id)}/result?format=view`, { signal });
+
+/** @type {(first: string, second: string, signal: AbortSignal) => Promise<Comparison>} */
+export const compareJobs = (first, second, signal) =>
+  requestJson(`${jobUrl(first)}/comparison?${queryOf({ with: second })}`, { signal });
+
+/** @type {(id: string) => Promise<Job>} */
+export const cancelJob = (id) => requestJson(jobUrl(id), { method: "DELETE" });
+
+/** @type {(sources: string[], options: ScanOptions) => Promise<Job>} */
+export const createJob = (sources, options) => requestJson("v1/jobs", {
+  method: "POST",
+  headers: { "Content-Type": "application/json" },
+  body: JSON.stringify({ sources, options }),
+});
+
+/** @param {number} milliseconds */
+export function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/**
+ * EventSource cannot send a token, so the stream is read here.
+ * @param {Response} response
+ * @param {(job: Job) => void} onJob
+ * @returns {Promise<Job | undefined>} The job if it ended, and nothing if the stream broke off.
+ */
+async function readEvents({ body }, onJob) {
+  if (!body) return undefined;
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (;;) {
+    const { value } = await reader.read().catch(() => ({ value: undefined }));
+    if (value === undefined) return undefined;
+    const lines = (unfinished + value).split("\n");
+    unfinished = lines.pop() || "";
+    for (const line of lines.filter((each) => each.startsWith("data:"))) {
+      const job = JSON.parse(line.slice("data:".length));
+      if (job.ended) return job;
+      onJob(job);
+    }
+  }
+}
+
+/**
+ * Follows a job to its end, also across a restart of the server.
+ * @param {string} id
+ * @param {AbortSignal} signal
+ * @param {(job: Job) => void} onJob
+ * @param {() => void} onLost
+ */
+export async function followJob(id, signal, onJob, onLost) {
+  while (!signal.aborted) {
+    try {
+      const ended = await readEvents(await request(`${jobUrl(id)}/events`, { signal }), onJob);
+      if (ended) return ended;
+    } catch (error) {
+      if (!(error instanceof ApiError) || (error.status >= 400 && error.status < 500)) throw error;
+    }
+    onLost();
+    await pause(RECONNECT_MS);
+  }
+  throw new ApiError(0);
+}
+
+/**
+ * Scans a file while it is sent. Unlike fetch, XMLHttpRequest tells how far it has got.
+ * @param {File} file
+ * @param {ScanOptions} options
+ * @param {AbortSignal} signal
+ * @param {(bytes: number) => void} onProgress
+ * @returns {Promise<View>}
+ */
+export async function uploadFile(file, options, signal, onProgress) {
+  const credentials = authorization();
+  const transfer = new XMLHttpRequest();
+  transfer.open("POST", `v1/stats?${queryOf({ ...options, name: file.name, format: "view" })}`);
+  for (const [name, value] of Object.entries({ "Content-Type": "application/octet-stream", ...credentials })) {
+    transfer.setRequestHeader(name, value);
+  }
+  transfer.upload.addEventListener("progress", (event) => onProgress(event.loaded));
+  signal.addEventListener("abort", () => transfer.abort());
+  await new Promise((resolve) => {
+    transfer.addEventListener("loadend", resolve);
+    transfer.send(file);
+  });
+  if (transfer.status === 200) return JSON.parse(transfer.responseText);
+  if (transfer.status === 401 && (await renewToken(credentials))) return uploadFile(file, options, signal, onProgress);
+  throw new ApiError(transfer.status, transfer.responseText);
+}

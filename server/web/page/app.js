@@ -1,0 +1,57 @@
+// The page's entry: shows what the address names.
+
+import { errorNotice, loadingState } from "./actions.js";
+import { comparePage } from "./compare-page.js";
+import { el, fill, required } from "./dom.js";
+import { jobPage } from "./job-page.js";
+import { jobsPage } from "./jobs-page.js";
+import { scanPage } from "./scan-page.js";
+import { uploadPage } from "./upload-page.js";
+import { button, emptyState, pageHeading } from "./widgets.js";
+
+/** @type {Map<string, (visit: Visit) => Promise<void>>} */
+const PAGES = new Map([
+  ["#/", scanPage],
+  ["#/jobs", jobsPage],
+  ["#/job", jobPage],
+  ["#/compare", comparePage],
+  ["#/upload", uploadPage],
+]);
+
+const main = required("main");
+let leaving = new AbortController();
+
+/** @param {Visit} visit */
+async function unknownPage({ show }) {
+  show("Not found", pageHeading("Not found", null), emptyState(el("a", { href: "#/" }, "Start a scan")));
+}
+
+async function navigate() {
+  leaving.abort();
+  leaving = new AbortController();
+  const { signal } = leaving;
+  const [route] = (location.hash || "#/").split("?");
+  for (const link of document.querySelectorAll(".masthead nav a")) {
+    link.setAttribute("aria-current", link.getAttribute("href") === route ? "page" : "false");
+  }
+
+  /** @type {Visit["show"]} */
+  function show(title, ...content) {
+    if (signal.aborted) return;
+    document.title = `${title} · pixstat`;
+    fill(main, ...content);
+    // The focused element has just gone, so the keyboard starts again from the top of what is new.
+    if (document.activeElement === document.body) main.focus({ preventScroll: true });
+  }
+
+  show("Loading", loadingState());
+  try {
+    const page = PAGES.get(route) || unknownPage;
+    await page({ query: new URLSearchParams(location.hash.slice(route.length)), signal, show });
+  } catch (error) {
+    show("Error", pageHeading("This cannot be shown", null), errorNotice(error, button("Try again", navigate)));
+  }
+}
+
+addEventListener("hashchange", navigate);
+navigate();

@@ -1,0 +1,67 @@
+// The images that deserve a look: outliers and duplicates.
+
+import { el } from "./dom.js";
+import { countOf, formatCount, formatValue } from "./format.js";
+import { showInSteps, table } from "./table.js";
+import { tabs } from "./tabs.js";
+import { card, emptyState, notice } from "./widgets.js";
+
+const FIRST_DUPLICATE_SETS = 6;
+
+/**
+ * @param {RankedImage[]} images
+ * @param {string} measure What their values are.
+ * @param {Live} live
+ * @param {(value: number) => string} format
+ */
+function rankedImages(images, measure, { thumbnail }, format = formatValue) {
+  if (images.length === 0) return emptyState("No image has values to rank it by.");
+  if (!thumbnail) {
+    const shape = { label: "Images", columns: ["Image", measure] };
+    return table(shape, images, ({ path, value }) => [el("span", { class: "path" }, path), format(value)]);
+  }
+  return el("ol", { class: "gallery" }, ...images.map(({ path, value }) => el("li", {},
+    thumbnail(path),
+    el("span", { class: "path" }, path),
+    el("small", {}, `${measure}: ${format(value)}`))));
+}
+
+/**
+ * @param {Audit["duplicates"]} duplicates
+ * @param {Live} live
+ */
+function duplicateSets({ sets, surplus, across_splits: acrossSplits, list }, { thumbnail }) {
+  if (sets === 0) return emptyState("No two images have the same bytes.");
+  const render = (/** @type {Copies} */ set) => el("li", {},
+    thumbnail && thumbnail(set.paths[0]),
+    el("div", {},
+      el("strong", {}, `${formatCount(set.copies)} copies${set.across_splits ? ", across splits" : ""}`),
+      ...set.paths.map((path) => el("div", { class: "path" }, path)),
+      set.copies > set.paths.length && el("small", {}, `and ${formatCount(set.copies - set.paths.length)} more`)));
+  const items = el("ul", { class: "copies" });
+  const cut = sets > list.length ? ` The first ${list.length} sets are listed.` : "";
+  const leak = `${countOf(acrossSplits, "set")} of copies in more than one split, such as both train and test.`;
+  return el("div", { class: "stack" },
+    el("p", {}, `${countOf(sets, "set")} of identical files, with ${countOf(surplus, "image")} too many.${cut}`),
+    acrossSplits > 0 && notice("warning", "Warning", leak),
+    items,
+    showInSteps(items, list, render, FIRST_DUPLICATE_SETS));
+}
+
+/**
+ * @param {Audit} audit
+ * @param {Live} live
+ */
+export function auditCard(audit, live) {
+  const { duplicates } = audit;
+  const inStds = (/** @type {number} */ distance) => `${distance.toFixed(1)} stds`;
+  const pictures = live.thumbnail ? "" : " Only a job on a server has thumbnails.";
+  const about = `The images that lie furthest from the rest, and identical files.${pictures}`;
+  return card({ id: "audit", title: "Audit", about }, tabs("audit", "Images", [
+    { name: "Most unusual", render: () => rankedImages(audit.unusual, "Off by", live, inStds) },
+    { name: "Darkest", render: () => rankedImages(audit.darkest, "Mean", live) },
+    { name: "Brightest", render: () => rankedImages(audit.brightest, "Mean", live) },
+    { name: "Flattest", render: () => rankedImages(audit.flattest, "Std", live) },
+    { name: `Duplicates (${formatCount(duplicates.sets)})`, render: () => duplicateSets(duplicates, live) },
+  ]));
+}

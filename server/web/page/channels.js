@@ -1,0 +1,44 @@
+// How channels are named, coloured and chosen.
+
+import { el, fill } from "./dom.js";
+
+const MOST_SIDE_BY_SIDE = 4;
+/** @type {Record<string, string>} */
+const CHANNEL_HUES = { R: "red", G: "green", B: "blue", gray: "gray" };
+
+/** @param {string[]} channels */
+export function hasManyBands(channels) {
+  return channels.length > MOST_SIDE_BY_SIDE;
+}
+
+/**
+ * A colour of the style sheet. Bands have none of their own.
+ * @param {string} channel
+ */
+export function hueOf(channel) {
+  return CHANNEL_HUES[channel] || "accent";
+}
+
+/** @param {string} channel */
+export function channelName(channel) {
+  return channel in CHANNEL_HUES ? channel : `Band ${channel}`;
+}
+
+/** @param {string} channel */
+export function channelLabel(channel) {
+  return el("span", { class: `channel ${hueOf(channel)}` }, channelName(channel));
+}
+
+/**
+ * Shows a few channels all at once, and of many the one that is picked.
+ * @param {string[]} channels
+ * @param {(shown: number[]) => Child[]} render
+ */
+export function channelChooser(channels, render) {
+  const content = el("div", { class: "stack" });
+  const menu = el("select", {}, ...channels.map((channel) => el("option", {}, channel)));
+  const redraw = () => fill(content, ...render(hasManyBands(channels) ? [menu.selectedIndex] : [...channels.keys()]));
+  menu.addEventListener("change", redraw);
+  redraw();
+  return { picker: hasManyBands(channels) && el("label", { class: "inline" }, "Band", menu), content, redraw };
+}

@@ -1,0 +1,84 @@
+// Browsing the server's roots. The open folder is what gets scanned, unless an archive in it is picked.
+
+import { errorNotice, loadingState } from "./actions.js";
+import { listDatasets } from "./api.js";
+import { el, fill } from "./dom.js";
+import { countOf, formatCount } from "./format.js";
+import { ADDRESS } from "./routes.js";
+import { button, emptyState } from "./widgets.js";
+
+/**
+ * @param {string} path
+ * @param {(path: string) => void} open
+ */
+function breadcrumbs(path, open) {
+  const names = path.split("/").filter(Boolean);
+  return ["Roots", ...names].map((name, depth) => (depth === names.length
+    ? el("li", { "aria-current": "location" }, name)
+    : el("li", {}, button(name, () => open(names.slice(0, depth).join("/"))))));
+}
+
+/** @param {Listing} listing */
+function contentsOf({ path, images, unlisted }) {
+  if (path === "") return "Open a folder to scan it.";
+  const cut = unlisted > 0 ? ` ${formatCount(unlisted)} more folders and archives are not listed.` : "";
+  return `${countOf(images, "image")} directly in this folder. A scan takes in all that lies below it too.${cut}`;
+}
+
+/**
+ * @param {string} start
+ * @param {AbortSignal} signal
+ * @param {(path: string) => void} onChoose Gets "" while there is nothing to scan.
+ */
+export function datasetChooser(start, signal, onChoose) {
+  const trail = el("ol", { class: "breadcrumbs" });
+  const entries = el("div", { class: "entries", tabindex: -1, role: "group", "aria-label": "Folders and archives" });
+  const contents = el("p", { class: "muted", role: "status" });
+  const element = el("div", { class: "stack" }, el("nav", { "aria-label": "Folder" }, trail), entries, contents);
+  let opened = start;
+
+  /** @param {Dataset} dataset */
+  function entry({ name, path, type }) {
+    const handle = el("button", { type: "button", class: type, "aria-pressed": type === "container" && "false" },
+      el("span", { class: "name" }, name),
+      el("small", {}, type === "folder" ? "folder" : "archive"));
+    handle.addEventListener("click", () => (type === "folder" ? open(path) : toggle(handle, path)));
+    return handle;
+  }
+
+  /**
+   * @param {HTMLElement} handle
+   * @param {string} path
+   */
+  function toggle(handle, path) {
+    const isPicked = handle.getAttribute("aria-pressed") === "false";
+    for (const other of entries.querySelectorAll("[aria-pressed]")) {
+      other.setAttribute("aria-pressed", String(isPicked && other === handle));
+    }
+    onChoose(isPicked ? path : opened);
+  }
+
+  /** @param {string} path */
+  async function open(path) {
+    opened = path;
+    history.replaceState(null, "", ADDRESS.folder(path));
+    if (element.isConnected) entries.focus({ preventScroll: true });
+    onChoose("");
+    fill(trail, ...breadcrumbs(path, open));
+    fill(entries, loadingState());
+    fill(contents);
+    try {
+      const listing = await listDatasets(path, signal);
+      if (opened !== path) return;
+      const nothing = listing.datasets.length === 0 && emptyState("No folders or archives in here.");
+      fill(entries, nothing, ...listing.datasets.map(entry));
+      fill(contents, contentsOf(listing));
+      onChoose(path);
+    } catch (error) {
+      if (opened === path) fill(entries, errorNotice(error, button("Try again", () => open(path))));
+    }
+  }
+
+  open(start);
+  return element;
+}

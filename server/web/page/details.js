@@ -1,0 +1,82 @@
+// The rest of the document: further numbers, where they came from, and what other options would add.
+
+import { channelLabel } from "./channels.js";
+import { el } from "./dom.js";
+import { formatCount, formatFlags, formatShare } from "./format.js";
+import { table } from "./table.js";
+import { card, exactValue } from "./widgets.js";
+
+/** @type {{key: keyof Stats, options: ScanOptions, adds: string}[]} */
+const OPTIONAL_RESULTS = [
+  { key: "histogram", options: { histogram: true }, adds: "each channel's histogram" },
+  { key: "groups", options: { group_by: 1 }, adds: "the folders side by side" },
+  { key: "audit", options: { audit: true }, adds: "image sizes, unusual images, duplicates and clipping" },
+  { key: "quantiles", options: { quantiles: [0.02, 0.5, 0.98] }, adds: "these quantiles, or any others" },
+  { key: "covariance", options: { covariance: true }, adds: "the covariance of the channels" },
+];
+
+/** @param {Stats} stats */
+function channelDetails(stats) {
+  const { q, values } = stats.quantiles || { q: [], values: [] };
+  const clipped = stats.audit ? [stats.audit.clipped.low, stats.audit.clipped.high] : [];
+  const columns = [
+    "Channel",
+    "Values",
+    ...q.map((share) => `Quantile ${share}`),
+    ...(stats.audit ? ["Clipped low", "Clipped high"] : []),
+    "Mean of image stds",
+  ];
+  return table({ label: "Further numbers", columns, first: 6 }, [...stats.channels.keys()], (channel) => [
+    channelLabel(stats.channels[channel]),
+    formatCount(stats.count[channel]),
+    ...values.map((row) => exactValue(row[channel])),
+    ...clipped.map((shares) => formatShare(shares[channel])),
+    exactValue(stats.mean_of_image_stds[channel]),
+  ]);
+}
+
+/** @param {Stats} stats */
+export function detailsCard(stats) {
+  const about = "Many tutorials call the mean of the images' own stds the std. Do not normalize with it.";
+  return card({ id: "details", title: "Further numbers", about }, channelDetails(stats));
+}
+
+/**
+ * @param {string[]} channels
+ * @param {PerChannel[]} covariance
+ */
+export function covarianceCard(channels, covariance) {
+  const shape = { label: "Covariance", columns: ["Channel", ...channels.map(channelLabel)], first: 6 };
+  const cellsOf = (/** @type {number} */ row) => [channelLabel(channels[row]), ...covariance[row].map(exactValue)];
+  return card({ id: "covariance", title: "Covariance" }, table(shape, [...channels.keys()], cellsOf));
+}
+
+/** @param {[Child, Child][]} pairs */
+function definitions(pairs) {
+  return el("dl", {}, ...pairs.flatMap(([term, meaning]) => [el("dt", {}, term), el("dd", {}, meaning)]));
+}
+
+/** @param {View} view */
+export function originCard({ document: stats, version }) {
+  const kinds = Object.entries(stats.images.kinds).map(([kind, count]) => `${kind} (${formatCount(count)})`);
+  const flags = formatFlags(stats.options);
+  const groups = Object.keys(stats.groups || {}).length;
+  return card({ id: "origin", title: "About this scan" }, definitions([
+    ["Images", kinds.join(", ") + (groups === 1 ? ", all in one group" : "")],
+    ["Options", flags ? el("code", {}, flags) : "the defaults"],
+    ["Fingerprint", el("code", {}, stats.dataset.fingerprint)],
+    ["Shown by", `pixstat ${version}`],
+  ]));
+}
+
+/**
+ * @param {Stats} stats
+ * @param {Live} live
+ */
+export function missingCard(stats, { rescan }) {
+  const missing = OPTIONAL_RESULTS.filter(({ key }) => !stats[key]);
+  if (missing.length === 0) return null;
+  const actions = [rescan && rescan("Scan with these", Object.assign({}, ...missing.map(({ options }) => options)))];
+  return card({ id: "missing", title: "Other options would add", actions },
+    definitions(missing.map(({ options, adds }) => [el("code", {}, formatFlags(options)), adds])));
+}

@@ -1,0 +1,34 @@
+import { channelChooser, channelLabel } from "./channels.js";
+import { el } from "./dom.js";
+import { countOf, formatCount } from "./format.js";
+import { formatSpread, whiskerPlot } from "./spread-plots.js";
+import { table } from "./table.js";
+import { card } from "./widgets.js";
+
+const MOST_PLOTTED_GROUPS = 12;
+
+/**
+ * @param {string[]} channels
+ * @param {NonNullable<Stats["groups"]>} byName
+ */
+export function groupsCard(channels, byName) {
+  const groups = Object.entries(byName).map(([name, group]) => ({
+    ...group,
+    name: name === "." ? "(top level)" : name,
+  }));
+  const isCut = groups.length > MOST_PLOTTED_GROUPS;
+  const bySize = [...groups].sort((a, b) => b.images.used - a.images.used);
+  const plotted = isCut ? bySize.slice(0, MOST_PLOTTED_GROUPS) : groups;
+  const { picker, content } = channelChooser(channels, (shown) => {
+    const columns = ["Group", "Images", ...shown.map((channel) => channelLabel(channels[channel]))];
+    const numbers = table({ label: "Groups", columns }, groups, (group) => [
+      group.name,
+      formatCount(group.images.used),
+      ...shown.map((channel) => formatSpread(group, channel)),
+    ]);
+    return [el("div", { class: "beside wide-second" }, whiskerPlot(channels, shown, plotted), numbers)];
+  });
+  const cut = isCut ? ` The plot has the ${MOST_PLOTTED_GROUPS} largest.` : "";
+  const about = `Mean ± std of ${countOf(groups.length, "folder")}.${cut}`;
+  return card({ id: "groups", title: "Groups", about, actions: [picker] }, content);
+}

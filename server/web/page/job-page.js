@@ -1,0 +1,84 @@
+// One job: its progress, and then its result or why it has none.
+
+import { actionButton } from "./actions.js";
+import { cancelJob, createJob, followJob, getJob, getView, jobUrl, request } from "./api.js";
+import { el } from "./dom.js";
+import { countOf, formatBytes, formatFlags, formatSeconds } from "./format.js";
+import { progressCard } from "./progress.js";
+import { resultView, titleOf } from "./result.js";
+import { ADDRESS } from "./routes.js";
+import { thumbnailsOf } from "./thumbnails.js";
+import { notice, pageHeading } from "./widgets.js";
+
+const DOWNLOAD_KEPT_MS = 60000;
+
+/**
+ * A plain link could not send the token.
+ * @param {string} label
+ * @param {string} url
+ * @param {string} name
+ */
+function downloadButton(label, url, name) {
+  return actionButton(label, async () => {
+    const href = URL.createObjectURL(await (await request(url)).blob());
+    el("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_KEPT_MS);
+  });
+}
+
+/**
+ * @param {Job} job
+ * @param {string} label
+ * @param {ScanOptions} added
+ */
+function rescanButton({ sources, options }, label, added = {}) {
+  return actionButton(label, async () => {
+    location.hash = ADDRESS.job((await createJob(sources, { ...options, ...added })).id);
+  });
+}
+
+/** @param {Job} job */
+function jobHeading({ sources, options }) {
+  return pageHeading(titleOf(sources), el("code", {}, formatFlags(options)));
+}
+
+/**
+ * @param {Visit} visit
+ * @param {Job} job
+ */
+function watch({ signal, show }, job) {
+  const { element, update } = progressCard(actionButton("Cancel", () => cancelJob(job.id)));
+  /** @param {Job} now */
+  function onJob({ status, progress: { images, bytes, total_bytes: total, seconds } }) {
+    const read = formatBytes(bytes) + (total ? ` of ${formatBytes(total)}` : "");
+    if (status === "queued") update(null, "Waiting for its turn.");
+    else update(total ? bytes / total : null, [countOf(images, "image"), read, formatSeconds(seconds)].join(" · "));
+  }
+  onJob(job);
+  show(titleOf(job.sources), jobHeading(job), element);
+  return followJob(job.id, signal, onJob, () => update(null, "The server cannot be reached. Trying again…"));
+}
+
+/** @param {Visit} visit */
+export async function jobPage(visit) {
+  const { query, signal, show } = visit;
+  const found = await getJob(query.get("id") || "none", signal);
+  const job = found.ended ? found : await watch(visit, found);
+  const title = titleOf(job.sources);
+  if (job.status !== "done") {
+    const again = rescanButton(job, "Scan again");
+    show(title, jobHeading(job), job.error && job.status === "failed"
+      ? notice("error", "Failed", job.error.detail, again)
+      : notice("note", "Cancelled", "the scan was stopped, and has no result.", again));
+    return;
+  }
+  const result = `${jobUrl(job.id)}/result`;
+  show(title, resultView(await getView(job.id, signal), {
+    actions: [
+      downloadButton("Download JSON", result, "stats.json"),
+      downloadButton("Download report", `${result}?format=report`, "report.html"),
+    ],
+    thumbnail: thumbnailsOf(job, signal),
+    rescan: (label, options) => rescanButton(job, label, options),
+  }));
+}

@@ -1,0 +1,81 @@
+// A document as the page and the report both show it.
+
+import { auditCard } from "./audit.js";
+import { hasManyBands } from "./channels.js";
+import { covarianceCard, detailsCard, missingCard, originCard } from "./details.js";
+import { el } from "./dom.js";
+import { countOf, formatCount } from "./format.js";
+import { groupsCard } from "./groups.js";
+import { histogramsCard } from "./histograms.js";
+import { numbersCard } from "./numbers.js";
+import { problemsCard } from "./problems.js";
+import { sizesCard } from "./sizes.js";
+import { snippetsCard } from "./snippets.js";
+import { button, notice, pageHeading } from "./widgets.js";
+
+const MOST_SOURCES_IN_TITLE = 3;
+
+/** @param {string[]} sources */
+export function titleOf(sources) {
+  const more = sources.length - MOST_SOURCES_IN_TITLE;
+  return sources.slice(0, MOST_SOURCES_IN_TITLE).join(", ") + (more > 0 ? ` and ${formatCount(more)} more` : "");
+}
+
+/** @param {Stats} stats */
+function summaryOf({ images, channels }) {
+  const facts = [countOf(images.used, "image"), countOf(channels.length, hasManyBands(channels) ? "band" : "channel")];
+  facts.push(images.failed > 0 ? `${formatCount(images.failed)} left out` : "none left out");
+  if (images.skipped > 0) facts.push(`${countOf(images.skipped, "other file")} skipped`);
+  return facts.join(" · ");
+}
+
+/**
+ * @param {Stats} stats
+ * @param {Live} live
+ */
+function warningsOf({ warnings, options }, { rescan }) {
+  const excluded = Array.isArray(options.exclude) ? options.exclude : [];
+  return warnings.map(({ message, exclude }) => {
+    const mend = exclude && rescan && rescan("Scan without them", { exclude: [...excluded, ...exclude] });
+    return notice("warning", "Warning", message, mend);
+  });
+}
+
+/**
+ * @param {Stats} stats
+ * @param {HTMLElement} list
+ */
+function leftOutNotice({ images }, list) {
+  // Not a link: the address's fragment is the page's route.
+  const jump = button("See which", () => {
+    list.tabIndex = -1;
+    list.focus({ preventScroll: true });
+    list.scrollIntoView();
+  });
+  const all = countOf(images.used + images.failed, "image");
+  return notice("warning", "Left out", `${formatCount(images.failed)} of ${all} could not be used.`, jump);
+}
+
+/**
+ * @param {View} view
+ * @param {Live} live
+ */
+export function resultView(view, live = {}) {
+  const stats = view.document;
+  const { channels, histogram, groups, audit, covariance, sampling } = stats;
+  const problems = stats.images.failed > 0 && problemsCard(stats);
+  return el("article", { id: "result", class: "stack" },
+    pageHeading(titleOf(stats.dataset.sources), summaryOf(stats), ...(live.actions || [])),
+    sampling && notice("note", "Sample", sampling.note),
+    ...warningsOf(stats, live),
+    problems && leftOutNotice(stats, problems),
+    el("div", { class: hasManyBands(channels) ? "stack" : "beside" }, numbersCard(stats), snippetsCard(view.snippets)),
+    histogram && histogramsCard(channels, [{ name: "Pixels", histogram }]),
+    groups && Object.keys(groups).length > 1 && groupsCard(channels, groups),
+    audit && sizesCard(audit.sizes),
+    audit && auditCard(audit, live),
+    problems,
+    detailsCard(stats),
+    covariance && covarianceCard(channels, covariance),
+    el("div", { class: "beside" }, originCard(view), missingCard(stats, live)));
+}

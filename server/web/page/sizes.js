@@ -1,0 +1,73 @@
+import { el } from "./dom.js";
+import { countOf, formatCount, formatShare } from "./format.js";
+import { axis, plot } from "./plot.js";
+import { table } from "./table.js";
+import { card } from "./widgets.js";
+
+const MOST_COMMON_SIZES = 3;
+/** @type {Record<number, string>} */
+const QUANTILE_NAMES = { 0: "Least", 0.5: "Median", 1: "Most" };
+
+/** @param {ImageSize} size */
+function formatSize({ width, height }) {
+  return `${width} × ${height}`;
+}
+
+/** @param {ImageSize[]} cells */
+function sizesPlot(cells) {
+  const most = Math.max(...cells.map((cell) => cell.images));
+  const radius = (/** @type {number} */ images) => 3 + 13 * Math.sqrt((images - 1) / most);
+  const label = (/** @type {ChartItem} */ { dataIndex }) =>
+    `about ${formatSize(cells[dataIndex])}: ${countOf(cells[dataIndex].images, "image")}`;
+  /**
+   * A few giants would press all others into a corner of a linear axis.
+   * @param {"width" | "height"} side
+   */
+  function sideAxis(side) {
+    const least = Math.min(...cells.map((cell) => cell[side]));
+    const greatest = Math.max(...cells.map((cell) => cell[side]));
+    if (greatest < 8 * least) return axis(side, { grace: "8%", ticks: { maxTicksLimit: 6, precision: 0 } });
+    const [min, max] = [least / 1.2, greatest * 1.2];
+    const powers = Array.from({ length: 32 }, (_, power) => ({ value: 2 ** power }));
+    return axis(`${side} (log scale)`, {
+      type: "logarithmic",
+      min,
+      max,
+      ticks: { maxRotation: 0, callback: formatCount },
+      afterBuildTicks: (/** @type {{ticks: object[]}} */ scale) =>
+        (scale.ticks = powers.filter(({ value }) => value >= min && value <= max)),
+    });
+  }
+  return plot("Image sizes, width against height", (color) => ({
+    type: "bubble",
+    data: {
+      datasets: [{
+        data: cells.map(({ width, height, images }) => ({ x: width, y: height, r: radius(images) })),
+        backgroundColor: color("accent", true),
+        borderColor: color("accent"),
+      }],
+    },
+    options: {
+      scales: { x: sideAxis("width"), y: sideAxis("height") },
+      plugins: { legend: { display: false }, tooltip: { callbacks: { label } } },
+    },
+  }));
+}
+
+/** @param {Audit["sizes"]} sizes */
+export function sizesCard(sizes) {
+  const head = { id: "sizes", title: "Image sizes" };
+  if (sizes.distinct === 1) return card({ ...head, about: `Every image is ${formatSize(sizes.common[0])} pixels.` });
+  const columns = ["Quantile", "Width", "Height", "Aspect ratio"];
+  const quantiles = table({ label: "Quantiles of the sizes", columns }, [...sizes.q.keys()], (index) => [
+    QUANTILE_NAMES[sizes.q[index]] || formatShare(sizes.q[index]),
+    formatCount(sizes.width[index]),
+    formatCount(sizes.height[index]),
+    sizes.aspect_ratio[index].toFixed(2),
+  ]);
+  const common = sizes.common.filter((size) => size.images > 1).slice(0, MOST_COMMON_SIZES)
+    .map((size) => `${formatSize(size)} (${countOf(size.images, "image")})`);
+  const mostOften = common.length > 0 ? `, most often ${common.join(", ")}` : "";
+  const about = `${countOf(sizes.distinct, "size")}${mostOften}. A larger circle is more images.`;
+  return card({ ...head, about }, el("div", { class: "beside" }, sizesPlot(sizes.cells), quantiles));
+}

@@ -1,0 +1,51 @@
+// Tables and lists that stay quick and short, however many rows there are.
+
+import { el } from "./dom.js";
+import { formatCount } from "./format.js";
+import { button } from "./widgets.js";
+
+const MOST_ADDED_AT_ONCE = 250;
+
+/**
+ * Puts the first items into `list`, and returns the button that adds more.
+ * @template Item
+ * @param {HTMLElement} list
+ * @param {Item[]} items
+ * @param {(item: Item) => HTMLElement} render
+ * @param {number} first
+ */
+export function showInSteps(list, items, render, first) {
+  const more = button("", () => add(MOST_ADDED_AT_ONCE));
+  more.classList.add("more");
+  /** @param {number} count */
+  function add(count) {
+    list.append(...items.slice(list.children.length, list.children.length + count).map(render));
+    const left = items.length - list.children.length;
+    more.textContent = `Show ${formatCount(Math.min(left, MOST_ADDED_AT_ONCE))} more`;
+    more.hidden = left === 0;
+  }
+  add(first);
+  return more;
+}
+
+/**
+ * The first cell of a row is its heading.
+ * @template Item
+ * @param {{label: string, columns: Child[], kind?: "numbers" | "words", first?: number}} shape
+ * @param {Item[]} items
+ * @param {(item: Item) => Child[]} cellsOf
+ */
+export function table({ label, columns, kind = "numbers", first = 16 }, items, cellsOf) {
+  /** @param {Item} item */
+  function row(item) {
+    const [name, ...cells] = cellsOf(item);
+    return el("tr", {}, el("th", { scope: "row" }, name), ...cells.map((cell) => el("td", {}, cell)));
+  }
+  const head = el("thead", {}, el("tr", {}, ...columns.map((column) => el("th", { scope: "col" }, column))));
+  const body = el("tbody");
+  const more = showInSteps(body, items, row, first);
+  // It takes the focus so that a keyboard can scroll it.
+  const frame = el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": label });
+  frame.append(el("table", { class: kind }, head, body));
+  return el("div", {}, frame, more);
+}

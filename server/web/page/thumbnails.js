@@ -1,0 +1,41 @@
+// Thumbnails are fetched rather than linked, because an <img> cannot send the token.
+
+import { queryOf, request } from "./api.js";
+import { el, fill } from "./dom.js";
+
+// A browser opens six connections to a server, and slow pictures must not take them all.
+const AT_ONCE = 3;
+
+/**
+ * @param {Job} job
+ * @param {AbortSignal} signal
+ * @returns {(path: string) => HTMLElement}
+ */
+export function thumbnailsOf({ sources, options }, signal) {
+  const reading = Object.entries(options).filter(([name]) => name === "key" || name === "channels_first");
+  const lanes = Array.from({ length: AT_ONCE }, () => Promise.resolve());
+  let made = 0;
+
+  /**
+   * @param {HTMLElement} frame
+   * @param {string} path
+   */
+  async function load(frame, path) {
+    try {
+      const query = queryOf({ ...Object.fromEntries(reading), dataset: sources, path });
+      const url = URL.createObjectURL(await (await request(`v1/thumbnail?${query}`, { signal })).blob());
+      const image = el("img", { src: url, alt: `Thumbnail of ${path}` });
+      for (const type of ["load", "error"]) image.addEventListener(type, () => URL.revokeObjectURL(url));
+      fill(frame, image);
+    } catch (error) {
+      fill(frame, el("small", { title: error instanceof Error && error.message }, "No preview"));
+    }
+  }
+
+  return (path) => {
+    const frame = el("div", { class: "thumbnail" }, el("small", {}, "Loading…"));
+    const lane = made++ % AT_ONCE;
+    lanes[lane] = lanes[lane].then(() => load(frame, path));
+    return frame;
+  };
+}

@@ -1,0 +1,103 @@
+// What the server sends, as far as the page reads it. server/api/openapi.json and docs/document.md define it.
+
+/** One value a channel; null where the channel has none. */
+type PerChannel = (number | null)[];
+type ScanOptions = Record<string, string | number | boolean | (string | number)[]>;
+
+interface Spread { mean: PerChannel; std: PerChannel }
+interface NamedSpread extends Spread { name: string }
+interface Histogram { start: number[]; width: number[]; counts: number[][] }
+interface RankedImage { path: string; value: number }
+interface ImageSize { width: number; height: number; images: number }
+interface Copies { copies: number; across_splits: boolean; paths: string[] }
+
+interface Audit {
+  sizes: {
+    q: number[];
+    width: number[];
+    height: number[];
+    aspect_ratio: number[];
+    distinct: number;
+    common: ImageSize[];
+    cells: ImageSize[];
+  };
+  darkest: RankedImage[];
+  brightest: RankedImage[];
+  flattest: RankedImage[];
+  unusual: RankedImage[];
+  duplicates: { sets: number; surplus: number; across_splits: number; list: Copies[] };
+  clipped: { low: PerChannel; high: PerChannel };
+}
+
+/** The document. The browser has taken that name. */
+interface Stats extends Spread {
+  channels: string[];
+  min: PerChannel;
+  max: PerChannel;
+  mean_of_image_stds: PerChannel;
+  count: number[];
+  scale: number;
+  dtype: string;
+  images: { used: number; failed: number; skipped: number; kinds: Record<string, number> };
+  problems: { path: string; kind: string; message: string }[];
+  warnings: { kind: string; message: string; exclude?: string[] }[];
+  options: ScanOptions;
+  dataset: { sources: string[]; fingerprint: string };
+  groups?: Record<string, Spread & { images: { used: number } }>;
+  histogram?: Histogram;
+  quantiles?: { q: number[]; values: PerChannel[] };
+  covariance?: PerChannel[];
+  audit?: Audit;
+  sampling?: { note: string; mean_error: PerChannel; std_error: PerChannel };
+}
+
+interface Snippet { name: string; description: string; text?: string; warnings?: string[]; error?: string }
+interface View { version: string; document: Stats; snippets: Snippet[] }
+
+/** What a result can do only with a server behind it. */
+interface Live {
+  actions?: HTMLElement[];
+  thumbnail?: (path: string) => HTMLElement;
+  /** A button that scans again with these options added. */
+  rescan?: (label: string, options: ScanOptions) => HTMLElement;
+}
+
+interface Job {
+  id: string;
+  status: "queued" | "running" | "done" | "failed" | "cancelled";
+  sources: string[];
+  options: ScanOptions;
+  created: string;
+  ended?: string;
+  progress: { images: number; bytes: number; total_bytes: number | null; seconds: number };
+  error?: { detail: string };
+}
+
+interface Dataset { name: string; path: string; type: "folder" | "container" }
+interface Listing { path: string; datasets: Dataset[]; unlisted: number; images: number }
+interface Comparison {
+  channels: string[];
+  shift: PerChannel;
+  std_ratio: PerChannel;
+  wasserstein?: PerChannel;
+  warnings: string[];
+}
+
+/** What el() takes as content. A string is always text. */
+type Child = Node | string | false | null | undefined;
+
+/** One stay at an address. The signal fires on leaving, and from then on show() does nothing. */
+interface Visit {
+  query: URLSearchParams;
+  signal: AbortSignal;
+  show(title: string, ...content: Child[]): void;
+}
+
+// Debian's Chart.js comes without declarations.
+interface ChartConfig { type: string; data: { labels?: string[]; datasets: object[] }; options: object }
+interface ChartItem { raw: any; label: string; dataIndex: number; datasetIndex: number }
+declare class Chart {
+  static defaults: { color: string; borderColor: string; font: { family: string } };
+  constructor(canvas: HTMLCanvasElement, config: ChartConfig);
+  destroy(): void;
+}
