@@ -1,0 +1,124 @@
+import json
+
+import pixstat
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import samples
+from documents import numbers
+
+pytestmark = pytest.mark.filterwarnings("error::pixstat.PixstatWarning")
+
+IMAGE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
+
+
+def cells(files):
+    return pa.array([{"bytes": content, "path": path} for path, content in files], IMAGE)
+
+
+def write(file, features=None, **columns):
+    table = pa.table(columns)
+    if features:
+        described = {name: {"_type": kind} for name, kind in features.items()}
+        table = table.replace_schema_metadata({"huggingface": json.dumps({"info": {"features": described}})})
+    file.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(table, file, row_group_size=100, compression="none", write_page_checksum=True)
+    return file
+
+
+def local(site, contents, **options):
+    samples.write(site.data, {f"{number}.png": content for number, content in enumerate(contents)})
+    return numbers(site.scan("data", **options))
+
+
+def test_files_folders_and_globs(site):
+    images, top = [samples.noise(seed, side=8) for seed in range(450)], site.folder / ".cache [1]"
+    files = [
+        write(top / split / "0.parquet", label=range(len(part)), image=cells((None, image) for image in part))
+        for split, part in (("cats", images[:420]), ("dogs", images[420:]), ("empty", []))
+    ]
+    for paths in (files, top, f"{site.folder}/.cache*/*/*.parquet"):
+        assert numbers(pixstat.scan_parquet(paths).document) == local(site, images)
+    document = pixstat.scan_parquet(top, group_by=1, crop=4).document
+    assert numbers(document) == local(site, images, crop=4)
+    assert {name: group["images"]["used"] for name, group in document["groups"].items()} == {"cats": 420, "dogs": 30}
+
+
+def test_no_name_loses_a_row(site):
+    names = ["a.png", "a.png", ".hidden.png", "__MACOSX/a.png", "Thumbs.db", "../../a.png", "/a.png", "a/", "", None]
+    names += ["a.tar", "a.npy", "a.png.gz", "a.txt", "a-ubyte", "data_batch_1.bin", "猫" * 9000, "a\0b", "a\nb.JPG"]
+    images = [samples.noise(seed) for seed in range(len(names))]
+    file = write(site.folder / ".hidden.parquet", image=cells(zip(names, images)))
+    assert numbers(pixstat.scan_parquet(file).document) == local(site, images)
+
+
+def test_rows_without_an_image_are_counted_and_named(site):
+    images = [samples.noise(seed) for seed in range(8)]
+    samples.write(site.folder / "set", {"near/a.png": images[0], "far.png": images[1]})
+    rows = [{"path": "near/a.png"}, {"path": str(site.folder / "set/far.png")}, *({"bytes": x} for x in images[2:])]
+    rows += [None, {}, {"path": "gone.png"}, {"path": "near"}, {"bytes": b"text", "path": "a.txt"}, {"bytes": b""}]
+    file = write(site.folder / "set/a.parquet", image=pa.array(rows, IMAGE))
+    with pytest.warns(pixstat.PixstatWarning) as caught:
+        document = pixstat.scan_parquet(file).document
+    assert numbers(document) == local(site, images)
+    assert [document["images"][count] for count in ("used", "failed", "skipped")] == [8, 6, 0]
+    named = {problem["path"].removeprefix("a.parquet/") for problem in document["problems"]}
+    assert named == {"8.png", "9.png", "10-gone.png", "11-near.png", "12-a.txt.png", "13.png"}
+    assert "cannot read 2 of the files that rows name; the first is 'gone.png' in row 10" in str(caught[-1].message)
+    with pytest.raises(pixstat.ScanError, match="--strict forbids"):
+        pixstat.scan_parquet(file, strict=True)
+
+
+def test_the_column_is_found_or_asked_for(site):
+    first, second = samples.noise(1), samples.noise(2)
+    columns = {"sound": cells([("a.wav", second)]), "photo": cells([("a.png", first)])}
+    declared = write(site.folder / "a.parquet", {"sound": "Audio", "photo": "Image"}, **columns)
+    plain = write(site.folder / "b.parquet", **columns)
+    expected = local(site, [first])
+    assert numbers(pixstat.scan_parquet(declared).document) == expected
+    for choice in ({"column": "photo"}, {"key": "photo"}):
+        assert numbers(pixstat.scan_parquet(plain, **choice).document) == expected
+    with pytest.raises(pixstat.UsageError, match="sound, photo; choose one"):
+        pixstat.scan_parquet(plain)
+    with pytest.raises(pixstat.UsageError, match="no column image; it has sound, photo"):
+        pixstat.scan_parquet(plain, column="image")
+
+
+def test_other_layouts(site):
+    images = [samples.noise(seed) for seed in range(3)]
+    expected, file = local(site, images), site.folder / "a.parquet"
+    lists = pa.array([[{"bytes": image} for image in part] for part in (images[:2], [], images[2:])], pa.list_(IMAGE))
+    paths = [f"data/{number}.png" for number in range(3)]
+    for column in (images, pa.array(images, pa.large_binary()), lists, [{"bytes": None, "path": x} for x in paths]):
+        assert numbers(pixstat.scan_parquet(write(file, **{"a.b": column}, text=paths)).document) == expected
+    assert numbers(pixstat.scan_parquet(write(file, name=paths, label=range(3)), column="name").document) == expected
+    with pytest.raises(pixstat.ScanError, match="no column of images"):
+        pixstat.scan_parquet(file)
+    with pytest.raises(pixstat.UsageError, match="holds int64"):
+        pixstat.scan_parquet(file, column="label")
+
+
+@pytest.fixture
+def large(site):
+    """More than a pipe holds."""
+    return write(site.folder / "a.parquet", image=cells((None, samples.noise(seed)) for seed in range(500)))
+
+
+def test_damage_midway_gives_no_result(large):
+    content = bytearray(large.read_bytes())
+    content[content.index(samples.noise(450)) + 100] ^= 1
+    large.write_bytes(content)
+    with pytest.raises(pixstat.ScanError, match=f"cannot read {large}"):
+        pixstat.scan_parquet(large)
+
+
+def test_a_file_that_is_missing_or_cut_gives_no_result(site, large):
+    samples.write(site.folder, {"cut.parquet": large.read_bytes()[:-100]})
+    for name in ("cut.parquet", "gone.parquet", "data"):
+        with pytest.raises(pixstat.ScanError, match=name):
+            pixstat.scan_parquet([large, site.folder / name])
+
+
+def test_the_programs_refusal_is_not_hidden_by_the_broken_pipe(large):
+    with pytest.raises(pixstat.UsageError, match="did you mean --color"):
+        pixstat.scan_parquet(large, colour="gray")
