@@ -1,6 +1,7 @@
 """bench.py BUILD [NAME...]: prints the tables of docs/performance.md. ./run bench sets it up."""
 
 import os
+import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -22,7 +23,8 @@ class Bench:
         return [self.build / "pixstat", "--json", "--quiet", *arguments]
 
     def peer(self, name: str, *arguments: object) -> list[object]:
-        return [sys.executable, "-B", Path(__file__).parent / "peers" / f"{name}.py", *arguments]
+        python = self.build / "conda-dali/bin/python" if name == "dali_cpu" else sys.executable
+        return [python, "-B", Path(__file__).parent / "peers" / f"{name}.py", *arguments]
 
     def long_enough(self, source: Path, times: int, peers: list[str]) -> Path:
         while True:
@@ -41,13 +43,31 @@ class Bench:
             commands["pixstat, from a tar"] = self.pixstat(self.data.tar(folder))
             commands["pixstat, from a stored zip"] = self.pixstat(self.data.stored_zip(folder))
         commands["pixstat, one thread"] = self.pixstat(folder, "--threads", 1)
-        commands |= {name: self.peer(name, folder) for name in scripts}
-        if batch:
+        commands |= {name: self.peer(name, folder) for name in [*scripts, "dali_cpu"]}
+        if batch and not os.environ.get("PIXSTAT_BENCH_QUICK"):
             commands["dataloader"] = self.peer("dataloader", folder, batch)
         show(folder.name, race(commands))
 
     def imagenet(self) -> None:
         self.against_scripts(self.real / "imagenet-500", 10, batch=1, archives=True)
+
+    def resize(self) -> None:
+        folder = self.data.repeated(self.real / "imagenet-500", 10)
+        commands = {"pixstat": self.pixstat(folder, "--resize", 256, "--crop", 224)}
+        commands["decoding alone"] = [self.build / "decode-only", folder]
+        commands["pillow_resize_pool"] = self.peer("pillow_resize_pool", folder)
+        show(f"{folder.name}, resized and cropped", race(commands))
+
+    def details(self) -> None:
+        folder = self.data.repeated(self.real / "imagenet-500", 10)
+        commands = {"pixstat": self.pixstat(folder)}
+        commands |= {flags: self.pixstat(folder, *flags.split()) for flags in ("--histogram --audit", "--covariance")}
+        show(folder.name, race(commands))
+
+    def million(self) -> None:
+        for layout in ("one-folder", "folders", "tar"):
+            commands = {f"{count:,}": self.pixstat(self.data.tiny(layout, count)) for count in (100_000, 1_000_000)}
+            show(f"small files: {layout}", race(commands, rounds=3))
 
     def kodak(self) -> None:
         self.against_scripts(self.real / "kodak", 40)
@@ -81,6 +101,11 @@ class Bench:
         folder = self.data.repeated(self.real / "imagenet-500", 10)
         bench_service(self.build / "pixstat", folder, self.data.tar(folder))
 
+    def cluster(self) -> None:
+        photos = self.data.repeated(self.real / "imagenet-500", 10)
+        script = [self.build / "conda-cluster/bin/python", "-B", Path(__file__).parent / "cluster.py"]
+        subprocess.run(list(map(str, [*script, self.build / "pixstat", photos, self.data.cifar()])), check=True)
+
 
 def show(title: str, results: dict[str, Runs]) -> None:
     first = next(iter(results.values())).seconds
@@ -96,7 +121,7 @@ def main() -> None:
     bench = Bench(Path(sys.argv[1]), Path(os.environ["PIXSTAT_TEST_DATA"]))
     races: list[Callable[[], None]] = [
         bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.growth, bench.giants,
-        bench.service,
+        bench.resize, bench.details, bench.million, bench.service, bench.cluster,
     ]
     by_name = {run.__name__: run for run in races}
     if unknown := set(sys.argv[2:]) - by_name.keys():
