@@ -3,13 +3,13 @@
 import { compareJobs, getView } from "./api.js";
 import { channelLabel, hasManyBands } from "./channels.js";
 import { el } from "./dom.js";
-import { countOf, formatFlags } from "./format.js";
+import { countOf } from "./format.js";
 import { histogramsCard } from "./histograms.js";
 import { titleOf } from "./result.js";
 import { ADDRESS } from "./routes.js";
 import { bandsPlot, formatSpread, whiskerPlot } from "./spread-plots.js";
 import { table } from "./table.js";
-import { card, exactValue, notice, pageHeading } from "./widgets.js";
+import { card, exactValue, flagList, notice, pageHeading } from "./widgets.js";
 
 /**
  * @param {string} name
@@ -30,7 +30,8 @@ function spreadOver(name, { mean, std }, channels) {
 function sideCard(name, id, { dataset, images, options }) {
   return el("div", { class: "card" },
     el("h2", {}, `${name}: `, el("a", { href: ADDRESS.job(id) }, titleOf(dataset.sources))),
-    el("p", { class: "muted" }, `${countOf(images.used, "image")} `, el("code", {}, formatFlags(options))));
+    el("p", { class: "muted" }, countOf(images.used, "image")),
+    el("p", { class: "muted" }, flagList(options)));
 }
 
 /**
@@ -40,7 +41,7 @@ function sideCard(name, id, { dataset, images, options }) {
 function differencesCard({ channels, shift, std_ratio: ratio, wasserstein }, sides) {
   const indices = [...channels.keys()];
   const measures = wasserstein ? [shift, ratio, wasserstein] : [shift, ratio];
-  const columns = ["Channel", "First", "Second", ...["Shift", "Std ratio", "Wasserstein"].slice(0, measures.length)];
+  const columns = ["Channel", ...["Shift", "Std ratio", "Wasserstein"].slice(0, measures.length), "First", "Second"];
   const about = "Shift: how far the mean moves, in the first's stds. Ratio: the second std over the first. " + (
     wasserstein
       ? "Wasserstein: how far values move, on average, to turn one histogram into the other."
@@ -49,8 +50,8 @@ function differencesCard({ channels, shift, std_ratio: ratio, wasserstein }, sid
     hasManyBands(channels) ? bandsPlot(channels, sides) : whiskerPlot(channels, indices, sides),
     table({ label: "Differences", columns }, indices, (channel) => [
       channelLabel(channels[channel]),
-      ...sides.map((side) => formatSpread(side, channel)),
       ...measures.map((values) => exactValue(values[channel])),
+      ...sides.map((side) => formatSpread(side, channel)),
     ]));
 }
 

@@ -2,9 +2,9 @@
 
 import { channelLabel } from "./channels.js";
 import { el } from "./dom.js";
-import { formatCount, formatFlags, formatShare } from "./format.js";
+import { formatCount, formatShare } from "./format.js";
 import { table } from "./table.js";
-import { card, exactValue } from "./widgets.js";
+import { card, exactValue, flagList } from "./widgets.js";
 
 /** @type {{key: keyof Stats, options: ScanOptions, adds: string}[]} */
 const OPTIONAL_RESULTS = [
@@ -59,11 +59,10 @@ function definitions(pairs) {
 /** @param {View} view */
 export function originCard({ document: stats, version }) {
   const kinds = Object.entries(stats.images.kinds).map(([kind, count]) => `${kind} (${formatCount(count)})`);
-  const flags = formatFlags(stats.options);
   const groups = Object.keys(stats.groups || {}).length;
   return card({ id: "origin", title: "About this scan" }, definitions([
     ["Images", kinds.join(", ") + (groups === 1 ? ", all in one group" : "")],
-    ["Options", flags ? el("code", {}, flags) : "the defaults"],
+    ["Options", Object.keys(stats.options).length > 0 ? flagList(stats.options) : "the defaults"],
     ["Fingerprint", el("code", {}, stats.dataset.fingerprint)],
     ["Shown by", `pixstat ${version}`],
   ]));
@@ -78,5 +77,5 @@ export function missingCard(stats, { rescan }) {
   if (missing.length === 0) return null;
   const actions = [rescan && rescan("Scan with these", Object.assign({}, ...missing.map(({ options }) => options)))];
   return card({ id: "missing", title: "Other options would add", actions },
-    definitions(missing.map(({ options, adds }) => [el("code", {}, formatFlags(options)), adds])));
+    definitions(missing.map(({ options, adds }) => [flagList(options), adds])));
 }

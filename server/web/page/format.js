@@ -50,15 +50,14 @@ function quoteForShell(word) {
 }
 
 /**
- * As on the command line.
+ * As on the command line, each with its value.
  * @param {ScanOptions} options
  */
 export function formatFlags(options) {
-  const flags = Object.entries(options).flatMap(([name, value]) => {
+  return Object.entries(options).flatMap(([name, value]) => {
     const flag = `--${name.replaceAll("_", "-")}`;
     if (value === true) return [flag];
     const values = Array.isArray(value) && name !== "quantiles" ? value : [value];
     return values.map((each) => `${flag} ${quoteForShell(String(each))}`);
   });
-  return flags.join(" ");
 }

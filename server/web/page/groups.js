@@ -21,7 +21,7 @@ export function groupsCard(channels, byName) {
   const plotted = isCut ? bySize.slice(0, MOST_PLOTTED_GROUPS) : groups;
   const { picker, content } = channelChooser(channels, (shown) => {
     const columns = ["Group", "Images", ...shown.map((channel) => channelLabel(channels[channel]))];
-    const numbers = table({ label: "Groups", columns }, groups, (group) => [
+    const numbers = table({ label: "Groups", columns, first: MOST_PLOTTED_GROUPS }, groups, (group) => [
       group.name,
       formatCount(group.images.used),
       ...shown.map((channel) => formatSpread(group, channel)),

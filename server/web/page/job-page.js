@@ -3,12 +3,12 @@
 import { actionButton } from "./actions.js";
 import { cancelJob, createJob, followJob, getJob, getView, jobUrl, request } from "./api.js";
 import { el } from "./dom.js";
-import { countOf, formatBytes, formatFlags, formatSeconds } from "./format.js";
+import { countOf, formatBytes, formatSeconds } from "./format.js";
 import { progressCard } from "./progress.js";
 import { resultView, titleOf } from "./result.js";
 import { ADDRESS } from "./routes.js";
 import { thumbnailsOf } from "./thumbnails.js";
-import { notice, pageHeading } from "./widgets.js";
+import { flagList, notice, pageHeading } from "./widgets.js";
 
 const DOWNLOAD_KEPT_MS = 60000;
 
@@ -39,7 +39,7 @@ function rescanButton({ sources, options }, label, added = {}) {
 
 /** @param {Job} job */
 function jobHeading({ sources, options }) {
-  return pageHeading(titleOf(sources), el("code", {}, formatFlags(options)));
+  return pageHeading(titleOf(sources), flagList(options));
 }
 
 /**

@@ -2,11 +2,11 @@
 
 import { listJobs, pause } from "./api.js";
 import { el, fill } from "./dom.js";
-import { countOf, formatFlags } from "./format.js";
+import { countOf } from "./format.js";
 import { titleOf } from "./result.js";
 import { ADDRESS } from "./routes.js";
 import { showInSteps } from "./table.js";
-import { button, emptyState, pageHeading } from "./widgets.js";
+import { button, emptyState, flagList, pageHeading } from "./widgets.js";
 
 const REFRESH_MS = 1500;
 const FIRST_JOBS = 50;
@@ -40,7 +40,7 @@ function jobRow(job, onPick) {
   update(job);
   const element = el("li", {},
     box,
-    el("div", {}, el("a", { href: ADDRESS.job(job.id) }, title), el("code", {}, formatFlags(job.options))),
+    el("div", {}, el("a", { href: ADDRESS.job(job.id) }, title), flagList(job.options)),
     el("small", {}, images, el("time", { datetime: job.created }, created)),
     badge);
   return { element, update };

@@ -21,7 +21,7 @@ const COMMON = [
     label: "Channels",
     choices: [["", "Automatic"], ["rgb", "RGB"], ["gray", "Gray"], ["bands", "Every band"]],
   },
-  { name: "resize", label: "Resize first", hint: "e.g. 256 or 320x240" },
+  { name: "resize", label: "Resize first", hint: "e.g. 256" },
   { name: "crop", label: "Then crop the centre", hint: "e.g. 224" },
 ];
 

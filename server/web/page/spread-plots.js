@@ -6,7 +6,8 @@ import { axis, plot, stroke } from "./plot.js";
 
 const SERIES_HUES = ["accent", "amber"];
 const MARKERS = ["circle", "triangle", "rect", "rectRot"];
-const LONGEST_TICK = 18;
+// A long name keeps this much of each end, since either may be what sets it apart.
+const TICK_END = 10;
 
 /**
  * The mean, moved by so many stds.
@@ -55,7 +56,7 @@ export function bandsPlot(channels, series) {
     options: {
       interaction: { mode: "index", intersect: false },
       scales: {
-        x: axis("band", { grid: { display: false }, ticks: { maxTicksLimit: 16, maxRotation: 0 } }),
+        x: axis("band", { grid: { display: false }, ticks: { autoSkipPadding: 24, maxRotation: 0 } }),
         y: axis("mean ± std"),
       },
       plugins: {
@@ -82,7 +83,7 @@ export function whiskerPlot(channels, shown, rows) {
   });
   const tickOf = (/** @type {number} */ index) => {
     const { name } = rows[index];
-    return name.length > LONGEST_TICK ? `…${name.slice(1 - LONGEST_TICK)}` : name;
+    return name.length > 2 * TICK_END + 1 ? `${name.slice(0, TICK_END)}…${name.slice(-TICK_END)}` : name;
   };
   const callbacks = {
     title: (/** @type {ChartItem[]} */ items) => items.slice(0, 1).map((item) => rowOf(item).name),

@@ -1,7 +1,7 @@
 // The small parts that every page is built of.
 
 import { el } from "./dom.js";
-import { formatValue } from "./format.js";
+import { formatFlags, formatValue } from "./format.js";
 
 /**
  * @param {string} title
@@ -47,6 +47,14 @@ export function button(label, onClick) {
   const element = el("button", { type: "button" }, label);
   element.addEventListener("click", onClick);
   return element;
+}
+
+/**
+ * Each flag is a box of its own, so that no line ends between its hyphens.
+ * @param {ScanOptions} options
+ */
+export function flagList(options) {
+  return el("code", { class: "flags" }, ...formatFlags(options).flatMap((flag) => [el("span", {}, flag), " "]));
 }
 
 /**
