@@ -104,11 +104,14 @@ class Cluster:
 
     def merge(self) -> None:
         scan = [str(self.binary), str(self.tiles), "--json", "--quiet"]
-        with tempfile.TemporaryDirectory(dir=self.tiles.parent) as scratch, contextlib.chdir(scratch):
+        shards = self.tiles.with_name(f"{self.tiles.name}-shards")  # Kept, since they take minutes to make.
+        shards.mkdir(exist_ok=True)
+        with contextlib.chdir(shards):
 
             def write_shard(index: int) -> str:
                 flags = ["--threads=1", f"--shard={index}/{DOCUMENTS}", f"--output={index}.json"]
-                subprocess.run(scan + flags, stdout=subprocess.DEVNULL, check=True)
+                if not os.path.exists(f"{index}.json"):
+                    subprocess.run(scan + flags, stdout=subprocess.DEVNULL, check=True)
                 return f"{index}.json"
 
             with ThreadPoolExecutor(os.cpu_count()) as pool:
