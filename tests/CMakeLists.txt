@@ -26,7 +26,7 @@ target_compile_options(pixstat-tests PRIVATE -O0)
 add_dependencies(pixstat-tests pixstat)
 unite_by_folder(pixstat-tests)
 
-foreach(room base stats decode source document scan client server fuzz)
+foreach(room base image stats decode source document scan client server fuzz)
   add_test(NAME ${room} COMMAND pixstat-tests "[${room}]" --warn NoTests)
 endforeach()
 
@@ -34,6 +34,10 @@ foreach(suite datasets releases service)
   add_test(NAME ${suite} COMMAND ${PIXSTAT_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "PIXSTAT_BINARY=$<TARGET_FILE:pixstat>")
 endforeach()
+
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)  # A plain program cannot link a sanitized library.
+  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})
+endif()
 
 add_test(NAME real-data COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/real_data.sh $<TARGET_FILE:pixstat> ${PIXSTAT_PYTHON})
 set_tests_properties(real-data PROPERTIES SKIP_RETURN_CODE 77)

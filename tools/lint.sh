@@ -1,16 +1,20 @@
 #!/usr/bin/env bash
-# Every finding is an error. ./run lint installs the tools and configures build/ first.
+# Every finding is an error. ./run lint installs the tools first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 files() {
-  find client core server tests -name "$1"
+  find client core docs server tests -name "$1"
 }
 
 { files '*.cpp' && files '*.hpp'; } | xargs clang-format --dry-run --Werror
 shellcheck -x run .ci/run tools/*.sh tests/*.sh docker/*.sh
-/usr/bin/python3 -m flake8 tests
+/usr/bin/python3 -m flake8 client tests
+/usr/bin/python3 -m mypy --cache-dir build/mypy --strict client/python/pixstat
 /usr/bin/python3 -m mypy --cache-dir build/mypy tests/bench/*.py
 /usr/bin/python3 -m mypy --cache-dir build/mypy tests/bench/peers
-files '*.cpp' | xargs -P "$(nproc)" -n 1 clang-tidy -p build --quiet 2> >(grep -v 'warnings\? generated' >&2)
+# Debian's tools need Debian's modules, which another Node.js on PATH would not look for.
+NODE_PATH=/usr/share/nodejs /usr/bin/tsc -p server/web
+NODE_PATH=/usr/share/nodejs /usr/bin/eslint --format unix --max-warnings 0 server/web/page
+tools/tidy.sh
 echo "lint: no findings"

@@ -88,7 +88,7 @@ END
     done < <(options_of "$command")
     echo "  '*:file:_files' ;;"
   done
-  echo esac
+  echo "esac"
 }
 
 fish_completion() {
@@ -100,7 +100,7 @@ fish_completion() {
     while IFS=$'\t' read -r name value help; do
       choices=$(choices_of "$name" "$help")
       [[ $value == : ]] && value= || value=" -r"
-      echo "complete -c pixstat -n '$condition' -l $name$value${choices:+ -f -a '$choices'} -d '${help//\'/\\\'}'"
+      echo "complete -c pixstat -n '$condition' -l $name$value${choices:+ -f -a \"$choices\"} -d '${help//\'/\\\'}'"
     done < <(options_of "$command")
   done
 }

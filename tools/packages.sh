@@ -11,7 +11,7 @@ build_packages=(
   g++ cmake ninja-build "${library_packages[@]}" libboost1.81-dev libboost-url1.81-dev libopencv-imgcodecs-dev
   libopencv-imgproc-dev libcurl4-openssl-dev libprotozero-dev libjs-chart.js catch2 libpng-dev
 )
-package_packages=(dpkg-dev file)
+packaging_packages=(dpkg-dev file)
 runtime_packages=(
   libboost-url1.81.0 libtbb12 libopencv-imgcodecs406 libfmt9 libhwy1 libxxhash0 libdeflate0 libisal2 libarchive13
   libjpeg62-turbo libopenjp2-7 libtiff6 libwebpdemux2 libgif7 libnettle8 libavif15
@@ -22,7 +22,9 @@ test_packages=(
   python3-pytest python3-numpy python3-pil python3-tifffile python3-jsonschema
   libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zstd
 )
-lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
+lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)
+browser_packages=(chromium chromium-driver python3-selenium)
+deployment_packages=(debootstrap curl python3-pil)
 fuzz_packages=(clang libclang-rt-14-dev llvm)
 interop_packages=(python3-torch)
 bench_packages=(dataset-fashion-mnist time nginx-light wrk)
@@ -31,6 +33,9 @@ conda_packages=(
   python=3.12 numpy pillow tifffile pytest py-opencv pytorch-cpu torchvision keras transformers timm safetensors onnx
   onnxruntime
 )
+cluster_packages=(python=3.12 pytest numpy pillow jsonschema pyarrow distributed seaweedfs)
+# DALI is not built for the Python of the others.
+dali_packages=(python=3.11 numpy nvidia-dali-python)
 
 die() {
   echo "error: $*" >&2

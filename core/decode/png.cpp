@@ -138,10 +138,7 @@ void decode_pass(const PngChunks& png, const Pass& pass, FilteredRows& rows, Scr
 
   for (size_t y = 0; y < pass.height; y += block_rows) {
     const size_t height = std::min(block_rows, pass.height - y);
-    const uint8_t* filtered = rows.next(height * (1 + row_bytes));
-    for (size_t i = 0; i < height; ++i, filtered += 1 + row_bytes) {
-      unfilter_row(*filtered, filtered + 1, above + i * row_bytes, block + i * row_bytes, row_bytes, pixel_bytes);
-    }
+    unfilter_rows(rows.next(height * (1 + row_bytes)), above, height, row_bytes, pixel_bytes);
     sink.consume({.data = widen(png, pass, {block, height * row_bytes}, scratch.widened),
                   .stride_bytes = pass.width * pixel_bytes,
                   .width = pass.width,

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "core/base/error.hpp"
@@ -62,8 +63,36 @@ void follow_chain(const uint8_t* filtered, const uint8_t* above_row, uint8_t* re
   }
 }
 
-bool unfilter(uint8_t filter, const uint8_t* filtered, const uint8_t* above, uint8_t* restored, size_t row_bytes,
-              size_t pixel_bytes) {
+/// Paeth's chain is so long that a second row, which takes the first's pixels from registers, runs in its shadow.
+void follow_two_paeth_chains(const uint8_t* filtered, const uint8_t* above_row, uint8_t* restored, size_t row_bytes,
+                             size_t pixel_bytes) {
+  const Pixel low_byte = hn::Set(Words(), 0xFF);
+  uint8_t* const second = restored + row_bytes;
+  Pixel corner = hn::Zero(Words());
+  Pixel upper = corner;
+  Pixel lower = corner;
+  size_t i = 0;
+  const auto follow_to = [&](size_t end) HWY_ATTR {
+    for (; i < end; i += pixel_bytes) {
+      const Pixel above = load(above_row + i);
+      const Pixel next = hn::And(hn::Add(load(filtered + i), paeth_prediction(upper, above, corner)), low_byte);
+      lower = hn::And(hn::Add(load(filtered + 1 + row_bytes + i), paeth_prediction(lower, next, upper)), low_byte);
+      upper = next;
+      corner = above;
+      hn::StoreU(hn::DemoteTo(Octets(), upper), Octets(), restored + i);
+      hn::StoreU(hn::DemoteTo(Octets(), lower), Octets(), second + i);
+    }
+  };
+  // The first row's last spare lanes fall on the second's start.
+  follow_to(row_bytes - 8);
+  std::array<uint8_t, 8> start{};
+  std::memcpy(start.data(), second, start.size());
+  follow_to(row_bytes);
+  std::memcpy(second, start.data(), start.size());
+}
+
+bool unfilter_one(uint8_t filter, const uint8_t* filtered, const uint8_t* above, uint8_t* restored, size_t row_bytes,
+                  size_t pixel_bytes) {
   switch (filter) {
     case none:
       std::memcpy(restored, filtered, row_bytes);
@@ -85,6 +114,20 @@ bool unfilter(uint8_t filter, const uint8_t* filtered, const uint8_t* above, uin
   }
 }
 
+void unfilter(const uint8_t* filtered, uint8_t* rows, size_t height, size_t row_bytes, size_t pixel_bytes) {
+  const bool can_pair = row_bytes >= 16 && pixel_bytes <= hn::Lanes(Words());
+  for (size_t y = 0; y < height; ++y) {
+    const uint8_t* const row = filtered + y * (1 + row_bytes);
+    uint8_t* const above = rows + y * row_bytes;
+    if (can_pair && y + 1 < height && row[0] == paeth && row[1 + row_bytes] == paeth) {
+      follow_two_paeth_chains(row + 1, above, above + row_bytes, row_bytes, pixel_bytes);
+      ++y;
+    } else if (!unfilter_one(row[0], row + 1, above, above + row_bytes, row_bytes, pixel_bytes)) {
+      throw BadImage(ProblemKind::corrupt, fmt::format("a row has the unknown filter {}", row[0]));
+    }
+  }
+}
+
 }  // namespace pixstat::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -93,11 +136,8 @@ namespace pixstat {
 
 HWY_EXPORT(unfilter);
 
-void unfilter_row(uint8_t filter, const uint8_t* filtered, const uint8_t* above, uint8_t* restored, size_t row_bytes,
-                  size_t pixel_bytes) {
-  if (!HWY_DYNAMIC_DISPATCH(unfilter)(filter, filtered, above, restored, row_bytes, pixel_bytes)) {
-    throw BadImage(ProblemKind::corrupt, fmt::format("a row has the unknown filter {}", filter));
-  }
+void unfilter_rows(const uint8_t* filtered, uint8_t* rows, size_t height, size_t row_bytes, size_t pixel_bytes) {
+  HWY_DYNAMIC_DISPATCH(unfilter)(filtered, rows, height, row_bytes, pixel_bytes);
 }
 
 }  // namespace pixstat

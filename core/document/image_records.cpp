@@ -67,7 +67,7 @@ ImageRecord record_of(const std::string& path, const KindTotals& image, uint32_t
 std::string encode_records(const std::vector<ImageRecord>& records) {
   std::string plain;
   for_columns(records, [&](const void* field, size_t size) { plain.append(static_cast<const char*>(field), size); });
-  for (const ImageRecord& record : records) plain.append(record.path.c_str()).push_back('\0');
+  for (const ImageRecord& record : records) plain.append(record.path, 0, record.path.find('\0')).push_back('\0');
   const Handle<libdeflate_compressor, libdeflate_free_compressor> deflate(allocated(libdeflate_alloc_compressor(1)));
   Buffer packed(libdeflate_zlib_compress_bound(deflate.get(), plain.size()));
   packed.resize(libdeflate_zlib_compress(deflate.get(), plain.data(), plain.size(), packed.data(), packed.size()));

@@ -28,6 +28,8 @@ struct ScanContext {
   /// Their order does not matter and they are large, so they do not wait in the pipeline with their images' sums.
   std::map<Kind, Details> histograms{};
   std::mutex histograms_mutex{};
+  /// Whether the last file had to be read, rather than being known to the cache.
+  std::atomic<bool> reads_files = request.cache == nullptr;
   /// Read from containers, and not yet decoded.
   std::atomic<size_t> bytes_in_flight = 0;
 

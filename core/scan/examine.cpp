@@ -113,8 +113,13 @@ Outcome examine_file(const DiskFile& disk, const Item& item, ScanContext& contex
   if (!status.regular) return Rejected{ProblemKind::unreadable, "it is no regular file"};
   context.progress.bytes += status.size;
   if (unsampled) return holds_image(file) ? Outcome(*unsampled) : skipped_file(item.path);
-  return through_cache(context.cache.for_image(status),
-                       [&] { return examine_open_file(file, status.size, item, claims_image, context); });
+  bool was_read = false;
+  Outcome outcome = through_cache(context.cache.for_image(status), [&] {
+    was_read = true;
+    return examine_open_file(file, status.size, item, claims_image, context);
+  });
+  if (claims_image && context.reads_files != was_read) context.reads_files = was_read;
+  return outcome;
 } catch (const std::system_error& error) {
   if (!is_about_the_file(error.code())) throw cannot_read(item.path, error.code());
   if (!disk.listed && !context.reading.might_be_image(item.path)) return skipped_file(item.path);

@@ -9,6 +9,8 @@
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include "core/scan/read_ahead.hpp"
+
 namespace pixstat {
 namespace {
 
@@ -81,6 +83,7 @@ class Pipeline {
   /// Idle workers take jobs from others' batches, so a batch of large files holds nobody up.
   void examine_all(Batch& batch) {
     if (std::exchange(batch.examined, true)) return;
+    read_ahead(batch);
     const auto examine_one = [&](size_t index) {
       Job& job = batch.jobs[index];
       try {
@@ -91,6 +94,16 @@ class Pipeline {
     };
     tbb::parallel_for(size_t{0}, batch.jobs.size(), examine_one, tbb::simple_partitioner());
     context_.bytes_in_flight -= batch.bytes;
+  }
+
+  void read_ahead(const Batch& batch) const {
+    if (!context_.reads_files) return;
+    std::vector<const std::string*> locations;
+    for (const Job& job : batch.jobs) {
+      const auto* const file = std::get_if<DiskFile>(&job.item.content);
+      if (file != nullptr && !context_.reading.sift(job.item)) locations.push_back(&file->location);
+    }
+    read_ahead_if_cold(locations);
   }
 
   void merge_all(const Batch& batch, const std::function<void(const Item&, const Outcome&)>& merge) {

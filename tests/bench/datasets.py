@@ -1,5 +1,7 @@
 """Makes the benchmark's datasets out of the real ones, once."""
 
+import io
+import os
 import shutil
 import tarfile
 import zipfile
@@ -67,6 +69,32 @@ class Datasets:
                     archive.write(file, file.relative_to(source))
 
         return self.made(f"{source.name}.zip", write)
+
+    def tiny(self, layout: str, count: int) -> Path:
+        """PNGs of 4 x 4 in one folder, in folders of 1,000, or in a tar. The files are hard links, to spare the disk."""
+        from PIL import Image
+
+        Image.new("RGB", (4, 4), (10, 20, 30)).save(buffer := io.BytesIO(), "PNG")
+        png = buffer.getvalue()
+
+        def write_files(path: Path) -> None:
+            for first in range(0, count, 1000):
+                folder = path / (f"{first:07}" if layout == "folders" else "")
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / f"{first:07}.png").write_bytes(png)
+                for number in range(first + 1, first + 1000):
+                    os.link(f"{folder}/{first:07}.png", f"{folder}/{number:07}.png")
+
+        def write_tar(path: Path) -> None:
+            member = tarfile.TarInfo()
+            member.size = len(png)
+            with path.open("wb") as archive:
+                for number in range(count):
+                    member.name = f"{number:07}.png"
+                    archive.write(member.tobuf(tarfile.GNU_FORMAT) + png.ljust(512, b"\0"))
+                archive.write(bytes(1024))
+
+        return self.made(f"tiny-{count}-{layout}", write_tar if layout == "tar" else write_files)
 
     def giant(self, suffix: str) -> Path:
         """A photograph, tiled to 30,000 x 30,000 as TIFF, and to 20,000 x 20,000 as PNG and JPEG."""

@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass, field
 
 ROUNDS = int(os.environ.get("PIXSTAT_BENCH_ROUNDS", 5))
-# The DataLoader's pixels are float32.
+# The DataLoader and DALI work in float32.
 TOLERANCE = 1e-6
 
 

@@ -75,7 +75,7 @@ TEST_CASE("wrong usage exits 2 and says what is right", "[client]") {
       {{"x", "--scale", "nan"}, "positive"},
       {{"x", "--scale"}, "needs a value"},
       {{"x", "--json=no"}, "takes no value"},
-      {{"x", "--server", "https://127.0.0.1"}, "http://HOST:PORT"},
+      {{"x", "--server", "ftp://127.0.0.1"}, "http://HOST:PORT"},
       {{"serve"}, "--root"},
       {{"serve", "--root", ".", "--listen", "8470"}, "HOST:PORT"},
       {{"serve", "--root", ".", "--listen", "0.0.0.0:0"}, "PIXSTAT_TOKEN"},

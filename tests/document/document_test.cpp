@@ -31,7 +31,7 @@ std::optional<Paths> mask_globs(const Paths& color, const Paths& gray) {
 bool seem_to_be_bands(const Paths& paths) {
   BandFinder finder;
   for (const std::string& path : paths) finder.add(path);
-  return finder.warning(0).has_value();
+  return finder.warning().has_value();
 }
 
 // The fixture is of a 2 x 2 RGB image of (0, 10, 20), a 2 x 2 gray one of 100, and an empty file, with --scale 10.

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# install.sh BUILD: installs into a folder, moves that, and uses the program, its manual and the library from there.
+set -euo pipefail
+build=$(realpath "$1") project=$(dirname "$(dirname "$(realpath "$0")")")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+expect() {
+  [[ $1 == *"$2"* ]] || { echo "expected '$2' in: $1" >&2 && exit 1; }
+}
+
+cmake --install "$build" --prefix "$scratch/elsewhere" >/dev/null
+mv elsewhere prefix
+mkdir data
+printf 'P5 2 1 255\n\x00\xff' >data/image.pgm # It needs the OpenCV module.
+expect "$(prefix/bin/pixstat data)" "Normalize(mean=[0.5], std=[0.5])"
+
+cmake -S "$project/docs/example" -B example -G Ninja -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
+cmake --build example >/dev/null
+expect "$(example/example data)" "gray 0.5 0.5"
+
+# shellcheck source=/dev/null
+source prefix/share/bash-completion/completions/pixstat
+completed() {
+  COMP_WORDS=(pixstat "$@") COMP_CWORD=$#
+  _pixstat || true
+  echo "<${COMPREPLY[*]}>"
+}
+expect "$(completed mer)" "<merge>"
+expect "$(completed data --gr)" "<--group-by>"
+expect "$(completed --interpolation cv)" "<cv-linear cv-area>"
+expect "$(completed export stats.json --to ker)" "<keras>"
+
+manual=$(zcat prefix/share/man/man1/pixstat.1.gz)
+for command in scan serve merge compare report export attach inspect verify bake; do
+  for option in $(prefix/bin/pixstat $command --help | sed -n '/^Options:/,$p' | grep -o -- '--[a-z0-9-]*'); do
+    expect "$manual" "${option//-/\\-}"
+    expect "$(cat prefix/share/zsh/site-functions/_pixstat)" "${option}["
+    expect "$(cat prefix/share/fish/vendor_completions.d/pixstat.fish)" "-l ${option#--}"
+  done
+done

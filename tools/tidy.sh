@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# tidy.sh [PATTERN]: clang-tidy on every C++ file, a folder at a time (see cmake/unity.cmake), or on the units whose
+# names match.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+cmake --preset lint --log-level=WARNING >/dev/null
+
+tidy() {
+  # The analyzer of clang-tidy 14 reports a null pointer inside Asio, where no comment of ours can reach.
+  [[ $1 == *_http_* ]] && set -- "$1" --checks=-clang-analyzer-core.NullDereference
+  clang-tidy -p build-lint --quiet "$@" 2> >(grep -v 'warnings\? generated' >&2)
+}
+export -f tidy
+
+{
+  # The embedded files are not code, and only a build makes them.
+  sed -nE 's/^ *"file": "(.*)",?$/\1/p' build-lint/compile_commands.json | grep -vE 'build-lint/server/[a-z_]*\.cpp'
+  echo tests/fuzz/entry.cpp
+  echo docs/example/example.cpp
+} | sort -u | grep -E "${1-}" | xargs -d '\n' -P "$(nproc)" -n 1 bash -c "tidy \"\$0\""
