@@ -54,6 +54,23 @@ class Pixstat:
         assert (result.returncode, result.stdout) == (1, b""), result.stderr
         return result.stderr.decode(errors="replace")
 
+    def command(self, *arguments, code=0, stdin=b""):
+        """Any command, with no flags added."""
+        command = [self.binary, *arguments]
+        result = subprocess.run(command, cwd=self.folder, input=stdin, capture_output=True, timeout=120)
+        assert result.returncode == code, result.stderr
+        return result.stdout.decode(errors="replace"), result.stderr.decode(errors="replace")
+
+    def saved(self, name, *arguments):
+        """Has a scan or a merge write its document, and returns the file's name."""
+        self.command(*arguments, "-o", name)
+        return name
+
+    def merge(self, *arguments):
+        document = json.loads(self.command("merge", *arguments, "--json")[0])
+        SCHEMA.validate(document)
+        return document
+
     def tool(self, command, content):
         """What a command line makes of the file `in`, as the file `out`."""
         self.write({"in": content})

@@ -20,9 +20,35 @@ def exact(values, scale):
     return float(mean / scale), float(Fraction(isqrt(int(variance * 4**200)), 2**200))
 
 
+def pixels_of(*images):
+    """A row for each pixel."""
+    return np.concatenate([np.atleast_3d(image).reshape(-1, np.atleast_3d(image).shape[2]) for image in images])
+
+
+def preprocessed(image, resize=None, crop=None, interpolation="bilinear"):
+    """torchvision's Resize and CenterCrop on a Pillow image. A size is N or "WxH"."""
+
+    def sides(text):
+        return tuple(map(int, text.split("x")))
+
+    if isinstance(resize, int):
+        resize = "x".join(str(int(resize * side / min(image.size))) for side in image.size)
+    if resize:
+        image = image.resize(sides(resize), Image.Resampling[interpolation.upper()])
+    if crop:
+        size = (crop, crop) if isinstance(crop, int) else sides(crop)
+        left, top = (round((has - to) / 2) if to <= has else -((to - has) // 2) for has, to in zip(image.size, size))
+        image = image.crop((left, top, left + size[0], top + size[1]))
+    return np.array(image)
+
+
+def flags(**options):
+    return [f"--{name}={value}" for name, value in options.items() if value is not None]
+
+
 def assert_is_of(document, *images, nodata=None):
     """Integers must be right to the last digit, and floats to 1e-14."""
-    pixels = np.concatenate([np.atleast_3d(image).reshape(-1, np.atleast_3d(image).shape[2]) for image in images])
+    pixels = pixels_of(*images)
     scale = 255 if pixels.dtype == np.uint8 else 1
     assert (document["dtype"], document["scale"]) == (pixels.dtype.name, scale)
     assert (document["images"]["used"], len(document["channels"])) == (len(images), pixels.shape[1])

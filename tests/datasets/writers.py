@@ -52,6 +52,22 @@ def png_file(width, height, depth, color, data, interlace=0, chunks=()):
     )
 
 
+def png_of(pixels):
+    return encode(Image.fromarray(pixels), "PNG")
+
+
+def interlaced_png(rgb):
+    adam7 = [(0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)]
+    rows = [b"\0" + row.tobytes() for x, y, across, down in adam7 for row in rgb[y::down, x::across] if row.size]
+    return png_file(rgb.shape[1], rgb.shape[0], 8, 2, zlib.compress(b"".join(rows)), interlace=1)
+
+
+def exif(orientation):
+    tags = Image.Exif()
+    tags[0x112] = orientation
+    return tags.tobytes()
+
+
 def tiff(samples, nodata=None, photometric="minisblack", extratags=(), **options):
     tags = [*extratags, *([(42113, "s", 0, nodata, True)] if nodata else [])]
     return written(lambda file: tifffile.imwrite(file, samples, photometric=photometric, extratags=tags, **options))
