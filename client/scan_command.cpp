@@ -107,6 +107,10 @@ void print_remarks(const ScanCall& call, const Document& document, double second
   if (call.server && call.options.threads != 0) print_remark("warning: --threads has no effect on a server\n");
   if (call.server && !call.options.cache.empty())
     print_remark("warning: --cache has no effect; a server has its own\n");
+  const Preprocessing& steps = call.options.preprocessing;
+  if (steps.interpolation != Interpolation::bilinear && !steps.resize)
+    print_warnings({"--interpolation has no effect without --resize"});
+  if (call.options.seed != 0 && call.options.sample == 0) print_warnings({"--seed has no effect without --sample"});
   if (is_watched()) {
     const auto rate = static_cast<uint64_t>(static_cast<double>(document.used) / seconds);
     print_remark(fmt::format("Scanned in {:.2f} s, {} images/s.\n", seconds, with_commas(rate)));

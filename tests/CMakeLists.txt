@@ -30,7 +30,7 @@ foreach(room base image stats decode source document scan client server fuzz)
   add_test(NAME ${room} COMMAND pixstat-tests "[${room}]" --warn NoTests)
 endforeach()
 
-foreach(suite datasets releases service)
+foreach(suite datasets releases service python)
   add_test(NAME ${suite} COMMAND ${PIXSTAT_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "PIXSTAT_BINARY=$<TARGET_FILE:pixstat>")
 endforeach()

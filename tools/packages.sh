@@ -20,7 +20,7 @@ runtime_packages=(
 # Other programs write the files that the tests read.
 test_packages=(
   python3-pytest python3-numpy python3-pil python3-tifffile python3-jsonschema
-  libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zstd
+  libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zstd python3-pip python3-setuptools python3-wheel git
 )
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)
 browser_packages=(chromium chromium-driver python3-selenium)

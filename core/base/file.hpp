@@ -53,6 +53,9 @@ class File {
   int descriptor_;
 };
 
+/// Raises the process's limit on open files as far as it may, and returns it.
+uint64_t allow_all_descriptors();
+
 /// A fault of this one name. Any other is the disk's or the process's, and may strike any file.
 bool is_about_the_file(std::error_code code);
 

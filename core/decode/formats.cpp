@@ -46,7 +46,7 @@ constexpr std::array formats{
          .way_out = "develop it to TIFF or PNG first"},
   Format{.name = "TIFF", .extensions = ".tif .tiff .btf .tf8",
          .matches = [](Bytes h) { return starts(h, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}); },
-         .decode = decode_tiff, .orientation = tiff_orientation, .seeks = true},
+         .decode = decode_tiff, .orientation = tiff_orientation, .always_turns = true, .seeks = true},
   Format{.name = "WebP", .extensions = ".webp",
          .matches = [](Bytes h) { return starts(h, {"RIFF"}) && starts(h, {"WEBP"}, 8); }, .decode = decode_webp,
          .orientation = webp_orientation},

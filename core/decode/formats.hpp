@@ -16,6 +16,8 @@ struct Format {
   /// Null for a format that is only recognised.
   void (*decode)(const Encoded& file, PixelSink& sink) = nullptr;
   Orientation (*orientation)(const Encoded& file) = [](const Encoded&) { return Orientation(); };
+  /// Pillow turns it without being asked.
+  bool always_turns = false;
   /// The decoder reads by offset, so a large file can stay on disk.
   bool seeks = false;
   /// What to do about a format without a decoder.

@@ -119,9 +119,13 @@ std::vector<Audit::Named> most_unusual(const Images& images) {
 
 /// One of each split comes first among the paths, so that the list shows why it crosses.
 Audit::Copies copies_of(std::span<const Image> set) {
-  std::map<Split, size_t> firsts;
+  std::map<std::string, std::map<Split, size_t>> families;
   for (size_t i = 0; i < set.size(); ++i) {
-    if (const auto split = split_of_path(set[i].record->path)) firsts.emplace(*split, i);
+    if (const auto name = split_of_path(set[i].record->path)) families[name->family].emplace(name->split, i);
+  }
+  std::map<Split, size_t> firsts;
+  for (const auto& [family, splits] : families) {
+    if (splits.size() > firsts.size()) firsts = splits;
   }
   std::set<size_t> shown;
   for (const auto& [split, index] : firsts) shown.insert(index);

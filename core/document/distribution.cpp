@@ -37,22 +37,17 @@ Distribution::Bins Distribution::bins() const {
   if (empty()) return {};
   const SampleType type = mix_.kind().type;
   const bool is_whole = with_sample_type(type, []<class T>(T) { return std::is_integral_v<T>; });
-  const double unit = 1 / mix_.scale();
-  const double min = values_.front().first;
-  const double max = values_.back().first;
-  Bins bins{min, max / most_bins - min / most_bins};
-  double count = bins.width > 0 ? most_bins : 1;
-  if (type == SampleType::uint8) {
-    bins = {0, unit};
-    count = most_bins;
-  } else if (is_whole) {
-    const double values = std::round((max - min) / unit) + 1;
-    const double per_bin = std::ceil(values / most_bins);
-    bins.width = per_bin * unit;
-    count = std::ceil(values / per_bin);
-  }
+  const double min = type == SampleType::uint8 ? 0 : values_.front().first;
+  const double max = type == SampleType::uint8 ? 255 / mix_.scale() : values_.back().first;
+  // A bin takes a whole number of the steps between keys, or some would hold one key more than their neighbours.
+  const double step = Histogram::step_at(std::max(-min, max) * mix_.scale(), type);
+  const double unit = (is_whole ? std::max(step, 1.0) : step) / mix_.scale();
+  const double steps = std::round(max / unit - min / unit) + 1;
+  const double per_bin = std::ceil(steps / most_bins);
+  const double count = std::ceil(steps / per_bin);
+  Bins bins{min, per_bin * unit};
   bins.counts.resize(static_cast<size_t>(count >= 1 && count <= most_bins ? count : 1));
-  const double slack = is_whole ? unit / 1024 : 0;  // An integer on a bin's edge belongs to it, however it was rounded.
+  const double slack = unit / 1024;  // A key on a bin's edge belongs to it, however it was rounded.
   uint64_t before = 0;
   for (const auto& [value, up_to] : values_) {
     const double place = value / bins.width - (bins.start - slack) / bins.width;

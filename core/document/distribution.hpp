@@ -20,7 +20,7 @@ class Distribution {
   bool empty() const { return values_.empty(); }
   /// NumPy's inverted_cdf: the least value that has this share of all at or below it. Not if it is empty.
   double quantile(double share) const;
-  /// For bytes, one for each value. Otherwise up to 256 between min and max, of a whole width for integers.
+  /// For bytes, one for each value. Otherwise up to 256 between min and max, each a whole number of keys wide.
   Bins bins() const;
   /// The first Wasserstein distance: how far, on average, values must move to make the one into the other.
   double distance_to(const Distribution& other) const;

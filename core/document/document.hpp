@@ -42,6 +42,9 @@ struct Warning {
   std::vector<std::string> exclude;
 };
 
+/// The warning of a merge that lacks shards.
+inline constexpr std::string_view partial_kind = "partial";
+
 /// What --sample adds.
 struct Sampling {
   /// The images that there were to draw from.

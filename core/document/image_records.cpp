@@ -13,7 +13,18 @@
 namespace pixstat {
 namespace {
 
-constexpr size_t most_path_bytes = size_t{1} << 20;
+/// What packed records may inflate to, so that a small document cannot claim much memory.
+size_t most_plain_bytes(size_t packed_bytes) {
+  return 32 * packed_bytes;
+}
+
+Buffer deflated(std::string_view plain, int level) {
+  const Handle<libdeflate_compressor, libdeflate_free_compressor> deflate(
+      allocated(libdeflate_alloc_compressor(level)));
+  Buffer packed(libdeflate_zlib_compress_bound(deflate.get(), plain.size()));
+  packed.resize(libdeflate_zlib_compress(deflate.get(), plain.data(), plain.size(), packed.data(), packed.size()));
+  return packed;
+}
 
 /// Calls `visit` with the bytes of each record's fixed fields, a column at a time, since like values compress better.
 template <class Records, class Visit>
@@ -24,17 +35,7 @@ void for_columns(Records& records, Visit visit) {
   for (auto& record : records) visit(&record.height, sizeof record.height);
 }
 
-bool read_paths(Inflater& inflater, std::vector<ImageRecord>& records) {
-  Buffer piece(size_t{64} << 10);
-  size_t index = 0;
-  while (const size_t size = inflater.read(piece.writable())) {
-    for (const char c : as_text(piece.bytes().first(size))) {
-      if (index == records.size() || records[index].path.size() > most_path_bytes) return false;
-      c == '\0' ? void(++index) : records[index].path.push_back(c);
-    }
-  }
-  return index == records.size();
-}
+constexpr size_t fixed_bytes = sizeof(Uint128) + sizeof(ImageRecord::looks) + 2 * sizeof(uint32_t);
 
 }  // namespace
 
@@ -68,24 +69,28 @@ std::string encode_records(const std::vector<ImageRecord>& records) {
   std::string plain;
   for_columns(records, [&](const void* field, size_t size) { plain.append(static_cast<const char*>(field), size); });
   for (const ImageRecord& record : records) plain.append(record.path, 0, record.path.find('\0')).push_back('\0');
-  const Handle<libdeflate_compressor, libdeflate_free_compressor> deflate(allocated(libdeflate_alloc_compressor(1)));
-  Buffer packed(libdeflate_zlib_compress_bound(deflate.get(), plain.size()));
-  packed.resize(libdeflate_zlib_compress(deflate.get(), plain.data(), plain.size(), packed.data(), packed.size()));
+  Buffer packed = deflated(plain, 1);
+  if (plain.size() > most_plain_bytes(packed.size())) packed = deflated(plain, 0);
   return to_base64(packed.bytes());
 }
 
 std::optional<std::vector<ImageRecord>> decode_records(std::string_view text, uint64_t count) try {
   const std::optional<Buffer> packed = from_base64(text);
-  // A record of a duplicate may take next to nothing, but Deflate has its bound.
-  if (!packed || count > packed->size() * 26) return std::nullopt;
+  if (!packed) return std::nullopt;
   Bytes unread = packed->bytes();
   Inflater inflater(Inflater::Wrapper::zlib, [&] { return std::exchange(unread, {}); });
+  Buffer plain(most_plain_bytes(packed->size()) + 1);
+  const size_t plain_bytes = inflater.read(plain.writable());
+  if (plain_bytes == plain.size() || count > plain_bytes / fixed_bytes) return std::nullopt;
+  std::string_view paths = as_text(plain.bytes().first(plain_bytes).subspan(count * fixed_bytes));
+  if (static_cast<uint64_t>(std::count(paths.begin(), paths.end(), '\0')) != count) return std::nullopt;
+
   std::vector<ImageRecord> records(count);
-  size_t fixed_bytes = 0;
-  for_columns(records, [&](const void* /*field*/, size_t size) { fixed_bytes += size; });
-  Buffer fixed(fixed_bytes);
-  if (inflater.read(fixed.writable()) < fixed_bytes || !read_paths(inflater, records)) return std::nullopt;
-  const uint8_t* next = fixed.data();
+  for (ImageRecord& record : records) {
+    record.path = paths.substr(0, paths.find('\0'));
+    paths.remove_prefix(record.path.size() + 1);
+  }
+  const uint8_t* next = plain.data();
   for_columns(records, [&](void* field, size_t size) { std::memcpy(field, std::exchange(next, next + size), size); });
   const auto has_pixels = [](const ImageRecord& record) { return record.width > 0 && record.height > 0; };
   return std::all_of(records.begin(), records.end(), has_pixels) ? std::optional(std::move(records)) : std::nullopt;

@@ -42,6 +42,10 @@ std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+std::string as_utf8(std::string_view bytes) {
+  return Json::parse(json_text(bytes));
+}
+
 Json json_number(double value) {
   const bool whole = std::abs(value) < 0x1p53 && value == std::trunc(value);
   return whole ? Json(static_cast<int64_t>(value)) : Json(value);

@@ -48,6 +48,9 @@ std::string reason_of(const std::exception& error);
 /// Indented, with a final newline. Bytes that are not UTF-8, as in some file names, become U+FFFD.
 std::string json_text(const Json& json);
 
+/// As json_text would have it.
+std::string as_utf8(std::string_view bytes);
+
 /// 255 rather than 255.0.
 Json json_number(double value);
 

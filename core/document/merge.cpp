@@ -9,8 +9,6 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view partial_kind = "partial";
-
 /// Undoes finalize, as far as that made decisions which only the whole can make.
 void take_back(const Document& document, Tally& tally) {
   tally.state.merge(document.state);
@@ -37,7 +35,9 @@ void take_back(const Document& document, Tally& tally) {
 /// As a scan of several folders would have them. A file's or a container's paths begin with its name already.
 void put_name_before_paths(const std::string& source, Tally& tally) {
   const std::string name(name_in(folder_of(normal_path(source + '/'))));
-  const auto named = [&](const std::string& path) { return is_within(path, name) ? path : join_path(name, path); };
+  const auto named = [&](const std::string& path) {
+    return !extension_of(name).empty() && is_within(path, name) ? path : join_path(name, path);
+  };
   const Lowest<Problem> problems = std::exchange(tally.problems, {});
   for (const Problem& problem : problems.values())
     tally.problems.offer({named(problem.path), problem.kind, problem.message});
@@ -64,7 +64,8 @@ void Merger::check_options(const Options& options, const std::string& label) {
     throw Error(Failure::data,
                 fmt::format("{} and {} were scanned with different options: {}", first_label_, label, differences));
   }
-  if (!describe_differences(picks_of(*options_), picks_of(options)).empty()) options_ = without_picks(*options_);
+  if (options_->mask != options.mask || !describe_differences(picks_of(*options_), picks_of(options)).empty())
+    options_ = without_picks(*options_);
 }
 
 void Merger::add(const Document& document, const std::string& label) {

@@ -52,6 +52,7 @@ Options without_picks(Options options) {
   options.list = options.key = "";
   options.shard.reset();
   options.seed = 0;
+  if (!options.mask.empty()) options.mask = "yes";  // Each dataset has its own folder of them.
   return options;
 }
 
@@ -77,9 +78,9 @@ void Parts::add(const PartSet& set, const std::string& label) {
     }
     seen.set.shards[index] = fingerprint;
     if (fingerprint == Fingerprint()) continue;
-    if (const auto [earlier, is_new] = labels_by_fingerprint_.emplace(fingerprint.value, label); !is_new) {
-      throw counted_twice(earlier->second, label, "the same images, by their fingerprint");
-    }
+    // Two shards of one scan are other files even so, which the whole scan counts too.
+    const auto& [scan, earlier] = fingerprints_.try_emplace(fingerprint.value, &seen, label).first->second;
+    if (scan != &seen) throw counted_twice(earlier, label, "the same images, by their fingerprint");
   }
 }
 

@@ -25,7 +25,8 @@ class Parts {
   void add(const PartSet& set, const std::string& label);
 
   std::map<std::string, Seen> scans_;
-  std::map<Uint128, std::string> labels_by_fingerprint_;
+  /// The first scan and document to have each.
+  std::map<Uint128, std::pair<const Seen*, std::string>> fingerprints_;
 };
 
 /// Only those that pick files, but for the shard; or all but those.

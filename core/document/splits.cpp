@@ -17,39 +17,42 @@ std::optional<Split> split_of_word(std::string_view word) {
   return word == "test" || word == "testing" ? std::optional(Split::test) : std::nullopt;
 }
 
-std::optional<Split> split_of_name(std::string_view name) {
-  std::string words = lower_case(name);
-  if (words.starts_with("t10k")) return Split::test;  // MNIST's.
+std::optional<SplitName> split_of_name(std::string_view name) {
+  std::string words = lower_case(name.substr(0, name.find('.')));
+  if (words.starts_with("t10k")) words.replace(0, 4, "test");  // MNIST's.
   std::replace_if(
       words.begin(), words.end(), [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
   std::optional<Split> found;
+  std::string family;
   for (const std::string_view word : split(words, ' ')) {
     const auto split = split_of_word(word);
     if (split && found && split != found) return std::nullopt;  // As in train_val.
     if (split) found = split;
+    if (!split) family += word;
   }
-  return found;
+  return found ? std::optional(SplitName{family, *found}) : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Split> split_of_path(std::string_view path) {
+std::optional<SplitName> split_of_path(std::string_view path) {
   for (const std::string_view name : split(folder_of(path), '/')) {
-    if (const auto found = split_of_name(name)) return found;
+    if (auto found = split_of_name(name)) return found;
   }
   return std::nullopt;
 }
 
 std::optional<Warning> split_warning(const MaskFinder::Groups& folders) {
-  // By the folder that holds them, the first of each split, as paths within the source.
-  std::map<std::string_view, std::map<Split, std::string_view>> parents;
+  // By the folder that holds them and their family, the first of each split, as paths within the source.
+  std::map<std::pair<std::string_view, std::string>, std::map<Split, std::string_view>> parents;
   for (const auto& [path, census] : folders) {
     const std::string_view within = std::string_view(path).substr(std::min(census.within_at, path.size()));
     for (const std::string_view name : split(within, '/')) {
       const auto found = split_of_name(name);
       if (!found) continue;
       const std::string_view parent(path.data(), name.data());
-      parents[parent].emplace(*found, std::string_view(within.data(), name.data() + name.size()));
+      parents[{parent, found->family}].emplace(found->split,
+                                               std::string_view(within.data(), name.data() + name.size()));
     }
   }
   for (const auto& [parent, splits] : parents) {

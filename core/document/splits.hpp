@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "core/document/mask_finder.hpp"
@@ -9,8 +10,15 @@ namespace pixstat {
 
 enum class Split { train, validation, test };
 
-/// By the first of its folders or containers that is named like one, as train, val2017 and cifar_test.tar are.
-std::optional<Split> split_of_path(std::string_view path);
+/// A name such as train, val2017 or cifar_test.tar.
+struct SplitName {
+  /// Its other words. Splits of one dataset have the same, unlike the classes bullet_train and test_tube.
+  std::string family;
+  Split split;
+};
+
+/// The first of its folders or containers that is named like a split.
+std::optional<SplitName> split_of_path(std::string_view path);
 
 /// The hint for a source that holds a training split beside another.
 std::optional<Warning> split_warning(const MaskFinder::Groups& folders);

@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/document/json.hpp"
 
 namespace pixstat {
 
@@ -31,6 +32,8 @@ void KindTotals::merge_without_details(const KindTotals& other) {
 
 TotalsByKind& State::group(std::string_view name) {
   if (const auto found = groups.find(name); found != groups.end()) return found->second;
+  // Names that the JSON will not tell apart are one group.
+  if (const std::string written = as_utf8(name); written != name) return group(written);
   if (groups.size() == limits::groups) {
     throw Error(Failure::data,
                 "there are more than " + count_of(limits::groups, "group") + "; give --group-by a smaller depth");

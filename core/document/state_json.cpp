@@ -92,6 +92,13 @@ Comoments read_comoments(const Json& json, size_t channels) {
   return comoments;
 }
 
+Histogram read_histogram(const Json& json, uint64_t values) {
+  Histogram histogram = known(Histogram::parse(json.get<std::string>()), "histogram");
+  for (const auto& [key, count] : histogram.counts()) values -= count;
+  if (values != 0) throw std::invalid_argument("it has a histogram that does not hold its channel's values");
+  return histogram;
+}
+
 void read_details(const Json& json, Kind kind, Document& document) {
   const Options& options = document.options;
   KindTotals& totals = document.state.kinds.at(kind);
@@ -99,7 +106,7 @@ void read_details(const Json& json, Kind kind, Document& document) {
   for (size_t i = 0; i < kind.channels; ++i) {
     const auto at = [&](const char* key) -> const Json& { return cell(json, key, i, kind.channels); };
     if (options.counts_values()) {
-      details.histograms.push_back(known(Histogram::parse(at("histograms").get<std::string>()), "histogram"));
+      details.histograms.push_back(read_histogram(at("histograms"), totals.channels[i].moments.count));
     }
     if (options.audit) details.clipped.push_back({read_count(at("clipped_low")), read_count(at("clipped_high"))});
   }
@@ -113,6 +120,8 @@ void read_details(const Json& json, Kind kind, Document& document) {
 
 PartSet read_part_set(const Json& json) {
   PartSet set{json.at("sources"), json.at("picks").dump(), read_count(json.at("shard_count"))};
+  if (set.shard_count == 0 || set.shard_count > limits::shards)
+    throw std::invalid_argument("it has a bad number of shards");
   const size_t count = json.at("shards").size();
   for (size_t i = 0; i < count; ++i) {
     const uint64_t index = read_count(cell(json, "shards", i, count));

@@ -68,6 +68,9 @@ Normalization read(const Json& json) {
   if (json.contains("dataset")) normalization.fingerprint = read_fingerprint(json.at("dataset"));
   if (json.contains("options"))
     normalization.options = without_file_names(options_from_json(json.at("options"), OptionScope::document));
+  const auto says_partial = [](const Json& warning) { return warning.value("kind", "") == partial_kind; };
+  const Json warnings = json.value("warnings", Json::array());
+  normalization.is_partial = normalization.options.shard || std::any_of(warnings.begin(), warnings.end(), says_partial);
   if (is_record) {
     normalization.weights_sha256 = json.at("weights").at("sha256");
     normalization.baked = json.value("baked", false);
@@ -126,6 +129,7 @@ std::vector<std::string> Normalization::warnings(double divisor) const {
     }
   }
   std::vector<std::string> warnings;
+  if (is_partial) warnings.emplace_back("these numbers are of only some of the dataset's shards; merge them all first");
   if (options.sample > 0)
     warnings.emplace_back("these numbers are an estimate from a sample; scan without --sample for exact ones");
   if (!flat.empty())
@@ -138,8 +142,13 @@ std::vector<std::string> Normalization::warnings(double divisor) const {
 }
 
 Normalization normalization_of(const Document& document) {
-  return {document.channels, document.scale,       document.dtype,
-          document.used,     document.fingerprint, without_file_names(document.options)};
+  return {.channels = document.channels,
+          .scale = document.scale,
+          .dtype = document.dtype,
+          .images = document.used,
+          .fingerprint = document.fingerprint,
+          .options = without_file_names(document.options),
+          .is_partial = document.options.shard.has_value()};
 }
 
 Normalization read_normalization(std::string_view text, std::string_view what) {

@@ -28,6 +28,8 @@ struct Normalization {
   /// Only a record has these.
   std::string weights_sha256;
   bool baked = false;
+  /// It is of one shard, or of a merge that lacks some.
+  bool is_partial = false;
 
   /// What frameworks divide stored values by before they normalize: 255 for bytes, whatever the document's scale.
   double unit() const { return dtype == SampleType::uint8 ? 255 : scale; }

@@ -72,17 +72,17 @@ HWY_INLINE void blend(const uint8_t* HWY_RESTRICT rows, size_t stride, std::span
   }
 }
 
-/// A tile of 16 by 16 bytes, of whose rows only the first `rows` exist.
-HWY_INLINE void transpose(const uint8_t* HWY_RESTRICT from, size_t from_stride, size_t rows, uint8_t* HWY_RESTRICT to,
+/// A tile of 16 by 16 bytes, of whose rows only the first `height` exist.
+HWY_INLINE void transpose(const uint8_t* HWY_RESTRICT from, size_t from_stride, size_t height, uint8_t* HWY_RESTRICT to,
                           size_t to_stride) {
 #if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE || HWY_TARGET == HWY_SVE_256 || HWY_TARGET == HWY_SVE2_128
-  for (size_t y = 0; y < std::min(rows, tile); ++y) {
+  for (size_t y = 0; y < std::min(height, tile); ++y) {
     for (size_t x = 0; x < tile; ++x) to[x * to_stride + y] = from[y * from_stride + x];
   }
 #else
   const hn::Full128<uint8_t> d;
   std::array<hn::Vec<decltype(d)>, tile> lines;
-  for (size_t y = 0; y < tile; ++y) lines[y] = hn::LoadU(d, from + std::min(y, rows - 1) * from_stride);
+  for (size_t y = 0; y < tile; ++y) lines[y] = hn::LoadU(d, from + std::min(y, height - 1) * from_stride);
 #pragma GCC unroll 4
   for (int round = 0; round < 4; ++round) {  // Each perfect shuffle moves one bit of the row's number to the column's.
     const auto before = lines;

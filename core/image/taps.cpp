@@ -39,15 +39,12 @@ Kernel kernel_of(Interpolation interpolation) {
 Taps::Taps(size_t from, size_t to, Span kept, Interpolation interpolation)
     : kept_(kept), is_identity_(from == to), sources_(kept.count), centres_(kept.count) {
   const double step = static_cast<double>(from) / static_cast<double>(to);
-  if (is_identity_ || interpolation == Interpolation::nearest) {
-    pick_nearest(step);
-  } else {
-    weigh(from, step, interpolation);
-  }
+  find_nearest(step);
+  if (!is_identity_ && interpolation != Interpolation::nearest) weigh(from, step, interpolation);
   reach_ = {sources_.front().first, sources_.back().end() - sources_.front().first};
 }
 
-void Taps::pick_nearest(double step) {
+void Taps::find_nearest(double step) {
   weights_.assign(kept_.count, 1);
   double position = step * 0.5;
   for (size_t i = 0; i < kept_.end(); ++i) {
@@ -68,8 +65,8 @@ void Taps::weigh(size_t from, double step, Interpolation interpolation) {
   for (size_t i = 0; i < kept_.count; ++i) {
     const double centre = (static_cast<double>(kept_.first + i) + 0.5) * step;
     const size_t first = pixel_at(centre - radius + 0.5);
+    centres_[i] = sources_[i].first - first;  // The very pixel by which a mask is resized.
     sources_[i] = {first, pixel_at(centre + radius + 0.5) - first};
-    centres_[i] = std::min(pixel_at(centre), sources_[i].end() - 1) - first;
     const std::span weights(&weights_[i * stride_], sources_[i].count);
     double total = 0;
     for (size_t tap = 0; tap < weights.size(); ++tap) {

@@ -29,7 +29,7 @@ class Taps {
   size_t centre(size_t index) const { return centres_[index]; }
 
  private:
-  void pick_nearest(double step);
+  void find_nearest(double step);
   void weigh(size_t from, double step, Interpolation interpolation);
 
   Span kept_;

@@ -14,7 +14,9 @@ std::shared_ptr<S3Store> store_for(const ScanRequest& request, const std::stop_t
   if (std::none_of(request.sources.begin(), request.sources.end(), is_remote)) return nullptr;
   // A core decodes some 30 photographs while one request is under way.
   const size_t cores = request.options.threads != 0 ? request.options.threads : usable_cores();
-  return std::make_shared<S3Store>(std::clamp<size_t>(32 * cores, 64, 256), stop);
+  const size_t wanted = std::clamp<size_t>(32 * cores, 64, 256);
+  // Each takes three descriptors.
+  return std::make_shared<S3Store>(std::clamp<size_t>(allow_all_descriptors() / 8, 4, wanted), stop);
 }
 
 }  // namespace

@@ -47,10 +47,8 @@ Frame::Frame(const ImageInfo& info, Orientation orientation, const Recolor& reco
                                                       mask_->columns.count, mask_->rows.count));
   }
   const bool turns = orientation.code != 1;
-  // Pixels that are present are picked by other taps, which may reach one further.
-  const bool is_whole = turns || recolor.drops_pixels();
-  const Span columns = is_whole ? Span{0, info.width} : preprocessor_.columns();
-  const Span rows = is_whole ? Span{0, info.height} : preprocessor_.rows();
+  const Span columns = turns ? Span{0, info.width} : preprocessor_.columns();
+  const Span rows = turns ? Span{0, info.height} : preprocessor_.rows();
   const size_t pixel_bytes = kind_.channels * bytes_of(recolor.type());
   sink.reserve((turns ? 2 : 1) * columns.count * rows.count * pixel_bytes + preprocessor_.working_bytes(pixel_bytes));
   image_.emplace(columns, rows, kind_.channels, recolor.type());

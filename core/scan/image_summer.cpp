@@ -23,7 +23,8 @@ void ImageSummer::load_mask() {
 }
 
 void ImageSummer::decode(const Format& format, const Encoded& file) {
-  if (options().exif) orientation_ = format.orientation(file);
+  const bool can_matter = Frame::is_needed(options()) || options().audit;
+  if (can_matter && (options().exif || format.always_turns)) orientation_ = format.orientation(file);
   load_mask();
   format.decode(file, *this);
 }

@@ -83,7 +83,7 @@ Raster decode_mask(const File& file, const std::string& path, bool heeds_exif, P
   if (format == nullptr) throw why_undecodable(encoded.bytes(), path);
   MaskSink sink(image);
   format->decode(encoded, sink);
-  return upright(sink.finish(), heeds_exif ? format->orientation(encoded) : Orientation());
+  return upright(sink.finish(), heeds_exif || format->always_turns ? format->orientation(encoded) : Orientation());
 }
 
 }  // namespace
@@ -111,6 +111,9 @@ Masks::Listing Masks::list(const std::string& folder) const {
 }
 
 std::string Masks::name_for(std::string_view image) {
+  // It could lead back to the image itself.
+  if (image.starts_with("../"))
+    throw BadImage(ProblemKind::unreadable, "it has no mask, since its path leaves the source");
   const std::string folder(folder_of(image));
   const std::lock_guard lock(mutex_);
   if (!listings_.contains(folder)) {

@@ -112,7 +112,7 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
   Progress unwatched;
   std::optional<Sieve> sieve;
   if (request.options.sample > 0) {
-    sieve = {request.options.seed, request.sources.size() > 1};
+    sieve = {request.options.seed};
     sieve->threshold = tally_up(request, sieve, stop, unwatched).sample.threshold();
   }
   Tally tally = tally_up(request, sieve, stop, progress != nullptr ? *progress : unwatched);

@@ -90,6 +90,7 @@ class ContainerFeed : public Feed {
 
   Item item_named(std::string_view name) const {
     Item item{join_path(levels_.back().path, name), top_.within_at};
+    item.source_index = top_.source_index;
     if (levels_.size() > 1 && is_numpy_name(levels_.back().path)) item.numpy_path_length = levels_.back().path.size();
     return item;
   }

@@ -97,6 +97,7 @@ struct Item {
       content;
   /// For what comes from a .npy or .npz in an archive: how much of `path` names that file.
   size_t numpy_path_length = 0;
+  size_t source_index = 0;
 
   std::string_view within() const { return std::string_view(path).substr(std::min(within_at, path.size())); }
   /// The bytes that it holds.

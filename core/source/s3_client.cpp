@@ -35,6 +35,15 @@ bool is_plain_name(std::string_view name) {
   return !name.empty() && name.size() < 256 && percent_encoded(name) == name && std::isalnum(name.front()) != 0;
 }
 
+/// Not every store heeds If-Match.
+bool may_be_same(std::string first_etag, std::string second_etag) {
+  for (std::string* const etag : {&first_etag, &second_etag}) {
+    if (etag->starts_with("W/")) etag->erase(0, 2);
+    std::erase(*etag, '"');
+  }
+  return first_etag.empty() || second_etag.empty() || first_etag == second_etag;
+}
+
 /// As in a form, where + is a space.
 std::string url_decoded(std::string_view text) {
   std::string decoded;
@@ -194,7 +203,12 @@ Buffer S3Client::read(const S3Object& object, uint64_t first, uint64_t count) {
     if (!object.etag.empty()) request.headers.push_back("If-Match: " + object.etag);
     const std::string range = fmt::format("bytes {}-{}/{}", from, first + count - 1, object.size);
     request.download = [&](const WebResponse& response, Bytes piece) {
-      const bool is_as_asked = is_whole ? response.status == 200 : response.header("content-range") == range;
+      // A gateway's own page may come with a 200, and must not pass for the object's start.
+      const std::string length = response.header("content-length");
+      if (!length.empty() && length != std::to_string(first + count - from))
+        throw WebError("the store sent another size than it listed");
+      const bool is_as_asked = (is_whole ? response.status == 200 : response.header("content-range") == range) &&
+                               may_be_same(response.header("etag"), object.etag);
       if (!is_as_asked || piece.size() > count - done) {
         throw Error(Failure::data, fmt::format("cannot read {}: the store sent other bytes than were asked for; it may "
                                                "have changed since it was listed",
@@ -204,7 +218,9 @@ Buffer S3Client::read(const S3Object& object, uint64_t first, uint64_t count) {
       done += piece.size();
     };
     send(object, percent_encoded(object.key, "/"), std::move(request));
-    if (done < count) throw WebError("the store sent too little");
+    if (done == count) return;
+    done = done_before;
+    throw WebError("the store sent too little");
   };
   retry(object.label, attempt, [&] { return done > done_before; });
   return bytes;

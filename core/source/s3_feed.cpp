@@ -40,15 +40,16 @@ Error missing(const S3Place& place) {
 
 class S3Walk : public Feed {
  public:
-  S3Walk(const Source& source, std::string name, const Reading& reading)
-      : name_(std::move(name)), reading_(reading), store_(*reading.s3) {
+  S3Walk(const Source& source, size_t source_index, std::string name, const Reading& reading)
+      : source_index_(source_index), name_(std::move(name)), reading_(reading), store_(*reading.s3) {
     const S3Place place = s3_place(source.location, source.label);
-    if (const std::optional<S3Object> object = object_at(place, store_)) {
-      add_lone_object(*object);
-    } else {
-      folder_ = as_folder(place);
-      next_page_ = store_.list({folder_});
-    }
+    folder_ = as_folder(place);
+    next_page_ = store_.list({folder_});
+    // The folder is tried first: a policy may allow nothing else to be listed, and some tools mark it with an object.
+    if (turn_page() || place.key.empty()) return;
+    const std::optional<S3Object> object = object_at(place, store_);
+    if (!object) throw missing(place);
+    add_lone_object(*object);
   }
 
   std::optional<Item> next() override {
@@ -77,8 +78,6 @@ class S3Walk : public Feed {
       S3Page page = S3Store::await(std::move(next_page_));
       if (!page.next.empty()) next_page_ = store_.list({.prefix = folder_, .after = page.next});
       objects_ = std::move(page.objects);
-      exists_ = exists_ || !objects_.empty() || folder_.key.empty();
-      if (!exists_ && page.next.empty()) throw missing(folder_);
     }
     return !objects_.empty();
   }
@@ -110,6 +109,7 @@ class S3Walk : public Feed {
     const bool claims_image = reading_.is_image_name(item.path);
     Coming& coming = ahead_.emplace_back(Coming{std::move(item)});
     coming.item.content = RemoteFile{object};
+    coming.item.source_index = source_index_;
     if ((claims_image && reading_.sift(coming.item)) || (reading_.is_cached && reading_.is_cached(object))) return;
     const uint64_t size = claims_image && object.size <= most_fetched_bytes
                               ? object.size
@@ -135,11 +135,11 @@ class S3Walk : public Feed {
     return known->second;
   }
 
+  size_t source_index_;
   std::string name_;
   const Reading& reading_;
   S3Store& store_;
   S3Place folder_;
-  bool exists_ = false;
   std::future<S3Page> next_page_;
   std::vector<S3Object> objects_;
   size_t next_object_ = 0;
@@ -150,8 +150,9 @@ class S3Walk : public Feed {
 
 }  // namespace
 
-std::unique_ptr<Feed> walk_s3(const Source& source, const std::string& name, const Reading& reading) {
-  return std::make_unique<S3Walk>(source, name, reading);
+std::unique_ptr<Feed> walk_s3(const Source& source, size_t source_index, const std::string& name,
+                              const Reading& reading) {
+  return std::make_unique<S3Walk>(source, source_index, name, reading);
 }
 
 Overview browse_s3(const Source& folder, const Reading& reading) {

@@ -8,7 +8,8 @@ namespace pixstat {
 
 /// As walk_folder, but in the order of the keys, and with small images fetched well ahead. A folder's paths begin
 /// with `name`.
-std::unique_ptr<Feed> walk_s3(const Source& source, const std::string& name, const Reading& reading);
+std::unique_ptr<Feed> walk_s3(const Source& source, size_t source_index, const std::string& name,
+                              const Reading& reading);
 
 Overview browse_s3(const Source& folder, const Reading& reading);
 

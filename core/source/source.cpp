@@ -46,6 +46,13 @@ class SourcesFeed : public Feed {
   SourcesFeed(std::vector<Found> sources, const Reading& reading) : sources_(std::move(sources)), reading_(reading) {}
 
   std::optional<Item> next() override {
+    std::optional<Item> item = next_of_any();
+    if (item) item->source_index = next_ - 1;
+    return item;
+  }
+
+ private:
+  std::optional<Item> next_of_any() {
     for (;;) {
       if (auto item = folder_ ? folder_->next() : std::nullopt) return item;
       folder_.reset();
@@ -54,13 +61,12 @@ class SourcesFeed : public Feed {
     }
   }
 
- private:
   std::optional<Item> open(const Found& found) {
     const Source& source = found.source;
     if (found.type == fs::file_type::directory) {
       // Among several folders, each one's name tells its files from the others'.
       const std::string name = sources_.size() > 1 ? folder_name(source, reading_.fence) : "";
-      folder_ = is_s3(source.location) ? walk_s3(source, name, reading_)
+      folder_ = is_s3(source.location) ? walk_s3(source, next_ - 1, name, reading_)
                                        : walk_folder(source, name, name.empty() ? 0 : name.size() + 1, reading_);
       return std::nullopt;
     }
@@ -107,7 +113,9 @@ bool Reading::owns(std::string_view path) const {
 
 std::optional<Unsampled> Reading::sift(const Item& image) const {
   if (!sieve) return std::nullopt;
-  const uint64_t hash = hash_of_path(sieve->hashes_source ? image.path : image.within(), sieve->seed);
+  // Sources often have the same paths within them, which should not be drawn together.
+  const uint64_t salt = image.source_index == 0 ? 0 : hash_of_path("", image.source_index);
+  const uint64_t hash = hash_of_path(image.within(), sieve->seed ^ salt);
   return hash <= sieve->threshold ? std::nullopt : std::optional(Unsampled{hash});
 }
 

@@ -29,8 +29,6 @@ std::string folder_name(const Source& folder, const Fence& fence);
 /// --sample: takes the images whose paths hash to no more than a threshold. Without one, it takes none.
 struct Sieve {
   uint64_t seed = 0;
-  /// Whether a source's own name is part of the path, as it must be among several.
-  bool hashes_source = false;
   std::optional<uint64_t> threshold;
 };
 

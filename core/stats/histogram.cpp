@@ -54,6 +54,10 @@ double Histogram::value_of(int32_t key, SampleType type) {
   return std::copysign(std::bit_cast<double>(static_cast<uint64_t>(std::abs(key)) << dropped_bits), key);
 }
 
+double Histogram::step_at(double size, SampleType type) {
+  return is_exact_for(type) || !std::isnormal(size) ? 1 : std::ldexp(1.0, std::ilogb(size) - (52 - dropped_bits));
+}
+
 void Histogram::merge(const Histogram& other) {
   for (const auto& [number, more] : other.pages_) {
     Page& page = pages_[number];

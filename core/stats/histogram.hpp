@@ -23,6 +23,9 @@ class Histogram {
   static int32_t rounded_key(double value);
   static double value_of(int32_t key, SampleType type);
 
+  /// How far apart the values of keys lie, around a value of this size.
+  static double step_at(double size, SampleType type);
+
   /// It stays where it is.
   Page& page_of(int32_t key) { return pages_[key >> 8]; }
   uint64_t& operator[](int32_t key) { return page_of(key)[key & 255]; }

@@ -21,6 +21,7 @@ std::string content_type_of(std::string_view name) {
 /// The file that a document's path stands for. Among several folders, or for a file, it begins with the source's name.
 Source locate_image(const std::vector<std::string>& datasets, const std::string& path, const Roots& roots) {
   for (const std::string& dataset : datasets) {
+    if (is_s3(roots.locate(dataset).location)) throw Error(Failure::not_found, "objects in S3 have no thumbnails");
     const std::string folder = normal_path(dataset + '/');
     const std::string_view name = name_in(folder_of(folder));
     if (datasets.size() == 1 && is_folder(roots.locate(dataset))) return roots.locate(folder + path);

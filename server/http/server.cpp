@@ -6,12 +6,11 @@
 #include <boost/asio/signal_set.hpp>
 // clang-format on
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <deque>
 #include <thread>
 
-#include "core/base/error.hpp"
+#include "core/base/file.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat::http {
@@ -21,14 +20,6 @@ namespace asio = boost::asio;
 using asio::ip::tcp;
 using boost::system::error_code;
 using namespace std::chrono_literals;
-
-/// The usual soft limit of 1,024 would let connections take the descriptors that scans need.
-void allow_all_descriptors() {
-  rlimit limit{};
-  ::getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 }  // namespace
 
@@ -84,7 +75,7 @@ class Server::State {
 };
 
 Server::Server(const Url& address, const Limits& limits, unsigned threads) {
-  allow_all_descriptors();
+  allow_all_descriptors();  // Under the usual 1,024, connections could take those that scans need.
   try {
     state_ = std::make_unique<State>(address, limits, threads);
   } catch (const boost::system::system_error& error) {

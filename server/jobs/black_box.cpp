@@ -19,8 +19,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::string_view running = "running\n";
-constexpr std::string_view crashed = "running\ncrashed\n";
+constexpr std::string_view running_mark = "running\n";
+constexpr std::string_view crashed_mark = "running\ncrashed\n";
 constexpr std::array fatal_signals{SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
 
 std::atomic<int> recording_descriptor = -1;
@@ -30,7 +30,8 @@ void record_crash(int signal) {
   if (const int descriptor = recording_descriptor.exchange(-1); descriptor >= 0) {
     const auto add = [&](std::string_view text) { return ::write(descriptor, text.data(), text.size()) >= 0; };
     const InHand* const file = InHand::current();
-    if (add(crashed.substr(running.size())) && file != nullptr && add(file->scan) && add("\n")) add(file->path);
+    if (add(crashed_mark.substr(running_mark.size())) && file != nullptr && add(file->scan) && add("\n"))
+      add(file->path);
   }
   ::sigaction(signal, &earlier_actions[static_cast<size_t>(signal)], nullptr);
   ::raise(signal);
@@ -57,9 +58,9 @@ File open_locked(const std::string& folder) try {
 BlackBox::BlackBox(const std::string& folder) : file_(open_locked(folder)) {
   Buffer buffer(8192);
   const std::string_view text = as_text(buffer.bytes().first(file_.read_at(0, buffer.writable())));
-  if (!text.empty()) last_death_ = Death{text.starts_with(crashed)};
-  if (const size_t end = text.find('\n', crashed.size()); end != std::string_view::npos) {
-    last_death_->scan = text.substr(crashed.size(), end - crashed.size());
+  if (!text.empty()) last_death_ = Death{text.starts_with(crashed_mark)};
+  if (const size_t end = text.find('\n', crashed_mark.size()); end != std::string_view::npos) {
+    last_death_->scan = text.substr(crashed_mark.size(), end - crashed_mark.size());
     last_death_->path = text.substr(end + 1);
   }
   struct sigaction action {};
@@ -75,7 +76,7 @@ BlackBox::~BlackBox() {
 
 void BlackBox::begin() const {
   end();
-  file_.write(as_bytes(running));
+  file_.write(as_bytes(running_mark));
   recording_descriptor = file_.descriptor();
 }
 

@@ -44,7 +44,8 @@ ScanQueue::ScanQueue(unsigned cores, size_t most_waiting, Cache& cache)
 
 std::string ScanQueue::tag_of(const ScanRequest& request) {
   std::string key = packed(options_key(request.options, OptionScope::request));
-  for (const Source& source : request.sources) key += packed(source.label, source.pipe.get());
+  for (const Source& source : request.sources)
+    key += packed(source.label, reinterpret_cast<uintptr_t>(source.pipe.get()));
   return Fingerprint::of(as_bytes(key)).text();
 }
 

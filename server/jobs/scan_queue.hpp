@@ -70,7 +70,7 @@ class ScanQueue {
 
   void work();
   std::shared_ptr<Scan> next_to_run() const;
-  Ending run(Scan& scan, const std::stop_token& stop);
+  static Ending run(Scan& scan, const std::stop_token& stop);
   void tend(const std::stop_token& stop);
   void make_way();
 

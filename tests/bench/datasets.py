@@ -71,7 +71,7 @@ class Datasets:
         return self.made(f"{source.name}.zip", write)
 
     def tiny(self, layout: str, count: int) -> Path:
-        """PNGs of 4 x 4 in one folder, in folders of 1,000, or in a tar. The files are hard links, to spare the disk."""
+        """PNGs of 4 x 4 in one folder, in folders of 1,000, or in a tar. Hard links spare the disk."""
         from PIL import Image
 
         Image.new("RGB", (4, 4), (10, 20, 30)).save(buffer := io.BytesIO(), "PNG")
