@@ -16,8 +16,6 @@
 namespace pixstat {
 namespace {
 
-constexpr unsigned spare_workers = 4;
-
 std::optional<Source> list_of(const ScanRequest& request) {
   const std::string& list = request.options.list;
   if (list.empty()) return std::nullopt;
@@ -81,11 +79,8 @@ Tally tally_up(const ScanRequest& request, std::optional<Sieve> sieve, const std
   const auto feed = list_sources(request.sources, list_of(request), context.reading);
   const unsigned threads = request.options.threads != 0 ? request.options.threads : usable_cores();
   std::optional<tbb::global_control> oversubscription;
-  // A worker that waits for an upload is lost to other scans. They take turns on the cores, so spare ones do no harm.
-  const bool is_upload = !request.sources.empty() && request.sources.front().pipe;
-  const unsigned pool = is_upload && request.cores != nullptr ? threads + spare_workers : threads;
-  if (static_cast<int>(pool) > tbb::info::default_concurrency()) {
-    oversubscription.emplace(tbb::global_control::max_allowed_parallelism, pool);
+  if (static_cast<int>(threads) > tbb::info::default_concurrency()) {
+    oversubscription.emplace(tbb::global_control::max_allowed_parallelism, threads);
   }
   Tally tally;
   note_overlap(request, tally);

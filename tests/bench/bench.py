@@ -34,7 +34,7 @@ class Bench:
                 return folder
             times *= 2
 
-    def against_scripts(self, source: Path, times: int, batch: int = 0, archives: bool = False) -> None:
+    def against_scripts(self, source: Path, times: int, archives: bool = False) -> None:
         scripts = ["opencv_pool", "pillow_pool"]
         folder = self.long_enough(source, times, scripts)
         commands = {"pixstat": self.pixstat(folder)}
@@ -44,12 +44,10 @@ class Bench:
             commands["pixstat, from a stored zip"] = self.pixstat(self.data.stored_zip(folder))
         commands["pixstat, one thread"] = self.pixstat(folder, "--threads", 1)
         commands |= {name: self.peer(name, folder) for name in [*scripts, "dali_cpu"]}
-        if batch and not os.environ.get("PIXSTAT_BENCH_QUICK"):
-            commands["dataloader"] = self.peer("dataloader", folder, batch)
         show(folder.name, race(commands))
 
     def imagenet(self) -> None:
-        self.against_scripts(self.real / "imagenet-500", 10, batch=1, archives=True)
+        self.against_scripts(self.real / "imagenet-500", 10, archives=True)
 
     def resize(self) -> None:
         folder = self.data.repeated(self.real / "imagenet-500", 10)
@@ -73,7 +71,13 @@ class Bench:
         self.against_scripts(self.real / "kodak", 40)
 
     def cifar(self) -> None:
-        self.against_scripts(self.data.cifar(), 5, batch=256)
+        self.against_scripts(self.data.cifar(), 5)
+
+    def dataloader(self) -> None:
+        for source, times, batch in ((self.real / "imagenet-500", 10, 1), (self.data.cifar(), 5, 256)):
+            folder = self.data.repeated(source, times)
+            commands = {"pixstat": self.pixstat(folder), "dataloader": self.peer("dataloader", folder, batch)}
+            show(folder.name, race(commands, rounds=1))
 
     def eurosat(self) -> None:
         folder = self.long_enough(self.data.eurosat(), 20, ["tifffile_pool"])
@@ -121,7 +125,7 @@ def main() -> None:
     bench = Bench(Path(sys.argv[1]), Path(os.environ["PIXSTAT_TEST_DATA"]))
     races: list[Callable[[], None]] = [
         bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.growth, bench.giants,
-        bench.resize, bench.details, bench.million, bench.service, bench.cluster,
+        bench.dataloader, bench.resize, bench.details, bench.million, bench.service, bench.cluster,
     ]
     by_name = {run.__name__: run for run in races}
     if unknown := set(sys.argv[2:]) - by_name.keys():

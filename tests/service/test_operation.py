@@ -22,7 +22,9 @@ def test_the_description_is_whole(server):
 def test_each_export_of_a_result_is_described_and_is_the_local_one(site, server):
     route = server.submit("common/medium")
     (site.folder / "stats.json").write_bytes(server.result(route))
-    for target in server.get("/openapi.json").json["components"]["parameters"]["format"]["schema"]["enum"]:
+    formats = server.get("/openapi.json").json["components"]["parameters"]["format"]["schema"]["enum"]
+    assert server.get(route + "/result", format="report").body == site.run("report", "stats.json", "-o", "-").stdout
+    for target in set(formats) - {"view", "report"}:
         local, response = site.run("export", "stats.json", "--to", target), server.get(route + "/result", format=target)
         assert response.body == local.stdout if local.returncode == 0 else response.status == 422
 
