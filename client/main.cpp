@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <array>
 #include <csignal>
 #include <iostream>
@@ -19,11 +21,11 @@ constexpr std::array commands{Command{"scan", scan_command},       Command{"serv
                               Command{"bake", bake_command},       Command{"merge", merge_command},
                               Command{"compare", compare_command}, Command{"report", report_command}};
 
-int run(Arguments arguments) {
+Command command_in(Arguments arguments) {
   for (const Command& command : commands) {
-    if (!arguments.empty() && arguments.front() == command.name) return command.run(arguments.subspan(1));
+    if (!arguments.empty() && arguments.front() == command.name) return command;
   }
-  return scan_command(arguments);
+  return {"", scan_command};
 }
 
 }  // namespace
@@ -34,12 +36,15 @@ int main(int argc, char** argv) {
   std::cerr.setstate(std::ios::failbit);  // Only OpenCV writes here, about files that we name ourselves.
   exit_on_interrupt();
   std::signal(SIGXFSZ, SIG_IGN);  // A file past its limit is then an error like a full disk.
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  const Command command = command_in(arguments);
   try {
-    return run(std::vector<std::string>(argv + 1, argv + argc));
+    return command.run(Arguments(arguments).subspan(command.name.empty() ? 0 : 1));
   } catch (const std::exception& exception) {
     const auto* const error = dynamic_cast<const Error*>(&exception);
     const bool is_usage = error != nullptr && error->failure() == Failure::usage;
-    print_remark(std::string("error: ") + exception.what() + (is_usage ? "\nSee pixstat --help.\n" : "\n"));
+    print_remark(fmt::format("error: {}\n", exception.what()));
+    if (is_usage) print_remark(fmt::format("See pixstat {}{}--help.\n", command.name, command.name.empty() ? "" : " "));
     return is_usage ? exit_usage : exit_failure;
   }
 }

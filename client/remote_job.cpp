@@ -17,7 +17,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr auto longest_outage = 5min;
 constexpr auto retry_interval = 200ms;
-constexpr unsigned most_times_lost = 2;
+constexpr unsigned most_times_lost = 3;
 /// What Ctrl-C may take to tell the server.
 constexpr auto farewell_time = 400ms;
 
@@ -82,7 +82,7 @@ class RemoteJob {
     if (response.status == 200) return std::move(response.body);
     if (response.status != 404 || has_ended_) server_.fail(response);
     route_.clear();  // A server without --state forgets its jobs.
-    if (++times_lost_ > most_times_lost) {
+    if (++times_lost_ == most_times_lost) {
       throw Error(
           Failure::data,
           "the server lost this job again and again, and may be crashing at it; with --state it would name the file");

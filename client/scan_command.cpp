@@ -20,7 +20,7 @@ namespace {
 constexpr std::string_view scan_help = R"(The exact mean and standard deviation of each channel of an image dataset.
 
 Usage:
-  pixstat [scan] SOURCE... [OPTIONS]   scan folders, images, archives, arrays, or - for standard input
+  pixstat [scan] SOURCE... [OPTIONS]   scan folders, images, archives, arrays, s3:// prefixes, or - for a pipe
   pixstat serve --root DIR             serve scans over HTTP
   pixstat merge DOC...                 one document from those of shards or datasets
   pixstat compare DOC DOC              how far two datasets lie apart

@@ -14,7 +14,8 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view serve_help = R"(Serves the statistics of the datasets under some folders as JSON.
+constexpr std::string_view serve_help =
+    R"(Serves the statistics of the datasets under some folders, as JSON and as a web page.
 
 Usage:
   pixstat serve --root [NAME=]DIR... [OPTIONS]
@@ -52,7 +53,7 @@ Flag limit_flag(const std::string& name, std::string_view value_name, std::strin
 
 std::vector<Flag> flags_for(ServeCall& call) {
   std::vector<Flag> flags{
-      {"root", "[NAME=]DIR", "a folder to offer, by default under its own name; repeatable",
+      {"root", "[NAME=]DIR", "a folder or s3:// prefix to offer, by default under its own name; repeatable",
        [&](const std::string& root) { call.roots.push_back(root); }},
       {"listen", "HOST:PORT", "default 127.0.0.1:8470; port 0 picks a free one", store(call.listen)},
       {"state", "DIR", "keep jobs and the cache in DIR, across restarts", store(call.state)},
@@ -109,7 +110,7 @@ int serve_command(Arguments arguments) {
   }
   call.backend.state = call.state.value_or("");
   call.backend.cache = call.options.cache.empty() ? call.backend.state : call.options.cache;
-  call.backend.cores = call.options.threads != 0 ? call.options.threads : usable_cores();
+  call.backend.cores = call.options.thread_count();
 
   std::signal(SIGPIPE, SIG_IGN);  // Whoever reads the log may leave.
   Roots roots(call.roots);

@@ -34,9 +34,7 @@ std::string caveat(const Document& document) {
     return fmt::format("This is an estimate, from a sample of {}; ± gives 95% intervals.\n",
                        count_of(document.sampling->population, "image"));
   }
-  for (const Warning& warning : document.warnings) {
-    if (warning.kind == partial_kind) return "This is a partial merge, which lacks shards.\n";
-  }
+  if (document.is_partial() && !document.options.shard) return "This is a partial merge, which lacks shards.\n";
   return document.options.shard ? fmt::format("This is shard {} alone; pixstat merge joins the shards' documents.\n",
                                               document.options.shard->text())
                                 : "";

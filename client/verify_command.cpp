@@ -88,6 +88,7 @@ int verify_command(Arguments arguments) {
                 "write: pixstat verify RELEASE --against DOC, or both --mean and --std in place of RELEASE");
   }
   const Normalization dataset = load_normalization(*against);
+  print_warnings(dataset.caveats());
   typed.scale = dataset.scale;
   if (!has_release) return report(diagnose(typed, dataset, allowed), allowed, as_json);
   const Release release = read_release(operands->front());

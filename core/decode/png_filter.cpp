@@ -63,6 +63,25 @@ void follow_chain(const uint8_t* filtered, const uint8_t* above_row, uint8_t* re
   }
 }
 
+/// Sub is a running sum, which takes four RGB pixels in two doubling steps. Returns how many bytes that restored.
+size_t add_up_rgb([[maybe_unused]] const uint8_t* filtered, [[maybe_unused]] uint8_t* restored,
+                  [[maybe_unused]] size_t row_bytes) {
+  size_t i = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const hn::Full128<uint8_t> d;
+  constexpr std::array<uint8_t, 16> last_pixel{9, 10, 11, 9, 10, 11, 9, 10, 11, 9, 10, 11};
+  auto sums = hn::Zero(d);
+  for (; i + 16 <= row_bytes; i += 12) {
+    auto pixels = hn::LoadU(d, filtered + i);
+    pixels = hn::Add(pixels, hn::ShiftLeftBytes<3>(d, pixels));
+    pixels = hn::Add(pixels, hn::ShiftLeftBytes<6>(d, pixels));
+    sums = hn::Add(pixels, hn::TableLookupBytes(sums, hn::LoadU(d, last_pixel.data())));
+    hn::StoreU(sums, d, restored + i);
+  }
+#endif
+  return i;
+}
+
 /// Paeth's chain is so long that a second row, which takes the first's pixels from registers, runs in its shadow.
 void follow_two_paeth_chains(const uint8_t* filtered, const uint8_t* above_row, uint8_t* restored, size_t row_bytes,
                              size_t pixel_bytes) {
@@ -101,7 +120,13 @@ bool unfilter_one(uint8_t filter, const uint8_t* filtered, const uint8_t* above,
       for (size_t i = 0; i < row_bytes; ++i) restored[i] = static_cast<uint8_t>(filtered[i] + above[i]);
       return true;
     case sub:
-      follow_chain<sub>(filtered, above, restored, row_bytes, pixel_bytes);
+      if (pixel_bytes == 3) {
+        for (size_t i = add_up_rgb(filtered, restored, row_bytes); i < row_bytes; ++i) {
+          restored[i] = static_cast<uint8_t>(filtered[i] + (i < 3 ? 0 : restored[i - 3]));
+        }
+      } else {
+        follow_chain<sub>(filtered, above, restored, row_bytes, pixel_bytes);
+      }
       return true;
     case average:
       follow_chain<average>(filtered, above, restored, row_bytes, pixel_bytes);

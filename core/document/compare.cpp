@@ -31,6 +31,8 @@ std::vector<std::string> warnings_for(const Document& first, const Document& sec
   }
   if (first.sampling || second.sampling)
     warnings.emplace_back("a sample's numbers are estimates, so part of the shift is chance");
+  if (first.is_partial() || second.is_partial())
+    warnings.emplace_back("a document holds only some of its dataset's shards");
   return warnings;
 }
 

@@ -2,10 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/base/file.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat {
+
+bool Document::is_partial() const {
+  return options.shard || std::any_of(warnings.begin(), warnings.end(),
+                                      [](const Warning& warning) { return warning.kind == partial_kind; });
+}
 
 Document load_document(const std::string& path) {
   return read_document(load_document_text(path), document_label(path));

@@ -77,6 +77,9 @@ struct Document {
   std::map<Kind, std::vector<std::string>> first_paths;
   /// Only in a merged document.
   std::vector<PartSet> parts;
+
+  /// It is of one shard, or of a merge that lacks some.
+  bool is_partial() const;
 };
 
 std::string write_document(const Document& document);

@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/cores.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
@@ -218,6 +219,10 @@ void set_from_json(Options& options, const OptionSpec& spec, const Json& value) 
 }
 
 }  // namespace
+
+unsigned Options::thread_count() const {
+  return threads != 0 ? threads : usable_cores();
+}
 
 std::span<const OptionSpec> option_specs() {
   return specs;

@@ -53,6 +53,7 @@ struct Options {
   /// The folder of the Cache that the caller is to open.
   std::string cache;
 
+  unsigned thread_count() const;
   bool counts_values() const { return histogram || !quantiles.empty(); }
 };
 

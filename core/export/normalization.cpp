@@ -111,6 +111,13 @@ Numbers Normalization::safe_std(double divisor) const {
   return numbers;
 }
 
+std::vector<std::string> Normalization::caveats() const {
+  if (is_partial) return {"the dataset's numbers are of only some of its shards; merge them all first"};
+  if (options.sample > 0)
+    return {"the dataset's numbers are an estimate from a sample; scan without --sample for exact ones"};
+  return {};
+}
+
 std::vector<std::string> Normalization::warnings(double divisor) const {
   const Numbers means = mean(divisor);
   const Numbers stds = std(divisor);
@@ -128,10 +135,7 @@ std::vector<std::string> Normalization::warnings(double divisor) const {
       narrow.push_back(channels[i].name);
     }
   }
-  std::vector<std::string> warnings;
-  if (is_partial) warnings.emplace_back("these numbers are of only some of the dataset's shards; merge them all first");
-  if (options.sample > 0)
-    warnings.emplace_back("these numbers are an estimate from a sample; scan without --sample for exact ones");
+  std::vector<std::string> warnings = caveats();
   if (!flat.empty())
     warnings.push_back(fmt::format("the std is 0 or unknown in channel {}, so 1 is written for it", list_of(flat)));
   if (!narrow.empty()) {
@@ -148,7 +152,7 @@ Normalization normalization_of(const Document& document) {
           .images = document.used,
           .fingerprint = document.fingerprint,
           .options = without_file_names(document.options),
-          .is_partial = document.options.shard.has_value()};
+          .is_partial = document.is_partial()};
 }
 
 Normalization read_normalization(std::string_view text, std::string_view what) {

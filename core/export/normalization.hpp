@@ -38,7 +38,9 @@ struct Normalization {
   Numbers std(double divisor) const;
   /// The std, but 1 where dividing by it as a float would fail.
   Numbers safe_std(double divisor) const;
-  /// What to say of writing those two as 32-bit floats.
+  /// What to say if these are not the numbers of a whole dataset.
+  std::vector<std::string> caveats() const;
+  /// Those, and what to say of writing mean and std as 32-bit floats.
   std::vector<std::string> warnings(double divisor) const;
 };
 

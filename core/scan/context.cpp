@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/cores.hpp"
 #include "core/decode/formats.hpp"
 #include "core/source/s3_store.hpp"
 
@@ -10,10 +9,9 @@ namespace pixstat {
 namespace {
 
 std::shared_ptr<S3Store> store_for(const ScanRequest& request, const std::stop_token& stop) {
-  const auto is_remote = [](const Source& source) { return is_s3(source.location); };
-  if (std::none_of(request.sources.begin(), request.sources.end(), is_remote)) return nullptr;
+  if (!has_s3(request.sources)) return nullptr;
   // A core decodes some 30 photographs while one request is under way.
-  const size_t cores = request.options.threads != 0 ? request.options.threads : usable_cores();
+  const size_t cores = request.options.thread_count();
   const size_t wanted = std::clamp<size_t>(32 * cores, 64, 256);
   // Each takes three descriptors.
   return std::make_shared<S3Store>(std::clamp<size_t>(allow_all_descriptors() / 8, 4, wanted), stop);

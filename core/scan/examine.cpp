@@ -3,6 +3,7 @@
 #include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include "core/base/overloaded.hpp"
 #include "core/decode/formats.hpp"
 #include "core/scan/container_scan.hpp"
 #include "core/scan/image_summer.hpp"
@@ -15,13 +16,6 @@ namespace {
 
 /// Up to this size a file is read at once, into a buffer that its thread keeps.
 constexpr uint64_t small_file_bytes = uint64_t{16} << 20;
-
-template <class... Cases>
-struct Overloaded : Cases... {
-  using Cases::operator()...;
-};
-template <class... Cases>
-Overloaded(Cases...) -> Overloaded<Cases...>;
 
 Outcome undecodable(Bytes head, const Item& item, bool claims_image) {
   if (claims_image || sniff(head) != nullptr) throw why_undecodable(head, without_compression(item.path));
@@ -203,23 +197,6 @@ Outcome examine(Item& item, ScanContext& context) try {
   return Rejected{error.kind(), error.what()};
 } catch (const std::bad_alloc&) {
   return Rejected{ProblemKind::too_large, "there is not enough memory for it"};
-}
-
-void record(const Item& item, const Outcome& outcome, const Options& options, Tally& tally) {
-  const auto record_skipped = [&](const Skipped& skipped) {
-    if (!skipped.what.empty()) tally.add_skipped(skipped.what);
-    if (skipped.note) tally.notes.add(*skipped.note, item.path, item.within_at);
-  };
-  std::visit(Overloaded{record_skipped,
-                        [&](const ImageStats& image) { tally.add_image(item.path, item.within_at, image, options); },
-                        [&](Unsampled image) { tally.sample.pass_over(image.hash, options.sample); },
-                        [&](const Rejected& why) {
-                          tally.add_problem({item.path, why.kind, why.message});
-                        },
-                        [](const Question& question) { throw Error(Failure::data, question.message); },
-                        [](const std::exception_ptr& error) { std::rethrow_exception(error); },
-                        [&](const std::unique_ptr<Tally>& inside) { tally.merge(*inside); }},
-             outcome);
 }
 
 }  // namespace pixstat

@@ -52,11 +52,6 @@ bool ImageSummer::takes_planes() const {
   return !frame_ && !recolor_->mixes_samples() && PixelCounter::takes_planes(options());
 }
 
-void ImageSummer::reserve(uint64_t bytes) {
-  if (bytes > limits::decoder_bytes) throw too_many_bytes("decoding an image", limits::decoder_bytes);
-  memory_.add(bytes);
-}
-
 void ImageSummer::consume(const PixelBlock& block) {
   if (frame_) {
     poll();

@@ -23,7 +23,7 @@ class ImageSummer final : public PixelSink {
   ImageStats finish(Fingerprint fingerprint);
 
   void begin(const ImageInfo& info) override;
-  void reserve(uint64_t bytes) override;
+  void reserve(uint64_t bytes) override { memory_.add_for_decoding(bytes); }
   void consume(const PixelBlock& block) override;
   bool takes_planes() const override;
   std::optional<Window> window() const override { return frame_ ? std::optional(frame_->window()) : std::nullopt; }

@@ -91,8 +91,7 @@ Raster decode_mask(const File& file, const std::string& path, bool heeds_exif, P
 Masks::Masks(Source folder, const Reading& reading, bool heeds_exif)
     : folder_(std::move(folder)), reading_(reading), heeds_exif_(heeds_exif) {
   reading.fence.check(folder_.location, folder_.label);
-  std::error_code error;
-  if (!fs::is_directory(folder_.location, error)) {
+  if (!is_folder(folder_)) {
     throw Error(Failure::not_found, fmt::format("{} is no folder, so it holds no masks", printable(folder_.label)));
   }
 }

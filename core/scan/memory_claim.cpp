@@ -4,6 +4,8 @@
 #include <mutex>
 
 #include "core/base/core_share.hpp"
+#include "core/base/error.hpp"
+#include "core/base/limits.hpp"
 
 namespace pixstat {
 namespace {
@@ -26,6 +28,11 @@ MemoryClaim::~MemoryClaim() {
   budget.claimed_bytes -= bytes_;
   if (overdrawn_) budget.overdrawn = false;
   budget.freed.notify_all();
+}
+
+void MemoryClaim::add_for_decoding(uint64_t bytes) {
+  if (bytes > limits::decoder_bytes) throw too_many_bytes("decoding an image", limits::decoder_bytes);
+  add(bytes);
 }
 
 void MemoryClaim::add(uint64_t bytes) {

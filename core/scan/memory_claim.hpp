@@ -15,6 +15,8 @@ class MemoryClaim {
 
   /// May wait. Small amounts are free.
   void add(uint64_t bytes);
+  /// The same, but throws BadImage past a decoder's limit.
+  void add_for_decoding(uint64_t bytes);
 
  private:
   uint64_t bytes_ = 0;

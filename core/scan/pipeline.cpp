@@ -103,7 +103,7 @@ class Pipeline {
       const auto* const file = std::get_if<DiskFile>(&job.item.content);
       if (file != nullptr && !context_.reading.sift(job.item)) locations.push_back(&file->location);
     }
-    read_ahead_if_cold(locations);
+    read_ahead_if_cold(locations, context_.reading.fence);
   }
 
   void merge_all(const Batch& batch, const std::function<void(const Item&, const Outcome&)>& merge) {

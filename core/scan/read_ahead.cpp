@@ -3,13 +3,21 @@
 #include <fcntl.h>
 #include <sys/uio.h>
 
-#include "core/base/file.hpp"
+#include <optional>
 
 namespace pixstat {
 namespace {
 
 /// A larger file is read in order, so the kernel's own read-ahead takes over.
 constexpr off_t most_hinted_bytes = off_t{2} << 20;
+
+std::optional<File> open_quietly(const std::string& location, const Fence& fence) try {
+  File file = File::open(location);
+  fence.check(file, "");
+  return file.status().regular ? std::optional(std::move(file)) : std::nullopt;
+} catch (const std::runtime_error&) {
+  return std::nullopt;  // The file's worker will say what is wrong with it.
+}
 
 bool is_cold(const File& file) {
   char byte = 0;
@@ -19,14 +27,13 @@ bool is_cold(const File& file) {
 
 }  // namespace
 
-void read_ahead_if_cold(const std::vector<const std::string*>& locations) try {
+void read_ahead_if_cold(const std::vector<const std::string*>& locations, const Fence& fence) {
   if (locations.size() < 2) return;
-  if (const File last = File::open(*locations.back()); !last.status().regular || !is_cold(last)) return;
+  if (const auto last = open_quietly(*locations.back(), fence); !last || !is_cold(*last)) return;
   for (const std::string* const location : locations) {
-    ::posix_fadvise(File::open(*location).descriptor(), 0, most_hinted_bytes, POSIX_FADV_WILLNEED);
+    if (const auto file = open_quietly(*location, fence))
+      ::posix_fadvise(file->descriptor(), 0, most_hinted_bytes, POSIX_FADV_WILLNEED);
   }
-} catch (const std::system_error&) {
-  return;  // The file's worker will say what is wrong with it.
 }
 
 }  // namespace pixstat

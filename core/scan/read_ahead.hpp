@@ -3,10 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "core/source/fence.hpp"
+
 namespace pixstat {
 
 /// If the last of these files is not in the page cache, asks the kernel to fetch them all. A worker reads one file at a
 /// time, which leaves a disk mostly idle. It is only a hint, and never fails.
-void read_ahead_if_cold(const std::vector<const std::string*>& locations);
+void read_ahead_if_cold(const std::vector<const std::string*>& locations, const Fence& fence);
 
 }  // namespace pixstat

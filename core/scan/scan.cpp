@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/base/cores.hpp"
 #include "core/base/path.hpp"
 #include "core/document/finalize.hpp"
 #include "core/scan/examine.hpp"
@@ -45,9 +44,7 @@ void check_options(const ScanRequest& request) {
   if (options.sample > 0 && options.shard) {
     throw Error(Failure::usage, "--sample does not go with --shard, since samples cannot be merged");
   }
-  const auto is_remote = [](const Source& source) { return is_s3(source.location); };
-  const bool has_remote = std::any_of(request.sources.begin(), request.sources.end(), is_remote);
-  if (has_remote && !options.list.empty())
+  if (has_s3(request.sources) && !options.list.empty())
     throw Error(Failure::usage, "--list does not go with S3; pick objects with --include");
   const auto is_stream = [](const Source& source) {
     std::error_code missing;
@@ -77,7 +74,7 @@ Tally tally_up(const ScanRequest& request, std::optional<Sieve> sieve, const std
   context.reading.sieve = sieve;
   const std::stop_callback pass_on(stop, [&] { context.stop.request_stop(); });
   const auto feed = list_sources(request.sources, list_of(request), context.reading);
-  const unsigned threads = request.options.threads != 0 ? request.options.threads : usable_cores();
+  const unsigned threads = request.options.thread_count();
   std::optional<tbb::global_control> oversubscription;
   if (static_cast<int>(threads) > tbb::info::default_concurrency()) {
     oversubscription.emplace(tbb::global_control::max_allowed_parallelism, threads);

@@ -79,10 +79,7 @@ class Painter final : public PixelSink {
     recolor_.emplace(info, ColorMode::automatic);
     frame_.emplace(info, orientation_, *recolor_, std::nullopt, options_, *this);
   }
-  void reserve(uint64_t bytes) override {
-    if (bytes > limits::decoder_bytes) throw too_many_bytes("decoding an image", limits::decoder_bytes);
-    memory_.add(bytes);
-  }
+  void reserve(uint64_t bytes) override { memory_.add_for_decoding(bytes); }
   void consume(const PixelBlock& block) override {
     poll();
     frame_->place(block, *recolor_);
@@ -145,11 +142,6 @@ std::optional<std::string> paint_member(File file, const Source& container, cons
 }
 
 }  // namespace
-
-bool is_folder(const Source& source) {
-  std::error_code missing;
-  return fs::is_directory(source.location, missing);
-}
 
 std::string make_thumbnail(const ScanRequest& request, const std::stop_token& stop) {
   const Source& image = request.sources.at(0);

@@ -8,6 +8,4 @@ namespace pixstat {
 /// Samples deeper than bytes are stretched to their own range. Throws Error.
 std::string make_thumbnail(const ScanRequest& request, const std::stop_token& stop);
 
-bool is_folder(const Source& source);
-
 }  // namespace pixstat

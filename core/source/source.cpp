@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "core/base/fingerprint.hpp"
@@ -101,6 +102,15 @@ class SourcesFeed : public Feed {
 };
 
 }  // namespace
+
+bool is_folder(const Source& source) {
+  std::error_code missing;
+  return fs::is_directory(source.location, missing);
+}
+
+bool has_s3(const std::vector<Source>& sources) {
+  return std::any_of(sources.begin(), sources.end(), [](const Source& source) { return is_s3(source.location); });
+}
 
 std::string folder_name(const Source& folder, const Fence& fence) {
   if (fence.is_set() || is_s3(folder.location)) return std::string(name_in(folder_of(normal_path(folder.label + '/'))));

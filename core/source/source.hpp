@@ -23,6 +23,9 @@ struct Source {
   std::shared_ptr<Pipe> pipe;
 };
 
+bool is_folder(const Source& source);
+bool has_s3(const std::vector<Source>& sources);
+
 /// What its files' paths begin with, among several folders. Behind a fence, the folder's real name stays unknown.
 std::string folder_name(const Source& folder, const Fence& fence);
 

@@ -5,18 +5,16 @@
 
 namespace pixstat {
 
-// Chan, Golub and LeVeque (1979): M2 = M2a + M2b + (mean_b - mean_a)^2 na nb / (na + nb). With the means written as
-// sums it takes one division rather than three, each of which binary128 does in software.
+// Chan, Golub and LeVeque (1979): M2 = M2a + M2b + (mean_b - mean_a)^2 na nb / (na + nb).
 void Moments::merge(const Moments& other) {
   if (other.count == 0) return;
   if (count == 0) {
     *this = other;
     return;
   }
-  const Real ours = count;
-  const Real theirs = other.count;
-  const Real shift = other.sum * ours - sum * theirs;
-  m2 += other.m2 + shift * shift / (ours * theirs * (ours + theirs));
+  const Real shift = other.mean() - mean();
+  const Real weight = static_cast<Real>(count) * other.count / (count + other.count);
+  m2 += other.m2 + shift * shift * weight;
   sum += other.sum;
   count += other.count;
 }

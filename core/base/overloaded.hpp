@@ -1,0 +1,13 @@
+#pragma once
+
+namespace pixstat {
+
+/// One visitor of a variant, from a function for each case.
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+}  // namespace pixstat
