@@ -24,15 +24,17 @@ class FolderTar : public Stream {
     // GNU's format keeps a name's bytes as they are, whatever their encoding.
     check(archive_write_set_format_gnutar(tar_.get()));
     check(archive_write_set_bytes_per_block(tar_.get(), 0));
-    const auto keep = [](archive* /*tar*/, void* self, const void* bytes, size_t size) {
-      static_cast<FolderTar*>(self)->made_.append({static_cast<const uint8_t*>(bytes), size});
+    const auto keep = [](archive* /*writer*/, void* self, const void* bytes, size_t size) {
+      auto& tar = *static_cast<FolderTar*>(self);
+      if (tar.is_abandoned_) return la_ssize_t{ARCHIVE_FATAL};
+      tar.made_.append({static_cast<const uint8_t*>(bytes), size});
       return static_cast<la_ssize_t>(size);
     };
     check(archive_write_open(tar_.get(), this, nullptr, keep, nullptr));
   }
   FolderTar(const FolderTar&) = delete;
   FolderTar& operator=(const FolderTar&) = delete;
-  ~FolderTar() override { archive_write_fail(tar_.get()); }  // Or it would pad an unfinished member to its size.
+  ~FolderTar() override { is_abandoned_ = true; }  // Or closing would pad an unfinished member to its size.
 
  private:
   size_t fetch(uint64_t /*position*/, MutableBytes into) override try {
@@ -109,6 +111,7 @@ class FolderTar : public Stream {
 
   Buffer made_;
   size_t given_ = 0;
+  bool is_abandoned_ = false;
   Handle<archive, archive_write_free> tar_{allocated(archive_write_new())};
 };
 
