@@ -90,12 +90,6 @@ class Bench:
     def start(self) -> None:
         show("one small image", race({"pixstat": self.pixstat(min(self.data.cifar().rglob("*.png")))}, rounds=25))
 
-    def growth(self) -> None:
-        for source, times in ((self.real / "imagenet-500", 10), (self.real / "kodak", 40), (self.data.cifar(), 5)):
-            folder = self.data.repeated(source, times)
-            commands = {"once": self.pixstat(folder), "named ten times": self.pixstat(*[folder] * 10)}
-            show(folder.name, race(commands, rounds=1))
-
     def giants(self) -> None:
         for suffix in ("tif", "png", "jpg"):
             file = self.data.giant(suffix)
@@ -124,7 +118,7 @@ def main() -> None:
         sys.exit("set PIXSTAT_TEST_DATA to the folder of real datasets; docs/performance.md lists them")
     bench = Bench(Path(sys.argv[1]), Path(os.environ["PIXSTAT_TEST_DATA"]))
     races: list[Callable[[], None]] = [
-        bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.growth, bench.giants,
+        bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.giants,
         bench.dataloader, bench.resize, bench.details, bench.million, bench.service, bench.cluster,
     ]
     by_name = {run.__name__: run for run in races}
