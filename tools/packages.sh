@@ -23,7 +23,7 @@ test_packages=(
   libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zstd python3-pip python3-setuptools python3-wheel git
 )
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)
-browser_packages=(chromium chromium-driver python3-selenium)
+browser_packages=(chromium chromium-sandbox chromium-driver python3-selenium)
 deployment_packages=(debootstrap curl python3-pil)
 fuzz_packages=(clang libclang-rt-14-dev llvm)
 interop_packages=(python3-torch)
