@@ -29,8 +29,8 @@ Examples:
 auto add_numbers(Numbers& numbers, std::string_view flag) {
   return [&numbers, flag](std::string text) {
     std::replace_if(
-        text.begin(), text.end(), [](char c) { return std::string_view(",[]()").find(c) != std::string_view::npos; },
-        ' ');
+        text.begin(), text.end(),
+        [](char c) { return std::string_view(",[]()\t\r\n").find(c) != std::string_view::npos; }, ' ');
     for (const std::string_view word : split(text, ' ')) {
       if (word.empty()) continue;
       numbers.push_back(parse_number<double>(word).value_or(NAN));

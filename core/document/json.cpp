@@ -26,7 +26,11 @@ Json parse_json(std::string_view text, std::string_view what, Failure failure, J
     return true;
   });
 } catch (const Json::exception& error) {
-  throw Error(failure, fmt::format("{} is no JSON: {}", what, reason_of(error)));
+  const bool is_wide = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') < 2;
+  throw Error(failure,
+              fmt::format("{} is no JSON: {}", what,
+                          is_wide ? "it begins as UTF-16 does, which Windows PowerShell's > writes; save it as UTF-8"
+                                  : reason_of(error)));
 }
 
 Json parse_document(std::string_view text, std::string_view what) {

@@ -70,20 +70,21 @@ class Attacher {
     if (stated && !options_.force && (warn_if_other(*stated, "--force replaces it") || stated->is_complete())) return;
     const double divisor = config.divisor(record_);
     warn(record_.warnings(divisor));
-    const std::string text = config.with(record_);
-    if (text == read_json_file(config.path())) return;
+    const std::optional<std::string> text = config.with(record_);
+    if (!text) return;
     const std::string_view name = name_in(config.path());
     if (!stated) {
       warn({fmt::format(
           "{} had no mean and std, so loaders used their defaults; a model that was trained with those needs them back",
           name)});
-    } else if (stated->mean.size() > 1 && stated->mean.size() != record_.channels.size()) {
-      warn({fmt::format("{} was for {} channels, and the dataset has {}", name, stated->mean.size(),
-                        record_.channels.size())});
+    }
+    if (const size_t channels = record_.channels.size(); config.channels().value_or(channels) != channels) {
+      warn({fmt::format("{} was for {} channels, and the dataset has {}{}", name, config.channels().value(), channels,
+                        channels == 1 ? "; for gray that is fed as RGB, scan with --color rgb" : "")});
     }
     const Statement after{"", record_.mean(divisor), record_.safe_std(divisor), divisor};
     change({config.path(), stated ? stated->text() : "", after.text()},
-           [&](const Replacement& file) { file.write(as_bytes(text)); });
+           [&](const Replacement& file) { file.write(as_bytes(*text)); });
   }
 
   void attach_to_file(const ModelFile& model) {

@@ -10,6 +10,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
+#include "core/export/python_json.hpp"
 
 namespace pixstat {
 
@@ -83,7 +84,8 @@ int indent_of(std::string_view text) {
 }  // namespace
 
 Json parse_config(std::string_view text, const std::string& path) {
-  Json json = parse_json(text, printable(path), Failure::data, {.depth = 200, .keys = limits::config_keys});
+  Json json =
+      parse_json(PythonJson(text).plain(), printable(path), Failure::data, {.depth = 200, .keys = limits::config_keys});
   if (!json.is_object()) throw Error(Failure::data, printable(path) + " is no JSON object");
   return json;
 }
@@ -118,7 +120,9 @@ Config::Config(std::string path, std::string text, const Form& form)
     const Json section = form.section == nullptr ? json : setting(json, form.section, Json::object());
     Statement statement{std::string(form.file), numbers_in(section.value(form.mean_key(), Json())),
                         numbers_in(section.value(form.std_key(), Json()))};
+    if (statement.mean.size() > 1) channels_ = statement.mean.size();
     if (form.is_hugging_face) {
+      if (setting(section, "do_convert_rgb", false)) channels_ = 3;
       scale_ = stated_scale(section);
       statement.scale = scale_.value_or(255);
       statement.applied = setting(section, "do_normalize", true);
@@ -136,7 +140,7 @@ double Config::divisor(const Normalization& normalization) const {
   return scale_.value_or(normalization.unit());
 }
 
-std::string Config::with(const Normalization& normalization) const {
+std::optional<std::string> Config::with(const Normalization& normalization) const {
   const Json before = parse_config(text_, path_);
   Json json = before;
   Json& section = form_->section == nullptr ? json : json[form_->section];
@@ -147,7 +151,8 @@ std::string Config::with(const Normalization& normalization) const {
     section["do_normalize"] = true;
     if (!scale_) section.update({{"do_rescale", true}, {"rescale_factor", 1 / scale}});
   }
-  return json == before ? text_ : json.dump(indent_of(text_)) + '\n';
+  if (json == before) return std::nullopt;
+  return PythonJson(text_).restored(json.dump(indent_of(text_))) + '\n';
 }
 
 }  // namespace pixstat

@@ -22,13 +22,15 @@ class Config {
   const std::string& path() const { return path_; }
   /// None if it has no numbers.
   const std::optional<Statement>& statement() const { return statement_; }
+  /// Of the images that it gives the model, if it tells.
+  std::optional<size_t> channels() const { return channels_; }
   /// Where the processor's class does something else than (x - mean) / std.
   const std::optional<std::string>& formula_warning() const { return formula_warning_; }
 
   /// What stored values are divided by before this file's numbers apply.
   double divisor(const Normalization& normalization) const;
-  /// The file's text with these numbers in it, and every other key kept.
-  std::string with(const Normalization& normalization) const;
+  /// The file's text with these numbers in it, and every other key kept. None if it has them already.
+  std::optional<std::string> with(const Normalization& normalization) const;
 
  private:
   struct Form;
@@ -38,6 +40,7 @@ class Config {
   std::string text_;
   const Form* form_;
   std::optional<double> scale_;
+  std::optional<size_t> channels_;
   std::optional<Statement> statement_;
   std::optional<std::string> formula_warning_;
 };

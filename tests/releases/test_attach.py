@@ -100,6 +100,25 @@ def test_other_numbers_are_kept_unless_forced(pixstat):
     assert pixstat.inspect("m")["warnings"] == [] and pixstat.findings("m") == set()
 
 
+def test_numbers_that_only_python_writes_are_kept(pixstat):
+    odd = {"limit": int(1e30), "range": [float("-inf"), float("inf")], "text": 'NaN \\" Infinity', "Infinity": 1}
+    write("m/config.json", {"model_type": "mamba", "none": float("nan")})
+    write("m/preprocessor_config.json", odd)
+    pixstat("attach", "doc.json", "m")
+    assert odd.items() <= read("m/preprocessor_config.json").items() and pixstat.findings("m") == set()
+
+
+def test_gray_numbers_for_a_processor_that_converts_to_rgb_earn_a_warning(pixstat):
+    write("m/preprocessor_config.json", {"do_convert_rgb": True})
+    pixstat("attach", document("gray.json", [0.1], [0.3]), "m")
+    assert "--color rgb" in pixstat.said
+
+
+def test_a_document_in_utf_16_is_named_so(pixstat):
+    write("wide.json", Path("doc.json").read_text().encode("utf-16"))
+    assert "UTF-16" in pixstat.refusal("export", "wide.json", "--to", "csv")
+
+
 def test_a_std_of_0_is_attached_as_1_and_verifies(pixstat):
     name = document("flat.json", [0.5, None, 0.5], [0, None, 0.2])
     write("m/preprocessor_config.json", {})
