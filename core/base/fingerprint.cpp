@@ -3,6 +3,9 @@
 #define XXH_STATIC_LINKING_ONLY  // For a state on the stack.
 #include <fmt/format.h>
 #include <xxhash.h>
+#if __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>  // Gives the same names the CPU's widest vectors, where they would have only SSE2.
+#endif
 
 #include <charconv>
 

@@ -1,7 +1,7 @@
 #include "core/decode/png_chunks.hpp"
 
 #include <fmt/core.h>
-#include <libdeflate.h>
+#include <isa-l/crc.h>
 
 #include <algorithm>
 #include <cstring>
@@ -59,7 +59,7 @@ void read_palette(Bytes colors, PngChunks& png) {
 /// The data of the chunk that `rest` begins with.
 Bytes verified_data(Bytes rest, size_t length) {
   const Bytes summed = rest.subspan(4, 4 + length);
-  if (libdeflate_crc32(0, summed.data(), summed.size()) != load_big_endian<uint32_t>(&rest[8 + length])) {
+  if (crc32_gzip_refl(0, summed.data(), summed.size()) != load_big_endian<uint32_t>(&rest[8 + length])) {
     throw corrupt(fmt::format("its {} chunk has a wrong checksum", as_text(summed.first(4))));
   }
   return summed.subspan(4);
