@@ -54,8 +54,9 @@ class RemoteJob {
       };
     }
     WebResponse response = server_.send(std::move(request));
-    if (response.status >= 502 && response.status <= 504) throw WebError(fmt::format("status {}", response.status));
-    return response;
+    if (response.status < 502 || response.status > 504) return response;
+    if (!last_heard_ && response.status == 503) server_.fail(response);  // With its own words, such as that it is full.
+    throw WebError(fmt::format("status {}", response.status));
   }
 
   void submit() {

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 
 #include "client/commands.hpp"
 #include "client/document_output.hpp"
 #include "client/progress_bar.hpp"
 #include "client/remote.hpp"
 #include "client/terminal.hpp"
+#include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
 #include "core/scan/cache.hpp"
@@ -102,8 +104,30 @@ Document scan_here(const ScanCall& call) {
   return scan(request, {}, &progress);
 }
 
+/// A shell completes data/masks, where the glob is masks.
+void warn_of_idle_globs(const ScanCall& call) {
+  namespace fs = std::filesystem;
+  if (call.server || !call.options.list.empty()) return;
+  for (const auto* const globs : {&call.options.include, &call.options.exclude}) {
+    for (const std::string& glob : *globs) {
+      const std::string normal = normal_path(glob);
+      const std::string first = normal.substr(0, normal.find('/'));
+      const auto may_match = [&](const std::string& source) {
+        std::error_code missing;
+        return !fs::is_directory(source, missing) || (!first.empty() && fs::exists(fs::path(source) / first, missing));
+      };
+      if (first.find_first_of("*?[\\") != std::string::npos ||
+          std::any_of(call.sources.begin(), call.sources.end(), may_match))
+        continue;
+      print_warnings({fmt::format("the glob {} matches nothing; it is held against the path within the source",
+                                  shell_quoted(printable(glob)))});
+    }
+  }
+}
+
 void print_remarks(const ScanCall& call, const Document& document, double seconds) {
   call.output.warn(document);
+  warn_of_idle_globs(call);
   if (call.server && call.options.threads != 0) print_remark("warning: --threads has no effect on a server\n");
   if (call.server && !call.options.cache.empty())
     print_remark("warning: --cache has no effect; a server has its own\n");

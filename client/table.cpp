@@ -31,7 +31,7 @@ std::string channel_rows(const Document& document) {
 /// What the numbers are not, if they are not those of a whole dataset.
 std::string caveat(const Document& document) {
   if (document.sampling) {
-    return fmt::format("This is an estimate, from a sample of {}; ± gives 95% intervals.\n",
+    return fmt::format("This is an estimate, from {} of {}; ± gives 95% intervals.\n", with_commas(document.used),
                        count_of(document.sampling->population, "image"));
   }
   if (document.is_partial() && !document.options.shard) return "This is a partial merge, which lacks shards.\n";
@@ -81,7 +81,9 @@ std::string render_table(const Document& document, const std::string& command) {
                   what_was_found(document), name_of(document.dtype),
                   document.scale == 1 ? ", as stored" : fmt::format(" / {}", document.scale), caveat(document));
   for (const Warning& warning : document.warnings) {
-    if (warning.kind != "masks" || warning.exclude.empty()) continue;
+    if (warning.kind != "masks") continue;
+    if (warning.exclude.empty())
+      return text + "These numbers seem to include masks. Leave out the source that holds them.\n";
     text += "These numbers seem to include masks. For the images alone:\n" + command;
     for (const std::string& glob : warning.exclude) text += " --exclude " + shell_quoted(printable(glob));
     return text + '\n';

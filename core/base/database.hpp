@@ -16,6 +16,10 @@ struct sqlite3_stmt;
 
 namespace pixstat {
 
+/// pixstat's own databases. SQLite's other files begin with the same names.
+inline constexpr std::string_view cache_file_name = "cache-1.sqlite";
+inline constexpr std::string_view job_store_file_name = "jobs.sqlite";
+
 class DatabaseError : public std::runtime_error {
  public:
   /// `damaged` includes tables that are not as our statements expect.

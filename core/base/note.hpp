@@ -2,7 +2,7 @@
 
 namespace pixstat {
 
-/// Something about a file that costs no image but earns a warning. core/document/warnings.cpp has the words.
+/// Something about a file that costs no image but earns a warning. core/document/notes.cpp has the words.
 enum class Note {
   more_pages,
   alpha_dropped,
@@ -13,7 +13,8 @@ enum class Note {
   channels_dropped,
   unwritten_pieces,
   zeros_in_tar,
-  overlapping_source
+  overlapping_source,
+  scene
 };
 
 }  // namespace pixstat

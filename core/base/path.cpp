@@ -1,6 +1,9 @@
 #include "core/base/path.hpp"
 
+#include <algorithm>
 #include <filesystem>
+#include <map>
+#include <set>
 
 #include "core/base/text.hpp"
 
@@ -19,6 +22,30 @@ bool has_extension(std::string_view path, std::string_view extensions) {
 std::string normal_path(std::string_view path) {
   const bool normal = path.find("./") == std::string_view::npos && path.find("//") == std::string_view::npos;
   return normal ? std::string(path) : std::filesystem::path(path).lexically_normal().string();
+}
+
+std::vector<std::string> telling_names(const std::vector<std::string>& paths) {
+  const auto endings_of = [](std::string_view path) {
+    std::vector<std::string_view> endings{name_in(path)};
+    for (std::string_view rest = folder_of(path); !rest.empty(); rest = folder_of(rest)) {
+      endings.push_back(path.substr(rest.size() - name_in(rest).size()));
+    }
+    return endings;
+  };
+  std::vector<std::string> names;
+  names.reserve(paths.size());
+  for (const std::string& path : paths) names.emplace_back(folder_of(normal_path(path + '/')));
+  const std::set<std::string> distinct(names.begin(), names.end());
+  std::map<std::string_view, size_t> uses;
+  for (const std::string& path : distinct) {
+    for (const std::string_view ending : endings_of(path)) ++uses[ending];
+  }
+  for (std::string& name : names) {
+    const std::vector<std::string_view> endings = endings_of(name);
+    name = std::string(
+        *std::find_if(endings.begin(), endings.end() - 1, [&](auto ending) { return uses.at(ending) == 1; }));
+  }
+  return names;
 }
 
 std::string glob_escaped(std::string_view path) {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 /// Paths within a source, as plain text: std::filesystem::path allocates too much for a million small files.
 namespace pixstat {
@@ -48,6 +49,9 @@ bool has_extension(std::string_view path, std::string_view extensions);
 
 /// Without "./", "a/../" and doubled slashes.
 std::string normal_path(std::string_view path);
+
+/// Each one's last name, and where that is another's too, as many of its folders as tell them apart.
+std::vector<std::string> telling_names(const std::vector<std::string>& paths);
 
 /// A glob that matches exactly this text.
 std::string glob_escaped(std::string_view path);

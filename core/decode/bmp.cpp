@@ -56,17 +56,37 @@ struct BmpHeader {
   Masks masks{};
 };
 
-/// Pillow opens a palette of black and white, or a gray ramp, as gray, and any other as colour.
-bool is_gray(Bytes file, const BmpHeader& header) {
-  if (header.bits > 8 || header.colors > 256) return false;
+/// Pillow opens a palette of black and white, or a gray ramp, as gray.
+bool is_gray(const Palette& palette, size_t colors) {
+  if (colors == 2) return palette[0] == Rgb{0, 0, 0} && palette[1] == Rgb{255, 255, 255};
+  return is_gray_ramp(palette, colors);
+}
+
+/// A mask goes by its indices, and OpenCV gives only colours. So it gets a palette whose colours are the indices,
+/// inverted: one past the palette, which it makes black, then stays past it.
+void decode_indexed(Bytes file, const BmpHeader& header, PixelSink& sink) {
   const size_t entry_bytes = header.bytes == os2_header_bytes ? 3 : 4;
+  const size_t palette_at = file_header_bytes + header.bytes;
+  std::vector<uint8_t> stand_in;
   Palette palette{};
   for (size_t i = 0; i < header.colors; ++i) {
-    const size_t at = file_header_bytes + header.bytes + i * entry_bytes;
+    const size_t at = palette_at + i * entry_bytes;
     palette.at(i) = {field<uint8_t>(file, at + 2), field<uint8_t>(file, at + 1), field<uint8_t>(file, at)};
+    stand_in.insert(stand_in.end(), entry_bytes, static_cast<uint8_t>(~i));
   }
-  if (header.colors == 2) return palette[0] == Rgb{0, 0, 0} && palette[1] == Rgb{255, 255, 255};
-  return is_gray_ramp(palette, header.colors);
+  if (palette_at + stand_in.size() > file.size()) throw truncated();
+  const bool gray = is_gray(palette, header.colors);
+  const auto to_indices = [&](ImageInfo& info, uint8_t* pixels) {
+    pick_samples(pixels, info, {0});
+    for (uint8_t& pixel : std::span(pixels, info.width * info.height)) {
+      const auto index = static_cast<uint8_t>(~pixel);
+      pixel = gray ? palette[index][0] : index;
+    }
+    info.model = gray ? ColorModel::gray : ColorModel::palette;
+    if (!gray) info.palette = &palette;
+  };
+  decode_in_module({file.first(palette_at), stand_in, file.subspan(palette_at + stand_in.size())}, true, to_indices,
+                   sink);
 }
 
 /// OpenCV ignores the masks of 32-bit pixels, misplaces those of 16-bit ones, and does not stretch their fields.
@@ -109,12 +129,9 @@ void decode_bmp(const Encoded& file, PixelSink& sink) {
       return decode_masked(bytes, header, sink);
     }
   }
-  const auto to_gray = [](ImageInfo& info, uint8_t* pixels) {
-    pick_samples(pixels, info, {0});
-    info.model = ColorModel::gray;
-  };
+  if (header.bits <= 8 && header.colors <= 256) return decode_indexed(bytes, header, sink);
   // Always as colour: left to itself, OpenCV turns an OS/2 bitmap gray.
-  decode_in_module({bytes}, true, is_gray(bytes, header) ? OpenCvFix(to_gray) : nullptr, sink);
+  decode_in_module({bytes}, true, nullptr, sink);
 }
 
 }  // namespace pixstat

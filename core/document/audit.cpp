@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/base/path.hpp"
 #include "core/document/mix.hpp"
 #include "core/document/splits.hpp"
 
@@ -119,9 +120,15 @@ std::vector<Audit::Named> most_unusual(const Images& images) {
 
 /// One of each split comes first among the paths, so that the list shows why it crosses.
 Audit::Copies copies_of(std::span<const Image> set) {
+  // What all have in common, such as training_data/, is no split.
+  std::string_view common = folder_of(set.front().record->path);
+  for (const Image& image : set) {
+    while (!is_within(folder_of(image.record->path), common)) common = folder_of(common);
+  }
   std::map<std::string, std::map<Split, size_t>> families;
   for (size_t i = 0; i < set.size(); ++i) {
-    if (const auto name = split_of_path(set[i].record->path)) families[name->family].emplace(name->split, i);
+    if (const auto name = split_of_path(std::string_view(set[i].record->path).substr(common.size())))
+      families[name->family].emplace(name->split, i);
   }
   std::map<Split, size_t> firsts;
   for (const auto& [family, splits] : families) {

@@ -42,6 +42,8 @@ struct Warning {
   std::vector<std::string> exclude;
 };
 
+/// The warning of images of which no pixel was counted.
+inline constexpr std::string_view no_values_kind = "no_values";
 /// The warning of a merge that lacks shards.
 inline constexpr std::string_view partial_kind = "partial";
 
@@ -75,6 +77,8 @@ struct Document {
   State state;
   /// Only in a part of a whole: some of each kind's paths.
   std::map<Kind, std::vector<std::string>> first_paths;
+  /// Under --list, of the paths that it holds, whichever shard they fall to. Its name does not tell it from others.
+  std::optional<Fingerprint> listed;
   /// Only in a merged document.
   std::vector<PartSet> parts;
 

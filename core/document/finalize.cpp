@@ -103,12 +103,18 @@ Document finalize(Tally tally, const Options& options, std::vector<std::string> 
     if (warning) document.warnings.push_back(*warning);
   }
   refuse_if_unfit(document, tally, options, is_part);
+  const auto is_empty = [](const Channel& channel) { return channel.count == 0; };
+  if (!is_part && std::all_of(document.channels.begin(), document.channels.end(), is_empty)) {
+    document.warnings.push_back(
+        {std::string(no_values_kind), "no pixel was counted: all are masked, background, nodata or NaN"});
+  }
 
   if (options.sample > 0) document.sampling = tally.sample.estimate(mix, document, document.used + document.failed);
   for (const auto& [kind, paths] : tally.paths) {
     const auto count = static_cast<ptrdiff_t>(std::min(paths.values().size(), paths_kept_in_part));
     if (is_part) document.first_paths[kind].assign(paths.values().begin(), std::next(paths.values().begin(), count));
   }
+  document.listed = tally.listed;
   document.state = std::move(tally.state);
   for (auto& [kind, records] : document.state.images) {
     std::sort(records.begin(), records.end(), [](const ImageRecord& a, const ImageRecord& b) {

@@ -33,10 +33,9 @@ void take_back(const Document& document, Tally& tally) {
 }
 
 /// As a scan of several folders would have them. A file's or a container's paths begin with its name already.
-void put_name_before_paths(const std::string& source, Tally& tally) {
-  const std::string name(name_in(folder_of(normal_path(source + '/'))));
+void put_name_before_paths(const std::string& name, Tally& tally) {
   const auto named = [&](const std::string& path) {
-    return !extension_of(name).empty() && is_within(path, name) ? path : join_path(name, path);
+    return !extension_of(name).empty() && is_within(path, name_in(name)) ? path : join_path(name, path);
   };
   const Lowest<Problem> problems = std::exchange(tally.problems, {});
   for (const Problem& problem : problems.values())
@@ -77,7 +76,9 @@ void Merger::add(const Document& document, const std::string& label) {
   parts_.add(document, label);
   take_back(document, tallies_[document.sources]);
   for (const Warning& warning : document.warnings) {
-    if (warning.kind == partial_kind || warning.kind == mixed_depths_kind) continue;  // These two are made anew.
+    const bool is_made_anew =
+        warning.kind == partial_kind || warning.kind == mixed_depths_kind || warning.kind == no_values_kind;
+    if (is_made_anew) continue;
     Warning& kept = warnings_.try_emplace(warning.kind, warning).first->second;
     if (warning.message < kept.message) kept = warning;
   }
@@ -93,9 +94,15 @@ Document Merger::finish(bool partial) {
   std::vector<PartSet> parts = parts_.sets();
   std::set<std::string> sources;
   for (const PartSet& set : parts) sources.insert(set.sources.begin(), set.sources.end());
+  std::vector<std::string> spellings;
+  for (const auto& [own_sources, tally] : tallies_)
+    spellings.insert(spellings.end(), own_sources.begin(), own_sources.end());
+  const std::vector<std::string> names = telling_names(spellings);
   Tally all;
+  size_t at = 0;
   for (auto& [own_sources, tally] : tallies_) {
-    if (sources.size() > 1 && own_sources.size() == 1) put_name_before_paths(own_sources.front(), tally);
+    if (sources.size() > 1 && own_sources.size() == 1) put_name_before_paths(names[at], tally);
+    at += own_sources.size();
     all.merge(std::exchange(tally, {}));
   }
   Document document = finalize(std::move(all), *options_,

@@ -36,6 +36,9 @@ constexpr std::array wordings{
     Wording{"zeros_in_tar",
             "a tar has a long run of zeros, which is padding, or members that a download has not yet filled in"},
     Wording{"overlapping_sources", "a source is also part of another, so its images are counted twice"},
+    Wording{"gray_stack",
+            "an array was read as gray images along its first axis; if it is one scene of many bands, save it as "
+            "array[None], and if not, as array[..., None]"},
 };
 
 }  // namespace

@@ -35,6 +35,7 @@ void set_flag(Options& options, std::string_view value) {
 template <auto Member>
 void set_text(Options& options, std::string_view value) {
   require(!value.empty(), "a name");
+  require((options.*Member).empty() || options.*Member == value, "one name, and was given another before");
   options.*Member = value;
 }
 
@@ -236,17 +237,22 @@ void set_option(Options& options, const OptionSpec& spec, std::string_view value
               fmt::format("{} takes {}, not '{}'", shown_name, expected.what(), printable(value.substr(0, 80))));
 }
 
-const OptionSpec& request_option(std::string_view name) {
+const OptionSpec& request_option(std::string_view name, std::vector<std::string> names) {
   const OptionSpec* const found = find_spec(name);
   if (found != nullptr && found->scope == OptionScope::process) {
     throw Error(Failure::usage, fmt::format("{} is the server's to set, not a request's", name));
   }
   if (found != nullptr) return *found;
-  std::vector<std::string> names;
   for (const OptionSpec& spec : specs) {
     if (spec.scope != OptionScope::process) names.emplace_back(spec.name);
   }
   throw Error(Failure::usage, no_such("option", name, names));
+}
+
+Options in_plain_form(Options options) {
+  for (auto* const globs : {&options.include, &options.exclude}) std::sort(globs->begin(), globs->end());
+  if (auto& crop = options.preprocessing.crop; crop && crop->height == crop->width) crop->height = 0;
+  return options;
 }
 
 Json options_to_json(const Options& options, OptionScope scope) {
@@ -261,9 +267,10 @@ std::string describe_differences(const Options& first, const Options& second) {
   const auto shown = [](const Json& value) {
     return value.is_null() ? "none" : printable(value.dump(-1, ' ', false, Json::error_handler_t::replace));
   };
+  const std::array plain{in_plain_form(first), in_plain_form(second)};
   std::vector<std::string> differences;
   for (const OptionSpec& spec : specs) {
-    if (spec.scope != OptionScope::document || spec.get(first) == spec.get(second)) continue;
+    if (spec.scope != OptionScope::document || spec.get(plain[0]) == spec.get(plain[1])) continue;
     differences.push_back(
         fmt::format("{} is {} against {}", spec.name, shown(spec.get(first)), shown(spec.get(second))));
   }

@@ -88,8 +88,12 @@ std::span<const OptionSpec> option_specs();
 /// Sets an option from its text; a repeatable one gains a value. Errors call it `shown_name`. Throws Error.
 void set_option(Options& options, const OptionSpec& spec, std::string_view value, std::string_view shown_name);
 
-/// An option that a request may set. Throws Error, with the nearest name for an unknown one.
-const OptionSpec& request_option(std::string_view name);
+/// An option that a request may set. Throws Error for an unknown one, with the nearest of those and the caller's
+/// `names`.
+const OptionSpec& request_option(std::string_view name, std::vector<std::string> names = {});
+
+/// One spelling for options that mean the same: globs in order, and a square crop by its side.
+Options in_plain_form(Options options);
 
 /// The options of a scope that are not at their defaults.
 Json options_to_json(const Options& options, OptionScope scope);

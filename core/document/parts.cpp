@@ -16,10 +16,21 @@ PartSet own_part(const Document& document) {
   const Shard shard = document.options.shard.value_or(Shard());
   Fingerprint decoded;
   for (const auto& [kind, totals] : document.state.kinds) decoded += totals.fingerprint;
-  return {document.sources,
-          options_to_json(picks_of(document.options), OptionScope::document).dump(),
-          shard.count,
-          {{shard.index, decoded}}};
+  Json picks = options_to_json(picks_of(document.options), OptionScope::document);
+  if (document.listed) picks["listed"] = document.listed->text();
+  if (!document.options.mask.empty()) picks["mask"] = document.options.mask;
+  return {document.sources, picks.dump(), shard.count, {{shard.index, decoded}}};
+}
+
+Fingerprint total_of(const PartSet& set) {
+  Fingerprint total;
+  for (const auto& [index, fingerprint] : set.shards) total += fingerprint;
+  return total;
+}
+
+/// Streams have no name to tell them apart by.
+bool is_nameless(const std::string& source) {
+  return source == "-" || source == "upload";
 }
 
 /// Equal for the shards of one scan, however its sources were spelt.
@@ -27,8 +38,6 @@ std::string scan_key(const PartSet& set) {
   std::vector<std::string> sources;
   for (const std::string& source : set.sources) sources.push_back(normal_path(source + '/'));
   std::sort(sources.begin(), sources.end());
-  const auto is_nameless = [](const std::string& source) { return source == "-" || source == "upload"; };
-  // Streams have no name to tell them apart by.
   if (std::any_of(set.sources.begin(), set.sources.end(), is_nameless)) return packed(sources, set.picks, set.shards);
   return packed(sources, set.picks);
 }
@@ -44,7 +53,8 @@ Error counted_twice(const std::string& first, const std::string& second, const s
 }  // namespace
 
 Options picks_of(const Options& options) {
-  return {.include = options.include, .exclude = options.exclude, .list = options.list, .key = options.key};
+  return in_plain_form(
+      {.include = options.include, .exclude = options.exclude, .list = options.list, .key = options.key});
 }
 
 Options without_picks(Options options) {
@@ -58,12 +68,37 @@ Options without_picks(Options options) {
 
 void Parts::add(const Document& document, const std::string& label) {
   if (document.parts.empty()) add(own_part(document), label);
-  for (const PartSet& set : document.parts) add(set, label);
+  Fingerprint total;
+  size_t filled = 0;
+  for (const PartSet& set : document.parts) {
+    add(set, label);
+    total += total_of(set);
+    filled += total_of(set) == Fingerprint() ? 0 : 1;
+  }
+  if (filled > 1) claim_images(total, nullptr, label);
+}
+
+void Parts::claim_sources(const Seen& seen, const std::string& label) {
+  for (const std::string& source : seen.set.sources) {
+    if (is_nameless(source)) continue;
+    const std::string key = packed(normal_path(source + '/'), seen.set.picks);
+    const auto& [scan, earlier] = sources_.try_emplace(key, &seen, label).first->second;
+    if (scan != &seen) throw counted_twice(earlier, label, printable(source));
+  }
+}
+
+void Parts::claim_images(Fingerprint fingerprint, const Seen* scan, const std::string& label) {
+  if (fingerprint == Fingerprint()) return;
+  const auto [first, is_new] = fingerprints_.try_emplace(fingerprint.value, scan, label);
+  // Two shards of one scan are other files even so, which the whole scan counts too.
+  if (is_new || (scan != nullptr && scan == first->second.first)) return;
+  throw counted_twice(first->second.second, label, "the same images, by their fingerprint");
 }
 
 void Parts::add(const PartSet& set, const std::string& label) {
   Seen& seen = scans_.try_emplace(scan_key(set), Seen{{set.sources, set.picks, set.shard_count}}).first->second;
   seen.set.sources = std::min(seen.set.sources, set.sources);
+  if (seen.labels.empty()) claim_sources(seen, label);
   if (seen.set.shard_count != set.shard_count) {
     const auto cut = [](uint64_t count) { return count == 1 ? "whole" : "in " + count_of(count, "shard"); };
     throw Error(Failure::data, fmt::format("{} has {} {}, and {} has it {}; they overlap, so use one N throughout",
@@ -77,10 +112,7 @@ void Parts::add(const PartSet& set, const std::string& label) {
       throw counted_twice(earlier->second, label, shard + name_of(set));
     }
     seen.set.shards[index] = fingerprint;
-    if (fingerprint == Fingerprint()) continue;
-    // Two shards of one scan are other files even so, which the whole scan counts too.
-    const auto& [scan, earlier] = fingerprints_.try_emplace(fingerprint.value, &seen, label).first->second;
-    if (scan != &seen) throw counted_twice(earlier, label, "the same images, by their fingerprint");
+    claim_images(fingerprint, &seen, label);
   }
 }
 
@@ -103,8 +135,7 @@ std::vector<PartSet> Parts::sets() const {
   std::vector<PartSet> sets;
   std::map<Uint128, const Seen*> by_total;
   for (const auto& [key, seen] : scans_) {
-    Fingerprint total;
-    for (const auto& [index, fingerprint] : seen.set.shards) total += fingerprint;
+    const Fingerprint total = total_of(seen.set);
     if (const auto [earlier, is_new] = by_total.emplace(total.value, &seen); !is_new && total != Fingerprint()) {
       throw counted_twice(name_of(earlier->second->set), name_of(seen.set), "the same images, by their fingerprint");
     }

@@ -23,10 +23,15 @@ class Parts {
   };
 
   void add(const PartSet& set, const std::string& label);
+  void claim_sources(const Seen& seen, const std::string& label);
+  /// `scan` is null for the sum of several.
+  void claim_images(Fingerprint fingerprint, const Seen* scan, const std::string& label);
 
   std::map<std::string, Seen> scans_;
   /// The first scan and document to have each.
   std::map<Uint128, std::pair<const Seen*, std::string>> fingerprints_;
+  /// The same for each source with its picks.
+  std::map<std::string, std::pair<const Seen*, std::string>> sources_;
 };
 
 /// Only those that pick files, but for the shard; or all but those.

@@ -45,19 +45,14 @@ uint64_t Sample::threshold() const {
 // drawn (Cochran, Sampling Techniques). The std's error is the variance's over twice the std.
 Sampling Sample::estimate(const Mix& mix, const Document& document, uint64_t drawn) const {
   Sampling sampling{.population = drawn + passed_over_};
-  const auto images = static_cast<double>(document.used);
-  const bool is_known = passed_over_ == 0 || images > 1;
-  double spread = 0;
-  if (passed_over_ > 0 && images > 1) {
-    const double undrawn = static_cast<double>(passed_over_) / static_cast<double>(sampling.population);
-    spread = quantile(boost::math::students_t(images - 1), 0.975) * std::sqrt(undrawn * images / (images - 1));
-  }
+  const double undrawn = static_cast<double>(passed_over_) / static_cast<double>(sampling.population);
   for (size_t index = 0; index < document.channels.size(); ++index) {
     const Channel& channel = document.channels[index];
     sampling.mean_error.emplace_back();
     sampling.std_error.emplace_back();
-    if (!is_known || !channel.mean) continue;
+    if (!channel.mean) continue;
     const Real variance = static_cast<Real>(*channel.std) * *channel.std;
+    double images = 0;
     Real mean_squares = 0;
     Real variance_squares = 0;
     for (const Kind member : mix.members()) {
@@ -65,13 +60,18 @@ Sampling Sample::estimate(const Mix& mix, const Document& document, uint64_t dra
       const Real unit = mix.factor(member) / mix.divisor();
       for (size_t at = Mix::channel_of(member, index); at < all.size(); at += member.channels) {
         const Moments& image = all[at];
-        if (image.count == 0) continue;
+        if (image.count == 0) continue;  // As under an empty mask. It tells nothing of the spread.
+        ++images;
         const Real shift = image.mean() * unit - *channel.mean;
         const Real excess = image.m2 * unit * unit + (shift * shift - variance) * image.count;
         mean_squares += shift * image.count * shift * image.count;
         variance_squares += excess * excess;
       }
     }
+    if (passed_over_ > 0 && images < 2) continue;
+    const double spread = passed_over_ == 0 ? 0
+                                            : quantile(boost::math::students_t(images - 1), 0.975) *
+                                                  std::sqrt(undrawn * images / (images - 1));
     const auto error = [&](Real squares) { return spread * square_root(squares) / channel.count; };
     sampling.mean_error.back() = static_cast<double>(error(mean_squares));
     sampling.std_error.back() = variance > 0 ? static_cast<double>(error(variance_squares) / (2 * *channel.std)) : 0;

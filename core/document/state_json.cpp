@@ -139,6 +139,7 @@ Json write_state(const Document& document) {
   for (const auto& [kind, totals] : document.state.kinds) write_details(document, kind, json["kinds"][kind.text()]);
   if (document.options.group_by > 0) json["groups"] = Json::object();
   for (const auto& [name, kinds] : document.state.groups) append_key(json["groups"], name, write_kinds(kinds));
+  if (document.listed) json["listed"] = {{"fingerprint", document.listed->text()}};
   if (!document.parts.empty()) json["parts"] = column(document.parts, write_part_set);
   return json;
 }
@@ -150,6 +151,7 @@ void read_state(const Json& json, Document& document) {
   if (document.options.group_by > 0) {
     for (const auto& [name, kinds] : json.at("groups").items()) state.group(name) = read_kinds(kinds);
   }
+  if (json.contains("listed")) document.listed = read_fingerprint(json.at("listed"));
   for (const Json& set : json.value("parts", Json::array())) document.parts.push_back(read_part_set(set));
 }
 

@@ -67,6 +67,8 @@ struct Tally {
   MaskFinder masks;
   BandFinder bands;
   Sample sample;
+  /// Only for a whole scan; see Document.
+  std::optional<Fingerprint> listed;
 
   void add_image(const std::string& path, size_t within_at, const ImageStats& image, const Options& options);
   void add_problem(const Problem& problem);

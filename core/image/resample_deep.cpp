@@ -55,11 +55,17 @@ void write_row(const double* values, std::optional<double> nodata, size_t channe
   });
 }
 
+/// A flat area of doubles comes out a rounding error off its value, and would then pass for no background.
+double snapped(double value, double nearest) {
+  return std::abs(value - nearest) <= 1e-14 * std::abs(nearest) ? nearest : value;
+}
+
 double blend(const double* values, size_t stride, const Taps& taps, size_t index) {
   const std::span<const double> weights = taps.weights(index);
   double sum = 0;
   for (size_t tap = 0; tap < weights.size(); ++tap) sum += values[tap * stride] * weights[tap];
-  if (!std::isnan(sum) || std::isnan(values[taps.centre(index) * stride])) return sum;
+  const double nearest = values[taps.centre(index) * stride];
+  if (!std::isnan(sum) || std::isnan(nearest)) return snapped(sum, nearest);
   // Beside a gap, negative weights are left out too: what remained of the kernel could add up to nothing.
   double total = sum = 0;
   for (size_t tap = 0; tap < weights.size(); ++tap) {
@@ -67,7 +73,7 @@ double blend(const double* values, size_t stride, const Taps& taps, size_t index
     sum += values[tap * stride] * weights[tap];
     total += weights[tap];
   }
-  return sum / total;
+  return snapped(sum / total, nearest);
 }
 
 double* doubles_of(Raster& plane, size_t y) {
@@ -130,9 +136,9 @@ Raster resample_in_opencv(const Raster& source, const Gaps& gaps, size_t width, 
     resize(weighted, resized, by_area);
     for (size_t y = 0; y < height; ++y) {
       const double* const pairs = doubles_of(resized, y);
-      const double* const nearest = doubles_of(weighted, down.first(y));
       for (size_t x = 0; x < width; ++x) {
-        line[x] = nearest[2 * across.first(x) + 1] > 0 ? pairs[2 * x] / pairs[2 * x + 1] : missing;
+        const double* const nearest = doubles_of(weighted, down.first(y)) + 2 * across.first(x);
+        line[x] = nearest[1] > 0 ? snapped(pairs[2 * x] / pairs[2 * x + 1], nearest[0]) : missing;
       }
       write_row(line.data(), gaps.nodata, channel, y, result);
     }

@@ -13,6 +13,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/packing.hpp"
 #include "core/base/text.hpp"
+#include "core/scan/in_hand.hpp"
 
 namespace pixstat {
 namespace {
@@ -73,7 +74,7 @@ void Cache::open() {
   std::string path;
   if (!folder_.empty()) {
     std::filesystem::create_directories(folder_);
-    path = std::filesystem::absolute(folder_) / "cache-1.sqlite";
+    path = std::filesystem::absolute(folder_) / cache_file_name;
   }
   auto database = std::make_unique<Database>(path);
   try {
@@ -89,6 +90,7 @@ void Cache::open() {
 
 void Cache::attempt(Clock::time_point& rest_until, const std::function<void()>& use) {
   if (Clock::now() < rest_until) return;
+  const InHand no_image("", "");  // SQLite maps a file, and cutting that one short is a crash that no image caused.
   try {
     if (!database_) open();
     try {

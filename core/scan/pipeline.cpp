@@ -20,6 +20,8 @@ constexpr size_t covariance_batch_items = 8;
 constexpr size_t batch_bytes = size_t{1} << 20;
 constexpr size_t batches_per_thread = 4;
 constexpr size_t most_bytes_in_flight = size_t{512} << 20;
+/// A server takes several uploads at once, and they come no faster than its network.
+constexpr size_t most_uploaded_bytes_in_flight = size_t{48} << 20;
 
 struct Job {
   Item item;
@@ -76,7 +78,8 @@ class Pipeline {
       fed_all_ = true;
     }
     // With too much in memory, nothing more is read until this batch is done.
-    if ((context_.bytes_in_flight += batch->bytes) > most_bytes_in_flight && batch->bytes > 0) examine_all(*batch);
+    const size_t most_bytes = context_.request.is_upload() ? most_uploaded_bytes_in_flight : most_bytes_in_flight;
+    if ((context_.bytes_in_flight += batch->bytes) > most_bytes && batch->bytes > 0) examine_all(*batch);
     return batch;
   }
 

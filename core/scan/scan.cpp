@@ -22,18 +22,20 @@ std::optional<Source> list_of(const ScanRequest& request) {
 }
 
 void note_overlap(const ScanRequest& request, Tally& tally) {
-  std::multimap<std::string, const Source*> places;
-  for (const Source& source : request.sources) {
+  const std::vector<std::string> names = folder_names(request.sources, request.fence);
+  std::multimap<std::string, std::string_view> places;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const Source& source = request.sources[i];
     std::error_code no_place;  // As for a pipe.
     const std::string place = std::filesystem::canonical(source.location, no_place);
-    if (!no_place && !source.pipe) places.emplace(place + '/', &source);
+    if (!no_place && !source.pipe) places.emplace(place + '/', names[i]);
   }
   std::string_view outer;
-  for (const auto& [place, source] : places) {
+  for (const auto& [place, name] : places) {
     if (outer.empty() || !place.starts_with(outer)) {
       outer = place;
     } else {
-      tally.notes.add(Note::overlapping_source, folder_name(*source, request.fence), 0);
+      tally.notes.add(Note::overlapping_source, name, 0);
     }
   }
 }
@@ -71,6 +73,9 @@ Tally tally_up(const ScanRequest& request, std::optional<Sieve> sieve, const std
   if (request.cache != nullptr) {
     context.reading.is_cached = [&](const S3Object& object) { return context.cache.for_image(object).is_filled(); };
   }
+  Tally tally;
+  Fingerprint listed;
+  context.reading.on_listed = [&](std::string_view path) { listed += Fingerprint::of(as_bytes(path)); };
   context.reading.sieve = sieve;
   const std::stop_callback pass_on(stop, [&] { context.stop.request_stop(); });
   const auto feed = list_sources(request.sources, list_of(request), context.reading);
@@ -79,7 +84,6 @@ Tally tally_up(const ScanRequest& request, std::optional<Sieve> sieve, const std
   if (static_cast<int>(threads) > tbb::info::default_concurrency()) {
     oversubscription.emplace(tbb::global_control::max_allowed_parallelism, threads);
   }
-  Tally tally;
   note_overlap(request, tally);
   const auto merge = [&](const Item& item, const Outcome& outcome) {
     try {
@@ -94,6 +98,7 @@ Tally tally_up(const ScanRequest& request, std::optional<Sieve> sieve, const std
   tbb::task_arena(static_cast<int>(threads)).execute([&] { run_pipeline(*feed, context, merge); });
   if (request.cache != nullptr) request.cache->flush();
   for (const auto& [kind, histograms] : context.histograms) tally.state.kinds.at(kind).details.merge(histograms);
+  if (!request.options.list.empty()) tally.listed = listed;
   return tally;
 }
 

@@ -26,6 +26,8 @@ struct ScanRequest {
   CoreShare* cores = nullptr;
   /// What InHand calls this scan.
   std::string tag;
+
+  bool is_upload() const { return !sources.empty() && sources.front().pipe; }
 };
 
 /// How far a scan has come. Any thread may read it.

@@ -11,6 +11,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/source/readers.hpp"
+#include "core/source/streamed_zip.hpp"
 
 namespace pixstat {
 namespace {
@@ -38,13 +39,12 @@ class Utf8Locale {
 /// outside programs.
 class Libarchive {
  public:
-  Libarchive(Stream& input, void (*enable)(archive*, bool seekable)) : input_(input) {
+  Libarchive(Stream& input, void (*enable)(archive*)) : input_(input) {
     const Utf8Locale locale;
-    const bool seekable = input.seekable_size().has_value();
-    enable(get(), seekable);
+    enable(get());
     archive_read_set_callback_data(get(), this);
     archive_read_set_read_callback(get(), read);
-    if (seekable) {
+    if (input.seekable_size()) {
       archive_read_set_seek_callback(get(), seek);
       archive_read_set_skip_callback(get(), skip);
     }
@@ -76,11 +76,15 @@ class Libarchive {
 
   [[noreturn]] void fail() const {
     if (input_error_) std::rethrow_exception(input_error_);
-    const char* const reason = archive_error_string(get());
+    const char* const words = archive_error_string(get());
+    const std::string reason = words != nullptr ? fmt::format(" ({})", printable(trimmed(words))) : "";
+    // Windows packs large zips with Deflate64, and zstd --long=31 needs a window of 2 GiB.
+    if (reason.find("Unsupported ZIP") != std::string::npos || reason.find("too much memory") != std::string::npos) {
+      throw BrokenContainer("is compressed in a way that is not supported" + reason);
+    }
     const bool has_members = archive_format(get()) != ARCHIVE_FORMAT_RAW && !name_.empty();
-    throw BrokenContainer(fmt::format("is cut short or damaged{}{}",
-                                      has_members ? " at or after " + printable(name_) : "",
-                                      reason != nullptr ? fmt::format(" ({})", printable(trimmed(reason))) : ""));
+    throw BrokenContainer(
+        fmt::format("is cut short or damaged{}{}", has_members ? " at or after " + printable(name_) : "", reason));
   }
 
  private:
@@ -137,7 +141,7 @@ class FilterStream : public Stream {
   }
 
  private:
-  static void enable(archive* reader, bool /*seekable*/) {
+  static void enable(archive* reader) {
     archive_read_support_filter_bzip2(reader);
     archive_read_support_filter_xz(reader);
     archive_read_support_filter_zstd(reader);
@@ -151,11 +155,15 @@ class FilterStream : public Stream {
 
 class Archive : public Container {
  public:
-  Archive(Stream& stream, void (*enable)(archive*, bool)) : stream_(stream), reader_(stream, enable) {}
+  Archive(Stream& stream, void (*enable)(archive*)) : stream_(stream), reader_(stream, enable) {}
+
+  /// So far, folders too.
+  uint64_t entries() const { return entries_; }
 
   std::optional<Member> next() override {
     if (ended_) return std::nullopt;
     while (archive_entry* const entry = reader_.next_entry()) {
+      ++entries_;
       has_long_gap_ = has_long_gap_ || tar_gap_bytes() > most_tar_gap_bytes;
       const Utf8Locale locale;
       const std::string& name = reader_.name();
@@ -192,8 +200,25 @@ class Archive : public Container {
   Stream& stream_;
   Libarchive reader_;
   MemberStream member_{reader_};
+  uint64_t entries_ = 0;
   bool has_long_gap_ = false;
   bool ended_ = false;
+};
+
+class ZipInStream : public Container {
+ public:
+  explicit ZipInStream(Stream& stream)
+      : stream_(stream), zip_(stream_, [](archive* reader) { archive_read_support_format_zip_streamable(reader); }) {}
+
+  std::optional<Member> next() override {
+    std::optional<Member> member = zip_.next();
+    if (!member) stream_.check_end(zip_.entries());
+    return member;
+  }
+
+ private:
+  StreamedZip stream_;
+  Archive zip_;
 };
 
 }  // namespace
@@ -218,7 +243,7 @@ bool is_tar(Stream& stream, std::string_view name) {
 }
 
 std::unique_ptr<Container> open_tar(Stream& stream, std::string_view /*name*/, const Reading& /*reading*/) {
-  return std::make_unique<Archive>(stream, [](archive* reader, bool /*seekable*/) {
+  return std::make_unique<Archive>(stream, [](archive* reader) {
     archive_read_support_format_tar(reader);
     archive_read_set_options(reader, "tar:read_concatenated_archives");
   });
@@ -231,9 +256,8 @@ bool is_zip(Stream& stream, std::string_view /*name*/) {
 
 std::unique_ptr<Container> open_zip(Stream& stream, std::string_view /*name*/, const Reading& /*reading*/) {
   // Only the directory at its end knows which members a zip still has, and a zip without one is cut.
-  return std::make_unique<Archive>(stream, [](archive* reader, bool seekable) {
-    (seekable ? archive_read_support_format_zip_seekable : archive_read_support_format_zip_streamable)(reader);
-  });
+  if (!stream.seekable_size()) return std::make_unique<ZipInStream>(stream);
+  return std::make_unique<Archive>(stream, [](archive* reader) { archive_read_support_format_zip_seekable(reader); });
 }
 
 }  // namespace pixstat

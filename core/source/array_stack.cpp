@@ -20,6 +20,7 @@ class ArrayStack : public Container {
   ArrayStack(Stream& stream, const ArrayLayout& layout) : stream_(stream), layout_(layout) {}
 
   std::optional<Member> next() override {
+    if (layout_.note) return Member{"", Skipped{"", std::exchange(layout_.note, std::nullopt)}};
     if (next_ == layout_.images) {
       if (!stream_.peek(1).empty()) throw BrokenContainer("holds more data than its header says");
       return std::nullopt;

@@ -15,6 +15,8 @@ struct ArrayLayout {
   bool single = false;
   /// The first axis varies fastest, so the whole array has to be in memory.
   bool fortran_order = false;
+  /// A doubt about this reading.
+  std::optional<Note> note;
 };
 
 /// Gray for one sample a pixel, RGB for three, and otherwise bands.

@@ -33,7 +33,14 @@ fs::path resolve(fs::path resolved, const fs::path& rest, int& links_left) {
 void Fence::check(const std::string& location, std::string_view label) const {
   if (roots_.empty()) return;
   int links_left = 40;
-  require_inside(resolve("/", fs::absolute(location), links_left), label);
+  fs::path place = "/";
+  for (const fs::path& part : fs::absolute(location)) {
+    // Whether a way out and back in succeeds would tell what exists outside.
+    const auto lies_below = [&](const std::string& root) { return is_within(root, place.native()); };
+    if (part == ".." && std::none_of(roots_.begin(), roots_.end(), lies_below)) require_inside(place, label);
+    place = resolve(place, part, links_left);
+  }
+  require_inside(place, label);
 }
 
 void Fence::check(const File& file, std::string_view label) const {

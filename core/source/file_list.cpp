@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "core/base/limits.hpp"
@@ -22,6 +23,20 @@ constexpr std::string_view label_separators = " \t,;";
 /// A path holds fewer separators than this, but a line with a caption or with boxes may hold thousands.
 constexpr size_t most_readings = 32;
 
+std::string with_slashes(std::string path) {
+  std::replace(path.begin(), path.end(), '\\', '/');
+  return path;
+}
+
+std::string_view unquoted(std::string_view line) {
+  return line.size() > 1 && line.starts_with('"') && line.ends_with('"') ? line.substr(1, line.size() - 2) : line;
+}
+
+/// Only a whole line may name a folder: "cats 2/missing.jpg" does not mean "cats".
+bool is_all_of(const std::string& path, std::string_view line) {
+  return with_slashes(path) == with_slashes(std::string(unquoted(line)));
+}
+
 /// The paths that a line may mean, the longest first: names hold spaces, and labels follow them.
 std::vector<std::string> readings_of(std::string_view line) {
   std::vector<std::string> paths;
@@ -33,10 +48,7 @@ std::vector<std::string> readings_of(std::string_view line) {
   paths.emplace_back(line);
   std::reverse(paths.begin(), paths.end());
   for (size_t i = 0, count = paths.size(); i < count; ++i) {
-    if (paths[i].find('\\') == std::string::npos) continue;
-    std::string from_windows = paths[i];
-    std::replace(from_windows.begin(), from_windows.end(), '\\', '/');
-    paths.push_back(std::move(from_windows));
+    if (paths[i].find('\\') != std::string::npos) paths.push_back(with_slashes(paths[i]));
   }
   return paths;
 }
@@ -44,16 +56,21 @@ std::vector<std::string> readings_of(std::string_view line) {
 class FileList : public Feed {
  public:
   FileList(const Source& list, Source base, const Reading& reading)
-      : label_(list.label), base_(std::move(base)), reading_(reading), stream_(open(list, reading), [](uint64_t) {}) {}
+      : label_(list.label), base_(std::move(base)), reading_(reading), stream_(open(list, reading), [](uint64_t) {}) {
+    if (base_.location.empty()) base_.location = ".";
+    std::error_code unknown;
+    base_spellings_ = {normal_path(fs::absolute(base_.location).string() + '/'),
+                       fs::canonical(base_.location, unknown) / ""};
+  }
 
   std::optional<Item> next() override {
-    for (std::string line;;) {
+    for (;;) {
       if (auto item = folder_ ? folder_->next() : std::nullopt) return item;
       folder_.reset();
-      if (!read_line(line)) return std::nullopt;
-      std::string_view text = line;
-      if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-      if (auto item = visit(trimmed(text))) return item;
+      const std::string line = ahead_.empty() ? next_line() : std::exchange(ahead_, "");
+      if (line.empty()) return std::nullopt;
+      if (!line.starts_with('#') && std::exchange(is_first_line_, false) && is_lone_header(unquoted(line))) continue;
+      if (auto item = visit(line)) return item;
     }
   }
 
@@ -64,6 +81,23 @@ class FileList : public Feed {
     return file;
   } catch (const std::system_error& error) {
     throw cannot_read(list.label, error.code());
+  }
+
+  /// That is not blank. Empty at the end.
+  std::string next_line() {
+    for (std::string line; read_line(line);) {
+      const std::string_view text =
+          trimmed(std::string_view(line).substr(line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
+      if (text.find_first_not_of(label_separators) != std::string_view::npos) return std::string(text);
+    }
+    return "";
+  }
+
+  /// The name of a table's only column may be a folder's too, as "images" is. Files follow it, and not other folders.
+  bool is_lone_header(std::string_view word) {
+    if (!has_extension(label_, ".csv .tsv") || word.find_first_of("./\\") != std::string_view::npos) return false;
+    ahead_ = next_line();
+    return !extension_of(with_slashes(ahead_)).empty();
   }
 
   /// A line ends at LF or CR, so CRLF adds an empty one.
@@ -91,7 +125,18 @@ class FileList : public Feed {
 
   Source place_of(const std::string& path) const {
     if (path.starts_with('/')) return {path, path};
-    return {join_path(base_.label, path), join_path(base_.location.empty() ? "." : base_.location, path)};
+    return {join_path(base_.label, path), join_path(base_.location, path)};
+  }
+
+  /// The path within the source, as globs, groups, masks and shards see it, however the list spells it.
+  std::string path_within(const std::string& path) const {
+    std::string normal = normal_path(path);
+    if (!normal.starts_with('/') && !normal.starts_with("../")) return normal;
+    for (const std::string& base : base_spellings_) {
+      const std::string whole = normal.starts_with('/') ? normal : normal_path(base + normal);
+      if (whole.starts_with(base)) return whole.substr(base.size());
+    }
+    return normal;
   }
 
   fs::file_type type_of(const std::string& path) const {
@@ -102,18 +147,17 @@ class FileList : public Feed {
   }
 
   std::optional<Item> visit(std::string_view line) {
-    if (line.find_first_not_of(label_separators) == std::string_view::npos) return std::nullopt;
     const std::vector<std::string> paths = readings_of(from_path_column(line));
     // The plain case is left to the workers to open, side by side.
-    if (paths.size() == 1 && !line.starts_with('#') && reading_.is_image_name(line) && !reading_.fence.is_set()) {
+    if (paths.size() == 1 && !line.starts_with('#') && reading_.is_image_name(line) &&
+        (!reading_.fence.is_set() || reading_.filter.excludes(path_within(paths[0])))) {
       return item_for(paths[0]);
     }
     for (const std::string& path : paths) {
       const fs::file_type type = type_of(path);
       if (type == fs::file_type::regular) return item_for(path);
-      // Only a whole line may name a folder: "cats 2/missing.jpg" does not mean "cats".
-      if (type == fs::file_type::directory && path == line) {
-        folder_ = walk_folder(place_of(path), normal_path(path), 0, reading_);
+      if (type == fs::file_type::directory && is_all_of(path, line)) {
+        folder_ = walk_folder(place_of(path), listed(path), 0, reading_);
         return std::nullopt;
       }
     }
@@ -132,16 +176,25 @@ class FileList : public Feed {
     const size_t end = line.find_first_of("\t,;");
     const bool is_label =
         end != std::string_view::npos && line.substr(0, end).find_first_of("./") == std::string_view::npos;
-    const auto names_nothing = [&](const std::string& path) { return type_of(path) == fs::file_type::not_found; };
+    const auto names_nothing = [&](const std::string& path) {
+      const fs::file_type type = type_of(path);  // A label is often its folder's name.
+      return type == fs::file_type::not_found || (type == fs::file_type::directory && !is_all_of(path, line));
+    };
     if (!is_label || line.starts_with('#') || line.find('.') == std::string_view::npos) return line;
     const std::vector<std::string> paths = readings_of(line);
     return std::all_of(paths.begin(), paths.end(), names_nothing) ? from_path_column(trimmed(line.substr(end + 1)))
                                                                   : line;
   }
 
+  std::string listed(const std::string& path) const {
+    std::string within = path_within(path);
+    if (reading_.on_listed) reading_.on_listed(within);
+    return within;
+  }
+
   std::optional<Item> item_for(const std::string& path) {
     has_named_a_file_ = has_named_a_file_ || !extension_of(path).empty();
-    Item item{normal_path(path)};
+    Item item{listed(path)};
     const Source place = place_of(path);
     if (!is_wanted(item, reading_) || !reading_.owns(item.path)) return std::nullopt;
     item.content = DiskFile{place.location, true};
@@ -151,9 +204,13 @@ class FileList : public Feed {
 
   std::string label_;
   Source base_;
+  /// Absolute, with and without its links, and with a slash at the end.
+  std::array<std::string, 2> base_spellings_;
   const Reading& reading_;
   FileStream stream_;
   std::string_view unread_;
+  std::string ahead_;
+  bool is_first_line_ = true;
   bool has_named_a_file_ = false;
   std::unique_ptr<Feed> folder_;
 };

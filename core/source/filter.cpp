@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/database.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat {
@@ -22,6 +23,13 @@ std::vector<std::string> tidied(std::vector<std::string> globs) {
     if (glob.ends_with('/')) glob += '*';
   }
   return globs;
+}
+
+bool is_passed_over_name(std::string_view name) {
+  // To close any descriptor of a database would drop this process's locks on it.
+  const bool is_ours = name.starts_with(cache_file_name) || name.starts_with(job_store_file_name);
+  return (name.starts_with('.') && name != "." && name != "..") || name == "__MACOSX" || name == "Thumbs.db" ||
+         name.ends_with(".ovr") || is_ours;
 }
 
 }  // namespace
@@ -50,8 +58,7 @@ bool Filter::may_take_from(std::string_view folder) const {
 bool is_passed_over(std::string_view path) {
   for (size_t start = 0; start < path.size();) {
     const std::string_view name = path.substr(start, path.find('/', start) - start);
-    if ((name.starts_with('.') && name != "." && name != "..") || name == "__MACOSX" || name == "Thumbs.db")
-      return true;
+    if (is_passed_over_name(name)) return true;
     start += name.size() + 1;
   }
   return false;

@@ -23,7 +23,7 @@ class Filter {
   std::vector<std::string> exclude_;
 };
 
-/// Whether any part of the path is hidden, or something that an operating system leaves behind.
+/// Whether any part of the path is hidden, or something that an operating system, GDAL or pixstat leaves behind.
 bool is_passed_over(std::string_view path);
 
 }  // namespace pixstat

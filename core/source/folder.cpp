@@ -99,7 +99,10 @@ class FolderWalk : public Feed {
 
     uint8_t type = level.listing.type(index);
     if (type == DT_LNK || type == DT_UNKNOWN) {
-      if (!filter.may_take_from(item.within()) && !filter.takes(item.within())) return std::nullopt;
+      // Behind a fence, "ext/*" has to keep a link out before it is known to lead to a folder.
+      const bool may_be_a_file =
+          !reading_.fence.is_set() || !extension_of(name).empty() || !filter.excludes(std::string(item.within()) + '/');
+      if (!filter.may_take_from(item.within()) && !(may_be_a_file && filter.takes(item.within()))) return std::nullopt;
       reading_.fence.check(location, label());
       struct stat status {};
       type = ::stat(location.c_str(), &status) == 0 ? IFTODT(status.st_mode)

@@ -79,6 +79,11 @@ bool is_clearly_channels_last(uint64_t h, uint64_t w, uint64_t c) {
   return c <= 4 || c < std::min(h, w) || (h == w && w != c && h > 4);
 }
 
+/// Hyperspectral scenes, such as 145 x 145 x 200 and 610 x 340 x 103. Stacks of gray images are mostly square or long.
+bool may_be_a_scene(uint64_t n, uint64_t h, uint64_t w) {
+  return h != w && std::min(n, h) >= 64 && n <= 8 * h && w <= 512;
+}
+
 }  // namespace
 
 bool NumpyHeader::may_hold_images() const {
@@ -140,7 +145,7 @@ std::variant<ArrayLayout, Question, Rejected> layout_of(const NumpyHeader& heade
     return ask(
         "images with their channels first, or volumes. For the first, add --channels-first; volumes can be saved "
         "as gray slices, array.reshape(-1, H, W, 1)");
-  } else if (!channels_first && shape[1] <= 4 && shape[3] > 4) {
+  } else if (!channels_first && shape[3] > 4 && (shape[1] <= 4 || (shape[1] < shape[2] && shape[2] == shape[3]))) {
     return ask("an image with its channels first. If so, add --channels-first");
   }
   if (channels_first) std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
@@ -151,6 +156,7 @@ std::variant<ArrayLayout, Question, Rejected> layout_of(const NumpyHeader& heade
                      .big_endian = header.descr.starts_with('>'),
                      .single = single,
                      .fortran_order = header.fortran_order};
+  if (header.shape.size() == 3 && !single && may_be_a_scene(shape[0], shape[1], shape[2])) layout.note = Note::scene;
   static const Levels black_and_white = stretched_levels(1);
   if (header.descr.ends_with("b1")) layout.info.levels = &black_and_white;
   return layout;

@@ -44,7 +44,8 @@ Found find(const Source& source, const Fence& fence) {
 
 class SourcesFeed : public Feed {
  public:
-  SourcesFeed(std::vector<Found> sources, const Reading& reading) : sources_(std::move(sources)), reading_(reading) {}
+  SourcesFeed(std::vector<Found> sources, std::vector<std::string> names, const Reading& reading)
+      : sources_(std::move(sources)), names_(std::move(names)), reading_(reading) {}
 
   std::optional<Item> next() override {
     std::optional<Item> item = next_of_any();
@@ -66,7 +67,7 @@ class SourcesFeed : public Feed {
     const Source& source = found.source;
     if (found.type == fs::file_type::directory) {
       // Among several folders, each one's name tells its files from the others'.
-      const std::string name = sources_.size() > 1 ? folder_name(source, reading_.fence) : "";
+      const std::string name = sources_.size() > 1 ? names_[next_ - 1] : "";
       folder_ = is_s3(source.location) ? walk_s3(source, next_ - 1, name, reading_)
                                        : walk_folder(source, name, name.empty() ? 0 : name.size() + 1, reading_);
       return std::nullopt;
@@ -96,6 +97,7 @@ class SourcesFeed : public Feed {
   }
 
   std::vector<Found> sources_;
+  std::vector<std::string> names_;
   const Reading& reading_;
   size_t next_ = 0;
   std::unique_ptr<Feed> folder_;
@@ -112,9 +114,13 @@ bool has_s3(const std::vector<Source>& sources) {
   return std::any_of(sources.begin(), sources.end(), [](const Source& source) { return is_s3(source.location); });
 }
 
-std::string folder_name(const Source& folder, const Fence& fence) {
-  if (fence.is_set() || is_s3(folder.location)) return std::string(name_in(folder_of(normal_path(folder.label + '/'))));
-  return fs::canonical(folder.location).filename();
+std::vector<std::string> folder_names(const std::vector<Source>& sources, const Fence& fence) {
+  std::vector<std::string> paths;
+  for (const Source& source : sources) {
+    const bool by_label = fence.is_set() || source.pipe || !is_folder(source);
+    paths.push_back(by_label ? source.label : fs::canonical(source.location).string());
+  }
+  return telling_names(paths);
 }
 
 bool Reading::owns(std::string_view path) const {
@@ -139,7 +145,7 @@ std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std
   std::vector<Found> found;
   found.reserve(sources.size());
   for (const Source& source : sources) found.push_back(find(source, reading.fence));
-  if (!list) return std::make_unique<SourcesFeed>(std::move(found), reading);
+  if (!list) return std::make_unique<SourcesFeed>(std::move(found), folder_names(sources, reading.fence), reading);
 
   find(*list, reading.fence);
   if (found.size() > 1 || (found.size() == 1 && found[0].type != fs::file_type::directory)) {

@@ -26,8 +26,8 @@ struct Source {
 bool is_folder(const Source& source);
 bool has_s3(const std::vector<Source>& sources);
 
-/// What its files' paths begin with, among several folders. Behind a fence, the folder's real name stays unknown.
-std::string folder_name(const Source& folder, const Fence& fence);
+/// What each one's files' paths begin with, among several folders. Behind a fence, real names stay unknown.
+std::vector<std::string> folder_names(const std::vector<Source>& sources, const Fence& fence);
 
 /// --sample: takes the images whose paths hash to no more than a threshold. Without one, it takes none.
 struct Sieve {
@@ -51,6 +51,8 @@ struct Reading {
   std::optional<Sieve> sieve;
   /// Set if a source is in S3.
   std::shared_ptr<S3Store> s3;
+  /// If set, hears of each path in a list.
+  std::function<void(std::string_view)> on_listed;
   /// If set, tells the objects that need not be fetched.
   std::function<bool(const S3Object&)> is_cached;
 

@@ -20,11 +20,14 @@ std::string content_type_of(std::string_view name) {
 
 /// The file that a document's path stands for. Among several folders, or for a file, it begins with the source's name.
 Source locate_image(const std::vector<std::string>& datasets, const std::string& path, const Roots& roots) {
-  for (const std::string& dataset : datasets) {
+  const std::vector<std::string> names = telling_names(datasets);
+  for (size_t i = 0; i < datasets.size(); ++i) {
+    const std::string& dataset = datasets[i];
     if (is_s3(roots.locate(dataset).location)) throw Error(Failure::not_found, "objects in S3 have no thumbnails");
     const std::string folder = normal_path(dataset + '/');
-    const std::string_view name = name_in(folder_of(folder));
-    if (datasets.size() == 1 && is_folder(roots.locate(dataset))) return roots.locate(folder + path);
+    const bool holds_files = is_folder(roots.locate(dataset));
+    const std::string_view name = holds_files ? names[i] : name_in(names[i]);
+    if (datasets.size() == 1 && holds_files) return roots.locate(folder + path);
     if (is_within(path, name)) return roots.locate(std::string(folder_of(folder)) + path.substr(name.size()));
   }
   throw Error(Failure::not_found, fmt::format("{} is in none of these datasets", printable(path.substr(0, 200))));
@@ -55,7 +58,7 @@ void get_thumbnail(const Call& call) {
       } else if (name == "path") {
         path = value;
       } else {
-        set_option(request.options, request_option(name), value, name);
+        set_option(request.options, request_option(name, {"dataset", "path"}), value, name);
       }
     }
     if (datasets.empty() || path.empty()) throw Error(Failure::usage, "add ?dataset=ROOT/sub&path=PATH");

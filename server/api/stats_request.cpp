@@ -27,8 +27,10 @@ Asked from_query(const http::Fields& query) {
       asked.datasets.push_back(value);
     } else if (name == "format") {
       asked.format = &result_format(value);
+    } else if (name == "name") {
+      throw Error(Failure::usage, "name is an upload's; name a dataset with ?dataset=ROOT/sub");
     } else {
-      set_option(asked.options, request_option(name), value, name);
+      set_option(asked.options, request_option(name, {"dataset", "format", "name"}), value, name);
     }
   }
   return asked;
@@ -44,8 +46,8 @@ Asked from_body(const std::string& text) {
   for (const auto& [key, value] : body.items()) {
     if (key == "options") {
       if (!value.is_null()) asked.options = options_from_json(value, OptionScope::request);
-    } else if (key == "format" && value.is_string()) {
-      asked.format = &result_format(value.get<std::string>());
+    } else if (key == "format") {
+      if (!value.is_null()) asked.format = &result_format(value.is_string() ? value.get<std::string>() : value.dump());
     } else if (key != "sources") {
       throw misshapen(no_such("key", key, {"sources", "options", "format"}));
     } else if (value.is_array() && std::all_of(value.begin(), value.end(), std::mem_fn(&Json::is_string))) {
@@ -111,7 +113,12 @@ const Target* read_format(const http::Fields& query) {
 std::string write_json_request(const ScanRequest& scan) {
   Json sources = Json::array();
   for (const Source& source : scan.sources) sources.push_back(source.label);
-  return json_text({{"sources", std::move(sources)}, {"options", options_to_json(scan.options, OptionScope::request)}});
+  const Json request{{"sources", std::move(sources)}, {"options", options_to_json(scan.options, OptionScope::request)}};
+  std::string text = json_text(request);
+  if (Json::parse(text) != request) {
+    throw Error(Failure::usage, "a job takes only names and globs that are UTF-8; in a glob, write * for other bytes");
+  }
+  return text;
 }
 
 }  // namespace pixstat

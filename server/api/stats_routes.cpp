@@ -16,6 +16,7 @@ bool is_upload(std::string_view start) {
 StatsRequest read_request(const http::Request& request, const Roots& roots) {
   if (request.method == "GET") return read_query_request(request.query, roots);
   if (request.upload) return read_upload_request(request.query, request.upload);
+  if (request.body.empty()) throw Error(Failure::usage, "the body is empty; send JSON, an image or an archive");
   const Target* const format = read_format(request.query);
   StatsRequest asked = read_json_request(request.body, roots);
   if (asked.format == nullptr) asked.format = format;

@@ -189,6 +189,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     buffer_.reserve(piece_bytes);  // Beast reads no more at once than there is room for.
     Buffer piece = co_await read_piece(start_bytes);
     if (may_upload && admission.is_upload(as_text(piece.bytes()))) {
+      check_size("an upload", limits_.upload_bytes);
       request_->upload = std::make_shared<Pipe>(
           [pending = pending_] { asio::post(pending->wake.get_executor(), [pending] { pending->wake.cancel(); }); });
       request_->upload->write(std::move(piece));

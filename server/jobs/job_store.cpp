@@ -26,7 +26,7 @@ Enum named(const std::array<std::string_view, Count>& names, std::string_view na
 Database open(const std::string& folder) {
   if (!folder.empty()) std::filesystem::create_directories(folder);
   // It keeps SQLite's rollback journal, which also works over NFS: writes are few.
-  Database database(folder.empty() ? "" : std::filesystem::absolute(folder) / "jobs.sqlite");
+  Database database(folder.empty() ? "" : std::filesystem::absolute(folder) / job_store_file_name);
   const int64_t version = database.number("PRAGMA user_version");
   if (version > store_version) {
     throw Error(Failure::data,

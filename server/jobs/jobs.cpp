@@ -166,14 +166,19 @@ void Jobs::on_start(const std::string& id) try {
 }
 
 void Jobs::on_end(const std::string& id, const Ending& ending) {
+  while (!try_to_end(id, ending)) std::this_thread::sleep_for(milliseconds(100));
+}
+
+bool Jobs::try_to_end(const std::string& id, const Ending& ending) {
   const std::lock_guard lock(changing_);
   const auto entry = entries_.find(id);
-  if (entry == entries_.end() || !entry->second.scan || (suspended_ && ending.error)) return;
+  if (entry == entries_.end() || !entry->second.scan || (suspended_ && ending.error)) return true;
   Job job = entry->second.now();
   job.error = ending.error;
   try {
     end(job, job.error ? JobStatus::failed : JobStatus::done, ending.document);
   } catch (const DatabaseError& error) {  // The store still has it as unfinished, so the next start runs it again.
+    if (error.cause() == DatabaseError::Cause::busy) return suspended_;
     job.error = store_failed(error);
     job.status = JobStatus::failed;
     job.ended_ms = now_ms();
@@ -181,6 +186,7 @@ void Jobs::on_end(const std::string& id, const Ending& ending) {
     put({job});
   }
   expire();
+  return true;
 }
 
 void Jobs::end(Job job, JobStatus status, std::string_view result) {

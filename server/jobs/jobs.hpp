@@ -55,6 +55,8 @@ class Jobs {
   void judge(Job& job, const BlackBox::Death& death) const;
   void on_start(const std::string& id);
   void on_end(const std::string& id, const Ending& ending);
+  /// False while another program, such as a backup, holds the store.
+  bool try_to_end(const std::string& id, const Ending& ending);
   void end(Job job, JobStatus status, std::string_view result = {});
   void expire();
 

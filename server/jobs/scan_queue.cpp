@@ -32,8 +32,6 @@ struct ScanQueue::Scan : ScanState {
   /// Of its present run.
   std::stop_source stop;
   bool has_made_way = false;
-
-  bool is_upload() const { return !request.sources.empty() && request.sources.front().pipe; }
 };
 
 ScanQueue::ScanQueue(unsigned cores, size_t most_waiting, Cache& cache)
@@ -97,15 +95,15 @@ ScanQueue::Census ScanQueue::census() const {
   return census;
 }
 
-/// One that has not run yet may be small, and so goes first.
+/// One that has not run yet may be small, and so goes first. Of those, the oldest and the newest take turns, so that a
+/// newcomer does not wait for a whole queue of large ones to be tried.
 std::shared_ptr<ScanQueue::Scan> ScanQueue::next_to_run() const {
-  const auto uploading =
-      std::count_if(scans_.begin(), scans_.end(), [](const auto& scan) { return scan->running && scan->is_upload(); });
+  const auto uploading = std::count_if(scans_.begin(), scans_.end(),
+                                       [](const auto& scan) { return scan->running && scan->request.is_upload(); });
   std::shared_ptr<Scan> next;
   for (const auto& scan : scans_) {
-    if (scan->running || (scan->is_upload() && uploading >= most_uploading)) continue;
-    if (!scan->has_made_way) return scan;
-    if (!next) next = scan;
+    if (scan->running || (scan->request.is_upload() && uploading >= most_uploading)) continue;
+    if (!next || (!scan->has_made_way && (next->has_made_way || started_ % 2 == 1))) next = scan;
   }
   return next;
 }
@@ -145,7 +143,7 @@ void ScanQueue::work() {
 
 Ending ScanQueue::run(Scan& scan, const std::stop_token& stop) try {
   const std::jthread counter([&](const std::stop_token& ended) {
-    if (scan.is_upload() || scan.total_bytes > 0 || !sleep_unless_stopped(counting_delay, ended)) return;
+    if (scan.request.is_upload() || scan.total_bytes > 0 || !sleep_unless_stopped(counting_delay, ended)) return;
     scan.total_bytes = bytes_to_scan(scan.request, ended).value_or(0);
   });
   return {write_document(pixstat::scan(scan.request, stop, &scan.progress))};
@@ -178,7 +176,7 @@ void ScanQueue::make_way() {
   for (const auto& scan : scans_) {
     if (!scan->running || scan->stop.stop_requested()) continue;
     ++running;
-    if (!scan->is_upload() && (youngest == nullptr || scan->started.load() > youngest->started.load())) {
+    if (!scan->request.is_upload() && (youngest == nullptr || scan->started.load() > youngest->started.load())) {
       youngest = scan.get();
     }
   }

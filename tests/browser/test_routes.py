@@ -41,6 +41,13 @@ def test_thumbnails_are_small_jpegs_of_the_paths_that_documents_name(site, serve
             thumbnail(server, sources, named["path"]).expect(200)
 
 
+def test_thumbnails_of_sources_with_one_name(site, server):
+    samples.write(site.data, {"a/train/x.png": samples.flat(0, 9), "b/train/x.png": samples.flat(200, 9)})
+    sources = ["data/a/train", "data/b/train"]
+    path = server.get("/v1/stats", dataset=sources, audit="true").json["audit"]["brightest"][0]["path"]
+    assert Image.open(io.BytesIO(thumbnail(server, sources, path).expect(200).body)).getpixel((4, 4))[0] > 190
+
+
 def test_no_thumbnail_comes_from_outside_the_roots(site, server):
     secret = pictures.tinted(1, 255)
     outside = samples.write(site.folder / "outside", {"a.png": secret, "a.tar": samples.tar({"a.png": secret})})

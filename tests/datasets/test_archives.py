@@ -69,6 +69,53 @@ def test_a_damaged_archive_fails_by_name(pixstat, name, content):
     assert name in pixstat.write({"good.png": w.png(), name: content}).refusal()
 
 
+def without_its_last_in_the_directory(files):
+    def write(file):
+        with zipfile.ZipFile(file, "w") as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
+            archive.filelist.pop()
+
+    return w.written(write)
+
+
+ZIP = w.zip_file(IMAGES)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [w.flipped(ZIP, ZIP.index(b"PK\3\4", 4)), ZIP[:-30], ZIP + ZIP, without_its_last_in_the_directory(IMAGES)],
+    ids=["header", "directory", "joined", "dropped"],
+)
+def test_a_zip_that_cannot_seek_is_held_against_its_directory(pixstat, content):
+    assert "standard input" in pixstat.refusal("-", stdin=content)
+    assert "outer.tar/a.zip" in pixstat.write({"outer.tar": w.tar({"a.zip": content})}).refusal()
+
+
+def test_a_zip64_with_folders_and_a_comment_in_a_pipe(pixstat, monkeypatch):
+    def write(file):
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.comment = b"words" * 13_000
+            for name, content in {"cat/": b"", **IMAGES}.items():
+                archive.writestr(name, content)
+
+    monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 1)
+    content = w.written(write)
+    assert b"PK\6\6" in content
+    assert_is_of(pixstat.scan("-", stdin=content), *map(pillow, IMAGES.values()))
+
+
+def test_a_compression_without_a_decoder_is_not_called_damage(pixstat):
+    content = bytearray(w.zip_file({"a.png": w.png()}))
+    content[8] = content[content.index(b"PK\1\2") + 10] = 9  # Deflate64.
+    assert "not supported" in pixstat.write({"a.zip": content}).refusal()
+
+
+def test_gdals_overviews_are_passed_over(pixstat):
+    image = w.noise((8, 8))
+    assert_is_of(pixstat.write({"a.tif": w.tiff(image), "a.tif.ovr": w.tiff(image[::2, ::2])}).scan(), image)
+
+
 def test_a_damaged_member_costs_only_itself(pixstat):
     pixstat.write({"d/a.tar": w.tar({**IMAGES, "x/cut.png": w.png()[:200], "x/page.jpg": b"<html>"})})
     expected = {"a.tar/x/cut.png": "truncated", "a.tar/x/page.jpg": "not_an_image"}

@@ -43,10 +43,17 @@ def test_layout_and_container_change_neither_numbers_nor_fingerprint(pixstat):
 
 
 @pytest.mark.parametrize(
-    "shape", [(5, 3, 32, 32), (1, 3, 32, 32), (5, 13, 32, 32), (5, 28, 28, 28), (3, 32, 32), (64, 64, 13)]
+    "shape",
+    [(5, 3, 32, 32), (1, 3, 32, 32), (5, 13, 32, 32), (1, 13, 32, 32), (5, 28, 28, 28), (3, 32, 32), (64, 64, 13)],
 )
 def test_an_ambiguous_shape_gets_a_message(pixstat, shape):
     assert f"x.npy has the shape {shape}" in pixstat.write({"x.npy": w.npy(w.noise(shape))}).refusal()
+
+
+def test_a_stack_that_may_be_a_hyperspectral_scene_earns_a_warning(pixstat):
+    scene = w.noise((64, 64, 80))
+    assert warnings(pixstat.one(w.npy(scene))) == ["gray_stack"]
+    assert warnings(pixstat.one(w.npy(scene[None]))) == warnings(pixstat.one(w.npy(scene[..., None]))) == []
 
 
 def test_npz_takes_its_only_images_or_the_key(pixstat):

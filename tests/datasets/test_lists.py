@@ -18,6 +18,7 @@ LISTED = [pillow(w.png(1)), pillow(w.png(2))]
         "sep=,\nid,label,path\n0,cat,images/a.png\n1,dog,images/my photo 2.png\n",
         "path,label\nimages/a.png,0\nimages/my photo 2.png,1\n",
         "images\\a.png 0\nimages\\my photo 2.png 1\n",
+        "label,path\nimages,images/a.png\nimages,images/my photo 2.png\n",
         "images/a.png images/unlisted.png\n{folder}/d/images/my photo 2.png\n",
     ],
 )
@@ -36,6 +37,33 @@ def test_lists_as_people_keep_them(pixstat, text):
 def test_what_a_list_names_must_be_there_and_be_an_image(pixstat):
     pixstat.write({**FILES, "d/notes.txt": b"words", "d/l": b"images\nimages/gone 1.png 3\nnotes.txt\n"})
     assert problems(pixstat.scan("--list", "d/l")) == {"images/gone 1.png": "unreadable", "notes.txt": "not_an_image"}
+
+
+@pytest.mark.parametrize("header", ["path", "images", '#TYPE FileInfo\r\n"FullName"'])
+def test_the_header_of_a_single_column(pixstat, header):
+    pixstat.write({**FILES, "d/l.csv": f'{header}\r\n"images/a.png"\r\nimages/my photo 2.png\r\n'.encode()})
+    assert_is_of(pixstat.scan("--list", "d/l.csv", "--strict"), *LISTED)
+
+
+@pytest.mark.parametrize("text", ["cats\ndogs\n", "cats\\\n.\\dogs\n", '"cats"\n"dogs"\n', "cats\ndogs/2.png\n"])
+def test_a_list_of_folders(pixstat, text):
+    pixstat.write({"cats/1.png": w.png(1), "dogs/2.png": w.png(2), "l": text.encode()})
+    assert_is_of(pixstat.scan("--list", "l", "--strict"), *LISTED)
+
+
+@pytest.mark.parametrize("start", ["{}/d/", "../d/"])
+def test_any_spelling_gives_the_path_within_the_source(pixstat, start):
+    names = [f"{split}/a.png" for split in ("train", "val", "test")]
+    pixstat.write({f"d/{name}": w.png(1) for name in names})
+    pixstat.write({"l": "\n".join(start.format(pixstat.folder) + name for name in names).encode()})
+    assert list(pixstat.scan("d", "--list", "l", "--exclude", "test", "--group-by", "1")["groups"]) == ["train", "val"]
+
+
+def test_a_glob_that_begins_with_the_source_earns_a_warning(pixstat):
+    pixstat.write(FILES)
+    for glob in ["d/images/a.png", str(pixstat.folder / "d/images")]:
+        assert "matches nothing" in pixstat.command("d", "--exclude", glob)[1]
+    assert pixstat.command("d", "--exclude", "./images/a.png", "--exclude", "*.jpg")[1] == ""
 
 
 def test_a_list_of_shards(pixstat):

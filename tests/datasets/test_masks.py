@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import writers as w
-from expected import assert_is_of, flags, preprocessed, problems
+from expected import assert_is_of, flags, preprocessed, problems, warnings
 from PIL import Image
 
 RGB = np.array(w.picture())
@@ -14,18 +14,19 @@ def only(pixels, taken):
     return pixels[taken][None]
 
 
-def palette_mask():
+def palette_mask(name):
     """Index 0 is white and index 1 black, so that going by colour would give the opposite."""
     image = Image.fromarray(TAKEN.astype("u1"), "P")
     image.putpalette([255, 255, 255, 0, 0, 0])
-    return w.encode(image, "PNG")
+    return w.encode(image, name)
 
 
 MASKS = {
     "bits.png": w.png_of(TAKEN),
     "ones.png": w.png_of(TAKEN.astype("u1")),
     "deep.png": w.png_of(TAKEN.astype("u2") * 256),
-    "palette.png": palette_mask(),
+    "palette.png": palette_mask("PNG"),
+    "palette.bmp": palette_mask("BMP"),
     "blue.png": w.png_of((TAKEN[..., None] * [0, 0, 1]).astype("u1")),
     "interlaced.png": w.interlaced_png((TAKEN[..., None] * [0, 9, 0]).astype("u1")),
     "opaque.png": w.png_of((TAKEN[..., None] * [1, 0, 0, 0] + [0, 0, 0, 255]).astype("u1")),
@@ -40,6 +41,29 @@ MASKS = {
 def test_every_sort_of_mask(pixstat, name):
     pixstat.write({f"images/x/{name[:-4]}.bmp": w.encode(Image.fromarray(RGB), "BMP"), f"masks/x/{name}": MASKS[name]})
     assert_is_of(pixstat.scan("images", "--mask", "masks"), only(RGB, TAKEN))
+
+
+def test_masks_that_leave_nothing_earn_a_warning(pixstat):
+    pixstat.write({"images/a.png": w.png_of(RGB), "masks/a.png": w.png_of(TAKEN & False)})
+    assert warnings(pixstat.scan("images", "--mask", "masks")) == ["no_values"]
+
+
+def test_a_second_folder_of_masks_is_refused(pixstat):
+    assert "--mask takes one name" in pixstat.command(".", "--mask=a", "--mask=b", code=2)[1]
+
+
+def test_a_sample_with_one_filled_mask_knows_no_error(pixstat):
+    pixstat.write({f"images/{i}.png": w.png(i) for i in range(6)})
+    pixstat.write({f"masks/{i}.png": w.png_of(TAKEN & (i == 0)) for i in range(6)})
+    documents = [pixstat.scan("images", "--mask=masks", "--sample=5", f"--seed={seed}") for seed in range(4)]
+    assert any(document["count"][0] for document in documents)
+    assert all(document["sampling"]["mean_error"] == [None] * 3 for document in documents)
+
+
+@pytest.mark.parametrize("interpolation", ["bicubic", "cv-area"])
+def test_a_flat_background_of_doubles_stays_background(pixstat, interpolation):
+    flat = w.tiff(np.full((31, 31), 0.1))
+    assert pixstat.one(flat, "--background=0.1", "--resize=13", "--interpolation", interpolation)["count"] == [0]
 
 
 @pytest.mark.parametrize("source", ["images.tar", "images/a.b.png"])

@@ -141,6 +141,45 @@ def test_the_same_part_twice_is_refused(pixstat):
     assert "fingerprint" in refusal(pixstat, *names, linked)
 
 
+def test_overlap_between_documents_of_several_sources_is_refused(pixstat):
+    pixstat.write({"set/train/a.png": w.png(1), "set/val/a.png": w.png(2)})
+    train, val, whole = (pixstat.saved(f"set-{name}.json", f"set/{name}") for name in ["train", "val", ""])
+    joined = pixstat.saved("joined.json", "merge", train, val)
+    assert "fingerprint" in refusal(pixstat, joined, whole) and "fingerprint" in refusal(pixstat, whole, joined)
+    assert "both hold set/train" in refusal(pixstat, train, pixstat.saved("both.json", "set/train", "set/val"))
+
+
+def test_shards_under_other_masks_are_of_other_scans(pixstat):
+    pixstat.write({f"{folder}/{i}.png": w.png(i) for folder in ("images", "fg", "bg") for i in range(4)})
+    names = [pixstat.saved(str(i), "images", f"--shard={i}/2", "--mask", mask) for i, mask in enumerate(["fg", "bg"])]
+    assert "lacks" in refusal(pixstat, *names)
+
+
+def test_lists_of_one_name_are_told_apart(pixstat):
+    pixstat.write({"0/files.txt": b"a/0.png\na/3.png\n", "1/files.txt": b"b/1.png\nb/4.png\n"})
+    halves = [pixstat.saved(f"half{i}", "data", f"--list={i}/files.txt", f"--shard={i}/2") for i in range(2)]
+    assert "lacks" in refusal(pixstat, *halves)
+    wholes = [pixstat.saved(f"whole{i}", "data", f"--list={i}/files.txt") for i in range(2)]
+    assert pixstat.merge(*wholes)["images"]["used"] == 4
+
+
+def test_other_spellings_of_the_same_options_merge(pixstat):
+    first = pixstat.saved("0", "data", "--shard=0/2", "--crop=3", "--exclude=a", "--exclude=b")
+    second = pixstat.saved("1", "data", "--shard=1/2", "--crop=3x3", "--exclude=b", "--exclude=a")
+    assert answer(pixstat.merge(first, second)) == answer(pixstat.scan("data", "--crop=3", "--exclude=[ab]"))
+
+
+def test_copies_across_splits_are_seen_behind_any_folder(pixstat):
+    sources = [f"training_data/{split}/images" for split in ("train", "val")]
+    pixstat.write({f"{source}/a.png": w.png(0) for source in sources}).write({f"{sources[0]}/b.png": w.png(1)})
+    merged = pixstat.merge(*[pixstat.saved(str(i), source, "--audit") for i, source in enumerate(sources)])
+    scans = [pixstat.scan(*sources, "--audit"), pixstat.scan(".", "--include=training_data", "--audit")]
+    assert merged["audit"] == scans[0]["audit"]
+    for document, start in zip(scans, ["", "training_data/"]):
+        [copies] = document["audit"]["duplicates"]["list"]
+        assert copies["across_splits"] and copies["paths"] == [f"{start}{s}/images/a.png" for s in ("train", "val")]
+
+
 def test_mixed_counts_and_options_are_refused(pixstat):
     first = shards(pixstat, 2)[0]
     said = refusal(pixstat, first, shards(pixstat, 3)[1], "--partial")

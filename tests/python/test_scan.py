@@ -82,8 +82,9 @@ def test_several_sources_and_a_list_alone(site):
     ],
 )
 def test_wrong_options_are_refused(options, words):
-    with pytest.raises(pixstat.UsageError, match=re.escape(words)):
+    with pytest.raises(pixstat.UsageError, match=re.escape(words)) as refusal:
         pixstat.scan(CLEAN, **options)
+    assert "--help" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("source", ["data", "nowhere", "common/mixed"])

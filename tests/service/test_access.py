@@ -103,6 +103,25 @@ def test_what_is_outside_looks_the_same_whether_it_exists_or_not(server, outside
     assert server.jobs() == []
 
 
+def test_a_list_may_not_go_out_and_back_in(site, server):
+    samples.write(site.folder, {"data/a.png": samples.noise(1), "there/file": b""})
+    for folder in ("there", "absent"):
+        (site.data / "list.txt").write_text(f"../{folder}/../data/a.png\n")
+        server.get("/v1/stats", list="data/list.txt").expect(403)
+
+
+def test_a_way_out_may_be_excluded(site, server):
+    samples.write(site.folder, {"data/a.png": samples.noise(1), "data/l": b"a.png\next/b.png\n", "far/b.png": b""})
+    (site.data / "ext").symlink_to(site.folder / "far")
+    assert server.stats("data", exclude="ext/*") == site.scan("data", exclude="ext/*")
+    assert server.stats("data", exclude="ext/*", list="data/l") == site.scan("data", exclude="ext/*", list="data/l")
+
+
+def test_a_misspelt_word_of_the_query_gets_a_suggestion(server):
+    server.get("/v1/stats", datset="data").expect(400, "did you mean dataset")
+    server.post("/v1/stats", b"", name="a.png").expect(400, "the body is empty")
+
+
 def test_a_job_that_meets_a_way_out_fails_by_its_name_only(site, server, outside):
     samples.write(site.data, {"list.txt": b"1.png\n../outside/secret/secret.png\n"})
     for route in (server.submit("data"), server.submit(list="data/list.txt")):

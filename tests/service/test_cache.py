@@ -100,6 +100,11 @@ def test_a_file_that_was_listed_is_skipped_again_in_its_folder(site, settled):
     check(site)
 
 
+def test_a_cache_may_lie_in_the_dataset(site, settled):
+    expected = site.scan("data")
+    assert site.scan("data", cache="data/cache") == site.scan("data", cache="data/cache") == expected
+
+
 def test_a_fresh_file_is_not_stored(site):
     def try_in_time():
         start = time.time()

@@ -14,6 +14,11 @@ def running_job(server):
     return server.under_way("/v1/jobs/" + until(server.jobs)[0]["id"])
 
 
+def test_a_glob_that_json_cannot_hold_is_refused(site, server):
+    result = site.run("common/mixed", "--server", server.url, "--exclude", os.fsdecode(b"caf\xe9/*"))
+    assert result.returncode == 2 and "UTF-8" in result.stderr
+
+
 def test_it_prints_what_a_local_scan_does(site, server):
     for flags in (["--json"], ["--json", "--color", "gray", "--exclude", "*.jpg"], ["--strict"]):
         here, there = site.run("common/mixed", *flags), site.run("common/mixed", *flags, "--server", server.url)

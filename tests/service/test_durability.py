@@ -16,6 +16,16 @@ DAY_MS = 86_400_000
 SERVE = ("serve", "--root", "data", "--root", "common", "--state", "state", "--listen", "127.0.0.1:0")
 
 
+def test_a_job_outwaits_a_reader_of_the_store(site, server):
+    route = server.under_way(server.submit("common/medium", resize=3000))
+    with contextlib.closing(sqlite3.connect(site.state / "jobs.sqlite")) as backup:
+        backup.execute("BEGIN")
+        backup.execute("SELECT count(*) FROM jobs")
+        server.await_scans(0)
+        time.sleep(2.5)  # Longer than SQLite waits.
+    assert server.ended(route)["status"] == "done"
+
+
 def unfinished_job(site, server):
     """It runs for as long as the server does, and ends soon after the next start."""
     samples.write(site.data, samples.images())

@@ -90,6 +90,12 @@ def test_a_small_job_passes_large_ones(site, server):
     assert {server.job(route)["status"] for route in large} == {"queued", "running"}
 
 
+def test_a_small_job_does_not_wait_for_every_large_one_to_be_tried(server):
+    large = [server.submit(ENDLESS, scale=scale) for scale in range(1, 3 * PLACES)]
+    server.stats(MIXED)
+    assert server.metrics()["scans_started_total"] < len(large)
+
+
 def test_a_scan_that_made_way_is_counted_once(site, server):
     for scale in range(1, PLACES):
         server.under_way(server.submit(ENDLESS, scale=scale))

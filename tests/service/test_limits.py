@@ -36,6 +36,10 @@ def test_uploads(site):
     server.await_scans(0)
 
 
+def test_a_short_upload_in_chunks(site):
+    site.serve("--max-upload", 10).post("/v1/stats", iter([samples.flat(1, 2)])).expect(413)
+
+
 def test_queue(site):
     server = site.serve("--max-queue", 1)
     routes = [server.submit(ENDLESS, scale=scale) for scale in range(1, PLACES + 2)]

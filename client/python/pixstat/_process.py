@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -112,5 +113,5 @@ def _error(code: int, remarks: str) -> Exception:
     _, found, message = f"\n{remarks}".partition("\nerror: ")
     if not found or code not in (_EXIT_FAILURE, _EXIT_USAGE):
         return ScanError(f"pixstat ended with exit code {code}\n{remarks}".strip())
-    message = message.removesuffix("See pixstat --help.\n").rstrip()
+    message = re.sub(r"\nSee pixstat( \w+)? --help\.$", "", message.rstrip())
     return UsageError(message) if code == _EXIT_USAGE else ScanError(message)
