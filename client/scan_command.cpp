@@ -104,21 +104,27 @@ Document scan_here(const ScanCall& call) {
   return scan(request, {}, &progress);
 }
 
+/// Whether what the glob begins with, up to a slash, may be in this source.
+bool may_match_in(const std::string& source, const std::string& glob, bool has_list) {
+  namespace fs = std::filesystem;
+  const std::string first = glob.substr(0, glob.find('/'));
+  std::error_code missing;
+  if (first.find_first_of("*?[\\") != std::string::npos || !fs::is_directory(source, missing)) return true;
+  // Only a list has absolute paths, for what lies outside the source.
+  if (first.empty()) return has_list && !is_within(glob, normal_path(fs::absolute(source).string() + '/'));
+  return fs::exists(fs::path(source) / first, missing);
+}
+
 /// A shell completes data/masks, where the glob is masks.
 void warn_of_idle_globs(const ScanCall& call) {
-  namespace fs = std::filesystem;
-  if (call.server || !call.options.list.empty()) return;
-  for (const auto* const globs : {&call.options.include, &call.options.exclude}) {
+  const Options& options = call.options;
+  const auto sources = call.sources.empty() ? std::vector{normal_path(options.list + "/../")} : call.sources;
+  for (const auto* const globs : {&options.include, &options.exclude}) {
     for (const std::string& glob : *globs) {
-      const std::string normal = normal_path(glob);
-      const std::string first = normal.substr(0, normal.find('/'));
       const auto may_match = [&](const std::string& source) {
-        std::error_code missing;
-        return !fs::is_directory(source, missing) || (!first.empty() && fs::exists(fs::path(source) / first, missing));
+        return may_match_in(source, normal_path(glob), !options.list.empty());
       };
-      if (first.find_first_of("*?[\\") != std::string::npos ||
-          std::any_of(call.sources.begin(), call.sources.end(), may_match))
-        continue;
+      if (std::any_of(sources.begin(), sources.end(), may_match)) continue;
       print_warnings({fmt::format("the glob {} matches nothing; it is held against the path within the source",
                                   shell_quoted(printable(glob)))});
     }
@@ -127,7 +133,7 @@ void warn_of_idle_globs(const ScanCall& call) {
 
 void print_remarks(const ScanCall& call, const Document& document, double seconds) {
   call.output.warn(document);
-  warn_of_idle_globs(call);
+  if (!call.server) warn_of_idle_globs(call);
   if (call.server && call.options.threads != 0) print_remark("warning: --threads has no effect on a server\n");
   if (call.server && !call.options.cache.empty())
     print_remark("warning: --cache has no effect; a server has its own\n");

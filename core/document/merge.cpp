@@ -35,7 +35,7 @@ void take_back(const Document& document, Tally& tally) {
 /// As a scan of several folders would have them. A file's or a container's paths begin with its name already.
 void put_name_before_paths(const std::string& name, Tally& tally) {
   const auto named = [&](const std::string& path) {
-    return !extension_of(name).empty() && is_within(path, name_in(name)) ? path : join_path(name, path);
+    return join_path(!extension_of(name).empty() && is_within(path, name_in(name)) ? folder_of(name) : name, path);
   };
   const Lowest<Problem> problems = std::exchange(tally.problems, {});
   for (const Problem& problem : problems.values())

@@ -67,7 +67,8 @@ std::vector<Warning> Notes::warnings() const {
     if (note == Note::unpacked_copy) {
       const std::string glob =
           files.count > 1 ? '*' + glob_escaped(extension_of(files.path))
-                          : glob_escaped(files.path.substr(files.within_at < files.path.size() ? files.within_at : 0));
+                          : glob_escaped(files.within_at < files.path.size() ? files.path.substr(files.within_at)
+                                                                             : name_in(files.path));
       warning.message += "; add --exclude " + shell_quoted(printable(glob));
       warning.exclude = {glob};
     }

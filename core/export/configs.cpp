@@ -122,7 +122,7 @@ Config::Config(std::string path, std::string text, const Form& form)
                         numbers_in(section.value(form.std_key(), Json()))};
     if (statement.mean.size() > 1) channels_ = statement.mean.size();
     if (form.is_hugging_face) {
-      if (setting(section, "do_convert_rgb", false)) channels_ = 3;
+      if (section.value("do_convert_rgb", Json()) == true) channels_ = 3;
       scale_ = stated_scale(section);
       statement.scale = scale_.value_or(255);
       statement.applied = setting(section, "do_normalize", true);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/base/path.hpp"
 #include "core/scan/in_hand.hpp"
 
 namespace pixstat {
@@ -19,7 +20,8 @@ constexpr size_t detailed_parts_at_once = 64;
 }  // namespace
 
 void ImageSummer::load_mask() {
-  if (context_.masks) mask_ = context_.masks->load(item_.within().empty() ? item_.path : item_.within(), *this);
+  if (context_.masks)
+    mask_ = context_.masks->load(item_.within().empty() ? name_in(item_.path) : item_.within(), *this);
 }
 
 void ImageSummer::decode(const Format& format, const Encoded& file) {

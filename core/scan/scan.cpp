@@ -22,7 +22,7 @@ std::optional<Source> list_of(const ScanRequest& request) {
 }
 
 void note_overlap(const ScanRequest& request, Tally& tally) {
-  const std::vector<std::string> names = folder_names(request.sources, request.fence);
+  const std::vector<std::string> names = source_names(request.sources, request.fence);
   std::multimap<std::string, std::string_view> places;
   for (size_t i = 0; i < names.size(); ++i) {
     const Source& source = request.sources[i];

@@ -256,7 +256,8 @@ bool is_zip(Stream& stream, std::string_view /*name*/) {
 
 std::unique_ptr<Container> open_zip(Stream& stream, std::string_view /*name*/, const Reading& /*reading*/) {
   // Only the directory at its end knows which members a zip still has, and a zip without one is cut.
-  if (!stream.seekable_size()) return std::make_unique<ZipInStream>(stream);
+  const bool is_empty = has_at(stream.peek(4), 0, "PK\5\6");  // libarchive would not find its directory.
+  if (is_empty || !stream.seekable_size()) return std::make_unique<ZipInStream>(stream);
   return std::make_unique<Archive>(stream, [](archive* reader) { archive_read_support_format_zip_seekable(reader); });
 }
 

@@ -116,7 +116,8 @@ class ContainerFeed : public Feed {
 
   /// Only a source that is itself such a file has not met the globs yet. They then see its name.
   bool takes_whole_file() const {
-    return levels_.size() > 1 || !top_.within().empty() || top_.path.empty() || reading_.filter.takes(top_.path);
+    return levels_.size() > 1 || !top_.within().empty() || top_.path.empty() ||
+           reading_.filter.takes(name_in(top_.path));
   }
 
   void visit(const std::string& name, MemberFile file) {

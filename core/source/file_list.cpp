@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 #include "core/base/limits.hpp"
@@ -58,9 +57,6 @@ class FileList : public Feed {
   FileList(const Source& list, Source base, const Reading& reading)
       : label_(list.label), base_(std::move(base)), reading_(reading), stream_(open(list, reading), [](uint64_t) {}) {
     if (base_.location.empty()) base_.location = ".";
-    std::error_code unknown;
-    base_spellings_ = {normal_path(fs::absolute(base_.location).string() + '/'),
-                       fs::canonical(base_.location, unknown) / ""};
   }
 
   std::optional<Item> next() override {
@@ -69,7 +65,8 @@ class FileList : public Feed {
       folder_.reset();
       const std::string line = ahead_.empty() ? next_line() : std::exchange(ahead_, "");
       if (line.empty()) return std::nullopt;
-      if (!line.starts_with('#') && std::exchange(is_first_line_, false) && is_lone_header(unquoted(line))) continue;
+      if (!line.starts_with('#') && std::exchange(is_first_line_, false) && is_lone_header(std::string(unquoted(line))))
+        continue;
       if (auto item = visit(line)) return item;
     }
   }
@@ -93,11 +90,16 @@ class FileList : public Feed {
     return "";
   }
 
-  /// The name of a table's only column may be a folder's too, as "images" is. Files follow it, and not other folders.
-  bool is_lone_header(std::string_view word) {
-    if (!has_extension(label_, ".csv .tsv") || word.find_first_of("./\\") != std::string_view::npos) return false;
+  /// The name of a table's only column may be a folder's too, as "images" is.
+  bool is_lone_header(const std::string& word) {
+    if (!has_extension(label_, ".csv .tsv") || word.find_first_of("./\\") != std::string::npos) return false;
     ahead_ = next_line();
-    return !extension_of(with_slashes(ahead_)).empty();
+    const std::string next = normal_path(with_slashes(std::string(unquoted(ahead_))));
+    if (extension_of(next).empty() || type_of(next) == fs::file_type::directory) return false;
+    if (type_of(word) != fs::file_type::directory || is_within(path_within(next), word)) return true;
+    throw refusal(
+        fmt::format("begins with {0}, which may be a header or a folder; remove the one, or write {0}/ for the other",
+                    printable(word)));
   }
 
   /// A line ends at LF or CR, so CRLF adds an empty one.
@@ -129,14 +131,17 @@ class FileList : public Feed {
   }
 
   /// The path within the source, as globs, groups, masks and shards see it, however the list spells it.
-  std::string path_within(const std::string& path) const {
+  std::string path_within(const std::string& path) {
     std::string normal = normal_path(path);
+    if (normal == ".") return "";
     if (!normal.starts_with('/') && !normal.starts_with("../")) return normal;
-    for (const std::string& base : base_spellings_) {
-      const std::string whole = normal.starts_with('/') ? normal : normal_path(base + normal);
-      if (whole.starts_with(base)) return whole.substr(base.size());
+    for (std::string_view start = normal; base_spelling_.empty() || !is_within(normal, base_spelling_);
+         start = folder_of(start)) {
+      if (start.empty()) return normal;
+      std::error_code missing;
+      if (fs::equivalent(place_of(std::string(start)).location, base_.location, missing)) base_spelling_ = start;
     }
-    return normal;
+    return normal.substr(std::min(normal.find_first_not_of('/', base_spelling_.size()), normal.size()));
   }
 
   fs::file_type type_of(const std::string& path) const {
@@ -186,7 +191,7 @@ class FileList : public Feed {
                                                                   : line;
   }
 
-  std::string listed(const std::string& path) const {
+  std::string listed(const std::string& path) {
     std::string within = path_within(path);
     if (reading_.on_listed) reading_.on_listed(within);
     return within;
@@ -204,8 +209,8 @@ class FileList : public Feed {
 
   std::string label_;
   Source base_;
-  /// Absolute, with and without its links, and with a slash at the end.
-  std::array<std::string, 2> base_spellings_;
+  /// How the last line that led into it from outside named it.
+  std::string base_spelling_;
   const Reading& reading_;
   FileStream stream_;
   std::string_view unread_;

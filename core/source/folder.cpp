@@ -100,8 +100,9 @@ class FolderWalk : public Feed {
     uint8_t type = level.listing.type(index);
     if (type == DT_LNK || type == DT_UNKNOWN) {
       // Behind a fence, "ext/*" has to keep a link out before it is known to lead to a folder.
-      const bool may_be_a_file =
-          !reading_.fence.is_set() || !extension_of(name).empty() || !filter.excludes(std::string(item.within()) + '/');
+      const bool may_be_a_file = !reading_.fence.is_set() || reading_.is_image_name(name) ||
+                                 is_container_name(name, reading_) ||
+                                 !filter.excludes(std::string(item.within()) + '/');
       if (!filter.may_take_from(item.within()) && !(may_be_a_file && filter.takes(item.within()))) return std::nullopt;
       reading_.fence.check(location, label());
       struct stat status {};

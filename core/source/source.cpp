@@ -79,12 +79,15 @@ class SourcesFeed : public Feed {
     const bool regular = found.type == fs::file_type::regular;
     const std::string name(regular ? name_in(source.location) : "");
     if (!reading_.owns(name)) return std::nullopt;
+    const std::string path = regular ? join_path(folder_of(names_[next_ - 1]), name) : "";
     if (regular && (reading_.is_image_name(name) || holds_image(source))) {
-      return reading_.filter.takes(name) ? std::optional(Item{name, 0, DiskFile{source.location}}) : std::nullopt;
+      return reading_.filter.takes(name)
+                 ? std::optional(Item{path, path.size() - name.size(), DiskFile{source.location}})
+                 : std::nullopt;
     }
     if (regular && reading_.filter.excludes(name)) return std::nullopt;
     const std::string label = source.location == "-" ? "standard input" : source.label;
-    return Item{name, name.empty() ? 0 : name.size() + 1, TopContainer{source.location, label, true}};
+    return Item{path, path.empty() ? 0 : path.size() + 1, TopContainer{source.location, label, true}};
   }
 
   bool holds_image(const Source& source) const try {
@@ -114,7 +117,7 @@ bool has_s3(const std::vector<Source>& sources) {
   return std::any_of(sources.begin(), sources.end(), [](const Source& source) { return is_s3(source.location); });
 }
 
-std::vector<std::string> folder_names(const std::vector<Source>& sources, const Fence& fence) {
+std::vector<std::string> source_names(const std::vector<Source>& sources, const Fence& fence) {
   std::vector<std::string> paths;
   for (const Source& source : sources) {
     const bool by_label = fence.is_set() || source.pipe || !is_folder(source);
@@ -145,7 +148,7 @@ std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std
   std::vector<Found> found;
   found.reserve(sources.size());
   for (const Source& source : sources) found.push_back(find(source, reading.fence));
-  if (!list) return std::make_unique<SourcesFeed>(std::move(found), folder_names(sources, reading.fence), reading);
+  if (!list) return std::make_unique<SourcesFeed>(std::move(found), source_names(sources, reading.fence), reading);
 
   find(*list, reading.fence);
   if (found.size() > 1 || (found.size() == 1 && found[0].type != fs::file_type::directory)) {

@@ -26,8 +26,8 @@ struct Source {
 bool is_folder(const Source& source);
 bool has_s3(const std::vector<Source>& sources);
 
-/// What each one's files' paths begin with, among several folders. Behind a fence, real names stay unknown.
-std::vector<std::string> folder_names(const std::vector<Source>& sources, const Fence& fence);
+/// What each one's files' paths begin with, among several sources. Behind a fence, real names stay unknown.
+std::vector<std::string> source_names(const std::vector<Source>& sources, const Fence& fence);
 
 /// --sample: takes the images whose paths hash to no more than a threshold. Without one, it takes none.
 struct Sieve {

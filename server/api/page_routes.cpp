@@ -25,9 +25,8 @@ Source locate_image(const std::vector<std::string>& datasets, const std::string&
     const std::string& dataset = datasets[i];
     if (is_s3(roots.locate(dataset).location)) throw Error(Failure::not_found, "objects in S3 have no thumbnails");
     const std::string folder = normal_path(dataset + '/');
-    const bool holds_files = is_folder(roots.locate(dataset));
-    const std::string_view name = holds_files ? names[i] : name_in(names[i]);
-    if (datasets.size() == 1 && holds_files) return roots.locate(folder + path);
+    const std::string& name = names[i];
+    if (datasets.size() == 1 && is_folder(roots.locate(dataset))) return roots.locate(folder + path);
     if (is_within(path, name)) return roots.locate(std::string(folder_of(folder)) + path.substr(name.size()));
   }
   throw Error(Failure::not_found, fmt::format("{} is in none of these datasets", printable(path.substr(0, 200))));

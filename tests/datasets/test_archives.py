@@ -105,6 +105,10 @@ def test_a_zip64_with_folders_and_a_comment_in_a_pipe(pixstat, monkeypatch):
     assert_is_of(pixstat.scan("-", stdin=content), *map(pillow, IMAGES.values()))
 
 
+def test_an_empty_zip(pixstat):
+    assert_is_of(pixstat.write({"a.png": w.png(), "b.zip": w.zip_file({})}).scan(), pillow(w.png()))
+
+
 def test_a_compression_without_a_decoder_is_not_called_damage(pixstat):
     content = bytearray(w.zip_file({"a.png": w.png()}))
     content[8] = content[content.index(b"PK\1\2") + 10] = 9  # Deflate64.

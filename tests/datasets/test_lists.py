@@ -51,8 +51,21 @@ def test_a_list_of_folders(pixstat, text):
     assert_is_of(pixstat.scan("--list", "l", "--strict"), *LISTED)
 
 
-@pytest.mark.parametrize("start", ["{}/d/", "../d/"])
+def test_a_table_that_begins_with_a_folder(pixstat):
+    pixstat.write({"cats/1.png": w.png(1), "v1.1/2.png": w.png(2), "l.csv": b"cats\nv1.1\n"})
+    assert_is_of(pixstat.scan("--list", "l.csv"), *LISTED)
+    assert "a header or a folder" in pixstat.write({"l.csv": b"cats\nv1.1/2.png\n"}).refusal("--list", "l.csv")
+
+
+@pytest.mark.parametrize("line", [".", "./", "../d", "{}/d", "{}/d/"])
+def test_a_line_that_names_the_source(pixstat, line):
+    pixstat.write({**FILES, "l": line.format(pixstat.folder).encode()})
+    assert_is_of(pixstat.scan("d", "--list", "l", "--exclude", "images/unlisted.png"), *LISTED)
+
+
+@pytest.mark.parametrize("start", ["{}/d/", "../d/", "{}/link/d/"])
 def test_any_spelling_gives_the_path_within_the_source(pixstat, start):
+    (pixstat.folder / "link").symlink_to(".")
     names = [f"{split}/a.png" for split in ("train", "val", "test")]
     pixstat.write({f"d/{name}": w.png(1) for name in names})
     pixstat.write({"l": "\n".join(start.format(pixstat.folder) + name for name in names).encode()})
@@ -60,9 +73,10 @@ def test_any_spelling_gives_the_path_within_the_source(pixstat, start):
 
 
 def test_a_glob_that_begins_with_the_source_earns_a_warning(pixstat):
-    pixstat.write(FILES)
+    pixstat.write({**FILES, "d/l": b"images"})
     for glob in ["d/images/a.png", str(pixstat.folder / "d/images")]:
         assert "matches nothing" in pixstat.command("d", "--exclude", glob)[1]
+        assert "matches nothing" in pixstat.command("--list", "d/l", "--exclude", glob)[1]
     assert pixstat.command("d", "--exclude", "./images/a.png", "--exclude", "*.jpg")[1] == ""
 
 

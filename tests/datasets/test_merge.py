@@ -180,6 +180,14 @@ def test_copies_across_splits_are_seen_behind_any_folder(pixstat):
         assert copies["across_splits"] and copies["paths"] == [f"{start}{s}/images/a.png" for s in ("train", "val")]
 
 
+def test_archives_of_one_name_are_told_apart(pixstat):
+    sources = ["train/0.tar", "val/0.tar"]
+    pixstat.write({source: w.tar({"a.png": w.png(0), "b.png": w.png(1 + i)}) for i, source in enumerate(sources)})
+    merged = pixstat.merge(*[pixstat.saved(str(i), source, "--audit") for i, source in enumerate(sources)])
+    assert merged["audit"] == pixstat.scan(*sources, "--audit")["audit"]
+    assert merged["audit"]["duplicates"]["list"][0]["paths"] == ["train/0.tar/a.png", "val/0.tar/a.png"]
+
+
 def test_mixed_counts_and_options_are_refused(pixstat):
     first = shards(pixstat, 2)[0]
     said = refusal(pixstat, first, shards(pixstat, 3)[1], "--partial")

@@ -111,10 +111,10 @@ def test_a_list_may_not_go_out_and_back_in(site, server):
 
 
 def test_a_way_out_may_be_excluded(site, server):
-    samples.write(site.folder, {"data/a.png": samples.noise(1), "data/l": b"a.png\next/b.png\n", "far/b.png": b""})
-    (site.data / "ext").symlink_to(site.folder / "far")
-    assert server.stats("data", exclude="ext/*") == site.scan("data", exclude="ext/*")
-    assert server.stats("data", exclude="ext/*", list="data/l") == site.scan("data", exclude="ext/*", list="data/l")
+    samples.write(site.folder, {"data/a.png": samples.noise(1), "data/l": b"a.png\nv1.2/b.png\n", "far/b.png": b""})
+    (site.data / "v1.2").symlink_to(site.folder / "far")
+    for options in ({"exclude": "v1.2/*"}, {"exclude": "v1.2/*", "list": "data/l"}):
+        assert server.stats("data", **options) == site.scan("data", **options)
 
 
 def test_a_misspelt_word_of_the_query_gets_a_suggestion(server):
