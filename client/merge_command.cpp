@@ -21,8 +21,10 @@ Example:
 int merge_command(Arguments arguments) {
   DocumentOutput output;
   bool partial = false;
+  bool strict = false;
   std::vector<Flag> flags = output.flags();
   flags.push_back({"partial", "", "merge even though shards are missing", store(partial)});
+  flags.push_back({"strict", "", "fail if any image is left out of the whole", store(strict)});
   const auto paths = parse_command(arguments, merge_help, flags);
   if (!paths) return 0;
   if (paths->empty()) throw Error(Failure::usage, "name the documents to merge, as in: pixstat merge part-*.json");
@@ -30,7 +32,7 @@ int merge_command(Arguments arguments) {
 
   Merger merger;
   for (const std::string& path : *paths) merger.add(load_document(path), document_label(path));
-  const Document document = merger.finish(partial);
+  const Document document = merger.finish(partial, strict);
   output.warn(document);
   output.write(document, write_document(document), "pixstat SOURCE");
   return 0;

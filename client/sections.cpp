@@ -73,8 +73,11 @@ std::string blocks_of(const std::vector<uint64_t>& counts) {
   for (size_t i = 0; i < counts.size(); ++i) heights[i / bins_per_block] += counts[i];
   const Uint128 highest = std::max<Uint128>(*std::max_element(heights.begin(), heights.end()), 1);
   std::string line;
-  for (const Uint128 height : heights) line += blocks.at(static_cast<size_t>((height * 8 + highest - 1) / highest));
-  return line + std::string(most_blocks - heights.size(), ' ');
+  for (size_t i = 0; i < most_blocks; ++i) {  // Fewer are stretched, to reach from the one label to the other.
+    const Uint128 height = heights[i * heights.size() / most_blocks];
+    line += blocks.at(static_cast<size_t>((height * 8 + highest - 1) / highest));
+  }
+  return line;
 }
 
 std::string histogram_section(const Document& document) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "client/columns.hpp"
 #include "client/sections.hpp"
@@ -62,15 +63,18 @@ std::string line_to_paste(const Document& document) {
   std::vector<double> means;
   std::vector<double> stds;
   std::vector<std::string> flat;
+  int digits = 6;
   for (const Channel& channel : document.channels) {
     const bool varies = channel.std > 0;
     means.push_back(channel.mean.value_or(0));
     stds.push_back(varies ? *channel.std : 1);
+    // A mean far from zero needs more, to lie well within its std.
+    while (digits < 17 && std::abs(means.back()) > stds.back() * std::pow(10, digits - 4)) ++digits;
     if (!varies) flat.push_back(printable(channel.name));
   }
   const std::string remark = flat.empty() ? "" : fmt::format("  # std 1 where it is 0 or unknown: {}", list_of(flat));
-  return fmt::format("Normalize(mean=[{:.6g}], std=[{:.6g}]){}\n", fmt::join(means, ", "), fmt::join(stds, ", "),
-                     remark);
+  return fmt::format("Normalize(mean=[{:.{}g}], std=[{:.6g}]){}\n", fmt::join(means, ", "), digits,
+                     fmt::join(stds, ", "), remark);
 }
 
 }  // namespace

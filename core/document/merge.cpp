@@ -84,8 +84,9 @@ void Merger::add(const Document& document, const std::string& label) {
   }
 }
 
-Document Merger::finish(bool partial) {
+Document Merger::finish(bool partial, bool strict) {
   if (!options_) throw Error(Failure::usage, "there is nothing to merge");
+  options_->strict = strict;
   const std::string missing = parts_.missing();
   if (!missing.empty() && !partial) {
     throw Error(Failure::data,

@@ -10,8 +10,8 @@ class Merger {
  public:
   /// Refusals call it `label`.
   void add(const Document& document, const std::string& label);
-  /// Unless `partial`, no shard may be missing.
-  Document finish(bool partial);
+  /// Unless `partial`, no shard may be missing. With `strict`, no image may be left out.
+  Document finish(bool partial, bool strict = false);
 
  private:
   void check_options(const Options& options, const std::string& label);

@@ -265,7 +265,7 @@ Json options_to_json(const Options& options, OptionScope scope) {
 
 std::string describe_differences(const Options& first, const Options& second) {
   const auto shown = [](const Json& value) {
-    return value.is_null() ? "none" : printable(value.dump(-1, ' ', false, Json::error_handler_t::replace));
+    return value.is_null() ? "unset" : printable(value.dump(-1, ' ', false, Json::error_handler_t::replace));
   };
   const std::array plain{in_plain_form(first), in_plain_form(second)};
   std::vector<std::string> differences;

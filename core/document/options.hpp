@@ -97,7 +97,7 @@ Options in_plain_form(Options options);
 
 /// The options of a scope that are not at their defaults.
 Json options_to_json(const Options& options, OptionScope scope);
-/// "resize is 256 against none", for each option of a document that differs. Empty if none does.
+/// "resize is 256 against unset", for each option of a document that differs. Empty if none does.
 std::string describe_differences(const Options& first, const Options& second);
 /// Equal only for equal options. JSON text is not, where a name is not UTF-8.
 std::string options_key(const Options& options, OptionScope scope);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
@@ -33,6 +34,28 @@ std::optional<SplitName> split_of_name(std::string_view name) {
   return found ? std::optional(SplitName{family, *found}) : std::nullopt;
 }
 
+/// One that takes its numbered siblings too, such as the other shards.
+std::string numbered_glob(std::string_view path) {
+  constexpr std::string_view any_number = "[0-9]*";
+  std::string name;
+  for (const char c : glob_escaped(name_in(path))) {
+    if (c < '0' || c > '9') {
+      name += c;
+    } else if (!name.ends_with(any_number)) {
+      name += any_number;
+    }
+  }
+  return join_path(glob_escaped(folder_of(path)), name);
+}
+
+std::string includes_for(const std::set<std::string_view>& paths) {
+  std::set<std::string> globs;
+  for (const std::string_view path : paths) globs.insert(paths.size() > 1 ? numbered_glob(path) : glob_escaped(path));
+  std::string flags;
+  for (const std::string& glob : globs) flags += " --include " + shell_quoted(printable(glob));
+  return flags;
+}
+
 }  // namespace
 
 std::optional<SplitName> split_of_path(std::string_view path) {
@@ -43,26 +66,25 @@ std::optional<SplitName> split_of_path(std::string_view path) {
 }
 
 std::optional<Warning> split_warning(const MaskFinder::Groups& folders) {
-  // By the folder that holds them and their family, the first of each split, as paths within the source.
-  std::map<std::pair<std::string_view, std::string>, std::map<Split, std::string_view>> parents;
+  // By the folder that holds them and their family, as paths within the source.
+  std::map<std::pair<std::string_view, std::string>, std::map<Split, std::set<std::string_view>>> parents;
   for (const auto& [path, census] : folders) {
     const std::string_view within = std::string_view(path).substr(std::min(census.within_at, path.size()));
     for (const std::string_view name : split(within, '/')) {
       const auto found = split_of_name(name);
       if (!found) continue;
       const std::string_view parent(path.data(), name.data());
-      parents[{parent, found->family}].emplace(found->split,
-                                               std::string_view(within.data(), name.data() + name.size()));
+      parents[{parent, found->family}][found->split].emplace(within.data(), name.data() + name.size());
     }
   }
   for (const auto& [parent, splits] : parents) {
     if (splits.size() < 2 || !splits.contains(Split::train)) continue;
-    const std::string_view train = splits.at(Split::train);
+    const std::string_view train = *splits.at(Split::train).begin();
     const auto depth = std::count(train.begin(), train.end(), '/') + 1;
     return Warning{"splits", fmt::format("{} lies beside {}, and normalization should come from the training split "
-                                         "alone; add --include {}, or see each with --group-by {}",
-                                         printable(train), printable(splits.rbegin()->second),
-                                         shell_quoted(printable(glob_escaped(train))), depth)};
+                                         "alone; add{}, or see each with --group-by {}",
+                                         printable(train), printable(*splits.rbegin()->second.begin()),
+                                         includes_for(splits.at(Split::train)), depth)};
   }
   return std::nullopt;
 }

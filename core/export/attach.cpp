@@ -13,6 +13,10 @@
 namespace pixstat {
 namespace {
 
+Error baked_otherwise(const std::string& model) {
+  return {Failure::data, printable(model) + " has other numbers baked in; bake the original model again"};
+}
+
 class Attacher {
  public:
   Attacher(const Normalization& normalization, const AttachOptions& options)
@@ -35,7 +39,10 @@ class Attacher {
     for (const Statement& statement : release.foreign) warn_if_other(statement, "pixstat does not rewrite this format");
     if (release.is_folder) {
       for (const FoundRecord& found : release.records) {
-        if (found.statement.where != folder_record_name) warn_if_other(found.statement, "attach to that file too");
+        if (found.statement.where == folder_record_name) continue;
+        if (found.statement.record->baked && !agree(found.statement, ours_, record_.unit()))
+          throw baked_otherwise(found.statement.where);
+        warn_if_other(found.statement, "attach to that file too");
       }
       if (release.weights.empty())
         result_.warnings.emplace_back("the folder holds no weights, so the record vouches for none");
@@ -97,8 +104,7 @@ class Attacher {
     record_.baked = model.is_baked();
     if (record_.baked &&
         !(old && agree(statement_of("", read_normalization(*old, "its record")), ours_, record_.unit()))) {
-      throw Error(Failure::data,
-                  printable(model.path()) + " has other numbers baked in; bake the original model again");
+      throw baked_otherwise(model.path());
     }
     const std::string text = record_of(record_).dump();
     if (text != old) change_record(model.path(), old, [&](const Replacement& file) { model.write_with(text, file); });

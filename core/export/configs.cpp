@@ -25,13 +25,14 @@ struct Config::Form {
   const char* mean_key() const { return is_hugging_face ? "image_mean" : "mean"; }
   const char* std_key() const { return is_hugging_face ? "image_std" : "std"; }
 
-  static const std::array<Form, 5> all;
+  static const std::array<Form, 6> all;
 };
 
 // transformers 5 prefers the first, and 4 the second. timm refuses unknown keys, so nothing else is added anywhere.
-const std::array<Config::Form, 5> Config::Form::all{{
+const std::array<Config::Form, 6> Config::Form::all{{
     {"processor_config.json", "image_processor", "image_processor", true},
     {"preprocessor_config.json", nullptr, nullptr, true},
+    {"video_preprocessor_config.json", nullptr, nullptr, true},
     {"open_clip_config.json", nullptr, "preprocess_cfg", false},
     {"config.json", "pretrained_cfg", "pretrained_cfg", false},
     {"config.json", "architecture", nullptr, false},
@@ -63,8 +64,9 @@ std::optional<std::string> other_formula(const Json& section) {
   const std::string name = processor_class(section);
   const auto is = [&](std::string_view model) { return name.starts_with(model); };
   if (is("MobileViT") || is("LayoutLMv2")) return name + " ignores mean and std, and gives BGR";
-  if (is("Swin2SR") || is("SuperPoint")) return name + " ignores mean and std";
-  if (setting(section, "do_flip_channel_order", is("Tvp"))) return name + " reverses the channels";
+  if (is("Swin2SR") || is("SuperPoint") || is("Pix2Struct") || is("Kosmos2_5")) return name + " ignores mean and std";
+  if (setting(section, "do_flip_channel_order", is("Tvp") || is("PPOCRV6SmallRec")))
+    return name + " reverses the channels";
   if (is("EfficientNet") && setting(section, "include_top", true))
     return name + " divides by std twice, since include_top is on";
   if (is("Vivit") ? setting(section, "offset", true) : setting(section, "rescale_offset", false)) {

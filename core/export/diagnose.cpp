@@ -37,7 +37,7 @@ struct Guess {
       const double spread = spreads[i % values.size()];
       if (is_std && spread == 0 && number == 1) continue;  // What is written for a std of 0.
       const double slack =
-          std::max({part * spread, 1e-6 * std::abs(value), rounded && std::isnormal(number) ? rounding_of(number) : 0});
+          std::max(slack_for(value, spread, part), rounded && std::isnormal(number) ? rounding_of(number) : 0);
       if (!(std::abs(number - value) <= slack)) return false;
     }
     return true;

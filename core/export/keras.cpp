@@ -35,17 +35,36 @@ struct Layers {
   std::string where;
   std::vector<Statement> statements;
   std::vector<std::string>& warnings;
-  /// The Rescaling layers so far make x * factor + offset.
+  /// The layers so far make x * factor + offset.
   double factor = 1;
   double offset = 0;
+  /// From the first convolution on, layers see features.
+  bool sees_pixels = true;
 
   void visit(const Json& layer) {
     const std::string kind = layer.value("class_name", "");
     const Json& config = layer.at("config");
+    sees_pixels = sees_pixels && !kind.ends_with("Conv2D") && !kind.ends_with("Conv3D") && kind != "Dense";
+    if (!sees_pixels) return;
+    if (kind == "Lambda" || layer.value("module", Json()) == "keras.src.ops.numpy") operate(kind, layer);
     if (kind == "Rescaling") rescale(numbers_in(config.at("scale")), numbers_in(config.value("offset", Json(0))));
     if (kind == "Normalization" && !config.value("invert", false)) normalize(config);
     if (!config.contains("layers")) return;
     for (const Json& inner : config.at("layers")) visit(inner);
+  }
+
+  /// `inputs / 255` and preprocess_input leave operations among the layers.
+  void operate(const std::string& kind, const Json& layer) {
+    if (kind == "Reshape" || kind == "Transpose" || kind == "ExpandDims" || kind == "Squeeze") return;
+    const Json operand = layer.value("/inbound_nodes/0/args/1"_json_pointer, Json());
+    if (operand.is_number()) {
+      const double number = operand;
+      if (kind == "TrueDivide" || kind == "Divide") return rescale({1 / number}, {0});
+      if (kind == "Multiply") return rescale({number}, {0});
+      if (kind == "Add" || kind == "Subtract") return rescale({1}, {kind == "Add" ? number : -number});
+    }
+    warnings.push_back(where + " begins with the operation " + printable(kind.substr(0, 40)) +
+                       ", which may change the formula");
   }
 
   void rescale(const Numbers& scale, const Numbers& shift) {
@@ -53,8 +72,7 @@ struct Layers {
       return !numbers.empty() && std::equal(numbers.begin() + 1, numbers.end(), numbers.begin());
     };
     if (!statements.empty() || !is_uniform(scale) || !is_uniform(shift) || scale[0] <= 0) {
-      warnings.push_back(where +
-                         " has a Rescaling layer by channel or after its Normalization, which changes the formula");
+      warnings.push_back(where + " rescales by channel or after its Normalization, which changes the formula");
       return;
     }
     factor *= scale[0];
@@ -71,7 +89,9 @@ struct Layers {
     }
     for (double& mean : statement.mean) mean -= offset;
     for (double& std : statement.std) std = std::sqrt(std::max(std, 0.0));
-    if (statements.empty()) statements.push_back(std::move(statement));  // Later ones see features, not pixels.
+    if (!statements.empty())
+      return warnings.push_back(where + " has two Normalization layers, which changes the formula");
+    statements.push_back(std::move(statement));
   }
 };
 

@@ -52,9 +52,12 @@ Layout choose_layout(const Shape& shape, uint64_t channels, std::optional<Layout
                                count_of(channels, "channel")));
   };
   // Gray may come without an axis of its own, flat too; one constant then fits any shape.
-  const bool may_be_color = shape.size() == 3 && (shape.front() == 3 || shape.back() == 3);
+  const bool may_be_color =
+      shape.size() == 3 && (shape.front() == 3 || shape.front() == 4 || shape.back() == 3 || shape.back() == 4);
   if (channels == 1 && shape.size() < 4 && !may_be_color) return Layout::nchw;
-  if (shape.size() != 3 && shape.size() != 4) throw misfit();
+  if (shape.size() > 4)
+    throw BadFile(fmt::format("takes the shape {}; baking needs at most four axes", shape_text(shape)));
+  if (shape.size() < 3) throw misfit();
 
   const uint64_t first = shape[shape.size() - 3];
   const uint64_t last = shape.back();

@@ -38,20 +38,30 @@ void read_folder(Release& release, const std::string& folder) {
     }
   });
   std::sort(release.weights.begin(), release.weights.end());
+  if (fs::is_directory(fs::path(folder) / "onnx"))
+    release.warnings.emplace_back("the models in onnx/ are not read; name that folder to include them");
   release.configs = Config::all_in(folder);
   const std::string record = join_path(folder, folder_record_name);
   add_record(release, read_json_file(record), record, release.weights);
   for (const std::string& path : release.weights) read_model_file(release, path);
 }
 
+bool is_of_baked_model(const FoundRecord& found) {
+  return found.statement.record->baked;
+}
+
 void add_warnings(Release& release) {
   for (const Config& config : release.configs) {
     if (config.formula_warning()) release.formula_warnings.push_back(*config.formula_warning());
-    if (release.is_baked() && config.statement() && config.statement()->applied) {
-      release.formula_warnings.push_back(
-          fmt::format("{} normalizes, and so does the baked model: together they do it twice", name_in(config.path())));
-    }
-    if (!config.statement() && fs::exists(config.path())) {
+    if (!fs::exists(config.path())) continue;
+    const auto& stated = config.statement();
+    const bool changes_values = !stated || stated->applied || stated->scale != 1;
+    if (changes_values && std::any_of(release.records.begin(), release.records.end(), is_of_baked_model)) {
+      // Beside other weights, the config is for those.
+      (release.is_baked() ? release.formula_warnings : release.warnings)
+          .push_back(fmt::format("{} rescales or normalizes, and so does the baked model: together they do it twice",
+                                 name_in(config.path())));
+    } else if (!stated) {
       release.warnings.push_back(
           fmt::format("{} has no mean and std, so its framework applies its own defaults", name_in(config.path())));
     }
@@ -70,15 +80,14 @@ void add_warnings(Release& release) {
 }  // namespace
 
 bool Release::is_baked() const {
-  const auto is_baked = [](const FoundRecord& found) { return found.statement.record->baked; };
   return !weights.empty() &&
-         static_cast<size_t>(std::count_if(records.begin(), records.end(), is_baked)) >= weights.size();
+         static_cast<size_t>(std::count_if(records.begin(), records.end(), is_of_baked_model)) >= weights.size();
 }
 
 std::vector<Statement> Release::statements() const {
   std::vector<Statement> all;
   for (const Config& config : configs) {
-    if (config.statement()) all.push_back(*config.statement());
+    if (config.statement() && !is_baked()) all.push_back(*config.statement());
   }
   all.insert(all.end(), foreign.begin(), foreign.end());
   for (const FoundRecord& record : records) all.push_back(record.statement);

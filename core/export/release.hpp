@@ -31,7 +31,7 @@ struct Release {
 
   /// Whether all its weights have the normalization inside.
   bool is_baked() const;
-  /// What a loader would apply comes first, and pixstat's records last.
+  /// What a loader would apply comes first, and pixstat's records last. A baked model's configs say nothing of it.
   std::vector<Statement> statements() const;
 };
 

@@ -22,6 +22,10 @@ Statement statement_of(std::string where, const Normalization& normalization) {
   return {std::move(where), normalization.mean(scale), normalization.std(scale), scale, true, normalization};
 }
 
+double slack_for(double value, double std, double part) {
+  return std > 0 ? part * std : 5e-6 * std::abs(value);
+}
+
 bool agree(const Statement& a, const Statement& b, double unit) {
   if (a.applied != b.applied) return false;
   const size_t channels = std::max({a.mean.size(), a.std.size(), b.mean.size(), b.std.size()});
@@ -34,7 +38,7 @@ bool agree(const Statement& a, const Statement& b, double unit) {
   for (size_t i = 0; i < channels; ++i) {
     const double least_std = std::fmin(stored(a, a.std, i), stored(b, b.std, i));
     const double mean = stored(a, a.mean, i);
-    if (std::abs(mean - stored(b, b.mean, i)) > std::fmax(0.01 * least_std, 1e-6 * std::abs(mean))) return false;
+    if (std::abs(mean - stored(b, b.mean, i)) > slack_for(mean, least_std, 0.01)) return false;
     // A record's std of 0 is written as 1 everywhere else.
     if (least_std > 0 && std::abs(stored(a, a.std, i) - stored(b, b.std, i)) > 0.01 * least_std) return false;
   }

@@ -29,6 +29,9 @@ struct Statement {
 
 Statement statement_of(std::string where, const Normalization& normalization);
 
+/// How far a number may lie from `value`: a part of the std, or without one, what six digits leave open.
+double slack_for(double value, double std, double part);
+
 /// Whether each number that both state lies within 1% of the channel's std of the other, in stored units. `unit`
 /// stands in for an unstated scale.
 bool agree(const Statement& a, const Statement& b, double unit);

@@ -27,8 +27,10 @@ void note_overlap(const ScanRequest& request, Tally& tally) {
   for (size_t i = 0; i < names.size(); ++i) {
     const Source& source = request.sources[i];
     std::error_code no_place;  // As for a pipe.
-    const std::string place = std::filesystem::canonical(source.location, no_place);
-    if (!no_place && !source.pipe) places.emplace(place + '/', names[i]);
+    std::string place =
+        is_s3(source.location) ? source.location : std::filesystem::canonical(source.location, no_place).string();
+    if (!place.ends_with('/')) place += '/';
+    if (!no_place && !source.pipe) places.emplace(place, names[i]);
   }
   std::string_view outer;
   for (const auto& [place, name] : places) {

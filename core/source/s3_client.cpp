@@ -86,15 +86,23 @@ S3Page read_page(const std::string& xml, const S3Listing& listing) {
   return page;
 }
 
-/// Only the error's code is repeated: its message may quote the access key or the token.
-Error refusal(const WebResponse& response, const S3Place& place, const S3Settings& settings) {
+std::string error_code(const WebResponse& response) {
   pugi::xml_document tree;
   tree.load_buffer(response.body.data(), response.body.size());
-  const std::string_view code = tree.child("Error").child_value("Code");
+  return tree.child("Error").child_value("Code");
+}
+
+/// Only the error's code is repeated: its message may quote the access key or the token.
+Error refusal(const WebResponse& response, const S3Place& place, const S3Settings& settings) {
+  const std::string code = error_code(response);
   const std::string region = response.header("x-amz-bucket-region");
   std::string advice;
   if (region != settings.region && is_plain_name(region)) {
     advice = "; set AWS_REGION=" + region;
+  } else if (code == "InvalidObjectState") {
+    advice = "; it is archived, so restore or exclude it";
+  } else if (code == "RequestTimeTooSkewed") {
+    advice = "; set this machine's clock";
   } else if (response.status == 401 || response.status == 403) {
     advice = settings.signer.key.empty() ? "; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
                                          : "; check the credentials and AWS_REGION";
@@ -154,7 +162,7 @@ WebResponse S3Client::send(const S3Place& place, const std::string& target, WebR
   WebResponse response = web_.send(request);
   const long status = response.status;
   if (status == 200 || status == 206) return response;
-  if (status == 408 || status == 429 || (status >= 500 && status != 501))
+  if (status == 408 || status == 429 || (status >= 500 && status != 501) || error_code(response) == "RequestTimeout")
     throw WebError(fmt::format("the store answered {}", status));
   throw refusal(response, place, settings_);
 }

@@ -11,6 +11,7 @@ import samples
 from distributed import Client, LocalCluster
 from documents import results
 from harness import ENDLESS, PATIENCE, until
+from PIL import Image
 from processes import is_scanning, scans_of
 
 
@@ -51,6 +52,13 @@ def test_a_second_scan_sees_new_files_and_most_shards_may_be_empty(site, client)
     for count in (1, 2):
         samples.write(site.data, samples.images(count))
         assert results(pixstat.dask.scan(client, site.data, shards=33).document) == results(site.scan("data"))
+
+
+def test_strict_judges_the_whole(site, client):
+    samples.write(site.data, samples.images(3) | {"odd.tif": samples.encoded(Image.new("F", (2, 2)), "TIFF")})
+    for shards in (1, 3, 16):
+        with pytest.raises(pixstat.ScanError, match="left out odd.tif"):
+            pixstat.dask.scan(client, site.data, shards=shards, strict=True)
 
 
 def test_errors_keep_their_type_and_message(site, client):

@@ -44,6 +44,24 @@ def test_files_folders_and_globs(site):
     assert {name: group["images"]["used"] for name, group in document["groups"].items()} == {"cats": 420, "dogs": 30}
 
 
+def test_each_file_counts_once(site):
+    images, top = [samples.noise(0), samples.noise(1)], site.folder / "set"
+    write(top / "a.parquet", image=cells([(None, images[0])]))
+    write(top / "spark.parquet/0.parquet", image=cells([(None, images[1])]))
+    (top / "self").symlink_to(".")
+    for paths in (top, f"{top}/*.parquet", [top, top / "a.parquet"]):
+        assert numbers(pixstat.scan_parquet(paths).document) == local(site, images)
+
+
+def test_no_other_column_stands_in(site):
+    image = cells([(None, samples.noise(0))])
+    with pytest.raises(pixstat.UsageError, match="depth, image"):
+        pixstat.scan_parquet([write(site.folder / f"{name}.parquet", **{name: image}) for name in ("image", "depth")])
+    nested = pa.StructArray.from_arrays([image], ["image"])
+    with pytest.raises(pixstat.ScanError, match="inside the structs of frame"):
+        pixstat.scan_parquet(write(site.folder / "n.parquet", {"frame": "Image"}, frame=nested, thumb=[b"x"]))
+
+
 def test_no_name_loses_a_row(site):
     names = ["a.png", "a.png", ".hidden.png", "__MACOSX/a.png", "Thumbs.db", "../../a.png", "/a.png", "a/", "", None]
     names += ["a.tar", "a.npy", "a.png.gz", "a.txt", "a-ubyte", "data_batch_1.bin", "猫" * 9000, "a\0b", "a\nb.JPG"]

@@ -75,7 +75,7 @@ def test_faults_that_pass_change_nothing(site, proxy, many_in_s3):
     def rule(request):
         fault = request.tries if request.is_listing else zlib.crc32(request.key.encode()) % 12 + 12 * request.tries - 12
         if fault in (1, 13):
-            return refusal(503, "SlowDown")
+            return refusal(503, "SlowDown") if fault == 1 else refusal(400, "RequestTimeout")
         if fault == 2:
             return None
         reply = request.forward()
@@ -258,6 +258,13 @@ def test_an_object_that_never_comes_is_no_damaged_image(site, proxy, mirror):
     source = mirror(samples.images())
     proxy.rule = lambda request: refusal(503, "SlowDown") if request.key.endswith("a/2.png") else request.forward()
     assert f"cannot read {source}/a/2.png after 10 tries" in failure(site, source)
+
+
+def test_overlapping_prefixes_earn_a_warning(site, mirror):
+    source = mirror(samples.images())
+    assert [warning["kind"] for warning in json.loads(site.scan(source, source + "/a"))["warnings"]] == [
+        "overlapping_sources"
+    ]
 
 
 def test_a_refusal_is_not_tried_again(site, proxy, mirror):

@@ -105,6 +105,12 @@ def test_a_zip64_with_folders_and_a_comment_in_a_pipe(pixstat, monkeypatch):
     assert_is_of(pixstat.scan("-", stdin=content), *map(pillow, IMAGES.values()))
 
 
+def test_the_hint_on_splits_takes_every_training_shard(pixstat):
+    pixstat.write({f"{name}.tar": w.tar({"a.png": w.png()}) for name in ["train-09", "train-10", "val-00"]})
+    [hint] = pixstat.scan()["warnings"]
+    assert pixstat.scan(".", "--include", hint["message"].split("'")[1])["images"]["used"] == 2
+
+
 def test_an_empty_zip(pixstat):
     assert_is_of(pixstat.write({"a.png": w.png(), "b.zip": w.zip_file({})}).scan(), pillow(w.png()))
 

@@ -14,6 +14,11 @@ def test_every_type(pixstat, dtype):
     assert_is_of(pixstat.one(w.npy(stack)), *stack)
 
 
+def test_the_line_to_paste_has_digits_enough_for_its_std(pixstat):
+    pixstat.write({"far.npy": w.npy(np.array([1e9 + 0.25, 1e9 + 0.75]).reshape(1, 2, 1))})
+    assert "Normalize(mean=[1000000000.5], std=[0.25])" in pixstat.command("far.npy")[0]
+
+
 def test_booleans_are_black_and_white(pixstat):
     stack = w.noise((5, 6, 7), "?")
     assert_is_of(pixstat.one(w.npy(stack)), *(stack * np.uint8(255)))

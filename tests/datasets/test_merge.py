@@ -198,6 +198,12 @@ def test_mixed_counts_and_options_are_refused(pixstat):
         assert "other.json" in said and option[2:].split("=")[0].replace("-", "_") in said
 
 
+def test_strict_judges_the_whole(pixstat):
+    names = [pixstat.saved(name, f"data/b/{name}", "--strict") for name in ["1.png", "4.png", "bands.tif"]]
+    assert pixstat.merge(*names[:2], "--strict")["images"]["used"] == 2
+    assert "--strict forbids" in refusal(pixstat, *names, "--strict")
+
+
 def test_missing_shards_are_named(pixstat):
     names = shards(pixstat, 4)
     said = refusal(pixstat, names[0], names[2])

@@ -45,7 +45,7 @@ def test_a_job_gives_the_local_document(site):
 
 def test_exports_come_from_the_server(site):
     Path("stats.json").write_bytes(site.scan(CLEAN))
-    result = pickle.loads(pickle.dumps(pixstat.Client(site.serve().url).scan(CLEAN)))
+    result = pixstat.Client(site.serve().url).scan(CLEAN)
     assert result.export("keras") == site.run("export", "stats.json", "--to", "keras").stdout.decode()
     assert result.export("batchnorm") == site.run("export", "stats.json", "--to", "batchnorm").stdout
     with pytest.warns(pixstat.PixstatWarning, match="one scale"):
@@ -82,7 +82,8 @@ def test_the_token(site, monkeypatch):
     monkeypatch.setenv("PIXSTAT_TOKEN", "sesame\n")
     assert pixstat.Client(url).scan(CLEAN).export("csv") and "sesame" not in repr(pixstat.Client(url))
     monkeypatch.setenv("PIXSTAT_TOKEN", "wrong")
-    assert pixstat.Client(url, token="sesame").scan(CLEAN).mean
+    saved = pickle.dumps(pixstat.Client(url, token="sesame").scan(CLEAN))
+    assert pickle.loads(saved).mean and b"sesame" not in saved
 
 
 def test_proxies_are_ignored(site, monkeypatch, refusing_url):

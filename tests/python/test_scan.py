@@ -71,7 +71,8 @@ def test_several_sources_and_a_list_alone(site):
     [
         ({"histgram": True}, "did you mean --histogram"),
         ({"histgram": False}, "did you mean --histogram"),
-        ({"group_by": True}, "--group-by takes 1 to 100, not 'True'"),
+        ({"group_by": True}, "group_by takes a value, not True"),
+        ({"cache": False}, "cache takes a value, not False"),
         ({"audit": "no"}, "--audit takes no value"),
         ({"resize": (240, 320)}, "'320x240' for the former"),
         ({"background": [0, 0, 255]}, "background takes one value"),

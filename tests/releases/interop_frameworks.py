@@ -54,6 +54,25 @@ def test_keras(pixstat):
     assert pixstat.findings("theirs.keras") == {"channel_order"}
 
 
+def test_keras_operations_count_until_the_first_convolution(pixstat):
+    import keras
+    from keras.layers import Conv2D, Normalization
+
+    def findings(build):
+        image = keras.Input((4, 4, 3))
+        keras.Model(image, build(image)).save("m.keras")
+        return pixstat.findings("m.keras")
+
+    def ours(values):
+        return Normalization(mean=list(MEAN), variance=list(STD**2))(values)
+
+    assert findings(lambda image: ours(Conv2D(3, 1)(ours(image / 255)))) == set()
+    assert findings(lambda image: Conv2D(3, 1)(keras.applications.mobilenet_v2.preprocess_input(image))) == {"preset"}
+    assert findings(lambda image: ours(Conv2D(3, 1)(image / 255))) == {"missing"}
+    assert findings(lambda image: ours(ours(image / 255))) == {"different"}
+    assert findings(lambda image: ours(image[..., ::-1] / 255)) == {"different"}
+
+
 def test_keras_rescaling_counts(pixstat):
     from keras import Input, Sequential
     from keras.layers import Normalization, Rescaling

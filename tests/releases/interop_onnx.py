@@ -108,6 +108,12 @@ def test_a_baked_release_is_not_normalized_twice(pixstat):
     assert not os.path.exists("m/preprocessor_config.json") and pixstat.findings("m") == set()
     write("m/preprocessor_config.json", {"image_mean": list(MEAN), "image_std": list(STD)})
     assert pixstat.findings("m") == {"different"} and "twice" in pixstat.inspect("m")["warnings"][0]
+    for config in ({}, {"do_normalize": False}):
+        write("m/preprocessor_config.json", config)
+        assert "different" in pixstat.findings("m")
+    write("m/preprocessor_config.json", {"do_normalize": False, "do_rescale": False})
+    assert pixstat.findings("m") == set() and pixstat.inspect("m")["warnings"] == []
+    assert "other numbers baked in" in pixstat.refusal("attach", "other.json", "m")
 
 
 def test_several_inputs_and_branches(pixstat):

@@ -80,6 +80,17 @@ def test_a_processors_own_settings_count(pixstat, config, factor, kinds):
     assert pixstat.findings("m") == set(kinds.split())
 
 
+def test_far_from_zero_the_std_still_sets_the_tolerance(pixstat):
+    name = document("far.json", [1e9], [1], dtype="float64", scale=1)
+    assert pixstat.findings(*typed([1e9 + 0.005], [1]), against=name) == set()
+    assert pixstat.findings(*typed([1e9 + 900], [1]), against=name) == {"different"}
+
+
+def test_a_video_processor_counts(pixstat):
+    write("m/video_preprocessor_config.json", {"image_mean": 0.5, "image_std": 0.5})
+    assert pixstat.findings("m") == {"preset"}
+
+
 def test_gray_may_be_stated_three_times(pixstat):
     name = document("gray.json", [0.1307], [0.3081])
     assert pixstat.findings(*typed(np.full(3, 0.1307), [0.3081]), against=name) == set()

@@ -6,45 +6,46 @@ import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from ._errors import UsageError
 from ._options import Options
 from ._process import Output, find_binary, run
 
 
 def scan(sources: Sequence[str], options: Options, should_stop: Callable[[], bool] | None = None) -> Output:
     names = ["./-" if source == "-" else source for source in sources]
-    return run(["scan", "--json", *_flags(options), "--", *names], should_stop=should_stop)
+    return run(["scan", "--json", *_flags("scan", options), "--", *names], should_stop=should_stop)
 
 
 def scan_stream(stream: Iterable[bytes], options: Options) -> Output:
-    return run(["scan", "--json", *_flags(options), "--", "-"], stream)
+    return run(["scan", "--json", *_flags("scan", options), "--", "-"], stream)
 
 
-def merge(documents: Sequence[bytes], partial: bool) -> Output:
+def merge(documents: Sequence[bytes], options: Options) -> Output:
     with tempfile.TemporaryDirectory(prefix="pixstat-") as folder:
         files = [Path(folder, f"part-{number}.json") for number in range(len(documents))]
         for file, document in zip(files, documents):
             file.write_bytes(document)
-        return run(["merge", "--json", "--quiet", *(["--partial"] if partial else []), "--", *map(str, files)])
+        return run(["merge", "--json", "--quiet", *_flags("merge", options), "--", *map(str, files)])
 
 
 def export(document: bytes, target: str) -> Output:
     return run(["export", f"--to={target}", "-"], [document])
 
 
-def _flags(options: Options) -> list[str]:
+def _flags(command: str, options: Options) -> list[str]:
     flags = []
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
         if not isinstance(value, bool):
             flags += [f"{flag}={item}" for item in ([value] if isinstance(value, str) else value)]
-        elif flag not in _switches(find_binary()):
-            flags.append(f"{flag}={value}")  # For the program to refuse. Bare, it would swallow the next argument.
-        elif value:
+        elif _values(find_binary(), command).get(flag):
+            raise UsageError(f"{name} takes a value, not {value}; leave it out, or give None")
+        elif value or flag not in _values(find_binary(), command):  # The program refuses an unknown one.
             flags.append(flag)
     return flags
 
 
 @functools.cache
-def _switches(binary: str) -> frozenset[str]:
-    """The flags of that program that take no value."""
-    return frozenset(re.findall(r"^  (?:-\w, )?(--[a-z-]+)  ", run(["scan", "--help"]).body.decode(), re.MULTILINE))
+def _values(binary: str, command: str) -> dict[str, str]:
+    """What each flag of that program's command takes, such as DIR; empty for a switch."""
+    return dict(re.findall(r"^  (?:-\w, )?(--[a-z-]+) (\S*)", run([command, "--help"]).body.decode(), re.MULTILINE))

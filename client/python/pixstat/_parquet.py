@@ -27,11 +27,13 @@ def scan_parquet(paths: Sources, *, column: str | None = None, quiet: bool = Fal
     key = settings.pop("key", None)
     if key is not None and column not in (None, key):
         raise UsageError("column and key mean the same; give one of them")
-    files = [file for name in source_names(paths) for file in _files(name)]
+    files = _each_once(file for name in source_names(paths) for file in _files(name))
     if not files:
         raise UsageError("name the Parquet files to scan")
     # All of them first, so that a wrong file fails now and not in an hour.
     columns = [image_column(file, column if key is None else str(key)) for file in files]
+    if len(set(columns)) > 1:
+        raise UsageError(f"the files have images in the columns {', '.join(sorted(set(columns)))}; scan each apart")
     unread: list[str] = []
     output = _commands.scan_stream(_tar(_members(files, columns, unread)), settings)
     if unread:
@@ -42,11 +44,23 @@ def scan_parquet(paths: Sources, *, column: str | None = None, quiet: bool = Fal
 def _files(name: str) -> list[Path]:
     if os.path.isfile(name):
         return [Path(name)]
-    pattern = os.path.join(glob.escape(name), "**", "*.parquet") if os.path.isdir(name) else name
-    files = sorted(Path(file) for file in glob.glob(pattern, recursive=True) if not os.path.isdir(file))
+    found = []
+    for match in [name] if os.path.isdir(name) else glob.glob(name, recursive=True):
+        inside = os.path.join(glob.escape(match), "**", "*.parquet")
+        found += glob.glob(inside, recursive=True) if os.path.isdir(match) else [match]
+    files = sorted(Path(file) for file in found if not os.path.isdir(file))
     if not files:
         raise ScanError(f"there is no Parquet file at {name}")
     return files
+
+
+def _each_once(files: Iterable[Path]) -> list[Path]:
+    """Globs may overlap, and links may lead in a circle. A Hub cache links equal files to one blob: those are two."""
+    shortest: dict[Path, Path] = {}
+    for file in files:
+        place = file.parent.resolve() / file.name
+        shortest[place] = min(shortest.get(place, file), file, key=lambda path: len(path.parts))
+    return list(shortest.values())
 
 
 def _members(files: list[Path], columns: list[str], unread: list[str]) -> Iterator[tuple[str, bytes]]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,8 +30,11 @@ def image_column(file: Path, wanted: str | None) -> str:
             raise UsageError(f"column {wanted} of {file} holds {schema.field(wanted).type}, not images or their paths")
         return wanted
     stored = {field.name: _storage(field.type) for field in schema}
+    declared = [name for name in _declared_images(schema) if name in stored]
+    if declared and not any(stored[name] for name in declared):
+        raise ScanError(f"{file} has its images inside the structs of {', '.join(declared)}; flatten them first")
     found = (
-        [name for name in _declared_images(schema) if stored.get(name)]
+        [name for name in declared if stored[name]]
         or [name for name, storage in stored.items() if storage == "struct"]
         or [name for name, storage in stored.items() if storage == "bytes"]
     )
@@ -58,7 +62,7 @@ def _images_in(cell: Any, row: str) -> Iterator[Image]:
         for number, item in enumerate(cell):
             yield from _images_in(item, f"{row}.{number}")
     elif isinstance(cell, dict):
-        yield Image(row, cell["bytes"], cell.get("path"))
+        yield Image(row, cell["bytes"], os.fsdecode(cell["path"]) if cell.get("path") else None)
     else:
         yield Image(row, None, cell) if isinstance(cell, str) else Image(row, cell, None)
 

@@ -55,6 +55,9 @@ class Result:
         mean, std = map(json.loads, re.findall(r"(?:mean|std)=(\[.*?\])", self.export("torchvision")))
         return Normalize(mean=mean, std=std)
 
+    def __reduce__(self) -> tuple[type["Result"], tuple[dict[str, Any]]]:
+        return Result, (self.document,)  # Without the exporter, which may hold a server's token.
+
     def __repr__(self) -> str:
         return f"<pixstat.Result of {self.document['images']['used']:,} images: mean={self.mean}, std={self.std}>"
 

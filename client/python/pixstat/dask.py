@@ -40,11 +40,13 @@ def scan(
         raise UsageError("each task sets its own shard; give their number as shards=")
     if shards is None:
         shards = min(max(_SHARDS_PER_THREAD * sum(client.nthreads().values()), _FEWEST_SHARDS), _MOST_SHARDS)
-    if shards < 1:
-        raise UsageError(f"shards takes a whole number from 1, not {shards}")
+    if not str(shards).isdecimal() or int(shards) < 1:
+        raise UsageError(f"shards takes a whole number from 1, not {shards!r}")
+    # Only the whole shows which kinds of image do not fit.
+    last_step: Options = {"strict": settings.pop("strict")} if "strict" in settings else {}
 
-    work = _Scan(uuid.uuid4().hex, source_names(source), settings, shards)
-    whole = _submit(client, work)
+    work = _Scan(uuid.uuid4().hex, source_names(source), settings, int(shards))
+    whole = _submit(client, work, last_step)
     try:
         output: Output = whole.result()
     except BaseException:
@@ -73,17 +75,17 @@ class _Scan:
         return Output(output.body, warnings_beside(json.loads(output.body), output.warnings))
 
 
-def _submit(client: "Client", work: _Scan) -> "Future":
+def _submit(client: "Client", work: _Scan, last_step: Options) -> "Future":
     """Dask computes anew what a lost worker held. A shard has one place in the tree, so it is counted once."""
     parts = client.map(work.scan_shard, range(work.shards), key=f"pixstat-shard-{work.id}")
     while len(parts) > _FAN_IN:
         groups = [parts[first:first + _FAN_IN] for first in range(0, len(parts), _FAN_IN)]
-        parts = [client.submit(_merge, group, partial=True, pure=False) for group in groups]
-    return client.submit(_merge, parts, partial=False, pure=False)
+        parts = [client.submit(_merge, group, {"partial": True}, pure=False) for group in groups]
+    return client.submit(_merge, parts, last_step, pure=False)
 
 
-def _merge(parts: list[Output], partial: bool) -> Output:
-    merged = _commands.merge([part.body for part in parts], partial)
+def _merge(parts: list[Output], options: Options) -> Output:
+    merged = _commands.merge([part.body for part in parts], options)
     return Output(merged.body, list(dict.fromkeys(warning for part in parts for warning in part.warnings)))
 
 

@@ -27,7 +27,8 @@ function binPoints({ start, width, counts }, channel, perWidth) {
 function histogramPlot(series, name, channel, isLogarithmic) {
   // A gray dataset's one channel stands for each of another's three.
   const own = (/** @type {Histogram} */ histogram) => channel % histogram.counts.length;
-  const width = Math.max(...series.map(({ histogram }) => histogram.width[own(histogram)]));
+  // The narrowest, so that no share comes out above 100%.
+  const width = Math.min(...series.map(({ histogram }) => histogram.width[own(histogram)] || Infinity));
   const curves = series.map(({ histogram }) => binPoints(histogram, own(histogram), width));
   if (curves.every((points) => points.length === 0)) return emptyState("This channel has no values.");
   const percent = (/** @type {number} */ value) => `${Number(value.toPrecision(3))}%`;

@@ -63,10 +63,12 @@ function leftOutNotice({ images }, list) {
 export function resultView(view, live = {}) {
   const stats = view.document;
   const { channels, histogram, groups, audit, covariance, sampling } = stats;
+  const { shard } = stats.options;
   const problems = stats.images.failed > 0 && problemsCard(stats);
   return el("article", { id: "result", class: "stack" },
     pageHeading(titleOf(stats.dataset.sources), summaryOf(stats), ...(live.actions || [])),
     sampling && notice("note", "Sample", sampling.note),
+    typeof shard === "string" && notice("note", "Shard", `These numbers are those of shard ${shard} alone.`),
     ...warningsOf(stats, live),
     problems && leftOutNotice(stats, problems),
     el("div", { class: hasManyBands(channels) ? "stack" : "beside" }, numbersCard(stats), snippetsCard(view.snippets)),

@@ -15,7 +15,12 @@ const MOST_ADDED_AT_ONCE = 250;
  * @param {number} first
  */
 export function showInSteps(list, items, render, first) {
-  const more = button("", () => add(MOST_ADDED_AT_ONCE));
+  const more = button("", () => {
+    add(MOST_ADDED_AT_ONCE);
+    if (!more.hidden) return;
+    list.tabIndex = -1; // Or the focus would vanish with the button.
+    list.focus({ preventScroll: true });
+  });
   more.classList.add("more");
   /** @param {number} count */
   function add(count) {
