@@ -93,6 +93,9 @@ class FileList : public Feed {
   /// The name of a table's only column may be a folder's too, as "images" is.
   bool is_lone_header(const std::string& word) {
     if (!has_extension(label_, ".csv .tsv") || word.find_first_of("./\\") != std::string::npos) return false;
+    for (const std::string& path : readings_of(word)) {
+      if (type_of(path) == fs::file_type::regular) return false;
+    }
     ahead_ = next_line();
     const std::string next = normal_path(with_slashes(std::string(unquoted(ahead_))));
     if (extension_of(next).empty() || type_of(next) == fs::file_type::directory) return false;

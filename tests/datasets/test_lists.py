@@ -51,6 +51,11 @@ def test_a_list_of_folders(pixstat, text):
     assert_is_of(pixstat.scan("--list", "l", "--strict"), *LISTED)
 
 
+def test_a_table_that_begins_with_a_file_without_an_ending(pixstat):
+    pixstat.write({"bare": w.png(1), "2.png": w.png(2), "l.csv": b"bare,0\n2.png,1\n"})
+    assert_is_of(pixstat.scan("--list", "l.csv"), *LISTED)
+
+
 def test_a_table_that_begins_with_a_folder(pixstat):
     pixstat.write({"cats/1.png": w.png(1), "v1.1/2.png": w.png(2), "l.csv": b"cats\nv1.1\n"})
     assert_is_of(pixstat.scan("--list", "l.csv"), *LISTED)
