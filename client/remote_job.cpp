@@ -34,7 +34,7 @@ class RemoteJob {
   std::string finish() try {
     for (;; std::this_thread::sleep_for(retry_interval)) {
       try {
-        if (route_.empty()) submit();
+        if (route_.empty()) last_heard_ ? submit_again() : submit();
         if (std::optional<std::string> document = follow()) return std::move(*document);
       } catch (const WebError& error) {
         ride_out(error);
@@ -73,6 +73,24 @@ class RemoteJob {
     last_heard_ = Clock::now();
   }
 
+  /// A job may crash the server before its 202 is sent. That is a loss too, unlike a server that is still away.
+  void submit_again() {
+    send({.url = "v1/health"});
+    try {
+      submit();
+    } catch (const WebError&) {
+      count_loss();
+      throw;
+    }
+  }
+
+  void count_loss() {
+    if (++times_lost_ < most_times_lost) return;
+    throw Error(
+        Failure::data,
+        "the server lost this job again and again, and may be crashing at it; with --state it would name the file");
+  }
+
   /// None if it has to be tried again.
   std::optional<std::string> follow() {
     unread_.clear();
@@ -83,11 +101,7 @@ class RemoteJob {
     if (response.status == 200) return std::move(response.body);
     if (response.status != 404 || has_ended_) server_.fail(response);
     route_.clear();  // A server without --state forgets its jobs.
-    if (++times_lost_ == most_times_lost) {
-      throw Error(
-          Failure::data,
-          "the server lost this job again and again, and may be crashing at it; with --state it would name the file");
-    }
+    count_loss();
     return std::nullopt;
   }
 
