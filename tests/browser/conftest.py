@@ -11,25 +11,13 @@ pytest.register_assert_rewrite("harness", "browser", "shown")
 import pictures  # noqa: E402
 import samples  # noqa: E402
 from browser import Page, start_chromium  # noqa: E402
-from harness import Site  # noqa: E402
+from site_fixtures import server, site  # noqa: E402, F401
 
 
 @pytest.fixture(scope="session")
 def common(tmp_path_factory):
     """The root that no test changes."""
     return samples.write(tmp_path_factory.mktemp("common"), pictures.common())
-
-
-@pytest.fixture
-def site(tmp_path, common):
-    site = Site(tmp_path, common)
-    yield site
-    site.close()
-
-
-@pytest.fixture
-def server(site):
-    return site.serve()
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +28,7 @@ def chromium(tmp_path_factory):
 
 
 @pytest.fixture
-def page(chromium, site):
+def page(chromium, site):  # noqa: F811
     """Fails the test if a script throws or breaks the security policy. It is left before the site's servers stop."""
     page = Page(chromium).open("about:blank")
     page.emulate()

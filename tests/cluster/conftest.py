@@ -11,7 +11,8 @@ sys.path += [str(PROJECT / folder) for folder in ("client/python", "tests/servic
 pytest.register_assert_rewrite("harness")
 
 import samples  # noqa: E402
-from harness import BINARY, Site  # noqa: E402
+from harness import BINARY  # noqa: E402
+from site_fixtures import site  # noqa: E402, F401
 from proxy import Proxy  # noqa: E402
 from store import seaweedfs, variables_for, without_aws  # noqa: E402
 
@@ -32,13 +33,6 @@ def common(tmp_path_factory, many):
     folder = tmp_path_factory.mktemp("common")
     samples.write(folder / "many", many)
     return samples.write(folder, {"endless.tar.gz": samples.endless()})
-
-
-@pytest.fixture
-def site(tmp_path, common):
-    site = Site(tmp_path, common)
-    yield site
-    site.close()
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,8 @@ sys.path += [str(PROJECT / "client/python"), str(PROJECT / "tests/service")]
 pytest.register_assert_rewrite("harness")
 
 import samples  # noqa: E402
-from harness import BINARY, Site  # noqa: E402
+from harness import BINARY  # noqa: E402
+from site_fixtures import site  # noqa: E402, F401
 
 os.environ["PIXSTAT_BINARY"] = str(BINARY)
 os.environ["PYTHONPATH"] = str(PROJECT / "client/python")
@@ -27,9 +28,5 @@ def common(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def site(tmp_path, common, monkeypatch):
-    """Also the working folder."""
-    site = Site(tmp_path, common)
-    monkeypatch.chdir(tmp_path)
-    yield site
-    site.close()
+def in_the_sites_folder(site, monkeypatch):  # noqa: F811
+    monkeypatch.chdir(site.folder)

@@ -5,7 +5,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 import samples  # noqa: E402
-from harness import Site  # noqa: E402
+from site_fixtures import server, site  # noqa: E402, F401
 
 
 @pytest.fixture(scope="session")
@@ -29,20 +29,7 @@ def settled_copies(request, tmp_path_factory, common):
 
 
 @pytest.fixture
-def site(tmp_path, common):
-    site = Site(tmp_path, common)
-    yield site
-    site.close()
-
-
-@pytest.fixture
-def settled(site, settled_copies):
+def settled(site, settled_copies):  # noqa: F811
     """Fills the root `data` with files that are old enough for the cache. Moving a folder leaves their times alone."""
     settled_copies.pop().replace(site.data)
     return site.data
-
-
-@pytest.fixture
-def server(site):
-    """A harness.Server with the default flags. site.serve(FLAG...) starts others."""
-    return site.serve()
