@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 
-file(STRINGS core/base/version.hpp version_line REGEX "version = ")
+file(STRINGS core/include/pixstat/version.hpp version_line REGEX "version = ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(pixstat VERSION ${version} LANGUAGES CXX)
 
@@ -18,11 +18,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+include(cmake/build_speed.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
-include(cmake/unity.cmake)
 
-include_directories(${PROJECT_SOURCE_DIR})
+include_directories(${PROJECT_SOURCE_DIR} core/include)
 # A fused multiply-add would make a document's last bits depend on the CPU.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # g++ 12 sees overlaps in std::string that are none.

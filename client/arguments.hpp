@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/document/options.hpp"
+#include "core/options/table.hpp"
 
 namespace pixstat {
 

@@ -3,7 +3,7 @@
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
-#include "core/export/attach.hpp"
+#include "core/release/attach.hpp"
 
 namespace pixstat {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
-#include "core/base/replacement.hpp"
+#include "core/base/atomic_file.hpp"
 #include "core/base/text.hpp"
-#include "core/export/bake.hpp"
+#include "core/release/bake.hpp"
 
 namespace pixstat {
 namespace {

@@ -6,7 +6,7 @@
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
-#include "core/document/compare.hpp"
+#include "pixstat/compare.hpp"
 
 namespace pixstat {
 namespace {

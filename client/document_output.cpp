@@ -2,7 +2,7 @@
 
 #include "client/table.hpp"
 #include "client/terminal.hpp"
-#include "core/base/replacement.hpp"
+#include "core/base/atomic_file.hpp"
 
 namespace pixstat {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/arguments.hpp"
-#include "core/document/document.hpp"
+#include "pixstat/document.hpp"
 
 namespace pixstat {
 

@@ -3,8 +3,8 @@
 
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
-#include "core/base/replacement.hpp"
-#include "core/export/targets.hpp"
+#include "core/base/atomic_file.hpp"
+#include "pixstat/export.hpp"
 
 namespace pixstat {
 namespace {

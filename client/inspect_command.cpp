@@ -4,7 +4,7 @@
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
-#include "core/export/release.hpp"
+#include "core/release/release.hpp"
 
 namespace pixstat {
 namespace {

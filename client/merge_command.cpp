@@ -1,6 +1,6 @@
 #include "client/commands.hpp"
 #include "client/document_output.hpp"
-#include "core/document/merge.hpp"
+#include "pixstat/merge.hpp"
 
 namespace pixstat {
 namespace {

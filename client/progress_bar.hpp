@@ -5,7 +5,7 @@
 #include <string>
 #include <thread>
 
-#include "core/scan/scan.hpp"
+#include "pixstat/scan.hpp"
 
 namespace pixstat {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/scan/scan.hpp"
+#include "pixstat/scan.hpp"
 
 /// Scans on a server. Each returns the document's text, or throws Error in the server's words. Unless `quiet`, it shows
 /// progress on a terminal.

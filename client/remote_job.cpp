@@ -17,7 +17,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr auto longest_outage = 5min;
 constexpr auto retry_interval = 200ms;
-constexpr unsigned most_times_lost = 3;
+constexpr unsigned max_times_lost = 3;
 /// What Ctrl-C may take to tell the server.
 constexpr auto farewell_time = 400ms;
 
@@ -36,7 +36,7 @@ class RemoteJob {
       try {
         if (route_.empty()) last_heard_ ? submit_again() : submit();
         if (std::optional<std::string> document = follow()) return std::move(*document);
-      } catch (const WebError& error) {
+      } catch (const HttpError& error) {
         ride_out(error);
       }
     }
@@ -46,17 +46,17 @@ class RemoteJob {
   }
 
  private:
-  /// Throws WebError also where the server is going down, or a proxy says that it is.
-  WebResponse send(WebRequest request) {
+  /// Throws HttpError also where the server is going down, or a proxy says that it is.
+  HttpResponse send(HttpRequest request) {
     if (!request.poll) {
       request.poll = [] {
         if (DeferredInterrupt::has_come()) throw Interrupted();
       };
     }
-    WebResponse response = server_.send(std::move(request));
+    HttpResponse response = server_.send(std::move(request));
     if (response.status < 502 || response.status > 504) return response;
     if (!last_heard_ && response.status == 503) server_.fail(response);  // With its own words, such as that it is full.
-    throw WebError(fmt::format("status {}", response.status));
+    throw HttpError(fmt::format("status {}", response.status));
   }
 
   void submit() {
@@ -66,7 +66,7 @@ class RemoteJob {
       if (Clock::now() - last_calm > farewell_time) throw Interrupted();
     };
     if (DeferredInterrupt::has_come()) throw Interrupted();
-    const WebResponse response = send({"POST", "v1/jobs", {"Content-Type: application/json"}, request_, {}, {}, poll});
+    const HttpResponse response = send({"POST", "v1/jobs", {"Content-Type: application/json"}, request_, {}, {}, poll});
     if (response.status != 202) server_.fail(response);
     route_ =
         "v1/jobs/" + percent_encoded(parse_json(response.body, "the server's answer", Failure::data).value("id", ""));
@@ -78,14 +78,14 @@ class RemoteJob {
     send({.url = "v1/health"});
     try {
       submit();
-    } catch (const WebError&) {
+    } catch (const HttpError&) {
       count_loss();
       throw;
     }
   }
 
   void count_loss() {
-    if (++times_lost_ < most_times_lost) return;
+    if (++times_lost_ < max_times_lost) return;
     throw Error(
         Failure::data,
         "the server lost this job again and again, and may be crashing at it; with --state it would name the file");
@@ -94,9 +94,10 @@ class RemoteJob {
   /// None if it has to be tried again.
   std::optional<std::string> follow() {
     unread_.clear();
-    WebResponse response = send({.url = route_ + "/events",
-                                 .download = [this](const WebResponse& /*head*/, Bytes bytes) { take_events(bytes); }});
-    if (response.status == 200 && !has_ended_) throw WebError("its events ended early");
+    HttpResponse response =
+        send({.url = route_ + "/events",
+              .download = [this](const HttpResponse& /*head*/, Bytes bytes) { take_events(bytes); }});
+    if (response.status == 200 && !has_ended_) throw HttpError("its events ended early");
     if (response.status == 200) response = send({.url = route_ + "/result"});
     if (response.status == 200) return std::move(response.body);
     if (response.status != 404 || has_ended_) server_.fail(response);
@@ -126,7 +127,7 @@ class RemoteJob {
                               progress.at("seconds")));
   }
 
-  void ride_out(const WebError& error) {
+  void ride_out(const HttpError& error) {
     if (!last_heard_ || Clock::now() - *last_heard_ > longest_outage) server_.fail(error);
     if (quiet_ || std::exchange(has_warned_, true)) return;
     show_status("");
@@ -136,10 +137,10 @@ class RemoteJob {
 
   void cancel() try {
     const auto poll = [end = Clock::now() + farewell_time] {
-      if (Clock::now() > end) throw WebError("no answer in time");
+      if (Clock::now() > end) throw HttpError("no answer in time");
     };
     if (!route_.empty()) send({.method = "DELETE", .url = route_, .poll = poll});
-  } catch (const WebError& error) {
+  } catch (const HttpError& error) {
     show_status("");
     print_warnings({fmt::format("the job was not cancelled ({}); DELETE /{} does that", error.what(), route_)});
   }

@@ -8,8 +8,8 @@
 #include "client/server_client.hpp"
 #include "client/terminal.hpp"
 #include "core/base/path.hpp"
+#include "core/dataset/folder_tar.hpp"
 #include "core/scan/context.hpp"
-#include "core/source/folder_tar.hpp"
 
 namespace pixstat {
 namespace {

@@ -1,7 +1,7 @@
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
-#include "core/base/replacement.hpp"
-#include "core/document/document.hpp"
+#include "core/base/atomic_file.hpp"
+#include "pixstat/document.hpp"
 #include "server/web/report.hpp"
 
 namespace pixstat {

@@ -12,9 +12,9 @@
 #include "client/terminal.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/base/version.hpp"
-#include "core/scan/cache.hpp"
-#include "core/scan/scan.hpp"
+#include "core/cache/cache.hpp"
+#include "pixstat/scan.hpp"
+#include "pixstat/version.hpp"
 
 namespace pixstat {
 namespace {

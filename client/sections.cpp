@@ -13,11 +13,11 @@
 namespace pixstat {
 namespace {
 
-constexpr size_t most_groups = 40;
-constexpr size_t most_columns = 4;
-constexpr size_t most_covariance_channels = 13;
-constexpr size_t most_named = 3;
-constexpr size_t most_blocks = 64;
+constexpr size_t max_groups = 40;
+constexpr size_t max_columns = 4;
+constexpr size_t max_covariance_channels = 13;
+constexpr size_t max_named = 3;
+constexpr size_t max_blocks = 64;
 
 template <class Items, class Text>
 std::string first_few(const Items& items, size_t most, Text text) {
@@ -29,17 +29,17 @@ std::string first_few(const Items& items, size_t most, Text text) {
 std::string group_section(const Document& document) {
   const std::vector<Group> groups = groups_of(document);
   const auto numbers = [](const Group& group, auto statistic) {
-    return first_few(group.channels, most_columns,
+    return first_few(group.channels, max_columns,
                      [&](const Channel& channel) { return number_text(channel.*statistic); }) +
-           (group.channels.size() > most_columns ? ", ..." : "");
+           (group.channels.size() > max_columns ? ", ..." : "");
   };
   Rows rows{{"group", "images", "mean", "std"}};
-  for (const Group& group : std::span(groups).first(std::min(groups.size(), most_groups))) {
+  for (const Group& group : std::span(groups).first(std::min(groups.size(), max_groups))) {
     rows.push_back({printable(group.name), with_commas(group.images), numbers(group, &Channel::mean),
                     numbers(group, &Channel::std)});
   }
-  if (groups.size() <= most_groups) return in_columns(rows);
-  return in_columns(rows) + fmt::format("and {} more, which --json has\n", with_commas(groups.size() - most_groups));
+  if (groups.size() <= max_groups) return in_columns(rows);
+  return in_columns(rows) + fmt::format("and {} more, which --json has\n", with_commas(groups.size() - max_groups));
 }
 
 /// A row for each channel, and a column for each of the matrix's rows.
@@ -59,8 +59,7 @@ std::string quantile_section(const Document& document) {
 }
 
 std::string covariance_section(const Document& document) {
-  if (document.channels.size() > most_covariance_channels)
-    return "The covariance is too wide to show; --json has it.\n";
+  if (document.channels.size() > max_covariance_channels) return "The covariance is too wide to show; --json has it.\n";
   std::vector<std::string> heading{"covariance"};
   for (const Channel& channel : document.channels) heading.push_back(printable(channel.name));
   return matrix_section(document, heading, covariance_of(document));
@@ -68,13 +67,13 @@ std::string covariance_section(const Document& document) {
 
 std::string blocks_of(const std::vector<uint64_t>& counts) {
   constexpr std::array<std::string_view, 9> blocks{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  const size_t bins_per_block = (counts.size() + most_blocks - 1) / most_blocks;
+  const size_t bins_per_block = (counts.size() + max_blocks - 1) / max_blocks;
   std::vector<Uint128> heights((counts.size() + bins_per_block - 1) / bins_per_block);
   for (size_t i = 0; i < counts.size(); ++i) heights[i / bins_per_block] += counts[i];
   const Uint128 highest = std::max<Uint128>(*std::max_element(heights.begin(), heights.end()), 1);
   std::string line;
-  for (size_t i = 0; i < most_blocks; ++i) {  // Fewer are stretched, to reach from the one label to the other.
-    const Uint128 height = heights[i * heights.size() / most_blocks];
+  for (size_t i = 0; i < max_blocks; ++i) {  // Fewer are stretched, to reach from the one label to the other.
+    const Uint128 height = heights[i * heights.size() / max_blocks];
     line += blocks.at(static_cast<size_t>((height * 8 + highest - 1) / highest));
   }
   return line;
@@ -98,8 +97,8 @@ std::string duplicate_lines(const Audit& audit) {
   std::string text =
       fmt::format("duplicates  {} in {}, {} across splits\n", count_of(audit.surplus_images, "surplus image"),
                   count_of(audit.duplicate_sets, "set"), with_commas(audit.sets_across_splits));
-  for (const Audit::Copies& set : std::span(audit.duplicates).first(std::min(audit.duplicates.size(), most_named))) {
-    text += fmt::format("            {}{}\n", printable(list_of(set.paths, most_named)),
+  for (const Audit::Copies& set : std::span(audit.duplicates).first(std::min(audit.duplicates.size(), max_named))) {
+    text += fmt::format("            {}{}\n", printable(list_of(set.paths, max_named)),
                         set.across_splits ? " (across splits)" : "");
   }
   return text;
@@ -117,10 +116,10 @@ std::string audit_section(const Document& document) {
   };
   std::string text =
       fmt::format("sizes       {} distinct; most often {}\nwidth       {}\nheight      {}\naspect      {}\n",
-                  with_commas(audit.distinct_sizes), first_few(audit.common_sizes, most_named, size),
+                  with_commas(audit.distinct_sizes), first_few(audit.common_sizes, max_named, size),
                   range(audit.widths, 7), range(audit.heights, 7), range(audit.aspect_ratios, 3));
   const auto add = [&](std::string_view title, const std::vector<Audit::Named>& images, std::string_view measure) {
-    for (size_t i = 0; i < std::min(images.size(), most_named); ++i) {
+    for (size_t i = 0; i < std::min(images.size(), max_named); ++i) {
       text += fmt::format("{:<12}{} ({} {:.3g})\n", i == 0 ? title : "", printable(images[i].path), measure,
                           images[i].value);
     }
@@ -131,9 +130,8 @@ std::string audit_section(const Document& document) {
   add("unusual", audit.unusual, "z");
   const auto percent = [](std::optional<double> share) { return share ? fmt::format("{:.2f}%", 100 * *share) : "-"; };
   if (audit.clipped_low.at(0)) {
-    text +=
-        fmt::format("clipped     low {}; high {}\n", first_few(audit.clipped_low, most_covariance_channels, percent),
-                    first_few(audit.clipped_high, most_covariance_channels, percent));
+    text += fmt::format("clipped     low {}; high {}\n", first_few(audit.clipped_low, max_covariance_channels, percent),
+                        first_few(audit.clipped_high, max_covariance_channels, percent));
   }
   return text + duplicate_lines(audit);
 }

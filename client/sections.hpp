@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/document/document.hpp"
+#include "pixstat/document.hpp"
 
 namespace pixstat {
 

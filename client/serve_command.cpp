@@ -27,7 +27,7 @@ Example:
 If PIXSTAT_TOKEN is set, clients must send it as a bearer token.
 )";
 
-constexpr unsigned most_shutdown_seconds = 4;
+constexpr unsigned max_shutdown_seconds = 4;
 
 struct ServeCall {
   std::vector<std::string> roots;
@@ -58,7 +58,7 @@ std::vector<Flag> flags_for(ServeCall& call) {
       {"listen", "HOST:PORT", "default 127.0.0.1:8470; port 0 picks a free one", store(call.listen)},
       {"state", "DIR", "keep jobs and the cache in DIR, across restarts", store(call.state)},
       {"no-auth", "", "listen beyond loopback without a token", store(call.no_auth)},
-      limit_flag("max-queue", "N", "scans that may wait (default: 256)", call.backend.most_waiting, 10'000),
+      limit_flag("max-queue", "N", "scans that may wait (default: 256)", call.backend.max_waiting, 10'000),
       limit_flag("max-connections", "N", "connections at once (default: 1000)", call.limits.connections, 1'000'000),
       limit_flag("max-upload", "BYTES", "an upload's size (default: 256 GiB)", call.limits.upload_bytes,
                  uint64_t{1} << 60),
@@ -86,7 +86,7 @@ void wind_down(Backend& backend, int signal) {
   static std::atomic<int> code;
   code = exit_code_for(signal);
   std::signal(SIGALRM, [](int) { ::_exit(code); });
-  ::alarm(signal == SIGINT ? 1 : most_shutdown_seconds);
+  ::alarm(signal == SIGINT ? 1 : max_shutdown_seconds);
   backend.jobs.suspend();
   backend.queue.close();
 }

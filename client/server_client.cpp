@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "client/terminal.hpp"
+#include "core/base/json.hpp"
 #include "core/base/text.hpp"
-#include "core/document/json.hpp"
 #include "server/http/url.hpp"
 
 namespace pixstat {
@@ -19,22 +19,22 @@ ServerClient::ServerClient(const std::string& url) : token_(token_from_environme
   if (base_.ends_with('/')) base_.pop_back();
 }
 
-WebResponse ServerClient::send(WebRequest request) {
+HttpResponse ServerClient::send(HttpRequest request) {
   request.url = base_ + '/' + request.url;
   request.ignores_proxies = true;
   if (!token_.empty()) request.headers.push_back("Authorization: Bearer " + token_);
   return web_.send(request);
 }
 
-std::string ServerClient::ask(WebRequest request) try {
-  WebResponse response = send(std::move(request));
+std::string ServerClient::ask(HttpRequest request) try {
+  HttpResponse response = send(std::move(request));
   if (response.status / 100 != 2) fail(response);
   return std::move(response.body);
-} catch (const WebError& error) {
+} catch (const HttpError& error) {
   fail(error);
 }
 
-void ServerClient::fail(const WebResponse& refusal) const {
+void ServerClient::fail(const HttpResponse& refusal) const {
   if (refusal.header("content-type") != "application/problem+json") {
     throw Error(Failure::data,
                 fmt::format("{} answered with status {}, and not as pixstat would", base_, refusal.status));
@@ -43,7 +43,7 @@ void ServerClient::fail(const WebResponse& refusal) const {
               parse_json(refusal.body, "the server's answer", Failure::data).value("detail", "the server refused"));
 }
 
-void ServerClient::fail(const WebError& error) const {
+void ServerClient::fail(const HttpError& error) const {
   throw Error(Failure::data,
               fmt::format("no answer from {}: {}; is pixstat serve running there?", base_, error.what()));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/web.hpp"
+#include "core/storage/http_client.hpp"
 
 namespace pixstat {
 
@@ -10,19 +10,19 @@ class ServerClient {
   /// Throws Error.
   explicit ServerClient(const std::string& url);
 
-  /// `request.url` is the route, such as "v1/jobs". Throws WebError.
-  WebResponse send(WebRequest request);
+  /// `request.url` is the route, such as "v1/jobs". Throws HttpError.
+  HttpResponse send(HttpRequest request);
   /// The same, but throws Error for that, and for any refusal.
-  std::string ask(WebRequest request);
+  std::string ask(HttpRequest request);
 
   /// In the server's own words.
-  [[noreturn]] void fail(const WebResponse& refusal) const;
-  [[noreturn]] void fail(const WebError& error) const;
+  [[noreturn]] void fail(const HttpResponse& refusal) const;
+  [[noreturn]] void fail(const HttpError& error) const;
 
  private:
   std::string base_;
   std::string token_;
-  WebClient web_;
+  HttpClient web_;
 };
 
 }  // namespace pixstat

@@ -7,7 +7,7 @@
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
-#include "core/export/verify.hpp"
+#include "core/release/verify.hpp"
 
 namespace pixstat {
 namespace {

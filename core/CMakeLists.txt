@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX opencv_module)
 
 add_library(pixstat_core STATIC ${sources})
@@ -11,13 +11,13 @@ target_link_libraries(pixstat_core
 
 unite_by_folder(pixstat_core)
 # Highway includes each of these once for every instruction set.
-set_source_files_properties(stats/kernels.cpp image/resample_bytes.cpp decode/png_filter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(stats/kernels.cpp image/resample_bytes.cpp formats/images/png_filter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(REAL_PATH ${OPENCV_IMGCODECS_LIBRARY} imgcodecs)
 file(REAL_PATH ${OPENCV_IMGPROC_LIBRARY} imgproc)
-set_source_files_properties(decode/opencv.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_OPENCV_LIBRARIES=\"${imgcodecs}\",\"${imgproc}\"")
+set_source_files_properties(formats/images/opencv.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_OPENCV_LIBRARIES=\"${imgcodecs}\",\"${imgproc}\"")
 
-add_library(pixstat_opencv MODULE decode/opencv_module.cpp)
+add_library(pixstat_opencv MODULE formats/images/opencv_module.cpp)
 set_target_properties(pixstat_opencv PROPERTIES PREFIX "" OUTPUT_NAME pixstat-opencv)
 target_include_directories(pixstat_opencv SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
 target_link_libraries(pixstat_opencv PRIVATE ${OPENCV_IMGCODECS_LIBRARY} ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})

@@ -26,7 +26,7 @@ target_compile_options(pixstat-tests PRIVATE -O0)
 add_dependencies(pixstat-tests pixstat)
 unite_by_folder(pixstat-tests)
 
-foreach(room base image stats decode source document scan client server fuzz)
+foreach(room base image stats formats dataset document scan client server fuzz)
   add_test(NAME ${room} COMMAND pixstat-tests "[${room}]" --warn NoTests)
 endforeach()
 

@@ -1,17 +1,24 @@
 #!/usr/bin/env bash
-# Fails if a room includes one that does not lie below it.
+# Fails if a room includes one that does not lie below it. Every room may include the public headers.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 declare -A below=(
+  [core/include]=''
   [core/base]=''
+  [core/options]='core/base'
+  [core/storage]='core/base'
   [core/image]='core/base'
   [core/stats]='core/(base|image)'
-  [core/decode]='core/(base|image)'
-  [core/source]='core/(base|image)'
-  [core/document]='core/(base|image|stats)'
-  [core/export]='core/(base|image|stats|document)'
-  [core/scan]='core/(base|image|stats|document|decode|source)'
+  [core/cache]='core/(base|storage)'
+  [core/formats]='core/(base|storage|image)'
+  [core/dataset]='core/(base|storage|image|formats)'
+  [core/accumulate]='core/(base|image|stats)'
+  [core/checks]='core/(base|image|stats|accumulate)'
+  [core/document]='core/(base|options|image|stats|accumulate|checks)'
+  [core/scan]='core/(base|options|storage|image|stats|cache|formats|dataset|accumulate|checks|document)'
+  [core/export]='core/(base|options|image|document)'
+  [core/release]='core/(base|options|image|document|export)'
   [server/http]='core'
   [server/jobs]='core'
   [server/web]='core'
@@ -23,7 +30,7 @@ status=0
 for room in core/*/ server/*/ client/; do
   room=${room%/}
   allowed=${below[$room]?is a new room; give it a row}
-  if grep -rnE --include='*.[ch]pp' '^#include "' "$room" | grep -vE "#include \"($room${allowed:+|$allowed})/"; then
+  if grep -rnE --include='*.[ch]pp' '^#include "(core|server|client)/' "$room" | grep -vE "#include \"($room${allowed:+|$allowed})/"; then
     echo "error: $room may include only itself${allowed:+ and $allowed}" >&2
     status=1
   fi

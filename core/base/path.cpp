@@ -24,7 +24,7 @@ std::string normal_path(std::string_view path) {
   return normal ? std::string(path) : std::filesystem::path(path).lexically_normal().string();
 }
 
-std::vector<std::string> telling_names(const std::vector<std::string>& paths) {
+std::vector<std::string> distinct_names(const std::vector<std::string>& paths) {
   const auto endings_of = [](std::string_view path) {
     std::vector<std::string_view> endings{name_in(path)};
     for (std::string_view rest = folder_of(path); !rest.empty(); rest = folder_of(rest)) {

@@ -51,7 +51,7 @@ bool has_extension(std::string_view path, std::string_view extensions);
 std::string normal_path(std::string_view path);
 
 /// Each one's last name, and where that is another's too, as many of its folders as tell them apart.
-std::vector<std::string> telling_names(const std::vector<std::string>& paths);
+std::vector<std::string> distinct_names(const std::vector<std::string>& paths);
 
 /// A glob that matches exactly this text.
 std::string glob_escaped(std::string_view path);

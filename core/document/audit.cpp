@@ -4,16 +4,16 @@
 #include <cmath>
 #include <set>
 
+#include "core/accumulate/kind_group.hpp"
 #include "core/base/path.hpp"
-#include "core/document/mix.hpp"
-#include "core/document/splits.hpp"
+#include "core/checks/splits.hpp"
 
 namespace pixstat {
 namespace {
 
-constexpr size_t most_named = 10;
-constexpr size_t most_duplicate_sets = 100;
-constexpr size_t most_size_cells = 200;
+constexpr size_t max_named = 10;
+constexpr size_t max_duplicate_sets = 100;
+constexpr size_t max_size_cells = 200;
 
 struct Image {
   const ImageRecord* record;
@@ -25,7 +25,7 @@ struct Image {
 using Images = std::vector<Image>;
 
 /// By hash and then by path, so that nothing rests on the order in which they came.
-Images used_images(const Document& document, const Mix& mix) {
+Images used_images(const Document& document, const KindGroup& mix) {
   Images images;
   for (const Kind member : mix.members()) {
     const double unit = mix.scaled(member, 1);
@@ -67,17 +67,17 @@ void add_sizes(const Images& images, Audit& audit) {
   SizeCounts counts;
   for (const Image& image : images) ++counts[{image.record->width, image.record->height}];
   audit.distinct_sizes = counts.size();
-  audit.common_sizes = most_common(counts, most_named);
+  audit.common_sizes = most_common(counts, max_named);
 
   SizeCounts cells = counts;
-  for (double steps = 32; cells.size() > most_size_cells; steps /= 2) {  // In each doubling of a side.
+  for (double steps = 32; cells.size() > max_size_cells; steps /= 2) {  // In each doubling of a side.
     const auto rounded = [&](uint32_t side) {
       return static_cast<uint32_t>(std::llround(std::exp2(std::round(std::log2(side) * steps) / steps)));
     };
     cells.clear();
     for (const auto& [size, count] : counts) cells[{rounded(size.first), rounded(size.second)}] += count;
   }
-  audit.size_cells = most_common(cells, most_size_cells);
+  audit.size_cells = most_common(cells, max_size_cells);
 }
 
 /// `sign` is 1 for those with the lowest values, and -1 for the highest.
@@ -86,9 +86,9 @@ std::vector<Audit::Named> extremes(const Images& images, double sign, Measure me
   std::multiset<std::pair<double, std::string_view>> best;
   for (const Image& image : images) {
     const double value = sign * measure(image);
-    if (!std::isfinite(value) || (best.size() == most_named && value > best.rbegin()->first)) continue;
+    if (!std::isfinite(value) || (best.size() == max_named && value > best.rbegin()->first)) continue;
     best.emplace(value, image.record->path);
-    if (best.size() > most_named) best.erase(std::prev(best.end()));
+    if (best.size() > max_named) best.erase(std::prev(best.end()));
   }
   std::vector<Audit::Named> named;
   for (const auto& [value, path] : best) named.push_back({std::string(path), sign * value});
@@ -136,7 +136,7 @@ Audit::Copies copies_of(std::span<const Image> set) {
   }
   std::set<size_t> shown;
   for (const auto& [split, index] : firsts) shown.insert(index);
-  for (size_t i = 0; i < set.size() && shown.size() < most_named; ++i) shown.insert(i);
+  for (size_t i = 0; i < set.size() && shown.size() < max_named; ++i) shown.insert(i);
   Audit::Copies copies{set.size(), firsts.size() > 1};
   for (const size_t index : shown) copies.paths.push_back(set[index].record->path);
   return copies;
@@ -147,7 +147,7 @@ void add_duplicates(const Images& images, Audit& audit) {
     std::sort(list.begin(), list.end(), [](const auto& a, const auto& b) {
       return std::tie(b.across_splits, b.count, a.paths) < std::tie(a.across_splits, a.count, b.paths);
     });
-    list.resize(std::min(list.size(), most_duplicate_sets));
+    list.resize(std::min(list.size(), max_duplicate_sets));
   };
   for (size_t first = 0, end = 0; first < images.size(); first = end) {
     while (end < images.size() && images[end].record->hash == images[first].record->hash) ++end;
@@ -156,17 +156,17 @@ void add_duplicates(const Images& images, Audit& audit) {
     ++audit.duplicate_sets;
     audit.surplus_images += end - first - 1;
     audit.sets_across_splits += audit.duplicates.back().across_splits ? 1U : 0U;
-    if (audit.duplicates.size() == 10 * most_duplicate_sets) keep_first();
+    if (audit.duplicates.size() == 10 * max_duplicate_sets) keep_first();
   }
   keep_first();
 }
 
-void add_clipped(const Document& document, const Mix& mix, Audit& audit) {
+void add_clipped(const Document& document, const KindGroup& mix, Audit& audit) {
   const bool has_ends = with_sample_type(mix.kind().type, []<class T>(T) { return std::is_integral_v<T>; });
   for (size_t channel = 0; channel < document.channels.size(); ++channel) {
     Clipped all;
     for (const Kind member : mix.members()) {
-      const Clipped some = document.state.kinds.at(member).details.clipped.at(Mix::channel_of(member, channel));
+      const Clipped some = document.state.kinds.at(member).details.clipped.at(KindGroup::channel_of(member, channel));
       all = {all.low + some.low, all.high + some.high};
     }
     const auto count = static_cast<double>(document.channels[channel].count);
@@ -181,7 +181,7 @@ void add_clipped(const Document& document, const Mix& mix, Audit& audit) {
 }  // namespace
 
 Audit audit_of(const Document& document) {
-  const Mix mix(document);
+  const KindGroup mix(document);
   const Images images = used_images(document, mix);
   Audit audit;
   add_sizes(images, audit);

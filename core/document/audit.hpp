@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/document/document.hpp"
+#include "pixstat/document.hpp"
 
 namespace pixstat {
 

@@ -1,4 +1,4 @@
-#include "core/document/compare.hpp"
+#include "pixstat/compare.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@ namespace pixstat {
 namespace {
 
 bool is_gray(const Document& document) {
-  return Mix(document).kind().family == Family::gray;
+  return KindGroup(document).kind().family == Family::gray;
 }
 
 std::vector<std::string> warnings_for(const Document& first, const Document& second) {

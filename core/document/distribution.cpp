@@ -6,21 +6,21 @@
 namespace pixstat {
 namespace {
 
-constexpr double most_bins = 256;
+constexpr double max_bins = 256;
 
 }  // namespace
 
-Distribution::Distribution(const Document& document, size_t channel) : mix_(document) {
-  for (const Kind member : mix_.members()) {
+Distribution::Distribution(const Document& document, size_t channel) : kinds_(document) {
+  for (const Kind member : kinds_.members()) {
     const KindTotals& totals = document.state.kinds.at(member);
-    const size_t index = Mix::channel_of(member, channel);
+    const size_t index = KindGroup::channel_of(member, channel);
     const ChannelStats& stats = totals.channels.at(index);
     if (stats.moments.count == 0) continue;
     const auto counts = totals.details.histograms.at(index).counts();
     for (const auto& [key, count] : counts) {
       // A rounded value may lie outside the true ones.
-      values_.emplace_back(mix_.scaled(member, std::clamp(Histogram::value_of(key, member.type), stats.min, stats.max)),
-                           count);
+      values_.emplace_back(
+          kinds_.scaled(member, std::clamp(Histogram::value_of(key, member.type), stats.min, stats.max)), count);
     }
   }
   std::sort(values_.begin(), values_.end());
@@ -35,18 +35,18 @@ double Distribution::quantile(double share) const {
 
 Distribution::Bins Distribution::bins() const {
   if (empty()) return {};
-  const SampleType type = mix_.kind().type;
+  const SampleType type = kinds_.kind().type;
   const bool is_whole = with_sample_type(type, []<class T>(T) { return std::is_integral_v<T>; });
   const double min = type == SampleType::uint8 ? 0 : values_.front().first;
-  const double max = type == SampleType::uint8 ? 255 / mix_.scale() : values_.back().first;
+  const double max = type == SampleType::uint8 ? 255 / kinds_.scale() : values_.back().first;
   // A bin takes a whole number of the steps between keys, or some would hold one key more than their neighbours.
-  const double step = Histogram::step_at(std::max(-min, max) * mix_.scale(), type);
-  const double unit = (is_whole ? std::max(step, 1.0) : step) / mix_.scale();
+  const double step = Histogram::step_at(std::max(-min, max) * kinds_.scale(), type);
+  const double unit = (is_whole ? std::max(step, 1.0) : step) / kinds_.scale();
   const double steps = std::round(max / unit - min / unit) + 1;
-  const double per_bin = std::ceil(steps / most_bins);
+  const double per_bin = std::ceil(steps / max_bins);
   const double count = std::ceil(steps / per_bin);
   Bins bins{min, per_bin * unit};
-  bins.counts.resize(static_cast<size_t>(count >= 1 && count <= most_bins ? count : 1));
+  bins.counts.resize(static_cast<size_t>(count >= 1 && count <= max_bins ? count : 1));
   const double slack = unit / 1024;  // A key on a bin's edge belongs to it, however it was rounded.
   uint64_t before = 0;
   for (const auto& [value, up_to] : values_) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/document/mix.hpp"
+#include "core/accumulate/kind_group.hpp"
 
 namespace pixstat {
 
@@ -26,7 +26,7 @@ class Distribution {
   double distance_to(const Distribution& other) const;
 
  private:
-  Mix mix_;
+  KindGroup kinds_;
   /// Rising, each with the count of those up to and including it.
   std::vector<std::pair<double, uint64_t>> values_;
 };

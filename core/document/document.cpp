@@ -1,4 +1,4 @@
-#include "core/document/document.hpp"
+#include "pixstat/document.hpp"
 
 #include <fmt/core.h>
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "core/accumulate/kind_group.hpp"
 #include "core/base/text.hpp"
 #include "core/document/json_fields.hpp"
-#include "core/document/mix.hpp"
 #include "core/document/results.hpp"
 #include "core/document/state_json.hpp"
 
@@ -87,7 +87,8 @@ Document read(const Json& json) {
   document.fingerprint = read_fingerprint(json.at("dataset"));
   if (json.contains("sampling")) document.sampling = read_sampling(json.at("sampling"), channels);
   read_state(json.at("state"), document);
-  if (Mix(document).kind().channels != channels) throw std::invalid_argument("its state does not fit its channels");
+  if (KindGroup(document).kind().channels != channels)
+    throw std::invalid_argument("its state does not fit its channels");
   return document;
 }
 

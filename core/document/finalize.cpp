@@ -4,23 +4,23 @@
 
 #include <algorithm>
 
+#include "core/accumulate/kind_group.hpp"
 #include "core/base/text.hpp"
-#include "core/document/mix.hpp"
-#include "core/document/splits.hpp"
+#include "core/checks/splits.hpp"
 
 namespace pixstat {
 namespace {
 
 /// Among a sample's or a shard's few images of a folder, it takes this many gray ones to suspect masks.
-constexpr uint64_t least_masks_in_part = 8;
+constexpr uint64_t min_masks_in_part = 8;
 /// A merge may find that a kind which a part used does not fit, and then names these.
 constexpr size_t paths_kept_in_part = 100;
 
 constexpr std::string_view mismatch_start = "it is ";
 constexpr std::string_view mismatch_middle = ", and the dataset is ";
 
-void count_images(const Tally& tally, const Mix& mix, Document& document) {
-  Lowest<Problem> problems = tally.problems;
+void count_images(const Tally& tally, const KindGroup& mix, Document& document) {
+  SmallestValues<Problem> problems = tally.problems;
   document.failed = tally.failed;
   for (const auto& [kind, totals] : tally.state.kinds) {
     if (mix.has(kind)) {
@@ -39,9 +39,9 @@ void count_images(const Tally& tally, const Mix& mix, Document& document) {
   for (const auto& [what, count] : tally.skipped) document.skipped += count;
 }
 
-std::optional<Warning> depth_warning(const Tally& tally, const Mix& mix) {
+std::optional<Warning> depth_warning(const Tally& tally, const KindGroup& mix) {
   uint64_t deep = 0;
-  Lowest<std::string> paths;
+  SmallestValues<std::string> paths;
   for (const Kind kind : mix.members()) {
     if (kind.type == mix.kind().type) continue;
     deep += tally.state.kinds.at(kind).images;
@@ -89,7 +89,7 @@ void refuse_if_unfit(const Document& document, const Tally& tally, const Options
 }  // namespace
 
 Document finalize(Tally tally, const Options& options, std::vector<std::string> sources, bool is_part) {
-  const Mix mix(tally.state.kinds, options);
+  const KindGroup mix(tally.state.kinds, options);
   Document document{.channels = mix.channels(tally.state.kinds),
                     .scale = mix.scale(),
                     .dtype = mix.kind().type,
@@ -97,7 +97,7 @@ Document finalize(Tally tally, const Options& options, std::vector<std::string> 
                     .options = options,
                     .sources = std::move(sources)};
   count_images(tally, mix, document);
-  const auto masks = tally.masks.warning(is_part || options.sample > 0 ? least_masks_in_part : 0);
+  const auto masks = tally.masks.warning(is_part || options.sample > 0 ? min_masks_in_part : 0);
   const auto splits = options.group_by == 0 ? split_warning(tally.masks.folders()) : std::nullopt;
   for (const auto& warning : {depth_warning(tally, mix), masks, tally.bands.warning(), splits}) {
     if (warning) document.warnings.push_back(*warning);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/document/document.hpp"
 #include "core/document/tally.hpp"
+#include "pixstat/document.hpp"
 
 namespace pixstat {
 

@@ -14,7 +14,7 @@ namespace pixstat {
 namespace {
 
 /// What packed records may inflate to, so that a small document cannot claim much memory.
-size_t most_plain_bytes(size_t packed_bytes) {
+size_t max_plain_bytes(size_t packed_bytes) {
   return 32 * packed_bytes;
 }
 
@@ -70,7 +70,7 @@ std::string encode_records(const std::vector<ImageRecord>& records) {
   for_columns(records, [&](const void* field, size_t size) { plain.append(static_cast<const char*>(field), size); });
   for (const ImageRecord& record : records) plain.append(record.path, 0, record.path.find('\0')).push_back('\0');
   Buffer packed = deflated(plain, 1);
-  if (plain.size() > most_plain_bytes(packed.size())) packed = deflated(plain, 0);
+  if (plain.size() > max_plain_bytes(packed.size())) packed = deflated(plain, 0);
   return to_base64(packed.bytes());
 }
 
@@ -79,7 +79,7 @@ std::optional<std::vector<ImageRecord>> decode_records(std::string_view text, ui
   if (!packed) return std::nullopt;
   Bytes unread = packed->bytes();
   Inflater inflater(Inflater::Wrapper::zlib, [&] { return std::exchange(unread, {}); });
-  Buffer plain(most_plain_bytes(packed->size()) + 1);
+  Buffer plain(max_plain_bytes(packed->size()) + 1);
   const size_t plain_bytes = inflater.read(plain.writable());
   if (plain_bytes == plain.size() || count > plain_bytes / fixed_bytes) return std::nullopt;
   std::string_view paths = as_text(plain.bytes().first(plain_bytes).subspan(count * fixed_bytes));

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/document/state.hpp"
+#include "core/accumulate/state.hpp"
 
 /// The records of --audit, as one string in a document's state. docs/document.md has the layout.
 namespace pixstat {

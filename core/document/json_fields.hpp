@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "core/base/text.hpp"
-#include "core/document/document.hpp"
+#include "pixstat/document.hpp"
 
 /// For the .cpp files that read and write a document's fields. What is wrong is thrown as any std::exception.
 namespace pixstat {

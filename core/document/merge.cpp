@@ -1,4 +1,4 @@
-#include "core/document/merge.hpp"
+#include "pixstat/merge.hpp"
 
 #include <fmt/core.h>
 
@@ -37,11 +37,11 @@ void put_name_before_paths(const std::string& name, Tally& tally) {
   const auto named = [&](const std::string& path) {
     return join_path(!extension_of(name).empty() && is_within(path, name_in(name)) ? folder_of(name) : name, path);
   };
-  const Lowest<Problem> problems = std::exchange(tally.problems, {});
+  const SmallestValues<Problem> problems = std::exchange(tally.problems, {});
   for (const Problem& problem : problems.values())
     tally.problems.offer({named(problem.path), problem.kind, problem.message});
   for (auto& [kind, paths] : tally.paths) {
-    const Lowest<std::string> plain = std::exchange(paths, {});
+    const SmallestValues<std::string> plain = std::exchange(paths, {});
     for (const std::string& path : plain.values()) paths.offer(named(path));
   }
   for (auto& [kind, records] : tally.state.images) {
@@ -98,7 +98,7 @@ Document Merger::finish(bool partial, bool strict) {
   std::vector<std::string> spellings;
   for (const auto& [own_sources, tally] : tallies_)
     spellings.insert(spellings.end(), own_sources.begin(), own_sources.end());
-  const std::vector<std::string> names = telling_names(spellings);
+  const std::vector<std::string> names = distinct_names(spellings);
   Tally all;
   size_t at = 0;
   for (auto& [own_sources, tally] : tallies_) {

@@ -62,7 +62,7 @@ Json write_audit(const Audit& audit) {
 }  // namespace
 
 std::vector<Group> groups_of(const Document& document) {
-  const Mix mix(document);
+  const KindGroup mix(document);
   std::vector<Group> groups;
   for (const auto& [name, kinds] : document.state.groups) {
     if (mix.images(kinds) > 0) groups.push_back({name, mix.images(kinds), mix.channels(kinds)});
@@ -83,7 +83,7 @@ Matrix quantiles_of(const Document& document) {
 }
 
 Matrix covariance_of(const Document& document) {
-  const Mix mix(document);
+  const KindGroup mix(document);
   const size_t channels = mix.kind().channels;
   Comoments joined;
   for (const Kind member : mix.members()) {

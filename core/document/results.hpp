@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/document/document.hpp"
+#include "pixstat/document.hpp"
 
 /// What options add to a document. Each is worked out from its state, so a merged one has them too.
 namespace pixstat {

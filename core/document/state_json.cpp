@@ -23,7 +23,7 @@ Json write_totals(const KindTotals& totals) {
 
 void write_details(const Document& document, Kind kind, Json& json) {
   const Options& options = document.options;
-  const Details& details = document.state.kinds.at(kind).details;
+  const OptionalStats& details = document.state.kinds.at(kind).details;
   if (options.counts_values()) json["histograms"] = column(details.histograms, &Histogram::text);
   if (options.covariance) {
     json["comoments"] = {{"count", details.comoments.count},
@@ -102,7 +102,7 @@ Histogram read_histogram(const Json& json, uint64_t values) {
 void read_details(const Json& json, Kind kind, Document& document) {
   const Options& options = document.options;
   KindTotals& totals = document.state.kinds.at(kind);
-  Details& details = totals.details;
+  OptionalStats& details = totals.details;
   for (size_t i = 0; i < kind.channels; ++i) {
     const auto at = [&](const char* key) -> const Json& { return cell(json, key, i, kind.channels); };
     if (options.counts_values()) {

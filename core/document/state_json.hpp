@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/document/document.hpp"
+#include "pixstat/document.hpp"
 
 /// A document's `state`. What is wrong in one that is read is thrown as any std::exception.
 namespace pixstat {

@@ -37,8 +37,8 @@ void Tally::add_problem(const Problem& problem) {
 }
 
 void Tally::add_skipped(const std::string& what, uint64_t count) {
-  constexpr size_t most_sorts = 100;
-  skipped[skipped.size() < most_sorts || skipped.contains(what) ? what : "other file"] += count;
+  constexpr size_t max_sorts = 100;
+  skipped[skipped.size() < max_sorts || skipped.contains(what) ? what : "other file"] += count;
 }
 
 void Tally::merge(const Tally& other) {

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "core/base/limits.hpp"
-#include "core/document/band_finder.hpp"
-#include "core/document/document.hpp"
-#include "core/document/mask_finder.hpp"
-#include "core/document/notes.hpp"
-#include "core/document/sample.hpp"
+#include "core/checks/band_files.hpp"
+#include "core/checks/masks.hpp"
+#include "core/checks/notes.hpp"
+#include "core/document/sample_estimate.hpp"
+#include "pixstat/document.hpp"
 
 namespace pixstat {
 
@@ -33,7 +33,7 @@ struct ImageStats {
 
 /// The lowest values of all that were offered, as many as a document lists.
 template <class T>
-class Lowest {
+class SmallestValues {
  public:
   void offer(const T& value) {
     if (values_.size() == limits::listed_problems) {
@@ -42,7 +42,7 @@ class Lowest {
     }
     values_.insert(values_.end(), value);
   }
-  void merge(const Lowest& other) {
+  void merge(const SmallestValues& other) {
     for (const T& value : other.values_) offer(value);
   }
   const std::multiset<T>& values() const { return values_; }
@@ -58,9 +58,9 @@ class Lowest {
 struct Tally {
   State state;
   /// To name the images of a kind that turns out not to fit.
-  std::map<Kind, Lowest<std::string>> paths;
+  std::map<Kind, SmallestValues<std::string>> paths;
   uint64_t failed = 0;
-  Lowest<Problem> problems;
+  SmallestValues<Problem> problems;
   /// By what they are, such as ".txt file".
   std::map<std::string, uint64_t> skipped;
   Notes notes;

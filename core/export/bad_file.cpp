@@ -1,6 +1,6 @@
 #include "core/export/bad_file.hpp"
 
-#include "core/base/content.hpp"
+#include "core/formats/failed_download.hpp"
 
 namespace pixstat {
 
@@ -15,9 +15,9 @@ File open_model_file(const std::string& path) {
   return file;
 }
 
-std::string read_whole(const File& file, uint64_t most_bytes) {
+std::string read_whole(const File& file, uint64_t max_bytes) {
   const auto check = [&](uint64_t size) {
-    if (size > most_bytes) throw BadFile("has more than " + count_of(most_bytes, "byte"));
+    if (size > max_bytes) throw BadFile("has more than " + count_of(max_bytes, "byte"));
   };
   check(file.status().size);
   std::string text;

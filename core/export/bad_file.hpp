@@ -29,7 +29,7 @@ decltype(auto) about_file(const std::string& path, Work work) try {
 /// Refuses what is no regular file, and what a failed download leaves.
 File open_model_file(const std::string& path);
 
-/// Refuses more than `most_bytes`, as soon as that shows.
-std::string read_whole(const File& file, uint64_t most_bytes);
+/// Refuses more than `max_bytes`, as soon as that shows.
+std::string read_whole(const File& file, uint64_t max_bytes);
 
 }  // namespace pixstat

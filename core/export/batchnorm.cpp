@@ -6,7 +6,7 @@
 
 #include "core/base/text.hpp"
 #include "core/export/safetensors.hpp"
-#include "core/export/targets.hpp"
+#include "pixstat/export.hpp"
 
 namespace pixstat {
 

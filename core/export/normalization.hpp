@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/document/document.hpp"
+#include "pixstat/document.hpp"
 
 namespace pixstat {
 

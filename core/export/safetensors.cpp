@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t length_bytes = 8;
 /// The format's own limit.
-constexpr uint64_t most_header_bytes = 100'000'000;
+constexpr uint64_t max_header_bytes = 100'000'000;
 constexpr const char* metadata_key = "__metadata__";
 
 using Extent = std::pair<uint64_t, uint64_t>;
@@ -74,7 +74,7 @@ void for_each_entry(Bytes text, const std::function<void(const std::string&, con
 }  // namespace
 
 bool SafetensorsHeader::matches(Bytes head) {
-  return has_at(head, length_bytes, "{") && load_little_endian<uint64_t>(head.data()) <= most_header_bytes;
+  return has_at(head, length_bytes, "{") && load_little_endian<uint64_t>(head.data()) <= max_header_bytes;
 }
 
 SafetensorsHeader::SafetensorsHeader(const File& file) {
@@ -111,7 +111,7 @@ std::string SafetensorsHeader::with(const std::string& key, const std::string& v
   metadata[key] = value;
   std::string start =
       safetensors_start(fmt::format(R"({{"{}":{}{}}})", metadata_key, nlohmann::json(metadata).dump(), tensors_));
-  if (start.size() - length_bytes > most_header_bytes) throw BadFile("has no room left in its header");
+  if (start.size() - length_bytes > max_header_bytes) throw BadFile("has no room left in its header");
   return start;
 }
 

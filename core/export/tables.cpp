@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.hpp"
-#include "core/export/targets.hpp"
+#include "pixstat/export.hpp"
 
 namespace pixstat {
 namespace {

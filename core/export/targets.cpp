@@ -1,5 +1,3 @@
-#include "core/export/targets.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <numeric>
 
 #include "core/base/text.hpp"
+#include "pixstat/export.hpp"
 
 namespace pixstat {
 namespace {

@@ -29,6 +29,8 @@ struct ImageInfo {
   /// The last sample is alpha.
   bool alpha = false;
   std::optional<double> nodata;
+  /// The stored value of white, where `uint16` samples have fewer than 16 bits: 1023 for a 10-bit image. Otherwise 0.
+  uint16_t white = 0;
   /// For low-bit and inverted images. The decoder keeps these two alive while it decodes.
   const Levels* levels = nullptr;
   const Palette* palette = nullptr;

@@ -6,11 +6,11 @@
 #include <algorithm>
 
 #include "core/base/path.hpp"
+#include "core/dataset/container_feed.hpp"
+#include "core/dataset/containers.hpp"
 #include "core/scan/pipeline.hpp"
-#include "core/source/container_feed.hpp"
-#include "core/source/containers.hpp"
-#include "core/source/pipe.hpp"
-#include "core/source/s3_store.hpp"
+#include "core/storage/pipe.hpp"
+#include "core/storage/s3_store.hpp"
 
 namespace pixstat {
 namespace {
@@ -46,7 +46,7 @@ class ContainerTally {
       last_array_ = file;
       record({last_array_, item.within_at}, Skipped{"array", Note::array_beside_images}, options_, arrays.if_skipped);
     }
-    if (const auto* const question = std::get_if<Question>(&outcome)) {
+    if (const auto* const question = std::get_if<AmbiguousInput>(&outcome)) {
       if (!arrays.question) arrays.question = *question;
     } else {
       record(item, outcome, options_, arrays.if_counted);
@@ -69,7 +69,7 @@ class ContainerTally {
   struct Arrays {
     Tally if_counted;
     Tally if_skipped;
-    std::optional<Question> question;
+    std::optional<AmbiguousInput> question;
   };
 
   const Options& options_;

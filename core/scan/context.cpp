@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/decode/formats.hpp"
-#include "core/source/s3_store.hpp"
+#include "core/formats/registry.hpp"
+#include "core/storage/s3_store.hpp"
 
 namespace pixstat {
 namespace {

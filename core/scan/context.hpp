@@ -4,9 +4,9 @@
 #include <stop_token>
 
 #include "core/base/core_share.hpp"
+#include "core/cache/scan_cache.hpp"
 #include "core/scan/masks.hpp"
-#include "core/scan/scan.hpp"
-#include "core/scan/scan_cache.hpp"
+#include "pixstat/scan.hpp"
 
 namespace pixstat {
 
@@ -26,7 +26,7 @@ struct ScanContext {
   /// Null without --mask.
   std::unique_ptr<Masks> masks = masks_for(request, reading);
   /// Their order does not matter and they are large, so they do not wait in the pipeline with their images' sums.
-  std::map<Kind, Details> histograms{};
+  std::map<Kind, OptionalStats> histograms{};
   std::mutex histograms_mutex{};
   /// Whether the last file had to be read, rather than being known to the cache.
   std::atomic<bool> reads_files = request.cache == nullptr;

@@ -2,14 +2,15 @@
 
 #include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/task_arena.h>
+#include <unistd.h>
 
+#include "core/accumulate/unit_counter.hpp"
 #include "core/base/overloaded.hpp"
-#include "core/decode/formats.hpp"
+#include "core/dataset/containers.hpp"
+#include "core/formats/registry.hpp"
 #include "core/scan/container_scan.hpp"
-#include "core/scan/image_summer.hpp"
-#include "core/scan/in_hand.hpp"
-#include "core/source/containers.hpp"
-#include "core/source/s3_store.hpp"
+#include "core/scan/current_file.hpp"
+#include "core/storage/s3_store.hpp"
 
 namespace pixstat {
 namespace {
@@ -22,24 +23,24 @@ Outcome undecodable(Bytes head, const Item& item, bool claims_image) {
   return skipped_file(item.path);
 }
 
-Outcome examine_bytes(Bytes bytes, const Item& item, bool claims_image, ImageSummer& summer) {
+Outcome examine_bytes(Bytes bytes, const Item& item, bool claims_image, UnitCounter& unit_counter) {
   const Format* const format = decodable_format(bytes);
   if (format == nullptr) return undecodable(bytes, item, claims_image);
   const Fingerprint fingerprint = Fingerprint::of(bytes);
-  summer.decode(*format, Encoded(bytes));
-  return summer.finish(fingerprint);
+  unit_counter.decode(*format, MemorySource(bytes));
+  return unit_counter.finish(fingerprint);
 }
 
 Outcome examine_in_place(const Format& format, const File& file, uint64_t size, const Item& item,
                          ScanContext& context) {
-  ImageSummer summer(context, item);
+  UnitCounter unit_counter(context, item);
   Fingerprint fingerprint;
   std::stop_source stop_hashing;
   const auto decode = [&] {
     try {
       const CoreShare::Turn turn(context.request.cores);
-      const InHand in_hand(context.request.tag, item.path);
-      summer.decode(format, Encoded(file, size));
+      const CurrentFile current_file(context.request.tag, item.path);
+      unit_counter.decode(format, FileSource(File(::dup(file.descriptor())), size));
     } catch (...) {
       stop_hashing.request_stop();
       throw;
@@ -53,7 +54,7 @@ Outcome examine_in_place(const Format& format, const File& file, uint64_t size, 
     tbb::parallel_invoke(hash, decode);
   });
   context.poll();
-  return summer.finish(fingerprint);
+  return unit_counter.finish(fingerprint);
 }
 
 Outcome examine_open_file(const File& file, uint64_t size, const Item& item, bool claims_image, ScanContext& context) {
@@ -68,12 +69,12 @@ Outcome examine_open_file(const File& file, uint64_t size, const Item& item, boo
     if (format == nullptr) return undecodable(head, item, claims_image);
     if (format->seeks && size > small_file_bytes) return examine_in_place(*format, file, size, item, context);
   }
-  ImageSummer summer(context, item);
-  if (size <= small_file_bytes) return examine_bytes(read(kept, size), item, claims_image, summer);
+  UnitCounter unit_counter(context, item);
+  if (size <= small_file_bytes) return examine_bytes(read(kept, size), item, claims_image, unit_counter);
   if (size > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
-  summer.claim(size);
+  unit_counter.claim(size);
   Buffer large;
-  return examine_bytes(read(large, size), item, claims_image, summer);
+  return examine_bytes(read(large, size), item, claims_image, unit_counter);
 }
 
 /// Only what the content alone decides is kept: an image's sums, or its damage.
@@ -135,14 +136,14 @@ Outcome examine_remote(RemoteFile& file, const Item& item, ScanContext& context)
     return claims_image || sniff(head()) != nullptr ? Outcome(*unsampled) : skipped_file(item.path);
   }
   return through_cache(context.cache.for_image(object), [&] {
-    ImageSummer summer(context, item);
+    UnitCounter unit_counter(context, item);
     if (decodable_format(head()) != nullptr && bytes.size() < object.size) {
       if (object.size > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
-      summer.claim(object.size);
+      unit_counter.claim(object.size);
       bytes.resize(object.size);
       store.open(object, [&](uint64_t /*bytes*/) { context.poll(); })->read(bytes.writable());
     }
-    return examine_bytes(bytes.bytes(), item, claims_image, summer);
+    return examine_bytes(bytes.bytes(), item, claims_image, unit_counter);
   });
 }
 
@@ -150,20 +151,20 @@ Outcome examine_member(const FileBytes& file, const Item& item, const ScanContex
   const Bytes bytes = file.bytes->bytes();
   const std::optional<Unsampled> unsampled = context.reading.sift(item);
   if (unsampled && (file.claims_image || sniff(bytes) != nullptr)) return *unsampled;
-  ImageSummer summer(context, item);
-  return examine_bytes(bytes, item, file.claims_image, summer);
+  UnitCounter unit_counter(context, item);
+  return examine_bytes(bytes, item, file.claims_image, unit_counter);
 }
 
 Outcome examine_array(ArrayImage& array, const Item& item, const ScanContext& context) {
   if (const auto unsampled = context.reading.sift(item)) return *unsampled;
   make_plain(array);
-  ImageSummer summer(context, item);
-  summer.take(array.info, array.samples.data());
-  return summer.finish(Fingerprint::of(array.samples.bytes()));
+  UnitCounter unit_counter(context, item);
+  unit_counter.take(array.info, array.samples.data());
+  return unit_counter.finish(Fingerprint::of(array.samples.bytes()));
 }
 
 void hand_in_histograms(ImageStats& image, ScanContext& context) {
-  const Details details{.histograms = std::exchange(image.totals.details.histograms, {})};
+  const OptionalStats details{.histograms = std::exchange(image.totals.details.histograms, {})};
   const std::lock_guard lock(context.histograms_mutex);
   context.histograms[image.kind].merge(details);
 }
@@ -172,7 +173,7 @@ void hand_in_histograms(ImageStats& image, ScanContext& context) {
 
 Outcome examine(Item& item, ScanContext& context) try {
   context.poll();
-  const InHand in_hand(context.request.tag, item.path);
+  const CurrentFile current_file(context.request.tag, item.path);
   if (std::holds_alternative<TopContainer>(item.content)) return scan_container(item, context);
   const CoreShare::Turn turn(context.request.cores);
   auto content = std::exchange(item.content, Skipped());

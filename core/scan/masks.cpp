@@ -8,7 +8,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/decode/formats.hpp"
+#include "core/formats/registry.hpp"
 
 namespace pixstat {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Listings of earlier folders are kept, since an archive may go back and forth between them.
-constexpr size_t most_listed_names = 200'000;
+constexpr size_t max_listed_names = 200'000;
 
 class MaskSink final : public PixelSink {
  public:
@@ -78,7 +78,7 @@ Raster decode_mask(const File& file, const std::string& path, bool heeds_exif, P
   if (!status.regular) throw BadImage(ProblemKind::unreadable, "it is no regular file");
   image.reserve(status.size);
   Buffer buffer(status.size);
-  const Encoded encoded(buffer.bytes().first(file.read_at(0, buffer.writable())));
+  const MemorySource encoded(buffer.bytes().first(file.read_at(0, buffer.writable())));
   const Format* const format = decodable_format(encoded.bytes());
   if (format == nullptr) throw why_undecodable(encoded.bytes(), path);
   MaskSink sink(image);
@@ -116,7 +116,7 @@ std::string Masks::name_for(std::string_view image) {
   const std::string folder(folder_of(image));
   const std::lock_guard lock(mutex_);
   if (!listings_.contains(folder)) {
-    if (listed_names_ > most_listed_names) {
+    if (listed_names_ > max_listed_names) {
       listings_.clear();
       listed_names_ = 0;
     }

@@ -3,8 +3,8 @@
 #include <map>
 #include <mutex>
 
+#include "core/dataset/source.hpp"
 #include "core/image/pixels.hpp"
-#include "core/source/source.hpp"
 
 namespace pixstat {
 

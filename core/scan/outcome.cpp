@@ -15,7 +15,7 @@ void record(const Item& item, const Outcome& outcome, const Options& options, Ta
                         [&](const Rejected& why) {
                           tally.add_problem({item.path, why.kind, why.message});
                         },
-                        [](const Question& question) { throw Error(Failure::data, question.message); },
+                        [](const AmbiguousInput& question) { throw Error(Failure::data, question.message); },
                         [](const std::exception_ptr& error) { std::rethrow_exception(error); },
                         [&](const std::unique_ptr<Tally>& inside) { tally.merge(*inside); }},
              outcome);

@@ -4,16 +4,16 @@
 #include <memory>
 #include <variant>
 
+#include "core/dataset/item.hpp"
 #include "core/document/tally.hpp"
-#include "core/source/item.hpp"
 
 namespace pixstat {
 
 /// What came of one item. A container's is the tally of all that is in it; an exception ends the scan.
 using Outcome =
-    std::variant<Skipped, ImageStats, Rejected, Question, Unsampled, std::unique_ptr<Tally>, std::exception_ptr>;
+    std::variant<Skipped, ImageStats, Rejected, AmbiguousInput, Unsampled, std::unique_ptr<Tally>, std::exception_ptr>;
 
-/// Throws for a Question or an exception.
+/// Throws for a AmbiguousInput or an exception.
 void record(const Item& item, const Outcome& outcome, const Options& options, Tally& tally);
 
 }  // namespace pixstat

@@ -9,7 +9,7 @@
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 
-#include "core/scan/read_ahead.hpp"
+#include "core/storage/read_ahead.hpp"
 
 namespace pixstat {
 namespace {
@@ -19,9 +19,9 @@ constexpr size_t batch_items = 64;
 constexpr size_t covariance_batch_items = 8;
 constexpr size_t batch_bytes = size_t{1} << 20;
 constexpr size_t batches_per_thread = 4;
-constexpr size_t most_bytes_in_flight = size_t{512} << 20;
+constexpr size_t max_bytes_in_flight = size_t{512} << 20;
 /// A server takes several uploads at once, and they come no faster than its network.
-constexpr size_t most_uploaded_bytes_in_flight = size_t{48} << 20;
+constexpr size_t max_uploaded_bytes_in_flight = size_t{48} << 20;
 
 struct Job {
   Item item;
@@ -65,8 +65,8 @@ class Pipeline {
     try {
       const CoreShare::Turn turn(context_.request.cores);
       context_.poll();
-      const size_t most_items = context_.request.options.covariance ? covariance_batch_items : batch_items;
-      while (!fed_all_ && batch->jobs.size() < most_items && batch->bytes < batch_bytes) {
+      const size_t max_items = context_.request.options.covariance ? covariance_batch_items : batch_items;
+      while (!fed_all_ && batch->jobs.size() < max_items && batch->bytes < batch_bytes) {
         std::optional<Item> item = feed_.next();
         fed_all_ = !item;
         if (!item) break;
@@ -78,8 +78,8 @@ class Pipeline {
       fed_all_ = true;
     }
     // With too much in memory, nothing more is read until this batch is done.
-    const size_t most_bytes = context_.request.is_upload() ? most_uploaded_bytes_in_flight : most_bytes_in_flight;
-    if ((context_.bytes_in_flight += batch->bytes) > most_bytes && batch->bytes > 0) examine_all(*batch);
+    const size_t max_bytes = context_.request.is_upload() ? max_uploaded_bytes_in_flight : max_bytes_in_flight;
+    if ((context_.bytes_in_flight += batch->bytes) > max_bytes && batch->bytes > 0) examine_all(*batch);
     return batch;
   }
 

@@ -1,4 +1,4 @@
-#include "core/scan/scan.hpp"
+#include "pixstat/scan.hpp"
 
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
@@ -69,7 +69,7 @@ std::string plain_name(const std::string& path) {
                       : (std::filesystem::absolute(path) / "").lexically_normal().parent_path().filename().string();
 }
 
-Tally tally_up(const ScanRequest& request, std::optional<Sieve> sieve, const std::stop_token& stop,
+Tally tally_up(const ScanRequest& request, std::optional<Sampler> sieve, const std::stop_token& stop,
                Progress& progress) {
   ScanContext context{request, progress};
   if (request.cache != nullptr) {
@@ -109,7 +109,7 @@ Tally tally_up(const ScanRequest& request, std::optional<Sieve> sieve, const std
 Document scan(const ScanRequest& request, const std::stop_token& stop, Progress* progress) {
   check_sources(request);
   Progress unwatched;
-  std::optional<Sieve> sieve;
+  std::optional<Sampler> sieve;
   if (request.options.sample > 0) {
     sieve = {request.options.seed};
     sieve->threshold = tally_up(request, sieve, stop, unwatched).sample.threshold();

@@ -11,7 +11,7 @@ namespace {
 /// vectorises.
 constexpr size_t row_pixels = 64;
 /// A byte's counter takes no more.
-constexpr size_t most_rows = 255;
+constexpr size_t max_rows = 255;
 
 /// One value at a time: g++ 12 makes branches of two comparisons in one loop.
 template <class T, class Counter>
@@ -23,9 +23,9 @@ template <class T>
 void count_ends(std::span<const T> values, size_t samples, std::optional<double> nodata, std::span<Clipped> channels) {
   const size_t width = samples * row_pixels;
   std::vector<std::make_unsigned_t<T>> counters;
-  for (size_t start = 0; start < values.size(); start += most_rows * width) {
+  for (size_t start = 0; start < values.size(); start += max_rows * width) {
     counters.assign(2 * width, 0);
-    for (size_t at = start; at < std::min(start + most_rows * width, values.size()); at += width) {
+    for (size_t at = start; at < std::min(start + max_rows * width, values.size()); at += width) {
       const size_t size = std::min(width, values.size() - at);
       count_equal(&values[at], size, std::numeric_limits<T>::min(), counters.data());
       count_equal(&values[at], size, std::numeric_limits<T>::max(), &counters[width]);

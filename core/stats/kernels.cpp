@@ -114,11 +114,11 @@ size_t add_rows(std::span<const T> samples, KernelOptions options, std::span<Int
   const size_t stride = std::lcm(channels.size(), lanes);
   const size_t rows = samples.size() / stride;  // NOLINT(clang-analyzer-core.DivideZero): there is a channel
   // Few enough rows that they are still in the cache for the next column.
-  const size_t most_rows = std::clamp<size_t>((size_t{64} << 10) / (stride * sizeof(T)), 32, 4096);
+  const size_t max_rows = std::clamp<size_t>((size_t{64} << 10) / (stride * sizeof(T)), 32, 4096);
   const auto add = options.flip == 0 && !options.has_nodata ? add_column<true, T> : add_column<false, T>;
-  for (size_t row = 0; row < rows; row += most_rows) {
+  for (size_t row = 0; row < rows; row += max_rows) {
     for (size_t column = 0; column < stride; column += lanes) {
-      add(&samples[row * stride + column], stride, std::min(most_rows, rows - row), options, channels,
+      add(&samples[row * stride + column], stride, std::min(max_rows, rows - row), options, channels,
           column % channels.size());
     }
   }

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "core/base/text.hpp"
-#include "core/base/version.hpp"
+#include "pixstat/version.hpp"
 #include "server/api/routes.hpp"
 
 namespace pixstat {

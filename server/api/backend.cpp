@@ -14,9 +14,9 @@ auto warner(Log& log) {
 Backend::Backend(Roots offered, const BackendSettings& settings)
     : roots(std::move(offered)),
       cache(settings.cache, warner(log)),
-      queue(settings.cores, settings.most_waiting, cache),
+      queue(settings.cores, settings.max_waiting, cache),
       jobs(
-          settings.state, queue, ScanQueue::most_running + settings.most_waiting,
+          settings.state, queue, ScanQueue::max_running + settings.max_waiting,
           [this](const std::string& request) { return read_json_request(request, roots).scan; }, warner(log)) {}
 
 }  // namespace pixstat

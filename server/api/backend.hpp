@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/scan/cache.hpp"
+#include "core/cache/cache.hpp"
 #include "server/api/errands.hpp"
 #include "server/api/log.hpp"
 #include "server/api/metrics.hpp"
@@ -15,7 +15,7 @@ struct BackendSettings {
   std::string state;
   std::string cache;
   unsigned cores = 1;
-  size_t most_waiting = 256;
+  size_t max_waiting = 256;
 };
 
 /// All that the routes work with.

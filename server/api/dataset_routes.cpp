@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/path.hpp"
+#include "core/dataset/browse.hpp"
 #include "core/scan/context.hpp"
-#include "core/source/browse.hpp"
 #include "server/api/routes.hpp"
 
 namespace pixstat {

@@ -2,15 +2,15 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.hpp"
-#include "core/document/compare.hpp"
-#include "core/document/merge.hpp"
+#include "pixstat/compare.hpp"
+#include "pixstat/merge.hpp"
 #include "server/api/routes.hpp"
 #include "server/api/stats_request.hpp"
 
 namespace pixstat {
 namespace {
 
-constexpr uint64_t most_merge_bytes = uint64_t{64} << 20;
+constexpr uint64_t max_merge_bytes = uint64_t{64} << 20;
 
 Document merged(const std::string& text) {
   const Json body = parse_json(text, "the body", Failure::usage, {.keys = limits::groups});
@@ -34,7 +34,7 @@ Document merged(const std::string& text) {
 }  // namespace
 
 http::Admission admit_merge_body(const http::Request& /*request*/) {
-  return {.most_body_bytes = most_merge_bytes};
+  return {.max_body_bytes = max_merge_bytes};
 }
 
 void post_merge(const Call& call) {

@@ -13,7 +13,7 @@
 namespace pixstat {
 namespace {
 
-constexpr size_t most_waiting_bytes = size_t{4} << 20;
+constexpr size_t max_waiting_bytes = size_t{4} << 20;
 constexpr std::chrono::milliseconds gathering_time(10);
 
 void write_out(std::string_view text, const std::stop_token& stop) {
@@ -48,7 +48,7 @@ void Log::write(std::string_view line) {
   const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
   const std::string time = timestamp(now.time_since_epoch().count());
   const std::lock_guard lock(mutex_);
-  if (waiting_.size() > most_waiting_bytes) {
+  if (waiting_.size() > max_waiting_bytes) {
     ++dropped_;
     return;
   }

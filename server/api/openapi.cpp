@@ -1,7 +1,7 @@
 // openapi.json has the routes. The options, the export targets and the document's schema come from their own tables.
 #include <nlohmann/json.hpp>
 
-#include "core/base/version.hpp"
+#include "pixstat/version.hpp"
 #include "server/api/routes.hpp"
 
 namespace pixstat {

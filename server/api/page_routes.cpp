@@ -2,9 +2,9 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/scan/thumbnail.hpp"
 #include "server/api/routes.hpp"
 #include "server/web/files.hpp"
+#include "server/web/thumbnail.hpp"
 
 namespace pixstat {
 namespace {
@@ -20,7 +20,7 @@ std::string content_type_of(std::string_view name) {
 
 /// The file that a document's path stands for. Among several folders, or for a file, it begins with the source's name.
 Source locate_image(const std::vector<std::string>& datasets, const std::string& path, const Roots& roots) {
-  const std::vector<std::string> names = telling_names(datasets);
+  const std::vector<std::string> names = distinct_names(datasets);
   for (size_t i = 0; i < datasets.size(); ++i) {
     const std::string& dataset = datasets[i];
     if (is_s3(roots.locate(dataset).location)) throw Error(Failure::not_found, "objects in S3 have no thumbnails");

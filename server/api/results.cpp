@@ -10,8 +10,8 @@
 namespace pixstat {
 namespace {
 
-constexpr size_t most_recent_results = 64;
-constexpr size_t most_recent_result_bytes = size_t{256} << 10;
+constexpr size_t max_recent_results = 64;
+constexpr size_t max_recent_result_bytes = size_t{256} << 10;
 
 /// An export has no place for what the document warns of, so that goes into headers, which hold no file's name.
 http::Response export_response(const Target& target, const Document& document) {
@@ -64,9 +64,9 @@ std::optional<http::Response> RecentResults::find(const std::string& key) const 
 }
 
 void RecentResults::keep(const std::string& key, const http::Response& response) {
-  if (response.body.size() > most_recent_result_bytes) return;
+  if (response.body.size() > max_recent_result_bytes) return;
   const std::lock_guard lock(mutex_);
-  if (responses_.size() == most_recent_results) responses_.clear();
+  if (responses_.size() == max_recent_results) responses_.clear();
   responses_.emplace(key, response);
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "core/export/targets.hpp"
+#include "pixstat/export.hpp"
 #include "server/http/message.hpp"
 
 namespace pixstat {

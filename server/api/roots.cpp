@@ -7,7 +7,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/source/s3_client.hpp"
+#include "core/storage/s3_client.hpp"
 
 namespace pixstat {
 
@@ -68,10 +68,10 @@ Source Roots::locate(const std::string& dataset) const {
   return {dataset, root->second + dataset.substr(root->first.size())};
 }
 
-Fence Roots::fence() const {
+AllowedRoots Roots::fence() const {
   std::vector<std::string> folders;
   for (const auto& [name, folder] : folders_) folders.push_back(folder);
-  return Fence(std::move(folders));
+  return AllowedRoots(std::move(folders));
 }
 
 std::vector<std::string> Roots::names() const {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/source/source.hpp"
+#include "core/dataset/source.hpp"
 
 namespace pixstat {
 
@@ -16,7 +16,7 @@ class Roots {
 
   /// Where ROOT/sub lies. It reads only the text; links are the fence's to check. Throws Error.
   Source locate(const std::string& dataset) const;
-  Fence fence() const;
+  AllowedRoots fence() const;
   std::vector<std::string> names() const;
 
  private:

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/export/targets.hpp"
-#include "core/scan/scan.hpp"
+#include "pixstat/export.hpp"
+#include "pixstat/scan.hpp"
 #include "server/api/roots.hpp"
 #include "server/http/message.hpp"
 

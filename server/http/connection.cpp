@@ -14,7 +14,7 @@
 #include <poll.h>
 
 #include "core/base/text.hpp"
-#include "core/source/pipe.hpp"
+#include "core/storage/pipe.hpp"
 #include "server/http/url.hpp"
 
 namespace pixstat::http {
@@ -30,7 +30,7 @@ using Timer = asio::steady_timer::rebind_executor<Executor>::other;
 using Parser = beast::http::request_parser<beast::http::buffer_body>;
 using namespace std::chrono_literals;
 
-constexpr uint32_t most_header_bytes = 16 << 10;
+constexpr uint32_t max_header_bytes = 16 << 10;
 constexpr size_t piece_bytes = 64 << 10;
 /// Enough of a body to tell what it is.
 constexpr size_t start_bytes = 512;
@@ -119,7 +119,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     using enum beast::http::error;
     if (!error || error == need_buffer) return;
     if (error == header_limit) {
-      throw Refusal{problem(431, fmt::format("headers may have {}", count_of(most_header_bytes, "byte")))};
+      throw Refusal{problem(431, fmt::format("headers may have {}", count_of(max_header_bytes, "byte")))};
     }
     if (error == asio::error::operation_aborted && parser_->got_some()) {
       throw Refusal{problem(
@@ -148,7 +148,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Task<Response> answer() {
     start_ = Clock::now();
     if (!place_) throw Refusal{problem(503, "the server has too many connections", {{"Retry-After", "1"}})};
-    parser_->header_limit(most_header_bytes);
+    parser_->header_limit(max_header_bytes);
     parser_->body_limit(std::numeric_limits<uint64_t>::max());
     renew_deadline();
     const auto header = co_await beast::http::async_read_header(socket_, buffer_, *parser_, with_error);
@@ -184,7 +184,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// Reads all of it, or only the start of an upload.
   Task<> read_body(const Admission& admission) {
     const bool may_upload = admission.is_upload != nullptr;
-    may_upload ? check_size("an upload", limits_.upload_bytes) : check_size("this body", admission.most_body_bytes);
+    may_upload ? check_size("an upload", limits_.upload_bytes) : check_size("this body", admission.max_body_bytes);
     if (beast::iequals(request_->header("expect"), "100-continue")) co_await send("HTTP/1.1 100 Continue\r\n\r\n");
     buffer_.reserve(piece_bytes);  // Beast reads no more at once than there is room for.
     Buffer piece = co_await read_piece(start_bytes);
@@ -196,7 +196,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       co_return;
     }
     for (;; piece = co_await read_piece(piece_bytes)) {
-      check_size("this body", admission.most_body_bytes);
+      check_size("this body", admission.max_body_bytes);
       request_->body += as_text(piece.bytes());
       if (parser_->is_done()) break;
     }

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "core/document/json.hpp"
+#include "core/base/json.hpp"
 
 namespace pixstat::http {
 namespace {

@@ -12,7 +12,7 @@ namespace pixstat::http {
 struct Admission {
   /// The body is then not read, nor asked for.
   std::optional<Response> refusal;
-  uint64_t most_body_bytes = uint64_t{1} << 20;
+  uint64_t max_body_bytes = uint64_t{1} << 20;
   /// Says, of a body's start, whether it is to be streamed as an upload. Null if none can be.
   bool (*is_upload)(std::string_view start) = nullptr;
 };

@@ -96,12 +96,12 @@ std::optional<std::string> JobStore::result(const std::string& id) {
   return result;
 }
 
-std::vector<std::string> JobStore::expire(int64_t before_ms, int64_t most_kept) {
+std::vector<std::string> JobStore::expire(int64_t before_ms, int64_t max_kept) {
   std::vector<std::string> ids;
   database_.run(
       "DELETE FROM jobs WHERE ended_ms > 0 AND (ended_ms < ? OR rowid NOT IN "
       "(SELECT rowid FROM jobs ORDER BY ended_ms DESC LIMIT ?)) RETURNING id",
-      {before_ms, most_kept}, [&](const Database::Row& row) { ids.emplace_back(row.text(0)); });
+      {before_ms, max_kept}, [&](const Database::Row& row) { ids.emplace_back(row.text(0)); });
   return ids;
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/base/database.hpp"
+#include "core/cache/database.hpp"
 #include "server/jobs/job.hpp"
 
 namespace pixstat {
@@ -19,7 +19,7 @@ class JobStore {
   void save(const Job& job, std::string_view result = {});
   std::optional<std::string> result(const std::string& id);
   /// Removes the jobs that ended before then, and those past a number of the last to end. Returns their IDs.
-  std::vector<std::string> expire(int64_t before_ms, int64_t most_kept);
+  std::vector<std::string> expire(int64_t before_ms, int64_t max_kept);
 
  private:
   Database database_;

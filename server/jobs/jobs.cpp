@@ -15,7 +15,7 @@ using std::chrono::milliseconds;
 
 /// A job is given up after 3 crashes that no file can be blamed for, or 60 kills. A kill is seldom its fault, but may
 /// be the kernel's answer to its hunger for memory.
-constexpr int64_t most_strikes = 60;
+constexpr int64_t max_strikes = 60;
 constexpr int64_t strikes_for_crash = 20;
 
 int64_t now_ms() {
@@ -54,19 +54,19 @@ Job Jobs::Entry::now() const {
   return current;
 }
 
-Jobs::Jobs(const std::string& folder, ScanQueue& queue, size_t most_unfinished, Resolve resolve, Warn warn)
+Jobs::Jobs(const std::string& folder, ScanQueue& queue, size_t max_unfinished, Resolve resolve, Warn warn)
     : store_(folder),
       queue_(queue),
-      most_unfinished_(most_unfinished),
+      max_unfinished_(max_unfinished),
       resolve_(std::move(resolve)),
       warn_(std::move(warn)) {
-  if (!folder.empty()) black_box_.emplace(folder);
+  if (!folder.empty()) crash_record_.emplace(folder);
 }
 
 void Jobs::resume() try {
   const std::lock_guard lock(changing_);
   std::vector<Job> jobs = store_.load();
-  const std::optional<BlackBox::Death> death = black_box_ ? black_box_->last_death() : std::nullopt;
+  const std::optional<CrashRecord::Death> death = crash_record_ ? crash_record_->last_death() : std::nullopt;
   for (Job& job : jobs) {
     if (job.has_ended()) continue;
     const bool was_running = std::exchange(job.status, JobStatus::queued) == JobStatus::running;
@@ -74,7 +74,7 @@ void Jobs::resume() try {
     if (death && (was_running || !death->scan.empty())) judge(job, *death);
     if (was_running || job.has_ended()) store_.save(job);
   }
-  if (black_box_) black_box_->begin();
+  if (crash_record_) crash_record_->begin();
   for (Job& job : jobs) {
     try {
       put(job.has_ended() ? Entry{job} : queued(job, true));
@@ -94,11 +94,11 @@ void Jobs::resume() try {
   throw store_failed(error);
 }
 
-void Jobs::judge(Job& job, const BlackBox::Death& death) const {
+void Jobs::judge(Job& job, const CrashRecord::Death& death) const {
   try {
     if (death.scan.empty()) {
       job.strikes += death.crashed ? strikes_for_crash : 1;
-      if (job.strikes < most_strikes) return;
+      if (job.strikes < max_strikes) return;
       job.error.emplace(Failure::internal,
                         "the server died again and again while this job ran, so it was given up; "
                         "it may have run out of memory");
@@ -118,7 +118,7 @@ void Jobs::judge(Job& job, const BlackBox::Death& death) const {
 void Jobs::suspend() {
   const std::lock_guard lock(changing_);
   suspended_ = true;
-  if (black_box_) black_box_->end();
+  if (crash_record_) crash_record_->end();
 }
 
 Jobs::Entry Jobs::queued(Job job, bool was_accepted) {
@@ -142,8 +142,8 @@ Job Jobs::submit(std::string request) {
   check_sources(resolve_(request));
   const std::lock_guard lock(changing_);
   const auto is_unfinished = [](const auto& entry) { return entry.second.scan != nullptr; };
-  if (static_cast<size_t>(std::count_if(entries_.begin(), entries_.end(), is_unfinished)) >= most_unfinished_) {
-    throw Error(Failure::busy, fmt::format("the queue is full, with {}", count_of(most_unfinished_, "job")));
+  if (static_cast<size_t>(std::count_if(entries_.begin(), entries_.end(), is_unfinished)) >= max_unfinished_) {
+    throw Error(Failure::busy, fmt::format("the queue is full, with {}", count_of(max_unfinished_, "job")));
   }
   Entry entry = queued({.id = new_id(), .request = std::move(request), .created_ms = now_ms()}, false);
   Job job = entry.now();
@@ -208,7 +208,7 @@ Job Jobs::cancel(const std::string& id) try {
 }
 
 void Jobs::expire() try {
-  for (const std::string& id : store_.expire(now_ms() - milliseconds(time_kept).count(), most_kept)) {
+  for (const std::string& id : store_.expire(now_ms() - milliseconds(time_kept).count(), max_kept)) {
     const std::lock_guard lock(reading_);
     entries_.erase(id);
   }

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "server/jobs/black_box.hpp"
+#include "server/jobs/crash_record.hpp"
 #include "server/jobs/job_store.hpp"
 #include "server/jobs/scan_queue.hpp"
 
@@ -11,7 +11,7 @@ namespace pixstat {
 /// Scans that outlive their client and the server. Any thread may call it.
 class Jobs {
  public:
-  static constexpr int64_t most_kept = 1000;
+  static constexpr int64_t max_kept = 1000;
   static constexpr std::chrono::days time_kept{30};
 
   /// Makes a scan of a job's request, within today's roots. Throws Error.
@@ -19,7 +19,7 @@ class Jobs {
   using Warn = std::function<void(const std::string& message)>;
 
   /// Opens the store in `folder`, which may be empty. `queue` must be closed before this ends. Throws Error.
-  Jobs(const std::string& folder, ScanQueue& queue, size_t most_unfinished, Resolve resolve, Warn warn);
+  Jobs(const std::string& folder, ScanQueue& queue, size_t max_unfinished, Resolve resolve, Warn warn);
 
   /// Takes up what the last run left unfinished.
   void resume();
@@ -52,7 +52,7 @@ class Jobs {
 
   Entry queued(Job job, bool was_accepted);
   void put(Entry entry);
-  void judge(Job& job, const BlackBox::Death& death) const;
+  void judge(Job& job, const CrashRecord::Death& death) const;
   void on_start(const std::string& id);
   void on_end(const std::string& id, const Ending& ending);
   /// False while another program, such as a backup, holds the store.
@@ -61,9 +61,9 @@ class Jobs {
   void expire();
 
   JobStore store_;
-  std::optional<BlackBox> black_box_;
+  std::optional<CrashRecord> crash_record_;
   ScanQueue& queue_;
-  size_t most_unfinished_;
+  size_t max_unfinished_;
   Resolve resolve_;
   Warn warn_;
 

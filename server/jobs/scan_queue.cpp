@@ -34,9 +34,9 @@ struct ScanQueue::Scan : ScanState {
   bool has_made_way = false;
 };
 
-ScanQueue::ScanQueue(unsigned cores, size_t most_waiting, Cache& cache)
-    : cores_(cores), most_waiting_(most_waiting), cache_(cache), share_(cores) {
-  for (unsigned i = 0; i < most_running; ++i) threads_.emplace_back([this] { work(); });
+ScanQueue::ScanQueue(unsigned cores, size_t max_waiting, Cache& cache)
+    : cores_(cores), max_waiting_(max_waiting), cache_(cache), share_(cores) {
+  for (unsigned i = 0; i < max_running; ++i) threads_.emplace_back([this] { work(); });
   threads_.emplace_back([this](const std::stop_token& stop) { tend(stop); });
 }
 
@@ -59,7 +59,7 @@ std::shared_ptr<const ScanState> ScanQueue::add(ScanRequest request, Listener li
     return other->request.tag == request.tag && !other->listeners.empty();
   });
   if (scan == scans_.end()) {
-    if (!was_accepted && scans_.size() >= most_running + most_waiting_) {
+    if (!was_accepted && scans_.size() >= max_running + max_waiting_) {
       throw Error(Failure::busy, fmt::format("the queue is full, with {}", count_of(scans_.size(), "scan")));
     }
     scan = scans_.insert(scans_.end(), std::make_shared<Scan>());
@@ -102,7 +102,7 @@ std::shared_ptr<ScanQueue::Scan> ScanQueue::next_to_run() const {
                                        [](const auto& scan) { return scan->running && scan->request.is_upload(); });
   std::shared_ptr<Scan> next;
   for (const auto& scan : scans_) {
-    if (scan->running || (scan->request.is_upload() && uploading >= most_uploading)) continue;
+    if (scan->running || (scan->request.is_upload() && uploading >= max_uploading)) continue;
     if (!next || (!scan->has_made_way && (next->has_made_way || started_ % 2 == 1))) next = scan;
   }
   return next;
@@ -180,7 +180,7 @@ void ScanQueue::make_way() {
       youngest = scan.get();
     }
   }
-  if (running < most_running || youngest == nullptr) return;
+  if (running < max_running || youngest == nullptr) return;
   if (!youngest->has_made_way && Clock::now() - youngest->started.load() < small_scan_time) return;
   youngest->has_made_way = true;
   youngest->stop.request_stop();

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "core/base/core_share.hpp"
-#include "core/scan/scan.hpp"
+#include "pixstat/scan.hpp"
 
 namespace pixstat {
 
@@ -31,9 +31,9 @@ struct ScanState {
 /// Runs a few scans at once, which take turns on the cores. Identical requests share one.
 class ScanQueue {
  public:
-  static constexpr unsigned most_running = 8;
+  static constexpr unsigned max_running = 8;
   /// An upload is as slow as its client, so uploads may not take every place.
-  static constexpr unsigned most_uploading = 4;
+  static constexpr unsigned max_uploading = 4;
 
   /// Its functions are called on the queue's threads, and must not throw.
   struct Listener {
@@ -50,7 +50,7 @@ class ScanQueue {
     uint64_t images = 0;
   };
 
-  ScanQueue(unsigned cores, size_t most_waiting, Cache& cache);
+  ScanQueue(unsigned cores, size_t max_waiting, Cache& cache);
   ~ScanQueue() { close(); }
 
   /// Throws Error if the queue is closed, or is full and `was_accepted` is not set.
@@ -75,7 +75,7 @@ class ScanQueue {
   void make_way();
 
   unsigned cores_;
-  size_t most_waiting_;
+  size_t max_waiting_;
   Cache& cache_;
   CoreShare share_;
 

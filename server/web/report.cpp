@@ -7,10 +7,10 @@
 #include <set>
 
 #include "core/base/base64.hpp"
-#include "core/base/sha256.hpp"
 #include "core/base/text.hpp"
-#include "core/base/version.hpp"
-#include "core/export/targets.hpp"
+#include "core/release/sha256.hpp"
+#include "pixstat/export.hpp"
+#include "pixstat/version.hpp"
 #include "server/web/files.hpp"
 
 namespace pixstat {

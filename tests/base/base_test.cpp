@@ -3,11 +3,11 @@
 
 #include <filesystem>
 
+#include "core/base/atomic_file.hpp"
 #include "core/base/cores.hpp"
 #include "core/base/fingerprint.hpp"
 #include "core/base/handle.hpp"
 #include "core/base/inflate.hpp"
-#include "core/base/replacement.hpp"
 #include "core/base/text.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/base/cores.hpp"
-#include "core/decode/formats.hpp"
+#include "core/formats/registry.hpp"
 
 namespace pixstat {
 namespace {
@@ -37,7 +37,8 @@ void decode_all(const char* folder) {
       const File file = File::open(paths[i]);
       bytes.resize(file.status().size);
       file.read_at(0, bytes.writable());
-      if (const Format* const format = decodable_format(bytes.bytes())) format->decode(Encoded(bytes.bytes()), sink);
+      if (const Format* const format = decodable_format(bytes.bytes()))
+        format->decode(MemorySource(bytes.bytes()), sink);
     }
   };
   std::vector<std::jthread> threads(usable_cores());

@@ -1,9 +1,9 @@
-#include "core/document/document.hpp"
+#include "pixstat/document.hpp"
 
 #include <catch2/catch.hpp>
 
-#include "core/document/band_finder.hpp"
-#include "core/document/mask_finder.hpp"
+#include "core/checks/band_files.hpp"
+#include "core/checks/masks.hpp"
 #include "tests/support/image_writers.hpp"
 #include "tests/support/scratch.hpp"
 

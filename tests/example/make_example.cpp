@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <random>
 
-#include "core/base/replacement.hpp"
+#include "core/base/atomic_file.hpp"
 #include "tests/support/image_writers.hpp"
 
 namespace {

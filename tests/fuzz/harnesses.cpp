@@ -7,15 +7,15 @@
 #include <sys/mman.h>
 
 #include "core/base/handle.hpp"
+#include "core/dataset/container_feed.hpp"
 #include "core/document/finalize.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/export/bake.hpp"
-#include "core/export/onnx.hpp"
 #include "core/export/safetensors.hpp"
-#include "core/export/targets.hpp"
-#include "core/export/verify.hpp"
+#include "core/release/bake.hpp"
+#include "core/release/onnx/onnx.hpp"
+#include "core/release/verify.hpp"
 #include "core/scan/examine.hpp"
-#include "core/source/container_feed.hpp"
+#include "pixstat/export.hpp"
 
 namespace pixstat::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/scan/scan.hpp"
+#include "pixstat/scan.hpp"
 
 #include <catch2/catch.hpp>
 #include <fmt/core.h>

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "core/base/path.hpp"
-#include "core/scan/scan.hpp"
+#include "pixstat/scan.hpp"
 
 namespace pixstat::test {
 

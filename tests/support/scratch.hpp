@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/document/document.hpp"
+#include "pixstat/document.hpp"
 
 namespace pixstat::test {
 

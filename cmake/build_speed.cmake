@@ -1,0 +1,20 @@
+# Most of a compiler's and of clang-tidy's time goes into the same headers, again and again. So each folder is
+# compiled as one unit, and its files may not have private names in common.
+option(PIXSTAT_UNITY "Compile each folder as one unit" ON)
+
+function(unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PIXSTAT_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    # Clang's analyzer looks into included files only where their includer's name has this word.
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource_${folder})
+  endforeach()
+endfunction()
+
+# With ccache, another checkout compiles only what differs.
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+endif()

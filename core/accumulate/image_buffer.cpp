@@ -1,0 +1,104 @@
+#include "core/accumulate/image_buffer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/formats/images/opencv.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr size_t run_pixels = size_t{64} << 10;
+
+Preprocessor preprocessor_for(const ImageInfo& info, Orientation orientation, const Options& options) {
+  const auto [width, height] = upright_size(info, orientation);
+  return {options.preprocessing, width, height, resize_in_module};
+}
+
+/// Copies the first `size` bytes of each of `count` pixels.
+void copy_pixels(const uint8_t* from, size_t from_step, uint8_t* to, size_t to_step, size_t size, size_t count) {
+  if (from_step == size && to_step == size) {
+    std::memcpy(to, from, size * count);
+    return;
+  }
+  for (size_t i = 0; i < count; ++i) std::memcpy(to + i * to_step, from + i * from_step, size);
+}
+
+}  // namespace
+
+bool ImageBuffer::is_needed(const Options& options) {
+  return options.preprocessing.resize || options.preprocessing.crop || !options.mask.empty();
+}
+
+ImageBuffer::ImageBuffer(const ImageInfo& info, Orientation orientation, const Recolor& recolor,
+                         std::optional<Raster> mask, const Options& options, PixelSink& sink)
+    : stored_pixel_bytes_(info.pixel_bytes()),
+      orientation_(orientation),
+      kind_(recolor.kind()),
+      nodata_(recolor.nodata()),
+      options_(options),
+      preprocessor_(preprocessor_for(info, orientation, options)),
+      mask_(std::move(mask)) {
+  const auto [width, height] = upright_size(info, orientation);
+  if (mask_ && (mask_->columns.count != width || mask_->rows.count != height)) {
+    throw BadImage(ProblemKind::mismatch, fmt::format("it has {} x {} pixels, and its mask {} x {}", width, height,
+                                                      mask_->columns.count, mask_->rows.count));
+  }
+  const bool turns = orientation.code != 1;
+  const Span columns = turns ? Span{0, info.width} : preprocessor_.columns();
+  const Span rows = turns ? Span{0, info.height} : preprocessor_.rows();
+  const size_t pixel_bytes = kind_.channels * bytes_of(recolor.type());
+  sink.reserve((turns ? 2 : 1) * columns.count * rows.count * pixel_bytes + preprocessor_.working_bytes(pixel_bytes));
+  image_.emplace(columns, rows, kind_.channels, recolor.type());
+  if (recolor.drops_pixels()) present_.emplace(columns, rows, 1, SampleType::uint8);
+}
+
+void ImageBuffer::place(const PixelBlock& block, Recolor& recolor) {
+  const Span columns = image_->columns;
+  const auto index_at = [&](size_t x) {
+    return std::min((std::max(x, block.x) - block.x + block.x_step - 1) / block.x_step, block.width);
+  };
+  const size_t first = index_at(columns.first);
+  const size_t count = index_at(columns.end()) - first;
+  const size_t x = block.x + first * block.x_step;
+  const size_t size = image_->pixel_bytes();
+  for (size_t row = 0; row < block.height && count > 0; ++row) {
+    const size_t y = block.y + row * block.y_step;
+    if (y < image_->rows.first || y >= image_->rows.end()) continue;
+    const Bytes stored(block.data + row * block.stride_bytes + first * stored_pixel_bytes_,
+                       count * stored_pixel_bytes_);
+    if (present_) copy_pixels(recolor.presence(stored).data(), 1, present_->at(x, y), block.x_step, 1, count);
+    copy_pixels(recolor.convert(stored).data(), recolor.samples() * bytes_of(recolor.type()), image_->at(x, y),
+                block.x_step * size, size, count);
+  }
+}
+
+Raster ImageBuffer::preprocessed() {
+  if (present_) present_ = upright(std::move(*present_), orientation_);
+  return preprocessor_.apply(upright(std::move(*image_), orientation_), {nodata_, present_ ? &*present_ : nullptr});
+}
+
+PixelCounter ImageBuffer::count(PixelSink& sink) {
+  const Raster image = preprocessed();
+  const size_t pixels = image.columns.count * image.rows.count;
+  std::optional<Raster> taken;
+  if (mask_) taken = preprocessor_.apply_to_mask(*mask_, 0);
+  if (present_) {
+    Raster present = preprocessor_.apply_to_mask(*present_, 1);
+    for (size_t i = 0; taken && i < pixels; ++i) present.buffer.data()[i] &= taken->buffer.data()[i];
+    taken = std::move(present);
+  }
+
+  PixelCounter counter(kind_, image.type, image.channels, nodata_, options_);
+  for (size_t at = 0; at < pixels; at += run_pixels) {
+    sink.poll();
+    const Bytes run =
+        image.bytes().subspan(at * image.pixel_bytes(), std::min(run_pixels, pixels - at) * image.pixel_bytes());
+    taken ? counter.consume_some(run, taken->buffer.data() + at) : counter.consume(run);
+  }
+  return counter;
+}
+
+}  // namespace pixstat

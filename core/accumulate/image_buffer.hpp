@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/accumulate/pixel_counter.hpp"
+#include "core/image/color.hpp"
+#include "core/options/table.hpp"
+
+namespace pixstat {
+
+/// Holds an image, or the part of it that a crop needs, for the options that go by where a pixel lies.
+class ImageBuffer {
+ public:
+  static bool is_needed(const Options& options);
+
+  /// Asks `sink` for its memory first. `mask` is upright. Throws BadImage.
+  ImageBuffer(const ImageInfo& info, Orientation orientation, const Recolor& recolor, std::optional<Raster> mask,
+              const Options& options, PixelSink& sink);
+
+  Window window() const { return {image_->columns, image_->rows}; }
+  /// Several threads may place blocks, each with a Recolor of its own.
+  void place(const PixelBlock& block, Recolor& recolor);
+  /// Turns, resizes and crops what was placed, which it uses up.
+  Raster preprocessed();
+  /// The same, and counts what the mask leaves.
+  PixelCounter count(PixelSink& sink);
+
+ private:
+  size_t stored_pixel_bytes_;
+  Orientation orientation_;
+  Kind kind_;
+  std::optional<double> nodata_;
+  const Options& options_;
+  Preprocessor preprocessor_;
+  std::optional<Raster> image_;
+  /// Only where Recolor leaves whole pixels out.
+  std::optional<Raster> present_;
+  std::optional<Raster> mask_;
+};
+
+}  // namespace pixstat

@@ -1,0 +1,81 @@
+#include "core/accumulate/pixel_counter.hpp"
+
+#include <algorithm>
+
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+template <class Test>
+Bytes keep_if(Bytes pixels, size_t pixel_bytes, Buffer& kept, Test is_kept) {
+  kept.resize(0);
+  const size_t count = pixels.size() / pixel_bytes;
+  for (size_t first = 0, end = 0; first < count; first = ++end) {
+    while (end < count && is_kept(end)) ++end;
+    if (end > first) kept.append(pixels.subspan(first * pixel_bytes, (end - first) * pixel_bytes));
+  }
+  return kept.bytes();
+}
+
+}  // namespace
+
+PixelCounter::PixelCounter(Kind kind, SampleType type, size_t samples, std::optional<double> nodata,
+                           const Options& options)
+    : kind_(kind),
+      type_(type),
+      samples_(samples),
+      nodata_(nodata),
+      background_(options.background ? as_stored(*options.background, kind.type) : std::nullopt),
+      wants_comoments_(options.covariance),
+      sums_(type, samples, nodata) {
+  if (options.covariance && kind.channels > limits::covariance_bands) {
+    throw BadImage(ProblemKind::too_large, "--covariance takes at most " + count_of(limits::covariance_bands, "band"));
+  }
+  if (options.counts_values()) histograms_.emplace(type, samples, kind.channels, nodata);
+  if (options.audit) details_.clipped.resize(kind.channels);
+}
+
+bool PixelCounter::takes_planes(const Options& options) {
+  return !options.background && !options.covariance && !options.counts_values() && !options.audit;
+}
+
+Bytes PixelCounter::without_background(Bytes pixels) {
+  return with_sample_type(type_, [&]<class T>(T) {
+    const T* const samples = as_samples<T>(pixels).data();
+    const auto differs = [background = *background_](T sample) { return static_cast<double>(sample) != background; };
+    return keep_if(pixels, samples_ * sizeof(T), foreground_, [&](size_t pixel) {
+      return std::any_of(samples + pixel * samples_, samples + pixel * samples_ + kind_.channels, differs);
+    });
+  });
+}
+
+void PixelCounter::consume(Bytes pixels, std::optional<size_t> plane) {
+  if (background_) pixels = without_background(pixels);
+  sums_.consume(pixels, plane);
+  if (histograms_) histograms_->consume(pixels);
+  if (wants_comoments_) details_.comoments.consume(pixels, type_, samples_, kind_.channels, nodata_);
+  if (!details_.clipped.empty()) count_clipped(pixels, type_, samples_, nodata_, details_.clipped);
+}
+
+void PixelCounter::consume_some(Bytes pixels, const uint8_t* taken) {
+  consume(keep_if(pixels, samples_ * bytes_of(type_), masked_, [&](size_t pixel) { return taken[pixel] != 0; }));
+}
+
+void PixelCounter::merge(PixelCounter&& part) {
+  sums_.merge(part.sums_);
+  if (part.histograms_) part.details_.histograms = part.histograms_->finish();
+  details_.merge(part.details_);
+}
+
+KindTotals PixelCounter::finish(Fingerprint fingerprint) {
+  if (histograms_ && details_.histograms.empty()) {
+    details_.histograms = histograms_->finish();
+  } else if (histograms_) {
+    details_.merge({.histograms = histograms_->finish()});
+  }
+  return {1, fingerprint, sums_.finalize(kind_.channels), std::move(details_)};
+}
+
+}  // namespace pixstat

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "core/accumulate/state.hpp"
+#include "core/options/table.hpp"
+#include "core/stats/image_sums.hpp"
+
+namespace pixstat {
+
+/// Gathers every statistic that the options ask for, over the final pixels of one image or of part of it.
+class PixelCounter {
+ public:
+  /// `type` and `samples` are those of the pixels, which may be wider than the kind. Throws BadImage.
+  PixelCounter(Kind kind, SampleType type, size_t samples, std::optional<double> nodata, const Options& options);
+
+  /// Whether it can take one sample of each pixel at a time.
+  static bool takes_planes(const Options& options);
+
+  void consume(Bytes pixels, std::optional<size_t> plane = std::nullopt);
+  /// Only the pixels whose byte in `taken` is not 0.
+  void consume_some(Bytes pixels, const uint8_t* taken);
+  void merge(PixelCounter&& part);
+  KindTotals finish(Fingerprint fingerprint);
+
+ private:
+  Bytes without_background(Bytes pixels);
+
+  Kind kind_;
+  SampleType type_;
+  size_t samples_;
+  std::optional<double> nodata_;
+  std::optional<double> background_;
+  bool wants_comoments_;
+  ImageSums sums_;
+  std::optional<HistogramCounter> histograms_;
+  OptionalStats details_;
+  Buffer masked_;
+  Buffer foreground_;
+};
+
+}  // namespace pixstat

@@ -1,0 +1,54 @@
+#include "core/dataset/browse.hpp"
+
+#include <filesystem>
+
+#include "core/base/limits.hpp"
+#include "core/dataset/containers.hpp"
+#include "core/dataset/s3_feed.hpp"
+
+namespace pixstat {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_in_bounds(const fs::directory_entry& entry, const AllowedRoots& fence) try {
+  if (entry.is_symlink()) fence.check(entry.path(), "");
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace
+
+void Overview::add(const std::string& name, bool is_folder, const Reading& reading) {
+  if (name.empty() || name.starts_with('.') || is_ignored(name)) return;
+  if (is_folder || is_container_name(name, reading)) {
+    entries.emplace(name, is_folder);
+  } else if (reading.is_image_name(name)) {
+    ++images;
+  }
+  if (entries.size() > limits::listed_datasets) {
+    entries.erase(std::prev(entries.end()));
+    ++unlisted;
+  }
+}
+
+Overview browse(const Source& folder, const Reading& reading) try {
+  if (is_s3(folder.location)) return browse_s3(folder, reading);
+  list_sources({folder}, std::nullopt, reading);
+  Overview overview;
+  if (!fs::is_directory(folder.location)) return overview;
+  const File opened = File::open(folder.location);
+  reading.fence.check(opened, folder.label);
+
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::canonical(opened.alias()))) {
+    std::error_code dangling;
+    if (is_in_bounds(entry, reading.fence))
+      overview.add(entry.path().filename(), entry.is_directory(dangling), reading);
+  }
+  return overview;
+} catch (const std::system_error& error) {
+  throw cannot_read(folder.label, error.code());
+}
+
+}  // namespace pixstat

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+
+#include "core/dataset/source.hpp"
+
+namespace pixstat {
+
+/// What lies directly in a folder.
+struct Overview {
+  /// The first folders and containers by name, each with whether it is a folder.
+  std::map<std::string, bool> entries;
+  uint64_t unlisted = 0;
+  /// Files that are named like images.
+  uint64_t images = 0;
+
+  void add(const std::string& name, bool is_folder, const Reading& reading);
+};
+
+/// Opens no file, and passes over the links that lead past the fence. A file's overview is empty. Throws Error.
+Overview browse(const Source& folder, const Reading& reading);
+
+}  // namespace pixstat

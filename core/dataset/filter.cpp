@@ -1,0 +1,67 @@
+#include "core/dataset/filter.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/cache/database.hpp"
+
+namespace pixstat {
+namespace {
+
+bool any_matches(const std::vector<std::string>& globs, std::string_view path) {
+  return std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
+    return ::fnmatch(glob.c_str(), std::string(path).c_str(), FNM_LEADING_DIR) == 0;
+  });
+}
+
+/// A shell completes a folder as "./masks/".
+std::vector<std::string> tidied(std::vector<std::string> globs) {
+  for (std::string& glob : globs) {
+    if (glob.starts_with("./")) glob.erase(0, 2);
+    if (glob.ends_with('/')) glob += '*';
+  }
+  return globs;
+}
+
+bool is_ignored_name(std::string_view name) {
+  // To close any descriptor of a database would drop this process's locks on it.
+  const bool is_ours = name.starts_with(cache_file_name) || name.starts_with(job_store_file_name);
+  return (name.starts_with('.') && name != "." && name != "..") || name == "__MACOSX" || name == "Thumbs.db" ||
+         name.ends_with(".ovr") || is_ours;
+}
+
+}  // namespace
+
+Filter::Filter(std::vector<std::string> include, std::vector<std::string> exclude)
+    : include_(tidied(std::move(include))), exclude_(tidied(std::move(exclude))) {}
+
+bool Filter::takes(std::string_view path) const {
+  return !excludes(path) && (include_.empty() || any_matches(include_, path));
+}
+
+bool Filter::excludes(std::string_view path) const {
+  return any_matches(exclude_, path);
+}
+
+bool Filter::may_take_from(std::string_view folder) const {
+  const std::string inside = std::string(folder) + '/';
+  const auto may_match_inside = [&](std::string_view glob) {
+    const size_t wildcard = glob.find_first_of("*?[\\");
+    const std::string_view literal = glob.substr(0, wildcard);
+    return literal.starts_with(inside) || (wildcard != std::string_view::npos && inside.starts_with(literal));
+  };
+  return !excludes(inside) && (takes(folder) || std::any_of(include_.begin(), include_.end(), may_match_inside));
+}
+
+bool is_ignored(std::string_view path) {
+  for (size_t start = 0; start < path.size();) {
+    const std::string_view name = path.substr(start, path.find('/', start) - start);
+    if (is_ignored_name(name)) return true;
+    start += name.size() + 1;
+  }
+  return false;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pixstat {
+
+/// --include and --exclude, on paths within a source. `*` crosses `/`, a glob that matches a folder or an archive
+/// matches all that is in it, and an exclusion wins.
+class Filter {
+ public:
+  Filter() = default;
+  Filter(std::vector<std::string> include, std::vector<std::string> exclude);
+
+  bool takes(std::string_view path) const;
+  bool excludes(std::string_view path) const;
+  /// False where nothing in this folder or archive can be taken, so that it need not be opened.
+  bool may_take_from(std::string_view folder) const;
+
+ private:
+  std::vector<std::string> include_;
+  std::vector<std::string> exclude_;
+};
+
+/// Whether any part of the path is hidden, or something that an operating system, GDAL or pixstat leaves behind.
+bool is_ignored(std::string_view path);
+
+}  // namespace pixstat

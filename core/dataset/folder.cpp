@@ -1,0 +1,153 @@
+#include "core/dataset/folder.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/base/handle.hpp"
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/dataset/containers.hpp"
+
+namespace pixstat {
+namespace {
+
+/// A folder's entries, sorted, in one block of memory: each is its d_type, its name and a NUL.
+class Listing {
+ public:
+  Listing() = default;
+
+  explicit Listing(const File& folder) {
+    const Handle<DIR, ::closedir> stream(::fdopendir(::dup(folder.descriptor())));
+    if (!stream) throw std::system_error(errno, std::generic_category());
+    for (const dirent* entry = nullptr; errno = 0, (entry = ::readdir(stream.get())) != nullptr;) {
+      const std::string_view name = entry->d_name;
+      if (name.starts_with('.') || is_ignored(name)) continue;
+      text_.append({&entry->d_type, 1});
+      starts_.push_back(text_.size());
+      text_.append(as_bytes({name.data(), name.size() + 1}));
+    }
+    if (errno != 0) throw std::system_error(errno, std::generic_category());
+    std::sort(starts_.begin(), starts_.end(), [this](size_t a, size_t b) { return std::strcmp(at(a), at(b)) < 0; });
+  }
+
+  size_t size() const { return starts_.size(); }
+  std::string_view name(size_t index) const { return at(starts_[index]); }
+  uint8_t type(size_t index) const { return text_.bytes()[starts_[index] - 1]; }
+
+ private:
+  const char* at(size_t start) const { return &as_text(text_.bytes())[start]; }
+
+  Buffer text_;
+  std::vector<size_t> starts_;
+};
+
+class FolderWalk : public Feed {
+ public:
+  FolderWalk(const Source& folder, const std::string& path, size_t within_at, const Reading& reading)
+      : within_at_(within_at), reading_(reading) {
+    enter(folder, path);
+  }
+
+  std::optional<Item> next() override {
+    while (!levels_.empty()) {
+      Level& level = levels_.back();
+      if (level.next == level.listing.size()) {
+        levels_.pop_back();
+      } else if (auto item = visit(level, level.next++)) {
+        return item;
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  struct Level {
+    Source folder;
+    std::string path;
+    std::pair<dev_t, ino_t> identity;
+    Listing listing;
+    size_t next = 0;
+    std::optional<bool> has_images;
+  };
+
+  void enter(const Source& folder, const std::string& path) try {
+    const File file(::open(folder.location.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    reading_.fence.check(file, folder.label);
+    struct stat status {};
+    if (::fstat(file.descriptor(), &status) != 0) throw std::system_error(errno, std::generic_category());
+    const std::pair identity(status.st_dev, status.st_ino);
+    if (std::any_of(levels_.begin(), levels_.end(), [&](const Level& open) { return open.identity == identity; }))
+      return;
+    levels_.push_back({folder, path, identity, Listing(file)});
+  } catch (const std::system_error& error) {
+    throw Error(Failure::data, fmt::format("cannot list {}: {}", printable(folder.label), error.code().message()));
+  }
+
+  /// May enter a folder, after which `level` is no longer valid.
+  std::optional<Item> visit(Level& level, size_t index) {
+    const std::string_view name = level.listing.name(index);
+    Item item{join_path(level.path, name), within_at_};
+    std::string location = join_path(level.folder.location, name);
+    const auto label = [&] { return join_path(level.folder.label, name); };
+    const Filter& filter = reading_.filter;
+
+    uint8_t type = level.listing.type(index);
+    if (type == DT_LNK || type == DT_UNKNOWN) {
+      // Behind a fence, "ext/*" has to keep a link out before it is known to lead to a folder.
+      const bool may_be_a_file = !reading_.fence.is_set() || reading_.is_image_name(name) ||
+                                 is_container_name(name, reading_) ||
+                                 !filter.excludes(std::string(item.within()) + '/');
+      if (!filter.may_take_from(item.within()) && !(may_be_a_file && filter.takes(item.within()))) return std::nullopt;
+      reading_.fence.check(location, label());
+      struct stat status {};
+      type = ::stat(location.c_str(), &status) == 0 ? IFTODT(status.st_mode)
+                                                    : int{DT_REG};  // Opening it will say why not.
+    }
+    if (type == DT_DIR) {
+      if (filter.may_take_from(item.within())) enter({label(), location}, item.path);
+      return std::nullopt;
+    }
+
+    if (!is_wanted(item, reading_) || !reading_.owns(item.within())) return std::nullopt;
+    if (type != DT_REG) {
+      item.content = skipped_file(name);
+      if (reading_.is_image_name(name))
+        item.content = Rejected{ProblemKind::unreadable, "it is a pipe, socket or device"};
+    } else if (!is_container_name(name, reading_)) {
+      item.content = DiskFile{std::move(location)};
+    } else if (is_numpy_name(name) && has_images(level)) {
+      item.content = Skipped{"array", Note::array_beside_images};
+    } else {
+      item.content = TopContainer{std::move(location), label()};
+    }
+    return item;
+  }
+
+  bool has_images(Level& level) const {
+    for (size_t i = 0; !level.has_images && i < level.listing.size(); ++i) {
+      const Item sibling{join_path(level.path, level.listing.name(i)), within_at_};
+      if (reading_.is_image_name(sibling.path) && reading_.filter.takes(sibling.within())) level.has_images = true;
+    }
+    level.has_images = level.has_images.value_or(false);
+    return *level.has_images;
+  }
+
+  size_t within_at_;
+  const Reading& reading_;
+  std::vector<Level> levels_;
+};
+
+}  // namespace
+
+std::unique_ptr<Feed> walk_folder(const Source& folder, const std::string& path, size_t within_at,
+                                  const Reading& reading) {
+  return std::make_unique<FolderWalk>(folder, path, within_at, reading);
+}
+
+}  // namespace pixstat

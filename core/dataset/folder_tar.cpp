@@ -1,0 +1,124 @@
+#include "core/dataset/folder_tar.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/handle.hpp"
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/dataset/containers.hpp"
+#include "core/dataset/folder.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr size_t copied_bytes = size_t{256} << 10;
+
+class FolderTar : public Stream {
+ public:
+  FolderTar(const Source& folder, const Reading& reading)
+      : folder_(folder), reading_(reading), feed_(walk_folder(folder, "", 0, reading)) {
+    // GNU's format keeps a name's bytes as they are, whatever their encoding.
+    check(archive_write_set_format_gnutar(tar_.get()));
+    check(archive_write_set_bytes_per_block(tar_.get(), 0));
+    const auto keep = [](archive* /*writer*/, void* self, const void* bytes, size_t size) {
+      auto& tar = *static_cast<FolderTar*>(self);
+      if (tar.is_abandoned_) return la_ssize_t{ARCHIVE_FATAL};
+      tar.made_.append({static_cast<const uint8_t*>(bytes), size});
+      return static_cast<la_ssize_t>(size);
+    };
+    check(archive_write_open(tar_.get(), this, nullptr, keep, nullptr));
+  }
+  FolderTar(const FolderTar&) = delete;
+  FolderTar& operator=(const FolderTar&) = delete;
+  ~FolderTar() override { is_abandoned_ = true; }  // Or closing would pad an unfinished member to its size.
+
+ private:
+  size_t fetch(uint64_t /*position*/, MutableBytes into) override try {
+    while (given_ == made_.size() && feed_) {
+      made_.resize(given_ = 0);
+      offset_ < size_ ? add_piece() : add_member();
+    }
+    const size_t count = std::min(into.size(), made_.size() - given_);
+    std::copy_n(made_.data() + given_, count, into.data());
+    given_ += count;
+    return count;
+  } catch (const std::system_error& error) {
+    throw cannot_read(join_path(folder_.label, path_), error.code());
+  }
+
+  void check(la_ssize_t status) const {
+    if (status >= ARCHIVE_WARN) return;
+    throw Error(Failure::data, fmt::format("cannot pack {}", printable(join_path(folder_.label, path_))));
+  }
+
+  void add_member() {
+    const std::optional<Item> item = feed_->next();
+    if (!item) {
+      feed_.reset();
+      return check(archive_write_close(tar_.get()));
+    }
+    path_ = item->path;
+    const bool opened = open();
+    const Handle<archive_entry, archive_entry_free> entry(allocated(archive_entry_new()));
+    archive_entry_copy_pathname(entry.get(), path_.c_str());
+    archive_entry_set_size(entry.get(), static_cast<la_int64_t>(size_));
+    // As a link to nowhere, a file that cannot be read is still counted and named.
+    archive_entry_set_filetype(entry.get(), opened ? AE_IFREG : AE_IFLNK);
+    if (!opened) archive_entry_copy_symlink(entry.get(), "/");
+    check(archive_write_header(tar_.get(), entry.get()));
+  }
+
+  bool open() {
+    offset_ = size_ = 0;
+    const bool is_container = is_container_name(path_, reading_);
+    try {
+      file_.emplace(File::open(join_path(folder_.location, path_)));
+    } catch (const std::system_error& error) {
+      if (is_container || !is_about_the_file(error.code())) throw;
+      return false;
+    }
+    const File::Status status = file_->status();
+    if (!status.regular) return false;
+    piece_.resize(reading_.head_bytes);
+    const Bytes head = piece_.bytes().first(file_->read_at(0, piece_.writable()));
+    size_ = is_container || reading_.is_decodable(head) ? status.size : head.size();
+    return true;
+  }
+
+  void add_piece() {
+    piece_.resize(std::min<uint64_t>(copied_bytes, size_ - offset_));
+    if (file_->read_at(offset_, piece_.writable()) < piece_.size()) {
+      throw Error(Failure::data,
+                  fmt::format("{} shrank while it was read", printable(join_path(folder_.label, path_))));
+    }
+    check(archive_write_data(tar_.get(), piece_.data(), piece_.size()));
+    offset_ += piece_.size();
+  }
+
+  Source folder_;
+  const Reading& reading_;
+  std::unique_ptr<Feed> feed_;
+
+  std::string path_;
+  std::optional<File> file_;
+  uint64_t offset_ = 0;
+  uint64_t size_ = 0;
+  Buffer piece_;
+
+  Buffer made_;
+  size_t given_ = 0;
+  bool is_abandoned_ = false;
+  Handle<archive, archive_write_free> tar_{allocated(archive_write_new())};
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> tar_of_folder(const Source& folder, const Reading& reading) {
+  return std::make_unique<FolderTar>(folder, reading);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "core/dataset/source.hpp"
+#include "core/storage/stream.hpp"
+
+namespace pixstat {
+
+/// What a scan would read of a folder, as a tar that is made while it is read. Of a file that is neither an image nor a
+/// container it holds only the start. `reading` must outlive the stream, whose reads throw Error.
+std::unique_ptr<Stream> tar_of_folder(const Source& folder, const Reading& reading);
+
+}  // namespace pixstat

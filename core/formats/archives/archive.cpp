@@ -1,0 +1,264 @@
+// tar, zip, bzip2, xz and zstd, through libarchive.
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <clocale>
+#include <numeric>
+
+#include "core/base/handle.hpp"
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/dataset/readers.hpp"
+#include "core/formats/archives/streamed_zip.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr size_t tar_block_bytes = 512;
+/// A tar ends with two blocks and is padded to a record of 20; the next one's headers may follow.
+constexpr la_int64_t max_tar_gap_bytes = 16 << 10;
+
+/// In the C locale libarchive gives no name for a member whose name is not ASCII.
+class Utf8Locale {
+ public:
+  Utf8Locale() {
+    static auto* const utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    before_ = ::uselocale(utf8);
+  }
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() { ::uselocale(before_); }
+
+ private:
+  locale_t before_;
+};
+
+/// A libarchive reader on a Stream. It has only the formats and filters that `enable` names: some of the others start
+/// outside programs.
+class Libarchive {
+ public:
+  Libarchive(Stream& input, void (*enable)(archive*)) : input_(input) {
+    const Utf8Locale locale;
+    enable(get());
+    archive_read_set_callback_data(get(), this);
+    archive_read_set_read_callback(get(), read);
+    if (input.seekable_size()) {
+      archive_read_set_seek_callback(get(), seek);
+      archive_read_set_skip_callback(get(), skip);
+    }
+    if (archive_read_open1(get()) != ARCHIVE_OK) fail();
+  }
+
+  archive* get() const { return archive_.get(); }
+
+  /// Null at the end.
+  archive_entry* next_entry() {
+    const Utf8Locale locale;
+    archive_entry* entry = nullptr;
+    const int status = archive_read_next_header(get(), &entry);
+    // A warning is about names or owners. The request to retry is for a header that is damaged.
+    if (input_error_ || (status != ARCHIVE_OK && status != ARCHIVE_WARN && status != ARCHIVE_EOF)) fail();
+    if (status == ARCHIVE_EOF) return nullptr;
+    const char* const name = archive_entry_pathname(entry);
+    name_ = name != nullptr ? normal_path(name) : "(a member with no readable name)";
+    return entry;
+  }
+
+  const std::string& name() const { return name_; }
+
+  size_t read_data(MutableBytes into) {
+    const la_ssize_t count = archive_read_data(get(), into.data(), into.size());
+    if (count < 0 || input_error_) fail();  // A wrong CRC in a zip is only a warning.
+    return static_cast<size_t>(count);
+  }
+
+  [[noreturn]] void fail() const {
+    if (input_error_) std::rethrow_exception(input_error_);
+    const char* const words = archive_error_string(get());
+    const std::string reason = words != nullptr ? fmt::format(" ({})", printable(trimmed(words))) : "";
+    // Windows packs large zips with Deflate64, and zstd --long=31 needs a window of 2 GiB.
+    if (reason.find("Unsupported ZIP") != std::string::npos || reason.find("too much memory") != std::string::npos) {
+      throw BrokenContainer("is compressed in a way that is not supported" + reason);
+    }
+    const bool has_members = archive_format(get()) != ARCHIVE_FORMAT_RAW && !name_.empty();
+    throw BrokenContainer(
+        fmt::format("is cut short or damaged{}{}", has_members ? " at or after " + printable(name_) : "", reason));
+  }
+
+ private:
+  static la_ssize_t read(archive* /*archive*/, void* handle, const void** piece) {
+    auto& self = *static_cast<Libarchive*>(handle);
+    try {
+      const Bytes bytes = self.input_.next_piece();
+      *piece = bytes.data();
+      return static_cast<la_ssize_t>(bytes.size());
+    } catch (...) {
+      self.input_error_ = std::current_exception();
+      return ARCHIVE_FATAL;
+    }
+  }
+
+  static la_int64_t seek(archive* /*archive*/, void* handle, la_int64_t offset, int whence) {
+    Stream& input = static_cast<Libarchive*>(handle)->input_;
+    if (whence == SEEK_CUR) offset += static_cast<la_int64_t>(input.position());
+    if (whence == SEEK_END) offset += static_cast<la_int64_t>(input.seekable_size().value_or(0));
+    if (offset < 0) return ARCHIVE_FATAL;
+    input.seek(static_cast<uint64_t>(offset));
+    return offset;
+  }
+
+  /// Never past the end, so that libarchive notices a cut.
+  static la_int64_t skip(archive* /*archive*/, void* handle, la_int64_t wanted) {
+    Stream& input = static_cast<Libarchive*>(handle)->input_;
+    const uint64_t from = input.position();
+    const uint64_t end = std::max(from, input.seekable_size().value_or(0));
+    input.seek(from + std::min(static_cast<uint64_t>(wanted), end - from));
+    return static_cast<la_int64_t>(input.position() - from);
+  }
+
+  Stream& input_;
+  std::exception_ptr input_error_;
+  std::string name_;
+  Handle<archive, archive_read_free> archive_{allocated(archive_read_new())};
+};
+
+class MemberStream : public Stream {
+ public:
+  explicit MemberStream(Libarchive& reader) : reader_(reader) {}
+
+ private:
+  size_t fetch(uint64_t /*position*/, MutableBytes into) override { return reader_.read_data(into); }
+
+  Libarchive& reader_;
+};
+
+class FilterStream : public Stream {
+ public:
+  explicit FilterStream(Stream& compressed) : reader_(compressed, enable) {
+    if (reader_.next_entry() == nullptr) reader_.fail();
+  }
+
+ private:
+  static void enable(archive* reader) {
+    archive_read_support_filter_bzip2(reader);
+    archive_read_support_filter_xz(reader);
+    archive_read_support_filter_zstd(reader);
+    archive_read_support_format_raw(reader);
+  }
+
+  size_t fetch(uint64_t /*position*/, MutableBytes into) override { return reader_.read_data(into); }
+
+  Libarchive reader_;
+};
+
+class Archive : public Container {
+ public:
+  Archive(Stream& stream, void (*enable)(archive*)) : stream_(stream), reader_(stream, enable) {}
+
+  /// So far, folders too.
+  uint64_t entries() const { return entries_; }
+
+  std::optional<Member> next() override {
+    if (ended_) return std::nullopt;
+    while (archive_entry* const entry = reader_.next_entry()) {
+      ++entries_;
+      has_long_gap_ = has_long_gap_ || tar_gap_bytes() > max_tar_gap_bytes;
+      const Utf8Locale locale;
+      const std::string& name = reader_.name();
+      if (const char* const target = archive_entry_hardlink(entry))
+        return Member{name, MemberLink{normal_path(target)}};
+      if (const char* const target = archive_entry_symlink(entry)) {
+        return Member{name, MemberLink{*target == '/' ? target : normal_path(join_path(folder_of(name), target))}};
+      }
+      if (archive_entry_filetype(entry) != AE_IFREG) continue;
+      if (archive_entry_is_encrypted(entry) != 0) throw BrokenContainer("is encrypted");
+      member_.seek(0);
+      MemberFile file{&member_};
+      if (archive_entry_size_is_set(entry) != 0) file.size = static_cast<uint64_t>(archive_entry_size(entry));
+      return Member{name, file};
+    }
+    ended_ = true;
+    // A tar that is cut between two members ends without complaint, but also without its blocks of zeros.
+    if (tar_gap_bytes() < la_int64_t{tar_block_bytes} && is_tar()) {
+      throw BrokenContainer(fmt::format("is cut short after {}", printable(reader_.name())));
+    }
+    if (!stream_.seekable_size()) stream_.drain();
+    if (has_long_gap_ || tar_gap_bytes() > max_tar_gap_bytes) return Member{"", Skipped{"", Note::zeros_in_tar}};
+    return std::nullopt;
+  }
+
+ private:
+  bool is_tar() const { return (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR; }
+
+  /// The headers and zeros since the last member's data.
+  la_int64_t tar_gap_bytes() const {
+    return is_tar() ? archive_filter_bytes(reader_.get(), 0) - archive_read_header_position(reader_.get()) : 0;
+  }
+
+  Stream& stream_;
+  Libarchive reader_;
+  MemberStream member_{reader_};
+  uint64_t entries_ = 0;
+  bool has_long_gap_ = false;
+  bool ended_ = false;
+};
+
+class ZipInStream : public Container {
+ public:
+  explicit ZipInStream(Stream& stream)
+      : stream_(stream), zip_(stream_, [](archive* reader) { archive_read_support_format_zip_streamable(reader); }) {}
+
+  std::optional<Member> next() override {
+    std::optional<Member> member = zip_.next();
+    if (!member) stream_.check_end(zip_.entries());
+    return member;
+  }
+
+ private:
+  StreamedZip stream_;
+  Archive zip_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> open_libarchive_filter(Stream& stream) {
+  return std::make_unique<FilterStream>(stream);
+}
+
+bool is_tar(Stream& stream, std::string_view name) {
+  const Bytes header = stream.peek(tar_block_bytes);
+  if (has_at(header, 257, "ustar")) return true;
+  if (header.size() < tar_block_bytes) return false;
+  // The oldest tars have no signature, only a checksum in octal, which counts its own field as blanks.
+  const unsigned sum = std::accumulate(header.begin(), header.end(), 0U);
+  if (sum == 0) {  // An empty tar is at most one record of zeros; a download that never began is more.
+    constexpr size_t record_bytes = 20 * tar_block_bytes;
+    return is_archive_name(name) && stream.peek(record_bytes + 1).size() <= record_bytes;
+  }
+  const Bytes field = header.subspan(148, 8);
+  const unsigned expected = sum - std::accumulate(field.begin(), field.end(), 0U) + 8 * ' ';
+  return std::strtoul(std::string(as_text(field)).c_str(), nullptr, 8) == expected;
+}
+
+std::unique_ptr<Container> open_tar(Stream& stream, std::string_view /*name*/, const Reading& /*reading*/) {
+  return std::make_unique<Archive>(stream, [](archive* reader) {
+    archive_read_support_format_tar(reader);
+    archive_read_set_options(reader, "tar:read_concatenated_archives");
+  });
+}
+
+bool is_zip(Stream& stream, std::string_view /*name*/) {
+  const Bytes head = stream.peek(4);
+  return has_at(head, 0, "PK\3\4") || has_at(head, 0, "PK\5\6");
+}
+
+std::unique_ptr<Container> open_zip(Stream& stream, std::string_view /*name*/, const Reading& /*reading*/) {
+  // Only the directory at its end knows which members a zip still has, and a zip without one is cut.
+  const bool is_empty = has_at(stream.peek(4), 0, "PK\5\6");  // libarchive would not find its directory.
+  if (is_empty || !stream.seekable_size()) return std::make_unique<ZipInStream>(stream);
+  return std::make_unique<Archive>(stream, [](archive* reader) { archive_read_support_format_zip_seekable(reader); });
+}
+
+}  // namespace pixstat

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "core/storage/stream.hpp"
+
+namespace pixstat {
+
+/// A zip that cannot seek. libarchive then passes over damage and never reads the directory, so this keeps the last
+/// bytes that went by, to hold what was read against them.
+class StreamedZip : public Stream {
+ public:
+  explicit StreamedZip(Stream& input) : input_(input) {}
+
+  /// Reads to the end. Throws BrokenContainer unless the zip ends whole there, and lists this many entries.
+  void check_end(uint64_t entries);
+
+ private:
+  size_t fetch(uint64_t position, MutableBytes into) override;
+
+  Stream& input_;
+  std::string tail_;
+};
+
+}  // namespace pixstat

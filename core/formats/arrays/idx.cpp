@@ -1,0 +1,38 @@
+// MNIST's format: two zero bytes, a type, a rank, and then sizes and samples, all big-endian.
+#include "core/dataset/readers.hpp"
+#include "core/formats/arrays/array_stack.hpp"
+
+namespace pixstat {
+namespace {
+
+std::optional<SampleType> sample_type(uint8_t code) {
+  using enum SampleType;
+  constexpr std::array<std::pair<uint8_t, SampleType>, 6> codes{
+      {{8, uint8}, {9, int8}, {11, int16}, {12, int32}, {13, float32}, {14, float64}}};
+  for (const auto& [known, type] : codes) {
+    if (known == code) return type;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_idx(Stream& stream, std::string_view /*name*/) {
+  const Bytes head = stream.peek(4);
+  return head.size() == 4 && head[0] == 0 && head[1] == 0 && sample_type(head[2]) && head[3] >= 1 && head[3] <= 4;
+}
+
+std::unique_ptr<Container> open_idx(Stream& stream, std::string_view /*name*/, const Reading& /*reading*/) {
+  const size_t rank = stream.peek(4)[3];
+  if (rank < 3) return only({"", Skipped{"IDX label file"}});
+  const Buffer header = stream.read_up_to(4 + 4 * rank);
+  if (header.size() < 4 + 4 * rank) throw BrokenContainer("is cut short in its header");
+  const auto size = [&](size_t axis) { return load_big_endian<uint32_t>(&header.bytes()[4 + 4 * axis]); };
+  const ImageInfo info{.width = size(2),
+                       .height = size(1),
+                       .type = sample_type(header.bytes()[2]).value(),
+                       .samples = rank == 4 ? size(3) : 1};
+  return open_array_stack(stream, {.images = size(0), .info = info, .big_endian = true});
+}
+
+}  // namespace pixstat

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/formats/images/tiff_reader.hpp"
+#include "core/image/pixels.hpp"
+
+namespace pixstat {
+
+/// What a TIFF page's tags say about its pixels, and about how they are cut into pieces: strips or tiles.
+struct TiffLayout {
+  /// Throws BadImage.
+  explicit TiffLayout(const TiffReader& tiff);
+  TiffLayout(const TiffLayout&) = delete;  // `info` points to the tables here.
+  TiffLayout& operator=(const TiffLayout&) = delete;
+  ~TiffLayout() = default;
+
+  ImageInfo info;
+  Levels levels{};
+  Palette palette{};
+  /// Of a stored sample.
+  unsigned bits;
+  /// 1, or the number of samples where each is stored apart.
+  size_t planes = 1;
+  /// YCbCr that no JPEG codec turns into RGB: only libtiff's RGBA interface reads it.
+  bool needs_rgba_interface = false;
+
+  /// Set for Deflate in the forms that DeflatedPiece knows, which is all but reversed bits.
+  bool deflated = false;
+  uint16_t predictor = PREDICTOR_NONE;
+
+  bool tiled;
+  size_t piece_width = 0;
+  size_t piece_height = 0;
+
+  size_t pieces_across() const { return (info.width + piece_width - 1) / piece_width; }
+  /// In one plane.
+  size_t pieces() const { return pieces_across() * ((info.height + piece_height - 1) / piece_height); }
+};
+
+bool is_geotiff(const TiffReader& tiff);
+/// Whether a later page is more than an overview, a thumbnail or a mask. Leaves the reader on another page.
+bool has_more_pages(const TiffReader& tiff, const ImageInfo& first);
+
+}  // namespace pixstat

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <tiffio.h>
+
+#include <cstdarg>
+#include <exception>
+#include <optional>
+#include <string>
+
+#include "core/base/error.hpp"
+#include "core/base/handle.hpp"
+#include "core/storage/byte_source.hpp"
+
+namespace pixstat {
+
+/// A libtiff handle on a file's first page, for one thread. libtiff's complaints go nowhere but here.
+class TiffReader {
+ public:
+  /// Throws BadImage.
+  explicit TiffReader(const ByteSource& file);
+  TiffReader(const TiffReader&) = delete;
+  TiffReader& operator=(const TiffReader&) = delete;
+  ~TiffReader() = default;
+
+  TIFF* get() const { return tiff_.get(); }
+
+  /// A tag of one number, or its default in the specification, or else `fallback`.
+  template <class T>
+  T field(uint32_t tag, T fallback = 0) const {
+    TIFFGetFieldDefaulted(get(), tag, &fallback);
+    return fallback;
+  }
+
+  /// Follows each read of pixels. It throws if the read failed, and also if libtiff only warned: a damaged JPEG or
+  /// fax strip "succeeds".
+  void check(bool succeeded) const;
+
+ private:
+  static tmsize_t read(thandle_t handle, void* into, tmsize_t size);
+  static toff_t seek(thandle_t handle, toff_t offset, int whence);
+  static int on_error(TIFF* tiff, void* handle, const char* module, const char* format, va_list arguments);
+  static int on_warning(TIFF* tiff, void* handle, const char* module, const char* format, va_list arguments);
+
+  const ByteSource& file_;
+  uint64_t position_ = 0;
+  bool read_past_end_ = false;
+  std::exception_ptr read_error_;
+  std::optional<std::string> complaint_;
+  Handle<TIFF, TIFFClose> tiff_;
+};
+
+}  // namespace pixstat

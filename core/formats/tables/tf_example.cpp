@@ -1,0 +1,146 @@
+#include "core/formats/tables/tf_example.hpp"
+
+#include <fmt/core.h>
+#include <protozero/pbf_reader.hpp>
+
+#include <algorithm>
+#include <map>
+
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/formats/arrays/array_stack.hpp"
+
+namespace pixstat {
+namespace {
+
+using protozero::pbf_reader;
+using protozero::pbf_wire_type;
+
+struct Feature {
+  std::vector<Bytes> byte_strings;
+  /// The first of a list of integers.
+  std::optional<uint64_t> number;
+};
+
+using Features = std::map<std::string_view, Feature>;
+
+/// Calls `use` with the contents of each string or message that has this field number.
+template <class Use>
+void for_each_field(Bytes message, uint32_t number, Use use) {
+  for (pbf_reader reader(as_text(message).data(), message.size());
+       reader.next(number, pbf_wire_type::length_delimited);) {
+    const auto view = reader.get_view();
+    use(as_bytes({view.data(), view.size()}));
+  }
+}
+
+std::optional<uint64_t> first_number(Bytes list) {
+  pbf_reader reader(as_text(list).data(), list.size());
+  if (!reader.next(1)) return std::nullopt;
+  if (reader.wire_type() == pbf_wire_type::varint) return reader.get_uint64();
+  if (reader.wire_type() != pbf_wire_type::length_delimited) return std::nullopt;
+  const auto packed = reader.get_packed_uint64();
+  return packed.empty() ? std::nullopt : std::optional(packed.front());
+}
+
+// Example {1: Features {1: repeated {1: key, 2: Feature {1: BytesList | 3: Int64List {1: repeated value}}}}}
+Features parse_features(Bytes example) {
+  Features features;
+  const auto read_entry = [&](Bytes entry) {
+    std::string_view key;
+    for_each_field(entry, 1, [&](Bytes text) { key = as_text(text); });
+    Feature& feature = features[key];
+    const auto add_string = [&](Bytes bytes) { feature.byte_strings.push_back(bytes); };
+    for_each_field(entry, 2, [&](Bytes value) {
+      for_each_field(value, 1, [&](Bytes list) { for_each_field(list, 1, add_string); });
+      for_each_field(value, 3, [&](Bytes list) { feature.number = first_number(list); });
+    });
+  };
+  for_each_field(example, 1, [&](Bytes entries) { for_each_field(entries, 1, read_entry); });
+  return features;
+}
+
+std::optional<uint64_t> number_in(const Features& features, std::initializer_list<std::string_view> keys) {
+  for (const std::string_view key : keys) {
+    if (const auto found = features.find(key); found != features.end()) return found->second.number;
+  }
+  return std::nullopt;
+}
+
+/// Bare bytes are an image only where the record states a height, a width and a depth that fit them exactly.
+std::optional<ImageInfo> as_bare_pixels(Bytes bytes, const Features& features) {
+  const auto height = number_in(features, {"height", "image/height"});
+  const auto width = number_in(features, {"width", "image/width"});
+  const auto depth = number_in(features, {"depth", "channels", "image/channels"});
+  if (!height || !width || !depth || bytes.empty() || std::max({*height, *width, *depth}) > bytes.size() ||
+      Uint128{*height} * *width * *depth != bytes.size()) {
+    return std::nullopt;
+  }
+  return ImageInfo{.width = *width, .height = *height, .model = array_color_model(*depth), .samples = *depth};
+}
+
+/// The keys that may hold the image: the one that was asked for or is customary, or else all whose content is one.
+std::vector<std::string> image_keys(const Features& features, const Reading& reading) {
+  const auto has_bytes = [&](std::string_view key) {
+    return features.contains(key) && !features.at(key).byte_strings.empty();
+  };
+  if (!reading.key.empty()) return has_bytes(reading.key) ? std::vector{reading.key} : std::vector<std::string>();
+  // These count whatever they hold, but for a file's name: where an image is damaged, its mask must not take its place.
+  for (const char* const key : {"image/encoded", "image"}) {
+    if (!has_bytes(key)) continue;
+    const Bytes first = features.at(key).byte_strings.front();
+    if (first.size() > reading.head_bytes || !reading.is_image_name(as_text(first))) return {key};
+  }
+  std::vector<std::string> keys;
+  for (const auto& [key, feature] : features) {
+    if (!has_bytes(key)) continue;
+    const Bytes first = feature.byte_strings.front();
+    if (reading.is_decodable(first) || as_bare_pixels(first, features)) keys.emplace_back(key);
+  }
+  return keys;
+}
+
+Member no_single_image(const Features& features, const std::vector<std::string>& keys, const std::string& name,
+                       const Reading& reading) {
+  if (!keys.empty()) {
+    return {"", AmbiguousInput{fmt::format("has several features with images; choose one with --key: {}",
+                                           printable(list_of(keys)))}};
+  }
+  std::vector<std::string> all;
+  for (const auto& [key, feature] : features) all.emplace_back(key.substr(0, 80));
+  const std::string wanted = reading.key.empty() ? "an image" : fmt::format("bytes under '{}'", reading.key);
+  return {name, Rejected{ProblemKind::not_an_image,
+                         fmt::format("the record has no feature with {}; it has {}", wanted, list_of(all, 20))}};
+}
+
+}  // namespace
+
+std::vector<Member> images_in_example(Bytes example, uint64_t index, const Reading& reading) {
+  const std::string name = std::to_string(index);
+  std::vector<Member> members;
+  Features features;
+  try {
+    features = parse_features(example);
+  } catch (const protozero::exception&) {
+    members.push_back({name, Rejected{ProblemKind::not_an_image, "the record is no tf.Example"}});
+    return members;
+  }
+  const std::vector<std::string> keys = image_keys(features, reading);
+  if (keys.size() != 1) {
+    members.push_back(no_single_image(features, keys, name, reading));
+    return members;
+  }
+  const std::vector<Bytes>& images = features.at(keys[0]).byte_strings;
+  for (const Bytes bytes : images) {
+    Member member{images.size() == 1 ? name : join_path(name, std::to_string(members.size()))};
+    if (const auto info = reading.is_decodable(bytes) ? std::nullopt : as_bare_pixels(bytes, features)) {
+      member.content = ArrayImage{*info, Buffer(bytes)};
+    } else {
+      member.content = FileBytes{std::make_shared<Buffer>(bytes), true};
+    }
+    members.push_back(std::move(member));
+  }
+  return members;
+}
+
+}  // namespace pixstat

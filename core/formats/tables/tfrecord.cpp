@@ -1,0 +1,79 @@
+// A record is its length in 8 bytes, their checksum, the payload and its checksum.
+#include <fmt/core.h>
+#include <isa-l/crc.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/dataset/readers.hpp"
+#include "core/formats/tables/tf_example.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr size_t checksum_bytes = 4;
+constexpr size_t header_bytes = 8 + checksum_bytes;
+/// Protocol buffers end here.
+constexpr uint64_t max_record_bytes = std::numeric_limits<int>::max();
+
+/// Whether the bytes end in the masked CRC-32C of the rest.
+bool ends_in_checksum(Bytes bytes) {
+  const size_t size = bytes.size() - checksum_bytes;
+  const uint32_t crc = ~crc32_iscsi(const_cast<uint8_t*>(bytes.data()), static_cast<int>(size), ~0U);
+  return std::rotr(crc, 15) + 0xA282EAD8 == load_little_endian<uint32_t>(&bytes[size]);
+}
+
+class TfRecord : public Container {
+ public:
+  TfRecord(Stream& stream, const Reading& reading) : stream_(stream), reading_(reading) {}
+
+  std::optional<Member> next() override {
+    if (next_image_ == images_.size()) {
+      if (stream_.peek(1).empty()) return std::nullopt;
+      const auto length = load_little_endian<uint64_t>(read_verified(8).data());
+      if (length > max_record_bytes) throw BrokenContainer(fmt::format("has more than 2 GiB in record {}", record_));
+      const Buffer payload = read_verified(length);
+      images_ = images_in_example(payload.bytes(), record_++, reading_);
+      next_image_ = 0;
+    }
+    return std::move(images_[next_image_++]);
+  }
+
+ private:
+  Buffer read_verified(size_t size) {
+    Buffer bytes = stream_.read_up_to(size + checksum_bytes);
+    if (bytes.size() < size + checksum_bytes) throw BrokenContainer(fmt::format("is cut short in record {}", record_));
+    if (!ends_in_checksum(bytes.bytes()))
+      throw BrokenContainer(fmt::format("has a wrong checksum in record {}", record_));
+    bytes.resize(size);
+    return bytes;
+  }
+
+  Stream& stream_;
+  const Reading& reading_;
+  uint64_t record_ = 0;
+  std::vector<Member> images_;
+  size_t next_image_ = 0;
+};
+
+}  // namespace
+
+/// Shards end in -00003-of-01024.
+bool is_tfrecord_name(std::string_view name) {
+  const size_t of = name.rfind("-of-");
+  return of != std::string_view::npos && parse_number<uint64_t>(name.substr(of + 4)) &&
+         name.find(".data-") == std::string_view::npos;  // Those are a checkpoint's.
+}
+
+bool is_tfrecord(Stream& stream, std::string_view /*name*/) {
+  const Bytes header = stream.peek(header_bytes);
+  return header.size() == header_bytes && ends_in_checksum(header);
+}
+
+std::unique_ptr<Container> open_tfrecord(Stream& stream, std::string_view /*name*/, const Reading& reading) {
+  return std::make_unique<TfRecord>(stream, reading);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,301 @@
+#include "core/options/table.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/base/cores.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+using Type = OptionSpec::Type;
+
+constexpr std::array<std::string_view, 4> color_names{"auto", "rgb", "gray", "bands"};
+
+constexpr std::array<std::string_view, 6> interpolation_names{"bilinear", "bicubic",   "lanczos",
+                                                              "nearest",  "cv-linear", "cv-area"};
+
+void require(bool holds, std::string_view expected) {
+  if (!holds) throw std::invalid_argument(std::string(expected));
+}
+
+template <auto Member>
+void set_flag(Options& options, std::string_view value) {
+  const std::string word = lower_case(value);
+  options.*Member = word.empty() || word == "true" || word == "1";
+  require(options.*Member || word == "false" || word == "0", "true or false");
+}
+
+template <auto Member>
+void set_text(Options& options, std::string_view value) {
+  require(!value.empty(), "a name");
+  require((options.*Member).empty() || options.*Member == value, "one name, and was given another before");
+  options.*Member = value;
+}
+
+template <auto Member>
+void add_glob(Options& options, std::string_view value) {
+  require(!value.empty(), "a glob");
+  if ((options.*Member).size() == limits::globs) require(false, "at most " + count_of(limits::globs, "glob"));
+  (options.*Member).emplace_back(value);
+}
+
+template <auto Member>
+Json get_plain(const Options& options) {
+  return options.*Member == Options().*Member ? Json() : Json(options.*Member);
+}
+
+void set_color(Options& options, std::string_view value) {
+  const auto* const found = std::find(color_names.begin(), color_names.end(), lower_case(value));
+  require(found != color_names.end(), "auto, rgb, gray or bands");
+  options.color = static_cast<ColorMode>(found - color_names.begin());
+}
+
+Json get_color(const Options& options) {
+  return options.color == ColorMode::automatic ? Json() : Json(color_names.at(static_cast<size_t>(options.color)));
+}
+
+void set_scale(Options& options, std::string_view value) {
+  options.scale = parse_number<double>(value);
+  require(options.scale >= 1e-100 && options.scale <= 1e100, "a positive number, such as 65535");
+}
+
+void set_nodata(Options& options, std::string_view value) {
+  options.nodata = parse_number<double>(value == "none" ? "nan" : value);
+  require(options.nodata.has_value(), "a number or none");
+}
+
+Json get_nodata(const Options& options) {
+  if (!options.nodata) return {};
+  return std::isfinite(*options.nodata) ? json_number(*options.nodata) : Json("none");
+}
+
+template <auto Member, uint64_t Least, uint64_t Most>
+void set_whole(Options& options, std::string_view value) {
+  const auto number = parse_number<uint64_t>(value);
+  require(number >= Least && number <= Most,
+          Most < UINT32_MAX ? fmt::format("{} to {}", Least, Most) : fmt::format("a whole number from {}", Least));
+  options.*Member = static_cast<std::remove_reference_t<decltype(options.*Member)>>(*number);
+}
+
+template <auto Member>
+Json get_number(const Options& options) {
+  return options.*Member ? json_number(*(options.*Member)) : Json();
+}
+
+void set_background(Options& options, std::string_view value) {
+  options.background = parse_number<double>(value);
+  require(std::isfinite(options.background.value_or(NAN)), "one number, such as 0 or 255");
+}
+
+void set_shard(Options& options, std::string_view value) {
+  const auto parts = split(value, '/');
+  const auto index = parse_number<uint64_t>(parts.front());
+  const auto count = parse_number<uint64_t>(parts.back());
+  require(parts.size() == 2 && index && index < count && count <= limits::shards,
+          fmt::format("I/N, with I from 0 to N - 1 and N up to {}", with_commas(limits::shards)));
+  options.shard = {*index, *count};
+}
+
+template <auto Member>
+void set_sides(Options& options, std::string_view value) {
+  const std::string text = lower_case(value);
+  const auto words = split(text, 'x');
+  const auto side = [&](std::string_view word) {
+    const size_t pixels = parse_number<size_t>(word).value_or(0);
+    require(words.size() <= 2 && pixels >= 1 && pixels <= limits::preprocessed_side,
+            fmt::format("N or WxH, each 1 to {}", with_commas(limits::preprocessed_side)));
+    return pixels;
+  };
+  options.preprocessing.*Member = {side(words.front()), words.size() == 2 ? side(words.back()) : 0};
+}
+
+template <auto Member>
+Json get_sides(const Options& options) {
+  const std::optional<Sides>& sides = options.preprocessing.*Member;
+  if (!sides) return {};
+  return sides->height == 0 ? Json(sides->width) : Json(fmt::format("{}x{}", sides->width, sides->height));
+}
+
+void set_interpolation(Options& options, std::string_view value) {
+  const auto* const found = std::find(interpolation_names.begin(), interpolation_names.end(), lower_case(value));
+  require(found != interpolation_names.end(), "bilinear, bicubic, lanczos, nearest, cv-linear or cv-area");
+  options.preprocessing.interpolation = static_cast<Interpolation>(found - interpolation_names.begin());
+}
+
+Json get_interpolation(const Options& options) {
+  const auto index = static_cast<size_t>(options.preprocessing.interpolation);
+  return index == 0 ? Json() : Json(interpolation_names.at(index));
+}
+
+void add_quantiles(Options& options, std::string_view value) {
+  for (const std::string_view word : split(value, ',')) {
+    const auto share = parse_number<double>(trimmed(word));
+    require(share >= 0 && share <= 1, "shares from 0 to 1, such as 0.01,0.5,0.99");
+    if (options.quantiles.size() == limits::quantiles)
+      require(false, "at most " + count_of(limits::quantiles, "share"));
+    options.quantiles.push_back(*share);
+  }
+}
+
+// clang-format off
+constexpr std::array specs{
+  OptionSpec{"include", Type::texts, OptionScope::document, "GLOB",
+             "only paths that match, within the source; * crosses /; repeatable",
+             add_glob<&Options::include>, get_plain<&Options::include>},
+  OptionSpec{"exclude", Type::texts, OptionScope::document, "GLOB", "no paths that match; repeatable",
+             add_glob<&Options::exclude>, get_plain<&Options::exclude>},
+  OptionSpec{"list", Type::text, OptionScope::document, "FILE",
+             "the files named in FILE, one a line, relative to SOURCE or else to FILE",
+             set_text<&Options::list>, get_plain<&Options::list>},
+  OptionSpec{"key", Type::text, OptionScope::document, "NAME", "the array of an .npz, or the feature of a TFRecord",
+             set_text<&Options::key>, get_plain<&Options::key>},
+  OptionSpec{"shard", Type::text, OptionScope::document, "I/N", "only the files of shard I, from 0, of N; see pixstat merge",
+             set_shard, [](const Options& options) { return options.shard ? Json(options.shard->text()) : Json(); }},
+  OptionSpec{"sample", Type::number, OptionScope::document, "N", "estimate from N images, with 95% intervals",
+             set_whole<&Options::sample, 1, UINT64_MAX>, get_plain<&Options::sample>},
+  OptionSpec{"seed", Type::number, OptionScope::document, "S", "which sample to take (default: 0)",
+             set_whole<&Options::seed, 0, UINT64_MAX>, get_plain<&Options::seed>},
+  OptionSpec{"color", Type::text, OptionScope::document, "MODE",
+             "auto (default), rgb, gray, or bands for every stored sample, alpha too", set_color, get_color},
+  OptionSpec{"scale", Type::number, OptionScope::document, "X", "divide values by X (default: 255 for uint8, else 1)",
+             set_scale, get_number<&Options::scale>},
+  OptionSpec{"nodata", Type::number, OptionScope::document, "V|none",
+             "leave out samples stored as V (default: each file's own nodata value)", set_nodata, get_nodata},
+  OptionSpec{"background", Type::number, OptionScope::document, "V", "leave out pixels whose channels are all stored as V",
+             set_background, get_number<&Options::background>},
+  OptionSpec{"mask", Type::text, OptionScope::document, "DIR",
+             "only pixels where the mask of the same path and stem in DIR is not zero",
+             set_text<&Options::mask>, get_plain<&Options::mask>},
+  OptionSpec{"channels_first", Type::flag, OptionScope::document, "", "NumPy arrays are N x C x H x W, or C x H x W",
+             set_flag<&Options::channels_first>, get_plain<&Options::channels_first>},
+  OptionSpec{"resize", Type::number, OptionScope::document, "N|WxH", "resize first, as torchvision does; N is the shorter side",
+             set_sides<&Preprocessing::resize>, get_sides<&Preprocessing::resize>},
+  OptionSpec{"crop", Type::number, OptionScope::document, "N|WxH", "then crop the centre, padding with zeros if need be",
+             set_sides<&Preprocessing::crop>, get_sides<&Preprocessing::crop>},
+  OptionSpec{"interpolation", Type::text, OptionScope::document, "NAME",
+             "bilinear (default), bicubic, lanczos, nearest, cv-linear or cv-area", set_interpolation, get_interpolation},
+  OptionSpec{"exif", Type::flag, OptionScope::document, "", "turn images upright by their EXIF orientation first",
+             set_flag<&Options::exif>, get_plain<&Options::exif>},
+  OptionSpec{"group_by", Type::number, OptionScope::document, "DEPTH", "also the numbers of each folder at that depth",
+             set_whole<&Options::group_by, 1, 100>, get_plain<&Options::group_by>},
+  OptionSpec{"histogram", Type::flag, OptionScope::document, "", "also each channel's histogram",
+             set_flag<&Options::histogram>, get_plain<&Options::histogram>},
+  OptionSpec{"quantiles", Type::numbers, OptionScope::document, "Q,Q...", "also these quantiles, each from 0 to 1",
+             add_quantiles, get_plain<&Options::quantiles>},
+  OptionSpec{"covariance", Type::flag, OptionScope::document, "", "also the covariance of the channels",
+             set_flag<&Options::covariance>, get_plain<&Options::covariance>},
+  OptionSpec{"audit", Type::flag, OptionScope::document, "", "also sizes, outliers, duplicates and clipping",
+             set_flag<&Options::audit>, get_plain<&Options::audit>},
+  OptionSpec{"strict", Type::flag, OptionScope::request, "", "fail if any image is left out",
+             set_flag<&Options::strict>, get_plain<&Options::strict>},
+  OptionSpec{"threads", Type::number, OptionScope::process, "N", "workers (default: the cores that pixstat may use)",
+             set_whole<&Options::threads, 1, limits::threads>, get_plain<&Options::threads>},
+  OptionSpec{"cache", Type::text, OptionScope::process, "DIR", "keep each file's sums in DIR, to decode only what changes",
+             set_text<&Options::cache>, get_plain<&Options::cache>},
+};
+// clang-format on
+
+const OptionSpec* find_spec(std::string_view name) {
+  const auto* const found =
+      std::find_if(specs.begin(), specs.end(), [&](const auto& spec) { return spec.name == name; });
+  return found == specs.end() ? nullptr : found;
+}
+
+void set_from_json(Options& options, const OptionSpec& spec, const Json& value) {
+  const bool fits = spec.type == Type::flag ? value.is_boolean()
+                                            : value.is_string() || (spec.type >= Type::number && value.is_number());
+  if (!fits) {
+    constexpr std::array<std::string_view, 5> expected{"true or false", "a string", "strings", "a number", "numbers"};
+    throw Error(Failure::usage, fmt::format("{} takes {}, not a JSON {}", spec.name,
+                                            expected.at(static_cast<size_t>(spec.type)), value.type_name()));
+  }
+  set_option(options, spec, value.is_string() ? value.get<std::string>() : value.dump(), spec.name);
+}
+
+}  // namespace
+
+unsigned Options::thread_count() const {
+  return threads != 0 ? threads : usable_cores();
+}
+
+std::span<const OptionSpec> option_specs() {
+  return specs;
+}
+
+void set_option(Options& options, const OptionSpec& spec, std::string_view value, std::string_view shown_name) try {
+  require(value.find('\0') == std::string_view::npos, "text without NUL");
+  spec.set(options, value);
+} catch (const std::invalid_argument& expected) {
+  throw Error(Failure::usage,
+              fmt::format("{} takes {}, not '{}'", shown_name, expected.what(), printable(value.substr(0, 80))));
+}
+
+const OptionSpec& request_option(std::string_view name, std::vector<std::string> names) {
+  const OptionSpec* const found = find_spec(name);
+  if (found != nullptr && found->scope == OptionScope::process) {
+    throw Error(Failure::usage, fmt::format("{} is the server's to set, not a request's", name));
+  }
+  if (found != nullptr) return *found;
+  for (const OptionSpec& spec : specs) {
+    if (spec.scope != OptionScope::process) names.emplace_back(spec.name);
+  }
+  throw Error(Failure::usage, no_such("option", name, names));
+}
+
+Options in_plain_form(Options options) {
+  for (auto* const globs : {&options.include, &options.exclude}) std::sort(globs->begin(), globs->end());
+  if (auto& crop = options.preprocessing.crop; crop && crop->height == crop->width) crop->height = 0;
+  return options;
+}
+
+Json options_to_json(const Options& options, OptionScope scope) {
+  Json json = Json::object();
+  for (const OptionSpec& spec : specs) {
+    if (Json value = spec.get(options); spec.scope <= scope && !value.is_null()) json[spec.name] = std::move(value);
+  }
+  return json;
+}
+
+std::string describe_differences(const Options& first, const Options& second) {
+  const auto shown = [](const Json& value) {
+    return value.is_null() ? "unset" : printable(value.dump(-1, ' ', false, Json::error_handler_t::replace));
+  };
+  const std::array plain{in_plain_form(first), in_plain_form(second)};
+  std::vector<std::string> differences;
+  for (const OptionSpec& spec : specs) {
+    if (spec.scope != OptionScope::document || spec.get(plain[0]) == spec.get(plain[1])) continue;
+    differences.push_back(
+        fmt::format("{} is {} against {}", spec.name, shown(spec.get(first)), shown(spec.get(second))));
+  }
+  return differences.empty() ? "" : list_of(differences);
+}
+
+std::string options_key(const Options& options, OptionScope scope) {
+  std::string key;
+  Json::to_cbor(options_to_json(options, scope), key);
+  return key;
+}
+
+Options options_from_json(const Json& json, OptionScope scope) {
+  if (!json.is_object()) throw Error(Failure::usage, "options is not a JSON object");
+  Options options;
+  for (const auto& [name, value] : json.items()) {
+    const OptionSpec* const spec = scope == OptionScope::request ? &request_option(name) : find_spec(name);
+    if (spec == nullptr || value.is_null()) continue;
+    if ((spec->type == Type::texts || spec->type == Type::numbers) && value.is_array()) {
+      for (const Json& element : value) set_from_json(options, *spec, element);
+    } else {
+      set_from_json(options, *spec, value);
+    }
+  }
+  return options;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,70 @@
+#include "core/release/bake.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+#include <list>
+
+#include "core/base/atomic_file.hpp"
+#include "core/base/path.hpp"
+#include "core/export/bad_file.hpp"
+#include "core/release/model_file.hpp"
+#include "core/release/onnx/onnx.hpp"
+
+namespace pixstat {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string sha256_of(const std::string& path) {
+  Sha256 hash;
+  about_file(path, [&] { hash.add(open_model_file(path)); });
+  return hash.finish();
+}
+
+/// Loaders refuse data outside a model's own folder, and links to it too, so a model elsewhere needs copies.
+void copy_external_data(const std::set<std::string>& names, const std::string& model, const std::string& output,
+                        std::list<AtomicFileWriter>& files) {
+  for (const std::string& name : names) {
+    const std::string from = fs::path(model).parent_path() / name;
+    const std::string to = fs::path(output).parent_path() / name;
+    if (name == name_in(output))
+      throw Error(Failure::data, fmt::format("{} is where the model keeps its data", printable(output)));
+    if (!fs::exists(to)) {
+      if (!folder_of(name).empty()) fs::create_directories(fs::path(to).parent_path());
+      about_file(from, [&] { files.emplace_back(to).copy(open_model_file(from), 0); });
+    } else if (!fs::equivalent(from, to) && sha256_of(from) != sha256_of(to)) {
+      throw Error(Failure::data,
+                  fmt::format("the model's data belongs in {}, where there is another file; choose another folder",
+                              printable(to)));
+    }
+  }
+}
+
+}  // namespace
+
+Baked bake(const Normalization& normalization, const std::string& model, const std::string& output,
+           const BakeOptions& options) {
+  if (options.uint8 && normalization.dtype != SampleType::uint8) {
+    throw Error(Failure::data, fmt::format("--uint8 does not fit a dataset of {}", name_of(normalization.dtype)));
+  }
+  Baked baked;
+  std::list<AtomicFileWriter> files;
+  about_file(model, [&] {
+    const std::string bytes =
+        bake_model(read_whole(open_model_file(model), onnx::max_bytes), normalization, options, baked);
+    const onnx::Model result(bytes);
+    Sha256 hash;
+    result.add_weights(fs::path(model).parent_path(), hash);
+    Normalization record = normalization;
+    record.weights_sha256 = hash.finish();
+    record.baked = true;
+    copy_external_data(result.external_files(), model, output, files);
+    files.emplace_back(output).write(as_bytes(result.with_metadata(record_key, record_of(record).dump())));
+  });
+  commit_all(files);
+  return baked;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/release/statement.hpp"
+
+namespace pixstat {
+
+/// With room for the label maps and the depth of real models' configs. Throws Error.
+Json parse_config(std::string_view text, const std::string& path);
+
+/// A framework's JSON file that has, or would have, a place for the normalization.
+class Config {
+ public:
+  /// Those in a folder, the one that wins first. A transformers model without any gets an empty one, which does not
+  /// exist yet. Throws Error.
+  static std::vector<Config> all_in(const std::string& folder);
+  static bool is_name(std::string_view name);
+
+  const std::string& path() const { return path_; }
+  /// None if it has no numbers.
+  const std::optional<Statement>& statement() const { return statement_; }
+  /// Of the images that it gives the model, if it tells.
+  std::optional<size_t> channels() const { return channels_; }
+  /// Where the processor's class does something else than (x - mean) / std.
+  const std::optional<std::string>& formula_warning() const { return formula_warning_; }
+
+  /// What stored values are divided by before this file's numbers apply.
+  double divisor(const Normalization& normalization) const;
+  /// The file's text with these numbers in it, and every other key kept. None if it has them already.
+  std::optional<std::string> with(const Normalization& normalization) const;
+
+ private:
+  struct Form;
+  Config(std::string path, std::string text, const Form& form);
+
+  std::string path_;
+  std::string text_;
+  const Form* form_;
+  std::optional<double> scale_;
+  std::optional<size_t> channels_;
+  std::optional<Statement> statement_;
+  std::optional<std::string> formula_warning_;
+};
+
+}  // namespace pixstat

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/atomic_file.hpp"
+#include "core/export/safetensors.hpp"
+#include "core/release/sha256.hpp"
+#include "core/release/statement.hpp"
+
+namespace pixstat {
+
+/// Under this key, safetensors and ONNX files hold the record.
+inline constexpr const char* record_key = "pixstat";
+
+/// A file of weights, of any format. Every call throws Error.
+class ModelFile {
+ public:
+  explicit ModelFile(std::string path);
+
+  /// Whether a file of this name, in a release's folder, holds the model's weights.
+  static bool is_name(std::string_view name);
+
+  const std::string& path() const { return path_; }
+  /// Whether the record goes inside it, and not into a sidecar.
+  bool holds_record() const { return header_ || !onnx_.empty(); }
+  std::string sidecar_path() const { return path_ + ".pixstat.json"; }
+  const std::optional<std::string>& record_text() const { return record_text_; }
+  bool is_baked() const { return baked_; }
+
+  /// What it says in its format's own way.
+  std::vector<Statement> foreign_statements(std::vector<std::string>& warnings) const;
+  /// Adds the bytes that attaching a record does not change.
+  void add_weights(Sha256& hash) const;
+  /// Writes the file again, with this record inside.
+  void write_with(const std::string& record, const AtomicFileWriter& output) const;
+
+ private:
+  void read_metadata();
+
+  std::string path_;
+  File file_;
+  std::optional<SafetensorsHeader> header_;
+  std::string onnx_;
+  bool is_gguf_ = false;
+  bool baked_ = false;
+  std::optional<std::string> record_text_;
+};
+
+}  // namespace pixstat

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/release/bake.hpp"
+#include "core/release/onnx/onnx.hpp"
+
+namespace pixstat::onnx {
+
+/// The input that takes the image.
+struct ImageInput {
+  std::string name;
+  uint64_t type = 0;
+  /// The shape that puts one constant a channel on the right axis.
+  std::vector<uint64_t> constant_shape;
+  Layout layout = Layout::nchw;
+};
+
+/// Throws BadFile where the model does not fit, or leaves a choice that `options` does not make.
+ImageInput find_image_input(const Proto& graph, uint64_t channels, const BakeOptions& options);
+
+}  // namespace pixstat::onnx

@@ -1,0 +1,45 @@
+#include "core/release/python_json.hpp"
+
+#include <algorithm>
+
+#include "core/base/fingerprint.hpp"
+
+namespace pixstat {
+namespace {
+
+/// Where the string, word or sign that begins the text ends.
+size_t token_length(std::string_view text) {
+  if (!text.starts_with('"')) return std::clamp<size_t>(text.find_first_of("\"[]{},: \t\r\n"), 1, text.size());
+  size_t end = 1;
+  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, text.size());
+}
+
+bool is_beyond_json(std::string_view word) {
+  constexpr size_t max_exact_digits = 18;
+  if (word.starts_with('-')) word.remove_prefix(1);
+  return word == "NaN" || word == "Infinity" ||
+         (word.size() > max_exact_digits && word.find_first_not_of("0123456789") == std::string_view::npos);
+}
+
+}  // namespace
+
+PythonJson::PythonJson(std::string_view text) : opening_('"' + Fingerprint::of(as_bytes(text)).text()) {
+  while (!text.empty()) {
+    const std::string_view token = text.substr(0, token_length(text));
+    is_beyond_json(token) ? plain_.append(opening_).append(token).append("\"") : plain_.append(token);
+    text.remove_prefix(token.size());
+  }
+}
+
+std::string PythonJson::restored(std::string_view json) const {
+  std::string text;
+  while (!json.empty()) {
+    const std::string_view token = json.substr(0, token_length(json));
+    text += token.starts_with(opening_) ? token.substr(opening_.size(), token.size() - opening_.size() - 1) : token;
+    json.remove_prefix(token.size());
+  }
+  return text;
+}
+
+}  // namespace pixstat

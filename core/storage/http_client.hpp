@@ -1,0 +1,71 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/base/bytes.hpp"
+
+namespace pixstat {
+
+struct HttpResponse {
+  long status = 0;
+  /// With their names in lower case.
+  std::map<std::string, std::string> headers;
+  std::string body;
+
+  /// Empty if there is none.
+  std::string header(const std::string& name) const { return headers.contains(name) ? headers.at(name) : ""; }
+};
+
+struct HttpRequest {
+  std::string method = "GET";
+  /// Already encoded.
+  std::string url;
+  /// Each is "Name: value".
+  std::vector<std::string> headers;
+  std::string body;
+  /// Gives the body piece by piece instead, and 0 at its end.
+  std::function<size_t(MutableBytes)> upload;
+  /// Takes a successful response's body as it arrives.
+  std::function<void(const HttpResponse& head, Bytes piece)> download;
+  /// Called several times a second. Like the two above, it may throw to end the exchange.
+  std::function<void()> poll;
+  /// For how long nothing may move; 0 is for ever.
+  std::chrono::seconds patience{60};
+  bool ignores_proxies = false;
+  /// For AWS's SigV4. Without a key the request goes unsigned.
+  struct Signer {
+    std::string scope;
+    std::string key;
+    std::string secret;
+  } signer;
+};
+
+/// No whole response came.
+class HttpError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Speaks HTTP and HTTPS for one thread at a time, and keeps its connections. It follows no redirect.
+class HttpClient {
+ public:
+  /// Throws Error.
+  HttpClient();
+  /// Throws HttpError.
+  HttpResponse send(const HttpRequest& request);
+
+ private:
+  /// libcurl's multi handle.
+  std::unique_ptr<void, void (*)(void*)> connections_;
+};
+
+/// Leaves only letters, digits, "-._~" and `kept` as they are.
+std::string percent_encoded(std::string_view text, std::string_view kept = "");
+
+}  // namespace pixstat

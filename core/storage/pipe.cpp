@@ -1,0 +1,63 @@
+#include "core/storage/pipe.hpp"
+
+#include <algorithm>
+
+#include "core/base/core_share.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr size_t max_pieces = 16;
+
+}  // namespace
+
+class Pipe::Reader : public Stream {
+ public:
+  Reader(Pipe& pipe, std::stop_token stop) : pipe_(pipe), stop_(std::move(stop)) {}
+
+ private:
+  size_t fetch(uint64_t /*position*/, MutableBytes into) override { return pipe_.read(into, stop_); }
+
+  Pipe& pipe_;
+  std::stop_token stop_;
+};
+
+bool Pipe::is_full() const {
+  const std::lock_guard lock(mutex_);
+  return pieces_.size() >= max_pieces;
+}
+
+void Pipe::write(Buffer piece) {
+  const std::lock_guard lock(mutex_);
+  if (piece.size() > 0) pieces_.push_back(std::move(piece));
+  written_.notify_one();
+}
+
+void Pipe::close() {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  written_.notify_one();
+}
+
+std::unique_ptr<Stream> Pipe::open(std::stop_token stop) {
+  return std::make_unique<Reader>(*this, std::move(stop));
+}
+
+size_t Pipe::read(MutableBytes into, const std::stop_token& stop) {
+  const CoreShare::Pause pause;
+  std::unique_lock lock(mutex_);
+  written_.wait(lock, stop, [this] { return closed_ || !pieces_.empty(); });
+  if (stop.stop_requested()) throw cancelled();
+  if (pieces_.empty()) return 0;
+  const size_t count = std::min(into.size(), pieces_.front().size() - offset_);
+  std::copy_n(pieces_.front().data() + offset_, count, into.data());
+  offset_ += count;
+  if (offset_ == pieces_.front().size()) {
+    pieces_.pop_front();
+    offset_ = 0;
+    if (pieces_.size() == max_pieces / 2) on_room_();
+  }
+  return count;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,237 @@
+#include "core/storage/s3_client.hpp"
+
+#include <fmt/core.h>
+#include <pugixml.hpp>
+
+#include <algorithm>
+#include <random>
+
+#include "core/base/error.hpp"
+#include "core/base/path.hpp"
+#include "core/base/sleep.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr int max_tries = 10;
+constexpr int first_pause_ms = 50;
+constexpr int longest_pause_ms = 4000;
+constexpr std::chrono::seconds patience(20);
+
+/// The first of these variables that is set.
+std::string variable(std::initializer_list<const char*> names) {
+  for (const char* const name : names) {
+    const char* const value = std::getenv(name);
+    std::string text(trimmed(value != nullptr ? value : ""));
+    if (printable(text) != text) throw Error(Failure::usage, fmt::format("{} holds a control character", name));
+    if (!text.empty()) return text;
+  }
+  return "";
+}
+
+/// These go into host names and messages.
+bool is_plain_name(std::string_view name) {
+  return !name.empty() && name.size() < 256 && percent_encoded(name) == name && std::isalnum(name.front()) != 0;
+}
+
+/// Not every store heeds If-Match.
+bool may_be_same(std::string first_etag, std::string second_etag) {
+  for (std::string* const etag : {&first_etag, &second_etag}) {
+    if (etag->starts_with("W/")) etag->erase(0, 2);
+    std::erase(*etag, '"');
+  }
+  return first_etag.empty() || second_etag.empty() || first_etag == second_etag;
+}
+
+/// As in a form, where + is a space.
+std::string url_decoded(std::string_view text) {
+  std::string decoded;
+  for (size_t i = 0; i < text.size(); ++i) {
+    uint8_t byte = text[i] == '+' ? ' ' : static_cast<uint8_t>(text[i]);
+    const char* const digits = text.data() + i + 1;
+    if (text[i] == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2)
+      i += 2;
+    decoded += static_cast<char>(byte);
+  }
+  return decoded;
+}
+
+S3Page read_page(const std::string& xml, const S3Listing& listing) {
+  pugi::xml_document tree;
+  const pugi::xml_node result =
+      tree.load_buffer(xml.data(), xml.size()) ? tree.child("ListBucketResult") : pugi::xml_node();
+  if (result.empty()) throw HttpError("its listing is broken");
+  const bool is_encoded = std::string_view(result.child_value("EncodingType")) == "url";
+  const S3Place& prefix = listing.prefix;
+  const auto key_in = [&](pugi::xml_node node, const char* element) {
+    std::string key = is_encoded ? url_decoded(node.child_value(element)) : node.child_value(element);
+    if (!key.starts_with(prefix.key)) throw HttpError("its listing has a key of another prefix");
+    return key;
+  };
+  S3Page page;
+  for (const pugi::xml_node entry : result.children("Contents")) {
+    const std::string key = key_in(entry, "Key");
+    const auto size = parse_number<uint64_t>(entry.child_value("Size"));
+    if (!size) throw HttpError("its listing has an object without a size");
+    page.objects.push_back({{prefix.bucket, key, join_path(prefix.label, key.substr(prefix.key.size()))},
+                            *size,
+                            printable(entry.child_value("ETag"))});
+  }
+  for (const pugi::xml_node entry : result.children("CommonPrefixes")) page.folders.push_back(key_in(entry, "Prefix"));
+  if (std::string_view(result.child_value("IsTruncated")) == "true") {
+    page.next = result.child_value("NextContinuationToken");
+    if (page.next.empty() || page.next == listing.after) throw HttpError("its listing does not go on");
+  }
+  return page;
+}
+
+std::string error_code(const HttpResponse& response) {
+  pugi::xml_document tree;
+  tree.load_buffer(response.body.data(), response.body.size());
+  return tree.child("Error").child_value("Code");
+}
+
+/// Only the error's code is repeated: its message may quote the access key or the token.
+Error refusal(const HttpResponse& response, const S3Place& place, const S3Settings& settings) {
+  const std::string code = error_code(response);
+  const std::string region = response.header("x-amz-bucket-region");
+  std::string advice;
+  if (region != settings.region && is_plain_name(region)) {
+    advice = "; set AWS_REGION=" + region;
+  } else if (code == "InvalidObjectState") {
+    advice = "; it is archived, so restore or exclude it";
+  } else if (code == "RequestTimeTooSkewed") {
+    advice = "; set this machine's clock";
+  } else if (response.status == 401 || response.status == 403) {
+    advice = settings.signer.key.empty() ? "; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+                                         : "; check the credentials and AWS_REGION";
+  } else if (response.status == 412 || response.status == 416 || code == "NoSuchKey") {
+    advice = "; it has changed since it was listed, so scan again";
+  }
+  return {code == "NoSuchBucket" ? Failure::not_found : Failure::data,
+          fmt::format("cannot read {}: the store answered {}{}{}", printable(place.label), response.status,
+                      is_plain_name(code) ? fmt::format(" ({})", code) : "", advice)};
+}
+
+}  // namespace
+
+S3Place s3_place(std::string_view location, std::string label) {
+  location.remove_prefix(s3_scheme.size());
+  const std::string_view bucket = location.substr(0, location.find('/'));
+  if (!is_plain_name(bucket))
+    throw Error(Failure::usage, fmt::format("{} names no bucket; write s3://BUCKET/PREFIX", printable(label)));
+  return {std::string(bucket), std::string(location.substr(std::min(bucket.size() + 1, location.size()))),
+          std::move(label)};
+}
+
+S3Settings S3Settings::from_environment() {
+  S3Settings settings{variable({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}),
+                      variable({"AWS_REGION", "AWS_DEFAULT_REGION"})};
+  while (settings.endpoint.ends_with('/')) settings.endpoint.pop_back();
+  if (!settings.endpoint.empty() && !settings.endpoint.starts_with("http://") &&
+      !settings.endpoint.starts_with("https://")) {
+    throw Error(Failure::usage, "AWS_ENDPOINT_URL must begin with https:// or http://");
+  }
+  if (settings.region.empty()) settings.region = "us-east-1";
+  if (!is_plain_name(settings.region)) throw Error(Failure::usage, "AWS_REGION names no region");
+  settings.signer = {fmt::format("aws:amz:{}:s3", settings.region), variable({"AWS_ACCESS_KEY_ID"}),
+                     variable({"AWS_SECRET_ACCESS_KEY"})};
+  if (settings.signer.key.empty() != settings.signer.secret.empty()) {
+    throw Error(Failure::usage, "set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or for a public bucket neither");
+  }
+  if (!settings.signer.key.empty()) settings.session_token = variable({"AWS_SESSION_TOKEN"});
+  return settings;
+}
+
+HttpResponse S3Client::send(const S3Place& place, const std::string& target, HttpRequest request) {
+  if (!settings_.endpoint.empty()) {
+    request.url = fmt::format("{}/{}/{}", settings_.endpoint, place.bucket, target);
+  } else if (place.bucket.find('.') != std::string::npos) {  // AWS's certificate covers only one more label.
+    request.url = fmt::format("https://s3.{}.amazonaws.com/{}/{}", settings_.region, place.bucket, target);
+  } else {
+    request.url = fmt::format("https://{}.s3.{}.amazonaws.com/{}", place.bucket, settings_.region, target);
+  }
+  request.signer = settings_.signer;
+  if (!request.signer.key.empty()) request.headers.emplace_back("x-amz-content-sha256: UNSIGNED-PAYLOAD");
+  if (!settings_.session_token.empty()) request.headers.push_back("x-amz-security-token: " + settings_.session_token);
+  request.patience = patience;
+  request.poll = [this] {
+    if (stop_.stop_requested()) throw cancelled();
+  };
+  HttpResponse response = web_.send(request);
+  const long status = response.status;
+  if (status == 200 || status == 206) return response;
+  if (status == 408 || status == 429 || (status >= 500 && status != 501) || error_code(response) == "RequestTimeout")
+    throw HttpError(fmt::format("the store answered {}", status));
+  throw refusal(response, place, settings_);
+}
+
+void S3Client::retry(const std::string& label, const std::function<void()>& attempt,
+                     const std::function<bool()>& progress) {
+  for (int tries = 1;; ++tries) {
+    try {
+      return attempt();
+    } catch (const HttpError& error) {
+      if (progress && progress()) tries = 1;
+      if (tries == max_tries) {
+        throw Error(Failure::data,
+                    fmt::format("cannot read {} after {} tries: {}", printable(label), tries, error.what()));
+      }
+    }
+    // With jitter, so that requests which failed together do not return together.
+    const int pause_ms = std::min(first_pause_ms << (tries - 1), longest_pause_ms);
+    std::random_device random;
+    const std::chrono::milliseconds pause(std::uniform_int_distribution(pause_ms / 2, pause_ms)(random));
+    if (!sleep_unless_stopped(pause, stop_)) throw cancelled();
+  }
+}
+
+S3Page S3Client::list(const S3Listing& listing) {
+  // libcurl 7.88 signs the query as it is given, so it is sorted and encoded as SigV4 wants it.
+  const std::string query =
+      fmt::format("?{}{}encoding-type=url&list-type=2&max-keys={}&prefix={}",
+                  listing.after.empty() ? "" : "continuation-token=" + percent_encoded(listing.after) + '&',
+                  listing.is_shallow ? "delimiter=%2F&" : "", listing.max_keys, percent_encoded(listing.prefix.key));
+  S3Page page;
+  retry(listing.prefix.label, [&] { page = read_page(send(listing.prefix, query, {}).body, listing); }, {});
+  return page;
+}
+
+Buffer S3Client::read(const S3Object& object, uint64_t first, uint64_t count) {
+  Buffer bytes(count);
+  size_t done = 0;
+  size_t done_before = 0;
+  const auto attempt = [&] {
+    if (done == count) return;
+    const uint64_t from = first + (done_before = done);
+    const bool is_whole = from == 0 && count == object.size;
+    HttpRequest request;
+    if (!is_whole) request.headers.push_back(fmt::format("Range: bytes={}-{}", from, first + count - 1));
+    if (!object.etag.empty()) request.headers.push_back("If-Match: " + object.etag);
+    const std::string range = fmt::format("bytes {}-{}/{}", from, first + count - 1, object.size);
+    request.download = [&](const HttpResponse& response, Bytes piece) {
+      // A gateway's own page may come with a 200, and must not pass for the object's start.
+      const std::string length = response.header("content-length");
+      if (!length.empty() && length != std::to_string(first + count - from))
+        throw HttpError("the store sent another size than it listed");
+      const bool is_as_asked = (is_whole ? response.status == 200 : response.header("content-range") == range) &&
+                               may_be_same(response.header("etag"), object.etag);
+      if (!is_as_asked || piece.size() > count - done) {
+        throw Error(Failure::data, fmt::format("cannot read {}: the store sent other bytes than were asked for; it may "
+                                               "have changed since it was listed",
+                                               printable(object.label)));
+      }
+      std::copy(piece.begin(), piece.end(), bytes.data() + done);
+      done += piece.size();
+    };
+    send(object, percent_encoded(object.key, "/"), std::move(request));
+    if (done == count) return;
+    done = done_before;
+    throw HttpError("the store sent too little");
+  };
+  retry(object.label, attempt, [&] { return done > done_before; });
+  return bytes;
+}
+
+}  // namespace pixstat

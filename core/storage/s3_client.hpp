@@ -1,0 +1,62 @@
+#pragma once
+
+#include <stop_token>
+#include <vector>
+
+#include "core/storage/http_client.hpp"
+#include "core/storage/s3_object.hpp"
+
+namespace pixstat {
+
+/// Throws Error unless it is s3://BUCKET or s3://BUCKET/KEY.
+S3Place s3_place(std::string_view location, std::string label);
+
+/// From the usual AWS_ variables, and from nowhere else.
+struct S3Settings {
+  /// Throws Error.
+  static S3Settings from_environment();
+
+  /// Empty for AWS itself.
+  std::string endpoint;
+  std::string region;
+  HttpRequest::Signer signer;
+  std::string session_token;
+};
+
+struct S3Page {
+  std::vector<S3Object> objects;
+  /// With their closing slashes.
+  std::vector<std::string> folders;
+  /// Empty on the last page.
+  std::string next;
+};
+
+struct S3Listing {
+  S3Place prefix;
+  /// Only what lies directly below it.
+  bool is_shallow = false;
+  size_t max_keys = 1000;
+  /// The page before's `next`.
+  std::string after;
+};
+
+/// S3's two requests, each retried while its fault may pass. It serves one thread at a time. Calls throw Error.
+class S3Client {
+ public:
+  S3Client(const S3Settings& settings, std::stop_token stop) : settings_(settings), stop_(std::move(stop)) {}
+
+  S3Page list(const S3Listing& listing);
+  /// Exactly these bytes of the very version that was listed. A broken transfer goes on from where it was.
+  Buffer read(const S3Object& object, uint64_t first, uint64_t count);
+
+ private:
+  HttpResponse send(const S3Place& place, const std::string& target, HttpRequest request);
+  /// Calls `attempt` until it throws no HttpError. `progress` is asked whether the last one got anywhere.
+  void retry(const std::string& label, const std::function<void()>& attempt, const std::function<bool()>& progress);
+
+  const S3Settings& settings_;
+  std::stop_token stop_;
+  HttpClient web_;
+};
+
+}  // namespace pixstat

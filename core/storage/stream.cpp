@@ -1,0 +1,95 @@
+#include "core/storage/stream.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace pixstat {
+namespace {
+
+constexpr size_t piece_bytes = size_t{128} << 10;
+
+}  // namespace
+
+size_t Stream::fetch_next(MutableBytes into) {
+  const size_t count = fetch(fetched_, into);
+  fetched_ += count;
+  return count;
+}
+
+size_t Stream::read(MutableBytes into) {
+  size_t done = 0;
+  while (done < into.size()) {
+    const MutableBytes rest = into.subspan(done);
+    size_t count = 0;
+    if (unread_.empty() && rest.size() >= piece_bytes / 8) {
+      count = fetch_next(rest);
+    } else {
+      const Bytes piece = next_piece();
+      count = std::min(piece.size(), rest.size());
+      std::copy_n(piece.begin(), count, rest.begin());
+      unread_ = piece.subspan(count);
+    }
+    if (count == 0) break;
+    done += count;
+  }
+  return done;
+}
+
+Buffer Stream::read_up_to(uint64_t size) {
+  Buffer bytes;
+  for (uint64_t step = uint64_t{4} << 20; bytes.size() < size; step *= 2) {
+    const size_t done = bytes.size();
+    const size_t wanted = std::min(step, size - done);
+    bytes.resize(done + wanted);
+    const size_t count = read(bytes.writable().subspan(done));
+    bytes.resize(done + count);
+    if (count < wanted) break;
+  }
+  return bytes;
+}
+
+Bytes Stream::peek(size_t size) {
+  size_t held = unread_.size();
+  if (held < size) {
+    if (held > 0) std::memmove(buffer_.data(), unread_.data(), held);
+    buffer_.resize(size);
+    for (size_t count = 1; held < size && count > 0; held += count) {
+      unread_ = buffer_.bytes().first(held);  // Should the fetch throw.
+      count = fetch_next(buffer_.writable().subspan(held));
+    }
+    unread_ = buffer_.bytes().first(held);
+  }
+  return unread_.first(std::min(held, size));
+}
+
+Bytes Stream::next_piece() {
+  if (!unread_.empty()) return std::exchange(unread_, {});
+  buffer_.resize(piece_bytes);
+  return buffer_.bytes().first(fetch_next(buffer_.writable()));
+}
+
+void Stream::drain() {
+  while (!next_piece().empty()) continue;
+}
+
+void Stream::seek(uint64_t position) {
+  unread_ = {};
+  fetched_ = position;
+}
+
+FileStream::FileStream(File file, std::function<void(uint64_t)> on_read)
+    : file_(std::move(file)), on_read_(std::move(on_read)) {
+  // Standard input may be a file that has been read in part.
+  const File::Status status = file_.status();
+  if (status.regular && ::lseek(file_.descriptor(), 0, SEEK_CUR) == 0) size_ = status.size;
+}
+
+size_t FileStream::fetch(uint64_t position, MutableBytes into) {
+  const size_t count = size_ ? file_.read_at(position, into) : file_.read_some(into);
+  on_read_(count);
+  return count;
+}
+
+}  // namespace pixstat

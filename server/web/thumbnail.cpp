@@ -1,0 +1,179 @@
+#include "server/web/thumbnail.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/accumulate/image_buffer.hpp"
+#include "core/accumulate/memory_claim.hpp"
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/dataset/container_feed.hpp"
+#include "core/dataset/containers.hpp"
+#include "core/formats/images/opencv.hpp"
+#include "core/formats/registry.hpp"
+#include "core/scan/context.hpp"
+
+namespace pixstat {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+constexpr size_t longest_side = 192;
+/// A member is found by reading its container from the start, which is not worth much for a picture.
+constexpr std::chrono::seconds max_time(5);
+
+/// Bands have no colours, so they are averaged.
+Raster as_display_bytes(const Raster& image, bool is_rgb, std::optional<double> nodata) {
+  Raster shown(image.columns, image.rows, is_rgb ? 3 : 1, SampleType::uint8);
+  const size_t averaged = image.channels / shown.channels;
+  std::vector<double> values(shown.size_bytes());
+  const NodataTest is_missing(nodata);
+  ChannelStats range;
+  with_sample_type(image.type, [&]<class T>(T) {
+    const std::span<const T> samples = as_samples<T>(image.bytes());
+    for (size_t i = 0; i < values.size(); ++i) {
+      double count = 0;
+      for (const T sample : samples.subspan(i * averaged, averaged)) {
+        if (!is_missing(static_cast<double>(sample))) values[i] += (static_cast<double>(sample) - values[i]) / ++count;
+      }
+      if (count == 0) values[i] = NAN;
+      if (count > 0) range.merge({.min = values[i], .max = values[i]});
+    }
+  });
+  if (image.type == SampleType::uint8) range = {.min = 0, .max = 255};
+  for (size_t i = 0; i < values.size(); ++i) {
+    const double level = (values[i] - range.min) / (range.max - range.min) * 255;
+    shown.buffer.data()[i] = level > 0 ? static_cast<uint8_t>(std::lround(std::min(level, 255.0))) : 0;
+  }
+  return shown;
+}
+
+class Painter final : public PixelSink {
+ public:
+  explicit Painter(std::stop_token stop) : stop_(std::move(stop)) {}
+
+  std::string paint(const ByteSource& file, Bytes head, std::string_view path) {
+    const Format* const format = decodable_format(head);
+    if (format == nullptr) throw why_undecodable(head, path);
+    orientation_ = format->orientation(file);
+    format->decode(file, *this);
+    return finish();
+  }
+
+  std::string paint(ArrayImage& array) {
+    make_plain(array);
+    begin(array.info);
+    consume_whole(*this, array.info, array.samples.data());
+    return finish();
+  }
+
+  void begin(const ImageInfo& info) override {
+    check_limits(info);
+    const auto [width, height] = upright_size(info, orientation_);
+    const size_t longer = std::max({width, height, longest_side});
+    options_.preprocessing.resize = {std::max<size_t>(width * longest_side / longer, 1),
+                                     std::max<size_t>(height * longest_side / longer, 1)};
+    recolor_.emplace(info, ColorMode::automatic);
+    frame_.emplace(info, orientation_, *recolor_, std::nullopt, options_, *this);
+  }
+  void reserve(uint64_t bytes) override { memory_.add_for_decoding(bytes); }
+  void consume(const PixelBlock& block) override {
+    poll();
+    frame_->place(block, *recolor_);
+  }
+  void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) override {
+    for (size_t part = 0; part < count; ++part) decode_part(part, *this);
+  }
+  void poll() override {
+    if (stop_.stop_requested()) throw cancelled();
+    if (Clock::now() > deadline_)
+      throw BadImage(ProblemKind::too_large,
+                     fmt::format("it takes more than {} s to reach and decode", max_time.count()));
+    CoreShare::offer();
+  }
+  bool takes_planes() const override { return false; }
+  void note(Note /*note*/) override {}
+
+ private:
+  std::string finish() {
+    if (!frame_) throw BadImage(ProblemKind::corrupt, "it has no pixels");
+    return encode_in_module(
+        as_display_bytes(frame_->preprocessed(), recolor_->kind().family == Family::rgb, recolor_->nodata()));
+  }
+
+  std::stop_token stop_;
+  Clock::time_point deadline_ = Clock::now() + max_time;
+  MemoryClaim memory_;
+  Orientation orientation_;
+  Options options_;
+  std::optional<Recolor> recolor_;
+  std::optional<ImageBuffer> frame_;
+};
+
+std::string paint_file(const File& file, const std::string& path, Painter& painter) {
+  const uint64_t size = file.status().size;
+  Buffer bytes(sniff_bytes);
+  const Bytes head = bytes.bytes().first(file.read_at(0, bytes.writable()));
+  const Format* const format = decodable_format(head);
+  if (format == nullptr || format->seeks)
+    return painter.paint(FileSource(File(::dup(file.descriptor())), size), head, path);
+  painter.reserve(size);
+  bytes.resize(size);
+  const Bytes whole = bytes.bytes().first(file.read_at(0, bytes.writable()));
+  return painter.paint(MemorySource(whole), whole, path);
+}
+
+std::optional<std::string> paint_member(File file, const Source& container, const std::string& member,
+                                        const Reading& reading, Painter& painter) {
+  const std::string name(name_in(container.location));
+  const Item top{name, 0, TopContainer{container.location, container.label}};
+  FileStream stream(std::move(file), [&](uint64_t /*bytes*/) { painter.poll(); });
+  const auto feed = read_container(top, stream, reading);
+  while (std::optional<Item> item = feed->next()) {
+    if (item->path != name + member) continue;
+    if (auto* const array = std::get_if<ArrayImage>(&item->content)) return painter.paint(*array);
+    if (const auto* const found = std::get_if<FileBytes>(&item->content)) {
+      return painter.paint(MemorySource(found->bytes->bytes()), found->bytes->bytes(), item->path);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string make_thumbnail(const ScanRequest& request, const std::stop_token& stop) {
+  const Source& image = request.sources.at(0);
+  request.fence.check(image.location, image.label);
+  std::error_code missing;
+  std::string_view location = image.location;
+  while (!location.empty() && !fs::exists(location, missing)) location = folder_of(location);
+  const std::string member = image.location.substr(location.size());
+  const Source holder{image.label.substr(0, image.label.size() - std::min(member.size(), image.label.size())),
+                      std::string(location)};
+  try {
+    std::optional<std::string> jpeg;
+    if (fs::is_regular_file(location, missing)) {
+      File file = File::open(holder.location);
+      request.fence.check(file, image.label);
+      const CoreShare::Turn turn(request.cores);
+      Painter painter(stop);
+      const Reading reading =
+          reading_for({.options = {.key = request.options.key, .channels_first = request.options.channels_first}});
+      jpeg = member.empty() && !is_container_name(location, reading)
+                 ? paint_file(file, image.label, painter)
+                 : paint_member(std::move(file), holder, member, reading, painter);
+    }
+    if (!jpeg) throw Error(Failure::not_found, fmt::format("there is no image {}", printable(image.label)));
+    return std::move(*jpeg);
+  } catch (const BadImage& error) {
+    throw Error(Failure::data, fmt::format("no thumbnail of {}: {}", printable(image.label), error.what()));
+  } catch (const std::system_error& error) {
+    throw cannot_read(image.label, error.code());
+  }
+}
+
+}  // namespace pixstat
