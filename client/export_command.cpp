@@ -4,7 +4,7 @@
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
 #include "core/base/atomic_file.hpp"
-#include "pixstat/export.hpp"
+#include "core/export/normalization.hpp"
 
 namespace pixstat {
 namespace {

@@ -9,7 +9,7 @@
 #include "client/terminal.hpp"
 #include "core/base/path.hpp"
 #include "core/dataset/folder_tar.hpp"
-#include "core/scan/context.hpp"
+#include "core/scan/pass.hpp"
 
 namespace pixstat {
 namespace {
@@ -37,7 +37,8 @@ std::string upload_to_server(const std::string& url, const ScanRequest& request,
     throw Error(Failure::usage, "--upload sends local files; give the server the bucket as a root");
   ServerClient server(url);
   check_sources({.sources = request.sources});
-  const Reading reading = reading_for(request);
+  const Storage storage(request);
+  const Selection selection = selection_of(request.options);
   Progress progress;
   std::optional<ProgressBar> bar;
   if (!quiet && is_watched()) bar.emplace(request, progress);
@@ -46,7 +47,7 @@ std::string upload_to_server(const std::string& url, const ScanRequest& request,
     const fs::file_type type = source.location == "-" ? fs::file_type::fifo : fs::status(source.location).type();
     const std::unique_ptr<Stream> body =
         type == fs::file_type::directory
-            ? tar_of_folder(source, reading)
+            ? tar_of_folder(source, storage, selection)
             : std::make_unique<FileStream>(File::open_stream(source.location), [](uint64_t) {});
     const auto upload = [&](MutableBytes into) {
       const size_t count = body->read(into);

@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/formats/images/opencv.hpp"
+#include "core/base/error.hpp"
 
 namespace pixstat {
 namespace {
 
 constexpr size_t run_pixels = size_t{64} << 10;
 
-Preprocessor preprocessor_for(const ImageInfo& info, Orientation orientation, const Options& options) {
+Preprocessor preprocessor_for(const ImageInfo& info, Orientation orientation, const CountOptions& options) {
   const auto [width, height] = upright_size(info, orientation);
-  return {options.preprocessing, width, height, resize_in_module};
+  return {options.preprocessing, width, height, options.opencv_resize};
 }
 
 /// Copies the first `size` bytes of each of `count` pixels.
@@ -28,12 +28,8 @@ void copy_pixels(const uint8_t* from, size_t from_step, uint8_t* to, size_t to_s
 
 }  // namespace
 
-bool ImageBuffer::is_needed(const Options& options) {
-  return options.preprocessing.resize || options.preprocessing.crop || !options.mask.empty();
-}
-
 ImageBuffer::ImageBuffer(const ImageInfo& info, Orientation orientation, const Recolor& recolor,
-                         std::optional<Raster> mask, const Options& options, PixelSink& sink)
+                         std::optional<Raster> mask, const CountOptions& options, const std::function<void(uint64_t)>& reserve)
     : stored_pixel_bytes_(info.pixel_bytes()),
       orientation_(orientation),
       kind_(recolor.kind()),
@@ -50,7 +46,7 @@ ImageBuffer::ImageBuffer(const ImageInfo& info, Orientation orientation, const R
   const Span columns = turns ? Span{0, info.width} : preprocessor_.columns();
   const Span rows = turns ? Span{0, info.height} : preprocessor_.rows();
   const size_t pixel_bytes = kind_.channels * bytes_of(recolor.type());
-  sink.reserve((turns ? 2 : 1) * columns.count * rows.count * pixel_bytes + preprocessor_.working_bytes(pixel_bytes));
+  reserve((turns ? 2 : 1) * columns.count * rows.count * pixel_bytes + preprocessor_.working_bytes(pixel_bytes));
   image_.emplace(columns, rows, kind_.channels, recolor.type());
   if (recolor.drops_pixels()) present_.emplace(columns, rows, 1, SampleType::uint8);
 }

@@ -2,18 +2,15 @@
 
 #include "core/accumulate/pixel_counter.hpp"
 #include "core/image/color.hpp"
-#include "core/options/table.hpp"
 
 namespace pixstat {
 
 /// Holds an image, or the part of it that a crop needs, for the options that go by where a pixel lies.
 class ImageBuffer {
  public:
-  static bool is_needed(const Options& options);
-
-  /// Asks `sink` for its memory first. `mask` is upright. Throws BadImage.
+  /// Asks `reserve` for its memory first. `mask` is upright. Throws BadImage.
   ImageBuffer(const ImageInfo& info, Orientation orientation, const Recolor& recolor, std::optional<Raster> mask,
-              const Options& options, PixelSink& sink);
+              const CountOptions& options, const std::function<void(uint64_t)>& reserve);
 
   Window window() const { return {image_->columns, image_->rows}; }
   /// Several threads may place blocks, each with a Recolor of its own.
@@ -28,7 +25,7 @@ class ImageBuffer {
   Orientation orientation_;
   Kind kind_;
   std::optional<double> nodata_;
-  const Options& options_;
+  const CountOptions& options_;
   Preprocessor preprocessor_;
   std::optional<Raster> image_;
   /// Only where Recolor leaves whole pixels out.

@@ -3,7 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "core/base/core_share.hpp"
+#include "core/base/working.hpp"
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 
@@ -37,7 +37,7 @@ void MemoryClaim::add_for_decoding(uint64_t bytes) {
 
 void MemoryClaim::add(uint64_t bytes) {
   if (bytes <= free_bytes) return;
-  const CoreShare::Pause pause;
+  const Waiting waiting;
   std::unique_lock lock(budget.mutex);
   const auto fits = [&] { return overdrawn_ || budget.claimed_bytes + bytes <= budget_bytes; };
   budget.freed.wait(lock, [&] { return fits() || !budget.overdrawn; });

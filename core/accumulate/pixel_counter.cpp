@@ -4,6 +4,7 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/base/error.hpp"
 
 namespace pixstat {
 namespace {
@@ -22,7 +23,7 @@ Bytes keep_if(Bytes pixels, size_t pixel_bytes, Buffer& kept, Test is_kept) {
 }  // namespace
 
 PixelCounter::PixelCounter(Kind kind, SampleType type, size_t samples, std::optional<double> nodata,
-                           const Options& options)
+                           const CountOptions& options)
     : kind_(kind),
       type_(type),
       samples_(samples),
@@ -33,12 +34,12 @@ PixelCounter::PixelCounter(Kind kind, SampleType type, size_t samples, std::opti
   if (options.covariance && kind.channels > limits::covariance_bands) {
     throw BadImage(ProblemKind::too_large, "--covariance takes at most " + count_of(limits::covariance_bands, "band"));
   }
-  if (options.counts_values()) histograms_.emplace(type, samples, kind.channels, nodata);
-  if (options.audit) details_.clipped.resize(kind.channels);
+  if (options.histograms) histograms_.emplace(type, samples, kind.channels, nodata);
+  if (options.audit) extras_.clipped.resize(kind.channels);
 }
 
-bool PixelCounter::takes_planes(const Options& options) {
-  return !options.background && !options.covariance && !options.counts_values() && !options.audit;
+bool PixelCounter::takes_planes(const CountOptions& options) {
+  return !options.background && !options.covariance && !options.histograms && !options.audit;
 }
 
 Bytes PixelCounter::without_background(Bytes pixels) {
@@ -55,8 +56,8 @@ void PixelCounter::consume(Bytes pixels, std::optional<size_t> plane) {
   if (background_) pixels = without_background(pixels);
   sums_.consume(pixels, plane);
   if (histograms_) histograms_->consume(pixels);
-  if (wants_comoments_) details_.comoments.consume(pixels, type_, samples_, kind_.channels, nodata_);
-  if (!details_.clipped.empty()) count_clipped(pixels, type_, samples_, nodata_, details_.clipped);
+  if (wants_comoments_) extras_.comoments.consume(pixels, type_, samples_, kind_.channels, nodata_);
+  if (!extras_.clipped.empty()) count_clipped(pixels, type_, samples_, nodata_, extras_.clipped);
 }
 
 void PixelCounter::consume_some(Bytes pixels, const uint8_t* taken) {
@@ -65,17 +66,17 @@ void PixelCounter::consume_some(Bytes pixels, const uint8_t* taken) {
 
 void PixelCounter::merge(PixelCounter&& part) {
   sums_.merge(part.sums_);
-  if (part.histograms_) part.details_.histograms = part.histograms_->finish();
-  details_.merge(part.details_);
+  if (part.histograms_) part.extras_.histograms = part.histograms_->finish();
+  extras_.merge(part.extras_);
 }
 
 KindTotals PixelCounter::finish(Fingerprint fingerprint) {
-  if (histograms_ && details_.histograms.empty()) {
-    details_.histograms = histograms_->finish();
+  if (histograms_ && extras_.histograms.empty()) {
+    extras_.histograms = histograms_->finish();
   } else if (histograms_) {
-    details_.merge({.histograms = histograms_->finish()});
+    extras_.merge({.histograms = histograms_->finish()});
   }
-  return {1, fingerprint, sums_.finalize(kind_.channels), std::move(details_)};
+  return {1, fingerprint, sums_.finalize(kind_.channels), std::move(extras_)};
 }
 
 }  // namespace pixstat

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "core/accumulate/state.hpp"
-#include "core/options/table.hpp"
+#include "core/accumulate/totals.hpp"
 #include "core/stats/image_sums.hpp"
+#include "core/accumulate/count_options.hpp"
 
 namespace pixstat {
 
@@ -12,10 +12,10 @@ namespace pixstat {
 class PixelCounter {
  public:
   /// `type` and `samples` are those of the pixels, which may be wider than the kind. Throws BadImage.
-  PixelCounter(Kind kind, SampleType type, size_t samples, std::optional<double> nodata, const Options& options);
+  PixelCounter(Kind kind, SampleType type, size_t samples, std::optional<double> nodata, const CountOptions& options);
 
   /// Whether it can take one sample of each pixel at a time.
-  static bool takes_planes(const Options& options);
+  static bool takes_planes(const CountOptions& options);
 
   void consume(Bytes pixels, std::optional<size_t> plane = std::nullopt);
   /// Only the pixels whose byte in `taken` is not 0.
@@ -34,7 +34,7 @@ class PixelCounter {
   bool wants_comoments_;
   ImageSums sums_;
   std::optional<HistogramCounter> histograms_;
-  OptionalStats details_;
+  OptionalStats extras_;
   Buffer masked_;
   Buffer foreground_;
 };

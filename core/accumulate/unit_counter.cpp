@@ -3,68 +3,114 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
-#include <algorithm>
+#include <atomic>
 
-#include "core/base/path.hpp"
-#include "core/scan/current_file.hpp"
+#include "core/base/error.hpp"
+#include "core/base/working.hpp"
 
 namespace pixstat {
 namespace {
 
 /// Converted pixels should still be in the cache when they are summed.
 constexpr size_t run_bytes = size_t{256} << 10;
-/// Bounds the sums that wait to be merged. With details, each is far larger.
+/// Bounds the sums that wait to be merged. With histograms or a covariance, each is far larger.
 constexpr size_t parts_at_once = 512;
 constexpr size_t detailed_parts_at_once = 64;
 
+/// Runs the tasks side by side, and rethrows the error of the first that failed, whatever the thread count.
+void run_side_by_side(size_t count, const std::function<void(size_t)>& task) {
+  std::vector<std::exception_ptr> errors(count);
+  const auto run = [&, owner = Working::current()](size_t i) {
+    try {
+      const Working working(owner);
+      task(i);
+    } catch (...) {
+      errors[i] = std::current_exception();
+    }
+  };
+  // Isolated, so that while this thread waits it starts on no other unit: its buffers are in use.
+  tbb::this_task_arena::isolate([&] {
+    const Waiting waiting;
+    tbb::parallel_for(size_t{0}, count, run, tbb::simple_partitioner());
+  });
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+}
+
 }  // namespace
 
-void UnitCounter::load_mask() {
-  if (context_.masks)
-    mask_ = context_.masks->load(item_.within().empty() ? name_in(item_.path) : item_.within(), *this);
+UnitStats UnitCounter::count(Unit& unit, Mask mask) {
+  mask_ = std::move(mask);
+  const Fingerprint fingerprint = unit.decode(*this);
+  const uint64_t slices = info_.depth != 0 ? info_.depth : std::max<size_t>(slices_seen_, 1);
+  if (!recolor_ || samples_seen_ != info_.width * info_.height * info_.samples * slices) {
+    throw BadImage(ProblemKind::corrupt, "its pixels do not fill its size");
+  }
+  if (buffers_) counter_ = buffers_->finish();
+  if (channel_names_.size() != recolor_->kind().channels) channel_names_.clear();
+  const auto [width, height] = upright_size(info_, orientation_);
+  return {.kind = recolor_->kind(),
+          .totals = counter_->finish(fingerprint),
+          .width = static_cast<uint32_t>(width),
+          .height = static_cast<uint32_t>(height),
+          .appearance = {has_color(), probe_ ? std::optional(probe_->is_flat()) : std::nullopt},
+          .notes = std::move(notes_),
+          .channel_names = std::move(channel_names_)};
 }
 
-void UnitCounter::decode(const Format& format, const ByteSource& file) {
-  const bool can_matter = ImageBuffer::is_needed(options()) || options().audit;
-  if (can_matter && (options().exif || format.always_turns)) orientation_ = format.orientation(file);
-  load_mask();
-  format.decode(file, *this);
+void UnitCounter::orient(const std::function<Orientation()>& read, bool always_turns) {
+  if ((needs_buffers() || options_.audit) && (options_.exif || always_turns)) orientation_ = read();
 }
 
-void UnitCounter::take(const ImageInfo& info, const uint8_t* pixels) {
-  load_mask();
-  begin(info);
-  consume_whole(*this, info, pixels);
+void UnitCounter::decode_and_hash(const std::function<void()>& decode,
+                                  const std::function<void(const std::function<void()>&)>& hash) {
+  std::atomic<bool> has_failed = false;
+  const auto poll_hashing = [&] {
+    if (has_failed) throw cancelled();  // The decoder's error comes first, so this one is never seen.
+    poll();
+  };
+  run_side_by_side(2, [&](size_t task) {
+    try {
+      task == 0 ? decode() : hash(poll_hashing);
+    } catch (...) {
+      has_failed = true;
+      throw;
+    }
+  });
 }
 
 void UnitCounter::begin(const ImageInfo& info) {
   check_limits(info);
   info_ = info;
+  if (info.channel_names != nullptr) channel_names_ = *info.channel_names;
   ImageInfo counted = info;
-  if (options().nodata) counted.nodata = options().nodata;
-  recolor_.emplace(counted, options().color);
-  if (!ImageBuffer::is_needed(options())) {
-    counter_.emplace(recolor_->kind(), recolor_->type(), recolor_->samples(), recolor_->nodata(), options());
-  } else if (!frame_) {
-    frame_ = std::make_shared<ImageBuffer>(info, orientation_, *recolor_, std::exchange(mask_, {}), options(), *this);
-  }
+  if (options_.nodata) counted.nodata = options_.nodata;
+  recolor_.emplace(counted, options_.color);
+  if (!buffers_ && needs_buffers())
+    buffers_ = std::make_shared<SliceBuffers>(info, orientation_, *recolor_, std::exchange(mask_, {}), options_, memory_);
+  if (!buffers_) counter_.emplace(recolor_->kind(), recolor_->type(), recolor_->samples(), recolor_->nodata(), options_);
+  if (probing_ == Probing::always || (probing_ == Probing::if_colorless && !has_color()))
+    probe_ = std::make_unique<FlatnessProbe>(info, window());
 }
 
 bool UnitCounter::takes_planes() const {
-  return !frame_ && !recolor_->mixes_samples() && PixelCounter::takes_planes(options());
+  return !buffers_ && !recolor_->mixes_samples() && PixelCounter::takes_planes(options_);
 }
 
 void UnitCounter::consume(const PixelBlock& block) {
-  if (frame_) {
+  if (probe_) probe_->consume(block);
+  if (buffers_) {
     poll();
-    frame_->place(block, *recolor_);
+    buffers_->place(block, *recolor_, *this);
   } else {
-    count(block);
+    count_block(block);
   }
   samples_seen_ += block.width * block.height * (block.plane ? 1 : info_.samples);
+  slices_seen_ = std::max(slices_seen_, block.z + 1);
 }
 
-void UnitCounter::count(const PixelBlock& block) {
+void UnitCounter::count_block(const PixelBlock& block) {
   const size_t pixel_bytes = block.plane ? bytes_of(info_.type) : info_.pixel_bytes();
   const size_t row_bytes = block.width * pixel_bytes;
   const bool packed = block.stride_bytes == row_bytes;
@@ -81,56 +127,39 @@ void UnitCounter::count(const PixelBlock& block) {
 void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) {
   struct Part {
     std::optional<PixelCounter> counter;
+    std::unique_ptr<FlatnessProbe> probe;
     uint64_t samples_seen = 0;
-    std::exception_ptr error;
+    size_t slices_seen = 0;
   };
-  const size_t at_once = PixelCounter::takes_planes(options()) ? parts_at_once : detailed_parts_at_once;
+
+  const size_t at_once = PixelCounter::takes_planes(options_) ? parts_at_once : detailed_parts_at_once;
   for (size_t first = 0; first < count; first += at_once) {
     std::vector<Part> parts(std::min(at_once, count - first));
-    const auto decode = [&](size_t i) {
-      try {
-        const CoreShare::Turn turn(context_.request.cores);
-        const CurrentFile current_file(context_.request.tag, item_.path);
-        UnitCounter unit_counter(context_, item_);
-        unit_counter.frame_ = frame_;
-        unit_counter.begin(info_);
-        decode_part(first + i, unit_counter);
-        parts[i] = {std::move(unit_counter.counter_), unit_counter.samples_seen_};
-      } catch (...) {
-        parts[i].error = std::current_exception();
-      }
-    };
-    // Isolated, so that while this thread waits it starts on no other image: its buffers are in use.
-    tbb::this_task_arena::isolate([&] {
-      const CoreShare::Pause pause;
-      tbb::parallel_for(size_t{0}, parts.size(), decode, tbb::simple_partitioner());
+    run_side_by_side(parts.size(), [&](size_t i) {
+      UnitCounter part(options_, probing_, stop_);
+      part.buffers_ = buffers_;
+      part.begin(info_);
+      decode_part(first + i, part);
+      parts[i] = {std::move(part.counter_), std::move(part.probe_), part.samples_seen_, part.slices_seen_};
     });
-    for (Part& part : parts) {  // In order, for the same last bits and the same fault at any thread count.
-      if (part.error) std::rethrow_exception(part.error);
+    for (Part& part : parts) {  // In order, for the same last bits at any thread count.
       if (part.counter) counter_->merge(std::move(*part.counter));
+      if (part.probe) probe_->merge(*part.probe);
       samples_seen_ += part.samples_seen;
+      slices_seen_ = std::max(slices_seen_, part.slices_seen);
     }
   }
 }
 
 void UnitCounter::note(Note note) {
-  const bool is_mended = (note == Note::alpha_dropped && options().color == ColorMode::bands) ||
-                         (note == Note::unwritten_pieces && options().nodata == 0);
-  if (!is_mended) notes_.push_back(note);
+  const bool is_fixed = (note == Note::alpha_dropped && options_.color == ColorMode::bands) ||
+                        (note == Note::unwritten_pieces && options_.nodata == 0);
+  if (!is_fixed) notes_.push_back(note);
 }
 
-ImageStats UnitCounter::finish(Fingerprint fingerprint) {
-  if (!recolor_ || samples_seen_ != info_.width * info_.height * info_.samples) {
-    throw BadImage(ProblemKind::corrupt, "its pixels do not fill its size");
-  }
-  if (frame_) counter_ = frame_->count(*this);
-  const auto [width, height] = upright_size(info_, orientation_);
-  return {.kind = recolor_->kind(),
-          .totals = counter_->finish(fingerprint),
-          .width = static_cast<uint32_t>(width),
-          .height = static_cast<uint32_t>(height),
-          .has_color = info_.model != ColorModel::gray && info_.model != ColorModel::palette,
-          .notes = std::move(notes_)};
+void UnitCounter::poll() {
+  if (stop_.stop_requested()) throw cancelled();
+  Working::yield();
 }
 
 }  // namespace pixstat

@@ -1,53 +1,61 @@
 #pragma once
 
-#include <optional>
+#include <stop_token>
 
-#include "core/accumulate/image_buffer.hpp"
-#include "core/accumulate/memory_claim.hpp"
-#include "core/document/tally.hpp"
-#include "core/formats/registry.hpp"
-#include "core/scan/context.hpp"
+#include "core/accumulate/slice_buffers.hpp"
+#include "core/image/flatness.hpp"
 
 namespace pixstat {
 
-/// Takes one image from its decoder: converts each block's colours, and counts it or places it in a ImageBuffer.
-/// Nothing reaches the totals unless `finish` is reached, so a damaged image is never partly in.
-class UnitCounter final : public PixelSink {
- public:
-  UnitCounter(const ScanContext& context, const Item& item) : context_(context), item_(item) {}
+/// Which units are tested for flatness.
+enum class Probing : uint8_t { never, if_colorless, always };
 
-  void decode(const Format& format, const ByteSource& file);
-  void take(const ImageInfo& info, const uint8_t* pixels);
-  /// For memory that is not the decoder's, and so not under its limit.
-  void claim(uint64_t bytes) { memory_.add(bytes); }
-  ImageStats finish(Fingerprint fingerprint);
+/// Takes one unit from its decoder: converts each block's colours, and counts it or places it in a buffer. Nothing
+/// reaches the totals unless `count` returns, so a damaged unit is never partly in.
+class UnitCounter final : public UnitSink {
+ public:
+  UnitCounter(const CountOptions& options, Probing probing, const std::stop_token& stop)
+      : options_(options), probing_(probing), stop_(stop) {}
+
+  /// Without a mask, every pixel counts. Throws BadImage.
+  UnitStats count(Unit& unit, Mask mask = {});
+
+  void hold(uint64_t bytes) override { memory_.add(bytes); }
+  void orient(const std::function<Orientation()>& read, bool always_turns) override;
+  void decode_and_hash(const std::function<void()>& decode,
+                       const std::function<void(const std::function<void()>&)>& hash) override;
 
   void begin(const ImageInfo& info) override;
   void reserve(uint64_t bytes) override { memory_.add_for_decoding(bytes); }
   void consume(const PixelBlock& block) override;
   bool takes_planes() const override;
-  std::optional<Window> window() const override { return frame_ ? std::optional(frame_->window()) : std::nullopt; }
+  std::optional<Window> window() const override { return buffers_ ? std::optional(buffers_->window()) : std::nullopt; }
   void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) override;
   void note(Note note) override;
-  void poll() override { context_.poll(); }
+  void poll() override;
 
  private:
-  const Options& options() const { return context_.request.options; }
-  void load_mask();
-  void count(const PixelBlock& block);
+  bool needs_buffers() const { return options_.preprocessing.resize || options_.preprocessing.crop || !mask_.empty(); }
+  bool has_color() const { return info_.model != ColorModel::gray && info_.model != ColorModel::palette; }
+  void count_block(const PixelBlock& block);
 
-  const ScanContext& context_;
-  const Item& item_;
+  const CountOptions& options_;
+  Probing probing_;
+  const std::stop_token& stop_;
   MemoryClaim memory_;
   Orientation orientation_;
-  std::optional<Raster> mask_;
+  Mask mask_;
+
   /// As the file has it, whatever --nodata says.
   ImageInfo info_;
+  std::vector<std::string> channel_names_;
   std::optional<Recolor> recolor_;
-  // One of these two takes the pixels. An image's parts share its frame.
+  // One of these two takes the pixels. A unit's parts share its buffers.
   std::optional<PixelCounter> counter_;
-  std::shared_ptr<ImageBuffer> frame_;
+  std::shared_ptr<SliceBuffers> buffers_;
+  std::unique_ptr<FlatnessProbe> probe_;
   uint64_t samples_seen_ = 0;
+  size_t slices_seen_ = 0;
   std::vector<Note> notes_;
 };
 

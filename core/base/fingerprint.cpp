@@ -1,6 +1,5 @@
 #include "core/base/fingerprint.hpp"
 
-#define XXH_STATIC_LINKING_ONLY  // For a state on the stack.
 #include <fmt/format.h>
 #include <xxhash.h>
 #if __has_include(<xxh_x86dispatch.h>)
@@ -9,7 +8,7 @@
 
 #include <charconv>
 
-#include "core/base/file.hpp"
+#include "core/base/handle.hpp"
 
 namespace pixstat {
 namespace {
@@ -26,17 +25,16 @@ Fingerprint Fingerprint::of(Bytes bytes) {
   return from_hash(XXH3_128bits(bytes.data(), bytes.size()));
 }
 
-Fingerprint Fingerprint::of(const File& file, const std::stop_token& stop) {
-  XXH3_state_t state{};
-  XXH3_128bits_reset(&state);
-  Buffer piece(size_t{256} << 10);
-  for (uint64_t offset = 0; !stop.stop_requested();) {
-    const size_t count = file.read_at(offset, piece.writable());
-    if (count == 0) break;
-    XXH3_128bits_update(&state, piece.data(), count);
-    offset += count;
-  }
-  return from_hash(XXH3_128bits_digest(&state));
+Hasher::Hasher() : state_(allocated(XXH3_createState()), XXH3_freeState) {
+  XXH3_128bits_reset(static_cast<XXH3_state_t*>(state_.get()));
+}
+
+void Hasher::add(Bytes bytes) {
+  XXH3_128bits_update(static_cast<XXH3_state_t*>(state_.get()), bytes.data(), bytes.size());
+}
+
+Fingerprint Hasher::finish() const {
+  return from_hash(XXH3_128bits_digest(static_cast<XXH3_state_t*>(state_.get())));
 }
 
 std::optional<Fingerprint> Fingerprint::parse(std::string_view text) {

@@ -1,30 +1,21 @@
 #pragma once
 
-#include <optional>
-#include <stop_token>
-#include <string>
-#include <string_view>
+#include <memory>
 
 #include "core/base/bytes.hpp"
+#include "pixstat/fingerprint.hpp"
 
 namespace pixstat {
 
-class File;
+/// Makes the fingerprint of bytes that come in pieces.
+class Hasher {
+ public:
+  Hasher();
+  void add(Bytes bytes);
+  Fingerprint finish() const;
 
-/// The sum, modulo 2^128, of images' XXH3-128 hashes. A sum knows no order, and adds up across shards.
-struct Fingerprint {
-  Uint128 value = 0;
-
-  static Fingerprint of(Bytes bytes);
-  /// Reads the file piece by piece. Gives up, with a value that means nothing, when asked to stop.
-  static Fingerprint of(const File& file, const std::stop_token& stop);
-  static std::optional<Fingerprint> parse(std::string_view text);
-
-  /// "xxh3:" and 32 hex digits.
-  std::string text() const;
-
-  void operator+=(Fingerprint other) { value += other.value; }
-  bool operator==(const Fingerprint&) const = default;
+ private:
+  std::shared_ptr<void> state_;
 };
 
 /// XXH3-64, by which shards and samples pick their files. It may never change.

@@ -30,6 +30,10 @@ inline constexpr size_t preprocessed_side = 65'536;
 inline constexpr uint64_t shards = 1'000'000;
 /// Enough for ImageNet-21k's classes.
 inline constexpr size_t groups = 25'000;
+inline constexpr size_t series = 10'000;
+/// A file that describes a dataset, such as dataset.json.
+inline constexpr size_t description_bytes = size_t{16} << 20;
+inline constexpr size_t channel_pattern_bytes = 256;
 inline constexpr int json_depth = 32;
 inline constexpr size_t json_keys = 10'000;
 /// A model's config may map each of ImageNet-21k's labels.

@@ -2,7 +2,7 @@
 
 namespace pixstat {
 
-/// Something about a file that costs no image but earns a warning. core/document/notes.cpp has the words.
+/// Something about a file that costs no image but earns a warning. core/checks/notes.cpp has the words.
 enum class Note {
   more_pages,
   alpha_dropped,
@@ -14,7 +14,9 @@ enum class Note {
   unwritten_pieces,
   zeros_in_tar,
   overlapping_source,
-  scene
+  scene,
+  unlabelled,
+  zero_is_a_class,
 };
 
 }  // namespace pixstat

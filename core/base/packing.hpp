@@ -10,7 +10,8 @@
 #include <variant>
 
 /// Values as bytes, in this build's own layout: for the cache, which no other build reads. A class takes part by naming
-/// its members in `static auto fields(auto& self) { return std::tie(...); }`.
+/// its members in `static auto fields(auto& self) { return std::tie(...); }`, or by having `compressed` and
+/// `from_compressed`.
 namespace pixstat {
 
 template <class T, template <class...> class Template>
@@ -28,6 +29,8 @@ void pack(const T& value, std::string& bytes) {
   } else if constexpr (is_a<T, std::optional>) {
     pack(value.has_value(), bytes);
     if (value) pack(*value, bytes);
+  } else if constexpr (requires { value.compressed(); }) {
+    pack(value.compressed(), bytes);
   } else if constexpr (requires { T::fields(value); }) {
     std::apply(pack_all, T::fields(value));
   } else {
@@ -67,6 +70,8 @@ void unpack(T& value, std::string_view& bytes) {
     std::apply(unpack_all, value);
   } else if constexpr (is_a<T, std::optional>) {
     if (unpacked<bool>(bytes)) unpack(value.emplace(), bytes);
+  } else if constexpr (requires { value.compressed(); }) {
+    value = T::from_compressed(unpacked<std::string>(bytes));
   } else if constexpr (requires { T::fields(value); }) {
     std::apply(unpack_all, T::fields(value));
   } else {

@@ -19,6 +19,10 @@ bool has_extension(std::string_view path, std::string_view extensions) {
   return false;
 }
 
+std::string_view without_compression(std::string_view path) {
+  return has_extension(path, ".gz .bz2 .xz .zst .zstd") ? without_extension(path) : path;
+}
+
 std::string normal_path(std::string_view path) {
   const bool normal = path.find("./") == std::string_view::npos && path.find("//") == std::string_view::npos;
   return normal ? std::string(path) : std::filesystem::path(path).lexically_normal().string();

@@ -28,6 +28,9 @@ inline std::string_view without_extension(std::string_view path) {
   return path.substr(0, path.size() - extension_of(path).size());
 }
 
+/// "a.tar" for "a.tar.gz".
+std::string_view without_compression(std::string_view path);
+
 /// Either part may be empty.
 inline std::string join_path(std::string_view folder, std::string_view name) {
   std::string path;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "core/base/path.hpp"
@@ -39,36 +40,43 @@ constexpr std::array wordings{
     Wording{"gray_stack",
             "an array was read as gray images along its first axis; if it is one scene of many bands, save it as "
             "array[None], and if not, as array[..., None]"},
+    Wording{"unlabelled", "an image has no label, so --foreground counted none of its pixels"},
+    Wording{"zero_is_a_class", "0 is a class in these labels, such as the road, and --foreground left it out as background"},
 };
 
 }  // namespace
 
-void Notes::add(Note note, std::string_view path, size_t within_at) {
-  add(note, {1, std::string(path), within_at});
+std::string_view name_of(Note note) {
+  return wordings.at(static_cast<size_t>(note)).kind;
+}
+
+std::optional<Note> parse_note(std::string_view name) {
+  const auto* const found = std::ranges::find(wordings, name, &Wording::kind);
+  return found == wordings.end() ? std::nullopt : std::optional(static_cast<Note>(found - wordings.begin()));
 }
 
 void Notes::add(Note note, const Files& more) {
-  Files& files = files_[note];
-  const uint64_t count = files.count + more.count;
-  if (files.count == 0 || more.path < files.path) files = more;
-  files.count = count;
+  Files& known = files[note];
+  const uint64_t count = known.count + more.count;
+  if (known.count == 0 || more.path < known.path) known = more;
+  known.count = count;
 }
 
 void Notes::merge(const Notes& other) {
-  for (const auto& [note, files] : other.files_) add(note, files);
+  for (const auto& [note, more] : other.files) add(note, more);
 }
 
 std::vector<Warning> Notes::warnings() const {
   std::vector<Warning> warnings;
-  for (const auto& [note, files] : files_) {
+  for (const auto& [note, noted] : files) {
     const Wording& wording = wordings.at(static_cast<size_t>(note));
-    const std::string others = files.count > 1 ? fmt::format(" and {} more", with_commas(files.count - 1)) : "";
-    Warning warning{std::string(wording.kind), fmt::format("{}{}: {}", printable(files.path), others, wording.text)};
+    const std::string others = noted.count > 1 ? fmt::format(" and {} more", with_commas(noted.count - 1)) : "";
+    Warning warning{std::string(wording.kind), fmt::format("{}{}: {}", printable(noted.path), others, wording.text)};
     if (note == Note::unpacked_copy) {
       const std::string glob =
-          files.count > 1 ? '*' + glob_escaped(extension_of(files.path))
-                          : glob_escaped(files.within_at < files.path.size() ? files.path.substr(files.within_at)
-                                                                             : name_in(files.path));
+          noted.count > 1 ? '*' + glob_escaped(extension_of(noted.path))
+                          : glob_escaped(noted.within_at < noted.path.size() ? noted.path.substr(noted.within_at)
+                                                                             : name_in(noted.path));
       warning.message += "; add --exclude " + shell_quoted(printable(glob));
       warning.exclude = {glob};
     }

@@ -11,27 +11,28 @@
 
 namespace pixstat {
 
-/// Counts the files that each Note was made of, and words one warning for each.
-class Notes {
- public:
-  /// The path within the source begins at `within_at`.
-  void add(Note note, std::string_view path, size_t within_at);
-  void merge(const Notes& other);
-  std::vector<Warning> warnings() const;
-  static auto fields(auto& self) { return std::tie(self.files_); }
-
- private:
+/// The evidence for the warnings that are about single files: how many files earned each Note, and the first by name.
+struct Notes {
   struct Files {
     uint64_t count = 0;
-    /// The first by name.
     std::string path;
+    /// Where the path within the source begins.
     size_t within_at = 0;
 
     static auto fields(auto& self) { return std::tie(self.count, self.path, self.within_at); }
   };
-  void add(Note note, const Files& more);
 
-  std::map<Note, Files> files_;
+  std::map<Note, Files> files;
+
+  void add(Note note, const Files& more);
+  void merge(const Notes& other);
+  std::vector<Warning> warnings() const;
+
+  static auto fields(auto& self) { return std::tie(self.files); }
 };
+
+/// The `kind` of its warning.
+std::string_view name_of(Note note);
+std::optional<Note> parse_note(std::string_view name);
 
 }  // namespace pixstat

@@ -4,7 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/checks/masks.hpp"
+#include "core/base/smallest_values.hpp"
+#include "pixstat/document.hpp"
 
 namespace pixstat {
 
@@ -20,7 +21,21 @@ struct SplitName {
 /// The first of its folders or containers that is named like a split.
 std::optional<SplitName> split_of_path(std::string_view path);
 
-/// The hint for a source that holds a training split beside another.
-std::optional<Warning> split_warning(const MaskFinder::Groups& folders);
+/// The evidence for the warning that a training split lies beside another: the folders that are named like splits.
+class Splits {
+ public:
+  /// Takes a folder or a container that holds an image, by its path within the source.
+  void add(std::string_view folder);
+  void merge(const Splits& other);
+  std::vector<std::string> folders() const;
+  std::optional<Warning> warning() const;
+
+  static auto fields(auto& self) { return std::tie(self.folders_); }
+
+ private:
+  /// Each split has its own limit, so that a thousand training shards do not hide the others.
+  std::map<Split, SmallestValues<std::string, 64, std::set>> folders_;
+  std::string last_added_;
+};
 
 }  // namespace pixstat

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "core/base/limits.hpp"
-#include "core/dataset/containers.hpp"
+#include "core/formats/registry.hpp"
 #include "core/dataset/s3_feed.hpp"
 
 namespace pixstat {
@@ -11,8 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_in_bounds(const fs::directory_entry& entry, const AllowedRoots& fence) try {
-  if (entry.is_symlink()) fence.check(entry.path(), "");
+bool is_in_bounds(const fs::directory_entry& entry, const AllowedRoots& roots) try {
+  if (entry.is_symlink()) roots.check(entry.path(), "");
   return true;
 } catch (const Error&) {
   return false;
@@ -20,11 +20,11 @@ bool is_in_bounds(const fs::directory_entry& entry, const AllowedRoots& fence) t
 
 }  // namespace
 
-void Overview::add(const std::string& name, bool is_folder, const Reading& reading) {
+void Overview::add(const std::string& name, bool is_folder) {
   if (name.empty() || name.starts_with('.') || is_ignored(name)) return;
-  if (is_folder || is_container_name(name, reading)) {
+  if (is_folder || is_container_name(name)) {
     entries.emplace(name, is_folder);
-  } else if (reading.is_image_name(name)) {
+  } else if (is_image_name(name)) {
     ++images;
   }
   if (entries.size() > limits::listed_datasets) {
@@ -33,18 +33,18 @@ void Overview::add(const std::string& name, bool is_folder, const Reading& readi
   }
 }
 
-Overview browse(const Source& folder, const Reading& reading) try {
-  if (is_s3(folder.location)) return browse_s3(folder, reading);
-  list_sources({folder}, std::nullopt, reading);
+Overview browse(const Source& folder, const Storage& storage) try {
+  if (is_s3(folder.location)) return browse_s3(folder, storage);
+  list_sources({folder}, std::nullopt, storage, {});
   Overview overview;
   if (!fs::is_directory(folder.location)) return overview;
   const File opened = File::open(folder.location);
-  reading.fence.check(opened, folder.label);
+  storage.roots.check(opened, folder.label);
 
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::canonical(opened.alias()))) {
     std::error_code dangling;
-    if (is_in_bounds(entry, reading.fence))
-      overview.add(entry.path().filename(), entry.is_directory(dangling), reading);
+    if (is_in_bounds(entry, storage.roots))
+      overview.add(entry.path().filename(), entry.is_directory(dangling));
   }
   return overview;
 } catch (const std::system_error& error) {

@@ -14,10 +14,10 @@ struct Overview {
   /// Files that are named like images.
   uint64_t images = 0;
 
-  void add(const std::string& name, bool is_folder, const Reading& reading);
+  void add(const std::string& name, bool is_folder);
 };
 
-/// Opens no file, and passes over the links that lead past the fence. A file's overview is empty. Throws Error.
-Overview browse(const Source& folder, const Reading& reading);
+/// Opens no file, and passes over the links that lead outside the allowed roots. A file's overview is empty. Throws Error.
+Overview browse(const Source& folder, const Storage& storage);
 
 }  // namespace pixstat

@@ -8,18 +8,18 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/dataset/archive_links.hpp"
-#include "core/dataset/containers.hpp"
+#include "core/dataset/sampler.hpp"
+#include "core/formats/image_file.hpp"
+#include "core/formats/registry.hpp"
+#include "core/layout/description.hpp"
 
 namespace pixstat {
 namespace {
 
-/// A member up to this size is read to its end even if it is no image, so that its checksum is verified.
-constexpr uint64_t max_verified_bytes = uint64_t{64} << 20;
-
 class ContainerFeed : public Feed {
  public:
-  ContainerFeed(const Item& top, Stream& stream, const Reading& reading)
-      : top_(top), stream_(stream), reading_(reading) {}
+  ContainerFeed(const Item& top, Stream& stream, const Selection& selection, const ReadOptions& options)
+      : top_(top), stream_(stream), selection_(selection), options_(options) {}
   ContainerFeed(const ContainerFeed&) = delete;
   ContainerFeed& operator=(const ContainerFeed&) = delete;
   ~ContainerFeed() override {
@@ -29,8 +29,8 @@ class ContainerFeed : public Feed {
   std::optional<Item> next() override try {
     if (!std::exchange(opened_, true)) enter(top_.path, stream_);
     while (ready_.empty() && !levels_.empty()) {
-      if (auto member = levels_.back().container->next()) {
-        visit(std::move(*member));
+      if (auto entry = levels_.back().reader->next()) {
+        visit(std::move(*entry));
       } else {
         leave();
       }
@@ -47,7 +47,7 @@ class ContainerFeed : public Feed {
  private:
   struct Level {
     std::string path;
-    std::unique_ptr<Container> container;
+    std::unique_ptr<Reader> reader;
     ArchiveLinks links;
     bool in_second_pass = false;
   };
@@ -56,7 +56,7 @@ class ContainerFeed : public Feed {
   std::string label_of(std::string_view path) const {
     path.remove_prefix(top_.path.size());
     if (path.starts_with('/')) path.remove_prefix(1);
-    return printable(join_path(std::get<TopContainer>(top_.content).label, path));
+    return printable(join_path(top_.file()->label(), path));
   }
 
   void enter(const std::string& path, Stream& stream) {
@@ -65,7 +65,7 @@ class ContainerFeed : public Feed {
       throw BrokenContainer(
           fmt::format("lies inside {} other containers, which is too deep", limits::container_nesting));
     }
-    levels_.back().container = open_container(stream, path, reading_);
+    levels_.back().reader = open_reader(stream, path, options_);
   }
 
   void leave() {
@@ -73,16 +73,16 @@ class ContainerFeed : public Feed {
     if (!level.links.empty() && !std::exchange(level.in_second_pass, true)) {
       level.links.resolve();
       if (levels_.size() == 1 && stream_.seekable_size()) {
-        level.container.reset();
+        level.reader.reset();
         stream_.seek(0);
-        level.container = open_container(stream_, level.path, reading_);
+        level.reader = open_reader(stream_, level.path, options_);
         return;
       }
     }
     for (const std::string& name : level.links.take_all()) {
       give(item_named(name),
            Rejected{ProblemKind::unreadable,
-                    "it is a link whose target is no file of the archive, or has gone by in a pipe or an inner "
+                    "it is a link whose target is not a file of the archive, or has already passed in a pipe or an inner "
                     "archive; pack with tar --dereference --hard-dereference"});
     }
     levels_.pop_back();
@@ -92,24 +92,24 @@ class ContainerFeed : public Feed {
     Item item{join_path(levels_.back().path, name), top_.within_at};
     item.source_index = top_.source_index;
     if (levels_.size() > 1 && is_numpy_name(levels_.back().path)) item.numpy_path_length = levels_.back().path.size();
+    if (selection_.sampler != nullptr) selection_.sampler->mark(item);
     return item;
   }
 
-  template <class Content>
-  void give(Item item, Content content) {
-    if constexpr (std::is_same_v<Content, AmbiguousInput>)
-      content.message = label_of(item.path) + ' ' + content.message;
+  void give(Item item, decltype(Item::content) content) {
+    if (auto* const ambiguous = std::get_if<AmbiguousInput>(std::get_if<Verdict>(&content)))
+      ambiguous->message = label_of(item.path) + ' ' + ambiguous->message;
     if (item.path.empty()) item.path = "-";
     item.content = std::move(content);
     ready_.push_back(std::move(item));
   }
 
-  void visit(Member member) {
-    if (levels_.back().in_second_pass) return visit_link_target(member);
-    std::visit([&](auto& content) { visit(member.name, std::move(content)); }, member.content);
+  void visit(Entry entry) {
+    if (levels_.back().in_second_pass) return visit_link_target(entry);
+    std::visit([&](auto& content) { visit(entry.name, std::move(content)); }, entry.content);
   }
 
-  /// Images and verdicts from files of arrays or records, which the globs took or left whole.
+  /// Units and verdicts from files of arrays or records, which the globs took or left whole.
   template <class Content>
   void visit(const std::string& name, Content content) {
     if (is_archive_name(top_.path) || takes_whole_file()) give(item_named(name), std::move(content));
@@ -118,71 +118,54 @@ class ContainerFeed : public Feed {
   /// Only a source that is itself such a file has not met the globs yet. They then see its name.
   bool takes_whole_file() const {
     return levels_.size() > 1 || !top_.within().empty() || top_.path.empty() ||
-           reading_.filter.takes(name_in(top_.path));
+           selection_.filter.takes(name_in(top_.path));
   }
 
   void visit(const std::string& name, MemberFile file) {
     Item item = item_named(name);
-    if (name.empty()) {  // No container after all, or just one compressed file.
-      if (takes_whole_file())
-        give_file(std::move(item), file, item.path.empty() || is_image(without_compression(item.path)));
-    } else if (is_ignored(name) || !is_wanted(item, reading_)) {
-      return;
-    } else if (is_container_name(name, reading_)) {
-      enter(item.path, *file.stream);
-    } else if (const auto unsampled = is_image(name) ? reading_.sift(item) : std::nullopt) {
-      give(std::move(item), *unsampled);  // Unread.
-    } else {
-      give_file(std::move(item), file, is_image(name));
-    }
+    const bool is_whole = name.empty();  // Not a container after all, or just one compressed file.
+    if (is_whole ? !takes_whole_file() : is_ignored(name) || !selection_.wants(item.within())) return;
+    if (!is_whole && is_container_name(name)) return enter(item.path, *file.stream);
+
+    if (item.path.empty() || is_image_name(without_compression(item.path))) item.claim = Claim::image;
+    const bool is_read = item.claim == Claim::nothing || !item.unsampled || is_whole;
+    give_file(std::move(item), is_read ? load(file, name) : std::make_shared<MemorySource>(Bytes()));
   }
 
   void visit(const std::string& name, MemberLink link) {
     Item item = item_named(name);
-    if (is_ignored(name) || !is_wanted(item, reading_)) return;
+    if (is_ignored(name) || !selection_.wants(item.within())) return;
     if (link.target == name) return;  // How tar stores a file that it was given twice.
-    if (is_container_name(name, reading_) && !is_numpy_name(name)) {
+    if (is_container_name(name) && !is_numpy_name(name)) {
       throw BrokenContainer(fmt::format("holds {} only as a link", printable(name)));
     }
-    if (!reading_.might_be_image(name) && !is_numpy_name(name)) return give(std::move(item), skipped_file(name));
+    if (!might_be_image(name) && !is_numpy_name(name)) return give(std::move(item), skipped_file(name));
     levels_.back().links.add(name, std::move(link.target));
   }
 
-  void visit_link_target(const Member& member) {
-    const auto* const file = std::get_if<MemberFile>(&member.content);
-    if (file == nullptr || is_numpy_name(member.name)) return;
-    const std::vector<std::string> names = levels_.back().links.take_links_to(member.name);
+  void visit_link_target(const Entry& entry) {
+    const auto* const file = std::get_if<MemberFile>(&entry.content);
+    if (file == nullptr || is_numpy_name(entry.name)) return;
+    const std::vector<std::string> names = levels_.back().links.take_links_to(entry.name);
     if (names.empty()) return;
-    const auto content = load(*file, false);
+
+    const Loaded content = load(*file, entry.name);
     for (const std::string& name : names) {
-      if (const auto* const bytes = std::get_if<FileBytes>(&content)) {
-        give(item_named(name), FileBytes{bytes->bytes, is_image(name)});
-      } else {
-        give(item_named(name), std::get<Rejected>(content));
-      }
+      Item item = item_named(name);
+      if (is_image_name(name)) item.claim = Claim::image;
+      give_file(std::move(item), content);
     }
   }
 
-  bool is_image(std::string_view name) const { return reading_.is_image_name(name); }
+  using Loaded = std::variant<SharedBytes, Rejected>;
 
-  void give_file(Item&& item, const MemberFile& file, bool claims_image) {
-    std::visit([&](auto content) { give(std::move(item), std::move(content)); }, load(file, claims_image));
+  void give_file(Item item, const Loaded& content) {
+    const auto* const bytes = std::get_if<SharedBytes>(&content);
+    bytes != nullptr ? give(std::move(item), memory_file(*bytes)) : give(std::move(item), std::get<Rejected>(content));
   }
 
-  std::variant<FileBytes, Rejected> load(const MemberFile& file, bool claims_image) const try {
-    Stream& stream = *file.stream;
-    const Bytes head = stream.peek(reading_.head_bytes);
-    if (!reading_.is_decodable(head)) {
-      FileBytes start{std::make_shared<Buffer>(head), claims_image};
-      if (file.size && *file.size <= max_verified_bytes) stream.drain();
-      return start;
-    }
-    if (file.size.value_or(0) > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
-    // One byte more than it should have takes the reading to the end, and to the checksum.
-    auto bytes = std::make_shared<Buffer>(stream.read_up_to(file.size.value_or(limits::file_bytes) + 1));
-    if (bytes->size() > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
-    if (file.size && bytes->size() != *file.size) throw BrokenContainer("has a member of another size than it states");
-    return FileBytes{std::move(bytes), claims_image};
+  static Loaded load(const MemberFile& file, std::string_view name) try {
+    return read_member(file, Description::is_name(name) && file.size.value_or(0) <= limits::description_bytes);
   } catch (const BadImage& error) {
     return Rejected{error.kind(), error.what()};
   } catch (const std::bad_alloc&) {
@@ -191,7 +174,8 @@ class ContainerFeed : public Feed {
 
   const Item& top_;
   Stream& stream_;
-  const Reading& reading_;
+  const Selection& selection_;
+  const ReadOptions& options_;
   bool opened_ = false;
   std::vector<Level> levels_;
   std::deque<Item> ready_;
@@ -199,8 +183,8 @@ class ContainerFeed : public Feed {
 
 }  // namespace
 
-std::unique_ptr<Feed> read_container(const Item& container, Stream& stream, const Reading& reading) {
-  return std::make_unique<ContainerFeed>(container, stream, reading);
+std::unique_ptr<Feed> read_container(const Item& container, Stream& stream, const Selection& selection, const ReadOptions& options) {
+  return std::make_unique<ContainerFeed>(container, stream, selection, options);
 }
 
 }  // namespace pixstat

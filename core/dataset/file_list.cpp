@@ -8,7 +8,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/dataset/containers.hpp"
+#include "core/formats/registry.hpp"
 #include "core/dataset/folder.hpp"
 #include "core/storage/stream.hpp"
 
@@ -52,10 +52,10 @@ std::vector<std::string> readings_of(std::string_view line) {
   return paths;
 }
 
-class FileList : public Feed {
+class ListFeed : public Feed {
  public:
-  FileList(const Source& list, Source base, const Reading& reading)
-      : label_(list.label), base_(std::move(base)), reading_(reading), stream_(open(list, reading), [](uint64_t) {}) {
+  ListFeed(const FileList& list, Source base, const Storage& storage, const Selection& selection)
+      : label_(list.file.label), paths_(list.paths), base_(std::move(base)), storage_(storage), selection_(selection), stream_(open(list.file, storage), [](uint64_t) {}) {
     if (base_.location.empty()) base_.location = ".";
   }
 
@@ -72,9 +72,9 @@ class FileList : public Feed {
   }
 
  private:
-  static File open(const Source& list, const Reading& reading) try {
+  static File open(const Source& list, const Storage& storage) try {
     File file = File::open_stream(list.location);
-    reading.fence.check(file, list.label);
+    storage.roots.check(file, list.label);
     return file;
   } catch (const std::system_error& error) {
     throw cannot_read(list.label, error.code());
@@ -149,7 +149,7 @@ class FileList : public Feed {
 
   fs::file_type type_of(const std::string& path) const {
     const Source place = place_of(path);
-    reading_.fence.check(place.location, place.label);
+    storage_.roots.check(place.location, place.label);
     std::error_code ignored;
     return fs::status(place.location, ignored).type();
   }
@@ -157,21 +157,21 @@ class FileList : public Feed {
   std::optional<Item> visit(std::string_view line) {
     const std::vector<std::string> paths = readings_of(from_path_column(line));
     // The plain case is left to the workers to open, side by side.
-    if (paths.size() == 1 && !line.starts_with('#') && reading_.is_image_name(line) &&
-        (!reading_.fence.is_set() || reading_.filter.excludes(path_within(paths[0])))) {
+    if (paths.size() == 1 && !line.starts_with('#') && is_image_name(line) &&
+        (!storage_.roots.is_set() || selection_.filter.excludes(path_within(paths[0])))) {
       return item_for(paths[0]);
     }
     for (const std::string& path : paths) {
       const fs::file_type type = type_of(path);
       if (type == fs::file_type::regular) return item_for(path);
       if (type == fs::file_type::directory && is_all_of(path, line)) {
-        folder_ = walk_folder(place_of(path), listed(path), 0, reading_);
+        folder_ = walk_folder(place_of(path), listed(path), 0, storage_, selection_);
         return std::nullopt;
       }
     }
     if (line.starts_with('#')) return std::nullopt;
     const auto missing = std::find_if(paths.rbegin(), paths.rend(), [&](const std::string& path) {
-      return reading_.is_image_name(path) || is_container_name(path, reading_);
+      return is_image_name(path) || is_container_name(path);
     });
     if (missing != paths.rend()) return item_for(*missing);
     const bool is_header = !has_named_a_file_ && line.find_first_of("\t,;") != std::string_view::npos &&
@@ -196,7 +196,7 @@ class FileList : public Feed {
 
   std::string listed(const std::string& path) {
     std::string within = path_within(path);
-    if (reading_.on_listed) reading_.on_listed(within);
+    if (paths_ != nullptr) *paths_ += Fingerprint::of(as_bytes(within));
     return within;
   }
 
@@ -204,17 +204,19 @@ class FileList : public Feed {
     has_named_a_file_ = has_named_a_file_ || !extension_of(path).empty();
     Item item{listed(path)};
     const Source place = place_of(path);
-    if (!is_wanted(item, reading_) || !reading_.owns(item.path)) return std::nullopt;
-    item.content = DiskFile{place.location, true};
-    if (is_container_name(path, reading_)) item.content = TopContainer{place.location, place.label};
+    if (!selection_.wants(item.within()) || !selection_.owns(item.path)) return std::nullopt;
+    item.claim = Claim::image;  // Whatever it is called.
+    item.set_file(disk_file(place.location, is_container_name(path) ? place.label : item.path, storage_.roots));
     return item;
   }
 
   std::string label_;
+  Fingerprint* paths_;
   Source base_;
   /// How the last line that led into it from outside named it.
   std::string base_spelling_;
-  const Reading& reading_;
+  const Storage& storage_;
+  const Selection& selection_;
   FileStream stream_;
   std::string_view unread_;
   std::string ahead_;
@@ -225,8 +227,8 @@ class FileList : public Feed {
 
 }  // namespace
 
-std::unique_ptr<Feed> read_file_list(const Source& list, const Source& base, const Reading& reading) {
-  return std::make_unique<FileList>(list, base, reading);
+std::unique_ptr<Feed> read_file_list(const FileList& list, const Source& base, const Storage& storage, const Selection& selection) {
+  return std::make_unique<ListFeed>(list, base, storage, selection);
 }
 
 }  // namespace pixstat

@@ -5,6 +5,6 @@
 namespace pixstat {
 
 /// The files that `list` names, one a line, in its order. Relative paths start at `base`.
-std::unique_ptr<Feed> read_file_list(const Source& list, const Source& base, const Reading& reading);
+std::unique_ptr<Feed> read_file_list(const FileList& list, const Source& base, const Storage& storage, const Selection& selection);
 
 }  // namespace pixstat

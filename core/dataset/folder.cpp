@@ -12,7 +12,7 @@
 #include "core/base/handle.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/dataset/containers.hpp"
+#include "core/formats/registry.hpp"
 
 namespace pixstat {
 namespace {
@@ -49,8 +49,8 @@ class Listing {
 
 class FolderWalk : public Feed {
  public:
-  FolderWalk(const Source& folder, const std::string& path, size_t within_at, const Reading& reading)
-      : within_at_(within_at), reading_(reading) {
+  FolderWalk(const Source& folder, const std::string& path, size_t within_at, const Storage& storage, const Selection& selection)
+      : within_at_(within_at), storage_(storage), selection_(selection) {
     enter(folder, path);
   }
 
@@ -78,7 +78,7 @@ class FolderWalk : public Feed {
 
   void enter(const Source& folder, const std::string& path) try {
     const File file(::open(folder.location.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    reading_.fence.check(file, folder.label);
+    storage_.roots.check(file, folder.label);
     struct stat status {};
     if (::fstat(file.descriptor(), &status) != 0) throw std::system_error(errno, std::generic_category());
     const std::pair identity(status.st_dev, status.st_ino);
@@ -95,16 +95,16 @@ class FolderWalk : public Feed {
     Item item{join_path(level.path, name), within_at_};
     std::string location = join_path(level.folder.location, name);
     const auto label = [&] { return join_path(level.folder.label, name); };
-    const Filter& filter = reading_.filter;
+    const Filter& filter = selection_.filter;
 
     uint8_t type = level.listing.type(index);
     if (type == DT_LNK || type == DT_UNKNOWN) {
-      // Behind a fence, "ext/*" has to keep a link out before it is known to lead to a folder.
-      const bool may_be_a_file = !reading_.fence.is_set() || reading_.is_image_name(name) ||
-                                 is_container_name(name, reading_) ||
+      // Behind allowed roots, "ext/*" has to keep a link out before it is known to lead to a folder.
+      const bool may_be_a_file = !storage_.roots.is_set() || is_image_name(name) ||
+                                 is_container_name(name) ||
                                  !filter.excludes(std::string(item.within()) + '/');
       if (!filter.may_take_from(item.within()) && !(may_be_a_file && filter.takes(item.within()))) return std::nullopt;
-      reading_.fence.check(location, label());
+      storage_.roots.check(location, label());
       struct stat status {};
       type = ::stat(location.c_str(), &status) == 0 ? IFTODT(status.st_mode)
                                                     : int{DT_REG};  // Opening it will say why not.
@@ -114,17 +114,15 @@ class FolderWalk : public Feed {
       return std::nullopt;
     }
 
-    if (!is_wanted(item, reading_) || !reading_.owns(item.within())) return std::nullopt;
+    if (!selection_.wants(item.within()) || !selection_.owns(item.within())) return std::nullopt;
     if (type != DT_REG) {
       item.content = skipped_file(name);
-      if (reading_.is_image_name(name))
+      if (is_image_name(name))
         item.content = Rejected{ProblemKind::unreadable, "it is a pipe, socket or device"};
-    } else if (!is_container_name(name, reading_)) {
-      item.content = DiskFile{std::move(location)};
     } else if (is_numpy_name(name) && has_images(level)) {
-      item.content = Skipped{"array", Note::array_beside_images};
+      item.content = array_beside_images(name);
     } else {
-      item.content = TopContainer{std::move(location), label()};
+      item.set_file(disk_file(std::move(location), is_image_name(name) ? item.path : label(), storage_.roots));
     }
     return item;
   }
@@ -132,22 +130,23 @@ class FolderWalk : public Feed {
   bool has_images(Level& level) const {
     for (size_t i = 0; !level.has_images && i < level.listing.size(); ++i) {
       const Item sibling{join_path(level.path, level.listing.name(i)), within_at_};
-      if (reading_.is_image_name(sibling.path) && reading_.filter.takes(sibling.within())) level.has_images = true;
+      if (is_image_name(sibling.path) && selection_.filter.takes(sibling.within())) level.has_images = true;
     }
     level.has_images = level.has_images.value_or(false);
     return *level.has_images;
   }
 
   size_t within_at_;
-  const Reading& reading_;
+  const Storage& storage_;
+  const Selection& selection_;
   std::vector<Level> levels_;
 };
 
 }  // namespace
 
 std::unique_ptr<Feed> walk_folder(const Source& folder, const std::string& path, size_t within_at,
-                                  const Reading& reading) {
-  return std::make_unique<FolderWalk>(folder, path, within_at, reading);
+                                  const Storage& storage, const Selection& selection) {
+  return std::make_unique<FolderWalk>(folder, path, within_at, storage, selection);
 }
 
 }  // namespace pixstat

@@ -9,8 +9,10 @@
 #include "core/base/handle.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/dataset/containers.hpp"
+#include "core/formats/registry.hpp"
 #include "core/dataset/folder.hpp"
+#include "core/formats/image_file.hpp"
+#include "core/layout/description.hpp"
 
 namespace pixstat {
 namespace {
@@ -19,8 +21,8 @@ constexpr size_t copied_bytes = size_t{256} << 10;
 
 class FolderTar : public Stream {
  public:
-  FolderTar(const Source& folder, const Reading& reading)
-      : folder_(folder), reading_(reading), feed_(walk_folder(folder, "", 0, reading)) {
+  FolderTar(const Source& folder, const Storage& storage, const Selection& selection)
+      : folder_(folder), storage_(storage), feed_(walk_folder(folder, "", 0, storage, selection)) {
     // GNU's format keeps a name's bytes as they are, whatever their encoding.
     check(archive_write_set_format_gnutar(tar_.get()));
     check(archive_write_set_bytes_per_block(tar_.get(), 0));
@@ -74,18 +76,15 @@ class FolderTar : public Stream {
 
   bool open() {
     offset_ = size_ = 0;
-    const bool is_container = is_container_name(path_, reading_);
+    const bool is_container = is_container_name(path_);
     try {
-      file_.emplace(File::open(join_path(folder_.location, path_)));
+      file_ = disk_file(join_path(folder_.location, path_), path_, storage_.roots)->open(nullptr);
     } catch (const std::system_error& error) {
       if (is_container || !is_about_the_file(error.code())) throw;
       return false;
     }
-    const File::Status status = file_->status();
-    if (!status.regular) return false;
-    piece_.resize(reading_.head_bytes);
-    const Bytes head = piece_.bytes().first(file_->read_at(0, piece_.writable()));
-    size_ = is_container || reading_.is_decodable(head) ? status.size : head.size();
+    if (!file_) return false;
+    size_ = is_container || Description::is_name(path_) ? file_->size() : useful_bytes(*file_);
     return true;
   }
 
@@ -100,11 +99,11 @@ class FolderTar : public Stream {
   }
 
   Source folder_;
-  const Reading& reading_;
+  const Storage& storage_;
   std::unique_ptr<Feed> feed_;
 
   std::string path_;
-  std::optional<File> file_;
+  SharedBytes file_;
   uint64_t offset_ = 0;
   uint64_t size_ = 0;
   Buffer piece_;
@@ -117,8 +116,8 @@ class FolderTar : public Stream {
 
 }  // namespace
 
-std::unique_ptr<Stream> tar_of_folder(const Source& folder, const Reading& reading) {
-  return std::make_unique<FolderTar>(folder, reading);
+std::unique_ptr<Stream> tar_of_folder(const Source& folder, const Storage& storage, const Selection& selection) {
+  return std::make_unique<FolderTar>(folder, storage, selection);
 }
 
 }  // namespace pixstat

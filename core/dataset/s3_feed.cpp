@@ -7,17 +7,13 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/dataset/containers.hpp"
+#include "core/formats/registry.hpp"
 #include "core/storage/s3_store.hpp"
+#include "core/storage/s3_file.hpp"
 
 namespace pixstat {
 namespace {
 
-/// A larger image is read by its worker, in ranges.
-constexpr uint64_t max_fetched_bytes = uint64_t{16} << 20;
-constexpr uint64_t max_bytes_ahead = uint64_t{128} << 20;
-/// So that one slow object does not leave the other connections idle.
-constexpr size_t items_ahead_per_connection = 4;
 /// Browsing a folder stops counting here.
 constexpr size_t max_browsed_pages = 20;
 
@@ -40,8 +36,8 @@ Error missing(const S3Place& place) {
 
 class S3Walk : public Feed {
  public:
-  S3Walk(const Source& source, size_t source_index, std::string name, const Reading& reading)
-      : source_index_(source_index), name_(std::move(name)), reading_(reading), store_(*reading.s3) {
+  S3Walk(const Source& source, std::string name, const Storage& storage, const Selection& selection)
+      : name_(std::move(name)), selection_(selection), store_(*storage.s3) {
     const S3Place place = s3_place(source.location, source.label);
     folder_ = as_folder(place);
     next_page_ = store_.list({folder_});
@@ -49,30 +45,17 @@ class S3Walk : public Feed {
     if (turn_page() || place.key.empty()) return;
     const std::optional<S3Object> object = object_at(place, store_);
     if (!object) throw missing(place);
-    add_lone_object(*object);
+    lone_ = lone_item(*object);
   }
 
   std::optional<Item> next() override {
-    while (ahead_.size() < items_ahead_per_connection * store_.connections() && bytes_ahead_ < max_bytes_ahead) {
-      if (next_object_ == objects_.size() && !turn_page()) break;
-      add(objects_[next_object_++]);
+    while (!lone_ && (next_object_ < objects_.size() || turn_page())) {
+      if (auto item = item_for(objects_[next_object_++])) return item;
     }
-    if (ahead_.empty()) return std::nullopt;
-    Coming coming = std::move(ahead_.front());
-    ahead_.pop_front();
-    if (coming.start.valid()) {
-      Buffer& start = std::get<RemoteFile>(coming.item.content).start = S3Store::await(std::move(coming.start));
-      bytes_ahead_ -= start.size();
-    }
-    return std::move(coming.item);
+    return std::exchange(lone_, std::nullopt);
   }
 
  private:
-  struct Coming {
-    Item item;
-    std::future<Buffer> start;
-  };
-
   bool turn_page() {
     for (objects_.clear(), next_object_ = 0; objects_.empty() && next_page_.valid();) {
       S3Page page = S3Store::await(std::move(next_page_));
@@ -82,40 +65,26 @@ class S3Walk : public Feed {
     return !objects_.empty();
   }
 
-  void add_lone_object(const S3Object& object) {
+  std::optional<Item> lone_item(const S3Object& object) const {
     const std::string name(name_in(object.key));
-    if (!reading_.owns(name) || reading_.filter.excludes(name)) return;
-    if (!reading_.is_image_name(name)) {
-      ahead_.push_back(
-          {{name, name.size() + 1, TopContainer{.label = object.label, .direct = true, .object = object}}});
-    } else if (reading_.filter.takes(name)) {
-      add_file({name}, object);
-    }
+    const bool is_image = is_image_name(name);
+    if (!selection_.owns(name) || (is_image ? !selection_.filter.takes(name) : selection_.filter.excludes(name)))
+      return std::nullopt;
+    return Item{name, is_image ? 0 : name.size() + 1, s3_file(object, store_), is_image ? Claim::image : Claim::container};
   }
 
-  void add(const S3Object& object) {
+  std::optional<Item> item_for(const S3Object& object) {
     const std::string_view within = std::string_view(object.key).substr(folder_.key.size());
-    Item item{join_path(name_, within), name_.empty() ? 0 : name_.size() + 1};
     const bool marks_a_folder = within.empty() || within.ends_with('/');
-    if (marks_a_folder || is_ignored(within) || !is_wanted(item, reading_) || !reading_.owns(within)) return;
-    if (!is_container_name(within, reading_)) return add_file(std::move(item), object);
-    item.content = TopContainer{.label = object.label, .object = object};
-    if (is_numpy_name(within) && has_images(std::string(folder_of(within))))
-      item.content = Skipped{"array", Note::array_beside_images};
-    ahead_.push_back({std::move(item)});
-  }
+    if (marks_a_folder || is_ignored(within) || !selection_.wants(within) || !selection_.owns(within)) return std::nullopt;
 
-  void add_file(Item item, const S3Object& object) {
-    const bool claims_image = reading_.is_image_name(item.path);
-    Coming& coming = ahead_.emplace_back(Coming{std::move(item)});
-    coming.item.content = RemoteFile{object};
-    coming.item.source_index = source_index_;
-    if ((claims_image && reading_.sift(coming.item)) || (reading_.is_cached && reading_.is_cached(object))) return;
-    const uint64_t size = claims_image && object.size <= max_fetched_bytes
-                              ? object.size
-                              : std::min<uint64_t>(object.size, reading_.head_bytes);
-    coming.start = store_.read(object, 0, size);
-    bytes_ahead_ += size;
+    Item item{join_path(name_, within), name_.empty() ? 0 : name_.size() + 1};
+    if (is_numpy_name(within) && has_images(std::string(folder_of(within)))) {
+      item.content = array_beside_images(within);
+    } else {
+      item.set_file(s3_file(object, store_));
+    }
+    return item;
   }
 
   /// The images may come later among the keys, so a folder with arrays is listed once more.
@@ -125,7 +94,7 @@ class S3Walk : public Feed {
     S3Listing listing{as_folder({folder_.bucket, folder_.key + folder, join_path(folder_.label, folder)}), true};
     const auto is_image = [&](const S3Object& object) {
       const std::string_view within = std::string_view(object.key).substr(folder_.key.size());
-      return reading_.is_image_name(within) && !is_ignored(within) && reading_.filter.takes(within);
+      return is_image_name(within) && !is_ignored(within) && selection_.filter.takes(within);
     };
     for (bool goes_on = is_new; goes_on; goes_on = !known->second && !listing.after.empty()) {
       const S3Page page = S3Store::await(store_.list(listing));
@@ -135,41 +104,39 @@ class S3Walk : public Feed {
     return known->second;
   }
 
-  size_t source_index_;
   std::string name_;
-  const Reading& reading_;
+  const Selection& selection_;
   S3Store& store_;
   S3Place folder_;
   std::future<S3Page> next_page_;
   std::vector<S3Object> objects_;
   size_t next_object_ = 0;
-  std::deque<Coming> ahead_;
-  uint64_t bytes_ahead_ = 0;
+  std::optional<Item> lone_;
   std::map<std::string, bool> has_images_;
 };
 
 }  // namespace
 
-std::unique_ptr<Feed> walk_s3(const Source& source, size_t source_index, const std::string& name,
-                              const Reading& reading) {
-  return std::make_unique<S3Walk>(source, source_index, name, reading);
+std::unique_ptr<Feed> walk_s3(const Source& source, const std::string& name,
+                              const Storage& storage, const Selection& selection) {
+  return std::make_unique<S3Walk>(source, name, storage, selection);
 }
 
-Overview browse_s3(const Source& folder, const Reading& reading) {
+Overview browse_s3(const Source& folder, const Storage& storage) {
   const S3Place place = s3_place(folder.location, folder.label);
   S3Listing listing{as_folder(place), true};
   const size_t skipped = listing.prefix.key.size();
   Overview overview;
   bool exists = place.key.empty();
   for (size_t pages = 0; pages == 0 || (!listing.after.empty() && pages < max_browsed_pages); ++pages) {
-    const S3Page page = S3Store::await(reading.s3->list(listing));
+    const S3Page page = S3Store::await(storage.s3->list(listing));
     for (const std::string& key : page.folders)
-      overview.add(key.substr(skipped, key.size() - skipped - 1), true, reading);
-    for (const S3Object& object : page.objects) overview.add(object.key.substr(skipped), false, reading);
+      overview.add(key.substr(skipped, key.size() - skipped - 1), true);
+    for (const S3Object& object : page.objects) overview.add(object.key.substr(skipped), false);
     exists = exists || !page.folders.empty() || !page.objects.empty();
     listing.after = page.next;
   }
-  if (!exists && !object_at(place, *reading.s3)) throw missing(place);
+  if (!exists && !object_at(place, *storage.s3)) throw missing(place);
   return overview;
 }
 

@@ -12,6 +12,11 @@
 #include "core/dataset/folder.hpp"
 #include "core/dataset/s3_feed.hpp"
 #include "core/storage/s3_client.hpp"
+#include "core/dataset/sampler.hpp"
+#include "core/formats/registry.hpp"
+#include "core/layout/description.hpp"
+#include "core/storage/pipe.hpp"
+#include "core/storage/s3_store.hpp"
 
 namespace pixstat {
 namespace {
@@ -23,20 +28,20 @@ struct Found {
   fs::file_type type;
 };
 
-Found find(const Source& source, const AllowedRoots& fence) {
+Found find(const Source& source, const AllowedRoots& roots) {
   if (source.location == "-" || source.pipe) return {source, fs::file_type::fifo};
   if (is_s3(source.location)) {
     s3_place(source.location, source.label);
     return {source, fs::file_type::directory};
   }
-  fence.check(source.location, source.label);
+  roots.check(source.location, source.label);
   std::error_code error;
   const fs::file_type type = fs::status(source.location, error).type();
   if (type == fs::file_type::not_found) {
     throw Error(Failure::not_found, fmt::format("{} does not exist", printable(source.label)));
   }
   if (error) throw cannot_read(source.label, error);
-  if (fence.is_set() && type != fs::file_type::regular && type != fs::file_type::directory) {
+  if (roots.is_set() && type != fs::file_type::regular && type != fs::file_type::directory) {
     throw Error(Failure::data, fmt::format("{} is neither a file nor a folder", printable(source.label)));
   }
   return {source, type};
@@ -44,20 +49,24 @@ Found find(const Source& source, const AllowedRoots& fence) {
 
 class SourcesFeed : public Feed {
  public:
-  SourcesFeed(std::vector<Found> sources, std::vector<std::string> names, const Reading& reading)
-      : sources_(std::move(sources)), names_(std::move(names)), reading_(reading) {}
+  SourcesFeed(std::vector<Found> sources, std::vector<std::string> names, const Storage& storage,
+              const Selection& selection)
+      : sources_(std::move(sources)), names_(std::move(names)), storage_(storage), selection_(selection) {}
+  SourcesFeed(std::unique_ptr<Feed> list, const Storage& storage, const Selection& selection)
+      : storage_(storage), selection_(selection), current_(std::move(list)) {}
 
   std::optional<Item> next() override {
     std::optional<Item> item = next_of_any();
-    if (item) item->source_index = next_ - 1;
+    if (item && next_ > 0) item->source_index = next_ - 1;
+    if (item && selection_.sampler != nullptr) selection_.sampler->mark(*item);
     return item;
   }
 
  private:
   std::optional<Item> next_of_any() {
     for (;;) {
-      if (auto item = folder_ ? folder_->next() : std::nullopt) return item;
-      folder_.reset();
+      if (auto item = current_ ? current_->next() : std::nullopt) return item;
+      current_.reset();
       if (next_ == sources_.size()) return std::nullopt;
       if (auto item = open(sources_[next_++])) return item;
     }
@@ -68,42 +77,43 @@ class SourcesFeed : public Feed {
     if (found.type == fs::file_type::directory) {
       // Among several folders, each one's name tells its files from the others'.
       const std::string name = sources_.size() > 1 ? names_[next_ - 1] : "";
-      folder_ = is_s3(source.location) ? walk_s3(source, next_ - 1, name, reading_)
-                                       : walk_folder(source, name, name.empty() ? 0 : name.size() + 1, reading_);
+      current_ = is_s3(source.location)
+                     ? walk_s3(source, name, storage_, selection_)
+                     : walk_folder(source, name, name.empty() ? 0 : name.size() + 1, storage_, selection_);
       return std::nullopt;
     }
-    if (source.pipe) {
-      const std::string& name = source.location;
-      return Item{name, name.empty() ? 0 : name.size() + 1, TopContainer{"", source.label, true, source.pipe.get()}};
-    }
+    if (source.pipe) return as_container(source.location, source.pipe->as_file(source.label, storage_.stop));
+
     const bool regular = found.type == fs::file_type::regular;
     const std::string name(regular ? name_in(source.location) : "");
-    if (!reading_.owns(name)) return std::nullopt;
+    if (!selection_.owns(name)) return std::nullopt;
     const std::string path = regular ? join_path(folder_of(names_[next_ - 1]), name) : "";
-    if (regular && (reading_.is_image_name(name) || holds_image(source))) {
-      return reading_.filter.takes(name)
-                 ? std::optional(Item{path, path.size() - name.size(), DiskFile{source.location}})
-                 : std::nullopt;
+    auto file = disk_file(source.location, source.location == "-" ? "standard input" : source.label, storage_.roots, true);
+    if (regular && (is_image_name(name) || begins_as_image(*file))) {
+      if (!selection_.filter.takes(name)) return std::nullopt;
+      return Item{path, path.size() - name.size(), std::move(file), Claim::image};
     }
-    if (regular && reading_.filter.excludes(name)) return std::nullopt;
-    const std::string label = source.location == "-" ? "standard input" : source.label;
-    return Item{path, path.empty() ? 0 : path.size() + 1, TopContainer{source.location, label, true}};
+    if (regular && selection_.filter.excludes(name)) return std::nullopt;
+    return as_container(path, std::move(file));
   }
 
-  bool holds_image(const Source& source) const try {
-    const File file = File::open(source.location);
-    reading_.fence.check(file, source.label);
-    Buffer head(reading_.head_bytes);
-    return reading_.is_decodable(head.bytes().first(file.read_at(0, head.writable())));
+  /// The user named it, so its content alone says what it is.
+  static Item as_container(const std::string& path, std::unique_ptr<StoredFile> file) {
+    return {path, path.empty() ? 0 : path.size() + 1, std::move(file), Claim::container};
+  }
+
+  static bool begins_as_image(StoredFile& file) try {
+    return is_decodable(file.open_stream([](uint64_t /*bytes*/) {})->peek(sniff_bytes));
   } catch (const std::system_error& error) {
-    throw cannot_read(source.label, error.code());
+    throw cannot_read(file.label(), error.code());
   }
 
   std::vector<Found> sources_;
   std::vector<std::string> names_;
-  const Reading& reading_;
+  const Storage& storage_;
+  const Selection& selection_;
   size_t next_ = 0;
-  std::unique_ptr<Feed> folder_;
+  std::unique_ptr<Feed> current_;
 };
 
 }  // namespace
@@ -113,49 +123,52 @@ bool is_folder(const Source& source) {
   return fs::is_directory(source.location, missing);
 }
 
-bool has_s3(const std::vector<Source>& sources) {
-  return std::any_of(sources.begin(), sources.end(), [](const Source& source) { return is_s3(source.location); });
+bool is_stream(const Source& source) {
+  std::error_code missing;
+  return source.pipe || source.location == "-" || fs::is_other(source.location, missing);
 }
 
-std::vector<std::string> source_names(const std::vector<Source>& sources, const AllowedRoots& fence) {
+std::vector<std::string> source_names(const std::vector<Source>& sources, const AllowedRoots& roots) {
   std::vector<std::string> paths;
   for (const Source& source : sources) {
-    const bool by_label = fence.is_set() || source.pipe || !is_folder(source);
+    const bool by_label = roots.is_set() || source.pipe || !is_folder(source);
     paths.push_back(by_label ? source.label : fs::canonical(source.location).string());
   }
   return distinct_names(paths);
 }
 
-bool Reading::owns(std::string_view path) const {
-  return shard_count == 1 || hash_of_path(path) % shard_count == shard_index;
+Storage::Storage(const ScanRequest& request, const std::stop_token& stop_token) : roots(request.fence), stop(stop_token) {
+  if (std::ranges::none_of(request.sources, is_s3, &Source::location)) return;
+  // A core decodes some 30 photographs while one request is under way.
+  const size_t cores = request.options.thread_count();
+  const size_t wanted = std::clamp<size_t>(32 * cores, 64, 256);
+  // Each takes three descriptors.
+  s3 = std::make_shared<S3Store>(std::clamp<size_t>(allow_all_descriptors() / 8, 4, wanted), stop);
 }
 
-std::optional<Unsampled> Reading::sift(const Item& image) const {
-  if (!sieve) return std::nullopt;
-  // Sources often have the same paths within them, which should not be drawn together.
-  const uint64_t salt = image.source_index == 0 ? 0 : hash_of_path("", image.source_index);
-  const uint64_t hash = hash_of_path(image.within(), sieve->seed ^ salt);
-  return hash <= sieve->threshold ? std::nullopt : std::optional(Unsampled{hash});
+bool Selection::wants(std::string_view path) const {
+  if (Description::is_name(path)) return !filter.excludes(path);  // It describes whatever is included.
+  return filter.is_empty() || (is_archive_name(path) ? filter.may_take_from(path) : filter.takes(path));
 }
 
-bool Reading::might_be_image(std::string_view path) const {
-  return extension_of(path).empty() || is_image_name(path);
+bool Selection::owns(std::string_view path) const {
+  return shard.count == 1 || hash_of_path(path) % shard.count == shard.index;
 }
 
-std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std::optional<Source>& list,
-                                   const Reading& reading) {
+std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std::optional<FileList>& list,
+                                   const Storage& storage, const Selection& selection) {
   // A mistyped last source should not come to light after an hour.
   std::vector<Found> found;
   found.reserve(sources.size());
-  for (const Source& source : sources) found.push_back(find(source, reading.fence));
-  if (!list) return std::make_unique<SourcesFeed>(std::move(found), source_names(sources, reading.fence), reading);
+  for (const Source& source : sources) found.push_back(find(source, storage.roots));
+  if (!list) return std::make_unique<SourcesFeed>(std::move(found), source_names(sources, storage.roots), storage, selection);
 
-  find(*list, reading.fence);
+  find(list->file, storage.roots);
   if (found.size() > 1 || (found.size() == 1 && found[0].type != fs::file_type::directory)) {
     throw Error(Failure::usage, "a list takes one folder as its source, or no source");
   }
-  const Source beside{fs::path(list->label).parent_path(), fs::path(list->location).parent_path()};
-  return read_file_list(*list, sources.empty() ? beside : sources[0], reading);
+  const Source beside{fs::path(list->file.label).parent_path(), fs::path(list->file.location).parent_path()};
+  return std::make_unique<SourcesFeed>(read_file_list(*list, sources.empty() ? beside : sources[0], storage, selection), storage, selection);
 }
 
 }  // namespace pixstat

@@ -4,9 +4,10 @@
 #include <cmath>
 #include <set>
 
-#include "core/accumulate/kind_group.hpp"
+#include "core/document/kind_group.hpp"
 #include "core/base/path.hpp"
 #include "core/checks/splits.hpp"
+#include "core/document/state.hpp"
 
 namespace pixstat {
 namespace {
@@ -25,11 +26,11 @@ struct Image {
 using Images = std::vector<Image>;
 
 /// By hash and then by path, so that nothing rests on the order in which they came.
-Images used_images(const Document& document, const KindGroup& mix) {
+Images used_images(const Document& document, const KindGroup& kinds) {
   Images images;
-  for (const Kind member : mix.members()) {
-    const double unit = mix.scaled(member, 1);
-    for (const ImageRecord& record : document.state.images.at(member)) images.push_back({&record, unit});
+  for (const Kind member : kinds.members()) {
+    const double unit = kinds.scaled(member, 1);
+    for (const ImageRecord& record : document.state->counted.totals.images.at(member)) images.push_back({&record, unit});
   }
   std::sort(images.begin(), images.end(), [](const Image& a, const Image& b) {
     return std::tie(a.record->hash.value, a.record->path) < std::tie(b.record->hash.value, b.record->path);
@@ -52,11 +53,11 @@ std::vector<double> spread_of(const Images& images, Measure measure) {
 
 using SizeCounts = std::map<std::pair<uint32_t, uint32_t>, uint64_t>;
 
-std::vector<Audit::Size> most_common(const SizeCounts& counts, size_t most) {
+std::vector<Audit::Size> most_common(const SizeCounts& counts, size_t limit) {
   std::vector<Audit::Size> sizes;
   for (const auto& [size, images] : counts) sizes.push_back({size.first, size.second, images});
   std::stable_sort(sizes.begin(), sizes.end(), [](const auto& a, const auto& b) { return a.images > b.images; });
-  sizes.resize(std::min(sizes.size(), most));
+  sizes.resize(std::min(sizes.size(), limit));
   return sizes;
 }
 
@@ -161,12 +162,12 @@ void add_duplicates(const Images& images, Audit& audit) {
   keep_first();
 }
 
-void add_clipped(const Document& document, const KindGroup& mix, Audit& audit) {
-  const bool has_ends = with_sample_type(mix.kind().type, []<class T>(T) { return std::is_integral_v<T>; });
+void add_clipped(const Document& document, const KindGroup& kinds, Audit& audit) {
+  const bool has_ends = with_sample_type(kinds.kind().type, []<class T>(T) { return std::is_integral_v<T>; });
   for (size_t channel = 0; channel < document.channels.size(); ++channel) {
     Clipped all;
-    for (const Kind member : mix.members()) {
-      const Clipped some = document.state.kinds.at(member).details.clipped.at(KindGroup::channel_of(member, channel));
+    for (const Kind member : kinds.members()) {
+      const Clipped some = document.state->counted.totals.kinds.at(member).extras.clipped.at(KindGroup::channel_of(member, channel));
       all = {all.low + some.low, all.high + some.high};
     }
     const auto count = static_cast<double>(document.channels[channel].count);
@@ -181,8 +182,8 @@ void add_clipped(const Document& document, const KindGroup& mix, Audit& audit) {
 }  // namespace
 
 Audit audit_of(const Document& document) {
-  const KindGroup mix(document);
-  const Images images = used_images(document, mix);
+  const KindGroup kinds(document);
+  const Images images = used_images(document, kinds);
   Audit audit;
   add_sizes(images, audit);
   audit.darkest = extremes(images, 1, [](const Image& image) { return image.look(0); });
@@ -190,7 +191,7 @@ Audit audit_of(const Document& document) {
   audit.flattest = extremes(images, 1, [](const Image& image) { return image.look(1); });
   audit.unusual = most_unusual(images);
   add_duplicates(images, audit);
-  add_clipped(document, mix, audit);
+  add_clipped(document, kinds, audit);
   return audit;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/document/distribution.hpp"
 #include "core/document/json_fields.hpp"
+#include "core/options/table.hpp"
 
 namespace pixstat {
 namespace {
@@ -15,10 +16,9 @@ bool is_gray(const Document& document) {
 std::vector<std::string> warnings_for(const Document& first, const Document& second) {
   std::vector<std::string> warnings;
   // Those that only add results change no number here.
-  const auto shaping = [](Options options) {
-    options.histogram = options.covariance = options.audit = false;
-    options.quantiles.clear();
-    options.group_by = 0;
+  const auto shaping = [&](const Options& given) {
+    Options options = select_options(given, [](const OptionSpec& spec) { return spec.effect < Effect::extras; });
+    if (first.scale == second.scale) options.scale.reset();
     return options;
   };
   if (const std::string differences = describe_differences(shaping(first.options), shaping(second.options));
@@ -26,7 +26,7 @@ std::vector<std::string> warnings_for(const Document& first, const Document& sec
     warnings.push_back("the options differ: " + differences);
   }
   if (first.dtype != second.dtype || first.scale != second.scale) {
-    warnings.push_back(fmt::format("the units differ: {} / {} against {} / {}", name_of(first.dtype), first.scale,
+    warnings.push_back(fmt::format("the units differ: {} / {} in one and {} / {} in the other", name_of(first.dtype), first.scale,
                                    name_of(second.dtype), second.scale));
   }
   if (first.sampling || second.sampling)

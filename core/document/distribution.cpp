@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "core/document/state.hpp"
 
 namespace pixstat {
 namespace {
@@ -12,11 +13,11 @@ constexpr double max_bins = 256;
 
 Distribution::Distribution(const Document& document, size_t channel) : kinds_(document) {
   for (const Kind member : kinds_.members()) {
-    const KindTotals& totals = document.state.kinds.at(member);
+    const KindTotals& totals = document.state->counted.totals.kinds.at(member);
     const size_t index = KindGroup::channel_of(member, channel);
     const ChannelStats& stats = totals.channels.at(index);
     if (stats.moments.count == 0) continue;
-    const auto counts = totals.details.histograms.at(index).counts();
+    const auto counts = totals.extras.histograms.at(index).counts();
     for (const auto& [key, count] : counts) {
       // A rounded value may lie outside the true ones.
       values_.emplace_back(

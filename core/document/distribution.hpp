@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/accumulate/kind_group.hpp"
+#include "core/document/kind_group.hpp"
 
 namespace pixstat {
 

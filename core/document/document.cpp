@@ -30,9 +30,9 @@ std::string load_document_text(const std::string& path) try {
     const size_t count = file.read_some(piece.writable());
     if (count == 0) return text;
     text += as_text(piece.bytes().first(count));
-    if (piece.data()[0] == 0) return text;  // No JSON, as the parser will say.
+    if (piece.data()[0] == 0) return text;  // Not JSON, as the parser will say.
   }
-  throw Error(Failure::data, fmt::format("{} is no document: it has more than {}", document_label(path),
+  throw Error(Failure::data, fmt::format("{} is not a document: it has more than {}", document_label(path),
                                          count_of(limits::document_bytes, "byte")));
 } catch (const std::system_error& error) {
   throw cannot_read(path, error.code());

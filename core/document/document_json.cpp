@@ -3,11 +3,12 @@
 
 #include <algorithm>
 
-#include "core/accumulate/kind_group.hpp"
+#include "core/document/kind_group.hpp"
 #include "core/base/text.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/document/results.hpp"
 #include "core/document/state_json.hpp"
+#include "core/options/table.hpp"
 
 namespace pixstat {
 namespace {
@@ -40,21 +41,13 @@ Sampling read_sampling(const Json& json, size_t channels) {
   return sampling;
 }
 
-Json write_problem(const Problem& problem) {
-  return {{"path", problem.path}, {"kind", name_of(problem.kind)}, {"message", problem.message}};
-}
-
-Json write_warning(const Warning& warning) {
-  Json json{{"kind", warning.kind}, {"message", warning.message}};
-  if (!warning.exclude.empty()) json["exclude"] = warning.exclude;
-  return json;
-}
-
-Problem read_problem(const Json& json) {
-  const auto* const kind =
-      std::find(problem_kind_names.begin(), problem_kind_names.end(), json.at("kind").get<std::string>());
-  if (kind == problem_kind_names.end()) throw std::invalid_argument("it has a bad kind of problem");
-  return {json.at("path"), static_cast<ProblemKind>(kind - problem_kind_names.begin()), json.at("message")};
+Series read_series(const Json& json) {
+  Series series{.place = json.at("place"), .channel = json.value("channel", ""), .images = read_count(json.at("images"))};
+  for (const Role role : {Role::channel, Role::labels, Role::depth, Role::auxiliary}) {
+    if (json.at("role") == name_of(role)) series.role = role;
+  }
+  for (const Json& kind : json.at("kinds")) series.kinds.push_back(read_kind(kind));
+  return series;
 }
 
 Document read(const Json& json) {
@@ -74,19 +67,16 @@ Document read(const Json& json) {
   document.failed = read_count(images.at("failed"));
   document.skipped = read_count(images.at("skipped"));
   for (const auto& [name, count] : images.at("kinds").items()) {
-    document.used_by_kind[known(Kind::parse(name), "kind")] = read_count(count);
+    document.used_by_kind[read_kind(name)] = read_count(count);
   }
   for (const Json& problem : json.at("problems")) document.problems.push_back(read_problem(problem));
-  for (const Json& warning : json.at("warnings")) {
-    document.warnings.push_back(
-        {warning.at("kind"), warning.at("message"), warning.value("exclude", std::vector<std::string>())});
-  }
-
+  for (const Json& warning : json.at("warnings")) document.warnings.push_back(read_warning(warning));
+  for (const Json& series : json.value("series", Json::array())) document.series.push_back(read_series(series));
   document.options = options_from_json(json.at("options"), OptionScope::document);
   document.sources = json.at("dataset").at("sources");
   document.fingerprint = read_fingerprint(json.at("dataset"));
   if (json.contains("sampling")) document.sampling = read_sampling(json.at("sampling"), channels);
-  read_state(json.at("state"), document);
+  document.state = std::make_shared<State>(read_state(json.at("state"), document));
   if (KindGroup(document).kind().channels != channels)
     throw std::invalid_argument("its state does not fit its channels");
   return document;
@@ -105,12 +95,13 @@ std::string write_document(const Document& document) {
   json["images"] = {
       {"used", document.used}, {"failed", document.failed}, {"skipped", document.skipped}, {"kinds", Json::object()}};
   for (const auto& [kind, count] : document.used_by_kind) json["images"]["kinds"][kind.text()] = count;
+  if (!document.series.empty()) json["series"] = column(document.series, write_series);
   json["problems"] = column(document.problems, write_problem);
   json["warnings"] = column(document.warnings, write_warning);
   json["options"] = options_to_json(document.options, OptionScope::document);
   json["dataset"] = {{"sources", document.sources}, {"fingerprint", document.fingerprint.text()}};
   write_results(document, json);
-  json["state"] = write_state(document);
+  if (document.state) json["state"] = write_state(document);
   return json_text(json);
 }
 

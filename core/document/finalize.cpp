@@ -3,62 +3,95 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "core/accumulate/kind_group.hpp"
+#include "core/document/kind_group.hpp"
 #include "core/base/text.hpp"
 #include "core/checks/splits.hpp"
 
 namespace pixstat {
 namespace {
 
-/// Among a sample's or a shard's few images of a folder, it takes this many gray ones to suspect masks.
-constexpr uint64_t min_masks_in_part = 8;
 /// A merge may find that a kind which a part used does not fit, and then names these.
 constexpr size_t paths_kept_in_part = 100;
 
-constexpr std::string_view mismatch_start = "it is ";
-constexpr std::string_view mismatch_middle = ", and the dataset is ";
+/// With `keeps_series`, the tally stays as it is.
+Tally join_series(DatasetTally& tally, const Layout& layout, bool keeps_series) {
+  Tally counted;
+  for (auto& [key, series] : tally.series) {
+    if (!layout.counted.contains(key)) continue;
+    Tally part = keeps_series ? series : std::move(series);
+    const auto token = std::ranges::find(layout.channel_tokens, key.channel);
+    if (token != layout.channel_tokens.end())
+      part.make_channel(static_cast<size_t>(token - layout.channel_tokens.begin()), layout.channel_names);
+    key == *layout.counted.begin() ? void(counted = std::move(part)) : counted.merge(part);
+  }
+  if (!keeps_series) tally.series.clear();
+  return counted;
+}
 
-void count_images(const Tally& tally, const KindGroup& mix, Document& document) {
-  SmallestValues<Problem> problems = tally.problems;
+void count_images(const Tally& tally, const KindGroup& kinds, Document& document) {
+  Listed<Problem> problems = tally.problems;
   document.failed = tally.failed;
-  for (const auto& [kind, totals] : tally.state.kinds) {
-    if (mix.has(kind)) {
+  for (const auto& [kind, totals] : tally.totals.kinds) {
+    const Kind shown{kind.family, kind.channels, kind.type};
+    if (kinds.has(kind)) {
       document.used += totals.images;
-      document.used_by_kind[kind] = totals.images;
+      document.used_by_kind[shown] += totals.images;
       document.fingerprint += totals.fingerprint;
       continue;
     }
     document.failed += totals.images;
-    const std::string message =
-        fmt::format("{}{}{}{}", mismatch_start, kind.text(), mismatch_middle, mix.kind().text());
-    for (const std::string& path : tally.paths.at(kind).values())
-      problems.offer({path, ProblemKind::mismatch, message});
+    const std::string message = fmt::format("it is {}, and the dataset is {}", shown.text(), kinds.kind().text());
+    for (const std::string& path : tally.paths.at(kind).values()) problems.offer({path, ProblemKind::mismatch, message});
   }
   document.problems.assign(problems.values().begin(), problems.values().end());
-  for (const auto& [what, count] : tally.skipped) document.skipped += count;
 }
 
-std::optional<Warning> depth_warning(const Tally& tally, const KindGroup& mix) {
+/// By the files' own names for them, or else the dataset's.
+void name_channels(Tally& tally, const DatasetTally& dataset, const KindGroup& kinds, Document& document) {
+  auto& names = tally.channel_names[kinds.kind()];
+  for (const Description& description : dataset.descriptions.values()) {
+    const bool fits = description.channel_names.size() == document.channels.size() && kinds.kind().family != Family::rgb;
+    if (fits && names.values().empty()) names.offer(description.channel_names);
+  }
+  if (names.is_full()) {
+    document.warnings.push_back(
+        {"channel_names", printable(fmt::format("some images have the channels {}, and others {}; they were summed by "
+                                                "position, so scan them apart unless those are the same",
+                                                list_of(*names.values().begin()), list_of(*names.values().rbegin())))});
+  } else if (!names.values().empty() && names.values().begin()->size() == document.channels.size()) {
+    for (size_t i = 0; i < document.channels.size(); ++i) document.channels[i].name = (*names.values().begin())[i];
+  }
+}
+
+std::optional<Warning> depth_warning(const Tally& tally, const KindGroup& kinds) {
   uint64_t deep = 0;
-  SmallestValues<std::string> paths;
-  for (const Kind kind : mix.members()) {
-    if (kind.type == mix.kind().type) continue;
-    deep += tally.state.kinds.at(kind).images;
+  Listed<std::string> paths;
+  for (const Kind kind : kinds.members()) {
+    if (kind.type == kinds.kind().type) continue;
+    deep += tally.totals.kinds.at(kind).images;
     paths.merge(tally.paths.at(kind));
   }
   if (deep == 0) return std::nullopt;
   return Warning{std::string(mixed_depths_kind),
-                 fmt::format("{} of 16 bits (first {}) lay among {} of 8 bits, so those values were divided by 257",
+                 fmt::format("{} of 9 to 16 bits (first {}) were among {} of 8 bits, so their values were scaled to 8 bits",
                              count_of(deep, "image"), printable(*paths.values().begin()),
-                             with_commas(mix.images(tally.state.kinds) - deep))};
+                             with_commas(kinds.images(tally.totals.kinds) - deep))};
 }
 
-std::string what_was_found(const Tally& tally, const Options& options) {
+/// Appends those of which there is none of that kind yet.
+void add_warnings(std::vector<Warning>& warnings, const std::vector<Warning>& more) {
+  for (const Warning& warning : more) {
+    if (std::ranges::count(warnings, warning.kind, &Warning::kind) == 0) warnings.push_back(warning);
+  }
+}
+
+std::string what_was_found(const DatasetTally& tally, uint64_t failed, const Options& options) {
   std::vector<std::pair<std::string, uint64_t>> sorts(tally.skipped.begin(), tally.skipped.end());
   std::stable_sort(sorts.begin(), sorts.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
   std::vector<std::string> found;
-  if (tally.failed > 0) found.push_back(count_of(tally.failed, "file") + " that cannot be used");
+  if (failed > 0) found.push_back(count_of(failed, "file") + " that cannot be used");
   for (const auto& [what, count] : sorts) found.push_back(printable(count_of(count, what)));
   if (found.empty() && !options.list.empty()) found.emplace_back("no paths in the list");
   const bool filtered = !options.include.empty() || !options.exclude.empty();
@@ -66,18 +99,16 @@ std::string what_was_found(const Tally& tally, const Options& options) {
                      filtered ? " after --include and --exclude, which match the path within the source" : "");
 }
 
-void refuse_if_unfit(const Document& document, const Tally& tally, const Options& options, bool is_part) {
+void refuse_if_unfit(const Document& document, const DatasetTally& tally, bool is_part) {
   const std::string where = printable(list_of(document.sources, 3));
   std::string reason;
   if (document.used == 0 && !is_part) {
-    reason = fmt::format("no images in {}; {}", where, what_was_found(tally, options));
+    reason = fmt::format("no images in {}; {}", where, what_was_found(tally, document.failed, document.options));
   } else if (document.failed > document.used && !is_part) {
-    reason =
-        fmt::format("more images in {} were left out ({}) than used ({}); mend them, or pass them over with --exclude",
-                    where, with_commas(document.failed), with_commas(document.used));
-  } else if (options.strict && document.failed > 0) {
-    reason =
-        fmt::format("{} in {} had to be left out, which --strict forbids", count_of(document.failed, "image"), where);
+    reason = fmt::format("more images in {} were left out ({}) than used ({}); fix them, or skip them with --exclude",
+                         where, with_commas(document.failed), with_commas(document.used));
+  } else if (document.options.strict && document.failed > 0) {
+    reason = fmt::format("{} in {} had to be left out, which --strict forbids", count_of(document.failed, "image"), where);
   } else {
     return;
   }
@@ -86,49 +117,79 @@ void refuse_if_unfit(const Document& document, const Tally& tally, const Options
   throw Error(Failure::data, std::string(trimmed(reason)));
 }
 
-}  // namespace
-
-Document finalize(Tally tally, const Options& options, std::vector<std::string> sources, bool is_part) {
-  const KindGroup mix(tally.state.kinds, options);
-  Document document{.channels = mix.channels(tally.state.kinds),
-                    .scale = mix.scale(),
-                    .dtype = mix.kind().type,
-                    .warnings = tally.notes.warnings(),
-                    .options = options,
-                    .sources = std::move(sources)};
-  count_images(tally, mix, document);
-  const auto masks = tally.masks.warning(is_part || options.sample > 0 ? min_masks_in_part : 0);
-  const auto splits = options.group_by == 0 ? split_warning(tally.masks.folders()) : std::nullopt;
-  for (const auto& warning : {depth_warning(tally, mix), masks, tally.bands.warning(), splits}) {
-    if (warning) document.warnings.push_back(*warning);
+/// Drops what no merge will need, and puts the rest in an order that does not depend on the scan's.
+void tidy(Tally& tally, const KindGroup& kinds, bool is_part) {
+  for (auto& [kind, paths] : tally.paths) {
+    if (!kinds.has(kind)) continue;
+    const auto all = std::exchange(paths, {}).values();
+    for (auto path = all.begin(); path != all.end() && is_part && paths.values().size() < paths_kept_in_part; ++path)
+      paths.offer(*path);
   }
-  refuse_if_unfit(document, tally, options, is_part);
-  const auto is_empty = [](const Channel& channel) { return channel.count == 0; };
-  if (!is_part && std::all_of(document.channels.begin(), document.channels.end(), is_empty)) {
-    document.warnings.push_back(
-        {std::string(no_values_kind), "no pixel was counted: all are masked, background, nodata or NaN"});
-  }
-
-  if (options.sample > 0) document.sampling = tally.sample.estimate(mix, document, document.used + document.failed);
-  for (const auto& [kind, paths] : tally.paths) {
-    const auto count = static_cast<ptrdiff_t>(std::min(paths.values().size(), paths_kept_in_part));
-    if (is_part) document.first_paths[kind].assign(paths.values().begin(), std::next(paths.values().begin(), count));
-  }
-  document.listed = tally.listed;
-  document.state = std::move(tally.state);
-  for (auto& [kind, records] : document.state.images) {
+  for (auto& [kind, records] : tally.totals.images) {
     std::sort(records.begin(), records.end(), [](const ImageRecord& a, const ImageRecord& b) {
       return std::tie(a.path, a.hash.value) < std::tie(b.path, b.hash.value);
     });
   }
-  return document;
 }
 
-std::optional<Kind> kind_left_out(const Problem& problem) {
-  const size_t end = problem.message.find(mismatch_middle);
-  if (problem.kind != ProblemKind::mismatch || !problem.message.starts_with(mismatch_start) || end == std::string::npos)
-    return {};
-  return Kind::parse(problem.message.substr(mismatch_start.size(), end - mismatch_start.size()));
+}  // namespace
+
+Layout layout_of(const DatasetTally& tally, const Options& options, const std::vector<std::string>& sources, bool is_part) {
+  std::map<SeriesKey, const SeriesEvidence*> series;
+  for (const auto& [key, one] : tally.series) series[key] = &one.evidence;
+  const auto& descriptions = tally.descriptions.values();
+  Layout layout = decide_layout(series, {.description = descriptions.size() == 1 ? std::optional(*descriptions.begin()) : std::nullopt,
+                                         .sources = sources,
+                                         .has_channel_pattern = !options.channel_pattern.empty(),
+                                         .forbids_channels = options.color == ColorMode::gray || options.color == ColorMode::rgb,
+                                         .is_part = is_part});
+  if (options.covariance && layout.channel_tokens.size() > 1) {
+    layout.warnings.push_back({"no_covariance", "there is no covariance, because each channel is a file of its own and is read "
+                                                "by itself; save each sample's channels in one TIFF or array"});
+  }
+  for (const SeriesKey& key : layout.counted) {
+    if (const std::string& message = tally.series.at(key).ambiguity; !message.empty() && !is_part)
+      throw Error(Failure::data, message);
+  }
+  return layout;
+}
+
+Document finalize(State state, const Options& options, std::vector<std::string> sources, bool is_part) {
+  DatasetTally& tally = state.unsettled;
+  const Layout layout = layout_of(tally, options, sources, is_part);
+  const bool keeps_series = is_part && tally.series.size() > tally.series.count({});
+  Tally& counted = state.counted = join_series(tally, layout, keeps_series);
+  const KindGroup kinds(counted.totals.kinds, options);
+
+  Document document{.channels = kinds.channels(counted.totals.kinds),
+                    .scale = kinds.scale(),
+                    .dtype = kinds.kind().type,
+                    .warnings = counted.notes.warnings(),
+                    .options = options,
+                    .sources = std::move(sources),
+                    .series = layout.is_plain() ? std::vector<Series>() : layout.series};
+  count_images(counted, kinds, document);
+  for (const auto& [what, count] : tally.skipped) document.skipped += count;
+  name_channels(counted, tally, kinds, document);
+  if (const auto warning = depth_warning(counted, kinds)) document.warnings.push_back(*warning);
+  add_warnings(document.warnings, layout.warnings);
+  if (const auto warning = counted.splits.warning(); warning && options.group_by == 0) document.warnings.push_back(*warning);
+  add_warnings(document.warnings, state.settled_warnings);
+  refuse_if_unfit(document, tally, is_part);
+
+  const auto is_empty = [](const Channel& channel) { return channel.count == 0; };
+  if (!is_part && std::ranges::all_of(document.channels, is_empty)) {
+    document.warnings.push_back({std::string(no_values_kind), "no pixel was counted: all are masked, background, nodata or NaN"});
+  }
+  if (options.sample > 0) document.sampling = counted.sample.estimate(kinds, document, document.used + document.failed);
+
+  if (!is_part) add_warnings(state.settled_warnings, layout.warnings);
+  if (!is_part) tally.descriptions = {};
+  if (!is_part || keeps_series) counted.evidence = {};
+  tidy(counted, kinds, is_part);
+  for (auto& [key, series] : tally.series) tidy(series, KindGroup(series.totals.kinds, options), is_part);
+  document.state = std::make_shared<State>(std::move(state));
+  return document;
 }
 
 }  // namespace pixstat

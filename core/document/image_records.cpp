@@ -61,7 +61,7 @@ ImageRecord record_of(const std::string& path, const KindTotals& image, uint32_t
                          average(means.size() - third, third) - mean};
   const double most = std::numeric_limits<float>::max();
   for (size_t i = 0; i < looks.size(); ++i)
-    record.looks.at(i) = static_cast<float>(std::clamp(looks.at(i), -most, most));
+    record.looks.at(i) = static_cast<float>(std::clamp(looks.at(i), -limit, limit));
   return record;
 }
 

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "core/accumulate/state.hpp"
-
 /// The records of --audit, as one string in a document's state. docs/document.md has the layout.
+#include "core/accumulate/totals.hpp"
+
 namespace pixstat {
 
 ImageRecord record_of(const std::string& path, const KindTotals& image, uint32_t width, uint32_t height);

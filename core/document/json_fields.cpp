@@ -34,6 +34,39 @@ const Json& cell(const Json& json, const char* key, size_t index, size_t channel
   return values[index];
 }
 
+Json write_problem(const Problem& problem) {
+  return {{"path", problem.path}, {"kind", name_of(problem.kind)}, {"message", problem.message}};
+}
+
+Json write_warning(const Warning& warning) {
+  Json json{{"kind", warning.kind}, {"message", warning.message}};
+  if (!warning.exclude.empty()) json["exclude"] = warning.exclude;
+  return json;
+}
+
+Problem read_problem(const Json& json) {
+  const auto* const kind =
+      std::find(problem_kind_names.begin(), problem_kind_names.end(), json.at("kind").get<std::string>());
+  if (kind == problem_kind_names.end()) throw std::invalid_argument("it has a bad kind of problem");
+  return {json.at("path"), static_cast<ProblemKind>(kind - problem_kind_names.begin()), json.at("message")};
+}
+
+Json write_series(const Series& series) {
+  Json json{{"role", name_of(series.role)}, {"place", series.place}};
+  if (series.role == Role::channel) json["channel"] = series.channel;
+  json["images"] = series.images;
+  json["kinds"] = column(series.kinds, &Kind::text);
+  return json;
+}
+
+Warning read_warning(const Json& json) {
+  return {json.at("kind"), json.at("message"), json.value("exclude", std::vector<std::string>())};
+}
+
+Kind read_kind(const std::string& text) {
+  return known(Kind::parse(text), "kind");
+}
+
 Json or_null(std::optional<double> value) {
   return value ? Json(*value) : Json();
 }

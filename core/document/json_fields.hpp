@@ -7,7 +7,9 @@
 #include "core/base/text.hpp"
 #include "pixstat/document.hpp"
 
-/// For the .cpp files that read and write a document's fields. What is wrong is thrown as any std::exception.
+/// For the .cpp files that read and write a document's fields. What is wrong is thrown as any std::exception.#include "core/base/json.hpp"
+#include "core/base/error.hpp"
+
 namespace pixstat {
 
 inline constexpr std::string_view document_schema = "pixstat";
@@ -34,6 +36,13 @@ Json column(const Items& items, Get get) {
   for (const auto& item : items) values.push_back(std::invoke(get, item));
   return values;
 }
+
+Json write_problem(const Problem& problem);
+Problem read_problem(const Json& json);
+Json write_warning(const Warning& warning);
+Warning read_warning(const Json& json);
+Json write_series(const Series& series);
+Kind read_kind(const std::string& text);
 
 Json or_null(std::optional<double> value);
 /// For a key that the object does not have yet. Unlike operator[], it does not look through all the others.

@@ -1,35 +1,26 @@
-#include "pixstat/merge.hpp"
-
 #include <fmt/core.h>
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/document/finalize.hpp"
+#include "core/document/parts.hpp"
+#include "core/options/table.hpp"
+#include "pixstat/merge.hpp"
 
 namespace pixstat {
 namespace {
 
-/// Undoes finalize, as far as that made decisions which only the whole can make.
-void take_back(const Document& document, Tally& tally) {
-  tally.state.merge(document.state);
-  if (document.skipped > 0) tally.add_skipped("other file", document.skipped);
-  std::map<Kind, std::set<std::string>> named;
-  for (const Problem& problem : document.problems) {
-    const std::optional<Kind> kind = kind_left_out(problem);
-    kind ? void(named[*kind].insert(problem.path)) : tally.problems.offer(problem);
-  }
-  uint64_t failed = document.failed;
-  for (const auto& [kind, totals] : document.state.kinds) {
-    if (!document.used_by_kind.contains(kind)) failed -= std::min(failed, totals.images);
-    std::set<std::string>& paths = named[kind];
-    if (const auto first = document.first_paths.find(kind); first != document.first_paths.end()) {
-      paths.insert(first->second.begin(), first->second.end());
+/// The document's tally, as it was before roles were given out, or as a whole dataset settled it.
+DatasetTally tally_of(const Document& document) {
+  DatasetTally tally = document.state->unsettled;
+  if (tally.series.empty()) tally.series[{}] = document.state->counted;
+  for (auto& [key, series] : tally.series) {
+    for (const auto& [kind, totals] : series.totals.kinds) {
+      if (series.paths[kind].values().empty())
+        series.paths[kind].offer(fmt::format("({} in {})", count_of(totals.images, "image"), list_of(document.sources, 3)));
     }
-    if (paths.empty())
-      paths.insert(fmt::format("({} in {})", count_of(totals.images, "image"), list_of(document.sources, 3)));
-    for (const std::string& path : paths) tally.paths[kind].offer(path);
   }
-  tally.failed += failed;
+  return tally;
 }
 
 /// As a scan of several folders would have them. A file's or a container's paths begin with its name already.
@@ -37,34 +28,97 @@ void put_name_before_paths(const std::string& name, Tally& tally) {
   const auto named = [&](const std::string& path) {
     return join_path(!extension_of(name).empty() && is_within(path, name_in(name)) ? folder_of(name) : name, path);
   };
-  const SmallestValues<Problem> problems = std::exchange(tally.problems, {});
-  for (const Problem& problem : problems.values())
-    tally.problems.offer({named(problem.path), problem.kind, problem.message});
+  const Listed<Problem> problems = std::exchange(tally.problems, {});
+  for (const Problem& problem : problems.values()) tally.problems.offer({named(problem.path), problem.kind, problem.message});
   for (auto& [kind, paths] : tally.paths) {
-    const SmallestValues<std::string> plain = std::exchange(paths, {});
+    const Listed<std::string> plain = std::exchange(paths, {});
     for (const std::string& path : plain.values()) paths.offer(named(path));
   }
-  for (auto& [kind, records] : tally.state.images) {
+  for (auto& [kind, records] : tally.totals.images) {
     for (ImageRecord& record : records) record.path = named(record.path);
   }
+  for (auto& [note, files] : tally.notes.files) {
+    const size_t length = std::exchange(files.path, named(files.path)).size();
+    files.within_at += files.path.size() - length;
+  }
+}
+
+/// Those in which all parts must agree. The scale is left to the end, since its default depends on the whole.
+Options shared_options(const Options& given) {
+  Options options = select_options(given, [](const OptionSpec& spec) { return spec.effect == Effect::values || spec.effect == Effect::extras; });
+  options.scale.reset();
+  if (!options.mask.empty()) options.mask = "yes";  // Each dataset has its own folder of them.
+  return options;
+}
+
+Error different_options(const std::string& first, const std::string& second, const std::string& differences) {
+  return {Failure::data, fmt::format("{} and {} were scanned with different options: {}", first, second, differences)};
 }
 
 }  // namespace
 
-void Merger::check_options(const Options& options, const std::string& label) {
-  if (!options_) {
-    options_ = options;
-    options_->shard.reset();
-    options_->seed = 0;
-    first_label_ = label;
+struct Merger::Inputs {
+  void check_options(const Options& given, const std::string& label);
+  void check_scales(double default_scale) const;
+  DatasetTally join_tallies(bool has_several_sources);
+
+  std::optional<Options> options;
+  std::string first_label;
+  /// The first document to have each value of --scale.
+  std::map<std::optional<double>, std::string> scales;
+  Parts parts;
+  /// By their sources, whose names are put before their paths if there turn out to be several.
+  std::map<std::vector<std::string>, DatasetTally> tallies;
+  std::map<std::string, Warning> settled_warnings;
+  /// A shard from release 0.1, which did not keep series apart.
+  std::string old_shard;
+};
+
+void Merger::Inputs::check_options(const Options& given, const std::string& label) {
+  if (!options) {
+    options = select_options(given, [](const OptionSpec& spec) { return spec.effect < Effect::none && spec.effect != Effect::partition; });
+    first_label = label;
   }
-  const std::string differences = describe_differences(without_picks(*options_), without_picks(options));
-  if (!differences.empty()) {
-    throw Error(Failure::data,
-                fmt::format("{} and {} were scanned with different options: {}", first_label_, label, differences));
+  const std::string differences = describe_differences(shared_options(*options), shared_options(given));
+  if (!differences.empty()) throw different_options(first_label, label, differences);
+  if (options->mask != given.mask || !describe_differences(picks_of(*options), picks_of(given)).empty())
+    options = shared_options(*options);
+  scales.emplace(given.scale, label);
+  options->scale = scales.begin()->first;
+}
+
+void Merger::Inputs::check_scales(double default_scale) const {
+  const auto& [first, label] = *scales.begin();
+  for (const auto& [scale, other_label] : scales) {
+    if (scale.value_or(default_scale) != first.value_or(default_scale))
+      throw different_options(label, other_label, describe_differences({.scale = first}, {.scale = scale}));
   }
-  if (options_->mask != options.mask || !describe_differences(picks_of(*options_), picks_of(options)).empty())
-    options_ = without_picks(*options_);
+}
+
+DatasetTally Merger::Inputs::join_tallies(bool has_several_sources) {
+  std::vector<std::string> spellings;
+  for (const auto& [sources, tally] : tallies) spellings.insert(spellings.end(), sources.begin(), sources.end());
+  const std::vector<std::string> names = distinct_names(spellings);
+
+  DatasetTally all;
+  size_t at = 0;
+  for (auto& [sources, tally] : tallies) {
+    for (auto& [key, series] : tally.series) {
+      if (has_several_sources && sources.size() == 1) put_name_before_paths(names[at], series);
+    }
+    at += sources.size();
+    all.merge(std::exchange(tally, {}));
+  }
+  return all;
+}
+
+Merger::Merger() : inputs_(std::make_unique<Inputs>()) {}
+Merger::Merger(const Merger& other) : inputs_(std::make_unique<Inputs>(*other.inputs_)) {}
+Merger::~Merger() = default;
+
+Merger& Merger::operator=(const Merger& other) {
+  if (this != &other) *inputs_ = *other.inputs_;
+  return *this;
 }
 
 void Merger::add(const Document& document, const std::string& label) {
@@ -72,46 +126,42 @@ void Merger::add(const Document& document, const std::string& label) {
     throw Error(Failure::data,
                 fmt::format("{} is an estimate from a sample, which cannot be merged; scan without --sample", label));
   }
-  check_options(document.options, label);
-  parts_.add(document, label);
-  take_back(document, tallies_[document.sources]);
-  for (const Warning& warning : document.warnings) {
-    const bool is_made_anew =
-        warning.kind == partial_kind || warning.kind == mixed_depths_kind || warning.kind == no_values_kind;
-    if (is_made_anew) continue;
-    Warning& kept = warnings_.try_emplace(warning.kind, warning).first->second;
+  if (!document.state) throw Error(Failure::usage, label + " has no state; it must come from a scan, a merge or JSON");
+  const State& state = *document.state;
+  inputs_->check_options(document.options, label);
+  inputs_->parts.add(document, label);
+  inputs_->tallies[document.sources].merge(tally_of(document));
+  if (document.is_partial() && state.unsettled.series.empty() && state.counted.evidence.files < document.used)
+    inputs_->old_shard = label;
+  for (const Warning& warning : state.settled_warnings) {
+    Warning& kept = inputs_->settled_warnings.try_emplace(warning.kind, warning).first->second;
     if (warning.message < kept.message) kept = warning;
   }
 }
 
 Document Merger::finish(bool partial, bool strict) {
-  if (!options_) throw Error(Failure::usage, "there is nothing to merge");
-  options_->strict = strict;
-  const std::string missing = parts_.missing();
+  Inputs& inputs = *inputs_;
+  if (!inputs.options) throw Error(Failure::usage, "there is nothing to merge");
+  inputs.options->strict = strict;
+  const std::string missing = inputs.parts.missing();
   if (!missing.empty() && !partial) {
-    throw Error(Failure::data,
-                fmt::format("the set lacks {}; add what is missing, or --partial to merge what there is", missing));
+    throw Error(Failure::data, fmt::format("the set lacks {}; add what is missing, or --partial to merge what there is", missing));
   }
-  std::vector<PartSet> parts = parts_.sets();
-  std::set<std::string> sources;
-  for (const PartSet& set : parts) sources.insert(set.sources.begin(), set.sources.end());
-  std::vector<std::string> spellings;
-  for (const auto& [own_sources, tally] : tallies_)
-    spellings.insert(spellings.end(), own_sources.begin(), own_sources.end());
-  const std::vector<std::string> names = distinct_names(spellings);
-  Tally all;
-  size_t at = 0;
-  for (auto& [own_sources, tally] : tallies_) {
-    if (sources.size() > 1 && own_sources.size() == 1) put_name_before_paths(names[at], tally);
-    at += own_sources.size();
-    all.merge(std::exchange(tally, {}));
+
+  State state{.parts = inputs.parts.sets()};
+  std::set<std::string> distinct;
+  for (const PartSet& set : state.parts) distinct.insert(set.sources.begin(), set.sources.end());
+  auto sources = state.parts.size() == 1 ? state.parts.front().sources : std::vector(distinct.begin(), distinct.end());
+  state.unsettled = inputs.join_tallies(distinct.size() > 1);
+  for (const auto& [kind, warning] : inputs.settled_warnings) state.settled_warnings.push_back(warning);
+
+  Document document = finalize(std::move(state), *inputs.options, std::move(sources), !missing.empty());
+  inputs.check_scales(KindGroup::default_scale({.type = document.dtype}));
+  if (!inputs.old_shard.empty() && !document.series.empty()) {
+    throw Error(Failure::data, fmt::format("{} is from an earlier release, which counted labels and channel files as "
+                                           "images; scan that shard again", inputs.old_shard));
   }
-  Document document = finalize(std::move(all), *options_,
-                               parts.size() == 1 ? parts.front().sources : std::vector(sources.begin(), sources.end()),
-                               !missing.empty());
-  for (const auto& [kind, warning] : warnings_) document.warnings.push_back(warning);
   if (!missing.empty()) document.warnings.push_back({std::string(partial_kind), "these numbers lack " + missing});
-  document.parts = std::move(parts);
   return document;
 }
 

@@ -8,6 +8,7 @@
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/options/table.hpp"
 
 namespace pixstat {
 namespace {
@@ -15,11 +16,16 @@ namespace {
 PartSet own_part(const Document& document) {
   const Shard shard = document.options.shard.value_or(Shard());
   Fingerprint decoded;
-  for (const auto& [kind, totals] : document.state.kinds) decoded += totals.fingerprint;
+  const State& state = *document.state;
+  const auto add = [&](const Tally& tally) {
+    for (const auto& [kind, totals] : tally.totals.kinds) decoded += totals.fingerprint;
+  };
+  for (const auto& [key, series] : state.unsettled.series) add(series);
+  if (state.unsettled.series.empty()) add(state.counted);
   Json picks = options_to_json(picks_of(document.options), OptionScope::document);
-  if (document.listed) picks["listed"] = document.listed->text();
+  if (state.listed) picks["listed"] = state.listed->text();
   if (!document.options.mask.empty()) picks["mask"] = document.options.mask;
-  return {document.sources, picks.dump(), shard.count, {{shard.index, decoded}}};
+  return {document.sources, picks.dump(), shard.count, {{shard.index, decoded}}, state.is_upload};
 }
 
 Fingerprint total_of(const PartSet& set) {
@@ -29,8 +35,8 @@ Fingerprint total_of(const PartSet& set) {
 }
 
 /// Streams have no name to tell them apart by.
-bool is_nameless(const std::string& source) {
-  return source == "-" || source == "upload";
+bool is_nameless(const std::string& source, const PartSet& set) {
+  return source == "-" || (source == upload_label && set.is_upload);
 }
 
 /// Equal for the shards of one scan, however its sources were spelt.
@@ -38,7 +44,7 @@ std::string scan_key(const PartSet& set) {
   std::vector<std::string> sources;
   for (const std::string& source : set.sources) sources.push_back(normal_path(source + '/'));
   std::sort(sources.begin(), sources.end());
-  if (std::any_of(set.sources.begin(), set.sources.end(), is_nameless)) return packed(sources, set.picks, set.shards);
+  if (std::ranges::any_of(set.sources, [&](const std::string& source) { return is_nameless(source, set); })) return packed(sources, set.picks, set.shards);
   return packed(sources, set.picks);
 }
 
@@ -53,52 +59,43 @@ Error counted_twice(const std::string& first, const std::string& second, const s
 }  // namespace
 
 Options picks_of(const Options& options) {
-  return in_plain_form(
-      {.include = options.include, .exclude = options.exclude, .list = options.list, .key = options.key});
-}
-
-Options without_picks(Options options) {
-  options.include = options.exclude = {};
-  options.list = options.key = "";
-  options.shard.reset();
-  options.seed = 0;
-  if (!options.mask.empty()) options.mask = "yes";  // Each dataset has its own folder of them.
-  return options;
+  return in_plain_form(select_options(options, [](const OptionSpec& spec) { return spec.effect == Effect::selection; }));
 }
 
 void Parts::add(const Document& document, const std::string& label) {
-  if (document.parts.empty()) add(own_part(document), label);
+  if (document.state->parts.empty()) add(own_part(document), label);
   Fingerprint total;
   size_t filled = 0;
-  for (const PartSet& set : document.parts) {
+  for (const PartSet& set : document.state->parts) {
     add(set, label);
     total += total_of(set);
     filled += total_of(set) == Fingerprint() ? 0 : 1;
   }
-  if (filled > 1) claim_images(total, nullptr, label);
+  if (filled > 1) claim_images(total, "", label);
 }
 
-void Parts::claim_sources(const Seen& seen, const std::string& label) {
-  for (const std::string& source : seen.set.sources) {
-    if (is_nameless(source)) continue;
-    const std::string key = packed(normal_path(source + '/'), seen.set.picks);
-    const auto& [scan, earlier] = sources_.try_emplace(key, &seen, label).first->second;
-    if (scan != &seen) throw counted_twice(earlier, label, printable(source));
+void Parts::claim_sources(const PartSet& set, const std::string& scan, const std::string& label) {
+  for (const std::string& source : set.sources) {
+    if (is_nameless(source, set)) continue;
+    const std::string key = packed(normal_path(source + '/'), set.picks);
+    const auto& [first_scan, earlier] = sources_.try_emplace(key, scan, label).first->second;
+    if (scan != first_scan) throw counted_twice(earlier, label, printable(source));
   }
 }
 
-void Parts::claim_images(Fingerprint fingerprint, const Seen* scan, const std::string& label) {
+void Parts::claim_images(Fingerprint fingerprint, const std::string& scan, const std::string& label) {
   if (fingerprint == Fingerprint()) return;
   const auto [first, is_new] = fingerprints_.try_emplace(fingerprint.value, scan, label);
   // Two shards of one scan are other files even so, which the whole scan counts too.
-  if (is_new || (scan != nullptr && scan == first->second.first)) return;
+  if (is_new || (!scan.empty() && scan == first->second.first)) return;
   throw counted_twice(first->second.second, label, "the same images, by their fingerprint");
 }
 
 void Parts::add(const PartSet& set, const std::string& label) {
-  Seen& seen = scans_.try_emplace(scan_key(set), Seen{{set.sources, set.picks, set.shard_count}}).first->second;
+  const std::string scan = scan_key(set);
+  Seen& seen = scans_.try_emplace(scan, Seen{{set.sources, set.picks, set.shard_count, {}, set.is_upload}}).first->second;
   seen.set.sources = std::min(seen.set.sources, set.sources);
-  if (seen.labels.empty()) claim_sources(seen, label);
+  if (seen.labels.empty()) claim_sources(set, scan, label);
   if (seen.set.shard_count != set.shard_count) {
     const auto cut = [](uint64_t count) { return count == 1 ? "whole" : "in " + count_of(count, "shard"); };
     throw Error(Failure::data, fmt::format("{} has {} {}, and {} has it {}; they overlap, so use one N throughout",
@@ -112,7 +109,7 @@ void Parts::add(const PartSet& set, const std::string& label) {
       throw counted_twice(earlier->second, label, shard + name_of(set));
     }
     seen.set.shards[index] = fingerprint;
-    claim_images(fingerprint, &seen, label);
+    claim_images(fingerprint, scan, label);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pixstat/document.hpp"
+#include "core/document/state.hpp"
 
 namespace pixstat {
 
@@ -23,19 +23,18 @@ class Parts {
   };
 
   void add(const PartSet& set, const std::string& label);
-  void claim_sources(const Seen& seen, const std::string& label);
-  /// `scan` is null for the sum of several.
-  void claim_images(Fingerprint fingerprint, const Seen* scan, const std::string& label);
+  void claim_sources(const PartSet& set, const std::string& scan, const std::string& label);
+  /// `scan` is its key, or empty for the sum of several.
+  void claim_images(Fingerprint fingerprint, const std::string& scan, const std::string& label);
 
   std::map<std::string, Seen> scans_;
   /// The first scan and document to have each.
-  std::map<Uint128, std::pair<const Seen*, std::string>> fingerprints_;
+  std::map<Uint128, std::pair<std::string, std::string>> fingerprints_;
   /// The same for each source with its picks.
-  std::map<std::string, std::pair<const Seen*, std::string>> sources_;
+  std::map<std::string, std::pair<std::string, std::string>> sources_;
 };
 
-/// Only those that pick files, but for the shard; or all but those.
+/// The options that select files, in their plain form.
 Options picks_of(const Options& options);
-Options without_picks(Options options);
 
 }  // namespace pixstat

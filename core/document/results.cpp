@@ -3,6 +3,7 @@
 #include "core/document/audit.hpp"
 #include "core/document/distribution.hpp"
 #include "core/document/json_fields.hpp"
+#include "core/document/state.hpp"
 
 namespace pixstat {
 namespace {
@@ -62,10 +63,10 @@ Json write_audit(const Audit& audit) {
 }  // namespace
 
 std::vector<Group> groups_of(const Document& document) {
-  const KindGroup mix(document);
+  const KindGroup kinds(document);
   std::vector<Group> groups;
-  for (const auto& [name, kinds] : document.state.groups) {
-    if (mix.images(kinds) > 0) groups.push_back({name, mix.images(kinds), mix.channels(kinds)});
+  for (const auto& [name, kinds] : document.state->counted.totals.groups) {
+    if (kinds.images(kinds) > 0) groups.push_back({name, kinds.images(kinds), kinds.channels(kinds)});
   }
   return groups;
 }
@@ -83,17 +84,17 @@ Matrix quantiles_of(const Document& document) {
 }
 
 Matrix covariance_of(const Document& document) {
-  const KindGroup mix(document);
-  const size_t channels = mix.kind().channels;
+  const KindGroup kinds(document);
+  const size_t channels = kinds.kind().channels;
   Comoments joined;
-  for (const Kind member : mix.members()) {
-    joined.merge(document.state.kinds.at(member).details.comoments.spread(channels, mix.factor(member)));
+  for (const Kind member : kinds.members()) {
+    joined.merge(document.state->counted.totals.kinds.at(member).extras.comoments.spread(channels, kinds.factor(member)));
   }
   Matrix rows(channels, Matrix::value_type(channels));
   for (size_t a = 0; a < channels && joined.count > 0; ++a) {
     for (size_t b = 0; b < channels; ++b) {
       rows[a][b] =
-          static_cast<double>(joined.products[Comoments::place(a, b)] / joined.count / mix.divisor() / mix.divisor());
+          static_cast<double>(joined.products[Comoments::place(a, b)] / joined.count / kinds.divisor() / kinds.divisor());
     }
   }
   return rows;

@@ -2,7 +2,8 @@
 
 #include "pixstat/document.hpp"
 
-/// What options add to a document. Each is worked out from its state, so a merged one has them too.
+/// What options add to a document. Each is worked out from its state, so a merged one has them too.#include "core/base/json.hpp"
+
 namespace pixstat {
 
 struct Group {

@@ -1,32 +1,31 @@
 #pragma once
 
-#include "core/accumulate/kind_group.hpp"
+#include "core/document/kind_group.hpp"
 
 namespace pixstat {
 
-/// What --sample keeps. A first pass passes every image over, to learn which hashes are the smallest.
-class Sample {
- public:
-  /// Keeps at least the `wanted` smallest hashes.
-  void pass_over(uint64_t hash, uint64_t wanted);
+/// What --sample keeps. A first pass takes no image, to learn which hashes are the smallest.
+struct Sample {
+  uint64_t unsampled = 0;
+  /// At least the `wanted` smallest hashes of the unsampled images.
+  uint64_t wanted = 0;
+  std::vector<uint64_t> hashes;
+  /// Each drawn image's channels, one after the other.
+  std::map<Kind, std::vector<Moments>> images;
+
+  void add_unsampled(uint64_t hash, uint64_t hashes_to_keep);
   void add(Kind kind, const KindTotals& image);
   void merge(const Sample& other);
 
-  /// The largest of the wanted hashes.
-  uint64_t threshold() const;
-  /// `drawn` counts the images that were not passed over, used or not.
-  Sampling estimate(const KindGroup& mix, const Document& document, uint64_t drawn) const;
+  /// The largest of the `count` smallest hashes. `count` is from 1 to `wanted`.
+  uint64_t threshold(uint64_t count) const;
+  /// `drawn` counts the images that were sampled, used or not.
+  Sampling estimate(const KindGroup& kinds, const Document& document, uint64_t drawn) const;
 
-  static auto fields(auto& self) { return std::tie(self.passed_over_, self.wanted_, self.hashes_, self.images_); }
+  static auto fields(auto& self) { return std::tie(self.unsampled, self.wanted, self.hashes, self.images); }
 
  private:
   void trim();
-
-  uint64_t passed_over_ = 0;
-  uint64_t wanted_ = 0;
-  std::vector<uint64_t> hashes_;
-  /// Each image's channels, one after the other.
-  std::map<Kind, std::vector<Moments>> images_;
 };
 
 }  // namespace pixstat

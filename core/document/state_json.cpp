@@ -1,121 +1,26 @@
 #include "core/document/state_json.hpp"
 
-#include "core/document/image_records.hpp"
+#include <nlohmann/json.hpp>
+
 #include "core/document/json_fields.hpp"
+#include "core/document/totals_json.hpp"
 
 namespace pixstat {
 namespace {
 
-Json write_totals(const KindTotals& totals) {
-  const auto of = [&](auto get) { return column(totals.channels, get); };
-  using Stats = const ChannelStats&;
-  // The infinite min and max of a channel without values are written as null.
-  return {{"images", totals.images},
-          {"fingerprint", totals.fingerprint.text()},
-          {"count", of([](Stats stats) { return stats.moments.count; })},
-          {"sum", of([](Stats stats) { return to_hex(stats.moments.sum); })},
-          {"m2", of([](Stats stats) { return to_hex(stats.moments.m2); })},
-          {"min", of(&ChannelStats::min)},
-          {"max", of(&ChannelStats::max)},
-          {"image_std_sum", of([](Stats stats) { return to_hex(stats.image_std_sum); })},
-          {"image_std_count", of(&ChannelStats::image_std_count)}};
-}
-
-void write_details(const Document& document, Kind kind, Json& json) {
-  const Options& options = document.options;
-  const OptionalStats& details = document.state.kinds.at(kind).details;
-  if (options.counts_values()) json["histograms"] = column(details.histograms, &Histogram::text);
-  if (options.covariance) {
-    json["comoments"] = {{"count", details.comoments.count},
-                         {"sums", column(details.comoments.sums, to_hex)},
-                         {"products", column(details.comoments.products, to_hex)}};
-  }
-  if (options.audit) {
-    json["clipped_low"] = column(details.clipped, &Clipped::low);
-    json["clipped_high"] = column(details.clipped, &Clipped::high);
-    json["records"] = encode_records(document.state.images.at(kind));
-  }
-  if (const auto paths = document.first_paths.find(kind); paths != document.first_paths.end())
-    json["first_paths"] = paths->second;
-}
-
-Json write_kinds(const TotalsByKind& kinds) {
-  Json json = Json::object();
-  for (const auto& [kind, totals] : kinds) json[kind.text()] = write_totals(totals);
-  return json;
+/// Release 0.1 did not write it, and a stream cannot be sharded.
+void write_upload_flag(const std::vector<std::string>& sources, bool is_upload, Json& json) {
+  if (std::ranges::count(sources, upload_label) > 0) json["upload"] = is_upload;
 }
 
 Json write_part_set(const PartSet& set) {
-  return {{"sources", set.sources},
+  Json json{{"sources", set.sources},
           {"picks", Json::parse(set.picks)},
           {"shard_count", set.shard_count},
           {"shards", column(set.shards, [](const auto& shard) { return shard.first; })},
           {"fingerprints", column(set.shards, [](const auto& shard) { return shard.second.text(); })}};
-}
-
-Real read_real(const Json& json) {
-  return known(parse_real(json.get<std::string>()), "number in its state");
-}
-
-KindTotals read_totals(const Json& json, size_t channels) {
-  KindTotals totals{read_count(json.at("images")), read_fingerprint(json), std::vector<ChannelStats>(channels)};
-  for (size_t i = 0; i < channels; ++i) {
-    const auto at = [&](const char* key) -> const Json& { return cell(json, key, i, channels); };
-    ChannelStats& stats = totals.channels[i];
-    stats = {{read_count(at("count")), read_real(at("sum")), read_real(at("m2"))},
-             read_value(at("min")).value_or(stats.min),
-             read_value(at("max")).value_or(stats.max),
-             read_real(at("image_std_sum")),
-             read_count(at("image_std_count"))};
-    if (stats.moments.m2 < 0 || (stats.moments.count > 0 && stats.min > stats.max)) {
-      throw std::invalid_argument("its state is impossible");
-    }
-  }
-  return totals;
-}
-
-TotalsByKind read_kinds(const Json& json) {
-  TotalsByKind kinds;
-  for (const auto& [name, totals] : json.items()) {
-    const Kind kind = known(Kind::parse(name), "kind");
-    kinds[kind] = read_totals(totals, kind.channels);
-  }
-  return kinds;
-}
-
-Comoments read_comoments(const Json& json, size_t channels) {
-  Comoments comoments{read_count(json.at("count"))};
-  if (comoments.count == 0) return comoments;
-  const size_t pairs = Comoments::place(channels, 0);
-  for (size_t i = 0; i < channels; ++i) comoments.sums.push_back(read_real(cell(json, "sums", i, channels)));
-  for (size_t i = 0; i < pairs; ++i) comoments.products.push_back(read_real(cell(json, "products", i, pairs)));
-  return comoments;
-}
-
-Histogram read_histogram(const Json& json, uint64_t values) {
-  Histogram histogram = known(Histogram::parse(json.get<std::string>()), "histogram");
-  for (const auto& [key, count] : histogram.counts()) values -= count;
-  if (values != 0) throw std::invalid_argument("it has a histogram that does not hold its channel's values");
-  return histogram;
-}
-
-void read_details(const Json& json, Kind kind, Document& document) {
-  const Options& options = document.options;
-  KindTotals& totals = document.state.kinds.at(kind);
-  OptionalStats& details = totals.details;
-  for (size_t i = 0; i < kind.channels; ++i) {
-    const auto at = [&](const char* key) -> const Json& { return cell(json, key, i, kind.channels); };
-    if (options.counts_values()) {
-      details.histograms.push_back(read_histogram(at("histograms"), totals.channels[i].moments.count));
-    }
-    if (options.audit) details.clipped.push_back({read_count(at("clipped_low")), read_count(at("clipped_high"))});
-  }
-  if (options.covariance) details.comoments = read_comoments(json.at("comoments"), kind.channels);
-  if (options.audit) {
-    document.state.images[kind] =
-        known(decode_records(json.at("records").get_ref<const std::string&>(), totals.images), "list of images");
-  }
-  if (json.contains("first_paths")) document.first_paths[kind] = json.at("first_paths");
+  write_upload_flag(set.sources, set.is_upload, json);
+  return json;
 }
 
 PartSet read_part_set(const Json& json) {
@@ -129,30 +34,145 @@ PartSet read_part_set(const Json& json) {
     set.shards[index] =
         known(Fingerprint::parse(cell(json, "fingerprints", i, count).get<std::string>()), "fingerprint");
   }
+  set.is_upload = json.value("upload", set.shard_count == 1);
   return set;
+}
+
+Json write_role_evidence(const SeriesEvidence& series) {
+  using Example = SeriesEvidence::Example;
+  const auto& examples = series.examples.values();
+  std::string looks;
+  for (const Example& example : examples) looks += static_cast<char>('0' + (example.has_color ? 1 : 0) + (example.is_flat ? 2 : 0));
+  // As text, since many readers of JSON round numbers of 64 bits.
+  return {{"files", series.files},       {"colored", series.colored},
+          {"measured", series.measured}, {"flat", series.flat},
+          {"folder", series.folder},     {"stems", column(examples, [](const Example& example) { return std::to_string(example.stem); })},
+          {"paths", column(examples, &Example::path)}, {"looks", looks}};
+}
+
+SeriesEvidence read_role_evidence(const Json& json, const TotalsByKind& kinds) {
+  SeriesEvidence series{read_count(json.at("files")), read_count(json.at("colored")), read_count(json.at("measured")),
+                        read_count(json.at("flat")), {}, json.at("folder")};
+  for (const auto& [kind, totals] : kinds) series.kinds[kind] = totals.images;
+  const std::string looks = json.at("looks");
+  for (size_t i = 0; i < looks.size(); ++i) {
+    series.examples.offer({std::stoull(json.at("stems").at(i).get<std::string>()), json.at("paths").at(i),
+                           (looks[i] & 1) != 0, (looks[i] & 2) != 0});
+  }
+  if (looks.empty() != (series.files == 0)) throw std::invalid_argument("it has a series without examples");
+  return series;
+}
+
+/// What its warnings and its role are made of.
+Json write_evidence(const Tally& tally) {
+  Json json = Json::object();
+  for (const auto& [note, files] : tally.notes.files)
+    json["notes"][name_of(note)] = {{"count", files.count}, {"path", files.path}, {"within_at", files.within_at}};
+  if (const auto folders = tally.splits.folders(); !folders.empty()) json["splits"] = folders;
+  if (tally.evidence.files > 0) json["role"] = write_role_evidence(tally.evidence);
+  if (!tally.ambiguity.empty()) json["ambiguity"] = tally.ambiguity;
+  return json;
+}
+
+void read_evidence(const Json& json, Tally& tally) {
+  const Json notes = json.value("notes", Json::object());
+  for (const auto& [name, files] : notes.items()) {
+    if (const auto note = parse_note(name))
+      tally.notes.add(*note, {read_count(files.at("count")), files.at("path"), read_count(files.at("within_at"))});
+  }
+  for (const std::string& folder : json.value("splits", std::vector<std::string>())) tally.splits.add(folder);
+  if (json.contains("role")) tally.evidence = read_role_evidence(json.at("role"), tally.totals.kinds);
+  tally.ambiguity = json.value("ambiguity", "");
+}
+
+Json write_one_series(const SeriesKey& key, const Tally& tally, const Options& options) {
+  Json json{{"marker", key.marker}, {"channel", key.channel}, {"failed", tally.failed},
+            {"problems", column(tally.problems.values(), write_problem)}, {"evidence", write_evidence(tally)}};
+  json.update(write_sums(tally, options));
+  return json;
+}
+
+void read_one_series(const Json& json, const Options& options, DatasetTally& dataset) {
+  Tally& tally = dataset.of({json.at("marker"), json.at("channel")});
+  tally.failed = read_count(json.at("failed"));
+  for (const Json& problem : json.at("problems")) tally.problems.offer(read_problem(problem));
+  read_sums(json, options, tally);
+  read_evidence(json.at("evidence"), tally);
+}
+
+/// Release 0.1 named the images of an unused kind only in the messages of their problems.
+void migrate_unused_paths(const Document& document, Tally& tally) {
+  for (const Problem& problem : document.problems) {
+    for (const auto& [kind, totals] : tally.totals.kinds) {
+      const bool is_of_kind = problem.message.starts_with("it is " + kind.text() + ", ");
+      if (is_of_kind && !tally.paths[kind].values().contains(problem.path)) tally.paths[kind].offer(problem.path);
+    }
+  }
+}
+
+/// The document lists them together with the images of the kinds that it does not use.
+void read_problems(const Document& document, Tally& tally) {
+  const KindGroup kinds(tally.totals.kinds, document.options);
+  std::set<std::string> unused;
+  tally.failed = document.failed;
+  for (const auto& [kind, totals] : tally.totals.kinds) {
+    if (kinds.has(kind)) continue;
+    tally.failed -= std::min(tally.failed, totals.images);
+    unused.insert(tally.paths[kind].values().begin(), tally.paths[kind].values().end());
+  }
+  for (const Problem& problem : document.problems) {
+    if (problem.kind != ProblemKind::mismatch || !unused.contains(problem.path)) tally.problems.offer(problem);
+  }
+}
+
+/// Where a document has no evidence, all its warnings are settled but those that come from its sums.
+std::vector<Warning> warnings_without_evidence(std::vector<Warning> warnings) {
+  std::erase_if(warnings, [](const Warning& warning) {
+    return warning.kind == partial_kind || warning.kind == mixed_depths_kind || warning.kind == no_values_kind;
+  });
+  return warnings;
 }
 
 }  // namespace
 
 Json write_state(const Document& document) {
-  Json json{{"kinds", write_kinds(document.state.kinds)}};
-  for (const auto& [kind, totals] : document.state.kinds) write_details(document, kind, json["kinds"][kind.text()]);
-  if (document.options.group_by > 0) json["groups"] = Json::object();
-  for (const auto& [name, kinds] : document.state.groups) append_key(json["groups"], name, write_kinds(kinds));
-  if (document.listed) json["listed"] = {{"fingerprint", document.listed->text()}};
-  if (!document.parts.empty()) json["parts"] = column(document.parts, write_part_set);
+  const State& state = *document.state;
+  Json json = write_sums(state.counted, document.options);
+  if (state.listed) json["listed"] = {{"fingerprint", state.listed->text()}};
+  write_upload_flag(document.sources, state.is_upload, json);
+  if (!state.parts.empty()) json["parts"] = column(state.parts, write_part_set);
+
+  Json evidence = write_evidence(state.counted);
+  for (const auto& [key, tally] : state.unsettled.series)
+    evidence["series"].push_back(write_one_series(key, tally, document.options));
+  for (const Description& description : state.unsettled.descriptions.values())
+    evidence["descriptions"].push_back({{"channel_names", description.channel_names}});
+  if (evidence.empty()) return json;
+  evidence["settled_warnings"] = column(state.settled_warnings, write_warning);
+  json["evidence"] = std::move(evidence);
   return json;
 }
 
-void read_state(const Json& json, Document& document) {
-  State& state = document.state;
-  state.kinds = read_kinds(json.at("kinds"));
-  for (const auto& [kind, totals] : state.kinds) read_details(json.at("kinds").at(kind.text()), kind, document);
-  if (document.options.group_by > 0) {
-    for (const auto& [name, kinds] : json.at("groups").items()) state.group(name) = read_kinds(kinds);
+State read_state(const Json& json, const Document& document) {
+  State state{.is_upload = json.value("upload", !document.options.shard)};
+  read_sums(json, document.options, state.counted);
+  if (json.contains("listed")) state.listed = read_fingerprint(json.at("listed"));
+  for (const Json& set : json.value("parts", Json::array())) state.parts.push_back(read_part_set(set));
+  if (document.skipped > 0) state.unsettled.add_skipped("other file", document.skipped);
+
+  if (json.contains("evidence")) {
+    const Json& evidence = json.at("evidence");
+    read_evidence(evidence, state.counted);
+    for (const Json& series : evidence.value("series", Json::array())) read_one_series(series, document.options, state.unsettled);
+    for (const Json& description : evidence.value("descriptions", Json::array()))
+      state.unsettled.descriptions.offer({description.at("channel_names")});
+    for (const Json& warning : evidence.at("settled_warnings")) state.settled_warnings.push_back(read_warning(warning));
+  } else {
+    state.settled_warnings = warnings_without_evidence(document.warnings);
+    migrate_unused_paths(document, state.counted);
   }
-  if (json.contains("listed")) document.listed = read_fingerprint(json.at("listed"));
-  for (const Json& set : json.value("parts", Json::array())) document.parts.push_back(read_part_set(set));
+  read_problems(document, state.counted);
+  return state;
 }
 
 }  // namespace pixstat

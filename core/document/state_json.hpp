@@ -1,12 +1,13 @@
 #pragma once
 
-#include "pixstat/document.hpp"
+#include "core/base/json.hpp"
+#include "core/document/state.hpp"
 
-/// A document's `state`. What is wrong in one that is read is thrown as any std::exception.
 namespace pixstat {
 
+/// A document's `state`.
 Json write_state(const Document& document);
-/// The document's options must have been read.
-void read_state(const Json& json, Document& document);
+/// All the rest of the document must have been read. What is wrong is thrown as any std::exception.
+State read_state(const Json& json, const Document& document);
 
 }  // namespace pixstat

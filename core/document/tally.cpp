@@ -1,6 +1,9 @@
 #include "core/document/tally.hpp"
 
 #include "core/document/image_records.hpp"
+#include "core/base/error.hpp"
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
 
 namespace pixstat {
 namespace {
@@ -14,43 +17,125 @@ std::string_view group_of(std::string_view within, unsigned depth) {
   return within.substr(0, end);
 }
 
+template <class T>
+void put_at(std::vector<T>& values, size_t index, size_t count) {
+  if (values.empty()) return;
+  values.resize(count);
+  std::swap(values.front(), values[index]);
+}
+
+/// Moves the entries of single-channel kinds to the kind of `count` bands.
+template <class Value, class Merge>
+void widen(std::map<Kind, Value>& by_kind, size_t count, Merge merge) {
+  for (auto& [kind, value] : std::exchange(by_kind, {})) {
+    const bool is_single = kind.channels == 1;
+    merge(by_kind[is_single ? Kind{Family::bands, static_cast<uint32_t>(count), kind.type} : kind], value, is_single);
+  }
+}
+
+void take_smaller(std::string& kept, const std::string& other) {
+  if (!other.empty() && (kept.empty() || other < kept)) kept = other;
+}
+
 }  // namespace
 
-void Tally::add_image(const std::string& path, size_t within_at, const ImageStats& image, const Options& options) {
-  state.kinds[image.kind].merge(image.totals);
-  paths[image.kind].offer(path);
-  for (const Note note : image.notes) notes.add(note, path, within_at);
-  masks.add(path, within_at, image.has_color);
-  if (!image.has_color && image.kind.channels == 1 && bytes_of(image.kind.type) > 1) bands.add(path);
+void Tally::merge(const Tally& other) {
+  totals.merge(other.totals);
+  for (const auto& [kind, more] : other.paths) paths[kind].merge(more);
+  for (const auto& [kind, more] : other.channel_names) channel_names[kind].merge(more);
+  failed += other.failed;
+  problems.merge(other.problems);
+  take_smaller(ambiguity, other.ambiguity);
+  notes.merge(other.notes);
+  splits.merge(other.splits);
+  evidence.merge(other.evidence);
+  sample.merge(other.sample);
+}
 
-  if (options.group_by > 0) {
-    const std::string_view within = std::string_view(path).substr(std::min(within_at, path.size()));
-    state.group(group_of(within, options.group_by))[image.kind].merge_without_details(image.totals);
+void Tally::make_channel(size_t index, const std::vector<std::string>& names) {
+  const size_t count = names.size();
+  const auto add_totals = [&](KindTotals& into, KindTotals& from, bool is_single) {
+    if (is_single && count > 1) {
+      put_at(from.channels, index, count);
+      put_at(from.extras.histograms, index, count);
+      put_at(from.extras.clipped, index, count);
+      from.extras.comoments = {};
+    }
+    into.merge(from);
+  };
+  std::erase_if(channel_names, [](const auto& named) { return named.first.channels == 1; });
+  for (const auto& [kind, sums] : totals.kinds) {
+    if (kind.channels == 1) channel_names[{Family::bands, static_cast<uint32_t>(count), kind.type}].offer(names);
   }
-  if (options.audit) state.images[image.kind].push_back(record_of(path, image.totals, image.width, image.height));
-  if (options.sample > 0) sample.add(image.kind, image.totals);
+  widen(totals.kinds, count, add_totals);
+  for (auto& [name, kinds] : totals.groups) widen(kinds, count, add_totals);
+  widen(totals.images, count, [](auto& into, auto& from, bool) { std::ranges::move(from, std::back_inserter(into)); });
+  widen(paths, count, [](auto& into, auto& from, bool) { into.merge(from); });
+  widen(sample.images, count, [&](std::vector<Moments>& into, const std::vector<Moments>& from, bool is_single) {
+    for (const Moments& image : from) {
+      into.resize(into.size() + (is_single ? count : 1));
+      into[into.size() - (is_single ? count - index : 1)] = image;
+    }
+  });
 }
 
-void Tally::add_problem(const Problem& problem) {
-  ++failed;
-  problems.offer(problem);
+Tally& DatasetTally::of(const SeriesKey& key) {
+  Tally& tally = series[key];
+  if (series.size() > limits::series) {
+    throw Error(Failure::data, "the files' names fall into more than " + with_commas(limits::series) +
+                                   " series; add --layout files, or make --channel-pattern match only the channel");
+  }
+  return tally;
 }
 
-void Tally::add_skipped(const std::string& what, uint64_t count) {
+void DatasetTally::add_image(const FilePath& file, const UnitStats& image, const TallyOptions& options) {
+  Tally& tally = of(file.place.key);
+  Totals& totals = tally.totals;
+  totals.kinds[image.kind].merge(image.totals);
+  tally.paths[image.kind].offer(file.path);
+  tally.splits.add(folder_of(file.within()));
+  tally.evidence.add(file.place.stem, file.within(), &image.kind, image.appearance);
+  for (const Note note : image.notes) add_note(file, note);
+  if (!image.channel_names.empty()) tally.channel_names[image.kind].offer(image.channel_names);
+
+  if (options.group_by > 0)
+    totals.group(group_of(file.within(), options.group_by))[image.kind].merge_without_extras(image.totals);
+  if (options.audit) totals.images[image.kind].push_back(record_of(file.path, image.totals, image.width, image.height));
+  if (options.sample > 0) tally.sample.add(image.kind, image.totals);
+}
+
+void DatasetTally::add_unsampled(const FilePath& file, uint64_t hash, const TallyOptions& options) {
+  Tally& tally = of(file.place.key);
+  tally.sample.add_unsampled(hash, options.sample);
+  tally.splits.add(folder_of(file.within()));
+  tally.evidence.add(file.place.stem, file.within(), nullptr, {});
+}
+
+void DatasetTally::add_problem(const FilePath& file, ProblemKind kind, const std::string& message) {
+  Tally& tally = of(file.place.key);
+  ++tally.failed;
+  tally.problems.offer({file.path, kind, message});
+  tally.evidence.add(file.place.stem, file.within(), nullptr, {});
+}
+
+void DatasetTally::add_ambiguity(const FilePath& file, const std::string& message) {
+  if (file.place.key.marker.empty()) throw Error(Failure::data, message);
+  take_smaller(of(file.place.key).ambiguity, message);
+}
+
+void DatasetTally::add_note(const FilePath& file, Note note) {
+  of(file.place.key).notes.add(note, {1, file.path, file.within_at});
+}
+
+void DatasetTally::add_skipped(const std::string& what, uint64_t count) {
   constexpr size_t max_sorts = 100;
   skipped[skipped.size() < max_sorts || skipped.contains(what) ? what : "other file"] += count;
 }
 
-void Tally::merge(const Tally& other) {
-  state.merge(other.state);
-  for (const auto& [kind, lowest] : other.paths) paths[kind].merge(lowest);
-  failed += other.failed;
-  problems.merge(other.problems);
+void DatasetTally::merge(const DatasetTally& other) {
+  for (const auto& [key, tally] : other.series) of(key).merge(tally);
   for (const auto& [what, count] : other.skipped) add_skipped(what, count);
-  notes.merge(other.notes);
-  masks.merge(other.masks);
-  bands.merge(other.bands);
-  sample.merge(other.sample);
+  descriptions.merge(other.descriptions);
 }
 
 }  // namespace pixstat

@@ -1,84 +1,84 @@
 #pragma once
 
-#include <map>
-#include <set>
-#include <string>
-#include <string_view>
-#include <vector>
-
+#include "core/accumulate/totals.hpp"
 #include "core/base/limits.hpp"
-#include "core/checks/band_files.hpp"
-#include "core/checks/masks.hpp"
 #include "core/checks/notes.hpp"
+#include "core/checks/splits.hpp"
 #include "core/document/sample_estimate.hpp"
-#include "pixstat/document.hpp"
+#include "core/layout/description.hpp"
+#include "core/layout/evidence.hpp"
 
 namespace pixstat {
 
-/// What one whole image adds.
-struct ImageStats {
-  Kind kind;
-  KindTotals totals;
-  /// Upright, and before any resizing.
-  uint32_t width = 0;
-  uint32_t height = 0;
-  /// As stored, it is neither gray nor a palette image.
-  bool has_color = false;
-  std::vector<Note> notes;
+/// The options that say what is kept of each image.
+struct TallyOptions {
+  unsigned group_by = 0;
+  bool audit = false;
+  /// How many hashes of unsampled images to keep. 0 without --sample.
+  uint64_t sample = 0;
+};
+
+/// Where a file is.
+struct FilePath {
+  /// As the document names it.
+  const std::string& path;
+  /// Where the path within the source begins; this may be past its end.
+  size_t within_at = 0;
+  SeriesPlace place;
+
+  std::string_view within() const { return std::string_view(path).substr(std::min(within_at, path.size())); }
+};
+
+template <class T>
+using Listed = SmallestValues<T, limits::listed_problems>;
+
+/// What a scan has seen of one series. Kinds are kept apart and nothing is decided, so no result depends on which file
+/// came first. Unless options ask for each image or group, its size is bounded whatever the number of files.
+struct Tally {
+  Totals totals;
+  /// To name the images of a kind that turns out not to fit.
+  std::map<Kind, Listed<std::string>> paths;
+  /// The names that files give their channels. Two are enough to show that they disagree.
+  std::map<Kind, SmallestValues<std::vector<std::string>, 2, std::set>> channel_names;
+  uint64_t failed = 0;
+  Listed<Problem> problems;
+  /// Why the scan cannot go on if this series counts. Empty if it can.
+  std::string ambiguity;
+  Notes notes;
+  Splits splits;
+  SeriesEvidence evidence;
+  Sample sample;
+
+  void merge(const Tally& other);
+  /// Turns its single-channel images into channel `index` of images with these channels.
+  void make_channel(size_t index, const std::vector<std::string>& names);
 
   static auto fields(auto& self) {
-    return std::tie(self.kind, self.totals, self.width, self.height, self.has_color, self.notes);
+    return std::tie(self.totals, self.paths, self.channel_names, self.failed, self.problems, self.ambiguity, self.notes,
+                    self.splits, self.evidence, self.sample);
   }
 };
 
-/// The lowest values of all that were offered, as many as a document lists.
-template <class T>
-class SmallestValues {
- public:
-  void offer(const T& value) {
-    if (values_.size() == limits::listed_problems) {
-      if (!(value < *values_.rbegin())) return;
-      values_.erase(std::prev(values_.end()));
-    }
-    values_.insert(values_.end(), value);
-  }
-  void merge(const SmallestValues& other) {
-    for (const T& value : other.values_) offer(value);
-  }
-  const std::multiset<T>& values() const { return values_; }
-  static auto fields(auto& self) { return std::tie(self.values_); }
-
- private:
-  std::multiset<T> values_;
-};
-
-/// What a scan has seen so far. Kinds are kept apart and nothing is decided, so no result rests on which file came
-/// first. Unless options ask for each image or group, its size is bounded whatever the number of files. In each `add`,
-/// the path within the source begins at `within_at`.
-struct Tally {
-  State state;
-  /// To name the images of a kind that turns out not to fit.
-  std::map<Kind, SmallestValues<std::string>> paths;
-  uint64_t failed = 0;
-  SmallestValues<Problem> problems;
+/// What a scan has seen so far. Any split of the files, merged in any order, gives the same.
+struct DatasetTally {
+  std::map<SeriesKey, Tally> series;
   /// By what they are, such as ".txt file".
   std::map<std::string, uint64_t> skipped;
-  Notes notes;
-  MaskFinder masks;
-  BandFinder bands;
-  Sample sample;
-  /// Only for a whole scan; see Document.
-  std::optional<Fingerprint> listed;
+  /// Of several datasets, each may have one.
+  SmallestValues<Description, 2, std::set> descriptions;
 
-  void add_image(const std::string& path, size_t within_at, const ImageStats& image, const Options& options);
-  void add_problem(const Problem& problem);
+  /// Throws Error past the limit of series.
+  Tally& of(const SeriesKey& key);
+  void add_image(const FilePath& file, const UnitStats& image, const TallyOptions& options);
+  void add_unsampled(const FilePath& file, uint64_t hash, const TallyOptions& options);
+  void add_problem(const FilePath& file, ProblemKind kind, const std::string& message);
+  /// Throws Error at once, unless the file may turn out to be a label.
+  void add_ambiguity(const FilePath& file, const std::string& message);
+  void add_note(const FilePath& file, Note note);
   void add_skipped(const std::string& what, uint64_t count = 1);
-  void merge(const Tally& other);
+  void merge(const DatasetTally& other);
 
-  static auto fields(auto& self) {
-    return std::tie(self.state, self.sample, self.paths, self.failed, self.problems, self.skipped, self.notes,
-                    self.masks, self.bands);
-  }
+  static auto fields(auto& self) { return std::tie(self.series, self.skipped, self.descriptions); }
 };
 
 }  // namespace pixstat

@@ -6,7 +6,7 @@
 
 #include "core/base/text.hpp"
 #include "core/export/safetensors.hpp"
-#include "pixstat/export.hpp"
+#include "core/export/normalization.hpp"
 
 namespace pixstat {
 

@@ -11,6 +11,7 @@
 #include "core/document/json_fields.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/release/model_file.hpp"
+#include "core/stats/real.hpp"
 
 namespace pixstat {
 namespace {
@@ -30,10 +31,8 @@ bool can_divide_by(double std) {
   return std * std >= FLT_MIN;
 }
 
-Options without_file_names(Options options) {
-  options.include.clear();
-  options.exclude.clear();
-  options.list.clear();
+Options without_file_names(const Options& given) {
+  Options options = select_options(given, [](const OptionSpec& spec) { return !spec.names_files; });
   if (!options.mask.empty()) options.mask = "yes";  // That there was one shapes the numbers.
   return options;
 }

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.hpp"
-#include "pixstat/export.hpp"
+#include "core/export/normalization.hpp"
 
 namespace pixstat {
 namespace {

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "core/base/text.hpp"
-#include "pixstat/export.hpp"
+#include "core/export/normalization.hpp"
 
 namespace pixstat {
 namespace {

@@ -40,8 +40,8 @@ Kind counted_kind(const ImageInfo& info, ColorMode mode) {
     }
   }
   // Under --color rgb too, gray is summed once, and copied to three channels at the end.
-  if (info.model == ColorModel::gray || mode == ColorMode::gray) return {Family::gray, 1, info.type};
-  return {Family::rgb, 3, info.type};
+  if (info.model == ColorModel::gray || mode == ColorMode::gray) return {Family::gray, 1, info.type, info.white};
+  return {Family::rgb, 3, info.type, info.white};
 }
 
 }  // namespace

@@ -1,11 +1,9 @@
 #pragma once
 
 #include "core/image/pixels.hpp"
+#include "pixstat/options.hpp"
 
 namespace pixstat {
-
-/// The values of --color.
-enum class ColorMode : uint8_t { automatic, rgb, gray, bands };
 
 /// Turns one image's stored samples into those that are counted, by Pillow's formulas.
 class Recolor {

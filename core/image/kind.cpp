@@ -58,8 +58,9 @@ std::optional<double> as_stored(double value, SampleType type) {
 }
 
 std::string Kind::text() const {
-  if (family == Family::bands) return fmt::format("{}{}/{}", channels, band_suffix, name_of(type));
-  return fmt::format("{}/{}", family == Family::rgb ? "rgb" : "gray", name_of(type));
+  const std::string color = family == Family::rgb ? "rgb" : "gray";
+  return fmt::format("{}/{}{}", family == Family::bands ? fmt::format("{}{}", channels, band_suffix) : color,
+                     name_of(type), white == 0 ? "" : fmt::format("/{}", white));
 }
 
 std::string Kind::channel_name(size_t index) const {
@@ -69,10 +70,12 @@ std::string Kind::channel_name(size_t index) const {
 
 std::optional<Kind> Kind::parse(std::string_view text) {
   const auto parts = split(text, '/');
-  const auto type = parse_sample_type(parts.back());
-  if (parts.size() != 2 || !type) return std::nullopt;
-  if (parts[0] == "gray") return Kind{Family::gray, 1, *type};
-  if (parts[0] == "rgb") return Kind{Family::rgb, 3, *type};
+  if (parts.size() < 2 || parts.size() > 3) return std::nullopt;
+  const auto type = parse_sample_type(parts[1]);
+  const auto white = parse_number<uint16_t>(parts.size() == 3 ? parts[2] : "0");
+  if (!type || !white) return std::nullopt;
+  if (parts[0] == "gray") return Kind{Family::gray, 1, *type, *white};
+  if (parts[0] == "rgb") return Kind{Family::rgb, 3, *type, *white};
   if (!parts[0].ends_with(band_suffix)) return std::nullopt;
   const auto bands = parse_number<uint32_t>(parts[0].substr(0, parts[0].size() - band_suffix.size()));
   if (!bands || *bands == 0 || *bands > limits::bands) return std::nullopt;

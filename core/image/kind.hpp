@@ -7,14 +7,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include "pixstat/kind.hpp"
 
 namespace pixstat {
 
-enum class SampleType : uint8_t { uint8, int8, uint16, int16, float16, uint32, int32, float32, float64 };
-
-/// NumPy's name for it.
-std::string_view name_of(SampleType type);
-std::optional<SampleType> parse_sample_type(std::string_view name);
 size_t bytes_of(SampleType type);
 
 /// An IEEE half, as stored.
@@ -57,23 +53,6 @@ class NodataTest {
   double nodata_;
   /// The end of a type's range is a usual nodata value, and is often written with six digits: -3.40282e+38.
   double slack_;
-};
-
-enum class Family : uint8_t { gray, rgb, bands };
-
-/// What an image is counted as. Only images of one kind can be summed without a decision.
-struct Kind {
-  Family family = Family::gray;
-  uint32_t channels = 1;
-  SampleType type = SampleType::uint8;
-
-  /// "gray/uint8", "rgb/uint16" or "13-band/float32".
-  std::string text() const;
-  static std::optional<Kind> parse(std::string_view text);
-  /// "R", "gray" or "12".
-  std::string channel_name(size_t index) const;
-
-  auto operator<=>(const Kind&) const = default;  // NOLINT(modernize-use-nullptr): a slip of clang-tidy 14
 };
 
 }  // namespace pixstat

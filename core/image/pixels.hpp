@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "core/base/bytes.hpp"
 #include "core/base/note.hpp"
@@ -34,6 +36,10 @@ struct ImageInfo {
   /// For low-bit and inverted images. The decoder keeps these two alive while it decodes.
   const Levels* levels = nullptr;
   const Palette* palette = nullptr;
+  /// The slices of a volume or the frames of a clip, which all have this size. 0 if their number is not known.
+  uint64_t depth = 1;
+  /// The names that the file gives its channels, or null. The decoder keeps them alive too.
+  const std::vector<std::string>* channel_names = nullptr;
 
   size_t pixel_bytes() const { return samples * bytes_of(type); }
 };
@@ -64,6 +70,8 @@ struct PixelBlock {
   size_t y_step = 1;
   /// Set where the block holds this one sample of each pixel.
   std::optional<size_t> plane;
+  /// Which slice it is in.
+  size_t z = 0;
 };
 
 /// What a decoder hands its pixels to, while they are still in the cache. Every call may throw.
@@ -75,7 +83,7 @@ class PixelSink {
   virtual void begin(const ImageInfo& info) = 0;
   /// Announces a large allocation. It refuses one past the limit, and may wait for other images to finish.
   virtual void reserve(uint64_t bytes) = 0;
-  /// Blocks cover the image exactly once, in any order.
+  /// Blocks cover each slice exactly once, in any order.
   virtual void consume(const PixelBlock& block) = 0;
   /// Whether blocks may hold single planes.
   virtual bool takes_planes() const = 0;

@@ -6,19 +6,6 @@
 
 namespace pixstat {
 
-/// N, or W x H.
-struct Sides {
-  size_t width = 0;
-  /// 0 where one number was given: a crop's both sides, or a resize's shorter one.
-  size_t height = 0;
-};
-
-struct Preprocessing {
-  std::optional<Sides> resize;
-  std::optional<Sides> crop;
-  Interpolation interpolation = Interpolation::bilinear;
-};
-
 /// torchvision's Resize and then CenterCrop, for an upright image of one size. Only what the crop keeps is computed.
 class Preprocessor {
  public:

@@ -4,11 +4,9 @@
 #include <vector>
 
 #include "core/image/raster.hpp"
+#include "pixstat/options.hpp"
 
 namespace pixstat {
-
-/// The values of --interpolation.
-enum class Interpolation : uint8_t { bilinear, bicubic, lanczos, nearest, cv_linear, cv_area };
 
 /// Along one axis, which source pixels make each resized one, and by what weights. They are Pillow's, to the bit.
 class Taps {

@@ -1,21 +1,25 @@
 #include "core/options/table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 
 #include "core/base/cores.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/layout/channel_pattern.hpp"
+#include "core/base/error.hpp"
 
 namespace pixstat {
 namespace {
 
 using Type = OptionSpec::Type;
 
+constexpr std::array<std::string_view, 2> layout_names{"auto", "files"};
 constexpr std::array<std::string_view, 4> color_names{"auto", "rgb", "gray", "bands"};
 
 constexpr std::array<std::string_view, 6> interpolation_names{"bilinear", "bicubic",   "lanczos",
@@ -35,7 +39,7 @@ void set_flag(Options& options, std::string_view value) {
 template <auto Member>
 void set_text(Options& options, std::string_view value) {
   require(!value.empty(), "a name");
-  require((options.*Member).empty() || options.*Member == value, "one name, and was given another before");
+  require((options.*Member).empty() || options.*Member == value, "one name, and another was given before");
   options.*Member = value;
 }
 
@@ -51,14 +55,43 @@ Json get_plain(const Options& options) {
   return options.*Member == Options().*Member ? Json() : Json(options.*Member);
 }
 
-void set_color(Options& options, std::string_view value) {
-  const auto* const found = std::find(color_names.begin(), color_names.end(), lower_case(value));
-  require(found != color_names.end(), "auto, rgb, gray or bands");
-  options.color = static_cast<ColorMode>(found - color_names.begin());
+/// For an option whose values are the words in `Names`, in the order of its enum.
+template <const auto& Names, class Enum>
+void set_choice(Enum& choice, std::string_view value) {
+  const auto* const found = std::find(Names.begin(), Names.end(), lower_case(value));
+  require(found != Names.end(), fmt::format("{} or {}", fmt::join(Names.begin(), Names.end() - 1, ", "), Names.back()));
+  choice = static_cast<Enum>(found - Names.begin());
 }
 
-Json get_color(const Options& options) {
-  return options.color == ColorMode::automatic ? Json() : Json(color_names.at(static_cast<size_t>(options.color)));
+Json get_choice(const auto& names, auto choice) {
+  const auto index = static_cast<size_t>(choice);
+  return index == 0 ? Json() : Json(names.at(index));
+}
+
+void set_channel_pattern(Options& options, std::string_view value) {
+  require(ChannelPattern::is_valid(value), "a regular expression with a group, such as '_c(\\d+)\\.'");
+  options.channel_pattern = value;
+}
+
+void set_axes(Options& options, std::string_view value) {
+  options.axes = upper_case(value);
+  const std::set letters(options.axes.begin(), options.axes.end());
+  require(letters.size() == value.size() && letters.contains('H') && letters.contains('W') &&
+              options.axes.find_first_not_of("NTZCHW") == std::string::npos,
+          "H, W and any of N, T, Z and C, each once, such as NCHW");
+}
+
+void set_shape(Options& options, std::string_view value) {
+  const std::string text = lower_case(value);
+  options.shape.clear();
+  for (const std::string_view word : split(text, 'x')) options.shape.push_back(parse_number<uint64_t>(word).value_or(0));
+  const auto [min, max] = std::ranges::minmax(options.shape);
+  require(options.shape.size() >= 2 && options.shape.size() <= 6 && min >= 1 && max <= UINT32_MAX,
+          "two to six sizes, such as 28x28 or 3x32x32");
+}
+
+Json get_shape(const Options& options) {
+  return options.shape.empty() ? Json() : Json(fmt::format("{}", fmt::join(options.shape, "x")));
 }
 
 void set_scale(Options& options, std::string_view value) {
@@ -76,11 +109,11 @@ Json get_nodata(const Options& options) {
   return std::isfinite(*options.nodata) ? json_number(*options.nodata) : Json("none");
 }
 
-template <auto Member, uint64_t Least, uint64_t Most>
+template <auto Member, uint64_t Min, uint64_t Max>
 void set_whole(Options& options, std::string_view value) {
   const auto number = parse_number<uint64_t>(value);
-  require(number >= Least && number <= Most,
-          Most < UINT32_MAX ? fmt::format("{} to {}", Least, Most) : fmt::format("a whole number from {}", Least));
+  require(number >= Min && number <= Max,
+          Max < UINT32_MAX ? fmt::format("{} to {}", Min, Max) : fmt::format("a whole number from {}", Min));
   options.*Member = static_cast<std::remove_reference_t<decltype(options.*Member)>>(*number);
 }
 
@@ -123,17 +156,6 @@ Json get_sides(const Options& options) {
   return sides->height == 0 ? Json(sides->width) : Json(fmt::format("{}x{}", sides->width, sides->height));
 }
 
-void set_interpolation(Options& options, std::string_view value) {
-  const auto* const found = std::find(interpolation_names.begin(), interpolation_names.end(), lower_case(value));
-  require(found != interpolation_names.end(), "bilinear, bicubic, lanczos, nearest, cv-linear or cv-area");
-  options.preprocessing.interpolation = static_cast<Interpolation>(found - interpolation_names.begin());
-}
-
-Json get_interpolation(const Options& options) {
-  const auto index = static_cast<size_t>(options.preprocessing.interpolation);
-  return index == 0 ? Json() : Json(interpolation_names.at(index));
-}
-
 void add_quantiles(Options& options, std::string_view value) {
   for (const std::string_view word : split(value, ',')) {
     const auto share = parse_number<double>(trimmed(word));
@@ -146,58 +168,105 @@ void add_quantiles(Options& options, std::string_view value) {
 
 // clang-format off
 constexpr std::array specs{
-  OptionSpec{"include", Type::texts, OptionScope::document, "GLOB",
+  OptionSpec{"include", Type::texts, OptionScope::document, Effect::selection, CacheKey::containers,
+             "GLOB",
              "only paths that match, within the source; * crosses /; repeatable",
-             add_glob<&Options::include>, get_plain<&Options::include>},
-  OptionSpec{"exclude", Type::texts, OptionScope::document, "GLOB", "no paths that match; repeatable",
-             add_glob<&Options::exclude>, get_plain<&Options::exclude>},
-  OptionSpec{"list", Type::text, OptionScope::document, "FILE",
+             add_glob<&Options::include>, get_plain<&Options::include>, true},
+  OptionSpec{"exclude", Type::texts, OptionScope::document, Effect::selection, CacheKey::containers,
+             "GLOB", "no paths that match; repeatable",
+             add_glob<&Options::exclude>, get_plain<&Options::exclude>, true},
+  OptionSpec{"list", Type::text, OptionScope::document, Effect::selection, CacheKey::none,
+             "FILE",
              "the files named in FILE, one a line, relative to SOURCE or else to FILE",
-             set_text<&Options::list>, get_plain<&Options::list>},
-  OptionSpec{"key", Type::text, OptionScope::document, "NAME", "the array of an .npz, or the feature of a TFRecord",
+             set_text<&Options::list>, get_plain<&Options::list>, true},
+  OptionSpec{"key", Type::text, OptionScope::document, Effect::selection, CacheKey::units,
+             "NAME", "the array of an .npz, or the feature of a TFRecord",
              set_text<&Options::key>, get_plain<&Options::key>},
-  OptionSpec{"shard", Type::text, OptionScope::document, "I/N", "only the files of shard I, from 0, of N; see pixstat merge",
+  OptionSpec{"shard", Type::text, OptionScope::document, Effect::partition, CacheKey::none,
+             "I/N", "only the files of shard I, from 0, of N; see pixstat merge",
              set_shard, [](const Options& options) { return options.shard ? Json(options.shard->text()) : Json(); }},
-  OptionSpec{"sample", Type::number, OptionScope::document, "N", "estimate from N images, with 95% intervals",
+  OptionSpec{"sample", Type::number, OptionScope::document, Effect::partition, CacheKey::none,
+             "N", "estimate from N images, with 95% intervals",
              set_whole<&Options::sample, 1, UINT64_MAX>, get_plain<&Options::sample>},
-  OptionSpec{"seed", Type::number, OptionScope::document, "S", "which sample to take (default: 0)",
+  OptionSpec{"seed", Type::number, OptionScope::document, Effect::partition, CacheKey::none,
+             "S", "which sample to take (default: 0)",
              set_whole<&Options::seed, 0, UINT64_MAX>, get_plain<&Options::seed>},
-  OptionSpec{"color", Type::text, OptionScope::document, "MODE",
-             "auto (default), rgb, gray, or bands for every stored sample, alpha too", set_color, get_color},
-  OptionSpec{"scale", Type::number, OptionScope::document, "X", "divide values by X (default: 255 for uint8, else 1)",
+  OptionSpec{"layout", Type::text, OptionScope::document, Effect::values, CacheKey::units,
+             "MODE",
+             "auto (default) leaves out labels and joins channel files; files counts each file as an image",
+             [](Options& options, std::string_view value) { set_choice<layout_names>(options.layout, value); },
+             [](const Options& options) { return get_choice(layout_names, options.layout); }},
+  OptionSpec{"channel_pattern", Type::text, OptionScope::document, Effect::values, CacheKey::containers,
+             "REGEX",
+             "one file for each channel; the first group in REGEX matches the channel's name",
+             set_channel_pattern, get_plain<&Options::channel_pattern>, true},
+  OptionSpec{"axes", Type::text, OptionScope::document, Effect::values, CacheKey::units,
+             "LETTERS",
+             "the axes of arrays and TIFF pages, from N, T, Z, C, H and W, such as NCHW", set_axes, get_plain<&Options::axes>},
+  OptionSpec{"shape", Type::text, OptionScope::document, Effect::values, CacheKey::units,
+             "AxBxC", "the shape of one flat row or of raw bytes, such as 3x32x32",
+             set_shape, get_shape},
+  OptionSpec{"color", Type::text, OptionScope::document, Effect::values, CacheKey::units,
+             "MODE",
+             "auto (default), rgb, gray, or bands for every stored sample, alpha too",
+             [](Options& options, std::string_view value) { set_choice<color_names>(options.color, value); },
+             [](const Options& options) { return get_choice(color_names, options.color); }},
+  OptionSpec{"scale", Type::number, OptionScope::document, Effect::values, CacheKey::none,
+             "X", "divide values by X (default: 255 for uint8, else 1)",
              set_scale, get_number<&Options::scale>},
-  OptionSpec{"nodata", Type::number, OptionScope::document, "V|none",
+  OptionSpec{"nodata", Type::number, OptionScope::document, Effect::values, CacheKey::units,
+             "V|none",
              "leave out samples stored as V (default: each file's own nodata value)", set_nodata, get_nodata},
-  OptionSpec{"background", Type::number, OptionScope::document, "V", "leave out pixels whose channels are all stored as V",
+  OptionSpec{"background", Type::number, OptionScope::document, Effect::values, CacheKey::units,
+             "V", "leave out pixels whose channels are all stored as V",
              set_background, get_number<&Options::background>},
-  OptionSpec{"mask", Type::text, OptionScope::document, "DIR",
+  OptionSpec{"mask", Type::text, OptionScope::document, Effect::values, CacheKey::units,
+             "DIR",
              "only pixels where the mask of the same path and stem in DIR is not zero",
              set_text<&Options::mask>, get_plain<&Options::mask>},
-  OptionSpec{"channels_first", Type::flag, OptionScope::document, "", "NumPy arrays are N x C x H x W, or C x H x W",
+  OptionSpec{"foreground", Type::flag, OptionScope::document, Effect::values, CacheKey::units,
+             "", "only pixels where the dataset's own label is above 0",
+             set_flag<&Options::foreground>, get_plain<&Options::foreground>},
+  OptionSpec{"channels_first", Type::flag, OptionScope::document, Effect::values, CacheKey::units,
+             "", "NumPy arrays are N x C x H x W, or C x H x W",
              set_flag<&Options::channels_first>, get_plain<&Options::channels_first>},
-  OptionSpec{"resize", Type::number, OptionScope::document, "N|WxH", "resize first, as torchvision does; N is the shorter side",
+  OptionSpec{"resize", Type::number, OptionScope::document, Effect::values, CacheKey::units,
+             "N|WxH", "resize first, as torchvision does; N is the shorter side",
              set_sides<&Preprocessing::resize>, get_sides<&Preprocessing::resize>},
-  OptionSpec{"crop", Type::number, OptionScope::document, "N|WxH", "then crop the centre, padding with zeros if need be",
+  OptionSpec{"crop", Type::number, OptionScope::document, Effect::values, CacheKey::units,
+             "N|WxH", "then crop the centre, padding with zeros if need be",
              set_sides<&Preprocessing::crop>, get_sides<&Preprocessing::crop>},
-  OptionSpec{"interpolation", Type::text, OptionScope::document, "NAME",
-             "bilinear (default), bicubic, lanczos, nearest, cv-linear or cv-area", set_interpolation, get_interpolation},
-  OptionSpec{"exif", Type::flag, OptionScope::document, "", "turn images upright by their EXIF orientation first",
+  OptionSpec{"interpolation", Type::text, OptionScope::document, Effect::values, CacheKey::units,
+             "NAME",
+             "bilinear (default), bicubic, lanczos, nearest, cv-linear or cv-area",
+             [](Options& options, std::string_view value) { set_choice<interpolation_names>(options.preprocessing.interpolation, value); },
+             [](const Options& options) { return get_choice(interpolation_names, options.preprocessing.interpolation); }},
+  OptionSpec{"exif", Type::flag, OptionScope::document, Effect::values, CacheKey::units,
+             "", "turn images upright by their EXIF orientation first",
              set_flag<&Options::exif>, get_plain<&Options::exif>},
-  OptionSpec{"group_by", Type::number, OptionScope::document, "DEPTH", "also the numbers of each folder at that depth",
+  OptionSpec{"group_by", Type::number, OptionScope::document, Effect::extras, CacheKey::containers,
+             "DEPTH", "also the numbers of each folder at that depth",
              set_whole<&Options::group_by, 1, 100>, get_plain<&Options::group_by>},
-  OptionSpec{"histogram", Type::flag, OptionScope::document, "", "also each channel's histogram",
+  OptionSpec{"histogram", Type::flag, OptionScope::document, Effect::extras, CacheKey::units,
+             "", "also each channel's histogram",
              set_flag<&Options::histogram>, get_plain<&Options::histogram>},
-  OptionSpec{"quantiles", Type::numbers, OptionScope::document, "Q,Q...", "also these quantiles, each from 0 to 1",
+  OptionSpec{"quantiles", Type::numbers, OptionScope::document, Effect::extras, CacheKey::units,
+             "Q,Q...", "also these quantiles, each from 0 to 1",
              add_quantiles, get_plain<&Options::quantiles>},
-  OptionSpec{"covariance", Type::flag, OptionScope::document, "", "also the covariance of the channels",
+  OptionSpec{"covariance", Type::flag, OptionScope::document, Effect::extras, CacheKey::units,
+             "", "also the covariance of the channels",
              set_flag<&Options::covariance>, get_plain<&Options::covariance>},
-  OptionSpec{"audit", Type::flag, OptionScope::document, "", "also sizes, outliers, duplicates and clipping",
+  OptionSpec{"audit", Type::flag, OptionScope::document, Effect::extras, CacheKey::units,
+             "", "also sizes, outliers, duplicates and clipping",
              set_flag<&Options::audit>, get_plain<&Options::audit>},
-  OptionSpec{"strict", Type::flag, OptionScope::request, "", "fail if any image is left out",
+  OptionSpec{"strict", Type::flag, OptionScope::request, Effect::none, CacheKey::none,
+             "", "fail if any image is left out",
              set_flag<&Options::strict>, get_plain<&Options::strict>},
-  OptionSpec{"threads", Type::number, OptionScope::process, "N", "workers (default: the cores that pixstat may use)",
+  OptionSpec{"threads", Type::number, OptionScope::process, Effect::none, CacheKey::none,
+             "N", "workers (default: the cores that pixstat may use)",
              set_whole<&Options::threads, 1, limits::threads>, get_plain<&Options::threads>},
-  OptionSpec{"cache", Type::text, OptionScope::process, "DIR", "keep each file's sums in DIR, to decode only what changes",
+  OptionSpec{"cache", Type::text, OptionScope::process, Effect::none, CacheKey::none,
+             "DIR", "keep each file's sums in DIR, to decode only what changes",
              set_text<&Options::cache>, get_plain<&Options::cache>},
 };
 // clang-format on
@@ -249,6 +318,14 @@ const OptionSpec& request_option(std::string_view name, std::vector<std::string>
   throw Error(Failure::usage, no_such("option", name, names));
 }
 
+Options select_options(const Options& options, bool (*keep)(const OptionSpec& spec)) {
+  Json json = Json::object();
+  for (const OptionSpec& spec : specs) {
+    if (keep(spec)) json[spec.name] = spec.get(options);
+  }
+  return options_from_json(json, OptionScope::process);
+}
+
 Options in_plain_form(Options options) {
   for (auto* const globs : {&options.include, &options.exclude}) std::sort(globs->begin(), globs->end());
   if (auto& crop = options.preprocessing.crop; crop && crop->height == crop->width) crop->height = 0;
@@ -272,7 +349,7 @@ std::string describe_differences(const Options& first, const Options& second) {
   for (const OptionSpec& spec : specs) {
     if (spec.scope != OptionScope::document || spec.get(plain[0]) == spec.get(plain[1])) continue;
     differences.push_back(
-        fmt::format("{} is {} against {}", spec.name, shown(spec.get(first)), shown(spec.get(second))));
+        fmt::format("{} is {} in one and {} in the other", spec.name, shown(spec.get(first)), shown(spec.get(second))));
   }
   return differences.empty() ? "" : list_of(differences);
 }

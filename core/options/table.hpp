@@ -7,55 +7,9 @@
 #include <vector>
 
 #include "core/base/json.hpp"
-#include "core/image/color.hpp"
-#include "core/image/preprocess.hpp"
+#include "pixstat/options.hpp"
 
 namespace pixstat {
-
-struct Shard {
-  uint64_t index = 0;
-  uint64_t count = 1;
-
-  /// "3/16".
-  std::string text() const { return std::to_string(index) + '/' + std::to_string(count); }
-};
-
-/// The options of a scan. `option_specs` says what each means.
-struct Options {
-  std::vector<std::string> include;
-  std::vector<std::string> exclude;
-  std::string list;
-  std::string key;
-  std::optional<Shard> shard;
-  /// 0 is all.
-  uint64_t sample = 0;
-  uint64_t seed = 0;
-
-  ColorMode color = ColorMode::automatic;
-  std::optional<double> scale;
-  /// Replaces the files' own values. NaN stands for "none": it equals no sample.
-  std::optional<double> nodata;
-  std::optional<double> background;
-  std::string mask;
-  bool channels_first = false;
-  Preprocessing preprocessing;
-  bool exif = false;
-
-  /// 0 is no groups.
-  unsigned group_by = 0;
-  bool histogram = false;
-  std::vector<double> quantiles;
-  bool covariance = false;
-  bool audit = false;
-  bool strict = false;
-  /// 0 is every usable core.
-  unsigned threads = 0;
-  /// The folder of the Cache that the caller is to open.
-  std::string cache;
-
-  unsigned thread_count() const;
-  bool counts_values() const { return histogram || !quantiles.empty(); }
-};
 
 /// Each scope is part of the next.
 enum class OptionScope {
@@ -67,6 +21,22 @@ enum class OptionScope {
   process,
 };
 
+/// What an option changes.
+enum class Effect {
+  /// Which files are read. The parts of a merge may differ in it.
+  selection,
+  /// Which part of the selected files is read. A merged document does not have it.
+  partition,
+  /// The mean and the std.
+  values,
+  /// Only further results.
+  extras,
+  none,
+};
+
+/// The cache entries that depend on an option. Each level includes the one before it.
+enum class CacheKey { none, containers, units };
+
 /// The one definition of an option, for the command line, its help, queries, JSON requests and the document.
 struct OptionSpec {
   enum class Type { flag, text, texts, number, numbers };
@@ -75,12 +45,16 @@ struct OptionSpec {
   std::string_view name;
   Type type;
   OptionScope scope;
+  Effect effect;
+  CacheKey cache_key;
   std::string_view value_name;
   std::string_view help;
   /// Throws std::invalid_argument, which says what the option takes.
   void (*set)(Options& options, std::string_view value);
   /// Null at the default.
   Json (*get)(const Options& options);
+  /// It may hold paths, which must not reach a model's release.
+  bool names_files = false;
 };
 
 std::span<const OptionSpec> option_specs();
@@ -92,12 +66,15 @@ void set_option(Options& options, const OptionSpec& spec, std::string_view value
 /// `names`.
 const OptionSpec& request_option(std::string_view name, std::vector<std::string> names = {});
 
+/// The options that `keep` chooses, with the others at their defaults. Throws Error for a value that is not valid.
+Options select_options(const Options& options, bool (*keep)(const OptionSpec& spec));
+
 /// One spelling for options that mean the same: globs in order, and a square crop by its side.
 Options in_plain_form(Options options);
 
 /// The options of a scope that are not at their defaults.
 Json options_to_json(const Options& options, OptionScope scope);
-/// "resize is 256 against unset", for each option of a document that differs. Empty if none does.
+/// "resize is 256 in one and unset in the other", for each option of a document that differs. Empty if none does.
 std::string describe_differences(const Options& first, const Options& second);
 /// Equal only for equal options. JSON text is not, where a name is not UTF-8.
 std::string options_key(const Options& options, OptionScope scope);

@@ -3,94 +3,101 @@
 #include <oneapi/tbb/task_arena.h>
 #include <sys/stat.h>
 
-#include <algorithm>
-
 #include "core/base/path.hpp"
 #include "core/dataset/container_feed.hpp"
-#include "core/dataset/containers.hpp"
+#include "core/formats/registry.hpp"
 #include "core/scan/pipeline.hpp"
-#include "core/storage/pipe.hpp"
-#include "core/storage/s3_store.hpp"
 
 namespace pixstat {
 namespace {
 
 struct Contents {
-  Tally tally;
+  DatasetTally tally;
   std::string first_image;
+  /// Each image's path within the source, and the version of its mask.
+  std::vector<std::pair<std::string, std::string>> masks;
 
-  static auto fields(auto& self) { return std::tie(self.tally, self.first_image); }
+  static auto fields(auto& self) { return std::tie(self.tally, self.first_image, self.masks); }
 };
 
 /// NumPy arrays that lie beside ordinary images are skipped. In a stream the images may yet come, so each folder's
 /// arrays are tallied apart until the end.
 class ContainerTally {
  public:
-  explicit ContainerTally(const Options& options) : options_(options) {}
+  explicit ContainerTally(const Pass& pass) : pass_(pass) {}
 
   void add(const Item& item, const Outcome& outcome) {
-    const bool is_image = std::holds_alternative<ImageStats>(outcome) || std::holds_alternative<Unsampled>(outcome);
-    if (is_image && first_image_.empty()) first_image_ = item.path;
-    if (const auto* const why = std::get_if<Rejected>(&outcome);
-        why != nullptr && why->kind == ProblemKind::too_large) {
-      is_repeatable_ = false;
-    }
+    const bool is_image = std::holds_alternative<UnitStats>(outcome.result) || std::holds_alternative<Unsampled>(outcome.result);
+    if (is_image && contents_.first_image.empty()) contents_.first_image = item.path;
+    note_inputs(item, outcome);
     if (item.numpy_path_length == 0) {
-      if (is_image && !folders_with_images_.contains(folder_of(item.path)))
-        folders_with_images_.emplace(folder_of(item.path));
-      return record(item, outcome, options_, tally_);
+      if (is_image && !folders_with_images_.contains(folder_of(item.path))) folders_with_images_.emplace(folder_of(item.path));
+      return record(item, outcome, pass_.tally_options, contents_.tally);
     }
+
     const std::string_view file = std::string_view(item.path).substr(0, item.numpy_path_length);
     Arrays& arrays = arrays_[std::string(folder_of(file))];
     if (file != last_array_) {
       last_array_ = file;
-      record({last_array_, item.within_at}, Skipped{"array", Note::array_beside_images}, options_, arrays.if_skipped);
+      const Item array{last_array_, item.within_at};
+      record(array, {array_beside_images(file), pass_.namer.place_of(array.within())}, pass_.tally_options, arrays.if_skipped);
     }
-    if (const auto* const question = std::get_if<AmbiguousInput>(&outcome)) {
-      if (!arrays.question) arrays.question = *question;
-    } else {
-      record(item, outcome, options_, arrays.if_counted);
+    try {
+      record(item, outcome, pass_.tally_options, arrays.if_counted);
+    } catch (const Error&) {
+      if (outcome.verdict<AmbiguousInput>() == nullptr) throw;
+      if (!arrays.ambiguity) arrays.ambiguity = std::current_exception();
     }
   }
 
   Contents finish() {
     for (const auto& [folder, arrays] : arrays_) {
       const bool skipped = folders_with_images_.contains(folder);
-      if (!skipped && arrays.question) throw Error(Failure::data, arrays.question->message);
-      tally_.merge(skipped ? arrays.if_skipped : arrays.if_counted);
+      if (!skipped && arrays.ambiguity) std::rethrow_exception(arrays.ambiguity);
+      contents_.tally.merge(skipped ? arrays.if_skipped : arrays.if_counted);
     }
-    return {std::move(tally_), first_image_};
+    return std::move(contents_);
   }
 
-  /// Not where an image was too large, which rests on the memory that there was.
+  /// Not where a result depends on the memory that there was, on a helper process, or on a mask of unknown version.
   bool is_repeatable() const { return is_repeatable_; }
 
  private:
   struct Arrays {
-    Tally if_counted;
-    Tally if_skipped;
-    std::optional<AmbiguousInput> question;
+    DatasetTally if_counted;
+    DatasetTally if_skipped;
+    std::exception_ptr ambiguity;
   };
 
-  const Options& options_;
-  Tally tally_;
+  void note_inputs(const Item& item, const Outcome& outcome) {
+    const auto* const why = outcome.verdict<Rejected>();
+    if (why != nullptr && (why->kind == ProblemKind::too_large || why->kind == ProblemKind::unreadable)) is_repeatable_ = false;
+    const auto* const skipped = outcome.verdict<Skipped>();
+    if (pass_.masks == nullptr || !pass_.cache.is_on() || (skipped != nullptr && skipped->note != Note::unlabelled) ||
+        std::holds_alternative<Description>(outcome.result)) {
+      return;
+    }
+    is_repeatable_ = is_repeatable_ && outcome.mask_version;
+    if (is_repeatable_) contents_.masks.emplace_back(item.image_path(), *outcome.mask_version);
+  }
+
+  const Pass& pass_;
+  Contents contents_;
   bool is_repeatable_ = true;
   std::set<std::string, std::less<>> folders_with_images_;
   std::map<std::string, Arrays> arrays_;
   std::string last_array_;
-  std::string first_image_;
 };
 
 /// Whether the scan also reads this file, which lies at `relative` from the container's folder.
-bool is_scanned_too(const Item& container, const std::string& relative, const ScanContext& context) {
-  const auto& top = std::get<TopContainer>(container.content);
-  const std::string location = normal_path(join_path(folder_of(top.location), relative));
+bool is_scanned_too(const Item& container, const std::string& relative, const Pass& pass) {
+  const std::string& own = *container.file()->location();
+  const std::string location = normal_path(join_path(folder_of(own), relative));
   const auto holds_it = [&](const Source& source) {
-    return source.location != top.location && is_within(location, normal_path(source.location));
+    return source.location != own && is_within(location, normal_path(source.location));
   };
-  const auto& sources = context.request.sources;
-  if (top.direct ? std::none_of(sources.begin(), sources.end(), holds_it)
-                 : !context.reading.filter.takes(join_path(folder_of(container.within()), relative))) {
+  if (container.within().empty() ? std::ranges::none_of(pass.request.sources, holds_it)
+                                 : !pass.selection.filter.takes(join_path(folder_of(container.within()), relative))) {
     return false;
   }
   struct stat status {};
@@ -98,76 +105,61 @@ bool is_scanned_too(const Item& container, const std::string& relative, const Sc
 }
 
 /// Looks for the container's first image where unpacking would have put it.
-bool has_unpacked_copy(const Item& container, std::string_view first_image, const ScanContext& context) {
-  if (first_image.size() <= container.path.size() || container.path.empty() || !context.request.options.list.empty())
+bool has_unpacked_copy(const Item& container, std::string_view first_image, const Pass& pass) {
+  if (first_image.size() <= container.path.size() || container.path.empty() || !pass.request.options.list.empty())
     return false;
   const std::string_view member = first_image.substr(container.path.size() + 1);
   if (member.starts_with('/') || member.starts_with("..")) return false;
+
   const std::string_view name = name_in(container.path);
   const std::string_view plain = without_compression(name);
-  const auto is_in = [&](std::string_view folder) {
-    return is_scanned_too(container, join_path(folder, member), context);
-  };
+  const auto is_in = [&](std::string_view folder) { return is_scanned_too(container, join_path(folder, member), pass); };
   return (plain != name && is_in(plain)) || (is_archive_name(name) && (is_in("") || is_in(without_extension(plain))));
 }
 
-Contents read_contents(const Item& container, Stream& stream, const CacheSlot& slot, ScanContext& context) {
+Contents read_contents(const Item& container, Stream& stream, const CacheSlot& slot, Pass& pass) {
   slot.flush();  // Other processes should not wait for the cache while this takes minutes.
-  const auto feed = read_container(container, stream, context.reading);
-  ContainerTally inside(context.request.options);
+  const auto feed = read_container(container, stream, pass.selection, pass.read_options);
+  ContainerTally inside(pass);
+  HeldHistograms histograms;
   // Isolated, so that while this thread waits it opens no further container: there is at most one a thread.
   tbb::this_task_arena::isolate([&] {
-    run_pipeline(*feed, context, [&](const Item& item, const Outcome& outcome) { inside.add(item, outcome); });
+    run_pipeline(*feed, container.path, pass, histograms, [&](const Item& item, const Outcome& outcome) { inside.add(item, outcome); });
   });
   Contents contents = inside.finish();
+  histograms.add_to(contents.tally);
   if (inside.is_repeatable()) slot.store(contents);
   slot.flush();  // The next entry may be minutes away.
   return contents;
 }
 
-Contents known_or_read(const Item& container, Stream& stream, const CacheSlot& slot, ScanContext& context) {
+Contents contents_of(const Item& container, Pass& pass) {
+  const auto stream = container.file()->open_stream([&](uint64_t bytes) {
+    pass.poll();
+    pass.progress.bytes += bytes;
+  });
+  const CacheSlot slot = pass.sampler ? CacheSlot() : pass.cache.for_container(*container.file(), container.path, container.within_at);
   std::optional<Contents> known = slot.find<Contents>();
-  if (!known) return read_contents(container, stream, slot, context);
-  context.progress.bytes += stream.seekable_size().value_or(0);
-  for (const auto& [kind, totals] : known->tally.state.kinds) context.progress.images += totals.images;
+  const auto is_unchanged = [&](const auto& mask) { return pass.masks->version(mask.first) == mask.second; };
+  if (!known || !std::ranges::all_of(known->masks, is_unchanged)) return read_contents(container, *stream, slot, pass);
+
+  pass.progress.bytes += stream->seekable_size().value_or(0);
+  for (const auto& [key, series] : known->tally.series) pass.progress.images += series.evidence.decoded();
   return std::move(*known);
-}
-
-Contents contents_of(const Item& container, ScanContext& context) {
-  const auto& top = std::get<TopContainer>(container.content);
-  if (top.pipe != nullptr) return read_contents(container, *top.pipe->open(context.stop.get_token()), {}, context);
-
-  const auto on_read = [&](uint64_t bytes) {
-    context.poll();
-    context.progress.bytes += bytes;
-  };
-  if (top.object) {
-    return known_or_read(container, *context.reading.s3->open(*top.object, on_read),
-                         context.cache.for_container(*top.object, container), context);
-  }
-  File file = top.direct ? File::open_stream(top.location) : File::open(top.location);
-  context.reading.fence.check(file, top.label);
-  const File::Status status = file.status();
-  FileStream stream(std::move(file), on_read);
-  const CacheSlot slot = stream.seekable_size() ? context.cache.for_container(status, container) : CacheSlot();
-  return known_or_read(container, stream, slot, context);
 }
 
 }  // namespace
 
-std::unique_ptr<Tally> scan_container(const Item& container, ScanContext& context) {
-  const auto& top = std::get<TopContainer>(container.content);
-  try {
-    Contents contents = contents_of(container, context);
-    if (!top.location.empty() && has_unpacked_copy(container, contents.first_image, context)) {
-      contents.tally.notes.add(Note::unpacked_copy, container.path, container.within_at);
-    }
-    return std::make_unique<Tally>(std::move(contents.tally));
-  } catch (const std::system_error& error) {
-    throw cannot_read(top.label, error.code());
-  } catch (const std::bad_alloc&) {
-    throw cannot_read(top.label, std::make_error_code(std::errc::not_enough_memory));
+std::unique_ptr<DatasetTally> scan_container(Item& container, Pass& pass) try {
+  Contents contents = contents_of(container, pass);
+  if (container.file()->location() != nullptr && has_unpacked_copy(container, contents.first_image, pass)) {
+    contents.tally.add_note({container.path, container.within_at, pass.namer.place_of(container.within())}, Note::unpacked_copy);
   }
+  return std::make_unique<DatasetTally>(std::move(contents.tally));
+} catch (const std::system_error& error) {
+  throw cannot_read(container.file()->label(), error.code());
+} catch (const std::bad_alloc&) {
+  throw cannot_read(container.file()->label(), std::make_error_code(std::errc::not_enough_memory));
 }
 
 }  // namespace pixstat

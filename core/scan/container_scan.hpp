@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/scan/examine.hpp"
+#include "core/scan/pass.hpp"
 
 namespace pixstat {
 
-/// Tallies all that is in a TopContainer. Throws Error if it cannot be read to its end.
-std::unique_ptr<Tally> scan_container(const Item& container, ScanContext& context);
+/// The tally of all that is in a top-level container, from the cache or from a pipeline of its own. Throws Error.
+std::unique_ptr<DatasetTally> scan_container(Item& container, Pass& pass);
 
 }  // namespace pixstat

@@ -1,11 +1,14 @@
 #pragma once
 
-#include "core/scan/context.hpp"
 #include "core/scan/outcome.hpp"
+#include "core/scan/pass.hpp"
 
 namespace pixstat {
 
-/// A worker's job: reads, decodes and sums an item, and frees its bytes. Throws Error where the scan cannot go on.
-Outcome examine(Item& item, ScanContext& context);
+/// Opens, decodes and counts one item, and takes its content. A fault of one image is an outcome; any other is thrown.
+Outcome examine(Item& item, Pass& pass);
+
+/// Whether the cache has the result of this file, whose version is known without opening it.
+bool is_cached(const Item& item, const Pass& pass);
 
 }  // namespace pixstat

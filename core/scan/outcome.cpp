@@ -4,21 +4,43 @@
 
 namespace pixstat {
 
-void record(const Item& item, const Outcome& outcome, const Options& options, Tally& tally) {
-  const auto record_skipped = [&](const Skipped& skipped) {
-    if (!skipped.what.empty()) tally.add_skipped(skipped.what);
-    if (skipped.note) tally.notes.add(*skipped.note, item.path, item.within_at);
-  };
-  std::visit(Overloaded{record_skipped,
-                        [&](const ImageStats& image) { tally.add_image(item.path, item.within_at, image, options); },
-                        [&](Unsampled image) { tally.sample.pass_over(image.hash, options.sample); },
-                        [&](const Rejected& why) {
-                          tally.add_problem({item.path, why.kind, why.message});
+void record(const Item& item, const Outcome& outcome, const TallyOptions& options, DatasetTally& tally) {
+  const FilePath file{item.path, item.within_at, outcome.place};
+  const Overloaded record_verdict{[&](const Skipped& skipped) {
+                                    if (!skipped.what.empty()) tally.add_skipped(skipped.what);
+                                    if (skipped.note) tally.add_note(file, *skipped.note);
+                                  },
+                                  [&](const Rejected& why) { tally.add_problem(file, why.kind, why.message); },
+                                  [&](const AmbiguousInput& input) { tally.add_ambiguity(file, input.message); }};
+  std::visit(Overloaded{[&](const Verdict& verdict) { std::visit(record_verdict, verdict); },
+                        [&](const UnitStats& image) { tally.add_image(file, image, options); },
+                        [&](Unsampled) { tally.add_unsampled(file, item.unsampled.value(), options); },
+                        [&](const Description& description) {
+                          tally.add_skipped(skipped_file(item.path).what);
+                          tally.descriptions.offer(description);
                         },
-                        [](const AmbiguousInput& question) { throw Error(Failure::data, question.message); },
-                        [](const std::exception_ptr& error) { std::rethrow_exception(error); },
-                        [&](const std::unique_ptr<Tally>& inside) { tally.merge(*inside); }},
-             outcome);
+                        [&](const std::unique_ptr<DatasetTally>& inside) { tally.merge(*inside); },
+                        [](const std::exception_ptr& error) { std::rethrow_exception(error); }},
+             outcome.result);
+}
+
+void HeldHistograms::take(const SeriesKey& key, Kind kind, KindTotals& totals) {
+  const OptionalStats taken{.histograms = std::exchange(totals.extras.histograms, {})};
+  const std::lock_guard lock(mutex_);
+  held_[{key, kind}].merge(taken);
+}
+
+void HeldHistograms::take_from(Outcome& outcome) {
+  if (auto* const image = std::get_if<UnitStats>(&outcome.result)) take(outcome.place.key, image->kind, image->totals);
+  if (auto* const inside = std::get_if<std::unique_ptr<DatasetTally>>(&outcome.result)) {
+    for (auto& [key, series] : (*inside)->series) {
+      for (auto& [kind, totals] : series.totals.kinds) take(key, kind, totals);
+    }
+  }
+}
+
+void HeldHistograms::add_to(DatasetTally& tally) const {
+  for (const auto& [place, extras] : held_) tally.series.at(place.first).totals.kinds.at(place.second).extras.merge(extras);
 }
 
 }  // namespace pixstat

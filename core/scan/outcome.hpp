@@ -1,19 +1,46 @@
 #pragma once
 
 #include <exception>
-#include <memory>
-#include <variant>
+#include <mutex>
 
 #include "core/dataset/item.hpp"
 #include "core/document/tally.hpp"
 
 namespace pixstat {
 
-/// What came of one item. A container's is the tally of all that is in it; an exception ends the scan.
-using Outcome =
-    std::variant<Skipped, ImageStats, Rejected, AmbiguousInput, Unsampled, std::unique_ptr<Tally>, std::exception_ptr>;
+/// An image that a Sampler did not take.
+struct Unsampled {};
 
-/// Throws for a AmbiguousInput or an exception.
-void record(const Item& item, const Outcome& outcome, const Options& options, Tally& tally);
+/// What came of one item.
+struct Outcome {
+  /// A container's is the tally of all that is in it; an exception ends the scan.
+  std::variant<Verdict, UnitStats, Unsampled, Description, std::unique_ptr<DatasetTally>, std::exception_ptr> result;
+  SeriesPlace place;
+  /// Of its mask, if it was looked up for the cache.
+  std::optional<std::string> mask_version;
+
+  template <class T>
+  const T* verdict() const {
+    return std::get_if<T>(std::get_if<Verdict>(&result));
+  }
+};
+
+/// Throws for an exception, and for an AmbiguousInput that cannot wait.
+void record(const Item& item, const Outcome& outcome, const TallyOptions& options, DatasetTally& tally);
+
+/// Histograms are large and their order does not matter, so they do not wait in the pipeline with the other sums.
+class HeldHistograms {
+ public:
+  /// Any thread may call it.
+  void take_from(Outcome& outcome);
+  /// The outcomes must have been recorded there.
+  void add_to(DatasetTally& tally) const;
+
+ private:
+  void take(const SeriesKey& key, Kind kind, KindTotals& totals);
+
+  std::mutex mutex_;
+  std::map<std::pair<SeriesKey, Kind>, OptionalStats> held_;
+};
 
 }  // namespace pixstat

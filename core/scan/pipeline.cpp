@@ -10,6 +10,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include "core/storage/read_ahead.hpp"
+#include "core/base/working.hpp"
 
 namespace pixstat {
 namespace {
@@ -37,7 +38,8 @@ struct Batch {
 /// No stage throws or cancels, since oneTBB 2021.8 then leaks the batches in flight. Errors travel with their jobs.
 class Pipeline {
  public:
-  Pipeline(Feed& feed, ScanContext& context) : feed_(feed), context_(context) {}
+  Pipeline(Feed& feed, std::string_view path, Pass& pass, HeldHistograms& histograms)
+      : feed_(feed), path_(path), pass_(pass), histograms_(histograms) {}
 
   void run(const std::function<void(const Item&, const Outcome&)>& merge) {
     using Token = std::unique_ptr<Batch>;
@@ -63,23 +65,23 @@ class Pipeline {
     auto batch = std::make_unique<Batch>();
     batch->jobs.reserve(batch_items);
     try {
-      const CoreShare::Turn turn(context_.request.cores);
-      context_.poll();
-      const size_t max_items = context_.request.options.covariance ? covariance_batch_items : batch_items;
+      const Working working({pass_.request.observer, path_});
+      pass_.poll();
+      const size_t max_items = pass_.count_options.covariance ? covariance_batch_items : batch_items;
       while (!fed_all_ && batch->jobs.size() < max_items && batch->bytes < batch_bytes) {
         std::optional<Item> item = feed_.next();
         fed_all_ = !item;
         if (!item) break;
-        batch->bytes += item->weight();
+        batch->bytes += item->held_bytes();
         batch->jobs.push_back({std::move(*item)});
       }
     } catch (...) {
-      batch->jobs.push_back({.outcome = std::current_exception()});
+      batch->jobs.push_back({.outcome = {std::current_exception()}});
       fed_all_ = true;
     }
     // With too much in memory, nothing more is read until this batch is done.
-    const size_t max_bytes = context_.request.is_upload() ? max_uploaded_bytes_in_flight : max_bytes_in_flight;
-    if ((context_.bytes_in_flight += batch->bytes) > max_bytes && batch->bytes > 0) examine_all(*batch);
+    const size_t max_bytes = pass_.request.is_upload() ? max_uploaded_bytes_in_flight : max_bytes_in_flight;
+    if ((pass_.bytes_in_flight += batch->bytes) > max_bytes && batch->bytes > 0) examine_all(*batch);
     return batch;
   }
 
@@ -90,23 +92,26 @@ class Pipeline {
     const auto examine_one = [&](size_t index) {
       Job& job = batch.jobs[index];
       try {
-        if (!std::holds_alternative<std::exception_ptr>(job.outcome)) job.outcome = examine(job.item, context_);
+        if (!std::holds_alternative<std::exception_ptr>(job.outcome.result)) job.outcome = examine(job.item, pass_);
+        // An array in an archive may yet be skipped.
+        if (pass_.count_options.histograms && job.item.numpy_path_length == 0) histograms_.take_from(job.outcome);
       } catch (...) {
-        job.outcome = std::current_exception();
+        job.outcome = {std::current_exception()};
       }
     };
     tbb::parallel_for(size_t{0}, batch.jobs.size(), examine_one, tbb::simple_partitioner());
-    context_.bytes_in_flight -= batch.bytes;
+    pass_.bytes_in_flight -= batch.bytes;
   }
 
   void read_ahead(const Batch& batch) const {
-    if (!context_.reads_files) return;
+    if (!pass_.reads_files) return;
     std::vector<const std::string*> locations;
     for (const Job& job : batch.jobs) {
-      const auto* const file = std::get_if<DiskFile>(&job.item.content);
-      if (file != nullptr && !context_.reading.sift(job.item)) locations.push_back(&file->location);
+      const StoredFile* const file = job.item.file();
+      const bool is_read = file != nullptr && job.item.claim != Claim::container && !job.item.unsampled;
+      if (is_read && file->location() != nullptr) locations.push_back(file->location());
     }
-    read_ahead_if_cold(locations, context_.reading.fence);
+    read_ahead_if_cold(locations, pass_.storage.roots);
   }
 
   void merge_all(const Batch& batch, const std::function<void(const Item&, const Outcome&)>& merge) {
@@ -120,7 +125,9 @@ class Pipeline {
   }
 
   Feed& feed_;
-  ScanContext& context_;
+  std::string_view path_;
+  Pass& pass_;
+  HeldHistograms& histograms_;
 
   bool fed_all_ = false;
   std::atomic<bool> failed_ = false;
@@ -129,8 +136,8 @@ class Pipeline {
 
 }  // namespace
 
-void run_pipeline(Feed& feed, ScanContext& context, const std::function<void(const Item&, const Outcome&)>& merge) {
-  Pipeline(feed, context).run(merge);
+void run_pipeline(Feed& feed, std::string_view path, Pass& pass, HeldHistograms& histograms, const std::function<void(const Item&, const Outcome&)>& merge) {
+  Pipeline(feed, path, pass, histograms).run(merge);
 }
 
 }  // namespace pixstat

@@ -1,27 +1,18 @@
-#include "pixstat/scan.hpp"
+#include <fmt/core.h>
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/task_arena.h>
-
-#include <algorithm>
 #include <filesystem>
 
-#include "core/base/path.hpp"
 #include "core/document/finalize.hpp"
-#include "core/scan/examine.hpp"
-#include "core/scan/pipeline.hpp"
+#include "core/options/table.hpp"
+#include "core/scan/mask_folder.hpp"
+#include "core/scan/survey.hpp"
+#include "core/storage/s3_object.hpp"
+#include "pixstat/scan.hpp"
 
 namespace pixstat {
 namespace {
 
-std::optional<Source> list_of(const ScanRequest& request) {
-  const std::string& list = request.options.list;
-  if (list.empty()) return std::nullopt;
-  return Source{list, request.list_location.empty() ? list : request.list_location};
-}
-
-void note_overlap(const ScanRequest& request, Tally& tally) {
+void note_overlap(const ScanRequest& request, DatasetTally& tally) {
   const std::vector<std::string> names = source_names(request.sources, request.fence);
   std::multimap<std::string, std::string_view> places;
   for (size_t i = 0; i < names.size(); ++i) {
@@ -37,128 +28,121 @@ void note_overlap(const ScanRequest& request, Tally& tally) {
     if (outer.empty() || !place.starts_with(outer)) {
       outer = place;
     } else {
-      tally.notes.add(Note::overlapping_source, name, 0);
+      tally.add_note({std::string(name)}, Note::overlapping_source);
     }
+  }
+}
+
+/// `reader` names what needs that.
+void require_rereadable(const ScanRequest& request, std::string_view reader) {
+  const std::optional<FileList> list = list_of(request);
+  if (std::ranges::any_of(request.sources, is_stream) || (list && is_stream(list->file))) {
+    throw Error(Failure::usage, fmt::format("{} reads its source twice, so it takes no standard input, pipe or upload", reader));
   }
 }
 
 void check_options(const ScanRequest& request) {
   const Options& options = request.options;
-  if (request.sources.empty() && options.list.empty()) throw Error(Failure::usage, "there is nothing to scan");
-  if (options.sample > 0 && options.shard) {
-    throw Error(Failure::usage, "--sample does not go with --shard, since samples cannot be merged");
-  }
-  if (has_s3(request.sources) && !options.list.empty())
-    throw Error(Failure::usage, "--list does not go with S3; pick objects with --include");
-  const auto is_stream = [](const Source& source) {
-    std::error_code missing;
-    return source.pipe || source.location == "-" || std::filesystem::is_other(source.location, missing);
+  const auto refuse_if = [](bool clashes, const char* message) {
+    if (clashes) throw Error(Failure::usage, message);
   };
-  const bool has_stream = std::any_of(request.sources.begin(), request.sources.end(), is_stream);
-  const std::optional<Source> list = list_of(request);
-  if (options.sample > 0 && (has_stream || (list && is_stream(*list)))) {
-    throw Error(Failure::usage, "--sample reads its source twice, so it takes no standard input, pipe or upload");
-  }
-  if (options.shard && has_stream) {
-    throw Error(Failure::usage, "--shard picks files by their paths, so it takes no standard input, pipe or upload");
-  }
+  refuse_if(request.sources.empty() && options.list.empty(), "there is nothing to scan");
+  refuse_if(options.sample > 0 && options.shard, "--sample cannot be used with --shard, since samples cannot be merged");
+  refuse_if(std::ranges::any_of(request.sources, is_s3, &Source::location) && !options.list.empty(),
+            "--list cannot be used with S3; pick objects with --include");
+  refuse_if(options.shard && std::ranges::any_of(request.sources, is_stream),
+            "--shard picks files by their paths, so it takes no standard input, pipe or upload");
+  refuse_if(options.foreground && (!options.mask.empty() || options.layout == LayoutMode::files),
+            "--foreground finds the dataset's own labels, so it cannot be used with --mask or --layout files");
+  refuse_if(!options.channel_pattern.empty() && (options.color == ColorMode::rgb || options.color == ColorMode::gray),
+            "--channel-pattern makes bands, so it cannot be used with --color rgb or gray");
+  refuse_if(options.channels_first && !options.axes.empty(), "--axes replaces --channels-first; give only one of them");
+  if (options.sample > 0) require_rereadable(request, "--sample");
+  if (options.foreground) require_rereadable(request, "--foreground");
 }
 
 std::string plain_name(const std::string& path) {
-  return path.empty() ? ""
-                      : (std::filesystem::absolute(path) / "").lexically_normal().parent_path().filename().string();
+  return path.empty() ? "" : (std::filesystem::absolute(path) / "").lexically_normal().parent_path().filename().string();
 }
 
-Tally tally_up(const ScanRequest& request, std::optional<Sampler> sieve, const std::stop_token& stop,
-               Progress& progress) {
-  ScanContext context{request, progress};
-  if (request.cache != nullptr) {
-    context.reading.is_cached = [&](const S3Object& object) { return context.cache.for_image(object).is_filled(); };
-  }
-  Tally tally;
-  Fingerprint listed;
-  context.reading.on_listed = [&](std::string_view path) { listed += Fingerprint::of(as_bytes(path)); };
-  context.reading.sieve = sieve;
-  const std::stop_callback pass_on(stop, [&] { context.stop.request_stop(); });
-  const auto feed = list_sources(request.sources, list_of(request), context.reading);
-  const unsigned threads = request.options.thread_count();
-  std::optional<tbb::global_control> oversubscription;
-  if (static_cast<int>(threads) > tbb::info::default_concurrency()) {
-    oversubscription.emplace(tbb::global_control::max_allowed_parallelism, threads);
-  }
-  note_overlap(request, tally);
-  const auto merge = [&](const Item& item, const Outcome& outcome) {
-    try {
-      record(item, outcome, request.options, tally);
-    } catch (...) {
-      context.stop.request_stop();  // Everything before this item is done, and nothing after it matters.
-      if (request.cache != nullptr) request.cache->flush();
-      throw;
-    }
-  };
-  // An arena of its own: in a shared one, a new scan would wait for a long one to end.
-  tbb::task_arena(static_cast<int>(threads)).execute([&] { run_pipeline(*feed, context, merge); });
-  if (request.cache != nullptr) request.cache->flush();
-  for (const auto& [kind, histograms] : context.histograms) tally.state.kinds.at(kind).details.merge(histograms);
-  if (!request.options.list.empty()) tally.listed = listed;
-  return tally;
+std::unique_ptr<MaskSource> mask_folder_of(const ScanRequest& request) {
+  const std::string& mask = request.options.mask;
+  if (mask.empty()) return nullptr;
+  return open_mask_folder({mask, request.mask_location.empty() ? mask : request.mask_location}, request.fence, request.options.exif);
 }
 
 }  // namespace
 
 Document scan(const ScanRequest& request, const std::stop_token& stop, Progress* progress) {
   check_sources(request);
-  Progress unwatched;
-  std::optional<Sampler> sieve;
-  if (request.options.sample > 0) {
-    sieve = {request.options.seed};
-    sieve->threshold = tally_up(request, sieve, stop, unwatched).sample.threshold();
+  if (request.cache == nullptr && !request.options.cache.empty()) {
+    Cache cache(request.options.cache, [](const std::string& /*fault*/) {});  // A fault costs only time.
+    ScanRequest cached = request;
+    cached.cache = &cache;
+    return scan(cached, stop, progress);
   }
-  Tally tally = tally_up(request, sieve, stop, progress != nullptr ? *progress : unwatched);
 
-  std::vector<std::string> labels;
-  for (const Source& source : request.sources) labels.push_back(source.label);
-  if (labels.empty()) labels.push_back(request.options.list);
   Options options = request.options;
+  const std::unique_ptr<MaskSource> masks = options.foreground ? collect_labels(request, stop) : mask_folder_of(request);
+  PassPlan plan{.masks = masks.get()};
+  if (options.sample > 0) plan.thresholds = sample_thresholds(request, stop);
+
+  Progress unwatched;
+  Fingerprint listed;
+  State state{.unsettled = run_pass(request, plan, stop, progress != nullptr ? *progress : unwatched, &listed),
+              .is_upload = request.is_upload()};
+  if (!options.list.empty()) state.listed = listed;
+  if (options.shard.value_or(Shard()).index == 0) note_overlap(request, state.unsettled);  // Once for all shards.
+
   options.list = name_in(options.list);  // Only `sources` may tell where a scan ran.
   options.mask = plain_name(options.mask);
-  return finalize(std::move(tally), options, std::move(labels), options.shard.has_value());
+  return finalize(std::move(state), options, labels_of(request), options.shard.has_value());
+}
+
+DatasetListing list_dataset(const ScanRequest& request, const std::stop_token& stop) {
+  check_sources(request);
+  require_rereadable(request, "a listing");
+  const Survey found = survey(request, stop);
+
+  DatasetListing listing{.series = found.layout.series};
+  Tally counted;
+  for (const SeriesKey& key : found.layout.counted) counted.merge(found.tally.series.at(key));
+  listing.splits = counted.splits.folders();
+  for (const auto& [what, count] : found.tally.skipped) listing.skipped += count;
+  listing.warnings = counted.notes.warnings();
+  std::ranges::copy_if(found.layout.warnings, std::back_inserter(listing.warnings),
+                       [](const Warning& warning) { return warning.kind != labels_kind; });
+  return listing;
 }
 
 void check_sources(const ScanRequest& request) {
-  for (const std::string& place :
-       {request.options.list, request.list_location, request.options.mask, request.mask_location}) {
+  select_options(request.options, [](const OptionSpec& /*spec*/) { return true; });  // The table knows what is valid.
+  for (const std::string& place : {request.options.list, request.list_location, request.options.mask, request.mask_location}) {
     if (is_s3(place)) throw Error(Failure::usage, "a list and masks must be local files, and cannot be in S3");
   }
-  const Reading reading = reading_for(request);
   std::vector<Source> named = request.sources;
-  if (const auto list = list_of(request)) named.push_back(*list);
-  list_sources(named, std::nullopt, reading);  // First, so that nothing is said of a path past the fence.
-  masks_for(request, reading);
+  if (const auto list = list_of(request)) named.push_back(list->file);
+  list_sources(named, std::nullopt, Storage(request), {});  // First, so that nothing is said of a path that is not allowed.
+  mask_folder_of(request);
   check_options(request);
 }
 
 std::optional<uint64_t> bytes_to_scan(const ScanRequest& request, const std::stop_token& stop) try {
-  const auto size_of = [](const std::string& location) -> std::optional<uint64_t> {
-    std::error_code error;
-    const uint64_t size = std::filesystem::file_size(location, error);
-    return error || location == "-" ? std::nullopt : std::optional(size);
-  };
-  const std::optional<Source> list = list_of(request);
-  const Reading reading = reading_for(request);
-  if (request.options.sample > 0 || reading.s3) return std::nullopt;  // A listing in S3 is paid for.
-  if (list && !size_of(list->location)) return std::nullopt;          // A pipe can be read only once.
+  const std::optional<FileList> list = list_of(request);
+  const auto is_unknown = [](const Source& source) { return is_stream(source) || is_s3(source.location); };
+  // A pipe can be read only once, and a listing in S3 is paid for.
+  if (request.options.sample > 0 || std::ranges::any_of(request.sources, is_unknown) || (list && is_stream(list->file)))
+    return std::nullopt;
 
-  const auto feed = list_sources(request.sources, list, reading);
+  const Storage storage(request);
+  const Selection selection = selection_of(request.options);
+  const auto feed = list_sources(request.sources, list, storage, selection);
   uint64_t total = 0;
   while (const auto item = feed->next()) {
     if (stop.stop_requested()) return std::nullopt;
-    if (const auto* const file = std::get_if<DiskFile>(&item->content)) total += size_of(file->location).value_or(0);
-    if (const auto* const container = std::get_if<TopContainer>(&item->content)) {
-      const auto size = size_of(container->location);
-      if (!size) return std::nullopt;
-      total += *size;
-    }
+    std::error_code error;
+    const uint64_t size = item->file() != nullptr ? std::filesystem::file_size(*item->file()->location(), error) : 0;
+    if (!error) total += size;
   }
   return total;
 } catch (const std::exception&) {

@@ -1,6 +1,7 @@
 #include "core/stats/histogram.hpp"
 
 #include <fmt/core.h>
+#include <protozero/varint.hpp>
 
 #include <bit>
 #include <cmath>
@@ -103,6 +104,27 @@ std::optional<Histogram> Histogram::parse(std::string_view text) {
       if (*count > 0) histogram[*key] += *count;
       ++*key;
     }
+  }
+  return histogram;
+}
+
+// Varints: for each key that occurs, its distance from the one before, and its count.
+std::string Histogram::compressed() const {
+  std::string bytes;
+  int64_t previous = -highest_key;
+  for (const auto& [key, count] : counts()) {
+    protozero::add_varint_to_buffer(&bytes, static_cast<uint64_t>(key - std::exchange(previous, key)));
+    protozero::add_varint_to_buffer(&bytes, count);
+  }
+  return bytes;
+}
+
+Histogram Histogram::from_compressed(std::string_view bytes) {
+  Histogram histogram;
+  int64_t key = -highest_key;
+  for (const char* next = bytes.begin(); next != bytes.end();) {
+    key += static_cast<int64_t>(protozero::decode_varint(&next, bytes.end()));
+    histogram[static_cast<int32_t>(key)] = protozero::decode_varint(&next, bytes.end());
   }
   return histogram;
 }

@@ -38,7 +38,10 @@ class Histogram {
   std::string text() const;
   static std::optional<Histogram> parse(std::string_view text);
 
-  static auto fields(auto& self) { return std::tie(self.pages_); }
+  /// For the cache: mostly a byte or two for each value that occurs.
+  std::string compressed() const;
+  static Histogram from_compressed(std::string_view bytes);
+
   bool operator==(const Histogram&) const = default;
 
  private:

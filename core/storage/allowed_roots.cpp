@@ -1,4 +1,4 @@
-#include "core/storage/allowed_roots.hpp"
+#include "pixstat/allowed_roots.hpp"
 
 #include <fmt/core.h>
 
@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/base/file.hpp"
 
 namespace pixstat {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 
 #include "core/base/bytes.hpp"
 #include "core/base/file.hpp"
@@ -18,6 +19,8 @@ class ByteSource {
   virtual size_t read_at(uint64_t offset, MutableBytes into) const = 0;
   /// The whole file if it is in memory, and otherwise nothing.
   virtual Bytes bytes() const { return {}; }
+  /// False where each read is a request to a server.
+  virtual bool seeks_quickly() const { return true; }
 };
 
 class MemorySource final : public ByteSource {
@@ -54,5 +57,7 @@ class FileSource final : public ByteSource {
   File file_;
   uint64_t size_;
 };
+
+using SharedBytes = std::shared_ptr<const ByteSource>;
 
 }  // namespace pixstat

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/base/core_share.hpp"
+#include "core/base/working.hpp"
 
 namespace pixstat {
 namespace {
@@ -39,12 +39,23 @@ void Pipe::close() {
   written_.notify_one();
 }
 
+std::unique_ptr<StoredFile> Pipe::as_file(std::string label, std::stop_token stop) {
+  struct PipeFile final : StoredFile {
+    PipeFile(std::string name, std::unique_ptr<Stream> reader) : StoredFile(std::move(name)), stream(std::move(reader)) {}
+    SharedBytes open(const OnRead& /*on_read*/) override { return nullptr; }
+    std::unique_ptr<Stream> open_stream(const OnRead& /*on_read*/) override { return std::move(stream); }
+
+    std::unique_ptr<Stream> stream;
+  };
+  return std::make_unique<PipeFile>(std::move(label), open(std::move(stop)));
+}
+
 std::unique_ptr<Stream> Pipe::open(std::stop_token stop) {
   return std::make_unique<Reader>(*this, std::move(stop));
 }
 
 size_t Pipe::read(MutableBytes into, const std::stop_token& stop) {
-  const CoreShare::Pause pause;
+  const Waiting waiting;
   std::unique_lock lock(mutex_);
   written_.wait(lock, stop, [this] { return closed_ || !pieces_.empty(); });
   if (stop.stop_requested()) throw cancelled();

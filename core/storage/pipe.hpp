@@ -6,7 +6,7 @@
 #include <mutex>
 #include <stop_token>
 
-#include "core/storage/stream.hpp"
+#include "core/storage/stored_file.hpp"
 
 namespace pixstat {
 
@@ -22,8 +22,9 @@ class Pipe {
   /// All is written. A writer that gives up stops the scan instead, so that a cut is never taken for the end.
   void close();
 
-  /// For the one reader, whose reads wait, and throw Error on `stop`. The pipe must outlive the stream.
+  /// For the one reader, whose reads wait, and throw Error on `stop`. The pipe must outlive the result.
   std::unique_ptr<Stream> open(std::stop_token stop);
+  std::unique_ptr<StoredFile> as_file(std::string label, std::stop_token stop);
 
  private:
   class Reader;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/base/core_share.hpp"
+#include "core/base/working.hpp"
 
 namespace pixstat {
 namespace {
@@ -104,7 +104,7 @@ std::unique_ptr<Stream> S3Store::open(const S3Object& object, std::function<void
 
 template <class Result>
 Result S3Store::await(std::future<Result> result) {
-  const CoreShare::Pause pause;
+  const Waiting waiting;
   return result.get();
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/base/path.hpp"
 #include "core/dataset/browse.hpp"
-#include "core/scan/context.hpp"
 #include "server/api/routes.hpp"
 
 namespace pixstat {
@@ -11,7 +10,7 @@ namespace {
 Overview overview_of(const std::string& path, const Roots& roots, const std::stop_token& stop) {
   if (!path.empty()) {
     const ScanRequest request{.sources = {roots.locate(path)}, .fence = roots.fence()};
-    return browse(request.sources.front(), reading_for(request, stop));
+    return browse(request.sources.front(), Storage(request, stop));
   }
   Overview overview;
   for (const std::string& name : roots.names()) overview.entries.emplace(name, true);

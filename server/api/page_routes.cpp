@@ -50,7 +50,8 @@ void get_thumbnail(const Call& call) {
   call.respond_later(call.backend.chores, [](const Call& later) {
     std::vector<std::string> datasets;
     std::string path;
-    ScanRequest request{.fence = later.backend.roots.fence(), .cores = &later.backend.queue.cores()};
+    SharingObserver observer(later.backend.queue.cores(), "");
+    ScanRequest request{.fence = later.backend.roots.fence(), .observer = &observer};
     for (const auto& [name, value] : later.request->query) {
       if (name == "dataset") {
         datasets.push_back(value);

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "pixstat/export.hpp"
+#include "core/export/normalization.hpp"
 #include "server/http/message.hpp"
 
 namespace pixstat {

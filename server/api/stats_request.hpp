@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pixstat/export.hpp"
+#include "core/export/normalization.hpp"
 #include "pixstat/scan.hpp"
 #include "server/api/roots.hpp"
 #include "server/http/message.hpp"

@@ -12,7 +12,6 @@
 #include <thread>
 
 #include "core/base/text.hpp"
-#include "core/scan/current_file.hpp"
 
 namespace pixstat {
 namespace {
@@ -26,12 +25,36 @@ constexpr std::array fatal_signals{SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
 std::atomic<int> recording_descriptor = -1;
 std::array<struct sigaction, NSIG> earlier_actions{};
 
+thread_local std::string_view current_scan;
+thread_local std::string_view current_path;
+
+/// Where a handler runs when the fault is that the thread's own stack is full.
+class SignalStack {
+ public:
+  SignalStack() {
+    stack_t present{};
+    ::sigaltstack(nullptr, &present);
+    if ((present.ss_flags & SS_DISABLE) == 0) return;  // A sanitizer's.
+    memory_.resize(size_t{64} << 10);
+    const stack_t ours{.ss_sp = memory_.data(), .ss_size = memory_.size()};
+    ::sigaltstack(&ours, nullptr);
+  }
+  SignalStack(const SignalStack&) = delete;
+  SignalStack& operator=(const SignalStack&) = delete;
+  ~SignalStack() {
+    const stack_t none{.ss_flags = SS_DISABLE};
+    if (memory_.size() > 0) ::sigaltstack(&none, nullptr);
+  }
+
+ private:
+  Buffer memory_;
+};
+
 void record_crash(int signal) {
   if (const int descriptor = recording_descriptor.exchange(-1); descriptor >= 0) {
     const auto add = [&](std::string_view text) { return ::write(descriptor, text.data(), text.size()) >= 0; };
-    const CurrentFile* const file = CurrentFile::current();
-    if (add(crashed_mark.substr(running_mark.size())) && file != nullptr && add(file->scan) && add("\n"))
-      add(file->path);
+    if (add(crashed_mark.substr(running_mark.size())) && !current_scan.empty() && add(current_scan) && add("\n"))
+      add(current_path);
   }
   ::sigaction(signal, &earlier_actions[static_cast<size_t>(signal)], nullptr);
   ::raise(signal);
@@ -72,6 +95,12 @@ CrashRecord::CrashRecord(const std::string& folder) : file_(open_locked(folder))
 CrashRecord::~CrashRecord() {
   recording_descriptor = -1;
   for (const int signal : fatal_signals) ::sigaction(signal, &earlier_actions[static_cast<size_t>(signal)], nullptr);
+}
+
+void CrashRecord::set_current_file(std::string_view scan, std::string_view path) {
+  thread_local const SignalStack stack;
+  current_scan = scan;
+  current_path = path;
 }
 
 void CrashRecord::begin() const {

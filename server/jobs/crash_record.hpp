@@ -31,6 +31,9 @@ class CrashRecord {
   /// This run ends in good order.
   void end() const;
 
+  /// Names the file that this thread is working on, for the case that it crashes. The texts are not copied.
+  static void set_current_file(std::string_view scan, std::string_view path);
+
  private:
   File file_;
   std::optional<Death> last_death_;

@@ -7,6 +7,8 @@
 #include "core/base/packing.hpp"
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
+#include "core/options/table.hpp"
+#include "core/base/fingerprint.hpp"
 
 namespace pixstat {
 namespace {
@@ -28,6 +30,8 @@ Error shutting_down() {
 
 struct ScanQueue::Scan : ScanState {
   ScanRequest request;
+  std::string tag;
+  std::optional<SharingObserver> observer;
   std::vector<Listener> listeners;
   /// Of its present run.
   std::stop_source stop;
@@ -48,22 +52,23 @@ std::string ScanQueue::tag_of(const ScanRequest& request) {
 }
 
 std::shared_ptr<const ScanState> ScanQueue::add(ScanRequest request, Listener listener, bool was_accepted) {
-  request.tag = tag_of(request);
+  const std::string tag = tag_of(request);
   request.options.threads = cores_;
   request.cache = &cache_;
-  request.cores = &share_;
 
   const std::lock_guard lock(mutex_);
   if (closed_) throw shutting_down();
   auto scan = std::find_if(scans_.begin(), scans_.end(), [&](const auto& other) {
-    return other->request.tag == request.tag && !other->listeners.empty();
+    return other->tag == tag && !other->listeners.empty();
   });
   if (scan == scans_.end()) {
     if (!was_accepted && scans_.size() >= max_running + max_waiting_) {
       throw Error(Failure::busy, fmt::format("the queue is full, with {}", count_of(scans_.size(), "scan")));
     }
     scan = scans_.insert(scans_.end(), std::make_shared<Scan>());
+    request.observer = &(*scan)->observer.emplace(share_, tag);
     (*scan)->request = std::move(request);
+    (*scan)->tag = tag;
     changed_.notify_all();
   }
   (*scan)->listeners.push_back(std::move(listener));

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-#include "core/base/core_share.hpp"
+#include "server/jobs/core_share.hpp"
 #include "pixstat/scan.hpp"
 
 namespace pixstat {

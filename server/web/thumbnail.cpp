@@ -10,11 +10,12 @@
 #include "core/accumulate/memory_claim.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/base/working.hpp"
 #include "core/dataset/container_feed.hpp"
-#include "core/dataset/containers.hpp"
+#include "core/formats/image_file.hpp"
 #include "core/formats/images/opencv.hpp"
 #include "core/formats/registry.hpp"
-#include "core/scan/context.hpp"
+#include "core/scan/pass.hpp"
 
 namespace pixstat {
 namespace {
@@ -52,24 +53,20 @@ Raster as_display_bytes(const Raster& image, bool is_rgb, std::optional<double> 
   return shown;
 }
 
-class Painter final : public PixelSink {
+class Painter final : public UnitSink {
  public:
   explicit Painter(std::stop_token stop) : stop_(std::move(stop)) {}
 
-  std::string paint(const ByteSource& file, Bytes head, std::string_view path) {
-    const Format* const format = decodable_format(head);
-    if (format == nullptr) throw why_undecodable(head, path);
-    orientation_ = format->orientation(file);
-    format->decode(file, *this);
+  std::string paint(Unit& unit) {
+    try {
+      unit.decode(*this);
+    } catch (const SliceIsWhole&) {
+      return finish();
+    }
     return finish();
   }
 
-  std::string paint(ArrayImage& array) {
-    make_plain(array);
-    begin(array.info);
-    consume_whole(*this, array.info, array.samples.data());
-    return finish();
-  }
+  void orient(const std::function<Orientation()>& read, bool /*always_turns*/) override { orientation_ = read(); }
 
   void begin(const ImageInfo& info) override {
     check_limits(info);
@@ -78,12 +75,16 @@ class Painter final : public PixelSink {
     options_.preprocessing.resize = {std::max<size_t>(width * longest_side / longer, 1),
                                      std::max<size_t>(height * longest_side / longer, 1)};
     recolor_.emplace(info, ColorMode::automatic);
-    frame_.emplace(info, orientation_, *recolor_, std::nullopt, options_, *this);
+    buffer_.emplace(info, orientation_, *recolor_, std::nullopt, options_, [&](uint64_t bytes) { reserve(bytes); });
+    slice_ = info.depth / 2;
+    missing_pixels_ = info.depth == 1 ? UINT64_MAX : info.width * info.height;
   }
   void reserve(uint64_t bytes) override { memory_.add_for_decoding(bytes); }
   void consume(const PixelBlock& block) override {
     poll();
-    frame_->place(block, *recolor_);
+    if (block.z != slice_) return;
+    buffer_->place(block, *recolor_);
+    if ((missing_pixels_ -= block.width * block.height) == 0) throw SliceIsWhole();
   }
   void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) override {
     for (size_t part = 0; part < count; ++part) decode_part(part, *this);
@@ -93,52 +94,42 @@ class Painter final : public PixelSink {
     if (Clock::now() > deadline_)
       throw BadImage(ProblemKind::too_large,
                      fmt::format("it takes more than {} s to reach and decode", max_time.count()));
-    CoreShare::offer();
+    Working::yield();
   }
   bool takes_planes() const override { return false; }
   void note(Note /*note*/) override {}
 
  private:
+  /// Ends the decoding of a volume early.
+  struct SliceIsWhole : std::exception {};
+
   std::string finish() {
-    if (!frame_) throw BadImage(ProblemKind::corrupt, "it has no pixels");
+    if (!buffer_) throw BadImage(ProblemKind::corrupt, "it has no pixels");
     return encode_in_module(
-        as_display_bytes(frame_->preprocessed(), recolor_->kind().family == Family::rgb, recolor_->nodata()));
+        as_display_bytes(buffer_->preprocessed(), recolor_->kind().family == Family::rgb, recolor_->nodata()));
   }
 
   std::stop_token stop_;
   Clock::time_point deadline_ = Clock::now() + max_time;
   MemoryClaim memory_;
   Orientation orientation_;
-  Options options_;
+  /// Of a volume, the middle one is shown.
+  size_t slice_ = 0;
+  uint64_t missing_pixels_ = 0;
+  CountOptions options_;
   std::optional<Recolor> recolor_;
-  std::optional<ImageBuffer> frame_;
+  std::optional<ImageBuffer> buffer_;
 };
 
-std::string paint_file(const File& file, const std::string& path, Painter& painter) {
-  const uint64_t size = file.status().size;
-  Buffer bytes(sniff_bytes);
-  const Bytes head = bytes.bytes().first(file.read_at(0, bytes.writable()));
-  const Format* const format = decodable_format(head);
-  if (format == nullptr || format->seeks)
-    return painter.paint(FileSource(File(::dup(file.descriptor())), size), head, path);
-  painter.reserve(size);
-  bytes.resize(size);
-  const Bytes whole = bytes.bytes().first(file.read_at(0, bytes.writable()));
-  return painter.paint(MemorySource(whole), whole, path);
-}
-
-std::optional<std::string> paint_member(File file, const Source& container, const std::string& member,
-                                        const Reading& reading, Painter& painter) {
-  const std::string name(name_in(container.location));
-  const Item top{name, 0, TopContainer{container.location, container.label}};
-  FileStream stream(std::move(file), [&](uint64_t /*bytes*/) { painter.poll(); });
-  const auto feed = read_container(top, stream, reading);
+std::optional<std::string> paint_member(const Item& container, const std::string& member, const ReadOptions& options,
+                                        Painter& painter) {
+  const auto stream = container.file()->open_stream([&](uint64_t /*bytes*/) { painter.poll(); });
+  const Selection everything;
+  const auto feed = read_container(container, *stream, everything, options);
   while (std::optional<Item> item = feed->next()) {
-    if (item->path != name + member) continue;
-    if (auto* const array = std::get_if<ArrayImage>(&item->content)) return painter.paint(*array);
-    if (const auto* const found = std::get_if<FileBytes>(&item->content)) {
-      return painter.paint(MemorySource(found->bytes->bytes()), found->bytes->bytes(), item->path);
-    }
+    if (item->path != container.path + member) continue;
+    if (auto* const unit = std::get_if<std::unique_ptr<Unit>>(&item->content)) return painter.paint(**unit);
+    if (item->file() != nullptr) return painter.paint(*image_unit(item->file()->open(nullptr), item->path));
   }
   return std::nullopt;
 }
@@ -157,15 +148,14 @@ std::string make_thumbnail(const ScanRequest& request, const std::stop_token& st
   try {
     std::optional<std::string> jpeg;
     if (fs::is_regular_file(location, missing)) {
-      File file = File::open(holder.location);
-      request.fence.check(file, image.label);
-      const CoreShare::Turn turn(request.cores);
+      const Item item{std::string(name_in(location)), 0, disk_file(holder.location, holder.label, request.fence)};
+      const Working working({request.observer, item.path});
       Painter painter(stop);
-      const Reading reading =
-          reading_for({.options = {.key = request.options.key, .channels_first = request.options.channels_first}});
-      jpeg = member.empty() && !is_container_name(location, reading)
-                 ? paint_file(file, image.label, painter)
-                 : paint_member(std::move(file), holder, member, reading, painter);
+      if (!member.empty() || is_container_name(location)) {
+        jpeg = paint_member(item, member, read_options_of(request.options), painter);
+      } else if (const SharedBytes bytes = item.file()->open(nullptr)) {
+        jpeg = painter.paint(*image_unit(bytes, item.path));
+      }
     }
     if (!jpeg) throw Error(Failure::not_found, fmt::format("there is no image {}", printable(image.label)));
     return std::move(*jpeg);

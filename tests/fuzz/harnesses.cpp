@@ -15,7 +15,7 @@
 #include "core/release/onnx/onnx.hpp"
 #include "core/release/verify.hpp"
 #include "core/scan/examine.hpp"
-#include "pixstat/export.hpp"
+#include "core/export/normalization.hpp"
 
 namespace pixstat::test {
 namespace {

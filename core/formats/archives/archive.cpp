@@ -10,8 +10,10 @@
 #include "core/base/handle.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/dataset/readers.hpp"
+#include "core/formats/format.hpp"
 #include "core/formats/archives/streamed_zip.hpp"
+#include "core/formats/archives/archive.hpp"
+#include "core/formats/registry.hpp"
 
 namespace pixstat {
 namespace {
@@ -153,14 +155,14 @@ class FilterStream : public Stream {
   Libarchive reader_;
 };
 
-class Archive : public Container {
+class Archive : public Reader {
  public:
   Archive(Stream& stream, void (*enable)(archive*)) : stream_(stream), reader_(stream, enable) {}
 
   /// So far, folders too.
   uint64_t entries() const { return entries_; }
 
-  std::optional<Member> next() override {
+  std::optional<Entry> next() override {
     if (ended_) return std::nullopt;
     while (archive_entry* const entry = reader_.next_entry()) {
       ++entries_;
@@ -168,33 +170,33 @@ class Archive : public Container {
       const Utf8Locale locale;
       const std::string& name = reader_.name();
       if (const char* const target = archive_entry_hardlink(entry))
-        return Member{name, MemberLink{normal_path(target)}};
+        return Entry{name, MemberLink{normal_path(target)}};
       if (const char* const target = archive_entry_symlink(entry)) {
-        return Member{name, MemberLink{*target == '/' ? target : normal_path(join_path(folder_of(name), target))}};
+        return Entry{name, MemberLink{*target == '/' ? target : normal_path(join_path(folder_of(name), target))}};
       }
       if (archive_entry_filetype(entry) != AE_IFREG) continue;
       if (archive_entry_is_encrypted(entry) != 0) throw BrokenContainer("is encrypted");
       member_.seek(0);
       MemberFile file{&member_};
       if (archive_entry_size_is_set(entry) != 0) file.size = static_cast<uint64_t>(archive_entry_size(entry));
-      return Member{name, file};
+      return Entry{name, file};
     }
     ended_ = true;
     // A tar that is cut between two members ends without complaint, but also without its blocks of zeros.
-    if (tar_gap_bytes() < la_int64_t{tar_block_bytes} && is_tar()) {
+    if (tar_gap_bytes() < la_int64_t{tar_block_bytes} && is_a_tar()) {
       throw BrokenContainer(fmt::format("is cut short after {}", printable(reader_.name())));
     }
     if (!stream_.seekable_size()) stream_.drain();
-    if (has_long_gap_ || tar_gap_bytes() > max_tar_gap_bytes) return Member{"", Skipped{"", Note::zeros_in_tar}};
+    if (has_long_gap_ || tar_gap_bytes() > max_tar_gap_bytes) return Entry{"", Skipped{"", Note::zeros_in_tar}};
     return std::nullopt;
   }
 
  private:
-  bool is_tar() const { return (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR; }
+  bool is_a_tar() const { return (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR; }
 
   /// The headers and zeros since the last member's data.
   la_int64_t tar_gap_bytes() const {
-    return is_tar() ? archive_filter_bytes(reader_.get(), 0) - archive_read_header_position(reader_.get()) : 0;
+    return is_a_tar() ? archive_filter_bytes(reader_.get(), 0) - archive_read_header_position(reader_.get()) : 0;
   }
 
   Stream& stream_;
@@ -205,13 +207,13 @@ class Archive : public Container {
   bool ended_ = false;
 };
 
-class ZipInStream : public Container {
+class ZipInStream : public Reader {
  public:
   explicit ZipInStream(Stream& stream)
       : stream_(stream), zip_(stream_, [](archive* reader) { archive_read_support_format_zip_streamable(reader); }) {}
 
-  std::optional<Member> next() override {
-    std::optional<Member> member = zip_.next();
+  std::optional<Entry> next() override {
+    std::optional<Entry> member = zip_.next();
     if (!member) stream_.check_end(zip_.entries());
     return member;
   }
@@ -221,44 +223,49 @@ class ZipInStream : public Container {
   Archive zip_;
 };
 
-}  // namespace
-
-std::unique_ptr<Stream> open_libarchive_filter(Stream& stream) {
-  return std::make_unique<FilterStream>(stream);
-}
-
-bool is_tar(Stream& stream, std::string_view name) {
-  const Bytes header = stream.peek(tar_block_bytes);
+bool is_tar(Bytes head, std::string_view name) {
+  const Bytes header = head.first(std::min(head.size(), tar_block_bytes));
   if (has_at(header, 257, "ustar")) return true;
   if (header.size() < tar_block_bytes) return false;
   // The oldest tars have no signature, only a checksum in octal, which counts its own field as blanks.
   const unsigned sum = std::accumulate(header.begin(), header.end(), 0U);
-  if (sum == 0) {  // An empty tar is at most one record of zeros; a download that never began is more.
-    constexpr size_t record_bytes = 20 * tar_block_bytes;
-    return is_archive_name(name) && stream.peek(record_bytes + 1).size() <= record_bytes;
-  }
+  if (sum == 0) return is_archive_name(name);
   const Bytes field = header.subspan(148, 8);
   const unsigned expected = sum - std::accumulate(field.begin(), field.end(), 0U) + 8 * ' ';
   return std::strtoul(std::string(as_text(field)).c_str(), nullptr, 8) == expected;
 }
 
-std::unique_ptr<Container> open_tar(Stream& stream, std::string_view /*name*/, const Reading& /*reading*/) {
+std::unique_ptr<Reader> open_tar(Stream& stream, std::string_view /*name*/, const ReadOptions& /*options*/) {
+  // An empty tar is at most one record of zeros; a download that never began is more.
+  constexpr size_t record_bytes = 20 * tar_block_bytes;
+  const bool is_zeros = std::ranges::count(stream.peek(tar_block_bytes), 0) == tar_block_bytes;
+  if (is_zeros && stream.peek(record_bytes + 1).size() > record_bytes)
+    throw BrokenContainer("is not a valid archive: it begins with only zeros");
+
   return std::make_unique<Archive>(stream, [](archive* reader) {
     archive_read_support_format_tar(reader);
     archive_read_set_options(reader, "tar:read_concatenated_archives");
   });
 }
 
-bool is_zip(Stream& stream, std::string_view /*name*/) {
-  const Bytes head = stream.peek(4);
+bool is_zip(Bytes head, std::string_view /*name*/) {
   return has_at(head, 0, "PK\3\4") || has_at(head, 0, "PK\5\6");
 }
 
-std::unique_ptr<Container> open_zip(Stream& stream, std::string_view /*name*/, const Reading& /*reading*/) {
+std::unique_ptr<Reader> open_zip(Stream& stream, std::string_view /*name*/, const ReadOptions& /*options*/) {
   // Only the directory at its end knows which members a zip still has, and a zip without one is cut.
   const bool is_empty = has_at(stream.peek(4), 0, "PK\5\6");  // libarchive would not find its directory.
   if (is_empty || !stream.seekable_size()) return std::make_unique<ZipInStream>(stream);
   return std::make_unique<Archive>(stream, [](archive* reader) { archive_read_support_format_zip_seekable(reader); });
 }
+
+}  // namespace
+
+std::unique_ptr<Stream> open_libarchive_filter(Stream& stream) {
+  return std::make_unique<FilterStream>(stream);
+}
+
+extern const Format tar_format{.name = "tar archive", .extensions = ".tar .tgz .tbz .tbz2 .txz .tzst", .matches = is_tar, .open = open_tar};
+const Format zip_format{.name = "zip archive", .extensions = ".zip", .matches = is_zip, .open = open_zip};
 
 }  // namespace pixstat

@@ -6,7 +6,8 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
-#include "core/dataset/readers.hpp"
+#include "core/formats/format.hpp"
+#include "core/formats/arrays/array_unit.hpp"
 
 namespace pixstat {
 namespace {
@@ -15,12 +16,12 @@ uint64_t image_bytes(const ImageInfo& info) {
   return info.width * info.height * info.pixel_bytes();
 }
 
-class ArrayStack : public Container {
+class ArrayStack : public Reader {
  public:
   ArrayStack(Stream& stream, const ArrayLayout& layout) : stream_(stream), layout_(layout) {}
 
-  std::optional<Member> next() override {
-    if (layout_.note) return Member{"", Skipped{"", std::exchange(layout_.note, std::nullopt)}};
+  std::optional<Entry> next() override {
+    if (layout_.note) return Entry{"", Skipped{"", std::exchange(layout_.note, std::nullopt)}};
     if (next_ == layout_.images) {
       if (!stream_.peek(1).empty()) throw BrokenContainer("holds more data than its header says");
       return std::nullopt;
@@ -28,12 +29,12 @@ class ArrayStack : public Container {
     const uint64_t index = next_++;
     Buffer samples = layout_.fortran_order ? gather(index) : stream_.read_up_to(image_bytes(layout_.info));
     if (samples.size() < image_bytes(layout_.info)) {
-      if (layout_.single) return Member{"", Rejected{ProblemKind::truncated, "the file ends inside its pixel data"}};
+      if (layout_.single) return Entry{"", Rejected{ProblemKind::truncated, "the file ends inside its pixel data"}};
       throw BrokenContainer(
           fmt::format("is cut short of the {} that its header promises", count_of(layout_.images, "image")));
     }
-    return Member{layout_.single ? "" : std::to_string(index),
-                  ArrayImage{layout_.info, std::move(samples), layout_.channels_first, layout_.big_endian}};
+    return Entry{layout_.single ? "" : std::to_string(index),
+                  array_unit(layout_.info, std::move(samples), {layout_.channels_first, layout_.big_endian})};
   }
 
  private:
@@ -66,7 +67,7 @@ ColorModel array_color_model(uint64_t samples) {
   return samples == 3 ? ColorModel::rgb : ColorModel::bands;
 }
 
-std::unique_ptr<Container> open_array_stack(Stream& stream, ArrayLayout layout) try {
+std::unique_ptr<Reader> open_array_stack(Stream& stream, ArrayLayout layout) try {
   layout.info.model = array_color_model(layout.info.samples);
   check_limits(layout.info);
   if ((layout.fortran_order ? layout.images : 1) > limits::file_bytes / image_bytes(layout.info)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/dataset/containers.hpp"
+#include "core/formats/format.hpp"
 
 namespace pixstat {
 
@@ -23,6 +23,6 @@ struct ArrayLayout {
 ColorModel array_color_model(uint64_t samples);
 
 /// Gives the images that fill the rest of the stream, named by their index.
-std::unique_ptr<Container> open_array_stack(Stream& stream, ArrayLayout layout);
+std::unique_ptr<Reader> open_array_stack(Stream& stream, ArrayLayout layout);
 
 }  // namespace pixstat

@@ -3,7 +3,8 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/dataset/readers.hpp"
+#include "core/formats/format.hpp"
+#include "core/formats/arrays/array_unit.hpp"
 
 namespace pixstat {
 namespace {
@@ -31,11 +32,11 @@ bool begins_with_records(Stream& stream, const Labels& labels) {
   return head.size() >= record_bytes;
 }
 
-class CifarBatch : public Container {
+class CifarBatch : public Reader {
  public:
   CifarBatch(Stream& stream, Labels labels) : stream_(stream), labels_(std::move(labels)) {}
 
-  std::optional<Member> next() override {
+  std::optional<Entry> next() override {
     const Buffer label = stream_.read_up_to(labels_.size());
     if (label.size() == 0) return std::nullopt;
     Buffer samples = stream_.read_up_to(cifar_image_bytes);
@@ -44,7 +45,7 @@ class CifarBatch : public Container {
       throw BrokenContainer(fmt::format("is damaged: image {} has a label that CIFAR does not", next_));
     }
     const ImageInfo info{.width = side, .height = side, .model = ColorModel::rgb, .samples = 3};
-    return Member{std::to_string(next_++), ArrayImage{info, std::move(samples), true}};
+    return Entry{std::to_string(next_++), array_unit(info, std::move(samples), {.channels_first = true})};
   }
 
  private:
@@ -58,17 +59,15 @@ bool is_cifar_10_stem(std::string_view stem) {
   return stem == "test_batch" || (stem.starts_with(numbered) && parse_number<unsigned>(stem.substr(numbered.size())));
 }
 
-}  // namespace
-
 bool is_cifar_name(std::string_view name) {
   return is_cifar_100_name(name) || is_cifar_10_stem(name.ends_with(".bin") ? without_extension(name) : name);
 }
 
-bool is_cifar(Stream& /*stream*/, std::string_view name) {
+bool is_cifar(Bytes /*head*/, std::string_view name) {
   return is_cifar_name(name);
 }
 
-std::unique_ptr<Container> open_cifar(Stream& stream, std::string_view name, const Reading& /*reading*/) {
+std::unique_ptr<Reader> open_cifar(Stream& stream, std::string_view name, const ReadOptions& /*options*/) {
   if (!name.ends_with(".bin")) {
     return only(
         {"", Rejected{ProblemKind::unsupported, "CIFAR's Python batches are pickles; download its binary version"}});
@@ -77,7 +76,11 @@ std::unique_ptr<Container> open_cifar(Stream& stream, std::string_view name, con
   if (begins_with_records(stream, labels)) return std::make_unique<CifarBatch>(stream, std::move(labels));
   // Many other things are called train.bin.
   if (is_cifar_100_name(name)) return only({"", Skipped{".bin file"}});
-  throw BrokenContainer("is cut short, damaged or no CIFAR-10 batch");
+  throw BrokenContainer("is cut short, damaged or not a CIFAR-10 batch");
 }
+
+}  // namespace
+
+extern const Format cifar_format{.name = "CIFAR batch", .is_name = is_cifar_name, .matches = is_cifar, .open = open_cifar};
 
 }  // namespace pixstat

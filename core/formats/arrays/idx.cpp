@@ -1,5 +1,5 @@
 // MNIST's format: two zero bytes, a type, a rank, and then sizes and samples, all big-endian.
-#include "core/dataset/readers.hpp"
+#include "core/formats/format.hpp"
 #include "core/formats/arrays/array_stack.hpp"
 
 namespace pixstat {
@@ -15,14 +15,15 @@ std::optional<SampleType> sample_type(uint8_t code) {
   return std::nullopt;
 }
 
-}  // namespace
-
-bool is_idx(Stream& stream, std::string_view /*name*/) {
-  const Bytes head = stream.peek(4);
-  return head.size() == 4 && head[0] == 0 && head[1] == 0 && sample_type(head[2]) && head[3] >= 1 && head[3] <= 4;
+bool is_idx_name(std::string_view name) {
+  return name.ends_with("-ubyte") || name.find("idx3-") != std::string_view::npos;
 }
 
-std::unique_ptr<Container> open_idx(Stream& stream, std::string_view /*name*/, const Reading& /*reading*/) {
+bool is_idx(Bytes head, std::string_view /*name*/) {
+  return head.size() >= 4 && head[0] == 0 && head[1] == 0 && sample_type(head[2]) && head[3] >= 1 && head[3] <= 4;
+}
+
+std::unique_ptr<Reader> open_idx(Stream& stream, std::string_view /*name*/, const ReadOptions& /*options*/) {
   const size_t rank = stream.peek(4)[3];
   if (rank < 3) return only({"", Skipped{"IDX label file"}});
   const Buffer header = stream.read_up_to(4 + 4 * rank);
@@ -34,5 +35,9 @@ std::unique_ptr<Container> open_idx(Stream& stream, std::string_view /*name*/, c
                        .samples = rank == 4 ? size(3) : 1};
   return open_array_stack(stream, {.images = size(0), .info = info, .big_endian = true});
 }
+
+}  // namespace
+
+extern const Format idx_format{.name = "IDX file", .is_name = is_idx_name, .matches = is_idx, .open = open_idx};
 
 }  // namespace pixstat

@@ -9,6 +9,9 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/arrays/array_stack.hpp"
+#include "core/formats/arrays/array_unit.hpp"
+#include "core/formats/image_file.hpp"
+#include "core/formats/registry.hpp"
 
 namespace pixstat {
 namespace {
@@ -80,63 +83,63 @@ std::optional<ImageInfo> as_bare_pixels(Bytes bytes, const Features& features) {
 }
 
 /// The keys that may hold the image: the one that was asked for or is customary, or else all whose content is one.
-std::vector<std::string> image_keys(const Features& features, const Reading& reading) {
+std::vector<std::string> image_keys(const Features& features, const ReadOptions& options) {
   const auto has_bytes = [&](std::string_view key) {
     return features.contains(key) && !features.at(key).byte_strings.empty();
   };
-  if (!reading.key.empty()) return has_bytes(reading.key) ? std::vector{reading.key} : std::vector<std::string>();
+  if (!options.key.empty()) return has_bytes(options.key) ? std::vector{options.key} : std::vector<std::string>();
   // These count whatever they hold, but for a file's name: where an image is damaged, its mask must not take its place.
   for (const char* const key : {"image/encoded", "image"}) {
     if (!has_bytes(key)) continue;
     const Bytes first = features.at(key).byte_strings.front();
-    if (first.size() > reading.head_bytes || !reading.is_image_name(as_text(first))) return {key};
+    if (first.size() > sniff_bytes || !is_image_name(as_text(first))) return {key};
   }
   std::vector<std::string> keys;
   for (const auto& [key, feature] : features) {
     if (!has_bytes(key)) continue;
     const Bytes first = feature.byte_strings.front();
-    if (reading.is_decodable(first) || as_bare_pixels(first, features)) keys.emplace_back(key);
+    if (is_decodable(first) || as_bare_pixels(first, features)) keys.emplace_back(key);
   }
   return keys;
 }
 
-Member no_single_image(const Features& features, const std::vector<std::string>& keys, const std::string& name,
-                       const Reading& reading) {
+Entry no_single_image(const Features& features, const std::vector<std::string>& keys, const std::string& name,
+                       const ReadOptions& options) {
   if (!keys.empty()) {
     return {"", AmbiguousInput{fmt::format("has several features with images; choose one with --key: {}",
                                            printable(list_of(keys)))}};
   }
   std::vector<std::string> all;
   for (const auto& [key, feature] : features) all.emplace_back(key.substr(0, 80));
-  const std::string wanted = reading.key.empty() ? "an image" : fmt::format("bytes under '{}'", reading.key);
+  const std::string wanted = options.key.empty() ? "an image" : fmt::format("bytes under '{}'", options.key);
   return {name, Rejected{ProblemKind::not_an_image,
                          fmt::format("the record has no feature with {}; it has {}", wanted, list_of(all, 20))}};
 }
 
 }  // namespace
 
-std::vector<Member> images_in_example(Bytes example, uint64_t index, const Reading& reading) {
+std::vector<Entry> images_in_example(Bytes example, uint64_t index, const ReadOptions& options) {
   const std::string name = std::to_string(index);
-  std::vector<Member> members;
+  std::vector<Entry> members;
   Features features;
   try {
     features = parse_features(example);
   } catch (const protozero::exception&) {
-    members.push_back({name, Rejected{ProblemKind::not_an_image, "the record is no tf.Example"}});
+    members.push_back({name, Rejected{ProblemKind::not_an_image, "the record is not a tf.Example"}});
     return members;
   }
-  const std::vector<std::string> keys = image_keys(features, reading);
+  const std::vector<std::string> keys = image_keys(features, options);
   if (keys.size() != 1) {
-    members.push_back(no_single_image(features, keys, name, reading));
+    members.push_back(no_single_image(features, keys, name, options));
     return members;
   }
   const std::vector<Bytes>& images = features.at(keys[0]).byte_strings;
   for (const Bytes bytes : images) {
-    Member member{images.size() == 1 ? name : join_path(name, std::to_string(members.size()))};
-    if (const auto info = reading.is_decodable(bytes) ? std::nullopt : as_bare_pixels(bytes, features)) {
-      member.content = ArrayImage{*info, Buffer(bytes)};
+    Entry member{images.size() == 1 ? name : join_path(name, std::to_string(members.size()))};
+    if (const auto info = is_decodable(bytes) ? std::nullopt : as_bare_pixels(bytes, features)) {
+      member.content = array_unit(*info, Buffer(bytes));
     } else {
-      member.content = FileBytes{std::make_shared<Buffer>(bytes), true};
+      member.content = image_unit(std::make_shared<MemorySource>(Buffer(bytes)), "");
     }
     members.push_back(std::move(member));
   }

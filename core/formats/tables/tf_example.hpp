@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "core/dataset/containers.hpp"
+#include "core/formats/format.hpp"
 
 namespace pixstat {
 
 /// The images in one serialized tf.Example, named by `index`, or why there are none.
-std::vector<Member> images_in_example(Bytes example, uint64_t index, const Reading& reading);
+std::vector<Entry> images_in_example(Bytes example, uint64_t index, const ReadOptions& options);
 
 }  // namespace pixstat

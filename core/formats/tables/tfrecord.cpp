@@ -7,7 +7,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/dataset/readers.hpp"
+#include "core/formats/format.hpp"
 #include "core/formats/tables/tf_example.hpp"
 
 namespace pixstat {
@@ -25,17 +25,17 @@ bool ends_in_checksum(Bytes bytes) {
   return std::rotr(crc, 15) + 0xA282EAD8 == load_little_endian<uint32_t>(&bytes[size]);
 }
 
-class TfRecord : public Container {
+class TfRecord : public Reader {
  public:
-  TfRecord(Stream& stream, const Reading& reading) : stream_(stream), reading_(reading) {}
+  TfRecord(Stream& stream, const ReadOptions& options) : stream_(stream), options_(options) {}
 
-  std::optional<Member> next() override {
+  std::optional<Entry> next() override {
     if (next_image_ == images_.size()) {
       if (stream_.peek(1).empty()) return std::nullopt;
       const auto length = load_little_endian<uint64_t>(read_verified(8).data());
       if (length > max_record_bytes) throw BrokenContainer(fmt::format("has more than 2 GiB in record {}", record_));
       const Buffer payload = read_verified(length);
-      images_ = images_in_example(payload.bytes(), record_++, reading_);
+      images_ = images_in_example(payload.bytes(), record_++, options_);
       next_image_ = 0;
     }
     return std::move(images_[next_image_++]);
@@ -52,13 +52,11 @@ class TfRecord : public Container {
   }
 
   Stream& stream_;
-  const Reading& reading_;
+  const ReadOptions& options_;
   uint64_t record_ = 0;
-  std::vector<Member> images_;
+  std::vector<Entry> images_;
   size_t next_image_ = 0;
 };
-
-}  // namespace
 
 /// Shards end in -00003-of-01024.
 bool is_tfrecord_name(std::string_view name) {
@@ -67,13 +65,16 @@ bool is_tfrecord_name(std::string_view name) {
          name.find(".data-") == std::string_view::npos;  // Those are a checkpoint's.
 }
 
-bool is_tfrecord(Stream& stream, std::string_view /*name*/) {
-  const Bytes header = stream.peek(header_bytes);
-  return header.size() == header_bytes && ends_in_checksum(header);
+bool is_tfrecord(Bytes head, std::string_view /*name*/) {
+  return head.size() >= header_bytes && ends_in_checksum(head.first(header_bytes));
 }
 
-std::unique_ptr<Container> open_tfrecord(Stream& stream, std::string_view /*name*/, const Reading& reading) {
-  return std::make_unique<TfRecord>(stream, reading);
+std::unique_ptr<Reader> open_tfrecord(Stream& stream, std::string_view /*name*/, const ReadOptions& options) {
+  return std::make_unique<TfRecord>(stream, options);
 }
+
+}  // namespace
+
+extern const Format tfrecord_format{.name = "TFRecord file", .extensions = ".tfrecord .tfrecords .tfrec .record .records", .is_name = is_tfrecord_name, .matches = is_tfrecord, .open = open_tfrecord};
 
 }  // namespace pixstat

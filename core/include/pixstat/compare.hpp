@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pixstat/document.hpp"
+#include "document.hpp"
 
 namespace pixstat {
 
@@ -21,7 +21,7 @@ struct Comparison {
   std::vector<std::string> warnings;
 };
 
-/// Gray is held against each of R, G and B. Throws Error where the channels differ otherwise.
+/// Gray is compared with each of R, G and B. Throws Error where the channels differ otherwise.
 Comparison compare(const Document& first, const Document& second);
 std::string write_comparison(const Comparison& comparison);
 

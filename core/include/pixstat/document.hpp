@@ -1,17 +1,20 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
 
-#include "core/accumulate/state.hpp"
-#include "core/base/error.hpp"
-#include "core/base/fingerprint.hpp"
-#include "core/options/table.hpp"
+#include "error.hpp"
+#include "fingerprint.hpp"
+#include "kind.hpp"
+#include "options.hpp"
 
 namespace pixstat {
 
@@ -32,20 +35,44 @@ struct Problem {
   std::string message;
 
   static auto fields(auto& self) { return std::tie(self.path, self.kind, self.message); }
-  auto operator<=>(const Problem&) const = default;  // NOLINT(modernize-use-nullptr): a slip of clang-tidy 14
+  auto operator<=>(const Problem&) const = default;  // NOLINT(modernize-use-nullptr): a mistake of clang-tidy 14
 };
 
 struct Warning {
   std::string kind;
   std::string message;
-  /// Globs for --exclude that would mend it.
+  /// Globs for --exclude that would fix it.
   std::vector<std::string> exclude;
 };
 
 /// The warning of images of which no pixel was counted.
 inline constexpr std::string_view no_values_kind = "no_values";
+/// The warning that series of labels were left out.
+inline constexpr std::string_view labels_kind = "labels";
 /// The warning of a merge that lacks shards.
 inline constexpr std::string_view partial_kind = "partial";
+
+/// What a set of files was taken for.
+enum class Role { images, channel, labels, depth, auxiliary };
+/// "images", "channel", "labels", "depth" or "auxiliary".
+std::string_view name_of(Role role);
+
+/// Files that play one role. Only images and channels are counted.
+struct Series {
+  Role role = Role::images;
+  /// Where its files are, such as "train/labels" or "*_mask.png". Empty if that is the whole source.
+  std::string place;
+  /// The name of a channel.
+  std::string channel;
+  uint64_t images = 0;
+  /// Of those that were decoded.
+  std::vector<Kind> kinds;
+
+  bool is_counted() const { return role == Role::images || role == Role::channel; }
+};
+
+/// "2,975 images in leftImg8bit; left out: 8,925 labels in gtFine (use --layout files to count them)".
+std::string describe_series(const std::vector<Series>& series);
 
 /// What --sample adds.
 struct Sampling {
@@ -55,6 +82,8 @@ struct Sampling {
   std::vector<std::optional<double>> mean_error;
   std::vector<std::optional<double>> std_error;
 };
+
+struct State;
 
 /// The result of a scan. docs/document.md describes its JSON.
 struct Document {
@@ -74,13 +103,10 @@ struct Document {
   Fingerprint fingerprint;
   std::optional<Sampling> sampling;
 
-  State state;
-  /// Only in a part of a whole: some of each kind's paths.
-  std::map<Kind, std::vector<std::string>> first_paths;
-  /// Under --list, of the paths that it holds, whichever shard they fall to. Its name does not tell it from others.
-  std::optional<Fingerprint> listed;
-  /// Only in a merged document.
-  std::vector<PartSet> parts;
+  /// Empty if every image was counted as one image.
+  std::vector<Series> series;
+  /// All that a merge needs, at full precision.
+  std::shared_ptr<const State> state;
 
   /// It is of one shard, or of a merge that lacks some.
   bool is_partial() const;
@@ -89,7 +115,7 @@ struct Document {
 std::string write_document(const Document& document);
 /// Both throw Error, which calls it `what`.
 Document read_document(std::string_view text, std::string_view what);
-Document document_from_json(const Json& json, std::string_view what);
+Document document_from_json(const nlohmann::ordered_json& json, std::string_view what);
 
 /// From a file, or with "-" from standard input. Both throw Error.
 Document load_document(const std::string& path);

@@ -1,18 +1,38 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
-#include <optional>
 #include <stop_token>
-#include <vector>
 
-#include "core/dataset/source.hpp"
-#include "pixstat/document.hpp"
+#include "allowed_roots.hpp"
+#include "document.hpp"
 
 namespace pixstat {
 
 class Cache;
-class CoreShare;
+class Pipe;
+
+/// Something that the user named.
+struct Source {
+  /// As the user wrote it. Messages show this, so a server's own paths stay unknown.
+  std::string label;
+  /// Where it is on this machine, "-" for standard input, or s3://bucket/prefix.
+  std::string location;
+  /// For an upload. `location` is then only the name of the file that is sent, if it has one.
+  std::shared_ptr<Pipe> pipe;
+};
+
+/// Lets a host that runs several scans watch and pace their threads. Each call comes from the thread in question.
+class ScanObserver {
+ public:
+  virtual ~ScanObserver() = default;
+
+  /// The thread is about to compute, for this file. The call may block. `path` is valid until `on_pause`.
+  virtual void on_work(std::string_view path) = 0;
+  /// The thread is done, or is about to wait for another.
+  virtual void on_pause() = 0;
+  /// Comes often while the thread works. The call may block.
+  virtual void on_poll() = 0;
+};
 
 struct ScanRequest {
   std::vector<Source> sources;
@@ -20,12 +40,11 @@ struct ScanRequest {
   /// Where `options.list` and `options.mask` are, if not at those very paths.
   std::string list_location;
   std::string mask_location;
+  /// The only folders that the scan may read.
   AllowedRoots fence;
-  /// These two are optional, and scans may share them.
+  /// An open cache that scans share. Without one, the scan opens `options.cache`.
   Cache* cache = nullptr;
-  CoreShare* cores = nullptr;
-  /// What CurrentFile calls this scan.
-  std::string tag;
+  ScanObserver* observer = nullptr;
 
   bool is_upload() const { return !sources.empty() && sources.front().pipe; }
 };
@@ -40,7 +59,20 @@ struct Progress {
 /// Scans on oneTBB's workers and the calling thread. Several scans may run at once. Throws Error.
 Document scan(const ScanRequest& request, const std::stop_token& stop = {}, Progress* progress = nullptr);
 
-/// Throws the Error that a scan would for a source that is missing or out of bounds, or options that clash.
+/// What a dataset holds, judged from a listing and a few decoded files.
+struct DatasetListing {
+  std::vector<Series> series;
+  /// The folders and files that are named like splits, such as "train" and "val".
+  std::vector<std::string> splits;
+  /// Files that are not images.
+  uint64_t skipped = 0;
+  std::vector<Warning> warnings;
+};
+
+/// Throws Error.
+DatasetListing list_dataset(const ScanRequest& request, const std::stop_token& stop = {});
+
+/// Throws the Error that a scan would for a source that is missing or not allowed, or for invalid options.
 void check_sources(const ScanRequest& request);
 
 /// The bytes that a scan will go through, or none if that cannot be known, as for a pipe. It lists every folder, so it

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/image/preprocess.hpp"
+
+namespace pixstat {
+
+/// The options that say how a unit's pixels are counted.
+struct CountOptions {
+  ColorMode color = ColorMode::automatic;
+  std::optional<double> nodata;
+  std::optional<double> background;
+  Preprocessing preprocessing;
+  bool exif = false;
+  bool histograms = false;
+  bool covariance = false;
+  bool audit = false;
+  OpenCvResize opencv_resize = nullptr;
+};
+
+}  // namespace pixstat

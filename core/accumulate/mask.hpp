@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "core/image/unit.hpp"
+
+namespace pixstat {
+
+/// A byte for each pixel, 1 where it counts and otherwise 0. It is upright, and has a raster for each slice.
+using Mask = std::vector<Raster>;
+
+/// Which stored values let a pixel count. A palette's index is taken as it is, and alpha is not looked at.
+struct MaskRule {
+  bool takes_negative = true;
+  /// Applies to masks of one channel.
+  std::optional<double> ignored;
+  bool heeds_exif = false;
+};
+
+/// Memory is asked of `host`. Throws BadImage.
+Mask decode_mask(Unit& unit, const MaskRule& rule, PixelSink& host);
+
+}  // namespace pixstat

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "core/base/fingerprint.hpp"
+#include "core/stats/clipping.hpp"
+#include "core/stats/comoments.hpp"
+#include "core/stats/histogram.hpp"
+#include "core/stats/moments.hpp"
+#include "core/base/note.hpp"
+#include "core/image/appearance.hpp"
+
+namespace pixstat {
+
+/// What options add to a kind's totals. Each is empty while its option is off.
+struct OptionalStats {
+  std::vector<Histogram> histograms;
+  Comoments comoments;
+  std::vector<Clipped> clipped;
+
+  void merge(const OptionalStats& other);
+  static auto fields(auto& self) { return std::tie(self.histograms, self.comoments, self.clipped); }
+  bool operator==(const OptionalStats&) const = default;
+};
+
+/// All the images of one kind, at full precision.
+struct KindTotals {
+  uint64_t images = 0;
+  Fingerprint fingerprint;
+  std::vector<ChannelStats> channels;
+  OptionalStats extras;
+
+  void merge(const KindTotals& other);
+  void merge_without_extras(const KindTotals& other);
+  static auto fields(auto& self) { return std::tie(self.images, self.fingerprint, self.channels, self.extras); }
+  bool operator==(const KindTotals&) const = default;
+};
+
+using TotalsByKind = std::map<Kind, KindTotals>;
+
+/// What one whole unit adds.
+struct UnitStats {
+  Kind kind;
+  KindTotals totals;
+  /// Upright, and before any resizing.
+  uint32_t width = 0;
+  uint32_t height = 0;
+  Appearance appearance;
+  std::vector<Note> notes;
+  /// Empty unless the file names them.
+  std::vector<std::string> channel_names;
+
+  static auto fields(auto& self) {
+    return std::tie(self.kind, self.totals, self.width, self.height, self.appearance, self.notes, self.channel_names);
+  }
+};
+
+/// What --audit keeps of each image.
+struct ImageRecord {
+  Fingerprint hash;
+  std::string path;
+  uint32_t width = 0;
+  uint32_t height = 0;
+  /// In stored units: the mean of the channels' means, the root of their mean variance, and how far the first and the
+  /// last third of the channels lie above that mean. NaN for an image without values.
+  std::array<float, 4> looks{};
+
+  static auto fields(auto& self) { return std::tie(self.hash, self.path, self.width, self.height, self.looks); }
+  bool operator==(const ImageRecord&) const = default;
+};
+
+/// The sums over any number of images. Every kind that was decoded is here, used or not.
+struct Totals {
+  TotalsByKind kinds;
+  std::map<std::string, TotalsByKind, std::less<>> groups;
+  std::map<Kind, std::vector<ImageRecord>> images;
+
+  /// Throws Error past the limit of groups.
+  TotalsByKind& group(std::string_view name);
+  void merge(const Totals& other);
+  static auto fields(auto& self) { return std::tie(self.kinds, self.groups, self.images); }
+  bool operator==(const Totals&) const = default;
+};
+
+}  // namespace pixstat

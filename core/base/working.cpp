@@ -1,0 +1,26 @@
+#include "core/base/working.hpp"
+
+#include "pixstat/scan.hpp"
+
+namespace pixstat {
+namespace {
+
+thread_local Working::Task current_task;
+
+}  // namespace
+
+Working::Task Working::current() {
+  return current_task;
+}
+
+void Working::yield() {
+  if (current_task.observer != nullptr) current_task.observer->on_poll();
+}
+
+void Working::switch_to(Task task) {
+  if (current_task.observer != nullptr) current_task.observer->on_pause();
+  current_task = task;
+  if (task.observer != nullptr) task.observer->on_work(task.path);
+}
+
+}  // namespace pixstat

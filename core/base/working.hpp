@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string_view>
+
+namespace pixstat {
+
+class ScanObserver;
+
+/// While it lives, this thread computes for a file of a scan. It tells the scan's observer, if there is one.
+class Working {
+ public:
+  /// `path` must outlive it.
+  struct Task {
+    ScanObserver* observer = nullptr;
+    std::string_view path;
+  };
+
+  explicit Working(Task task) : outer_(current()) { switch_to(task); }
+  Working(const Working&) = delete;
+  Working& operator=(const Working&) = delete;
+  ~Working() { switch_to(outer_); }
+
+  /// This thread's task, for the threads that help with it.
+  static Task current();
+  /// In long work, lets other scans have the core.
+  static void yield();
+
+ private:
+  static void switch_to(Task task);
+
+  Task outer_;
+};
+
+/// While it lives, this thread needs no core. Code that waits for another thread or process must say so.
+class Waiting : Working {
+ public:
+  Waiting() : Working(Task()) {}
+};
+
+}  // namespace pixstat

@@ -1,0 +1,105 @@
+#include "core/document/kind_group.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include "core/document/state.hpp"
+
+namespace pixstat {
+namespace {
+
+uint64_t white_of(Kind kind) {
+  if (kind.type == SampleType::uint8) return 255;
+  return kind.white != 0 ? kind.white : 65535;
+}
+
+struct Candidate {
+  Kind kind;
+  uint64_t images = 0;
+  std::vector<Kind> members;
+
+  void add(Kind member, uint64_t count) {
+    if (members.empty()) kind = {member.family, member.channels, member.type};
+    if (member.family == Family::rgb) kind = {Family::rgb, 3, kind.type};
+    images += count;
+    members.push_back(member);
+  }
+
+  auto rank() const { return std::tuple(images, kind.channels, bytes_of(kind.type)); }
+};
+
+Candidate choose(const TotalsByKind& kinds) {
+  const auto as_gray = [](Kind kind) { return kind.family == Family::bands ? kind : Kind{Family::gray, 1, kind.type}; };
+  std::map<Kind, Candidate> candidates;
+  for (const auto& [kind, totals] : kinds) candidates[as_gray(kind)].add(kind, totals.images);
+
+  const auto shallow = candidates.find({Family::gray, 1, SampleType::uint8});
+  const auto deep = candidates.find({Family::gray, 1, SampleType::uint16});
+  if (shallow != candidates.end() && deep != candidates.end() && shallow->second.images >= deep->second.images) {
+    for (const Kind kind : deep->second.members) shallow->second.add(kind, kinds.at(kind).images);
+    candidates.erase(deep);
+  }
+  Candidate best;
+  for (const auto& [key, candidate] : candidates) {
+    if (candidate.rank() > best.rank()) best = candidate;
+  }
+  return best;
+}
+
+Channel round_channel(std::string name, const ChannelStats& stats, Real divisor) {
+  Channel channel{std::move(name), stats.moments.count};
+  const auto scaled = [&](Real value) { return static_cast<double>(value / divisor); };
+  if (channel.count > 0) {
+    channel.mean = scaled(stats.moments.mean());
+    channel.std = scaled(square_root(stats.moments.variance()));
+    channel.min = scaled(stats.min);
+    channel.max = scaled(stats.max);
+  }
+  if (stats.image_std_count > 0) channel.mean_of_image_stds = scaled(stats.image_std_sum / stats.image_std_count);
+  return channel;
+}
+
+}  // namespace
+
+KindGroup::KindGroup(const TotalsByKind& kinds, const Options& options) {
+  Candidate best = choose(kinds);
+  kind_ = options.color == ColorMode::rgb ? Kind{Family::rgb, 3, best.kind.type} : best.kind;
+  scale_ = options.scale.value_or(default_scale(kind_));
+  members_ = std::move(best.members);
+  if (std::ranges::all_of(members_, [&](Kind member) { return member.type == kind_.type; })) return;
+  common_white_ = 255;
+  for (const Kind member : members_) {
+    // Past this, a factor is rounded to a double, which no mix of the usual depths needs.
+    if (common_white_ < uint64_t{1} << 36) common_white_ = std::lcm(common_white_, white_of(member));
+  }
+}
+
+KindGroup::KindGroup(const Document& document) : KindGroup(document.state->counted.totals.kinds, document.options) {}
+
+bool KindGroup::has(Kind kind) const {
+  return std::find(members_.begin(), members_.end(), kind) != members_.end();
+}
+
+double KindGroup::factor(Kind member) const {
+  return common_white_ == 0 ? 1 : static_cast<double>(common_white_) / static_cast<double>(white_of(member));
+}
+
+std::vector<Channel> KindGroup::channels(const TotalsByKind& kinds) const {
+  std::vector<Channel> channels;
+  for (size_t i = 0; i < kind_.channels; ++i) {
+    ChannelStats joined;
+    for (const Kind member : members_) {
+      if (kinds.contains(member))
+        joined.merge(kinds.at(member).channels.at(channel_of(member, i)).times(factor(member)));
+    }
+    channels.push_back(round_channel(kind_.channel_name(i), joined, divisor()));
+  }
+  return channels;
+}
+
+uint64_t KindGroup::images(const TotalsByKind& kinds) const {
+  uint64_t images = 0;
+  for (const auto& [kind, totals] : kinds) images += has(kind) ? totals.images : 0;
+  return images;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/document/tally.hpp"
+
+namespace pixstat {
+
+/// The warning that 16-bit images were scaled to 8 bits.
+inline constexpr std::string_view mixed_depths_kind = "mixed_depths";
+
+/// The shards of one scan that a merged document holds.
+struct PartSet {
+  std::vector<std::string> sources;
+  /// The options that picked its files, as JSON.
+  std::string picks;
+  /// 1 for a scan that was not sharded.
+  uint64_t shard_count = 1;
+  /// Each one's fingerprint, by its index.
+  std::map<uint64_t, Fingerprint> shards;
+  /// Its source was an upload, and not a file or folder that is called "upload".
+  bool is_upload = false;
+};
+
+/// What a server calls an upload that has no name.
+inline constexpr std::string_view upload_label = "upload";
+
+/// All that a document's results are made of, and all that a merge needs.
+struct State {
+  /// The series that count, joined.
+  Tally counted;
+  /// Only in a part of a whole, whose roles are not settled. It has no series where `counted` is the only one.
+  DatasetTally unsettled;
+  /// Warnings whose evidence is not kept, since they are about a whole dataset, or from release 0.1. A merge takes them
+  /// over as they are.
+  std::vector<Warning> settled_warnings;
+
+  /// Under --list, of the paths that it holds, whichever shard they fall to. Its name does not tell it from others.
+  std::optional<Fingerprint> listed;
+  bool is_upload = false;
+  /// Only in a merged document.
+  std::vector<PartSet> parts;
+};
+
+}  // namespace pixstat

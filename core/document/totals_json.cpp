@@ -1,0 +1,133 @@
+#include "core/document/totals_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/document/image_records.hpp"
+#include "core/document/json_fields.hpp"
+
+namespace pixstat {
+namespace {
+
+Json write_totals(const KindTotals& totals) {
+  const auto of = [&](auto get) { return column(totals.channels, get); };
+  using Stats = const ChannelStats&;
+  // The infinite min and max of a channel without values are written as null.
+  return {{"images", totals.images},
+          {"fingerprint", totals.fingerprint.text()},
+          {"count", of([](Stats stats) { return stats.moments.count; })},
+          {"sum", of([](Stats stats) { return to_hex(stats.moments.sum); })},
+          {"m2", of([](Stats stats) { return to_hex(stats.moments.m2); })},
+          {"min", of(&ChannelStats::min)},
+          {"max", of(&ChannelStats::max)},
+          {"image_std_sum", of([](Stats stats) { return to_hex(stats.image_std_sum); })},
+          {"image_std_count", of(&ChannelStats::image_std_count)}};
+}
+
+void write_extras(const Tally& tally, const Options& options, Kind kind, Json& json) {
+  const OptionalStats& extras = tally.totals.kinds.at(kind).extras;
+  if (options.counts_values()) json["histograms"] = column(extras.histograms, &Histogram::text);
+  if (options.covariance) {
+    json["comoments"] = {{"count", extras.comoments.count},
+                         {"sums", column(extras.comoments.sums, to_hex)},
+                         {"products", column(extras.comoments.products, to_hex)}};
+  }
+  if (options.audit) {
+    json["clipped_low"] = column(extras.clipped, &Clipped::low);
+    json["clipped_high"] = column(extras.clipped, &Clipped::high);
+    json["records"] = encode_records(tally.totals.images.at(kind));
+  }
+  if (const auto paths = tally.paths.find(kind); paths != tally.paths.end() && !paths->second.values().empty())
+    json["first_paths"] = paths->second.values();
+  if (const auto names = tally.channel_names.find(kind); names != tally.channel_names.end() && !names->second.values().empty())
+    json["channel_names"] = names->second.values();
+}
+
+Json write_kinds(const TotalsByKind& kinds) {
+  Json json = Json::object();
+  for (const auto& [kind, totals] : kinds) json[kind.text()] = write_totals(totals);
+  return json;
+}
+
+Real read_real(const Json& json) {
+  return known(parse_real(json.get<std::string>()), "number in its state");
+}
+
+KindTotals read_totals(const Json& json, size_t channels) {
+  KindTotals totals{read_count(json.at("images")), read_fingerprint(json), std::vector<ChannelStats>(channels)};
+  for (size_t i = 0; i < channels; ++i) {
+    const auto at = [&](const char* key) -> const Json& { return cell(json, key, i, channels); };
+    ChannelStats& stats = totals.channels[i];
+    stats = {{read_count(at("count")), read_real(at("sum")), read_real(at("m2"))},
+             read_value(at("min")).value_or(stats.min),
+             read_value(at("max")).value_or(stats.max),
+             read_real(at("image_std_sum")),
+             read_count(at("image_std_count"))};
+    if (stats.moments.m2 < 0 || (stats.moments.count > 0 && stats.min > stats.max)) {
+      throw std::invalid_argument("its state is impossible");
+    }
+  }
+  return totals;
+}
+
+TotalsByKind read_kinds(const Json& json) {
+  TotalsByKind kinds;
+  for (const auto& [name, totals] : json.items()) {
+    const Kind kind = read_kind(name);
+    kinds[kind] = read_totals(totals, kind.channels);
+  }
+  return kinds;
+}
+
+Comoments read_comoments(const Json& json, size_t channels) {
+  Comoments comoments{read_count(json.at("count"))};
+  if (comoments.count == 0) return comoments;
+  const size_t pairs = Comoments::place(channels, 0);
+  for (size_t i = 0; i < channels; ++i) comoments.sums.push_back(read_real(cell(json, "sums", i, channels)));
+  for (size_t i = 0; i < pairs; ++i) comoments.products.push_back(read_real(cell(json, "products", i, pairs)));
+  return comoments;
+}
+
+Histogram read_histogram(const Json& json, uint64_t values) {
+  Histogram histogram = known(Histogram::parse(json.get<std::string>()), "histogram");
+  for (const auto& [key, count] : histogram.counts()) values -= count;
+  if (values != 0) throw std::invalid_argument("it has a histogram that does not hold its channel's values");
+  return histogram;
+}
+
+void read_extras(const Json& json, const Options& options, Kind kind, Tally& tally) {
+  KindTotals& totals = tally.totals.kinds.at(kind);
+  OptionalStats& extras = totals.extras;
+  for (size_t i = 0; i < kind.channels; ++i) {
+    const auto at = [&](const char* key) -> const Json& { return cell(json, key, i, kind.channels); };
+    if (options.counts_values()) {
+      extras.histograms.push_back(read_histogram(at("histograms"), totals.channels[i].moments.count));
+    }
+    if (options.audit) extras.clipped.push_back({read_count(at("clipped_low")), read_count(at("clipped_high"))});
+  }
+  if (options.covariance) extras.comoments = read_comoments(json.at("comoments"), kind.channels);
+  if (options.audit) {
+    tally.totals.images[kind] =
+        known(decode_records(json.at("records").get_ref<const std::string&>(), totals.images), "list of images");
+  }
+  for (const std::string& path : json.value("first_paths", std::vector<std::string>())) tally.paths[kind].offer(path);
+  for (const Json& names : json.value("channel_names", Json::array())) tally.channel_names[kind].offer(names);
+}
+
+}  // namespace
+
+Json write_sums(const Tally& tally, const Options& options) {
+  Json json{{"kinds", write_kinds(tally.totals.kinds)}};
+  for (const auto& [kind, totals] : tally.totals.kinds) write_extras(tally, options, kind, json["kinds"][kind.text()]);
+  if (options.group_by > 0) json["groups"] = Json::object();
+  for (const auto& [name, kinds] : tally.totals.groups) append_key(json["groups"], name, write_kinds(kinds));
+  return json;
+}
+
+void read_sums(const Json& json, const Options& options, Tally& tally) {
+  tally.totals.kinds = read_kinds(json.at("kinds"));
+  for (const auto& [name, totals] : json.at("kinds").items()) read_extras(totals, options, read_kind(name), tally);
+  if (options.group_by == 0) return;
+  for (const auto& [name, kinds] : json.at("groups").items()) tally.totals.group(name) = read_kinds(kinds);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,37 @@
+#include "core/formats/archives/compression.hpp"
+
+#include <fmt/core.h>
+
+#include "core/base/inflate.hpp"
+#include "core/formats/archives/archive.hpp"
+
+namespace pixstat {
+namespace {
+
+/// libarchive 3.6 does not verify gzip's checksum.
+class GzipStream : public Stream {
+ public:
+  explicit GzipStream(Stream& compressed)
+      : inflater_(Inflater::Wrapper::gzip, [&compressed] { return compressed.next_piece(); }) {}
+
+ private:
+  size_t fetch(uint64_t /*position*/, MutableBytes into) override try {
+    return inflater_.read(into);
+  } catch (const InflateError& error) {
+    throw BrokenContainer(error.cut() ? "is cut short" : fmt::format("is damaged: {}", error.what()));
+  }
+
+  Inflater inflater_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> open_compressed(Stream& stream) {
+  const Bytes head = stream.peek(10);
+  if (has_at(head, 0, "\x1F\x8B\x08")) return std::make_unique<GzipStream>(stream);
+  const bool bzip2 = has_at(head, 0, "BZh") && has_at(head, 4, "1AY&SY");
+  const bool zstd = has_at(head, 0, "\x28\xB5\x2F\xFD") || has_at(head, 1, "\x2A\x4D\x18");  // Or a skippable frame.
+  return bzip2 || zstd || has_at(head, 0, "\3757zXZ") ? open_libarchive_filter(stream) : nullptr;
+}
+
+}  // namespace pixstat

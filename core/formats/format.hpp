@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/formats/reader.hpp"
+#include "core/storage/byte_source.hpp"
+
+namespace pixstat {
+
+/// How much of a file's start is looked at to tell its format.
+inline constexpr size_t sniff_bytes = 1024;
+
+/// One format. Its file defines `NAME_format`, and registry.cpp has a row for it.
+struct Format {
+  std::string_view name;
+  /// ".a .b", in lower case and without a compression's ending. Within a source, a container is opened only if its name
+  /// says so, since a .pt or an .xlsx is a zip too. An image's name only makes it an error if the content is not one.
+  std::string_view extensions;
+  /// For names that an extension does not cover. The name is in lower case, as for `matches` and `open`.
+  bool (*is_name)(std::string_view name) = nullptr;
+  /// `head` is the file's first `sniff_bytes`, or all of a shorter one. For an image, `name` is empty.
+  bool (*matches)(Bytes head, std::string_view name) = nullptr;
+
+  /// For a container, which holds any number of units or files. The stream and the options outlive the reader.
+  std::unique_ptr<Reader> (*open)(Stream& stream, std::string_view name, const ReadOptions& options) = nullptr;
+
+  /// For an image, whose file is one unit. It throws BadImage, perhaps after some pixels. Several threads may call it.
+  void (*decode)(const ByteSource& file, PixelSink& sink) = nullptr;
+  /// It does not throw BadImage.
+  Orientation (*orientation)(const ByteSource& file) = nullptr;
+  /// Pillow turns it without being asked.
+  bool always_turns = false;
+  /// The decoder reads by offset, so a large file can stay on disk. Otherwise `file.bytes()` is all of the file.
+  bool seeks = false;
+
+  /// For a format that is only recognised: what to do about it.
+  std::string_view hint;
+};
+
+inline bool has_signature(Bytes head, std::initializer_list<std::string_view> signatures, size_t offset = 0) {
+  return std::ranges::any_of(signatures, [&](std::string_view text) { return has_at(head, offset, text); });
+}
+
+/// Whether an ISO media file lists one of these among its brands.
+bool has_brand(Bytes head, std::initializer_list<std::string_view> brands);
+
+}  // namespace pixstat

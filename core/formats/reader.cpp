@@ -1,0 +1,28 @@
+#include "core/formats/reader.hpp"
+
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/layout/words.hpp"
+
+namespace pixstat {
+
+Skipped skipped_file(std::string_view path) {
+  const std::string_view extension = extension_of(path);
+  return {extension.empty() || extension.size() > 12 ? "other file" : lower_case(extension) + " file"};
+}
+
+Skipped array_beside_images(std::string_view path) {
+  return {"array", find_marker(name_in(path)).word.empty() ? std::optional(Note::array_beside_images) : std::nullopt};
+}
+
+std::unique_ptr<Reader> only(Entry entry) {
+  struct OneEntry final : Reader {
+    explicit OneEntry(Entry given) : remaining(std::move(given)) {}
+    std::optional<Entry> next() override { return std::exchange(remaining, std::nullopt); }
+
+    std::optional<Entry> remaining;
+  };
+  return std::make_unique<OneEntry>(std::move(entry));
+}
+
+}  // namespace pixstat

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "core/base/error.hpp"
+#include "core/image/unit.hpp"
+#include "core/storage/stream.hpp"
+
+namespace pixstat {
+
+/// The options that say how a file is read.
+struct ReadOptions {
+  std::string key;
+  bool channels_first = false;
+  std::string axes;
+  std::vector<uint64_t> shape;
+  /// Arrays of labels are to be read too, whatever `key` says.
+  bool wants_labels = false;
+};
+
+/// An image that is left out.
+struct Rejected {
+  ProblemKind kind;
+  std::string message;
+
+  static auto fields(auto& self) { return std::tie(self.kind, self.message); }
+};
+
+/// A file that is not an image and never claimed to be.
+struct Skipped {
+  /// Such as ".txt file", for when a scan finds nothing else. Empty if it is not a file, and only brings a note.
+  std::string what;
+  std::optional<Note> note;
+};
+
+Skipped skipped_file(std::string_view path);
+/// An array in the same folder as ordinary images is their copy or their label.
+Skipped array_beside_images(std::string_view path);
+
+/// A file that cannot be read without a choice by the user. It ends the scan, unless the file is not counted.
+struct AmbiguousInput {
+  /// It follows the file's name.
+  std::string message;
+};
+
+/// Why there is nothing to decode.
+using Verdict = std::variant<Skipped, Rejected, AmbiguousInput>;
+
+/// A file in an archive. Its stream is valid until the reader is asked for the next entry.
+struct MemberFile {
+  Stream* stream;
+  std::optional<uint64_t> size;
+};
+
+/// A hard or symbolic link in an archive, to the member of this name.
+struct MemberLink {
+  std::string target;
+};
+
+struct Entry {
+  /// Empty where the file holds nothing else.
+  std::string name;
+  std::variant<Verdict, std::unique_ptr<Unit>, MemberFile, MemberLink> content;
+};
+
+/// Lists what is in a file, on one thread. Workers then decode the units side by side, so listing should do little work.
+class Reader {
+ public:
+  virtual ~Reader() = default;
+
+  /// None at the end. Throws BrokenContainer where it cannot know what is missing.
+  virtual std::optional<Entry> next() = 0;
+};
+
+/// A reader that gives this one entry.
+std::unique_ptr<Reader> only(Entry entry);
+
+}  // namespace pixstat

@@ -1,0 +1,56 @@
+#include "core/formats/unsupported.hpp"
+
+#include <array>
+
+namespace pixstat {
+
+using namespace std::string_view_literals;
+
+extern const Format camera_raw_format{.name = "camera raw", .extensions = ".cr2 .cr3 .nef .arw .dng .raf .orf .rw2",
+         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"II*\0\x10\0\0\0CR"sv, "FUJIFILMCCD"}) || has_brand(head, {"crx "}); },
+         .hint = "develop it to TIFF or PNG first"};
+
+std::span<const Format> unsupported_formats() {
+constexpr std::string_view convert = "convert it to PNG, for example with ImageMagick's mogrify -format png";
+constexpr std::string_view save_arrays = "save its pixels as .npy, .npz or TIFF";
+constexpr std::string_view write_out = "write its images into a folder or a tar, or pipe such a tar to pixstat -";
+
+// clang-format off
+  static constexpr std::array formats{
+    Format{.name = "HEIC", .extensions = ".heic .heif",
+           .matches = [](Bytes head, std::string_view) { return has_brand(head, {"heic", "heix", "hevc", "mif1", "msf1"}); },
+           .hint = "convert it to PNG with heif-convert"},
+    Format{.name = "JPEG XL", .extensions = ".jxl",
+           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\xFF\x0A", "\0\0\0\x0CJXL "sv}); },
+           .hint = "convert it to PNG with djxl"},
+    Format{.name = "DICOM", .extensions = ".dcm .dicom",
+           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"DICM"}, 128); }, .hint = save_arrays},
+    Format{.name = "NIfTI", .extensions = ".nii",
+           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"n+1\0"sv, "ni1\0"sv}, 344) || has_signature(head, {"n+2\0"sv}, 4); },
+           .hint = save_arrays},
+    Format{.name = "HDF5", .extensions = ".h5 .hdf5 .he5",
+           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\x89HDF\r\n"}); }, .hint = save_arrays},
+    Format{.name = "LMDB", .extensions = ".lmdb",
+           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\xDE\xC0\xEF\xBE"}, 16); }, .hint = write_out},
+    Format{.name = "Parquet", .extensions = ".parquet",
+           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"PAR1"}); }, .hint = "read it with scan_parquet, of pixstat's Python package"},
+    Format{.name = "7z or RAR", .extensions = ".7z .rar",
+           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"7z\xBC\xAF", "Rar!\x1A"}); },
+           .hint = "unpack it, or pack it again as tar or zip"},
+    Format{.name = "Photoshop", .extensions = ".psd",
+           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"8BPS\0"sv}); }, .hint = convert},
+    Format{.name = "PAM", .extensions = ".pam",
+           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"P7\nWIDTH"}); }, .hint = convert},
+    Format{.name = "QOI", .extensions = ".qoi", .matches = [](Bytes head, std::string_view) { return has_signature(head, {"qoif"}); },
+           .hint = convert},
+    Format{.name = "this image format", .extensions = ".tga .pcx .sgi .dds .dib .ico .ras .jxr .xcf", .hint = convert},
+    Format{.name = "a part of a split archive", .extensions = ".aa .z01 .001 .part00 .partaa",
+           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"PK\7\x08"}); },
+           .hint = "join the parts first, with cat or for a zip with zip -s 0"},
+    Format{.name = "this compression", .extensions = ".lzma .lz4 .lzo .lz", .hint = "decompress it into pixstat -"},
+  };
+// clang-format on
+  return formats;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/formats/format.hpp"
+
+namespace pixstat {
+
+/// The formats that are recognised only in order to say what to do about them.
+std::span<const Format> unsupported_formats();
+
+}  // namespace pixstat

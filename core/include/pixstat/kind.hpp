@@ -1,0 +1,36 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pixstat {
+
+enum class SampleType : uint8_t { uint8, int8, uint16, int16, float16, uint32, int32, float32, float64 };
+
+/// NumPy's name for it.
+std::string_view name_of(SampleType type);
+std::optional<SampleType> parse_sample_type(std::string_view name);
+
+enum class Family : uint8_t { gray, rgb, bands };
+
+/// What an image is counted as. Only images of one kind can be summed without a decision.
+struct Kind {
+  Family family = Family::gray;
+  uint32_t channels = 1;
+  SampleType type = SampleType::uint8;
+  /// The stored value of white, where `uint16` samples have fewer than 16 bits: 1023 for a 10-bit image. Otherwise 0.
+  uint16_t white = 0;
+
+  /// "gray/uint8", "rgb/uint16", "13-band/float32", or with a white level "gray/uint16/1023".
+  std::string text() const;
+  static std::optional<Kind> parse(std::string_view text);
+  /// "R", "gray" or "12".
+  std::string channel_name(size_t index) const;
+
+  auto operator<=>(const Kind&) const = default;  // NOLINT(modernize-use-nullptr): a mistake of clang-tidy 14
+};
+
+}  // namespace pixstat

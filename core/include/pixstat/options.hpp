@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pixstat {
+
+/// The values of --color.
+enum class ColorMode : uint8_t { automatic, rgb, gray, bands };
+/// The values of --interpolation.
+enum class Interpolation : uint8_t { bilinear, bicubic, lanczos, nearest, cv_linear, cv_area };
+/// The values of --layout.
+enum class LayoutMode : uint8_t { automatic, files };
+
+/// N, or W x H.
+struct Sides {
+  size_t width = 0;
+  /// 0 where one number was given: a crop's both sides, or a resize's shorter one.
+  size_t height = 0;
+};
+
+struct Preprocessing {
+  std::optional<Sides> resize;
+  std::optional<Sides> crop;
+  Interpolation interpolation = Interpolation::bilinear;
+};
+
+struct Shard {
+  uint64_t index = 0;
+  uint64_t count = 1;
+
+  /// "3/16".
+  std::string text() const { return std::to_string(index) + '/' + std::to_string(count); }
+};
+
+/// The options of a scan. They are those of the command line; see docs/command-line.md.
+struct Options {
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+  std::string list;
+  std::string key;
+  std::optional<Shard> shard;
+  /// 0 is all.
+  uint64_t sample = 0;
+  uint64_t seed = 0;
+
+  ColorMode color = ColorMode::automatic;
+  std::optional<double> scale;
+  /// Replaces the files' own values. NaN stands for "none": it equals no sample.
+  std::optional<double> nodata;
+  std::optional<double> background;
+  std::string mask;
+  bool channels_first = false;
+  Preprocessing preprocessing;
+  bool exif = false;
+
+  /// 0 is no groups.
+  unsigned group_by = 0;
+  bool histogram = false;
+  std::vector<double> quantiles;
+  bool covariance = false;
+  bool audit = false;
+  bool strict = false;
+  /// 0 is every usable core.
+  unsigned threads = 0;
+  /// The folder of the cache.
+  std::string cache;
+  LayoutMode layout = LayoutMode::automatic;
+  bool foreground = false;
+  std::string channel_pattern;
+  /// Letters of NTZCHW.
+  std::string axes;
+  std::vector<uint64_t> shape;
+
+  unsigned thread_count() const;
+  bool counts_values() const { return histogram || !quantiles.empty(); }
+};
+
+}  // namespace pixstat

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace pixstat {
+
+/// What a dataset says of itself in the dataset.json of nnU-Net or of the Medical Decathlon.
+struct Description {
+  std::vector<std::string> channel_names;
+  /// The value in its labels that marks pixels as not labelled.
+  std::optional<int64_t> ignore_label;
+
+  /// None if the text is not such a file.
+  static std::optional<Description> parse(std::string_view text);
+  static bool is_name(std::string_view path);
+
+  static auto fields(auto& self) { return std::tie(self.channel_names, self.ignore_label); }
+  auto operator<=>(const Description&) const = default;  // NOLINT(modernize-use-nullptr): a mistake of clang-tidy 14
+};
+
+}  // namespace pixstat

@@ -1,0 +1,113 @@
+#include "core/layout/series.hpp"
+
+#include "core/base/fingerprint.hpp"
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/layout/channel_tokens.hpp"
+#include "core/layout/words.hpp"
+
+namespace pixstat {
+namespace {
+
+void add_marker(std::string& marker, std::string_view word) {
+  if (word.empty()) return;
+  marker = marker.empty() ? std::string(word) : marker.substr(0, marker.find('/')) + '/' + std::string(word);
+}
+
+/// A folder's files come one after another, so its marker is remembered.
+const std::string& marker_of_folder(std::string_view folder) {
+  thread_local std::string known_folder;
+  thread_local std::string marker;
+  if (folder != known_folder) {
+    known_folder = folder;
+    marker.clear();
+    for (const std::string_view name : split(folder, '/')) add_marker(marker, find_marker(name).word);
+  }
+  return marker;
+}
+
+/// The runs of a name that tell its sample, such as "ulm/0/19/" for ulm_000000_000019_gtFine_labelIds. With
+/// `drops_index`, it ends before numbers like _0001, which may be a channel in an image and a frame in its label.
+std::string sample_name(std::string_view name, bool drops_index) {
+  std::string sample;
+  size_t kept = 0;
+  bool has_number = false;
+  for (std::string_view run; !(run = next_run(name)).empty();) {
+    const bool is_digits = is_number(run);
+    if (!is_digits && is_role_word(run)) {
+      if (has_number && !is_one_of(run, "x y l")) break;
+      continue;
+    }
+    const bool is_index = is_digits && run.size() == 4 && run < "0032" && !sample.empty();
+    has_number = has_number || is_digits;
+    sample += is_digits ? run.substr(std::min(run.find_first_not_of('0'), run.size() - 1)) : lower_case(run);
+    sample += '/';
+    if (!is_index || !drops_index) kept = sample.size();
+  }
+  sample.resize(kept);
+  return sample;
+}
+
+/// A name such as "mask.png" leaves it to the folder to tell the sample.
+std::string sample_of(std::string_view path, bool drops_index) {
+  std::string sample = sample_name(name_in(path), drops_index);
+  while (sample.empty() && !(path = folder_of(path)).empty())
+    sample = sample_name(without_extension(name_in(path)), drops_index);
+  return sample;
+}
+
+}  // namespace
+
+std::string_view last_marker(std::string_view marker) {
+  return name_in(marker);
+}
+
+std::string sample_key(std::string_view name) {
+  return sample_name(without_extension(without_compression(name)), false) + '/';
+}
+
+SeriesNamer::SeriesNamer(LayoutMode layout, const std::string& channel_pattern)
+    : is_on_(layout == LayoutMode::automatic) {
+  if (!channel_pattern.empty()) pattern_.emplace(channel_pattern);
+}
+
+std::string SeriesNamer::without_channel(std::string_view path, SeriesKey& key) const {
+  const std::string_view stem = without_extension(without_compression(path));
+  ChannelToken token;
+  if (!pattern_) {
+    token = find_channel_token(name_in(stem));
+  } else if (const auto found = pattern_->find(path)) {
+    token = {std::string(*found), *found};
+  }
+  key.channel = std::move(token.name);
+  if (token.is_resampled) add_marker(key.marker, resampled_marker);
+  std::string rest(stem);
+  if (!token.text.empty() && token.text.begin() < stem.end())
+    rest.replace(static_cast<size_t>(token.text.begin() - stem.begin()), token.text.size(), "_");
+  return rest;
+}
+
+SeriesPlace SeriesNamer::place_of(std::string_view path) const {
+  SeriesPlace place;
+  if (is_on_) place.key.marker = marker_of_folder(folder_of(path));
+  if (is_on_) add_marker(place.key.marker, find_marker(name_in(path)).word);
+  if (is_on_ || pattern_) place.stem = hash_of_path(sample_of(without_channel(path, place.key), true));
+  return place;
+}
+
+std::vector<std::string> SeriesNamer::pairing_keys(std::string_view path) const {
+  SeriesKey key;
+  const std::string rest = without_channel(path, key);
+  std::string folders;
+  for (const std::string_view name : split(folder_of(rest), '/')) {
+    folders += sample_name(without_extension(without_compression(name)), false);
+  }
+  // A name that has a marker tells nothing by being exact: a_mask and a_mask_1 are both labels of a.
+  std::vector<std::string> samples{sample_of(rest, false)};
+  if (find_marker(name_in(path)).word.empty()) samples.insert(samples.begin(), "=" + lower_case(name_in(rest)));
+  if (family_of(key.channel) == TokenFamily::numbered && key.marker.empty() && find_marker(path).word.empty()) samples.push_back(sample_of(rest.substr(0, rest.size() - 5), false));
+  for (std::string& sample : samples) sample.insert(0, folders + ':');
+  return samples;
+}
+
+}  // namespace pixstat

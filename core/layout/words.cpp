@@ -1,0 +1,105 @@
+#include "core/layout/words.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/path.hpp"
+
+namespace pixstat {
+namespace {
+
+/// A word that contains one of these is a marker, as in "labelsTr" and "SegmentationClass".
+constexpr std::array<std::string_view, 16> marker_roots{
+    "label",  "mask",     "annot",    "segment",  "truth",    "gtfine", "gtcoarse", "trimap",
+    "target", "semantic", "panoptic", "instance", "pixelmap", "manual", "depth",    "disparity"};
+constexpr std::array<std::string_view, 19> marker_words{
+    "gt",  "gts",  "ann", "anns", "anno", "seg", "segs", "segmap", "lbl", "lbls",
+    "msk", "matte", "mattes", "disp", "scl", "tci", "aot", "wvp", "qa"};
+constexpr std::string_view image_words =
+    "image images imagestr imagests jpegimages img imgs im rgb input inputs leftimg rightimg photo photos sat raw "
+    "volume volumes original";
+
+char lower(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+/// Bytes outside ASCII count as letters.
+bool is_letter(char c) {
+  return (lower(c) >= 'a' && lower(c) <= 'z') || static_cast<unsigned char>(c) > 127;
+}
+
+bool equals(std::string_view text, std::string_view lower_word) {
+  return std::ranges::equal(text, lower_word, {}, lower);
+}
+
+std::string_view marker_word(std::string_view letters) {
+  if (letters.size() < 2 || is_digit(letters[0])) return {};
+  for (const std::string_view word : marker_words) {
+    if (equals(letters, word)) return word;
+  }
+  for (const std::string_view root : marker_roots) {
+    if (letters.size() >= root.size() && !std::ranges::search(letters, root, {}, lower).empty()) return root;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string_view next_run(std::string_view& text) {
+  const auto* const first = std::ranges::find_if(text, [](char c) { return is_letter(c) || is_digit(c); });
+  const auto* const end =
+      first == text.end() ? first : std::find_if_not(first, text.end(), is_digit(*first) ? is_digit : is_letter);
+  text = {end, text.end()};
+  return {first, end};
+}
+
+bool is_number(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, is_digit);
+}
+
+bool is_one_of(std::string_view word, std::string_view words) {
+  while (!words.empty()) {
+    const std::string_view first = words.substr(0, words.find(' '));
+    if (equals(word, first)) return true;
+    words.remove_prefix(std::min(first.size() + 1, words.size()));
+  }
+  return false;
+}
+
+Marker find_marker(std::string_view name) {
+  // Arrays are often called x and y, and CamVid's labels end in _L.
+  const bool is_array = name.ends_with(".npy");
+  std::string_view rest = name;
+  for (std::string_view run; !(run = next_run(rest)).empty();) {
+    if (const std::string_view word = marker_word(run); !word.empty()) return {word, run};
+    if (is_array && equals(run, "y")) return {"y", run};
+    if (run == "L" && without_extension(name).ends_with("_L")) return {"l", run};
+  }
+  return {};
+}
+
+bool is_depth_marker(std::string_view word) {
+  return is_one_of(word, "depth disparity disp");
+}
+
+bool is_auxiliary_marker(std::string_view word) {
+  return is_one_of(word, "scl tci aot wvp qa");
+}
+
+bool has_image_word(std::string_view name) {
+  for (std::string_view run; !(run = next_run(name)).empty();) {
+    if (is_one_of(run, image_words)) return true;
+  }
+  return false;
+}
+
+bool is_role_word(std::string_view letters) {
+  return is_one_of(letters, image_words) || is_one_of(letters, "x y l color colors training test jpg jpeg png tif") ||
+         !marker_word(letters).empty();
+}
+
+}  // namespace pixstat

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string_view>
+
+namespace pixstat {
+
+// The words by which datasets name their inputs and labels. All arguments are single names, not paths, in any case.
+
+/// A word for labels, depth maps or auxiliary bands in a name.
+struct Marker {
+  /// In our spelling, such as "mask" for "Masks". Empty if the name has none.
+  std::string_view word;
+  /// As the name has it.
+  std::string_view text;
+};
+
+/// The first one in the name.
+Marker find_marker(std::string_view name);
+bool is_depth_marker(std::string_view word);
+/// These bands lie beside those of a satellite scene, and are not measurements.
+bool is_auxiliary_marker(std::string_view word);
+
+/// Whether the name has a word such as "image" or "rgb".
+bool has_image_word(std::string_view name);
+/// Whether this run of letters says only what role a file has, and not which sample it belongs to.
+bool is_role_word(std::string_view letters);
+
+/// Takes the next run of letters or of digits from `text`. Empty at the end.
+std::string_view next_run(std::string_view& text);
+bool is_number(std::string_view text);
+/// Whether `word`, in any case, is in `words`, which are in lower case and separated by spaces.
+bool is_one_of(std::string_view word, std::string_view words);
+
+}  // namespace pixstat

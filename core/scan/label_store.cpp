@@ -1,0 +1,147 @@
+#include "core/scan/label_store.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <protozero/varint.hpp>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/packing.hpp"
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+File temporary_file() try {
+  std::string name = std::filesystem::temp_directory_path() / "pixstat-XXXXXX";
+  File file(::mkostemp(name.data(), O_CLOEXEC));
+  std::filesystem::remove(name);
+  return file;
+} catch (const std::system_error& error) {
+  throw Error(Failure::data, "--foreground needs a temporary file; set TMPDIR: " + error.code().message());
+}
+
+bool mentions(std::string_view path, std::initializer_list<std::string_view> words) {
+  const std::string text = lower_case(path);
+  return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
+}
+
+/// Cityscapes has several labels for an image, and VOC two.
+int rank_of(std::string_view path) {
+  if (mentions(name_in(path), {"color", "instance"}) || mentions(path, {"segmentationobject"})) return 2;
+  return mentions(name_in(path), {"trainids"}) ? 1 : 0;
+}
+
+/// The lengths of the runs of zeros and of ones, in turn, as varints.
+std::string runs_of(const Mask& mask) {
+  std::string runs;
+  for (const Raster& slice : mask) {
+    const Bytes pixels = slice.bytes();
+    uint8_t other = 1;
+    for (auto at = pixels.begin(); at != pixels.end(); other ^= 1) {
+      const auto end = std::find(at, pixels.end(), other);
+      protozero::add_varint_to_buffer(&runs, static_cast<uint64_t>(end - std::exchange(at, end)));
+    }
+  }
+  return runs;
+}
+
+}  // namespace
+
+LabelStore::LabelStore(const Options& options, std::set<std::string> markers, std::optional<int64_t> ignore_label)
+    : namer_(options.layout, options.channel_pattern),
+      markers_(std::move(markers)),
+      ignore_label_(ignore_label),
+      heeds_exif_(options.exif),
+      file_(temporary_file()) {}
+
+void LabelStore::add(std::string_view path, Unit& unit, PixelSink& sink) {
+  MaskRule rule{.takes_negative = false, .ignored = ignore_label_, .heeds_exif = heeds_exif_};
+  // Elsewhere 255 is usually the object.
+  if (!rule.ignored && mentions(path, {"segmentationclass", "segmentationobject", "ann_dir", "trainids"})) rule.ignored = 255;
+
+  Label label{std::string(path), rank_of(path)};
+  std::string runs;
+  try {
+    const Mask mask = decode_mask(unit, rule, sink);
+    runs = runs_of(mask);
+    label.width = mask[0].columns.count;
+    label.height = mask[0].rows.count;
+    label.depth = mask.size();
+    label.fingerprint = Fingerprint::of(as_bytes(runs));
+  } catch (const BadImage& error) {
+    label.error.emplace(error.kind(), fmt::format("its label {}: {}", path, error.what()));
+  }
+
+  const std::vector<std::string> keys = namer_.pairing_keys(path);
+  const std::lock_guard lock(mutex_);
+  label.offset = std::exchange(file_size_, file_size_ + runs.size());
+  label.size = runs.size();
+  try {
+    file_.write(as_bytes(runs));
+  } catch (const std::system_error& error) {
+    throw Error(Failure::data, "--foreground cannot write its temporary file; set TMPDIR: " + error.code().message());
+  }
+  for (const std::string& key : std::set(keys.begin(), keys.end())) by_key_.emplace(hash_of_path(key), labels_.size());
+  labels_.push_back(std::move(label));
+}
+
+std::vector<const LabelStore::Label*> LabelStore::labels_of(std::string_view image) const {
+  std::vector<const Label*> found;
+  for (const std::string& key : namer_.pairing_keys(image)) {
+    const auto [first, end] = by_key_.equal_range(hash_of_path(key));
+    for (auto entry = first; entry != end; ++entry) found.push_back(&labels_[entry->second]);
+    if (!found.empty()) break;
+  }
+  std::ranges::sort(found, {}, [](const Label* label) { return std::tie(label->rank, label->path); });
+  found.erase(std::ranges::find_if(found, [&](const Label* label) { return label->rank != found[0]->rank; }), found.end());
+  return found;
+}
+
+std::optional<std::string> LabelStore::version(std::string_view image) {
+  if (is_label(image)) return "label";
+  std::string version;
+  for (const Label* const label : labels_of(image)) {
+    if (label->error) return std::nullopt;
+    version += packed(label->fingerprint, label->width, label->height, label->rank);
+  }
+  return version;
+}
+
+void LabelStore::paint(const Label& label, Mask& mask) const {
+  Buffer runs(label.size);
+  const std::string_view text = as_text(runs.bytes().first(file_.read_at(label.offset, runs.writable())));
+  const char* next = text.begin();
+  for (Raster& slice : mask) {
+    bool is_set = false;
+    for (size_t at = 0; at < slice.size_bytes(); is_set = !is_set) {
+      const size_t length = std::min<size_t>(protozero::decode_varint(&next, text.end()), slice.size_bytes() - at);
+      if (is_set) std::fill_n(slice.buffer.data() + at, length, 1);
+      at += length;
+    }
+  }
+}
+
+MaskSource::Found LabelStore::load(std::string_view image, PixelSink& sink) {
+  if (is_label(image)) return {};
+  const std::vector<const Label*> labels = labels_of(image);
+  if (labels.empty()) return {.note = Note::unlabelled};
+
+  const Label& first = *labels.front();
+  for (const Label* const label : labels) {
+    if (label->error) throw BadImage(*label->error);
+    if (std::tie(label->width, label->height, label->depth) != std::tie(first.width, first.height, first.depth))
+      throw BadImage(ProblemKind::mismatch, fmt::format("its labels {} and {} differ in size", first.path, label->path));
+  }
+  sink.reserve(first.width * first.height * first.depth);
+  Found found{.note = first.rank == 1 ? std::optional(Note::zero_is_a_class) : std::nullopt};
+  for (size_t z = 0; z < first.depth; ++z) {
+    std::ranges::fill(found.mask.emplace_back(Span{0, first.width}, Span{0, first.height}, 1, SampleType::uint8).buffer.writable(), 0);
+  }
+  for (const Label* const label : labels) paint(*label, found.mask);  // Each object may have a file of its own.
+  return found;
+}
+
+}  // namespace pixstat

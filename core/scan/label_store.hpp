@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "core/base/file.hpp"
+#include "core/layout/description.hpp"
+#include "core/layout/series.hpp"
+#include "core/scan/mask_source.hpp"
+
+namespace pixstat {
+
+/// The masks of --foreground. A pass over the dataset fills it with the labels, wherever they are stored, so that an
+/// image can then find its own. Their pixels wait in a temporary file.
+class LabelStore final : public MaskSource {
+ public:
+  /// `markers` are those of the series that are not counted.
+  LabelStore(const Options& options, std::set<std::string> markers, std::optional<int64_t> ignore_label);
+
+  /// Any thread may call it. A label that cannot be decoded costs its image.
+  void add(std::string_view path, Unit& unit, PixelSink& sink);
+
+  std::optional<std::string> version(std::string_view image) override;
+  Found load(std::string_view image, PixelSink& sink) override;
+
+ private:
+  struct Label {
+    std::string path;
+    /// Of a sample's labels, those of the lowest rank are used.
+    int rank = 0;
+    std::optional<BadImage> error;
+    Fingerprint fingerprint;
+    size_t width = 0;
+    size_t height = 0;
+    size_t depth = 0;
+    /// Of its runs in the file.
+    uint64_t offset = 0;
+    uint64_t size = 0;
+  };
+
+  bool is_label(std::string_view path) const { return markers_.contains(namer_.place_of(path).key.marker); }
+  std::vector<const Label*> labels_of(std::string_view image) const;
+  void paint(const Label& label, Mask& mask) const;
+
+  SeriesNamer namer_;
+  std::set<std::string> markers_;
+  std::optional<int64_t> ignore_label_;
+  bool heeds_exif_;
+
+  std::mutex mutex_;
+  File file_;
+  uint64_t file_size_ = 0;
+  std::vector<Label> labels_;
+  /// Indices of labels, by the hashes of their pairing keys.
+  std::multimap<uint64_t, size_t> by_key_;
+};
+
+}  // namespace pixstat

@@ -1,0 +1,120 @@
+#include "core/scan/mask_folder.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+#include "core/base/packing.hpp"
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/dataset/source.hpp"
+#include "core/formats/image_file.hpp"
+#include "core/formats/registry.hpp"
+#include "core/layout/series.hpp"
+#include "core/layout/words.hpp"
+
+namespace pixstat {
+namespace {
+
+/// Listings of earlier folders are kept, since an archive may go back and forth between them.
+constexpr size_t max_listed_names = 200'000;
+
+class MaskFolder final : public MaskSource {
+ public:
+  MaskFolder(Source folder, AllowedRoots roots, bool heeds_exif)
+      : folder_(std::move(folder)), roots_(std::move(roots)), rule_{.heeds_exif = heeds_exif} {}
+
+  std::optional<std::string> version(std::string_view image) override try {
+    const auto file = file_at(path_for(image));
+    file->open(nullptr);
+    const FileVersion found = file->version();
+    return found.identity.empty() ? std::nullopt : std::optional(found.identity + found.state);
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // Loading it will say what is wrong.
+  }
+
+  Found load(std::string_view image, PixelSink& sink) override {
+    const std::string path = path_for(image);
+    const auto file = file_at(path);
+    try {
+      const SharedBytes bytes = file->open(nullptr);
+      if (!bytes) throw BadImage(ProblemKind::unreadable, "it is not a regular file");
+      return {decode_mask(*image_unit(bytes, path), rule_, sink)};
+    } catch (const BadImage& error) {
+      throw BadImage(error.kind(), fmt::format("its mask {}: {}", path, error.what()));
+    } catch (const std::system_error& error) {
+      roots_.check(*file->location(), file->label());
+      if (!is_about_the_file(error.code())) throw cannot_read(file->label(), error.code());
+      throw BadImage(ProblemKind::unreadable, fmt::format("its mask {}: {}", path, error.code().message()));
+    }
+  }
+
+ private:
+  /// Files' names, each by its stem and, if it has a word such as "mask", by the sample that it names.
+  using Listing = std::multimap<std::string, std::string, std::less<>>;
+
+  std::unique_ptr<StoredFile> file_at(const std::string& path) const {
+    return disk_file(join_path(folder_.location, path), join_path(folder_.label, path), roots_);
+  }
+
+  Listing list(const std::string& folder) const {
+    const std::string location = join_path(folder_.location, folder);
+    roots_.check(location, join_path(folder_.label, folder));
+    Listing listing;
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator(location, error)) {
+      const std::string name = entry.path().filename();
+      if (!is_image_name(name) || name.starts_with('.')) continue;
+      listing.emplace(without_extension(without_compression(name)), name);
+      if (!find_marker(name).word.empty()) listing.emplace(sample_key(name), name);
+    }
+    if (error && !is_about_the_file(error)) throw cannot_read(join_path(folder_.label, folder), error);
+    return listing;
+  }
+
+  std::string path_for(std::string_view image) {
+    // It could lead back to the image itself.
+    if (image.starts_with("../")) throw BadImage(ProblemKind::unreadable, "it has no mask, since its path leaves the source");
+
+    const std::string folder(folder_of(image));
+    const std::lock_guard lock(mutex_);
+    if (!listings_.contains(folder)) {
+      if (listed_names_ > max_listed_names) {
+        listings_.clear();
+        listed_names_ = 0;
+      }
+      listed_names_ += 1 + listings_.emplace(folder, list(folder)).first->second.size();
+    }
+    const Listing& listing = listings_.at(folder);
+    const std::string_view stem = without_extension(without_compression(image));
+    auto [first, end] = listing.equal_range(name_in(stem));
+    if (first == end) std::tie(first, end) = listing.equal_range(sample_key(name_in(image)));
+    if (first == end) throw BadImage(ProblemKind::unreadable, fmt::format("it has no mask {0}.* or {0}_mask.*", stem));
+    if (std::next(first) != end) {
+      throw BadImage(ProblemKind::mismatch, fmt::format("it has several masks: {} and {}", std::min(first->second, std::next(first)->second), std::max(first->second, std::next(first)->second)));
+    }
+    return join_path(folder, first->second);
+  }
+
+  Source folder_;
+  AllowedRoots roots_;
+  MaskRule rule_;
+
+  std::mutex mutex_;
+  std::map<std::string, Listing> listings_;
+  size_t listed_names_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<MaskSource> open_mask_folder(Source folder, const AllowedRoots& roots, bool heeds_exif) {
+  roots.check(folder.location, folder.label);
+  if (!is_folder(folder)) {
+    throw Error(Failure::not_found, fmt::format("{} is not a folder, so it holds no masks", printable(folder.label)));
+  }
+  return std::make_unique<MaskFolder>(std::move(folder), roots, heeds_exif);
+}
+
+}  // namespace pixstat

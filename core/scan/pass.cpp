@@ -1,0 +1,101 @@
+#include "core/scan/pass.hpp"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include "core/base/working.hpp"
+#include "core/dataset/prefetch.hpp"
+#include "core/formats/images/opencv.hpp"
+#include "core/scan/examine.hpp"
+#include "core/scan/pipeline.hpp"
+#include "core/storage/s3_store.hpp"
+
+namespace pixstat {
+namespace {
+
+CountOptions count_options_of(const Options& options) {
+  return {.color = options.color,
+          .nodata = options.nodata,
+          .background = options.background,
+          .preprocessing = options.preprocessing,
+          .exif = options.exif,
+          .histograms = options.counts_values(),
+          .covariance = options.covariance,
+          .audit = options.audit,
+          .opencv_resize = resize_in_module};
+}
+
+}  // namespace
+
+Selection selection_of(const Options& options) {
+  return {Filter(options.include, options.exclude), options.shard.value_or(Shard())};
+}
+
+ReadOptions read_options_of(const Options& options) {
+  return {options.key, options.channels_first, options.axes, options.shape};
+}
+
+std::optional<FileList> list_of(const ScanRequest& request, Fingerprint* paths) {
+  const std::string& list = request.options.list;
+  if (list.empty()) return std::nullopt;
+  return FileList{{list, request.list_location.empty() ? list : request.list_location}, paths};
+}
+
+Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& counters)
+    : request(scan_request),
+      progress(counters),
+      storage(request, stop.get_token()),
+      namer(request.options.layout, request.options.channel_pattern),
+      selection(selection_of(request.options)),
+      read_options(read_options_of(request.options)),
+      count_options(count_options_of(request.options)),
+      tally_options{request.options.group_by, request.options.audit,
+                    plan.thresholds ? std::max(request.options.sample, probed_images) : 0},
+      cache(request.cache, request.options),
+      masks(plan.masks),
+      labels(plan.labels),
+      reads_files(!cache.is_on()) {
+  read_options.wants_labels = plan.wants_labels;
+  if (plan.thresholds) selection.sampler = &sampler.emplace(Sampler{namer, request.options.seed, *plan.thresholds});
+}
+
+void Pass::poll() const {
+  if (stop.stop_requested()) throw cancelled();
+  Working::yield();
+}
+
+DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const std::stop_token& stop, Progress& progress,
+                      Fingerprint* listed) {
+  Pass pass(request, plan, progress);
+  const std::stop_callback pass_on(stop, [&] { pass.stop.request_stop(); });
+  auto feed = list_sources(request.sources, list_of(request, listed), pass.storage, pass.selection);
+  if (pass.storage.s3) {
+    feed = prefetched(std::move(feed), pass.storage.s3->connections(), [&](const Item& item) { return is_cached(item, pass); });
+  }
+
+  const unsigned threads = request.options.thread_count();
+  std::optional<tbb::global_control> oversubscription;
+  if (static_cast<int>(threads) > tbb::info::default_concurrency()) {
+    oversubscription.emplace(tbb::global_control::max_allowed_parallelism, threads);
+  }
+
+  DatasetTally tally;
+  HeldHistograms histograms;
+  const auto merge = [&](const Item& item, const Outcome& outcome) {
+    try {
+      record(item, outcome, pass.tally_options, tally);
+    } catch (...) {
+      pass.stop.request_stop();  // Everything before this item is done, and nothing after it matters.
+      if (request.cache != nullptr) request.cache->flush();
+      throw;
+    }
+  };
+  // In a shared arena, a new scan would wait for a long one to end.
+  tbb::task_arena(static_cast<int>(threads)).execute([&] { run_pipeline(*feed, "", pass, histograms, merge); });
+  if (request.cache != nullptr) request.cache->flush();
+  histograms.add_to(tally);
+  return tally;
+}
+
+}  // namespace pixstat

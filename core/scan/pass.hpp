@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/accumulate/count_options.hpp"
+#include "core/dataset/sampler.hpp"
+#include "core/dataset/source.hpp"
+#include "core/document/tally.hpp"
+#include "core/scan/mask_source.hpp"
+#include "core/scan/scan_cache.hpp"
+
+namespace pixstat {
+
+class LabelStore;
+
+/// What sets one pass over the sources apart from a plain one.
+struct PassPlan {
+  /// By the marker of a series. If set, only the images that a Sampler takes are decoded.
+  std::optional<std::map<std::string, uint64_t>> thresholds;
+  MaskSource* masks = nullptr;
+  /// If set, units go into it and are not counted.
+  LabelStore* labels = nullptr;
+  bool wants_labels = false;
+};
+
+/// One pass over a request's sources. It gives each room its part of the options, and holds what the workers share.
+struct Pass {
+  Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& counters);
+
+  const ScanRequest& request;
+  Progress& progress;
+  /// Set when the scan is cancelled or has failed.
+  std::stop_source stop;
+
+  Storage storage;
+  SeriesNamer namer;
+  std::optional<Sampler> sampler;
+  Selection selection;
+  ReadOptions read_options;
+  CountOptions count_options;
+  TallyOptions tally_options;
+  ScanCache cache;
+  MaskSource* masks;
+  LabelStore* labels;
+
+  /// Whether the last file had to be read, rather than being known to the cache.
+  std::atomic<bool> reads_files;
+  /// Read from containers, and not yet decoded.
+  std::atomic<size_t> bytes_in_flight = 0;
+
+  /// Throws if the scan is stopped, and lets other scans have their turn.
+  void poll() const;
+};
+
+/// How many images of each series are decoded to learn its role.
+inline constexpr uint64_t probed_images = 16;
+
+Selection selection_of(const Options& options);
+ReadOptions read_options_of(const Options& options);
+std::optional<FileList> list_of(const ScanRequest& request, Fingerprint* paths = nullptr);
+
+/// Runs a pass in an arena of its own. The paths of a list are added to `listed`. Throws Error.
+DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const std::stop_token& stop, Progress& progress,
+                      Fingerprint* listed = nullptr);
+
+}  // namespace pixstat

@@ -1,0 +1,41 @@
+#include "core/scan/scan_cache.hpp"
+
+#include "core/base/fingerprint.hpp"
+#include "core/cache/build_id.hpp"
+#include "core/formats/images/opencv.hpp"
+#include "core/options/table.hpp"
+
+namespace pixstat {
+namespace {
+
+std::string digest(const std::string& bytes) {
+  return packed(Fingerprint::of(as_bytes(bytes)));
+}
+
+std::string settings_of(const Options& options) {
+  static const std::string decoders = digest(build_ids() + opencv_id());
+  return digest(decoders + options_key(options, OptionScope::document));
+}
+
+}  // namespace
+
+ScanCache::ScanCache(Cache* cache, const Options& options) : cache_(cache) {
+  if (cache_ == nullptr) return;
+  unit_settings_ = settings_of(select_options(options, [](const OptionSpec& spec) { return spec.cache_key == CacheKey::units; }));
+  container_settings_ = settings_of(select_options(options, [](const OptionSpec& spec) { return spec.cache_key != CacheKey::none; }));
+}
+
+CacheSlot ScanCache::slot(const std::string& settings, const StoredFile& file, const std::string& inputs) const {
+  const FileVersion version = file.version();
+  return version.identity.empty() ? CacheSlot() : CacheSlot(cache_, {settings + version.identity, version.state + inputs});
+}
+
+CacheSlot ScanCache::for_unit(const StoredFile& file, const std::optional<std::string>& inputs) const {
+  return is_on() && inputs ? slot(unit_settings_, file, *inputs) : CacheSlot();
+}
+
+CacheSlot ScanCache::for_container(const StoredFile& file, const std::string& path, size_t within_at) const {
+  return is_on() ? slot(digest(container_settings_ + packed(path, within_at)), file, "") : CacheSlot();
+}
+
+}  // namespace pixstat

@@ -1,0 +1,98 @@
+#include "core/scan/survey.hpp"
+
+#include <filesystem>
+
+#include "core/base/text.hpp"
+#include "core/document/finalize.hpp"
+#include "core/options/table.hpp"
+
+namespace pixstat {
+namespace {
+
+using Thresholds = std::map<std::string, uint64_t>;
+
+/// The same files, without the work that only results need.
+ScanRequest without_extras(ScanRequest request) {
+  Options& options = request.options;
+  options.preprocessing = {};
+  options.histogram = options.covariance = options.audit = false;
+  options.quantiles.clear();
+  options.group_by = 0;
+  request.cache = nullptr;
+  return request;
+}
+
+std::map<std::string, Sample> hashes_by_marker(const ScanRequest& request, bool wants_labels, const std::stop_token& stop) {
+  Progress unwatched;
+  std::map<std::string, Sample> hashes;
+  const DatasetTally tally = run_pass(without_extras(request), {.thresholds = Thresholds(), .wants_labels = wants_labels}, stop, unwatched);
+  for (const auto& [key, series] : tally.series) hashes[key.marker].merge(series.sample);
+  return hashes;
+}
+
+Survey probe(const ScanRequest& request, const std::map<std::string, Sample>& hashes, bool wants_labels, const std::stop_token& stop) {
+  Thresholds thresholds;
+  for (const auto& [marker, sample] : hashes) thresholds[marker] = sample.threshold(probed_images);
+  Progress unwatched;
+  const ScanRequest plain = without_extras(request);
+  Survey found{run_pass(plain, {.thresholds = thresholds, .wants_labels = wants_labels}, stop, unwatched)};
+  found.layout = layout_of(found.tally, plain.options, labels_of(request), request.options.shard.has_value());
+  return found;
+}
+
+}  // namespace
+
+std::vector<std::string> labels_of(const ScanRequest& request) {
+  std::vector<std::string> labels;
+  for (const Source& source : request.sources) labels.push_back(source.label);
+  if (labels.empty()) labels.push_back(request.options.list);
+  return labels;
+}
+
+Survey survey(const ScanRequest& request, const std::stop_token& stop) {
+  return probe(request, hashes_by_marker(request, false, stop), false, stop);
+}
+
+Thresholds sample_thresholds(const ScanRequest& request, const std::stop_token& stop) {
+  const std::map<std::string, Sample> hashes = hashes_by_marker(request, false, stop);
+  const Layout layout = hashes.size() > 1 ? probe(request, hashes, false, stop).layout : Layout();
+  Sample counted;
+  for (const auto& [marker, sample] : hashes) {
+    if (!layout.left_out.contains(marker)) counted.merge(sample);
+  }
+  Thresholds thresholds;
+  for (const auto& [marker, sample] : hashes) {
+    thresholds[marker] = layout.left_out.contains(marker) ? sample.threshold(probed_images) : counted.threshold(request.options.sample);
+  }
+  return thresholds;
+}
+
+std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std::stop_token& stop) {
+  ScanRequest whole = without_extras(request);
+  if (const auto list = list_of(request); list && whole.sources.empty()) {
+    const auto folder = [](const std::string& file) { return (std::filesystem::path(file).parent_path() / ".").string(); };
+    whole.sources = {{folder(list->file.label), folder(list->file.location)}};
+  }
+  whole.options.include = {};
+  whole.options.list = "";
+  whole.options.shard.reset();
+  const Survey found = probe(whole, hashes_by_marker(whole, true, stop), true, stop);
+
+  std::set<std::string> markers;
+  Thresholds thresholds;
+  for (const auto& [marker, role] : found.layout.left_out) {
+    markers.insert(marker);
+    if (role == Role::labels) thresholds[marker] = UINT64_MAX;
+  }
+  if (thresholds.empty()) {
+    throw Error(Failure::data, "--foreground found no labels that pair with the images in " + printable(list_of(labels_of(request), 3)) +
+                                   "; scan the folder that holds both, or name the masks' folder with --mask");
+  }
+  const auto& descriptions = found.tally.descriptions.values();
+  auto labels = std::make_unique<LabelStore>(request.options, std::move(markers), descriptions.empty() ? std::nullopt : descriptions.begin()->ignore_label);
+  Progress unwatched;
+  run_pass(whole, {.thresholds = thresholds, .labels = labels.get(), .wants_labels = true}, stop, unwatched);
+  return labels;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/storage/s3_object.hpp"
+#include "core/storage/stored_file.hpp"
+
+namespace pixstat {
+
+class S3Store;
+
+/// `store` must outlive it.
+std::unique_ptr<StoredFile> s3_file(S3Object object, S3Store& store);
+
+}  // namespace pixstat

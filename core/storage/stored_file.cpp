@@ -1,0 +1,95 @@
+#include "core/storage/stored_file.hpp"
+
+#include "core/base/packing.hpp"
+
+namespace pixstat {
+namespace {
+
+/// Some file systems keep times this coarsely, so a second change within it could leave them as they are.
+constexpr std::chrono::nanoseconds settling_time = std::chrono::seconds(2);
+
+bool has_settled(const File::Status& status) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  // An mtime may be set to anything, the future too.
+  return status.changed < now - settling_time &&
+         (status.modified < now - settling_time || status.modified > now + settling_time);
+}
+
+class RangeStream final : public Stream {
+ public:
+  explicit RangeStream(SharedBytes file) : file_(std::move(file)) {}
+
+  std::optional<uint64_t> seekable_size() const override { return file_->size(); }
+
+ private:
+  size_t fetch(uint64_t position, MutableBytes into) override { return file_->read_at(position, into); }
+
+  SharedBytes file_;
+};
+
+class DiskFile final : public StoredFile {
+ public:
+  DiskFile(std::string location, std::string label, const AllowedRoots& roots, bool may_be_a_pipe)
+      : StoredFile(std::move(label)), location_(std::move(location)), roots_(roots), may_be_a_pipe_(may_be_a_pipe) {}
+
+  SharedBytes open(const OnRead& /*on_read*/) override {
+    File file = checked(File::open(location_));
+    return status_.regular ? std::make_shared<FileSource>(std::move(file), status_.size) : nullptr;
+  }
+
+  std::unique_ptr<Stream> open_stream(const OnRead& on_read) override {
+    File file = checked(may_be_a_pipe_ ? File::open_stream(location_) : File::open(location_));
+    auto stream = std::make_unique<FileStream>(std::move(file), on_read);
+    status_.regular = stream->seekable_size().has_value();
+    return stream;
+  }
+
+  FileVersion version() const override {
+    if (!status_.regular || !has_settled(status_)) return {};
+    // With its high byte first, a folder's inodes lie side by side in the cache.
+    return {packed(status_.device, __builtin_bswap64(status_.inode)),
+            packed(status_.size, status_.modified, status_.changed)};
+  }
+
+  const std::string* location() const override { return &location_; }
+
+ private:
+  File checked(File file) {
+    roots_.check(file, label());
+    status_ = file.status();
+    return file;
+  }
+
+  std::string location_;
+  const AllowedRoots& roots_;
+  bool may_be_a_pipe_;
+  File::Status status_{};
+};
+
+class MemoryFile final : public StoredFile {
+ public:
+  explicit MemoryFile(SharedBytes bytes) : StoredFile(""), bytes_(std::move(bytes)) {}
+
+  SharedBytes open(const OnRead& /*on_read*/) override { return bytes_; }
+  size_t held_bytes() const override { return bytes_->bytes().size(); }
+
+ private:
+  SharedBytes bytes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> StoredFile::open_stream(const OnRead& on_read) {
+  return std::make_unique<RangeStream>(open(on_read));
+}
+
+std::unique_ptr<StoredFile> disk_file(std::string location, std::string label, const AllowedRoots& roots,
+                                      bool may_be_a_pipe) {
+  return std::make_unique<DiskFile>(std::move(location), std::move(label), roots, may_be_a_pipe);
+}
+
+std::unique_ptr<StoredFile> memory_file(SharedBytes bytes) {
+  return std::make_unique<MemoryFile>(std::move(bytes));
+}
+
+}  // namespace pixstat

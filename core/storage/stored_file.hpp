@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "core/storage/byte_source.hpp"
+#include "core/storage/stream.hpp"
+#include "pixstat/allowed_roots.hpp"
+
+namespace pixstat {
+
+/// Tells one state of one file from all others, for the cache.
+struct FileVersion {
+  /// Which file it is. Empty if a change to it could go unnoticed, so that nothing may be cached.
+  std::string identity;
+  /// Changes whenever the file does.
+  std::string state;
+};
+
+/// A file in a folder, a bucket, a pipe or an archive, which has not been opened yet. One thread uses it at a time.
+/// Calls throw std::system_error, or Error.
+class StoredFile {
+ public:
+  /// Is told the size of each read, and may throw to end the reading.
+  using OnRead = std::function<void(uint64_t)>;
+
+  /// `label` is its name in messages.
+  explicit StoredFile(std::string label) : label_(std::move(label)) {}
+  virtual ~StoredFile() = default;
+
+  /// For reading by range. Null for what can only be streamed. This object must outlive the result.
+  virtual SharedBytes open(const OnRead& on_read) = 0;
+  /// For reading from front to back.
+  virtual std::unique_ptr<Stream> open_stream(const OnRead& on_read);
+  /// Its version when it was opened, so that a change during the reading gives another.
+  virtual FileVersion version() const { return {}; }
+
+  /// Where that hides latency, starts to fetch all of a file of up to `max_whole` bytes, or else its first `head` bytes.
+  /// Returns how many it will hold.
+  virtual uint64_t prefetch(uint64_t /*max_whole*/, uint64_t /*head*/) { return 0; }
+  virtual void await_prefetch() {}
+  virtual size_t held_bytes() const { return 0; }
+  /// Its path on this machine, or null.
+  virtual const std::string* location() const { return nullptr; }
+
+  const std::string& label() const { return label_; }
+
+ private:
+  std::string label_;
+};
+
+/// `roots` must outlive it. With `may_be_a_pipe`, opening it as a stream waits for a writer, and "-" is standard input.
+std::unique_ptr<StoredFile> disk_file(std::string location, std::string label, const AllowedRoots& roots,
+                                      bool may_be_a_pipe = false);
+std::unique_ptr<StoredFile> memory_file(SharedBytes bytes);
+
+}  // namespace pixstat
