@@ -11,9 +11,9 @@
 namespace pixstat {
 namespace {
 
-/// getopt_long's codes for flags begin past all letters.
+/// getopt_long's codes for long flags start above all letters.
 constexpr int first_code = 256;
-/// Its code for an argument that is no flag.
+/// Its code for an argument that is not a flag.
 constexpr int operand = 1;
 
 Error unknown_flag(std::string_view typed, const std::vector<Flag>& flags) {

@@ -20,7 +20,7 @@ struct Flag {
   std::string_view help;
   std::function<void(const std::string& value)> set;
   char letter = 0;
-  /// It is also set to each number that follows its value.
+  /// `set` is also called for each number that follows the value.
   bool takes_more_numbers = false;
 };
 
@@ -35,8 +35,8 @@ inline auto store(std::optional<std::string>& given) {
 /// The flag for an option of a scan.
 Flag flag_for(const OptionSpec& spec, Options& options);
 
-/// Sets the flags that are given, and returns the other arguments. On --help it prints `help` and the flags instead,
-/// and returns none. Throws Error.
+/// Sets the given flags, and returns the other arguments. With --help, it prints `help` and the flags, and returns
+/// nullopt. Throws Error.
 std::optional<std::vector<std::string>> parse_command(Arguments arguments, std::string_view help,
                                                       std::vector<Flag> flags);
 

@@ -27,10 +27,10 @@ int attach_command(Arguments arguments) {
   AttachOptions options;
   const auto operands =
       parse_command(arguments, attach_help,
-                    {{"force", "", "replace a framework's numbers even if they are other ones", store(options.force)},
+                    {{"force", "", "replace a framework's existing numbers even if they differ", store(options.force)},
                      {"dry-run", "", "show the change, and write nothing", store(options.dry_run)}});
   if (!operands) return 0;
-  if (operands->size() != 2) throw Error(Failure::usage, "write: pixstat attach DOC RELEASE");
+  if (operands->size() != 2) throw Error(Failure::usage, "usage: pixstat attach DOC RELEASE");
   const Attached result = attach(load_normalization(operands->at(0)), operands->at(1), options);
   print_warnings(result.warnings);
   for (const Change& change : result.changes) {

@@ -33,14 +33,14 @@ int bake_command(Arguments arguments) {
   BakeOptions options;
   const auto operands = parse_command(arguments, bake_help,
                                       {{"output", "FILE", "the new model", store(output), 'o'},
-                                       {"uint8", "", "make the input bytes, not floats", store(options.uint8)},
-                                       {"layout", "nchw|nhwc", "where the input's shape does not show it",
+                                       {"uint8", "", "make the input uint8 instead of float", store(options.uint8)},
+                                       {"layout", "nchw|nhwc", "the layout, if the input's shape does not show it",
                                         [&](const std::string& text) { options.layout = parse_layout(text); }},
-                                       {"input", "NAME", "the image's input, where there are several",
+                                       {"input", "NAME", "the image input, if the model has several inputs",
                                         [&](const std::string& name) { options.input = name; }}});
   if (!operands) return 0;
   if (operands->size() != 2 || !output || output == "-")
-    throw Error(Failure::usage, "write: pixstat bake DOC MODEL.onnx -o OUT.onnx");
+    throw Error(Failure::usage, "usage: pixstat bake DOC MODEL.onnx -o OUT.onnx");
   check_output(*output, *operands);
   const Normalization normalization = load_normalization(operands->at(0));
   const Baked baked = bake(normalization, operands->at(1), *output, options);

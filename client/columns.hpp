@@ -8,10 +8,10 @@ namespace pixstat {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-/// The first column is set to the left, and the others to the right.
+/// The first column is left-aligned, and the others are right-aligned.
 std::string in_columns(const Rows& rows);
 
-/// Six decimals, unless those would hide a small number or bloat a huge one.
+/// Six decimals, or scientific notation for very small and very large numbers.
 std::string number_text(std::optional<double> value);
 
 }  // namespace pixstat

@@ -11,7 +11,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view compare_help = R"(Shows how far a second dataset lies from a first.
+constexpr std::string_view compare_help = R"(Shows how much a second dataset differs from the first.
 
 Usage:
   pixstat compare DOC DOC
@@ -40,17 +40,18 @@ std::string render(const Comparison& comparison) {
 
 int compare_command(Arguments arguments) {
   bool json = false;
-  std::optional<double> most;
-  const auto set_most = [&](const std::string& value) {
-    most = parse_number<double>(value);
-    if (!(most >= 0))
+  std::optional<double> max_shift;
+  const auto set_max_shift = [&](const std::string& value) {
+    max_shift = parse_number<double>(value);
+    if (!(max_shift >= 0))
       throw Error(Failure::usage, fmt::format("--max-shift takes a number of stds, not '{}'", printable(value)));
   };
-  const auto operands = parse_command(arguments, compare_help,
-                                      {{"max-shift", "X", "exit with 1 if any channel shifts by more than X", set_most},
-                                       {"json", "", "print JSON instead of the table", store(json)}});
+  const auto operands =
+      parse_command(arguments, compare_help,
+                    {{"max-shift", "X", "exit with 1 if any channel shifts by more than X", set_max_shift},
+                     {"json", "", "print JSON instead of the table", store(json)}});
   if (!operands) return 0;
-  if (operands->size() != 2) throw Error(Failure::usage, "write: pixstat compare DOC DOC");
+  if (operands->size() != 2) throw Error(Failure::usage, "usage: pixstat compare DOC DOC");
   const Document first = load_document(operands->at(0));
   const Document second = load_document(operands->at(1));
   const Comparison comparison = compare(first, second);
@@ -58,15 +59,16 @@ int compare_command(Arguments arguments) {
   print_result(json ? write_comparison(comparison) : render(comparison));
 
   std::vector<std::string> drifted;
-  for (size_t i = 0; i < comparison.rows.size() && most; ++i) {
+  for (size_t i = 0; i < comparison.rows.size() && max_shift; ++i) {
     const Comparison::Row& row = comparison.rows[i];
     const auto is_empty = [&](const Document& document) {
       return document.channels[i % document.channels.size()].count == 0;
     };
-    if (row.shift ? std::abs(*row.shift) > *most : is_empty(first) != is_empty(second)) drifted.push_back(row.channel);
+    if (row.shift ? std::abs(*row.shift) > *max_shift : is_empty(first) != is_empty(second))
+      drifted.push_back(row.channel);
   }
   if (drifted.empty()) return 0;
-  print_remark(fmt::format("error: the shift is past {} in {}\n", *most, list_of(drifted)));
+  print_remark(fmt::format("error: the shift is greater than {} in {}\n", *max_shift, list_of(drifted)));
   return exit_failure;
 }
 

@@ -9,13 +9,13 @@ namespace pixstat {
 class DocumentOutput {
  public:
   std::vector<Flag> flags();
-  /// Before the long work, throws the Error that `write` would.
+  /// Throws the Error that `write` would throw, before the scan starts.
   void check(const std::vector<std::string>& inputs);
 
   bool is_quiet() const { return quiet_; }
   /// The images that were left out, and the document's warnings.
   void warn(const Document& document) const;
-  /// `command` is what the table repeats, where flags should be added to it.
+  /// `command` is the command line that the table repeats when it suggests more flags.
   void write(const Document& document, const std::string& json, const std::string& command) const;
 
  private:

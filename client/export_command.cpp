@@ -9,7 +9,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view export_help = R"(Writes a document's numbers as one framework wants them.
+constexpr std::string_view export_help = R"(Writes a document's numbers in the format of one framework.
 
 Usage:
   pixstat export DOC --to TARGET
@@ -26,7 +26,7 @@ int export_command(Arguments arguments) {
   std::optional<std::string> output;
   bool list = false;
   const auto operands = parse_command(arguments, export_help,
-                                      {{"to", "TARGET", "one of those that --list shows", store(to)},
+                                      {{"to", "TARGET", "the format to write; see --list", store(to)},
                                        {"output", "FILE", "write to FILE", store(output), 'o'},
                                        {"list", "", "show the targets", store(list)}});
   if (!operands) return 0;
@@ -34,7 +34,7 @@ int export_command(Arguments arguments) {
     for (const Target& target : targets()) print_result(fmt::format("{:<16}{}\n", target.name, target.description));
     return 0;
   }
-  if (operands->size() != 1 || !to) throw Error(Failure::usage, "write: pixstat export DOC --to TARGET");
+  if (operands->size() != 1 || !to) throw Error(Failure::usage, "usage: pixstat export DOC --to TARGET");
   const Target& target = target_named(*to);
   if (output == "-") output.reset();
   if (output) check_output(*output, *operands);

@@ -9,7 +9,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view inspect_help = R"(Prints what a model's file or folder says of its normalization.
+constexpr std::string_view inspect_help = R"(Prints the normalization that a model's file or folder states.
 
 Usage:
   pixstat inspect RELEASE
@@ -47,7 +47,7 @@ int inspect_command(Arguments arguments) {
   bool as_json = false;
   const auto operands = parse_command(arguments, inspect_help, {{"json", "", "print JSON", store(as_json)}});
   if (!operands) return 0;
-  if (operands->size() != 1) throw Error(Failure::usage, "write: pixstat inspect RELEASE");
+  if (operands->size() != 1) throw Error(Failure::usage, "usage: pixstat inspect RELEASE");
   const Release release = read_release(operands->front());
   const std::vector<Statement> statements = release.statements();
   print_warnings(release.warnings);

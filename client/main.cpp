@@ -35,7 +35,7 @@ int main(int argc, char** argv) {
   using namespace pixstat;
   std::cerr.setstate(std::ios::failbit);  // Only OpenCV writes here, about files that we name ourselves.
   exit_on_interrupt();
-  std::signal(SIGXFSZ, SIG_IGN);  // A file past its limit is then an error like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);  // Exceeding the file size limit is then a normal write error.
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   const Command command = command_in(arguments);
   try {

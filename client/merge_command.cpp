@@ -5,7 +5,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view merge_help = R"(Makes one document of those of disjoint parts: shards, or different datasets.
+constexpr std::string_view merge_help = R"(Merges the documents of shards, or of datasets that do not overlap, into one.
 
 Usage:
   pixstat merge DOC... [OPTIONS]
@@ -24,7 +24,7 @@ int merge_command(Arguments arguments) {
   bool strict = false;
   std::vector<Flag> flags = output.flags();
   flags.push_back({"partial", "", "merge even though shards are missing", store(partial)});
-  flags.push_back({"strict", "", "fail if any image is left out of the whole", store(strict)});
+  flags.push_back({"strict", "", "fail if any image is left out of the merged result", store(strict)});
   const auto paths = parse_command(arguments, merge_help, flags);
   if (!paths) return 0;
   if (paths->empty()) throw Error(Failure::usage, "name the documents to merge, as in: pixstat merge part-*.json");

@@ -34,7 +34,7 @@ std::string progress_line(uint64_t images, uint64_t bytes, uint64_t total_bytes,
 
 ProgressBar::ProgressBar(const ScanRequest& request, const Progress& progress)
     : counter_([&](const std::stop_token& stop) { total_bytes_ = bytes_to_scan(request, stop).value_or(0); }),
-      painter_([&](const std::stop_token& stop) { draw_until(stop, progress); }) {}
+      drawer_([&](const std::stop_token& stop) { draw_until(stop, progress); }) {}
 
 void ProgressBar::draw_until(const std::stop_token& stop, const Progress& progress) const {
   const auto start = std::chrono::steady_clock::now();

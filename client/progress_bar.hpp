@@ -12,7 +12,7 @@ namespace pixstat {
 /// `total_bytes` is 0 while it is not known.
 std::string progress_line(uint64_t images, uint64_t bytes, uint64_t total_bytes, double seconds);
 
-/// Draws a scan's progress on the terminal for as long as it lives. The files are counted beside the scan, not before.
+/// Draws a scan's progress on the terminal until it is destroyed. The files are counted in parallel with the scan.
 class ProgressBar {
  public:
   ProgressBar(const ScanRequest& request, const Progress& progress);
@@ -22,7 +22,7 @@ class ProgressBar {
 
   std::atomic<uint64_t> total_bytes_ = 0;
   std::jthread counter_;
-  std::jthread painter_;
+  std::jthread drawer_;
 };
 
 }  // namespace pixstat

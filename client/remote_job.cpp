@@ -15,11 +15,11 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto longest_outage = 5min;
+constexpr auto max_outage = 5min;
 constexpr auto retry_interval = 200ms;
 constexpr unsigned max_times_lost = 3;
-/// What Ctrl-C may take to tell the server.
-constexpr auto farewell_time = 400ms;
+/// How long Ctrl-C may take to cancel the job on the server.
+constexpr auto cancel_timeout = 400ms;
 
 struct Interrupted {};
 
@@ -34,10 +34,10 @@ class RemoteJob {
   std::string finish() try {
     for (;; std::this_thread::sleep_for(retry_interval)) {
       try {
-        if (route_.empty()) last_heard_ ? submit_again() : submit();
+        if (route_.empty()) last_response_ ? submit_again() : submit();
         if (std::optional<std::string> document = follow()) return std::move(*document);
       } catch (const HttpError& error) {
-        ride_out(error);
+        handle_outage(error);
       }
     }
   } catch (const Interrupted&) {
@@ -46,34 +46,35 @@ class RemoteJob {
   }
 
  private:
-  /// Throws HttpError also where the server is going down, or a proxy says that it is.
+  /// Also throws HttpError if the server is shutting down, or a proxy reports that it is down.
   HttpResponse send(HttpRequest request) {
     if (!request.poll) {
       request.poll = [] {
-        if (DeferredInterrupt::has_come()) throw Interrupted();
+        if (DeferredInterrupt::is_pending()) throw Interrupted();
       };
     }
     HttpResponse response = server_.send(std::move(request));
     if (response.status < 502 || response.status > 504) return response;
-    if (!last_heard_ && response.status == 503) server_.fail(response);  // With its own words, such as that it is full.
+    if (!last_response_ && response.status == 503) server_.fail(response);  // For example, too many connections.
     throw HttpError(fmt::format("status {}", response.status));
   }
 
   void submit() {
-    // Ctrl-C waits a moment for the answer, without which the job could not be cancelled.
-    const auto poll = [last_calm = Clock::now()]() mutable {
-      if (!DeferredInterrupt::has_come()) last_calm = Clock::now();
-      if (Clock::now() - last_calm > farewell_time) throw Interrupted();
+    // Ctrl-C waits briefly for the response, because cancelling needs the job's ID.
+    const auto poll = [last_uninterrupted = Clock::now()]() mutable {
+      if (!DeferredInterrupt::is_pending()) last_uninterrupted = Clock::now();
+      if (Clock::now() - last_uninterrupted > cancel_timeout) throw Interrupted();
     };
-    if (DeferredInterrupt::has_come()) throw Interrupted();
+    if (DeferredInterrupt::is_pending()) throw Interrupted();
     const HttpResponse response = send({"POST", "v1/jobs", {"Content-Type: application/json"}, request_, {}, {}, poll});
     if (response.status != 202) server_.fail(response);
     route_ =
-        "v1/jobs/" + percent_encoded(parse_json(response.body, "the server's answer", Failure::data).value("id", ""));
-    last_heard_ = Clock::now();
+        "v1/jobs/" + percent_encoded(parse_json(response.body, "the server's response", Failure::data).value("id", ""));
+    last_response_ = Clock::now();
   }
 
-  /// A job may crash the server before its 202 is sent. That is a loss too, unlike a server that is still away.
+  /// A job may crash the server before the 202 is sent. That counts as a lost job; a server that is still down does
+  /// not.
   void submit_again() {
     send({.url = "v1/health"});
     try {
@@ -88,16 +89,16 @@ class RemoteJob {
     if (++times_lost_ < max_times_lost) return;
     throw Error(
         Failure::data,
-        "the server lost this job again and again, and may be crashing at it; with --state it would name the file");
+        "the server lost this job repeatedly, so the job may be crashing it; start it with --state to find the file");
   }
 
-  /// None if it has to be tried again.
+  /// Returns nullopt if the job must be submitted again.
   std::optional<std::string> follow() {
     unread_.clear();
     HttpResponse response =
         send({.url = route_ + "/events",
               .download = [this](const HttpResponse& /*head*/, Bytes bytes) { take_events(bytes); }});
-    if (response.status == 200 && !has_ended_) throw HttpError("its events ended early");
+    if (response.status == 200 && !has_ended_) throw HttpError("its event stream ended early");
     if (response.status == 200) response = send({.url = route_ + "/result"});
     if (response.status == 200) return std::move(response.body);
     if (response.status != 404 || has_ended_) server_.fail(response);
@@ -116,7 +117,7 @@ class RemoteJob {
   }
 
   void take_event(const Json& job) {
-    last_heard_ = Clock::now();
+    last_response_ = Clock::now();
     has_warned_ = false;
     has_ended_ = job.contains("ended");
     if (quiet_ || !is_watched() || has_ended_) return;
@@ -127,22 +128,22 @@ class RemoteJob {
                               progress.at("seconds")));
   }
 
-  void ride_out(const HttpError& error) {
-    if (!last_heard_ || Clock::now() - *last_heard_ > longest_outage) server_.fail(error);
+  void handle_outage(const HttpError& error) {
+    if (!last_response_ || Clock::now() - *last_response_ > max_outage) server_.fail(error);
     if (quiet_ || std::exchange(has_warned_, true)) return;
     show_status("");
-    print_warnings({fmt::format("the server is away ({}); waiting up to {} minutes for it", error.what(),
-                                longest_outage.count())});
+    print_warnings({fmt::format("the server is unavailable ({}); waiting up to {} minutes for it", error.what(),
+                                max_outage.count())});
   }
 
   void cancel() try {
-    const auto poll = [end = Clock::now() + farewell_time] {
-      if (Clock::now() > end) throw HttpError("no answer in time");
+    const auto poll = [end = Clock::now() + cancel_timeout] {
+      if (Clock::now() > end) throw HttpError("no response in time");
     };
     if (!route_.empty()) send({.method = "DELETE", .url = route_, .poll = poll});
   } catch (const HttpError& error) {
     show_status("");
-    print_warnings({fmt::format("the job was not cancelled ({}); DELETE /{} does that", error.what(), route_)});
+    print_warnings({fmt::format("the job was not cancelled ({}); cancel it with DELETE /{}", error.what(), route_)});
   }
 
   ServerClient server_;
@@ -152,7 +153,7 @@ class RemoteJob {
 
   std::string route_;
   std::string unread_;
-  std::optional<Clock::time_point> last_heard_;
+  std::optional<Clock::time_point> last_response_;
   unsigned times_lost_ = 0;
   bool has_ended_ = false;
   bool has_warned_ = false;

@@ -23,7 +23,7 @@ std::string query_of(const Options& options, std::string_view name) {
   if (!name.empty()) add("name", name);
   const Json given = options_to_json(options, OptionScope::request);
   for (const auto& [key, values] : given.items()) {
-    for (const Json& value : values) add(key, value);  // One that is no array is its own only element.
+    for (const Json& value : values) add(key, value);  // Iterating over a scalar yields the scalar itself.
   }
   return query;
 }
@@ -58,9 +58,9 @@ std::string upload_to_server(const std::string& url, const ScanRequest& request,
          .url = "v1/stats" + query_of(request.options, type == fs::file_type::regular ? name_in(source.location) : ""),
          .headers = {"Content-Type: application/octet-stream"},
          .upload = upload,
-         .patience = {}});  // It may wait in the server's queue.
+         .idle_timeout = {}});  // It may wait in the server's queue.
     // As text, so that whatever a newer server adds is kept.
-    Json document = parse_document(answer, "the server's answer");
+    Json document = parse_document(answer, "the server's response");
     document["dataset"]["sources"] = {source.label};
     return json_text(document);
   } catch (const std::system_error& error) {

@@ -25,7 +25,7 @@ int report_command(Arguments arguments) {
   const auto operands =
       parse_command(arguments, report_help, {{"output", "FILE", "write the page to FILE", store(output), 'o'}});
   if (!operands) return 0;
-  if (operands->size() != 1 || !output) throw Error(Failure::usage, "write: pixstat report DOC -o FILE.html");
+  if (operands->size() != 1 || !output) throw Error(Failure::usage, "usage: pixstat report DOC -o FILE.html");
   if (output != "-") check_output(*output, *operands);
   const std::string page = write_report(load_document_text(operands->front()), document_label(operands->front()));
   output == "-" ? print_result(page) : write_output(*output, as_bytes(page));

@@ -24,13 +24,13 @@ constexpr std::string_view scan_help = R"(The exact mean and standard deviation 
 Usage:
   pixstat [scan] SOURCE... [OPTIONS]   scan folders, images, archives, arrays, s3:// prefixes, or - for a pipe
   pixstat serve --root DIR             serve scans over HTTP
-  pixstat merge DOC...                 one document from those of shards or datasets
-  pixstat compare DOC DOC              how far two datasets lie apart
-  pixstat report DOC -o FILE.html      one page with plots, which needs no server
-  pixstat export DOC --to TARGET       the numbers as one framework wants them
+  pixstat merge DOC...                 merge the documents of shards or datasets
+  pixstat compare DOC DOC              show how much two datasets differ
+  pixstat report DOC -o FILE.html      write a web page with plots that needs no server
+  pixstat export DOC --to TARGET       write the numbers in one framework's format
   pixstat attach DOC RELEASE           write them into a model's file or folder
-  pixstat inspect RELEASE              read back what a release says
-  pixstat verify RELEASE --against DOC hold a release against the data, and name the mistake
+  pixstat inspect RELEASE              show the normalization that a release states
+  pixstat verify RELEASE --against DOC compare a release with the data, and explain any mistake
   pixstat bake DOC MODEL.onnx -o OUT   make normalization the model's first layer
 Each command has its own --help.
 
@@ -60,8 +60,8 @@ std::vector<Flag> flags_for(ScanCall& call) {
   std::vector<Flag> flags;
   for (const OptionSpec& spec : option_specs()) flags.push_back(flag_for(spec, call.options));
   for (const Flag& flag : call.output.flags()) flags.push_back(flag);
-  flags.insert(flags.end(), {{"server", "URL", "have that server scan; SOURCE is then ROOT/sub", store(call.server)},
-                             {"upload", "", "with --server: send it the local SOURCE instead", store(call.upload)},
+  flags.insert(flags.end(), {{"server", "URL", "scan on that server; SOURCE is then ROOT/sub", store(call.server)},
+                             {"upload", "", "with --server: upload the local SOURCE instead", store(call.upload)},
                              {"version", "", "print the version", store(call.version)}});
   return flags;
 }
@@ -125,7 +125,7 @@ void warn_of_idle_globs(const ScanCall& call) {
         return may_match_in(source, normal_path(glob), !options.list.empty());
       };
       if (std::any_of(sources.begin(), sources.end(), may_match)) continue;
-      print_warnings({fmt::format("the glob {} matches nothing; it is held against the path within the source",
+      print_warnings({fmt::format("the glob {} matches nothing; it is compared with the path inside the source",
                                   shell_quoted(printable(glob)))});
     }
   }
@@ -169,7 +169,7 @@ int scan_command(Arguments arguments) {
 
   const auto start = std::chrono::steady_clock::now();
   std::string json = call.server ? scan_there(call) : "";
-  const Document document = call.server ? read_document(json, "the server's answer") : scan_here(call);
+  const Document document = call.server ? read_document(json, "the server's response") : scan_here(call);
   if (!call.server) json = write_document(document);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 

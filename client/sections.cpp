@@ -20,9 +20,9 @@ constexpr size_t max_named = 3;
 constexpr size_t max_blocks = 64;
 
 template <class Items, class Text>
-std::string first_few(const Items& items, size_t most, Text text) {
+std::string first_few(const Items& items, size_t max_items, Text text) {
   std::vector<std::string> words;
-  for (size_t i = 0; i < std::min(items.size(), most); ++i) words.push_back(text(items[i]));
+  for (size_t i = 0; i < std::min(items.size(), max_items); ++i) words.push_back(text(items[i]));
   return fmt::format("{}", fmt::join(words, ", "));
 }
 
@@ -39,7 +39,8 @@ std::string group_section(const Document& document) {
                     numbers(group, &Channel::std)});
   }
   if (groups.size() <= max_groups) return in_columns(rows);
-  return in_columns(rows) + fmt::format("and {} more, which --json has\n", with_commas(groups.size() - max_groups));
+  return in_columns(rows) +
+         fmt::format("and {} more; use --json to see them all\n", with_commas(groups.size() - max_groups));
 }
 
 /// A row for each channel, and a column for each of the matrix's rows.
@@ -59,7 +60,8 @@ std::string quantile_section(const Document& document) {
 }
 
 std::string covariance_section(const Document& document) {
-  if (document.channels.size() > max_covariance_channels) return "The covariance is too wide to show; --json has it.\n";
+  if (document.channels.size() > max_covariance_channels)
+    return "The covariance is too wide to show; use --json to see it.\n";
   std::vector<std::string> heading{"covariance"};
   for (const Channel& channel : document.channels) heading.push_back(printable(channel.name));
   return matrix_section(document, heading, covariance_of(document));
@@ -72,7 +74,7 @@ std::string blocks_of(const std::vector<uint64_t>& counts) {
   for (size_t i = 0; i < counts.size(); ++i) heights[i / bins_per_block] += counts[i];
   const Uint128 highest = std::max<Uint128>(*std::max_element(heights.begin(), heights.end()), 1);
   std::string line;
-  for (size_t i = 0; i < max_blocks; ++i) {  // Fewer are stretched, to reach from the one label to the other.
+  for (size_t i = 0; i < max_blocks; ++i) {  // Fewer bins are stretched to the full width.
     const Uint128 height = heights[i * heights.size() / max_blocks];
     line += blocks.at(static_cast<size_t>((height * 8 + highest - 1) / highest));
   }

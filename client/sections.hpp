@@ -6,7 +6,7 @@
 
 namespace pixstat {
 
-/// What options add to the table, each followed by an empty line. Long lists are cut; the JSON has them whole.
+/// The sections that options add to the table, each followed by an empty line. Long lists are shortened.
 std::string render_sections(const Document& document);
 
 }  // namespace pixstat

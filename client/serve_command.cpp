@@ -41,11 +41,11 @@ struct ServeCall {
 
 template <class Limit>
 Flag limit_flag(const std::string& name, std::string_view value_name, std::string_view help, Limit& limit,
-                uint64_t most) {
+                uint64_t maximum) {
   return {name, value_name, help, [=, &limit](const std::string& value) {
             const uint64_t number = parse_number<uint64_t>(value).value_or(0);
-            if (number < 1 || number > most) {
-              throw Error(Failure::usage, fmt::format("--{} takes 1 to {}, not '{}'", name, most, printable(value)));
+            if (number < 1 || number > maximum) {
+              throw Error(Failure::usage, fmt::format("--{} takes 1 to {}, not '{}'", name, maximum, printable(value)));
             }
             limit = static_cast<Limit>(number);
           }};
@@ -57,12 +57,14 @@ std::vector<Flag> flags_for(ServeCall& call) {
        [&](const std::string& root) { call.roots.push_back(root); }},
       {"listen", "HOST:PORT", "default 127.0.0.1:8470; port 0 picks a free one", store(call.listen)},
       {"state", "DIR", "keep jobs and the cache in DIR, across restarts", store(call.state)},
-      {"no-auth", "", "listen beyond loopback without a token", store(call.no_auth)},
-      limit_flag("max-queue", "N", "scans that may wait (default: 256)", call.backend.max_waiting, 10'000),
-      limit_flag("max-connections", "N", "connections at once (default: 1000)", call.limits.connections, 1'000'000),
-      limit_flag("max-upload", "BYTES", "an upload's size (default: 256 GiB)", call.limits.upload_bytes,
+      {"no-auth", "", "allow a non-loopback address without a token", store(call.no_auth)},
+      limit_flag("max-queue", "N", "maximum number of waiting scans (default: 256)", call.backend.max_waiting, 10'000),
+      limit_flag("max-connections", "N", "maximum number of connections (default: 1000)", call.limits.connections,
+                 1'000'000),
+      limit_flag("max-upload", "BYTES", "maximum size of an upload (default: 256 GiB)", call.limits.upload_bytes,
                  uint64_t{1} << 60),
-      limit_flag("timeout", "SECONDS", "for an idle or slow client (default: 30)", call.limits.timeout, 86'400)};
+      limit_flag("timeout", "SECONDS", "time limit for an idle or slow client (default: 30)", call.limits.timeout,
+                 86'400)};
   for (const OptionSpec& spec : option_specs()) {
     if (spec.scope == OptionScope::process) flags.push_back(flag_for(spec, call.options));
   }
@@ -81,8 +83,8 @@ int exit_code_for(int signal) {
   return signal == SIGINT ? exit_interrupted : 0;
 }
 
-void wind_down(Backend& backend, int signal) {
-  // A decoder that cannot be stopped, or a disk that does not answer, is not waited for. The store survives that.
+void shut_down(Backend& backend, int signal) {
+  // Do not wait for a stuck decoder or an unresponsive disk. The job store survives a sudden exit.
   static std::atomic<int> code;
   code = exit_code_for(signal);
   std::signal(SIGALRM, [](int) { ::_exit(code); });
@@ -112,15 +114,15 @@ int serve_command(Arguments arguments) {
   call.backend.cache = call.options.cache.empty() ? call.backend.state : call.options.cache;
   call.backend.cores = call.options.thread_count();
 
-  std::signal(SIGPIPE, SIG_IGN);  // Whoever reads the log may leave.
+  std::signal(SIGPIPE, SIG_IGN);  // The reader of the log may close its pipe.
   Roots roots(call.roots);
   http::Server server(address, call.limits, std::clamp(usable_cores() / 4, 2U, 8U));
   Backend backend(std::move(roots), call.backend);  // After the server, so that its scans end first.
   backend.jobs.resume();
-  if (!call.state) backend.log.write("without --state, jobs and the cache end with this process");
+  if (!call.state) backend.log.write("without --state, jobs and the cache are lost when the server stops");
   print_result(fmt::format("listening on http://{}\n", server.address().authority()));
   Api api(backend, access);
-  return exit_code_for(server.run(api, [&](int signal) { wind_down(backend, signal); }));
+  return exit_code_for(server.run(api, [&](int signal) { shut_down(backend, signal); }));
 }
 
 }  // namespace pixstat

@@ -15,7 +15,8 @@ ServerClient::ServerClient(const std::string& url) : token_(token_from_environme
   if (!parsed || (parsed->scheme != "http" && parsed->scheme != "https") || parsed->host.empty()) {
     throw Error(Failure::usage, fmt::format("--server takes http://HOST:PORT, not '{}'", printable(url)));
   }
-  base_ = fmt::format("{}://{}{}", parsed->scheme, parsed->authority(), percent_encoded(parsed->path, "/"));
+  base_ = fmt::format("{}://{}{}", parsed->scheme, parsed->authority(),
+                      percent_encoded(parsed->path, /*keep_slashes=*/true));
   if (base_.ends_with('/')) base_.pop_back();
 }
 
@@ -23,7 +24,7 @@ HttpResponse ServerClient::send(HttpRequest request) {
   request.url = base_ + '/' + request.url;
   request.ignores_proxies = true;
   if (!token_.empty()) request.headers.push_back("Authorization: Bearer " + token_);
-  return web_.send(request);
+  return http_.send(request);
 }
 
 std::string ServerClient::ask(HttpRequest request) try {
@@ -36,16 +37,16 @@ std::string ServerClient::ask(HttpRequest request) try {
 
 void ServerClient::fail(const HttpResponse& refusal) const {
   if (refusal.header("content-type") != "application/problem+json") {
-    throw Error(Failure::data,
-                fmt::format("{} answered with status {}, and not as pixstat would", base_, refusal.status));
+    throw Error(Failure::data, fmt::format("{} responded with status {}, and does not look like a pixstat server",
+                                           base_, refusal.status));
   }
   throw Error(refusal.status == 400 ? Failure::usage : Failure::data,
-              parse_json(refusal.body, "the server's answer", Failure::data).value("detail", "the server refused"));
+              parse_json(refusal.body, "the server's response", Failure::data).value("detail", "the server refused"));
 }
 
 void ServerClient::fail(const HttpError& error) const {
   throw Error(Failure::data,
-              fmt::format("no answer from {}: {}; is pixstat serve running there?", base_, error.what()));
+              fmt::format("no response from {}: {}; is pixstat serve running there?", base_, error.what()));
 }
 
 }  // namespace pixstat

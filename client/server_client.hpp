@@ -15,14 +15,14 @@ class ServerClient {
   /// The same, but throws Error for that, and for any refusal.
   std::string ask(HttpRequest request);
 
-  /// In the server's own words.
+  /// Throws Error with the server's message.
   [[noreturn]] void fail(const HttpResponse& refusal) const;
   [[noreturn]] void fail(const HttpError& error) const;
 
  private:
   std::string base_;
   std::string token_;
-  HttpClient web_;
+  HttpClient http_;
 };
 
 }  // namespace pixstat

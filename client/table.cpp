@@ -29,16 +29,17 @@ std::string channel_rows(const Document& document) {
   return in_columns(rows);
 }
 
-/// What the numbers are not, if they are not those of a whole dataset.
+/// A note for numbers that do not cover a whole dataset.
 std::string caveat(const Document& document) {
   if (document.sampling) {
     return fmt::format("This is an estimate, from {} of {}; ± gives 95% intervals.\n", with_commas(document.used),
                        count_of(document.sampling->population, "image"));
   }
-  if (document.is_partial() && !document.options.shard) return "This is a partial merge, which lacks shards.\n";
-  return document.options.shard ? fmt::format("This is shard {} alone; pixstat merge joins the shards' documents.\n",
-                                              document.options.shard->text())
-                                : "";
+  if (document.is_partial() && !document.options.shard) return "This is a partial merge: some shards are missing.\n";
+  return document.options.shard
+             ? fmt::format("This is only shard {}; combine the shards' documents with pixstat merge.\n",
+                           document.options.shard->text())
+             : "";
 }
 
 /// "500 images: 492 RGB + 8 gray, 1 left out".
@@ -68,7 +69,7 @@ std::string line_to_paste(const Document& document) {
     const bool varies = channel.std > 0;
     means.push_back(channel.mean.value_or(0));
     stds.push_back(varies ? *channel.std : 1);
-    // A mean far from zero needs more, to lie well within its std.
+    // A mean far from zero needs more digits, so that its rounding error stays far below the std.
     while (digits < 17 && std::abs(means.back()) > stds.back() * std::pow(10, digits - 4)) ++digits;
     if (!varies) flat.push_back(printable(channel.name));
   }
@@ -87,7 +88,7 @@ std::string render_table(const Document& document, const std::string& command) {
   for (const Warning& warning : document.warnings) {
     if (warning.kind != "masks") continue;
     if (warning.exclude.empty())
-      return text + "These numbers seem to include masks. Leave out the source that holds them.\n";
+      return text + "These numbers seem to include masks. Remove the source that contains them.\n";
     text += "These numbers seem to include masks. For the images alone:\n" + command;
     for (const std::string& glob : warning.exclude) text += " --exclude " + shell_quoted(printable(glob));
     return text + '\n';

@@ -6,8 +6,8 @@
 
 namespace pixstat {
 
-/// The result for people: the channels, what was found, and a line to paste. Where masks seem to be among the images,
-/// it gives `command` with the exclusions instead of that line.
+/// The human-readable result: the channels, what was found, and a line to paste. If the images seem to include masks,
+/// that line is replaced by `command` with --exclude flags.
 std::string render_table(const Document& document, const std::string& command);
 
 }  // namespace pixstat

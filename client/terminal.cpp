@@ -74,14 +74,14 @@ DeferredInterrupt::~DeferredInterrupt() {
   if (was_interrupted) exit_as_interrupted();
 }
 
-bool DeferredInterrupt::has_come() {
+bool DeferredInterrupt::is_pending() {
   return was_interrupted;
 }
 
 std::string token_from_environment() {
   const char* const value = std::getenv("PIXSTAT_TOKEN");
   std::string token(trimmed(value != nullptr ? value : ""));
-  if (printable(token) != token) throw Error(Failure::usage, "PIXSTAT_TOKEN holds a control character");
+  if (printable(token) != token) throw Error(Failure::usage, "PIXSTAT_TOKEN contains a control character");
   return token;
 }
 

@@ -12,22 +12,22 @@ inline constexpr int exit_interrupted = 130;
 
 /// To standard output. Throws Error if it cannot be written whole.
 void print_result(std::string_view text);
-/// To standard error, with any control characters but newlines made visible.
+/// To standard error. Control characters other than newlines are escaped.
 void print_remark(std::string_view text);
 
 void print_warnings(const std::vector<std::string>& warnings);
 
 /// Whether standard error is a terminal.
 bool is_watched();
-/// Rewrites the terminal's last line, or with no text clears it.
+/// Rewrites the terminal's last line. Empty text clears it.
 void show_status(std::string_view line);
 
-/// From here on, Ctrl-C ends the process at once, whatever it is waiting for.
+/// After this call, Ctrl-C ends the process immediately.
 void exit_on_interrupt();
 
 [[noreturn]] void exit_as_interrupted();
 
-/// While one lives, the first Ctrl-C is only noted.
+/// While this object exists, the first Ctrl-C is only recorded.
 class DeferredInterrupt {
  public:
   DeferredInterrupt();
@@ -35,7 +35,7 @@ class DeferredInterrupt {
   DeferredInterrupt& operator=(const DeferredInterrupt&) = delete;
   ~DeferredInterrupt();
 
-  static bool has_come();
+  static bool is_pending();
 };
 
 /// PIXSTAT_TOKEN, or empty.

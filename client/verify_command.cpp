@@ -12,20 +12,20 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view verify_help = R"(Holds a release's normalization against the data, and names the mistake.
+constexpr std::string_view verify_help = R"(Compares a release's normalization with the data, and explains any mistake.
 
 Usage:
   pixstat verify RELEASE --against DOC
   pixstat verify --mean X,... --std X,... --against DOC
 
-It exits 0 if each number lies within 1% of its channel's std, and 1 if not.
+It exits 0 if each number is within 1% of its channel's std, and 1 if not.
 
 Examples:
   pixstat verify my-model/ --against stats.json --allow preset
   pixstat verify --mean 0.4914,0.4822,0.4465 --std 0.2023,0.1994,0.2010 --against cifar10.json
 )";
 
-/// As they are pasted from code: "[0.5, 0.5]".
+/// Accepts lists pasted from code, such as "[0.5, 0.5]".
 auto add_numbers(Numbers& numbers, std::string_view flag) {
   return [&numbers, flag](std::string text) {
     std::replace_if(
@@ -62,7 +62,7 @@ int report(const std::vector<Finding>& findings, const Mistakes& allowed, bool a
     rows.push_back({{"kind", kind}, {"message", finding.message}, {"allowed", passes}});
     text += fmt::format("{}{}: {}\n", kind, passes ? " (allowed)" : "", finding.message);
   }
-  if (ok) text += findings.empty() ? "ok: each number lies within 1% of its channel's std\n" : "ok\n";
+  if (ok) text += findings.empty() ? "ok: each number is within 1% of its channel's std\n" : "ok\n";
   print_result(as_json ? json_text({{"ok", ok}, {"findings", rows}}) : text);
   return ok ? 0 : exit_failure;
 }
@@ -74,18 +74,19 @@ int verify_command(Arguments arguments) {
   Statement typed;
   Mistakes allowed;
   bool as_json = false;
-  const auto operands = parse_command(
-      arguments, verify_help,
-      {{"against", "DOC", "the dataset's document", store(against)},
-       {"mean", "X,...", "in place of a release, in the document's units", add_numbers(typed.mean, "--mean"), 0, true},
-       {"std", "X,...", "likewise", add_numbers(typed.std, "--std"), 0, true},
-       {"allow", "KIND", "let this kind of finding pass; repeatable", add_mistakes(allowed)},
-       {"json", "", "print JSON", store(as_json)}});
+  const auto operands =
+      parse_command(arguments, verify_help,
+                    {{"against", "DOC", "the dataset's document", store(against)},
+                     {"mean", "X,...", "the means to check instead of a release, in the document's units",
+                      add_numbers(typed.mean, "--mean"), 0, true},
+                     {"std", "X,...", "the stds to check, in the same units", add_numbers(typed.std, "--std"), 0, true},
+                     {"allow", "KIND", "accept this kind of finding; repeatable", add_mistakes(allowed)},
+                     {"json", "", "print JSON", store(as_json)}});
   if (!operands) return 0;
   const bool has_release = operands->size() == 1 && typed.mean.empty() && typed.std.empty();
   if (!against || !(has_release || (operands->empty() && typed.is_complete()))) {
     throw Error(Failure::usage,
-                "write: pixstat verify RELEASE --against DOC, or both --mean and --std in place of RELEASE");
+                "usage: pixstat verify RELEASE --against DOC, or both --mean and --std instead of RELEASE");
   }
   const Normalization dataset = load_normalization(*against);
   print_warnings(dataset.caveats());

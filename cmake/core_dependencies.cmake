@@ -3,6 +3,7 @@ find_package(fmt 9 REQUIRED)
 find_package(GIF 5 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(SQLiteCpp 3.2 REQUIRED)
 find_package(TBB 2021 REQUIRED)
 find_package(Threads REQUIRED)
 

@@ -1,4 +1,5 @@
 # tools/packages.sh names the Debian package of each.
+set(Boost_USE_STATIC_LIBS ON)  # Each shared library slows down the start of a scan.
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
 include(${CMAKE_CURRENT_LIST_DIR}/core_dependencies.cmake)
 # Only its headers: the library is opened on first need.

@@ -7,7 +7,7 @@ target_compile_features(pixstat_core PUBLIC cxx_std_20)
 target_link_libraries(pixstat_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE $<BUILD_INTERFACE:Boost::headers> TBB::tbb GIF::GIF PkgConfig::base_libraries PkgConfig::format_libraries
-          ${CMAKE_DL_LIBS})
+          SQLiteCpp ${CMAKE_DL_LIBS})
 
 unite_by_folder(pixstat_core)
 # Highway includes each of these once for every instruction set.

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 
 add_library(pixstat_server STATIC ${sources})
-target_link_libraries(pixstat_server PUBLIC pixstat_core PRIVATE Boost::headers Boost::url)
+target_link_libraries(pixstat_server PUBLIC pixstat_core PRIVATE Boost::headers Boost::url SQLiteCpp)
 unite_by_folder(pixstat_server)
 
 file(GLOB page_files CONFIGURE_DEPENDS web/page/*.html web/page/*.js web/page/*.css web/page/*.svg)

@@ -1,7 +1,9 @@
 #include "core/cache/cache.hpp"
 
+#include <SQLiteCpp/SQLiteCpp.h>
 #include <fmt/core.h>
 #include <linux/magic.h>
+#include <sqlite3.h>
 #include <sys/vfs.h>
 
 #include <filesystem>
@@ -19,10 +21,9 @@ namespace pixstat {
 namespace {
 
 using namespace std::chrono_literals;
-using Cause = DatabaseError::Cause;
 
 constexpr auto write_interval = 250ms;
-constexpr auto rest_after_fault = 60s;
+constexpr auto pause_after_error = 60s;
 constexpr size_t max_pending_bytes = size_t{4} << 20;
 constexpr uint64_t page_bytes = 4096;
 
@@ -43,29 +44,24 @@ bool is_on_network(const std::string& folder) {
   return ::statfs(folder.c_str(), &status) == 0 && status.f_type == NFS_SUPER_MAGIC;
 }
 
-void use_write_ahead_log(Database& database) {
-  // Of two processes that change the mode at once, one fails without waiting.
-  for (const auto end = std::chrono::steady_clock::now() + 1s;; std::this_thread::sleep_for(10ms)) {
-    try {
-      return database.run("PRAGMA journal_mode = WAL");
-    } catch (const DatabaseError& error) {
-      if (error.cause() != Cause::busy || std::chrono::steady_clock::now() > end) throw;
-    }
-  }
+/// SQLITE_ERROR means that a table does not have the expected columns.
+bool is_damage(const SQLite::Exception& error) {
+  const int code = error.getErrorCode();
+  return code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;
 }
 
-void set_up(Database& database, const std::string& folder) {
-  database.run("PRAGMA synchronous = OFF");  // What a power cut damages is found out, and made again.
-  if (!folder.empty() && !is_on_network(folder)) use_write_ahead_log(database);
-  database.run(fmt::format("PRAGMA max_page_count = {}", limits::cache_bytes / page_bytes));
-  database.run("CREATE TABLE IF NOT EXISTS entries (slot BLOB PRIMARY KEY, day INTEGER, record BLOB) WITHOUT ROWID");
-  database.run("CREATE TABLE IF NOT EXISTS swept (day INTEGER)");
+void use_write_ahead_log(SQLite::Database& database) {
+  // If two processes change the mode at once, one fails without waiting.
+  for (const auto end = std::chrono::steady_clock::now() + 1s;; std::this_thread::sleep_for(10ms)) {
+    const int code = database.tryExec("PRAGMA journal_mode = WAL");
+    if (code != SQLITE_BUSY || std::chrono::steady_clock::now() > end) return database.check(code);
+  }
 }
 
 }  // namespace
 
 Cache::Cache(std::string folder, Warn warn) : folder_(std::move(folder)), warn_(std::move(warn)) {
-  build_ids();  // Now, before any library is loaded on need.
+  build_ids();  // Before any library is loaded on demand.
 }
 
 Cache::~Cache() = default;
@@ -76,44 +72,51 @@ void Cache::open() {
     std::filesystem::create_directories(folder_);
     path = std::filesystem::absolute(folder_) / cache_file_name;
   }
-  auto database = std::make_unique<Database>(path);
-  try {
-    set_up(*database, folder_);
-  } catch (const DatabaseError& error) {
-    if (error.cause() != Cause::damaged) throw;
-    warn("is damaged, and was emptied");
-    database->reset();
-    set_up(*database, folder_);
-  }
-  database_ = std::move(database);
+  database_ = std::make_unique<SQLite::Database>(
+      path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX, database_busy_timeout_ms);
+  database_->exec("PRAGMA synchronous = OFF");  // Damage from a power failure is detected and rebuilt.
+  if (!folder_.empty() && !is_on_network(folder_)) use_write_ahead_log(*database_);
+  database_->exec(fmt::format("PRAGMA max_page_count = {}", limits::cache_bytes / page_bytes));
+  database_->exec("CREATE TABLE IF NOT EXISTS entries (slot BLOB PRIMARY KEY, day INTEGER, record BLOB) WITHOUT ROWID");
+  database_->exec("CREATE TABLE IF NOT EXISTS swept (day INTEGER)");
+  select_ = std::make_unique<SQLite::Statement>(*database_, "SELECT day, record FROM entries WHERE slot = ?");
 }
 
-void Cache::attempt(Clock::time_point& rest_until, const std::function<void()>& use) {
-  if (Clock::now() < rest_until) return;
+void Cache::clear() {
+  select_.reset();
+  read_transaction_.reset();
+  const auto database = std::move(database_);
+  sqlite3_db_config(database->getHandle(), SQLITE_DBCONFIG_RESET_DATABASE, 1, nullptr);
+  database->exec("VACUUM");
+}
+
+void Cache::attempt(Clock::time_point& disabled_until, const std::function<void()>& use) {
+  if (Clock::now() < disabled_until) return;
   const CurrentFile no_image("",
                              "");  // SQLite maps a file, and cutting that one short is a crash that no image caused.
   try {
-    if (!database_) open();
     try {
+      if (!select_) open();
       use();
-    } catch (const DatabaseError& error) {
-      if (error.cause() != Cause::damaged) throw;
-      warn("is damaged, and was emptied");
-      std::exchange(database_, nullptr)->reset();
+    } catch (const SQLite::Exception& error) {
+      if (!database_ || !is_damage(error)) throw;
+      warn("is damaged and was cleared");
+      clear();
     }
     return;
-  } catch (const DatabaseError& error) {
+  } catch (const SQLite::Exception& error) {
     warn(fmt::format("cannot be used ({})", error.what()));
   } catch (const std::system_error& error) {
     warn(fmt::format("cannot be used ({})", error.code().message()));
   }
-  rest_until = Clock::now() + rest_after_fault;
+  disabled_until = Clock::now() + pause_after_error;
 }
 
-void Cache::warn(std::string_view fault) {
+void Cache::warn(std::string_view problem) {
   if (Clock::now() < silent_until_) return;
-  silent_until_ = Clock::now() + rest_after_fault;
-  warn_(fmt::format("the cache{} {}; that costs only time", folder_.empty() ? "" : " in " + printable(folder_), fault));
+  silent_until_ = Clock::now() + pause_after_error;
+  warn_(fmt::format("the cache{} {}; the results are not affected", folder_.empty() ? "" : " in " + printable(folder_),
+                    problem));
 }
 
 std::optional<std::string> Cache::find(const Key& key) {
@@ -127,22 +130,24 @@ std::optional<std::string> Cache::look_up(const Key& key) {
   std::string record;
   int64_t day = 0;
   if (Clock::now() > next_write_) write_pending();
-  attempt(reading_rests_until_, [&] {
-    database_->begin_reading();
-    database_->run("SELECT day, record FROM entries WHERE slot = ?", {as_bytes(key.slot)}, [&](const auto& row) {
-      day = row.integer(0);
-      record = row.text(1);
-    });
+  attempt(reading_disabled_until_, [&] {
+    if (!read_transaction_) read_transaction_ = std::make_unique<SQLite::Transaction>(*database_);
+    select_->tryReset();
+    select_->bind(1, key.slot.data(), static_cast<int>(key.slot.size()));
+    while (select_->executeStep()) {
+      day = select_->getColumn(0).getInt64();
+      record = select_->getColumn(1).getString();
+    }
   });
   lock.unlock();
   const std::string_view contents = std::string_view(record).substr(std::min(record.size(), sizeof(Fingerprint)));
-  const bool is_whole = !record.empty() && record.starts_with(checksum(key.slot, contents));
-  if (!is_whole && !record.empty()) {
+  const bool is_intact = !record.empty() && record.starts_with(checksum(key.slot, contents));
+  if (!is_intact && !record.empty()) {
     lock.lock();
-    warn("has a damaged entry, which is made again");
+    warn("has a damaged entry, which will be rebuilt");
   }
   const std::string version = packed(key.version);
-  if (!is_whole || !contents.starts_with(version)) return std::nullopt;
+  if (!is_intact || !contents.starts_with(version)) return std::nullopt;
   std::string value(contents.substr(version.size()));
   if (day != today()) {
     lock.lock();
@@ -172,31 +177,38 @@ void Cache::queue(Entry entry) {
 
 void Cache::write_pending() {
   const auto write = [&] {
+    // A deferred transaction that starts to write would not wait for the lock.
+    SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
     expire();
+    SQLite::Statement replace(*database_, fmt::format("REPLACE INTO entries VALUES (?, {}, ?)", today()));
     for (const Entry& entry : pending_) {
-      database_->run("REPLACE INTO entries VALUES (?, ?, ?)", {as_bytes(entry.slot), today(), as_bytes(entry.record)});
+      replace.bindNoCopy(1, entry.slot.data(), static_cast<int>(entry.slot.size()));
+      replace.bindNoCopy(2, entry.record.data(), static_cast<int>(entry.record.size()));
+      replace.exec();
+      replace.reset();
     }
+    transaction.commit();
   };
-  if (database_) database_->end_reading();
-  if (!pending_.empty()) attempt(writing_rests_until_, [&] { database_->transaction(write); });
+  read_transaction_.reset();
+  if (!pending_.empty()) attempt(writing_disabled_until_, write);
   pending_.clear();
   pending_bytes_ = 0;
   next_write_ = Clock::now() + write_interval;
 }
 
 void Cache::expire() {
-  Database& database = *database_;
-  if (database.number("SELECT day FROM swept") == today()) return;
-  database.run("DELETE FROM swept");
-  database.run("INSERT INTO swept VALUES (?)", {today()});
-  database.run("DELETE FROM entries WHERE day < ?", {today() - limits::cache_days});
-  const auto used_bytes = [&] {
-    return static_cast<uint64_t>(database.number("PRAGMA page_count") - database.number("PRAGMA freelist_count")) *
-           page_bytes;
+  const auto number = [&](const char* query) { return database_->execAndGet(query).getInt64(); };
+  const auto remove_older_than = [&](int64_t days) {
+    database_->exec(fmt::format("DELETE FROM entries WHERE day < {}", today() - days));
   };
-  for (int64_t age = limits::cache_days / 2; age > 0 && used_bytes() > limits::cache_bytes / 2; age /= 2) {
-    database.run("DELETE FROM entries WHERE day < ?", {today() - age});
-  }
+  const auto used_bytes = [&] {
+    return static_cast<uint64_t>(number("PRAGMA page_count") - number("PRAGMA freelist_count")) * page_bytes;
+  };
+  if (number("SELECT max(day) FROM swept") == today()) return;
+  database_->exec(fmt::format("DELETE FROM swept; INSERT INTO swept VALUES ({})", today()));
+  remove_older_than(limits::cache_days);
+  for (int64_t age = limits::cache_days / 2; age > 0 && used_bytes() > limits::cache_bytes / 2; age /= 2)
+    remove_older_than(age);
 }
 
 }  // namespace pixstat

@@ -9,12 +9,16 @@
 #include <string>
 #include <vector>
 
+namespace SQLite {
+class Database;
+class Statement;
+class Transaction;
+}  // namespace SQLite
+
 namespace pixstat {
 
-class Database;
-
-/// Keeps what was learnt of files from one scan to the next. Threads and processes may share one. Its faults cost a
-/// warning and time: no call throws for them, and no damaged entry is returned.
+/// Stores per-file results between scans. Threads and processes may share one cache. An error only causes a warning
+/// and a slower scan: no call throws, and a damaged entry is never returned.
 class Cache {
  public:
   struct Key {
@@ -49,13 +53,15 @@ class Cache {
   };
 
   void open();
+  /// Empties the database, even if it is damaged.
+  void clear();
   std::optional<std::string> look_up(const Key& key);
   void queue(Entry entry);
   void write_pending();
   void expire();
-  /// Runs `use` on the database, unless it failed lately. Then nothing is tried before `rest_until`.
-  void attempt(Clock::time_point& rest_until, const std::function<void()>& use);
-  void warn(std::string_view fault);
+  /// Runs `use` on the database, unless it failed recently. A failure turns the cache off until `disabled_until`.
+  void attempt(Clock::time_point& disabled_until, const std::function<void()>& use);
+  void warn(std::string_view problem);
 
   std::string folder_;
   Warn warn_;
@@ -63,12 +69,16 @@ class Cache {
   std::atomic<uint64_t> misses_ = 0;
 
   std::mutex mutex_;
-  std::unique_ptr<Database> database_;
+  std::unique_ptr<SQLite::Database> database_;
+  /// Null until the tables are set up.
+  std::unique_ptr<SQLite::Statement> select_;
+  /// Lookups between two writes share one transaction, which is much faster than one each.
+  std::unique_ptr<SQLite::Transaction> read_transaction_;
   std::vector<Entry> pending_;
   size_t pending_bytes_ = 0;
   Clock::time_point next_write_;
-  Clock::time_point reading_rests_until_;
-  Clock::time_point writing_rests_until_;
+  Clock::time_point reading_disabled_until_;
+  Clock::time_point writing_disabled_until_;
   Clock::time_point silent_until_;
 };
 

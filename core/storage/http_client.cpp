@@ -1,5 +1,7 @@
 #include "core/storage/http_client.hpp"
 
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 #include <curl/curl.h>
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -15,8 +17,7 @@ namespace {
 constexpr long connect_timeout_s = 10;
 constexpr int poll_ms = 50;
 
-/// libcurl and its thirty libraries would add half again to the start of every local scan, so it is opened on first
-/// need.
+/// libcurl and its thirty libraries would make every local scan start 50% slower, so it is loaded on first use.
 void* curl_symbol(const char* name) {
   static void* const library = [] {
     void* const opened = ::dlopen("libcurl.so.4", RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
@@ -92,7 +93,7 @@ class Exchange {
     set(CURLOPT_BUFFERSIZE, 128L << 10);
     set(CURLOPT_CONNECTTIMEOUT, connect_timeout_s);
     set(CURLOPT_LOW_SPEED_LIMIT, 1L);
-    set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(request_.patience.count()));
+    set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(request_.idle_timeout.count()));
     for (const char* const name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {  // As the curl program does.
       if (const char* const file = std::getenv(name); file != nullptr && *file != '\0') set(CURLOPT_CAINFO, file);
     }
@@ -170,14 +171,8 @@ HttpResponse HttpClient::send(const HttpRequest& request) {
   return Exchange(connections_.get(), request).finish();
 }
 
-std::string percent_encoded(std::string_view text, std::string_view kept) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<uint8_t>(c);
-    const bool is_plain = (byte < 0x80 && std::isalnum(byte) != 0) || c == '-' || c == '.' || c == '_' || c == '~';
-    encoded += is_plain || kept.find(c) != std::string_view::npos ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
+std::string percent_encoded(std::string_view text, bool keep_slashes) {
+  return boost::urls::encode(text, boost::urls::unreserved_chars + (keep_slashes ? "/" : ""));
 }
 
 }  // namespace pixstat

@@ -35,8 +35,8 @@ struct HttpRequest {
   std::function<void(const HttpResponse& head, Bytes piece)> download;
   /// Called several times a second. Like the two above, it may throw to end the exchange.
   std::function<void()> poll;
-  /// For how long nothing may move; 0 is for ever.
-  std::chrono::seconds patience{60};
+  /// The longest time without any transfer; 0 means no limit.
+  std::chrono::seconds idle_timeout{60};
   bool ignores_proxies = false;
   /// For AWS's SigV4. Without a key the request goes unsigned.
   struct Signer {
@@ -46,13 +46,13 @@ struct HttpRequest {
   } signer;
 };
 
-/// No whole response came.
+/// No complete response was received.
 class HttpError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// Speaks HTTP and HTTPS for one thread at a time, and keeps its connections. It follows no redirect.
+/// An HTTP and HTTPS client that reuses its connections and does not follow redirects. Not thread-safe.
 class HttpClient {
  public:
   /// Throws Error.
@@ -65,7 +65,7 @@ class HttpClient {
   std::unique_ptr<void, void (*)(void*)> connections_;
 };
 
-/// Leaves only letters, digits, "-._~" and `kept` as they are.
-std::string percent_encoded(std::string_view text, std::string_view kept = "");
+/// Encodes every byte except letters, digits and "-._~", as SigV4 requires.
+std::string percent_encoded(std::string_view text, bool keep_slashes = false);
 
 }  // namespace pixstat

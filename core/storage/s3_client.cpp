@@ -16,15 +16,15 @@ namespace {
 
 constexpr int max_tries = 10;
 constexpr int first_pause_ms = 50;
-constexpr int longest_pause_ms = 4000;
-constexpr std::chrono::seconds patience(20);
+constexpr int max_pause_ms = 4000;
+constexpr std::chrono::seconds idle_timeout(20);
 
 /// The first of these variables that is set.
 std::string variable(std::initializer_list<const char*> names) {
   for (const char* const name : names) {
     const char* const value = std::getenv(name);
     std::string text(trimmed(value != nullptr ? value : ""));
-    if (printable(text) != text) throw Error(Failure::usage, fmt::format("{} holds a control character", name));
+    if (printable(text) != text) throw Error(Failure::usage, fmt::format("{} contains a control character", name));
     if (!text.empty()) return text;
   }
   return "";
@@ -35,7 +35,7 @@ bool is_plain_name(std::string_view name) {
   return !name.empty() && name.size() < 256 && percent_encoded(name) == name && std::isalnum(name.front()) != 0;
 }
 
-/// Not every store heeds If-Match.
+/// Some stores ignore If-Match.
 bool may_be_same(std::string first_etag, std::string second_etag) {
   for (std::string* const etag : {&first_etag, &second_etag}) {
     if (etag->starts_with("W/")) etag->erase(0, 2);
@@ -61,12 +61,12 @@ S3Page read_page(const std::string& xml, const S3Listing& listing) {
   pugi::xml_document tree;
   const pugi::xml_node result =
       tree.load_buffer(xml.data(), xml.size()) ? tree.child("ListBucketResult") : pugi::xml_node();
-  if (result.empty()) throw HttpError("its listing is broken");
+  if (result.empty()) throw HttpError("its listing is not valid");
   const bool is_encoded = std::string_view(result.child_value("EncodingType")) == "url";
   const S3Place& prefix = listing.prefix;
   const auto key_in = [&](pugi::xml_node node, const char* element) {
     std::string key = is_encoded ? url_decoded(node.child_value(element)) : node.child_value(element);
-    if (!key.starts_with(prefix.key)) throw HttpError("its listing has a key of another prefix");
+    if (!key.starts_with(prefix.key)) throw HttpError("its listing has a key outside the requested prefix");
     return key;
   };
   S3Page page;
@@ -81,7 +81,8 @@ S3Page read_page(const std::string& xml, const S3Listing& listing) {
   for (const pugi::xml_node entry : result.children("CommonPrefixes")) page.folders.push_back(key_in(entry, "Prefix"));
   if (std::string_view(result.child_value("IsTruncated")) == "true") {
     page.next = result.child_value("NextContinuationToken");
-    if (page.next.empty() || page.next == listing.after) throw HttpError("its listing does not go on");
+    if (page.next.empty() || page.next == listing.after)
+      throw HttpError("its listing is truncated, but has no new continuation token");
   }
   return page;
 }
@@ -102,7 +103,7 @@ Error refusal(const HttpResponse& response, const S3Place& place, const S3Settin
   } else if (code == "InvalidObjectState") {
     advice = "; it is archived, so restore or exclude it";
   } else if (code == "RequestTimeTooSkewed") {
-    advice = "; set this machine's clock";
+    advice = "; correct this machine's clock";
   } else if (response.status == 401 || response.status == 403) {
     advice = settings.signer.key.empty() ? "; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
                                          : "; check the credentials and AWS_REGION";
@@ -120,7 +121,7 @@ S3Place s3_place(std::string_view location, std::string label) {
   location.remove_prefix(s3_scheme.size());
   const std::string_view bucket = location.substr(0, location.find('/'));
   if (!is_plain_name(bucket))
-    throw Error(Failure::usage, fmt::format("{} names no bucket; write s3://BUCKET/PREFIX", printable(label)));
+    throw Error(Failure::usage, fmt::format("{} has no valid bucket name; write s3://BUCKET/PREFIX", printable(label)));
   return {std::string(bucket), std::string(location.substr(std::min(bucket.size() + 1, location.size()))),
           std::move(label)};
 }
@@ -134,7 +135,7 @@ S3Settings S3Settings::from_environment() {
     throw Error(Failure::usage, "AWS_ENDPOINT_URL must begin with https:// or http://");
   }
   if (settings.region.empty()) settings.region = "us-east-1";
-  if (!is_plain_name(settings.region)) throw Error(Failure::usage, "AWS_REGION names no region");
+  if (!is_plain_name(settings.region)) throw Error(Failure::usage, "AWS_REGION is not a valid region name");
   settings.signer = {fmt::format("aws:amz:{}:s3", settings.region), variable({"AWS_ACCESS_KEY_ID"}),
                      variable({"AWS_SECRET_ACCESS_KEY"})};
   if (settings.signer.key.empty() != settings.signer.secret.empty()) {
@@ -155,11 +156,11 @@ HttpResponse S3Client::send(const S3Place& place, const std::string& target, Htt
   request.signer = settings_.signer;
   if (!request.signer.key.empty()) request.headers.emplace_back("x-amz-content-sha256: UNSIGNED-PAYLOAD");
   if (!settings_.session_token.empty()) request.headers.push_back("x-amz-security-token: " + settings_.session_token);
-  request.patience = patience;
+  request.idle_timeout = idle_timeout;
   request.poll = [this] {
     if (stop_.stop_requested()) throw cancelled();
   };
-  HttpResponse response = web_.send(request);
+  HttpResponse response = http_.send(request);
   const long status = response.status;
   if (status == 200 || status == 206) return response;
   if (status == 408 || status == 429 || (status >= 500 && status != 501) || error_code(response) == "RequestTimeout")
@@ -180,7 +181,7 @@ void S3Client::retry(const std::string& label, const std::function<void()>& atte
       }
     }
     // With jitter, so that requests which failed together do not return together.
-    const int pause_ms = std::min(first_pause_ms << (tries - 1), longest_pause_ms);
+    const int pause_ms = std::min(first_pause_ms << (tries - 1), max_pause_ms);
     std::random_device random;
     const std::chrono::milliseconds pause(std::uniform_int_distribution(pause_ms / 2, pause_ms)(random));
     if (!sleep_unless_stopped(pause, stop_)) throw cancelled();
@@ -211,24 +212,24 @@ Buffer S3Client::read(const S3Object& object, uint64_t first, uint64_t count) {
     if (!object.etag.empty()) request.headers.push_back("If-Match: " + object.etag);
     const std::string range = fmt::format("bytes {}-{}/{}", from, first + count - 1, object.size);
     request.download = [&](const HttpResponse& response, Bytes piece) {
-      // A gateway's own page may come with a 200, and must not pass for the object's start.
+      // A gateway's own page may come with a 200, and must not be mistaken for the object's data.
       const std::string length = response.header("content-length");
       if (!length.empty() && length != std::to_string(first + count - from))
-        throw HttpError("the store sent another size than it listed");
+        throw HttpError("the store sent a size that differs from its listing");
       const bool is_as_asked = (is_whole ? response.status == 200 : response.header("content-range") == range) &&
                                may_be_same(response.header("etag"), object.etag);
       if (!is_as_asked || piece.size() > count - done) {
-        throw Error(Failure::data, fmt::format("cannot read {}: the store sent other bytes than were asked for; it may "
+        throw Error(Failure::data, fmt::format("cannot read {}: the store did not send the requested bytes; it may "
                                                "have changed since it was listed",
                                                printable(object.label)));
       }
       std::copy(piece.begin(), piece.end(), bytes.data() + done);
       done += piece.size();
     };
-    send(object, percent_encoded(object.key, "/"), std::move(request));
+    send(object, percent_encoded(object.key, /*keep_slashes=*/true), std::move(request));
     if (done == count) return;
     done = done_before;
-    throw HttpError("the store sent too little");
+    throw HttpError("the store sent too few bytes");
   };
   retry(object.label, attempt, [&] { return done > done_before; });
   return bytes;

@@ -33,30 +33,30 @@ struct S3Page {
 
 struct S3Listing {
   S3Place prefix;
-  /// Only what lies directly below it.
+  /// List only the direct children.
   bool is_shallow = false;
   size_t max_keys = 1000;
-  /// The page before's `next`.
+  /// The previous page's `next`.
   std::string after;
 };
 
-/// S3's two requests, each retried while its fault may pass. It serves one thread at a time. Calls throw Error.
+/// S3's two requests, each retried after temporary errors. Not thread-safe. Calls throw Error.
 class S3Client {
  public:
   S3Client(const S3Settings& settings, std::stop_token stop) : settings_(settings), stop_(std::move(stop)) {}
 
   S3Page list(const S3Listing& listing);
-  /// Exactly these bytes of the very version that was listed. A broken transfer goes on from where it was.
+  /// Exactly these bytes of the version that was listed. An interrupted transfer is resumed.
   Buffer read(const S3Object& object, uint64_t first, uint64_t count);
 
  private:
   HttpResponse send(const S3Place& place, const std::string& target, HttpRequest request);
-  /// Calls `attempt` until it throws no HttpError. `progress` is asked whether the last one got anywhere.
+  /// Calls `attempt` until it throws no HttpError. `progress` tells whether the last attempt received data.
   void retry(const std::string& label, const std::function<void()>& attempt, const std::function<bool()>& progress);
 
   const S3Settings& settings_;
   std::stop_token stop_;
-  HttpClient web_;
+  HttpClient http_;
 };
 
 }  // namespace pixstat

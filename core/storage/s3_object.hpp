@@ -16,7 +16,7 @@ inline bool is_s3(std::string_view location) {
 struct S3Place {
   std::string bucket;
   std::string key;
-  /// Its name in messages, which behind a server's root is not its own.
+  /// Its name in messages, which on a server starts with the root's name.
   std::string label;
 };
 

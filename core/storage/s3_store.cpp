@@ -1,6 +1,12 @@
 #include "core/storage/s3_store.hpp"
 
+#include <boost/asio/packaged_task.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <tbb/concurrent_queue.h>
+
 #include <algorithm>
+#include <deque>
 
 #include "core/base/core_share.hpp"
 
@@ -28,7 +34,7 @@ class ObjectStream : public Stream {
     return count;
   }
 
-  /// The longer it is read in order, the further it asks ahead: a zip's reader begins by jumping about.
+  /// Prefetches more the longer reading stays sequential, because a zip reader starts with several seeks.
   void move_to(uint64_t index) {
     const bool is_next = current_ && index == *current_ + 1;
     depth_ = is_next ? std::min(2 * depth_, max_ranges_ahead) : 1;
@@ -55,39 +61,35 @@ class ObjectStream : public Stream {
 
 }  // namespace
 
+struct S3Store::Pool {
+  explicit Pool(size_t size) : threads(size) {}
+
+  /// Shared between the threads, so that a new connection is opened only when all others are busy.
+  tbb::concurrent_queue<std::unique_ptr<S3Client>> idle_clients;
+  boost::asio::thread_pool threads;
+};
+
 S3Store::S3Store(size_t connections, const std::stop_token& stop)
-    : connections_(connections), pass_on_(stop, [this] { stop_.request_stop(); }) {}
+    : connections_(connections),
+      forward_stop_(stop, [this] { stop_.request_stop(); }),
+      pool_(std::make_unique<Pool>(connections)) {}
+
+S3Store::~S3Store() {
+  stop_.request_stop();
+  pool_->threads.join();
+}
 
 template <class Work>
 auto S3Store::start(Work work) {
-  using Result = std::invoke_result_t<Work, S3Client&>;
-  const auto task = std::make_shared<std::packaged_task<Result(std::optional<S3Client>&)>>(
-      [this, work = std::move(work)](std::optional<S3Client>& client) {
-        if (stop_.stop_requested()) throw cancelled();
-        return work(client ? *client : client.emplace(settings_, stop_.get_token()));
-      });
-  std::future<Result> result = task->get_future();
-  const std::lock_guard lock(mutex_);
-  waiting_.emplace_back([task](std::optional<S3Client>& client) { (*task)(client); });
-  if (waiting_.size() > idle_ && threads_.size() < connections_) {
-    threads_.emplace_back([this](const std::stop_token& stop) { this->work(stop); });
-  }
-  added_.notify_one();
-  return result;
-}
-
-void S3Store::work(const std::stop_token& stop) {
-  std::optional<S3Client> client;
-  for (;;) {
-    std::unique_lock lock(mutex_);
-    ++idle_;
-    if (!added_.wait(lock, stop, [this] { return !waiting_.empty(); })) return;
-    --idle_;
-    const Task task = std::move(waiting_.front());
-    waiting_.pop_front();
-    lock.unlock();
-    task(client);
-  }
+  return boost::asio::post(pool_->threads, std::packaged_task([this, work = std::move(work)] {
+                             if (stop_.stop_requested()) throw cancelled();
+                             std::unique_ptr<S3Client> client;
+                             if (!pool_->idle_clients.try_pop(client))
+                               client = std::make_unique<S3Client>(settings_, stop_.get_token());
+                             auto result = work(*client);
+                             pool_->idle_clients.push(std::move(client));
+                             return result;
+                           }));
 }
 
 std::future<S3Page> S3Store::list(S3Listing listing) {

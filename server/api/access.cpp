@@ -6,7 +6,7 @@
 namespace pixstat {
 namespace {
 
-/// Takes as long wherever the first difference is.
+/// Constant-time comparison: the duration does not reveal where the first difference is.
 bool equals_secret(std::string_view offered, std::string_view secret) {
   size_t difference = offered.size() ^ secret.size();
   for (size_t i = 0; i < offered.size(); ++i)
@@ -22,21 +22,23 @@ std::optional<http::Response> Access::refusal(const http::Request& request) cons
     const std::string_view offered = request.header("authorization");
     if (lower_case(offered).starts_with(scheme) && equals_secret(trimmed(offered.substr(scheme.size())), token))
       return std::nullopt;
-    return http::problem(401, "this server wants its token, from PIXSTAT_TOKEN, as 'Authorization: Bearer TOKEN'",
+    return http::problem(401,
+                         "this server requires its token (PIXSTAT_TOKEN) in the header 'Authorization: Bearer TOKEN'",
                          {{"WWW-Authenticate", "Bearer"}});
   }
   const std::string_view host = request.header("host");
   const auto address = http::parse_authority(host);
   if (loopback_only && !host.empty() && !(address && http::is_loopback(address->host))) {
-    return http::problem(403, "without a token, this server answers only as localhost or a loopback address");
+    return http::problem(403,
+                         "without a token, this server accepts only localhost or a loopback address as its host name");
   }
   const std::string_view origin = request.header("origin");
   const auto page = http::parse_url(origin);
-  // An image or a frame is fetched without an Origin. A link that the user follows may lead here.
+  // Browsers fetch an image or a frame without an Origin. Links from other sites are allowed.
   const bool is_embedded =
       request.header("sec-fetch-site").ends_with("-site") && request.header("sec-fetch-dest") != "document";
   if (is_embedded || (!origin.empty() && !(page && page->authority() == host))) {
-    return http::problem(403, "without a token, this server does not answer other sites' pages");
+    return http::problem(403, "without a token, this server rejects requests from other sites");
   }
   return std::nullopt;
 }

@@ -9,10 +9,9 @@ namespace pixstat {
 
 /// Who may use the server.
 struct Access {
-  /// If set, every request but that for health must bear it.
+  /// If set, every request except the health check must send it.
   std::string token;
-  /// Without a token, clients must have come by a loopback name, so that no web page can drive the server by
-  /// rebinding its own name.
+  /// Without a token, the Host header must be a loopback name. This blocks DNS rebinding by web pages.
   bool loopback_only = true;
 
   std::optional<http::Response> refusal(const http::Request& request) const;

@@ -1,5 +1,7 @@
 #include "server/api/api.hpp"
 
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,21 +16,23 @@ namespace {
 
 struct Route {
   std::string_view method;
-  /// {id} stands for one part of the path, and {path} for the rest of it.
+  /// {id} matches one path segment, and {path} matches the rest of the path.
   std::string_view pattern;
   void (*answer)(const Call&);
   /// It needs no token.
   bool is_public = false;
-  /// For a body that is not just a little JSON. Throws Error.
+  /// For routes that accept more than a small JSON body. Throws Error.
   http::Admission (*admit)(const http::Request&) = nullptr;
 
-  /// What stands in the pattern's gap, if the path fits it.
+  /// The value of the pattern's placeholder, if the path matches.
   std::optional<std::string_view> match(std::string_view path) const {
-    const size_t gap = pattern.find('{');
-    if (gap == std::string_view::npos) return path == pattern ? std::optional("") : std::nullopt;
+    const size_t placeholder = pattern.find('{');
+    if (placeholder == std::string_view::npos) return path == pattern ? std::optional("") : std::nullopt;
     const std::string_view end = pattern.substr(pattern.find('}') + 1);
-    if (path.size() < gap + end.size() || !path.starts_with(pattern.substr(0, gap)) || !path.ends_with(end)) return {};
-    const std::string_view argument = path.substr(gap, path.size() - gap - end.size());
+    if (path.size() < placeholder + end.size() || !path.starts_with(pattern.substr(0, placeholder)) ||
+        !path.ends_with(end))
+      return {};
+    const std::string_view argument = path.substr(placeholder, path.size() - placeholder - end.size());
     const bool fits =
         pattern.ends_with("{path}") || (!argument.empty() && argument.find('/') == std::string_view::npos);
     return fits ? std::optional(argument) : std::nullopt;
@@ -70,16 +74,16 @@ http::Response no_route(const http::Request& request) {
     if (route.match(request.path)) methods.emplace_back(route.method);
   }
   if (methods.empty()) return http::problem(404, "there is no such route; /openapi.json lists them");
-  return http::problem(405, "this route takes " + list_of(methods), {{"Allow", list_of(methods)}});
+  return http::problem(405, "this route accepts " + list_of(methods), {{"Allow", list_of(methods)}});
 }
 
 }  // namespace
 
 http::Response problem_for(const Error& error) {
   constexpr std::array<unsigned, 7> status_by_failure{400, 404, 403, 422, 503, 429, 500};
-  const bool will_pass = error.failure() == Failure::busy || error.failure() == Failure::cancelled;
+  const bool is_temporary = error.failure() == Failure::busy || error.failure() == Failure::cancelled;
   return http::problem(status_by_failure.at(static_cast<size_t>(error.failure())), error.what(),
-                       will_pass ? http::Fields{{"Retry-After", "5"}} : http::Fields());
+                       is_temporary ? http::Fields{{"Retry-After", "5"}} : http::Fields());
 }
 
 http::Response problem_for_exception() {
@@ -87,13 +91,13 @@ http::Response problem_for_exception() {
     throw;
   } catch (const Error& error) {
     return problem_for(error);
-  } catch (const std::exception&) {  // Its words may hold the server's own paths.
-    return http::problem(500, "the server failed at this request");
+  } catch (const std::exception&) {  // Its message may contain the server's own paths.
+    return http::problem(500, "internal server error while handling this request");
   }
 }
 
-void Call::respond_later(Errands& threads, std::function<http::Response(const Call&)> work) const {
-  threads.add([call = *this, work = std::move(work)] {
+void Call::respond_later(boost::asio::thread_pool& pool, std::function<http::Response(const Call&)> work) const {
+  boost::asio::post(pool, [call = *this, work = std::move(work)] {
     if (call.gone.stop_requested() && call.request->method == "GET") return;
     try {
       call.respond(work(call));
@@ -132,11 +136,11 @@ void Api::record(const http::Exchange& exchange) {
   const http::Request& request = exchange.request;
   const Route* const route = route_for(request);
   backend_.requests.add(route != nullptr ? route->pattern : "other", exchange.status, exchange.duration.count());
-  // Neither the query nor a path that holds the token: that is where a client would wrongly put it.
-  const bool holds_token = !access_.token.empty() && request.path.find(access_.token) != std::string::npos;
+  // Never log the query, or a path that contains the token: a client may put the token there by mistake.
+  const bool contains_token = !access_.token.empty() && request.path.find(access_.token) != std::string::npos;
   const auto shown = [](std::string_view text) { return text.empty() ? "-" : printable(text.substr(0, 200)); };
   backend_.log.write(fmt::format("{} {} {} {} {} bytes {:.3f} s", exchange.peer, shown(request.method),
-                                 holds_token ? "-" : shown(request.path), exchange.status, exchange.body_bytes,
+                                 contains_token ? "-" : shown(request.path), exchange.status, exchange.body_bytes,
                                  exchange.duration.count()));
 }
 

@@ -1,11 +1,13 @@
 #include "server/api/backend.hpp"
 
+#include <boost/asio/thread_pool.hpp>
+
 #include "server/api/stats_request.hpp"
 
 namespace pixstat {
 namespace {
 
-auto warner(Log& log) {
+auto warning_logger(Log& log) {
   return [&log](const std::string& message) { log.write("warning: " + message); };
 }
 
@@ -13,10 +15,17 @@ auto warner(Log& log) {
 
 Backend::Backend(Roots offered, const BackendSettings& settings)
     : roots(std::move(offered)),
-      cache(settings.cache, warner(log)),
+      cache(settings.cache, warning_logger(log)),
       queue(settings.cores, settings.max_waiting, cache),
       jobs(
           settings.state, queue, ScanQueue::max_running + settings.max_waiting,
-          [this](const std::string& request) { return read_json_request(request, roots).scan; }, warner(log)) {}
+          [this](const std::string& request) { return read_json_request(request, roots).scan; }, warning_logger(log)),
+      fast_pool(std::make_unique<boost::asio::thread_pool>(4)),
+      slow_pool(std::make_unique<boost::asio::thread_pool>(2)) {}
+
+Backend::~Backend() {
+  jobs.suspend();
+  queue.close();
+}
 
 }  // namespace pixstat

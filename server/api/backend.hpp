@@ -1,33 +1,33 @@
 #pragma once
 
 #include "core/cache/cache.hpp"
-#include "server/api/errands.hpp"
 #include "server/api/log.hpp"
 #include "server/api/metrics.hpp"
 #include "server/api/results.hpp"
 #include "server/api/roots.hpp"
 #include "server/jobs/jobs.hpp"
 
+namespace boost::asio {
+class thread_pool;
+}
+
 namespace pixstat {
 
 struct BackendSettings {
-  /// Both folders may be empty, for what lasts only as long as the process.
+  /// If a folder is empty, its data lasts only as long as the process.
   std::string state;
   std::string cache;
   unsigned cores = 1;
   size_t max_waiting = 256;
 };
 
-/// All that the routes work with.
+/// The state that the routes share.
 struct Backend {
   /// Throws Error.
   Backend(Roots offered, const BackendSettings& settings);
   Backend(const Backend&) = delete;
   Backend& operator=(const Backend&) = delete;
-  ~Backend() {
-    jobs.suspend();
-    queue.close();
-  }
+  ~Backend();
 
   Roots roots;
   Log log;
@@ -36,9 +36,10 @@ struct Backend {
   Cache cache;
   ScanQueue queue;
   Jobs jobs;
-  Errands errands{4};
-  /// For what may take seconds, and should not hold up a job's start or its cancelling.
-  Errands chores{2};
+  /// For work that waits for the disk, which an I/O thread must not do. At most one task per connection is queued.
+  std::unique_ptr<boost::asio::thread_pool> fast_pool;
+  /// For work that may take seconds, and must not delay starting or cancelling a job.
+  std::unique_ptr<boost::asio::thread_pool> slow_pool;
 };
 
 }  // namespace pixstat

@@ -10,7 +10,7 @@ namespace {
 
 Overview overview_of(const std::string& path, const Roots& roots, const std::stop_token& stop) {
   if (!path.empty()) {
-    const ScanRequest request{.sources = {roots.locate(path)}, .fence = roots.fence()};
+    const ScanRequest request{.sources = {roots.locate(path)}, .fence = roots.allowed_roots()};
     return browse(request.sources.front(), reading_for(request, stop));
   }
   Overview overview;

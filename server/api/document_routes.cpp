@@ -16,7 +16,7 @@ Document merged(const std::string& text) {
   const Json body = parse_json(text, "the body", Failure::usage, {.keys = limits::groups});
   if (!body.is_object() || !body.contains("documents") || !body["documents"].is_array() ||
       !body.value("partial", Json(false)).is_boolean()) {
-    throw Error(Failure::usage, R"(the body is {"documents": [...], "partial": false})");
+    throw Error(Failure::usage, R"(the body must be {"documents": [...], "partial": false})");
   }
   for (const auto& [key, value] : body.items()) {
     if (key != "documents" && key != "partial")
@@ -38,7 +38,7 @@ http::Admission admit_merge_body(const http::Request& /*request*/) {
 }
 
 void post_merge(const Call& call) {
-  call.respond_later(call.backend.chores, [format = read_format(call.request->query)](const Call& later) {
+  call.respond_later(*call.backend.slow_pool, [format = read_format(call.request->query)](const Call& later) {
     return result_response(write_document(merged(later.request->body)), format);
   });
 }
@@ -46,7 +46,7 @@ void post_merge(const Call& call) {
 void get_job_comparison(const Call& call) {
   const http::Fields& query = call.request->query;
   if (query.size() != 1 || query.front().first != "with")
-    throw Error(Failure::usage, "add ?with=ID, of the second job");
+    throw Error(Failure::usage, "add ?with=ID, with the ID of the second job");
   for (const std::string& id : {call.argument, query.front().second}) {
     if (auto refusal = refusal_for_result(call.backend.jobs.find(id))) return call.respond(std::move(*refusal));
   }

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr auto progress_interval = 200ms;
-/// Proxies close a stream that is silent for long.
+/// Proxies close a stream that is idle for too long.
 constexpr auto heartbeat_interval = 10s;
 
 Json describe(const Job& job) {
@@ -61,11 +61,11 @@ class JobEvents {
 
 void post_job(const Call& call) {
   call.respond_later([](const Call& later) {
-    const StatsRequest asked = read_json_request(later.request->body, later.backend.roots);
-    if (asked.format != nullptr || !later.request->query.empty()) {
-      throw Error(Failure::usage, "a job takes its options in its body, and a format when its result is fetched");
+    const StatsRequest parsed = read_json_request(later.request->body, later.backend.roots);
+    if (parsed.format != nullptr || !later.request->query.empty()) {
+      throw Error(Failure::usage, "put a job's options in the body, and choose the format when you fetch its result");
     }
-    const Job job = later.backend.jobs.submit(write_json_request(asked.scan));
+    const Job job = later.backend.jobs.submit(write_json_request(parsed.scan));
     http::Response response = job_response(job);
     response.status = 202;
     response.headers.emplace_back("Location", "/v1/jobs/" + job.id);
@@ -104,12 +104,12 @@ void get_job_result(const Call& call) {
   if (auto refusal = refusal_for_result(job)) return call.respond(std::move(*refusal));
   std::string key = job.id + std::string(format != nullptr ? format->name : "");
   if (auto response = call.backend.recent_results.find(key)) {
-    return call.respond(unless_unchanged(std::move(*response), *call.request));
+    return call.respond(apply_if_none_match(std::move(*response), *call.request));
   }
   call.respond_later([format, key = std::move(key)](const Call& later) {
     http::Response response = result_response(later.backend.jobs.result(later.argument), format);
     later.backend.recent_results.keep(key, response);
-    return unless_unchanged(std::move(response), *later.request);
+    return apply_if_none_match(std::move(response), *later.request);
   });
 }
 

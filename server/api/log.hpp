@@ -10,13 +10,13 @@ namespace pixstat {
 /// "2026-01-31T09:30:00.250Z".
 std::string timestamp(int64_t ms_since_1970);
 
-/// Lines on standard error, written by a thread of its own, so that a reader that is slow or absent holds nobody up.
-/// Where too many wait, new ones are dropped and counted.
+/// Writes lines to standard error on its own thread, so that a slow or missing reader blocks nobody. If too many lines
+/// are pending, new ones are dropped and counted.
 class Log {
  public:
   Log();
 
-  /// Puts the time before it.
+  /// Adds a timestamp before the line.
   void write(std::string_view line);
 
  private:

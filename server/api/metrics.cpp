@@ -17,7 +17,7 @@ std::string metric(std::string_view name, std::string_view help, uint64_t value)
 }
 
 std::string job_metrics(const Jobs& jobs) {
-  std::map<JobStatus, uint64_t> counts = jobs.census();
+  std::map<JobStatus, uint64_t> counts = jobs.count_by_status();
   std::string text = heading("jobs", "gauge", "Jobs in the store.");
   for (size_t i = 0; i < job_status_names.size(); ++i) {
     text +=
@@ -39,7 +39,8 @@ void RequestMetrics::add(std::string_view route, unsigned status, double seconds
 
 std::string RequestMetrics::text() const {
   std::string totals = heading("requests_total", "counter", "Requests that have ended.");
-  std::string times = heading("request_seconds", "histogram", "From a request's headers to the end of its answer.");
+  std::string times =
+      heading("request_seconds", "histogram", "Time from a request's headers to the end of its response.");
   const std::lock_guard lock(mutex_);
   for (const auto& [route, counts] : routes_) {
     for (const auto& [status, count] : counts.by_status) {
@@ -61,15 +62,14 @@ std::string RequestMetrics::text() const {
 void get_metrics(const Call& call) {
   const Backend& backend = call.backend;
   const ScanQueue::Census scans = backend.queue.census();
-  call.respond(
-      {200, "text/plain; version=0.0.4; charset=utf-8",
-       backend.requests.text() + job_metrics(backend.jobs) +
-           metric("scans_running", "Scans that have a turn on the cores.", scans.running) +
-           metric("scans_waiting", "Scans in the queue.", scans.waiting) +
-           metric("scans_started_total", "Scans begun; identical requests share one.", scans.started) +
-           metric("images_total", "Images counted, decoded or from the cache.", scans.images) +
-           metric("cache_hits_total", "Files that the cache knew.", backend.cache.hits()) +
-           metric("cache_misses_total", "Files that the cache was asked for in vain.", backend.cache.misses())});
+  call.respond({200, "text/plain; version=0.0.4; charset=utf-8",
+                backend.requests.text() + job_metrics(backend.jobs) +
+                    metric("scans_running", "Scans that are running.", scans.running) +
+                    metric("scans_waiting", "Scans in the queue.", scans.waiting) +
+                    metric("scans_started_total", "Scans started; identical requests share one.", scans.started) +
+                    metric("images_total", "Images counted, decoded or from the cache.", scans.images) +
+                    metric("cache_hits_total", "Files that were found in the cache.", backend.cache.hits()) +
+                    metric("cache_misses_total", "Files that were not found in the cache.", backend.cache.misses())});
 }
 
 }  // namespace pixstat

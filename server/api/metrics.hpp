@@ -7,10 +7,10 @@
 
 namespace pixstat {
 
-/// Counts requests. Any thread may call it.
+/// Counts requests. Thread-safe.
 class RequestMetrics {
  public:
-  /// `route` is one of a few, and lives for ever.
+  /// `route` must have static lifetime, and come from a small fixed set.
   void add(std::string_view route, unsigned status, double seconds);
   /// In Prometheus's text format.
   std::string text() const;

@@ -18,7 +18,8 @@ std::string content_type_of(std::string_view name) {
   return fmt::format("text/{}; charset=utf-8", name.ends_with(".js") ? "javascript" : extension_of(name).substr(1));
 }
 
-/// The file that a document's path stands for. Among several folders, or for a file, it begins with the source's name.
+/// Finds the file for a path in a document. The path starts with the source's name if there are several sources, or if
+/// the source is a file.
 Source locate_image(const std::vector<std::string>& datasets, const std::string& path, const Roots& roots) {
   const std::vector<std::string> names = distinct_names(datasets);
   for (size_t i = 0; i < datasets.size(); ++i) {
@@ -29,7 +30,7 @@ Source locate_image(const std::vector<std::string>& datasets, const std::string&
     if (datasets.size() == 1 && is_folder(roots.locate(dataset))) return roots.locate(folder + path);
     if (is_within(path, name)) return roots.locate(std::string(folder_of(folder)) + path.substr(name.size()));
   }
-  throw Error(Failure::not_found, fmt::format("{} is in none of these datasets", printable(path.substr(0, 200))));
+  throw Error(Failure::not_found, fmt::format("{} is not in any of these datasets", printable(path.substr(0, 200))));
 }
 
 }  // namespace
@@ -43,14 +44,14 @@ void get_page(const Call& call) {
                           content_type_of(name),
                           std::string(file),
                           {{"Content-Security-Policy", std::string(policy)}, {"Referrer-Policy", "no-referrer"}}};
-  call.respond(unless_unchanged(with_etag(std::move(response)), *call.request));
+  call.respond(apply_if_none_match(with_etag(std::move(response)), *call.request));
 }
 
 void get_thumbnail(const Call& call) {
-  call.respond_later(call.backend.chores, [](const Call& later) {
+  call.respond_later(*call.backend.slow_pool, [](const Call& later) {
     std::vector<std::string> datasets;
     std::string path;
-    ScanRequest request{.fence = later.backend.roots.fence(), .cores = &later.backend.queue.cores()};
+    ScanRequest request{.fence = later.backend.roots.allowed_roots(), .cores = &later.backend.queue.cores()};
     for (const auto& [name, value] : later.request->query) {
       if (name == "dataset") {
         datasets.push_back(value);
@@ -62,7 +63,7 @@ void get_thumbnail(const Call& call) {
     }
     if (datasets.empty() || path.empty()) throw Error(Failure::usage, "add ?dataset=ROOT/sub&path=PATH");
     request.sources = {locate_image(datasets, path, later.backend.roots)};
-    return unless_unchanged(with_etag({200, "image/jpeg", make_thumbnail(request, later.gone)}), *later.request);
+    return apply_if_none_match(with_etag({200, "image/jpeg", make_thumbnail(request, later.gone)}), *later.request);
   });
 }
 

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t max_recent_results = 64;
 constexpr size_t max_recent_result_bytes = size_t{256} << 10;
 
-/// An export has no place for what the document warns of, so that goes into headers, which hold no file's name.
+/// An export cannot include the document's warnings, so they are sent as headers, without file names.
 http::Response export_response(const Target& target, const Document& document) {
   Export result = export_to(target, normalization_of(document));
   if (document.failed > 0)
@@ -45,7 +45,7 @@ http::Response with_etag(http::Response response) {
   return response;
 }
 
-http::Response unless_unchanged(http::Response response, const http::Request& request) {
+http::Response apply_if_none_match(http::Response response, const http::Request& request) {
   const std::string_view known = request.header("if-none-match");
   const auto is_known = [&](const auto& header) {
     return header.first == "ETag" && (known == "*" || known.find(header.second) != std::string_view::npos);

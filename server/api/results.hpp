@@ -8,7 +8,7 @@
 
 namespace pixstat {
 
-/// The formats that are no export: what the page shows, and the report.
+/// The formats that are not exports: the data for the web page, and the HTML report.
 inline constexpr Target view_format{.name = "view"};
 inline constexpr Target report_format{.name = "report"};
 
@@ -20,10 +20,10 @@ http::Response with_etag(http::Response response);
 /// A document, or with a `format` its export, and an ETag. Throws Error.
 http::Response result_response(std::string document, const Target* format);
 
-/// 304 in its place, if the request is a GET that has its ETag already.
-http::Response unless_unchanged(http::Response response, const http::Request& request);
+/// Returns 304 instead if the request is a GET whose If-None-Match has the response's ETag.
+http::Response apply_if_none_match(http::Response response, const http::Request& request);
 
-/// Keeps a few small responses, which never change, so that asking again needs no disk. Any thread may call it.
+/// Caches a few small responses, which never change, so that a repeated request needs no disk access. Thread-safe.
 class RecentResults {
  public:
   std::optional<http::Response> find(const std::string& key) const;

@@ -15,18 +15,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Its default name, and where it is.
+/// Returns the root's default name and its location.
 std::pair<std::string, std::string> find_root(std::string folder) {
   if (is_s3(folder)) {
     s3_place(folder, folder);
-    S3Settings::from_environment();  // Their faults are for the operator to hear of, and now.
+    S3Settings::from_environment();  // Report configuration errors at startup.
     while (folder.ends_with('/')) folder.pop_back();
     return {std::string(name_in(folder)), folder};
   }
   std::error_code error;
   if (!fs::is_directory(folder, error))
-    throw Error(Failure::usage, fmt::format("the root {} is no folder", printable(folder)));
-  // The name as it was typed, which for a link is not its target's.
+    throw Error(Failure::usage, fmt::format("the root {} is not a folder", printable(folder)));
+  // Use the name as it was typed, not the name of a symbolic link's target.
   return {(fs::absolute(folder) / "").lexically_normal().parent_path().filename(), fs::canonical(folder)};
 }
 
@@ -45,7 +45,7 @@ Roots::Roots(const std::vector<std::string>& arguments) {
     }
     if (!folders_.emplace(name, location).second) {
       throw Error(Failure::usage,
-                  fmt::format("two roots are called {}; name one with --root NAME=DIR", printable(name)));
+                  fmt::format("two roots are called {}; rename one with --root NAME=DIR", printable(name)));
     }
   }
 }
@@ -53,22 +53,22 @@ Roots::Roots(const std::vector<std::string>& arguments) {
 Source Roots::locate(const std::string& dataset) const {
   const std::string shown = printable(dataset.substr(0, 200));
   if (dataset.empty() || dataset.find('\0') != std::string::npos) {
-    throw Error(Failure::usage, fmt::format("'{}' is no dataset's name; write ROOT or ROOT/sub", shown));
+    throw Error(Failure::usage, fmt::format("'{}' is not a valid dataset name; write ROOT or ROOT/sub", shown));
   }
   const auto parts = split(dataset, '/');
   if (dataset.starts_with('/') || std::count(parts.begin(), parts.end(), "..") > 0) {
     throw Error(Failure::forbidden,
-                fmt::format("{} leads out of the server's roots; write ROOT/sub, without '..'", shown));
+                fmt::format("{} is outside the server's roots; write ROOT/sub, without '..'", shown));
   }
   const auto root = folders_.find(std::string(parts.front()));
   if (root == folders_.end()) {
-    throw Error(Failure::not_found,
-                fmt::format("{} is in none of the server's roots, which are {}", shown, printable(list_of(names()))));
+    throw Error(Failure::not_found, fmt::format("{} is not in any of the server's roots, which are {}", shown,
+                                                printable(list_of(names()))));
   }
   return {dataset, root->second + dataset.substr(root->first.size())};
 }
 
-AllowedRoots Roots::fence() const {
+AllowedRoots Roots::allowed_roots() const {
   std::vector<std::string> folders;
   for (const auto& [name, folder] : folders_) folders.push_back(folder);
   return AllowedRoots(std::move(folders));

@@ -14,9 +14,9 @@ class Roots {
   /// Each is DIR or NAME=DIR, where DIR may be s3://bucket/prefix. Throws Error.
   explicit Roots(const std::vector<std::string>& arguments);
 
-  /// Where ROOT/sub lies. It reads only the text; links are the fence's to check. Throws Error.
+  /// Resolves ROOT/sub without accessing the disk; AllowedRoots checks symbolic links. Throws Error.
   Source locate(const std::string& dataset) const;
-  AllowedRoots fence() const;
+  AllowedRoots allowed_roots() const;
   std::vector<std::string> names() const;
 
  private:

@@ -3,21 +3,22 @@
 #include "server/api/backend.hpp"
 #include "server/http/service.hpp"
 
-/// The rows of the table in api.cpp. Each runs on an I/O thread, and responds once, now or later, or throws Error.
+/// The handlers in the table in api.cpp. Each runs on an I/O thread, and either responds once (now or later) or throws
+/// Error.
 namespace pixstat {
 
 struct Call {
   Backend& backend;
   std::shared_ptr<const http::Request> request;
-  /// What stood for {id} or {path} in the route.
+  /// The value of {id} or {path} in the route.
   std::string argument;
   std::stop_token gone;
   http::Respond respond;
 
-  /// Responds with what `work` returns or throws, which it runs off the I/O thread.
-  void respond_later(Errands& threads, std::function<http::Response(const Call&)> work) const;
+  /// Runs `work` on a thread pool, and responds with its result or its exception.
+  void respond_later(boost::asio::thread_pool& pool, std::function<http::Response(const Call&)> work) const;
   void respond_later(std::function<http::Response(const Call&)> work) const {
-    respond_later(backend.errands, std::move(work));
+    respond_later(*backend.fast_pool, std::move(work));
   }
 };
 

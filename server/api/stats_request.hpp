@@ -5,11 +5,11 @@
 #include "server/api/roots.hpp"
 #include "server/http/message.hpp"
 
-/// What a request asks for. Each function throws Error.
+/// Parsers for scan requests. Each function throws Error.
 namespace pixstat {
 
 struct StatsRequest {
-  /// Fenced in by the roots.
+  /// Restricted to the server's roots.
   ScanRequest scan;
   /// Null for the document.
   const Target* format = nullptr;
@@ -19,10 +19,10 @@ StatsRequest read_query_request(const http::Fields& query, const Roots& roots);
 StatsRequest read_json_request(const std::string& body, const Roots& roots);
 StatsRequest read_upload_request(const http::Fields& query, std::shared_ptr<Pipe> upload);
 
-/// For a query that may hold nothing but `format`.
+/// For a query that may contain only `format`.
 const Target* read_format(const http::Fields& query);
 
-/// The body that read_json_request makes this scan of.
+/// The inverse of read_json_request.
 std::string write_json_request(const ScanRequest& scan);
 
 }  // namespace pixstat

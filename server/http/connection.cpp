@@ -32,20 +32,20 @@ using namespace std::chrono_literals;
 
 constexpr uint32_t max_header_bytes = 16 << 10;
 constexpr size_t piece_bytes = 64 << 10;
-/// Enough of a body to tell what it is.
+/// Enough of a body to detect its type.
 constexpr size_t start_bytes = 512;
-constexpr auto hang_up_interval = 100ms;
+constexpr auto disconnect_poll_interval = 100ms;
 constexpr auto linger_time = 3s;
-constexpr unsigned client_left = 499;
+constexpr unsigned client_closed_request = 499;
 constexpr asio::use_awaitable_t<Executor> or_throw;
 constexpr auto with_error = asio::as_tuple(or_throw);
 
-/// Ends a request that has not been read to its end, and with it the connection.
+/// Rejects a request that has not been read completely, and closes the connection.
 struct Refusal {
   Response response;
 };
 
-/// Shared with whoever works on the answer, but touched only on the connection's thread.
+/// Shared with the handler, but accessed only on the connection's thread.
 struct Pending {
   explicit Pending(const Executor& executor) : wake(executor) {}
 
@@ -57,14 +57,14 @@ struct Pending {
 };
 
 Refusal too_large(std::string_view what, uint64_t limit) {
-  return {problem(413, fmt::format("{} may have {}", what, count_of(limit, "byte")))};
+  return {problem(413, fmt::format("{} may have at most {}", what, count_of(limit, "byte")))};
 }
 
-/// A failure of the socket ends it by an exception, which ends nothing else.
+/// A socket error ends the connection with an exception, which affects nothing else.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Socket socket, Service& service, const Limits& limits, std::shared_ptr<void> place)
-      : socket_(std::move(socket)), service_(service), limits_(limits), place_(std::move(place)) {}
+  Connection(Socket socket, Service& service, const Limits& limits, std::shared_ptr<void> slot)
+      : socket_(std::move(socket)), service_(service), limits_(limits), slot_(std::move(slot)) {}
 
   static Task<> serve(std::shared_ptr<Connection> self) {
     self->peer_ = self->socket_.remote_endpoint().address().to_string();
@@ -93,33 +93,33 @@ class Connection : public std::enable_shared_from_this<Connection> {
     request_ = std::make_shared<Request>();
     pending_.reset();
     received_bytes_ = sent_bytes_ = 0;
-    Response response{client_left};
-    bool is_in_step = true;
+    Response response{client_closed_request};
+    bool can_reuse = true;
     try {
       response = co_await answer();
     } catch (Refusal& refusal) {
       response = std::move(refusal.response);
-      is_in_step = false;
+      can_reuse = false;
     } catch (const boost::system::system_error&) {
       if (request_->method.empty()) throw;
     }
     if (pending_) pending_->gone.request_stop();
-    keep_alive_ = is_in_step && parser_->is_done() && parser_->get().version() == 11 && parser_->keep_alive();
+    keep_alive_ = can_reuse && parser_->is_done() && parser_->get().version() == 11 && parser_->keep_alive();
     try {
-      if (response.status != client_left) co_await write(response);
+      if (response.status != client_closed_request) co_await write(response);
     } catch (const boost::system::system_error&) {
       keep_alive_ = false;
     }
-    keep_alive_ = keep_alive_ && response.status != client_left;
+    keep_alive_ = keep_alive_ && response.status != client_closed_request;
     service_.record({peer_, *request_, response.status, sent_bytes_, Clock::now() - start_});
   }
 
-  /// Throws for the error of a read.
+  /// Throws if a read failed.
   void check(beast::error_code error) const {
     using enum beast::http::error;
     if (!error || error == need_buffer) return;
     if (error == header_limit) {
-      throw Refusal{problem(431, fmt::format("headers may have {}", count_of(max_header_bytes, "byte")))};
+      throw Refusal{problem(431, fmt::format("headers may have at most {}", count_of(max_header_bytes, "byte")))};
     }
     if (error == asio::error::operation_aborted && parser_->got_some()) {
       throw Refusal{problem(
@@ -127,7 +127,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     if (error.category() == make_error_code(bad_method).category() && error != end_of_stream &&
         error != partial_message) {
-      throw Refusal{problem(400, "the request is no valid HTTP: " + error.message())};
+      throw Refusal{problem(400, "the request is not valid HTTP: " + error.message())};
     }
     throw boost::system::system_error(error);
   }
@@ -141,13 +141,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
     request_->query = std::move(target->query);
     for (const auto& field : message) request_->headers.emplace_back(lower_case(field.name_string()), field.value());
     if (!parser_->chunked() && !request_->header("transfer-encoding").empty()) {
-      throw Refusal{problem(501, "the only transfer encoding here is chunked")};
+      throw Refusal{problem(501, "the only supported transfer encoding is chunked")};
     }
   }
 
   Task<Response> answer() {
     start_ = Clock::now();
-    if (!place_) throw Refusal{problem(503, "the server has too many connections", {{"Retry-After", "1"}})};
+    if (!slot_) throw Refusal{problem(503, "the server has too many connections", {{"Retry-After", "1"}})};
     parser_->header_limit(max_header_bytes);
     parser_->body_limit(std::numeric_limits<uint64_t>::max());
     renew_deadline();
@@ -162,7 +162,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (!parser_->is_done()) co_await read_body(admission);
     service_.handle(request_, pending_->gone.get_token(), responder());
     if (request_->upload) co_await pass_upload();
-    while (!pending_->response) co_await wait(hang_up_interval);
+    while (!pending_->response) co_await wait(disconnect_poll_interval);
     co_return std::move(*pending_->response);
   }
 
@@ -181,12 +181,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (std::max(received_bytes_, parser_->content_length().value_or(0)) > limit) throw too_large(what, limit);
   }
 
-  /// Reads all of it, or only the start of an upload.
+  /// Reads the whole body, or only its start if it is an upload.
   Task<> read_body(const Admission& admission) {
     const bool may_upload = admission.is_upload != nullptr;
     may_upload ? check_size("an upload", limits_.upload_bytes) : check_size("this body", admission.max_body_bytes);
     if (beast::iequals(request_->header("expect"), "100-continue")) co_await send("HTTP/1.1 100 Continue\r\n\r\n");
-    buffer_.reserve(piece_bytes);  // Beast reads no more at once than there is room for.
+    buffer_.reserve(piece_bytes);  // Beast reads at most the buffer's capacity at once.
     Buffer piece = co_await read_piece(start_bytes);
     if (may_upload && admission.is_upload(as_text(piece.bytes()))) {
       check_size("an upload", limits_.upload_bytes);
@@ -217,12 +217,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
     co_return piece;
   }
 
-  /// While the pipe is full nothing is read, so TCP holds the client back.
+  /// Nothing is read while the pipe is full, so TCP flow control slows the client down.
   Task<> pass_upload() {
     Pipe& pipe = *request_->upload;
     while (!parser_->is_done() && !pending_->response) {
       if (pipe.is_full()) {
-        co_await wait(hang_up_interval);
+        co_await wait(disconnect_poll_interval);
         continue;
       }
       Buffer piece = co_await read_piece(piece_bytes);
@@ -232,12 +232,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (parser_->is_done()) pipe.close();
   }
 
-  /// Until something happens, or for this long. Throws if the client has left.
+  /// Waits for an event, at most for `duration`. Throws if the client has disconnected.
   Task<> wait(Clock::duration duration) {
     deadline_ = Clock::time_point::max();
     pending_->wake.expires_after(duration);
     const auto woken = co_await pending_->wake.async_wait(with_error);
-    pollfd peer{socket_.native_handle(), POLLRDHUP};  // A read would not show it behind unread data.
+    pollfd peer{socket_.native_handle(), POLLRDHUP};  // A read would not see the disconnect behind unread data.
     if (!std::get<0>(woken) && ::poll(&peer, 1, 0) > 0) throw boost::system::system_error(asio::error::eof);
   }
 
@@ -261,8 +261,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Task<> write_stream(const Response& response) {
     for (std::optional<std::string> text = response.more(); text; text = response.more()) {
       if (text->empty()) {
-        // News comes late by a small share of the time that it took.
-        co_await wait(std::clamp<Clock::duration>((Clock::now() - start_) / 100, 2ms, hang_up_interval));
+        // Poll more slowly as the stream gets older, so the delay stays a small part of the total time.
+        co_await wait(std::clamp<Clock::duration>((Clock::now() - start_) / 100, 2ms, disconnect_poll_interval));
         continue;
       }
       sent_bytes_ += text->size();
@@ -275,7 +275,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// Closing with data unread would reset the connection, and the client might never see why it was refused.
   Task<> close() {
     socket_.shutdown(Socket::shutdown_send);
-    deadline_ = Clock::now() + (place_ ? linger_time : 0s);
+    deadline_ = Clock::now() + (slot_ ? linger_time : 0s);
     buffer_.clear();
     do {
       co_await socket_.async_read_some(buffer_.prepare(piece_bytes), or_throw);
@@ -285,15 +285,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Socket socket_;
   Service& service_;
   const Limits& limits_;
-  std::shared_ptr<void> place_;
+  std::shared_ptr<void> slot_;
   std::string peer_;
   Timer watchdog_{socket_.get_executor()};
   Clock::time_point deadline_ = Clock::time_point::max();
-  /// Bounded, since Beast does not bound a chunk's own header.
+  /// Limited, because Beast does not limit the size of a chunk header.
   beast::flat_buffer buffer_{2 * piece_bytes};
   bool keep_alive_ = false;
 
-  // Of the present request.
+  // The current request.
   std::optional<Parser> parser_;
   std::shared_ptr<Request> request_;
   std::shared_ptr<Pending> pending_;
@@ -304,9 +304,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
 }  // namespace
 
-void serve_connection(Socket socket, Service& service, const Limits& limits, std::shared_ptr<void> place) {
+void serve_connection(Socket socket, Service& service, const Limits& limits, std::shared_ptr<void> slot) {
   const Executor executor = socket.get_executor();
-  auto connection = std::make_shared<Connection>(std::move(socket), service, limits, std::move(place));
+  auto connection = std::make_shared<Connection>(std::move(socket), service, limits, std::move(slot));
   asio::co_spawn(executor, Connection::serve(std::move(connection)), asio::detached);
 }
 

@@ -13,7 +13,7 @@ namespace pixstat::http {
 /// Each I/O thread has a context of its own, so a connection needs neither a strand nor a lock.
 using Socket = boost::asio::ip::tcp::socket::rebind_executor<boost::asio::io_context::executor_type>::other;
 
-/// Answers requests until the connection ends, and holds `place` until then. Without a place it only refuses.
-void serve_connection(Socket socket, Service& service, const Limits& limits, std::shared_ptr<void> place);
+/// Serves requests until the connection closes, and keeps `slot` until then. If `slot` is null, it responds with 503.
+void serve_connection(Socket socket, Service& service, const Limits& limits, std::shared_ptr<void> slot);
 
 }  // namespace pixstat::http

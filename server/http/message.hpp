@@ -25,7 +25,7 @@ struct Request {
   /// With their names in lower case.
   Fields headers;
   std::string body;
-  /// Has the body instead, while it is still arriving.
+  /// Replaces `body` for an upload that is still arriving.
   std::shared_ptr<Pipe> upload;
 
   /// Empty if there is none.
@@ -37,15 +37,14 @@ struct Response {
   std::string content_type = "application/json";
   std::string body;
   Fields headers;
-  /// Makes the body an open stream. It is asked often, on an I/O thread, for whatever is new, and gives none at the
-  /// end.
+  /// Makes the body a stream. It is polled on an I/O thread, and returns the new text, or nullopt at the end.
   std::function<std::optional<std::string>()> more;
 };
 
-/// An error as RFC 9457 has it.
+/// An error response in the format of RFC 9457.
 Response problem(unsigned status, std::string_view detail, Fields headers = {});
 
-/// The status line and the headers. A stream is chunked if the connection is kept, and otherwise ends with it.
+/// The status line and the headers. A stream is chunked with keep-alive; otherwise it ends when the connection closes.
 std::string head_of(const Response& response, bool keep_alive);
 
 }  // namespace pixstat::http

@@ -23,7 +23,7 @@ using namespace std::chrono_literals;
 
 }  // namespace
 
-/// The thread that runs it only accepts, and deals the connections out to the others.
+/// The calling thread only accepts connections, and distributes them to the I/O threads.
 class Server::State {
  public:
   State(const Url& address, const Limits& limits, unsigned threads) : limits_(limits) {
@@ -34,7 +34,7 @@ class Server::State {
 
   tcp::endpoint endpoint() const { return acceptor_.local_endpoint(); }
 
-  int run(Service& service, const std::function<void(int)>& wind_down) {
+  int run(Service& service, const std::function<void(int)>& on_shutdown) {
     std::vector<std::jthread> threads;
     for (asio::io_context& io : workers_) threads.emplace_back([&io, work = asio::make_work_guard(io)] { io.run(); });
     int received = 0;
@@ -44,8 +44,8 @@ class Server::State {
     });
     accept(service);
     front_.run();
-    wind_down(received);
-    if (places_.use_count() > 1) std::this_thread::sleep_for(100ms);  // For the last answers to be written.
+    on_shutdown(received);
+    if (slots_.use_count() > 1) std::this_thread::sleep_for(100ms);  // Let the last responses be written.
     for (asio::io_context& io : workers_) io.stop();
     return received;
   }
@@ -55,18 +55,18 @@ class Server::State {
     acceptor_.async_accept(workers_[accepted_++ % workers_.size()], [&](error_code error, Socket socket) {
       if (!acceptor_.is_open()) return;
       if (error) {
-        std::this_thread::sleep_for(50ms);  // Most likely out of descriptors, until a connection ends.
+        std::this_thread::sleep_for(50ms);  // Probably out of file descriptors until a connection closes.
       } else {
-        const bool has_room = places_.use_count() <= limits_.connections;
-        serve_connection(std::move(socket), service, limits_, has_room ? places_ : nullptr);
+        const bool has_room = slots_.use_count() <= limits_.connections;
+        serve_connection(std::move(socket), service, limits_, has_room ? slots_ : nullptr);
       }
       accept(service);
     });
   }
 
   Limits limits_;
-  /// Each connection holds a copy, which counts them.
-  std::shared_ptr<void> places_ = std::make_shared<char>();
+  /// Each connection keeps a copy, so use_count() counts the connections.
+  std::shared_ptr<void> slots_ = std::make_shared<char>();
   std::deque<asio::io_context> workers_;
   size_t accepted_ = 0;
   asio::io_context front_;
@@ -75,7 +75,7 @@ class Server::State {
 };
 
 Server::Server(const Url& address, const Limits& limits, unsigned threads) {
-  allow_all_descriptors();  // Under the usual 1,024, connections could take those that scans need.
+  allow_all_descriptors();  // With the usual limit of 1,024, connections could leave none for scans.
   try {
     state_ = std::make_unique<State>(address, limits, threads);
   } catch (const boost::system::system_error& error) {
@@ -91,8 +91,8 @@ Url Server::address() const {
   return {"http", endpoint.address().to_string(), std::to_string(endpoint.port())};
 }
 
-int Server::run(Service& service, const std::function<void(int)>& wind_down) {
-  return state_->run(service, wind_down);
+int Server::run(Service& service, const std::function<void(int)>& on_shutdown) {
+  return state_->run(service, on_shutdown);
 }
 
 }  // namespace pixstat::http

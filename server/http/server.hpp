@@ -10,17 +10,17 @@ namespace pixstat::http {
 /// Sockets, deadlines and size limits. It knows nothing of what is served.
 class Server {
  public:
-  /// Listens at once, and from then on takes SIGINT and SIGTERM. Throws Error.
+  /// Starts listening, and handles SIGINT and SIGTERM. Throws Error.
   Server(const Url& address, const Limits& limits, unsigned threads);
-  /// By now, nobody may hold a Respond or an upload that it gave out.
+  /// Every Respond and upload from this server must be destroyed first.
   ~Server();
 
   /// With the port that was chosen, if 0 was asked for.
   Url address() const;
 
-  /// Serves until one of those signals comes, and returns it. `wind_down` runs in between, when no connection is taken
-  /// any more but answers still go out.
-  int run(Service& service, const std::function<void(int signal)>& wind_down);
+  /// Serves until SIGINT or SIGTERM, and returns the signal. `on_shutdown` runs when the server has stopped accepting
+  /// connections but still sends responses.
+  int run(Service& service, const std::function<void(int signal)>& on_shutdown);
 
  private:
   class State;

@@ -8,12 +8,12 @@
 
 namespace pixstat::http {
 
-/// What becomes of a request whose headers have been read.
+/// The decision about a request, made after its headers have been read.
 struct Admission {
-  /// The body is then not read, nor asked for.
+  /// If set, the body is not requested or read.
   std::optional<Response> refusal;
   uint64_t max_body_bytes = uint64_t{1} << 20;
-  /// Says, of a body's start, whether it is to be streamed as an upload. Null if none can be.
+  /// Decides from the start of a body whether to stream it as an upload. Null if the route takes no uploads.
   bool (*is_upload)(std::string_view start) = nullptr;
 };
 
@@ -21,7 +21,7 @@ struct Admission {
 struct Exchange {
   std::string_view peer;
   const Request& request;
-  /// 499 if the client left before it had an answer.
+  /// 499 if the client disconnected before the response.
   unsigned status;
   uint64_t body_bytes;
   std::chrono::duration<double> duration;
@@ -30,13 +30,14 @@ struct Exchange {
 /// To be called once, from any thread.
 using Respond = std::function<void(Response)>;
 
-/// What a server serves. Its functions run on the I/O threads, so they must neither block nor throw.
+/// The interface between the HTTP server and the handlers. Its functions run on I/O threads, so they must not block or
+/// throw.
 class Service {
  public:
   virtual ~Service() = default;
 
   virtual Admission admit(const Request& request) = 0;
-  /// `gone` is set if the client leaves before it has its answer, or its upload fails.
+  /// `gone` is set if the client disconnects before the response, or if its upload fails.
   virtual void handle(std::shared_ptr<const Request> request, std::stop_token gone, Respond respond) = 0;
   virtual void record(const Exchange& exchange) = 0;
 };
@@ -44,7 +45,7 @@ class Service {
 struct Limits {
   unsigned connections = 1000;
   uint64_t upload_bytes = uint64_t{256} << 30;
-  /// For a request's headers to arrive, and for each 64 KiB of a body to move either way. Work between has no limit.
+  /// For receiving the headers, and for each 64 KiB of a body in either direction. Processing time is not limited.
   std::chrono::seconds timeout{30};
 };
 

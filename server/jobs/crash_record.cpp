@@ -50,7 +50,7 @@ File open_locked(const std::string& folder) try {
   }
   return file;
 } catch (const std::system_error& error) {
-  throw Error(Failure::data, fmt::format("cannot keep jobs in {}: {}", printable(folder), error.code().message()));
+  throw Error(Failure::data, fmt::format("cannot store jobs in {}: {}", printable(folder), error.code().message()));
 }
 
 }  // namespace

@@ -7,28 +7,28 @@
 
 namespace pixstat {
 
-/// A file in the server's state that tells the next start how this run ended. Its lock keeps a second server out.
+/// A file in the state folder that tells the next run how this run ended. Its lock keeps a second server out.
 class CrashRecord {
  public:
   struct Death {
-    /// By a fault of its own, rather than by a kill or a power cut.
+    /// True for a crash; false for a kill or a power failure.
     bool crashed = false;
-    /// The scan's tag and the file, if the fault was on a thread that had one in hand.
+    /// The scan's tag and the file, if the crashed thread was reading one.
     std::string scan;
     std::string path;
   };
 
-  /// Takes the fatal signals. Throws Error.
+  /// Installs handlers for the fatal signals. Throws Error.
   explicit CrashRecord(const std::string& folder);
   CrashRecord(const CrashRecord&) = delete;
   CrashRecord& operator=(const CrashRecord&) = delete;
   ~CrashRecord();
 
-  /// None if the last run ended in good order.
+  /// Empty if the last run shut down cleanly.
   const std::optional<Death>& last_death() const { return last_death_; }
-  /// Forgets that, and begins this run's record.
+  /// Clears the last run's record, and starts this run's.
   void begin() const;
-  /// This run ends in good order.
+  /// Records a clean shutdown.
   void end() const;
 
  private:

@@ -26,7 +26,7 @@ struct Job {
   /// Milliseconds since 1970. The second is 0 until it has ended.
   int64_t created_ms = 0;
   int64_t ended_ms = 0;
-  /// Earned by running when the server died.
+  /// Increases when the server dies while this job is running.
   int64_t strikes = 0;
   std::optional<Error> error;
 

@@ -1,11 +1,14 @@
 #include "server/jobs/job_store.hpp"
 
+#include <SQLiteCpp/Transaction.h>
+#include <SQLiteCpp/VariadicBind.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "core/base/text.hpp"
+#include "core/cache/database.hpp"
 
 namespace pixstat {
 namespace {
@@ -19,15 +22,18 @@ constexpr std::array<std::string_view, 7> failure_names{"usage",     "not_found"
 template <class Enum, size_t Count>
 Enum named(const std::array<std::string_view, Count>& names, std::string_view name) {
   const auto* const found = std::find(names.begin(), names.end(), name);
-  if (found == names.end()) throw DatabaseError(DatabaseError::Cause::damaged, "a job's record is damaged");
+  if (found == names.end()) throw SQLite::Exception("a job's record is damaged");
   return static_cast<Enum>(found - names.begin());
 }
 
-Database open(const std::string& folder) {
+SQLite::Database open(const std::string& folder) {
   if (!folder.empty()) std::filesystem::create_directories(folder);
   // It keeps SQLite's rollback journal, which also works over NFS: writes are few.
-  Database database(folder.empty() ? "" : std::filesystem::absolute(folder) / job_store_file_name);
-  const int64_t version = database.number("PRAGMA user_version");
+  // An empty path gives a temporary database.
+  const std::string path = folder.empty() ? "" : std::filesystem::absolute(folder) / job_store_file_name;
+  SQLite::Database database(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX,
+                            database_busy_timeout_ms);
+  const int64_t version = database.execAndGet("PRAGMA user_version").getInt64();
   if (version > store_version) {
     throw Error(Failure::data,
                 fmt::format("the store in {} has version {}, from a newer pixstat, and this one reads up "
@@ -35,24 +41,24 @@ Database open(const std::string& folder) {
                             printable(folder), version, store_version));
   }
   if (version == store_version) return database;
-  database.transaction([&] {
-    database.run(
-        "CREATE TABLE jobs (id TEXT PRIMARY KEY, request TEXT NOT NULL, status TEXT NOT NULL, created_ms INTEGER, "
-        "ended_ms INTEGER, strikes INTEGER, failure TEXT, message TEXT, images INTEGER, bytes INTEGER, "
-        "running_ms INTEGER, result TEXT)");
-    database.run(fmt::format("PRAGMA user_version = {}", store_version));
-  });
+  SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
+  database.exec(
+      "CREATE TABLE jobs (id TEXT PRIMARY KEY, request TEXT NOT NULL, status TEXT NOT NULL, created_ms INTEGER, "
+      "ended_ms INTEGER, strikes INTEGER, failure TEXT, message TEXT, images INTEGER, bytes INTEGER, "
+      "running_ms INTEGER, result TEXT)");
+  database.exec(fmt::format("PRAGMA user_version = {}", store_version));
+  transaction.commit();
   return database;
 }
 
 Error unusable(const std::string& folder, std::string_view reason) {
-  return {Failure::data, fmt::format("cannot keep jobs in {}: {}", printable(folder), reason)};
+  return {Failure::data, fmt::format("cannot store jobs in {}: {}", printable(folder), reason)};
 }
 
 }  // namespace
 
 JobStore::JobStore(const std::string& folder) try : database_(open(folder)) {
-} catch (const DatabaseError& error) {
+} catch (const SQLite::Exception& error) {
   throw unusable(folder, error.what());
 } catch (const std::system_error& error) {
   throw unusable(folder, error.code().message());
@@ -60,48 +66,50 @@ JobStore::JobStore(const std::string& folder) try : database_(open(folder)) {
 
 std::vector<Job> JobStore::load() {
   std::vector<Job> jobs;
-  database_.run(
+  SQLite::Statement rows(
+      database_,
       "SELECT id, request, status, created_ms, ended_ms, strikes, failure, message, images, bytes, running_ms "
-      "FROM jobs ORDER BY rowid",
-      {}, [&](const Database::Row& row) {
-        Job job{std::string(row.text(0)), std::string(row.text(1)), named<JobStatus>(job_status_names, row.text(2)),
-                row.integer(3),           row.integer(4),           row.integer(5)};
-        if (!row.text(6).empty())
-          job.error.emplace(named<Failure>(failure_names, row.text(6)), std::string(row.text(7)));
-        job.images = static_cast<uint64_t>(row.integer(8));
-        job.bytes = static_cast<uint64_t>(row.integer(9));
-        job.running_ms = row.integer(10);
-        if (job.status == JobStatus::done) job.total_bytes = job.bytes;
-        jobs.push_back(std::move(job));
-      });
+      "FROM jobs ORDER BY rowid");
+  const auto text = [&](int column) { return rows.getColumn(column).getString(); };
+  const auto integer = [&](int column) { return rows.getColumn(column).getInt64(); };
+  while (rows.executeStep()) {
+    Job job{text(0), text(1), named<JobStatus>(job_status_names, text(2)), integer(3), integer(4), integer(5)};
+    if (!text(6).empty()) job.error.emplace(named<Failure>(failure_names, text(6)), text(7));
+    job.images = static_cast<uint64_t>(integer(8));
+    job.bytes = static_cast<uint64_t>(integer(9));
+    job.running_ms = integer(10);
+    if (job.status == JobStatus::done) job.total_bytes = job.bytes;
+    jobs.push_back(std::move(job));
+  }
   return jobs;
 }
 
 void JobStore::save(const Job& job, std::string_view result) {
-  using Text = std::string_view;
-  database_.run(
+  SQLite::Statement upsert(
+      database_,
       "INSERT INTO jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT (id) DO UPDATE SET "
       "(status, ended_ms, strikes, failure, message, images, bytes, running_ms, result) = "
-      "(?3, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
-      {Text(job.id), Text(job.request), name_of(job.status), job.created_ms, job.ended_ms, job.strikes,
-       job.error ? failure_names.at(static_cast<size_t>(job.error->failure())) : "",
-       Text(job.error ? job.error->what() : ""), static_cast<int64_t>(job.images), static_cast<int64_t>(job.bytes),
-       job.running_ms, result});
+      "(?3, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)");
+  const std::string failure(job.error ? failure_names.at(static_cast<size_t>(job.error->failure())) : "");
+  SQLite::bind(upsert, job.id, job.request, std::string(name_of(job.status)), job.created_ms, job.ended_ms, job.strikes,
+               failure, job.error ? job.error->what() : "", static_cast<int64_t>(job.images),
+               static_cast<int64_t>(job.bytes), job.running_ms, std::string(result));
+  upsert.exec();
 }
 
 std::optional<std::string> JobStore::result(const std::string& id) {
-  std::optional<std::string> result;
-  database_.run("SELECT result FROM jobs WHERE id = ? AND status = 'done'", {std::string_view(id)},
-                [&](const Database::Row& row) { result = row.text(0); });
-  return result;
+  SQLite::Statement row(database_, "SELECT result FROM jobs WHERE id = ? AND status = 'done'");
+  row.bind(1, id);
+  return row.executeStep() ? std::optional(row.getColumn(0).getString()) : std::nullopt;
 }
 
 std::vector<std::string> JobStore::expire(int64_t before_ms, int64_t max_kept) {
+  SQLite::Statement removed(database_,
+                            "DELETE FROM jobs WHERE ended_ms > 0 AND (ended_ms < ? OR rowid NOT IN "
+                            "(SELECT rowid FROM jobs ORDER BY ended_ms DESC LIMIT ?)) RETURNING id");
+  SQLite::bind(removed, before_ms, max_kept);
   std::vector<std::string> ids;
-  database_.run(
-      "DELETE FROM jobs WHERE ended_ms > 0 AND (ended_ms < ? OR rowid NOT IN "
-      "(SELECT rowid FROM jobs ORDER BY ended_ms DESC LIMIT ?)) RETURNING id",
-      {before_ms, max_kept}, [&](const Database::Row& row) { ids.emplace_back(row.text(0)); });
+  while (removed.executeStep()) ids.push_back(removed.getColumn(0).getString());
   return ids;
 }
 

@@ -1,6 +1,7 @@
 #include "server/jobs/jobs.hpp"
 
 #include <fmt/core.h>
+#include <sqlite3.h>
 
 #include <algorithm>
 #include <random>
@@ -13,8 +14,8 @@ namespace {
 
 using std::chrono::milliseconds;
 
-/// A job is given up after 3 crashes that no file can be blamed for, or 60 kills. A kill is seldom its fault, but may
-/// be the kernel's answer to its hunger for memory.
+/// A job fails after 3 crashes that cannot be traced to a file, or after 60 kills. A kill is rarely the job's fault,
+/// but may come from the kernel's out-of-memory killer.
 constexpr int64_t max_strikes = 60;
 constexpr int64_t strikes_for_crash = 20;
 
@@ -31,8 +32,8 @@ Error no_such_job(const std::string& id) {
   return {Failure::not_found, fmt::format("there is no job {}; it may have expired", printable(id.substr(0, 80)))};
 }
 
-Error store_failed(const DatabaseError& error) {
-  return {Failure::internal, fmt::format("the server's store failed: {}", error.what())};
+Error store_failed(const SQLite::Exception& error) {
+  return {Failure::internal, fmt::format("the server's job store failed: {}", error.what())};
 }
 
 }  // namespace
@@ -64,14 +65,14 @@ Jobs::Jobs(const std::string& folder, ScanQueue& queue, size_t max_unfinished, R
 }
 
 void Jobs::resume() try {
-  const std::lock_guard lock(changing_);
+  const std::lock_guard lock(write_mutex_);
   std::vector<Job> jobs = store_.load();
   const std::optional<CrashRecord::Death> death = crash_record_ ? crash_record_->last_death() : std::nullopt;
   for (Job& job : jobs) {
     if (job.has_ended()) continue;
     const bool was_running = std::exchange(job.status, JobStatus::queued) == JobStatus::running;
-    // One that joined a running scan may not have been stored as running.
-    if (death && (was_running || !death->scan.empty())) judge(job, *death);
+    // A job that joined a running scan may not have been stored as running.
+    if (death && (was_running || !death->scan.empty())) record_failure(job, *death);
     if (was_running || job.has_ended()) store_.save(job);
   }
   if (crash_record_) crash_record_->begin();
@@ -84,28 +85,28 @@ void Jobs::resume() try {
     }
   }
   expire();
-  sweeper_ = std::jthread([this](const std::stop_token& stop) {
+  expiry_thread_ = std::jthread([this](const std::stop_token& stop) {
     while (sleep_unless_stopped(std::chrono::hours(1), stop)) {
-      const std::lock_guard sweeping(changing_);
+      const std::lock_guard sweeping(write_mutex_);
       expire();
     }
   });
-} catch (const DatabaseError& error) {
+} catch (const SQLite::Exception& error) {
   throw store_failed(error);
 }
 
-void Jobs::judge(Job& job, const CrashRecord::Death& death) const {
+void Jobs::record_failure(Job& job, const CrashRecord::Death& death) const {
   try {
     if (death.scan.empty()) {
       job.strikes += death.crashed ? strikes_for_crash : 1;
       if (job.strikes < max_strikes) return;
       job.error.emplace(Failure::internal,
-                        "the server died again and again while this job ran, so it was given up; "
+                        "the server died repeatedly while this job was running, so the job was given up; "
                         "it may have run out of memory");
     } else {
       if (death.scan != ScanQueue::tag_of(resolve_(job.request))) return;
-      job.error.emplace(Failure::data, fmt::format("reading {} crashed the server; leave it out with --exclude",
-                                                   printable(death.path)));
+      job.error.emplace(Failure::data,
+                        fmt::format("reading {} crashed the server; skip it with --exclude", printable(death.path)));
     }
   } catch (const Error& error) {
     job.error = error;
@@ -116,7 +117,7 @@ void Jobs::judge(Job& job, const CrashRecord::Death& death) const {
 }
 
 void Jobs::suspend() {
-  const std::lock_guard lock(changing_);
+  const std::lock_guard lock(write_mutex_);
   suspended_ = true;
   if (crash_record_) crash_record_->end();
 }
@@ -131,7 +132,7 @@ Jobs::Entry Jobs::queued(Job job, bool was_accepted) {
 }
 
 void Jobs::put(Entry entry) {
-  const std::lock_guard lock(reading_);
+  const std::lock_guard lock(read_mutex_);
   Entry& place = entries_[entry.job.id];
   entry.number = place.number != 0 ? place.number : ++numbered_;
   place.gone.request_stop();
@@ -140,7 +141,7 @@ void Jobs::put(Entry entry) {
 
 Job Jobs::submit(std::string request) {
   check_sources(resolve_(request));
-  const std::lock_guard lock(changing_);
+  const std::lock_guard lock(write_mutex_);
   const auto is_unfinished = [](const auto& entry) { return entry.second.scan != nullptr; };
   if (static_cast<size_t>(std::count_if(entries_.begin(), entries_.end(), is_unfinished)) >= max_unfinished_) {
     throw Error(Failure::busy, fmt::format("the queue is full, with {}", count_of(max_unfinished_, "job")));
@@ -149,7 +150,7 @@ Job Jobs::submit(std::string request) {
   Job job = entry.now();
   try {
     store_.save(job);
-  } catch (const DatabaseError& error) {
+  } catch (const SQLite::Exception& error) {
     entry.gone.request_stop();
     throw store_failed(error);
   }
@@ -158,10 +159,10 @@ Job Jobs::submit(std::string request) {
 }
 
 void Jobs::on_start(const std::string& id) try {
-  const std::lock_guard lock(changing_);
+  const std::lock_guard lock(write_mutex_);
   const auto entry = entries_.find(id);
   if (entry != entries_.end() && entry->second.scan) store_.save(entry->second.now());
-} catch (const DatabaseError& error) {
+} catch (const SQLite::Exception& error) {
   warn_(store_failed(error).what());
 }
 
@@ -170,15 +171,15 @@ void Jobs::on_end(const std::string& id, const Ending& ending) {
 }
 
 bool Jobs::try_to_end(const std::string& id, const Ending& ending) {
-  const std::lock_guard lock(changing_);
+  const std::lock_guard lock(write_mutex_);
   const auto entry = entries_.find(id);
   if (entry == entries_.end() || !entry->second.scan || (suspended_ && ending.error)) return true;
   Job job = entry->second.now();
   job.error = ending.error;
   try {
     end(job, job.error ? JobStatus::failed : JobStatus::done, ending.document);
-  } catch (const DatabaseError& error) {  // The store still has it as unfinished, so the next start runs it again.
-    if (error.cause() == DatabaseError::Cause::busy) return suspended_;
+  } catch (const SQLite::Exception& error) {  // The store still has it as unfinished, so the next start runs it again.
+    if (error.getErrorCode() == SQLITE_BUSY) return suspended_;
     job.error = store_failed(error);
     job.status = JobStatus::failed;
     job.ended_ms = now_ms();
@@ -198,49 +199,49 @@ void Jobs::end(Job job, JobStatus status, std::string_view result) {
 }
 
 Job Jobs::cancel(const std::string& id) try {
-  const std::lock_guard lock(changing_);
+  const std::lock_guard lock(write_mutex_);
   if (const Job job = find(id); !job.has_ended()) end(job, JobStatus::cancelled);
   Job job = find(id);
   expire();
   return job;
-} catch (const DatabaseError& error) {
+} catch (const SQLite::Exception& error) {
   throw store_failed(error);
 }
 
 void Jobs::expire() try {
-  for (const std::string& id : store_.expire(now_ms() - milliseconds(time_kept).count(), max_kept)) {
-    const std::lock_guard lock(reading_);
+  for (const std::string& id : store_.expire(now_ms() - milliseconds(retention_time).count(), max_kept)) {
+    const std::lock_guard lock(read_mutex_);
     entries_.erase(id);
   }
-} catch (const DatabaseError& error) {
+} catch (const SQLite::Exception& error) {
   warn_(store_failed(error).what());
 }
 
 std::string Jobs::result(const std::string& id) try {
-  const std::lock_guard lock(changing_);
+  const std::lock_guard lock(write_mutex_);
   std::optional<std::string> result = store_.result(id);
   if (!result) throw no_such_job(id);
   return std::move(*result);
-} catch (const DatabaseError& error) {
+} catch (const SQLite::Exception& error) {
   throw store_failed(error);
 }
 
 Job Jobs::find(const std::string& id) const {
-  const std::lock_guard lock(reading_);
+  const std::lock_guard lock(read_mutex_);
   const auto entry = entries_.find(id);
   if (entry == entries_.end()) throw no_such_job(id);
   return entry->second.now();
 }
 
-std::map<JobStatus, uint64_t> Jobs::census() const {
-  const std::lock_guard lock(reading_);
+std::map<JobStatus, uint64_t> Jobs::count_by_status() const {
+  const std::lock_guard lock(read_mutex_);
   std::map<JobStatus, uint64_t> counts;
   for (const auto& [id, entry] : entries_) ++counts[entry.status()];
   return counts;
 }
 
 std::vector<Job> Jobs::all() const {
-  const std::lock_guard lock(reading_);
+  const std::lock_guard lock(read_mutex_);
   std::map<uint64_t, const Entry*, std::greater<>> ordered;
   for (const auto& [id, entry] : entries_) ordered[entry.number] = &entry;
   std::vector<Job> jobs;

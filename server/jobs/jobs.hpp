@@ -8,33 +8,33 @@
 
 namespace pixstat {
 
-/// Scans that outlive their client and the server. Any thread may call it.
+/// Scans that continue after the client disconnects or the server restarts. Thread-safe.
 class Jobs {
  public:
   static constexpr int64_t max_kept = 1000;
-  static constexpr std::chrono::days time_kept{30};
+  static constexpr std::chrono::days retention_time{30};
 
-  /// Makes a scan of a job's request, within today's roots. Throws Error.
+  /// Builds the scan for a job's request, with the current roots. Throws Error.
   using Resolve = std::function<ScanRequest(const std::string& request)>;
   using Warn = std::function<void(const std::string& message)>;
 
-  /// Opens the store in `folder`, which may be empty. `queue` must be closed before this ends. Throws Error.
+  /// Opens the store in `folder`, which may be empty. Close `queue` before destroying this object. Throws Error.
   Jobs(const std::string& folder, ScanQueue& queue, size_t max_unfinished, Resolve resolve, Warn warn);
 
-  /// Takes up what the last run left unfinished.
+  /// Restarts the jobs that the last run left unfinished.
   void resume();
-  /// From here on, a scan that is stopped leaves its job for the next start.
+  /// After this call, a scan that is stopped leaves its job unfinished for the next run.
   void suspend();
 
-  // These wait for the disk. They throw Error.
+  // These block on disk I/O, and throw Error.
   Job submit(std::string request);
   /// A job that has ended stays as it is.
   Job cancel(const std::string& id);
   std::string result(const std::string& id);
 
-  // These never wait.
+  // These never block.
   Job find(const std::string& id) const;
-  std::map<JobStatus, uint64_t> census() const;
+  std::map<JobStatus, uint64_t> count_by_status() const;
   /// The newest first.
   std::vector<Job> all() const;
 
@@ -52,10 +52,10 @@ class Jobs {
 
   Entry queued(Job job, bool was_accepted);
   void put(Entry entry);
-  void judge(Job& job, const CrashRecord::Death& death) const;
+  void record_failure(Job& job, const CrashRecord::Death& death) const;
   void on_start(const std::string& id);
   void on_end(const std::string& id, const Ending& ending);
-  /// False while another program, such as a backup, holds the store.
+  /// Returns false while another program, such as a backup, has locked the store.
   bool try_to_end(const std::string& id, const Ending& ending);
   void end(Job job, JobStatus status, std::string_view result = {});
   void expire();
@@ -67,13 +67,13 @@ class Jobs {
   Resolve resolve_;
   Warn warn_;
 
-  /// Held through each change, on the disk and then in memory. Whoever holds it may read the entries.
-  std::mutex changing_;
+  /// Locked during each change, on disk and then in memory. It also allows reading the entries.
+  std::mutex write_mutex_;
   bool suspended_ = false;
   uint64_t numbered_ = 0;
-  mutable std::mutex reading_;
+  mutable std::mutex read_mutex_;
   std::map<std::string, Entry> entries_;
-  std::jthread sweeper_;
+  std::jthread expiry_thread_;
 };
 
 }  // namespace pixstat

@@ -150,7 +150,7 @@ Ending ScanQueue::run(Scan& scan, const std::stop_token& stop) try {
 } catch (const Error& error) {
   return {.error = error};
 } catch (const std::exception&) {  // Its words may hold the server's own paths.
-  return {.error = Error(Failure::internal, "the server failed at this scan")};
+  return {.error = Error(Failure::internal, "internal server error during this scan")};
 }
 
 void ScanQueue::tend(const std::stop_token& stop) {

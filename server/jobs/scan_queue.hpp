@@ -19,7 +19,7 @@ struct Ending {
   std::optional<Error> error;
 };
 
-/// Any thread may read it.
+/// Thread-safe.
 struct ScanState {
   std::atomic<bool> running = false;
   Progress progress;
@@ -28,16 +28,16 @@ struct ScanState {
   std::atomic<std::chrono::steady_clock::time_point> started{};
 };
 
-/// Runs a few scans at once, which take turns on the cores. Identical requests share one.
+/// Runs a few scans at once, which share the cores. Identical requests share one scan.
 class ScanQueue {
  public:
   static constexpr unsigned max_running = 8;
-  /// An upload is as slow as its client, so uploads may not take every place.
+  /// An upload is as slow as its client, so uploads may not use every slot.
   static constexpr unsigned max_uploading = 4;
 
   /// Its functions are called on the queue's threads, and must not throw.
   struct Listener {
-    /// It is then dropped without a word. A scan is cancelled when it has no listener left.
+    /// When set, the listener is removed silently. A scan without listeners is cancelled.
     std::stop_token gone;
     std::function<void(const Ending&)> on_end;
     std::function<void()> on_start;
@@ -58,7 +58,7 @@ class ScanQueue {
   /// Ends every scan as cancelled, and waits for them.
   void close();
   Census census() const;
-  /// For other work that is to take turns with the scans.
+  /// For other work that shares the cores with the scans.
   CoreShare& cores() { return share_; }
 
   /// Equal for identical requests.

@@ -34,8 +34,8 @@ Json snippets_for(const Document& document) {
   return snippets;
 }
 
-/// A page from disk cannot import, so its modules are joined, each after those that it needs. They therefore import by
-/// whole lines of the form `import { a, b } from "./c.js";`, and share one space of names.
+/// A page opened from disk cannot import modules, so they are concatenated in dependency order. Each import must
+/// therefore be one line of the form `import { a, b } from "./c.js";`, and all modules share one namespace.
 void join_modules(std::string_view name, std::set<std::string_view>& joined, std::string& script) {
   if (!joined.insert(name).second) return;
   for (std::string_view line : split(web_file(name), '\n')) {
@@ -70,7 +70,7 @@ std::string write_view(std::string_view document, std::string_view what) {
 std::string write_report(std::string_view document, std::string_view what) {
   std::string view;
   for (const char c : write_view(document, what))
-    view += c == '<' ? "\\u003c" : std::string(1, c);  // No name ends the element.
+    view += c == '<' ? "\\u003c" : std::string(1, c);  // A file name must not close the element.
   std::string script;
   std::set<std::string_view> joined;
   join_modules("report.js", joined, script);

@@ -4,8 +4,8 @@
 
 namespace pixstat {
 
-/// A small JPEG of the request's one source, which is an image's path as in a document: it may lead into a container.
-/// Samples deeper than bytes are stretched to their own range. Throws Error.
+/// A small JPEG of the request's only source. That is an image's path as in a document, and may point into a container.
+/// Samples of more than 8 bits are stretched to their own range. Throws Error.
 std::string make_thumbnail(const ScanRequest& request, const std::stop_token& stop);
 
 }  // namespace pixstat

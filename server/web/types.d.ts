@@ -1,6 +1,6 @@
 // What the server sends, as far as the page reads it. server/api/openapi.json and docs/document.md define it.
 
-/** One value a channel; null where the channel has none. */
+/** One value per channel; null where the channel has none. */
 type PerChannel = (number | null)[];
 type ScanOptions = Record<string, string | number | boolean | (string | number)[]>;
 
@@ -86,7 +86,7 @@ interface Comparison {
 /** What el() takes as content. A string is always text. */
 type Child = Node | string | false | null | undefined;
 
-/** One stay at an address. The signal fires on leaving, and from then on show() does nothing. */
+/** One visit to an address. The signal fires on leaving, and from then on show() does nothing. */
 interface Visit {
   query: URLSearchParams;
   signal: AbortSignal;

@@ -17,15 +17,15 @@ from ._result import Result, result_of
 _TIMEOUT_SECONDS = 60
 _CANCEL_SECONDS = 1
 _RETRY_SECONDS = 0.2
-_MOST_SUBMISSIONS = 3
-# No answer, or a proxy's or a stopping server's word that there is none.
-_AWAY = (None, 502, 503, 504)
+_MAX_SUBMISSIONS = 3
+# No response, or a status from a proxy or a stopping server that means "unavailable".
+_UNAVAILABLE = (None, 502, 503, 504)
 
 
 class Client:
     """A pixstat server. It needs no local program, and uses no proxy.
 
-    `token` is PIXSTAT_TOKEN unless given. A scan waits `patience` seconds for a server that has gone away.
+    `token` is PIXSTAT_TOKEN unless given. A scan waits `patience` seconds for a server that is unavailable.
     """
 
     def __init__(self, url: str, token: str | None = None, *, patience: float = 300) -> None:
@@ -36,10 +36,10 @@ class Client:
         except ValueError:
             is_valid = False
         if not is_valid or "@" in self._address.netloc:
-            raise UsageError("a server's URL is like http://127.0.0.1:8470")
+            raise UsageError("a server's URL must look like http://127.0.0.1:8470")
         self._token = (os.environ.get("PIXSTAT_TOKEN", "") if token is None else token).strip()
         if not self._token.isprintable():
-            raise UsageError("the token holds a control character")
+            raise UsageError("the token contains a control character")
 
     def __repr__(self) -> str:
         return f"pixstat.Client({self.url!r})"
@@ -47,7 +47,7 @@ class Client:
     def scan(self, source: Sources = (), *, quiet: bool = False, **options: object) -> Result:
         """As `pixstat.scan`, with sources named `ROOT/sub`. KeyboardInterrupt cancels the job."""
         request = json.dumps({"sources": source_names(source), "options": normalized(options)}).encode()
-        for _ in range(_MOST_SUBMISSIONS):
+        for _ in range(_MAX_SUBMISSIONS):
             job = self._submit(request)
             try:
                 document = self._await(job, quiet)
@@ -56,7 +56,7 @@ class Client:
                 raise
             if document is not None:
                 return result_of(Output(document, []), quiet, functools.partial(self._export, job))
-        raise ServerError(f"{self.url} lost this job again and again, and may be crashing at it")
+        raise ServerError(f"{self.url} lost this job repeatedly, so the job may be crashing it")
 
     def _submit(self, request: bytes) -> str:
         """The job's route."""
@@ -65,17 +65,17 @@ class Client:
         try:
             return "/v1/jobs/" + quote(json.loads(answer)["id"], safe="")
         except (ValueError, LookupError, TypeError):
-            raise ServerError(f"{self.url} does not answer as a pixstat server", response.status) from None
+            raise ServerError(f"{self.url} does not look like a pixstat server", response.status) from None
 
     def _await(self, job: str, quiet: bool) -> bytes | None:
         """The job's document, or None if the server has forgotten the job."""
-        away_since = None
+        unavailable_since = None
         while True:
             has_ended = False
             try:
                 with self._open("GET", f"{job}/events") as events:
                     for line in events:
-                        away_since = None
+                        unavailable_since = None
                         has_ended |= line.startswith(b"data: ") and line.endswith(b"\n") and _has_ended(line)
                 if not has_ended:
                     raise ServerError(f"{self.url} ended the job's events early")
@@ -84,12 +84,12 @@ class Client:
             except ServerError as error:
                 if error.status == 404 and not has_ended:
                     return None
-                if error.status not in _AWAY:
+                if error.status not in _UNAVAILABLE:
                     raise
-                if away_since is None:
-                    away_since = time.monotonic()
-                    warn([] if quiet else [f"the server is away; waiting up to {self.patience:g} s for it"])
-                if time.monotonic() - away_since >= self.patience:
+                if unavailable_since is None:
+                    unavailable_since = time.monotonic()
+                    warn([] if quiet else [f"the server is unavailable; waiting up to {self.patience:g} s for it"])
+                if time.monotonic() - unavailable_since >= self.patience:
                     raise
             time.sleep(_RETRY_SECONDS)
 

@@ -1,4 +1,4 @@
-"""What the package raises and warns of. The messages are those of the program or the server."""
+"""The package's exceptions and warnings. The messages come from the program or the server."""
 
 import inspect
 import warnings
@@ -34,7 +34,7 @@ class PixstatWarning(UserWarning):
 
 
 def warn(messages: Iterable[str]) -> None:
-    """Warns once of each, at the line that called into the package."""
+    """Issues each warning once, at the line that called into the package."""
     level, frame = 1, inspect.currentframe()
     while frame is not None and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
         level, frame = level + 1, frame.f_back

@@ -1,4 +1,4 @@
-"""Turns Python values into the text that the program and the server take. Those two judge the names and values."""
+"""Turns Python values into the text that the program and the server take. The program or server validates it."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -20,12 +20,12 @@ def source_names(sources: Sources) -> list[str]:
 
 
 def normalized(options: Mapping[str, object]) -> Options:
-    """Leaves out those that are None."""
+    """Drops the options that are None."""
     for name in options:
         if name in _COMMAND_LINE_ONLY:
             raise UsageError(f"{name} is an option of the command line only")
         if not name.isidentifier():
-            raise UsageError(f"there is no option {name!r}; names are written as in group_by")
+            raise UsageError(f"there is no option {name!r}; write names with underscores, as in group_by")
     return {name: _value(name, value) for name, value in options.items() if value is not None}
 
 

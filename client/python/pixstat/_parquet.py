@@ -14,11 +14,11 @@ from ._parquet_rows import Image, image_column, read_images
 from ._result import Result, result_of
 
 _IMAGE_NAME = re.compile(r"\.(jpe?g|png|tiff?|webp|gif|avif|bmp|jp2)$", re.IGNORECASE)
-_LONGEST_NAME = 200
+_MAX_NAME_LENGTH = 200
 
 
 def scan_parquet(paths: Sources, *, column: str | None = None, quiet: bool = False, **options: object) -> Result:
-    """Scans the images in Parquet files, as Hugging Face's datasets have them. It needs pyarrow.
+    """Scans the images in Parquet files, such as those of Hugging Face datasets. It needs pyarrow.
 
     `paths` are files, folders or globs. `column`, or `key`, names the images' column where there are several.
     The other options are those of `pixstat.scan`.
@@ -27,17 +27,17 @@ def scan_parquet(paths: Sources, *, column: str | None = None, quiet: bool = Fal
     key = settings.pop("key", None)
     if key is not None and column not in (None, key):
         raise UsageError("column and key mean the same; give one of them")
-    files = _each_once(file for name in source_names(paths) for file in _files(name))
+    files = _deduplicated(file for name in source_names(paths) for file in _files(name))
     if not files:
         raise UsageError("name the Parquet files to scan")
     # All of them first, so that a wrong file fails now and not in an hour.
     columns = [image_column(file, column if key is None else str(key)) for file in files]
     if len(set(columns)) > 1:
-        raise UsageError(f"the files have images in the columns {', '.join(sorted(set(columns)))}; scan each apart")
+        raise UsageError(f"the files have images in the columns {', '.join(sorted(set(columns)))}; scan one at a time")
     unread: list[str] = []
     output = _commands.scan_stream(_tar(_members(files, columns, unread)), settings)
     if unread:
-        output.warnings.append(f"cannot read {len(unread):,} of the files that rows name; the first is {unread[0]}")
+        output.warnings.append(f"cannot read {len(unread):,} of the files named in rows; the first is {unread[0]}")
     return result_of(output, quiet)
 
 
@@ -54,8 +54,8 @@ def _files(name: str) -> list[Path]:
     return files
 
 
-def _each_once(files: Iterable[Path]) -> list[Path]:
-    """Globs may overlap, and links may lead in a circle. A Hub cache links equal files to one blob: those are two."""
+def _deduplicated(files: Iterable[Path]) -> list[Path]:
+    """Globs may overlap, and links may form a cycle. Equal files in a Hub cache share a blob, but both count."""
     shortest: dict[Path, Path] = {}
     for file in files:
         place = file.parent.resolve() / file.name
@@ -80,18 +80,18 @@ def _members(files: list[Path], columns: list[str], unread: list[str]) -> Iterat
 
 def _read(file: Path) -> bytes:
     if file.exists() and not file.is_file():
-        raise ValueError("it is not a plain file")
+        raise ValueError("it is not a regular file")
     return file.read_bytes()
 
 
 def _visible(folder: str) -> str:
-    """The program passes over hidden names."""
+    """The program skips hidden names."""
     return f"_{folder}" if folder.startswith(".") or folder in ("__MACOSX", "Thumbs.db") else folder
 
 
 def _member_name(image: Image) -> str:
-    """Never hidden, and always an image's, so that no row is skipped or taken for an archive."""
-    own = re.split(r"[/\\\0]", image.path or "")[-1][-_LONGEST_NAME:]
+    """Always a visible image name, so that no row is skipped or mistaken for an archive."""
+    own = re.split(r"[/\\\0]", image.path or "")[-1][-_MAX_NAME_LENGTH:]
     name = f"{image.row}-{own}" if own else image.row
     return name if _IMAGE_NAME.search(name) else f"{name}.png"
 

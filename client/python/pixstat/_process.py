@@ -30,7 +30,7 @@ def find_binary() -> str:
     if found := shutil.which(named or "pixstat"):
         return os.path.abspath(found)
     if named:
-        raise BinaryNotFoundError(f"PIXSTAT_BINARY is {named}, which is no program")
+        raise BinaryNotFoundError(f"PIXSTAT_BINARY is {named}, which is not an executable program")
     raise BinaryNotFoundError(
         "the pixstat program is not on PATH, and this package does not contain it; "
         "build it with ./run build, and set PIXSTAT_BINARY to build/pixstat"
@@ -48,10 +48,10 @@ def run(
             code = _wait(process, should_stop)
         output.seek(0)
         errors.seek(0)
-        remarks = errors.read().decode(errors="replace")
+        stderr_text = errors.read().decode(errors="replace")
         if code != 0:
-            raise _error(code, remarks)
-        lines = remarks.split("\n")
+            raise _error(code, stderr_text)
+        lines = stderr_text.split("\n")
         return Output(output.read(), [line.removeprefix("warning: ") for line in lines if line.startswith("warning: ")])
 
 
@@ -65,7 +65,7 @@ def _started(arguments: Sequence[str], output: IO[bytes], errors: IO[bytes]) -> 
     try:
         yield process
     finally:
-        # Before its input is closed, so that it never takes half a stream for the whole.
+        # Kill it before closing its input, so that it never treats a partial stream as complete.
         process.kill()
         process.wait()
         _write(process, ())
@@ -106,12 +106,12 @@ def _wait(process: "subprocess.Popen[bytes]", should_stop: Callable[[], bool] | 
     raise ScanError("the scan was cancelled")
 
 
-def _error(code: int, remarks: str) -> Exception:
+def _error(code: int, stderr_text: str) -> Exception:
     if code < 0 or code == _EXIT_INTERRUPTED:
         cause = signal.strsignal(-code if code < 0 else signal.SIGINT)
-        return Killed(f"pixstat was ended by a signal: {cause}\n{remarks}".strip())
-    _, found, message = f"\n{remarks}".partition("\nerror: ")
+        return Killed(f"pixstat was ended by a signal: {cause}\n{stderr_text}".strip())
+    _, found, message = f"\n{stderr_text}".partition("\nerror: ")
     if not found or code not in (_EXIT_FAILURE, _EXIT_USAGE):
-        return ScanError(f"pixstat ended with exit code {code}\n{remarks}".strip())
+        return ScanError(f"pixstat ended with exit code {code}\n{stderr_text}".strip())
     message = re.sub(r"\nSee pixstat( \w+)? --help\.$", "", message.rstrip())
     return UsageError(message) if code == _EXIT_USAGE else ScanError(message)

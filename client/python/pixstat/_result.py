@@ -14,7 +14,7 @@ _NAMED_PROBLEMS = 5
 
 
 class Result:
-    """The statistics of a dataset. `Result(json.load(file))` makes one of a saved document."""
+    """The statistics of a dataset. `Result(json.load(file))` loads a saved document."""
 
     def __init__(self, document: dict[str, Any], _exporter: Callable[[str], Output] | None = None) -> None:
         self.document = document
@@ -39,7 +39,7 @@ class Result:
         ...
 
     def export(self, target: str) -> str | bytes:
-        """The numbers as one framework wants them. `pixstat export --list` shows the targets."""
+        """The numbers in the format of one framework. `pixstat export --list` shows the targets."""
         if self._exporter:
             output = self._exporter(target)
         else:
@@ -51,7 +51,7 @@ class Result:
         """A `torchvision.transforms.Normalize` with the numbers of `export("torchvision")`."""
         from torchvision.transforms import Normalize
 
-        # Read, not executed: the text may come from a server.
+        # Parse the text, never execute it: it may come from a server.
         mean, std = map(json.loads, re.findall(r"(?:mean|std)=(\[.*?\])", self.export("torchvision")))
         return Normalize(mean=mean, std=std)
 
@@ -63,16 +63,16 @@ class Result:
 
 
 def result_of(output: Output, quiet: bool, exporter: Callable[[str], Output] | None = None) -> Result:
-    """Warns of what the document holds, and of the output's other warnings."""
+    """Issues the document's warnings and the output's other warnings."""
     document = json.loads(output.body)
     if not quiet:
         warn([*_left_out(document), *(warning["message"] for warning in document["warnings"])])
-        warn(warnings_beside(document, output.warnings))
+        warn(extra_warnings(document, output.warnings))
     return Result(document, exporter)
 
 
-def warnings_beside(document: dict[str, Any], warnings: Iterable[str]) -> list[str]:
-    """Those that the document does not hold: the cache's and the network's."""
+def extra_warnings(document: dict[str, Any], warnings: Iterable[str]) -> list[str]:
+    """The warnings that are not in the document: those about the cache and the network."""
     held = {warning["message"] for warning in document["warnings"]}
     return [warning for warning in warnings if warning not in held and not warning.startswith("left out ")]
 

@@ -11,16 +11,16 @@ from . import _commands
 from ._errors import BinaryNotFoundError, UsageError
 from ._options import Options, Sources, normalized, source_names
 from ._process import Killed, Output, find_binary
-from ._result import Result, result_of, warnings_beside
+from ._result import Result, result_of, extra_warnings
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
 __all__ = ["scan"]
 
-# More shards even out the load and lose less with a worker, but each of them lists the whole source.
+# More shards balance the load and lose less work when a worker dies, but each shard lists the whole source.
 _SHARDS_PER_THREAD = 4
-_FEWEST_SHARDS, _MOST_SHARDS = 8, 1024
+_MIN_SHARDS, _MAX_SHARDS = 8, 1024
 _FAN_IN = 16
 
 # On a worker: the scans whose result nobody waits for.
@@ -39,10 +39,10 @@ def scan(
     if "shard" in settings:
         raise UsageError("each task sets its own shard; give their number as shards=")
     if shards is None:
-        shards = min(max(_SHARDS_PER_THREAD * sum(client.nthreads().values()), _FEWEST_SHARDS), _MOST_SHARDS)
+        shards = min(max(_SHARDS_PER_THREAD * sum(client.nthreads().values()), _MIN_SHARDS), _MAX_SHARDS)
     if not str(shards).isdecimal() or int(shards) < 1:
         raise UsageError(f"shards takes a whole number from 1, not {shards!r}")
-    # Only the whole shows which kinds of image do not fit.
+    # Only the merged result shows which kinds of image do not match the rest.
     last_step: Options = {"strict": settings.pop("strict")} if "strict" in settings else {}
 
     work = _Scan(uuid.uuid4().hex, source_names(source), settings, int(shards))
@@ -70,13 +70,13 @@ class _Scan:
         try:
             output = attempt()
         except Killed:
-            # A batch system signals all of a worker's processes. If ours died first, that must not fail the scan.
+            # A batch system signals all of a worker's processes. The scan must not fail if pixstat dies first.
             output = attempt()
-        return Output(output.body, warnings_beside(json.loads(output.body), output.warnings))
+        return Output(output.body, extra_warnings(json.loads(output.body), output.warnings))
 
 
 def _submit(client: "Client", work: _Scan, last_step: Options) -> "Future":
-    """Dask computes anew what a lost worker held. A shard has one place in the tree, so it is counted once."""
+    """Dask recomputes the results of a lost worker. A shard has one place in the tree, so it is counted once."""
     parts = client.map(work.scan_shard, range(work.shards), key=f"pixstat-shard-{work.id}")
     while len(parts) > _FAN_IN:
         groups = [parts[first:first + _FAN_IN] for first in range(0, len(parts), _FAN_IN)]

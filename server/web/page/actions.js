@@ -1,4 +1,4 @@
-// Buttons that wait for the server, and what the page shows meanwhile or instead.
+// Buttons that wait for the server, and their loading and error states.
 
 import { el } from "./dom.js";
 import { button, notice } from "./widgets.js";

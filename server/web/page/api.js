@@ -138,7 +138,7 @@ export async function followJob(id, signal, onJob, onLost) {
 }
 
 /**
- * Scans a file while it is sent. Unlike fetch, XMLHttpRequest tells how far it has got.
+ * Scans a file while it is sent. Unlike fetch, XMLHttpRequest reports upload progress.
  * @param {File} file
  * @param {ScanOptions} options
  * @param {AbortSignal} signal

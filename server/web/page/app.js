@@ -1,4 +1,4 @@
-// The page's entry: shows what the address names.
+// The page's entry point: shows the view that the address names.
 
 import { errorNotice, loadingState } from "./actions.js";
 import { comparePage } from "./compare-page.js";
@@ -40,7 +40,7 @@ async function navigate() {
     if (signal.aborted) return;
     document.title = `${title} · pixstat`;
     fill(main, ...content);
-    // The focused element has just gone, so the keyboard starts again from the top of what is new.
+    // The focused element was removed, so move the keyboard focus to the top of the new view.
     if (document.activeElement === document.body) main.focus({ preventScroll: true });
   }
 

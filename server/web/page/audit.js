@@ -56,7 +56,7 @@ export function auditCard(audit, live) {
   const { duplicates } = audit;
   const inStds = (/** @type {number} */ distance) => `${distance.toFixed(1)} stds`;
   const pictures = live.thumbnail ? "" : " Only a job on a server has thumbnails.";
-  const about = `The images that lie furthest from the rest, and identical files.${pictures}`;
+  const about = `The images that differ most from the rest, and identical files.${pictures}`;
   return card({ id: "audit", title: "Audit", about }, tabs("audit", "Images", [
     { name: "Most unusual", render: () => rankedImages(audit.unusual, "Off by", live, inStds) },
     { name: "Darkest", render: () => rankedImages(audit.darkest, "Mean", live) },

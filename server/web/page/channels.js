@@ -2,13 +2,13 @@
 
 import { el, fill } from "./dom.js";
 
-const MOST_SIDE_BY_SIDE = 4;
+const MAX_SIDE_BY_SIDE = 4;
 /** @type {Record<string, string>} */
 const CHANNEL_HUES = { R: "red", G: "green", B: "blue", gray: "gray" };
 
 /** @param {string[]} channels */
 export function hasManyBands(channels) {
-  return channels.length > MOST_SIDE_BY_SIDE;
+  return channels.length > MAX_SIDE_BY_SIDE;
 }
 
 /**
@@ -30,7 +30,7 @@ export function channelLabel(channel) {
 }
 
 /**
- * Shows a few channels all at once, and of many the one that is picked.
+ * Shows all channels if there are few, and otherwise the selected one.
  * @param {string[]} channels
  * @param {(shown: number[]) => Child[]} render
  */

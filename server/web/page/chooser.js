@@ -22,7 +22,7 @@ function breadcrumbs(path, open) {
 function contentsOf({ path, images, unlisted }) {
   if (path === "") return "Open a folder to scan it.";
   const cut = unlisted > 0 ? ` ${formatCount(unlisted)} more folders and archives are not listed.` : "";
-  return `${countOf(images, "image")} directly in this folder. A scan takes in all that lies below it too.${cut}`;
+  return `${countOf(images, "image")} directly in this folder. A scan also includes all subfolders.${cut}`;
 }
 
 /**

@@ -1,4 +1,4 @@
-// How far a second job's dataset lies from the first one's.
+// The comparison of two jobs' datasets.
 
 import { compareJobs, getView } from "./api.js";
 import { channelLabel, hasManyBands } from "./channels.js";
@@ -42,7 +42,7 @@ function differencesCard({ channels, shift, std_ratio: ratio, wasserstein }, sid
   const indices = [...channels.keys()];
   const measures = wasserstein ? [shift, ratio, wasserstein] : [shift, ratio];
   const columns = ["Channel", ...["Shift", "Std ratio", "Wasserstein"].slice(0, measures.length), "First", "Second"];
-  const about = "Shift: how far the mean moves, in the first's stds. Ratio: the second std over the first. " + (
+  const about = "Shift: how far the mean moves, in stds of the first dataset. Ratio: second std / first std. " + (
     wasserstein
       ? "Wasserstein: how far values move, on average, to turn one histogram into the other."
       : "With histograms in both jobs, there is a Wasserstein distance too.");
@@ -66,7 +66,7 @@ export async function comparePage({ query, signal, show }) {
   const { channels, warnings } = comparison;
   const swap = el("a", { class: "button", href: ADDRESS.comparison(second, first) }, "Swap them");
   show("Comparison",
-    pageHeading("Comparison", "How far the second dataset lies from the first.", swap),
+    pageHeading("Comparison", "How much the second dataset differs from the first.", swap),
     el("div", { class: "beside" }, sideCard("First", first, a), sideCard("Second", second, b)),
     ...warnings.map((warning) => notice("warning", "Warning", warning)),
     differencesCard(comparison, [spreadOver("First", a, channels), spreadOver("Second", b, channels)]),

@@ -26,7 +26,7 @@ function channelDetails(stats) {
     ...(stats.audit ? ["Clipped low", "Clipped high"] : []),
     "Mean of image stds",
   ];
-  return table({ label: "Further numbers", columns, first: 6 }, [...stats.channels.keys()], (channel) => [
+  return table({ label: "More statistics", columns, first: 6 }, [...stats.channels.keys()], (channel) => [
     channelLabel(stats.channels[channel]),
     formatCount(stats.count[channel]),
     ...values.map((row) => exactValue(row[channel])),
@@ -38,7 +38,7 @@ function channelDetails(stats) {
 /** @param {Stats} stats */
 export function detailsCard(stats) {
   const about = "Many tutorials call the mean of the images' own stds the std. Do not normalize with it.";
-  return card({ id: "details", title: "Further numbers", about }, channelDetails(stats));
+  return card({ id: "details", title: "More statistics", about }, channelDetails(stats));
 }
 
 /**

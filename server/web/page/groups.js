@@ -5,7 +5,7 @@ import { formatSpread, whiskerPlot } from "./spread-plots.js";
 import { table } from "./table.js";
 import { card } from "./widgets.js";
 
-const MOST_PLOTTED_GROUPS = 12;
+const MAX_PLOTTED_GROUPS = 12;
 
 /**
  * @param {string[]} channels
@@ -16,19 +16,19 @@ export function groupsCard(channels, byName) {
     ...group,
     name: name === "." ? "(top level)" : name,
   }));
-  const isCut = groups.length > MOST_PLOTTED_GROUPS;
+  const isCut = groups.length > MAX_PLOTTED_GROUPS;
   const bySize = [...groups].sort((a, b) => b.images.used - a.images.used);
-  const plotted = isCut ? bySize.slice(0, MOST_PLOTTED_GROUPS) : groups;
+  const plotted = isCut ? bySize.slice(0, MAX_PLOTTED_GROUPS) : groups;
   const { picker, content } = channelChooser(channels, (shown) => {
     const columns = ["Group", "Images", ...shown.map((channel) => channelLabel(channels[channel]))];
-    const numbers = table({ label: "Groups", columns, first: MOST_PLOTTED_GROUPS }, groups, (group) => [
+    const numbers = table({ label: "Groups", columns, first: MAX_PLOTTED_GROUPS }, groups, (group) => [
       group.name,
       formatCount(group.images.used),
       ...shown.map((channel) => formatSpread(group, channel)),
     ]);
     return [el("div", { class: "beside wide-second" }, whiskerPlot(channels, shown, plotted), numbers)];
   });
-  const cut = isCut ? ` The plot has the ${MOST_PLOTTED_GROUPS} largest.` : "";
+  const cut = isCut ? ` The plot has the ${MAX_PLOTTED_GROUPS} largest.` : "";
   const about = `Mean ± std of ${countOf(groups.length, "folder")}.${cut}`;
   return card({ id: "groups", title: "Groups", about, actions: [picker] }, content);
 }

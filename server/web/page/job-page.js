@@ -51,7 +51,7 @@ function watch({ signal, show }, job) {
   /** @param {Job} now */
   function onJob({ status, progress: { images, bytes, total_bytes: total, seconds } }) {
     const read = formatBytes(bytes) + (total ? ` of ${formatBytes(total)}` : "");
-    if (status === "queued") update(null, "Waiting for its turn.");
+    if (status === "queued") update(null, "Waiting in the queue.");
     else update(total ? bytes / total : null, [countOf(images, "image"), read, formatSeconds(seconds)].join(" · "));
   }
   onJob(job);

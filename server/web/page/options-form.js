@@ -27,8 +27,8 @@ const COMMON = [
 
 /** @type {Field[]} */
 const FURTHER = [
-  { name: "include", label: "Only paths like (one a line)", hint: "e.g. train/*", kind: "lines" },
-  { name: "exclude", label: "No paths like (one a line)", hint: "e.g. masks/*", kind: "lines" },
+  { name: "include", label: "Include paths (one glob per line)", hint: "e.g. train/*", kind: "lines" },
+  { name: "exclude", label: "Exclude paths (one glob per line)", hint: "e.g. masks/*", kind: "lines" },
   { name: "scale", label: "Divide values by", hint: "255 for 8 bits, else 1" },
   { name: "nodata", label: "Leave out the value", hint: "the file's nodata" },
   { name: "sample", label: "Images to sample", hint: "all" },

@@ -6,7 +6,7 @@ import { card } from "./widgets.js";
 /** @param {Stats} stats */
 export function problemsCard({ problems, images }) {
   const cut = images.failed > problems.length ? ` The first ${formatCount(problems.length)} are listed.` : "";
-  const about = `${countOf(images.failed, "file")} had no part in the numbers.${cut}`;
+  const about = `${countOf(images.failed, "file")} could not be included in the statistics.${cut}`;
   const columns = ["File", "Problem", "Reason"];
   return card({ id: "problems", title: "Left out", about },
     table({ label: "Files that were left out", columns, kind: "words", first: 10 }, problems, (problem) => [

@@ -1,4 +1,4 @@
-// The report's entry. server/web/report.cpp joins it with the modules that it reaches, which share one space of names.
+// The report's entry point. server/web/report.cpp concatenates it with its imports, which share one namespace.
 
 import { fill, required } from "./dom.js";
 import { resultView, titleOf } from "./result.js";

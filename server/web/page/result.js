@@ -13,12 +13,12 @@ import { sizesCard } from "./sizes.js";
 import { snippetsCard } from "./snippets.js";
 import { button, notice, pageHeading } from "./widgets.js";
 
-const MOST_SOURCES_IN_TITLE = 3;
+const MAX_SOURCES_IN_TITLE = 3;
 
 /** @param {string[]} sources */
 export function titleOf(sources) {
-  const more = sources.length - MOST_SOURCES_IN_TITLE;
-  return sources.slice(0, MOST_SOURCES_IN_TITLE).join(", ") + (more > 0 ? ` and ${formatCount(more)} more` : "");
+  const more = sources.length - MAX_SOURCES_IN_TITLE;
+  return sources.slice(0, MAX_SOURCES_IN_TITLE).join(", ") + (more > 0 ? ` and ${formatCount(more)} more` : "");
 }
 
 /** @param {Stats} stats */
@@ -36,8 +36,8 @@ function summaryOf({ images, channels }) {
 function warningsOf({ warnings, options }, { rescan }) {
   const excluded = Array.isArray(options.exclude) ? options.exclude : [];
   return warnings.map(({ message, exclude }) => {
-    const mend = exclude && rescan && rescan("Scan without them", { exclude: [...excluded, ...exclude] });
-    return notice("warning", "Warning", message, mend);
+    const fix = exclude && rescan && rescan("Scan without them", { exclude: [...excluded, ...exclude] });
+    return notice("warning", "Warning", message, fix);
   });
 }
 
@@ -68,7 +68,7 @@ export function resultView(view, live = {}) {
   return el("article", { id: "result", class: "stack" },
     pageHeading(titleOf(stats.dataset.sources), summaryOf(stats), ...(live.actions || [])),
     sampling && notice("note", "Sample", sampling.note),
-    typeof shard === "string" && notice("note", "Shard", `These numbers are those of shard ${shard} alone.`),
+    typeof shard === "string" && notice("note", "Shard", `These numbers cover only shard ${shard}.`),
     ...warningsOf(stats, live),
     problems && leftOutNotice(stats, problems),
     el("div", { class: hasManyBands(channels) ? "stack" : "beside" }, numbersCard(stats), snippetsCard(view.snippets)),

@@ -1,4 +1,4 @@
-// What outlasts a reload. Storage may be full or forbidden, and the page then works without it.
+// State that survives a reload. If storage is full or blocked, the page works without it.
 
 // Servers behind one proxy share an origin, and differ in their prefix.
 const PREFIX = `pixstat:${location.pathname}:`;
@@ -18,10 +18,10 @@ export function recall(name) {
  */
 export function remember(name, value) {
   try {
-    // So that an older value does not stand in for one that did not fit.
+    // Otherwise an older value would remain in place of the one that did not fit.
     sessionStorage.removeItem(PREFIX + name);
     sessionStorage.setItem(PREFIX + name, value);
   } catch (full) {
-    console.warn(`the ${name} will not outlast a reload`);
+    console.warn(`the ${name} will be lost on reload`);
   }
 }

@@ -4,9 +4,9 @@ import { axis, plot } from "./plot.js";
 import { table } from "./table.js";
 import { card } from "./widgets.js";
 
-const MOST_COMMON_SIZES = 3;
+const MAX_COMMON_SIZES = 3;
 /** @type {Record<number, string>} */
-const QUANTILE_NAMES = { 0: "Least", 0.5: "Median", 1: "Most" };
+const QUANTILE_NAMES = { 0: "Minimum", 0.5: "Median", 1: "Maximum" };
 
 /** @param {ImageSize} size */
 function formatSize({ width, height }) {
@@ -15,8 +15,8 @@ function formatSize({ width, height }) {
 
 /** @param {ImageSize[]} cells */
 function sizesPlot(cells) {
-  const most = Math.max(...cells.map((cell) => cell.images));
-  const radius = (/** @type {number} */ images) => 3 + 13 * Math.sqrt((images - 1) / most);
+  const maxImages = Math.max(...cells.map((cell) => cell.images));
+  const radius = (/** @type {number} */ images) => 3 + 13 * Math.sqrt((images - 1) / maxImages);
   const label = (/** @type {ChartItem} */ { dataIndex }) =>
     `about ${formatSize(cells[dataIndex])}: ${countOf(cells[dataIndex].images, "image")}`;
   /**
@@ -24,10 +24,10 @@ function sizesPlot(cells) {
    * @param {"width" | "height"} side
    */
   function sideAxis(side) {
-    const least = Math.min(...cells.map((cell) => cell[side]));
-    const greatest = Math.max(...cells.map((cell) => cell[side]));
-    if (greatest < 8 * least) return axis(side, { grace: "8%", ticks: { maxTicksLimit: 6, precision: 0 } });
-    const [min, max] = [least / 1.2, greatest * 1.2];
+    const smallest = Math.min(...cells.map((cell) => cell[side]));
+    const largest = Math.max(...cells.map((cell) => cell[side]));
+    if (largest < 8 * smallest) return axis(side, { grace: "8%", ticks: { maxTicksLimit: 6, precision: 0 } });
+    const [min, max] = [smallest / 1.2, largest * 1.2];
     const powers = Array.from({ length: 32 }, (_, power) => ({ value: 2 ** power }));
     return axis(`${side} (log scale)`, {
       type: "logarithmic",
@@ -65,9 +65,9 @@ export function sizesCard(sizes) {
     formatCount(sizes.height[index]),
     sizes.aspect_ratio[index].toFixed(2),
   ]);
-  const common = sizes.common.filter((size) => size.images > 1).slice(0, MOST_COMMON_SIZES)
+  const common = sizes.common.filter((size) => size.images > 1).slice(0, MAX_COMMON_SIZES)
     .map((size) => `${formatSize(size)} (${countOf(size.images, "image")})`);
   const mostOften = common.length > 0 ? `, most often ${common.join(", ")}` : "";
-  const about = `${countOf(sizes.distinct, "size")}${mostOften}. A larger circle is more images.`;
+  const about = `${countOf(sizes.distinct, "size")}${mostOften}. Larger circles mean more images.`;
   return card({ ...head, about }, el("div", { class: "beside" }, sizesPlot(sizes.cells), quantiles));
 }

@@ -6,7 +6,7 @@ import { axis, plot, stroke } from "./plot.js";
 
 const SERIES_HUES = ["accent", "amber"];
 const MARKERS = ["circle", "triangle", "rect", "rectRot"];
-// A long name keeps this much of each end, since either may be what sets it apart.
+// A long name keeps this many characters at each end, because either end may distinguish it.
 const TICK_END = 10;
 
 /**

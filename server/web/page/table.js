@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 import { formatCount } from "./format.js";
 import { button } from "./widgets.js";
 
-const MOST_ADDED_AT_ONCE = 250;
+const MAX_ADDED_AT_ONCE = 250;
 
 /**
  * Puts the first items into `list`, and returns the button that adds more.
@@ -16,7 +16,7 @@ const MOST_ADDED_AT_ONCE = 250;
  */
 export function showInSteps(list, items, render, first) {
   const more = button("", () => {
-    add(MOST_ADDED_AT_ONCE);
+    add(MAX_ADDED_AT_ONCE);
     if (!more.hidden) return;
     list.tabIndex = -1; // Or the focus would vanish with the button.
     list.focus({ preventScroll: true });
@@ -26,7 +26,7 @@ export function showInSteps(list, items, render, first) {
   function add(count) {
     list.append(...items.slice(list.children.length, list.children.length + count).map(render));
     const left = items.length - list.children.length;
-    more.textContent = `Show ${formatCount(Math.min(left, MOST_ADDED_AT_ONCE))} more`;
+    more.textContent = `Show ${formatCount(Math.min(left, MAX_ADDED_AT_ONCE))} more`;
     more.hidden = left === 0;
   }
   add(first);

@@ -44,7 +44,7 @@ function showDialog() {
 }
 
 /**
- * Whether there is another token to try. Requests that are refused together share one question.
+ * Whether there is another token to try. Requests that are rejected together share one dialog.
  * @param {Record<string, string>} refused What authorization() gave for the request.
  */
 export async function renewToken(refused) {

@@ -1,4 +1,4 @@
-// An upload is no job: the server keeps nothing of it, so this tab keeps the last one's result.
+// An upload is not a job: the server stores nothing, so this tab keeps the last upload's result.
 
 import { errorNotice } from "./actions.js";
 import { uploadFile } from "./api.js";
