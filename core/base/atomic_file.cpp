@@ -51,7 +51,7 @@ AtomicFileWriter::AtomicFileWriter(std::string path)
 
 File AtomicFileWriter::create() {
   if (is_device(path_))
-    throw Error(Failure::data, fmt::format("cannot replace {}: it is no regular file", printable(path_)));
+    throw Error(Failure::data, fmt::format("cannot replace {}: it is not a regular file", printable(path_)));
   // A file without a name vanishes with a killed process. NFS has no such files.
   int descriptor = ::open(folder_around(path_).c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
   has_name_ = descriptor < 0;
@@ -101,7 +101,7 @@ void write_output(const std::string& path, Bytes contents) try {
 }
 
 void check_output(const std::string& path, const std::vector<std::string>& inputs) {
-  if (path.empty()) throw Error(Failure::usage, "-o needs a file's name");
+  if (path.empty()) throw Error(Failure::usage, "-o needs a file name");
   if (is_device(path)) return;
   std::error_code ignored;
   for (const std::string& input : inputs) {

@@ -15,7 +15,7 @@ void JsonGuard::check(int depth, bool is_key, bool begins_object) {
   keys_.resize(std::max(keys_.size(), static_cast<size_t>(depth) + 2));
   if (begins_object) keys_[static_cast<size_t>(depth) + 1] = 0;
   if (is_key && ++keys_[static_cast<size_t>(depth)] > limits_.keys) {
-    throw Error(failure_, fmt::format("{} has an object of more than {}", what_, count_of(limits_.keys, "key")));
+    throw Error(failure_, fmt::format("{} has an object with more than {}", what_, count_of(limits_.keys, "key")));
   }
 }
 
@@ -28,8 +28,8 @@ Json parse_json(std::string_view text, std::string_view what, Failure failure, J
 } catch (const Json::exception& error) {
   const bool is_wide = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') < 2;
   throw Error(failure,
-              fmt::format("{} is no JSON: {}", what,
-                          is_wide ? "it begins as UTF-16 does, which Windows PowerShell's > writes; save it as UTF-8"
+              fmt::format("{} is not valid JSON: {}", what,
+                          is_wide ? "it looks like UTF-16, which > writes in Windows PowerShell; save it as UTF-8"
                                   : reason_of(error)));
 }
 

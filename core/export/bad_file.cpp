@@ -6,10 +6,10 @@ namespace pixstat {
 
 File open_model_file(const std::string& path) {
   File file = File::open(path);
-  if (!file.status().regular) throw BadFile("is no regular file");
+  if (!file.status().regular) throw BadFile("is not a regular file");
   Buffer head(256);
   head.resize(file.read_at(0, head.writable()));
-  // Bare weights may well begin with zeros.
+  // A file of raw weights may start with zeros.
   const auto what = head.size() > 0 && head.bytes()[0] == 0 ? std::nullopt : failed_download(head.bytes());
   if (what) throw BadFile("cannot be used: " + std::string(*what));
   return file;

@@ -10,7 +10,7 @@
 
 namespace pixstat {
 
-/// A model or a config that cannot be used. The message follows the file's name: "is cut short".
+/// A model or a config that cannot be used. The message follows the file's name: "is truncated".
 class BadFile : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -26,10 +26,10 @@ decltype(auto) about_file(const std::string& path, Work work) try {
   throw cannot_read(path, error.code());
 }
 
-/// Refuses what is no regular file, and what a failed download leaves.
+/// Rejects anything that is not a regular file, and the remains of a failed download.
 File open_model_file(const std::string& path);
 
-/// Refuses more than `max_bytes`, as soon as that shows.
+/// Stops with an error as soon as there are more than `max_bytes`.
 std::string read_whole(const File& file, uint64_t max_bytes);
 
 }  // namespace pixstat

@@ -40,11 +40,11 @@ Export write_batchnorm(const Normalization& normalization) {
       mean.size(), 8 + bytes, 8 + 2 * bytes))};
   result.body.append(8, '\0').append(reinterpret_cast<const char*>(values.data()), 2 * bytes);
   if (!lost.empty())
-    result.warnings.push_back(
-        fmt::format("the std is too tiny beside BatchNorm's eps in channel {}, so 1 is written for it", list_of(lost)));
+    result.warnings.push_back(fmt::format(
+        "the std is too small compared with BatchNorm's eps in channel {}, so 1 is written instead", list_of(lost)));
   if (worst > 1e-5)
     result.warnings.push_back(
-        fmt::format("a tiny std loses precision beside BatchNorm's eps: up to {:.2g}%", 100 * worst));
+        fmt::format("a very small std loses precision because of BatchNorm's eps: up to {:.2g}%", 100 * worst));
   return result;
 }
 

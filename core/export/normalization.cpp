@@ -34,11 +34,11 @@ Options without_file_names(Options options) {
   options.include.clear();
   options.exclude.clear();
   options.list.clear();
-  if (!options.mask.empty()) options.mask = "yes";  // That there was one shapes the numbers.
+  if (!options.mask.empty()) options.mask = "yes";  // Record that a mask was used, but not its path.
   return options;
 }
 
-/// Names go into code and tables, so only pixstat's own are taken over.
+/// Names are written into code and tables, so only pixstat's own channel names are accepted.
 std::string safe_name(const Json& json, size_t index, size_t channels) {
   const Kind colors{channels == 3 ? Family::rgb : Family::gray, static_cast<uint32_t>(channels)};
   const std::string usual = channels == 1 || channels == 3 ? colors.channel_name(index) : "";
@@ -51,12 +51,13 @@ Normalization read(const Json& json) {
   const bool is_record = json.at("schema").get<std::string>().starts_with(record_schema);
   check_schema(json, is_record ? record_schema : document_schema, 1);
   Normalization normalization{.scale = json.at("scale")};
-  if (normalization.scale < 1e-100 || normalization.scale > 1e100) throw std::invalid_argument("it has a bad scale");
+  if (normalization.scale < 1e-100 || normalization.scale > 1e100)
+    throw std::invalid_argument("it has an invalid scale");
   normalization.dtype =
       known(parse_sample_type(json.value("dtype", normalization.scale == 255 ? "uint8" : "float32")), "dtype");
 
   const size_t channels = json.at("mean").size();
-  if (channels == 0 || channels > limits::bands) throw std::invalid_argument("it has a bad number of channels");
+  if (channels == 0 || channels > limits::bands) throw std::invalid_argument("it has an invalid number of channels");
   for (size_t i = 0; i < channels; ++i) {
     const auto value = [&](const char* key) { return read_value(cell(json, key, i, channels)); };
     Channel channel{.name = safe_name(json, i, channels), .mean = value("mean"), .std = value("std")};
@@ -83,7 +84,7 @@ Normalization read(const Json& json) {
 std::string joined(const Numbers& numbers, std::string_view separator) {
   std::vector<std::string> words;
   for (const double number : numbers) {
-    // Always with a point: C wants one before its f, and YAML before an exponent.
+    // Always with a decimal point: C needs one before the f suffix, and YAML before an exponent.
     std::string word = fmt::format("{}", number);
     if (word.find('.') == std::string::npos) word.insert(std::min(word.find('e'), word.size()), ".0");
     words.push_back(std::move(word));
@@ -112,7 +113,7 @@ Numbers Normalization::safe_std(double divisor) const {
 }
 
 std::vector<std::string> Normalization::caveats() const {
-  if (is_partial) return {"the dataset's numbers are of only some of its shards; merge them all first"};
+  if (is_partial) return {"the dataset's numbers cover only some of its shards; merge them all first"};
   if (options.sample > 0)
     return {"the dataset's numbers are an estimate from a sample; scan without --sample for exact ones"};
   return {};
@@ -125,8 +126,8 @@ std::vector<std::string> Normalization::warnings(double divisor) const {
   std::vector<std::string> narrow;
   for (size_t i = 0; i < channels.size(); ++i) {
     if (!(std::abs(means[i]) <= FLT_MAX && stds[i] * stds[i] <= FLT_MAX)) {
-      throw Error(Failure::data, fmt::format("channel {} is past the range of a 32-bit float; if its values hold a "
-                                             "nodata mark, scan again with --nodata",
+      throw Error(Failure::data, fmt::format("channel {} is outside the range of a 32-bit float; if it contains a "
+                                             "nodata value, scan again with --nodata",
                                              channels[i].name));
     }
     if (!can_divide_by(stds[i])) {
@@ -137,10 +138,10 @@ std::vector<std::string> Normalization::warnings(double divisor) const {
   }
   std::vector<std::string> warnings = caveats();
   if (!flat.empty())
-    warnings.push_back(fmt::format("the std is 0 or unknown in channel {}, so 1 is written for it", list_of(flat)));
+    warnings.push_back(fmt::format("the std is 0 or unknown in channel {}, so 1 is written instead", list_of(flat)));
   if (!narrow.empty()) {
-    warnings.push_back(fmt::format("the std is so tiny beside the mean in channel {} that 32-bit floats lose precision",
-                                   list_of(narrow)));
+    warnings.push_back(fmt::format(
+        "the std is so small compared with the mean in channel {} that 32-bit floats lose precision", list_of(narrow)));
   }
   return warnings;
 }

@@ -16,19 +16,19 @@ std::string joined(const Numbers& numbers, std::string_view separator = ", ");
 /// "[0.485, 0.456, 0.406]", to six digits, for messages.
 std::string brief(const Numbers& numbers);
 
-/// What a model needs to know of its dataset. It comes from a document, or from the record that `attach` leaves.
+/// What a model needs to know about its dataset. It comes from a document, or from the record that `attach` writes.
 struct Normalization {
   std::vector<Channel> channels;
   double scale = 1;
   SampleType dtype = SampleType::uint8;
   std::optional<uint64_t> images;
   std::optional<Fingerprint> fingerprint;
-  /// Without those that name files.
+  /// Without the options that name files.
   Options options;
   /// Only a record has these.
   std::string weights_sha256;
   bool baked = false;
-  /// It is of one shard, or of a merge that lacks some.
+  /// The numbers come from one shard, or from a merge with missing shards.
   bool is_partial = false;
 
   /// What frameworks divide stored values by before they normalize: 255 for bytes, whatever the document's scale.
@@ -38,19 +38,19 @@ struct Normalization {
   Numbers std(double divisor) const;
   /// The std, but 1 where dividing by it as a float would fail.
   Numbers safe_std(double divisor) const;
-  /// What to say if these are not the numbers of a whole dataset.
+  /// Warnings for numbers that do not cover a whole dataset.
   std::vector<std::string> caveats() const;
-  /// Those, and what to say of writing mean and std as 32-bit floats.
+  /// The caveats, plus warnings about writing mean and std as 32-bit floats.
   std::vector<std::string> warnings(double divisor) const;
 };
 
 Normalization normalization_of(const Document& document);
-/// Takes a document or a record, and needs only its schema, mean, std and scale. Throws Error, which calls it `what`.
+/// Takes a document or a record, and needs only its schema, mean, std and scale. Throws Error, with `what` as its name.
 Normalization read_normalization(std::string_view text, std::string_view what);
 /// `path` may be "-".
 Normalization load_normalization(const std::string& path);
 
-/// The record, which docs/releases.md describes. It holds no path and no file's name.
+/// The record that docs/releases.md describes. It contains no paths or file names.
 Json record_of(const Normalization& normalization);
 
 }  // namespace pixstat

@@ -32,7 +32,7 @@ Extent extent_of(const std::string& name, const Json& tensor) {
   Real bits = known(bits_of(tensor.at("dtype").get<std::string>()), "dtype");
   for (const Json& size : tensor.at("shape")) bits *= read_count(size);
   if (extent.second < extent.first || bits != static_cast<Real>(extent.second - extent.first) * 8) {
-    throw std::invalid_argument(fmt::format("the size of {} does not fit its shape", name.substr(0, 100)));
+    throw std::invalid_argument(fmt::format("the size of {} does not match its shape", name.substr(0, 100)));
   }
   return extent;
 }
@@ -42,15 +42,15 @@ void check_cover(std::vector<Extent> extents, uint64_t data_bytes) {
   uint64_t end = 0;
   for (const Extent& extent : extents) {
     if (std::exchange(end, extent.second) != extent.first)
-      throw BadFile("is damaged: its tensors overlap or leave a hole");
+      throw BadFile("is damaged: its tensors overlap or leave a gap");
   }
   if (end > data_bytes)
-    throw BadFile(fmt::format("is cut short: {} of its tensors are missing", count_of(end - data_bytes, "byte")));
+    throw BadFile(fmt::format("is truncated: {} of its tensors are missing", count_of(end - data_bytes, "byte")));
   if (end < data_bytes)
     throw BadFile(fmt::format("is damaged: {} follow its last tensor", count_of(data_bytes - end, "byte")));
 }
 
-/// Hands over each top-level entry as it is parsed, and keeps none: a header may list a million tensors.
+/// Passes on each top-level entry as it is parsed, and keeps none: a header may list a million tensors.
 void for_each_entry(Bytes text, const std::function<void(const std::string&, const Json&)>& use) {
   std::set<std::string> names;
   std::string name;
@@ -80,11 +80,11 @@ bool SafetensorsHeader::matches(Bytes head) {
 SafetensorsHeader::SafetensorsHeader(const File& file) {
   Buffer text(length_bytes + 1);
   if (!matches(text.bytes().first(file.read_at(0, text.writable())))) {
-    throw BadFile("is no safetensors file: it does not begin with the length of a JSON header, of at most 100 MB");
+    throw BadFile("is not a safetensors file: it does not begin with the length of a JSON header, of at most 100 MB");
   }
   data_at_ = length_bytes + load_little_endian<uint64_t>(text.data());
   const uint64_t size = file.status().size;
-  if (data_at_ > size) throw BadFile("is cut short inside its header");
+  if (data_at_ > size) throw BadFile("is truncated inside its header");
   text.resize(data_at_ - length_bytes);
   text.resize(file.read_at(length_bytes, text.writable()));
 

@@ -12,7 +12,7 @@ namespace pixstat {
 /// can grow without touching them.
 class SafetensorsHeader {
  public:
-  /// Holds it against the file's size. Throws BadFile.
+  /// Checks the header against the file's size. Throws BadFile.
   explicit SafetensorsHeader(const File& file);
 
   static bool matches(Bytes head);

@@ -130,7 +130,7 @@ static const float PIXSTAT_STD[PIXSTAT_CHANNELS] = {{{std}f}};
 
 struct OneScale {
   double factor = 1;
-  /// How far a channel's normalized std then lies from 1, at most.
+  /// The largest distance of a channel's normalized std from 1.
   double error = 0;
 };
 
@@ -171,8 +171,9 @@ Export fill_in(const Target& target, const Normalization& normalization, double 
     result.warnings.push_back(fmt::format("{} has {}; pixstat bake is exact", target.name, error));
   }
   if (*std::min_element(std.begin(), std.end()) < target.least_std) {
-    result.warnings.push_back(fmt::format("{} divides by no less than {}, and so loses precision on this tiny std",
-                                          target.name, target.least_std));
+    result.warnings.push_back(
+        fmt::format("{} never divides by less than {}, so it loses precision with this very small std", target.name,
+                    target.least_std));
   }
   const auto list = [&](const Numbers& numbers) { return joined(numbers, target.separator); };
   const bool gray = mean.size() == 1;

@@ -36,7 +36,7 @@ Kind counted_kind(const ImageInfo& info, ColorMode mode) {
     if (mode == ColorMode::automatic) return {Family::bands, bands, info.type};
     if (bands != 3) {
       throw BadImage(ProblemKind::mismatch,
-                     fmt::format("its {} bands are neither gray nor RGB; leave out --color to count them", bands));
+                     fmt::format("its {} bands are neither gray nor RGB; remove --color to count them", bands));
     }
   }
   // Under --color rgb too, gray is summed once, and copied to three channels at the end.

@@ -10,7 +10,7 @@ enum class ColorMode : uint8_t { automatic, rgb, gray, bands };
 /// Turns one image's stored samples into those that are counted, by Pillow's formulas.
 class Recolor {
  public:
-  /// Throws BadImage where the image cannot be had in that mode.
+  /// Throws BadImage if the image cannot be converted to that mode.
   Recolor(const ImageInfo& info, ColorMode mode);
 
   Kind kind() const { return kind_; }
@@ -20,7 +20,7 @@ class Recolor {
   /// The value in what `apply` returns that is not to be counted.
   std::optional<double> nodata() const;
 
-  /// Whether a channel rests on more than the one sample in its place.
+  /// Whether a channel is computed from more than its own sample.
   bool mixes_samples() const { return to_rgb_ || to_gray_; }
 
   /// Where samples are mixed, a pixel that has a nodata sample is left out whole.

@@ -45,7 +45,7 @@ decltype(auto) with_sample_type(SampleType type, Use use) {
 /// The sample that `value` stands for: rounded for a float type, and none if no integer of the type equals it.
 std::optional<double> as_stored(double value, SampleType type);
 
-/// Tells the samples that are not counted: NaN, the infinities, and a nodata value.
+/// Detects the samples that are not counted: NaN, the infinities, and a nodata value.
 class NodataTest {
  public:
   explicit NodataTest(std::optional<double> nodata)
@@ -61,7 +61,7 @@ class NodataTest {
 
 enum class Family : uint8_t { gray, rgb, bands };
 
-/// What an image is counted as. Only images of one kind can be summed without a decision.
+/// The channels and sample type with which an image is counted. Only images of the same kind can be summed directly.
 struct Kind {
   Family family = Family::gray;
   uint32_t channels = 1;

@@ -10,7 +10,7 @@ namespace pixstat {
 
 void check_limits(const ImageInfo& info) {
   if (info.width == 0 || info.height == 0 || info.samples == 0) {
-    throw BadImage(ProblemKind::corrupt, "its header gives it no pixels");
+    throw BadImage(ProblemKind::corrupt, "its header declares no pixels");
   }
   if (info.width > limits::image_side || info.height > limits::image_side ||
       info.width * info.height > limits::image_pixels) {

@@ -10,7 +10,7 @@ namespace pixstat {
 /// For 8-bit pixels that are all present, in Pillow's fixed-point arithmetic.
 Raster resample_bytes(const Raster& source, const Taps& across, const Taps& down);
 
-/// Which of an image's samples have no value, beside NaN and the infinities.
+/// Which samples are missing, in addition to NaN and the infinities.
 struct Gaps {
   std::optional<double> nodata;
   /// If set, a byte for each of the source's pixels, which is 0 where the whole pixel has none.
@@ -27,7 +27,7 @@ using OpenCvResize = void (*)(const Raster& from, Raster& to, bool by_area);
 Raster resample_in_opencv(const Raster& source, const Gaps& gaps, size_t width, size_t height, bool by_area,
                           OpenCvResize resize);
 
-/// What resample_deep and resample_in_opencv return for a type: halves become floats.
+/// The type that resample_deep and resample_in_opencv return: float16 becomes float32.
 inline SampleType resampled_type(SampleType type) {
   return type == SampleType::float16 ? SampleType::float32 : type;
 }

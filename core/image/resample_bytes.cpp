@@ -18,7 +18,7 @@ namespace pixstat::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Pillow's: what 32 bits leave beside a byte and a kernel's overshoot.
+/// As in Pillow: the bits that remain of 32 after a byte and a kernel's overshoot.
 constexpr int fraction_bits = 22;
 constexpr size_t tile = 16;
 constexpr size_t strip_rows = 2 * tile;

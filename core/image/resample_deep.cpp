@@ -33,7 +33,7 @@ double rounded(double value) {
   return std::is_integral_v<T> ? std::round(value) : static_cast<double>(static_cast<Stored>(value));
 }
 
-/// A value that would pass for nodata is moved by the least step.
+/// A value that would equal nodata is moved by the smallest possible step.
 template <class T>
 T as_sample(double value, std::optional<double> nodata) {
   if constexpr (std::is_integral_v<T>) {
@@ -55,7 +55,7 @@ void write_row(const double* values, std::optional<double> nodata, size_t channe
   });
 }
 
-/// A flat area of doubles comes out a rounding error off its value, and would then pass for no background.
+/// A flat area of doubles gets a rounding error, and would then not be recognized as background.
 double snapped(double value, double nearest) {
   return std::abs(value - nearest) <= 1e-14 * std::abs(nearest) ? nearest : value;
 }
@@ -66,7 +66,7 @@ double blend(const double* values, size_t stride, const Taps& taps, size_t index
   for (size_t tap = 0; tap < weights.size(); ++tap) sum += values[tap * stride] * weights[tap];
   const double nearest = values[taps.centre(index) * stride];
   if (!std::isnan(sum) || std::isnan(nearest)) return snapped(sum, nearest);
-  // Beside a gap, negative weights are left out too: what remained of the kernel could add up to nothing.
+  // Next to missing values, negative weights are dropped too, because the remaining weights could sum to zero.
   double total = sum = 0;
   for (size_t tap = 0; tap < weights.size(); ++tap) {
     if (std::isnan(values[tap * stride]) || weights[tap] < 0) continue;

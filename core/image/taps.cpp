@@ -65,7 +65,7 @@ void Taps::weigh(size_t from, double step, Interpolation interpolation) {
   for (size_t i = 0; i < kept_.count; ++i) {
     const double centre = (static_cast<double>(kept_.first + i) + 0.5) * step;
     const size_t first = pixel_at(centre - radius + 0.5);
-    centres_[i] = sources_[i].first - first;  // The very pixel by which a mask is resized.
+    centres_[i] = sources_[i].first - first;  // The same pixel that is used to resize a mask.
     sources_[i] = {first, pixel_at(centre + radius + 0.5) - first};
     const std::span weights(&weights_[i * stride_], sources_[i].count);
     double total = 0;

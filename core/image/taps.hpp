@@ -10,7 +10,7 @@ namespace pixstat {
 /// The values of --interpolation.
 enum class Interpolation : uint8_t { bilinear, bicubic, lanczos, nearest, cv_linear, cv_area };
 
-/// Along one axis, which source pixels make each resized one, and by what weights. They are Pillow's, to the bit.
+/// Along one axis, the source pixels and weights for each resized pixel. They match Pillow's exactly.
 class Taps {
  public:
   /// For the `kept` part of an axis that is resized from `from` to `to` pixels. Not for OpenCV's interpolations.

@@ -14,7 +14,7 @@ namespace pixstat {
 namespace {
 
 Error baked_otherwise(const std::string& model) {
-  return {Failure::data, printable(model) + " has other numbers baked in; bake the original model again"};
+  return {Failure::data, printable(model) + " has different numbers baked in; bake the original model again"};
 }
 
 class Attacher {
@@ -29,23 +29,24 @@ class Attacher {
     if (release.weights.empty() && (!release.is_folder || release.configs.empty())) {
       throw Error(
           Failure::data,
-          printable(path) + (release.is_folder ? " holds no weights, and no config of Hugging Face, timm or open_clip"
+          printable(path) + (release.is_folder ? " contains no weights and no Hugging Face, timm or open_clip config"
                                                : " is part of a release; attach to its folder or its weights"));
     }
     warn(release.formula_warnings);
     for (const Config& config : release.configs) {
       if (!release.is_baked()) update(config);
     }
-    for (const Statement& statement : release.foreign) warn_if_other(statement, "pixstat does not rewrite this format");
+    for (const Statement& statement : release.foreign)
+      warn_if_different(statement, "pixstat does not rewrite this format");
     if (release.is_folder) {
       for (const FoundRecord& found : release.records) {
         if (found.statement.where == folder_record_name) continue;
         if (found.statement.record->baked && !agree(found.statement, ours_, record_.unit()))
           throw baked_otherwise(found.statement.where);
-        warn_if_other(found.statement, "attach to that file too");
+        warn_if_different(found.statement, "attach to that file too");
       }
       if (release.weights.empty())
-        result_.warnings.emplace_back("the folder holds no weights, so the record vouches for none");
+        result_.warnings.emplace_back("the folder contains no weights, so the record has no hash of them");
       record_.weights_sha256 = hash_weights(release.weights);
       write_record_file(join_path(path, folder_record_name));
     } else {
@@ -56,12 +57,13 @@ class Attacher {
   }
 
  private:
-  /// Returns whether it is other.
-  bool warn_if_other(const Statement& stated, std::string_view remedy) {
+  /// Returns whether the numbers differ.
+  bool warn_if_different(const Statement& stated, std::string_view remedy) {
     if (agree(stated, ours_, record_.unit())) return false;
-    result_.warnings.push_back(printable(fmt::format(
-        "{} says {}, and the dataset has {}. The model may have been trained with the former, so it is kept; {}",
-        stated.where, stated.text(), ours_.text(), remedy)));
+    result_.warnings.push_back(
+        printable(fmt::format("{} says {}, and the dataset has {}. The model may have been trained with the existing "
+                              "numbers, so they are kept; {}",
+                              stated.where, stated.text(), ours_.text(), remedy)));
     return true;
   }
 
@@ -74,7 +76,8 @@ class Attacher {
 
   void update(const Config& config) {
     const auto& stated = config.statement();
-    if (stated && !options_.force && (warn_if_other(*stated, "--force replaces it") || stated->is_complete())) return;
+    if (stated && !options_.force && (warn_if_different(*stated, "--force replaces it") || stated->is_complete()))
+      return;
     const double divisor = config.divisor(record_);
     warn(record_.warnings(divisor));
     const std::optional<std::string> text = config.with(record_);
@@ -87,7 +90,7 @@ class Attacher {
     }
     if (const size_t channels = record_.channels.size(); config.channels().value_or(channels) != channels) {
       warn({fmt::format("{} was for {} channels, and the dataset has {}{}", name, config.channels().value(), channels,
-                        channels == 1 ? "; for gray that is fed as RGB, scan with --color rgb" : "")});
+                        channels == 1 ? "; if the model receives gray images as RGB, scan with --color rgb" : "")});
     }
     const Statement after{"", record_.mean(divisor), record_.safe_std(divisor), divisor};
     change({config.path(), stated ? stated->text() : "", after.text()},

@@ -8,14 +8,14 @@
 namespace pixstat {
 
 struct AttachOptions {
-  /// Replaces a framework's numbers even where they are other ones.
+  /// Replaces a framework's existing numbers even if they differ.
   bool force = false;
   bool dry_run = false;
 };
 
 struct Change {
   std::string path;
-  /// As Statement::text gives them. `before` is empty where there was nothing.
+  /// In the format of Statement::text. `before` is empty if there were no numbers.
   std::string before;
   std::string after;
 };

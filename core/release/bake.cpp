@@ -30,14 +30,16 @@ void copy_external_data(const std::set<std::string>& names, const std::string& m
     const std::string from = fs::path(model).parent_path() / name;
     const std::string to = fs::path(output).parent_path() / name;
     if (name == name_in(output))
-      throw Error(Failure::data, fmt::format("{} is where the model keeps its data", printable(output)));
+      throw Error(Failure::data, fmt::format("{} is the model's external data file", printable(output)));
     if (!fs::exists(to)) {
       if (!folder_of(name).empty()) fs::create_directories(fs::path(to).parent_path());
       about_file(from, [&] { files.emplace_back(to).copy(open_model_file(from), 0); });
     } else if (!fs::equivalent(from, to) && sha256_of(from) != sha256_of(to)) {
-      throw Error(Failure::data,
-                  fmt::format("the model's data belongs in {}, where there is another file; choose another folder",
-                              printable(to)));
+      throw Error(
+          Failure::data,
+          fmt::format(
+              "the model's data must be copied to {}, but a different file is already there; choose another folder",
+              printable(to)));
     }
   }
 }
@@ -47,7 +49,8 @@ void copy_external_data(const std::set<std::string>& names, const std::string& m
 Baked bake(const Normalization& normalization, const std::string& model, const std::string& output,
            const BakeOptions& options) {
   if (options.uint8 && normalization.dtype != SampleType::uint8) {
-    throw Error(Failure::data, fmt::format("--uint8 does not fit a dataset of {}", name_of(normalization.dtype)));
+    throw Error(Failure::data,
+                fmt::format("--uint8 cannot be used with a dataset of {}", name_of(normalization.dtype)));
   }
   Baked baked;
   std::list<AtomicFileWriter> files;

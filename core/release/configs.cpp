@@ -16,7 +16,7 @@ namespace pixstat {
 
 struct Config::Form {
   std::string_view file;
-  /// The key that shows a file to be of this form; null if its name is enough.
+  /// The key that identifies this kind of config; null if the file name is enough.
   const char* sign;
   /// The object that holds the numbers; null for the top level.
   const char* section;
@@ -88,7 +88,7 @@ int indent_of(std::string_view text) {
 Json parse_config(std::string_view text, const std::string& path) {
   Json json =
       parse_json(PythonJson(text).plain(), printable(path), Failure::data, {.depth = 200, .keys = limits::config_keys});
-  if (!json.is_object()) throw Error(Failure::data, printable(path) + " is no JSON object");
+  if (!json.is_object()) throw Error(Failure::data, printable(path) + " is not a JSON object");
   return json;
 }
 
@@ -149,7 +149,7 @@ std::optional<std::string> Config::with(const Normalization& normalization) cons
   const double scale = divisor(normalization);
   section[form_->mean_key()] = normalization.mean(scale);
   section[form_->std_key()] = normalization.safe_std(scale);
-  if (form_->is_hugging_face) {  // A class's defaults may be otherwise.
+  if (form_->is_hugging_face) {  // A processor class may have other defaults.
     section["do_normalize"] = true;
     if (!scale_) section.update({{"do_rescale", true}, {"rescale_factor", 1 / scale}});
   }

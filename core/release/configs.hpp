@@ -8,23 +8,23 @@
 
 namespace pixstat {
 
-/// With room for the label maps and the depth of real models' configs. Throws Error.
+/// Allows the large label maps and deep nesting of real models' configs. Throws Error.
 Json parse_config(std::string_view text, const std::string& path);
 
 /// A framework's JSON file that has, or would have, a place for the normalization.
 class Config {
  public:
-  /// Those in a folder, the one that wins first. A transformers model without any gets an empty one, which does not
-  /// exist yet. Throws Error.
+  /// The configs in a folder, highest priority first. A transformers model without one gets an empty config, whose file
+  /// does not exist yet. Throws Error.
   static std::vector<Config> all_in(const std::string& folder);
   static bool is_name(std::string_view name);
 
   const std::string& path() const { return path_; }
   /// None if it has no numbers.
   const std::optional<Statement>& statement() const { return statement_; }
-  /// Of the images that it gives the model, if it tells.
+  /// The number of channels that the model receives, if the config states it.
   std::optional<size_t> channels() const { return channels_; }
-  /// Where the processor's class does something else than (x - mean) / std.
+  /// Set if the processor class does not compute (x - mean) / std.
   const std::optional<std::string>& formula_warning() const { return formula_warning_; }
 
   /// What stored values are divided by before this file's numbers apply.

@@ -1,4 +1,4 @@
-// Makes each usual mistake with the dataset's own numbers, and looks for the fewest that give the stated ones.
+// Applies each common mistake to the dataset's numbers, and finds the fewest mistakes that give the stated numbers.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,11 +9,11 @@
 namespace pixstat {
 namespace {
 
-/// As parts of a channel's std.
+/// As fractions of a channel's std.
 constexpr double tolerance = 0.01;
 constexpr double small_difference = 0.05;
 
-/// How far a number may lie from what it was rounded from, going by its digits. A "0.5" says too little to go by.
+/// The largest rounding error that a number's digits suggest. "0.5" has too few digits to tell.
 double rounding_of(double number) {
   for (int digits = 1; digits <= 6; ++digits) {
     if (std::stod(fmt::format("{:.{}e}", number, digits - 1)) != number) continue;
@@ -37,7 +37,7 @@ struct Guess {
       const double spread = spreads[i % values.size()];
       if (is_std && spread == 0 && number == 1) continue;  // What is written for a std of 0.
       const double slack =
-          std::max(slack_for(value, spread, part), rounded && std::isnormal(number) ? rounding_of(number) : 0);
+          std::max(tolerance_for(value, spread, part), rounded && std::isnormal(number) ? rounding_of(number) : 0);
       if (!(std::abs(number - value) <= slack)) return false;
     }
     return true;
@@ -58,7 +58,7 @@ class Diagnosis {
     return mean_guess(scale_).fits(stated_.mean, part, false) && std_guess(scale_).fits(stated_.std, part, false);
   }
 
-  /// Whether a half that no mistake explains is nearly right.
+  /// Whether a mean or std that no mistake explains is nearly right.
   bool rest_is_near() const {
     return mean_guess(scale_).fits(stated_.mean, small_difference, false) ||
            std_guess(scale_).fits(stated_.std, small_difference, false);
@@ -76,7 +76,7 @@ class Diagnosis {
     return best;
   }
 
-  /// The published constants that the numbers are, and what else is wrong with them as such.
+  /// The published preset that the numbers match, and any other mistakes in using it.
   std::optional<std::pair<std::string_view, Mistakes>> preset() const {
     static const std::array<std::tuple<std::string_view, Numbers, Numbers>, 3> presets{{
         {"ImageNet's", {0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}},
@@ -99,14 +99,14 @@ class Diagnosis {
   }
 
   std::string comparison() const {
-    return fmt::format("stated are mean {} and std {}; the dataset has {} and {}", brief(stated_.mean),
+    return fmt::format("the stated values are mean {} and std {}; the dataset has {} and {}", brief(stated_.mean),
                        brief(stated_.std), brief(dataset_.mean(scale_)), brief(dataset_.std(scale_)));
   }
 
   std::string expected_input() const { return scale_ == 1 ? "as stored" : fmt::format("divided by {:.6g}", scale_); }
 
  private:
-  /// The mistakes that this arrangement would take, and how far-fetched it is.
+  /// The mistakes that this arrangement implies, and how unlikely it is.
   std::pair<Mistakes, size_t> read_as(bool swapped, bool mean_reversed, bool std_reversed) const {
     const auto mean = explain(swapped ? stated_.std : stated_.mean, false, mean_reversed);
     const auto std = explain(swapped ? stated_.mean : stated_.std, true, std_reversed);
@@ -114,7 +114,7 @@ class Diagnosis {
     all.merge(std.value_or(Mistakes{Mistake::different}));
     if (swapped) all.insert(Mistake::swapped);
     if (mean_reversed) all.insert(Mistake::channel_order);
-    // One half that happens to fit is no evidence of a swap.
+    // A chance match of only the mean or only the std is not evidence of a swap.
     return {all, all.size() + (mean ? 0 : 10) + (std ? 0 : 10) + (swapped && !(mean && std) ? 20 : 0)};
   }
 
@@ -125,7 +125,7 @@ class Diagnosis {
            Guess{constant, Numbers(constant.size(), factor)}.fits(stated, 1e-3, constant.size() > 1);
   }
 
-  /// Whether the values that the numbers meet run from 0 to about `white`.
+  /// Whether the model's input values range from 0 to about `white`.
   bool is_in_units_of(double white) const {
     if (dataset_.dtype == SampleType::uint8) return std::abs(white * scale_ - 255) <= 1;
     const Numbers means = dataset_.mean(scale_);
@@ -174,18 +174,19 @@ class Diagnosis {
 std::string explanation(Mistake mistake, const Diagnosis& diagnosis, std::string_view preset) {
   switch (mistake) {
     case Mistake::channel_order:
-      return "the channels are in reverse order, BGR for RGB";
+      return "the channels are in reverse order: BGR instead of RGB";
     case Mistake::units:
-      return fmt::format("the numbers are in other units (0-255 for 0-1, or the reverse) than the values, which are {}",
-                         diagnosis.expected_input());
+      return fmt::format(
+          "the numbers are in the wrong units (0-255 instead of 0-1, or the reverse) for the values, which are {}",
+          diagnosis.expected_input());
     case Mistake::scaled_twice:
       return "the scale is applied twice, as when values of 0-1 are divided by 255 again";
     case Mistake::variance_as_std:
-      return "variance and std are confused: the one is the square of the other";
+      return "variance and std are confused: one is the square of the other";
     case Mistake::swapped:
       return "mean and std are swapped";
     case Mistake::mean_of_image_stds:
-      return "the std is the mean of the images' own stds, which leaves out how images differ from each other";
+      return "the std is the mean of the images' own stds, which ignores the differences between images";
     case Mistake::preset:
       return fmt::format(
           "the numbers are {}, not the dataset's. That is right when fine-tuning weights that were trained with them; "

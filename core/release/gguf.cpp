@@ -24,7 +24,7 @@ class GgufReader {
     return value;
   }
 
-  /// No key of interest is longer than what is kept.
+  /// The keys that we need are never longer than the part that is kept.
   std::string read_key() {
     const auto length = read<uint64_t>();
     Buffer key(std::min<uint64_t>(length, 100));
@@ -32,7 +32,7 @@ class GgufReader {
     return std::string(as_text(key.bytes()));
   }
 
-  /// Passes over a value, and returns it if it is a few floats.
+  /// Skips a value, and returns it if it is a short list of floats.
   Numbers read_value(uint32_t type, int depth = 0) {
     uint64_t count = 1;
     if (type == array) {
@@ -56,7 +56,7 @@ class GgufReader {
  private:
   /// Returns where the skipped bytes begin.
   uint64_t skip(uint64_t count, uint64_t bytes) {
-    if (count > (size_ - position_) / bytes) throw BadFile("is cut short inside its metadata");
+    if (count > (size_ - position_) / bytes) throw BadFile("is truncated inside its metadata");
     return std::exchange(position_, position_ + count * bytes);
   }
 
@@ -72,7 +72,7 @@ std::vector<Statement> statements_in_gguf(const std::string& path) {
   GgufReader reader(file);
   reader.read<uint32_t>();
   if (const auto version = reader.read<uint32_t>(); version != 2 && version != 3) {
-    throw BadFile("is a GGUF file of another version than 2 or 3, or a big-endian one");
+    throw BadFile("is not a little-endian GGUF file of version 2 or 3");
   }
   reader.read<uint64_t>();
   Statement statement{std::string(name_in(path))};

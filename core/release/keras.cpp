@@ -24,11 +24,11 @@ std::string read_config(const std::string& path) {
     const char* const name = archive_entry_pathname(entry);
     const auto size = static_cast<uint64_t>(archive_entry_size(entry));
     if (name == nullptr || std::string_view(name) != "config.json" || size > limits::json_file_bytes) continue;
-    std::string text(size + 1, '\0');  // Asking for more takes the reading to the checksum.
+    std::string text(size + 1, '\0');  // Reading past the end verifies the checksum.
     if (archive_read_data(zip.get(), text.data(), text.size()) == static_cast<la_ssize_t>(size))
       return text.substr(0, size);
   }
-  throw BadFile("is cut short, damaged or no Keras 3 model: it has no config.json to read");
+  throw BadFile("is truncated, damaged or not a Keras 3 model: it has no readable config.json");
 }
 
 struct Layers {
@@ -83,8 +83,8 @@ struct Layers {
     Statement statement{where, numbers_in(config.value("mean", Json())), numbers_in(config.value("variance", Json())),
                         1 / factor};
     if (!statement.is_complete()) {
-      warnings.push_back(where +
-                         " has a Normalization layer whose numbers lie among its weights, where they are not read");
+      warnings.push_back(
+          where + " has a Normalization layer whose numbers are stored in its weights, which pixstat does not read");
       return;
     }
     for (double& mean : statement.mean) mean -= offset;
@@ -103,7 +103,7 @@ std::vector<Statement> statements_in_keras(const std::string& path, std::vector<
   try {
     layers.visit(config);
   } catch (const Json::exception& error) {
-    throw BadFile("has a config.json that is not as Keras 3 writes it: " + reason_of(error));
+    throw BadFile("has a config.json that is not in the Keras 3 format: " + reason_of(error));
   }
   if (layers.statements.empty() && layers.offset != 0) {  // Rescaling(1 / 127.5, -1) normalizes by itself.
     return {{layers.where, {-layers.offset / layers.factor / 255}, {1 / layers.factor / 255}, 255}};

@@ -29,7 +29,7 @@ class ModelFile {
   const std::optional<std::string>& record_text() const { return record_text_; }
   bool is_baked() const { return baked_; }
 
-  /// What it says in its format's own way.
+  /// The normalization that the file states in its format's own fields.
   std::vector<Statement> foreign_statements(std::vector<std::string>& warnings) const;
   /// Adds the bytes that attaching a record does not change.
   void add_weights(Sha256& hash) const;

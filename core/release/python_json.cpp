@@ -7,7 +7,7 @@
 namespace pixstat {
 namespace {
 
-/// Where the string, word or sign that begins the text ends.
+/// The end of the first token: a string, a word or a punctuation mark.
 size_t token_length(std::string_view text) {
   if (!text.starts_with('"')) return std::clamp<size_t>(text.find_first_of("\"[]{},: \t\r\n"), 1, text.size());
   size_t end = 1;

@@ -13,11 +13,11 @@ class PythonJson {
 
   /// The text as plain JSON.
   const std::string& plain() const { return plain_; }
-  /// JSON that was made of `plain`, with those numbers as they were.
+  /// Restores those numbers in JSON that was derived from `plain`.
   std::string restored(std::string_view json) const;
 
  private:
-  /// Begins each such string. It holds a hash of the text, so no string of the text's own does.
+  /// The prefix of those strings. It contains a hash of the text, so it cannot occur in the text itself.
   std::string opening_;
   std::string plain_;
 };

@@ -57,7 +57,7 @@ void add_warnings(Release& release) {
     const auto& stated = config.statement();
     const bool changes_values = !stated || stated->applied || stated->scale != 1;
     if (changes_values && std::any_of(release.records.begin(), release.records.end(), is_of_baked_model)) {
-      // Beside other weights, the config is for those.
+      // If the folder also has unbaked weights, the config belongs to those.
       (release.is_baked() ? release.formula_warnings : release.warnings)
           .push_back(fmt::format("{} rescales or normalizes, and so does the baked model: together they do it twice",
                                  name_in(config.path())));
@@ -72,8 +72,8 @@ void add_warnings(Release& release) {
   for (const Statement& other : all) {
     if (agree(all.front(), other, unit)) continue;
     release.warnings.push_back(
-        printable(fmt::format("{} and {} disagree: the one says {}; the other {}", all.front().where, other.where,
-                              all.front().text(), other.text())));
+        printable(fmt::format("{} and {} disagree: the first says {}; the second says {}", all.front().where,
+                              other.where, all.front().text(), other.text())));
   }
 }
 
@@ -111,7 +111,7 @@ Release read_release(const std::string& path) {
     for (const char* const config : {"config.json", "open_clip_config.json"}) {
       if (!fs::exists(fs::path(path).replace_filename(config))) continue;
       release.warnings.push_back(fmt::format(
-          "a loader goes by the configs beside this file, such as {}; name their folder to include them", config));
+          "a loader uses the configs next to this file, such as {}; name their folder to include them", config));
       break;
     }
     read_model_file(release, path);

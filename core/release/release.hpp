@@ -9,13 +9,13 @@
 
 namespace pixstat {
 
-/// A record, and the files whose weights it vouches for.
+/// A record, and the weight files that it covers.
 struct FoundRecord {
   Statement statement;
   std::vector<std::string> weights;
 };
 
-/// All that a model's file or folder says of its normalization.
+/// Everything that a model's file or folder states about its normalization.
 struct Release {
   bool is_folder = false;
   /// A folder's files of weights by name, or the one file.
@@ -24,14 +24,14 @@ struct Release {
   /// In model files' own formats, which pixstat does not write.
   std::vector<Statement> foreign;
   std::vector<FoundRecord> records;
-  /// Why the stated numbers may not be what the model's input goes through.
+  /// Reasons why the model's input may not be normalized with the stated numbers.
   std::vector<std::string> formula_warnings;
   /// Those, and all others.
   std::vector<std::string> warnings;
 
   /// Whether all its weights have the normalization inside.
   bool is_baked() const;
-  /// What a loader would apply comes first, and pixstat's records last. A baked model's configs say nothing of it.
+  /// What a loader would apply comes first, and pixstat's records last. A baked model's configs are ignored.
   std::vector<Statement> statements() const;
 };
 

@@ -22,7 +22,7 @@ Statement statement_of(std::string where, const Normalization& normalization) {
   return {std::move(where), normalization.mean(scale), normalization.std(scale), scale, true, normalization};
 }
 
-double slack_for(double value, double std, double part) {
+double tolerance_for(double value, double std, double part) {
   return std > 0 ? part * std : 5e-6 * std::abs(value);
 }
 
@@ -31,16 +31,16 @@ bool agree(const Statement& a, const Statement& b, double unit) {
   const size_t channels = std::max({a.mean.size(), a.std.size(), b.mean.size(), b.std.size()});
   const auto fits = [&](const Numbers& numbers) { return numbers.size() <= 1 || numbers.size() == channels; };
   if (!fits(a.mean) || !fits(a.std) || !fits(b.mean) || !fits(b.std)) return false;
-  // NaN for what is not stated, which then never counts as far.
+  // NaN for a missing number, which then never counts as different.
   const auto stored = [&](const Statement& statement, const Numbers& numbers, size_t i) {
     return numbers.empty() ? NAN : numbers[i % numbers.size()] * statement.scale.value_or(unit);
   };
   for (size_t i = 0; i < channels; ++i) {
-    const double least_std = std::fmin(stored(a, a.std, i), stored(b, b.std, i));
+    const double min_std = std::fmin(stored(a, a.std, i), stored(b, b.std, i));
     const double mean = stored(a, a.mean, i);
-    if (std::abs(mean - stored(b, b.mean, i)) > slack_for(mean, least_std, 0.01)) return false;
+    if (std::abs(mean - stored(b, b.mean, i)) > tolerance_for(mean, min_std, 0.01)) return false;
     // A record's std of 0 is written as 1 everywhere else.
-    if (least_std > 0 && std::abs(stored(a, a.std, i) - stored(b, b.std, i)) > 0.01 * least_std) return false;
+    if (min_std > 0 && std::abs(stored(a, a.std, i) - stored(b, b.std, i)) > 0.01 * min_std) return false;
   }
   return true;
 }

@@ -8,7 +8,7 @@
 
 namespace pixstat {
 
-/// What one place in a release says: that the model takes (stored / scale - mean) / std.
+/// The normalization that one place in a release states: the model takes (stored / scale - mean) / std.
 struct Statement {
   /// A file's name.
   std::string where;
@@ -29,17 +29,17 @@ struct Statement {
 
 Statement statement_of(std::string where, const Normalization& normalization);
 
-/// How far a number may lie from `value`: a part of the std, or without one, what six digits leave open.
-double slack_for(double value, double std, double part);
+/// The tolerance around `value`: a fraction of the std, or without a std, the rounding error of six digits.
+double tolerance_for(double value, double std, double part);
 
-/// Whether each number that both state lies within 1% of the channel's std of the other, in stored units. `unit`
-/// stands in for an unstated scale.
+/// Whether the numbers that both state differ by at most 1% of the channel's std, in stored units. `unit` is the
+/// default for a missing scale.
 bool agree(const Statement& a, const Statement& b, double unit);
 
 /// Of a JSON number or array of numbers; empty for null. Throws std::exception.
 Numbers numbers_in(const Json& json);
 
-/// What files of other formats say. `warnings` are of what keeps those numbers from telling all. Both throw BadFile.
+/// The statements in other file formats. `warnings` explain why the numbers may be incomplete. Both throw BadFile.
 std::vector<Statement> statements_in_gguf(const std::string& path);
 std::vector<Statement> statements_in_keras(const std::string& path, std::vector<std::string>& warnings);
 

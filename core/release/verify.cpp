@@ -20,7 +20,7 @@ std::vector<Finding> verify(const Release& release, const Normalization& dataset
       add(finding.kind, statement.where, finding.message);
   }
   for (const std::string& warning : release.formula_warnings) add(Mistake::different, "", warning);
-  // Two presets are not made one by allowing both.
+  // Two different presets still disagree, even if presets are allowed.
   for (const Statement& other : statements) {
     if (other.record || findings.empty() || agree(statements.front(), other, dataset.unit())) continue;
     const auto is_allowed = [&](const Finding& finding) { return allowed.contains(finding.kind); };

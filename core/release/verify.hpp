@@ -34,11 +34,13 @@ struct Finding {
 
 using Mistakes = std::set<Mistake>;
 
-/// What is wrong with these numbers for this dataset; nothing if each lies within 1% of its channel's std. Where a
-/// mistake explains one half, a small difference in the other is reported only once that mistake is `allowed`.
+/// What is wrong with these numbers for this dataset; empty if each is within 1% of its channel's std. If a mistake
+/// explains only the mean or only the std, a small difference in the other is reported only when that mistake is
+/// `allowed`.
 std::vector<Finding> diagnose(const Statement& stated, const Normalization& dataset, const Mistakes& allowed);
 
-/// Holds all that a release says, and its weights' hashes, against the dataset. One finding of a kind. Throws Error.
+/// Compares a release's statements with the dataset, and checks its weight hashes. Returns at most one finding of each
+/// kind. Throws Error.
 std::vector<Finding> verify(const Release& release, const Normalization& dataset, const Mistakes& allowed);
 
 }  // namespace pixstat

@@ -10,7 +10,7 @@ namespace {
 /// Samples are taken as rows of this many pixels and counted by column, in their own width, which a compiler
 /// vectorises.
 constexpr size_t row_pixels = 64;
-/// A byte's counter takes no more.
+/// An 8-bit counter would overflow after this.
 constexpr size_t max_rows = 255;
 
 /// One value at a time: g++ 12 makes branches of two comparisons in one loop.

@@ -8,7 +8,7 @@
 
 namespace pixstat {
 
-/// How many of a channel's values lie at the ends of their integer type.
+/// How many of a channel's values equal the minimum or maximum of their integer type.
 struct Clipped {
   uint64_t low = 0;
   uint64_t high = 0;
@@ -16,7 +16,7 @@ struct Clipped {
   bool operator==(const Clipped&) const = default;
 };
 
-/// Adds whole pixels to `channels`, which are their first samples. Floats have no ends.
+/// Adds whole pixels to `channels`, which are their first samples. Floats are never clipped.
 void count_clipped(Bytes pixels, SampleType type, size_t samples, std::optional<double> nodata,
                    std::span<Clipped> channels);
 

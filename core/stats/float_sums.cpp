@@ -10,7 +10,7 @@
 namespace pixstat {
 namespace {
 
-/// Long enough to pay for a merge in binary128.
+/// Long enough to amortize a merge in binary128.
 constexpr size_t block_size = 2048;
 
 /// A sum in three short levels (16 values, 16 runs, 8 lanes), so that no value goes through more than 40 roundings.

@@ -10,7 +10,7 @@
 namespace pixstat {
 namespace {
 
-/// Of a double's 52 bits of fraction, 10 stay.
+/// Keeps 10 of a double's 52 fraction bits.
 constexpr int dropped_bits = 42;
 constexpr int32_t highest_key = 0x7FF << (52 - dropped_bits);
 /// A few zeros are shorter than a new run's key.
@@ -18,7 +18,7 @@ constexpr int32_t longest_gap = 3;
 
 template <class T>
 void count_values(std::span<const T> values, size_t stride, bool exact, NodataTest is_missing, Histogram& histogram) {
-  // Spares most samples the search for their page.
+  // Avoids the page lookup for most samples.
   std::array<std::pair<int32_t, Histogram::Page*>, 256> known{};
   for (size_t i = 0; i < values.size(); i += stride) {
     const auto value = static_cast<double>(values[i]);

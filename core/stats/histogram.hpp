@@ -16,22 +16,22 @@ namespace pixstat {
 /// 11 significant bits, which moves it by at most 2^-11 of itself. Counts just add, so no order matters.
 class Histogram {
  public:
-  /// Memory is taken by the page, so only for the ranges that hold values.
+  /// Memory is allocated in pages, and only for the ranges that contain values.
   using Page = std::array<uint64_t, 256>;
 
   static bool is_exact_for(SampleType type) { return bytes_of(type) <= 2 && type != SampleType::float16; }
   static int32_t rounded_key(double value);
   static double value_of(int32_t key, SampleType type);
 
-  /// How far apart the values of keys lie, around a value of this size.
+  /// The distance between the values of adjacent keys, near a value of this size.
   static double step_at(double size, SampleType type);
 
-  /// It stays where it is.
+  /// The reference stays valid.
   Page& page_of(int32_t key) { return pages_[key >> 8]; }
   uint64_t& operator[](int32_t key) { return page_of(key)[key & 255]; }
   void merge(const Histogram& other);
 
-  /// The keys that occur, rising, with their counts.
+  /// The keys that occur, in ascending order, with their counts.
   std::vector<std::pair<int32_t, uint64_t>> counts() const;
 
   /// Runs of keys, as in "3:10,0,2 40:1" for ten 3s, two 5s and one 40.

@@ -1,6 +1,6 @@
-// Channels are never pulled apart. After lcm(channels, lanes) samples the same lanes hold the same channels again, so
-// the samples are taken as rows of that length, each column of vectors is summed downwards, and only then are its
-// lanes dealt out to their channels. One kernel thus serves any number of bands.
+// Channels are never deinterleaved. After lcm(channels, lanes) samples, the same lanes hold the same channels again. So
+// the samples are treated as rows of that length, each column of vectors is summed, and only then are its lanes added
+// to their channels. One kernel therefore handles any number of bands.
 #include "core/stats/kernels.hpp"
 
 #include <array>
@@ -20,7 +20,7 @@ namespace pixstat::HWY_NAMESPACE {
 
 template <class T>
 size_t add_rows(std::span<const T> /*samples*/, KernelOptions /*options*/, std::span<IntegerSums> /*channels*/) {
-  return 0;  // The caller's plain loop takes it all.
+  return 0;  // The caller's scalar loop handles everything.
 }
 
 #else
@@ -68,7 +68,7 @@ void add_column(const T* column, size_t stride, size_t rows, KernelOptions optio
   auto absent = hn::Zero(d);
   auto sum_pairs = hn::Zero(Wide());
   auto sum_odd = sum_pairs;
-  auto low_pairs = sum_pairs;  // The squares' low and high 16 bits are summed apart.
+  auto low_pairs = sum_pairs;  // The squares' low and high 16 bits are summed separately.
   auto low_odd = sum_pairs;
   auto high_pairs = sum_pairs;
   auto high_odd = sum_pairs;

@@ -29,7 +29,7 @@ void ChannelStats::merge(const ChannelStats& other) {
 
 void ChannelStats::close_image() {
   if (moments.count < 2) return;
-  // The root is a double's: it is fast, and binary128 adds doubles of like size exactly, so in any order alike.
+  // The root is taken in double. That is fast, and binary128 adds doubles of similar size exactly, in any order.
   const Real variance = moments.m2 / (moments.count - 1);
   const auto rounded = static_cast<double>(variance);
   image_std_sum = std::isnormal(rounded) ? std::sqrt(rounded) : square_root(variance);

@@ -25,7 +25,7 @@ struct Moments {
   bool operator==(const Moments&) const = default;
 };
 
-/// All that is kept of one channel, for part of an image or for any number of images.
+/// The statistics of one channel, for part of an image or for any number of images.
 struct ChannelStats {
   Moments moments;
   double min = std::numeric_limits<double>::infinity();

@@ -5,8 +5,8 @@
 
 namespace pixstat {
 
-/// IEEE binary128. Its 113 bits keep every sum of integer pixels exact, and leave a variance so far from wrong that
-/// rounding it to a double gives the same result in any order of merging.
+/// IEEE binary128. Its 113 bits keep every sum of integer pixels exact. The error of a variance is so small that
+/// rounding it to a double gives the same result in any merge order.
 #ifdef __x86_64__
 using Real = __float128;
 #else

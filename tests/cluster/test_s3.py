@@ -277,7 +277,7 @@ def test_a_refusal_is_not_tried_again(site, proxy, mirror):
 def test_what_is_missing_is_named(site):
     assert "s3://private/nothing does not exist" in failure(site, "s3://private/nothing")
     assert "s3://no-such-bucket" in failure(site, "s3://no-such-bucket/a")
-    assert "names no bucket" in failure(site, "s3://", code=2)
+    assert "has no valid bucket name" in failure(site, "s3://", code=2)
 
 
 def test_another_region_is_named(site, proxy):

@@ -63,7 +63,7 @@ TEST_CASE("a reader ignores unknown keys, and refuses what it cannot trust", "[d
       {changed(version_1(), "pixstat/1", "pixstat/2"), "pixstat/2"},
       {changed(version_1(), "\"used\": 2", "\"used\": -1"), "count"},
       {changed(version_1(), "\"mean\": [", "\"mean\": [1,"), "mean"},
-      {version_1().substr(0, 100), "no JSON"},
+      {version_1().substr(0, 100), "not valid JSON"},
       {std::string(100'000, '['), "nested"},
   }));
   CHECK_THROWS_WITH(read_document(text, "it"), Catch::Contains(words));

@@ -133,7 +133,7 @@ def test_a_scan_outlasts_a_restart(site, state):
 
 def test_patience_ends(site):
     server = site.serve()
-    with ThreadPoolExecutor() as pool, pytest.warns(pixstat.PixstatWarning, match="the server is away"):
+    with ThreadPoolExecutor() as pool, pytest.warns(pixstat.PixstatWarning, match="the server is unavailable"):
         scan = pool.submit(pixstat.Client(server.url, patience=0.3).scan, ENDLESS)
         first_job(server)
         server.kill()

@@ -95,7 +95,7 @@ def test_refusals(pixstat):
     assert "floats" in refusal(model(kind=TensorProto.UINT8))
     assert "already" in refusal(bake(pixstat, model()))
     other = document("other.json", STD, MEAN)
-    assert "other numbers baked in" in pixstat.refusal("attach", other, "baked.onnx", "--force")
+    assert "different numbers baked in" in pixstat.refusal("attach", other, "baked.onnx", "--force")
     assert pixstat("attach", "doc.json", "baked.onnx") == "nothing to change\n"
 
 
@@ -103,7 +103,7 @@ def test_a_baked_release_is_not_normalized_twice(pixstat):
     pixstat("attach", document("other.json", STD, MEAN), model())
     write("m/config.json", {"model_type": "vit"})
     pixstat("bake", "doc.json", "in/m.onnx", "-o", "m/model.onnx")
-    assert "own record has other numbers" in pixstat.said
+    assert "own record has different numbers" in pixstat.said
     pixstat("attach", "doc.json", "m")
     assert not os.path.exists("m/preprocessor_config.json") and pixstat.findings("m") == set()
     write("m/preprocessor_config.json", {"image_mean": list(MEAN), "image_std": list(STD)})
@@ -113,7 +113,7 @@ def test_a_baked_release_is_not_normalized_twice(pixstat):
         assert "different" in pixstat.findings("m")
     write("m/preprocessor_config.json", {"do_normalize": False, "do_rescale": False})
     assert pixstat.findings("m") == set() and pixstat.inspect("m")["warnings"] == []
-    assert "other numbers baked in" in pixstat.refusal("attach", "other.json", "m")
+    assert "different numbers baked in" in pixstat.refusal("attach", "other.json", "m")
 
 
 def test_several_inputs_and_branches(pixstat):
@@ -136,7 +136,7 @@ def test_external_data(pixstat):
     assert_close(run(baked, x=pixels(SHAPE).astype("f4"))[0], 2 * normalized(pixels(SHAPE)))
     write("m.data", bytes(240))
     assert pixstat.findings(baked) == {"weights_changed"}
-    assert "another file" in pixstat.refusal("bake", "doc.json", name, "-o", "again.onnx")
+    assert "a different file" in pixstat.refusal("bake", "doc.json", name, "-o", "again.onnx")
 
 
 def test_real_nchw_model(pixstat, real_models):

@@ -171,19 +171,19 @@ def test_a_kill_leaves_a_whole_file_and_a_large_one_takes_little_memory(pixstat)
 @pytest.mark.parametrize(
     "name, content, words",
     [
-        ("m.safetensors", safetensors()[:-1], "cut short"),
-        ("m.safetensors", safetensors()[:20], "cut short"),
+        ("m.safetensors", safetensors()[:-1], "truncated"),
+        ("m.safetensors", safetensors()[:20], "truncated"),
         ("m.safetensors", safetensors() + b"x", "follow its last tensor"),
         ("m.safetensors", safetensors(__metadata__={"n": 1}), "damaged header"),
-        ("m.safetensors", safetensors(z={"dtype": "F32", "shape": [3], "data_offsets": [0, 8]}), "fit its shape"),
-        ("m.safetensors", safetensors(z={"dtype": "F32", "shape": [1], "data_offsets": [0, 4]}), "hole"),
+        ("m.safetensors", safetensors(z={"dtype": "F32", "shape": [3], "data_offsets": [0, 8]}), "match its shape"),
+        ("m.safetensors", safetensors(z={"dtype": "F32", "shape": [1], "data_offsets": [0, 4]}), "gap"),
         ("m.safetensors", safetensors(__metadata__={"pixstat": "{"}), "the record in m.safetensors"),
-        ("m.safetensors", b"PK\3\4 a pickle's zip", "no safetensors file"),
-        ("m.onnx", b"\x08\x07\x3a\x50", "cut short"),
+        ("m.safetensors", b"PK\3\4 a pickle's zip", "not a safetensors file"),
+        ("m.onnx", b"\x08\x07\x3a\x50", "truncated"),
         ("m.pt", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-        ("m/preprocessor_config.json", b'{"size": 224,}', "no JSON"),
+        ("m/preprocessor_config.json", b'{"size": 224,}', "not valid JSON"),
         ("m/preprocessor_config.json", b'{"image_mean": "imagenet"}', "must be number"),
-        ("m/README.md", b"words", "holds no weights"),
+        ("m/README.md", b"words", "contains no weights"),
     ],
     ids=range(13),
 )
@@ -200,7 +200,7 @@ def test_gguf_is_read(pixstat):
     pairs += [text(b"clip.vision.image_" + key) + halves for key in (b"mean", b"std")]
     content = b"GGUF" + struct.pack("<IQQ", 3, 0, len(pairs)) + b"".join(pairs)
     assert stated(pixstat.inspect(write("m.gguf", content))) == {"mean": [0.5] * 3, "std": [0.5] * 3}
-    assert "cut short" in pixstat.refusal("inspect", write("m.gguf", content[:-1]))
+    assert "truncated" in pixstat.refusal("inspect", write("m.gguf", content[:-1]))
 
 
 def test_a_release_may_say_nothing(pixstat):

@@ -132,11 +132,11 @@ TEST_CASE_METHOD(Served, "each fault has its status, as a problem document", "[s
       {stats(""), 400, "the roots are b, root"},
       {stats("dataset=b&colour=rgb"), 400, "did you mean color?"},
       {stats("dataset=b&threads=9"), 400, "server's to set"},
-      {stats("dataset=b%00"), 400, "no dataset's name"},
+      {stats("dataset=b%00"), 400, "not a valid dataset name"},
       {stats("dataset=%zz"), 400, "malformed"},
       {stats("dataset=root/none"), 404, "root/none does not exist"},
       {stats("dataset=root&strict=true"), 422, "empty.jpg"},
-      {post("{"), 400, "no JSON"},
+      {post("{"), 400, "not valid JSON"},
       {post(R"({"sources": "b"})"), 400, "array of strings"},
       {post(R"({"sources": ["b"], "options": {"strict": "no"}})"), 400, "true or false"},
       {post(std::string(50'000, '[')), 400, "nested"},
@@ -146,7 +146,7 @@ TEST_CASE_METHOD(Served, "each fault has its status, as a problem document", "[s
       {ask("DELETE /v1/stats"), 405, "GET, POST"},
       {ask("GET /v1/stats?dataset=b", "Host: evil.example\r\n"), 403, "loopback"},
       {ask("GET /v1/stats?dataset=b", "Origin: http://evil.example\r\n"), 403, "other sites"},
-      {exchange("hello\r\n\r\n"), 400, "no valid HTTP"},
+      {exchange("hello\r\n\r\n"), 400, "not valid HTTP"},
   };
   for (const auto& [answer, status, words] : cases) {
     CHECK_THAT(answer.body, Contains(words));

@@ -130,7 +130,7 @@ def test_a_newer_store_is_refused_untouched(site):
 def test_a_damaged_store_is_refused_untouched(site):
     samples.write(site.state, {"jobs.sqlite": b"no database" * 100})
     result = site.run(*SERVE)
-    assert result.returncode == 1 and "cannot keep jobs" in result.stderr
+    assert result.returncode == 1 and "cannot store jobs" in result.stderr
     assert (site.state / "jobs.sqlite").read_bytes() == b"no database" * 100
 
 

@@ -21,10 +21,11 @@ bool lists(const Proto& proto, uint32_t number, std::string_view name) {
   return std::any_of(infos.begin(), infos.end(), [&](auto info) { return Proto(info).text(value_info::name) == name; });
 }
 
-/// Has every node read `to` in place of `from`, also in the branches and loop bodies that see the same `from`.
+/// Makes every node read `to` instead of `from`, including branches and loop bodies that see the same `from`.
 std::string rewired(const Proto& proto, const std::string& from, const std::string& to, int depth) {
   if (depth > max_depth) throw BadFile(fmt::format("has graphs nested more than {} deep", max_depth));
-  if (lists(proto, graph::output, from)) throw BadFile("hands its input on as an output, whose name could not be kept");
+  if (lists(proto, graph::output, from))
+    throw BadFile("uses its input directly as an output, so the output's name cannot be kept");
   const auto in_subgraph = [&](std::string_view bytes) {
     const Proto inner(bytes);
     const bool has_its_own = lists(inner, graph::input, from) || initializer_names(inner).contains(from);
@@ -46,7 +47,7 @@ std::string tensor_info(std::string_view name, uint64_t type, const std::vector<
   return proto_field(value_info::name, name) + proto_field(value_info::type, proto_field(type::tensor_type, tensor));
 }
 
-/// Makes the input bytes, wherever the graph states its type.
+/// Changes the input's type to uint8, wherever the graph states it.
 std::string with_byte_input(std::string bytes, const std::string& name) {
   const auto in_tensor = [](std::string_view tensor) {
     std::string changed = proto_field(tensor_type::elem_type, data_type::uint8);
@@ -68,7 +69,7 @@ class Prologue {
   Prologue(const ImageInput& input, bool lists_constants_as_inputs)
       : input_(input), lists_constants_(lists_constants_as_inputs), value_(input.name) {}
 
-  /// Halves would round the mean by a thousandth of the std, so they are computed in floats.
+  /// float16 would round the mean by a thousandth of the std, so the arithmetic is in float32.
   uint64_t working_type() const { return input_.type == data_type::float64 ? data_type::float64 : data_type::float32; }
 
   void cast(uint64_t type, std::string_view result) {
@@ -118,7 +119,7 @@ std::string bake_model(std::string_view bytes, const Normalization& normalizatio
   const Model original(bytes);
   if (original.is_baked()) throw BadFile("has its normalization baked in already; bake the original model");
   if (original.opset() < 7) {
-    throw BadFile(fmt::format("has opset {}; baking needs 7 or later, to which onnx.version_converter can bring it",
+    throw BadFile(fmt::format("has opset {}; baking needs 7 or later, so convert it with onnx.version_converter",
                               original.opset()));
   }
   const ImageInput input = find_image_input(original.graph(), normalization.channels.size(), options);
@@ -127,8 +128,8 @@ std::string bake_model(std::string_view bytes, const Normalization& normalizatio
   if (const auto text = original.metadata(record_key)) {
     const Statement attached = statement_of("", read_normalization(*text, "the model's record"));
     if (!agree(attached, statement_of("", normalization), normalization.unit())) {
-      baked.warnings.push_back("the model's own record has other numbers, with which it may have been trained: " +
-                               attached.text());
+      baked.warnings.push_back(
+          "the model's own record has different numbers, and it may have been trained with them: " + attached.text());
     }
   }
 

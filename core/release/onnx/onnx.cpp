@@ -55,11 +55,11 @@ class ExternalFiles {
 }  // namespace
 
 Model::Model(std::string_view bytes) : proto_(bytes), graph_(proto_.child(model::graph)) {
-  // Before IR 3 there were no opsets. They follow the graph, so a model without them may be cut just there.
+  // Before IR 3 there were no opsets. They follow the graph, so a model without them may be truncated there.
   const uint64_t ir_version = proto_.integer(model::ir_version).value_or(0);
   if (ir_version == 0 || proto_.all(model::graph).size() != 1 ||
       (ir_version >= 3 && proto_.all(model::opset_import).empty())) {
-    throw BadFile("is cut short or no ONNX model: it lacks an IR version, a graph or an opset");
+    throw BadFile("is truncated or not an ONNX model: it lacks an IR version, a graph or an opset");
   }
 }
 
@@ -87,7 +87,7 @@ std::string Model::with_metadata(std::string_view key, std::string_view value) c
     return Proto(pair).text(entry::key) == key ? std::nullopt : std::optional<std::string>(pair);
   });
   bytes += proto_field(model::metadata_props, proto_field(entry::key, key) + proto_field(entry::value, value));
-  if (bytes.size() > max_bytes) throw BadFile("would grow past 2 GiB; save it with external data");
+  if (bytes.size() > max_bytes) throw BadFile("would be larger than 2 GiB; save it with external data");
   return bytes;
 }
 

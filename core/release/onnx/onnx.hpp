@@ -28,11 +28,11 @@ namespace dimension { enum : uint32_t { dim_value = 1 }; }
 namespace data_type { enum : uint64_t { float32 = 1, uint8 = 2, float16 = 10, float64 = 11, bfloat16 = 16 }; }
 // clang-format on
 
-/// Protocol buffers end here.
+/// The size limit of a protocol buffer.
 inline constexpr uint64_t max_bytes = (uint64_t{1} << 31) - 1;
 /// Graphs inside graphs.
 inline constexpr int max_depth = 32;
-/// What `bake` adds begins so.
+/// The prefix of the names that `bake` adds.
 inline constexpr std::string_view baked_prefix = "pixstat_";
 
 /// A view of a model's bytes. Every call throws BadFile.
@@ -47,7 +47,7 @@ class Model {
   bool is_baked() const;
 
   std::optional<std::string_view> metadata(std::string_view key) const;
-  /// The model again, with this entry in place of any of its key.
+  /// A copy of the model in which this entry replaces any with the same key.
   std::string with_metadata(std::string_view key, std::string_view value) const;
 
   /// The files that hold its tensors, relative to its folder.

@@ -9,7 +9,7 @@
 namespace pixstat::onnx {
 namespace {
 
-/// 0 stands for a size that is left open.
+/// 0 means a dynamic size.
 using Shape = std::vector<uint64_t>;
 
 /// Old models list their weights as inputs too.
@@ -27,7 +27,7 @@ Proto choose_input(const Proto& graph, const std::string& wanted) {
   if (inputs.size() == 1) return inputs.front();
   if (names.empty()) throw BadFile("has no input");
   if (inputs.empty()) throw BadFile(fmt::format("has no input '{}'; it has {}", wanted, list_of(names)));
-  throw BadFile(fmt::format("has several inputs; name the image's with --input: {}", list_of(names)));
+  throw BadFile(fmt::format("has several inputs; select the image input with --input: {}", list_of(names)));
 }
 
 Shape shape_of(const Proto& tensor) {
@@ -51,7 +51,7 @@ Layout choose_layout(const Shape& shape, uint64_t channels, std::optional<Layout
     return BadFile(fmt::format("takes the shape {}, which does not fit the dataset's {}", shape_text(shape),
                                count_of(channels, "channel")));
   };
-  // Gray may come without an axis of its own, flat too; one constant then fits any shape.
+  // Gray input may have no channel axis, or be flattened. A single constant then fits any shape.
   const bool may_be_color =
       shape.size() == 3 && (shape.front() == 3 || shape.front() == 4 || shape.back() == 3 || shape.back() == 4);
   if (channels == 1 && shape.size() < 4 && !may_be_color) return Layout::nchw;

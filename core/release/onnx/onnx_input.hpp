@@ -12,7 +12,7 @@ namespace pixstat::onnx {
 struct ImageInput {
   std::string name;
   uint64_t type = 0;
-  /// The shape that puts one constant a channel on the right axis.
+  /// The shape that broadcasts one constant per channel along the right axis.
   std::vector<uint64_t> constant_shape;
   Layout layout = Layout::nchw;
 };

@@ -35,7 +35,7 @@ Proto::Proto(std::string_view bytes) try {
     fields_.push_back(field);
   }
 } catch (const protozero::exception&) {
-  throw BadFile("is cut short, damaged or no ONNX model: it is no whole protocol buffer");
+  throw BadFile("is truncated, damaged or not an ONNX model: it is not a complete protocol buffer");
 }
 
 std::vector<std::string_view> Proto::all(uint32_t number) const {

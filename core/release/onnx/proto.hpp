@@ -27,12 +27,12 @@ class Proto {
 
   const std::vector<Field>& fields() const { return fields_; }
   std::vector<std::string_view> all(uint32_t number) const;
-  /// The last such field, as the format has it; empty if there is none.
+  /// The last field with this number, as the format specifies; empty if there is none.
   std::string_view text(uint32_t number) const;
   Proto child(uint32_t number) const { return Proto(text(number)); }
   std::optional<uint64_t> integer(uint32_t number) const;
 
-  /// The message again, with the contents of each such field changed, or the field dropped where `change` gives none.
+  /// A copy of the message with `change` applied to each such field. A field is dropped if `change` returns nullopt.
   std::string edited(uint32_t number, const std::function<std::optional<std::string>(std::string_view)>& change) const;
 
  private:
