@@ -41,7 +41,7 @@ decltype(auto) with_sample_type(SampleType type, Use use) {
 /// The sample that `value` stands for: rounded for a float type, and none if no integer of the type equals it.
 std::optional<double> as_stored(double value, SampleType type);
 
-/// Tells the samples that are not counted: NaN, the infinities, and a nodata value.
+/// Detects the samples that are not counted: NaN, the infinities, and a nodata value.
 class NodataTest {
  public:
   explicit NodataTest(std::optional<double> nodata)
