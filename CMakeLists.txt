@@ -14,9 +14,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# Every program lies beside the OpenCV module.
+# Every program lies beside the helper programs.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/build_speed.cmake)
 include(cmake/dependencies.cmake)
@@ -27,10 +26,8 @@ include_directories(${PROJECT_SOURCE_DIR} core/include)
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)  # g++ 12 sees overlaps in std::string that are none.
 
-# The cache tells builds apart by their IDs. The OpenCV module is found by RPATH, which unlike RUNPATH also holds for
-# a sanitizer's dlopen.
-add_link_options(LINKER:--build-id LINKER:--disable-new-dtags)
-set(CMAKE_BUILD_RPATH $ORIGIN)
+# The cache tells builds apart by their IDs.
+add_link_options(LINKER:--build-id)
 
 add_subdirectory(core)
 add_subdirectory(server)

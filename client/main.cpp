@@ -2,7 +2,6 @@
 
 #include <array>
 #include <csignal>
-#include <iostream>
 
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
@@ -33,7 +32,6 @@ Command command_in(Arguments arguments) {
 
 int main(int argc, char** argv) {
   using namespace pixstat;
-  std::cerr.setstate(std::ios::failbit);  // Only OpenCV writes here, about files that we name ourselves.
   exit_on_interrupt();
   std::signal(SIGXFSZ, SIG_IGN);  // A file past its limit is then an error like a full disk.
   const std::vector<std::string> arguments(argv + 1, argv + argc);

@@ -11,3 +11,4 @@ find_path(OPENCV_INCLUDE_DIR opencv2/imgcodecs.hpp PATH_SUFFIXES opencv4 REQUIRE
 find_library(OPENCV_CORE_LIBRARY opencv_core REQUIRED)
 find_library(OPENCV_IMGPROC_LIBRARY opencv_imgproc REQUIRED)
 find_library(OPENCV_IMGCODECS_LIBRARY opencv_imgcodecs REQUIRED)
+pkg_check_modules(openexr REQUIRED QUIET IMPORTED_TARGET OpenEXR>=3.1)

@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(module_folder lib/pixstat)
+set(helper_folder lib/pixstat)
 set(manual ${PROJECT_BINARY_DIR}/manual)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pixstat)
 
@@ -14,9 +14,8 @@ add_custom_command(
 add_custom_target(manual ALL DEPENDS ${manual}/pixstat.1.gz)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
-set_target_properties(pixstat PROPERTIES INSTALL_RPATH $ORIGIN/../${module_folder})
 install(TARGETS pixstat DESTINATION bin)
-install(TARGETS pixstat_opencv DESTINATION ${module_folder})
+install(TARGETS pixstat-opencv DESTINATION ${helper_folder})
 install(FILES ${manual}/pixstat.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${manual}/pixstat DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES ${manual}/pixstat.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
@@ -29,7 +28,7 @@ install(DIRECTORY docs TYPE DOC)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 set_target_properties(pixstat_core PROPERTIES EXPORT_NAME pixstat)
-target_link_options(pixstat_core INTERFACE $<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/${module_folder}>)
+target_link_options(pixstat_core INTERFACE $<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/${helper_folder}>)
 install(TARGETS pixstat_core EXPORT pixstat-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pixstat)
 install(DIRECTORY core DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pixstat FILES_MATCHING PATTERN *.hpp)
 install(EXPORT pixstat-targets NAMESPACE pixstat:: DESTINATION ${config_folder})

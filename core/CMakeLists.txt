@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX opencv_module)
+list(FILTER sources EXCLUDE REGEX "(_helper|/helper/serve)\\.cpp$")
 
 add_library(pixstat_core STATIC ${sources})
 target_include_directories(pixstat_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${curl_INCLUDE_DIRS})
@@ -17,8 +17,17 @@ file(REAL_PATH ${OPENCV_IMGCODECS_LIBRARY} imgcodecs)
 file(REAL_PATH ${OPENCV_IMGPROC_LIBRARY} imgproc)
 set_source_files_properties(formats/images/opencv.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_OPENCV_LIBRARIES=\"${imgcodecs}\",\"${imgproc}\"")
 
-add_library(pixstat_opencv MODULE formats/images/opencv_module.cpp)
-set_target_properties(pixstat_opencv PROPERTIES PREFIX "" OUTPUT_NAME pixstat-opencv)
-target_include_directories(pixstat_opencv SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
-target_link_libraries(pixstat_opencv PRIVATE ${OPENCV_IMGCODECS_LIBRARY} ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
-add_dependencies(pixstat_core pixstat_opencv)
+# What a helper program links: the protocol, and the few parts of core that a decoder needs.
+add_library(pixstat_helper STATIC formats/helper/serve.cpp formats/helper/protocol.cpp base/bytes.cpp base/file.cpp
+                                  base/text.cpp image/kind.cpp image/pixels.cpp)
+target_link_libraries(pixstat_helper PUBLIC fmt::fmt Threads::Threads)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_compile_definitions(pixstat_helper PRIVATE PIXSTAT_SANITIZED)
+endif()
+unite_by_folder(pixstat_helper)
+
+add_executable(pixstat-opencv formats/images/opencv_helper.cpp)
+target_include_directories(pixstat-opencv SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
+target_link_libraries(pixstat-opencv PRIVATE pixstat_helper PkgConfig::openexr ${OPENCV_IMGCODECS_LIBRARY}
+                                             ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
+add_dependencies(pixstat_core pixstat-opencv)

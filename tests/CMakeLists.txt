@@ -13,6 +13,9 @@ target_link_libraries(make-example PRIVATE pixstat_image_writers)
 add_executable(decode-only bench/decode_only.cpp)
 target_link_libraries(decode-only PRIVATE pixstat_core)
 
+add_executable(test-helper formats/test_helper.cpp)
+target_link_libraries(test-helper PRIVATE pixstat_helper)
+
 add_subdirectory(fuzz)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
@@ -23,7 +26,7 @@ target_compile_definitions(pixstat-tests PRIVATE PIXSTAT_BINARY="$<TARGET_FILE:p
                                                  PIXSTAT_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 # Optimising Catch2's macros takes far longer than running them.
 target_compile_options(pixstat-tests PRIVATE -O0)
-add_dependencies(pixstat-tests pixstat)
+add_dependencies(pixstat-tests pixstat test-helper)
 unite_by_folder(pixstat-tests)
 
 foreach(room base image stats formats dataset document scan client server fuzz)

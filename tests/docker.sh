@@ -2,7 +2,7 @@
 # docker.sh BUILD_DIR: replays the Dockerfile's final stage without a Docker engine, in a bare Debian tree, with
 # BUILD_DIR in place of the build stage. It needs root, debootstrap and a Debian mirror.
 set -euo pipefail
-build=$(realpath "${1:?name the folder that holds pixstat and pixstat-opencv.so}")
+build=$(realpath "${1:?name the folder that holds pixstat and pixstat-opencv}")
 project=$(dirname "$(dirname "$(realpath "$0")")")
 
 if [[ -z ${PIXSTAT_TREE-} ]]; then
@@ -77,9 +77,9 @@ mount -t proc proc "$tree/proc"
 replay
 [[ $user != 0:* ]] || fail "the image runs as root"
 
-# As the compose file has it: only the volumes can be written. A PGM needs the OpenCV module.
+# As the compose file has it: only the volumes can be written. An HDR file needs the helper program.
 mkdir "$tree.data"
-printf 'P5 2 1 255\n\x00\xff' >"$tree.data/image.pgm"
+printf '#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x00\x00\x00\x00\x80\x80\x80\x81' >"$tree.data/image.hdr"
 mount --bind -o ro "$tree.data" "$tree/data"
 for volume in "${volumes[@]}"; do mount --bind "$tree$volume" "$tree$volume"; done
 mount -o remount,bind,ro "$tree"

@@ -13,12 +13,13 @@ expect() {
 cmake --install "$build" --prefix "$scratch/elsewhere" >/dev/null
 mv elsewhere prefix
 mkdir data
-printf 'P5 2 1 255\n\x00\xff' >data/image.pgm # It needs the OpenCV module.
-expect "$(prefix/bin/pixstat data)" "Normalize(mean=[0.5], std=[0.5])"
+# A black and a white pixel, in a format that needs the helper program.
+printf '#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x00\x00\x00\x00\x80\x80\x80\x81' >data/image.hdr
+expect "$(prefix/bin/pixstat data)" "Normalize(mean=[0.5, 0.5, 0.5], std=[0.5, 0.5, 0.5])"
 
 cmake -S "$project/docs/example" -B example -G Ninja -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
 cmake --build example >/dev/null
-expect "$(example/example data)" "gray 0.5 0.5"
+expect "$(example/example data)" "R 0.5 0.5"
 
 # shellcheck source=/dev/null
 source prefix/share/bash-completion/completions/pixstat

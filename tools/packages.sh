@@ -9,7 +9,7 @@ library_packages=(
 )
 build_packages=(
   g++ cmake ninja-build "${library_packages[@]}" libboost1.81-dev libboost-url1.81-dev libopencv-imgcodecs-dev
-  libopencv-imgproc-dev libcurl4-openssl-dev libprotozero-dev libjs-chart.js catch2 libpng-dev
+  libopencv-imgproc-dev libopenexr-dev libcurl4-openssl-dev libprotozero-dev libjs-chart.js catch2 libpng-dev
 )
 packaging_packages=(dpkg-dev file)
 runtime_packages=(

@@ -14,7 +14,7 @@ constexpr size_t run_pixels = size_t{64} << 10;
 
 Preprocessor preprocessor_for(const ImageInfo& info, Orientation orientation, const Options& options) {
   const auto [width, height] = upright_size(info, orientation);
-  return {options.preprocessing, width, height, resize_in_module};
+  return {options.preprocessing, width, height, resize_with_opencv};
 }
 
 /// Copies the first `size` bytes of each of `count` pixels.

@@ -12,7 +12,7 @@
 #include "core/base/text.hpp"
 #include "core/dataset/container_feed.hpp"
 #include "core/dataset/containers.hpp"
-#include "core/formats/images/opencv.hpp"
+#include "core/formats/images/jpeg_encoder.hpp"
 #include "core/formats/registry.hpp"
 #include "core/scan/context.hpp"
 
@@ -101,7 +101,7 @@ class Painter final : public PixelSink {
  private:
   std::string finish() {
     if (!frame_) throw BadImage(ProblemKind::corrupt, "it has no pixels");
-    return encode_in_module(
+    return encode_jpeg(
         as_display_bytes(frame_->preprocessed(), recolor_->kind().family == Family::rgb, recolor_->nodata()));
   }
 

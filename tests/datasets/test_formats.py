@@ -82,11 +82,53 @@ def test_deep_monochrome_avif_is_gray(pixstat):
         b"P2\r\n3 1\r\n100\r\n1 50 99",
         b"P3 1 2 10 1 3 5 7 9 10\n",
         b"P1\n3 2\n101\n001\n",
+        b"P4 9 2\n\xa5\x80\x0f\x00",
     ],
-    ids=range(8),
+    ids=range(9),
 )
-def test_variants_that_opencv_alone_gets_wrong(pixstat, content):
+def test_rare_variants_of_bmp_and_pnm(pixstat, content):
     assert_is_of(pixstat.one(content), pillow(content))
+
+
+COLORS = w.noise((16, 3))
+
+
+def indexed_bmp(data, bits, compression, height=3):
+    """Five pixels wide."""
+    header = struct.pack("<IiiHHI12xI4x", 40, 5, height, 1, bits, compression, len(COLORS))
+    header += b"".join(bytes([blue, green, red, 0]) for red, green, blue in COLORS)
+    return b"BM" + struct.pack("<III", 0, 0, 14 + len(header)) + header + bytes.fromhex(data)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        indexed_bmp("0207 0003 010203 00 0000  0109 0002 0201 0204 0001", 8, 1),
+        indexed_bmp("0005 771230 00 0000  0190 0002 0201 0244 0001", 4, 2),
+        indexed_bmp("00044000 90000000 77123000", 4, 0, height=-3),
+    ],
+    ids=["RLE8", "RLE4", "top-down"],
+)
+def test_indexed_bmp(pixstat, content):
+    pixels = COLORS[[[0, 0, 0, 4, 4], [9, 0, 0, 0, 0], [7, 7, 1, 2, 3]]]
+    assert_is_of(pixstat.one(content), pixels)
+    assert_is_of(pixstat.one(content, "--crop", "5x2"), pixels[:2])
+
+
+@pytest.mark.parametrize(
+    "content, kind",
+    [
+        (indexed_bmp("0607 0001", 8, 1), "corrupt"),
+        (indexed_bmp("0507 0000 0005 0102", 8, 1), "truncated"),
+        (indexed_bmp("00" * 24, 8, 4), "unsupported"),
+        (b"P2 2 1 255 17 x", "corrupt"),
+        (b"P2 2 1 255 17  ", "truncated"),
+        (b"Pf\n2 1\n-1\n\0\0\0\0", "truncated"),
+    ],
+    ids=range(6),
+)
+def test_bad_bmp_and_pnm(pixstat, content, kind):
+    assert f"({kind})" in pixstat.write({"image": content}).refusal("image")
 
 
 def test_deep_pnm_stays_as_stored(pixstat):
@@ -98,6 +140,8 @@ def test_float_formats(pixstat):
     rgb = w.noise((6, 5, 3), "f4")
     assert_is_of(pixstat.one(w.exr(rgb)), rgb)
     assert_is_of(pixstat.one(b"PF\n5 6\n-2.0\n" + rgb.tobytes()), rgb)
+    big_endian = b"Pf\n5 6\n1.0\n" + rgb[::-1, :, 0].astype(">f4").tobytes()
+    assert_is_of(pixstat.one(big_endian, "--crop", "5x3"), rgb[2:5, :, 0])
     radiance = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n" + bytes([128, 64, 32, 129, 200, 100, 50, 136])
     assert_is_of(pixstat.one(radiance), np.array([[[1, 0.5, 0.25], [200, 100, 50]]], "f4"))
 

@@ -1,41 +1,12 @@
 #include <catch2/catch.hpp>
 
 #include "core/formats/registry.hpp"
+#include "tests/formats/canvas.hpp"
 #include "tests/support/image_writers.hpp"
 #include "tests/support/simd_targets.hpp"
 
 namespace pixstat::test {
 namespace {
-
-/// Puts the blocks back together, as stored.
-class Canvas : public PixelSink {
- public:
-  ImageInfo info;
-  std::vector<uint16_t> values;
-  std::vector<Note> notes;
-
-  void begin(const ImageInfo& image) override {
-    check_limits(image);
-    info = image;
-    values.resize(info.width * info.height * info.samples);
-  }
-  void consume(const PixelBlock& block) override {
-    for (size_t y = 0; y < block.height; ++y) {
-      const uint8_t* sample = block.data + y * block.stride_bytes;
-      for (size_t i = 0; i < block.width * info.samples; ++i, sample += bytes_of(info.type)) {
-        const size_t pixel = (block.y + y * block.y_step) * info.width + block.x + i / info.samples * block.x_step;
-        values.at(pixel * info.samples + i % info.samples) =
-            info.type == SampleType::uint8 ? *sample : load_little_endian<uint16_t>(sample);
-      }
-    }
-  }
-  void reserve(uint64_t /*bytes*/) override {}
-  bool takes_planes() const override { return false; }
-  void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) override {
-    for (size_t part = 0; part < count; ++part) decode_part(part, *this);
-  }
-  void note(Note note) override { notes.push_back(note); }
-};
 
 Canvas decoded(const std::string& file) {
   Canvas canvas;
@@ -123,6 +94,14 @@ TEST_CASE("a cut JPEG that was patched up is still left out", "[formats]") {
   const std::string half = file.substr(0, file.size() / 2);
   CHECK(verdict(half + "\xFF\xD9") == "corrupt");
   CHECK(verdict(half + std::string(50'000, '\0')) == "truncated");
+}
+
+TEST_CASE("a PNM of fewer than 16 bits declares its white", "[formats]") {
+  const auto [max_value, white] =
+      GENERATE(table<int, int>({{255, 0}, {256, 256}, {1023, 1023}, {65534, 65534}, {65535, 0}}));
+  const Canvas canvas = decoded("P2 1 1 " + std::to_string(max_value) + " 200");
+  CHECK(canvas.info.white == white);
+  CHECK(canvas.values == std::vector<uint16_t>{200});
 }
 
 TEST_CASE("text is not taken for an image", "[formats]") {

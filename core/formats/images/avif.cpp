@@ -22,7 +22,7 @@ void check(avifResult result, const avifDecoder& decoder) {
 
 Handle<avifDecoder, avifDecoderDestroy> parsed(const ByteSource& file) {
   Handle<avifDecoder, avifDecoderDestroy> decoder(allocated(avifDecoderCreate()));
-  decoder->strictFlags = AVIF_STRICT_DISABLED;  // They refuse oddities that cost no pixels.
+  decoder->strictFlags = AVIF_STRICT_DISABLED;  // The strict checks refuse files whose pixels are intact.
   decoder->ignoreExif = AVIF_TRUE;
   decoder->ignoreXMP = AVIF_TRUE;
   check(avifDecoderSetIOMemory(decoder.get(), file.bytes().data(), file.bytes().size()), *decoder);
@@ -35,7 +35,7 @@ Handle<avifDecoder, avifDecoderDestroy> parsed(const ByteSource& file) {
 Orientation avif_orientation(const ByteSource& file) try {
   const auto decoder = parsed(file);
   const avifImage& image = *decoder->image;
-  // It is turned anticlockwise by quarters, and then mirrored: not at all, top to bottom, or left to right.
+  // It is rotated anticlockwise in steps of 90 degrees, and then mirrored: not at all, top to bottom, or left to right.
   constexpr std::array<std::array<unsigned, 3>, 4> codes{{{1, 4, 2}, {8, 5, 7}, {3, 2, 4}, {6, 7, 5}}};
   const size_t quarters = (image.transformFlags & AVIF_TRANSFORM_IROT) != 0 ? image.irot.angle % 4 : 0;
   const size_t mirror = (image.transformFlags & AVIF_TRANSFORM_IMIR) != 0 ? 1 + image.imir.mode % 2 : 0;
@@ -58,6 +58,7 @@ void decode_avif(const ByteSource& file, PixelSink& sink) {
                  .type = image.depth > 8 ? SampleType::uint16 : SampleType::uint8,
                  .samples = alpha ? 4U : 3U,
                  .alpha = alpha};
+  info.white = white_of(info.type, image.depth);
   Buffer pixels(info.width * info.height * info.pixel_bytes());
   avifRGBImage rgb{};
   avifRGBImageSetDefaults(&rgb, &image);

@@ -1,10 +1,10 @@
-// OpenCV decodes the pixels. The header is read here for what OpenCV 4.6 does otherwise than Pillow.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdlib>
 
 #include "core/base/error.hpp"
 #include "core/formats/images/decoders.hpp"
-#include "core/formats/images/opencv.hpp"
 #include "core/image/unpack.hpp"
 
 namespace pixstat {
@@ -15,6 +15,8 @@ constexpr size_t os2_header_bytes = 12;
 constexpr size_t compression_at = 30;
 constexpr size_t masks_at = 54;
 constexpr uint32_t uncompressed = 0;
+constexpr uint32_t rle8 = 1;
+constexpr uint32_t rle4 = 2;
 constexpr uint32_t bit_fields = 3;
 
 using Masks = std::array<uint32_t, 3>;
@@ -34,6 +36,7 @@ struct BmpHeader {
     const bool os2 = bytes == os2_header_bytes;
     width = os2 ? field<uint16_t>(file, 18) : field<uint32_t>(file, 18);
     height = os2 ? field<uint16_t>(file, 20) : static_cast<uint64_t>(std::abs(int64_t{field<int32_t>(file, 22)}));
+    top_down = !os2 && field<int32_t>(file, 22) < 0;
     bits = field<uint16_t>(file, os2 ? 24 : 28);
     compression = os2 ? uncompressed : field<uint32_t>(file, compression_at);
     colors = os2 ? 0 : field<uint32_t>(file, 46);
@@ -45,11 +48,21 @@ struct BmpHeader {
   }
 
   uint64_t row_bytes() const { return (width * bits + 31) / 32 * 4; }
+  /// Where the file's row number `row` lies in the image.
+  uint64_t y_of(uint64_t row) const { return top_down ? row : height - 1 - row; }
+  bool is_rle() const { return (compression == rle8 && bits == 8) || (compression == rle4 && bits == 4); }
+  bool is_masked() const {
+    return compression == bit_fields ? bits == 16 || bits == 32 : compression == uncompressed && bits == 16;
+  }
+  bool is_plain() const {
+    return compression == uncompressed && (bits == 1 || bits == 4 || bits == 8 || bits == 24 || bits == 32);
+  }
 
   uint64_t pixels_at;
   size_t bytes;
   uint64_t width = 0;
   uint64_t height = 0;
+  bool top_down = false;
   unsigned bits = 0;
   uint32_t compression = 0;
   uint32_t colors = 0;
@@ -62,34 +75,92 @@ bool is_gray(const Palette& palette, size_t colors) {
   return is_gray_ramp(palette, colors);
 }
 
-/// A mask goes by its indices, and OpenCV gives only colours. So it gets a palette whose colours are the indices,
-/// inverted: one past the palette, which it makes black, then stays past it.
-void decode_indexed(Bytes file, const BmpHeader& header, PixelSink& sink) {
-  const size_t entry_bytes = header.bytes == os2_header_bytes ? 3 : 4;
-  const size_t palette_at = file_header_bytes + header.bytes;
-  std::vector<uint8_t> stand_in;
+Palette read_palette(Bytes file, const BmpHeader& header) {
   Palette palette{};
+  if (header.colors > palette.size()) throw BadImage(ProblemKind::corrupt, "its palette has more than 256 colours");
+  const size_t entry_bytes = header.bytes == os2_header_bytes ? 3 : 4;
   for (size_t i = 0; i < header.colors; ++i) {
-    const size_t at = palette_at + i * entry_bytes;
-    palette.at(i) = {field<uint8_t>(file, at + 2), field<uint8_t>(file, at + 1), field<uint8_t>(file, at)};
-    stand_in.insert(stand_in.end(), entry_bytes, static_cast<uint8_t>(~i));
+    const size_t at = file_header_bytes + header.bytes + i * entry_bytes;
+    palette[i] = {field<uint8_t>(file, at + 2), field<uint8_t>(file, at + 1), field<uint8_t>(file, at)};
   }
-  if (palette_at + stand_in.size() > file.size()) throw truncated();
-  const bool gray = is_gray(palette, header.colors);
-  const auto to_indices = [&](ImageInfo& info, uint8_t* pixels) {
-    pick_samples(pixels, info, {0});
-    for (uint8_t& pixel : std::span(pixels, info.width * info.height)) {
-      const auto index = static_cast<uint8_t>(~pixel);
-      pixel = gray ? palette[index][0] : index;
-    }
-    info.model = gray ? ColorModel::gray : ColorModel::palette;
-    if (!gray) info.palette = &palette;
-  };
-  decode_in_module({file.first(palette_at), stand_in, file.subspan(palette_at + stand_in.size())}, true, to_indices,
-                   sink);
+  return palette;
 }
 
-/// OpenCV ignores the masks of 32-bit pixels, misplaces those of 16-bit ones, and does not stretch their fields.
+/// Fills `run` from the bytes at `at`, which advance for a literal run and repeat otherwise.
+void read_run(Bytes file, size_t at, bool is_literal, unsigned bits, MutableBytes run) {
+  for (size_t i = 0; i < run.size(); ++i) {
+    const auto byte = field<uint8_t>(file, at + (is_literal ? i * bits / 8 : 0));
+    run[i] = bits == 8 ? byte : static_cast<uint8_t>(byte >> (i % 2 == 0 ? 4 : 0) & 15);
+  }
+}
+
+/// Pixels that the data skips get index 0.
+void read_rle(Bytes file, const BmpHeader& header, MutableBytes indices) {
+  enum Escape : uint8_t { end_of_row, end_of_image, jump };
+  std::fill(indices.begin(), indices.end(), 0);
+  size_t x = 0;
+  size_t row = 0;
+  for (size_t at = header.pixels_at; row * header.width + x < indices.size();) {
+    const size_t repeats = field<uint8_t>(file, at);
+    const size_t code = field<uint8_t>(file, at + 1);
+    at += 2;
+    if (repeats > 0 || code > jump) {
+      row += x / header.width;  // Some writers leave out the end of a full row.
+      x %= header.width;
+      const bool is_literal = repeats == 0;
+      const size_t count = is_literal ? code : repeats;
+      if (x + count > header.width) throw BadImage(ProblemKind::corrupt, "a run of pixels is longer than its row");
+      read_run(file, is_literal ? at : at - 1, is_literal, header.bits,
+               indices.subspan(header.y_of(row) * header.width + x, count));
+      if (is_literal) at += (count * header.bits + 15) / 16 * 2;
+      x += count;
+    } else if (code == jump) {
+      x += field<uint8_t>(file, at++);
+      row += field<uint8_t>(file, at++);
+    } else {
+      x = 0;
+      row = code == end_of_row ? row + 1 : header.height;
+    }
+  }
+}
+
+void decode_indexed(Bytes file, const BmpHeader& header, PixelSink& sink) {
+  const Palette palette = read_palette(file, header);
+  const bool gray = is_gray(palette, header.colors);
+  const ImageInfo info{.width = header.width,
+                       .height = header.height,
+                       .model = gray ? ColorModel::gray : ColorModel::palette,
+                       .palette = gray ? nullptr : &palette};
+  sink.begin(info);
+  sink.reserve(info.width * info.height);
+  Buffer pixels(info.width * info.height);
+  if (header.is_rle()) read_rle(file, header, pixels.writable());
+  for (size_t row = 0; !header.is_rle() && row < info.height; ++row) {
+    unpack_bits(&file[header.pixels_at + row * header.row_bytes()], info.width, header.bits, info.type,
+                pixels.data() + header.y_of(row) * info.width);
+  }
+  if (gray) {
+    for (uint8_t& pixel : pixels.writable()) pixel = palette[pixel][0];
+  }
+  consume_whole(sink, info, pixels.data());
+}
+
+/// Blue, green, red, and in 32 bits an unused byte.
+void decode_bgr(Bytes file, const BmpHeader& header, PixelSink& sink) {
+  const ImageInfo info{.width = header.width, .height = header.height, .model = ColorModel::rgb, .samples = 3};
+  sink.begin(info);
+  sink.reserve(info.width * info.height * 3);
+  Buffer pixels(info.width * info.height * 3);
+  const size_t step = header.bits / 8;
+  for (size_t row = 0; row < info.height; ++row) {
+    const uint8_t* stored = &file[header.pixels_at + row * header.row_bytes()];
+    uint8_t* rgb = pixels.data() + header.y_of(row) * info.width * 3;
+    for (size_t x = info.width; x > 0; --x, stored += step) rgb = std::reverse_copy(stored, stored + 3, rgb);
+  }
+  consume_whole(sink, info, pixels.data());
+}
+
+/// Each colour is a bit field, which is stretched to 0 to 255.
 void decode_masked(Bytes file, const BmpHeader& header, PixelSink& sink) {
   if (std::count(header.masks.begin(), header.masks.end(), 0) > 0) {
     throw BadImage(ProblemKind::corrupt, "a colour has no bits in its pixels");
@@ -97,7 +168,6 @@ void decode_masked(Bytes file, const BmpHeader& header, PixelSink& sink) {
   const ImageInfo info{.width = header.width, .height = header.height, .model = ColorModel::rgb, .samples = 3};
   sink.begin(info);
   Buffer row(info.width * 3);
-  const bool top_down = field<int32_t>(file, 22) < 0;
   for (size_t y = 0; y < info.height; ++y) {
     const uint8_t* stored = &file[header.pixels_at + y * header.row_bytes()];
     for (size_t x = 0; x < info.width; ++x, stored += header.bits / 8) {
@@ -106,7 +176,7 @@ void decode_masked(Bytes file, const BmpHeader& header, PixelSink& sink) {
       for (size_t i = 0; i < 3; ++i)
         row.data()[3 * x + i] = static_cast<uint8_t>((pixel & header.masks[i]) * 255 / header.masks[i]);
     }
-    sink.consume({.data = row.data(), .width = info.width, .height = 1, .y = top_down ? y : info.height - 1 - y});
+    sink.consume({.data = row.data(), .width = info.width, .height = 1, .y = header.y_of(y)});
   }
 }
 
@@ -122,16 +192,17 @@ void decode_bmp(const ByteSource& file, PixelSink& sink) {
   const Bytes bytes = file.bytes();
   const BmpHeader header(bytes);
   check_limits({.width = header.width, .height = header.height});
-  if (header.compression == uncompressed || header.compression == bit_fields) {
-    const uint64_t last_row_bytes = (header.width * header.bits + 7) / 8;
-    if (header.pixels_at + (header.height - 1) * header.row_bytes() + last_row_bytes > bytes.size()) throw truncated();
-    if (header.bits == 16 || (header.bits == 32 && header.compression == bit_fields)) {
-      return decode_masked(bytes, header, sink);
-    }
+  if (header.is_rle()) return decode_indexed(bytes, header, sink);
+  if (!header.is_plain() && !header.is_masked()) {
+    throw BadImage(ProblemKind::unsupported,
+                   fmt::format("a BMP with {} bits per pixel and compression {} is not supported", header.bits,
+                               header.compression));
   }
-  if (header.bits <= 8 && header.colors <= 256) return decode_indexed(bytes, header, sink);
-  // Always as colour: left to itself, OpenCV turns an OS/2 bitmap gray.
-  decode_in_module({bytes}, true, nullptr, sink);
+  const uint64_t last_row_bytes = (header.width * header.bits + 7) / 8;
+  if (header.pixels_at + (header.height - 1) * header.row_bytes() + last_row_bytes > bytes.size()) throw truncated();
+  if (header.is_masked()) return decode_masked(bytes, header, sink);
+  if (header.bits <= 8) return decode_indexed(bytes, header, sink);
+  decode_bgr(bytes, header, sink);
 }
 
 }  // namespace pixstat

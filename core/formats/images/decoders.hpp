@@ -20,15 +20,20 @@ void decode_jpeg2000(const ByteSource& file, PixelSink& sink);
 void decode_exr(const ByteSource& file, PixelSink& sink);
 void decode_hdr(const ByteSource& file, PixelSink& sink);
 
-/// How the file asks to be turned. These do not throw BadImage.
+/// The rotation or mirroring that the file specifies. These do not throw BadImage.
 Orientation jpeg_orientation(const ByteSource& file);
 Orientation png_orientation(const ByteSource& file);
 Orientation tiff_orientation(const ByteSource& file);
 Orientation webp_orientation(const ByteSource& file);
 Orientation avif_orientation(const ByteSource& file);
 
-/// These two signatures are so short that text may begin with them, so more of the header has to fit.
+/// These two signatures are so short that text may begin with them, so more of the header is checked.
 bool is_bmp(Bytes head);
 bool is_pnm(Bytes head);
+
+/// `ImageInfo::white` for samples of which the file declares `bits` bits.
+inline uint16_t white_of(SampleType type, unsigned bits) {
+  return type == SampleType::uint16 && bits < 16 ? static_cast<uint16_t>((1U << bits) - 1) : 0;
+}
 
 }  // namespace pixstat

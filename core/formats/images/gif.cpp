@@ -27,7 +27,7 @@ class GifDecoder {
     const uint8_t surround = go_to_first_frame();
     const GifImageDesc& frame = gif_->Image;
     if (frame.Width <= 0 || frame.Height <= 0) throw fault(D_GIF_ERR_IMAGE_DEFECT);
-    // As in Pillow, the canvas grows to hold a frame that sticks out of it.
+    // As in Pillow, the canvas grows to hold a frame that extends past it.
     ImageInfo info{.width = static_cast<uint64_t>(std::max(gif_->SWidth, frame.Left + frame.Width)),
                    .height = static_cast<uint64_t>(std::max(gif_->SHeight, frame.Top + frame.Height))};
     Palette palette{};

@@ -1,4 +1,4 @@
-// libjpeg makes up whatever is missing and only warns, so the warnings decide whether an image is whole.
+// libjpeg fills in missing data and only warns, so the warnings decide whether an image is complete.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -28,12 +28,12 @@ class JpegDecoder {
   JpegDecoder() {
     jpeg_.err = jpeg_std_error(&errors_);
     jpeg_.client_data = this;
-    errors_.error_exit = [](j_common_ptr jpeg) { self(jpeg).give_up(); };
+    errors_.error_exit = [](j_common_ptr jpeg) { self(jpeg).abort_decoding(); };
     errors_.emit_message = [](j_common_ptr jpeg, int level) {
       if (level < 0) self(jpeg).on_warning();
     };
     progress_.progress_monitor = [](j_common_ptr jpeg) {
-      if (self(jpeg).has_too_many_scans() || self(jpeg).is_called_off()) self(jpeg).give_up();
+      if (self(jpeg).has_too_many_scans() || self(jpeg).is_cancelled()) self(jpeg).abort_decoding();
     };
   }
   JpegDecoder(const JpegDecoder&) = delete;
@@ -60,8 +60,8 @@ class JpegDecoder {
     read_rows(info, sink);
     guarded([&] { jpeg_finish_decompress(&jpeg_); });
 
-    // A writer may leave out the end marker and nothing else. But arithmetic coding cannot tell, half a marker shows a
-    // cut, and data left over after the last pixel is what a download padded with zeros looks like.
+    // A writer may leave out the end marker and nothing else. But arithmetic coding cannot tell, half a marker shows
+    // truncation, and data left over after the last pixel is what a download padded with zeros looks like.
     const bool may_lack_more = !has_every_scan || jpeg_.arith_code != 0 || bytes.back() == 0xFF || has_stray_data_;
     if (hit_end_of_file_ && may_lack_more) throw truncated();
     if (has_stray_data_) sink.note(Note::stray_jpeg_data);
@@ -78,7 +78,7 @@ class JpegDecoder {
     call();
   }
 
-  [[noreturn]] void give_up() { std::longjmp(escape_, 1); }
+  [[noreturn]] void abort_decoding() { std::longjmp(escape_, 1); }
 
   void on_warning() {
     switch (errors_.msg_code) {
@@ -93,23 +93,24 @@ class JpegDecoder {
       case JWRN_NOT_SEQUENTIAL:
         break;
       default:
-        give_up();
+        abort_decoding();
     }
   }
 
   bool has_too_many_scans() const { return jpeg_.input_scan_number > limits::jpeg_scans; }
 
-  bool is_called_off() try {
+  bool is_cancelled() try {
     sink_->poll();
     return false;
   } catch (...) {
-    called_off_ = std::current_exception();
+    cancellation_ = std::current_exception();
     return true;
   }
 
   BadImage fault() {
-    if (called_off_) std::rethrow_exception(called_off_);
-    if (has_too_many_scans()) return {ProblemKind::too_large, fmt::format("more than {} scans", limits::jpeg_scans)};
+    if (cancellation_) std::rethrow_exception(cancellation_);
+    if (has_too_many_scans())
+      return {ProblemKind::too_large, fmt::format("it has more than {} scans", limits::jpeg_scans)};
     if (hit_end_of_file_) return truncated();
     std::array<char, JMSG_LENGTH_MAX> message{};
     errors_.format_message(reinterpret_cast<j_common_ptr>(&jpeg_), message.data());
@@ -137,7 +138,8 @@ class JpegDecoder {
       info.model = ColorModel::cmyk;
       info.levels = &inverted;
     } else if (jpeg_.out_color_space != JCS_GRAYSCALE) {
-      throw BadImage(ProblemKind::unsupported, fmt::format("a JPEG of {} components", jpeg_.num_components));
+      throw BadImage(ProblemKind::unsupported,
+                     fmt::format("a JPEG with {} components is not supported", jpeg_.num_components));
     }
     return info;
   }
@@ -162,7 +164,7 @@ class JpegDecoder {
     });
   }
 
-  /// Spares the columns outside a window all but their entropy decoding. Returns the first that is still decoded.
+  /// Columns outside the window are only entropy decoded. Returns the first column that is fully decoded.
   size_t narrow_to(Span columns) {
     // Upsampling treats the new edges as the image's, and a very narrow image in another way.
     constexpr size_t margin = 8;
@@ -209,7 +211,7 @@ class JpegDecoder {
   jpeg_progress_mgr progress_{};
   std::jmp_buf escape_{};
   PixelSink* sink_ = nullptr;
-  std::exception_ptr called_off_;
+  std::exception_ptr cancellation_;
   bool hit_end_of_file_ = false;
   bool has_stray_data_ = false;
 };
@@ -217,7 +219,7 @@ class JpegDecoder {
 }  // namespace
 
 void decode_jpeg(const ByteSource& file, PixelSink& sink) {
-  // A new decoder each time: libjpeg would lend one image's tables to the next, should that lack its own.
+  // A new decoder each time: libjpeg would reuse one image's tables for a next image that has none.
   JpegDecoder().decode(file.bytes(), sink);
 }
 

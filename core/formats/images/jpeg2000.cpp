@@ -1,5 +1,5 @@
-// Through OpenJPEG itself. OpenCV 4.6, which wraps it, converts sYCC wrongly, takes the first of several gray bands
-// for all of them, and passes a cut file.
+// Uses OpenJPEG directly. OpenCV 4.6, which wraps it, converts sYCC wrongly, takes the first of several gray bands
+// for all of them, and accepts a truncated file.
 #include <openjpeg.h>
 
 #include <algorithm>
@@ -40,7 +40,7 @@ ImageInfo describe(const opj_image_t& image) {
     info.model = ColorModel::cmyk;
     return info;
   }
-  // Pillow takes a second or fourth band of bytes for alpha, marked or not.
+  // Pillow treats a second or fourth 8-bit band as alpha, even if it is not marked.
   const bool is_gray = image.color_space == OPJ_CLRSPC_GRAY;
   info.alpha = info.samples > 1 &&
                (components.back().alpha != 0 || (bytes && (info.samples == 2 || (info.samples == 4 && !is_gray))));
@@ -64,7 +64,7 @@ void ycc_to_rgb(std::span<int32_t> pixel, unsigned bits) {
   pixel[2] = plus(term(1.772, blue));
 }
 
-/// Interleaves the components; one of less resolution has its samples repeated.
+/// Interleaves the components; the samples of a subsampled one are repeated.
 void emit_rows(const opj_image_t& image, const ImageInfo& info, PixelSink& sink) {
   const Components components(image.comps, image.numcomps);
   const bool is_ycc = info.model == ColorModel::rgb && components[0].sgnd == 0 &&
@@ -109,11 +109,11 @@ class Jpeg2000Decoder {
       return OPJ_TRUE;
     });
     opj_set_error_handler(
-        codec_.get(), [](const char* message, void* handle) { self(handle).complain(message); }, this);
+        codec_.get(), [](const char* message, void* handle) { self(handle).record_error(message); }, this);
     opj_set_warning_handler(
         codec_.get(),
         [](const char* message, void* handle) {
-          if (std::string_view(message).find("EOC") != std::string_view::npos) self(handle).complain(message);
+          if (std::string_view(message).find("EOC") != std::string_view::npos) self(handle).record_error(message);
         },
         this);
   }
@@ -139,6 +139,7 @@ class Jpeg2000Decoder {
     const unsigned bits = image->comps[0].prec;
     const Levels levels = stretched_levels((1U << std::min(bits, 8U)) - 1);
     if (bits < 8 && info.type == SampleType::uint8) info.levels = &levels;
+    info.white = white_of(info.type, bits);
     sink.begin(info);
     if (info.alpha && image->comps[info.samples - 1].alpha == 0) sink.note(Note::alpha_dropped);
     emit_rows(*image, info, sink);
@@ -147,21 +148,21 @@ class Jpeg2000Decoder {
  private:
   static Jpeg2000Decoder& self(void* handle) { return *static_cast<Jpeg2000Decoder*>(handle); }
 
-  void complain(const char* message) {
-    if (complaint_.empty()) complaint_ = trimmed(message);
+  void record_error(const char* message) {
+    if (first_error_.empty()) first_error_ = trimmed(message);
   }
 
   void check(bool succeeded) const {
-    if (succeeded && complaint_.empty()) return;
+    if (succeeded && first_error_.empty()) return;
     if (as_text(file_.bytes()).ends_with("\xFF\xD9")) {
-      throw BadImage(ProblemKind::corrupt, complaint_.empty() ? "OpenJPEG cannot read it" : complaint_);
+      throw BadImage(ProblemKind::corrupt, first_error_.empty() ? "OpenJPEG cannot read it" : first_error_);
     }
     throw BadImage(ProblemKind::truncated, "the file ends inside its pixel data");
   }
 
   const ByteSource& file_;
   uint64_t position_ = 0;
-  std::string complaint_;
+  std::string first_error_;
   Handle<opj_codec_t, opj_destroy_codec> codec_;
   Handle<opj_stream_t, opj_stream_destroy> stream_{allocated(opj_stream_create(size_t{64} << 10, OPJ_TRUE))};
 };

@@ -1,4 +1,5 @@
-// EXIF is a little TIFF, and each format has its own place for it. What cannot be read means "as stored", as in Pillow.
+// EXIF is a small TIFF structure, and each format has its own place for it. What cannot be read means "as stored", as
+// in Pillow.
 #include <algorithm>
 #include <array>
 

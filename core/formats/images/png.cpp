@@ -17,7 +17,7 @@ namespace {
 /// Up to here an image is inflated in one call, which is fastest; a larger one as a stream.
 constexpr size_t max_inflated_bytes = size_t{16} << 20;
 constexpr size_t block_bytes = size_t{48} << 10;
-/// Some writers leave a little behind the last row. A lot would be a way to waste our time.
+/// Some writers leave a little data after the last row. The limit keeps a file from wasting time.
 constexpr size_t max_surplus_bytes = size_t{1} << 20;
 
 /// The pixels that are stored together: all of them, or one of Adam7's seven grids.
@@ -55,7 +55,7 @@ struct Scratch {
 class FilteredRows {
  public:
   FilteredRows(const PngChunks& png, size_t total_bytes, Scratch& scratch) : png_(png), buffer_(scratch.inflated) {
-    // The stream also takes what one call could not, since it can tell surplus from damage, and damage from a cut.
+    // If the single call fails, streaming tells apart extra data, damage and truncation.
     if (total_bytes > max_inflated_bytes || !inflate_at_once(total_bytes, scratch)) {
       stream_.emplace(Inflater::Wrapper::zlib,
                       [this] { return chunk_ < png_.data.size() ? png_.data[chunk_++] : Bytes(); });
@@ -68,7 +68,7 @@ class FilteredRows {
     return buffer_.data();
   }
 
-  /// Reads on to the stream's checksum.
+  /// Reads up to the stream's checksum.
   void finish() {
     if (stream_ && read(max_surplus_bytes) == max_surplus_bytes) {
       throw BadImage(ProblemKind::corrupt, "its pixel data is far longer than its header says");
@@ -130,7 +130,7 @@ void decode_pass(const PngChunks& png, const Pass& pass, FilteredRows& rows, Scr
   const size_t row_bytes = pass.row_bytes;
   const size_t pixel_bytes = png.info.pixel_bytes();
   const size_t block_rows = std::clamp<size_t>(block_bytes / row_bytes, 1, pass.height);
-  // The block lies right behind the row above it.
+  // The block lies directly after the row above it.
   scratch.restored.resize((1 + block_rows) * row_bytes + png_row_slack);
   uint8_t* const above = scratch.restored.data();
   uint8_t* const block = above + row_bytes;

@@ -38,7 +38,8 @@ void read_header(Bytes header, PngChunks& png) {
     return type.code == header[9] && std::has_single_bit(depth) && depth >= type.min_depth && depth <= type.max_depth;
   });
   if (color == color_types.end()) throw corrupt(fmt::format("PNG has no colour type {} of {} bits", header[9], depth));
-  if (header[10] != 0 || header[11] != 0 || header[12] > 1) throw corrupt("its header names an unknown method");
+  if (header[10] != 0 || header[11] != 0 || header[12] > 1)
+    throw corrupt("its header has an unknown compression, filter or interlace method");
   png.info = {.width = load_big_endian<uint32_t>(header.data()),
               .height = load_big_endian<uint32_t>(&header[4]),
               .model = color->model,
@@ -68,7 +69,7 @@ Bytes verified_data(Bytes rest, size_t length) {
 
 PngChunks read_png_chunks(Bytes file) {
   if (!signature.starts_with(as_text(file).substr(0, signature.size()))) {
-    throw corrupt("its signature is damaged, as by a transfer in text mode");
+    throw corrupt("its signature is damaged, perhaps by a transfer in text mode");
   }
   PngChunks png;
   bool has_palette = false;
@@ -76,12 +77,13 @@ PngChunks read_png_chunks(Bytes file) {
     const size_t length = load_big_endian<uint32_t>(rest.data());
     const std::string_view type = as_text(rest.subspan(4, 4));
     if (type == "CgBI") throw BadImage(ProblemKind::unsupported, "Apple's CgBI variant of PNG is not supported");
-    if ((type == "IHDR") != (png.bit_depth == 0)) throw corrupt("it does not begin with one header");
+    if ((type == "IHDR") != (png.bit_depth == 0))
+      throw corrupt("it does not have exactly one header chunk at its start");
     png.closed = type == "IEND";
     if (png.closed) break;
     if (framing_bytes + length > rest.size()) {
       if (type == "IDAT") throw BadImage(ProblemKind::truncated, "the file ends inside its pixel data");
-      break;  // If the pixels came first, they are whole.
+      break;  // If the pixels came first, they are complete.
     }
     if (type == "IHDR") {
       read_header(verified_data(rest, length), png);
@@ -95,7 +97,7 @@ PngChunks read_png_chunks(Bytes file) {
   }
   if (png.data.empty() && !png.closed) throw BadImage(ProblemKind::truncated, "the file ends before its pixel data");
   if (png.data.empty()) throw corrupt("it has no pixel data");
-  if (png.info.model == ColorModel::palette && !has_palette) throw corrupt("it lacks its palette");
+  if (png.info.model == ColorModel::palette && !has_palette) throw corrupt("its palette is missing");
   return png;
 }
 

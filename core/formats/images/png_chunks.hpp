@@ -6,7 +6,7 @@
 
 namespace pixstat {
 
-/// What a PNG's chunks say. It points into the file.
+/// The contents of a PNG's chunks. It points into the file.
 struct PngChunks {
   /// Without its levels and palette.
   ImageInfo info;
@@ -20,7 +20,7 @@ struct PngChunks {
   bool closed = false;
 };
 
-/// Verifies the checksum of every chunk that pixels rest on. Throws BadImage.
+/// Verifies the checksum of every chunk that the pixels depend on. Throws BadImage.
 PngChunks read_png_chunks(Bytes file);
 
 }  // namespace pixstat

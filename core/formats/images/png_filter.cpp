@@ -82,7 +82,7 @@ size_t add_up_rgb([[maybe_unused]] const uint8_t* filtered, [[maybe_unused]] uin
   return i;
 }
 
-/// Paeth's chain is so long that a second row, which takes the first's pixels from registers, runs in its shadow.
+/// Paeth's latency is so long that a second row, which takes the first's pixels from registers, adds almost no time.
 void follow_two_paeth_chains(const uint8_t* filtered, const uint8_t* above_row, uint8_t* restored, size_t row_bytes,
                              size_t pixel_bytes) {
   const Pixel low_byte = hn::Set(Words(), 0xFF);

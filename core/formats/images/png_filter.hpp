@@ -9,7 +9,7 @@ namespace pixstat {
 inline constexpr size_t png_row_slack = 8;
 
 /// Restores `height` rows, each of which begins with its filter's number. `rows` begins with the restored row above
-/// them, and they are written right behind it. Throws BadImage for an unknown filter.
+/// them, and they are written directly after it. Throws BadImage for an unknown filter.
 void unfilter_rows(const uint8_t* filtered, uint8_t* rows, size_t height, size_t row_bytes, size_t pixel_bytes);
 
 }  // namespace pixstat

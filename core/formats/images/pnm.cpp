@@ -1,11 +1,9 @@
-// OpenCV decodes the pixels. It stretches those of a file whose highest value is below 255 in its text forms only,
-// and rounds down, so it is given a header that makes it stretch nothing.
-#include <fmt/core.h>
+// PBM, PGM and PPM, as text or binary, and their relative for floats, PFM.
+#include <algorithm>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/images/decoders.hpp"
-#include "core/formats/images/opencv.hpp"
 #include "core/image/unpack.hpp"
 
 namespace pixstat {
@@ -17,23 +15,29 @@ struct PnmHeader {
   char form = 0;
   uint64_t width = 0;
   uint64_t height = 0;
-  uint64_t highest = 1;
+  uint64_t max_value = 1;
   size_t bytes = 0;
 
   bool is_bitmap() const { return form == '1' || form == '4'; }
+  uint64_t samples() const { return form == '3' || form == '6' ? 3 : 1; }
 
   /// In the text forms a sample takes at least one byte too.
   uint64_t min_pixel_bytes() const {
     if (form == '4') return (width + 7) / 8 * height;
-    return width * height * (form == '3' || form == '6' ? 3 : 1) * (form > '4' && highest > 255 ? 2 : 1);
+    return width * height * samples() * (form > '4' && max_value > 255 ? 2 : 1);
   }
 };
 
-/// Reads the next number, past blanks and comments, and the one blank that ends it.
-bool take_number(std::string_view& text, uint64_t& number) {
-  while (text.find_first_of(" \t\r\n#") == 0) {
+/// Also skips comments.
+void skip_whitespace(std::string_view& text) {
+  while (!text.empty() && std::string_view(" \t\r\n\v\f#").find(text[0]) != std::string_view::npos) {
     text.remove_prefix(text[0] == '#' ? std::min(text.find_first_of("\r\n"), text.size()) : 1);
   }
+}
+
+/// Reads the next number, after any whitespace and comments, and the one whitespace character that ends it.
+bool take_number(std::string_view& text, uint64_t& number) {
+  skip_whitespace(text);
   const size_t end = text.find_first_of(blanks);
   const auto value = parse_number<uint64_t>(text.substr(0, end));
   if (!value || end == std::string_view::npos) return false;
@@ -52,9 +56,44 @@ std::optional<PnmHeader> read_header(std::string_view file) {
   PnmHeader header{.form = file[1]};
   std::string_view rest = file.substr(2);
   if (!take_number(rest, header.width) || !take_number(rest, header.height)) return std::nullopt;
-  if (!header.is_bitmap() && !take_number(rest, header.highest)) return std::nullopt;
+  if (!header.is_bitmap() && !take_number(rest, header.max_value)) return std::nullopt;
   header.bytes = file.size() - rest.size();
   return header;
+}
+
+BadImage pnm_truncated() {
+  return {ProblemKind::truncated, "the file is shorter than its header says"};
+}
+
+/// A bitmap's digits need no whitespace between them.
+template <class T>
+void read_text_samples(std::string_view text, const PnmHeader& header, T* samples) {
+  for (T& sample : std::span(samples, header.width * header.height * header.samples())) {
+    skip_whitespace(text);
+    if (text.empty()) throw pnm_truncated();
+    uint32_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + (header.is_bitmap() ? 1 : text.size()), value);
+    if (error != std::errc()) throw BadImage(ProblemKind::corrupt, "a pixel value is not a valid number");
+    text.remove_prefix(static_cast<size_t>(end - text.data()));
+    sample = static_cast<T>(std::min<uint64_t>(value, std::max<uint64_t>(header.max_value, 255)));
+  }
+}
+
+void read_pnm_samples(Bytes stored, const PnmHeader& header, MutableBytes pixels) {
+  if (header.form == '4') {
+    for (size_t y = 0; y < header.height; ++y) {
+      unpack_bits(&stored[y * ((header.width + 7) / 8)], header.width, 1, SampleType::uint8, &pixels[y * header.width]);
+    }
+  } else if (header.form > '4') {
+    std::copy_n(stored.data(), pixels.size(), pixels.data());
+    swap_byte_order(pixels, 2);
+  } else if (header.max_value > 255) {
+    read_text_samples(as_text(stored), header, reinterpret_cast<uint16_t*>(pixels.data()));
+  } else {
+    read_text_samples(as_text(stored), header, pixels.data());
+  }
+  if (!header.is_bitmap()) return;
+  for (uint8_t& pixel : pixels) pixel = pixel == 0 ? 255 : 0;  // A set bit is black.
 }
 
 }  // namespace
@@ -65,7 +104,6 @@ bool is_pnm(Bytes head) {
   return read_header(text) || (has_signature(text) && trimmed(text.substr(2)).starts_with('#'));
 }
 
-// OpenCV would divide by the header's scale, of which others heed only the sign: it gives the byte order.
 void decode_pfm(const ByteSource& file, PixelSink& sink) {
   std::string_view rest = as_text(file.bytes()).substr(2);
   uint64_t width = 0;
@@ -73,29 +111,46 @@ void decode_pfm(const ByteSource& file, PixelSink& sink) {
   if (!take_number(rest, width) || !take_number(rest, height) || rest.find('\n') == std::string_view::npos) {
     throw BadImage(ProblemKind::corrupt, "its header is damaged");
   }
-  const std::string plain = fmt::format("{}\n{} {}\n{}", as_text(file.bytes().first(2)), width, height,
-                                        trimmed(rest).starts_with('-') ? -1 : 1);
-  decode_in_module({as_bytes(plain), as_bytes(rest.substr(rest.find('\n')))}, false, nullptr, sink);
+  const bool has_color = file.bytes()[1] == 'F';
+  const ImageInfo info{width, height, has_color ? ColorModel::rgb : ColorModel::gray, SampleType::float32,
+                       has_color ? 3U : 1U};
+  check_limits(info);
+  const Bytes stored = as_bytes(rest.substr(rest.find('\n') + 1));
+  const size_t row_bytes = width * info.pixel_bytes();
+  if (stored.size() < height * row_bytes) throw pnm_truncated();
+  sink.begin(info);
+  sink.reserve(height * row_bytes);
+  Buffer pixels(height * row_bytes);
+  for (size_t y = 0; y < height; ++y) {  // The bottom row comes first.
+    std::copy_n(&stored[(height - 1 - y) * row_bytes], row_bytes, pixels.data() + y * row_bytes);
+  }
+  // Like most readers, this uses only the sign of the header's scale, which gives the byte order.
+  if (!trimmed(rest).starts_with('-')) swap_byte_order(pixels.writable(), sizeof(float));
+  consume_whole(sink, info, pixels.data());
 }
 
 void decode_pnm(const ByteSource& file, PixelSink& sink) {
   const auto header = read_header(as_text(file.bytes()));
-  if (!header || header->highest == 0 || header->highest > 65535) {
+  if (!header || header->max_value == 0 || header->max_value > 65535) {
     throw BadImage(ProblemKind::corrupt, "its header is damaged");
   }
-  check_limits({.width = header->width, .height = header->height});
-  const Bytes pixels = file.bytes().subspan(header->bytes);
-  if (pixels.size() < header->min_pixel_bytes()) {
-    throw BadImage(ProblemKind::truncated, "the file is shorter than its header says");
-  }
-  std::string plain = fmt::format("P{}\n{} {}\n", header->form, header->width, header->height);
-  if (!header->is_bitmap()) plain += fmt::format("{}\n", std::max<uint64_t>(header->highest, 255));
-  const Levels levels = stretched_levels(static_cast<unsigned>(header->highest));
-  const auto stretch = [&](ImageInfo& info, uint8_t* /*pixels*/) {
-    if (!header->is_bitmap() && header->highest < 255) info.levels = &levels;
-  };
-  // OpenCV also wants a blank behind the last number of a text form.
-  decode_in_module({as_bytes(plain), pixels, as_bytes("\n")}, false, stretch, sink);
+  ImageInfo info{.width = header->width,
+                 .height = header->height,
+                 .model = header->samples() == 3 ? ColorModel::rgb : ColorModel::gray,
+                 .type = header->max_value > 255 ? SampleType::uint16 : SampleType::uint8,
+                 .samples = header->samples()};
+  check_limits(info);
+  const Bytes stored = file.bytes().subspan(header->bytes);
+  if (stored.size() < header->min_pixel_bytes()) throw pnm_truncated();
+  const Levels levels = stretched_levels(static_cast<unsigned>(header->max_value));
+  if (!header->is_bitmap() && header->max_value < 255) info.levels = &levels;
+  if (header->max_value > 255 && header->max_value < 65535) info.white = static_cast<uint16_t>(header->max_value);
+  sink.begin(info);
+  if (header->form > '4' && info.type == SampleType::uint8) return consume_whole(sink, info, stored.data());
+  sink.reserve(info.width * info.height * info.pixel_bytes());
+  Buffer pixels(info.width * info.height * info.pixel_bytes());
+  read_pnm_samples(stored, *header, pixels.writable());
+  consume_whole(sink, info, pixels.data());
 }
 
 }  // namespace pixstat

@@ -43,7 +43,7 @@ class PieceDecoder {
     tiff.check(expected == stored_row_bytes_);
   }
 
-  /// What is held at once.
+  /// The memory in use at one time.
   uint64_t held_bytes(const PixelSink& sink) const {
     const uint64_t plane = layout_.piece_height * row_samples_ * sample_bytes_;
     if (joins_planes(sink)) return plane * (layout_.planes + 2);
@@ -164,7 +164,7 @@ class PieceDecoder {
   Buffer joined_;
 };
 
-/// Opening a file of many tiles is slow, so its parts pass their readers on.
+/// Opening a file of many tiles is slow, so its parts reuse readers.
 class ReaderPool {
  public:
   explicit ReaderPool(const ByteSource& file) : file_(file) {}

@@ -5,15 +5,15 @@
 
 namespace pixstat {
 
-/// Inflates one strip or tile. libtiff 4.5 stops as soon as it has enough bytes, short of the checksum, and so takes
-/// about one in five damaged pieces for whole. Every call throws BadImage.
+/// Inflates one strip or tile. libtiff 4.5 stops as soon as it has enough bytes, before the checksum, and so accepts
+/// about one in five damaged pieces. Every call may throw BadImage.
 class DeflatedPiece {
  public:
   DeflatedPiece(const ByteSource& file, const TiffReader& tiff, const TiffLayout& layout, uint32_t index);
 
   /// The next rows, as libtiff would give them.
   void read(MutableBytes rows, size_t row_bytes);
-  /// Reads on to the checksum, past the rows that pad a piece.
+  /// Reads up to the checksum, past the rows that pad a piece.
   void finish();
 
  private:

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/formats/images/decoders.hpp"
 #include "core/image/unpack.hpp"
 
 namespace pixstat {
@@ -52,7 +53,7 @@ std::optional<double> nodata_of(const TiffReader& tiff) {
   std::string number(text.substr(text.starts_with('+') ? 1 : 0));
   std::replace(number.begin(), number.end(), ',', '.');  // Some writers follow their locale.
   if (const auto value = parse_number<double>(number)) return value;
-  throw BadImage(ProblemKind::corrupt, fmt::format("its nodata tag, '{}', is no number", text.substr(0, 40)));
+  throw BadImage(ProblemKind::corrupt, fmt::format("its nodata tag, '{}', is not a number", text.substr(0, 40)));
 }
 
 bool ends_in_alpha(const TiffReader& tiff) {
@@ -67,7 +68,7 @@ Palette palette_of(const TiffReader& tiff, unsigned bits) {
   const uint16_t* green = nullptr;
   const uint16_t* blue = nullptr;
   if (TIFFGetField(tiff.get(), TIFFTAG_COLORMAP, &red, &green, &blue) == 0) {
-    throw BadImage(ProblemKind::corrupt, "it lacks its palette");
+    throw BadImage(ProblemKind::corrupt, "its palette is missing");
   }
   const auto high_byte = [](uint16_t value) { return static_cast<uint8_t>(value >> 8); };
   Palette palette{};
@@ -76,7 +77,7 @@ Palette palette_of(const TiffReader& tiff, unsigned bits) {
   return palette;
 }
 
-/// `colors` are the samples but alpha.
+/// `colors` are the samples without alpha.
 ColorModel color_model(uint16_t photometric, uint64_t colors, SampleType type) {
   switch (photometric) {
     case PHOTOMETRIC_MINISWHITE:
@@ -89,7 +90,8 @@ ColorModel color_model(uint16_t photometric, uint64_t colors, SampleType type) {
       if (type != SampleType::uint8) throw unsupported("a palette of more than 256 colours");
       return ColorModel::palette;
     case PHOTOMETRIC_SEPARATED:
-      if (colors < 4 || (type != SampleType::uint8 && type != SampleType::uint16)) throw unsupported("such inks");
+      if (colors < 4 || (type != SampleType::uint8 && type != SampleType::uint16))
+        throw unsupported("inks other than 8-bit or 16-bit CMYK");
       return ColorModel::cmyk;
     default:
       throw unsupported(fmt::format("photometric interpretation {} (Lab, LogLuv or a raw mosaic)", photometric));
@@ -134,17 +136,18 @@ TiffLayout::TiffLayout(const TiffReader& tiff)
   info.type = sample_type(tiff.field<uint16_t>(TIFFTAG_SAMPLEFORMAT), bits);
   info.alpha = info.samples > 1 && ends_in_alpha(tiff);
   info.model = color_model(photometric, info.samples - (info.alpha ? 1 : 0), info.type);
+  info.white = white_of(info.type, bits);
   info.nodata = nodata_of(tiff);
   if (tiff.field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE) planes = info.samples;
 
   if (photometric == PHOTOMETRIC_YCBCR && info.samples > 1 && (compression != COMPRESSION_JPEG || planes > 1)) {
-    if (info.samples != 3 || bits != 8) throw unsupported("YCbCr other than three bytes a pixel");
+    if (info.samples != 3 || bits != 8) throw unsupported("YCbCr that is not three bytes per pixel");
     needs_rgba_interface = true;
   } else if (info.model == ColorModel::palette) {
     palette = palette_of(tiff, bits);
     info.palette = &palette;
   } else if (info.model == ColorModel::cmyk && bits > 8) {
-    if (bits != 16) throw unsupported("such inks");
+    if (bits != 16) throw unsupported("inks other than 8-bit or 16-bit CMYK");
     info.type = SampleType::uint8;  // Pillow's formula takes the high bytes.
   } else if (info.type == SampleType::uint8 && (bits < 8 || photometric == PHOTOMETRIC_MINISWHITE)) {
     levels = stretched_levels((1U << bits) - 1, photometric == PHOTOMETRIC_MINISWHITE);
@@ -161,7 +164,7 @@ TiffLayout::TiffLayout(const TiffReader& tiff)
 }
 
 bool is_geotiff(const TiffReader& tiff) {
-  // libtiff learns of a tag that it does not know only by meeting it.
+  // libtiff registers an unknown tag only when it finds it in the file.
   return std::any_of(geotiff_tags.begin(), geotiff_tags.end(),
                      [&](uint32_t tag) { return TIFFFindField(tiff.get(), tag, TIFF_ANY) != nullptr; });
 }

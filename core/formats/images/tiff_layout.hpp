@@ -18,12 +18,12 @@ struct TiffLayout {
   Palette palette{};
   /// Of a stored sample.
   unsigned bits;
-  /// 1, or the number of samples where each is stored apart.
+  /// 1, or the number of samples where each is stored separately.
   size_t planes = 1;
   /// YCbCr that no JPEG codec turns into RGB: only libtiff's RGBA interface reads it.
   bool needs_rgba_interface = false;
 
-  /// Set for Deflate in the forms that DeflatedPiece knows, which is all but reversed bits.
+  /// Set for Deflate in the forms that DeflatedPiece knows, which is all except reversed bit order.
   bool deflated = false;
   uint16_t predictor = PREDICTOR_NONE;
 

@@ -9,7 +9,7 @@
 namespace pixstat {
 namespace {
 
-/// The warnings, while pixels are read, that cost none of them.
+/// The warnings during the reading of pixels that do not mean damage.
 constexpr std::array<std::string_view, 6> harmless_warnings{"Old-style LZW codes",
                                                             "JPEG strip size exceeds expected",
                                                             "The JPEG strip/tile is encoded with progressive",
@@ -40,17 +40,17 @@ TiffReader::TiffReader(const ByteSource& file) : file_(file) {
       field<uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR) {
     TIFFSetField(get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
   }
-  // What was wrong with other tags does not touch the pixels, unless the file ends among them: a table or a nodata
+  // Errors in other tags do not affect the pixels, unless the file ends among them: a table or a nodata
   // value may be gone.
   if (read_past_end_) check(false);
-  complaint_.reset();
+  first_error_.reset();
 }
 
 void TiffReader::check(bool succeeded) const {
   if (read_error_) std::rethrow_exception(read_error_);
-  if (succeeded && !complaint_) return;
+  if (succeeded && !first_error_) return;
   if (read_past_end_) throw BadImage(ProblemKind::truncated, "the file ends before data that it points to");
-  throw BadImage(ProblemKind::corrupt, complaint_.value_or("libtiff cannot read it"));
+  throw BadImage(ProblemKind::corrupt, first_error_.value_or("libtiff cannot read it"));
 }
 
 tmsize_t TiffReader::read(thandle_t handle, void* into, tmsize_t size) {
@@ -74,8 +74,8 @@ toff_t TiffReader::seek(thandle_t handle, toff_t offset, int whence) {
 }
 
 int TiffReader::on_error(TIFF* /*tiff*/, void* handle, const char* /*module*/, const char* format, va_list arguments) {
-  static_cast<TiffReader*>(handle)->complaint_ = message_of(format, arguments);
-  return 1;  // Keeps it from the handler that prints.
+  static_cast<TiffReader*>(handle)->first_error_ = message_of(format, arguments);
+  return 1;  // Stops libtiff from printing it.
 }
 
 int TiffReader::on_warning(TIFF* /*tiff*/, void* handle, const char* /*module*/, const char* format,
@@ -83,8 +83,8 @@ int TiffReader::on_warning(TIFF* /*tiff*/, void* handle, const char* /*module*/,
   auto& self = *static_cast<TiffReader*>(handle);
   std::string message = message_of(format, arguments);
   const auto is_part = [&](std::string_view words) { return message.find(words) != std::string::npos; };
-  if (!self.complaint_ && std::none_of(harmless_warnings.begin(), harmless_warnings.end(), is_part)) {
-    self.complaint_ = std::move(message);
+  if (!self.first_error_ && std::none_of(harmless_warnings.begin(), harmless_warnings.end(), is_part)) {
+    self.first_error_ = std::move(message);
   }
   return 1;
 }

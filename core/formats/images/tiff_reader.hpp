@@ -13,7 +13,7 @@
 
 namespace pixstat {
 
-/// A libtiff handle on a file's first page, for one thread. libtiff's complaints go nowhere but here.
+/// A libtiff handle on a file's first page, for one thread. It captures libtiff's errors and warnings.
 class TiffReader {
  public:
   /// Throws BadImage.
@@ -45,7 +45,7 @@ class TiffReader {
   uint64_t position_ = 0;
   bool read_past_end_ = false;
   std::exception_ptr read_error_;
-  std::optional<std::string> complaint_;
+  std::optional<std::string> first_error_;
   Handle<TIFF, TIFFClose> tiff_;
 };
 

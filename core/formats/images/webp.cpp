@@ -22,7 +22,7 @@ void decode_still(Bytes bytes, const ImageInfo& info, PixelSink& sink) {
   consume_whole(sink, info, pixels.data());
 }
 
-/// The first frame as it lies on the canvas, which is clear black around it.
+/// The first frame as it lies on the canvas, which is transparent black around it.
 void decode_first_frame(Bytes bytes, const ImageInfo& info, PixelSink& sink) {
   const WebPData data{bytes.data(), bytes.size()};
   const Handle<WebPAnimDecoder, WebPAnimDecoderDelete> decoder(WebPAnimDecoderNew(&data, nullptr));

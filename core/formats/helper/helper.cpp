@@ -1,0 +1,148 @@
+#include "core/formats/helper/helper.hpp"
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "core/base/limits.hpp"
+#include "core/formats/helper/process.hpp"
+
+namespace pixstat {
+namespace {
+
+using protocol::Message;
+using protocol::Type;
+
+/// The idle helpers. One is started only when none is idle, so a program never has more than there are callers at once.
+class HelperPool {
+ public:
+  std::unique_ptr<HelperProcess> take(const HelperProgram& program, PixelSink& sink) {
+    while (auto helper = take_idle(program)) {
+      if (!helper->is_readable({})) return helper;  // Otherwise it died while idle, which must not cost a file.
+    }
+    auto helper = std::make_unique<HelperProcess>(program);
+    helper->await_hello(sink);
+    return helper;
+  }
+
+  void give_back(const HelperProgram& program, std::unique_ptr<HelperProcess> helper) {
+    helper->input.trim();
+    helper->output.trim();
+    const std::lock_guard lock(mutex_);
+    idle_.emplace(program.name, std::move(helper));
+  }
+
+ private:
+  std::unique_ptr<HelperProcess> take_idle(const HelperProgram& program) {
+    const std::lock_guard lock(mutex_);
+    auto node = idle_.extract(std::string(program.name));
+    return node.empty() ? nullptr : std::move(node.mapped());
+  }
+
+  std::mutex mutex_;
+  std::multimap<std::string, std::unique_ptr<HelperProcess>> idle_;
+};
+
+/// Answers a helper's messages about one file. A damaged file may have corrupted the helper, so each is validated.
+class HelperExchange {
+ public:
+  HelperExchange(HelperProcess& helper, const ByteSource& source, PixelSink& sink)
+      : helper_(helper), source_(source), sink_(sink) {}
+
+  /// Returns the helper's own verdict on a bad file, after which the helper can be used again.
+  std::optional<BadImage> run(const std::string& request) {
+    const Bytes whole = source_.bytes();
+    std::copy(whole.begin(), whole.end(), helper_.input.first(whole.size()).begin());
+    helper_.send({Type::request, {source_.size(), whole.empty() ? 0U : 1U, sink_.takes_planes() ? 1U : 0U}, request});
+    for (;;) {
+      const Message message = helper_.receive(sink_);
+      if (message.type == Type::done) break;
+      if (message.type == Type::failed) {
+        require(message.numbers[0] < problem_kind_names.size());
+        return BadImage(static_cast<ProblemKind>(message.numbers[0]), message.text);
+      }
+      handle(message);
+      sink_.poll();
+    }
+    require(info_ && samples_seen_ == info_->width * info_->height * info_->samples);
+    return std::nullopt;
+  }
+
+ private:
+  void require(bool is_valid) const {
+    if (!is_valid) throw helper_.failure("sent an invalid message and was stopped");
+  }
+
+  void handle(const Message& message) {
+    const auto& numbers = message.numbers;
+    switch (message.type) {
+      case Type::read:
+        require(numbers[1] <= std::min(source_.size(), limits::file_bytes) && source_.bytes().empty());
+        return helper_.send({Type::reply, {source_.read_at(numbers[0], helper_.input.first(numbers[1]))}});
+      case Type::reserve:
+        sink_.reserve(numbers[0]);
+        return helper_.send({Type::reply});
+      case Type::begin:
+        return begin(message);
+      case Type::block:
+        return consume(message);
+      case Type::note:
+        require(numbers[0] <= static_cast<uint64_t>(Note::scene));
+        return sink_.note(static_cast<Note>(numbers[0]));
+      default:
+        require(false);
+    }
+  }
+
+  void begin(const Message& message) {
+    const auto [width, height, model, type, samples, alpha, white, nodata] = message.numbers;
+    require(!info_ && model <= static_cast<uint64_t>(ColorModel::bands) &&
+            type <= static_cast<uint64_t>(SampleType::float64) && alpha <= 1 && samples > alpha && white < 65535);
+    ImageInfo info{width, height, static_cast<ColorModel>(model), static_cast<SampleType>(type), samples, alpha == 1};
+    info.white = static_cast<uint16_t>(white);
+    if (const auto value = std::bit_cast<double>(nodata); !std::isnan(value)) info.nodata = value;
+    require(info.model == ColorModel::bands || (info.model == ColorModel::gray && samples - alpha == 1) ||
+            (info.model == ColorModel::rgb && samples - alpha == 3));
+    require(white == 0 || info.type == SampleType::uint16);
+    check_limits(info);
+    sink_.begin(info_.emplace(info));
+  }
+
+  static bool fits(uint64_t first, uint64_t count, uint64_t step, uint64_t size) {
+    return first < size && count > 0 && step > 0 && step <= size && count - 1 <= (size - 1 - first) / step;
+  }
+
+  void consume(const Message& message) {
+    const auto [width, height, x, y, x_step, y_step, plane, unused] = message.numbers;
+    require(info_ && fits(x, width, x_step, info_->width) && fits(y, height, y_step, info_->height));
+    require(plane == 0 || (plane <= info_->samples && sink_.takes_planes()));
+    PixelBlock block{.width = width, .height = height, .x = x, .y = y, .x_step = x_step, .y_step = y_step};
+    if (plane > 0) block.plane = plane - 1;
+    block.stride_bytes = protocol::row_bytes(block, *info_);
+    samples_seen_ += width * height * (plane > 0 ? 1 : info_->samples);
+    require(samples_seen_ <= info_->width * info_->height * info_->samples &&
+            height * block.stride_bytes <= helper_.output.file().status().size);
+    block.data = helper_.output.first(height * block.stride_bytes).data();
+    sink_.consume(block);
+  }
+
+  HelperProcess& helper_;
+  const ByteSource& source_;
+  PixelSink& sink_;
+  std::optional<ImageInfo> info_;
+  uint64_t samples_seen_ = 0;
+};
+
+}  // namespace
+
+void decode_in_helper(const HelperProgram& program, const std::string& request, const ByteSource& source,
+                      PixelSink& sink) {
+  static HelperPool pool;
+  // An exception leaves the helper in the middle of a request, so it is then killed instead of given back.
+  auto helper = pool.take(program, sink);
+  const std::optional<BadImage> verdict = HelperExchange(*helper, source, sink).run(request);
+  pool.give_back(program, std::move(helper));
+  if (verdict) throw BadImage(*verdict);
+}
+
+}  // namespace pixstat

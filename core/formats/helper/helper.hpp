@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+
+#include "core/image/pixels.hpp"
+#include "core/storage/byte_source.hpp"
+
+/// Runs a reader in a separate program, so that its library cannot crash, hang or change this process.
+namespace pixstat {
+
+struct HelperProgram {
+  /// The executable's file name.
+  std::string_view name;
+  /// Completes the sentence "Install ...".
+  std::string_view install;
+  /// A helper that sends nothing for this long is killed.
+  std::chrono::seconds max_silence{300};
+};
+
+/// Looks beside the running program, in ../lib/pixstat, and in the program's RPATH. Empty if it is not found.
+std::filesystem::path find_helper(const HelperProgram& program);
+
+/// Has an idle or a new helper decode `source` into `sink`. The meaning of `request` is up to the helper's handler.
+/// If the helper dies, hangs or breaks the protocol, this throws a BadImage of the kind `unreadable`. If it is not
+/// installed, this throws an Error. Several threads may call it at once.
+void decode_in_helper(const HelperProgram& program, const std::string& request, const ByteSource& source,
+                      PixelSink& sink);
+
+}  // namespace pixstat

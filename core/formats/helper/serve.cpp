@@ -1,0 +1,129 @@
+#include "core/formats/helper/serve.hpp"
+
+#include <poll.h>
+#include <sys/resource.h>
+
+#include <thread>
+
+#include "core/base/limits.hpp"
+#include "core/formats/helper/protocol.hpp"
+
+namespace pixstat {
+namespace {
+
+using protocol::Message;
+using protocol::Type;
+
+struct ParentLink {
+  File socket{protocol::socket_descriptor};
+  protocol::SharedMemory input{File(protocol::input_descriptor)};
+  protocol::SharedMemory output{File(protocol::output_descriptor)};
+
+  void send(const Message& message) const { protocol::send(socket, message); }
+  Message receive() const {
+    auto message = protocol::receive(socket);
+    if (!message) std::_Exit(0);
+    return std::move(*message);
+  }
+  uint64_t call(const Message& message) const {
+    send(message);
+    return receive().numbers[0];
+  }
+};
+
+/// A file that pixstat reads on this helper's behalf.
+class ProxySource final : public ByteSource {
+ public:
+  ProxySource(ParentLink& parent, uint64_t size) : parent_(parent), size_(size) {}
+
+  uint64_t size() const override { return size_; }
+  size_t read_at(uint64_t offset, MutableBytes into) const override {
+    const size_t count = parent_.call({Type::read, {offset, std::min(into.size(), size_)}});
+    std::copy_n(parent_.input.first(count).data(), count, into.data());
+    return count;
+  }
+
+ private:
+  ParentLink& parent_;
+  uint64_t size_;
+};
+
+class ProxySink final : public PixelSink {
+ public:
+  ProxySink(ParentLink& parent, bool takes_planes) : parent_(parent), takes_planes_(takes_planes) {}
+
+  void begin(const ImageInfo& info) override {
+    if (info.levels != nullptr) throw std::logic_error("a helper cannot send levels");
+    check_limits(info);
+    info_ = info;
+    parent_.send(
+        {Type::begin,
+         {info.width, info.height, static_cast<uint64_t>(info.model), static_cast<uint64_t>(info.type), info.samples,
+          info.alpha ? 1U : 0U, info.white, std::bit_cast<uint64_t>(info.nodata.value_or(NAN))}});
+  }
+  void reserve(uint64_t bytes) override { parent_.call({Type::reserve, {bytes}}); }
+  void consume(const PixelBlock& block) override {
+    if (std::exchange(has_sent_block_, true)) reserve(0);  // Waits until pixstat is done with the previous block.
+    const size_t row_bytes = protocol::row_bytes(block, info_);
+    uint8_t* const rows = parent_.output.first(block.height * row_bytes).data();
+    for (size_t y = 0; y < block.height; ++y) {
+      std::copy_n(block.data + y * block.stride_bytes, row_bytes, rows + y * row_bytes);
+    }
+    const uint64_t plane = block.plane ? *block.plane + 1 : 0;
+    parent_.send({Type::block, {block.width, block.height, block.x, block.y, block.x_step, block.y_step, plane}});
+  }
+  bool takes_planes() const override { return takes_planes_; }
+  void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) override {
+    for (size_t part = 0; part < count; ++part) decode_part(part, *this);
+  }
+  void note(Note note) override { parent_.send({Type::note, {static_cast<uint64_t>(note)}}); }
+
+ private:
+  ParentLink& parent_;
+  bool takes_planes_;
+  ImageInfo info_;
+  bool has_sent_block_ = false;
+};
+
+Message answer(const Message& request, HelperHandler handler, ParentLink& parent) {
+  const auto failed = [](ProblemKind kind, const char* reason) {
+    return Message{Type::failed, {static_cast<uint64_t>(kind)}, reason};
+  };
+  try {
+    ProxySink sink(parent, request.numbers[2] != 0);
+    if (request.numbers[1] != 0) {
+      handler(request.text, MemorySource(parent.input.first(request.numbers[0])), sink);
+    } else {
+      handler(request.text, ProxySource(parent, request.numbers[0]), sink);
+    }
+    return {Type::done};
+  } catch (const BadImage& error) {
+    return failed(error.kind(), error.what());
+  } catch (const std::bad_alloc&) {
+    return failed(ProblemKind::too_large, "there is not enough memory for it");
+  } catch (const std::exception& error) {
+    return failed(ProblemKind::unreadable, error.what());
+  }
+}
+
+}  // namespace
+
+void serve(HelperHandler handler) {
+#ifndef PIXSTAT_SANITIZED  // A sanitizer's own memory is past any cap.
+  rlimit memory{};
+  ::getrlimit(RLIMIT_DATA, &memory);
+  memory.rlim_cur = std::min<rlim_t>(memory.rlim_cur, 2 * limits::decoder_bytes);
+  ::setrlimit(RLIMIT_DATA, &memory);
+#endif
+  // Even a helper that is stuck in its library ends with pixstat.
+  std::thread([] {
+    pollfd hang_up{protocol::socket_descriptor, 0, 0};
+    while (::poll(&hang_up, 1, -1) <= 0) continue;
+    std::_Exit(0);
+  }).detach();
+  ParentLink parent;
+  parent.send({Type::hello, {protocol::version}});
+  for (;;) parent.send(answer(parent.receive(), handler, parent));
+}
+
+}  // namespace pixstat

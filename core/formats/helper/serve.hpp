@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "core/image/pixels.hpp"
+#include "core/storage/byte_source.hpp"
+
+namespace pixstat {
+
+/// Decodes like any decoder, or throws BadImage. The image must be gray, RGB or bands, without levels or a palette.
+/// Only one thread at a time may use the source and the sink.
+using HelperHandler = void (*)(const std::string& request, const ByteSource& source, PixelSink& sink);
+
+/// The main function of a helper program. It serves `decode_in_helper`, and exits when pixstat closes the socket.
+[[noreturn]] void serve(HelperHandler handler);
+
+}  // namespace pixstat
