@@ -10,8 +10,9 @@ target_link_libraries(pixstat_core
           ${CMAKE_DL_LIBS})
 
 unite_by_folder(pixstat_core)
-# Highway includes each of these once for every instruction set.
-set_source_files_properties(stats/kernels.cpp image/resample_bytes.cpp formats/images/png_filter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway includes each of these once for every instruction set. At -O0, g++ 12 builds code from it that gives wrong sums.
+set_source_files_properties(stats/kernels.cpp image/resample_bytes.cpp formats/images/png_filter.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
 
 file(REAL_PATH ${OPENCV_IMGCODECS_LIBRARY} imgcodecs)
 file(REAL_PATH ${OPENCV_IMGPROC_LIBRARY} imgproc)
