@@ -18,7 +18,9 @@ class HelperPool {
  public:
   std::unique_ptr<HelperProcess> take(const HelperProgram& program, PixelSink& sink) {
     while (auto helper = take_idle(program)) {
-      if (!helper->is_readable({})) return helper;  // Otherwise it died while idle, which must not cost a file.
+      if (helper->is_readable({})) continue;  // It died while idle, which must not cost a file.
+      helper->program = program;
+      return helper;
     }
     auto helper = std::make_unique<HelperProcess>(program);
     helper->await_hello(sink);

@@ -84,8 +84,8 @@ std::filesystem::path find_helper(const HelperProgram& program) {
   return {};
 }
 
-HelperProcess::HelperProcess(const HelperProgram& program) try
-    : input(memory_file()), output(memory_file()), program_(program) {
+HelperProcess::HelperProcess(const HelperProgram& to_start) try
+    : program(to_start), input(memory_file()), output(memory_file()) {
   const std::filesystem::path path = find_helper(program);
   if (path.empty()) throw not_installed("was not found beside pixstat or in ../lib/pixstat");
   std::array<int, 2> ends{-1, -1};
@@ -94,7 +94,7 @@ HelperProcess::HelperProcess(const HelperProgram& program) try
   const File other_end(ends[1]);
   pid_ = spawn_helper(path, {&other_end, &input.file(), &output.file()});
 } catch (const std::system_error& error) {
-  throw Error(Failure::data, fmt::format("cannot start {}: {}", program.name, error.code().message()));
+  throw Error(Failure::data, fmt::format("cannot start {}: {}", to_start.name, error.code().message()));
 }
 
 void HelperProcess::await_hello(PixelSink& sink) {
@@ -115,8 +115,8 @@ protocol::Message HelperProcess::receive(PixelSink& sink) {
   constexpr std::chrono::milliseconds step(50);
   for (auto waited = step; !is_readable(step); waited += step) {
     sink.poll();
-    if (waited >= program_.max_silence) {
-      throw failure(fmt::format("did not respond for {} s and was stopped", program_.max_silence.count()));
+    if (waited >= program.max_silence) {
+      throw failure(fmt::format("did not respond for {} s and was stopped", program.max_silence.count()));
     }
   }
   if (auto message = protocol::receive(*socket_)) return std::move(*message);
@@ -129,12 +129,12 @@ protocol::Message HelperProcess::receive(PixelSink& sink) {
 }
 
 BadImage HelperProcess::failure(std::string_view what) const {
-  return {ProblemKind::unreadable, fmt::format("the helper process {} {}", program_.name, what)};
+  return {ProblemKind::unreadable, fmt::format("the helper process {} {}", program.name, what)};
 }
 
 // The message names no path, since a server's client may read it.
 Error HelperProcess::not_installed(std::string_view reason) const {
-  return {Failure::data, fmt::format("the helper program {} {}. Install {}", program_.name, reason, program_.install)};
+  return {Failure::data, fmt::format("the helper program {} {}. Install {}", program.name, reason, program.install)};
 }
 
 int HelperProcess::stop() {

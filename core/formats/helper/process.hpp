@@ -10,7 +10,7 @@ namespace pixstat {
 /// A running helper, for one thread at a time. The destructor kills it.
 class HelperProcess {
  public:
-  explicit HelperProcess(const HelperProgram& program);
+  explicit HelperProcess(const HelperProgram& to_start);
   HelperProcess(const HelperProcess&) = delete;
   HelperProcess& operator=(const HelperProcess&) = delete;
   ~HelperProcess() { stop(); }
@@ -25,6 +25,7 @@ class HelperProcess {
   /// `what` completes the sentence "the helper process ...".
   BadImage failure(std::string_view what) const;
 
+  HelperProgram program;
   protocol::SharedMemory input;
   protocol::SharedMemory output;
 
@@ -33,7 +34,6 @@ class HelperProcess {
   int stop();
   Error not_installed(std::string_view reason) const;
 
-  HelperProgram program_;
   std::optional<File> socket_;
   pid_t pid_ = 0;
   bool has_started_ = false;
