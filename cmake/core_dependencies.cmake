@@ -7,6 +7,6 @@ find_package(SQLiteCpp 3.2 REQUIRED)
 find_package(TBB 2021 REQUIRED)
 find_package(Threads REQUIRED)
 
-pkg_check_modules(base_libraries REQUIRED QUIET IMPORTED_TARGET libhwy libisal libxxhash nettle sqlite3>=3.35)
+pkg_check_modules(base_libraries REQUIRED QUIET IMPORTED_TARGET libhwy libisal libxxhash nettle re2 sqlite3>=3.35)
 pkg_check_modules(format_libraries REQUIRED QUIET IMPORTED_TARGET
                   libarchive libavif libdeflate libjpeg libopenjp2>=2.5 libtiff-4>=4.5 libwebp libwebpdemux pugixml)

@@ -5,16 +5,16 @@
 library_packages=(
   pkg-config libtbb-dev nlohmann-json3-dev libfmt-dev libhwy-dev libxxhash-dev libdeflate-dev libisal-dev nettle-dev
   libarchive-dev libsqlite3-dev libpugixml-dev libjpeg62-turbo-dev libopenjp2-7-dev libtiff-dev libwebp-dev libgif-dev
-  libavif-dev libsqlitecpp-dev
+  libavif-dev libre2-dev libsqlitecpp-dev
 )
 build_packages=(
   g++ cmake ninja-build "${library_packages[@]}" libboost1.81-dev libboost-url1.81-dev libopencv-imgcodecs-dev
-  libopencv-imgproc-dev libcurl4-openssl-dev libprotozero-dev libjs-chart.js catch2 libpng-dev
+  libopencv-imgproc-dev libopenexr-dev libcurl4-openssl-dev libprotozero-dev libjs-chart.js catch2 libpng-dev
 )
 packaging_packages=(dpkg-dev file)
 runtime_packages=(
   libtbb12 libopencv-imgcodecs406 libfmt9 libhwy1 libxxhash0 libdeflate0 libisal2 libarchive13
-  libjpeg62-turbo libopenjp2-7 libtiff6 libwebpdemux2 libgif7 libnettle8 libavif15
+  libjpeg62-turbo libopenjp2-7 libtiff6 libwebpdemux2 libgif7 libnettle8 libavif15 libre2-9
   libsqlite3-0 libpugixml1v5 libcurl4 ca-certificates
 )
 # Other programs write the files that the tests read.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 namespace pixstat {
 
 /// Something about a file that costs no image but earns a warning. core/checks/notes.cpp has the words.
@@ -18,5 +20,8 @@ enum class Note {
   unlabelled,
   zero_is_a_class,
 };
+
+/// Add new notes at the end, and name the last one here.
+inline constexpr size_t note_count = static_cast<size_t>(Note::zero_is_a_class) + 1;
 
 }  // namespace pixstat

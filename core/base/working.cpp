@@ -18,7 +18,7 @@ void Working::yield() {
 }
 
 void Working::switch_to(Task task) {
-  if (current_task.observer != nullptr) current_task.observer->on_pause();
+  if (current_task.observer != nullptr && current_task.observer != task.observer) current_task.observer->on_pause();
   current_task = task;
   if (task.observer != nullptr) task.observer->on_work(task.path);
 }

@@ -14,8 +14,8 @@
 #include "core/base/packing.hpp"
 #include "core/base/text.hpp"
 #include "core/cache/build_id.hpp"
-#include "core/cache/database.hpp"
-#include "core/scan/current_file.hpp"
+#include "core/base/database.hpp"
+#include "core/base/working.hpp"
 
 namespace pixstat {
 namespace {
@@ -92,8 +92,8 @@ void Cache::clear() {
 
 void Cache::attempt(Clock::time_point& disabled_until, const std::function<void()>& use) {
   if (Clock::now() < disabled_until) return;
-  const CurrentFile no_image("",
-                             "");  // SQLite maps a file, and cutting that one short is a crash that no image caused.
+  // SQLite maps a file, and cutting that one short is a crash that no image caused.
+  const Working no_image({Working::current().observer, ""});
   try {
     try {
       if (!select_) open();

@@ -43,6 +43,7 @@ constexpr std::array wordings{
     Wording{"unlabelled", "an image has no label, so --foreground counted none of its pixels"},
     Wording{"zero_is_a_class", "0 is a class in these labels, such as the road, and --foreground left it out as background"},
 };
+static_assert(wordings.size() == note_count);
 
 }  // namespace
 

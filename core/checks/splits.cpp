@@ -38,7 +38,7 @@ std::optional<SplitName> split_of_name(std::string_view name) {
 std::string numbered_glob(std::string_view sibling) {
   constexpr std::string_view any_number = "[0-9]*";
   std::string name;
-  for (const char c : XX
+  for (const char c : glob_escaped(sibling)) {
     if (c < '0' || c > '9') {
       name += c;
     } else if (!name.ends_with(any_number)) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/cache/database.hpp"
+#include "core/base/database.hpp"
 
 namespace pixstat {
 namespace {

@@ -23,7 +23,7 @@ CountOptions count_options_of(const Options& options) {
           .histograms = options.counts_values(),
           .covariance = options.covariance,
           .audit = options.audit,
-          .opencv_resize = resize_in_module};
+          .opencv_resize = resize_with_opencv};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <thread>
 #include <utility>
+#include <utility>
 #include "server/jobs/crash_record.hpp"
 
 namespace pixstat {
@@ -9,6 +10,8 @@ namespace {
 
 /// A thread waits this long before it gets in line: handing a core over takes longer than a small image does.
 constexpr std::chrono::milliseconds slice(5);
+
+thread_local bool has_core = false;
 
 }  // namespace
 
@@ -39,12 +42,13 @@ void CoreShare::offer() {
 }
 
 void SharingObserver::on_work(std::string_view path) {
-  cores_.take();
+  if (!std::exchange(has_core, true)) cores_.take();
   CrashRecord::set_current_file(scan_tag_, path);
 }
 
 void SharingObserver::on_pause() {
   CrashRecord::set_current_file("", "");
+  has_core = false;
   cores_.give();
 }
 

@@ -8,7 +8,7 @@
 #include <filesystem>
 
 #include "core/base/text.hpp"
-#include "core/cache/database.hpp"
+#include "core/base/database.hpp"
 
 namespace pixstat {
 namespace {

@@ -13,7 +13,7 @@
 #include "core/base/working.hpp"
 #include "core/dataset/container_feed.hpp"
 #include "core/formats/image_file.hpp"
-#include "core/formats/images/opencv.hpp"
+#include "core/formats/images/jpeg_encoder.hpp"
 #include "core/formats/registry.hpp"
 #include "core/scan/pass.hpp"
 
@@ -105,7 +105,7 @@ class Painter final : public UnitSink {
 
   std::string finish() {
     if (!buffer_) throw BadImage(ProblemKind::corrupt, "it has no pixels");
-    return encode_in_module(
+    return encode_jpeg(
         as_display_bytes(buffer_->preprocessed(), recolor_->kind().family == Family::rgb, recolor_->nodata()));
   }
 

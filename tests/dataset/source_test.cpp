@@ -3,7 +3,7 @@
 #include <catch2/catch.hpp>
 #include <sys/stat.h>
 
-#include "core/scan/context.hpp"
+#include "core/scan/pass.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace pixstat::test {
@@ -12,8 +12,9 @@ namespace {
 using Paths = std::vector<std::string>;
 
 Paths listed(const Scratch& scratch, const Options& options = {}) {
-  const Reading reading = reading_for({.options = options});
-  const auto feed = list_sources({{"data", scratch.path()}}, std::nullopt, reading);
+  const Storage storage({});
+  const Selection selection = selection_of(options);
+  const auto feed = list_sources({{"data", scratch.path()}}, std::nullopt, storage, selection);
   Paths paths;
   while (const auto item = feed->next()) paths.push_back(item->path);
   return paths;
@@ -50,7 +51,7 @@ TEST_CASE("globs match paths within the source", "[dataset]") {
   CHECK(listed(scratch, {.include = include, .exclude = exclude}) == expected);
 }
 
-TEST_CASE("a fence holds against links, whether or not their targets exist", "[dataset]") {
+TEST_CASE("the allowed roots hold against links, whether or not their targets exist", "[dataset]") {
   const Scratch scratch;
   scratch.write("root/in/a.png", "");
   scratch.write("root-2/secret.png", "");
@@ -58,14 +59,14 @@ TEST_CASE("a fence holds against links, whether or not their targets exist", "[d
   scratch.link("root/outer", "../root-2");
   scratch.link("root/dangling", "outer/none.png");
   scratch.link("root/loop", "loop");
-  const AllowedRoots fence({scratch.path("root")});
+  const AllowedRoots roots({scratch.path("root")});
   for (const char* name : {"root", "root/inner/a.png", "root/none", "root/loop"})
-    CHECK_NOTHROW(fence.check(scratch.path(name), name));
+    CHECK_NOTHROW(roots.check(scratch.path(name), name));
   for (const char* name : {"root-2", "root/outer", "root/outer/secret.png", "root/dangling", "root/inner/../.."}) {
-    CHECK_THROWS_WITH(fence.check(scratch.path(name), name), Catch::StartsWith(name));
+    CHECK_THROWS_WITH(roots.check(scratch.path(name), name), Catch::StartsWith(name));
   }
-  CHECK_NOTHROW(fence.check(File::open(scratch.path("root/inner/a.png")), "a"));
-  CHECK_THROWS_AS(fence.check(File::open(scratch.path("root/outer/secret.png")), "secret"), Error);
+  CHECK_NOTHROW(roots.check(File::open(scratch.path("root/inner/a.png")), "a"));
+  CHECK_THROWS_AS(roots.check(File::open(scratch.path("root/outer/secret.png")), "secret"), Error);
 }
 
 }  // namespace

@@ -16,41 +16,27 @@
 #include "core/release/verify.hpp"
 #include "core/scan/examine.hpp"
 #include "core/export/normalization.hpp"
+#include "core/formats/registry.hpp"
 
 namespace pixstat::test {
 namespace {
-
-class MemoryStream : public Stream {
- public:
-  explicit MemoryStream(Bytes bytes) : bytes_(bytes) {}
-
- private:
-  size_t fetch(uint64_t position, MutableBytes into) override {
-    const size_t count = std::min(into.size(), bytes_.size() - position);
-    std::copy_n(bytes_.data() + position, count, into.data());
-    return count;
-  }
-
-  Bytes bytes_;
-};
 
 /// Goes the whole way from the bytes of a file of this name to the document, on one thread.
 void scan_bytes(Bytes bytes, const std::string& name, const Options& options = {}) try {
   const ScanRequest request{.options = options};
   Progress progress;
-  ScanContext context{request, progress};
-  // Otherwise the fuzzer would spend a container's time in other people's decoders.
-  if (name != "a.jpg") context.reading.is_decodable = [](Bytes head) { return has_at(head, 0, "\x89PNG"); };
-  MemoryStream stream(bytes);
-  const Item container{name, 0, TopContainer{name, name}};
-  const auto feed = read_container(container, stream, context.reading);
-  Tally tally;
+  Pass pass(request, {}, progress);
+  const Item container{name, 0, memory_file(std::make_shared<MemorySource>(bytes))};
+  const auto stream = container.file()->open_stream(nullptr);
+  const auto feed = read_container(container, *stream, pass.selection, pass.read_options);
+  State state;
   while (auto item = feed->next()) {
-    const auto* const file = std::get_if<FileBytes>(&item->content);
-    if (file == nullptr || context.reading.is_decodable(file->bytes->bytes()))
-      record(*item, examine(*item, context), options, tally);
+    // Otherwise the fuzzer would spend a container's time in other people's decoders.
+    const Format* const format = item->file() != nullptr ? sniff(item->file()->open(nullptr)->bytes()) : nullptr;
+    if (name == "a.jpg" || format == nullptr || format->name == "PNG")
+      record(*item, examine(*item, pass), pass.tally_options, state.unsettled);
   }
-  finalize(std::move(tally), options, {name}, false);
+  finalize(std::move(state), options, {name}, false);
 } catch (const Error&) {
   return;
 }
@@ -66,7 +52,7 @@ std::string png_chunk(std::string_view type, std::string_view data) {
 }
 
 /// The input's chunks with right checksums and, if asked, with each IDAT's data taken as rows still to be deflated.
-std::string mended_png(Bytes input, bool deflate) {
+std::string repaired_png(Bytes input, bool deflate) {
   static const Handle<libdeflate_compressor, libdeflate_free_compressor> compressor(libdeflate_alloc_compressor(1));
   std::string png = "\x89PNG\r\n\x1A\n";
   for (size_t at = png.size(); at + 8 <= input.size();) {
@@ -136,8 +122,8 @@ void run_harness(std::string_view name, Bytes input) {
   if (input.size() % 5 == 0) options.nodata = 0;
   if (name == "png") {
     scan_bytes(input, "a.png", options);
-    scan_bytes(as_bytes(mended_png(input, false)), "a.png", options);
-    scan_bytes(as_bytes(mended_png(input, true)), "a.png", options);
+    scan_bytes(as_bytes(repaired_png(input, false)), "a.png", options);
+    scan_bytes(as_bytes(repaired_png(input, true)), "a.png", options);
   } else if (name == "tfrecord") {
     scan_bytes(as_bytes(as_tfrecord(input)), "a.tfrecord", options);
     scan_bytes(as_bytes(as_tfrecord({}) + std::string(as_text(input))), "a.tfrecord", options);

@@ -9,6 +9,11 @@
 #include "core/scan/examine.hpp"
 #include "tests/support/image_writers.hpp"
 #include "tests/support/scratch.hpp"
+#include "core/document/state.hpp"
+#include "core/cache/cache.hpp"
+#include "pixstat/merge.hpp"
+#include <filesystem>
+#include <thread>
 
 namespace pixstat::test {
 namespace {
@@ -81,7 +86,7 @@ TEST_CASE("a damaged image leaves the totals as they were, and is named", "[scan
   const Document before = scratch.scan();
   scratch.write("sub/cut.jpg", good.substr(0, good.size() * 9 / 10));
   const Document after = scratch.scan();
-  CHECK(after.state == before.state);
+  CHECK(after.state->counted.totals == before.state->counted.totals);
   CHECK(after.failed == 1);
   CHECK(after.problems.at(0).path == "sub/cut.jpg");
   CHECK_THROWS_WITH(scratch.scan({.strict = true}), Contains("sub/cut.jpg"));
@@ -130,28 +135,84 @@ TEST_CASE("pipes, devices, dangling links and names that are not UTF-8 stop noth
 TEST_CASE("a file that vanishes after it was listed costs that image; an I/O error costs the scan", "[scan]") {
   const ScanRequest request;
   Progress progress;
-  ScanContext context{request, progress};
+  Pass pass(request, {}, progress);
   const Scratch scratch;
-  Item vanished{"a.png", 0, DiskFile{scratch.path("a.png")}};
-  CHECK(std::get<Rejected>(examine(vanished, context)).kind == ProblemKind::unreadable);
+  Item vanished{"a.png", 0, disk_file(scratch.path("a.png"), "a.png", request.fence), Claim::image};
+  CHECK(examine(vanished, pass).verdict<Rejected>()->kind == ProblemKind::unreadable);
   // Reading this process's memory at address 0 is EIO.
   CHECK_THROWS_WITH(scan({.sources = {{"broken", "/proc/self/mem"}}}),
                     Contains("cannot read broken: Input/output error"));
 }
 
-TEST_CASE("a cancelled scan gives no result, and progress adds up to the count", "[scan]") {
+TEST_CASE("progress adds up to the count", "[scan]") {
   const Scratch scratch;
   const std::string image = png_of(noise(9, 9, 3));
   for (const char* name : {"a.png", "b/c.png"}) scratch.write(name, image);
   const ScanRequest request{.sources = {{"data", scratch.path()}}};
   Progress progress;
-  const std::stop_source stop;
-  scan(request, stop.get_token(), &progress);
+  scan(request, {}, &progress);
   CHECK(progress.images == 2);
   CHECK(progress.bytes == 2 * image.size());
   CHECK(bytes_to_scan(request, {}) == 2 * image.size());
-  stop.request_stop();
-  CHECK_THROWS_WITH(scan(request, stop.get_token()), Contains("cancelled"));
+}
+
+TEST_CASE("a scan that is cancelled while it runs stops there, and gives no result", "[scan]") {
+  struct Canceller final : ScanObserver {
+    void on_work(std::string_view path) override {
+      if (path == "010.png") stop.request_stop();
+    }
+    void on_pause() override {}
+    void on_poll() override {}
+    std::stop_source stop;
+  } canceller;
+  const Scratch scratch;
+  for (unsigned i = 0; i < 300; ++i) scratch.write(fmt::format("{:03}.png", i), png_of(noise(9, 9, 3, i)));
+
+  Progress progress;
+  const ScanRequest request{.sources = {{"data", scratch.path()}}, .options = {.threads = 1}, .observer = &canceller};
+  CHECK_THROWS_WITH(scan(request, canceller.stop.get_token(), &progress), Contains("cancelled"));
+  CHECK(progress.images > 0);
+  CHECK(progress.images < 64);
+}
+
+TEST_CASE("the library refuses the options that the command line refuses", "[scan]") {
+  const Scratch scratch;
+  scratch.write("a.png", png_of(noise(2, 2, 3)));
+  const auto [options, name] = GENERATE(table<Options, std::string>({{{.shard = Shard{0, 0}}, "shard"},
+                                                                     {{.shard = Shard{2, 2}}, "shard"},
+                                                                     {{.scale = 0}, "scale"},
+                                                                     {{.preprocessing = {.crop = Sides{}}}, "crop"},
+                                                                     {{.quantiles = {2}}, "quantiles"}}));
+  CHECK_THROWS_WITH(scratch.scan(options), Contains(name + " takes"));
+}
+
+TEST_CASE("the library opens the cache that the options name", "[scan]") {
+  const Scratch scratch;
+  const Scratch folder;
+  scratch.write("a.png", png_of(noise(2, 2, 3)));
+  std::this_thread::sleep_for(std::chrono::milliseconds(2100));  // A file that has just changed is not cached.
+  const Document first = scratch.scan({.histogram = true, .cache = folder.path()});
+
+  Cache cache(folder.path(), [](const std::string& fault) { FAIL(fault); });
+  const Document second = scan({.sources = {{"scratch", scratch.path()}}, .options = {.histogram = true}, .cache = &cache});
+  CHECK(cache.hits() == 1);
+  CHECK(write_document(second) == write_document(first));
+}
+
+TEST_CASE("each deep image is scaled to 8 bits by its own white", "[scan]") {
+  const Scratch scratch;
+  for (const char* name : {"a.png", "b.png", "c.png"}) scratch.write(name, png_of(filled(1, 1, {0})));
+  scratch.write("10.pgm", "P5 1 1 1023\n\x03\xFF");
+  scratch.write("12.pgm", "P5 1 1 4095\n\x05\x55");  // A third of white.
+  scratch.write("16.pgm", "P5 1 1 65535\n\xAA\xAA");  // Two thirds.
+  const Document document = scratch.scan();
+  CHECK(means(document) == Numbers{1 / 3.0});
+  CHECK(column(document, &Channel::max) == Numbers{1});
+  CHECK(document.used_by_kind.at({Family::gray, 1, SampleType::uint16}) == 3);
+
+  Merger merger;
+  merger.add(read_document(write_document(document), "it"), "it");
+  CHECK(means(merger.finish(false)) == Numbers{1 / 3.0});
 }
 
 }  // namespace

@@ -1,15 +1,17 @@
-#include "core/base/core_share.hpp"
+#include "server/jobs/core_share.hpp"
 
 #include <catch2/catch.hpp>
 
 #include <future>
 #include <thread>
+#include "core/base/working.hpp"
 
 namespace pixstat::test {
 namespace {
 
-TEST_CASE("no more threads have a turn than there are cores, and each gets its own", "[base]") {
+TEST_CASE("no more threads have a turn than there are cores, and each gets its own", "[server]") {
   CoreShare share(2);
+  SharingObserver observer(share, "scan");
   std::atomic<int> working = 0;
   std::atomic<int> too_many = 0;
   std::atomic<int> turns = 0;
@@ -17,7 +19,7 @@ TEST_CASE("no more threads have a turn than there are cores, and each gets its o
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       for (int i = 0; i < 20; ++i, ++turns) {
-        const CoreShare::Turn turn(&share);
+        const Working turn({&observer, "a.png"});
         too_many += ++working > 2 ? 1 : 0;
         std::this_thread::sleep_for(std::chrono::microseconds(200));
         --working;
@@ -29,21 +31,22 @@ TEST_CASE("no more threads have a turn than there are cores, and each gets its o
   CHECK(turns == 120);
 }
 
-TEST_CASE("a long turn on the only core lets another thread in", "[base]") {
+TEST_CASE("a long turn on the only core lets another thread in", "[server]") {
   CoreShare share(1);
+  SharingObserver observer(share, "scan");
   std::atomic<int> others = 0;
   const auto other = [&] {
-    const CoreShare::Turn turn(&share);
+    const Working turn({&observer, "a.png"});
     ++others;
   };
-  const CoreShare::Turn turn(&share);
-  const CoreShare::Turn inner(&share);
+  const Working turn({&observer, "a.png"});
+  const Working inner({&observer, "b.png"});
   {
-    const CoreShare::Pause pause;
+    const Waiting pause;
     std::async(std::launch::async, other).get();
   }
   const auto waiting = std::async(std::launch::async, other);
-  while (others < 2) CoreShare::offer();
+  while (others < 2) Working::yield();
   CHECK(others == 2);
 }
 

@@ -5,7 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/handle.hpp"
-#include "core/formats/images/decoders.hpp"
+#include "core/formats/format.hpp"
 #include "core/image/unpack.hpp"
 
 namespace pixstat {
@@ -27,7 +27,7 @@ class GifDecoder {
     const uint8_t surround = go_to_first_frame();
     const GifImageDesc& frame = gif_->Image;
     if (frame.Width <= 0 || frame.Height <= 0) throw fault(D_GIF_ERR_IMAGE_DEFECT);
-    // As in Pillow, the canvas grows to hold a frame that sticks out of it.
+    // As in Pillow, the canvas grows to hold a frame that extends past it.
     ImageInfo info{.width = static_cast<uint64_t>(std::max(gif_->SWidth, frame.Left + frame.Width)),
                    .height = static_cast<uint64_t>(std::max(gif_->SHeight, frame.Top + frame.Height))};
     Palette palette{};
@@ -104,10 +104,13 @@ class GifDecoder {
   Handle<GifFileType, close_gif> gif_;
 };
 
-}  // namespace
-
 void decode_gif(const ByteSource& file, PixelSink& sink) {
   GifDecoder(file).decode(sink);
 }
+
+}  // namespace
+
+extern const Format gif_format{.name = "GIF", .extensions = ".gif",
+         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"GIF87a", "GIF89a"}); }, .decode = decode_gif};
 
 }  // namespace pixstat

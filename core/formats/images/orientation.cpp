@@ -1,8 +1,10 @@
-// EXIF is a little TIFF, and each format has its own place for it. What cannot be read means "as stored", as in Pillow.
+#include "core/formats/images/orientation.hpp"
+
+// EXIF is a small TIFF structure, and each format has its own place for it. What cannot be read means "as stored", as
+// in Pillow.
 #include <algorithm>
 #include <array>
 
-#include "core/formats/images/decoders.hpp"
 
 namespace pixstat {
 namespace {

@@ -4,10 +4,11 @@
 #include <mutex>
 #include <vector>
 
-#include "core/formats/images/decoders.hpp"
+#include "core/formats/format.hpp"
 #include "core/formats/images/tiff_deflate.hpp"
 #include "core/formats/images/tiff_layout.hpp"
 #include "core/image/unpack.hpp"
+#include "core/formats/images/orientation.hpp"
 
 namespace pixstat {
 namespace {
@@ -43,7 +44,7 @@ class PieceDecoder {
     tiff.check(expected == stored_row_bytes_);
   }
 
-  /// What is held at once.
+  /// The memory in use at one time.
   uint64_t held_bytes(const PixelSink& sink) const {
     const uint64_t plane = layout_.piece_height * row_samples_ * sample_bytes_;
     if (joins_planes(sink)) return plane * (layout_.planes + 2);
@@ -164,7 +165,7 @@ class PieceDecoder {
   Buffer joined_;
 };
 
-/// Opening a file of many tiles is slow, so its parts pass their readers on.
+/// Opening a file of many tiles is slow, so its parts reuse readers.
 class ReaderPool {
  public:
   explicit ReaderPool(const ByteSource& file) : file_(file) {}
@@ -234,8 +235,6 @@ void decode_as_rgba(const TiffLayout& layout, const TiffReader& tiff, PixelSink&
   }
 }
 
-}  // namespace
-
 void decode_tiff(const ByteSource& file, PixelSink& sink) {
   const TiffReader tiff(file);
   const TiffLayout layout(tiff);
@@ -252,5 +251,13 @@ void decode_tiff(const ByteSource& file, PixelSink& sink) {
   if (!layout.info.nodata && has_absent_pieces(tiff, layout)) sink.note(Note::unwritten_pieces);
   if (has_more_pages(tiff, layout.info)) sink.note(Note::more_pages);
 }
+
+}  // namespace
+
+using namespace std::string_view_literals;
+
+extern const Format tiff_format{.name = "TIFF", .extensions = ".tif .tiff .btf .tf8",
+         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}); },
+         .decode = decode_tiff, .orientation = tiff_orientation, .always_turns = true, .seeks = true};
 
 }  // namespace pixstat

@@ -3,7 +3,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/handle.hpp"
-#include "core/formats/images/decoders.hpp"
+#include "core/formats/format.hpp"
+#include "core/formats/images/orientation.hpp"
 
 namespace pixstat {
 namespace {
@@ -22,7 +23,7 @@ void decode_still(Bytes bytes, const ImageInfo& info, PixelSink& sink) {
   consume_whole(sink, info, pixels.data());
 }
 
-/// The first frame as it lies on the canvas, which is clear black around it.
+/// The first frame as it lies on the canvas, which is transparent black around it.
 void decode_first_frame(Bytes bytes, const ImageInfo& info, PixelSink& sink) {
   const WebPData data{bytes.data(), bytes.size()};
   const Handle<WebPAnimDecoder, WebPAnimDecoderDelete> decoder(WebPAnimDecoderNew(&data, nullptr));
@@ -31,8 +32,6 @@ void decode_first_frame(Bytes bytes, const ImageInfo& info, PixelSink& sink) {
   if (!decoder || WebPAnimDecoderGetNext(decoder.get(), &canvas, &time_ms) == 0) throw damaged();
   consume_whole(sink, info, canvas);
 }
-
-}  // namespace
 
 void decode_webp(const ByteSource& file, PixelSink& sink) {
   const Bytes bytes = file.bytes();
@@ -51,5 +50,11 @@ void decode_webp(const ByteSource& file, PixelSink& sink) {
   sink.reserve(info.width * info.height * 8);  // The pixels, and libwebp's own copy.
   (features.has_animation != 0 ? decode_first_frame : decode_still)(bytes, info, sink);
 }
+
+}  // namespace
+
+extern const Format webp_format{.name = "WebP", .extensions = ".webp",
+         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"RIFF"}) && has_signature(head, {"WEBP"}, 8); }, .decode = decode_webp,
+         .orientation = webp_orientation};
 
 }  // namespace pixstat

@@ -26,7 +26,8 @@ class ScanObserver {
  public:
   virtual ~ScanObserver() = default;
 
-  /// The thread is about to compute, for this file. The call may block. `path` is valid until `on_pause`.
+  /// The thread is about to compute, for this file. The call may block. It comes again, without `on_pause`, when the
+  /// file changes; `path` is valid until then.
   virtual void on_work(std::string_view path) = 0;
   /// The thread is done, or is about to wait for another.
   virtual void on_pause() = 0;
