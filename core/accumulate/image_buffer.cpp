@@ -29,7 +29,8 @@ void copy_pixels(const uint8_t* from, size_t from_step, uint8_t* to, size_t to_s
 }  // namespace
 
 ImageBuffer::ImageBuffer(const ImageInfo& info, Orientation orientation, const Recolor& recolor,
-                         std::optional<Raster> mask, const CountOptions& options, const std::function<void(uint64_t)>& reserve)
+                         std::optional<Raster> mask, const CountOptions& options,
+                         const std::function<void(uint64_t)>& reserve)
     : stored_pixel_bytes_(info.pixel_bytes()),
       orientation_(orientation),
       kind_(recolor.kind()),

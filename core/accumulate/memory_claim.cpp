@@ -3,9 +3,9 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "core/base/working.hpp"
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/working.hpp"
 
 namespace pixstat {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
-#include "core/base/error.hpp"
 
 namespace pixstat {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "core/accumulate/count_options.hpp"
 #include "core/accumulate/totals.hpp"
 #include "core/stats/image_sums.hpp"
-#include "core/accumulate/count_options.hpp"
 
 namespace pixstat {
 

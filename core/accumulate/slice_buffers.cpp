@@ -25,7 +25,8 @@ SliceBuffers::Slice& SliceBuffers::slice_at(size_t z, const Recolor& recolor) {
   const auto reserve = [&](uint64_t bytes) {
     if (++open_slices_ <= max_open_slices_) return;
     max_open_slices_ = open_slices_;
-    if ((claimed_bytes_ += bytes) > limits::decoder_bytes) throw too_many_bytes("decoding an image", limits::decoder_bytes);
+    if ((claimed_bytes_ += bytes) > limits::decoder_bytes)
+      throw too_many_bytes("decoding an image", limits::decoder_bytes);
     if (open_slices_ == 1) memory_.add(bytes);  // It may wait, which must not happen while other threads need the lock.
   };
   ImageBuffer buffer(info_, orientation_, recolor, mask_.empty() ? std::nullopt : std::optional(std::move(mask_.at(z))),

@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "core/base/fingerprint.hpp"
+#include "core/base/note.hpp"
+#include "core/image/appearance.hpp"
 #include "core/stats/clipping.hpp"
 #include "core/stats/comoments.hpp"
 #include "core/stats/histogram.hpp"
 #include "core/stats/moments.hpp"
-#include "core/base/note.hpp"
-#include "core/image/appearance.hpp"
 
 namespace pixstat {
 

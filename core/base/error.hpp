@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+
 #include "pixstat/error.hpp"
 
 namespace pixstat {

@@ -9,13 +9,13 @@
 #include <filesystem>
 #include <thread>
 
+#include "core/base/database.hpp"
 #include "core/base/fingerprint.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/packing.hpp"
 #include "core/base/text.hpp"
-#include "core/cache/build_id.hpp"
-#include "core/base/database.hpp"
 #include "core/base/working.hpp"
+#include "core/cache/build_id.hpp"
 
 namespace pixstat {
 namespace {

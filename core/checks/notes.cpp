@@ -41,7 +41,8 @@ constexpr std::array wordings{
             "an array was read as gray images along its first axis; if it is one scene of many bands, save it as "
             "array[None], and if not, as array[..., None]"},
     Wording{"unlabelled", "an image has no label, so --foreground counted none of its pixels"},
-    Wording{"zero_is_a_class", "0 is a class in these labels, such as the road, and --foreground left it out as background"},
+    Wording{"zero_is_a_class",
+            "0 is a class in these labels, such as the road, and --foreground left it out as background"},
 };
 static_assert(wordings.size() == note_count);
 

@@ -3,8 +3,9 @@
 #include <filesystem>
 
 #include "core/base/limits.hpp"
-#include "core/formats/registry.hpp"
 #include "core/dataset/s3_feed.hpp"
+#include "core/formats/registry.hpp"
+#include "core/storage/s3_object.hpp"
 
 namespace pixstat {
 namespace {
@@ -43,8 +44,7 @@ Overview browse(const Source& folder, const Storage& storage) try {
 
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::canonical(opened.alias()))) {
     std::error_code dangling;
-    if (is_in_bounds(entry, storage.roots))
-      overview.add(entry.path().filename(), entry.is_directory(dangling));
+    if (is_in_bounds(entry, storage.roots)) overview.add(entry.path().filename(), entry.is_directory(dangling));
   }
   return overview;
 } catch (const std::system_error& error) {

@@ -81,9 +81,10 @@ class ContainerFeed : public Feed {
     }
     for (const std::string& name : level.links.take_all()) {
       give(item_named(name),
-           Rejected{ProblemKind::unreadable,
-                    "it is a link whose target is not a file of the archive, or has already passed in a pipe or an inner "
-                    "archive; pack with tar --dereference --hard-dereference"});
+           Rejected{
+               ProblemKind::unreadable,
+               "it is a link whose target is not a file of the archive, or has already passed in a pipe or an inner "
+               "archive; pack with tar --dereference --hard-dereference"});
     }
     levels_.pop_back();
   }
@@ -183,7 +184,8 @@ class ContainerFeed : public Feed {
 
 }  // namespace
 
-std::unique_ptr<Feed> read_container(const Item& container, Stream& stream, const Selection& selection, const ReadOptions& options) {
+std::unique_ptr<Feed> read_container(const Item& container, Stream& stream, const Selection& selection,
+                                     const ReadOptions& options) {
   return std::make_unique<ContainerFeed>(container, stream, selection, options);
 }
 

@@ -4,8 +4,8 @@
 
 namespace pixstat {
 
-/// Streams all that is in a container, and in the containers within it. `stream` is the content of the container's file.
-/// All arguments must outlive the feed.
+/// Streams all that is in a container, and in the containers within it. `stream` is the content of the container's
+/// file. All arguments must outlive the feed.
 std::unique_ptr<Feed> read_container(const Item& container, Stream& stream, const Selection& selection,
                                      const ReadOptions& options);
 

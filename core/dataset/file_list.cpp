@@ -8,8 +8,8 @@
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/registry.hpp"
 #include "core/dataset/folder.hpp"
+#include "core/formats/registry.hpp"
 #include "core/storage/stream.hpp"
 
 namespace pixstat {
@@ -55,7 +55,12 @@ std::vector<std::string> readings_of(std::string_view line) {
 class ListFeed : public Feed {
  public:
   ListFeed(const FileList& list, Source base, const Storage& storage, const Selection& selection)
-      : label_(list.file.label), paths_(list.paths), base_(std::move(base)), storage_(storage), selection_(selection), stream_(open(list.file, storage), [](uint64_t) {}) {
+      : label_(list.file.label),
+        paths_(list.paths),
+        base_(std::move(base)),
+        storage_(storage),
+        selection_(selection),
+        stream_(open(list.file, storage), [](uint64_t) {}) {
     if (base_.location.empty()) base_.location = ".";
   }
 
@@ -227,7 +232,8 @@ class ListFeed : public Feed {
 
 }  // namespace
 
-std::unique_ptr<Feed> read_file_list(const FileList& list, const Source& base, const Storage& storage, const Selection& selection) {
+std::unique_ptr<Feed> read_file_list(const FileList& list, const Source& base, const Storage& storage,
+                                     const Selection& selection) {
   return std::make_unique<ListFeed>(list, base, storage, selection);
 }
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/base/text.hpp"
 #include "core/base/database.hpp"
+#include "core/base/text.hpp"
 
 namespace pixstat {
 namespace {

@@ -49,7 +49,8 @@ class Listing {
 
 class FolderWalk : public Feed {
  public:
-  FolderWalk(const Source& folder, const std::string& path, size_t within_at, const Storage& storage, const Selection& selection)
+  FolderWalk(const Source& folder, const std::string& path, size_t within_at, const Storage& storage,
+             const Selection& selection)
       : within_at_(within_at), storage_(storage), selection_(selection) {
     enter(folder, path);
   }
@@ -100,8 +101,7 @@ class FolderWalk : public Feed {
     uint8_t type = level.listing.type(index);
     if (type == DT_LNK || type == DT_UNKNOWN) {
       // Behind allowed roots, "ext/*" has to keep a link out before it is known to lead to a folder.
-      const bool may_be_a_file = !storage_.roots.is_set() || is_image_name(name) ||
-                                 is_container_name(name) ||
+      const bool may_be_a_file = !storage_.roots.is_set() || is_image_name(name) || is_container_name(name) ||
                                  !filter.excludes(std::string(item.within()) + '/');
       if (!filter.may_take_from(item.within()) && !(may_be_a_file && filter.takes(item.within()))) return std::nullopt;
       storage_.roots.check(location, label());
@@ -117,8 +117,7 @@ class FolderWalk : public Feed {
     if (!selection_.wants(item.within()) || !selection_.owns(item.within())) return std::nullopt;
     if (type != DT_REG) {
       item.content = skipped_file(name);
-      if (is_image_name(name))
-        item.content = Rejected{ProblemKind::unreadable, "it is a pipe, socket or device"};
+      if (is_image_name(name)) item.content = Rejected{ProblemKind::unreadable, "it is a pipe, socket or device"};
     } else if (is_numpy_name(name) && has_images(level)) {
       item.content = array_beside_images(name);
     } else {

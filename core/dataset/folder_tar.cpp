@@ -9,9 +9,9 @@
 #include "core/base/handle.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/registry.hpp"
 #include "core/dataset/folder.hpp"
 #include "core/formats/image_file.hpp"
+#include "core/formats/registry.hpp"
 #include "core/layout/description.hpp"
 
 namespace pixstat {

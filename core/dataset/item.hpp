@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/path.hpp"
 #include "core/formats/reader.hpp"
 #include "core/storage/stored_file.hpp"
-#include "core/base/path.hpp"
 
 namespace pixstat {
 

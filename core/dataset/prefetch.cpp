@@ -49,7 +49,8 @@ class Prefetcher final : public Feed {
 
 }  // namespace
 
-std::unique_ptr<Feed> prefetched(std::unique_ptr<Feed> feed, size_t connections, std::function<bool(const Item&)> is_known) {
+std::unique_ptr<Feed> prefetched(std::unique_ptr<Feed> feed, size_t connections,
+                                 std::function<bool(const Item&)> is_known) {
   return std::make_unique<Prefetcher>(std::move(feed), connections, std::move(is_known));
 }
 

@@ -8,8 +8,8 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/registry.hpp"
-#include "core/storage/s3_store.hpp"
 #include "core/storage/s3_file.hpp"
+#include "core/storage/s3_store.hpp"
 
 namespace pixstat {
 namespace {
@@ -70,13 +70,15 @@ class S3Walk : public Feed {
     const bool is_image = is_image_name(name);
     if (!selection_.owns(name) || (is_image ? !selection_.filter.takes(name) : selection_.filter.excludes(name)))
       return std::nullopt;
-    return Item{name, is_image ? 0 : name.size() + 1, s3_file(object, store_), is_image ? Claim::image : Claim::container};
+    return Item{name, is_image ? 0 : name.size() + 1, s3_file(object, store_),
+                is_image ? Claim::image : Claim::container};
   }
 
   std::optional<Item> item_for(const S3Object& object) {
     const std::string_view within = std::string_view(object.key).substr(folder_.key.size());
     const bool marks_a_folder = within.empty() || within.ends_with('/');
-    if (marks_a_folder || is_ignored(within) || !selection_.wants(within) || !selection_.owns(within)) return std::nullopt;
+    if (marks_a_folder || is_ignored(within) || !selection_.wants(within) || !selection_.owns(within))
+      return std::nullopt;
 
     Item item{join_path(name_, within), name_.empty() ? 0 : name_.size() + 1};
     if (is_numpy_name(within) && has_images(std::string(folder_of(within)))) {
@@ -117,8 +119,8 @@ class S3Walk : public Feed {
 
 }  // namespace
 
-std::unique_ptr<Feed> walk_s3(const Source& source, const std::string& name,
-                              const Storage& storage, const Selection& selection) {
+std::unique_ptr<Feed> walk_s3(const Source& source, const std::string& name, const Storage& storage,
+                              const Selection& selection) {
   return std::make_unique<S3Walk>(source, name, storage, selection);
 }
 
@@ -130,8 +132,7 @@ Overview browse_s3(const Source& folder, const Storage& storage) {
   bool exists = place.key.empty();
   for (size_t pages = 0; pages == 0 || (!listing.after.empty() && pages < max_browsed_pages); ++pages) {
     const S3Page page = S3Store::await(storage.s3->list(listing));
-    for (const std::string& key : page.folders)
-      overview.add(key.substr(skipped, key.size() - skipped - 1), true);
+    for (const std::string& key : page.folders) overview.add(key.substr(skipped, key.size() - skipped - 1), true);
     for (const S3Object& object : page.objects) overview.add(object.key.substr(skipped), false);
     exists = exists || !page.folders.empty() || !page.objects.empty();
     listing.after = page.next;

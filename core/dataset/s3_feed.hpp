@@ -8,8 +8,8 @@ namespace pixstat {
 
 /// As walk_folder, but in the order of the keys. A folder's paths begin
 /// with `name`.
-std::unique_ptr<Feed> walk_s3(const Source& source, const std::string& name,
-                              const Storage& storage, const Selection& selection);
+std::unique_ptr<Feed> walk_s3(const Source& source, const std::string& name, const Storage& storage,
+                              const Selection& selection);
 
 Overview browse_s3(const Source& folder, const Storage& storage);
 

@@ -11,11 +11,11 @@
 #include "core/dataset/file_list.hpp"
 #include "core/dataset/folder.hpp"
 #include "core/dataset/s3_feed.hpp"
-#include "core/storage/s3_client.hpp"
 #include "core/dataset/sampler.hpp"
 #include "core/formats/registry.hpp"
 #include "core/layout/description.hpp"
 #include "core/storage/pipe.hpp"
+#include "core/storage/s3_client.hpp"
 #include "core/storage/s3_store.hpp"
 
 namespace pixstat {
@@ -88,7 +88,8 @@ class SourcesFeed : public Feed {
     const std::string name(regular ? name_in(source.location) : "");
     if (!selection_.owns(name)) return std::nullopt;
     const std::string path = regular ? join_path(folder_of(names_[next_ - 1]), name) : "";
-    auto file = disk_file(source.location, source.location == "-" ? "standard input" : source.label, storage_.roots, true);
+    auto file =
+        disk_file(source.location, source.location == "-" ? "standard input" : source.label, storage_.roots, true);
     if (regular && (is_image_name(name) || begins_as_image(*file))) {
       if (!selection_.filter.takes(name)) return std::nullopt;
       return Item{path, path.size() - name.size(), std::move(file), Claim::image};
@@ -137,7 +138,8 @@ std::vector<std::string> source_names(const std::vector<Source>& sources, const 
   return distinct_names(paths);
 }
 
-Storage::Storage(const ScanRequest& request, const std::stop_token& stop_token) : roots(request.fence), stop(stop_token) {
+Storage::Storage(const ScanRequest& request, const std::stop_token& stop_token)
+    : roots(request.fence), stop(stop_token) {
   if (std::ranges::none_of(request.sources, is_s3, &Source::location)) return;
   // A core decodes some 30 photographs while one request is under way.
   const size_t cores = request.options.thread_count();
@@ -161,14 +163,16 @@ std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std
   std::vector<Found> found;
   found.reserve(sources.size());
   for (const Source& source : sources) found.push_back(find(source, storage.roots));
-  if (!list) return std::make_unique<SourcesFeed>(std::move(found), source_names(sources, storage.roots), storage, selection);
+  if (!list)
+    return std::make_unique<SourcesFeed>(std::move(found), source_names(sources, storage.roots), storage, selection);
 
   find(list->file, storage.roots);
   if (found.size() > 1 || (found.size() == 1 && found[0].type != fs::file_type::directory)) {
     throw Error(Failure::usage, "a list takes one folder as its source, or no source");
   }
   const Source beside{fs::path(list->file.label).parent_path(), fs::path(list->file.location).parent_path()};
-  return std::make_unique<SourcesFeed>(read_file_list(*list, sources.empty() ? beside : sources[0], storage, selection), storage, selection);
+  return std::make_unique<SourcesFeed>(read_file_list(*list, sources.empty() ? beside : sources[0], storage, selection),
+                                       storage, selection);
 }
 
 }  // namespace pixstat

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
-#include "core/document/kind_group.hpp"
 #include "core/base/path.hpp"
 #include "core/checks/splits.hpp"
+#include "core/document/kind_group.hpp"
 #include "core/document/state.hpp"
 
 namespace pixstat {
@@ -30,7 +30,8 @@ Images used_images(const Document& document, const KindGroup& kinds) {
   Images images;
   for (const Kind member : kinds.members()) {
     const double unit = kinds.scaled(member, 1);
-    for (const ImageRecord& record : document.state->counted.totals.images.at(member)) images.push_back({&record, unit});
+    for (const ImageRecord& record : document.state->counted.totals.images.at(member))
+      images.push_back({&record, unit});
   }
   std::sort(images.begin(), images.end(), [](const Image& a, const Image& b) {
     return std::tie(a.record->hash.value, a.record->path) < std::tie(b.record->hash.value, b.record->path);
@@ -167,7 +168,8 @@ void add_clipped(const Document& document, const KindGroup& kinds, Audit& audit)
   for (size_t channel = 0; channel < document.channels.size(); ++channel) {
     Clipped all;
     for (const Kind member : kinds.members()) {
-      const Clipped some = document.state->counted.totals.kinds.at(member).extras.clipped.at(KindGroup::channel_of(member, channel));
+      const Clipped some =
+          document.state->counted.totals.kinds.at(member).extras.clipped.at(KindGroup::channel_of(member, channel));
       all = {all.low + some.low, all.high + some.high};
     }
     const auto count = static_cast<double>(document.channels[channel].count);

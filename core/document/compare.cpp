@@ -26,8 +26,8 @@ std::vector<std::string> warnings_for(const Document& first, const Document& sec
     warnings.push_back("the options differ: " + differences);
   }
   if (first.dtype != second.dtype || first.scale != second.scale) {
-    warnings.push_back(fmt::format("the units differ: {} / {} in one and {} / {} in the other", name_of(first.dtype), first.scale,
-                                   name_of(second.dtype), second.scale));
+    warnings.push_back(fmt::format("the units differ: {} / {} in one and {} / {} in the other", name_of(first.dtype),
+                                   first.scale, name_of(second.dtype), second.scale));
   }
   if (first.sampling || second.sampling)
     warnings.emplace_back("a sample's numbers are estimates, so part of the shift is chance");

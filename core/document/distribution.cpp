@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "core/document/state.hpp"
 
 namespace pixstat {

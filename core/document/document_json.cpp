@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "core/document/kind_group.hpp"
 #include "core/base/text.hpp"
 #include "core/document/json_fields.hpp"
+#include "core/document/kind_group.hpp"
 #include "core/document/results.hpp"
 #include "core/document/state_json.hpp"
 #include "core/options/table.hpp"
@@ -42,7 +42,8 @@ Sampling read_sampling(const Json& json, size_t channels) {
 }
 
 Series read_series(const Json& json) {
-  Series series{.place = json.at("place"), .channel = json.value("channel", ""), .images = read_count(json.at("images"))};
+  Series series{
+      .place = json.at("place"), .channel = json.value("channel", ""), .images = read_count(json.at("images"))};
   for (const Role role : {Role::channel, Role::labels, Role::depth, Role::auxiliary}) {
     if (json.at("role") == name_of(role)) series.role = role;
   }

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/document/kind_group.hpp"
 #include "core/base/text.hpp"
 #include "core/checks/splits.hpp"
+#include "core/document/kind_group.hpp"
 
 namespace pixstat {
 namespace {
@@ -43,7 +43,8 @@ void count_images(const Tally& tally, const KindGroup& kinds, Document& document
     }
     document.failed += totals.images;
     const std::string message = fmt::format("it is {}, and the dataset is {}", shown.text(), kinds.kind().text());
-    for (const std::string& path : tally.paths.at(kind).values()) problems.offer({path, ProblemKind::mismatch, message});
+    for (const std::string& path : tally.paths.at(kind).values())
+      problems.offer({path, ProblemKind::mismatch, message});
   }
   document.problems.assign(problems.values().begin(), problems.values().end());
 }
@@ -52,7 +53,8 @@ void count_images(const Tally& tally, const KindGroup& kinds, Document& document
 void name_channels(Tally& tally, const DatasetTally& dataset, const KindGroup& kinds, Document& document) {
   auto& names = tally.channel_names[kinds.kind()];
   for (const Description& description : dataset.descriptions.values()) {
-    const bool fits = description.channel_names.size() == document.channels.size() && kinds.kind().family != Family::rgb;
+    const bool fits =
+        description.channel_names.size() == document.channels.size() && kinds.kind().family != Family::rgb;
     if (fits && names.values().empty()) names.offer(description.channel_names);
   }
   if (names.is_full()) {
@@ -74,10 +76,11 @@ std::optional<Warning> depth_warning(const Tally& tally, const KindGroup& kinds)
     paths.merge(tally.paths.at(kind));
   }
   if (deep == 0) return std::nullopt;
-  return Warning{std::string(mixed_depths_kind),
-                 fmt::format("{} of 9 to 16 bits (first {}) were among {} of 8 bits, so their values were scaled to 8 bits",
-                             count_of(deep, "image"), printable(*paths.values().begin()),
-                             with_commas(kinds.images(tally.totals.kinds) - deep))};
+  return Warning{
+      std::string(mixed_depths_kind),
+      fmt::format("{} of 9 to 16 bits (first {}) were among {} of 8 bits, so their values were scaled to 8 bits",
+                  count_of(deep, "image"), printable(*paths.values().begin()),
+                  with_commas(kinds.images(tally.totals.kinds) - deep))};
 }
 
 /// Appends those of which there is none of that kind yet.
@@ -108,7 +111,8 @@ void refuse_if_unfit(const Document& document, const DatasetTally& tally, bool i
     reason = fmt::format("more images in {} were left out ({}) than used ({}); fix them, or skip them with --exclude",
                          where, with_commas(document.failed), with_commas(document.used));
   } else if (document.options.strict && document.failed > 0) {
-    reason = fmt::format("{} in {} had to be left out, which --strict forbids", count_of(document.failed, "image"), where);
+    reason =
+        fmt::format("{} in {} had to be left out, which --strict forbids", count_of(document.failed, "image"), where);
   } else {
     return;
   }
@@ -134,18 +138,21 @@ void tidy(Tally& tally, const KindGroup& kinds, bool is_part) {
 
 }  // namespace
 
-Layout layout_of(const DatasetTally& tally, const Options& options, const std::vector<std::string>& sources, bool is_part) {
+Layout layout_of(const DatasetTally& tally, const Options& options, const std::vector<std::string>& sources,
+                 bool is_part) {
   std::map<SeriesKey, const SeriesEvidence*> series;
   for (const auto& [key, one] : tally.series) series[key] = &one.evidence;
   const auto& descriptions = tally.descriptions.values();
-  Layout layout = decide_layout(series, {.description = descriptions.size() == 1 ? std::optional(*descriptions.begin()) : std::nullopt,
-                                         .sources = sources,
-                                         .has_channel_pattern = !options.channel_pattern.empty(),
-                                         .forbids_channels = options.color == ColorMode::gray || options.color == ColorMode::rgb,
-                                         .is_part = is_part});
+  Layout layout = decide_layout(
+      series, {.description = descriptions.size() == 1 ? std::optional(*descriptions.begin()) : std::nullopt,
+               .sources = sources,
+               .has_channel_pattern = !options.channel_pattern.empty(),
+               .forbids_channels = options.color == ColorMode::gray || options.color == ColorMode::rgb,
+               .is_part = is_part});
   if (options.covariance && layout.channel_tokens.size() > 1) {
-    layout.warnings.push_back({"no_covariance", "there is no covariance, because each channel is a file of its own and is read "
-                                                "by itself; save each sample's channels in one TIFF or array"});
+    layout.warnings.push_back({"no_covariance",
+                               "there is no covariance, because each channel is a file of its own and is read "
+                               "by itself; save each sample's channels in one TIFF or array"});
   }
   for (const SeriesKey& key : layout.counted) {
     if (const std::string& message = tally.series.at(key).ambiguity; !message.empty() && !is_part)
@@ -173,13 +180,15 @@ Document finalize(State state, const Options& options, std::vector<std::string> 
   name_channels(counted, tally, kinds, document);
   if (const auto warning = depth_warning(counted, kinds)) document.warnings.push_back(*warning);
   add_warnings(document.warnings, layout.warnings);
-  if (const auto warning = counted.splits.warning(); warning && options.group_by == 0) document.warnings.push_back(*warning);
+  if (const auto warning = counted.splits.warning(); warning && options.group_by == 0)
+    document.warnings.push_back(*warning);
   add_warnings(document.warnings, state.settled_warnings);
   refuse_if_unfit(document, tally, is_part);
 
   const auto is_empty = [](const Channel& channel) { return channel.count == 0; };
   if (!is_part && std::ranges::all_of(document.channels, is_empty)) {
-    document.warnings.push_back({std::string(no_values_kind), "no pixel was counted: all are masked, background, nodata or NaN"});
+    document.warnings.push_back(
+        {std::string(no_values_kind), "no pixel was counted: all are masked, background, nodata or NaN"});
   }
   if (options.sample > 0) document.sampling = counted.sample.estimate(kinds, document, document.used + document.failed);
 

@@ -59,7 +59,7 @@ ImageRecord record_of(const std::string& path, const KindTotals& image, uint32_t
   const size_t third = (means.size() + 2) / 3;
   const std::array looks{mean, std::sqrt(variance / static_cast<double>(means.size())), average(0, third) - mean,
                          average(means.size() - third, third) - mean};
-  const double most = std::numeric_limits<float>::max();
+  const double limit = std::numeric_limits<float>::max();
   for (size_t i = 0; i < looks.size(); ++i)
     record.looks.at(i) = static_cast<float>(std::clamp(looks.at(i), -limit, limit));
   return record;

@@ -4,12 +4,12 @@
 
 #include <functional>
 
+#include "core/base/error.hpp"
+#include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "pixstat/document.hpp"
 
-/// For the .cpp files that read and write a document's fields. What is wrong is thrown as any std::exception.#include "core/base/json.hpp"
-#include "core/base/error.hpp"
-
+/// For the .cpp files that read and write a document's fields. What is wrong is thrown as any std::exception.
 namespace pixstat {
 
 inline constexpr std::string_view document_schema = "pixstat";

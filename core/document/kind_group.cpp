@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <numeric>
+
 #include "core/document/state.hpp"
 
 namespace pixstat {
 namespace {
 
-uint64_t white_of(Kind kind) {
+uint64_t white_level(Kind kind) {
   if (kind.type == SampleType::uint8) return 255;
   return kind.white != 0 ? kind.white : 65535;
 }
@@ -69,7 +70,7 @@ KindGroup::KindGroup(const TotalsByKind& kinds, const Options& options) {
   common_white_ = 255;
   for (const Kind member : members_) {
     // Past this, a factor is rounded to a double, which no mix of the usual depths needs.
-    if (common_white_ < uint64_t{1} << 36) common_white_ = std::lcm(common_white_, white_of(member));
+    if (common_white_ < uint64_t{1} << 36) common_white_ = std::lcm(common_white_, white_level(member));
   }
 }
 
@@ -80,7 +81,7 @@ bool KindGroup::has(Kind kind) const {
 }
 
 double KindGroup::factor(Kind member) const {
-  return common_white_ == 0 ? 1 : static_cast<double>(common_white_) / static_cast<double>(white_of(member));
+  return common_white_ == 0 ? 1 : static_cast<double>(common_white_) / static_cast<double>(white_level(member));
 }
 
 std::vector<Channel> KindGroup::channels(const TotalsByKind& kinds) const {

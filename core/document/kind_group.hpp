@@ -22,7 +22,8 @@ class KindGroup {
 
   /// Which of a member's channels goes into this one.
   static size_t channel_of(Kind member, size_t channel) { return member.family == Family::gray ? 0 : channel; }
-  /// A member's values are multiplied by this, joined, and then divided by `divisor`. Unlike dividing 16-bit values first, that is exact.
+  /// A member's values are multiplied by this, joined, and then divided by `divisor`. Unlike dividing 16-bit values
+  /// first, that is exact.
   double factor(Kind member) const;
   Real divisor() const { return static_cast<Real>(scale_) * factor(kind_); }
   /// A member's stored value in the document's units.

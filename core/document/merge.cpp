@@ -1,3 +1,5 @@
+#include "pixstat/merge.hpp"
+
 #include <fmt/core.h>
 
 #include "core/base/path.hpp"
@@ -5,7 +7,6 @@
 #include "core/document/finalize.hpp"
 #include "core/document/parts.hpp"
 #include "core/options/table.hpp"
-#include "pixstat/merge.hpp"
 
 namespace pixstat {
 namespace {
@@ -17,7 +18,8 @@ DatasetTally tally_of(const Document& document) {
   for (auto& [key, series] : tally.series) {
     for (const auto& [kind, totals] : series.totals.kinds) {
       if (series.paths[kind].values().empty())
-        series.paths[kind].offer(fmt::format("({} in {})", count_of(totals.images, "image"), list_of(document.sources, 3)));
+        series.paths[kind].offer(
+            fmt::format("({} in {})", count_of(totals.images, "image"), list_of(document.sources, 3)));
     }
   }
   return tally;
@@ -29,7 +31,8 @@ void put_name_before_paths(const std::string& name, Tally& tally) {
     return join_path(!extension_of(name).empty() && is_within(path, name_in(name)) ? folder_of(name) : name, path);
   };
   const Listed<Problem> problems = std::exchange(tally.problems, {});
-  for (const Problem& problem : problems.values()) tally.problems.offer({named(problem.path), problem.kind, problem.message});
+  for (const Problem& problem : problems.values())
+    tally.problems.offer({named(problem.path), problem.kind, problem.message});
   for (auto& [kind, paths] : tally.paths) {
     const Listed<std::string> plain = std::exchange(paths, {});
     for (const std::string& path : plain.values()) paths.offer(named(path));
@@ -45,7 +48,8 @@ void put_name_before_paths(const std::string& name, Tally& tally) {
 
 /// Those in which all parts must agree. The scale is left to the end, since its default depends on the whole.
 Options shared_options(const Options& given) {
-  Options options = select_options(given, [](const OptionSpec& spec) { return spec.effect == Effect::values || spec.effect == Effect::extras; });
+  Options options = select_options(
+      given, [](const OptionSpec& spec) { return spec.effect == Effect::values || spec.effect == Effect::extras; });
   options.scale.reset();
   if (!options.mask.empty()) options.mask = "yes";  // Each dataset has its own folder of them.
   return options;
@@ -76,7 +80,8 @@ struct Merger::Inputs {
 
 void Merger::Inputs::check_options(const Options& given, const std::string& label) {
   if (!options) {
-    options = select_options(given, [](const OptionSpec& spec) { return spec.effect < Effect::none && spec.effect != Effect::partition; });
+    options = select_options(
+        given, [](const OptionSpec& spec) { return spec.effect < Effect::none && spec.effect != Effect::partition; });
     first_label = label;
   }
   const std::string differences = describe_differences(shared_options(*options), shared_options(given));
@@ -145,7 +150,8 @@ Document Merger::finish(bool partial, bool strict) {
   inputs.options->strict = strict;
   const std::string missing = inputs.parts.missing();
   if (!missing.empty() && !partial) {
-    throw Error(Failure::data, fmt::format("the set lacks {}; add what is missing, or --partial to merge what there is", missing));
+    throw Error(Failure::data,
+                fmt::format("the set lacks {}; add what is missing, or --partial to merge what there is", missing));
   }
 
   State state{.parts = inputs.parts.sets()};
@@ -159,7 +165,8 @@ Document Merger::finish(bool partial, bool strict) {
   inputs.check_scales(KindGroup::default_scale({.type = document.dtype}));
   if (!inputs.old_shard.empty() && !document.series.empty()) {
     throw Error(Failure::data, fmt::format("{} is from an earlier release, which counted labels and channel files as "
-                                           "images; scan that shard again", inputs.old_shard));
+                                           "images; scan that shard again",
+                                           inputs.old_shard));
   }
   if (!missing.empty()) document.warnings.push_back({std::string(partial_kind), "these numbers lack " + missing});
   return document;

@@ -44,7 +44,8 @@ std::string scan_key(const PartSet& set) {
   std::vector<std::string> sources;
   for (const std::string& source : set.sources) sources.push_back(normal_path(source + '/'));
   std::sort(sources.begin(), sources.end());
-  if (std::ranges::any_of(set.sources, [&](const std::string& source) { return is_nameless(source, set); })) return packed(sources, set.picks, set.shards);
+  if (std::ranges::any_of(set.sources, [&](const std::string& source) { return is_nameless(source, set); }))
+    return packed(sources, set.picks, set.shards);
   return packed(sources, set.picks);
 }
 
@@ -59,7 +60,8 @@ Error counted_twice(const std::string& first, const std::string& second, const s
 }  // namespace
 
 Options picks_of(const Options& options) {
-  return in_plain_form(select_options(options, [](const OptionSpec& spec) { return spec.effect == Effect::selection; }));
+  return in_plain_form(
+      select_options(options, [](const OptionSpec& spec) { return spec.effect == Effect::selection; }));
 }
 
 void Parts::add(const Document& document, const std::string& label) {
@@ -93,7 +95,8 @@ void Parts::claim_images(Fingerprint fingerprint, const std::string& scan, const
 
 void Parts::add(const PartSet& set, const std::string& label) {
   const std::string scan = scan_key(set);
-  Seen& seen = scans_.try_emplace(scan, Seen{{set.sources, set.picks, set.shard_count, {}, set.is_upload}}).first->second;
+  Seen& seen =
+      scans_.try_emplace(scan, Seen{{set.sources, set.picks, set.shard_count, {}, set.is_upload}}).first->second;
   seen.set.sources = std::min(seen.set.sources, set.sources);
   if (seen.labels.empty()) claim_sources(set, scan, label);
   if (seen.set.shard_count != set.shard_count) {

@@ -65,8 +65,8 @@ Json write_audit(const Audit& audit) {
 std::vector<Group> groups_of(const Document& document) {
   const KindGroup kinds(document);
   std::vector<Group> groups;
-  for (const auto& [name, kinds] : document.state->counted.totals.groups) {
-    if (kinds.images(kinds) > 0) groups.push_back({name, kinds.images(kinds), kinds.channels(kinds)});
+  for (const auto& [name, totals] : document.state->counted.totals.groups) {
+    if (kinds.images(totals) > 0) groups.push_back({name, kinds.images(totals), kinds.channels(totals)});
   }
   return groups;
 }
@@ -88,13 +88,14 @@ Matrix covariance_of(const Document& document) {
   const size_t channels = kinds.kind().channels;
   Comoments joined;
   for (const Kind member : kinds.members()) {
-    joined.merge(document.state->counted.totals.kinds.at(member).extras.comoments.spread(channels, kinds.factor(member)));
+    joined.merge(
+        document.state->counted.totals.kinds.at(member).extras.comoments.spread(channels, kinds.factor(member)));
   }
   Matrix rows(channels, Matrix::value_type(channels));
   for (size_t a = 0; a < channels && joined.count > 0; ++a) {
     for (size_t b = 0; b < channels; ++b) {
-      rows[a][b] =
-          static_cast<double>(joined.products[Comoments::place(a, b)] / joined.count / kinds.divisor() / kinds.divisor());
+      rows[a][b] = static_cast<double>(joined.products[Comoments::place(a, b)] / joined.count / kinds.divisor() /
+                                       kinds.divisor());
     }
   }
   return rows;

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/base/json.hpp"
 #include "pixstat/document.hpp"
 
-/// What options add to a document. Each is worked out from its state, so a merged one has them too.#include "core/base/json.hpp"
-
+/// What options add to a document. Each is worked out from its state, so a merged one has them too.
 namespace pixstat {
 
 struct Group {

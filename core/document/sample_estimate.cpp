@@ -69,9 +69,9 @@ Sampling Sample::estimate(const KindGroup& kinds, const Document& document, uint
       }
     }
     if (unsampled > 0 && units < 2) continue;
-    const double spread = unsampled == 0 ? 0
-                                            : quantile(boost::math::students_t(units - 1), 0.975) *
-                                                  std::sqrt(undrawn * units / (units - 1));
+    const double spread =
+        unsampled == 0 ? 0
+                       : quantile(boost::math::students_t(units - 1), 0.975) * std::sqrt(undrawn * units / (units - 1));
     const auto error = [&](Real squares) { return spread * square_root(squares) / channel.count; };
     sampling.mean_error.back() = static_cast<double>(error(mean_squares));
     sampling.std_error.back() = variance > 0 ? static_cast<double>(error(variance_squares) / (2 * *channel.std)) : 0;

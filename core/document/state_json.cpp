@@ -15,10 +15,10 @@ void write_upload_flag(const std::vector<std::string>& sources, bool is_upload, 
 
 Json write_part_set(const PartSet& set) {
   Json json{{"sources", set.sources},
-          {"picks", Json::parse(set.picks)},
-          {"shard_count", set.shard_count},
-          {"shards", column(set.shards, [](const auto& shard) { return shard.first; })},
-          {"fingerprints", column(set.shards, [](const auto& shard) { return shard.second.text(); })}};
+            {"picks", Json::parse(set.picks)},
+            {"shard_count", set.shard_count},
+            {"shards", column(set.shards, [](const auto& shard) { return shard.first; })},
+            {"fingerprints", column(set.shards, [](const auto& shard) { return shard.second.text(); })}};
   write_upload_flag(set.sources, set.is_upload, json);
   return json;
 }
@@ -42,17 +42,26 @@ Json write_role_evidence(const SeriesEvidence& series) {
   using Example = SeriesEvidence::Example;
   const auto& examples = series.examples.values();
   std::string looks;
-  for (const Example& example : examples) looks += static_cast<char>('0' + (example.has_color ? 1 : 0) + (example.is_flat ? 2 : 0));
+  for (const Example& example : examples)
+    looks += static_cast<char>('0' + (example.has_color ? 1 : 0) + (example.is_flat ? 2 : 0));
   // As text, since many readers of JSON round numbers of 64 bits.
-  return {{"files", series.files},       {"colored", series.colored},
-          {"measured", series.measured}, {"flat", series.flat},
-          {"folder", series.folder},     {"stems", column(examples, [](const Example& example) { return std::to_string(example.stem); })},
-          {"paths", column(examples, &Example::path)}, {"looks", looks}};
+  return {{"files", series.files},
+          {"colored", series.colored},
+          {"measured", series.measured},
+          {"flat", series.flat},
+          {"folder", series.folder},
+          {"stems", column(examples, [](const Example& example) { return std::to_string(example.stem); })},
+          {"paths", column(examples, &Example::path)},
+          {"looks", looks}};
 }
 
 SeriesEvidence read_role_evidence(const Json& json, const TotalsByKind& kinds) {
-  SeriesEvidence series{read_count(json.at("files")), read_count(json.at("colored")), read_count(json.at("measured")),
-                        read_count(json.at("flat")), {}, json.at("folder")};
+  SeriesEvidence series{read_count(json.at("files")),
+                        read_count(json.at("colored")),
+                        read_count(json.at("measured")),
+                        read_count(json.at("flat")),
+                        {},
+                        json.at("folder")};
   for (const auto& [kind, totals] : kinds) series.kinds[kind] = totals.images;
   const std::string looks = json.at("looks");
   for (size_t i = 0; i < looks.size(); ++i) {
@@ -86,8 +95,11 @@ void read_evidence(const Json& json, Tally& tally) {
 }
 
 Json write_one_series(const SeriesKey& key, const Tally& tally, const Options& options) {
-  Json json{{"marker", key.marker}, {"channel", key.channel}, {"failed", tally.failed},
-            {"problems", column(tally.problems.values(), write_problem)}, {"evidence", write_evidence(tally)}};
+  Json json{{"marker", key.marker},
+            {"channel", key.channel},
+            {"failed", tally.failed},
+            {"problems", column(tally.problems.values(), write_problem)},
+            {"evidence", write_evidence(tally)}};
   json.update(write_sums(tally, options));
   return json;
 }
@@ -163,7 +175,8 @@ State read_state(const Json& json, const Document& document) {
   if (json.contains("evidence")) {
     const Json& evidence = json.at("evidence");
     read_evidence(evidence, state.counted);
-    for (const Json& series : evidence.value("series", Json::array())) read_one_series(series, document.options, state.unsettled);
+    for (const Json& series : evidence.value("series", Json::array()))
+      read_one_series(series, document.options, state.unsettled);
     for (const Json& description : evidence.value("descriptions", Json::array()))
       state.unsettled.descriptions.offer({description.at("channel_names")});
     for (const Json& warning : evidence.at("settled_warnings")) state.settled_warnings.push_back(read_warning(warning));

@@ -1,9 +1,9 @@
 #include "core/document/tally.hpp"
 
-#include "core/document/image_records.hpp"
 #include "core/base/error.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/document/image_records.hpp"
 
 namespace pixstat {
 namespace {

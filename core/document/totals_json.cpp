@@ -38,7 +38,8 @@ void write_extras(const Tally& tally, const Options& options, Kind kind, Json& j
   }
   if (const auto paths = tally.paths.find(kind); paths != tally.paths.end() && !paths->second.values().empty())
     json["first_paths"] = paths->second.values();
-  if (const auto names = tally.channel_names.find(kind); names != tally.channel_names.end() && !names->second.values().empty())
+  if (const auto names = tally.channel_names.find(kind);
+      names != tally.channel_names.end() && !names->second.values().empty())
     json["channel_names"] = names->second.values();
 }
 

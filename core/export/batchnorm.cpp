@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
-#include "core/export/safetensors.hpp"
 #include "core/export/normalization.hpp"
+#include "core/export/safetensors.hpp"
 
 namespace pixstat {
 

@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/json.hpp"
-#include "pixstat/export.hpp"
 #include "core/base/error.hpp"
+#include "core/base/json.hpp"
 #include "core/image/kind.hpp"
 #include "core/options/table.hpp"
+#include "pixstat/export.hpp"
 
 namespace pixstat {
 

@@ -64,7 +64,8 @@ struct Entry {
   std::variant<Verdict, std::unique_ptr<Unit>, MemberFile, MemberLink> content;
 };
 
-/// Lists what is in a file, on one thread. Workers then decode the units side by side, so listing should do little work.
+/// Lists what is in a file, on one thread. Workers then decode the units side by side, so listing should do little
+/// work.
 class Reader {
  public:
   virtual ~Reader() = default;

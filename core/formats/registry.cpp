@@ -54,7 +54,8 @@ const Format* find_format(bool among_containers, Test test) {
 
 const Format* format_matching(bool among_containers, Bytes head, std::string_view name) {
   head = head.first(std::min(head.size(), sniff_bytes));
-  return find_format(among_containers, [&](const Format& row) { return row.matches != nullptr && row.matches(head, name); });
+  return find_format(among_containers,
+                     [&](const Format& row) { return row.matches != nullptr && row.matches(head, name); });
 }
 
 const Format* format_named(bool among_containers, std::string_view path) {

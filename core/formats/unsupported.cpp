@@ -6,16 +6,21 @@ namespace pixstat {
 
 using namespace std::string_view_literals;
 
-extern const Format camera_raw_format{.name = "camera raw", .extensions = ".cr2 .cr3 .nef .arw .dng .raf .orf .rw2",
-         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"II*\0\x10\0\0\0CR"sv, "FUJIFILMCCD"}) || has_brand(head, {"crx "}); },
-         .hint = "develop it to TIFF or PNG first"};
+extern const Format camera_raw_format{
+    .name = "camera raw",
+    .extensions = ".cr2 .cr3 .nef .arw .dng .raf .orf .rw2",
+    .matches =
+        [](Bytes head, std::string_view) {
+          return has_signature(head, {"II*\0\x10\0\0\0CR"sv, "FUJIFILMCCD"}) || has_brand(head, {"crx "});
+        },
+    .hint = "develop it to TIFF or PNG first"};
 
 std::span<const Format> unsupported_formats() {
-constexpr std::string_view convert = "convert it to PNG, for example with ImageMagick's mogrify -format png";
-constexpr std::string_view save_arrays = "save its pixels as .npy, .npz or TIFF";
-constexpr std::string_view write_out = "write its images into a folder or a tar, or pipe such a tar to pixstat -";
+  constexpr std::string_view convert = "convert it to PNG, for example with ImageMagick's mogrify -format png";
+  constexpr std::string_view save_arrays = "save its pixels as .npy, .npz or TIFF";
+  constexpr std::string_view write_out = "write its images into a folder or a tar, or pipe such a tar to pixstat -";
 
-// clang-format off
+  // clang-format off
   static constexpr std::array formats{
     Format{.name = "HEIC", .extensions = ".heic .heif",
            .matches = [](Bytes head, std::string_view) { return has_brand(head, {"heic", "heix", "hevc", "mif1", "msf1"}); },
@@ -49,7 +54,7 @@ constexpr std::string_view write_out = "write its images into a folder or a tar,
            .hint = "join the parts first, with cat or for a zip with zip -s 0"},
     Format{.name = "this compression", .extensions = ".lzma .lz4 .lzo .lz", .hint = "decompress it into pixstat -"},
   };
-// clang-format on
+  // clang-format on
   return formats;
 }
 

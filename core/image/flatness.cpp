@@ -59,7 +59,8 @@ void FlatnessProbe::add_row(std::span<const float> row) {
 }
 
 void FlatnessProbe::add_value(float value) {
-  if (values_.size() <= max_label_values && std::ranges::find(values_, value) == values_.end()) values_.push_back(value);
+  if (values_.size() <= max_label_values && std::ranges::find(values_, value) == values_.end())
+    values_.push_back(value);
 }
 
 void FlatnessProbe::merge(const FlatnessProbe& part) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+
 #include "pixstat/kind.hpp"
 
 namespace pixstat {

@@ -44,6 +44,11 @@ struct ImageInfo {
   size_t pixel_bytes() const { return samples * bytes_of(type); }
 };
 
+/// `ImageInfo::white` for samples of which the file declares `bits` bits.
+inline uint16_t white_of(SampleType type, unsigned bits) {
+  return type == SampleType::uint16 && bits < 16 ? static_cast<uint16_t>((1U << bits) - 1) : 0;
+}
+
 /// Width and height.
 inline std::pair<size_t, size_t> upright_size(const ImageInfo& info, Orientation orientation) {
   return orientation.swaps_sides() ? std::pair(info.height, info.width) : std::pair(info.width, info.height);

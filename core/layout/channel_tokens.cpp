@@ -76,7 +76,8 @@ ChannelToken word_token(std::string_view word, std::string_view stem) {
   if (word.begin() == stem.begin() || digits_after(word, "w").empty()) return {};
   if (is_numbered(word, "w", 2)) return {lower_case(word), word};
   // MetaMorph puts the stain's name or a GUID after one digit.
-  return is_number(word.substr(1)) && word.size() < 9 ? ChannelToken() : ChannelToken{lower_case(word.substr(0, 2)), word};
+  return is_number(word.substr(1)) && word.size() < 9 ? ChannelToken()
+                                                      : ChannelToken{lower_case(word.substr(0, 2)), word};
 }
 
 /// Tokens that often mean something else, such as a day, a time or a frame.

@@ -29,8 +29,10 @@ Tokens joinable(Tokens tokens, const ByToken& by_token, const LayoutHints& hints
       by_token.at(std::ranges::max(tokens, {}, [&](const std::string& token) { return by_token.at(token).files; }));
   const TokenFamily family = family_of(tokens.front());
   if (family == TokenFamily::numbered) return is_nnunet(largest, hints) ? tokens : Tokens();
-  std::erase_if(tokens, [&](const std::string& token) { return !hints.is_part && !by_token.at(token).pairs_with(largest); });
-  const bool are_times = std::ranges::all_of(tokens, [](const std::string& token) { return is_one_of(token, "t1 t2"); });
+  std::erase_if(tokens,
+                [&](const std::string& token) { return !hints.is_part && !by_token.at(token).pairs_with(largest); });
+  const bool are_times =
+      std::ranges::all_of(tokens, [](const std::string& token) { return is_one_of(token, "t1 t2"); });
   return tokens.size() < 2 || are_times ? Tokens() : tokens;
 }
 
@@ -60,8 +62,9 @@ std::string channel_name(const std::string& token, const LayoutHints& hints) {
 void decide_channels(const ByToken& by_token, const LayoutHints& hints, Layout& layout) {
   const Tokens tokens = find_channels(by_token, hints);
   if (tokens.size() > limits::bands) {
-    throw Error(Failure::data, fmt::format("--channel-pattern finds more than {}; its group must match only the channel",
-                                           count_of(limits::bands, "channel")));
+    throw Error(Failure::data,
+                fmt::format("--channel-pattern finds more than {}; its group must match only the channel",
+                            count_of(limits::bands, "channel")));
   }
   uint64_t channel_files = 0;
   uint64_t all_files = 0;

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "core/base/smallest_values.hpp"
+#include "core/image/appearance.hpp"
 #include "core/layout/series.hpp"
 #include "pixstat/kind.hpp"
-#include "core/image/appearance.hpp"
 
 namespace pixstat {
 

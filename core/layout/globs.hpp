@@ -6,8 +6,8 @@
 
 namespace pixstat {
 
-/// A few globs that match the `wanted` paths and spare the `spared` ones, but for a twentieth of each. Empty if there are
-/// none. The paths may be a sample, so where they have a marker, every glob contains it.
+/// A few globs that match the `wanted` paths and spare the `spared` ones, but for a twentieth of each. Empty if there
+/// are none. The paths may be a sample, so where they have a marker, every glob contains it.
 std::vector<std::string> separating_globs(std::vector<std::string> wanted, const std::vector<std::string>& spared,
                                           bool by_marker);
 

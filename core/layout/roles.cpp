@@ -27,7 +27,8 @@ bool is_mostly_colored(const SeriesEvidence& series) {
 }
 
 bool is_one_deep_channel(const SeriesEvidence& series) {
-  return series.colored == 0 && std::ranges::all_of(series.kinds, [](const auto& kind) { return bytes_of(kind.first.type) > 1; });
+  return series.colored == 0 &&
+         std::ranges::all_of(series.kinds, [](const auto& kind) { return bytes_of(kind.first.type) > 1; });
 }
 
 /// The role that a series has if it pairs with images. One of which nothing could be decoded goes by its name.
@@ -50,7 +51,8 @@ std::string marked_place(const SeriesEvidence& series) {
   std::set<std::string> places;
   for (const Example& example : series.examples.values()) places.insert(place_of_marker(example.path));
   const std::string_view name = name_in(*places.begin());
-  const bool have_one_name = std::ranges::all_of(places, [&](const std::string& place) { return name_in(place) == name; });
+  const bool have_one_name =
+      std::ranges::all_of(places, [&](const std::string& place) { return name_in(place) == name; });
   return places.size() > 3 && have_one_name ? "*/" + std::string(name) : list_of({places.begin(), places.end()}, 3);
 }
 
@@ -81,7 +83,8 @@ class LabelJudge {
   bool is_in_doubt(Role role, const SeriesEvidence& series) const {
     return std::ranges::any_of(images_, [&](const SeriesEvidence* partner) {
       if (partner == &series) return false;
-      if (!series.pairs_with(*partner)) return role != Role::images && series.measured > 0 && is_clearly_images(*partner);
+      if (!series.pairs_with(*partner))
+        return role != Role::images && series.measured > 0 && is_clearly_images(*partner);
       return role != Role::images || 4 * series.flat > series.measured ||
              (series.colored == 0 && is_mostly_colored(*partner));
     });
@@ -168,14 +171,16 @@ std::string describe_series(const std::vector<Series>& series) {
       continue;
     }
     (one.is_counted() ? counted : left_out)
-        .push_back(count_of(one.images, nouns.at(static_cast<size_t>(one.role))) + (one.place.empty() ? "" : " in " + one.place));
+        .push_back(count_of(one.images, nouns.at(static_cast<size_t>(one.role))) +
+                   (one.place.empty() ? "" : " in " + one.place));
   }
   if (!channels.empty()) {
     counted.insert(counted.begin(), fmt::format("{} as the channel{} {}", count_of(channel_files, "file"),
                                                 channels.size() > 1 ? "s" : "", list_of(channels, 16)));
   }
   std::string text = fmt::format("{}", fmt::join(counted, "; "));
-  if (!left_out.empty()) text += fmt::format("; left out: {} (use --layout files to count them)", fmt::join(left_out, "; "));
+  if (!left_out.empty())
+    text += fmt::format("; left out: {} (use --layout files to count them)", fmt::join(left_out, "; "));
   return printable(text);
 }
 

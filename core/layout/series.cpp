@@ -105,7 +105,8 @@ std::vector<std::string> SeriesNamer::pairing_keys(std::string_view path) const 
   // A name that has a marker tells nothing by being exact: a_mask and a_mask_1 are both labels of a.
   std::vector<std::string> samples{sample_of(rest, false)};
   if (find_marker(name_in(path)).word.empty()) samples.insert(samples.begin(), "=" + lower_case(name_in(rest)));
-  if (family_of(key.channel) == TokenFamily::numbered && key.marker.empty() && find_marker(path).word.empty()) samples.push_back(sample_of(rest.substr(0, rest.size() - 5), false));
+  if (family_of(key.channel) == TokenFamily::numbered && key.marker.empty() && find_marker(path).word.empty())
+    samples.push_back(sample_of(rest.substr(0, rest.size() - 5), false));
   for (std::string& sample : samples) sample.insert(0, folders + ':');
   return samples;
 }

@@ -12,9 +12,9 @@ namespace {
 constexpr std::array<std::string_view, 16> marker_roots{
     "label",  "mask",     "annot",    "segment",  "truth",    "gtfine", "gtcoarse", "trimap",
     "target", "semantic", "panoptic", "instance", "pixelmap", "manual", "depth",    "disparity"};
-constexpr std::array<std::string_view, 19> marker_words{
-    "gt",  "gts",  "ann", "anns", "anno", "seg", "segs", "segmap", "lbl", "lbls",
-    "msk", "matte", "mattes", "disp", "scl", "tci", "aot", "wvp", "qa"};
+constexpr std::array<std::string_view, 19> marker_words{"gt",     "gts", "ann",  "anns", "anno",  "seg",    "segs",
+                                                        "segmap", "lbl", "lbls", "msk",  "matte", "mattes", "disp",
+                                                        "scl",    "tci", "aot",  "wvp",  "qa"};
 constexpr std::string_view image_words =
     "image images imagestr imagests jpegimages img imgs im rgb input inputs leftimg rightimg photo photos sat raw "
     "volume volumes original";

@@ -9,10 +9,10 @@
 #include <set>
 
 #include "core/base/cores.hpp"
+#include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/layout/channel_pattern.hpp"
-#include "core/base/error.hpp"
 
 namespace pixstat {
 namespace {
@@ -84,7 +84,8 @@ void set_axes(Options& options, std::string_view value) {
 void set_shape(Options& options, std::string_view value) {
   const std::string text = lower_case(value);
   options.shape.clear();
-  for (const std::string_view word : split(text, 'x')) options.shape.push_back(parse_number<uint64_t>(word).value_or(0));
+  for (const std::string_view word : split(text, 'x'))
+    options.shape.push_back(parse_number<uint64_t>(word).value_or(0));
   const auto [min, max] = std::ranges::minmax(options.shape);
   require(options.shape.size() >= 2 && options.shape.size() <= 6 && min >= 1 && max <= UINT32_MAX,
           "two to six sizes, such as 28x28 or 3x32x32");

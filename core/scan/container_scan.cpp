@@ -27,11 +27,13 @@ class ContainerTally {
   explicit ContainerTally(const Pass& pass) : pass_(pass) {}
 
   void add(const Item& item, const Outcome& outcome) {
-    const bool is_image = std::holds_alternative<UnitStats>(outcome.result) || std::holds_alternative<Unsampled>(outcome.result);
+    const bool is_image =
+        std::holds_alternative<UnitStats>(outcome.result) || std::holds_alternative<Unsampled>(outcome.result);
     if (is_image && contents_.first_image.empty()) contents_.first_image = item.path;
     note_inputs(item, outcome);
     if (item.numpy_path_length == 0) {
-      if (is_image && !folders_with_images_.contains(folder_of(item.path))) folders_with_images_.emplace(folder_of(item.path));
+      if (is_image && !folders_with_images_.contains(folder_of(item.path)))
+        folders_with_images_.emplace(folder_of(item.path));
       return record(item, outcome, pass_.tally_options, contents_.tally);
     }
 
@@ -40,7 +42,8 @@ class ContainerTally {
     if (file != last_array_) {
       last_array_ = file;
       const Item array{last_array_, item.within_at};
-      record(array, {array_beside_images(file), pass_.namer.place_of(array.within())}, pass_.tally_options, arrays.if_skipped);
+      record(array, {array_beside_images(file), pass_.namer.place_of(array.within())}, pass_.tally_options,
+             arrays.if_skipped);
     }
     try {
       record(item, outcome, pass_.tally_options, arrays.if_counted);
@@ -71,7 +74,8 @@ class ContainerTally {
 
   void note_inputs(const Item& item, const Outcome& outcome) {
     const auto* const why = outcome.verdict<Rejected>();
-    if (why != nullptr && (why->kind == ProblemKind::too_large || why->kind == ProblemKind::unreadable)) is_repeatable_ = false;
+    if (why != nullptr && (why->kind == ProblemKind::too_large || why->kind == ProblemKind::unreadable))
+      is_repeatable_ = false;
     const auto* const skipped = outcome.verdict<Skipped>();
     if (pass_.masks == nullptr || !pass_.cache.is_on() || (skipped != nullptr && skipped->note != Note::unlabelled) ||
         std::holds_alternative<Description>(outcome.result)) {
@@ -113,7 +117,9 @@ bool has_unpacked_copy(const Item& container, std::string_view first_image, cons
 
   const std::string_view name = name_in(container.path);
   const std::string_view plain = without_compression(name);
-  const auto is_in = [&](std::string_view folder) { return is_scanned_too(container, join_path(folder, member), pass); };
+  const auto is_in = [&](std::string_view folder) {
+    return is_scanned_too(container, join_path(folder, member), pass);
+  };
   return (plain != name && is_in(plain)) || (is_archive_name(name) && (is_in("") || is_in(without_extension(plain))));
 }
 
@@ -124,7 +130,8 @@ Contents read_contents(const Item& container, Stream& stream, const CacheSlot& s
   HeldHistograms histograms;
   // Isolated, so that while this thread waits it opens no further container: there is at most one a thread.
   tbb::this_task_arena::isolate([&] {
-    run_pipeline(*feed, container.path, pass, histograms, [&](const Item& item, const Outcome& outcome) { inside.add(item, outcome); });
+    run_pipeline(*feed, container.path, pass, histograms,
+                 [&](const Item& item, const Outcome& outcome) { inside.add(item, outcome); });
   });
   Contents contents = inside.finish();
   histograms.add_to(contents.tally);
@@ -138,7 +145,8 @@ Contents contents_of(const Item& container, Pass& pass) {
     pass.poll();
     pass.progress.bytes += bytes;
   });
-  const CacheSlot slot = pass.sampler ? CacheSlot() : pass.cache.for_container(*container.file(), container.path, container.within_at);
+  const CacheSlot slot =
+      pass.sampler ? CacheSlot() : pass.cache.for_container(*container.file(), container.path, container.within_at);
   std::optional<Contents> known = slot.find<Contents>();
   const auto is_unchanged = [&](const auto& mask) { return pass.masks->version(mask.first) == mask.second; };
   if (!known || !std::ranges::all_of(known->masks, is_unchanged)) return read_contents(container, *stream, slot, pass);
@@ -153,7 +161,8 @@ Contents contents_of(const Item& container, Pass& pass) {
 std::unique_ptr<DatasetTally> scan_container(Item& container, Pass& pass) try {
   Contents contents = contents_of(container, pass);
   if (container.file()->location() != nullptr && has_unpacked_copy(container, contents.first_image, pass)) {
-    contents.tally.add_note({container.path, container.within_at, pass.namer.place_of(container.within())}, Note::unpacked_copy);
+    contents.tally.add_note({container.path, container.within_at, pass.namer.place_of(container.within())},
+                            Note::unpacked_copy);
   }
   return std::make_unique<DatasetTally>(std::move(contents.tally));
 } catch (const std::system_error& error) {

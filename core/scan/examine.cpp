@@ -23,7 +23,8 @@ std::optional<std::string> mask_version(const Item& item, const Pass& pass) {
   return pass.masks != nullptr && pass.cache.is_on() ? pass.masks->version(item.image_path()) : "";
 }
 
-CacheSlot slot_for(const StoredFile& file, const SeriesPlace& place, const std::optional<std::string>& mask, const Pass& pass) {
+CacheSlot slot_for(const StoredFile& file, const SeriesPlace& place, const std::optional<std::string>& mask,
+                   const Pass& pass) {
   if (!pass.cache.is_on() || !mask) return {};
   return pass.cache.for_unit(file, packed(probing_for(place, true, pass)) + *mask);
 }

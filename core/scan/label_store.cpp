@@ -60,7 +60,8 @@ LabelStore::LabelStore(const Options& options, std::set<std::string> markers, st
 void LabelStore::add(std::string_view path, Unit& unit, PixelSink& sink) {
   MaskRule rule{.takes_negative = false, .ignored = ignore_label_, .heeds_exif = heeds_exif_};
   // Elsewhere 255 is usually the object.
-  if (!rule.ignored && mentions(path, {"segmentationclass", "segmentationobject", "ann_dir", "trainids"})) rule.ignored = 255;
+  if (!rule.ignored && mentions(path, {"segmentationclass", "segmentationobject", "ann_dir", "trainids"}))
+    rule.ignored = 255;
 
   Label label{std::string(path), rank_of(path)};
   std::string runs;
@@ -96,7 +97,8 @@ std::vector<const LabelStore::Label*> LabelStore::labels_of(std::string_view ima
     if (!found.empty()) break;
   }
   std::ranges::sort(found, {}, [](const Label* label) { return std::tie(label->rank, label->path); });
-  found.erase(std::ranges::find_if(found, [&](const Label* label) { return label->rank != found[0]->rank; }), found.end());
+  found.erase(std::ranges::find_if(found, [&](const Label* label) { return label->rank != found[0]->rank; }),
+              found.end());
   return found;
 }
 
@@ -133,12 +135,15 @@ MaskSource::Found LabelStore::load(std::string_view image, PixelSink& sink) {
   for (const Label* const label : labels) {
     if (label->error) throw BadImage(*label->error);
     if (std::tie(label->width, label->height, label->depth) != std::tie(first.width, first.height, first.depth))
-      throw BadImage(ProblemKind::mismatch, fmt::format("its labels {} and {} differ in size", first.path, label->path));
+      throw BadImage(ProblemKind::mismatch,
+                     fmt::format("its labels {} and {} differ in size", first.path, label->path));
   }
   sink.reserve(first.width * first.height * first.depth);
   Found found{.note = first.rank == 1 ? std::optional(Note::zero_is_a_class) : std::nullopt};
   for (size_t z = 0; z < first.depth; ++z) {
-    std::ranges::fill(found.mask.emplace_back(Span{0, first.width}, Span{0, first.height}, 1, SampleType::uint8).buffer.writable(), 0);
+    std::ranges::fill(
+        found.mask.emplace_back(Span{0, first.width}, Span{0, first.height}, 1, SampleType::uint8).buffer.writable(),
+        0);
   }
   for (const Label* const label : labels) paint(*label, found.mask);  // Each object may have a file of its own.
   return found;

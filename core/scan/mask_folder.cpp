@@ -76,7 +76,8 @@ class MaskFolder final : public MaskSource {
 
   std::string path_for(std::string_view image) {
     // It could lead back to the image itself.
-    if (image.starts_with("../")) throw BadImage(ProblemKind::unreadable, "it has no mask, since its path leaves the source");
+    if (image.starts_with("../"))
+      throw BadImage(ProblemKind::unreadable, "it has no mask, since its path leaves the source");
 
     const std::string folder(folder_of(image));
     const std::lock_guard lock(mutex_);
@@ -93,7 +94,9 @@ class MaskFolder final : public MaskSource {
     if (first == end) std::tie(first, end) = listing.equal_range(sample_key(name_in(image)));
     if (first == end) throw BadImage(ProblemKind::unreadable, fmt::format("it has no mask {0}.* or {0}_mask.*", stem));
     if (std::next(first) != end) {
-      throw BadImage(ProblemKind::mismatch, fmt::format("it has several masks: {} and {}", std::min(first->second, std::next(first)->second), std::max(first->second, std::next(first)->second)));
+      throw BadImage(ProblemKind::mismatch,
+                     fmt::format("it has several masks: {} and {}", std::min(first->second, std::next(first)->second),
+                                 std::max(first->second, std::next(first)->second)));
     }
     return join_path(folder, first->second);
   }

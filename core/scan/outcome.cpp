@@ -40,7 +40,8 @@ void HeldHistograms::take_from(Outcome& outcome) {
 }
 
 void HeldHistograms::add_to(DatasetTally& tally) const {
-  for (const auto& [place, extras] : held_) tally.series.at(place.first).totals.kinds.at(place.second).extras.merge(extras);
+  for (const auto& [place, extras] : held_)
+    tally.series.at(place.first).totals.kinds.at(place.second).extras.merge(extras);
 }
 
 }  // namespace pixstat

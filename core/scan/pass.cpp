@@ -71,7 +71,8 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
   const std::stop_callback pass_on(stop, [&] { pass.stop.request_stop(); });
   auto feed = list_sources(request.sources, list_of(request, listed), pass.storage, pass.selection);
   if (pass.storage.s3) {
-    feed = prefetched(std::move(feed), pass.storage.s3->connections(), [&](const Item& item) { return is_cached(item, pass); });
+    feed = prefetched(std::move(feed), pass.storage.s3->connections(),
+                      [&](const Item& item) { return is_cached(item, pass); });
   }
 
   const unsigned threads = request.options.thread_count();

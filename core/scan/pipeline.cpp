@@ -9,8 +9,8 @@
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 
-#include "core/storage/read_ahead.hpp"
 #include "core/base/working.hpp"
+#include "core/storage/read_ahead.hpp"
 
 namespace pixstat {
 namespace {
@@ -136,7 +136,8 @@ class Pipeline {
 
 }  // namespace
 
-void run_pipeline(Feed& feed, std::string_view path, Pass& pass, HeldHistograms& histograms, const std::function<void(const Item&, const Outcome&)>& merge) {
+void run_pipeline(Feed& feed, std::string_view path, Pass& pass, HeldHistograms& histograms,
+                  const std::function<void(const Item&, const Outcome&)>& merge) {
   Pipeline(feed, path, pass, histograms).run(merge);
 }
 

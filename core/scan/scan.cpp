@@ -1,3 +1,5 @@
+#include "pixstat/scan.hpp"
+
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -7,7 +9,6 @@
 #include "core/scan/mask_folder.hpp"
 #include "core/scan/survey.hpp"
 #include "core/storage/s3_object.hpp"
-#include "pixstat/scan.hpp"
 
 namespace pixstat {
 namespace {
@@ -37,7 +38,8 @@ void note_overlap(const ScanRequest& request, DatasetTally& tally) {
 void require_rereadable(const ScanRequest& request, std::string_view reader) {
   const std::optional<FileList> list = list_of(request);
   if (std::ranges::any_of(request.sources, is_stream) || (list && is_stream(list->file))) {
-    throw Error(Failure::usage, fmt::format("{} reads its source twice, so it takes no standard input, pipe or upload", reader));
+    throw Error(Failure::usage,
+                fmt::format("{} reads its source twice, so it takes no standard input, pipe or upload", reader));
   }
 }
 
@@ -47,7 +49,8 @@ void check_options(const ScanRequest& request) {
     if (clashes) throw Error(Failure::usage, message);
   };
   refuse_if(request.sources.empty() && options.list.empty(), "there is nothing to scan");
-  refuse_if(options.sample > 0 && options.shard, "--sample cannot be used with --shard, since samples cannot be merged");
+  refuse_if(options.sample > 0 && options.shard,
+            "--sample cannot be used with --shard, since samples cannot be merged");
   refuse_if(std::ranges::any_of(request.sources, is_s3, &Source::location) && !options.list.empty(),
             "--list cannot be used with S3; pick objects with --include");
   refuse_if(options.shard && std::ranges::any_of(request.sources, is_stream),
@@ -62,13 +65,15 @@ void check_options(const ScanRequest& request) {
 }
 
 std::string plain_name(const std::string& path) {
-  return path.empty() ? "" : (std::filesystem::absolute(path) / "").lexically_normal().parent_path().filename().string();
+  return path.empty() ? ""
+                      : (std::filesystem::absolute(path) / "").lexically_normal().parent_path().filename().string();
 }
 
 std::unique_ptr<MaskSource> mask_folder_of(const ScanRequest& request) {
   const std::string& mask = request.options.mask;
   if (mask.empty()) return nullptr;
-  return open_mask_folder({mask, request.mask_location.empty() ? mask : request.mask_location}, request.fence, request.options.exif);
+  return open_mask_folder({mask, request.mask_location.empty() ? mask : request.mask_location}, request.fence,
+                          request.options.exif);
 }
 
 }  // namespace
@@ -83,7 +88,8 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
   }
 
   Options options = request.options;
-  const std::unique_ptr<MaskSource> masks = options.foreground ? collect_labels(request, stop) : mask_folder_of(request);
+  const std::unique_ptr<MaskSource> masks =
+      options.foreground ? collect_labels(request, stop) : mask_folder_of(request);
   PassPlan plan{.masks = masks.get()};
   if (options.sample > 0) plan.thresholds = sample_thresholds(request, stop);
 
@@ -117,12 +123,14 @@ DatasetListing list_dataset(const ScanRequest& request, const std::stop_token& s
 
 void check_sources(const ScanRequest& request) {
   select_options(request.options, [](const OptionSpec& /*spec*/) { return true; });  // The table knows what is valid.
-  for (const std::string& place : {request.options.list, request.list_location, request.options.mask, request.mask_location}) {
+  for (const std::string& place :
+       {request.options.list, request.list_location, request.options.mask, request.mask_location}) {
     if (is_s3(place)) throw Error(Failure::usage, "a list and masks must be local files, and cannot be in S3");
   }
   std::vector<Source> named = request.sources;
   if (const auto list = list_of(request)) named.push_back(list->file);
-  list_sources(named, std::nullopt, Storage(request), {});  // First, so that nothing is said of a path that is not allowed.
+  list_sources(named, std::nullopt, Storage(request),
+               {});  // First, so that nothing is said of a path that is not allowed.
   mask_folder_of(request);
   check_options(request);
 }

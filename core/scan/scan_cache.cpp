@@ -21,13 +21,16 @@ std::string settings_of(const Options& options) {
 
 ScanCache::ScanCache(Cache* cache, const Options& options) : cache_(cache) {
   if (cache_ == nullptr) return;
-  unit_settings_ = settings_of(select_options(options, [](const OptionSpec& spec) { return spec.cache_key == CacheKey::units; }));
-  container_settings_ = settings_of(select_options(options, [](const OptionSpec& spec) { return spec.cache_key != CacheKey::none; }));
+  unit_settings_ =
+      settings_of(select_options(options, [](const OptionSpec& spec) { return spec.cache_key == CacheKey::units; }));
+  container_settings_ =
+      settings_of(select_options(options, [](const OptionSpec& spec) { return spec.cache_key != CacheKey::none; }));
 }
 
 CacheSlot ScanCache::slot(const std::string& settings, const StoredFile& file, const std::string& inputs) const {
   const FileVersion version = file.version();
-  return version.identity.empty() ? CacheSlot() : CacheSlot(cache_, {settings + version.identity, version.state + inputs});
+  return version.identity.empty() ? CacheSlot()
+                                  : CacheSlot(cache_, {settings + version.identity, version.state + inputs});
 }
 
 CacheSlot ScanCache::for_unit(const StoredFile& file, const std::optional<std::string>& inputs) const {

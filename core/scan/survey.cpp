@@ -22,15 +22,18 @@ ScanRequest without_extras(ScanRequest request) {
   return request;
 }
 
-std::map<std::string, Sample> hashes_by_marker(const ScanRequest& request, bool wants_labels, const std::stop_token& stop) {
+std::map<std::string, Sample> hashes_by_marker(const ScanRequest& request, bool wants_labels,
+                                               const std::stop_token& stop) {
   Progress unwatched;
   std::map<std::string, Sample> hashes;
-  const DatasetTally tally = run_pass(without_extras(request), {.thresholds = Thresholds(), .wants_labels = wants_labels}, stop, unwatched);
+  const DatasetTally tally =
+      run_pass(without_extras(request), {.thresholds = Thresholds(), .wants_labels = wants_labels}, stop, unwatched);
   for (const auto& [key, series] : tally.series) hashes[key.marker].merge(series.sample);
   return hashes;
 }
 
-Survey probe(const ScanRequest& request, const std::map<std::string, Sample>& hashes, bool wants_labels, const std::stop_token& stop) {
+Survey probe(const ScanRequest& request, const std::map<std::string, Sample>& hashes, bool wants_labels,
+             const std::stop_token& stop) {
   Thresholds thresholds;
   for (const auto& [marker, sample] : hashes) thresholds[marker] = sample.threshold(probed_images);
   Progress unwatched;
@@ -62,7 +65,8 @@ Thresholds sample_thresholds(const ScanRequest& request, const std::stop_token& 
   }
   Thresholds thresholds;
   for (const auto& [marker, sample] : hashes) {
-    thresholds[marker] = layout.left_out.contains(marker) ? sample.threshold(probed_images) : counted.threshold(request.options.sample);
+    thresholds[marker] =
+        layout.left_out.contains(marker) ? sample.threshold(probed_images) : counted.threshold(request.options.sample);
   }
   return thresholds;
 }
@@ -70,7 +74,9 @@ Thresholds sample_thresholds(const ScanRequest& request, const std::stop_token& 
 std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std::stop_token& stop) {
   ScanRequest whole = without_extras(request);
   if (const auto list = list_of(request); list && whole.sources.empty()) {
-    const auto folder = [](const std::string& file) { return (std::filesystem::path(file).parent_path() / ".").string(); };
+    const auto folder = [](const std::string& file) {
+      return (std::filesystem::path(file).parent_path() / ".").string();
+    };
     whole.sources = {{folder(list->file.label), folder(list->file.location)}};
   }
   whole.options.include = {};
@@ -85,11 +91,13 @@ std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std
     if (role == Role::labels) thresholds[marker] = UINT64_MAX;
   }
   if (thresholds.empty()) {
-    throw Error(Failure::data, "--foreground found no labels that pair with the images in " + printable(list_of(labels_of(request), 3)) +
+    throw Error(Failure::data, "--foreground found no labels that pair with the images in " +
+                                   printable(list_of(labels_of(request), 3)) +
                                    "; scan the folder that holds both, or name the masks' folder with --mask");
   }
   const auto& descriptions = found.tally.descriptions.values();
-  auto labels = std::make_unique<LabelStore>(request.options, std::move(markers), descriptions.empty() ? std::nullopt : descriptions.begin()->ignore_label);
+  auto labels = std::make_unique<LabelStore>(request.options, std::move(markers),
+                                             descriptions.empty() ? std::nullopt : descriptions.begin()->ignore_label);
   Progress unwatched;
   run_pass(whole, {.thresholds = thresholds, .labels = labels.get(), .wants_labels = true}, stop, unwatched);
   return labels;

@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include "core/base/error.hpp"
+#include "core/base/file.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/base/file.hpp"
 
 namespace pixstat {
 namespace {

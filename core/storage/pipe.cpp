@@ -41,7 +41,8 @@ void Pipe::close() {
 
 std::unique_ptr<StoredFile> Pipe::as_file(std::string label, std::stop_token stop) {
   struct PipeFile final : StoredFile {
-    PipeFile(std::string name, std::unique_ptr<Stream> reader) : StoredFile(std::move(name)), stream(std::move(reader)) {}
+    PipeFile(std::string name, std::unique_ptr<Stream> reader)
+        : StoredFile(std::move(name)), stream(std::move(reader)) {}
     SharedBytes open(const OnRead& /*on_read*/) override { return nullptr; }
     std::unique_ptr<Stream> open_stream(const OnRead& /*on_read*/) override { return std::move(stream); }
 

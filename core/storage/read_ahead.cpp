@@ -4,6 +4,7 @@
 #include <sys/uio.h>
 
 #include <optional>
+
 #include "core/base/file.hpp"
 
 namespace pixstat {

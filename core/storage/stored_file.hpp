@@ -35,8 +35,8 @@ class StoredFile {
   /// Its version when it was opened, so that a change during the reading gives another.
   virtual FileVersion version() const { return {}; }
 
-  /// Where that hides latency, starts to fetch all of a file of up to `max_whole` bytes, or else its first `head` bytes.
-  /// Returns how many it will hold.
+  /// Where that hides latency, starts to fetch all of a file of up to `max_whole` bytes, or else its first `head`
+  /// bytes. Returns how many it will hold.
   virtual uint64_t prefetch(uint64_t /*max_whole*/, uint64_t /*head*/) { return 0; }
   virtual void await_prefetch() {}
   virtual size_t held_bytes() const { return 0; }

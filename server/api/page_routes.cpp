@@ -2,6 +2,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/storage/s3_object.hpp"
 #include "server/api/routes.hpp"
 #include "server/web/files.hpp"
 #include "server/web/thumbnail.hpp"

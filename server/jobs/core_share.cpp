@@ -2,7 +2,7 @@
 
 #include <thread>
 #include <utility>
-#include <utility>
+
 #include "server/jobs/crash_record.hpp"
 
 namespace pixstat {

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/base/text.hpp"
 #include "core/base/database.hpp"
+#include "core/base/text.hpp"
 
 namespace pixstat {
 namespace {

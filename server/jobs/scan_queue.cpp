@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "core/base/fingerprint.hpp"
 #include "core/base/packing.hpp"
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
 #include "core/options/table.hpp"
-#include "core/base/fingerprint.hpp"
 
 namespace pixstat {
 namespace {
@@ -58,9 +58,8 @@ std::shared_ptr<const ScanState> ScanQueue::add(ScanRequest request, Listener li
 
   const std::lock_guard lock(mutex_);
   if (closed_) throw shutting_down();
-  auto scan = std::find_if(scans_.begin(), scans_.end(), [&](const auto& other) {
-    return other->tag == tag && !other->listeners.empty();
-  });
+  auto scan = std::find_if(scans_.begin(), scans_.end(),
+                           [&](const auto& other) { return other->tag == tag && !other->listeners.empty(); });
   if (scan == scans_.end()) {
     if (!was_accepted && scans_.size() >= max_running + max_waiting_) {
       throw Error(Failure::busy, fmt::format("the queue is full, with {}", count_of(scans_.size(), "scan")));

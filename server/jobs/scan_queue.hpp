@@ -8,8 +8,8 @@
 #include <mutex>
 #include <thread>
 
-#include "server/jobs/core_share.hpp"
 #include "pixstat/scan.hpp"
+#include "server/jobs/core_share.hpp"
 
 namespace pixstat {
 

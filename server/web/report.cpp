@@ -8,8 +8,8 @@
 
 #include "core/base/base64.hpp"
 #include "core/base/text.hpp"
-#include "core/release/sha256.hpp"
 #include "core/export/normalization.hpp"
+#include "core/release/sha256.hpp"
 #include "pixstat/version.hpp"
 #include "server/web/files.hpp"
 

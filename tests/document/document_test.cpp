@@ -30,7 +30,8 @@ TEST_CASE("a pixstat/1 document opens whole", "[document]") {
   CHECK(document.options.scale == 10);
   CHECK(document.problems.at(0).kind == ProblemKind::not_an_image);
   CHECK(document.warnings.at(0).exclude == Paths{"masks/*"});
-  CHECK(document.state->counted.totals.kinds.at({Family::rgb, 3, SampleType::uint8}).channels.at(2).moments == Moments{4, 80, 0});
+  CHECK(document.state->counted.totals.kinds.at({Family::rgb, 3, SampleType::uint8}).channels.at(2).moments ==
+        Moments{4, 80, 0});
   CHECK(write_document(document) == version_1());
 }
 

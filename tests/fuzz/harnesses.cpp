@@ -10,13 +10,13 @@
 #include "core/dataset/container_feed.hpp"
 #include "core/document/finalize.hpp"
 #include "core/export/bad_file.hpp"
+#include "core/export/normalization.hpp"
 #include "core/export/safetensors.hpp"
+#include "core/formats/registry.hpp"
 #include "core/release/bake.hpp"
 #include "core/release/onnx/onnx.hpp"
 #include "core/release/verify.hpp"
 #include "core/scan/examine.hpp"
-#include "core/export/normalization.hpp"
-#include "core/formats/registry.hpp"
 
 namespace pixstat::test {
 namespace {

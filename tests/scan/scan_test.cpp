@@ -5,15 +5,15 @@
 #include <sys/stat.h>
 
 #include <cmath>
-
-#include "core/scan/examine.hpp"
-#include "tests/support/image_writers.hpp"
-#include "tests/support/scratch.hpp"
-#include "core/document/state.hpp"
-#include "core/cache/cache.hpp"
-#include "pixstat/merge.hpp"
 #include <filesystem>
 #include <thread>
+
+#include "core/cache/cache.hpp"
+#include "core/document/state.hpp"
+#include "core/scan/examine.hpp"
+#include "pixstat/merge.hpp"
+#include "tests/support/image_writers.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace pixstat::test {
 namespace {
@@ -194,7 +194,8 @@ TEST_CASE("the library opens the cache that the options name", "[scan]") {
   const Document first = scratch.scan({.histogram = true, .cache = folder.path()});
 
   Cache cache(folder.path(), [](const std::string& fault) { FAIL(fault); });
-  const Document second = scan({.sources = {{"scratch", scratch.path()}}, .options = {.histogram = true}, .cache = &cache});
+  const Document second =
+      scan({.sources = {{"scratch", scratch.path()}}, .options = {.histogram = true}, .cache = &cache});
   CHECK(cache.hits() == 1);
   CHECK(write_document(second) == write_document(first));
 }
@@ -203,7 +204,7 @@ TEST_CASE("each deep image is scaled to 8 bits by its own white", "[scan]") {
   const Scratch scratch;
   for (const char* name : {"a.png", "b.png", "c.png"}) scratch.write(name, png_of(filled(1, 1, {0})));
   scratch.write("10.pgm", "P5 1 1 1023\n\x03\xFF");
-  scratch.write("12.pgm", "P5 1 1 4095\n\x05\x55");  // A third of white.
+  scratch.write("12.pgm", "P5 1 1 4095\n\x05\x55");   // A third of white.
   scratch.write("16.pgm", "P5 1 1 65535\n\xAA\xAA");  // Two thirds.
   const Document document = scratch.scan();
   CHECK(means(document) == Numbers{1 / 3.0});

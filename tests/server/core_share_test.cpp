@@ -4,6 +4,7 @@
 
 #include <future>
 #include <thread>
+
 #include "core/base/working.hpp"
 
 namespace pixstat::test {

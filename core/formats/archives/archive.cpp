@@ -1,4 +1,6 @@
 // tar, zip, bzip2, xz and zstd, through libarchive.
+#include "core/formats/archives/archive.hpp"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/core.h>
@@ -10,9 +12,8 @@
 #include "core/base/handle.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/format.hpp"
 #include "core/formats/archives/streamed_zip.hpp"
-#include "core/formats/archives/archive.hpp"
+#include "core/formats/format.hpp"
 #include "core/formats/registry.hpp"
 
 namespace pixstat {
@@ -169,8 +170,7 @@ class Archive : public Reader {
       has_long_gap_ = has_long_gap_ || tar_gap_bytes() > max_tar_gap_bytes;
       const Utf8Locale locale;
       const std::string& name = reader_.name();
-      if (const char* const target = archive_entry_hardlink(entry))
-        return Entry{name, MemberLink{normal_path(target)}};
+      if (const char* const target = archive_entry_hardlink(entry)) return Entry{name, MemberLink{normal_path(target)}};
       if (const char* const target = archive_entry_symlink(entry)) {
         return Entry{name, MemberLink{*target == '/' ? target : normal_path(join_path(folder_of(name), target))}};
       }
@@ -265,7 +265,8 @@ std::unique_ptr<Stream> open_libarchive_filter(Stream& stream) {
   return std::make_unique<FilterStream>(stream);
 }
 
-extern const Format tar_format{.name = "tar archive", .extensions = ".tar .tgz .tbz .tbz2 .txz .tzst", .matches = is_tar, .open = open_tar};
+extern const Format tar_format{
+    .name = "tar archive", .extensions = ".tar .tgz .tbz .tbz2 .txz .tzst", .matches = is_tar, .open = open_tar};
 const Format zip_format{.name = "zip archive", .extensions = ".zip", .matches = is_zip, .open = open_zip};
 
 }  // namespace pixstat

@@ -6,8 +6,8 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/format.hpp"
 #include "core/formats/arrays/array_unit.hpp"
+#include "core/formats/format.hpp"
 
 namespace pixstat {
 namespace {
@@ -34,7 +34,7 @@ class ArrayStack : public Reader {
           fmt::format("is cut short of the {} that its header promises", count_of(layout_.images, "image")));
     }
     return Entry{layout_.single ? "" : std::to_string(index),
-                  array_unit(layout_.info, std::move(samples), {layout_.channels_first, layout_.big_endian})};
+                 array_unit(layout_.info, std::move(samples), {layout_.channels_first, layout_.big_endian})};
   }
 
  private:

@@ -3,8 +3,8 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/format.hpp"
 #include "core/formats/arrays/array_unit.hpp"
+#include "core/formats/format.hpp"
 
 namespace pixstat {
 namespace {
@@ -81,6 +81,7 @@ std::unique_ptr<Reader> open_cifar(Stream& stream, std::string_view name, const 
 
 }  // namespace
 
-extern const Format cifar_format{.name = "CIFAR batch", .is_name = is_cifar_name, .matches = is_cifar, .open = open_cifar};
+extern const Format cifar_format{
+    .name = "CIFAR batch", .is_name = is_cifar_name, .matches = is_cifar, .open = open_cifar};
 
 }  // namespace pixstat

@@ -1,6 +1,6 @@
 // MNIST's format: two zero bytes, a type, a rank, and then sizes and samples, all big-endian.
-#include "core/formats/format.hpp"
 #include "core/formats/arrays/array_stack.hpp"
+#include "core/formats/format.hpp"
 
 namespace pixstat {
 namespace {

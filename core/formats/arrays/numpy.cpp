@@ -3,9 +3,9 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/format.hpp"
-#include "core/formats/arrays/numpy_header.hpp"
 #include "core/formats/archives/archive.hpp"
+#include "core/formats/arrays/numpy_header.hpp"
+#include "core/formats/format.hpp"
 
 namespace pixstat {
 namespace {
@@ -70,11 +70,11 @@ class Npz : public Reader {
     if (candidates_.size() == 1) return std::nullopt;
     if (candidates_.size() > 1) {
       return Entry{"", AmbiguousInput{fmt::format("holds several arrays of images; choose one with --key: {}",
-                                                   list_of(candidates_))}};
+                                                  list_of(candidates_))}};
     }
     if (options_.key.empty()) return Entry{"", Skipped{"imageless .npz file"}};
-    return Entry{
-        "", AmbiguousInput{fmt::format("has no array '{}'; it holds {}", printable(options_.key), list_of(all_))}};
+    return Entry{"",
+                 AmbiguousInput{fmt::format("has no array '{}'; it holds {}", printable(options_.key), list_of(all_))}};
   }
 
   std::unique_ptr<Reader> zip_;

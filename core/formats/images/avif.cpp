@@ -74,8 +74,13 @@ void decode_avif(const ByteSource& file, PixelSink& sink) {
 
 }  // namespace
 
-extern const Format avif_format{.name = "AVIF", .extensions = ".avif .avifs",
-         .matches = [](Bytes head, std::string_view) { return has_brand(head, {"avif", "avis"}); }, .decode = decode_avif,
-         .orientation = avif_orientation};
+extern const Format avif_format{.name = "AVIF",
+                                .extensions = ".avif .avifs",
+                                .matches =
+                                    [](Bytes head, std::string_view) {
+                                      return has_brand(head, {"avif", "avis"});
+                                    },
+                                .decode = decode_avif,
+                                .orientation = avif_orientation};
 
 }  // namespace pixstat

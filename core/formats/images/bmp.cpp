@@ -205,6 +205,9 @@ void decode_bmp(const ByteSource& file, PixelSink& sink) {
 
 }  // namespace
 
-extern const Format bmp_format{.name = "BMP", .extensions = ".bmp", .matches = [](Bytes head, std::string_view) { return is_bmp(head); }, .decode = decode_bmp};
+extern const Format bmp_format{.name = "BMP",
+                               .extensions = ".bmp",
+                               .matches = [](Bytes head, std::string_view) { return is_bmp(head); },
+                               .decode = decode_bmp};
 
 }  // namespace pixstat

@@ -110,7 +110,12 @@ void decode_gif(const ByteSource& file, PixelSink& sink) {
 
 }  // namespace
 
-extern const Format gif_format{.name = "GIF", .extensions = ".gif",
-         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"GIF87a", "GIF89a"}); }, .decode = decode_gif};
+extern const Format gif_format{.name = "GIF",
+                               .extensions = ".gif",
+                               .matches =
+                                   [](Bytes head, std::string_view) {
+                                     return has_signature(head, {"GIF87a", "GIF89a"});
+                                   },
+                               .decode = decode_gif};
 
 }  // namespace pixstat

@@ -14,8 +14,8 @@
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/formats/format.hpp"
-#include "core/image/unpack.hpp"
 #include "core/formats/images/orientation.hpp"
+#include "core/image/unpack.hpp"
 
 namespace pixstat {
 namespace {
@@ -224,8 +224,11 @@ void decode_jpeg(const ByteSource& file, PixelSink& sink) {
 
 }  // namespace
 
-extern const Format jpeg_format{.name = "JPEG", .extensions = ".jpg .jpeg .jpe .jfif .mpo",
-         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\xFF\xD8\xFF"}); }, .decode = decode_jpeg,
-         .orientation = jpeg_orientation};
+extern const Format jpeg_format{
+    .name = "JPEG",
+    .extensions = ".jpg .jpeg .jpe .jfif .mpo",
+    .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\xFF\xD8\xFF"}); },
+    .decode = decode_jpeg,
+    .orientation = jpeg_orientation};
 
 }  // namespace pixstat

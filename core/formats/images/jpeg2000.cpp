@@ -175,8 +175,12 @@ void decode_jpeg2000(const ByteSource& file, PixelSink& sink) {
 
 using namespace std::string_view_literals;
 
-extern const Format jpeg2000_format{.name = "JPEG 2000", .extensions = ".jp2 .j2k .j2c .jpx .jpf",
-         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\0\0\0\x0CjP  "sv, "\xFF\x4F\xFF\x51"}); },
-         .decode = decode_jpeg2000};
+extern const Format jpeg2000_format{.name = "JPEG 2000",
+                                    .extensions = ".jp2 .j2k .j2c .jpx .jpf",
+                                    .matches =
+                                        [](Bytes head, std::string_view) {
+                                          return has_signature(head, {"\0\0\0\x0CjP  "sv, "\xFF\x4F\xFF\x51"});
+                                        },
+                                    .decode = decode_jpeg2000};
 
 }  // namespace pixstat

@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "core/base/error.hpp"
-#include "core/formats/helper/helper.hpp"
 #include "core/formats/format.hpp"
+#include "core/formats/helper/helper.hpp"
 
 namespace pixstat {
 namespace {
@@ -62,10 +62,17 @@ std::string opencv_id() {
   return id;
 }
 
-extern const Format exr_format{.name = "OpenEXR", .extensions = ".exr",
-         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"v/1\x01"}); }, .decode = decode_exr};
+extern const Format exr_format{.name = "OpenEXR",
+                               .extensions = ".exr",
+                               .matches = [](Bytes head, std::string_view) { return has_signature(head, {"v/1\x01"}); },
+                               .decode = decode_exr};
 
-extern const Format hdr_format{.name = "Radiance HDR", .extensions = ".hdr",
-         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"#?RADIANCE", "#?RGBE"}); }, .decode = decode_hdr};
+extern const Format hdr_format{.name = "Radiance HDR",
+                               .extensions = ".hdr",
+                               .matches =
+                                   [](Bytes head, std::string_view) {
+                                     return has_signature(head, {"#?RADIANCE", "#?RGBE"});
+                                   },
+                               .decode = decode_hdr};
 
 }  // namespace pixstat

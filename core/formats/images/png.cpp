@@ -7,10 +7,10 @@
 #include "core/base/handle.hpp"
 #include "core/base/inflate.hpp"
 #include "core/formats/format.hpp"
+#include "core/formats/images/orientation.hpp"
 #include "core/formats/images/png_chunks.hpp"
 #include "core/formats/images/png_filter.hpp"
 #include "core/image/unpack.hpp"
-#include "core/formats/images/orientation.hpp"
 
 namespace pixstat {
 namespace {
@@ -175,8 +175,10 @@ void decode_png(const ByteSource& file, PixelSink& sink) {
 
 }  // namespace
 
-extern const Format png_format{.name = "PNG", .extensions = ".png .apng",
-         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\x89PNG"}); }, .decode = decode_png,
-         .orientation = png_orientation};
+extern const Format png_format{.name = "PNG",
+                               .extensions = ".png .apng",
+                               .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\x89PNG"}); },
+                               .decode = decode_png,
+                               .orientation = png_orientation};
 
 }  // namespace pixstat

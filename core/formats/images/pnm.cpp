@@ -153,9 +153,17 @@ void decode_pnm(const ByteSource& file, PixelSink& sink) {
 
 }  // namespace
 
-extern const Format pnm_format{.name = "PNM", .extensions = ".pbm .pgm .ppm .pnm", .matches = [](Bytes head, std::string_view) { return is_pnm(head); }, .decode = decode_pnm};
+extern const Format pnm_format{.name = "PNM",
+                               .extensions = ".pbm .pgm .ppm .pnm",
+                               .matches = [](Bytes head, std::string_view) { return is_pnm(head); },
+                               .decode = decode_pnm};
 
-extern const Format pfm_format{.name = "PFM", .extensions = ".pfm",
-         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"PF\n", "Pf\n"}); }, .decode = decode_pfm};
+extern const Format pfm_format{.name = "PFM",
+                               .extensions = ".pfm",
+                               .matches =
+                                   [](Bytes head, std::string_view) {
+                                     return has_signature(head, {"PF\n", "Pf\n"});
+                                   },
+                               .decode = decode_pfm};
 
 }  // namespace pixstat

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "core/formats/format.hpp"
+#include "core/formats/images/orientation.hpp"
 #include "core/formats/images/tiff_deflate.hpp"
 #include "core/formats/images/tiff_layout.hpp"
 #include "core/image/unpack.hpp"
-#include "core/formats/images/orientation.hpp"
 
 namespace pixstat {
 namespace {
@@ -256,8 +256,15 @@ void decode_tiff(const ByteSource& file, PixelSink& sink) {
 
 using namespace std::string_view_literals;
 
-extern const Format tiff_format{.name = "TIFF", .extensions = ".tif .tiff .btf .tf8",
-         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}); },
-         .decode = decode_tiff, .orientation = tiff_orientation, .always_turns = true, .seeks = true};
+extern const Format tiff_format{.name = "TIFF",
+                                .extensions = ".tif .tiff .btf .tf8",
+                                .matches =
+                                    [](Bytes head, std::string_view) {
+                                      return has_signature(head, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv});
+                                    },
+                                .decode = decode_tiff,
+                                .orientation = tiff_orientation,
+                                .always_turns = true,
+                                .seeks = true};
 
 }  // namespace pixstat

@@ -53,8 +53,12 @@ void decode_webp(const ByteSource& file, PixelSink& sink) {
 
 }  // namespace
 
-extern const Format webp_format{.name = "WebP", .extensions = ".webp",
-         .matches = [](Bytes head, std::string_view) { return has_signature(head, {"RIFF"}) && has_signature(head, {"WEBP"}, 8); }, .decode = decode_webp,
-         .orientation = webp_orientation};
+extern const Format webp_format{
+    .name = "WebP",
+    .extensions = ".webp",
+    .matches = [](Bytes head,
+                  std::string_view) { return has_signature(head, {"RIFF"}) && has_signature(head, {"WEBP"}, 8); },
+    .decode = decode_webp,
+    .orientation = webp_orientation};
 
 }  // namespace pixstat

@@ -104,7 +104,7 @@ std::vector<std::string> image_keys(const Features& features, const ReadOptions&
 }
 
 Entry no_single_image(const Features& features, const std::vector<std::string>& keys, const std::string& name,
-                       const ReadOptions& options) {
+                      const ReadOptions& options) {
   if (!keys.empty()) {
     return {"", AmbiguousInput{fmt::format("has several features with images; choose one with --key: {}",
                                            printable(list_of(keys)))}};

@@ -75,6 +75,10 @@ std::unique_ptr<Reader> open_tfrecord(Stream& stream, std::string_view /*name*/,
 
 }  // namespace
 
-extern const Format tfrecord_format{.name = "TFRecord file", .extensions = ".tfrecord .tfrecords .tfrec .record .records", .is_name = is_tfrecord_name, .matches = is_tfrecord, .open = open_tfrecord};
+extern const Format tfrecord_format{.name = "TFRecord file",
+                                    .extensions = ".tfrecord .tfrecords .tfrec .record .records",
+                                    .is_name = is_tfrecord_name,
+                                    .matches = is_tfrecord,
+                                    .open = open_tfrecord};
 
 }  // namespace pixstat
