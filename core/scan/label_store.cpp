@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <protozero/buffer_string.hpp>
 #include <protozero/varint.hpp>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "core/stats/histogram.hpp"
 
 #include <fmt/core.h>
+#include <protozero/buffer_string.hpp>
 #include <protozero/varint.hpp>
 
 #include <bit>
