@@ -43,9 +43,26 @@ void write_extras(const Tally& tally, const Options& options, Kind kind, Json& j
     json["channel_names"] = names->second.values();
 }
 
+/// A white level is part of the key only where that is needed to tell kinds apart.
+std::string key_of(Kind kind, const TotalsByKind& kinds) {
+  const auto plain = [](Kind of) { return Kind{of.family, of.channels, of.type}; };
+  const auto first = kinds.lower_bound(plain(kind));
+  const auto second = std::next(first);
+  return (second != kinds.end() && plain(second->first) == plain(kind) ? kind : plain(kind)).text();
+}
+
+Kind kind_of(const std::string& key, const Json& totals) {
+  Kind kind = read_kind(key);
+  kind.white = totals.value("white", kind.white);
+  return kind;
+}
+
 Json write_kinds(const TotalsByKind& kinds) {
   Json json = Json::object();
-  for (const auto& [kind, totals] : kinds) json[kind.text()] = write_totals(totals);
+  for (const auto& [kind, totals] : kinds) {
+    Json& written = json[key_of(kind, kinds)] = write_totals(totals);
+    if (kind.white != 0) written["white"] = kind.white;
+  }
   return json;
 }
 
@@ -73,7 +90,7 @@ KindTotals read_totals(const Json& json, size_t channels) {
 TotalsByKind read_kinds(const Json& json) {
   TotalsByKind kinds;
   for (const auto& [name, totals] : json.items()) {
-    const Kind kind = read_kind(name);
+    const Kind kind = kind_of(name, totals);
     kinds[kind] = read_totals(totals, kind.channels);
   }
   return kinds;
@@ -118,7 +135,8 @@ void read_extras(const Json& json, const Options& options, Kind kind, Tally& tal
 
 Json write_sums(const Tally& tally, const Options& options) {
   Json json{{"kinds", write_kinds(tally.totals.kinds)}};
-  for (const auto& [kind, totals] : tally.totals.kinds) write_extras(tally, options, kind, json["kinds"][kind.text()]);
+  for (const auto& [kind, totals] : tally.totals.kinds)
+    write_extras(tally, options, kind, json["kinds"][key_of(kind, tally.totals.kinds)]);
   if (options.group_by > 0) json["groups"] = Json::object();
   for (const auto& [name, kinds] : tally.totals.groups) append_key(json["groups"], name, write_kinds(kinds));
   return json;
@@ -126,7 +144,8 @@ Json write_sums(const Tally& tally, const Options& options) {
 
 void read_sums(const Json& json, const Options& options, Tally& tally) {
   tally.totals.kinds = read_kinds(json.at("kinds"));
-  for (const auto& [name, totals] : json.at("kinds").items()) read_extras(totals, options, read_kind(name), tally);
+  for (const auto& [name, totals] : json.at("kinds").items())
+    read_extras(totals, options, kind_of(name, totals), tally);
   if (options.group_by == 0) return;
   for (const auto& [name, kinds] : json.at("groups").items()) tally.totals.group(name) = read_kinds(kinds);
 }

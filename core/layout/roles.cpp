@@ -58,7 +58,9 @@ std::string marked_place(const SeriesEvidence& series) {
 
 Series summary_of(Role role, std::string place, const SeriesEvidence& evidence) {
   Series series{role, std::move(place), "", evidence.files};
-  for (const auto& [kind, count] : evidence.kinds) series.kinds.push_back(kind);
+  std::set<Kind> kinds;
+  for (const auto& [kind, count] : evidence.kinds) kinds.insert({kind.family, kind.channels, kind.type});
+  series.kinds.assign(kinds.begin(), kinds.end());
   return series;
 }
 

@@ -109,7 +109,7 @@ def test_bad_masks_are_named(pixstat):
     assert problems(document) == expected
     assert all("mask" in problem["message"] for problem in document["problems"])
     assert_is_of(document, *[only(RGB, TAKEN)] * 4)
-    assert "no folder" in pixstat.refusal("images", "--mask", "nowhere")
+    assert "not a folder" in pixstat.refusal("images", "--mask", "nowhere")
 
 
 def test_an_empty_mask_leaves_no_values(pixstat):

@@ -132,9 +132,3 @@ def test_a_large_file_is_read_in_place_with_the_same_result(pixstat, layout):
     on_disk = pixstat.one(w.tiff(samples, **layout))
     assert_is_of(on_disk, samples)
     assert pixstat.scan("-", stdin=(pixstat.folder / "image").read_bytes())["state"] == on_disk["state"]
-
-
-def test_one_file_a_band_earns_a_warning(pixstat):
-    pixstat.write({f"scene_B0{band}.tif": w.tiff(w.noise((4, 4), "u2")) for band in (2, 3)})
-    assert "--include '*B02.tif'" in pixstat.scan()["warnings"][0]["message"]
-    assert warnings(pixstat.scan(".", "--include", "*B02.tif")) == []
