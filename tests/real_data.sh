@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# real_data.sh PIXSTAT PYTHON: holds a binary against real datasets with known answers. They are other people's, so
+# real_data.sh PIXSTAT PYTHON: compares a binary with real datasets with known answers. They are other people's, so
 # they are not in this repository; their checker comes with them.
 set -euo pipefail
 pixstat=$1 python=$2
@@ -8,7 +8,7 @@ if [[ -z ${PIXSTAT_TEST_DATA:-} ]]; then
   echo "skipped: set PIXSTAT_TEST_DATA to the folder of real datasets"
   exit 77
 fi
-"$python" "$PIXSTAT_TEST_DATA/../tools/check.py" "$pixstat" main formats containers preprocess details
+"$python" "$PIXSTAT_TEST_DATA/../tools/check.py" "$pixstat" main formats containers preprocess details layouts
 
 for dataset in imagenet-500 cifar10-test.tar.gz satellite/sentinel1; do
   expected=$("$pixstat" "$PIXSTAT_TEST_DATA/$dataset" --json --threads 1)

@@ -126,7 +126,9 @@ void tidy(Tally& tally, const KindGroup& kinds, bool is_part) {
   for (auto& [kind, paths] : tally.paths) {
     if (!kinds.has(kind)) continue;
     const auto all = std::exchange(paths, {}).values();
-    for (auto path = all.begin(); path != all.end() && is_part && paths.values().size() < paths_kept_in_part; ++path)
+    const size_t kept_in_whole = kind.type == kinds.kind().type ? 0 : 1;  // For the warning of mixed depths.
+    for (auto path = all.begin();
+         path != all.end() && paths.values().size() < (is_part ? paths_kept_in_part : kept_in_whole); ++path)
       paths.offer(*path);
   }
   for (auto& [kind, records] : tally.totals.images) {
@@ -180,9 +182,9 @@ Document finalize(State state, const Options& options, std::vector<std::string> 
   name_channels(counted, tally, kinds, document);
   if (const auto warning = depth_warning(counted, kinds)) document.warnings.push_back(*warning);
   add_warnings(document.warnings, layout.warnings);
+  add_warnings(document.warnings, state.settled_warnings);
   if (const auto warning = counted.splits.warning(); warning && options.group_by == 0)
     document.warnings.push_back(*warning);
-  add_warnings(document.warnings, state.settled_warnings);
   refuse_if_unfit(document, tally, is_part);
 
   const auto is_empty = [](const Channel& channel) { return channel.count == 0; };

@@ -55,6 +55,19 @@ Options shared_options(const Options& given) {
   return options;
 }
 
+/// Adds to the series of the same role and place, where there is one.
+void add_series(std::vector<Series>& all, const std::vector<Series>& more) {
+  const auto key = [](const Series& series) { return std::tie(series.role, series.place, series.channel); };
+  for (const Series& series : more) {
+    auto same = std::ranges::find(all, key(series), key);
+    if (same == all.end()) same = all.insert(all.end(), {series.role, series.place, series.channel});
+    same->images += series.images;
+    std::set kinds(same->kinds.begin(), same->kinds.end());
+    kinds.insert(series.kinds.begin(), series.kinds.end());
+    same->kinds.assign(kinds.begin(), kinds.end());
+  }
+}
+
 Error different_options(const std::string& first, const std::string& second, const std::string& differences) {
   return {Failure::data, fmt::format("{} and {} were scanned with different options: {}", first, second, differences)};
 }
@@ -74,6 +87,8 @@ struct Merger::Inputs {
   /// By their sources, whose names are put before their paths if there turn out to be several.
   std::map<std::vector<std::string>, DatasetTally> tallies;
   std::map<std::string, Warning> settled_warnings;
+  /// Of the documents that are of whole datasets.
+  std::vector<Series> settled_series;
   /// A shard from release 0.1, which did not keep series apart.
   std::string old_shard;
 };
@@ -138,6 +153,11 @@ void Merger::add(const Document& document, const std::string& label) {
   inputs_->tallies[document.sources].merge(tally_of(document));
   if (document.is_partial() && state.unsettled.series.empty() && state.counted.evidence.files < document.used)
     inputs_->old_shard = label;
+  if (!document.is_partial()) {
+    add_series(inputs_->settled_series, document.series.empty()
+                                            ? std::vector{Series{.images = document.used + document.failed}}
+                                            : document.series);
+  }
   for (const Warning& warning : state.settled_warnings) {
     Warning& kept = inputs_->settled_warnings.try_emplace(warning.kind, warning).first->second;
     if (warning.message < kept.message) kept = warning;
@@ -167,6 +187,11 @@ Document Merger::finish(bool partial, bool strict) {
     throw Error(Failure::data, fmt::format("{} is from an earlier release, which counted labels and channel files as "
                                            "images; scan that shard again",
                                            inputs.old_shard));
+  }
+  if (std::ranges::any_of(inputs.settled_series, [](const Series& series) { return series.role != Role::images; })) {
+    add_series(document.series, inputs.settled_series);
+    const auto labels = std::ranges::find(document.warnings, labels_kind, &Warning::kind);
+    if (labels != document.warnings.end()) labels->message = describe_series(document.series);
   }
   if (!missing.empty()) document.warnings.push_back({std::string(partial_kind), "these numbers lack " + missing});
   return document;

@@ -124,7 +124,10 @@ void DatasetTally::add_ambiguity(const FilePath& file, const std::string& messag
 }
 
 void DatasetTally::add_note(const FilePath& file, Note note) {
-  of(file.place.key).notes.add(note, {1, file.path, file.within_at});
+  Tally& tally = of(file.place.key);
+  tally.notes.add(note, {1, file.path, file.within_at});
+  // It is still an image, beside which labels must not be taken for the dataset.
+  if (note == Note::unlabelled) tally.evidence.add(file.place.stem, file.within(), nullptr, {});
 }
 
 void DatasetTally::add_skipped(const std::string& what, uint64_t count) {

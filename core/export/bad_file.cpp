@@ -1,6 +1,6 @@
 #include "core/export/bad_file.hpp"
 
-#include "core/formats/failed_download.hpp"
+#include "core/base/failed_download.hpp"
 
 namespace pixstat {
 

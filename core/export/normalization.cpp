@@ -10,7 +10,7 @@
 #include "core/base/path.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/release/model_file.hpp"
+#include "core/export/safetensors.hpp"
 #include "core/stats/real.hpp"
 
 namespace pixstat {

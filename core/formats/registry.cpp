@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "core/base/failed_download.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/archives/compression.hpp"
-#include "core/formats/failed_download.hpp"
 #include "core/formats/unsupported.hpp"
 
 namespace pixstat {

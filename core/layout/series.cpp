@@ -95,20 +95,16 @@ SeriesPlace SeriesNamer::place_of(std::string_view path) const {
   return place;
 }
 
-std::vector<std::string> SeriesNamer::pairing_keys(std::string_view path) const {
+std::vector<std::string> SeriesNamer::sample_names(std::string_view path) const {
   SeriesKey key;
   const std::string rest = without_channel(path, key);
-  std::string folders;
-  for (const std::string_view name : split(folder_of(rest), '/')) {
-    folders += sample_name(without_extension(without_compression(name)), false);
-  }
+  std::vector<std::string> names{sample_of(rest, false)};
   // A name that has a marker tells nothing by being exact: a_mask and a_mask_1 are both labels of a.
-  std::vector<std::string> samples{sample_of(rest, false)};
-  if (find_marker(name_in(path)).word.empty()) samples.insert(samples.begin(), "=" + lower_case(name_in(rest)));
-  if (family_of(key.channel) == TokenFamily::numbered && key.marker.empty() && find_marker(path).word.empty())
-    samples.push_back(sample_of(rest.substr(0, rest.size() - 5), false));
-  for (std::string& sample : samples) sample.insert(0, folders + ':');
-  return samples;
+  if (find_marker(name_in(path)).word.empty()) names.insert(names.begin(), "=" + lower_case(name_in(rest)));
+  // nnU-Net's case_0001_0000 has the label case_0001.
+  if (family_of(key.channel) == TokenFamily::numbered && find_marker(path).word.empty())
+    names.push_back(sample_of(rest.substr(0, rest.size() - 5), false));
+  return names;
 }
 
 }  // namespace pixstat

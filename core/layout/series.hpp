@@ -42,8 +42,8 @@ class SeriesNamer {
   SeriesNamer(LayoutMode layout, const std::string& channel_pattern);
 
   SeriesPlace place_of(std::string_view path) const;
-  /// Texts that a file has in common with its label, from the most exact to the least.
-  std::vector<std::string> pairing_keys(std::string_view path) const;
+  /// The texts by which a file's name and its label's tell their sample, from the most exact to the least.
+  std::vector<std::string> sample_names(std::string_view path) const;
 
  private:
   /// Returns the path without its extension and its channel token.

@@ -56,7 +56,8 @@ LabelStore::LabelStore(const Options& options, std::set<std::string> markers, st
       markers_(std::move(markers)),
       ignore_label_(ignore_label),
       heeds_exif_(options.exif),
-      file_(temporary_file()) {}
+      file_(temporary_file()),
+      index_(namer_) {}
 
 void LabelStore::add(std::string_view path, Unit& unit, PixelSink& sink) {
   MaskRule rule{.takes_negative = false, .ignored = ignore_label_, .heeds_exif = heeds_exif_};
@@ -77,7 +78,6 @@ void LabelStore::add(std::string_view path, Unit& unit, PixelSink& sink) {
     label.error.emplace(error.kind(), fmt::format("its label {}: {}", path, error.what()));
   }
 
-  const std::vector<std::string> keys = namer_.pairing_keys(path);
   const std::lock_guard lock(mutex_);
   label.offset = std::exchange(file_size_, file_size_ + runs.size());
   label.size = runs.size();
@@ -86,17 +86,13 @@ void LabelStore::add(std::string_view path, Unit& unit, PixelSink& sink) {
   } catch (const std::system_error& error) {
     throw Error(Failure::data, "--foreground cannot write its temporary file; set TMPDIR: " + error.code().message());
   }
-  for (const std::string& key : std::set(keys.begin(), keys.end())) by_key_.emplace(hash_of_path(key), labels_.size());
+  index_.add(path);
   labels_.push_back(std::move(label));
 }
 
 std::vector<const LabelStore::Label*> LabelStore::labels_of(std::string_view image) const {
   std::vector<const Label*> found;
-  for (const std::string& key : namer_.pairing_keys(image)) {
-    const auto [first, end] = by_key_.equal_range(hash_of_path(key));
-    for (auto entry = first; entry != end; ++entry) found.push_back(&labels_[entry->second]);
-    if (!found.empty()) break;
-  }
+  for (const size_t label : index_.find(image)) found.push_back(&labels_[label]);
   std::ranges::sort(found, {}, [](const Label* label) { return std::tie(label->rank, label->path); });
   found.erase(std::ranges::find_if(found, [&](const Label* label) { return label->rank != found[0]->rank; }),
               found.end());
@@ -108,7 +104,7 @@ std::optional<std::string> LabelStore::version(std::string_view image) {
   std::string version;
   for (const Label* const label : labels_of(image)) {
     if (label->error) return std::nullopt;
-    version += packed(label->fingerprint, label->width, label->height, label->rank);
+    version += packed(label->fingerprint, label->width, label->height, label->path);
   }
   return version;
 }
@@ -135,6 +131,11 @@ MaskSource::Found LabelStore::load(std::string_view image, PixelSink& sink) {
   const Label& first = *labels.front();
   for (const Label* const label : labels) {
     if (label->error) throw BadImage(*label->error);
+    if (folder_of(label->path) != folder_of(first.path)) {
+      throw BadImage(
+          ProblemKind::mismatch,
+          fmt::format("it has the labels {} and {}; leave one folder out with --exclude", first.path, label->path));
+    }
     if (std::tie(label->width, label->height, label->depth) != std::tie(first.width, first.height, first.depth))
       throw BadImage(ProblemKind::mismatch,
                      fmt::format("its labels {} and {} differ in size", first.path, label->path));

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <map>
 #include <mutex>
 #include <set>
 
 #include "core/base/file.hpp"
 #include "core/layout/description.hpp"
-#include "core/layout/series.hpp"
+#include "core/layout/label_index.hpp"
 #include "core/scan/mask_source.hpp"
 
 namespace pixstat {
@@ -52,8 +51,7 @@ class LabelStore final : public MaskSource {
   File file_;
   uint64_t file_size_ = 0;
   std::vector<Label> labels_;
-  /// Indices of labels, by the hashes of their pairing keys.
-  std::multimap<uint64_t, size_t> by_key_;
+  LabelIndex index_;
 };
 
 }  // namespace pixstat

@@ -130,6 +130,30 @@ def test_different_streams_merge(pixstat):
     assert "twice" in refusal(pixstat, "0", "0")
 
 
+def test_a_folder_named_upload_is_a_folder(pixstat):
+    (pixstat.folder / "data").rename(pixstat.folder / "upload")
+    names = shards(pixstat, 3, source="upload")
+    assert results(pixstat.merge(*names)) == results(pixstat.scan("upload"))
+    assert "overlap" in refusal(pixstat, pixstat.saved("whole.json", "upload"), names[0], "--partial")
+
+
+def test_the_default_scale_merges_with_its_value(pixstat):
+    names = [shards(pixstat, 2)[0], pixstat.saved("scaled.json", "data", "--shard=1/2", "--scale=255")]
+    assert results(pixstat.merge(*names)) == results(pixstat.merge(*names[::-1])) == results(pixstat.scan("data"))
+    pixstat.write({f"deep{i}.png": w.png(i, "I;16") for i in range(2)})
+    names = pixstat.saved("0", "deep0.png"), pixstat.saved("1", "deep1.png", "--scale=255")
+    assert "scale" in refusal(pixstat, *names)
+
+
+def test_warnings_that_no_shard_can_see_come_back(pixstat):
+    pixstat.write({f"set/{split}.tar": w.tar({"a.png": w.png(len(split))}) for split in ("train", "val")})
+    pixstat.write({f"set/{i}.tif": w.tiff(w.noise((2, 5, 6), seed=i)) for i in range(5)})
+    whole = pixstat.scan("set", "set/0.tif")
+    assert warnings(whole) == ["pages", "overlapping_sources", "splits"]
+    names = [pixstat.saved(str(i), "set", "set/0.tif", f"--shard={i}/16") for i in range(16)]
+    assert pixstat.merge(*names)["warnings"] == whole["warnings"]
+
+
 def test_the_same_part_twice_is_refused(pixstat):
     names = shards(pixstat, 3)
     again = pixstat.saved("again.json", "./data/", "--shard=1/3")

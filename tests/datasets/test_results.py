@@ -239,6 +239,6 @@ def test_compare_warns_and_refuses(pixstat):
     plain, deep = documents(pixstat, w.noise((9, 9, 3)), w.noise((9, 9), "u2"))
     assert "units differ" in pixstat.command("compare", plain, deep)[1]
     resized = pixstat.command("a.png", "--resize", "4", "--audit", "--json")[0].encode()
-    assert pixstat.command("compare", plain, "-", stdin=resized)[1].endswith("resize is unset against 4\n")
+    assert pixstat.command("compare", plain, "-", stdin=resized)[1].endswith("resize is unset in one and 4 in the other\n")
     pixstat.write({"c.tif": bands(w.noise((4, 4, 5)))})
     assert "cannot be compared" in pixstat.command("compare", plain, pixstat.saved("c.json", "c.tif"), code=1)[1]

@@ -1,12 +1,15 @@
 """Whatever has happened, a scan through the cache gives the bytes of a fresh one."""
 
+import json
 import os
 import random
 import time
 
+import numpy as np
 import pytest
 import samples
 from harness import ENDLESS, disk_of, until
+from PIL import Image
 
 CACHE = "cache-1.sqlite"
 # Of the fixture `settled`: nine images, of which one is cut, and an archive.
@@ -79,6 +82,37 @@ def test_other_options_and_other_sources_have_their_own_answers(site, settled):
     for sources in (["data/shard.tar"], ["data/a", "data/b"], ["data", "data/shard.tar"], ["data"]):
         check(site, *sources)
     assert site.run("data", "--cache", "state", "--strict").stderr == site.run("data", "--strict").stderr
+
+
+@pytest.mark.parametrize("options", [{"histogram": "true"}, {"quantiles": "0.1,0.5"}])
+def test_histograms_are_kept(site, settled, server, options):
+    fresh = server.stats("data", **options)
+    before = server.metrics()["cache_hits_total"]
+    assert server.stats("data", **options) == fresh
+    assert server.metrics()["cache_hits_total"] - before == ENTRIES
+
+
+@pytest.mark.parametrize("source, options", [("data/images", {"mask": "data/masks"}), ("data", {"foreground": "true"})])
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_result_is_kept_as_long_as_its_mask(site, server, source, options, packed):
+    def mask(rows):
+        return samples.encoded(Image.fromarray((np.indices((16, 16))[0] < rows).astype("u1")))
+
+    images = {f"{i}.png": samples.noise(i, side=16) for i in range(3)}
+    folder = "0.tar/" if packed else ""
+    samples.write(site.data / "images", {"0.tar": samples.tar(images)} if packed else images)
+    samples.write(site.data / "masks" / folder, {name: mask(8) for name in images})
+    samples.settle(site.data)
+
+    def scanned():
+        before = server.metrics()["cache_hits_total"]
+        count = json.loads(server.stats(source, **options))["count"][0]
+        return count, server.metrics()["cache_hits_total"] - before
+
+    assert scanned() == (3 * 8 * 16, 0)
+    assert scanned()[1] >= (1 if packed else 3)
+    samples.write(site.data / "masks" / folder, {"1.png": mask(4)})
+    assert scanned()[0] == (8 + 4 + 8) * 16
 
 
 def test_an_archive_reached_by_another_name_names_its_members_anew(site, settled):

@@ -1,4 +1,4 @@
-#include "core/formats/failed_download.hpp"
+#include "core/base/failed_download.hpp"
 
 #include <algorithm>
 

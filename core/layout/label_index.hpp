@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/layout/series.hpp"
+
+namespace pixstat {
+
+/// Finds an image's labels by their paths within the source.
+class LabelIndex {
+ public:
+  explicit LabelIndex(SeriesNamer namer) : namer_(std::move(namer)) {}
+
+  /// Labels are numbered from 0, in the order in which they are added.
+  void add(std::string_view label);
+
+  /// The labels that name the image's sample, and whose folders fit its folders best.
+  std::vector<size_t> find(std::string_view image) const;
+
+ private:
+  SeriesNamer namer_;
+  std::vector<std::string> paths_;
+  /// By the hash of a sample's name together with the label's last plain folder, since many folders may have a 0.png.
+  std::multimap<uint64_t, size_t> labels_;
+};
+
+}  // namespace pixstat
