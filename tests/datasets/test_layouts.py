@@ -151,22 +151,21 @@ def test_a_damaged_label_is_no_failure(pixstat):
 @pytest.mark.parametrize(
     "pattern, tokens, options",
     [
-        ("p/A0{}_s1_T.png", "w1 w2 w10", []),
-        ("r01c0{}f01p01-Tsk1fk1fl1.tif", "ch1 ch2", []),
-        ("AS_D03f0{}T.tif", "d0 d1 d2", []),
-        ("T_patch_{}.png", "red green blue nir", []),
-        ("s{}/T.tif", "B02 B08 B8A B11", []),
-        ("s{}_T.tif", "VV VH", []),
-        ("c{0}/c{0}_T.png", "t1 t1ce t2 flair", []),
-        ("imagesTr/case_00{}_T.png", "0000 0001", []),
-        ("T/{}.png", "x2 x10", ["--channel-pattern", r"(x\d+)/"]),
+        ("p/A0{}_s1_@.png", "w1 w2 w10", []),
+        ("r01c0{}f01p01-@sk1fk1fl1.tif", "ch1 ch2", []),
+        ("AS_D03f0{}@.tif", "d0 d1 d2", []),
+        ("@_patch_{}.png", "red green blue nir", []),
+        ("s{}/@.tif", "B02 B08 B8A B11", []),
+        ("s{}_@.tif", "VV VH", []),
+        ("c{0}/c{0}_@.png", "t1 t1ce t2 flair", []),
+        ("imagesTr/case_00{}_@.png", "0000 0001", []),
+        ("@/{}.png", "x2 x10", ["--channel-pattern", r"(x\d+)/"]),
     ],
 )
 def test_one_file_a_channel(pixstat, pattern, tokens, options):
     tokens = tokens.split()
     for index, token in enumerate(tokens):
-        write(pixstat, series(pattern.replace("T_", token + "_").replace("T.", token + ".").replace("Tsk", token + "sk")
-                              .replace("T/", token + "/"), lambda i: gray(10 * index + i) // (index + 1)))
+        write(pixstat, series(pattern.replace("@", token), lambda i: gray(10 * index + i) // (index + 1)))
     samples = [np.dstack([gray(10 * c + i) // (c + 1) for c in range(len(tokens))]) for i in range(COUNT)]
     document = pixstat.scan("data", "--quantiles=0.5", "--group-by=9", "--audit", *options)
     assert (document["channels"], warnings(document)) == (tokens, [])
@@ -290,7 +289,8 @@ def random_dataset(seed):
 @pytest.mark.parametrize("seed", range(12))
 def test_a_folder_its_tar_and_its_shards_agree(pixstat, seed):
     files = random_dataset(seed)
-    write(pixstat, files).write({"data.tar": w.tar(dict(random.Random(seed).sample(sorted(files.items()), len(files))))})
+    shuffled = dict(random.Random(seed).sample(sorted(files.items()), len(files)))
+    write(pixstat, files).write({"data.tar": w.tar(shuffled)})
 
     def results(document):
         return {key: value for key, value in document.items() if key != "state"}
