@@ -16,7 +16,7 @@ namespace {
 constexpr size_t paths_kept_in_part = 100;
 
 /// With `keeps_series`, the tally stays as it is.
-Tally join_series(DatasetTally& tally, const Layout& layout, bool keeps_series) {
+Tally join_series(DatasetTally& tally, const DatasetLayout& layout, bool keeps_series) {
   Tally counted;
   for (auto& [key, series] : tally.series) {
     if (!layout.counted.contains(key)) continue;
@@ -140,12 +140,12 @@ void tidy(Tally& tally, const KindGroup& kinds, bool is_part) {
 
 }  // namespace
 
-Layout layout_of(const DatasetTally& tally, const Options& options, const std::vector<std::string>& sources,
+DatasetLayout layout_of(const DatasetTally& tally, const Options& options, const std::vector<std::string>& sources,
                  bool is_part) {
   std::map<SeriesKey, const SeriesEvidence*> series;
   for (const auto& [key, one] : tally.series) series[key] = &one.evidence;
   const auto& descriptions = tally.descriptions.values();
-  Layout layout = decide_layout(
+  DatasetLayout layout = decide_layout(
       series, {.description = descriptions.size() == 1 ? std::optional(*descriptions.begin()) : std::nullopt,
                .sources = sources,
                .has_channel_pattern = !options.channel_pattern.empty(),
@@ -165,7 +165,7 @@ Layout layout_of(const DatasetTally& tally, const Options& options, const std::v
 
 Document finalize(State state, const Options& options, std::vector<std::string> sources, bool is_part) {
   DatasetTally& tally = state.unsettled;
-  const Layout layout = layout_of(tally, options, sources, is_part);
+  const DatasetLayout layout = layout_of(tally, options, sources, is_part);
   const bool keeps_series = is_part && tally.series.size() > tally.series.count({});
   Tally& counted = state.counted = join_series(tally, layout, keeps_series);
   const KindGroup kinds(counted.totals.kinds, options);

@@ -6,7 +6,7 @@
 namespace pixstat {
 
 /// `sources` are their names for the user. Throws Error.
-Layout layout_of(const DatasetTally& tally, const Options& options, const std::vector<std::string>& sources,
+DatasetLayout layout_of(const DatasetTally& tally, const Options& options, const std::vector<std::string>& sources,
                  bool is_part);
 
 /// Gives out the roles, chooses and joins the kinds that are counted, and rounds each result once. `state` brings the

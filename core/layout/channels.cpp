@@ -59,7 +59,7 @@ std::string channel_name(const std::string& token, const LayoutHints& hints) {
 
 }  // namespace
 
-void decide_channels(const ByToken& by_token, const LayoutHints& hints, Layout& layout) {
+void decide_channels(const ByToken& by_token, const LayoutHints& hints, DatasetLayout& layout) {
   const Tokens tokens = find_channels(by_token, hints);
   if (tokens.size() > limits::bands) {
     throw Error(Failure::data,

@@ -138,7 +138,7 @@ std::optional<Warning> masks_warning(const ByName& counted, const std::set<std::
                  globs};
 }
 
-void summarize_counted(const ByName& by_token, Layout& layout) {
+void summarize_counted(const ByName& by_token, DatasetLayout& layout) {
   SeriesEvidence images;
   for (const auto& [token, series] : by_token) {
     if (std::ranges::count(layout.channel_tokens, token) == 0) images.merge(series);
@@ -186,7 +186,7 @@ std::string describe_series(const std::vector<Series>& series) {
   return printable(text);
 }
 
-Layout decide_layout(const std::map<SeriesKey, const SeriesEvidence*>& series, const LayoutHints& hints) {
+DatasetLayout decide_layout(const std::map<SeriesKey, const SeriesEvidence*>& series, const LayoutHints& hints) {
   // A resampled band counts where the band itself is missing, as in a scan of the folder R20m.
   const auto marker_of = [&](const SeriesKey& key) {
     return key.marker == resampled_marker && !series.contains({"", key.channel}) ? "" : key.marker;
@@ -196,7 +196,7 @@ Layout decide_layout(const std::map<SeriesKey, const SeriesEvidence*>& series, c
     if (evidence->files > 0) by_marker[marker_of(key)].merge(*evidence);
   }
 
-  Layout layout;
+  DatasetLayout layout;
   const LabelJudge judge(by_marker, hints.is_part);
   std::set<std::string> in_doubt;
   for (const auto& [marker, evidence] : by_marker) {

@@ -19,7 +19,7 @@ struct LayoutHints {
 };
 
 /// How a dataset's series are to be counted.
-struct Layout {
+struct DatasetLayout {
   std::set<SeriesKey> counted;
   /// The markers of the series that are not counted.
   std::map<std::string, Role> left_out;
@@ -36,6 +36,6 @@ struct Layout {
 };
 
 /// Leaves a series out only where its path, its content and its pairing agree. docs/layouts.md has the rules.
-Layout decide_layout(const std::map<SeriesKey, const SeriesEvidence*>& series, const LayoutHints& hints);
+DatasetLayout decide_layout(const std::map<SeriesKey, const SeriesEvidence*>& series, const LayoutHints& hints);
 
 }  // namespace pixstat

@@ -58,7 +58,7 @@ Survey survey(const ScanRequest& request, const std::stop_token& stop) {
 
 Thresholds sample_thresholds(const ScanRequest& request, const std::stop_token& stop) {
   const std::map<std::string, Sample> hashes = hashes_by_marker(request, false, stop);
-  const Layout layout = hashes.size() > 1 ? probe(request, hashes, false, stop).layout : Layout();
+  const DatasetLayout layout = hashes.size() > 1 ? probe(request, hashes, false, stop).layout : DatasetLayout();
   Sample counted;
   for (const auto& [marker, sample] : hashes) {
     if (!layout.left_out.contains(marker)) counted.merge(sample);

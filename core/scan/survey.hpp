@@ -11,7 +11,7 @@ namespace pixstat {
 /// A listing of all files, with a few of each series decoded.
 struct Survey {
   DatasetTally tally;
-  Layout layout;
+  DatasetLayout layout;
 };
 
 Survey survey(const ScanRequest& request, const std::stop_token& stop);

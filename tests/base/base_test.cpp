@@ -89,10 +89,10 @@ TEST_CASE("a fingerprint is XXH3-128, and sums wrap", "[base]") {
   CHECK(sum.text() == "xxh3:" + std::string(31, '0') + "2");
   CHECK_FALSE(Fingerprint::parse("xxh3:" + std::string(32, 'g')));
 
-  const Scratch scratch;
   const std::string contents = squares(40'000);
-  scratch.write("file", contents);
-  CHECK(Fingerprint::of(File::open(scratch.path("file")), {}) == Fingerprint::of(as_bytes(contents)));
+  Hasher hasher;
+  for (size_t at = 0; at < contents.size(); at += 999) hasher.add(as_bytes(contents.substr(at, 999)));
+  CHECK(hasher.finish() == Fingerprint::of(as_bytes(contents)));
 }
 
 TEST_CASE("replacing a file keeps its permissions and leaves nothing else", "[base]") {
