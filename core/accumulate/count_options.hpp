@@ -9,6 +9,8 @@ struct CountOptions {
   ColorMode color = ColorMode::automatic;
   std::optional<double> nodata;
   std::optional<double> background;
+  bool stored = false;
+  std::optional<ClipRange> clip;
   Preprocessing preprocessing;
   bool exif = false;
   bool histograms = false;

@@ -35,6 +35,7 @@ ImageBuffer::ImageBuffer(const ImageInfo& info, Orientation orientation, const R
       orientation_(orientation),
       kind_(recolor.kind()),
       nodata_(recolor.nodata()),
+      rescale_(recolor.rescale()),
       options_(options),
       preprocessor_(preprocessor_for(info, orientation, options)),
       mask_(std::move(mask)) {
@@ -88,7 +89,7 @@ PixelCounter ImageBuffer::count(PixelSink& sink) {
     taken = std::move(present);
   }
 
-  PixelCounter counter(kind_, image.type, image.channels, nodata_, options_);
+  PixelCounter counter(kind_, {image.type, image.channels, nodata_, rescale_}, options_);
   for (size_t at = 0; at < pixels; at += run_pixels) {
     sink.poll();
     const Bytes run =

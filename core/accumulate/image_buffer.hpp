@@ -25,6 +25,7 @@ class ImageBuffer {
   Orientation orientation_;
   Kind kind_;
   std::optional<double> nodata_;
+  Rescale rescale_;
   const CountOptions& options_;
   Preprocessor preprocessor_;
   std::optional<Raster> image_;

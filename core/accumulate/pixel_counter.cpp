@@ -22,19 +22,20 @@ Bytes keep_if(Bytes pixels, size_t pixel_bytes, Buffer& kept, Test is_kept) {
 
 }  // namespace
 
-PixelCounter::PixelCounter(Kind kind, SampleType type, size_t samples, std::optional<double> nodata,
-                           const CountOptions& options)
+PixelCounter::PixelCounter(Kind kind, const SampleFormat& format, const CountOptions& options)
     : kind_(kind),
-      type_(type),
-      samples_(samples),
-      nodata_(nodata),
+      input_pixel_bytes_(format.samples * bytes_of(format.type)),
+      map_(format, options),
+      type_(map_.output().type),
+      samples_(format.samples),
+      nodata_(map_.output().nodata),
       background_(options.background ? as_stored(*options.background, kind.type) : std::nullopt),
       wants_comoments_(options.covariance),
-      sums_(type, samples, nodata) {
+      sums_(type_, samples_, nodata_) {
   if (options.covariance && kind.channels > limits::covariance_bands) {
     throw BadImage(ProblemKind::too_large, "--covariance takes at most " + count_of(limits::covariance_bands, "band"));
   }
-  if (options.histograms) histograms_.emplace(type, samples, kind.channels, nodata);
+  if (options.histograms) histograms_.emplace(type_, samples_, kind.channels, nodata_, bytes_of(format.type) <= 2);
   if (options.audit) extras_.clipped.resize(kind.channels);
 }
 
@@ -53,6 +54,7 @@ Bytes PixelCounter::without_background(Bytes pixels) {
 }
 
 void PixelCounter::consume(Bytes pixels, std::optional<size_t> plane) {
+  pixels = map_.apply(pixels);
   if (background_) pixels = without_background(pixels);
   sums_.consume(pixels, plane);
   if (histograms_) histograms_->consume(pixels);
@@ -61,7 +63,7 @@ void PixelCounter::consume(Bytes pixels, std::optional<size_t> plane) {
 }
 
 void PixelCounter::consume_some(Bytes pixels, const uint8_t* taken) {
-  consume(keep_if(pixels, samples_ * bytes_of(type_), masked_, [&](size_t pixel) { return taken[pixel] != 0; }));
+  consume(keep_if(pixels, input_pixel_bytes_, masked_, [&](size_t pixel) { return taken[pixel] != 0; }));
 }
 
 void PixelCounter::merge(PixelCounter&& part) {
@@ -76,7 +78,11 @@ KindTotals PixelCounter::finish(Fingerprint fingerprint) {
   } else if (histograms_) {
     extras_.merge({.histograms = histograms_->finish()});
   }
-  return {1, fingerprint, sums_.finalize(kind_.channels), std::move(extras_)};
+  std::vector<ChannelStats> channels = sums_.finalize(kind_.channels);
+  if (const Rescale rescale = map_.output().rescale; !rescale.is_identity()) {
+    for (ChannelStats& channel : channels) channel = channel.rescaled(rescale.slope, rescale.intercept);
+  }
+  return {1, fingerprint, std::move(channels), std::move(extras_)};
 }
 
 }  // namespace pixstat

@@ -4,6 +4,7 @@
 
 #include "core/accumulate/count_options.hpp"
 #include "core/accumulate/totals.hpp"
+#include "core/accumulate/value_map.hpp"
 #include "core/stats/image_sums.hpp"
 
 namespace pixstat {
@@ -11,8 +12,8 @@ namespace pixstat {
 /// Gathers every statistic that the options ask for, over the final pixels of one image or of part of it.
 class PixelCounter {
  public:
-  /// `type` and `samples` are those of the pixels, which may be wider than the kind. Throws BadImage.
-  PixelCounter(Kind kind, SampleType type, size_t samples, std::optional<double> nodata, const CountOptions& options);
+  /// Throws BadImage.
+  PixelCounter(Kind kind, const SampleFormat& format, const CountOptions& options);
 
   /// Whether it can take one sample of each pixel at a time.
   static bool takes_planes(const CountOptions& options);
@@ -27,6 +28,9 @@ class PixelCounter {
   Bytes without_background(Bytes pixels);
 
   Kind kind_;
+  size_t input_pixel_bytes_;
+  ValueMap map_;
+  // Of the samples that come out of the map.
   SampleType type_;
   size_t samples_;
   std::optional<double> nodata_;

@@ -86,12 +86,15 @@ void UnitCounter::begin(const ImageInfo& info) {
   if (info.channel_names != nullptr) channel_names_ = *info.channel_names;
   ImageInfo counted = info;
   if (options_.nodata) counted.nodata = options_.nodata;
+  if (options_.stored && counted.rescale) counted.rescale = Rescale();
   recolor_.emplace(counted, options_.color);
   if (!buffers_ && needs_buffers())
     buffers_ =
         std::make_shared<SliceBuffers>(info, orientation_, *recolor_, std::exchange(mask_, {}), options_, memory_);
   if (!buffers_)
-    counter_.emplace(recolor_->kind(), recolor_->type(), recolor_->samples(), recolor_->nodata(), options_);
+    counter_.emplace(recolor_->kind(),
+                     SampleFormat{recolor_->type(), recolor_->samples(), recolor_->nodata(), recolor_->rescale()},
+                     options_);
   if (probing_ == Probing::always || (probing_ == Probing::if_colorless && !has_color()))
     probe_ = std::make_unique<FlatnessProbe>(info, window());
 }

@@ -18,12 +18,12 @@ Distribution::Distribution(const Document& document, size_t channel) : kinds_(do
     const size_t index = KindGroup::channel_of(member, channel);
     const ChannelStats& stats = totals.channels.at(index);
     if (stats.moments.count == 0) continue;
-    const auto counts = totals.extras.histograms.at(index).counts();
-    for (const auto& [key, count] : counts) {
+    const Histogram& histogram = totals.extras.histograms.at(index);
+    for (const auto& [value, count] : histogram.counts()) {
       // A rounded value may lie outside the true ones.
-      values_.emplace_back(
-          kinds_.scaled(member, std::clamp(Histogram::value_of(key, member.type), stats.min, stats.max)), count);
+      values_.emplace_back(kinds_.scaled(member, std::clamp(value, stats.min, stats.max)), count);
     }
+    error_ = std::max(error_, kinds_.scaled(member, histogram.wide().error_at(std::max(-stats.min, stats.max))));
   }
   std::sort(values_.begin(), values_.end());
   for (size_t i = 1; i < values_.size(); ++i) values_[i].second += values_[i - 1].second;
@@ -35,6 +35,15 @@ double Distribution::quantile(double share) const {
   return std::partition_point(values_.begin(), values_.end() - 1, is_short)->first;
 }
 
+double Distribution::smallest_gap() const {
+  double gap = HUGE_VAL;
+  for (size_t i = 1; i < values_.size(); ++i) {
+    if (values_[i].first > values_[i - 1].first) gap = std::min(gap, values_[i].first - values_[i - 1].first);
+  }
+  const double size = std::max(-values_.front().first, values_.back().first);
+  return gap == HUGE_VAL ? 1 / kinds_.scale() : std::max(gap, size * 0x1p-52);
+}
+
 Distribution::Bins Distribution::bins() const {
   if (empty()) return {};
   const SampleType type = kinds_.kind().type;
@@ -42,8 +51,7 @@ Distribution::Bins Distribution::bins() const {
   const double min = type == SampleType::uint8 ? 0 : values_.front().first;
   const double max = type == SampleType::uint8 ? 255 / kinds_.scale() : values_.back().first;
   // A bin takes a whole number of the steps between keys, or some would hold one key more than their neighbours.
-  const double step = Histogram::step_at(std::max(-min, max) * kinds_.scale(), type);
-  const double unit = (is_whole ? std::max(step, 1.0) : step) / kinds_.scale();
+  const double unit = std::max(error_, is_whole ? 1 / kinds_.scale() : smallest_gap());
   const double steps = std::round(max / unit - min / unit) + 1;
   const double per_bin = std::ceil(steps / max_bins);
   const double count = std::ceil(steps / per_bin);

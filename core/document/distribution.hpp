@@ -18,6 +18,8 @@ class Distribution {
   Distribution(const Document& document, size_t channel);
 
   bool empty() const { return values_.empty(); }
+  /// The most by which a value was moved when it was counted.
+  double error() const { return error_; }
   /// NumPy's inverted_cdf: the least value that has this share of all at or below it. Not if it is empty.
   double quantile(double share) const;
   /// For bytes, one for each value. Otherwise up to 256 between min and max, each a whole number of keys wide.
@@ -26,7 +28,10 @@ class Distribution {
   double distance_to(const Distribution& other) const;
 
  private:
+  double smallest_gap() const;
+
   KindGroup kinds_;
+  double error_ = 0;
   /// Rising, each with the count of those up to and including it.
   std::vector<std::pair<double, uint64_t>> values_;
 };

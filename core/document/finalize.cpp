@@ -34,7 +34,7 @@ void count_images(const Tally& tally, const KindGroup& kinds, Document& document
   Listed<Problem> problems = tally.problems;
   document.failed = tally.failed;
   for (const auto& [kind, totals] : tally.totals.kinds) {
-    const Kind shown{kind.family, kind.channels, kind.type};
+    const Kind shown = kind.plain();
     if (kinds.has(kind)) {
       document.used += totals.images;
       document.used_by_kind[shown] += totals.images;
@@ -51,11 +51,15 @@ void count_images(const Tally& tally, const KindGroup& kinds, Document& document
 
 /// By the files' own names for them, or else the dataset's.
 void name_channels(Tally& tally, const DatasetTally& dataset, const KindGroup& kinds, Document& document) {
-  auto& names = tally.channel_names[kinds.kind()];
+  decltype(tally.channel_names)::mapped_type names;
+  for (const Kind member : kinds.members()) names.merge(tally.channel_names[member]);
   for (const Description& description : dataset.descriptions.values()) {
-    const bool fits =
-        description.channel_names.size() == document.channels.size() && kinds.kind().family != Family::rgb;
-    if (fits && names.values().empty()) names.offer(description.channel_names);
+    const bool fits = description.channel_names.size() == document.channels.size() && !kinds.members().empty() &&
+                      kinds.kind().family != Family::rgb;
+    if (fits && names.values().empty()) {
+      names.offer(description.channel_names);
+      tally.channel_names[kinds.members().front()] = names;
+    }
   }
   if (names.is_full()) {
     document.warnings.push_back(
@@ -71,7 +75,7 @@ std::optional<Warning> depth_warning(const Tally& tally, const KindGroup& kinds)
   uint64_t deep = 0;
   Listed<std::string> paths;
   for (const Kind kind : kinds.members()) {
-    if (kind.type == kinds.kind().type) continue;
+    if (kind.type == kinds.kind().type || kind.physical) continue;
     deep += tally.totals.kinds.at(kind).images;
     paths.merge(tally.paths.at(kind));
   }
@@ -141,7 +145,7 @@ void tidy(Tally& tally, const KindGroup& kinds, bool is_part) {
 }  // namespace
 
 DatasetLayout layout_of(const DatasetTally& tally, const Options& options, const std::vector<std::string>& sources,
-                 bool is_part) {
+                        bool is_part) {
   std::map<SeriesKey, const SeriesEvidence*> series;
   for (const auto& [key, one] : tally.series) series[key] = &one.evidence;
   const auto& descriptions = tally.descriptions.values();

@@ -7,7 +7,7 @@ namespace pixstat {
 
 /// `sources` are their names for the user. Throws Error.
 DatasetLayout layout_of(const DatasetTally& tally, const Options& options, const std::vector<std::string>& sources,
-                 bool is_part);
+                        bool is_part);
 
 /// Gives out the roles, chooses and joins the kinds that are counted, and rounds each result once. `state` brings the
 /// tally in `unsettled`, and no `counted`. Throws Error where there should be no result: no images, more left out than

@@ -1,30 +1,13 @@
 #include "core/document/image_records.hpp"
 
-#include <libdeflate.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
-#include "core/base/base64.hpp"
-#include "core/base/handle.hpp"
-#include "core/base/inflate.hpp"
+#include "core/document/packed_text.hpp"
 
 namespace pixstat {
 namespace {
-
-/// What packed records may inflate to, so that a small document cannot claim much memory.
-size_t max_plain_bytes(size_t packed_bytes) {
-  return 32 * packed_bytes;
-}
-
-Buffer deflated(std::string_view plain, int level) {
-  const Handle<libdeflate_compressor, libdeflate_free_compressor> deflate(
-      allocated(libdeflate_alloc_compressor(level)));
-  Buffer packed(libdeflate_zlib_compress_bound(deflate.get(), plain.size()));
-  packed.resize(libdeflate_zlib_compress(deflate.get(), plain.data(), plain.size(), packed.data(), packed.size()));
-  return packed;
-}
 
 /// Calls `visit` with the bytes of each record's fixed fields, a column at a time, since like values compress better.
 template <class Records, class Visit>
@@ -69,20 +52,13 @@ std::string encode_records(const std::vector<ImageRecord>& records) {
   std::string plain;
   for_columns(records, [&](const void* field, size_t size) { plain.append(static_cast<const char*>(field), size); });
   for (const ImageRecord& record : records) plain.append(record.path, 0, record.path.find('\0')).push_back('\0');
-  Buffer packed = deflated(plain, 1);
-  if (plain.size() > max_plain_bytes(packed.size())) packed = deflated(plain, 0);
-  return to_base64(packed.bytes());
+  return to_packed_text(plain);
 }
 
-std::optional<std::vector<ImageRecord>> decode_records(std::string_view text, uint64_t count) try {
-  const std::optional<Buffer> packed = from_base64(text);
-  if (!packed) return std::nullopt;
-  Bytes unread = packed->bytes();
-  Inflater inflater(Inflater::Wrapper::zlib, [&] { return std::exchange(unread, {}); });
-  Buffer plain(max_plain_bytes(packed->size()) + 1);
-  const size_t plain_bytes = inflater.read(plain.writable());
-  if (plain_bytes == plain.size() || count > plain_bytes / fixed_bytes) return std::nullopt;
-  std::string_view paths = as_text(plain.bytes().first(plain_bytes).subspan(count * fixed_bytes));
+std::optional<std::vector<ImageRecord>> decode_records(std::string_view text, uint64_t count) {
+  const std::optional<Buffer> plain = from_packed_text(text);
+  if (!plain || count > plain->size() / fixed_bytes) return std::nullopt;
+  std::string_view paths = as_text(plain->bytes().subspan(count * fixed_bytes));
   if (static_cast<uint64_t>(std::count(paths.begin(), paths.end(), '\0')) != count) return std::nullopt;
 
   std::vector<ImageRecord> records(count);
@@ -90,12 +66,10 @@ std::optional<std::vector<ImageRecord>> decode_records(std::string_view text, ui
     record.path = paths.substr(0, paths.find('\0'));
     paths.remove_prefix(record.path.size() + 1);
   }
-  const uint8_t* next = plain.data();
+  const uint8_t* next = plain->bytes().data();
   for_columns(records, [&](void* field, size_t size) { std::memcpy(field, std::exchange(next, next + size), size); });
   const auto has_pixels = [](const ImageRecord& record) { return record.width > 0 && record.height > 0; };
   return std::all_of(records.begin(), records.end(), has_pixels) ? std::optional(std::move(records)) : std::nullopt;
-} catch (const InflateError&) {
-  return std::nullopt;
 }
 
 }  // namespace pixstat

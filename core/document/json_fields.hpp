@@ -20,7 +20,7 @@ void check_schema(const Json& json, std::string_view name, unsigned newest);
 template <class T>
 T known(std::optional<T> value, const std::string& what) {
   if (!value) throw std::invalid_argument("it has a bad " + what);
-  return *value;
+  return std::move(*value);
 }
 
 /// The library's own conversion would take -1 and 2.9.

@@ -19,7 +19,8 @@ struct Candidate {
   std::vector<Kind> members;
 
   void add(Kind member, uint64_t count) {
-    if (members.empty()) kind = {member.family, member.channels, member.type};
+    if (members.empty()) kind = member.plain();
+    if (member.physical && member.type != kind.type) kind.type = SampleType::float64;
     if (member.family == Family::rgb) kind = {Family::rgb, 3, kind.type};
     images += count;
     members.push_back(member);
@@ -29,9 +30,13 @@ struct Candidate {
 };
 
 Candidate choose(const TotalsByKind& kinds) {
-  const auto as_gray = [](Kind kind) { return kind.family == Family::bands ? kind : Kind{Family::gray, 1, kind.type}; };
+  const auto joinable = [](Kind kind) {
+    const SampleType type = kind.physical ? SampleType::float64 : kind.type;
+    return kind.family == Family::bands ? Kind{kind.family, kind.channels, type, 0, kind.physical}
+                                        : Kind{Family::gray, 1, type, 0, kind.physical};
+  };
   std::map<Kind, Candidate> candidates;
-  for (const auto& [kind, totals] : kinds) candidates[as_gray(kind)].add(kind, totals.images);
+  for (const auto& [kind, totals] : kinds) candidates[joinable(kind)].add(kind, totals.images);
 
   const auto shallow = candidates.find({Family::gray, 1, SampleType::uint8});
   const auto deep = candidates.find({Family::gray, 1, SampleType::uint16});
@@ -66,7 +71,7 @@ KindGroup::KindGroup(const TotalsByKind& kinds, const Options& options) {
   kind_ = options.color == ColorMode::rgb ? Kind{Family::rgb, 3, best.kind.type} : best.kind;
   scale_ = options.scale.value_or(default_scale(kind_));
   members_ = std::move(best.members);
-  if (std::ranges::all_of(members_, [&](Kind member) { return member.type == kind_.type; })) return;
+  if (std::ranges::all_of(members_, [&](Kind member) { return member.type == kind_.type || member.physical; })) return;
   common_white_ = 255;
   for (const Kind member : members_) {
     // Past this, a factor is rounded to a double, which no mix of the usual depths needs.
@@ -90,7 +95,7 @@ std::vector<Channel> KindGroup::channels(const TotalsByKind& kinds) const {
     ChannelStats joined;
     for (const Kind member : members_) {
       if (kinds.contains(member))
-        joined.merge(kinds.at(member).channels.at(channel_of(member, i)).times(factor(member)));
+        joined.merge(kinds.at(member).channels.at(channel_of(member, i)).rescaled(factor(member)));
     }
     channels.push_back(round_channel(kind_.channel_name(i), joined, divisor()));
   }

@@ -8,8 +8,8 @@ namespace pixstat {
 /// The kinds that a document counts together, and how their values become its own.
 class KindGroup {
  public:
-  /// Gray joins RGB of its type, and 16 bits join at least as many 8-bit images. Of what is then still apart, the group
-  /// with most images wins, then that with most channels, then most bits.
+  /// Gray joins RGB of its type, and 16 bits join at least as many 8-bit images. Physical values join in any type. Of
+  /// what is then still apart, the group with most images wins, then that with most channels, then most bits.
   KindGroup(const TotalsByKind& kinds, const Options& options);
   explicit KindGroup(const Document& document);
 

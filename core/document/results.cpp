@@ -24,6 +24,14 @@ Json write_groups(const Document& document) {
   return json;
 }
 
+Json write_quantiles(const Document& document) {
+  Json json{{"q", document.options.quantiles}, {"values", write_matrix(quantiles_of(document))}};
+  std::vector<double> errors;
+  for (size_t i = 0; i < document.channels.size(); ++i) errors.push_back(Distribution(document, i).error());
+  if (std::ranges::max(errors) > 0) json["error"] = errors;
+  return json;
+}
+
 Json write_histogram(const Document& document) {
   std::vector<Distribution::Bins> channels;
   for (size_t i = 0; i < document.channels.size(); ++i) channels.push_back(Distribution(document, i).bins());
@@ -104,8 +112,7 @@ Matrix covariance_of(const Document& document) {
 void write_results(const Document& document, Json& json) {
   const Options& options = document.options;
   if (options.group_by > 0) json["groups"] = write_groups(document);
-  if (!options.quantiles.empty())
-    json["quantiles"] = {{"q", options.quantiles}, {"values", write_matrix(quantiles_of(document))}};
+  if (!options.quantiles.empty()) json["quantiles"] = write_quantiles(document);
   if (options.histogram) json["histogram"] = write_histogram(document);
   if (options.covariance) json["covariance"] = write_matrix(covariance_of(document));
   if (options.audit) json["audit"] = write_audit(audit_of(document));

@@ -24,12 +24,16 @@ void put_at(std::vector<T>& values, size_t index, size_t count) {
   std::swap(values.front(), values[index]);
 }
 
+Kind as_bands(Kind kind, size_t count) {
+  return {Family::bands, static_cast<uint32_t>(count), kind.type, 0, kind.physical};
+}
+
 /// Moves the entries of single-channel kinds to the kind of `count` bands.
 template <class Value, class Merge>
 void widen(std::map<Kind, Value>& by_kind, size_t count, Merge merge) {
   for (auto& [kind, value] : std::exchange(by_kind, {})) {
     const bool is_single = kind.channels == 1;
-    merge(by_kind[is_single ? Kind{Family::bands, static_cast<uint32_t>(count), kind.type} : kind], value, is_single);
+    merge(by_kind[is_single ? as_bands(kind, count) : kind], value, is_single);
   }
 }
 
@@ -65,7 +69,7 @@ void Tally::make_channel(size_t index, const std::vector<std::string>& names) {
   };
   std::erase_if(channel_names, [](const auto& named) { return named.first.channels == 1; });
   for (const auto& [kind, sums] : totals.kinds) {
-    if (kind.channels == 1) channel_names[{Family::bands, static_cast<uint32_t>(count), kind.type}].offer(names);
+    if (kind.channels == 1) channel_names[as_bands(kind, count)].offer(names);
   }
   widen(totals.kinds, count, add_totals);
   for (auto& [name, kinds] : totals.groups) widen(kinds, count, add_totals);

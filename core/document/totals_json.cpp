@@ -4,6 +4,7 @@
 
 #include "core/document/image_records.hpp"
 #include "core/document/json_fields.hpp"
+#include "core/document/packed_text.hpp"
 
 namespace pixstat {
 namespace {
@@ -25,7 +26,12 @@ Json write_totals(const KindTotals& totals) {
 
 void write_extras(const Tally& tally, const Options& options, Kind kind, Json& json) {
   const OptionalStats& extras = tally.totals.kinds.at(kind).extras;
-  if (options.counts_values()) json["histograms"] = column(extras.histograms, &Histogram::text);
+  if (options.counts_values())
+    json["histograms"] =
+        column(extras.histograms, [&](const Histogram& histogram) { return histogram.text(kind.type); });
+  if (std::ranges::any_of(extras.histograms, [](const Histogram& histogram) { return !histogram.wide().empty(); }))
+    json["values"] =
+        column(extras.histograms, [](const Histogram& histogram) { return to_packed_text(histogram.compressed()); });
   if (options.covariance) {
     json["comoments"] = {{"count", extras.comoments.count},
                          {"sums", column(extras.comoments.sums, to_hex)},
@@ -43,17 +49,17 @@ void write_extras(const Tally& tally, const Options& options, Kind kind, Json& j
     json["channel_names"] = names->second.values();
 }
 
-/// A white level is part of the key only where that is needed to tell kinds apart.
+/// A kind is in its key in full only where that is needed to tell kinds apart.
 std::string key_of(Kind kind, const TotalsByKind& kinds) {
-  const auto plain = [](Kind of) { return Kind{of.family, of.channels, of.type}; };
-  const auto first = kinds.lower_bound(plain(kind));
+  const auto first = kinds.lower_bound(kind.plain());
   const auto second = std::next(first);
-  return (second != kinds.end() && plain(second->first) == plain(kind) ? kind : plain(kind)).text();
+  return (second != kinds.end() && second->first.plain() == kind.plain() ? kind : kind.plain()).text();
 }
 
 Kind kind_of(const std::string& key, const Json& totals) {
   Kind kind = read_kind(key);
   kind.white = totals.value("white", kind.white);
+  kind.physical = totals.value("physical", kind.physical);
   return kind;
 }
 
@@ -62,6 +68,7 @@ Json write_kinds(const TotalsByKind& kinds) {
   for (const auto& [kind, totals] : kinds) {
     Json& written = json[key_of(kind, kinds)] = write_totals(totals);
     if (kind.white != 0) written["white"] = kind.white;
+    if (kind.physical) written["physical"] = true;
   }
   return json;
 }
@@ -105,8 +112,12 @@ Comoments read_comoments(const Json& json, size_t channels) {
   return comoments;
 }
 
-Histogram read_histogram(const Json& json, uint64_t values) {
-  Histogram histogram = known(Histogram::parse(json.get<std::string>()), "histogram");
+Histogram read_histogram(const Json& json, Kind kind, size_t channel, uint64_t values) {
+  const bool is_fine = json.contains("values");
+  const std::string text = cell(json, is_fine ? "values" : "histograms", channel, kind.channels);
+  Histogram histogram = is_fine
+                            ? Histogram::from_compressed(as_text(known(from_packed_text(text), "histogram").bytes()))
+                            : known(Histogram::parse(text, kind.type), "histogram");
   for (const auto& [key, count] : histogram.counts()) values -= count;
   if (values != 0) throw std::invalid_argument("it has a histogram that does not hold its channel's values");
   return histogram;
@@ -118,7 +129,7 @@ void read_extras(const Json& json, const Options& options, Kind kind, Tally& tal
   for (size_t i = 0; i < kind.channels; ++i) {
     const auto at = [&](const char* key) -> const Json& { return cell(json, key, i, kind.channels); };
     if (options.counts_values()) {
-      extras.histograms.push_back(read_histogram(at("histograms"), totals.channels[i].moments.count));
+      extras.histograms.push_back(read_histogram(json, kind, i, totals.channels[i].moments.count));
     }
     if (options.audit) extras.clipped.push_back({read_count(at("clipped_low")), read_count(at("clipped_high"))});
   }

@@ -52,6 +52,8 @@ Recolor::Recolor(const ImageInfo& info, ColorMode mode)
       type_(info.type),
       to_rgb_(mode != ColorMode::bands && (info.model == ColorModel::palette || info.model == ColorModel::cmyk)),
       to_gray_(mode == ColorMode::gray && info.model != ColorModel::gray) {
+  if (info.rescale)
+    kind_ = {kind_.family, kind_.channels, info.rescale->is_identity() ? kind_.type : SampleType::float64, 0, true};
   if (info.nodata) info_.nodata = as_stored(*info.nodata, info.type);
   if (to_gray_ && (type_ == SampleType::float16 || type_ == SampleType::float32)) type_ = SampleType::float64;
 }

@@ -15,6 +15,8 @@ class Recolor {
   /// The type of what `apply` returns, and its samples a pixel. Samples past the kind's channels are alpha.
   SampleType type() const { return type_; }
   size_t samples() const { return mixes_samples() ? kind_.channels : info_.samples; }
+  /// What is still to be applied to those samples.
+  Rescale rescale() const { return info_.rescale.value_or(Rescale()); }
   /// The value in what `apply` returns that is not to be counted.
   std::optional<double> nodata() const;
 

@@ -60,7 +60,8 @@ std::optional<double> as_stored(double value, SampleType type) {
 std::string Kind::text() const {
   const std::string color = family == Family::rgb ? "rgb" : "gray";
   return fmt::format("{}/{}{}", family == Family::bands ? fmt::format("{}{}", channels, band_suffix) : color,
-                     name_of(type), white == 0 ? "" : fmt::format("/{}", white));
+                     name_of(type), physical || white == 0 ? "" : fmt::format("/{}", white)) +
+         (physical ? "/physical" : "");
 }
 
 std::string Kind::channel_name(size_t index) const {
@@ -72,14 +73,15 @@ std::optional<Kind> Kind::parse(std::string_view text) {
   const auto parts = split(text, '/');
   if (parts.size() < 2 || parts.size() > 3) return std::nullopt;
   const auto type = parse_sample_type(parts[1]);
-  const auto white = parse_number<uint16_t>(parts.size() == 3 ? parts[2] : "0");
+  const bool physical = parts.back() == "physical";
+  const auto white = parse_number<uint16_t>(parts.size() == 3 && !physical ? parts[2] : "0");
   if (!type || !white) return std::nullopt;
-  if (parts[0] == "gray") return Kind{Family::gray, 1, *type, *white};
-  if (parts[0] == "rgb") return Kind{Family::rgb, 3, *type, *white};
+  if (parts[0] == "gray") return Kind{Family::gray, 1, *type, *white, physical};
+  if (parts[0] == "rgb") return Kind{Family::rgb, 3, *type, *white, physical};
   if (!parts[0].ends_with(band_suffix)) return std::nullopt;
   const auto bands = parse_number<uint32_t>(parts[0].substr(0, parts[0].size() - band_suffix.size()));
   if (!bands || *bands == 0 || *bands > limits::bands) return std::nullopt;
-  return Kind{Family::bands, *bands, *type};
+  return Kind{Family::bands, *bands, *type, 0, physical};
 }
 
 }  // namespace pixstat

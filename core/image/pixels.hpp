@@ -20,6 +20,14 @@ using Palette = std::array<Rgb, 256>;
 /// The brightness, 0 to 255, that each stored byte stands for.
 using Levels = std::array<uint8_t, 256>;
 
+/// How stored values become physical ones.
+struct Rescale {
+  double slope = 1;
+  double intercept = 0;
+
+  bool is_identity() const { return slope == 1 && intercept == 0; }
+};
+
 /// An image as its file stores it.
 struct ImageInfo {
   uint64_t width = 0;
@@ -40,6 +48,9 @@ struct ImageInfo {
   uint64_t depth = 1;
   /// The names that the file gives its channels, or null. The decoder keeps them alive too.
   const std::vector<std::string>* channel_names = nullptr;
+  /// Set by the formats of measurements, such as DICOM and NIfTI, even if they do not scale. Such images are counted
+  /// together whatever their sample types. Both numbers must be finite. `nodata` stays a stored value.
+  std::optional<Rescale> rescale;
 
   size_t pixel_bytes() const { return samples * bytes_of(type); }
 };

@@ -7,14 +7,16 @@
 
 namespace pixstat {
 
+class ByteSource;
+
 /// What a dataset says of itself in the dataset.json of nnU-Net or of the Medical Decathlon.
 struct Description {
   std::vector<std::string> channel_names;
   /// The value in its labels that marks pixels as not labelled.
   std::optional<int64_t> ignore_label;
 
-  /// None if the text is not such a file.
-  static std::optional<Description> parse(std::string_view text);
+  /// None if it is not such a file.
+  static std::optional<Description> read(const ByteSource& file);
   static bool is_name(std::string_view path);
 
   static auto fields(auto& self) { return std::tie(self.channel_names, self.ignore_label); }

@@ -59,7 +59,7 @@ std::string marked_place(const SeriesEvidence& series) {
 Series summary_of(Role role, std::string place, const SeriesEvidence& evidence) {
   Series series{role, std::move(place), "", evidence.files};
   std::set<Kind> kinds;
-  for (const auto& [kind, count] : evidence.kinds) kinds.insert({kind.family, kind.channels, kind.type});
+  for (const auto& [kind, count] : evidence.kinds) kinds.insert(kind.plain());
   series.kinds.assign(kinds.begin(), kinds.end());
   return series;
 }

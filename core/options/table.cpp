@@ -128,6 +128,19 @@ void set_background(Options& options, std::string_view value) {
   require(std::isfinite(options.background.value_or(NAN)), "one number, such as 0 or 255");
 }
 
+void set_clip(Options& options, std::string_view value) {
+  const auto words = split(value, ',');
+  const ClipRange clip{parse_number<double>(trimmed(words.front())).value_or(NAN),
+                       parse_number<double>(trimmed(words.back())).value_or(NAN)};
+  require(words.size() == 2 && std::isfinite(clip.low) && std::isfinite(clip.high) && clip.low < clip.high,
+          "LO,HI with LO below HI, such as -160,240");
+  options.clip = clip;
+}
+
+Json get_clip(const Options& options) {
+  return options.clip ? Json(fmt::format("{},{}", options.clip->low, options.clip->high)) : Json();
+}
+
 void set_shard(Options& options, std::string_view value) {
   const auto parts = split(value, '/');
   const auto index = parse_number<uint64_t>(parts.front());
@@ -215,6 +228,11 @@ constexpr std::array specs{
   OptionSpec{"scale", Type::number, OptionScope::document, Effect::values, CacheKey::none,
              "X", "divide values by X (default: 255 for uint8, else 1)",
              set_scale, get_number<&Options::scale>},
+  OptionSpec{"stored", Type::flag, OptionScope::document, Effect::values, CacheKey::units,
+             "", "count values as stored, without the file's own slope and intercept",
+             set_flag<&Options::stored>, get_plain<&Options::stored>},
+  OptionSpec{"clip", Type::text, OptionScope::document, Effect::values, CacheKey::units,
+             "LO,HI", "clamp values to this range first, as a CT window does", set_clip, get_clip},
   OptionSpec{"nodata", Type::number, OptionScope::document, Effect::values, CacheKey::units,
              "V|none",
              "leave out samples stored as V (default: each file's own nodata value)", set_nodata, get_nodata},

@@ -44,11 +44,7 @@ Result count_unit(Unit& unit, const Item& item, Probing probing, const Pass& pas
 
 Result examine_other_file(const ByteSource& file, const Item& item, const Pass& pass) {
   const bool describes = Description::is_name(item.path) && pass.request.options.layout == LayoutMode::automatic;
-  if (describes && file.size() <= limits::description_bytes) {
-    Buffer text(file.size());
-    if (auto description = Description::parse(as_text(text.bytes().first(file.read_at(0, text.writable())))))
-      return *description;
-  }
+  if (auto description = describes ? Description::read(file) : std::nullopt) return *description;
   return skipped_file(item.path);
 }
 

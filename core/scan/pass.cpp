@@ -18,6 +18,8 @@ CountOptions count_options_of(const Options& options) {
   return {.color = options.color,
           .nodata = options.nodata,
           .background = options.background,
+          .stored = options.stored,
+          .clip = options.clip,
           .preprocessing = options.preprocessing,
           .exif = options.exif,
           .histograms = options.counts_values(),

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/document/finalize.hpp"
+#include "core/layout/words.hpp"
 #include "core/options/table.hpp"
 #include "core/scan/mask_folder.hpp"
 #include "core/scan/survey.hpp"
@@ -30,6 +31,21 @@ void note_overlap(const ScanRequest& request, DatasetTally& tally) {
       outer = place;
     } else {
       tally.add_note({std::string(name)}, Note::overlapping_source);
+    }
+  }
+}
+
+/// nnU-Net's imagesTr, scanned alone, is described by the file beside it.
+void describe_sources(const ScanRequest& request, DatasetTally& tally) {
+  for (const Source& source : request.sources) {
+    if (request.options.layout == LayoutMode::files || source.pipe || !is_folder(source)) continue;
+    const std::filesystem::path folder = std::filesystem::canonical(source.location);
+    if (!is_one_of(folder.filename().string(), "imagestr imagests")) continue;
+    try {
+      const SharedBytes file = disk_file(folder.parent_path() / "dataset.json", "", request.fence)->open(nullptr);
+      tally.descriptions.offer((file ? Description::read(*file) : std::nullopt).value_or(Description()));
+    } catch (const std::runtime_error&) {
+      tally.descriptions.offer({});  // The folder's name is enough to tell channels from frames.
     }
   }
 }
@@ -97,6 +113,7 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
   Fingerprint listed;
   State state{.unsettled = run_pass(request, plan, stop, progress != nullptr ? *progress : unwatched, &listed),
               .is_upload = request.is_upload()};
+  describe_sources(request, state.unsettled);
   if (!options.list.empty()) state.listed = listed;
   if (options.shard.value_or(Shard()).index == 0) note_overlap(request, state.unsettled);  // Once for all shards.
 

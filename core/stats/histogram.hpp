@@ -9,34 +9,33 @@
 
 #include "core/base/bytes.hpp"
 #include "core/image/kind.hpp"
+#include "core/stats/value_counts.hpp"
 
 namespace pixstat {
 
-/// How often each value of a channel occurs. An integer of up to 16 bits is its own key. Any other value is rounded to
-/// 11 significant bits, which moves it by at most 2^-11 of itself. Counts just add, so no order matters.
+/// How often each value of a channel occurs. Counts just add, so no order matters.
 class Histogram {
  public:
-  /// Memory is allocated in pages, and only for the ranges that contain values.
+  /// Memory is taken by the page, so only for the ranges that hold values.
   using Page = std::array<uint64_t, 256>;
 
-  static bool is_exact_for(SampleType type) { return bytes_of(type) <= 2 && type != SampleType::float16; }
-  static int32_t rounded_key(double value);
-  static double value_of(int32_t key, SampleType type);
+  /// Integers of up to 16 bits are counted in pages, and all other values in `wide`.
+  static bool is_paged(SampleType type) { return bytes_of(type) <= 2 && type != SampleType::float16; }
 
-  /// The distance between the values of adjacent keys, near a value of this size.
-  static double step_at(double size, SampleType type);
-
-  /// The reference stays valid.
-  Page& page_of(int32_t key) { return pages_[key >> 8]; }
-  uint64_t& operator[](int32_t key) { return page_of(key)[key & 255]; }
+  /// It stays where it is.
+  Page& page_of(int32_t value) { return pages_[value >> 8]; }
+  uint64_t& operator[](int32_t value) { return page_of(value)[value & 255]; }
+  ValueCounts& wide() { return wide_; }
+  const ValueCounts& wide() const { return wide_; }
   void merge(const Histogram& other);
 
-  /// The keys that occur, in ascending order, with their counts.
-  std::vector<std::pair<int32_t, uint64_t>> counts() const;
+  /// The values that occur, with their counts: first those of the pages, rising, and then the others.
+  std::vector<std::pair<double, uint64_t>> counts() const;
 
-  /// Runs of keys, as in "3:10,0,2 40:1" for ten 3s, two 5s and one 40.
-  std::string text() const;
-  static std::optional<Histogram> parse(std::string_view text);
+  /// Runs of keys, as in "3:10,0,2 40:1" for ten 3s, two 5s and one 40. For a `type` that is not paged, a key is the
+  /// top 22 bits of a double, so values are rounded to 11 significant bits.
+  std::string text(SampleType type) const;
+  static std::optional<Histogram> parse(std::string_view text, SampleType type);
 
   /// For the cache: mostly a byte or two for each value that occurs.
   std::string compressed() const;
@@ -46,19 +45,22 @@ class Histogram {
 
  private:
   std::map<int32_t, Page> pages_;
+  ValueCounts wide_;
 };
 
 /// Counts the values of one image, or of part of it.
 class HistogramCounter {
  public:
-  /// Of a pixel's samples, the first `channels` are counted.
-  HistogramCounter(SampleType type, size_t samples, size_t channels, std::optional<double> nodata);
+  /// Of a pixel's samples, the first `channels` are counted. More of `are_scaled_integers` stay exact than of floats.
+  HistogramCounter(SampleType type, size_t samples, size_t channels, std::optional<double> nodata,
+                   bool are_scaled_integers);
 
   void consume(Bytes pixels);
   std::vector<Histogram> finish();
 
  private:
   void count_bytes(Bytes pixels);
+  void empty_tables();
 
   SampleType type_;
   size_t samples_;
@@ -66,6 +68,7 @@ class HistogramCounter {
   std::vector<Histogram> channels_;
   /// For bytes, a table for each sample of two pixels, so that equal neighbours do not wait for one counter.
   std::vector<std::array<uint32_t, 256>> tables_;
+  uint64_t bytes_in_tables_ = 0;
 };
 
 }  // namespace pixstat

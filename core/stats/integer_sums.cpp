@@ -8,8 +8,8 @@ ChannelStats IntegerSums::stats(int64_t lowest) const {
   if (count == 0) return {};
   // With sum = q count + r, M2 = squares - sum^2 / count = squares - q (sum + r) - r^2 / count, in which all but the
   // last, small term is exact.
-  const uint64_t q = sum / count;
-  const uint64_t r = sum % count;
+  const auto q = static_cast<uint64_t>(sum / count);
+  const Uint128 r = sum - Uint128{q} * count;
   const Uint128 whole = squares - Uint128{q} * sum - Uint128{q} * r;
   const auto true_sum = static_cast<__int128_t>(sum) + static_cast<__int128_t>(lowest) * count;
   return {.moments = {count, static_cast<Real>(true_sum), static_cast<Real>(whole) - static_cast<Real>(r * r) / count},

@@ -15,7 +15,7 @@ namespace pixstat {
 /// Exact sums over one channel of one image. Signed samples are first shifted up, to start at 0.
 struct IntegerSums {
   uint64_t count = 0;
-  uint64_t sum = 0;
+  Uint128 sum = 0;
   Uint128 squares = 0;
   uint32_t min = std::numeric_limits<uint32_t>::max();
   uint32_t max = 0;

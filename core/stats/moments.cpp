@@ -36,12 +36,15 @@ void ChannelStats::close_image() {
   image_std_count = 1;
 }
 
-ChannelStats ChannelStats::times(double factor) const {
-  return {{moments.count, moments.sum * factor, moments.m2 * factor * factor},
-          min * factor,
-          max * factor,
-          image_std_sum * factor,
-          image_std_count};
+ChannelStats ChannelStats::rescaled(double slope, double intercept) const {
+  if (moments.count == 0) return *this;
+  const auto [low, high] = std::minmax({min * slope + intercept, max * slope + intercept});
+  return {
+      {moments.count, moments.sum * slope + static_cast<Real>(intercept) * moments.count, moments.m2 * slope * slope},
+      low,
+      high,
+      image_std_sum * std::abs(slope),
+      image_std_count};
 }
 
 }  // namespace pixstat

@@ -37,8 +37,8 @@ struct ChannelStats {
   void merge(const ChannelStats& other);
   /// Declares the values so far to be one whole image.
   void close_image();
-  /// As if every value had been multiplied by a positive `factor`.
-  ChannelStats times(double factor) const;
+  /// As if every value had been multiplied by `slope`, and `intercept` added.
+  ChannelStats rescaled(double slope, double intercept = 0) const;
 
   bool operator==(const ChannelStats&) const = default;
 };

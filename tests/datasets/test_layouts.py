@@ -237,7 +237,7 @@ def test_foreground_knows_ignore_labels(pixstat):
     pixstat.write({"n/imagesTr/c_0000.png": w.png_of(gray(0)), "n/labelsTr/c.png": w.png_of(label)})
     document = pixstat.write({"n/dataset.json": json.dumps(description).encode()}).scan("n", "--foreground")
     assert_is_of(document, where(gray(0), label == 1))
-    assert document["channels"] == ["CT"]
+    assert document["channels"] == pixstat.scan("n/imagesTr/.")["channels"] == ["CT"]
 
     train_ids = w.png_of(np.where(label == 2, 255, label).astype("u1"))
     pixstat.write({"c/gtFine/u_1_gtFine_labelTrainIds.png": train_ids})

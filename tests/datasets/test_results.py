@@ -104,6 +104,34 @@ def test_float_quantiles_hold_over_many_magnitudes(pixstat):
     np.testing.assert_allclose(document["quantiles"]["values"], quantiles(pixels_of(values)), rtol=2**-11, atol=0)
 
 
+@pytest.mark.parametrize("centre", [0, 300, -1e6])
+def test_float_quantiles_are_within_a_thousandth_of_the_std(pixstat, centre):
+    values = np.random.default_rng(1).normal(centre, 2, (4, 300, 300))
+    pixstat.write({f"d/{i}.tif": w.tiff(image) for i, image in enumerate(values)})
+    found = pixstat.scan("d", QUANTILES)["quantiles"]
+    assert abs(found["values"] - quantiles(pixels_of(*values))).max() <= found["error"][0] < 1e-3 * values.std()
+    names = [pixstat.saved(str(i), "d", QUANTILES, f"--shard={i}/3") for i in range(3)]
+    assert pixstat.merge(*names)["quantiles"] == found
+
+
+@pytest.mark.parametrize("dtype, low, high", [("u1", -5, 200), ("i2", -160, 240), ("u1", 0.5, 99.5), ("f4", 1, 4)])
+def test_clip(pixstat, dtype, low, high):
+    values = w.noise((30, 40), dtype)
+    document = pixstat.one(w.tiff(values), f"--clip={low},{high}", "--scale=1", QUANTILES)
+    clipped = np.clip(values.astype(float), low, high)
+    assert [document["mean"][0], document["std"][0]] == pytest.approx([clipped.mean(), clipped.std()], rel=1e-14)
+    assert (document["dtype"], document["quantiles"]["values"]) == (values.dtype, quantiles(pixels_of(clipped)).tolist())
+    assert pixstat.merge(pixstat.saved("a.json", "image", f"--clip={low},{high}", "--scale=1", QUANTILES))[
+        "quantiles"
+    ] == document["quantiles"]
+
+
+def test_clip_leaves_nodata_out(pixstat):
+    document = pixstat.one(w.tiff(np.array([[0, -7, 5, 90]], "i2"), nodata="0"), "--clip=0,10")
+    assert (document["count"], document["mean"]) == ([3], [5])
+    assert "LO,HI" in pixstat.command(".", "--clip=3,1", code=2)[1]
+
+
 def test_float_bins_are_no_finer_than_the_sketch(pixstat):
     """Temperatures in kelvin, evenly spread, must not come out as a comb."""
     counts = pixstat.one(w.tiff(np.linspace(280, 300, 10000, dtype="f4").reshape(100, 100)), "--histogram")

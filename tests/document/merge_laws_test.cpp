@@ -29,8 +29,34 @@ TEST_CASE("histograms add up in any split and order, and survive the cache", "[d
   for (int32_t& key : keys) ++expected[key = static_cast<int32_t>(random() % 40) * 97 - 2000];
 
   const auto sum = sum_in_any_order<Histogram>(keys, random, [](Histogram& part, int32_t key) { ++part[key]; });
-  CHECK(sum.counts() == std::vector<std::pair<int32_t, uint64_t>>(expected.begin(), expected.end()));
+  CHECK(sum.counts() == std::vector<std::pair<double, uint64_t>>(expected.begin(), expected.end()));
   CHECK(Histogram::from_compressed(sum.compressed()) == sum);
+}
+
+TEST_CASE("counts of floats reach the same step in any split and order, and no value moves by more", "[document]") {
+  std::mt19937 random(GENERATE(range(0U, 10U)));
+  std::normal_distribution<double> normal(random() % 2 == 0 ? 300 : 0, 2);
+  std::vector<double> values(3000);
+  for (double& value : values) value = normal(random);
+  struct Few : ValueCounts {
+    Few() : ValueCounts(100) {}
+  };
+  Few in_order;
+  for (const double value : values) in_order.add(value);
+
+  const auto sum = sum_in_any_order<Few>(values, random, [](Few& part, double value) { part.add(value); });
+  CHECK(sum == in_order);
+  CHECK(ValueCounts::from_compressed(sum.compressed()) == sum);
+  std::ranges::sort(values);
+  auto next = values.begin();
+  double worst = 0;
+  for (const auto& [counted, count] : sum.counts()) {
+    for (uint64_t i = 0; i < count; ++i, ++next)
+      worst = std::max(worst, std::abs(*next - counted) / sum.error_at(*next));
+  }
+  CHECK(next == values.end());
+  CHECK(worst < 1);
+  CHECK(worst > 0.9);
 }
 
 TEST_CASE("comoments add up in any split and order", "[document]") {

@@ -52,7 +52,7 @@ TEMPLATE_TEST_CASE("sums past 2^32 do not wrap", "[stats]", uint8_t, uint16_t) {
   on_every_target([&] {
     IntegerSums sums;
     add_integers<TestType>(samples, std::nullopt, {&sums, 1});
-    CHECK(sums.sum == count * white);
+    CHECK(static_cast<uint64_t>(sums.sum) == count * white);
     CHECK(static_cast<uint64_t>(sums.squares) == count * white * white);
     CHECK((sums.stats(0).moments.m2 == 0));
   });

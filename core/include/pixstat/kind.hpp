@@ -23,8 +23,13 @@ struct Kind {
   SampleType type = SampleType::uint8;
   /// The stored value of white, where `uint16` samples have fewer than 16 bits: 1023 for a 10-bit image. Otherwise 0.
   uint16_t white = 0;
+  /// Its values are measurements, which mean the same in any sample type.
+  bool physical = false;
 
-  /// "gray/uint8", "rgb/uint16", "13-band/float32", or with a white level "gray/uint16/1023".
+  /// Without the last two.
+  Kind plain() const { return {family, channels, type}; }
+
+  /// "gray/uint8", "rgb/uint16", "13-band/float32", "gray/uint16/1023" or "gray/int16/physical".
   std::string text() const;
   static std::optional<Kind> parse(std::string_view text);
   /// "R", "gray" or "12".

@@ -27,6 +27,11 @@ struct Preprocessing {
   Interpolation interpolation = Interpolation::bilinear;
 };
 
+struct ClipRange {
+  double low = 0;
+  double high = 0;
+};
+
 struct Shard {
   uint64_t index = 0;
   uint64_t count = 1;
@@ -73,6 +78,8 @@ struct Options {
   /// Letters of NTZCHW.
   std::string axes;
   std::vector<uint64_t> shape;
+  bool stored = false;
+  std::optional<ClipRange> clip;
 
   unsigned thread_count() const;
   bool counts_values() const { return histogram || !quantiles.empty(); }
