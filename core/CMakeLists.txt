@@ -7,7 +7,7 @@ target_compile_features(pixstat_core PUBLIC cxx_std_20)
 target_link_libraries(pixstat_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE $<BUILD_INTERFACE:Boost::headers> TBB::tbb GIF::GIF PkgConfig::base_libraries PkgConfig::format_libraries
-          SQLiteCpp ${CMAKE_DL_LIBS})
+          SQLiteCpp ${UTF8PROC_LIBRARY} ${YAML_CPP_LIBRARY} ${CMAKE_DL_LIBS})
 
 unite_by_folder(pixstat_core)
 # Highway includes each of these once for every instruction set. At -O0, g++ 12 builds code from it that gives wrong sums.

@@ -8,8 +8,9 @@
 #include "core/base/fingerprint.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/dataset/file_list.hpp"
 #include "core/dataset/folder.hpp"
+#include "core/dataset/lists/file_list.hpp"
+#include "core/dataset/lists/yolo.hpp"
 #include "core/dataset/s3_feed.hpp"
 #include "core/dataset/sampler.hpp"
 #include "core/formats/registry.hpp"
@@ -29,6 +30,11 @@ struct Found {
 };
 
 Found find(const Source& source, const AllowedRoots& roots) {
+  if (is_yolo_name(source.location) && (source.pipe || is_s3(source.location))) {
+    throw Error(Failure::usage,
+                "a YAML file is read only from disk, not from S3 or an upload; "
+                "give the folder of the training images instead");
+  }
   if (source.location == "-" || source.pipe) return {source, fs::file_type::fifo};
   if (is_s3(source.location)) {
     s3_place(source.location, source.label);
@@ -80,6 +86,10 @@ class SourcesFeed : public Feed {
       current_ = is_s3(source.location)
                      ? walk_s3(source, name, storage_, selection_)
                      : walk_folder(source, name, name.empty() ? 0 : name.size() + 1, storage_, selection_);
+      return std::nullopt;
+    }
+    if (found.type == fs::file_type::regular && is_yolo_name(source.location)) {
+      current_ = read_yolo_split(source, sources_.size() > 1 ? names_[next_ - 1] : "", storage_, selection_);
       return std::nullopt;
     }
     if (source.pipe) return as_container(source.location, source.pipe->as_file(source.label, storage_.stop));
@@ -170,9 +180,8 @@ std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std
   if (found.size() > 1 || (found.size() == 1 && found[0].type != fs::file_type::directory)) {
     throw Error(Failure::usage, "a list takes one folder as its source, or no source");
   }
-  const Source beside{fs::path(list->file.label).parent_path(), fs::path(list->file.location).parent_path()};
-  return std::make_unique<SourcesFeed>(read_file_list(*list, sources.empty() ? beside : sources[0], storage, selection),
-                                       storage, selection);
+  const auto source = sources.empty() ? std::nullopt : std::optional(sources[0]);
+  return std::make_unique<SourcesFeed>(read_file_list(*list, source, storage, selection), storage, selection);
 }
 
 }  // namespace pixstat

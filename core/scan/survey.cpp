@@ -1,8 +1,8 @@
 #include "core/scan/survey.hpp"
 
-#include <filesystem>
-
 #include "core/base/text.hpp"
+#include "core/dataset/lists/file_list.hpp"
+#include "core/dataset/lists/yolo.hpp"
 #include "core/document/finalize.hpp"
 #include "core/options/table.hpp"
 
@@ -73,12 +73,11 @@ Thresholds sample_thresholds(const ScanRequest& request, const std::stop_token& 
 
 std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std::stop_token& stop) {
   ScanRequest whole = without_extras(request);
-  if (const auto list = list_of(request); list && whole.sources.empty()) {
-    const auto folder = [](const std::string& file) {
-      return (std::filesystem::path(file).parent_path() / ".").string();
-    };
-    whole.sources = {{folder(list->file.label), folder(list->file.location)}};
+  for (Source& source : whole.sources) {
+    if (is_yolo_name(source.location) && !is_folder(source)) source = yolo_folder(source, Storage(request));
   }
+  if (const auto list = list_of(request); list && whole.sources.empty())
+    whole.sources = {dataset_folder_of(list->file, request.fence)};
   whole.options.include = {};
   whole.options.list = "";
   whole.options.shard.reset();

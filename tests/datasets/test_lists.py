@@ -1,3 +1,7 @@
+import json
+import unicodedata
+
+import numpy as np
 import pytest
 import writers as w
 from expected import assert_is_of, pillow, problems
@@ -94,3 +98,172 @@ def test_a_list_of_shards(pixstat):
 def test_what_is_no_list_is_refused(pixstat):
     assert "UTF-16" in pixstat.write({"l": "a.png\n".encode("utf-16")}).refusal("--list", "l")
     assert "65,536" in pixstat.write({"l": b"a" * 70_000}).refusal("--list", "l")
+
+
+def assert_lists_both(pixstat, *arguments, **options):
+    document = pixstat.scan(*arguments, **options)
+    assert_is_of(document, *LISTED)
+    assert problems(document) == {}
+    return document
+
+
+def three(folder, names=("a.png", "b.png", "c.png")):
+    """The first two are the listed ones."""
+    return {f"{folder}/{name}": w.png(i + 1) for i, name in enumerate(names)}
+
+
+@pytest.mark.parametrize("text", ["a\n1.2.840\n", "a  1\n1.2.840 -1\n", "id,label\na,c\n1.2.840,c\n",
+                                  "id\na\n1.2.840\n", 'score,image_id\n0.5,"a"\n0.25,"1.2.840"\n',
+                                  "image label\na 0\n1.2.840 1\n"])
+def test_ids_without_an_ending(pixstat, text):
+    pixstat.write({**three("voc/JPEGImages", ["a.PNG", "1.2.840.png", "c.png"]), "voc/JPEGImages/a.xml": b"<a/>"})
+    pixstat.write({"voc/SegmentationClass/a.png": w.png(4), "voc/ImageSets/Main/train.csv": text.encode()})
+    for source in (["voc/JPEGImages"], ["voc"], []):
+        assert_lists_both(pixstat, *source, "--list", "voc/ImageSets/Main/train.csv")
+
+
+@pytest.mark.parametrize("text", ["id,label\n5,0\n6,0\n", ",id\n0,5\n1,6\n", "id,image\n0,5\n1,6\n",
+                                  "0,5.png\n1,6.png\n", "label,id\n0,5\n1,6\n"])
+def test_numbers_that_are_ids_by_chance(pixstat, text):
+    pixstat.write({**three("d", ["5.png", "6.png", "0.png", "1.png"]), "l": text.encode()})
+    assert_lists_both(pixstat, "d", "--list", "l")
+
+
+def test_an_id_that_is_missing_or_fits_two_images(pixstat):
+    pixstat.write({**three("d"), "d/c.jpg": w.png(4), "l": b"gone7,a\na,a\nb,a\nc,a\n"})
+    document = pixstat.scan("d", "--list", "l")
+    assert_is_of(document, *LISTED)
+    assert set(problems(document)) == {"gone7", "c.jpg"} and "fits c.jpg, c.png" in json.dumps(document)
+    assert_is_of(pixstat.scan("d", "--list", "l", "--exclude", "*.jpg"), *LISTED, pillow(w.png(3)))
+
+
+@pytest.mark.parametrize("start", ["/", "Chest-v1.0/", "/sets/chest-v1.0/", ".\\Chest-v1.0\\"])
+def test_paths_that_begin_with_a_slash_or_with_the_datasets_name(pixstat, start):
+    text = "".join(f"{start}views/{name}.png {start}masks/{name}.png\n" for name in ("a", "gone", "b"))
+    pixstat.write({**three("sets/Chest-v1.0/views"), "sets/Chest-v1.0/masks/gone.png": w.png(4)})
+    document = pixstat.write({"sets/Chest-v1.0/l": text.encode()}).scan("--list", "sets/Chest-v1.0/l")
+    assert_is_of(document, *LISTED)
+    assert len(problems(document)) == 1
+
+
+def test_another_folders_name_is_not_dropped(pixstat):
+    pixstat.write({**three("val"), "l": b"train/a.png\n"})
+    assert "no folder train" in pixstat.refusal("val", "--list", "l")
+
+
+@pytest.mark.parametrize("text", [
+    "score,path\n0.5,a.png\n1,b.png\n",
+    "0,5;v1.2;a.png\n1;2024/01/02;b.png\n",
+    'Results\n\ncaption,file\n"One, ""two"".\nc.png,three",a.png\n"/c.png","b.png"\n',
+    "url\tname\nhttp://example.org/1.jpg\ta.png\nhttp://example.org/2.jpg\tb.png\n",
+    "id,url\na,http://example.org/1.jpg\nb,http://example.org/2.jpg\n",
+    "mask,image\nc.png,a.png\nc.png,b.png\n",
+    'a.png,"never closed\nb.png,"nor this\n',
+    "1 a.png\n2 b.png\n",
+    "text,path\nOne.,a.png\nOne, two.,b.png\n",
+])
+def test_the_path_column_is_chosen_by_evidence(pixstat, text):
+    assert_lists_both(pixstat.write({**three("d"), "d/l.csv": text.encode()}), "--list", "d/l.csv")
+
+
+def test_no_row_is_dropped_in_silence(pixstat):
+    pixstat.write({**three("d"), "d/l.csv": b"score,path\n0.1,\n0.2,gone.png\n0.3,a.png\n0.4,b.png\n"})
+    document = pixstat.scan("--list", "d/l.csv")
+    assert_is_of(document, *LISTED)
+    assert set(problems(document)) == {"0.1, (a row)", "gone.png"}
+
+
+def test_missing_images_do_not_give_way_to_their_masks(pixstat):
+    pixstat.write({**three("d/masks"), "d/l": b"images/a.png,masks/a.png\nimages/b.png,masks/b.png\n"})
+    assert "images/a.png" in pixstat.refusal("--list", "d/l")
+
+
+SPELLINGS = [("NFC", "utf-8"), ("NFD", "utf-8"), ("NFC", "cp1252")]
+
+
+@pytest.mark.parametrize("on_disk", SPELLINGS)
+@pytest.mark.parametrize("in_list", SPELLINGS)
+def test_accented_names_in_any_spelling(pixstat, on_disk, in_list):
+    def spelled(text, form, encoding):
+        return unicodedata.normalize(form, text).encode(encoding)
+
+    files = three("d/été", ["café.png", "œuf à.png", "cafe.png"])
+    pixstat.write({spelled(name, *on_disk).decode(errors="surrogateescape"): data for name, data in files.items()})
+    for text in ("été/café.png\nété/œuf à.png\n", "été/café 0\nété/œuf à 1\n"):
+        assert_lists_both(pixstat.write({"d/l": spelled(text, *in_list)}), "--list", "d/l")
+
+
+def test_an_unknown_encoding_is_named_as_the_cause(pixstat):
+    pixstat.write({"d/猫.png": w.png(1), "d/l": "猫.png".encode("shift_jis")})
+    assert "encoding" in pixstat.refusal("--list", "d/l")
+    pixstat.write({"e/" + "猫.png".encode("sjis").decode(errors="surrogateescape"): w.png(1), "e/l": "猫.png".encode()})
+    assert "encoding" in pixstat.refusal("--list", "e/l")
+
+
+@pytest.mark.parametrize("name, key, start", [("instances_train2017.json", "file_name", ""),
+                                              ("lvis_v1_val.json", "coco_url", "http://example.org/train2017/")])
+def test_a_coco_file(pixstat, name, key, start):
+    images = [{"id": 1, "source": {"file_name": "c.png"}, key: start + image} for image in ("a.png", "b.png")]
+    coco = {"info": {"images": []}, "annotations": [{"file_name": "c.png"}], "images": images, "categories": []}
+    content = b"\xef\xbb\xbf" + json.dumps(coco, indent=1).encode()
+    pixstat.write({**three("coco/train2017"), "coco/val2017/a.png": w.png(4), f"coco/annotations/{name}": content})
+    for source in ([], ["coco"], ["coco/train2017"]):
+        assert_lists_both(pixstat, *source, "--list", f"coco/annotations/{name}")
+    assert_lists_both(pixstat, "coco/train2017", "--list", "-", stdin=content)
+
+
+@pytest.mark.parametrize("content, message", [
+    (b'{"annotations": []}', "no array"),
+    (b'{"images": [{"file_name": "a.png"}', "cut off"),
+    (b'{"images": [{"file_name": "a.png"}, {"file_', "not valid JSON"),
+    (b'{"images": [{"file_name": "a.png"}, {"id": 2}]}', "image number 2"),
+    (b'{"info": ' + b"[" * 1000, "32 levels"),
+])
+def test_a_broken_coco_file(pixstat, content, message):
+    assert message in pixstat.write({**three("d"), "d/l.json": content}).refusal("--list", "d/l.json")
+
+
+YOLO = {"set/images/train/a.png": w.png(1), "set/images/train/b.png": w.png(2), "set/images/val/c.png": w.png(3),
+        "set/labels/train/a.txt": b"0 0.5 0.5 1 1\n", "set/train.txt": b"./images/train/a.png\n./images/train/b.png\n",
+        "set/splits/b.txt": b"../images/train/b.png\n"}
+
+
+@pytest.mark.parametrize("name, text", [
+    ("set/data.yaml", "train: images/train  # two\nval: images/val\ndownload: touch ran\n"),
+    ("set/data.YML", "path:\ntrain: ../images/train\n"),
+    ("set/data.yaml", "path: ../datasets/other\ntrain: train.txt\n"),
+    ("set/data.yaml", "path: {}/elsewhere\nt: &t [images/train/a.png, splits/b.txt]\ntrain: *t\n"),
+    ("configs/data.yaml", "path: {}/set\ntrain:\n- images\\train\n"),
+    ("data.yaml", "path: set\ntrain: 'images/train'\n"),
+])
+def test_yolos_data_yaml_is_its_training_split(pixstat, name, text):
+    pixstat.write({**YOLO, name: text.format(pixstat.folder).encode()})
+    assert assert_lists_both(pixstat, name)["dataset"]["sources"] == [name]
+    assert_is_of(pixstat.scan(name, "--exclude", "images/train/b.png"), LISTED[0])
+    assert_is_of(pixstat.merge(*(pixstat.saved(f"{i}.json", name, f"--shard={i}/2") for i in range(2))), *LISTED)
+    assert pixstat.scan(name, "--sample", "1")["images"]["used"] == 1
+    assert not list(pixstat.folder.rglob("ran"))
+
+
+def test_the_foreground_of_a_training_split(pixstat):
+    mask = np.zeros(LISTED[0].shape[:2], np.uint8)
+    mask[:3] = 1
+    pixstat.write({**YOLO, "set/data.yaml": b"train: images/train"})
+    pixstat.write({f"set/masks/{name}.png": w.png_of(mask) for name in ("train/a", "train/b", "val/c")})
+    assert_is_of(pixstat.scan("set/data.yaml", "--foreground"), *(image[:3] for image in LISTED))
+
+
+ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(60))
+
+
+@pytest.mark.parametrize("text, message", [
+    ("val: images/val", "key train"),
+    ("just words", "key train"),
+    ("train: [images/train, gone]", "set/gone, which does not exist"),
+    ("train: [a", "not valid YAML"),
+    ("train: " + "[" * 5000, "not valid YAML"),
+    (ALIASES + "train: *a60", "other than a path"),
+    ("#" * 300_000, "256 KiB"),
+], ids=range(7))
+def test_a_broken_data_yaml(pixstat, text, message):
+    assert message in pixstat.write({**YOLO, "set/data.yaml": text.encode()}).refusal("set/data.yaml")

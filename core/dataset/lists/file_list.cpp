@@ -1,0 +1,51 @@
+#include "core/dataset/lists/file_list.hpp"
+
+#include <filesystem>
+
+#include "core/base/text.hpp"
+#include "core/dataset/lists/coco.hpp"
+#include "core/dataset/lists/text_list.hpp"
+#include "core/dataset/lists/yolo.hpp"
+
+namespace pixstat {
+namespace {
+
+struct ListHome {
+  Source dataset;
+  /// The list's own folder, from there.
+  std::string start;
+};
+
+ListHome home_of(const Source& list, const AllowedRoots& roots) {
+  const Source own = folder_holding(list);
+  std::error_code missing;
+  const std::string path = std::filesystem::canonical(own.location, missing);
+  const std::string name = lower_case(name_in(path));
+  std::string up;
+  if (name == "imagesets" || (name.starts_with("annotation") && has_extension(list.label, ".json"))) {
+    up = "..";
+  } else if (lower_case(name_in(folder_of(path))) == "imagesets") {
+    up = "../..";
+  }
+  const Source above = place_in(own, up);
+  if (up.empty() || list.location == "-" || type_at(above, roots) != FileType::folder) return {own};
+  const std::string_view top = up == ".." ? folder_of(path) : folder_of(folder_of(path));
+  return {{normal_path(above.label), above.location}, path.substr(top.size() + 1)};
+}
+
+}  // namespace
+
+Source dataset_folder_of(const Source& list, const AllowedRoots& roots) {
+  return home_of(list, roots).dataset;
+}
+
+std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<Source>& source, const Storage& storage,
+                                     const Selection& selection) {
+  if (is_yolo_name(list.file.label)) throw Error(Failure::usage, "give a YAML file as the source, without --list");
+  const ListHome home = source ? ListHome{*source} : home_of(list.file, storage.roots);
+  ListFile file(list.file, storage);
+  const auto read = begins_as_json(file) ? read_coco_list : read_text_list;
+  return read(std::move(file), home.start, {home.dataset, storage, selection, list.paths});
+}
+
+}  // namespace pixstat

@@ -1,0 +1,167 @@
+#include "core/dataset/lists/finder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/text.hpp"
+#include "core/dataset/lists/spelling.hpp"
+
+namespace pixstat {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Past this many names, the indexes of other folders are dropped.
+constexpr size_t max_indexed_names = 2'000'000;
+
+}  // namespace
+
+Source place_in(const Source& base, const std::string& path) {
+  if (path.starts_with('/')) return {path, path};
+  return {join_path(base.label, path), join_path(base.location, path)};
+}
+
+Source folder_holding(const Source& file) {
+  const fs::path folder = fs::path(file.location).parent_path();
+  return {fs::path(file.label).parent_path(), folder.empty() ? "." : folder};
+}
+
+FileType type_at(const Source& place, const AllowedRoots& roots) try {
+  roots.check(place.location, place.label);
+  std::error_code error;
+  const fs::file_type type = fs::status(place.location, error).type();
+  if (error) return FileType::missing;
+  if (type == fs::file_type::directory) return FileType::folder;
+  return type == fs::file_type::regular ? FileType::file : FileType::other;
+} catch (const Error&) {
+  return FileType::missing;
+}
+
+Finder::Finder(Source base, const std::vector<std::string>& starts, const AllowedRoots& roots)
+    : base_(std::move(base)), roots_(roots) {
+  for (const std::string& start : starts) {
+    if (std::ranges::count(starts_, start) == 0 && (start.empty() || type_of(start) == FileType::folder))
+      starts_.push_back(start);
+  }
+  std::error_code missing;
+  for (const std::string& path : {fs::absolute(base_.location, missing).string(),
+                                  fs::canonical(base_.location, missing).string(), '/' + base_.label}) {
+    base_paths_.push_back(lower_case(normal_path(path + '/')));
+  }
+}
+
+/// The likeliest first.
+std::vector<std::string> Finder::paths_for(const std::string& name) const {
+  std::vector<std::string> paths;
+  if (name.starts_with('/')) paths.push_back(name);
+  const std::string relative = name.substr(std::min(name.find_first_not_of('/'), name.size()));
+  if (relative.empty()) return paths;
+  for (const std::string& start : starts_) paths.push_back(join_path(start, relative));
+
+  // A path may begin with the names that the base's own path ends with.
+  const std::string normal = normal_path(relative);
+  for (size_t slash = normal.find('/'); slash < normal.size() - 1; slash = normal.find('/', slash + 1)) {
+    const std::string head = '/' + lower_case(std::string_view(normal).substr(0, slash + 1));
+    if (std::ranges::any_of(base_paths_, [&](const std::string& path) { return path.ends_with(head); }))
+      paths.push_back(normal.substr(slash + 1));
+  }
+  return paths;
+}
+
+bool Finder::is_plain(const std::string& name) const {
+  return is_ascii(name) && paths_for(name).size() == 1;
+}
+
+const FolderIndex* Finder::index_of(const std::string& folder) {
+  auto known = indexes_.find(folder);
+  if (known == indexes_.end()) {
+    if (indexed_names_ > max_indexed_names && indexes_.size() > 2 * starts_.size() + 2) {
+      indexes_.clear();
+      indexed_names_ = 0;
+    }
+    std::optional<FolderIndex> index;
+    if (type_of(folder) == FileType::folder) index.emplace(place_in(base_, folder), roots_);
+    indexed_names_ += 1 + (index ? index->size() : 0);
+    known = indexes_.emplace(folder, std::move(index)).first;
+  }
+  return known->second ? &*known->second : nullptr;
+}
+
+/// As the folders on the way spell it. An ASCII name has only one spelling, and is not looked for.
+std::vector<std::string> Finder::spellings_of(const std::string& path) {
+  if (is_ascii(path)) return {path};
+  std::vector<std::string> found{path.starts_with('/') ? "/" : ""};
+  for (const std::string_view name : split(path, '/')) {
+    std::vector<std::string> longer;
+    for (const std::string& folder : found) {
+      if (is_ascii(name)) {
+        longer.push_back(join_path(folder, name));
+      } else if (const FolderIndex* const index = index_of(folder)) {
+        for (const std::string& spelling : index->spelled_like(name)) longer.push_back(join_path(folder, spelling));
+      } else {
+        longer.push_back(join_path(folder, name));  // A folder above the roots is not listed.
+      }
+    }
+    found = std::move(longer);
+    found.resize(std::min<size_t>(found.size(), 16));  // Links could double them at every step.
+  }
+  return found;
+}
+
+Match Finder::by_name(const std::string& name) {
+  for (const std::string& path : paths_for(name)) {
+    const FileType type = type_of(path);
+    if (type == FileType::file || type == FileType::folder) return {{path}, type == FileType::folder};
+    if (is_ascii(path)) continue;
+    std::vector<std::string> others = spellings_of(path);
+    std::erase_if(others, [&](const std::string& other) { return type_of(other) == FileType::missing; });
+    if (!others.empty()) return {others, type_of(others[0]) == FileType::folder};
+  }
+  return {};
+}
+
+Match Finder::by_id(const std::string& id) {
+  Match match;
+  if (name_in(id).empty()) return match;
+  for (const std::string& path : paths_for(id)) {
+    for (const std::string& folder : spellings_of(path.substr(0, path.size() - name_in(path).size()))) {
+      const FolderIndex* const index = index_of(folder);
+      if (index == nullptr) continue;
+      for (const std::string& name : index->with_stem(name_in(path))) match.paths.push_back(join_path(folder, name));
+    }
+    if (match) break;
+  }
+  return match;
+}
+
+std::string Finder::likely_path(const std::string& name) const {
+  const std::vector<std::string> paths = paths_for(name);
+  const auto begins_well = [&](const std::string& path) {
+    const size_t slash = path.find('/', 1);
+    return slash != std::string::npos && type_of(path.substr(0, slash)) == FileType::folder;
+  };
+  const auto likely = std::ranges::find_if(paths, begins_well);
+  return likely != paths.end() ? *likely : name;
+}
+
+std::string Finder::why_missing(const std::string& path) {
+  if (!is_utf8(path)) return "no file has this name, which is not in UTF-8; save the list with the encoding UTF-8";
+  if (const size_t slash = path.find('/', 1); slash != std::string::npos) {
+    const std::string first = path.substr(0, slash);
+    if (type_of(first) == FileType::missing && type_of(path.substr(slash + 1)) == FileType::file) {
+      return fmt::format("there is no folder {}, but the rest of the path is there; give the source that name", first);
+    }
+  }
+  if (is_ascii(path)) return "";
+  // The deepest folder that exists is where the search ended.
+  std::string_view folder = folder_of(path);
+  while (!folder.empty() && type_of(std::string(folder)) != FileType::folder) folder = folder_of(folder);
+  const FolderIndex* const index = index_of(std::string(folder));
+  return index == nullptr || index->is_all_utf8()
+             ? ""
+             : "no file has this name, and names in its folder are in another encoding; convert them to UTF-8";
+}
+
+}  // namespace pixstat

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+
+#include "core/dataset/lists/folder_index.hpp"
+
+namespace pixstat {
+
+/// Where `path` leads from `base`.
+Source place_in(const Source& base, const std::string& path);
+/// The folder that holds it.
+Source folder_holding(const Source& file);
+
+enum class FileType { missing, file, folder, other };
+/// What lies outside the roots is `missing`, whether it exists or not.
+FileType type_at(const Source& place, const AllowedRoots& roots);
+
+/// What a name in a list stands for. Paths start at the finder's base, or are absolute.
+struct Match {
+  /// Empty if nothing was found. Several if the name fits several files.
+  std::vector<std::string> paths;
+  bool is_folder = false;
+
+  explicit operator bool() const { return !paths.empty(); }
+};
+
+/// Finds the files that a list's names stand for, and looks at nothing outside the roots.
+class Finder {
+ public:
+  /// Relative names are tried in each of `starts`, which are folders in `base`; "" is `base` itself.
+  Finder(Source base, const std::vector<std::string>& starts, const AllowedRoots& roots);
+
+  const Source& base() const { return base_; }
+  FileType type_of(const std::string& path) const { return type_at(place_in(base_, path), roots_); }
+
+  /// Whether the name can mean only the file of that very path, so that there is no need to look.
+  bool is_plain(const std::string& name) const;
+  Match by_name(const std::string& name);
+  /// `id` is a path without its ending.
+  Match by_id(const std::string& id);
+
+  /// For a name that was not found: the path that it most likely means.
+  std::string likely_path(const std::string& name) const;
+  /// For such a path: the cause, if there is more to say than that the file is not there.
+  std::string why_missing(const std::string& path);
+
+ private:
+  std::vector<std::string> paths_for(const std::string& name) const;
+  std::vector<std::string> spellings_of(const std::string& path);
+  /// Valid until the next call. Null if it is not a folder.
+  const FolderIndex* index_of(const std::string& folder);
+
+  Source base_;
+  const AllowedRoots& roots_;
+  std::vector<std::string> starts_;
+  /// The base's whole paths, in lower case.
+  std::vector<std::string> base_paths_;
+  std::map<std::string, std::optional<FolderIndex>> indexes_;
+  size_t indexed_names_ = 0;
+};
+
+}  // namespace pixstat

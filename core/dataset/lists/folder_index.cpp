@@ -1,0 +1,68 @@
+#include "core/dataset/lists/folder_index.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/base/fingerprint.hpp"
+#include "core/base/handle.hpp"
+#include "core/dataset/lists/fields.hpp"
+#include "core/dataset/lists/spelling.hpp"
+#include "core/formats/registry.hpp"
+
+namespace pixstat {
+namespace {
+
+std::string_view stem_of(std::string_view name) {
+  return without_extension(without_compression(name));
+}
+
+}  // namespace
+
+FolderIndex::FolderIndex(const Source& folder, const AllowedRoots& roots) {
+  const int descriptor = ::open(folder.location.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) {
+    const std::error_code error(errno, std::generic_category());
+    if (is_about_the_file(error)) return;
+    throw cannot_read(folder.label, error);
+  }
+  const File file(descriptor);
+  roots.check(file, folder.label);
+  const Handle<DIR, ::closedir> stream(::fdopendir(::dup(descriptor)));
+  for (const dirent* entry = nullptr; stream && (errno = 0, entry = ::readdir(stream.get())) != nullptr;) {
+    const std::string_view name = entry->d_name;
+    is_all_utf8_ = is_all_utf8_ && (is_ascii(name) || is_utf8(name));
+    entries_.push_back({hash_of_path(standard_spelling(stem_of(name))), std::string(name)});
+  }
+  if (errno != 0) throw cannot_read(folder.label, {errno, std::generic_category()});
+  std::ranges::sort(entries_, {}, [](const Name& name) { return std::tie(name.stem_hash, name.text); });
+}
+
+std::vector<std::string> FolderIndex::any_with_stem(std::string_view stem) const {
+  const std::string wanted = standard_spelling(stem);
+  std::vector<std::string> names;
+  const uint64_t hash = hash_of_path(wanted);
+  for (auto name = std::ranges::lower_bound(entries_, hash, {}, &Name::stem_hash);
+       name != entries_.end() && name->stem_hash == hash; ++name) {
+    if (standard_spelling(stem_of(name->text)) == wanted) names.push_back(name->text);
+  }
+  return names;
+}
+
+std::vector<std::string> FolderIndex::with_stem(std::string_view stem) const {
+  std::vector<std::string> names = any_with_stem(stem);
+  const auto is_wanted = std::ranges::any_of(names, is_image_name) ? is_image_name : is_data_name;
+  std::erase_if(names, [&](const std::string& name) { return !is_wanted(name); });
+  return names;
+}
+
+std::vector<std::string> FolderIndex::spelled_like(std::string_view name) const {
+  std::vector<std::string> names = any_with_stem(stem_of(name));
+  if (std::ranges::find(names, name) != names.end()) return {std::string(name)};
+  std::erase_if(names, [&](const std::string& other) { return standard_spelling(other) != standard_spelling(name); });
+  return names;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+
+#include "core/dataset/source.hpp"
+
+namespace pixstat {
+
+/// An open file that names a dataset's files. Calls throw Error.
+class ListFile {
+ public:
+  /// `storage` must outlive it.
+  ListFile(const Source& file, const Storage& storage);
+
+  const std::string& label() const { return label_; }
+  /// The start of what is unread. Valid until the next call.
+  std::string_view peek(size_t size);
+  /// Empty at the end. Valid until the next call.
+  std::string_view next_piece();
+  /// `fault` follows the list's name.
+  Error refusal(std::string_view fault) const;
+
+ private:
+  std::string label_;
+  std::unique_ptr<Stream> stream_;
+};
+
+std::string_view without_byte_order_mark(std::string_view text);
+
+/// The rows of a text list. A row is a line, or in a .csv file the lines that a quoted field spans.
+class RowReader {
+ public:
+  explicit RowReader(ListFile& file) : file_(file) {}
+
+  /// The next one that is not blank. Empty at the end.
+  std::string next();
+
+ private:
+  bool read_line(std::string& line);
+  bool take_line(std::string& line);
+  void join_quoted_lines(std::string& row);
+
+  ListFile& file_;
+  std::string_view unread_;
+  std::deque<std::string> ahead_;
+};
+
+}  // namespace pixstat

@@ -1,0 +1,101 @@
+#include "core/dataset/lists/listed_feed.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/fingerprint.hpp"
+#include "core/base/text.hpp"
+#include "core/dataset/folder.hpp"
+#include "core/formats/registry.hpp"
+
+namespace pixstat {
+
+ListedFeed::ListedFeed(const ListContext& context, const std::vector<std::string>& starts)
+    : context_(context), finder_(context.base, starts, context.storage.roots) {}
+
+std::optional<Item> ListedFeed::next() {
+  for (;;) {
+    if (auto item = inner_ ? inner_->next() : std::nullopt) return item;
+    inner_.reset();
+    if (!read_entry()) return std::nullopt;
+    if (item_) return std::exchange(item_, std::nullopt);
+  }
+}
+
+void ListedFeed::add(Match match) {
+  const std::string first = match.paths.front();
+  if (match.paths.size() > 1) {
+    std::erase_if(match.paths, [&](const std::string& path) { return !context_.selection.wants(path_within(path)); });
+  }
+  const std::string& path = match ? match.paths.front() : first;
+  if (match.paths.size() > 1) {
+    add_problem(path, fmt::format("its name in the list fits {}; write the whole name, or choose with --exclude",
+                                  list_of(match.paths, 4)));
+  } else if (match.is_folder) {
+    add_all(walk_folder(place_in(context_.base, path), listed(path), 0, context_.storage, context_.selection));
+  } else {
+    add_file(path);
+  }
+}
+
+void ListedFeed::add_file(const std::string& path) {
+  if (!begin_item(path)) return;
+  const Source place = place_in(context_.base, path);
+  item_->set_file(
+      disk_file(place.location, is_container_name(path) ? place.label : item_->path, context_.storage.roots));
+}
+
+void ListedFeed::add_missing(const std::string& name) {
+  const std::string path = finder_.likely_path(name);
+  std::string cause = finder_.why_missing(path);
+  if (cause.empty()) {
+    add_file(path);  // Opening it will say why not.
+  } else {
+    add_problem(path, std::move(cause));
+  }
+}
+
+void ListedFeed::add_problem(const std::string& path, std::string message) {
+  if (!begin_item(path)) return;
+  // A container may hold any number of images.
+  if (is_container_name(path)) throw Error(Failure::data, printable(fmt::format("cannot read {}: {}", path, message)));
+  item_->content = Rejected{ProblemKind::unreadable, std::move(message)};
+}
+
+/// False if this scan does not take it.
+bool ListedFeed::begin_item(const std::string& path) {
+  Item item{listed(path)};
+  if (!context_.selection.wants(item.within()) || !context_.selection.owns(item.path)) return false;
+  if (context_.storage.roots.is_set()) {
+    const Source place = place_in(context_.base, path);
+    context_.storage.roots.check(place.location, place.label);
+  }
+  item.claim = Claim::image;  // Whatever it is called.
+  item_ = std::move(item);
+  return true;
+}
+
+std::string ListedFeed::listed(const std::string& path) {
+  std::string within = path_within(path);
+  if (context_.paths != nullptr) *context_.paths += Fingerprint::of(as_bytes(within));
+  return within;
+}
+
+std::string ListedFeed::path_within(const std::string& path) {
+  std::string normal = normal_path(path);
+  if (normal == ".") return "";
+  if (!normal.starts_with('/') && !normal.starts_with("../")) return normal;
+  for (std::string_view start = normal; base_spelling_.empty() || !is_within(normal, base_spelling_);
+       start = folder_of(start)) {
+    if (start.empty()) return normal;
+    std::error_code missing;
+    if (std::filesystem::equivalent(place_in(context_.base, std::string(start)).location, context_.base.location,
+                                    missing))
+      base_spelling_ = start;
+  }
+  return normal.substr(std::min(normal.find_first_not_of('/', base_spelling_.size()), normal.size()));
+}
+
+}  // namespace pixstat

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/dataset/lists/finder.hpp"
+
+namespace pixstat {
+
+/// What the feeds of one list have in common. The references must outlive them.
+struct ListContext {
+  /// The folder that paths in the document start at.
+  Source base;
+  const Storage& storage;
+  const Selection& selection;
+  /// Null, or the sum of the listed paths' hashes.
+  Fingerprint* paths = nullptr;
+};
+
+/// Turns the entries of a list into items. A subclass reads the entries.
+class ListedFeed : public Feed {
+ public:
+  std::optional<Item> next() final;
+
+ protected:
+  /// `starts` are as in Finder.
+  ListedFeed(const ListContext& context, const std::vector<std::string>& starts);
+
+  /// Hands the next entry to one of the functions below, or passes over it. False at the end.
+  virtual bool read_entry() = 0;
+
+  void add(Match match);
+  /// Does not look whether it exists: the workers open files side by side.
+  void add_file(const std::string& path);
+  void add_missing(const std::string& name);
+  /// Leaves it out, and reports it.
+  void add_problem(const std::string& path, std::string message);
+  void add_all(std::unique_ptr<Feed> feed) { inner_ = std::move(feed); }
+
+  Finder& finder() { return finder_; }
+  const ListContext& context() const { return context_; }
+  /// The path within the source, as globs, groups, masks and shards see it, however the list spells it.
+  std::string path_within(const std::string& path);
+
+ private:
+  std::string listed(const std::string& path);
+  bool begin_item(const std::string& path);
+
+  ListContext context_;
+  Finder finder_;
+  /// How the last path that led into the base from outside named it.
+  std::string base_spelling_;
+  std::optional<Item> item_;
+  std::unique_ptr<Feed> inner_;
+};
+
+}  // namespace pixstat

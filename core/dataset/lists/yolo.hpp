@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/dataset/source.hpp"
+
+namespace pixstat {
+
+/// Whether a file of this name is read as YOLO's data.yaml.
+bool is_yolo_name(std::string_view path);
+
+/// The dataset's folder, which its paths start at. Throws Error.
+Source yolo_folder(const Source& file, const Storage& storage);
+
+/// The files of the training split. Their paths begin with `name`, which may be empty. Throws Error.
+std::unique_ptr<Feed> read_yolo_split(const Source& file, const std::string& name, const Storage& storage,
+                                      const Selection& selection);
+
+}  // namespace pixstat
