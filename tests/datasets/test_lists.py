@@ -160,6 +160,7 @@ def test_another_folders_name_is_not_dropped(pixstat):
     "mask,image\nc.png,a.png\nc.png,b.png\n",
     'a.png,"never closed\nb.png,"nor this\n',
     "1 a.png\n2 b.png\n",
+    "score,path\n#N/A,a.png\n# 0.5,c.png\n#DIV/0!,b.png\n",
     "text,path\nOne.,a.png\nOne, two.,b.png\n",
 ])
 def test_the_path_column_is_chosen_by_evidence(pixstat, text):
@@ -171,6 +172,8 @@ def test_no_row_is_dropped_in_silence(pixstat):
     document = pixstat.scan("--list", "d/l.csv")
     assert_is_of(document, *LISTED)
     assert set(problems(document)) == {"0.1, (a row)", "gone.png"}
+    pixstat.write({"d/l.csv": b'color,path\n"#00ff00",a.png\nred,b.png\n#ff0000,c.png\n'})
+    assert problems(pixstat.scan("--list", "d/l.csv")) == {"c.png": "unreadable"}
 
 
 def test_missing_images_do_not_give_way_to_their_masks(pixstat):
@@ -230,7 +233,7 @@ YOLO = {"set/images/train/a.png": w.png(1), "set/images/train/b.png": w.png(2), 
 
 @pytest.mark.parametrize("name, text", [
     ("set/data.yaml", "train: images/train  # two\nval: images/val\ndownload: touch ran\n"),
-    ("set/data.YML", "path:\ntrain: ../images/train\n"),
+    ("set/data.YML", "path:\rtrain: ../images/train\r"),
     ("set/data.yaml", "path: ../datasets/other\ntrain: train.txt\n"),
     ("set/data.yaml", "path: {}/elsewhere\nt: &t [images/train/a.png, splits/b.txt]\ntrain: *t\n"),
     ("configs/data.yaml", "path: {}/set\ntrain:\n- images\\train\n"),

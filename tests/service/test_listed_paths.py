@@ -16,7 +16,7 @@ def test_a_leading_slash_starts_at_the_source(site, server):
 def test_what_is_outside_is_refused_whether_it_exists_or_not(site, server):
     samples.write(site.folder, {"there/a.png": samples.noise(1), "data/a.png": samples.noise(2)})
     for folder in ("there", "absent"):
-        for start in (f"{site.folder.parent}/./{site.folder.name}/{folder}", f"../{folder}"):
+        for start in (str(site.folder / folder).replace("/", "//"), f"../{folder}"):
             coco = json.dumps({"images": [{"file_name": f"{start}/a.png"}]})
             for text in (f"{start}/a.png", f"{start}/a 1", f"{start}/é.png", coco):
                 (site.data / "l").write_text(text)

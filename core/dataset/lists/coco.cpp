@@ -174,7 +174,7 @@ bool begins_as_json(ListFile& file) {
   const std::string_view head = without_byte_order_mark(file.peek(256));
   const size_t first = head.find_first_not_of(json_spaces);
   if (first == std::string_view::npos || head.find('\0') != std::string_view::npos) return false;
-  if (has_extension(file.label(), ".json")) return head[first] == '{' || head[first] == '[';
+  if (has_extension(file.label(), ".json")) return head.find('{') != std::string_view::npos || head[first] == '[';
   const size_t second = head.find_first_not_of(json_spaces, first + 1);
   return head[first] == '{' && second != std::string_view::npos && head[second] == '"';
 }

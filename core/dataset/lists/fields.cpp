@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/formats/registry.hpp"
+#include "core/layout/words.hpp"
 
 namespace pixstat {
 namespace {
@@ -60,6 +61,11 @@ Quoting quoting_of(std::string_view row) {
     if (closing + 1 != field_end(row, start, column_separators)) return Quoting::malformed;
   }
   return Quoting::closed;
+}
+
+bool is_comment(std::string_view row) {
+  return trimmed(row).starts_with('#') && !is_one_of(first_field(row, column_separators),
+                                                     "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc!");
 }
 
 std::string with_slashes(std::string path) {

@@ -23,6 +23,9 @@ enum class Quoting { closed, open, malformed };
 /// Whether the row ends inside a quoted field.
 Quoting quoting_of(std::string_view row);
 
+/// Whether it begins with "#", other than as a spreadsheet's "#N/A" does.
+bool is_comment(std::string_view row);
+
 std::string with_slashes(std::string path);
 /// The paths that a row may begin with, the longest first: names hold spaces, and labels follow them.
 std::vector<std::string> readings_of(std::string_view row);

@@ -104,7 +104,7 @@ void add_later_columns(const std::vector<std::string_view>& rows, char separator
 }  // namespace
 
 std::string_view PathColumn::text_in(std::string_view row) const {
-  if (index == 0) return trimmed(row);
+  if (index == 0) return first_field(trimmed(row), column_separators).empty() ? std::string_view() : trimmed(row);
   const std::vector<std::string_view> fields = fields_of(row, separator);
   auto field = fields.begin() + static_cast<ptrdiff_t>(std::min(index, fields.size()));
   if (fields.size() != row_length && !holds_ids && (field == fields.end() || !is_data_name(unquoted(*field)))) {
@@ -118,7 +118,7 @@ std::string_view PathColumn::text_in(std::string_view row) const {
 
 PathColumn choose_path_column(const std::deque<std::string>& rows, Finder& finder) {
   std::vector<std::string_view> data;
-  std::ranges::copy_if(rows, std::back_inserter(data), [](auto& row) { return !trimmed(row).starts_with('#'); });
+  std::ranges::copy_if(rows, std::back_inserter(data), [](auto& row) { return !is_comment(row); });
   if (data.empty()) return {};
   std::vector<ColumnEvidence> columns{first_column(data, finder)};
   for (const char separator : column_separators) add_later_columns(data, separator, finder, columns);

@@ -49,10 +49,7 @@ class TextList final : public ListedFeed {
   }
 
   void visit(std::string_view row) {
-    if (is_comment(row)) {
-      if (Match match = find_name_in(trimmed(row), finder())) add(std::move(match));
-      return;
-    }
+    if (is_comment(row)) return visit_comment(trimmed(row));
     const std::string_view text = column_->text_in(row);
     if (text.empty()) {
       add_problem(std::string(trimmed(row)) + " (a row)",
@@ -66,7 +63,18 @@ class TextList final : public ListedFeed {
     }
   }
 
-  static bool is_comment(std::string_view row) { return trimmed(row).starts_with('#'); }
+  /// A name, an id or a value such as "#ff0000" may begin as a comment does.
+  void visit_comment(std::string_view row) {
+    if (Match match = find_name_in(row, finder())) return add(std::move(match));
+    if (column_->index == 0) {
+      if (Match match = column_->holds_ids ? find_id_in(row, finder()) : Match()) add(std::move(match));
+    } else if (!row.starts_with("# ") && fields_of(row, column_->separator).size() == column_->row_length) {
+      if (const Match match = find(column_->text_in(row))) {
+        add_problem(match.paths.front(),
+                    "its row begins with #; put that field in quotes, or for a comment add a space after the #");
+      }
+    }
+  }
 
   bool is_plain(const std::string& text) {
     return text.find_first_of(label_separators) == std::string::npos &&
@@ -75,6 +83,7 @@ class TextList final : public ListedFeed {
   }
 
   Match find(std::string_view text) {
+    if (text.empty()) return {};
     if (Match match = (column_->holds_ids ? find_id_in : find_name_in)(text, finder())) return match;
     return (column_->holds_ids ? find_name_in : find_id_in)(text, finder());
   }
@@ -83,8 +92,7 @@ class TextList final : public ListedFeed {
     const std::vector<std::string> names = readings_of(text);
     const auto name = std::find_if(names.rbegin(), names.rend(), is_data_name);
     if (name != names.rend() && !column_->holds_ids) return *name;
-    const std::string field = first_field(text, column_separators);
-    return field.empty() ? std::string(text) : field;
+    return first_field(text, column_separators);
   }
 
   /// Drops the header, and the title that a spreadsheet may have above it.
@@ -98,7 +106,7 @@ class TextList final : public ListedFeed {
         break;
       }
       const std::string_view text = column_->text_in(*row);
-      if (!text.empty() && (find(text) || std::ranges::any_of(readings_of(text), is_data_name))) break;
+      if (find(text) || std::ranges::any_of(readings_of(text), is_data_name)) break;
       if (is_header(*row, text, row == first)) end = std::next(row);
       if (end == std::next(row) && rank_of_heading(first_field(text, column_separators)) > 0) break;
     }

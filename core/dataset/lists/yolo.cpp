@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <climits>
 
 #include "core/base/text.hpp"
@@ -33,6 +34,8 @@ std::string yaml_text(const Source& file, const Storage& storage) {
     if (text.size() > max_yaml_bytes)
       throw yaml_refusal(file, fmt::format("is larger than {} KiB, the limit for YAML", max_yaml_bytes >> 10));
   }
+  // yaml-cpp does not end a line at a lone CR, as YAML does.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
 }
 
