@@ -96,13 +96,10 @@ std::vector<std::string> Finder::spellings_of(const std::string& path) {
   for (const std::string_view name : split(path, '/')) {
     std::vector<std::string> longer;
     for (const std::string& folder : found) {
-      if (is_ascii(name)) {
-        longer.push_back(join_path(folder, name));
-      } else if (const FolderIndex* const index = index_of(folder)) {
-        for (const std::string& spelling : index->spelled_like(name)) longer.push_back(join_path(folder, spelling));
-      } else {
-        longer.push_back(join_path(folder, name));  // A folder above the roots is not listed.
-      }
+      // A folder above the roots has no index, and is passed as it is written.
+      const FolderIndex* const index = is_ascii(name) ? nullptr : index_of(folder);
+      for (const std::string& spelling : index != nullptr ? index->spelled_like(name) : std::vector{std::string(name)})
+        longer.push_back(join_path(folder, spelling));
     }
     found = std::move(longer);
     found.resize(std::min<size_t>(found.size(), 16));  // Links could double them at every step.
