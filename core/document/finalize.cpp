@@ -16,7 +16,7 @@ namespace {
 constexpr size_t paths_kept_in_part = 100;
 
 /// With `keeps_series`, the tally stays as it is.
-Tally join_series(DatasetTally& tally, const Layout& layout, bool keeps_series) {
+Tally join_series(DatasetTally& tally, const DatasetLayout& layout, bool keeps_series) {
   Tally counted;
   for (auto& [key, series] : tally.series) {
     if (!layout.counted.contains(key)) continue;
@@ -126,7 +126,9 @@ void tidy(Tally& tally, const KindGroup& kinds, bool is_part) {
   for (auto& [kind, paths] : tally.paths) {
     if (!kinds.has(kind)) continue;
     const auto all = std::exchange(paths, {}).values();
-    for (auto path = all.begin(); path != all.end() && is_part && paths.values().size() < paths_kept_in_part; ++path)
+    const size_t kept_in_whole = kind.type == kinds.kind().type ? 0 : 1;  // For the warning of mixed depths.
+    for (auto path = all.begin();
+         path != all.end() && paths.values().size() < (is_part ? paths_kept_in_part : kept_in_whole); ++path)
       paths.offer(*path);
   }
   for (auto& [kind, records] : tally.totals.images) {
@@ -138,12 +140,12 @@ void tidy(Tally& tally, const KindGroup& kinds, bool is_part) {
 
 }  // namespace
 
-Layout layout_of(const DatasetTally& tally, const Options& options, const std::vector<std::string>& sources,
+DatasetLayout layout_of(const DatasetTally& tally, const Options& options, const std::vector<std::string>& sources,
                  bool is_part) {
   std::map<SeriesKey, const SeriesEvidence*> series;
   for (const auto& [key, one] : tally.series) series[key] = &one.evidence;
   const auto& descriptions = tally.descriptions.values();
-  Layout layout = decide_layout(
+  DatasetLayout layout = decide_layout(
       series, {.description = descriptions.size() == 1 ? std::optional(*descriptions.begin()) : std::nullopt,
                .sources = sources,
                .has_channel_pattern = !options.channel_pattern.empty(),
@@ -163,7 +165,7 @@ Layout layout_of(const DatasetTally& tally, const Options& options, const std::v
 
 Document finalize(State state, const Options& options, std::vector<std::string> sources, bool is_part) {
   DatasetTally& tally = state.unsettled;
-  const Layout layout = layout_of(tally, options, sources, is_part);
+  const DatasetLayout layout = layout_of(tally, options, sources, is_part);
   const bool keeps_series = is_part && tally.series.size() > tally.series.count({});
   Tally& counted = state.counted = join_series(tally, layout, keeps_series);
   const KindGroup kinds(counted.totals.kinds, options);
@@ -180,9 +182,9 @@ Document finalize(State state, const Options& options, std::vector<std::string> 
   name_channels(counted, tally, kinds, document);
   if (const auto warning = depth_warning(counted, kinds)) document.warnings.push_back(*warning);
   add_warnings(document.warnings, layout.warnings);
+  add_warnings(document.warnings, state.settled_warnings);
   if (const auto warning = counted.splits.warning(); warning && options.group_by == 0)
     document.warnings.push_back(*warning);
-  add_warnings(document.warnings, state.settled_warnings);
   refuse_if_unfit(document, tally, is_part);
 
   const auto is_empty = [](const Channel& channel) { return channel.count == 0; };
