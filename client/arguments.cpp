@@ -48,6 +48,25 @@ void take_numbers(const std::vector<std::string>& words, const Flag& flag) {
     flag.set(*word);
 }
 
+std::string describe_flags(const std::vector<Flag>& flags) {
+  std::string lines;
+  for (const Flag& flag : flags) {
+    const std::string letter = flag.letter != 0 ? fmt::format("-{}, ", flag.letter) : "";
+    lines += fmt::format("  {:<22}{}\n", fmt::format("{}--{} {}", letter, flag.name, flag.value_name), flag.help);
+  }
+  return lines;
+}
+
+}  // namespace
+
+Flag flag_for(const OptionSpec& spec, Options& options) {
+  std::string name(spec.name);
+  std::replace(name.begin(), name.end(), '_', '-');
+  return {name, spec.value_name, spec.help, [&spec, &options, shown = "--" + name](const std::string& value) {
+            set_option(options, spec, value, shown);
+          }};
+}
+
 std::vector<std::string> parse_arguments(Arguments arguments, const std::vector<Flag>& flags) {
   const auto [letters, table] = getopt_tables(flags);
   std::vector<std::string> words{"pixstat"};
@@ -80,25 +99,6 @@ std::vector<std::string> parse_arguments(Arguments arguments, const std::vector<
   }
   operands.insert(operands.end(), words.begin() + optind, words.end());
   return operands;
-}
-
-std::string describe_flags(const std::vector<Flag>& flags) {
-  std::string lines;
-  for (const Flag& flag : flags) {
-    const std::string letter = flag.letter != 0 ? fmt::format("-{}, ", flag.letter) : "";
-    lines += fmt::format("  {:<22}{}\n", fmt::format("{}--{} {}", letter, flag.name, flag.value_name), flag.help);
-  }
-  return lines;
-}
-
-}  // namespace
-
-Flag flag_for(const OptionSpec& spec, Options& options) {
-  std::string name(spec.name);
-  std::replace(name.begin(), name.end(), '_', '-');
-  return {name, spec.value_name, spec.help, [&spec, &options, shown = "--" + name](const std::string& value) {
-            set_option(options, spec, value, shown);
-          }};
 }
 
 std::optional<std::vector<std::string>> parse_command(Arguments arguments, std::string_view help,

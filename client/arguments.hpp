@@ -35,8 +35,10 @@ inline auto store(std::optional<std::string>& given) {
 /// The flag for an option of a scan.
 Flag flag_for(const OptionSpec& spec, Options& options);
 
-/// Sets the given flags, and returns the other arguments. With --help, it prints `help` and the flags, and returns
-/// nullopt. Throws Error.
+/// Sets the given flags, and returns the other arguments. Throws Error.
+std::vector<std::string> parse_arguments(Arguments arguments, const std::vector<Flag>& flags);
+
+/// The same, but with --help it prints `help` and the flags, and returns nullopt.
 std::optional<std::vector<std::string>> parse_command(Arguments arguments, std::string_view help,
                                                       std::vector<Flag> flags);
 

@@ -7,7 +7,7 @@
 
 namespace pixstat {
 
-std::string in_columns(const Rows& rows) {
+std::string in_columns(const Rows& rows, size_t text_columns) {
   const auto is_start = [](unsigned char byte) { return (byte & 0xC0) != 0x80; };  // Of a character in UTF-8.
   std::vector<ptrdiff_t> widths;
   for (const auto& row : rows) {
@@ -17,8 +17,10 @@ std::string in_columns(const Rows& rows) {
   }
   std::string text;
   for (const auto& row : rows) {
-    text += fmt::format("{:<{}}", row.at(0), widths[0]);
-    for (size_t i = 1; i < row.size(); ++i) text += fmt::format("   {:>{}}", row[i], widths[i]);
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (i > 0) text += "   ";
+      text += i < text_columns ? fmt::format("{:<{}}", row[i], widths[i]) : fmt::format("{:>{}}", row[i], widths[i]);
+    }
     text += '\n';
   }
   return text;

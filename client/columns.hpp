@@ -8,8 +8,8 @@ namespace pixstat {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-/// The first column is left-aligned, and the others are right-aligned.
-std::string in_columns(const Rows& rows);
+/// The first `text_columns` are left-aligned, and the others are right-aligned.
+std::string in_columns(const Rows& rows, size_t text_columns = 1);
 
 /// Six decimals, or scientific notation for very small and very large numbers.
 std::string number_text(std::optional<double> value);

@@ -6,6 +6,7 @@
 namespace pixstat {
 
 int scan_command(Arguments arguments);
+int ls_command(Arguments arguments);
 int serve_command(Arguments arguments);
 int merge_command(Arguments arguments);
 int compare_command(Arguments arguments);
@@ -15,5 +16,8 @@ int attach_command(Arguments arguments);
 int inspect_command(Arguments arguments);
 int verify_command(Arguments arguments);
 int bake_command(Arguments arguments);
+
+/// Whether these are a valid scan's arguments, with one source that exists or is on a server.
+bool is_scan_of_one_source(Arguments arguments);
 
 }  // namespace pixstat

@@ -1,5 +1,7 @@
 #include "client/document_output.hpp"
 
+#include <unistd.h>
+
 #include "client/table.hpp"
 #include "client/terminal.hpp"
 #include "core/base/atomic_file.hpp"
@@ -23,7 +25,10 @@ void DocumentOutput::check(const std::vector<std::string>& inputs) {
 void DocumentOutput::warn(const Document& document) const {
   if (quiet_) return;
   print_remark(describe_problems(document, "warning: left out "));
-  for (const Warning& warning : document.warnings) print_warnings({warning.message});
+  const bool table_names_labels = !json_ && !document.series.empty() && is_watched() && ::isatty(STDOUT_FILENO) != 0;
+  for (const Warning& warning : document.warnings) {
+    if (warning.kind != labels_kind || !table_names_labels) print_warnings({warning.message});
+  }
 }
 
 void DocumentOutput::write(const Document& document, const std::string& json, const std::string& command) const {

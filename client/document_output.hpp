@@ -13,7 +13,7 @@ class DocumentOutput {
   void check(const std::vector<std::string>& inputs);
 
   bool is_quiet() const { return quiet_; }
-  /// The images that were left out, and the document's warnings.
+  /// The images that were left out, and the document's warnings, but for one that the table shows on the same terminal.
   void warn(const Document& document) const;
   /// `command` is the command line that the table repeats when it suggests more flags.
   void write(const Document& document, const std::string& json, const std::string& command) const;

@@ -14,13 +14,21 @@ struct Command {
   int (*run)(Arguments arguments);
 };
 
-constexpr std::array commands{Command{"scan", scan_command},       Command{"serve", serve_command},
-                              Command{"export", export_command},   Command{"attach", attach_command},
-                              Command{"inspect", inspect_command}, Command{"verify", verify_command},
-                              Command{"bake", bake_command},       Command{"merge", merge_command},
-                              Command{"compare", compare_command}, Command{"report", report_command}};
+constexpr std::array commands{Command{"scan", scan_command},
+                              Command{"serve", serve_command},
+                              Command{"export", export_command},
+                              Command{"attach", attach_command},
+                              Command{"inspect", inspect_command},
+                              Command{"verify", verify_command},
+                              Command{"bake", bake_command},
+                              Command{"merge", merge_command},
+                              Command{"compare", compare_command},
+                              Command{"report", report_command},
+                              Command{"ls", ls_command}};
 
 Command command_in(Arguments arguments) {
+  // Release 0.1 has no command ls, so a script may scan a source of that name.
+  if (!arguments.empty() && arguments.front() == "ls" && is_scan_of_one_source(arguments)) return {"", scan_command};
   for (const Command& command : commands) {
     if (!arguments.empty() && arguments.front() == command.name) return command;
   }

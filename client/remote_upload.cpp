@@ -64,6 +64,7 @@ std::string upload_to_server(const std::string& url, const ScanRequest& request,
     // As text, so that whatever a newer server adds is kept.
     Json document = parse_document(answer, "the server's response");
     document["dataset"]["sources"] = {source.label};
+    document["state"].erase("upload");  // It describes the name that was just replaced.
     return json_text(document);
   } catch (const std::system_error& error) {
     throw cannot_read(source.label, error.code());

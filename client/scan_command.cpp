@@ -9,6 +9,7 @@
 #include "client/document_output.hpp"
 #include "client/progress_bar.hpp"
 #include "client/remote.hpp"
+#include "client/scan_request.hpp"
 #include "client/terminal.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
@@ -23,6 +24,7 @@ constexpr std::string_view scan_help = R"(The exact mean and standard deviation 
 
 Usage:
   pixstat [scan] SOURCE... [OPTIONS]   scan folders, images, archives, arrays, s3:// prefixes, or - for a pipe
+  pixstat ls SOURCE...                 show a dataset's images, labels, channels and splits
   pixstat serve --root DIR             serve scans over HTTP
   pixstat merge DOC...                 merge the documents of shards or datasets
   pixstat compare DOC DOC              show how much two datasets differ
@@ -36,7 +38,7 @@ Each command has its own --help.
 
 Examples:
   pixstat data/train
-  pixstat data --exclude 'masks/*' -o stats.json
+  pixstat data --include train -o stats.json
   pixstat data/train --resize 256 --crop 224
   pixstat data --group-by 1 --histogram --audit
   pixstat shards/*.tar --json
@@ -70,27 +72,17 @@ void check(const ScanCall& call) {
   const auto& sources = call.sources;
   if (sources.empty() && call.options.list.empty())
     throw Error(Failure::usage, "name something to scan, as in: pixstat data/train");
-  if (std::count(sources.begin(), sources.end(), "") > 0) throw Error(Failure::usage, "a source's name is empty");
-  const auto from_input = std::count(sources.begin(), sources.end(), "-");
-  if (from_input > 1) throw Error(Failure::usage, "standard input can be read only once");
-  if (from_input > 0 && ::isatty(STDIN_FILENO) != 0)
+  if (std::ranges::count(sources, "-") == 1 && ::isatty(STDIN_FILENO) != 0)
     throw Error(Failure::usage, "- reads an archive or an image from a pipe, not from a terminal");
 
   if (call.upload && !call.server) throw Error(Failure::usage, "--upload needs --server URL");
 }
 
-ScanRequest request_of(const ScanCall& call) {
-  ScanRequest request{.options = call.options};
-  for (const std::string& source : call.sources) request.sources.push_back({source, source});
-  return request;
+std::string scan_there(const ScanCall& call, const ScanRequest& request) {
+  return (call.upload ? upload_to_server : scan_on_server)(*call.server, request, call.output.is_quiet());
 }
 
-std::string scan_there(const ScanCall& call) {
-  return (call.upload ? upload_to_server : scan_on_server)(*call.server, request_of(call), call.output.is_quiet());
-}
-
-Document scan_here(const ScanCall& call) {
-  ScanRequest request = request_of(call);
+Document scan_here(const ScanCall& call, ScanRequest request) {
   std::optional<Cache> cache;
   if (!call.options.cache.empty()) {
     request.cache = &cache.emplace(call.options.cache, [&](const std::string& warning) {
@@ -155,6 +147,15 @@ std::string command_line(Arguments arguments) {
 
 }  // namespace
 
+bool is_scan_of_one_source(Arguments arguments) try {
+  ScanCall call;
+  const std::vector<std::string> sources = parse_arguments(arguments, flags_for(call));
+  std::error_code missing;
+  return sources.size() == 1 && (call.server || std::filesystem::exists(sources.front(), missing));
+} catch (const Error&) {
+  return false;
+}
+
 int scan_command(Arguments arguments) {
   ScanCall call;
   const auto sources = parse_command(arguments, scan_help, flags_for(call));
@@ -164,12 +165,13 @@ int scan_command(Arguments arguments) {
     print_result(fmt::format("pixstat {}\n", version));
     return 0;
   }
+  const ScanRequest request = request_for(call.sources, call.options);
   check(call);
   call.output.check(call.sources);
 
   const auto start = std::chrono::steady_clock::now();
-  std::string json = call.server ? scan_there(call) : "";
-  const Document document = call.server ? read_document(json, "the server's response") : scan_here(call);
+  std::string json = call.server ? scan_there(call, request) : "";
+  const Document document = call.server ? read_document(json, "the server's response") : scan_here(call, request);
   if (!call.server) json = write_document(document);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 

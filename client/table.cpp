@@ -46,10 +46,11 @@ std::string caveat(const Document& document) {
 std::string what_was_found(const Document& document) {
   std::vector<std::pair<Kind, uint64_t>> kinds(document.used_by_kind.rbegin(), document.used_by_kind.rend());
   std::stable_sort(kinds.begin(), kinds.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
+  const bool has_channel_files = std::ranges::count(document.series, Role::channel, &Series::role) > 0;
   std::vector<std::string> parts;
   for (const auto& [kind, count] : kinds) {
     std::string name = kind.family == Family::rgb ? "RGB" : "gray";
-    if (kind.family == Family::bands) name = "with " + count_of(kind.channels, "band");
+    if (kind.family == Family::bands) name = "with " + count_of(has_channel_files ? 1 : kind.channels, "band");
     if (kind.type != document.dtype) name += fmt::format(" ({})", name_of(kind.type));
     parts.push_back(fmt::format("{} {}", with_commas(count), name));
   }
@@ -58,6 +59,10 @@ std::string what_was_found(const Document& document) {
   if (document.failed > 0) text += fmt::format(", {} left out", with_commas(document.failed));
   if (document.skipped > 0) text += fmt::format(", {} skipped", count_of(document.skipped, "other file"));
   return text;
+}
+
+std::string layout_line(const Document& document) {
+  return document.series.empty() ? "" : fmt::format("Layout: {}.\n", describe_series(document.series));
 }
 
 std::string line_to_paste(const Document& document) {
@@ -82,8 +87,8 @@ std::string line_to_paste(const Document& document) {
 
 std::string render_table(const Document& document, const std::string& command) {
   std::string text =
-      fmt::format("{}\n{}{}\nValues are {}{}.\n{}\n", channel_rows(document), render_sections(document),
-                  what_was_found(document), name_of(document.dtype),
+      fmt::format("{}\n{}{}\n{}Values are {}{}.\n{}\n", channel_rows(document), render_sections(document),
+                  what_was_found(document), layout_line(document), name_of(document.dtype),
                   document.scale == 1 ? ", as stored" : fmt::format(" / {}", document.scale), caveat(document));
   for (const Warning& warning : document.warnings) {
     if (warning.kind != "masks") continue;

@@ -16,6 +16,7 @@ options_of() {
 choices_of() {
   case $1 in
   to) "$pixstat" export --list | cut -d' ' -f1 | xargs ;;
+  layout) echo auto files ;;
   color | interpolation) sed -E 's/ \(default\)| for .*//g; s/,? or |, / /g' <<<"$2" ;;
   esac
 }

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "core/base/text.hpp"
 #include "core/document/distribution.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/options/table.hpp"
@@ -11,6 +14,23 @@ namespace {
 
 bool is_gray(const Document& document) {
   return KindGroup(document).kind().family == Family::gray;
+}
+
+std::vector<std::string> channel_names_in(const Document& document) {
+  std::vector<std::string> names;
+  for (const Channel& channel : document.channels) names.push_back(channel.name);
+  return names;
+}
+
+std::optional<std::string> channel_names_warning(const Document& first, const Document& second) {
+  using Names = std::vector<std::string>;
+  const auto are_colors = [](const Names& names) { return names == Names{"gray"} || names == Names{"R", "G", "B"}; };
+  const Names a = channel_names_in(first);
+  const Names b = channel_names_in(second);
+  if (a == b || (are_colors(a) && are_colors(b))) return std::nullopt;
+  return printable(fmt::format("the channels {}: {} in one and {} in the other; they were compared by position",
+                               std::ranges::is_permutation(a, b) ? "are in another order" : "differ", list_of(a, 16),
+                               list_of(b, 16)));
 }
 
 std::vector<std::string> warnings_for(const Document& first, const Document& second) {
@@ -29,6 +49,7 @@ std::vector<std::string> warnings_for(const Document& first, const Document& sec
     warnings.push_back(fmt::format("the units differ: {} / {} in one and {} / {} in the other", name_of(first.dtype),
                                    first.scale, name_of(second.dtype), second.scale));
   }
+  if (const auto warning = channel_names_warning(first, second)) warnings.push_back(*warning);
   if (first.sampling || second.sampling)
     warnings.emplace_back("a sample's numbers are estimates, so part of the shift is chance");
   if (first.is_partial() || second.is_partial())

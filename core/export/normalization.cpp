@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <cctype>
 #include <cfloat>
 #include <cmath>
 
@@ -10,7 +12,6 @@
 #include "core/base/path.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/release/model_file.hpp"
 #include "core/stats/real.hpp"
 
 namespace pixstat {
@@ -37,13 +38,31 @@ Options without_file_names(const Options& given) {
   return options;
 }
 
-/// Names are written into code and tables, so only pixstat's own channel names are accepted.
-std::string safe_name(const Json& json, size_t index, size_t channels) {
-  const Kind colors{channels == 3 ? Family::rgb : Family::gray, static_cast<uint32_t>(channels)};
-  const std::string usual = channels == 1 || channels == 3 ? colors.channel_name(index) : "";
-  const bool is_usual =
-      !usual.empty() && (!json.contains("channels") || cell(json, "channels", index, channels) == usual);
-  return is_usual ? usual : std::to_string(index + 1);
+/// Names come from the dataset, and are written into code, spreadsheets and Markdown. One that could be more than text
+/// in any of those is replaced by the channel's number.
+std::string safe_name(const std::string& name, size_t index) {
+  constexpr size_t max_length = 64;
+  const auto is_alphanumeric = [](unsigned char c) { return c < 0x80 && std::isalnum(c) != 0; };
+  const auto is_plain = [&](char c) {
+    return is_alphanumeric(c) || std::string_view(" _-+./()").find(c) != std::string_view::npos;
+  };
+  const bool is_safe =
+      !name.empty() && name.size() <= max_length && is_alphanumeric(name[0]) && std::ranges::all_of(name, is_plain);
+  return is_safe ? name : std::to_string(index + 1);
+}
+
+std::vector<Channel> with_safe_names(std::vector<Channel> channels) {
+  for (size_t i = 0; i < channels.size(); ++i) channels[i].name = safe_name(channels[i].name, i);
+  return channels;
+}
+
+std::string read_name(const Json& json, size_t index, size_t channels) {
+  if (json.contains("channels")) {
+    const Json& name = cell(json, "channels", index, channels);
+    return safe_name(name.is_string() ? name.get<std::string>() : "", index);
+  }
+  const Family family = channels == 3 ? Family::rgb : Family::bands;
+  return Kind{channels == 1 ? Family::gray : family}.channel_name(index);
 }
 
 Normalization read(const Json& json) {
@@ -59,7 +78,7 @@ Normalization read(const Json& json) {
   if (channels == 0 || channels > limits::bands) throw std::invalid_argument("it has an invalid number of channels");
   for (size_t i = 0; i < channels; ++i) {
     const auto value = [&](const char* key) { return read_value(cell(json, key, i, channels)); };
-    Channel channel{.name = safe_name(json, i, channels), .mean = value("mean"), .std = value("std")};
+    Channel channel{.name = read_name(json, i, channels), .mean = value("mean"), .std = value("std")};
     if (json.contains("mean_of_image_stds")) channel.mean_of_image_stds = value("mean_of_image_stds");
     if (channel.std < 0 && channel.std) throw std::invalid_argument("it has a negative std");
     normalization.channels.push_back(std::move(channel));
@@ -146,7 +165,7 @@ std::vector<std::string> Normalization::warnings(double divisor) const {
 }
 
 Normalization normalization_of(const Document& document) {
-  return {.channels = document.channels,
+  return {.channels = with_safe_names(document.channels),
           .scale = document.scale,
           .dtype = document.dtype,
           .images = document.used,

@@ -19,6 +19,14 @@ std::string rows(const Normalization& normalization, std::string_view row) {
   return text;
 }
 
+/// Markdown would make a link of www.example.org, and emphasis of _a_.
+Normalization with_names_as_code(Normalization normalization) {
+  for (Channel& channel : normalization.channels) {
+    if (channel.name.find_first_of("._") != std::string::npos) channel.name = '`' + channel.name + '`';
+  }
+  return normalization;
+}
+
 }  // namespace
 
 Export write_csv(const Normalization& normalization) {
@@ -30,7 +38,7 @@ Export write_markdown(const Normalization& normalization) {
   std::string text = fmt::format(
       "## Normalization\n\nNormalize each stored `{}` value `x` as `({} - mean) / std`.\n\n"
       "| channel | mean | std |\n|---|--:|--:|\n{}\nMeasured with pixstat",
-      name_of(normalization.dtype), scaled, rows(normalization, "| {} | {:.9g} | {:.9g} |\n"));
+      name_of(normalization.dtype), scaled, rows(with_names_as_code(normalization), "| {} | {:.9g} | {:.9g} |\n"));
   if (normalization.images) text += " over every pixel of " + count_of(*normalization.images, "image");
   if (normalization.fingerprint) text += fmt::format(" (dataset fingerprint `{}`)", normalization.fingerprint->text());
   Options shown = normalization.options;

@@ -9,6 +9,7 @@ interface NamedSpread extends Spread { name: string }
 interface Histogram { start: number[]; width: number[]; counts: number[][] }
 interface RankedImage { path: string; value: number }
 interface ImageSize { width: number; height: number; images: number }
+interface Series { role: string; place: string; channel?: string; images: number; kinds: string[] }
 interface Copies { copies: number; across_splits: boolean; paths: string[] }
 
 interface Audit {
@@ -39,6 +40,7 @@ interface Stats extends Spread {
   scale: number;
   dtype: string;
   images: { used: number; failed: number; skipped: number; kinds: Record<string, number> };
+  series?: Series[];
   problems: { path: string; kind: string; message: string }[];
   warnings: { kind: string; message: string; exclude?: string[] }[];
   options: ScanOptions;

@@ -36,6 +36,13 @@ def test_it_opens_from_disk_and_makes_no_request(page, site, files):
     assert [asked for asked in page.requests() if not asked.startswith("data:")] == [url]
 
 
+def test_it_shows_the_series(page, site):
+    samples.write(site.data, samples.labelled())
+    open_report(page, site, "data")
+    page.find(".notice", "use --layout files to count them")
+    assert [row[1] for row in page.rows("#series")] == ["images", "labels (left out)"]
+
+
 def test_it_names_the_options_that_would_add_the_rest(page, site):
     document, _ = open_report(page, site, "common/gray", histogram=True)
     check_numbers(page, document)

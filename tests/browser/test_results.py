@@ -58,13 +58,38 @@ def test_what_is_missing_is_a_click_away(page, server):
 
 
 def test_a_warning_offers_its_remedy(page, site, server):
-    mask = pictures.gray()
-    samples.write(site.data, samples.images() | {f"masks/{number}.png": mask for number in range(6)})
+    samples.write(site.data, samples.images() | {f"masks/{name}.png": samples.label() for name in "uvwxyz"})
     [warning] = json.loads(server.result(open_job(page, server, "data")))["warnings"]
     page.find(".notice", warning["message"])
     page.click("Scan without them")
     page.find("#result .heading", "6 images")
     assert newest_document(server)["options"]["exclude"] == warning["exclude"]
+
+
+@pytest.mark.parametrize("options", [{}, {"foreground": True}])
+def test_labels_that_were_left_out_can_be_counted(page, site, server, options):
+    samples.write(site.data, samples.labelled())
+    open_job(page, server, "data", **options)
+    page.find(".notice", "left out: 4 labels in labels")
+    assert page.rows("#series") == [
+        ["images", "images", "rgb/uint8", "4"],
+        ["labels", "labels (left out)", "gray/uint8", "4"],
+    ]
+    page.click("Count every file")
+    page.find("#result .heading", "8 images")
+    assert newest_document(server)["options"] == {"layout": "files"} and not page.all("#series")
+
+
+def test_the_form_takes_a_channel_pattern_and_names_stay_text(page, site, server):
+    names = ["<img src=x onerror=window.pwned=1>", "constructor", "Red"]
+    samples.write(site.data, samples.stains(*names))
+    page.open(f"{server.url}/#/?path=data")
+    page.click("More options")
+    page.enter("channel_pattern", r"^\d_(.*)\.png")
+    page.click("Scan data")
+    assert {row[0] for row in page.rows("#numbers")} == set(names)
+    assert {row[1] for row in page.rows("#series")} == {f"channel {name}" for name in names}
+    assert page.texts("#numbers .channel.red") == ["Red"] and page.script("return window.pwned") is None
 
 
 def test_downloads_are_the_servers_bytes(page, site, server):

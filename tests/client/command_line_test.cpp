@@ -56,11 +56,12 @@ TEST_CASE_METHOD(Dataset, "a bad output path or source fails before anything is 
 }
 
 TEST_CASE_METHOD(Dataset, "masks earn the command that leaves them out, in place of the line to paste", "[client]") {
-  write("data/masks/a.png", png_of(filled(2, 1, {1})));
+  write("data/photo.png", png_of(noise(32, 32, 3)));
+  write("data/masks/unpaired.png", png_of(filled(32, 32, {1})));
   const Finished result = run({path("data")});
   CHECK_THAT(result.out,
              Catch::EndsWith("pixstat " + path("data") + " --exclude 'masks/*'\n") && !Contains("Normalize"));
-  CHECK_THAT(run({path("data"), "--exclude", "masks/*"}).out, Contains("Normalize(mean=[0.2,"));
+  CHECK_THAT(run({path("data"), "--exclude", "masks/*"}).out, Contains("4 images") && Contains("Normalize("));
 }
 
 TEST_CASE("wrong usage exits 2 and says what is right", "[client]") {

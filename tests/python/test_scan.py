@@ -37,6 +37,7 @@ def test_the_numbers_are_those_of_arithmetic(site):
         ({"histogram": True, "audit": False, "nodata": None, "group_by": 1}, "--histogram --group-by 1"),
         ({"quantiles": (0.25, 1), "covariance": np.True_}, "--quantiles 0.25,1 --covariance"),
         ({"quantiles": np.array([0.5]), "scale": np.float32(2)}, "--quantiles 0.5 --scale 2"),
+        ({"layout": "files", "axes": "CHW", "shape": (3, 24, 24)}, "--layout files --axes CHW --shape 3x24x24"),
         ({"shard": (1, 2)}, "--shard 1/2"),
         ({"resize": "8x12", "crop": (6, 6)}, "--resize 8x12 --crop 6x6"),
         ({"sample": 4e0, "seed": 2**64 - 1}, f"--sample 4 --seed {2**64 - 1}"),
@@ -48,12 +49,36 @@ def test_options_take_python_values(site, options, flags):
     assert pixstat.scan(CLEAN, quiet=True, **options).document == json.loads(site.scan(CLEAN, *flags.split()))
 
 
+def test_labels_are_left_out_with_a_warning(site):
+    samples.write(site.data, samples.labelled())
+    with pytest.warns(pixstat.PixstatWarning) as issued:
+        result = pixstat.scan("data", foreground=True, group_by=1)
+    assert sum("left out: 4 labels in labels" in str(warning.message) for warning in issued) == 1
+    series = [pixstat.Series("images", "images", 4, ["rgb/uint8"])]
+    series.append(pixstat.Series("labels", "labels", 4, ["gray/uint8"]))
+    assert result.series == series and result.document["count"] == [4 * 24 * 12] * 3
+    assert pixstat.ls(site.data) == pixstat.Listing(series, ["images/train", "images/val"], 0)
+    assert pixstat.scan("data", layout="files", quiet=True).series == []
+
+
+def test_channel_files_have_their_names(site):
+    samples.write(site.data, samples.stains("dapi", "gfp"))
+    assert pixstat.scan("data", channel_pattern=r"_(\w+)\.").channels == ["dapi", "gfp"]
+    assert [series.channel for series in pixstat.ls("data", channel_pattern=r"_(\w+)\.").series] == ["dapi", "gfp"]
+
+
+def test_ls_needs_a_source(site):
+    samples.write(site.folder / "ls", samples.images())
+    with pytest.raises(pixstat.UsageError, match="name something to list"):
+        pixstat.ls([])
+
+
 def test_every_option_that_repeats_takes_a_list(site):
     help_text = site.run("--help").stdout.decode()
     assert set(re.findall(r"^  --(\S+) .*(?:repeatable|\.\.\.)", help_text, re.M)) == set(pixstat._options.REPEATABLE)
 
 
-@pytest.mark.parametrize("name", ["merge", "serve", "-", "--help", "-q", "a b; $(c)", "猫", os.fsdecode(b"\xff")])
+@pytest.mark.parametrize("name", ["merge", "ls", "serve", "-", "--help", "-q", "a b; $(c)", "猫", os.fsdecode(b"\xff")])
 def test_a_source_is_only_a_name(site, name):
     samples.write(site.folder / name, samples.images(3))
     assert pixstat.scan(name).document["images"]["used"] == 3

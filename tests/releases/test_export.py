@@ -67,12 +67,26 @@ def test_the_c_header_compiles(pixstat):
     subprocess.run("cc -std=c99 -pedantic -Werror main.c && ./a.out", shell=True, check=True)
 
 
-def test_tables_hold_no_text_of_the_users(pixstat):
+def test_tables_hold_no_text_that_could_be_code(pixstat):
     name = document("odd.json", channels=["=cmd()", "*/", "|<b>"], options={"key": "`<b>`"})
     rows = list(csv.DictReader(pixstat("export", name, "--to", "csv").splitlines()))
     assert [(row["channel"], float(row["mean"]), float(row["std"])) for row in rows] == list(zip("123", MEAN, STD))
     card = pixstat("export", name, "--to", "markdown")
     assert "| 1 | 0.49139968 | 0.24703223 |" in card and FINGERPRINT in card and "<b>" not in card
+
+
+def test_plain_channel_names_are_kept(pixstat):
+    names = ["w1", "Cy5 (CD4+)", "www.example.org"]
+    name = document("named.json", channels=names)
+    assert [row["channel"] for row in csv.DictReader(pixstat("export", name, "--to", "csv").splitlines())] == names
+    card = pixstat("export", name, "--to", "markdown")
+    assert "| Cy5 (CD4+) |" in card and "| `www.example.org` |" in card
+    write("m.safetensors", (8).to_bytes(8, "little") + b"{}      ")
+    pixstat("attach", name, "m.safetensors")
+    assert all(channel in pixstat("inspect", "m.safetensors", "--json") for channel in names)
+    numbered = document("numbered.json", channels=["1", "2", "3"])
+    for target in KEYS:
+        assert pixstat("export", name, "--to", target) == pixstat("export", numbered, "--to", target)
 
 
 def test_deep_data_keeps_its_scale(pixstat):

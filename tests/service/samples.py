@@ -45,6 +45,25 @@ def images(count=6):
     return {f"{'ab'[seed % 2]}/{seed}.png": noise(seed) for seed in range(count)}
 
 
+def label():
+    """For an image of noise(). Its right half is class 1."""
+    return encoded(Image.fromarray(np.repeat(np.uint8([[0] * 12 + [1] * 12]), 24, axis=0)))
+
+
+def labelled():
+    """Four images in two splits, each with its label."""
+    names = ["train/0.png", "train/1.png", "val/2.png", "val/3.png"]
+    photos = {f"images/{name}": noise(seed) for seed, name in enumerate(names)}
+    return photos | {f"labels/{name}": label() for name in names}
+
+
+def stains(*names):
+    """Three samples, with one gray file for each channel."""
+    random = np.random.default_rng(0)
+    paths = [f"{sample}_{name}.png" for sample in range(3) for name in names]
+    return {path: encoded(Image.fromarray(random.integers(0, 256, (24, 24), np.uint8))) for path in paths}
+
+
 def mixed():
     """Images, an archive, a damaged file and one that is no image."""
     return images() | {

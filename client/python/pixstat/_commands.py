@@ -12,8 +12,11 @@ from ._process import Output, find_binary, run
 
 
 def scan(sources: Sequence[str], options: Options, should_stop: Callable[[], bool] | None = None) -> Output:
-    names = ["./-" if source == "-" else source for source in sources]
-    return run(["scan", "--json", *_flags("scan", options), "--", *names], should_stop=should_stop)
+    return run(["scan", "--json", *_flags("scan", options), "--", *_operands(sources)], should_stop=should_stop)
+
+
+def ls(sources: Sequence[str], options: Options) -> Output:
+    return run(["ls", "--json", *_flags("ls", options), "--", *_operands(sources)])
 
 
 def scan_stream(stream: Iterable[bytes], options: Options) -> Output:
@@ -30,6 +33,10 @@ def merge(documents: Sequence[bytes], options: Options) -> Output:
 
 def export(document: bytes, target: str) -> Output:
     return run(["export", f"--to={target}", "-"], [document])
+
+
+def _operands(sources: Sequence[str]) -> list[str]:
+    return ["./-" if source == "-" else source for source in sources]
 
 
 def _flags(command: str, options: Options) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any, Literal, overload
 from . import _commands
 from ._errors import warn
 from ._process import Output
+from ._series import Series, series_of
 
 _NAMED_PROBLEMS = 5
 
@@ -29,6 +30,16 @@ class Result:
     def std(self) -> list[float]:
         """The population standard deviation of each channel; NaN for one that has no values."""
         return _numbers(self.document["std"])
+
+    @property
+    def channels(self) -> list[str]:
+        """The channels' names, in the order of `mean` and `std`."""
+        return list(self.document["channels"])
+
+    @property
+    def series(self) -> list[Series]:
+        """What the files were taken for. Empty if every file was counted as one image."""
+        return series_of(self.document.get("series", []))
 
     @overload
     def export(self, target: Literal["batchnorm"]) -> bytes:  # type: ignore[misc]

@@ -3,8 +3,9 @@
 import { el, fill } from "./dom.js";
 
 const MAX_SIDE_BY_SIDE = 4;
-/** @type {Record<string, string>} */
-const CHANNEL_HUES = { R: "red", G: "green", B: "blue", gray: "gray" };
+const CHANNEL_HUES = new Map([
+  ["r", "red"], ["red", "red"], ["g", "green"], ["green", "green"], ["b", "blue"], ["blue", "blue"], ["gray", "gray"],
+]);
 
 /** @param {string[]} channels */
 export function hasManyBands(channels) {
@@ -12,16 +13,16 @@ export function hasManyBands(channels) {
 }
 
 /**
- * A colour of the style sheet. Bands have none of their own.
+ * A colour of the style sheet. A channel has its own only if its name is a colour.
  * @param {string} channel
  */
 export function hueOf(channel) {
-  return CHANNEL_HUES[channel] || "accent";
+  return CHANNEL_HUES.get(channel.toLowerCase()) || "accent";
 }
 
 /** @param {string} channel */
 export function channelName(channel) {
-  return channel in CHANNEL_HUES ? channel : `Band ${channel}`;
+  return /^\d+$/.test(channel) ? `Band ${channel}` : channel;
 }
 
 /** @param {string} channel */

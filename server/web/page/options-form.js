@@ -28,12 +28,17 @@ const COMMON = [
 /** @type {Field[]} */
 const FURTHER = [
   { name: "include", label: "Include paths (one glob per line)", hint: "e.g. train/*", kind: "lines" },
-  { name: "exclude", label: "Exclude paths (one glob per line)", hint: "e.g. masks/*", kind: "lines" },
+  { name: "exclude", label: "Exclude paths (one glob per line)", hint: "e.g. test/*", kind: "lines" },
+  { name: "layout", label: "Labels and channel files", choices: [["", "Automatic"], ["files", "Count every file"]] },
+  { name: "channel_pattern", label: "Channel in a file's name (regex)", hint: "e.g. _(dapi|gfp)\\." },
   { name: "scale", label: "Divide values by", hint: "255 for 8 bits, else 1" },
   { name: "nodata", label: "Leave out the value", hint: "the file's nodata" },
   { name: "sample", label: "Images to sample", hint: "all" },
   { name: "quantiles", label: "Quantiles", hint: "e.g. 0.02,0.98" },
   { name: "key", label: "Array or feature", hint: "of an .npz or a TFRecord" },
+  { name: "axes", label: "Axes of arrays and TIFF pages", hint: "e.g. NCHW" },
+  { name: "shape", label: "Shape of a flat row or raw bytes", hint: "e.g. 3x32x32" },
+  { name: "foreground", label: "Only pixels with a label above 0", kind: "switch" },
   { name: "channels_first", label: "Arrays have their channels first", kind: "switch" },
   { name: "covariance", label: "Covariance of the channels", kind: "switch" },
 ];

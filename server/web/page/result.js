@@ -9,6 +9,7 @@ import { groupsCard } from "./groups.js";
 import { histogramsCard } from "./histograms.js";
 import { numbersCard } from "./numbers.js";
 import { problemsCard } from "./problems.js";
+import { isCounted, seriesCard } from "./series.js";
 import { sizesCard } from "./sizes.js";
 import { snippetsCard } from "./snippets.js";
 import { button, notice, pageHeading } from "./widgets.js";
@@ -22,9 +23,10 @@ export function titleOf(sources) {
 }
 
 /** @param {Stats} stats */
-function summaryOf({ images, channels }) {
+function summaryOf({ images, channels, series = [] }) {
   const facts = [countOf(images.used, "image"), countOf(channels.length, hasManyBands(channels) ? "band" : "channel")];
-  facts.push(images.failed > 0 ? `${formatCount(images.failed)} left out` : "none left out");
+  if (images.failed > 0) facts.push(`${formatCount(images.failed)} left out`);
+  else if (series.every(isCounted)) facts.push("none left out");
   if (images.skipped > 0) facts.push(`${countOf(images.skipped, "other file")} skipped`);
   return facts.join(" · ");
 }
@@ -35,7 +37,12 @@ function summaryOf({ images, channels }) {
  */
 function warningsOf({ warnings, options }, { rescan }) {
   const excluded = Array.isArray(options.exclude) ? options.exclude : [];
-  return warnings.map(({ message, exclude }) => {
+  return warnings.map(({ kind, message, exclude }) => {
+    if (kind === "labels") {
+      // The option foreground needs the labels as labels.
+      const countAll = rescan && rescan("Count every file", { layout: "files", foreground: false });
+      return notice("note", "Layout", message, countAll);
+    }
     const fix = exclude && rescan && rescan("Scan without them", { exclude: [...excluded, ...exclude] });
     return notice("warning", "Warning", message, fix);
   });
@@ -72,6 +79,7 @@ export function resultView(view, live = {}) {
     ...warningsOf(stats, live),
     problems && leftOutNotice(stats, problems),
     el("div", { class: hasManyBands(channels) ? "stack" : "beside" }, numbersCard(stats), snippetsCard(view.snippets)),
+    stats.series && seriesCard(stats.series),
     histogram && histogramsCard(channels, [{ name: "Pixels", histogram }]),
     groups && Object.keys(groups).length > 1 && groupsCard(channels, groups),
     audit && sizesCard(audit.sizes),

@@ -5,6 +5,7 @@ import { el, fill } from "./dom.js";
 
 // A browser opens six connections to a server, and slow pictures must not take them all.
 const AT_ONCE = 3;
+const READING_OPTIONS = ["key", "channels_first", "axes", "shape"];
 
 /**
  * @param {Job} job
@@ -12,7 +13,7 @@ const AT_ONCE = 3;
  * @returns {(path: string) => HTMLElement}
  */
 export function thumbnailsOf({ sources, options }, signal) {
-  const reading = Object.entries(options).filter(([name]) => name === "key" || name === "channels_first");
+  const reading = Object.entries(options).filter(([name]) => READING_OPTIONS.includes(name));
   const lanes = Array.from({ length: AT_ONCE }, () => Promise.resolve());
   let made = 0;
 

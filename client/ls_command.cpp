@@ -1,0 +1,100 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "client/columns.hpp"
+#include "client/commands.hpp"
+#include "client/scan_request.hpp"
+#include "client/terminal.hpp"
+#include "core/base/text.hpp"
+#include "core/document/json_fields.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::string_view ls_help = R"(Shows what a dataset holds, and which of its files a scan would count.
+
+Usage:
+  pixstat ls SOURCE... [OPTIONS]
+
+Examples:
+  pixstat ls cityscapes
+  pixstat ls plates --channel-pattern '_(dapi|gfp)\.'
+  pixstat ls data.zip --json
+
+It lists all files, but decodes only a few of each series. Only a scan finds every damaged file.
+)";
+
+/// Whether the option changes which series there are, or their kinds.
+bool affects_listing(const OptionSpec& spec) {
+  constexpr std::array<std::string_view, 6> reading{"layout", "channel_pattern", "axes",
+                                                    "shape",  "color",           "channels_first"};
+  return spec.effect == Effect::selection || std::ranges::count(reading, spec.name) > 0;
+}
+
+std::vector<std::string> series_row(const Series& series, const std::string& whole_source) {
+  std::string role(name_of(series.role));
+  if (series.role == Role::channel) role += ' ' + printable(series.channel);
+  if (!series.is_counted()) role += " (left out)";
+  std::vector<std::string> kinds;
+  for (const Kind& kind : series.kinds) kinds.push_back(kind.text());
+  return {series.place.empty() ? whole_source : printable(series.place), role,
+          kinds.empty() ? "unknown" : list_of(kinds, 3), with_commas(series.images)};
+}
+
+std::string render_listing(const DatasetListing& listing, const std::string& whole_source) {
+  Rows rows{{"series", "role", "kind", "count"}};
+  for (const Series& series : listing.series) rows.push_back(series_row(series, whole_source));
+  std::string text = fmt::format("{}\nFound {}.\n", in_columns(rows, 3), describe_series(listing.series));
+  const auto is_unread = [](const Series& series) { return series.kinds.empty(); };
+  if (std::ranges::any_of(listing.series, is_unread))
+    text += "Where the kind is unknown, no file that was tried could be decoded. A scan of those files says why.\n";
+  if (listing.skipped > 0) text += fmt::format("Skipped {}.\n", count_of(listing.skipped, "other file"));
+  if (!listing.splits.empty()) text += fmt::format("Splits: {}\n", printable(list_of(listing.splits)));
+  return text;
+}
+
+std::string write_listing(const DatasetListing& listing) {
+  return json_text({{"series", column(listing.series, write_series)},
+                    {"splits", listing.splits},
+                    {"skipped", listing.skipped},
+                    {"warnings", column(listing.warnings, write_warning)}});
+}
+
+Error no_series(const DatasetListing& listing, const Options& options, const std::string& where) {
+  const bool is_filtered = !options.include.empty() || !options.exclude.empty();
+  return {Failure::data,
+          fmt::format("no images in {}; found {}{}", where,
+                      listing.skipped > 0 ? count_of(listing.skipped, "other file") : "no files that are not hidden",
+                      is_filtered ? " after --include and --exclude, which match the path within the source" : "")};
+}
+
+}  // namespace
+
+int ls_command(Arguments arguments) {
+  Options options;
+  bool json = false;
+  std::vector<Flag> flags;
+  for (const OptionSpec& spec : option_specs()) {
+    if (affects_listing(spec)) flags.push_back(flag_for(spec, options));
+  }
+  flags.push_back({"json", "", "print JSON instead of the table", store(json)});
+  const auto sources = parse_command(arguments, ls_help, flags);
+  if (!sources) return 0;
+  if (sources->empty() && options.list.empty())
+    throw Error(Failure::usage, "name something to list, as in: pixstat ls data");
+  if (std::error_code missing; std::filesystem::exists("ls", missing) && std::ranges::count(*sources, "ls") == 0)
+    print_warnings({"ls was taken as the command; to scan the source named ls too, write: pixstat scan ls ..."});
+
+  const DatasetListing listing = list_dataset(request_for(*sources, options));
+  for (const Warning& warning : listing.warnings) print_warnings({warning.message});
+  const std::string where = printable(sources->empty() ? options.list : list_of(*sources, 3));
+  if (listing.series.empty()) throw no_series(listing, options, where);
+  print_result(json ? write_listing(listing) : render_listing(listing, where));
+  return 0;
+}
+
+}  // namespace pixstat
