@@ -52,7 +52,7 @@ std::string describe_flags(const std::vector<Flag>& flags) {
   std::string lines;
   for (const Flag& flag : flags) {
     const std::string letter = flag.letter != 0 ? fmt::format("-{}, ", flag.letter) : "";
-    lines += fmt::format("  {:<22}{}\n", fmt::format("{}--{} {}", letter, flag.name, flag.value_name), flag.help);
+    lines += fmt::format("  {:<23}  {}\n", fmt::format("{}--{} {}", letter, flag.name, flag.value_name), flag.help);
   }
   return lines;
 }

@@ -147,3 +147,7 @@ def test_compare_warns_of_other_channels(site, names, words):
     warnings = json.loads(site.run("compare", "a.json", "b.json", "--json").stdout)["warnings"]
     expected = f"the channels {words}: w1, w2 in one and {', '.join(names)} in the other"
     assert [warning.split(";")[0] for warning in warnings] == ([expected] if words else [])
+
+
+def test_help_keeps_a_long_option_apart_from_its_text(site):
+    assert b"--channel-pattern REGEX  one file" in site.run("ls", "--help").stdout
