@@ -15,6 +15,7 @@ struct ReadOptions {
   bool channels_first = false;
   std::string axes;
   std::vector<uint64_t> shape;
+  bool stored = false;
   /// Arrays of labels are to be read too, whatever `key` says.
   bool wants_labels = false;
 };

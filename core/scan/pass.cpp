@@ -35,7 +35,7 @@ Selection selection_of(const Options& options) {
 }
 
 ReadOptions read_options_of(const Options& options) {
-  return {options.key, options.channels_first, options.axes, options.shape};
+  return {options.key, options.channels_first, options.axes, options.shape, options.stored};
 }
 
 std::optional<FileList> list_of(const ScanRequest& request, Fingerprint* paths) {

@@ -2,6 +2,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/dataset/lists/yolo.hpp"
 #include "core/storage/s3_object.hpp"
 #include "server/api/routes.hpp"
 #include "server/web/files.hpp"
@@ -29,6 +30,10 @@ Source locate_image(const std::vector<std::string>& datasets, const std::string&
     const std::string folder = normal_path(dataset + '/');
     const std::string& name = names[i];
     if (datasets.size() == 1 && is_folder(roots.locate(dataset))) return roots.locate(folder + path);
+    if (datasets.size() == 1 && is_yolo_name(dataset)) {
+      const Storage storage({.fence = roots.allowed_roots()});
+      return roots.locate(normal_path(join_path(yolo_folder(roots.locate(dataset), storage).label, path)));
+    }
     if (is_within(path, name)) return roots.locate(std::string(folder_of(folder)) + path.substr(name.size()));
   }
   throw Error(Failure::not_found, fmt::format("{} is not in any of these datasets", printable(path.substr(0, 200))));
