@@ -23,12 +23,10 @@ constexpr std::array wordings{
             "the last band was dropped as alpha, but in such a file it is often near infrared; "
             "--color bands keeps it"},
     Wording{"stray_data", "a JPEG has stray bytes after pixel data, which are padding or damage; it was counted"},
-    Wording{"arrays_skipped",
-            "an array that lies beside ordinary images was skipped, as a likely copy of them; "
-            "--include '*.np[yz]' counts the arrays instead"},
+    Wording{"arrays_skipped", "an array that lies beside ordinary images was skipped, as a likely copy of them"},
     Wording{"flat_arrays",
-            "an array of two axes was skipped, since it may be a table; if it is an image, save it as "
-            "array[..., None]"},
+            "an array of two axes was skipped, since it may be a table; if it is an image, add --axes HW, and if each "
+            "row is one, give its size with --shape; scan arrays of more axes separately"},
     Wording{"unpacked_copy", "an archive lies beside its own unpacked copy, so its images are counted twice"},
     Wording{"channels_dropped", "only R, G and B of an EXR with more channels are counted"},
     Wording{"unwritten_tiles",
@@ -38,8 +36,8 @@ constexpr std::array wordings{
             "a tar has a long run of zeros, which is padding, or members that a download has not yet filled in"},
     Wording{"overlapping_sources", "a source is also part of another, so its images are counted twice"},
     Wording{"gray_stack",
-            "an array was read as gray images along its first axis; if it is one scene of many bands, save it as "
-            "array[None], and if not, as array[..., None]"},
+            "an array was read as gray images along its first axis; if that is right, add --axes NHW; if it is one "
+            "image of many bands, add --axes CHW where they come first, or --axes HWC where they come last"},
     Wording{"unlabelled", "an image has no label, so --foreground counted none of its pixels"},
     Wording{"zero_is_a_class",
             "0 is a class in these labels, such as the road, and --foreground left it out as background"},
@@ -74,6 +72,12 @@ std::vector<Warning> Notes::warnings() const {
     const Wording& wording = wordings.at(static_cast<size_t>(note));
     const std::string others = noted.count > 1 ? fmt::format(" and {} more", with_commas(noted.count - 1)) : "";
     Warning warning{std::string(wording.kind), fmt::format("{}{}: {}", printable(noted.path), others, wording.text)};
+    if (note == Note::array_beside_images) {
+      const std::string_view plain = without_compression(noted.path);
+      const std::string_view ending = std::string_view(noted.path).substr(without_extension(plain).size());
+      const std::string glob = ending == ".npy" || ending == ".npz" ? "*.np[yz]" : '*' + glob_escaped(ending);
+      warning.message += fmt::format("; --include {} counts the arrays instead", shell_quoted(printable(glob)));
+    }
     if (note == Note::unpacked_copy) {
       const std::string glob =
           noted.count > 1 ? '*' + glob_escaped(extension_of(noted.path))

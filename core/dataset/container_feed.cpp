@@ -92,7 +92,7 @@ class ContainerFeed : public Feed {
   Item item_named(std::string_view name) const {
     Item item{join_path(levels_.back().path, name), top_.within_at};
     item.source_index = top_.source_index;
-    if (levels_.size() > 1 && is_numpy_name(levels_.back().path)) item.numpy_path_length = levels_.back().path.size();
+    if (levels_.size() > 1 && is_array_name(levels_.back().path)) item.numpy_path_length = levels_.back().path.size();
     if (selection_.sampler != nullptr) selection_.sampler->mark(item);
     return item;
   }
@@ -126,7 +126,7 @@ class ContainerFeed : public Feed {
     Item item = item_named(name);
     const bool is_whole = name.empty();  // Not a container after all, or just one compressed file.
     if (is_whole ? !takes_whole_file() : is_ignored(name) || !selection_.wants(item.within())) return;
-    if (!is_whole && is_container_name(name)) return enter(item.path, *file.stream);
+    if (!is_whole && (is_container_name(name) || may_hold_rows(name, options_))) return enter(item.path, *file.stream);
 
     if (item.path.empty() || is_image_name(without_compression(item.path))) item.claim = Claim::image;
     const bool is_read = item.claim == Claim::nothing || !item.unsampled || is_whole;

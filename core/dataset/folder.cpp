@@ -118,8 +118,8 @@ class FolderWalk : public Feed {
     if (type != DT_REG) {
       item.content = skipped_file(name);
       if (is_image_name(name)) item.content = Rejected{ProblemKind::unreadable, "it is a pipe, socket or device"};
-    } else if (is_numpy_name(name) && has_images(level)) {
-      item.content = array_beside_images(name);
+    } else if (is_array_name(name) && has_images(level)) {
+      item.content = skipped_beside_images(*disk_file(location, label(), storage_.roots), name);
     } else {
       item.set_file(disk_file(std::move(location), is_image_name(name) ? item.path : label(), storage_.roots));
     }
@@ -129,7 +129,9 @@ class FolderWalk : public Feed {
   bool has_images(Level& level) const {
     for (size_t i = 0; !level.has_images && i < level.listing.size(); ++i) {
       const Item sibling{join_path(level.path, level.listing.name(i)), within_at_};
-      if (is_image_name(sibling.path) && selection_.filter.takes(sibling.within())) level.has_images = true;
+      if (level.listing.type(i) != DT_DIR && is_decodable_name(sibling.path) &&
+          selection_.filter.takes(sibling.within()))
+        level.has_images = true;
     }
     level.has_images = level.has_images.value_or(false);
     return *level.has_images;

@@ -84,7 +84,8 @@ class FolderTar : public Stream {
       return false;
     }
     if (!file_) return false;
-    size_ = is_container || Description::is_name(path_) ? file_->size() : useful_bytes(*file_);
+    const bool is_whole = is_container || is_csv_name(path_) || is_raw_name(path_) || Description::is_name(path_);
+    size_ = is_whole ? file_->size() : useful_bytes(*file_);
     return true;
   }
 

@@ -81,8 +81,8 @@ class S3Walk : public Feed {
       return std::nullopt;
 
     Item item{join_path(name_, within), name_.empty() ? 0 : name_.size() + 1};
-    if (is_numpy_name(within) && has_images(std::string(folder_of(within)))) {
-      item.content = array_beside_images(within);
+    if (is_array_name(within) && has_images(std::string(folder_of(within)))) {
+      item.content = skipped_beside_images(*s3_file(object, store_), within);
     } else {
       item.set_file(s3_file(object, store_));
     }
@@ -96,7 +96,7 @@ class S3Walk : public Feed {
     S3Listing listing{as_folder({folder_.bucket, folder_.key + folder, join_path(folder_.label, folder)}), true};
     const auto is_image = [&](const S3Object& object) {
       const std::string_view within = std::string_view(object.key).substr(folder_.key.size());
-      return is_image_name(within) && !is_ignored(within) && selection_.filter.takes(within);
+      return is_decodable_name(within) && !is_ignored(within) && selection_.filter.takes(within);
     };
     for (bool goes_on = is_new; goes_on; goes_on = !known->second && !listing.after.empty()) {
       const S3Page page = S3Store::await(store_.list(listing));

@@ -95,7 +95,10 @@ std::string what_was_found(const DatasetTally& tally, uint64_t failed, const Opt
   std::stable_sort(sorts.begin(), sorts.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
   std::vector<std::string> found;
   if (failed > 0) found.push_back(count_of(failed, "file") + " that cannot be used");
-  for (const auto& [what, count] : sorts) found.push_back(printable(count_of(count, what)));
+  for (const auto& [what, count] : sorts) {
+    const size_t advice = std::min(what.find(" ("), what.size());
+    found.push_back(printable(count_of(count, what.substr(0, advice)) + what.substr(advice)));
+  }
   if (found.empty() && !options.list.empty()) found.emplace_back("no paths in the list");
   const bool filtered = !options.include.empty() || !options.exclude.empty();
   return fmt::format("found {}{}", found.empty() ? "no files that are not hidden" : list_of(found, 6),

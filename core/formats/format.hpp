@@ -16,13 +16,14 @@ struct Format {
   /// ".a .b", in lower case and without a compression's ending. Within a source, a container is opened only if its name
   /// says so, since a .pt or an .xlsx is a zip too. An image's name only makes it an error if the content is not one.
   std::string_view extensions;
-  /// For names that an extension does not cover. The name is in lower case, as for `matches` and `open`.
+  /// For names that an extension does not cover. The name is in lower case, as for `matches`.
   bool (*is_name)(std::string_view name) = nullptr;
   /// `head` is the file's first `sniff_bytes`, or all of a shorter one. For an image, `name` is empty.
   bool (*matches)(Bytes head, std::string_view name) = nullptr;
 
   /// For a container, which holds any number of units or files. The stream and the options outlive the reader.
-  std::unique_ptr<Reader> (*open)(Stream& stream, std::string_view name, const ReadOptions& options) = nullptr;
+  /// `path` is the file's in the document, without a compression's ending.
+  std::unique_ptr<Reader> (*open)(Stream& stream, std::string_view path, const ReadOptions& options) = nullptr;
 
   /// For an image, whose file is one unit. It throws BadImage, perhaps after some pixels. Several threads may call it.
   void (*decode)(const ByteSource& file, PixelSink& sink) = nullptr;

@@ -5,8 +5,11 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/archives/compression.hpp"
+#include "core/formats/arrays/array_stack.hpp"
 #include "core/formats/failed_download.hpp"
+#include "core/formats/tables/pixel_csv.hpp"
 #include "core/formats/unsupported.hpp"
+#include "core/storage/stored_file.hpp"
 
 namespace pixstat {
 
@@ -32,6 +35,7 @@ namespace pixstat {
   ROW(zip_format) \
   ROW(npy_format) \
   ROW(tfrecord_format) \
+  ROW(parquet_format) \
   ROW(idx_format)
 // clang-format on
 
@@ -78,12 +82,39 @@ class Decompressed final : public Reader {
   std::unique_ptr<Reader> reader_;
 };
 
-std::unique_ptr<Reader> open_plain(Stream& stream, const std::string& name, const ReadOptions& options) {
+/// Text that is not what a server gives in place of a file.
+bool is_plain_text(Bytes head) {
+  const auto is_control = [](uint8_t byte) { return byte < ' ' && (byte < '\t' || byte > '\r'); };
+  return std::ranges::none_of(head, is_control) && !failed_download(head) && !trimmed(as_text(head)).starts_with('<');
+}
+
+bool is_raw_by_name(std::string_view path, const ReadOptions& options) {
+  return !options.shape.empty() && is_raw_name(path) && !is_container_name(path);
+}
+
+/// For a file that has neither a format's signature nor its name.
+std::unique_ptr<Reader> open_unsigned(Stream& stream, std::string_view path, const ReadOptions& options) {
+  const bool is_text = is_plain_text(stream.peek(sniff_bytes));
+  if (auto table = is_text ? open_pixel_csv(stream, options) : nullptr) return table;
+  if (is_csv_name(path)) return only({"", skipped_file(path)});
+  if (!options.shape.empty()) return open_raw_bytes(stream, path, options);
+  if (is_raw_name(path)) return only({"", Skipped{"file without a header (for raw bytes, add --shape)"}});
+  return only({"", MemberFile{&stream, stream.seekable_size()}});
+}
+
+std::unique_ptr<Reader> open_plain(Stream& stream, std::string_view path, const ReadOptions& options) {
+  const std::string name = lower_case(name_in(path));
   const Bytes head = stream.peek(sniff_bytes);
-  if (const Format* const format = format_matching(true, head, name)) return format->open(stream, name, options);
+  // Raw pixels may look like any short signature.
+  if (is_raw_by_name(path, options) && !npy_format.matches(head, name)) return open_raw_bytes(stream, path, options);
+  if (const Format* const format = format_matching(true, head, name)) return format->open(stream, path, options);
 
   const Format* const claimed = format_named(true, name);
-  if (claimed == nullptr || is_decodable(head)) return only({"", MemberFile{&stream, stream.seekable_size()}});
+  if (claimed == nullptr && sniff(head) == nullptr && !is_image_name(name)) return open_unsigned(stream, path, options);
+  // Notes are numbered like shards too.
+  const bool is_note = claimed == &tfrecord_format && !has_extension(name, claimed->extensions) && is_plain_text(head);
+  if (claimed == nullptr || is_note || is_decodable(head))
+    return only({"", MemberFile{&stream, stream.seekable_size()}});
   throw BrokenContainer(fmt::format("is not a valid {}: {}", claimed->name,
                                     failed_download(head).value_or("its first bytes are not those of one")));
 }
@@ -143,12 +174,49 @@ bool is_numpy_name(std::string_view path) {
   return has_extension(without_compression(path), ".npy .npz");
 }
 
+bool is_decodable_name(std::string_view path) {
+  const Format* const format = format_named(false, path);
+  return format != nullptr && format->decode != nullptr;
+}
+
+bool is_csv_name(std::string_view path) {
+  return has_extension(without_compression(path), ".csv .tsv");
+}
+
+bool is_raw_name(std::string_view path) {
+  return has_extension(without_compression(path), ".raw .bin .dat");
+}
+
+bool may_hold_rows(std::string_view path, const ReadOptions& options) {
+  return is_csv_name(path) || is_raw_by_name(path, options);
+}
+
+bool holds_rows(StoredFile& file, std::string_view path, const ReadOptions& options) try {
+  if (!may_hold_rows(path, options)) return false;
+  const auto stream = file.open_stream([](uint64_t /*bytes*/) {});
+  const auto reader = open_reader(*stream, path, options);
+  const std::optional<Entry> first = reader->next();
+  return first && !std::holds_alternative<MemberFile>(first->content) &&
+         std::get_if<Skipped>(std::get_if<Verdict>(&first->content)) == nullptr;
+} catch (const std::system_error& error) {
+  return !is_about_the_file(error.code());  // Reading it will report the fault.
+} catch (const BrokenContainer&) {
+  return true;
+}
+
+Skipped skipped_beside_images(StoredFile& file, std::string_view path) {
+  if (is_numpy_name(path) || holds_rows(file, path, {})) return array_beside_images(path);
+  return skipped_file(path);
+}
+
 std::unique_ptr<Reader> open_reader(Stream& stream, std::string_view path, const ReadOptions& options) {
-  const std::string name = lower_case(without_compression(name_in(path)));
-  // A TFRecord begins with a length, which may look like any signature.
-  auto plain = tfrecord_format.matches(stream.peek(sniff_bytes), name) ? nullptr : open_compressed(stream);
-  if (!plain) return open_plain(stream, name, options);
-  auto reader = open_plain(*plain, name, options);
+  const std::string_view plain_path = without_compression(path);
+  // A TFRecord begins with a length, and raw bytes with pixels, which may look like any signature.
+  const bool is_plain =
+      tfrecord_format.matches(stream.peek(sniff_bytes), "") || (plain_path == path && is_raw_by_name(path, options));
+  auto plain = is_plain ? nullptr : open_compressed(stream);
+  if (!plain) return open_plain(stream, plain_path, options);
+  auto reader = open_plain(*plain, plain_path, options);
   return std::make_unique<Decompressed>(std::move(plain), std::move(reader));
 }
 

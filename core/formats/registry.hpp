@@ -4,6 +4,8 @@
 
 namespace pixstat {
 
+class StoredFile;
+
 /// The image format, with or without a decoder, of a file that begins so. Null if there is none.
 const Format* sniff(Bytes head);
 bool is_decodable(Bytes head);
@@ -17,6 +19,21 @@ bool is_container_name(std::string_view path);
 /// Whether it holds files with paths of their own, for globs to match.
 bool is_archive_name(std::string_view path);
 bool is_numpy_name(std::string_view path);
+bool is_csv_name(std::string_view path);
+bool is_raw_name(std::string_view path);
+
+/// Whether it is named like an image that has a decoder. Arrays in the same folder as such a file are skipped.
+bool is_decodable_name(std::string_view path);
+inline bool is_array_name(std::string_view path) {
+  return is_numpy_name(path) || is_csv_name(path);
+}
+/// The verdict on a file with an array's name in such a folder. It reads the start of a CSV.
+Skipped skipped_beside_images(StoredFile& file, std::string_view path);
+
+/// Whether it is named like a CSV, or under --shape like raw bytes. Most such files are not containers.
+bool may_hold_rows(std::string_view path, const ReadOptions& options);
+/// Whether it is such a file and its start shows rows of pixels.
+bool holds_rows(StoredFile& file, std::string_view path, const ReadOptions& options);
 
 /// Decompresses if need be, and opens what the content shows. An image or an unknown file comes as one nameless member.
 /// The stream and the options must outlive the reader. Throws BrokenContainer.

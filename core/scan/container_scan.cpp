@@ -20,7 +20,7 @@ struct Contents {
   static auto fields(auto& self) { return std::tie(self.tally, self.first_image, self.masks); }
 };
 
-/// NumPy arrays that lie beside ordinary images are skipped. In a stream the images may yet come, so each folder's
+/// Arrays and CSVs that lie beside ordinary images are skipped. In a stream the images may yet come, so each folder's
 /// arrays are tallied apart until the end.
 class ContainerTally {
  public:
@@ -32,7 +32,7 @@ class ContainerTally {
     if (is_image && contents_.first_image.empty()) contents_.first_image = item.path;
     note_inputs(item, outcome);
     if (item.numpy_path_length == 0) {
-      if (is_image && !folders_with_images_.contains(folder_of(item.path)))
+      if (is_decodable_name(item.path) && !folders_with_images_.contains(folder_of(item.path)))
         folders_with_images_.emplace(folder_of(item.path));
       return record(item, outcome, pass_.tally_options, contents_.tally);
     }
@@ -42,8 +42,10 @@ class ContainerTally {
     if (file != last_array_) {
       last_array_ = file;
       const Item array{last_array_, item.within_at};
-      record(array, {array_beside_images(file), pass_.namer.place_of(array.within())}, pass_.tally_options,
-             arrays.if_skipped);
+      const bool is_metadata = is_csv_name(file) && outcome.verdict<Skipped>() != nullptr;
+      record(array,
+             {is_metadata ? skipped_file(file) : array_beside_images(file), pass_.namer.place_of(array.within())},
+             pass_.tally_options, arrays.if_skipped);
     }
     try {
       record(item, outcome, pass_.tally_options, arrays.if_counted);

@@ -108,7 +108,9 @@ Result examine_content(Item& item, const Outcome& outcome, Pass& pass) try {
 
 Outcome examine(Item& item, Pass& pass) {
   pass.poll();
-  if (item.claim == Claim::container) return {scan_container(item, pass)};
+  const bool is_unclaimed_file = item.claim == Claim::nothing && item.file() != nullptr;
+  if (item.claim == Claim::container || (is_unclaimed_file && holds_rows(*item.file(), item.path, pass.read_options)))
+    return {scan_container(item, pass)};
 
   const Working working({pass.request.observer, item.path});
   Outcome outcome{.place = pass.namer.place_of(item.within())};

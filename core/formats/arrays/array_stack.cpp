@@ -1,81 +1,128 @@
 #include "core/formats/arrays/array_stack.hpp"
 
-#include <fmt/core.h>
+#include <fcntl.h>
+#include <fmt/format.h>
 
-#include <cstring>
+#include <array>
+#include <filesystem>
 
 #include "core/base/limits.hpp"
+#include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/arrays/array_unit.hpp"
-#include "core/formats/format.hpp"
 
 namespace pixstat {
 namespace {
 
-uint64_t image_bytes(const ImageInfo& info) {
-  return info.width * info.height * info.pixel_bytes();
+/// A larger volume waits in a temporary file, since a worker decodes it after the stream has moved on.
+constexpr uint64_t max_held_volume_bytes = uint64_t{256} << 20;
+
+File spool_file() try {
+  std::string name = std::filesystem::temp_directory_path() / "pixstat-XXXXXX";
+  File file(::mkostemp(name.data(), O_CLOEXEC));
+  std::filesystem::remove(name);
+  return file;
+} catch (const std::system_error& error) {
+  throw Error(Failure::data, "a large volume needs a temporary file; set TMPDIR: " + error.code().message());
 }
 
-class ArrayStack : public Reader {
+SharedBytes spool(Stream& stream, uint64_t size) {
+  File file = spool_file();
+  Buffer piece(size_t{1} << 20);
+  uint64_t done = 0;
+  for (size_t count = 1; done < size && count > 0; done += count) {
+    count = stream.read(piece.writable().first(std::min(piece.size(), size - done)));
+    file.write(piece.bytes().first(count));
+  }
+  return std::make_shared<FileSource>(std::move(file), done);
+}
+
+/// Reads an array in blocks: one for each index of a leading N, or else one for all of it.
+class ArrayStack final : public Reader {
  public:
-  ArrayStack(Stream& stream, const ArrayLayout& layout) : stream_(stream), layout_(layout) {}
+  /// With `is_open_ended`, blocks follow until the stream ends, whatever the size of the first axis.
+  ArrayStack(Stream& stream, StridedArray array, bool is_open_ended)
+      : stream_(stream),
+        doubt_(std::exchange(array.axes.doubt, std::nullopt)),
+        array_(std::make_shared<StridedArray>(std::move(array))),
+        is_open_ended_(is_open_ended) {
+    const ArrayAxes& axes = array_->axes;
+    check_limits(array_->info());
+    const bool streams = axes.letters[0] == 'N' && array_->strides[0] == std::ranges::max(array_->strides);
+    units_ = axes.size("N");
+    block_units_ = streams && units_ > 0 ? units_ / axes.shape[0] : units_;
+    block_bytes_ = product_of(std::array<uint64_t, 3>{block_units_, axes.size("TZCHW"), array_->stored.bytes()});
+    const uint64_t slice_bytes = axes.size("CHW") * array_->stored.bytes();
+    spools_ = block_bytes_ > max_held_volume_bytes && axes.size("TZ") > 1 && array_->slice_span() == slice_bytes;
+    if ((spools_ ? slice_bytes : block_bytes_) > limits::file_bytes) {
+      const bool is_one_image = spools_ || block_bytes_ == slice_bytes;
+      throw too_many_bytes(is_one_image ? "an image" : "an array in Fortran order, or without N, T or Z first,",
+                           limits::file_bytes);
+    }
+  }
 
   std::optional<Entry> next() override {
-    if (layout_.note) return Entry{"", Skipped{"", std::exchange(layout_.note, std::nullopt)}};
-    if (next_ == layout_.images) {
+    if (doubt_) return Entry{"", *std::exchange(doubt_, std::nullopt)};
+    if (is_open_ended_ ? next_ % block_units_ == 0 && stream_.peek(1).empty() : next_ == units_) {
       if (!stream_.peek(1).empty()) throw BrokenContainer("holds more data than its header says");
       return std::nullopt;
     }
     const uint64_t index = next_++;
-    Buffer samples = layout_.fortran_order ? gather(index) : stream_.read_up_to(image_bytes(layout_.info));
-    if (samples.size() < image_bytes(layout_.info)) {
-      if (layout_.single) return Entry{"", Rejected{ProblemKind::truncated, "the file ends inside its pixel data"}};
-      throw BrokenContainer(
-          fmt::format("is cut short of the {} that its header promises", count_of(layout_.images, "image")));
+    if (index % block_units_ == 0) {
+      block_ =
+          spools_ ? spool(stream_, block_bytes_) : std::make_shared<MemorySource>(stream_.read_up_to(block_bytes_));
+      if (block_->size() < block_bytes_) return Entry{"", cut_short(index)};
     }
-    return Entry{layout_.single ? "" : std::to_string(index),
-                 array_unit(layout_.info, std::move(samples), {layout_.channels_first, layout_.big_endian})};
+    return Entry{is_single() ? "" : std::to_string(index),
+                 strided_unit(array_, block_, array_->offset_of("N", index % block_units_))};
   }
 
  private:
-  /// One image of an array in Fortran order, in C order. Empty if the array is cut.
-  Buffer gather(uint64_t index) {
-    const ImageInfo& info = layout_.info;
-    if (index == 0) whole_ = stream_.read_up_to(layout_.images * image_bytes(info));
-    if (whole_.size() < layout_.images * image_bytes(info)) return {};
-    const auto [outer, middle, inner] = layout_.channels_first ? std::array{info.samples, info.height, info.width}
-                                                               : std::array{info.height, info.width, info.samples};
-    const size_t size = bytes_of(info.type);
-    Buffer samples(image_bytes(info));
-    for (size_t i = 0; i < outer * middle * inner; ++i) {
-      const size_t reversed = (i % inner * middle + i / inner % middle) * outer + i / inner / middle;
-      std::memcpy(samples.data() + i * size, whole_.data() + (reversed * layout_.images + index) * size, size);
-    }
-    return samples;
+  bool is_single() const { return array_->axes.letters.find('N') == std::string::npos; }
+
+  Verdict cut_short(uint64_t index) {
+    if (is_single()) return Rejected{ProblemKind::truncated, "the file ends inside its pixel data"};
+    if (!is_open_ended_)
+      throw BrokenContainer(fmt::format("is cut short of the {} that its header promises", count_of(units_, "image")));
+    next_ = index;
+    return AmbiguousInput{
+        fmt::format("has {}, which is no multiple of the {} of --shape; correct the shape, or leave "
+                    "the file out with --exclude",
+                    count_of(index / block_units_ * block_bytes_ + block_->size(), "byte"), with_commas(block_bytes_))};
   }
 
   Stream& stream_;
-  ArrayLayout layout_;
+  std::optional<Verdict> doubt_;
+  std::shared_ptr<const StridedArray> array_;
+  bool is_open_ended_;
+  uint64_t units_ = 0;
+  uint64_t block_units_ = 0;
+  uint64_t block_bytes_ = 0;
+  bool spools_ = false;
   uint64_t next_ = 0;
-  Buffer whole_;
+  SharedBytes block_;
 };
+
+std::unique_ptr<Reader> open_stack(Stream& stream, AxesOrVerdict reading, StoredType stored, bool fortran_order,
+                                   bool is_open_ended) try {
+  if (auto* const verdict = std::get_if<Verdict>(&reading)) return only({"", std::move(*verdict)});
+  return std::make_unique<ArrayStack>(
+      stream, StridedArray::dense(std::get<ArrayAxes>(std::move(reading)), stored, fortran_order), is_open_ended);
+} catch (const BadImage& error) {
+  return only({"", Rejected{error.kind(), error.what()}});
+}
 
 }  // namespace
 
-ColorModel array_color_model(uint64_t samples) {
-  if (samples == 1) return ColorModel::gray;
-  return samples == 3 ? ColorModel::rgb : ColorModel::bands;
+std::unique_ptr<Reader> open_array_stack(Stream& stream, AxesOrVerdict reading, StoredType stored, bool fortran_order) {
+  return open_stack(stream, std::move(reading), stored, fortran_order, false);
 }
 
-std::unique_ptr<Reader> open_array_stack(Stream& stream, ArrayLayout layout) try {
-  layout.info.model = array_color_model(layout.info.samples);
-  check_limits(layout.info);
-  if ((layout.fortran_order ? layout.images : 1) > limits::file_bytes / image_bytes(layout.info)) {
-    throw too_many_bytes(layout.fortran_order ? "an array in Fortran order" : "an image", limits::file_bytes);
-  }
-  return std::make_unique<ArrayStack>(stream, layout);
-} catch (const BadImage& error) {
-  return only({"", Rejected{error.kind(), error.what()}});
+std::unique_ptr<Reader> open_raw_bytes(Stream& stream, std::string_view path, const ReadOptions& options) {
+  // Class labels, such as STL-10's train_y.bin, take a byte an image.
+  const uint64_t image_bytes = std::min(product_of(options.shape), max_held_volume_bytes);
+  if (is_label_name(name_in(path)) && stream.peek(image_bytes).size() < image_bytes)
+    return only({"", skipped_file(path)});
+  return open_stack(stream, axes_of_rows(1, options), {}, false, true);
 }
 
 }  // namespace pixstat

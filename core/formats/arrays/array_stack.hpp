@@ -1,28 +1,15 @@
 #pragma once
 
-#include "core/formats/format.hpp"
+#include "core/formats/arrays/strided_array.hpp"
 
 namespace pixstat {
 
-/// Images of one shape that follow each other as bare samples.
-struct ArrayLayout {
-  uint64_t images = 0;
-  /// Without its colour model, which follows from the number of samples.
-  ImageInfo info;
-  bool channels_first = false;
-  bool big_endian = false;
-  /// The array is one image, not a stack of one: its member has no name, and a cut costs only that image.
-  bool single = false;
-  /// The first axis varies fastest, so the whole array has to be in memory.
-  bool fortran_order = false;
-  /// A doubt about this reading.
-  std::optional<Note> note;
-};
+/// Gives the units of the array that fills the rest of the stream, or the verdict. They are named by their index along
+/// N; without that axis, the one unit has no name.
+std::unique_ptr<Reader> open_array_stack(Stream& stream, AxesOrVerdict reading, StoredType stored,
+                                         bool fortran_order = false);
 
-/// Gray for one sample a pixel, RGB for three, and otherwise bands.
-ColorModel array_color_model(uint64_t samples);
-
-/// Gives the images that fill the rest of the stream, named by their index.
-std::unique_ptr<Reader> open_array_stack(Stream& stream, ArrayLayout layout);
+/// Gives the units of a stream of bytes that has no header, by --shape.
+std::unique_ptr<Reader> open_raw_bytes(Stream& stream, std::string_view path, const ReadOptions& options);
 
 }  // namespace pixstat

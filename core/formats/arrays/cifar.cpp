@@ -45,7 +45,7 @@ class CifarBatch : public Reader {
       throw BrokenContainer(fmt::format("is damaged: image {} has a label that CIFAR does not", next_));
     }
     const ImageInfo info{.width = side, .height = side, .model = ColorModel::rgb, .samples = 3};
-    return Entry{std::to_string(next_++), array_unit(info, std::move(samples), {.channels_first = true})};
+    return Entry{std::to_string(next_++), array_unit(info, std::move(samples), /*channels_first=*/true)};
   }
 
  private:
@@ -67,7 +67,8 @@ bool is_cifar(Bytes /*head*/, std::string_view name) {
   return is_cifar_name(name);
 }
 
-std::unique_ptr<Reader> open_cifar(Stream& stream, std::string_view name, const ReadOptions& /*options*/) {
+std::unique_ptr<Reader> open_cifar(Stream& stream, std::string_view path, const ReadOptions& /*options*/) {
+  const std::string name = lower_case(name_in(path));
   if (!name.ends_with(".bin")) {
     return only(
         {"", Rejected{ProblemKind::unsupported, "CIFAR's Python batches are pickles; download its binary version"}});

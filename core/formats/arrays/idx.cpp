@@ -23,17 +23,16 @@ bool is_idx(Bytes head, std::string_view /*name*/) {
   return head.size() >= 4 && head[0] == 0 && head[1] == 0 && sample_type(head[2]) && head[3] >= 1 && head[3] <= 4;
 }
 
-std::unique_ptr<Reader> open_idx(Stream& stream, std::string_view /*name*/, const ReadOptions& /*options*/) {
+std::unique_ptr<Reader> open_idx(Stream& stream, std::string_view path, const ReadOptions& options) {
   const size_t rank = stream.peek(4)[3];
-  if (rank < 3) return only({"", Skipped{"IDX label file"}});
+  if (rank == 1) return only({"", Skipped{"IDX label file"}});
   const Buffer header = stream.read_up_to(4 + 4 * rank);
   if (header.size() < 4 + 4 * rank) throw BrokenContainer("is cut short in its header");
-  const auto size = [&](size_t axis) { return load_big_endian<uint32_t>(&header.bytes()[4 + 4 * axis]); };
-  const ImageInfo info{.width = size(2),
-                       .height = size(1),
-                       .type = sample_type(header.bytes()[2]).value(),
-                       .samples = rank == 4 ? size(3) : 1};
-  return open_array_stack(stream, {.images = size(0), .info = info, .big_endian = true});
+  ArrayFacts facts{.named_axes = rank > 2 ? std::string("NHWC", rank) : "", .path = path};
+  for (size_t axis = 0; axis < rank; ++axis)
+    facts.shape.push_back(load_big_endian<uint32_t>(&header.bytes()[4 + 4 * axis]));
+  return open_array_stack(stream, decide_axes(facts, options),
+                          {.type = sample_type(header.bytes()[2]).value(), .big_endian = true});
 }
 
 }  // namespace

@@ -8,7 +8,6 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/arrays/array_stack.hpp"
 #include "core/formats/arrays/array_unit.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"

@@ -1,0 +1,273 @@
+#include "core/formats/arrays/axes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/layout/words.hpp"
+
+namespace pixstat {
+namespace {
+
+/// Class labels, boxes and points have fewer columns.
+constexpr uint64_t min_image_side = 16;
+constexpr size_t max_rank = 6;
+
+/// The likely readings of a shape, the likeliest first.
+using Readings = std::vector<std::string_view>;
+
+bool is_color_count(uint64_t size) {
+  return size == 1 || size == 3 || size == 4;
+}
+
+bool has_word(std::string_view name, std::string_view words) {
+  for (std::string_view run; !(run = next_run(name)).empty();) {
+    if (is_one_of(run, words)) return true;
+  }
+  return false;
+}
+
+bool names_a_stack(std::string_view name) {
+  return has_word(name, "images imgs inputs photos frames slices stack batch shard chunk part fold");
+}
+
+/// The nearest name that says anything decides.
+bool holds_labels(const ArrayFacts& facts) {
+  for (const std::string_view name : {facts.key, name_in(facts.path), name_in(folder_of(facts.path))}) {
+    if (is_label_name(name)) return true;
+    if (has_image_word(name)) return false;
+  }
+  return false;
+}
+
+/// Files that hold one sample each are numbered, or lie in numbered folders.
+bool is_named_as_a_sample(const ArrayFacts& facts) {
+  const std::string_view name = name_in(facts.path);
+  const auto is_numbered = [](std::string_view text) { return text.find_first_of("0123456789") != std::string::npos; };
+  if (names_a_stack(facts.key) || names_a_stack(name)) return false;
+  return has_image_word(facts.key) || is_numbered(name) || is_number(name_in(folder_of(facts.path)));
+}
+
+/// A few large planes, as a satellite or a microscope gives for one sample. 28 x 28 is MNIST's size.
+bool may_be_bands_first(uint64_t n, uint64_t h, uint64_t w) {
+  return n >= 2 && n <= 32 && std::min(h, w) >= std::max(2 * n, min_image_side) && (h != 28 || w != 28);
+}
+
+/// Hyperspectral scenes, such as 145 x 145 x 200 and 610 x 340 x 103. Stacks of gray images are mostly square or long.
+bool may_be_a_scene(uint64_t n, uint64_t h, uint64_t w) {
+  return h != w && std::min(n, h) >= 64 && n <= 8 * h && w <= 512;
+}
+
+/// Few channels, fewer than rows and columns, or square patches of many bands.
+bool is_clearly_channels_last(uint64_t h, uint64_t w, uint64_t c) {
+  return c <= 4 || c < std::min(h, w) || (h == w && w != c && h > 4);
+}
+
+Readings readings_of_three(const ArrayFacts& facts, bool channels_first) {
+  const auto [n, h, w] = std::array{facts.shape[0], facts.shape[1], facts.shape[2]};
+  if (channels_first) return holds_labels(facts) && n > 1 ? Readings{"NHW", "CHW"} : Readings{"CHW"};
+  if (is_color_count(w)) return {"HWC"};
+  if (n == 3 || n == 4 || (may_be_bands_first(n, h, w) && is_named_as_a_sample(facts))) return {"NHW", "CHW", "ZHW"};
+  if (2 * w < std::min(n, h) && (n == h || w <= 16)) return {"HWC", "HWZ", "NHW"};
+  return {"NHW"};
+}
+
+Readings readings_of(const ArrayFacts& facts, bool channels_first) {
+  const Shape& shape = facts.shape;
+  if (shape.size() == 3) return readings_of_three(facts, channels_first);
+  if (shape.size() == 5) return {"NZHWC", "NCZHW", "NTCHW"};
+  if (shape.size() == 6) return {"NTZHWC", "NTCZHW", "NTZCHW"};
+  if (channels_first) return {"NCHW"};
+  const bool is_doubtful = shape[0] == 1 ? shape[1] < shape[2] && shape[2] == shape[3]
+                                         : !is_clearly_channels_last(shape[1], shape[2], shape[3]);
+  if (shape[3] > 4 && (is_doubtful || shape[1] <= 4)) return {"NCHW", "NHWC", "NZHW", "TCHW", "CZHW"};
+  return {"NHWC"};
+}
+
+/// "--axes NCHW for 5 images of 32 x 32 with 3 channels".
+std::string describe_reading(const ArrayAxes& axes) {
+  const uint64_t slices = axes.size("TZ");
+  const std::string_view noun = axes.letters.find('T') != std::string::npos ? "sequence" : "volume";
+  return fmt::format("--axes {} for {} of {}{} x {} with {}", axes.letters,
+                     count_of(axes.size("N"), slices > 1 ? noun : "image"),
+                     slices > 1 ? fmt::format("{} x ", slices) : "", axes.size("H"), axes.size("W"),
+                     count_of(axes.size("C"), "channel"));
+}
+
+std::string list_readings(const Shape& shape, const Readings& readings) {
+  std::vector<std::string> choices;
+  for (const std::string_view letters : readings) choices.push_back(describe_reading({shape, std::string(letters)}));
+  return fmt::format("{}", fmt::join(choices, ", or "));
+}
+
+AxesOrVerdict axes_by_shape(const ArrayFacts& facts, bool channels_first) {
+  const Shape& shape = facts.shape;
+  const Readings readings = readings_of(facts, channels_first);
+  ArrayAxes axes{shape, std::string(readings[0])};
+  if (readings.size() > 1) {
+    axes.doubt = AmbiguousInput{fmt::format("has the shape {}, which can be read in several ways; add {}",
+                                            shape_text(shape), list_readings(shape, readings))};
+    if (!holds_labels(facts)) return *axes.doubt;
+  } else if (axes.letters == "NHW" && !holds_labels(facts)) {
+    const bool may_be_one = may_be_bands_first(shape[0], shape[1], shape[2]) && !names_a_stack(facts.key) &&
+                            !names_a_stack(name_in(facts.path));
+    if (may_be_one || may_be_a_scene(shape[0], shape[1], shape[2])) axes.doubt = Skipped{"", Note::scene};
+  }
+  return axes;
+}
+
+bool is_long_row(uint64_t length) {
+  return length >= 64 && (side_of_square(length) > 0 || (length % 3 == 0 && side_of_square(length / 3) > 0));
+}
+
+/// For an array of two axes.
+bool is_table_of_metadata(const Shape& shape) {
+  return shape[1] < min_image_side || (shape[0] < min_image_side && !is_long_row(shape[1]));
+}
+
+/// For an array of two axes. Tables and flat rows are much longer on one side.
+bool has_sides_of_an_image(const Shape& shape) {
+  const auto [shorter, longer] = std::minmax(shape[0], shape[1]);
+  return longer / shorter < (is_long_row(shape[1]) ? 4 : 16);
+}
+
+Skipped skipped_table(const Shape& shape, bool warns) {
+  if (is_table_of_metadata(shape)) return {"2-axis array (for one image, add --axes HW)"};
+  return {fmt::format("2-axis array (for one image, add --axes HW; for an image in each row, add {})",
+                      shape_advice(shape[1])),
+          warns ? std::optional(Note::flat_array) : std::nullopt};
+}
+
+AxesOrVerdict axes_of_labels(const ArrayFacts& facts, const ReadOptions& options) {
+  const Shape& shape = facts.shape;
+  std::string without_channels = options.axes;
+  std::erase(without_channels, 'C');
+  if (shape.size() > 2 && without_channels.size() == shape.size()) return ArrayAxes{shape, without_channels};
+  if (shape.size() > 2) return axes_by_shape(facts, options.channels_first);
+
+  if (facts.is_one_hot || shape[1] == 1 || without_channels.size() > 2) return Skipped{"array of class labels"};
+  // In a file of its own, it may belong to images that are skipped for their two axes, and must not count for them.
+  const bool is_wanted = !facts.key.empty() || options.wants_labels;
+  const bool is_map = is_wanted && !is_table_of_metadata(shape) && has_sides_of_an_image(shape);
+  if (is_map || !without_channels.empty()) return ArrayAxes{shape, "HW"};
+  return skipped_table(shape, false);
+}
+
+AxesOrVerdict axes_of_flat(const ArrayFacts& facts, const ReadOptions& options) {
+  const Shape& shape = facts.shape;
+  if (shape.back() == product_of(options.shape)) {
+    AxesOrVerdict rows = axes_of_rows(shape.size() == 2 ? shape[0] : 1, options);
+    if (auto* const axes = std::get_if<ArrayAxes>(&rows); axes != nullptr && shape.size() == 1) {
+      axes->shape.erase(axes->shape.begin());
+      axes->letters.erase(0, 1);
+    }
+    return rows;
+  }
+  if (shape == options.shape) return ArrayAxes{shape, options.axes.size() == 2 ? options.axes : "HW"};
+  if (shape.size() == 1 || is_table_of_metadata(shape) || holds_labels(facts))
+    return Skipped{"array whose rows do not have the size of --shape"};
+  return AmbiguousInput{
+      fmt::format("has the shape {}, but --shape {} needs rows of {}; use {}, or leave it out with "
+                  "--exclude",
+                  shape_text(shape), fmt::join(options.shape, "x"), count_of(product_of(options.shape), "value"),
+                  shape_advice(shape[1]))};
+}
+
+AmbiguousInput wrong_rank(const ArrayFacts& facts, const ReadOptions& options) {
+  const Shape& shape = facts.shape;
+  return {fmt::format("has the shape {}, but --axes {} names {} axes; use {}, or leave it out with --exclude",
+                      shape_text(shape), options.axes, options.axes.size(),
+                      shape.size() > 2 ? list_readings(shape, readings_of(facts, false))
+                                       : "--axes HW for one image, or " + shape_advice(shape[1]) + " for one a row")};
+}
+
+}  // namespace
+
+uint64_t product_of(std::span<const uint64_t> sizes) {
+  Uint128 product = 1;
+  for (const uint64_t size : sizes) product = std::min<Uint128>(product * size, UINT64_MAX);
+  return static_cast<uint64_t>(product);
+}
+
+std::string shape_text(const Shape& shape) {
+  return fmt::format("({})", fmt::join(shape, ", "));
+}
+
+uint64_t ArrayAxes::size(std::string_view of) const {
+  uint64_t product = 1;
+  for (size_t i = 0; i < shape.size(); ++i) {
+    if (of.find(letters[i]) != std::string_view::npos) product = product_of(std::array{product, shape[i]});
+  }
+  return product;
+}
+
+bool is_label_name(std::string_view name) {
+  return !find_marker(name).word.empty() || has_word(name, "y");
+}
+
+uint64_t side_of_square(uint64_t area) {
+  const auto side = static_cast<uint64_t>(std::llround(std::sqrt(static_cast<double>(area))));
+  return side * side == area ? side : 0;
+}
+
+std::string shape_advice(uint64_t length) {
+  if (const uint64_t side = side_of_square(length); side > 0) return fmt::format("--shape {0}x{0}", side);
+  if (const uint64_t side = length % 3 == 0 ? side_of_square(length / 3) : 0; side > 0)
+    return fmt::format("--shape 3x{0}x{0} --axes CHW or --shape {0}x{0}x3 --axes HWC", side);
+  return fmt::format("--shape with sizes whose product is {}", length);
+}
+
+AxesOrVerdict axes_of_rows(uint64_t rows, const ReadOptions& options) {
+  const Shape& row = options.shape;
+  std::string_view letters = options.axes;
+  if (letters.size() == row.size() + 1 && letters.starts_with('N')) letters.remove_prefix(1);
+  if (letters.empty() && row.size() == 2) letters = "HW";
+  if (letters.empty() && row.size() == 3) {
+    const bool may_be_first = options.channels_first || is_color_count(row[0]);
+    const bool may_be_last = !options.channels_first && is_color_count(row[2]);
+    if (may_be_first != may_be_last) letters = may_be_first ? "CHW" : "HWC";
+  }
+  if (letters.size() != row.size()) {
+    const Readings readings = row.size() == 2   ? Readings{"HW"}
+                              : row.size() == 3 ? Readings{"CHW", "HWC", "ZHW"}
+                                                : readings_of({row}, false);
+    return AmbiguousInput{fmt::format("needs a letter for each size of --shape {}; use {}", fmt::join(row, "x"),
+                                      list_readings(row, readings))};
+  }
+  ArrayAxes axes{row, 'N' + std::string(letters), row.size()};
+  axes.shape.insert(axes.shape.begin(), rows);
+  return axes;
+}
+
+AxesOrVerdict decide_axes(const ArrayFacts& facts, const ReadOptions& options) {
+  const Shape& shape = facts.shape;
+  const size_t rank = shape.size();
+  if (rank == 0 || product_of(shape) == 0) return Skipped{"empty array"};
+  if (rank > max_rank) {
+    return Rejected{ProblemKind::unsupported,
+                    fmt::format("its shape {} has more than six axes; reshape it to N x H x W x C", shape_text(shape))};
+  }
+  if (rank <= 2 && !options.shape.empty()) return axes_of_flat(facts, options);
+  if (rank == 1) {
+    return Skipped{is_long_row(shape[0]) && !holds_labels(facts)
+                       ? fmt::format("1-axis array (for an image, add {})", shape_advice(shape[0]))
+                       : "1-axis array"};
+  }
+  const bool is_labels = holds_labels(facts);
+  if (options.axes.size() == rank && (rank > 2 || !is_labels)) return ArrayAxes{shape, options.axes};
+  if (options.axes.empty() && !facts.named_axes.empty()) return ArrayAxes{shape, facts.named_axes};
+  if (is_labels) return axes_of_labels(facts, options);
+  if (!options.axes.empty() && (rank > 2 || !is_table_of_metadata(shape))) return wrong_rank(facts, options);
+  if (rank > 2) return axes_by_shape(facts, options.channels_first);
+  if (options.axes.empty() && has_image_word(facts.key) && !names_a_stack(facts.key) &&
+      !has_word(facts.key, "id ids size sizes shape shapes") && has_sides_of_an_image(shape) && shape[1] > 4) {
+    return ArrayAxes{shape, "HW"};
+  }
+  return skipped_table(shape, true);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/formats/reader.hpp"
+
+// Which axis of an array is which, whatever format stores it.
+namespace pixstat {
+
+using Shape = std::vector<uint64_t>;
+
+/// UINT64_MAX if it is larger than that.
+uint64_t product_of(std::span<const uint64_t> sizes);
+/// "(5, 3, 32, 32)".
+std::string shape_text(const Shape& shape);
+
+/// What is known of an array before its samples are read.
+struct ArrayFacts {
+  /// In the order that the format's Python reader reports.
+  Shape shape;
+  /// A letter for each axis, where the file or its format says. --axes overrides it.
+  std::string named_axes;
+  /// The file's path within the source.
+  std::string_view path;
+  /// The array's name within the file, if it has one.
+  std::string_view key;
+  /// Its first rows each hold one value that is not zero.
+  bool is_one_hot = false;
+};
+
+/// Each index along N is a unit. T and Z are that unit's slices.
+struct ArrayAxes {
+  Shape shape;
+  /// One of N, T, Z, C, H and W for each axis. Only N may come twice.
+  std::string letters;
+  /// How many of the last axes are stored as one flat row.
+  size_t row_rank = 0;
+  /// A doubt about this reading, for a Skipped or an AmbiguousInput that goes before the units. The scan drops it if it
+  /// leaves the units out as labels.
+  std::optional<Verdict> doubt;
+
+  /// The product of the axes that have one of these letters.
+  uint64_t size(std::string_view of) const;
+};
+
+using AxesOrVerdict = std::variant<ArrayAxes, Verdict>;
+
+/// Follows the options, then the file, then the shape. It skips metadata, and asks where two readings are likely.
+AxesOrVerdict decide_axes(const ArrayFacts& facts, const ReadOptions& options);
+/// For `rows` rows of the size of --shape, which must be set.
+AxesOrVerdict axes_of_rows(uint64_t rows, const ReadOptions& options);
+
+/// Whether this name of an array or a file says that it holds labels, as "masks" and "y_train" do.
+bool is_label_name(std::string_view name);
+/// The side of a square of this area, or 0.
+uint64_t side_of_square(uint64_t area);
+/// The flags that make an image of a row of this length, such as "--shape 28x28".
+std::string shape_advice(uint64_t length);
+
+}  // namespace pixstat

@@ -1,0 +1,157 @@
+#include "core/formats/tables/pixel_csv.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "core/base/text.hpp"
+#include "core/formats/arrays/strided_array.hpp"
+#include "core/formats/tables/csv_columns.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr size_t max_line_bytes = size_t{16} << 20;
+constexpr size_t sampled_bytes = size_t{64} << 10;
+constexpr size_t min_sampled_lines = 8;
+constexpr size_t max_sampled_lines = 100;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+bool is_empty_row(std::string_view line) {
+  return line.find_first_not_of(" \t,;\"") == std::string_view::npos;
+}
+
+size_t line_length(std::string_view text) {
+  return static_cast<size_t>(std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
+}
+
+/// The first whole lines that are not empty. They are valid until the stream is used again.
+CsvFields peek_lines(Stream& stream) {
+  for (size_t size = sampled_bytes;; size *= 4) {
+    std::string_view text = as_text(stream.peek(size));
+    const bool is_all = text.size() < size;
+    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    CsvFields lines;
+    while (!text.empty() && lines.size() < max_sampled_lines) {
+      const std::string_view line = text.substr(0, line_length(text));
+      if (!is_empty_row(line) && (is_all || line.size() < text.size())) lines.push_back(line);
+      text.remove_prefix(std::min(line.size() + 1, text.size()));
+    }
+    if (is_all || lines.size() >= min_sampled_lines || size >= max_line_bytes) return lines;
+  }
+}
+
+struct CsvLayout {
+  PixelColumns columns;
+  std::shared_ptr<const StridedArray> array;
+};
+
+/// Workers parse the rows, so that the reader only has to find their ends.
+class CsvRow final : public Unit {
+ public:
+  CsvRow(std::shared_ptr<const CsvLayout> layout, std::string line)
+      : layout_(std::move(layout)), line_(std::move(line)) {}
+
+  size_t held_bytes() const override { return line_.size(); }
+
+  Fingerprint decode(UnitSink& sink) override {
+    const CsvFields values = layout_->columns.pixels_of(line_);
+    const SampleType type = layout_->columns.type;
+    Buffer samples(values.size() * bytes_of(type));
+    if (type == SampleType::uint8) parse<uint8_t>(values, samples);
+    if (type == SampleType::int32) parse<int32_t>(values, samples);
+    if (type == SampleType::float64) parse<double>(values, samples);
+    return strided_unit(layout_->array, std::make_shared<MemorySource>(std::move(samples)))->decode(sink);
+  }
+
+ private:
+  template <class T>
+  void parse(const CsvFields& values, Buffer& samples) const {
+    using Range = std::numeric_limits<T>;
+    for (size_t i = 0; i < values.size(); ++i) {
+      const std::optional<double> value = parse_csv_number(values[i]);
+      const auto bad = [&](std::string_view why) {
+        return BadImage(ProblemKind::corrupt,
+                        fmt::format("its pixel {} is '{}', which {}", i, printable(values[i].substr(0, 24)), why));
+      };
+      if (!value) throw bad("is not a number");
+      if (Range::is_integer && (*value != std::floor(*value) || *value < Range::min() || *value > Range::max()))
+        throw bad(fmt::format("does not fit {}, the type of the first rows", name_of(layout_->columns.type)));
+      const auto sample = static_cast<T>(*value);
+      std::memcpy(samples.data() + i * sizeof(T), &sample, sizeof(T));
+    }
+  }
+
+  std::shared_ptr<const CsvLayout> layout_;
+  std::string line_;
+};
+
+class PixelCsv final : public Reader {
+ public:
+  PixelCsv(Stream& stream, CsvLayout layout)
+      : stream_(stream), layout_(std::make_shared<CsvLayout>(std::move(layout))) {
+    if (has_at(stream_.peek(byte_order_mark.size()), 0, byte_order_mark)) stream_.read_up_to(byte_order_mark.size());
+    for (size_t i = 0; i < layout_->columns.header_lines; ++i) next_line();
+  }
+
+  std::optional<Entry> next() override {
+    std::string line = next_line();
+    if (line.empty()) return std::nullopt;
+    return Entry{std::to_string(next_++), std::make_unique<CsvRow>(layout_, std::move(line))};
+  }
+
+ private:
+  /// Empty at the end.
+  std::string next_line() {
+    std::string line;
+    while (!piece_.empty() || !(piece_ = as_text(stream_.next_piece())).empty()) {
+      const size_t length = line_length(piece_);
+      const bool is_whole = length < piece_.size();
+      line += piece_.substr(0, length);
+      piece_.remove_prefix(is_whole ? length + 1 : length);
+      if (line.size() > max_line_bytes) throw BrokenContainer("has a row of more than 16 MiB");
+      if (is_whole && !is_empty_row(line)) return line;
+      if (is_whole) line.clear();
+    }
+    return is_empty_row(line) ? "" : line;
+  }
+
+  Stream& stream_;
+  std::shared_ptr<const CsvLayout> layout_;
+  std::string_view piece_;
+  uint64_t next_ = 0;
+};
+
+AxesOrVerdict axes_of_csv(const PixelColumns& columns, ReadOptions options) {
+  if (options.shape.empty()) {
+    const uint64_t side = side_of_square(columns.pixels);
+    options.shape = columns.named_shape.empty() ? Shape{side, side} : columns.named_shape;
+  }
+  if (product_of(options.shape) != columns.pixels) {
+    return AmbiguousInput{fmt::format("has rows of {}; give their shape: {}", count_of(columns.pixels, "pixel"),
+                                      shape_advice(columns.pixels))};
+  }
+  AxesOrVerdict reading = axes_of_rows(1, options);
+  if (const auto* const axes = std::get_if<ArrayAxes>(&reading); axes != nullptr && axes->size("N") > 1)
+    return AmbiguousInput{"has one image in each row, so --shape must be that of one image"};
+  return reading;
+}
+
+}  // namespace
+
+std::unique_ptr<Reader> open_pixel_csv(Stream& stream, const ReadOptions& options) {
+  const CsvFields lines = peek_lines(stream);
+  auto columns = find_pixel_columns(lines, options.shape.empty() ? 0 : product_of(options.shape));
+  // So that a wrong --shape is an error, and hides no images.
+  if (!columns && !options.shape.empty()) columns = find_pixel_columns(lines, 0);
+  if (!columns) return nullptr;
+  AxesOrVerdict reading = axes_of_csv(*columns, options);
+  if (auto* const verdict = std::get_if<Verdict>(&reading)) return only({"", std::move(*verdict)});
+  auto array =
+      std::make_shared<StridedArray>(StridedArray::dense(std::get<ArrayAxes>(std::move(reading)), {columns->type}));
+  return std::make_unique<PixelCsv>(stream, CsvLayout{std::move(*columns), std::move(array)});
+}
+
+}  // namespace pixstat

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/formats/reader.hpp"
+
+namespace pixstat {
+
+/// Gives an image for each row of a CSV of pixels, named by its index. Null, with nothing read, for any other text.
+std::unique_ptr<Reader> open_pixel_csv(Stream& stream, const ReadOptions& options);
+
+}  // namespace pixstat
