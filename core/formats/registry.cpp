@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "core/base/failed_download.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/archives/compression.hpp"
 #include "core/formats/arrays/array_stack.hpp"
-#include "core/formats/failed_download.hpp"
 #include "core/formats/tables/pixel_csv.hpp"
 #include "core/formats/unsupported.hpp"
 #include "core/storage/stored_file.hpp"
