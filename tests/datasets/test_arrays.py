@@ -1,4 +1,7 @@
 import gzip
+import itertools
+import re
+import shlex
 
 import numpy as np
 import pytest
@@ -64,7 +67,7 @@ def test_a_stack_that_may_be_a_hyperspectral_scene_earns_a_warning(pixstat):
 def test_npz_takes_its_only_images_or_the_key(pixstat):
     assert_is_of(pixstat.one(w.npz(labels=w.noise((5, 1)), images=STACK), name="one.npz"), *STACK)
     pixstat.write({"two.npz": w.npz(train=STACK, val=STACK[:2], y=w.noise((5,)))})
-    assert "--key: train (5, 6, 7, 3), val (2, 6, 7, 3)" in pixstat.refusal("two.npz")
+    assert "--key train for (5, 6, 7, 3), --key val for (2, 6, 7, 3)" in pixstat.refusal("two.npz")
     assert_is_of(pixstat.scan("two.npz", "--key", "val"), *STACK[:2])
     assert "has no array 'test'; it holds train" in pixstat.refusal("two.npz", "--key", "test")
 
@@ -87,7 +90,7 @@ def test_arrays_beside_images_are_skipped_in_a_folder_and_in_an_archive(pixstat)
 
 
 def test_a_cut_stack_fails_and_a_cut_image_costs_itself(pixstat):
-    pixstat.write({"a.npy": w.npy(STACK), "b.npy": w.npy(STACK[0])[:-1], "c.npy": w.npy(STACK.astype("i8"))})
+    pixstat.write({"a.npy": w.npy(STACK), "b.npy": w.npy(STACK[0])[:-1], "c.npy": w.npy(STACK.astype("c8"))})
     assert problems(pixstat.scan()) == {"b.npy": "truncated", "c.npy": "unsupported"}
     assert "a.npy is cut short" in pixstat.write({"a.npy": w.npy(STACK)[:-1]}).refusal()
     assert "a.npy holds more" in pixstat.write({"a.npy": w.npy(STACK) * 2}).refusal()
@@ -116,3 +119,148 @@ def test_cifar(pixstat, name, labels):
 def test_what_only_looks_like_cifar(pixstat):
     document = pixstat.write({"a.png": w.png(), "train.bin": b"tokens" * 9000, "data_batch_1": b"\x80\x02}"}).scan()
     assert (document["images"]["skipped"], problems(document)) == (1, {"data_batch_1": "unsupported"})
+
+
+def as_images(array, axes):
+    """For each index along N, an image whose rows are those of all its slices."""
+    full = array.reshape(array.shape + (1,) * (6 - len(axes)))
+    axes += "".join(letter for letter in "NTZHWC" if letter not in axes)
+    full = full.transpose([axes.index(letter) for letter in "NTZHWC"])
+    return full.reshape(full.shape[0], -1, *full.shape[-2:])
+
+
+def blobs(shape):
+    labels = np.zeros(shape, "u1")
+    labels[..., 4:14, 6:18] = 1
+    return labels
+
+
+@pytest.mark.parametrize("axes", [*map("".join, itertools.permutations("NCHW")), "WH", "HWZ", "ZCHW", "CTWNZH"])
+def test_any_order_of_axes(pixstat, axes):
+    array = w.noise([dict(N=4, T=2, Z=5, C=3, H=6, W=7)[letter] for letter in axes], "i2")
+    images = as_images(array, axes)
+    document = pixstat.one(w.npy(array), "--axes", axes)
+    assert_is_of(document, *images)
+    assert answer(pixstat.one(w.npy(np.asfortranarray(array.astype(">i2"))), "--axes", axes)) == answer(document)
+    assert answer(pixstat.one(w.npy(images), "--axes", "NHWC")) == answer(document)
+    if len(axes) <= 4:
+        assert answer(pixstat.scan("-", "--axes", axes, stdin=w.idx(array))) == answer(document)
+
+
+def test_a_large_volume_is_not_held_in_memory(pixstat):
+    volume = np.lib.format.open_memmap(pixstat.folder / "v.npy", "w+", "u1", (300, 1000, 1000))
+    volume[-1] = 255
+    volume.flush()
+    document = pixstat.scan("v.npy", "--axes", "ZHW", memory_mb=200)
+    assert (document["mean"], document["count"], document["images"]["used"]) == ([1 / 300], [volume.size], 1)
+
+
+@pytest.mark.parametrize("shape", [(6, 48, 64), (48, 64, 6), (3, 9, 9), (6, 10, 8, 8), (2, 3, 4, 5, 3)])
+def test_each_reading_that_a_refusal_offers_works(pixstat, shape):
+    array = w.noise(shape)
+    offered = re.findall(r"--axes (\w+)", pixstat.write({"d/tile_07.npy": w.npy(array)}).refusal("d"))
+    assert len(offered) > 1
+    for axes in offered:
+        assert_is_of(pixstat.scan("d", "--axes", axes), *as_images(array, axes))
+
+
+def test_a_few_large_planes_in_a_file_without_a_number_are_gray_images(pixstat):
+    array = w.noise((6, 48, 64))
+    assert warnings(pixstat.one(w.npy(array), name="batch_1.npy")) == []
+    document = pixstat.one(w.npy(array), name="faces.npy")
+    assert_is_of(document, *array)
+    for axes in re.findall(r"--axes (\w+)", document["warnings"][0]["message"]):
+        assert warnings(pixstat.scan("faces.npy", "--axes", axes)) == []
+
+
+def test_slices_need_their_axes(pixstat):
+    slices = w.noise((3, 20, 30))
+    pixstat.write({f"d/{i}.npy": w.npy(one) for i, one in enumerate(slices)})
+    assert "add --axes HW" in pixstat.write({"d/y.npy": w.npy(np.arange(3))}).refusal("d")
+    assert_is_of(pixstat.scan("d", "--axes", "HW"), *slices)
+    assert "but --axes CHW names 3 axes; use --axes HW" in pixstat.refusal("d", "--axes", "CHW")
+    photo = w.noise((20, 30), seed=1)
+    assert "add --axes HW" in pixstat.write({"e/a.png": w.png_of(photo)}).scan()["warnings"][0]["message"]
+    assert_is_of(pixstat.scan(".", "--axes", "HW"), photo, *slices)
+
+
+@pytest.mark.parametrize("write", [w.npy, lambda rows: w.npy(np.asfortranarray(rows)), w.idx, lambda x: w.npz(images=x)])
+def test_flat_rows(pixstat, write):
+    rows = w.noise((20, 192))
+    offered = re.findall(r"--shape (\w+) --axes (\w+)", pixstat.write({"rows": write(rows)}).refusal("rows"))
+    assert offered == [("3x8x8", "CHW"), ("8x8x3", "HWC")]
+    for shape, axes in offered:
+        images = as_images(rows.reshape(20, *map(int, shape.split("x"))), "N" + axes)
+        assert_is_of(pixstat.scan("rows", "--shape", shape, "--axes", axes), *images)
+        assert_is_of(pixstat.scan("rows", "--shape", shape), *images)
+    assert "needs rows of 100 values" in pixstat.refusal("rows", "--shape", "10x10")
+
+
+def test_raw_bytes(pixstat):
+    images = STACK.copy()
+    images[0, 0, 0] = 0x1F, 0x8B, 8  # As gzip begins.
+    files = {"a.RAW": images[:2].tobytes(), "b.dat.gz": gzip.compress(images[2:].tobytes()), "y.bin": bytes(5)}
+    pixstat.write({f"d/{name}": content for name, content in files.items()}).write({"d.tar": w.tar(files)})
+    for source in ("d", "d.tar"):
+        assert_is_of(pixstat.scan(source, "--shape", "6x7x3"), *images)
+        assert "no images" in pixstat.refusal(source)
+        assert "252 bytes, which is no multiple of the 25" in pixstat.refusal(source, "--shape", "5x5")
+    assert_is_of(pixstat.scan("-", "--shape", "6x7x3", "--axes", "NHWC", stdin=STACK.tobytes()), *STACK)
+
+
+@pytest.mark.parametrize("wide, narrow", [("<i8", "i4"), (">i8", "i4"), ("<u8", "u4")])
+def test_wide_integers_count_exactly_or_not_at_all(pixstat, wide, narrow):
+    stack = w.noise((5, 6, 7), narrow)
+    stored = stack.astype(wide)
+    stored[4, 5, 6] = np.iinfo(narrow).max + 1
+    document = pixstat.one(w.npy(stored))
+    assert_is_of(document, *stack[:4])
+    assert problems(document) == {"image/4": "unsupported"}
+
+
+@pytest.mark.parametrize("keys", [("image", "label"), ("seg", "img"), ("Image", "y")])
+def test_slices_with_their_labels(pixstat, keys):
+    slices, label = w.noise((3, 20, 30), "f4"), blobs((20, 30))
+    for i, one in enumerate(slices):
+        pixstat.write({f"case{i}.npz": w.npz(**{key: one if key[0] in "iI" else label for key in keys})})
+    assert_is_of(pixstat.scan(".", "--strict"), *slices)
+    for flags in ([], ["--key", next(key for key in keys if key[0] in "iI")]):
+        assert_is_of(pixstat.scan(".", "--foreground", *flags), *slices[:, 4:14, 6:18])
+
+
+@pytest.mark.parametrize("axes, flags", [("NHWC", []), ("NCHW", ["--axes", "NCHW"]), ("NCHW", ["--channels-first"])])
+def test_stacks_with_their_masks(pixstat, axes, flags):
+    images, masks = w.noise((4, 20, 30, 3)), blobs((4, 20, 30)).astype("i8")
+    stored = images.transpose(["NHWC".index(letter) for letter in axes])
+    pixstat.write({"d/images.npy": w.npy(stored), "d/masks.npy": w.npy(masks), "s.npz": w.npz(x=stored, y=masks)})
+    for source in ("d", "s.npz"):
+        assert_is_of(pixstat.scan(source, *flags), *images)
+        assert_is_of(pixstat.scan(source, "--foreground", *flags), *images[:, 4:14, 6:18])
+
+
+def test_class_labels_are_skipped_and_label_maps_never_count_for_their_images(pixstat):
+    images, one_hot = w.noise((20, 6, 7, 3)), np.eye(20, dtype="f4")
+    pixstat.write({"d/x.npy": w.npy(images), "d/y.npy": w.npy(one_hot), "s.npz": w.npz(labels=one_hot, x=images)})
+    for source in ("d", "s.npz"):
+        document = pixstat.scan(source)
+        assert_is_of(document, *images)
+        assert warnings(document) == []
+    for arrays in ({"ct": one_hot * 2 + 1, "mask": blobs((20, 20))}, {"mask": blobs((20, 20)), "ct": one_hot * 2 + 1}):
+        assert "--axes HW" in pixstat.write({"c.npz": w.npz(**arrays)}).refusal("c.npz")
+
+
+def test_cellpose_s_pickles_earn_no_warning(pixstat):
+    pickle = w.npy(np.array({"masks": 1}))
+    assert warnings(pixstat.write({"a.png": w.png(), "a_seg.npy": pickle, "more/b_seg.npy": pickle}).scan()) == []
+
+
+@pytest.mark.parametrize("other, counted", [("a.heic", 6), ("a.png", 1)])
+def test_only_images_with_a_decoder_displace_arrays(pixstat, other, counted):
+    files = {f"a/{other}": b"damaged", "a/x.npy": w.npy(STACK), "b/x.npy": w.npy(STACK[:1])}
+    pixstat.write({f"d/{name}": content for name, content in files.items()}).write({"d.tar": w.tar(files)})
+    assert pixstat.scan("d")["images"]["used"] == pixstat.scan("d.tar")["images"]["used"] == counted
+
+
+def test_the_advice_for_arrays_beside_images_works(pixstat):
+    [warning] = pixstat.write({"a.png": w.png(), "x.NPY.gz": gzip.compress(w.npy(STACK))}).scan()["warnings"]
+    assert_is_of(pixstat.scan(".", *shlex.split(re.search(r"--include \S+", warning["message"])[0])), *STACK)

@@ -74,7 +74,10 @@ class ColumnFinder {
   }
 
   std::optional<PixelColumns> find() {
-    if (!by_names() && !by_numbers() && !by_packed_field()) return std::nullopt;
+    // Under a header with other names, the numbers are features, unless --shape says that they are pixels.
+    const bool is_found =
+        follows_a_header() ? wanted_ > 0 && by_numbers() : by_names() || by_numbers() || by_packed_field();
+    if (!is_found) return std::nullopt;
     each_value([&](std::string_view text, double /*value*/) {
       if (found_.type == SampleType::uint8 && !parse_number<uint8_t>(text)) found_.type = SampleType::int32;
       if (found_.type == SampleType::int32 && !parse_number<int32_t>(text)) found_.type = SampleType::float64;
@@ -84,6 +87,18 @@ class ColumnFinder {
 
  private:
   std::span<const std::string_view> rows() const { return std::span(lines_).subspan(found_.header_lines); }
+
+  bool follows_a_header() const {
+    const auto is_name = [](std::string_view field) {
+      const CsvFields words = split_packed(field);
+      return !words.empty() && !is_csv_number(words[0]);
+    };
+    return std::ranges::any_of(std::span(lines_).first(found_.header_lines - 1), [&](std::string_view line) {
+      const CsvFields fields = split_csv(line, found_.separator);
+      return fields.size() + 1 >= names_.size() && std::ranges::count_if(fields, is_name) + 1 >= std::ssize(fields) &&
+             is_name(fields.back()) && !std::ranges::all_of(names_, is_name);
+    });
+  }
 
   /// Returns the number of rows that are whole.
   size_t each_value(const std::function<void(std::string_view, double)>& visit) const {

@@ -3,7 +3,7 @@
 #include <protozero/exception.hpp>
 #include <protozero/varint.hpp>
 
-#include "core/formats/failed_download.hpp"
+#include "core/base/failed_download.hpp"
 #include "core/formats/format.hpp"
 #include "core/formats/unsupported.hpp"
 #include "core/layout/words.hpp"
