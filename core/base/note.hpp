@@ -19,9 +19,10 @@ enum class Note {
   scene,
   unlabelled,
   zero_is_a_class,
+  label_array,
 };
 
 /// Add new notes at the end, and name the last one here.
-inline constexpr size_t note_count = static_cast<size_t>(Note::zero_is_a_class) + 1;
+inline constexpr size_t note_count = static_cast<size_t>(Note::label_array) + 1;
 
 }  // namespace pixstat

@@ -41,6 +41,8 @@ constexpr std::array wordings{
     Wording{"unlabelled", "an image has no label, so --foreground counted none of its pixels"},
     Wording{"zero_is_a_class",
             "0 is a class in these labels, such as the road, and --foreground left it out as background"},
+    Wording{"label_arrays",
+            "an array that is named like labels was counted as images; --key reads only the array it names"},
 };
 static_assert(wordings.size() == note_count);
 

@@ -184,7 +184,7 @@ def test_slices_need_their_axes(pixstat):
     assert_is_of(pixstat.scan(".", "--axes", "HW"), photo, *slices)
 
 
-@pytest.mark.parametrize("write", [w.npy, lambda rows: w.npy(np.asfortranarray(rows)), w.idx, lambda x: w.npz(images=x)])
+@pytest.mark.parametrize("write", [w.npy, lambda x: w.npy(np.asfortranarray(x)), w.idx, lambda x: w.npz(images=x)])
 def test_flat_rows(pixstat, write):
     rows = w.noise((20, 192))
     offered = re.findall(r"--shape (\w+) --axes (\w+)", pixstat.write({"rows": write(rows)}).refusal("rows"))
@@ -223,7 +223,9 @@ def test_slices_with_their_labels(pixstat, keys):
     slices, label = w.noise((3, 20, 30), "f4"), blobs((20, 30))
     for i, one in enumerate(slices):
         pixstat.write({f"case{i}.npz": w.npz(**{key: one if key[0] in "iI" else label for key in keys})})
-    assert_is_of(pixstat.scan(".", "--strict"), *slices)
+    document = pixstat.scan(".", "--strict")
+    assert_is_of(document, *slices)
+    assert "label_arrays" not in warnings(document)
     for flags in ([], ["--key", next(key for key in keys if key[0] in "iI")]):
         assert_is_of(pixstat.scan(".", "--foreground", *flags), *slices[:, 4:14, 6:18])
 
@@ -247,6 +249,12 @@ def test_class_labels_are_skipped_and_label_maps_never_count_for_their_images(pi
         assert warnings(document) == []
     for arrays in ({"ct": one_hot * 2 + 1, "mask": blobs((20, 20))}, {"mask": blobs((20, 20)), "ct": one_hot * 2 + 1}):
         assert "--axes HW" in pixstat.write({"c.npz": w.npz(**arrays)}).refusal("c.npz")
+
+
+def test_a_label_array_that_counts_earns_a_warning(pixstat):
+    images = w.noise((4, 20, 30, 3))
+    assert "label_arrays" in warnings(pixstat.one(w.npz(input=images, target=images[::-1]), name="s.npz"))
+    assert_is_of(pixstat.scan("s.npz", "--key", "input"), *images)
 
 
 def test_cellpose_s_pickles_earn_no_warning(pixstat):

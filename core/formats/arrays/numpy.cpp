@@ -114,12 +114,13 @@ class Npz : public Reader {
     ReadOptions like_images = options_;
     if (images_ && images_->row_rank == 0) like_images.axes = images_->letters;
     AxesOrVerdict reading = array.reading(path_, key, like_images);
-    const auto* const axes = std::get_if<ArrayAxes>(&reading);
+    auto* const axes = std::get_if<ArrayAxes>(&reading);
     if (axes == nullptr) return;
     if (images_ && (axes->size("H") != images_->size("H") || axes->size("W") != images_->size("W"))) return;
     // In a path, "y" marks labels only as an array's file name.
     name_ = find_marker(key).word.empty() ? key + ".npy" : key;
     has_labels_ = true;
+    if (!axes->doubt) axes->doubt = Skipped{"", Note::label_array};
     array_ = array.open(std::move(reading));
   }
 
