@@ -37,6 +37,7 @@ ImageBuffer::ImageBuffer(const ImageInfo& info, Orientation orientation, const R
       nodata_(recolor.nodata()),
       options_(options),
       preprocessor_(preprocessor_for(info, orientation, options)),
+      shown_(info.shown),
       mask_(std::move(mask)) {
   const auto [width, height] = upright_size(info, orientation);
   if (mask_ && (mask_->columns.count != width || mask_->rows.count != height)) {
@@ -49,7 +50,7 @@ ImageBuffer::ImageBuffer(const ImageInfo& info, Orientation orientation, const R
   const size_t pixel_bytes = kind_.channels * bytes_of(recolor.type());
   reserve((turns ? 2 : 1) * columns.count * rows.count * pixel_bytes + preprocessor_.working_bytes(pixel_bytes));
   image_.emplace(columns, rows, kind_.channels, recolor.type());
-  if (recolor.drops_pixels()) present_.emplace(columns, rows, 1, SampleType::uint8);
+  if (recolor.drops_pixels() || shown_ != nullptr) present_.emplace(columns, rows, 1, SampleType::uint8);
 }
 
 void ImageBuffer::place(const PixelBlock& block, Recolor& recolor) {
@@ -66,9 +67,19 @@ void ImageBuffer::place(const PixelBlock& block, Recolor& recolor) {
     if (y < image_->rows.first || y >= image_->rows.end()) continue;
     const Bytes stored(block.data + row * block.stride_bytes + first * stored_pixel_bytes_,
                        count * stored_pixel_bytes_);
-    if (present_) copy_pixels(recolor.presence(stored).data(), 1, present_->at(x, y), block.x_step, 1, count);
+    if (present_) mark_present(stored, x, y, block.x_step, recolor);
     copy_pixels(recolor.convert(stored).data(), recolor.samples() * bytes_of(recolor.type()), image_->at(x, y),
                 block.x_step * size, size, count);
+  }
+}
+
+void ImageBuffer::mark_present(Bytes stored, size_t x, size_t y, size_t x_step, Recolor& recolor) {
+  const Bytes has_data = recolor.drops_pixels() ? recolor.presence(stored) : Bytes();
+  uint8_t* const present = present_->at(x, y);
+  for (size_t i = 0; i < stored.size() / stored_pixel_bytes_; ++i) {
+    const Bytes marks = shown_ != nullptr ? Bytes(shown_->at(x + i * x_step, y), shown_->channels) : Bytes();
+    const bool is_shown = std::find(marks.begin(), marks.end(), 0) == marks.end();
+    present[i * x_step] = is_shown && (has_data.empty() || has_data[i] != 0) ? 1 : 0;
   }
 }
 

@@ -21,6 +21,9 @@ class ImageBuffer {
   PixelCounter count(PixelSink& sink);
 
  private:
+  /// For `stored`, whose first pixel lies at `x` and `y`.
+  void mark_present(Bytes stored, size_t x, size_t y, size_t x_step, Recolor& recolor);
+
   size_t stored_pixel_bytes_;
   Orientation orientation_;
   Kind kind_;
@@ -28,7 +31,8 @@ class ImageBuffer {
   const CountOptions& options_;
   Preprocessor preprocessor_;
   std::optional<Raster> image_;
-  /// Only where Recolor leaves whole pixels out.
+  const Raster* shown_;
+  /// Only where Recolor or the file's own mask leaves whole pixels out.
   std::optional<Raster> present_;
   std::optional<Raster> mask_;
 };

@@ -3,6 +3,7 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "core/base/error.hpp"
@@ -87,6 +88,12 @@ void UnitCounter::begin(const ImageInfo& info) {
   ImageInfo counted = info;
   if (options_.nodata) counted.nodata = options_.nodata;
   recolor_.emplace(counted, options_.color);
+  const bool hides_by_band = info.shown != nullptr && info.shown->channels > 1 && !recolor_->mixes_samples();
+  if (hides_by_band && (needs_buffers() || !PixelCounter::takes_planes(options_))) {
+    throw BadImage(ProblemKind::unsupported,
+                   "its bands have different masks or nodata values, which work only without resizing, cropping, "
+                   "--mask, --background, histograms, --covariance and --audit; --nodata none ignores them");
+  }
   if (!buffers_ && needs_buffers())
     buffers_ =
         std::make_shared<SliceBuffers>(info, orientation_, *recolor_, std::exchange(mask_, {}), options_, memory_);
@@ -97,7 +104,7 @@ void UnitCounter::begin(const ImageInfo& info) {
 }
 
 bool UnitCounter::takes_planes() const {
-  return !buffers_ && !recolor_->mixes_samples() && PixelCounter::takes_planes(options_);
+  return !buffers_ && info_.shown == nullptr && !recolor_->mixes_samples() && PixelCounter::takes_planes(options_);
 }
 
 void UnitCounter::consume(const PixelBlock& block) {
@@ -105,6 +112,8 @@ void UnitCounter::consume(const PixelBlock& block) {
   if (buffers_) {
     poll();
     buffers_->place(block, *recolor_, *this);
+  } else if (info_.shown != nullptr) {
+    count_shown(block);
   } else {
     count_block(block);
   }
@@ -122,6 +131,30 @@ void UnitCounter::count_block(const PixelBlock& block) {
     for (size_t at = 0; at < run.size(); at += step) {
       poll();
       counter_->consume(recolor_->apply(run.subspan(at, std::min(step, run.size() - at))), block.plane);
+    }
+  }
+}
+
+void UnitCounter::count_shown(const PixelBlock& block) {
+  const Raster& shown = *info_.shown;
+  const bool by_band = shown.channels > 1 && !recolor_->mixes_samples();
+  const size_t pixel_bytes = info_.pixel_bytes();
+  const size_t size = by_band ? bytes_of(info_.type) : pixel_bytes;
+  const size_t marks_at_once = by_band ? 1 : shown.channels;
+  for (size_t y = 0; y < block.height; ++y) {
+    poll();
+    for (size_t band = 0; band < (by_band ? shown.channels : 1); ++band) {
+      const uint8_t* const row = block.data + y * block.stride_bytes + band * size;
+      const uint8_t* marks = shown.at(block.x, block.y + y * block.y_step) + band;
+      shown_samples_.resize(block.width * size);
+      size_t kept = 0;
+      for (size_t x = 0; x < block.width; ++x, marks += block.x_step * shown.channels) {
+        if (std::find(marks, marks + marks_at_once, 0) == marks + marks_at_once)
+          std::copy_n(row + x * pixel_bytes, size, shown_samples_.data() + size * kept++);
+      }
+      if (kept == 0) continue;
+      counter_->consume(recolor_->apply(shown_samples_.bytes().first(kept * size)),
+                        by_band ? std::optional(band) : std::nullopt);
     }
   }
 }

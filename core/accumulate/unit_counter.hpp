@@ -38,6 +38,7 @@ class UnitCounter final : public UnitSink {
   bool needs_buffers() const { return options_.preprocessing.resize || options_.preprocessing.crop || !mask_.empty(); }
   bool has_color() const { return info_.model != ColorModel::gray && info_.model != ColorModel::palette; }
   void count_block(const PixelBlock& block);
+  void count_shown(const PixelBlock& block);
 
   const CountOptions& options_;
   Probing probing_;
@@ -54,6 +55,7 @@ class UnitCounter final : public UnitSink {
   std::optional<PixelCounter> counter_;
   std::shared_ptr<SliceBuffers> buffers_;
   std::unique_ptr<FlatnessProbe> probe_;
+  Buffer shown_samples_;
   uint64_t samples_seen_ = 0;
   size_t slices_seen_ = 0;
   std::vector<Note> notes_;

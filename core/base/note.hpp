@@ -19,9 +19,13 @@ enum class Note {
   scene,
   unlabelled,
   zero_is_a_class,
+  images_missing,
+  channels_elsewhere,
+  sidecar_ignored,
+  sidecar_late,
 };
 
 /// Add new notes at the end, and name the last one here.
-inline constexpr size_t note_count = static_cast<size_t>(Note::zero_is_a_class) + 1;
+inline constexpr size_t note_count = static_cast<size_t>(Note::sidecar_late) + 1;
 
 }  // namespace pixstat

@@ -18,7 +18,10 @@ struct Wording {
 
 /// In the order of Note.
 constexpr std::array wordings{
-    Wording{"pages", "only the first page of a TIFF with more is counted; tiffsplit makes a file of each"},
+    Wording{"pages",
+            "only the first page of a TIFF with more is counted. If the pages have one size and type, add "
+            "--axes CHW for bands or --axes ZHW for slices, or name every axis of tifffile's shape, as in ZCHW or HWC. "
+            "Otherwise tiffsplit makes a file of each"},
     Wording{"alpha_dropped",
             "the last band was dropped as alpha, but in such a file it is often near infrared; "
             "--color bands keeps it"},
@@ -43,6 +46,18 @@ constexpr std::array wordings{
     Wording{"unlabelled", "an image has no label, so --foreground counted none of its pixels"},
     Wording{"zero_is_a_class",
             "0 is a class in these labels, such as the road, and --foreground left it out as background"},
+    Wording{"images_missing",
+            "a TIFF has or describes more images than were counted; they are not in the file, or differ from the first "
+            "in size or channels"},
+    Wording{"channels_elsewhere",
+            "an OME-TIFF has only some of its image's channels, and the others are in other files; if the result has "
+            "too few channels, --channel-pattern tells the files apart"},
+    Wording{"sidecar_ignored",
+            "GDAL's mask or nodata value was not applied, since sidecars are read only for TIFF; gdal_translate "
+            "converts the image to one"},
+    Wording{"sidecar_late",
+            "GDAL's mask or nodata value was not applied, since its image had already passed in a pipe, or is missing; "
+            "scan the archive as a file, or pack it with tar --sort=name"},
 };
 static_assert(wordings.size() == note_count);
 

@@ -11,6 +11,7 @@
 #include "core/dataset/sampler.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/sidecars.hpp"
 #include "core/layout/description.hpp"
 
 namespace pixstat {
@@ -18,8 +19,13 @@ namespace {
 
 class ContainerFeed : public Feed {
  public:
-  ContainerFeed(const Item& top, Stream& stream, const Selection& selection, const ReadOptions& options)
-      : top_(top), stream_(stream), selection_(selection), options_(options) {}
+  ContainerFeed(const Item& top, Stream& stream, const Selection& selection, const ReadOptions& options,
+                ArchiveSidecars* sidecars)
+      : top_(top),
+        stream_(stream),
+        selection_(selection),
+        options_(options),
+        sidecars_(sidecars != nullptr ? *sidecars : own_sidecars_) {}
   ContainerFeed(const ContainerFeed&) = delete;
   ContainerFeed& operator=(const ContainerFeed&) = delete;
   ~ContainerFeed() override {
@@ -86,7 +92,34 @@ class ContainerFeed : public Feed {
                "it is a link whose target is not a file of the archive, or has already passed in a pipe or an inner "
                "archive; pack with tar --dereference --hard-dereference"});
     }
+    release_image();
+    if (levels_.size() == 1 && !sidecars_.is_second_reading()) note_late_sidecars();
     levels_.pop_back();
+  }
+
+  void note_late_sidecars() {
+    for (const std::string& path : sidecars_.waiting()) {
+      Item item{path, top_.within_at};
+      item.source_index = top_.source_index;
+      give(std::move(item), Skipped{"", Note::sidecar_late});
+    }
+  }
+
+  void release_image() {
+    if (!held_image_) return;
+    sidecars_.attach_to(*held_image_);
+    ready_.push_back(std::move(*held_image_));
+    held_image_.reset();
+  }
+
+  /// The globs are asked about its image.
+  bool wants_as_sidecar(const Item& item) const {
+    const std::string_view image = image_of_sidecar(item.within());
+    return !image.empty() && selection_.wants(image);
+  }
+
+  bool wants(const Item& item, std::string_view name) const {
+    return !is_ignored(name) && (selection_.wants(item.within()) || wants_as_sidecar(item));
   }
 
   Item item_named(std::string_view name) const {
@@ -102,6 +135,12 @@ class ContainerFeed : public Feed {
       ambiguous->message = label_of(item.path) + ' ' + ambiguous->message;
     if (item.path.empty()) item.path = "-";
     item.content = std::move(content);
+    if (item.file() != nullptr && !sidecars_of(item.path).empty()) {
+      release_image();
+      held_image_ = std::move(item);
+      return;
+    }
+    if (!is_sidecar_name(item.path)) release_image();
     ready_.push_back(std::move(item));
   }
 
@@ -125,7 +164,7 @@ class ContainerFeed : public Feed {
   void visit(const std::string& name, MemberFile file) {
     Item item = item_named(name);
     const bool is_whole = name.empty();  // Not a container after all, or just one compressed file.
-    if (is_whole ? !takes_whole_file() : is_ignored(name) || !selection_.wants(item.within())) return;
+    if (is_whole ? !takes_whole_file() : !wants(item, name)) return;
     if (!is_whole && is_container_name(name)) return enter(item.path, *file.stream);
 
     if (item.path.empty() || is_image_name(without_compression(item.path))) item.claim = Claim::image;
@@ -135,12 +174,13 @@ class ContainerFeed : public Feed {
 
   void visit(const std::string& name, MemberLink link) {
     Item item = item_named(name);
-    if (is_ignored(name) || !selection_.wants(item.within())) return;
+    if (!wants(item, name)) return;
     if (link.target == name) return;  // How tar stores a file that it was given twice.
     if (is_container_name(name) && !is_numpy_name(name)) {
       throw BrokenContainer(fmt::format("holds {} only as a link", printable(name)));
     }
-    if (!might_be_image(name) && !is_numpy_name(name)) return give(std::move(item), skipped_file(name));
+    if (!might_be_image(name) && !is_numpy_name(name) && !wants_as_sidecar(item))
+      return give(std::move(item), skipped_file(name));
     levels_.back().links.add(name, std::move(link.target));
   }
 
@@ -150,7 +190,7 @@ class ContainerFeed : public Feed {
     const std::vector<std::string> names = levels_.back().links.take_links_to(entry.name);
     if (names.empty()) return;
 
-    const Loaded content = load(*file, entry.name);
+    const Loaded content = load(*file, is_sidecar_name(names.front()) ? names.front() : entry.name);
     for (const std::string& name : names) {
       Item item = item_named(name);
       if (is_image_name(name)) item.claim = Claim::image;
@@ -162,11 +202,16 @@ class ContainerFeed : public Feed {
 
   void give_file(Item item, const Loaded& content) {
     const auto* const bytes = std::get_if<SharedBytes>(&content);
+    if (wants_as_sidecar(item) && bytes != nullptr) {
+      sidecars_.add(item.path, *bytes);
+      if (!selection_.wants(item.within())) return;
+    }
     bytes != nullptr ? give(std::move(item), memory_file(*bytes)) : give(std::move(item), std::get<Rejected>(content));
   }
 
   static Loaded load(const MemberFile& file, std::string_view name) try {
-    return read_member(file, Description::is_name(name) && file.size.value_or(0) <= limits::description_bytes);
+    return read_member(file, is_sidecar_name(name) ||
+                                 (Description::is_name(name) && file.size.value_or(0) <= limits::description_bytes));
   } catch (const BadImage& error) {
     return Rejected{error.kind(), error.what()};
   } catch (const std::bad_alloc&) {
@@ -177,6 +222,10 @@ class ContainerFeed : public Feed {
   Stream& stream_;
   const Selection& selection_;
   const ReadOptions& options_;
+  ArchiveSidecars own_sidecars_;
+  ArchiveSidecars& sidecars_;
+  /// An image waits for the next one, since its sidecars usually follow it.
+  std::optional<Item> held_image_;
   bool opened_ = false;
   std::vector<Level> levels_;
   std::deque<Item> ready_;
@@ -185,8 +234,8 @@ class ContainerFeed : public Feed {
 }  // namespace
 
 std::unique_ptr<Feed> read_container(const Item& container, Stream& stream, const Selection& selection,
-                                     const ReadOptions& options) {
-  return std::make_unique<ContainerFeed>(container, stream, selection, options);
+                                     const ReadOptions& options, ArchiveSidecars* sidecars) {
+  return std::make_unique<ContainerFeed>(container, stream, selection, options, sidecars);
 }
 
 }  // namespace pixstat

@@ -13,6 +13,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/sidecars.hpp"
 
 namespace pixstat {
 namespace {
@@ -39,6 +40,10 @@ class Listing {
   size_t size() const { return starts_.size(); }
   std::string_view name(size_t index) const { return at(starts_[index]); }
   uint8_t type(size_t index) const { return text_.bytes()[starts_[index] - 1]; }
+  bool contains(std::string_view wanted) const {
+    return std::ranges::binary_search(starts_, wanted, {},
+                                      [this](size_t start) { return std::string_view(at(start)); });
+  }
 
  private:
   const char* at(size_t start) const { return &as_text(text_.bytes())[start]; }
@@ -122,6 +127,9 @@ class FolderWalk : public Feed {
       item.content = array_beside_images(name);
     } else {
       item.set_file(disk_file(std::move(location), is_image_name(name) ? item.path : label(), storage_.roots));
+      for (const std::string& sidecar : sidecars_of(name)) {
+        if (!level.listing.contains(sidecar)) item.file()->set_sibling(sidecar, nullptr);
+      }
     }
     return item;
   }

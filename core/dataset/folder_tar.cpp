@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/handle.hpp"
 #include "core/base/path.hpp"
@@ -12,6 +13,7 @@
 #include "core/dataset/folder.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/sidecars.hpp"
 #include "core/layout/description.hpp"
 
 namespace pixstat {
@@ -22,7 +24,10 @@ constexpr size_t copied_bytes = size_t{256} << 10;
 class FolderTar : public Stream {
  public:
   FolderTar(const Source& folder, const Storage& storage, const Selection& selection)
-      : folder_(folder), storage_(storage), feed_(walk_folder(folder, "", 0, storage, selection)) {
+      : folder_(folder),
+        storage_(storage),
+        selection_(selection),
+        feed_(walk_folder(folder, "", 0, storage, selection)) {
     // GNU's format keeps a name's bytes as they are, whatever their encoding.
     check(archive_write_set_format_gnutar(tar_.get()));
     check(archive_write_set_bytes_per_block(tar_.get(), 0));
@@ -57,13 +62,31 @@ class FolderTar : public Stream {
     throw Error(Failure::data, fmt::format("cannot pack {}", printable(join_path(folder_.label, path_))));
   }
 
+  /// An image's sidecars come right after it, whatever the globs say.
+  std::optional<std::string> next_path() {
+    if (!next_sidecars_.empty()) {
+      std::string path = std::move(next_sidecars_.back());
+      next_sidecars_.pop_back();
+      if (selection_.wants(path)) sent_sidecars_.insert(path);
+      return path;
+    }
+    std::optional<Item> item = feed_->next();
+    while (item && sent_sidecars_.erase(item->path) != 0) item = feed_->next();
+    if (!item) return std::nullopt;
+    for (std::string& path : sidecars_of(item->path)) {
+      if (item->file() != nullptr && item->file()->sibling(std::string(name_in(path))))
+        next_sidecars_.push_back(std::move(path));
+    }
+    return item->path;
+  }
+
   void add_member() {
-    const std::optional<Item> item = feed_->next();
-    if (!item) {
+    const std::optional<std::string> path = next_path();
+    if (!path) {
       feed_.reset();
       return check(archive_write_close(tar_.get()));
     }
-    path_ = item->path;
+    path_ = *path;
     const bool opened = open();
     const Handle<archive_entry, archive_entry_free> entry(allocated(archive_entry_new()));
     archive_entry_copy_pathname(entry.get(), path_.c_str());
@@ -84,7 +107,8 @@ class FolderTar : public Stream {
       return false;
     }
     if (!file_) return false;
-    size_ = is_container || Description::is_name(path_) ? file_->size() : useful_bytes(*file_);
+    size_ =
+        is_container || is_sidecar_name(path_) || Description::is_name(path_) ? file_->size() : useful_bytes(*file_);
     return true;
   }
 
@@ -100,7 +124,11 @@ class FolderTar : public Stream {
 
   Source folder_;
   const Storage& storage_;
+  const Selection& selection_;
   std::unique_ptr<Feed> feed_;
+  std::vector<std::string> next_sidecars_;
+  /// Those that went with their image, and that the feed has yet to list.
+  std::set<std::string> sent_sidecars_;
 
   std::string path_;
   SharedBytes file_;

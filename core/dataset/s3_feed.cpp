@@ -8,6 +8,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/sidecars.hpp"
 #include "core/storage/s3_file.hpp"
 #include "core/storage/s3_store.hpp"
 
@@ -20,14 +21,6 @@ constexpr size_t max_browsed_pages = 20;
 S3Place as_folder(S3Place place) {
   if (!place.key.empty() && !place.key.ends_with('/')) place.key += '/';
   return place;
-}
-
-/// The object of exactly this key, if there is one. It would be the first with that prefix.
-std::optional<S3Object> object_at(const S3Place& place, S3Store& store) {
-  if (as_folder(place).key == place.key) return std::nullopt;
-  S3Page page = S3Store::await(store.list({.prefix = place, .max_keys = 1}));
-  if (page.objects.empty() || page.objects.front().key != place.key) return std::nullopt;
-  return std::move(page.objects.front());
 }
 
 Error missing(const S3Place& place) {
@@ -85,8 +78,18 @@ class S3Walk : public Feed {
       item.content = array_beside_images(within);
     } else {
       item.set_file(s3_file(object, store_));
+      tell_sidecars(object, *item.file());
     }
     return item;
+  }
+
+  /// Their keys follow the image's. If one could be on the next page, the file has to ask for it.
+  void tell_sidecars(const S3Object& image, StoredFile& file) const {
+    for (const std::string& key : sidecars_of(image.key)) {
+      const auto found = std::ranges::lower_bound(objects_, key, {}, &S3Object::key);
+      if (found == objects_.end() && next_page_.valid()) continue;
+      file.set_sibling(name_in(key), found != objects_.end() && found->key == key ? s3_file(*found, store_) : nullptr);
+    }
   }
 
   /// The images may come later among the keys, so a folder with arrays is listed once more.

@@ -13,6 +13,7 @@
 #include "core/dataset/s3_feed.hpp"
 #include "core/dataset/sampler.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/sidecars.hpp"
 #include "core/layout/description.hpp"
 #include "core/storage/pipe.hpp"
 #include "core/storage/s3_client.hpp"
@@ -154,7 +155,9 @@ bool Selection::wants(std::string_view path) const {
 }
 
 bool Selection::owns(std::string_view path) const {
-  return shard.count == 1 || hash_of_path(path) % shard.count == shard.index;
+  if (shard.count == 1) return true;
+  const std::string_view image = image_of_sidecar(path);
+  return hash_of_path(image.empty() ? path : image) % shard.count == shard.index;
 }
 
 std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std::optional<FileList>& list,

@@ -10,6 +10,45 @@ namespace pixstat {
 /// How much of a file's start is looked at to tell its format.
 inline constexpr size_t sniff_bytes = 1024;
 
+class StoredFile;
+
+/// Where an image's file comes from. What these point to must outlive its unit.
+struct ImageOrigin {
+  std::string name;
+  /// Null where no files lie beside it.
+  const StoredFile* stored = nullptr;
+  /// Null for the defaults.
+  const ReadOptions* options = nullptr;
+};
+
+/// What a decoder gets: a file's bytes, the options, and the files beside it.
+class ImageFile final : public ByteSource {
+ public:
+  /// `content` must outlive it.
+  explicit ImageFile(const ByteSource& content, ImageOrigin origin = {})
+      : content_(content), origin_(std::move(origin)) {}
+
+  uint64_t size() const override { return content_.size(); }
+  size_t read_at(uint64_t offset, MutableBytes into) const override { return content_.read_at(offset, into); }
+  Bytes bytes() const override { return content_.bytes(); }
+  bool seeks_quickly() const override { return content_.seeks_quickly(); }
+
+  /// Without its folder. It may be empty.
+  const std::string& name() const { return origin_.name; }
+  const ReadOptions& options() const;
+  /// The file of this name in the same folder, or null. Archives and the cache know only the names that `sidecars_of`
+  /// gives. Throws BadImage if it cannot be opened.
+  SharedBytes sibling(const std::string& name) const;
+  /// Makes a sibling that affects the result part of the unit's fingerprint.
+  void depends_on(const ByteSource& sibling) const;
+  Fingerprint fingerprint_of_siblings() const { return siblings_; }
+
+ private:
+  const ByteSource& content_;
+  ImageOrigin origin_;
+  mutable Fingerprint siblings_;
+};
+
 /// One format. Its file defines `NAME_format`, and registry.cpp has a row for it.
 struct Format {
   std::string_view name;
@@ -25,7 +64,7 @@ struct Format {
   std::unique_ptr<Reader> (*open)(Stream& stream, std::string_view name, const ReadOptions& options) = nullptr;
 
   /// For an image, whose file is one unit. It throws BadImage, perhaps after some pixels. Several threads may call it.
-  void (*decode)(const ByteSource& file, PixelSink& sink) = nullptr;
+  void (*decode)(const ImageFile& file, PixelSink& sink) = nullptr;
   /// It does not throw BadImage.
   Orientation (*orientation)(const ByteSource& file) = nullptr;
   /// Pillow turns it without being asked.

@@ -5,6 +5,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/formats/registry.hpp"
+#include "core/storage/stored_file.hpp"
 
 namespace pixstat {
 namespace {
@@ -24,9 +25,19 @@ class Head {
   size_t size_;
 };
 
+Fingerprint fingerprint_in_pieces(const ByteSource& file, const std::function<void()>& poll) {
+  Hasher hasher;
+  Buffer piece(size_t{256} << 10);
+  for (uint64_t offset = 0; offset < file.size(); offset += piece.size()) {
+    poll();
+    hasher.add(piece.bytes().first(file.read_at(offset, piece.writable())));
+  }
+  return hasher.finish();
+}
+
 class ImageUnit final : public Unit {
  public:
-  ImageUnit(SharedBytes file, std::string_view path) : file_(std::move(file)), name_(name_in(path)) {}
+  ImageUnit(SharedBytes file, ImageOrigin origin) : file_(std::move(file)), origin_(std::move(origin)) {}
 
   size_t held_bytes() const override { return file_->bytes().size(); }
 
@@ -47,13 +58,16 @@ class ImageUnit final : public Unit {
  private:
   const Format& format_of(Bytes head) const {
     const Format* const format = sniff(head);
-    if (format == nullptr || format->decode == nullptr) throw why_undecodable(head, name_);
+    if (format == nullptr || format->decode == nullptr) throw why_undecodable(head, origin_.name);
     return *format;
   }
 
-  static void run_decoder(const Format& format, const ByteSource& file, UnitSink& sink) {
+  /// Returns the fingerprint of the siblings that were used.
+  Fingerprint run_decoder(const Format& format, const ByteSource& content, UnitSink& sink) const {
+    const ImageFile file(content, origin_);
     if (format.orientation != nullptr) sink.orient([&] { return format.orientation(file); }, format.always_turns);
     format.decode(file, sink);
+    return file.fingerprint_of_siblings();
   }
 
   Fingerprint read_and_decode(Buffer& buffer, UnitSink& sink) const {
@@ -63,32 +77,54 @@ class ImageUnit final : public Unit {
 
   Fingerprint decode_bytes(Bytes bytes, UnitSink& sink) const {
     const Format& format = format_of(bytes);
-    const Fingerprint fingerprint = Fingerprint::of(bytes);
-    run_decoder(format, MemorySource(bytes), sink);
+    Fingerprint fingerprint = Fingerprint::of(bytes);
+    fingerprint += run_decoder(format, MemorySource(bytes), sink);
     return fingerprint;
   }
 
   Fingerprint decode_in_place(const Format& format, UnitSink& sink) const {
-    Hasher hasher;
-    const auto hash = [&](const std::function<void()>& poll) {
-      Buffer piece(size_t{256} << 10);
-      for (uint64_t offset = 0; offset < file_->size(); offset += piece.size()) {
-        poll();
-        hasher.add(piece.bytes().first(file_->read_at(offset, piece.writable())));
-      }
-    };
-    sink.decode_and_hash([&] { run_decoder(format, *file_, sink); }, hash);
-    return hasher.finish();
+    Fingerprint own;
+    Fingerprint siblings;
+    sink.decode_and_hash([&] { siblings = run_decoder(format, *file_, sink); },
+                         [&](const std::function<void()>& poll) { own = fingerprint_in_pieces(*file_, poll); });
+    own += siblings;
+    return own;
   }
 
   SharedBytes file_;
-  std::string name_;
+  ImageOrigin origin_;
 };
 
 }  // namespace
 
-std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path) {
-  return std::make_unique<ImageUnit>(std::move(file), path);
+const ReadOptions& ImageFile::options() const {
+  static const ReadOptions defaults;
+  return origin_.options != nullptr ? *origin_.options : defaults;
+}
+
+SharedBytes ImageFile::sibling(const std::string& name) const try {
+  if (origin_.stored == nullptr) return nullptr;
+  struct Opened {
+    std::shared_ptr<StoredFile> file;
+    SharedBytes bytes;
+  };
+  const auto opened = std::make_shared<Opened>(Opened{origin_.stored->sibling(name)});
+  if (!opened->file) return nullptr;
+  opened->bytes = opened->file->open([](uint64_t /*bytes*/) {});
+  if (!opened->bytes) throw BadImage(ProblemKind::unreadable, name + " is not a regular file");
+  return {opened, opened->bytes.get()};
+} catch (const std::system_error& error) {
+  if (!is_about_the_file(error.code())) throw;
+  throw BadImage(ProblemKind::unreadable, name + ": " + error.code().message());
+}
+
+void ImageFile::depends_on(const ByteSource& sibling) const {
+  siblings_ += fingerprint_in_pieces(sibling, [] {});
+}
+
+std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path, const StoredFile* stored,
+                                 const ReadOptions* options) {
+  return std::make_unique<ImageUnit>(std::move(file), ImageOrigin{std::string(name_in(path)), stored, options});
 }
 
 bool holds_image(const ByteSource& file) {

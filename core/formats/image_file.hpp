@@ -4,9 +4,10 @@
 
 namespace pixstat {
 
-/// The unit of a file that is one image. It reads the file, tells its format and decodes it. `path` only serves to say
-/// what is wrong with a file that is not an image.
-std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path);
+/// The unit of a file that is one image. It reads the file, tells its format and decodes it. The last two are as in
+/// ImageOrigin.
+std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path, const StoredFile* stored = nullptr,
+                                 const ReadOptions* options = nullptr);
 
 /// Whether the file begins like an image, of a format with or without a decoder.
 bool holds_image(const ByteSource& file);

@@ -17,6 +17,8 @@ struct ReadOptions {
   std::vector<uint64_t> shape;
   /// Arrays of labels are to be read too, whatever `key` says.
   bool wants_labels = false;
+  /// It replaces a file's own nodata value. NaN switches a file's own mask off too.
+  std::optional<double> nodata;
 };
 
 /// An image that is left out.

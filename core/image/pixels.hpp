@@ -40,6 +40,9 @@ struct ImageInfo {
   uint64_t depth = 1;
   /// The names that the file gives its channels, or null. The decoder keeps them alive too.
   const std::vector<std::string>* channel_names = nullptr;
+  /// Where the file has a mask of its own: a byte that is 0 for each hidden pixel, as stored and for every slice. It
+  /// has one channel, or one for each sample. The decoder keeps it alive too.
+  const Raster* shown = nullptr;
 
   size_t pixel_bytes() const { return samples * bytes_of(type); }
 };

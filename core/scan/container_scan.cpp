@@ -123,9 +123,9 @@ bool has_unpacked_copy(const Item& container, std::string_view first_image, cons
   return (plain != name && is_in(plain)) || (is_archive_name(name) && (is_in("") || is_in(without_extension(plain))));
 }
 
-Contents read_contents(const Item& container, Stream& stream, const CacheSlot& slot, Pass& pass) {
-  slot.flush();  // Other processes should not wait for the cache while this takes minutes.
-  const auto feed = read_container(container, stream, pass.selection, pass.read_options);
+/// The contents, and whether they may be cached.
+std::pair<Contents, bool> read_once(const Item& container, Stream& stream, ArchiveSidecars& sidecars, Pass& pass) {
+  const auto feed = read_container(container, stream, pass.selection, pass.read_options, &sidecars);
   ContainerTally inside(pass);
   HeldHistograms histograms;
   // Isolated, so that while this thread waits it opens no further container: there is at most one a thread.
@@ -135,9 +135,22 @@ Contents read_contents(const Item& container, Stream& stream, const CacheSlot& s
   });
   Contents contents = inside.finish();
   histograms.add_to(contents.tally);
-  if (inside.is_repeatable()) slot.store(contents);
+  return {std::move(contents), inside.is_repeatable()};
+}
+
+Contents read_contents(const Item& container, Stream& stream, const CacheSlot& slot, Pass& pass) {
+  slot.flush();  // Other processes should not wait for the cache while this takes minutes.
+  ArchiveSidecars sidecars;
+  auto [contents, is_repeatable] = read_once(container, stream, sidecars, pass);
+  if (!sidecars.waiting().empty() && stream.seekable_size() && pass.labels == nullptr) {
+    for (const auto& [key, series] : contents.tally.series) pass.progress.images -= series.evidence.decoded();
+    sidecars.begin_second_reading();
+    stream.seek(0);
+    std::tie(contents, is_repeatable) = read_once(container, stream, sidecars, pass);
+  }
+  if (is_repeatable) slot.store(contents);
   slot.flush();  // The next entry may be minutes away.
-  return contents;
+  return std::move(contents);
 }
 
 Contents contents_of(const Item& container, Pass& pass) {

@@ -5,6 +5,7 @@
 #include "core/base/working.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/sidecars.hpp"
 #include "core/scan/container_scan.hpp"
 #include "core/scan/label_store.hpp"
 
@@ -23,10 +24,12 @@ std::optional<std::string> mask_version(const Item& item, const Pass& pass) {
   return pass.masks != nullptr && pass.cache.is_on() ? pass.masks->version(item.image_path()) : "";
 }
 
-CacheSlot slot_for(const StoredFile& file, const SeriesPlace& place, const std::optional<std::string>& mask,
-                   const Pass& pass) {
+CacheSlot slot_for(const StoredFile& file, const Item& item, const SeriesPlace& place,
+                   const std::optional<std::string>& mask, const Pass& pass) {
   if (!pass.cache.is_on() || !mask) return {};
-  return pass.cache.for_unit(file, packed(probing_for(place, true, pass)) + *mask);
+  const std::optional<std::string> sidecars = version_of_sidecars(file, item.path);
+  if (!sidecars) return {};
+  return pass.cache.for_unit(file, packed(probing_for(place, true, pass)) + *mask + *sidecars);
 }
 
 Result count_unit(Unit& unit, const Item& item, Probing probing, const Pass& pass) {
@@ -69,18 +72,20 @@ Result through_cache(const CacheSlot& slot, Examine examine_afresh) {
 }
 
 Result examine_file(StoredFile& file, const Item& item, const Outcome& outcome, Pass& pass) try {
-  const bool claims_image = item.claim == Claim::image;
+  const bool claims_image = item.claim == Claim::image && !is_sidecar_name(item.path);
   if (item.unsampled && claims_image) return Unsampled();
   const SharedBytes bytes = file.open([&](uint64_t /*bytes*/) { pass.poll(); });
   if (!bytes) return Rejected{ProblemKind::unreadable, "it is not a regular file"};
   if (!file.label().empty()) pass.progress.bytes += bytes->size();  // A member's bytes were counted in its archive.
+  if (is_sidecar_name(item.path)) return skipped_sidecar(item.path, *bytes);
   if (item.unsampled) return holds_image(*bytes) ? Unsampled() : examine_other_file(*bytes, item, pass);
 
   bool was_read = false;
-  Result result = through_cache(slot_for(file, outcome.place, outcome.mask_version, pass), [&] {
+  Result result = through_cache(slot_for(file, item, outcome.place, outcome.mask_version, pass), [&] {
     was_read = true;
     if (!claims_image && !holds_image(*bytes)) return examine_other_file(*bytes, item, pass);
-    return count_unit(*image_unit(bytes, item.path), item, probing_for(outcome.place, true, pass), pass);
+    return count_unit(*image_unit(bytes, item.path, &file, &pass.read_options), item,
+                      probing_for(outcome.place, true, pass), pass);
   });
   if (claims_image && pass.reads_files != was_read) pass.reads_files = was_read;
   return result;
@@ -120,7 +125,7 @@ Outcome examine(Item& item, Pass& pass) {
 
 bool is_cached(const Item& item, const Pass& pass) {
   return pass.cache.is_on() &&
-         slot_for(*item.file(), pass.namer.place_of(item.within()), mask_version(item, pass), pass).is_filled();
+         slot_for(*item.file(), item, pass.namer.place_of(item.within()), mask_version(item, pass), pass).is_filled();
 }
 
 }  // namespace pixstat

@@ -33,7 +33,9 @@ Selection selection_of(const Options& options) {
 }
 
 ReadOptions read_options_of(const Options& options) {
-  return {options.key, options.channels_first, options.axes, options.shape};
+  ReadOptions read{options.key, options.channels_first, options.axes, options.shape};
+  read.nodata = options.nodata;
+  return read;
 }
 
 std::optional<FileList> list_of(const ScanRequest& request, Fingerprint* paths) {

@@ -2,6 +2,7 @@
 
 #include "core/base/fingerprint.hpp"
 #include "core/base/packing.hpp"
+#include "core/base/path.hpp"
 #include "core/storage/s3_store.hpp"
 
 namespace pixstat {
@@ -67,6 +68,12 @@ class S3File final : public StoredFile {
   size_t held_bytes() const override { return start_.size(); }
 
  private:
+  std::unique_ptr<StoredFile> find_sibling(const std::string& name) const override {
+    auto found = object_at(
+        {object_.bucket, join_path(folder_of(object_.key), name), join_path(folder_of(label()), name)}, store_);
+    return found ? s3_file(std::move(*found), store_) : nullptr;
+  }
+
   S3Object object_;
   S3Store& store_;
   std::future<Buffer> coming_;
@@ -74,6 +81,14 @@ class S3File final : public StoredFile {
 };
 
 }  // namespace
+
+std::optional<S3Object> object_at(const S3Place& place, S3Store& store) {
+  if (place.key.empty() || place.key.ends_with('/')) return std::nullopt;
+  S3Page page =
+      S3Store::await(store.list({.prefix = place, .max_keys = 1}));  // It would be the first with that prefix.
+  if (page.objects.empty() || page.objects.front().key != place.key) return std::nullopt;
+  return std::move(page.objects.front());
+}
 
 std::unique_ptr<StoredFile> s3_file(S3Object object, S3Store& store) {
   return std::make_unique<S3File>(std::move(object), store);

@@ -1,6 +1,9 @@
 #include "core/storage/stored_file.hpp"
 
+#include <sys/stat.h>
+
 #include "core/base/packing.hpp"
+#include "core/base/path.hpp"
 
 namespace pixstat {
 namespace {
@@ -54,6 +57,14 @@ class DiskFile final : public StoredFile {
   const std::string* location() const override { return &location_; }
 
  private:
+  std::unique_ptr<StoredFile> find_sibling(const std::string& name) const override {
+    const std::string location = location_.substr(0, location_.size() - name_in(location_).size()) + name;
+    const std::string shown = join_path(folder_of(label()), name);
+    roots_.check(location, shown);  // First, since even whether a file exists outside is a secret.
+    struct stat status {};
+    return ::lstat(location.c_str(), &status) == 0 ? disk_file(location, shown, roots_) : nullptr;
+  }
+
   File checked(File file) {
     roots_.check(file, label());
     status_ = file.status();
@@ -81,6 +92,13 @@ class MemoryFile final : public StoredFile {
 
 std::unique_ptr<Stream> StoredFile::open_stream(const OnRead& on_read) {
   return std::make_unique<RangeStream>(open(on_read));
+}
+
+std::shared_ptr<StoredFile> StoredFile::sibling(const std::string& name) const {
+  for (const auto& [known, file] : siblings_) {
+    if (known == name) return file;
+  }
+  return find_sibling(name);
 }
 
 std::unique_ptr<StoredFile> disk_file(std::string location, std::string label, const AllowedRoots& roots,

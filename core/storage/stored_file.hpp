@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "core/storage/byte_source.hpp"
 #include "core/storage/stream.hpp"
@@ -45,8 +46,18 @@ class StoredFile {
 
   const std::string& label() const { return label_; }
 
+  /// The file of this name in the same folder, or null. It asks the storage, unless `set_sibling` has the answer.
+  std::shared_ptr<StoredFile> sibling(const std::string& name) const;
+  /// For whoever has listed the folder. Null says that there is no such file.
+  void set_sibling(std::string_view name, std::shared_ptr<StoredFile> file) {
+    siblings_.emplace_back(name, std::move(file));
+  }
+
  private:
+  virtual std::unique_ptr<StoredFile> find_sibling(const std::string& /*name*/) const { return nullptr; }
+
   std::string label_;
+  std::vector<std::pair<std::string, std::shared_ptr<StoredFile>>> siblings_;
 };
 
 /// `roots` must outlive it. With `may_be_a_pipe`, opening it as a stream waits for a writer, and "-" is standard input.

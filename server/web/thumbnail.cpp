@@ -129,7 +129,8 @@ std::optional<std::string> paint_member(const Item& container, const std::string
   while (std::optional<Item> item = feed->next()) {
     if (item->path != container.path + member) continue;
     if (auto* const unit = std::get_if<std::unique_ptr<Unit>>(&item->content)) return painter.paint(**unit);
-    if (item->file() != nullptr) return painter.paint(*image_unit(item->file()->open(nullptr), item->path));
+    if (item->file() != nullptr)
+      return painter.paint(*image_unit(item->file()->open(nullptr), item->path, item->file(), &options));
   }
   return std::nullopt;
 }
@@ -154,7 +155,8 @@ std::string make_thumbnail(const ScanRequest& request, const std::stop_token& st
       if (!member.empty() || is_container_name(location)) {
         jpeg = paint_member(item, member, read_options_of(request.options), painter);
       } else if (const SharedBytes bytes = item.file()->open(nullptr)) {
-        jpeg = painter.paint(*image_unit(bytes, item.path));
+        const ReadOptions options = read_options_of(request.options);
+        jpeg = painter.paint(*image_unit(bytes, item.path, item.file(), &options));
       }
     }
     if (!jpeg) throw Error(Failure::not_found, fmt::format("there is no image {}", printable(image.label)));

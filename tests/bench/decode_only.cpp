@@ -37,7 +37,7 @@ void decode_all(const char* folder) {
       const File file = File::open(paths[i]);
       bytes.resize(file.status().size);
       file.read_at(0, bytes.writable());
-      if (is_decodable(bytes.bytes())) sniff(bytes.bytes())->decode(MemorySource(bytes.bytes()), sink);
+      if (is_decodable(bytes.bytes())) sniff(bytes.bytes())->decode(ImageFile(MemorySource(bytes.bytes())), sink);
     }
   };
   std::vector<std::jthread> threads(usable_cores());

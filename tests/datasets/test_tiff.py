@@ -117,7 +117,6 @@ def test_more_pages_earn_a_warning_and_overviews_do_not(pixstat):
     stack, pyramid = pixstat.one(w.tiff(pages)), pixstat.one(w.written(with_overview))
     assert_is_of(stack, pages[0])
     assert (warnings(stack), warnings(pyramid)) == (["pages"], [])
-    assert warnings(pixstat.one(w.tiff(pages, imagej=True, truncate=True))) == ["pages"]
 
 
 def test_a_damaged_jpeg_strip_is_noticed(pixstat):

@@ -10,7 +10,7 @@ namespace {
 
 Canvas decoded(const std::string& file) {
   Canvas canvas;
-  sniff(as_bytes(file))->decode(MemorySource(as_bytes(file)), canvas);
+  sniff(as_bytes(file))->decode(ImageFile(MemorySource(as_bytes(file))), canvas);
   return canvas;
 }
 

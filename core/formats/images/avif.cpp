@@ -42,7 +42,7 @@ Orientation avif_orientation(const ByteSource& file) try {
   return {};
 }
 
-void decode_avif(const ByteSource& file, PixelSink& sink) {
+void decode_avif(const ImageFile& file, PixelSink& sink) {
   const auto decoder = parsed(file);
   // The planes, and the pixels made of them.
   sink.reserve(uint64_t{decoder->image->width} * decoder->image->height * (decoder->image->depth > 8 ? 16 : 8));

@@ -186,7 +186,7 @@ bool is_bmp(Bytes head) {
   return header_bytes == os2_header_bytes || (header_bytes >= 40 && header_bytes <= 124);
 }
 
-void decode_bmp(const ByteSource& file, PixelSink& sink) {
+void decode_bmp(const ImageFile& file, PixelSink& sink) {
   const Bytes bytes = file.bytes();
   const BmpHeader header(bytes);
   check_limits({.width = header.width, .height = header.height});

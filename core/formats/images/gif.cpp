@@ -104,7 +104,7 @@ class GifDecoder {
   Handle<GifFileType, close_gif> gif_;
 };
 
-void decode_gif(const ByteSource& file, PixelSink& sink) {
+void decode_gif(const ImageFile& file, PixelSink& sink) {
   GifDecoder(file).decode(sink);
 }
 

@@ -217,7 +217,7 @@ class JpegDecoder {
   bool has_stray_data_ = false;
 };
 
-void decode_jpeg(const ByteSource& file, PixelSink& sink) {
+void decode_jpeg(const ImageFile& file, PixelSink& sink) {
   // A new decoder each time: libjpeg would reuse one image's tables for a next image that has none.
   JpegDecoder().decode(file.bytes(), sink);
 }

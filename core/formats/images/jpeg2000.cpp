@@ -167,7 +167,7 @@ class Jpeg2000Decoder {
   Handle<opj_stream_t, opj_stream_destroy> stream_{allocated(opj_stream_create(size_t{64} << 10, OPJ_TRUE))};
 };
 
-void decode_jpeg2000(const ByteSource& file, PixelSink& sink) {
+void decode_jpeg2000(const ImageFile& file, PixelSink& sink) {
   Jpeg2000Decoder(file).decode(sink);
 }
 

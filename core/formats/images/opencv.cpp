@@ -34,11 +34,11 @@ class RasterSink final : public PixelSink {
   Raster& raster_;
 };
 
-void decode_exr(const ByteSource& file, PixelSink& sink) {
+void decode_exr(const ImageFile& file, PixelSink& sink) {
   decode_in_helper(opencv_helper, "exr", file, sink);
 }
 
-void decode_hdr(const ByteSource& file, PixelSink& sink) {
+void decode_hdr(const ImageFile& file, PixelSink& sink) {
   decode_in_helper(opencv_helper, "hdr", file, sink);
 }
 

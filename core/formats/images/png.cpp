@@ -152,7 +152,7 @@ void decode_pass(const PngChunks& png, const Pass& pass, FilteredRows& rows, Scr
   }
 }
 
-void decode_png(const ByteSource& file, PixelSink& sink) {
+void decode_png(const ImageFile& file, PixelSink& sink) {
   const PngChunks png = read_png_chunks(file.bytes());
   ImageInfo info = png.info;
   Levels levels{};

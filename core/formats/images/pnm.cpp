@@ -102,7 +102,7 @@ bool is_pnm(Bytes head) {
   return read_header(text) || (has_signature(text) && trimmed(text.substr(2)).starts_with('#'));
 }
 
-void decode_pfm(const ByteSource& file, PixelSink& sink) {
+void decode_pfm(const ImageFile& file, PixelSink& sink) {
   std::string_view rest = as_text(file.bytes()).substr(2);
   uint64_t width = 0;
   uint64_t height = 0;
@@ -127,7 +127,7 @@ void decode_pfm(const ByteSource& file, PixelSink& sink) {
   consume_whole(sink, info, pixels.data());
 }
 
-void decode_pnm(const ByteSource& file, PixelSink& sink) {
+void decode_pnm(const ImageFile& file, PixelSink& sink) {
   const auto header = read_header(as_text(file.bytes()));
   if (!header || header->max_value == 0 || header->max_value > 65535) {
     throw BadImage(ProblemKind::corrupt, "its header is damaged");

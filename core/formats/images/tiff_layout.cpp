@@ -33,29 +33,6 @@ SampleType sample_type(uint16_t format, unsigned bits) {
   throw unsupported(fmt::format("{}-bit {}samples", bits, format > SAMPLEFORMAT_VOID ? "complex " : ""));
 }
 
-/// The text of a tag that libtiff may or may not know: if not, it comes with a count.
-std::optional<std::string_view> text_field(const TiffReader& tiff, uint32_t tag) {
-  const TIFFField* const field = TIFFFindField(tiff.get(), tag, TIFF_ASCII);
-  if (field == nullptr) return std::nullopt;
-  const char* text = nullptr;
-  if (TIFFFieldPassCount(field) == 0) {
-    return TIFFGetField(tiff.get(), tag, &text) != 0 ? std::optional<std::string_view>(text) : std::nullopt;
-  }
-  uint32_t count = 0;
-  if (TIFFGetField(tiff.get(), tag, &count, &text) == 0 || text == nullptr) return std::nullopt;
-  return split({text, count}, '\0').front();
-}
-
-std::optional<double> nodata_of(const TiffReader& tiff) {
-  const std::string_view text = trimmed(text_field(tiff, gdal_nodata_tag).value_or(""));
-  // "1.#INF" and "1.#QNAN" are from Windows, and neither is counted anyway.
-  if (text.empty() || lower_case(text) == "none" || text.find(".#") != std::string_view::npos) return std::nullopt;
-  std::string number(text.substr(text.starts_with('+') ? 1 : 0));
-  std::replace(number.begin(), number.end(), ',', '.');  // Some writers follow their locale.
-  if (const auto value = parse_number<double>(number)) return value;
-  throw BadImage(ProblemKind::corrupt, fmt::format("its nodata tag, '{}', is not a number", text.substr(0, 40)));
-}
-
 bool ends_in_alpha(const TiffReader& tiff) {
   uint16_t count = 0;
   const uint16_t* kinds = nullptr;
@@ -80,6 +57,7 @@ Palette palette_of(const TiffReader& tiff, unsigned bits) {
 /// `colors` are the samples without alpha.
 ColorModel color_model(uint16_t photometric, uint64_t colors, SampleType type) {
   switch (photometric) {
+    case PHOTOMETRIC_MASK:
     case PHOTOMETRIC_MINISWHITE:
     case PHOTOMETRIC_MINISBLACK:
       return colors == 1 ? ColorModel::gray : ColorModel::bands;
@@ -137,7 +115,7 @@ TiffLayout::TiffLayout(const TiffReader& tiff)
   info.alpha = info.samples > 1 && ends_in_alpha(tiff);
   info.model = color_model(photometric, info.samples - (info.alpha ? 1 : 0), info.type);
   info.white = white_of(info.type, bits);
-  info.nodata = nodata_of(tiff);
+  info.nodata = parse_nodata(text_field(tiff, gdal_nodata_tag).value_or(""));
   if (tiff.field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE) planes = info.samples;
 
   if (photometric == PHOTOMETRIC_YCBCR && info.samples > 1 && (compression != COMPRESSION_JPEG || planes > 1)) {
@@ -169,21 +147,26 @@ bool is_geotiff(const TiffReader& tiff) {
                      [&](uint32_t tag) { return TIFFFindField(tiff.get(), tag, TIFF_ANY) != nullptr; });
 }
 
-bool has_more_pages(const TiffReader& tiff, const ImageInfo& first) {
-  constexpr int max_overviews = 64;
-  // Past 4 GB, ImageJ stores a stack behind a single page.
-  const std::string_view description = text_field(tiff, TIFFTAG_IMAGEDESCRIPTION).value_or("");
-  if (description.starts_with("ImageJ=") && description.find("\nimages=") != std::string_view::npos &&
-      description.find("\nimages=1\n") == std::string_view::npos) {
-    return true;
+std::optional<std::string_view> text_field(const TiffReader& tiff, uint32_t tag) {
+  const TIFFField* const field = TIFFFindField(tiff.get(), tag, TIFF_ASCII);
+  if (field == nullptr) return std::nullopt;
+  const char* text = nullptr;
+  if (TIFFFieldPassCount(field) == 0) {
+    return TIFFGetField(tiff.get(), tag, &text) != 0 ? std::optional<std::string_view>(text) : std::nullopt;
   }
-  for (int page = 0; page < max_overviews && TIFFLastDirectory(tiff.get()) == 0; ++page) {
-    if (TIFFReadDirectory(tiff.get()) == 0) return true;
-    const bool minor = (tiff.field<uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
-    // Slide scanners do not mark their overviews.
-    if (!minor && tiff.field<uint32_t>(TIFFTAG_IMAGEWIDTH) > (first.width + 1) / 2) return true;
-  }
-  return false;
+  uint32_t count = 0;
+  if (TIFFGetField(tiff.get(), tag, &count, &text) == 0 || text == nullptr) return std::nullopt;
+  return split({text, count}, '\0').front();
+}
+
+std::optional<double> parse_nodata(std::string_view text) {
+  text = trimmed(text);
+  // "1.#INF" and "1.#QNAN" are from Windows, and neither is counted anyway.
+  if (text.empty() || lower_case(text) == "none" || text.find(".#") != std::string_view::npos) return std::nullopt;
+  std::string number(text.substr(text.starts_with('+') ? 1 : 0));
+  std::replace(number.begin(), number.end(), ',', '.');  // Some writers follow their locale.
+  if (const auto value = parse_number<double>(number)) return value;
+  throw BadImage(ProblemKind::corrupt, fmt::format("its nodata value, '{}', is not a number", text.substr(0, 40)));
 }
 
 }  // namespace pixstat

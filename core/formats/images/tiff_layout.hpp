@@ -37,7 +37,9 @@ struct TiffLayout {
 };
 
 bool is_geotiff(const TiffReader& tiff);
-/// Whether a later page is more than an overview, a thumbnail or a mask. Leaves the reader on another page.
-bool has_more_pages(const TiffReader& tiff, const ImageInfo& first);
+/// The text of a tag that libtiff may or may not know. It is valid while the reader stays on its page.
+std::optional<std::string_view> text_field(const TiffReader& tiff, uint32_t tag);
+/// As GDAL writes it. Throws BadImage.
+std::optional<double> parse_nodata(std::string_view text);
 
 }  // namespace pixstat

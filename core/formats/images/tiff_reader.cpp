@@ -35,7 +35,17 @@ TiffReader::TiffReader(const ByteSource& file) : file_(file) {
   const auto size = [](thandle_t handle) -> toff_t { return static_cast<TiffReader*>(handle)->file_.size(); };
   tiff_.reset(TIFFClientOpenExt("TIFF", "rm", this, read, write, seek, close, size, nullptr, nullptr, options.get()));
   if (!tiff_) check(false);
+  begin_page();
+}
 
+void TiffReader::go_to(uint64_t directory) {
+  read_past_end_ = false;
+  first_error_.reset();
+  if (TIFFSetSubDirectory(get(), directory) == 0) check(false);
+  begin_page();
+}
+
+void TiffReader::begin_page() {
   if (field<uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG &&
       field<uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR) {
     TIFFSetField(get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);

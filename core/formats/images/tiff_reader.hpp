@@ -13,7 +13,7 @@
 
 namespace pixstat {
 
-/// A libtiff handle on a file's first page, for one thread. It captures libtiff's errors and warnings.
+/// A libtiff handle for one thread, which begins on a file's first page. It captures libtiff's errors and warnings.
 class TiffReader {
  public:
   /// Throws BadImage.
@@ -35,7 +35,11 @@ class TiffReader {
   /// fax strip "succeeds".
   void check(bool succeeded) const;
 
+  /// Turns to the directory at this offset. Throws BadImage.
+  void go_to(uint64_t directory);
+
  private:
+  void begin_page();
   static tmsize_t read(thandle_t handle, void* into, tmsize_t size);
   static toff_t seek(thandle_t handle, toff_t offset, int whence);
   static int on_error(TIFF* tiff, void* handle, const char* module, const char* format, va_list arguments);

@@ -33,7 +33,7 @@ void decode_first_frame(Bytes bytes, const ImageInfo& info, PixelSink& sink) {
   consume_whole(sink, info, canvas);
 }
 
-void decode_webp(const ByteSource& file, PixelSink& sink) {
+void decode_webp(const ImageFile& file, PixelSink& sink) {
   const Bytes bytes = file.bytes();
   if (uint64_t{load_little_endian<uint32_t>(&bytes[4])} + 8 > bytes.size()) {
     throw BadImage(ProblemKind::truncated, "the file is shorter than its header says");

@@ -1,0 +1,133 @@
+#include "core/formats/images/tiff_stack.hpp"
+
+#include <fmt/core.h>
+
+namespace pixstat {
+namespace {
+
+using PageAxes = std::vector<PageAxis>;
+
+/// Bounds the table of pages of a file that has no directory for each.
+constexpr uint64_t max_stack_pages = uint64_t{1} << 24;
+
+/// It stops growing past the limit.
+uint64_t page_count(const PageAxes& axes) {
+  uint64_t count = 1;
+  for (const PageAxis& axis : axes)
+    count = std::min(count * std::min(axis.size, max_stack_pages + 1), max_stack_pages + 1);
+  return count;
+}
+
+/// The ways to read --axes as axes of pages, the likeliest first.
+std::vector<std::string> readings_of_axes(const std::string& axes, const ImageInfo& page) {
+  const size_t rows = axes.find("HW");
+  const std::string before = axes.substr(0, rows);
+  const std::string after = rows != std::string::npos ? axes.substr(rows + 2) : "?";
+  if (after == "C") return page.samples == 1 ? std::vector{before + 'H', before} : std::vector{before};
+  if (!after.empty()) return {};
+  if (page.samples > 1 && before.ends_with('C')) return {before.substr(0, before.size() - 1), before};
+  return {before};
+}
+
+/// Gives the axes the letters of --axes. False if their numbers differ.
+bool rename_axes(DescribedPages& described, const std::string& option, const ImageInfo& page) {
+  PageAxes squeezed = described.axes;
+  std::erase_if(squeezed, [](const PageAxis& axis) { return axis.size == 1; });
+  std::vector<PageAxes> shapes{described.axes, squeezed};
+  if (!described.is_named) shapes.push_back({{'?', page_count(squeezed)}});
+  for (PageAxes& shape : shapes) {
+    for (const std::string& letters : readings_of_axes(option, page)) {
+      if (letters.size() != shape.size()) continue;
+      for (size_t i = 0; i < shape.size(); ++i) shape[i].letter = letters[i];
+      described.axes = shape;
+      return true;
+    }
+  }
+  return false;
+}
+
+BadImage axes_do_not_fit(const PageAxes& axes, const std::string& option, const ImageInfo& page) {
+  std::string shape;
+  for (const PageAxis& axis : axes) shape += fmt::format("{} x ", axis.size);
+  return {ProblemKind::mismatch,
+          fmt::format("--axes {} does not fit its {}({} x {}) pages; use --axes CHW for bands or --axes ZHW for slices",
+                      option, shape, page.height, page.width)};
+}
+
+/// Sorts the pages so that each slice's are together.
+TiffStack arranged(DescribedPages described) {
+  TiffStack& stack = described.stack;
+  const auto is_within_slice = [](const PageAxis& axis) { return axis.letter == 'C' || axis.letter == 'H'; };
+  for (const PageAxis& axis : described.axes) {
+    if (is_within_slice(axis)) stack.channels *= axis.size;
+    stack.pages_are_rows = stack.pages_are_rows || axis.letter == 'H';
+  }
+  std::vector<uint64_t> order(page_count(described.axes));
+  for (uint64_t page = 0; page < order.size(); ++page) {
+    uint64_t slice = 0;
+    uint64_t channel = 0;
+    uint64_t stride = order.size();
+    for (const PageAxis& axis : described.axes) {
+      stride /= axis.size;
+      uint64_t& index = is_within_slice(axis) ? channel : slice;
+      index = index * axis.size + page / stride % axis.size;
+    }
+    order[slice * stack.channels + channel] = stack.order.empty() ? page : stack.order[page];
+  }
+  stack.order = std::move(order);
+  return std::move(stack);
+}
+
+/// How many pages the file has room for from the first one's pixels on, if they can lie back to back.
+uint64_t room_for_pages(const ByteSource& file, const TiffReader& tiff, const TiffLayout& first) {
+  const bool is_plain = tiff.field<uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE && !first.tiled &&
+                        first.planes == 1 && !first.needs_rgba_interface && first.bits == 8 * bytes_of(first.info.type);
+  const uint64_t start = TIFFGetStrileOffset(tiff.get(), 0);
+  if (!is_plain || start > file.size()) return 0;
+  return (file.size() - start) / (first.info.width * first.info.height * first.info.pixel_bytes());
+}
+
+/// Finds the described pages in the file. False for a description that was copied from another file.
+bool locate_pages(DescribedPages& described, const TiffPages& pages, uint64_t room) {
+  const uint64_t count = page_count(described.axes);
+  TiffStack& stack = described.stack;
+  if (count <= pages.full.size()) {
+    const bool has_others = count < pages.full.size() || pages.has_unlike_pages || pages.is_cut_short;
+    if (has_others && (count == 1 || !described.is_named)) return false;
+    stack.directories = pages.full;
+    if (has_others) stack.notes.push_back(Note::images_missing);
+    return true;
+  }
+  if (pages.is_cut_short || (pages.all.size() == 1 && room > 1 && room < count))
+    throw BadImage(ProblemKind::truncated, "the file ends before the last page of its stack");
+  if (pages.all.size() > 1 || room < count) return false;
+  if (count > max_stack_pages) throw BadImage(ProblemKind::too_large, "a stack may have at most 16,777,216 pages");
+  return true;
+}
+
+}  // namespace
+
+TiffStack find_stack(const ImageFile& file, const TiffReader& tiff, const TiffLayout& first, const TiffPages& pages) {
+  const std::string_view description = text_field(tiff, TIFFTAG_IMAGEDESCRIPTION).value_or("");
+  auto described = describe_ome(description, file.name(), first.info, pages);
+  if (!described) {
+    described = describe_imagej(description, tiff);
+    if (!described) described = describe_tifffile(description, first.info);
+    if (described && !locate_pages(*described, pages, room_for_pages(file, tiff, first))) {
+      if (described->stack.is_microscopy && pages.all.size() == 1) return {.notes = {Note::images_missing}};
+      described.reset();
+    }
+  }
+  const bool is_regular = !pages.has_unlike_pages && !pages.is_cut_short;
+  if (!described)
+    described = DescribedPages{{{'?', pages.full.size()}}, false, {.order = {}, .directories = pages.full}};
+
+  const std::string& option = file.options().axes;
+  const bool has_pages = page_count(described->axes) > 1;
+  if (!described->is_named && (!is_regular || (has_pages && option.empty()))) return {.notes = {Note::more_pages}};
+  if (has_pages && !option.empty() && !rename_axes(*described, option, first.info) && !described->is_named)
+    throw axes_do_not_fit(described->axes, option, first.info);
+  return arranged(std::move(*described));
+}
+
+}  // namespace pixstat

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/formats/format.hpp"
+#include "core/formats/images/tiff_directories.hpp"
+
+namespace pixstat {
+
+/// Which of a TIFF's pages are counted, and as what.
+struct TiffStack {
+  /// The pages' numbers: a slice's channels, then the next slice's.
+  std::vector<uint64_t> order{0};
+  /// The directory of each page number. If empty, the pages lie back to back behind the first one's directory.
+  std::vector<uint64_t> directories;
+  /// Pages a slice. Under `pages_are_rows`, rows a slice.
+  size_t channels = 1;
+  /// How tifffile stores an H x W x C array by default: H pages of W x C.
+  bool pages_are_rows = false;
+  /// A palette is then only a way to show the values.
+  bool is_microscopy = false;
+  std::vector<std::string> channel_names;
+  std::vector<Note> notes;
+
+  bool is_one_page() const { return order.size() == 1 && order.front() == 0; }
+};
+
+/// An axis along which pages follow each other: 'C' for channels, 'H' for rows, and any other letter for slices.
+struct PageAxis {
+  char letter;
+  uint64_t size;
+};
+
+/// What a file's description says about its pages.
+struct DescribedPages {
+  /// The slowest first.
+  std::vector<PageAxis> axes;
+  /// False if only their sizes are known.
+  bool is_named = true;
+  /// `order` is in the sequence of `axes`; if it is empty, so are the pages.
+  TiffStack stack{.order = {}};
+};
+
+// These give none for a description of another kind, and throw BadImage. The reader is on the first page.
+std::optional<DescribedPages> describe_imagej(std::string_view description, const TiffReader& tiff);
+std::optional<DescribedPages> describe_ome(std::string_view description, std::string_view file_name,
+                                           const ImageInfo& page, const TiffPages& pages);
+std::optional<DescribedPages> describe_tifffile(std::string_view description, const ImageInfo& page);
+
+/// Goes by the description and --axes. Pages that neither explains leave the first page, with a note.
+TiffStack find_stack(const ImageFile& file, const TiffReader& tiff, const TiffLayout& first, const TiffPages& pages);
+
+/// Begins the sink, and holds at most one slice.
+void decode_stack(const ByteSource& file, TiffReader& tiff, const TiffLayout& first, const TiffStack& stack,
+                  PixelSink& sink);
+
+}  // namespace pixstat
