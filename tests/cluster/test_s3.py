@@ -399,3 +399,10 @@ def test_a_job_is_cancelled_while_the_store_hangs(proxy, rooted):
     assert rooted.cancel(job)["status"] == "cancelled"
     rooted.await_scans(0)
     ended.set()
+
+
+def test_sidecars_are_known_from_the_listing(site, proxy, mirror):
+    source = mirror(samples.tiffs_with_sidecars())
+    assert json.loads(site.scan(source, include="*.tif"))["count"] == [8 + 16 + 15]
+    assert sum(request.is_listing for request in proxy.requests) == 1
+    assert json.loads(site.scan(source + "/a.tif"))["count"] == [8]

@@ -34,7 +34,7 @@ def test_an_internal_mask_comes_before_nodata(pixstat):
         with tifffile.TiffWriter(file) as writer:
             writer.write(PIXELS, photometric="rgb", tile=(16, 16), extratags=[(42113, "s", 0, "3", True)])
             writer.write(PIXELS[::2, ::2], photometric="rgb", subfiletype=1)
-            writer.write(SHOWN, photometric="mask", subfiletype=4, compression="zlib")
+            writer.write(SHOWN, photometric="mask", subfiletype=4)
 
     document = pixstat.one(w.written(write))
     assert_is_of(document, PIXELS[SHOWN][None])
@@ -95,7 +95,7 @@ def test_the_cache_notices_sidecars(pixstat):
 
 def test_a_sidecar_that_cannot_be_used_is_named(pixstat):
     pixstat.write({"a.tif": IMAGE, "a.tif.msk": w.tiff(PIXELS[:5, :, 0]), "b.tif": IMAGE, "b.tif.msk": MASK[:60]})
-    document = pixstat.write({"c.png": w.png_of(PIXELS), "c.png.msk": MASK}).scan()
-    assert_is_of(document, PIXELS)
+    document = pixstat.write({"c.png": w.png_of(PIXELS), "c.png.msk": MASK, "d.tif": IMAGE}).scan()
+    assert_is_of(document, PIXELS, PIXELS)
     assert problems(document) == {"a.tif": "mismatch", "b.tif": "truncated"}
     assert "sidecar_ignored" in warnings(document)

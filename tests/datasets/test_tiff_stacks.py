@@ -27,7 +27,7 @@ def plain_pages(pages, **first):
 
 
 def ome(*images):
-    pixels = '<Image><Pixels DimensionOrder="{}" SizeX="11" SizeY="9" SizeC="2" SizeZ="{}" SizeT="1">{}</Pixels></Image>'
+    pixels = '<Image><Pixels DimensionOrder="{}" SizeX="11" SizeY="9" SizeC="2" SizeZ="{}">{}</Pixels></Image>'
     return '<OME UUID="urn:uuid:1">' + "".join(pixels.format(*image) for image in images) + "</OME>"
 
 
@@ -39,7 +39,7 @@ def test_imagej_stacks(pixstat, byteorder, truncate):
     assert_has(document, ZCHW, 1)
     assert (document["channels"], document["images"]["used"], warnings(document)) == (["DAPI", "β€"], 1, [])
     rgb = w.noise((5, 9, 11, 3))
-    assert_has(pixstat.one(w.tiff(rgb, photometric="rgb", **options)), rgb, 3)
+    assert_has(pixstat.one(w.tiff(rgb, photometric="rgb", metadata={"axes": "ZYXS"}, **options)), rgb, 3)
 
 
 @pytest.mark.parametrize("truncate", [False, True])
@@ -113,7 +113,8 @@ def test_one_page_ignores_axes_and_others_must_fit(pixstat):
 
 def test_options_apply_to_each_slice(pixstat):
     taken = w.noise((4, 9, 11), "?")
-    pixstat.write({"d/a.tif": w.tiff(ZCHW, imagej=True), "m/a.tif": w.tiff(taken.astype("u1"), imagej=True)})
+    mask = w.tiff(taken.astype("u1"), imagej=True, metadata={"axes": "ZYX"})
+    pixstat.write({"d/a.tif": w.tiff(ZCHW, imagej=True), "m/a.tif": mask})
     pixstat.write({f"s/{z}.tif": w.tiff(ZCHW[z], planarconfig="separate") for z in range(4)})
     assert_has(pixstat.scan("d", "--crop", "5"), ZCHW[..., 2:7, 3:8], 1)
     assert_has(pixstat.scan("d", "--mask", "m"), np.moveaxis(ZCHW, 1, 3)[taken], 1)

@@ -66,3 +66,16 @@ def settle(folder):
     """Waits until the cache takes every file in it."""
     changed = max(file.lstat().st_ctime for file in folder.rglob("*"))
     time.sleep(max(0, changed + SETTLING_SECONDS + 0.05 - time.time()))
+
+
+def tiffs_with_sidecars():
+    """Each has the values 0 to 15, of which a mask hides 8 and a nodata value 1."""
+
+    def tiff(values):
+        Image.frombytes("L", (4, 4), bytes(values)).save(content := io.BytesIO(), "TIFF")
+        return content.getvalue()
+
+    band = b'<PAMRasterBand band="1"><NoDataValue>3</NoDataValue></PAMRasterBand>'
+    aux = b"<PAMDataset>" + b" " * 2000 + band + b"</PAMDataset>"
+    images = dict.fromkeys(["a.tif", "a.tif.b.tif", "c.tif"], tiff(range(16)))
+    return {**images, "a.tif.msk": tiff([0, 255] * 8), "c.tif.aux.xml": aux}

@@ -127,3 +127,11 @@ def test_the_client_tells_why_its_upload_was_refused(site):
     samples.write(site.data, {f"{number}.png": samples.noise(1, side=500) for number in range(20)})
     result = site.run("data", "--server", server.url, "--upload")
     assert (result.returncode, result.stdout) == (1, b"") and "100,000 bytes" in result.stderr
+
+
+@pytest.mark.parametrize("options", [{}, {"include": "*.tif"}])
+def test_an_uploaded_folder_brings_its_sidecars(site, server, options):
+    samples.write(site.data, samples.tiffs_with_sidecars())
+    here = json.loads(site.scan("data", **options))
+    there = json.loads(site.scan("data", **options, server=server.url, upload=True))
+    assert (there["count"], there["images"], there["warnings"]) == ([8 + 16 + 15], here["images"], here["warnings"])
