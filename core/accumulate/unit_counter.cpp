@@ -87,6 +87,7 @@ void UnitCounter::begin(const ImageInfo& info) {
   if (info.channel_names != nullptr) channel_names_ = *info.channel_names;
   ImageInfo counted = info;
   if (options_.nodata) counted.nodata = options_.nodata;
+  if (options_.stored && counted.rescale) counted.rescale = Rescale();
   recolor_.emplace(counted, options_.color);
   const bool hides_by_band = info.shown != nullptr && info.shown->channels > 1 && !recolor_->mixes_samples();
   if (hides_by_band && (needs_buffers() || !PixelCounter::takes_planes(options_))) {
@@ -98,7 +99,9 @@ void UnitCounter::begin(const ImageInfo& info) {
     buffers_ =
         std::make_shared<SliceBuffers>(info, orientation_, *recolor_, std::exchange(mask_, {}), options_, memory_);
   if (!buffers_)
-    counter_.emplace(recolor_->kind(), recolor_->type(), recolor_->samples(), recolor_->nodata(), options_);
+    counter_.emplace(recolor_->kind(),
+                     SampleFormat{recolor_->type(), recolor_->samples(), recolor_->nodata(), recolor_->rescale()},
+                     options_);
   if (probing_ == Probing::always || (probing_ == Probing::if_colorless && !has_color()))
     probe_ = std::make_unique<FlatnessProbe>(info, window());
 }

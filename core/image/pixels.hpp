@@ -20,6 +20,14 @@ using Palette = std::array<Rgb, 256>;
 /// The brightness, 0 to 255, that each stored byte stands for.
 using Levels = std::array<uint8_t, 256>;
 
+/// How stored values become physical ones.
+struct Rescale {
+  double slope = 1;
+  double intercept = 0;
+
+  bool is_identity() const { return slope == 1 && intercept == 0; }
+};
+
 /// An image as its file stores it.
 struct ImageInfo {
   uint64_t width = 0;
@@ -43,6 +51,9 @@ struct ImageInfo {
   /// Where the file has a mask of its own: a byte that is 0 for each hidden pixel, as stored and for every slice. It
   /// has one channel, or one for each sample. The decoder keeps it alive too.
   const Raster* shown = nullptr;
+  /// Set by the formats of measurements, such as DICOM and NIfTI, even if they do not scale. Such images are counted
+  /// together whatever their sample types. Both numbers must be finite. `nodata` stays a stored value.
+  std::optional<Rescale> rescale;
 
   size_t pixel_bytes() const { return samples * bytes_of(type); }
 };

@@ -18,6 +18,8 @@ CountOptions count_options_of(const Options& options) {
   return {.color = options.color,
           .nodata = options.nodata,
           .background = options.background,
+          .stored = options.stored,
+          .clip = options.clip,
           .preprocessing = options.preprocessing,
           .exif = options.exif,
           .histograms = options.counts_values(),
@@ -33,7 +35,7 @@ Selection selection_of(const Options& options) {
 }
 
 ReadOptions read_options_of(const Options& options) {
-  ReadOptions read{options.key, options.channels_first, options.axes, options.shape};
+  ReadOptions read{options.key, options.channels_first, options.axes, options.shape, options.stored};
   read.nodata = options.nodata;
   return read;
 }
