@@ -18,6 +18,8 @@ struct ReadOptions {
   bool stored = false;
   /// Arrays of labels are to be read too, whatever `key` says.
   bool wants_labels = false;
+  /// It replaces a file's own nodata value. NaN switches a file's own mask off too.
+  std::optional<double> nodata;
 };
 
 /// An image that is left out.

@@ -35,7 +35,9 @@ Selection selection_of(const Options& options) {
 }
 
 ReadOptions read_options_of(const Options& options) {
-  return {options.key, options.channels_first, options.axes, options.shape, options.stored};
+  ReadOptions read{options.key, options.channels_first, options.axes, options.shape, options.stored};
+  read.nodata = options.nodata;
+  return read;
 }
 
 std::optional<FileList> list_of(const ScanRequest& request, Fingerprint* paths) {
