@@ -14,3 +14,7 @@ pkg_check_modules(format_libraries REQUIRED QUIET IMPORTED_TARGET
 # Few scans use these, and each shared library adds to the time that every command takes to start.
 find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
 find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
+find_library(BLOSC_LIBRARY NAMES libblosc.a blosc REQUIRED)
+find_library(SNAPPY_LIBRARY NAMES libsnappy.a snappy REQUIRED)
+# libarchive loads all of these anyway, except the tiny liblzf, of which Debian has no archive.
+pkg_check_modules(codec_libraries REQUIRED QUIET IMPORTED_TARGET liblz4 liblzf libzstd zlib)

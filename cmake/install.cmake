@@ -15,7 +15,7 @@ add_custom_target(manual ALL DEPENDS ${manual}/pixstat.1.gz)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS pixstat DESTINATION bin)
-install(TARGETS pixstat-opencv DESTINATION ${helper_folder})
+install(TARGETS pixstat-opencv pixstat-hdf5 DESTINATION ${helper_folder})
 install(FILES ${manual}/pixstat.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${manual}/pixstat DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES ${manual}/pixstat.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)

@@ -7,7 +7,7 @@ target_compile_features(pixstat_core PUBLIC cxx_std_20)
 target_link_libraries(pixstat_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE $<BUILD_INTERFACE:Boost::headers> TBB::tbb GIF::GIF PkgConfig::base_libraries PkgConfig::format_libraries
-          SQLiteCpp ${UTF8PROC_LIBRARY} ${YAML_CPP_LIBRARY} ${CMAKE_DL_LIBS})
+          SQLiteCpp ${UTF8PROC_LIBRARY} ${YAML_CPP_LIBRARY} ${BLOSC_LIBRARY} ${SNAPPY_LIBRARY} PkgConfig::codec_libraries ${CMAKE_DL_LIBS})
 
 unite_by_folder(pixstat_core)
 # Highway includes each of these once for every instruction set. At -O0, g++ 12 builds code from it that gives wrong sums.
@@ -32,3 +32,8 @@ target_include_directories(pixstat-opencv SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
 target_link_libraries(pixstat-opencv PRIVATE pixstat_helper PkgConfig::openexr ${OPENCV_IMGCODECS_LIBRARY}
                                              ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
 add_dependencies(pixstat_core pixstat-opencv)
+
+add_executable(pixstat-hdf5 formats/chunked/hdf5_helper.cpp)
+target_compile_definitions(pixstat-hdf5 PRIVATE H5_USE_110_API)
+target_link_libraries(pixstat-hdf5 PRIVATE pixstat_helper PkgConfig::hdf5)
+add_dependencies(pixstat_core pixstat-hdf5)

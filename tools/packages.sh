@@ -6,20 +6,21 @@ library_packages=(
   pkg-config libtbb-dev nlohmann-json3-dev libfmt-dev libhwy-dev libxxhash-dev libdeflate-dev libisal-dev nettle-dev
   libarchive-dev libsqlite3-dev libpugixml-dev libjpeg62-turbo-dev libopenjp2-7-dev libtiff-dev libwebp-dev libgif-dev
   libavif-dev libre2-dev libsqlitecpp-dev libutf8proc-dev libyaml-cpp-dev
+  libblosc-dev libsnappy-dev liblz4-dev liblzf-dev libzstd-dev zlib1g-dev
 )
 build_packages=(
   g++ cmake ninja-build "${library_packages[@]}" libboost1.81-dev libboost-url1.81-dev libopencv-imgcodecs-dev
-  libopencv-imgproc-dev libopenexr-dev libcurl4-openssl-dev libprotozero-dev libjs-chart.js catch2 libpng-dev
+  libopencv-imgproc-dev libopenexr-dev libcurl4-openssl-dev libprotozero-dev libjs-chart.js catch2 libpng-dev libhdf5-dev
 )
 packaging_packages=(dpkg-dev file)
 runtime_packages=(
   libtbb12 libopencv-imgcodecs406 libfmt9 libhwy1 libxxhash0 libdeflate0 libisal2 libarchive13
   libjpeg62-turbo libopenjp2-7 libtiff6 libwebpdemux2 libgif7 libnettle8 libavif15 libre2-9
-  libsqlite3-0 libpugixml1v5 libcurl4 ca-certificates
+  libsqlite3-0 libpugixml1v5 libcurl4 ca-certificates libhdf5-103-1 liblzf1 liblz4-1 libzstd1
 )
 # Other programs write the files that the tests read.
 test_packages=(
-  python3-pytest python3-numpy python3-pil python3-tifffile python3-jsonschema
+  python3-pytest python3-numpy python3-pil python3-tifffile python3-jsonschema python3-h5py python3-netcdf4 python3-zarr
   libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zstd python3-pip python3-setuptools python3-wheel git
 )
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)

@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/dataset/archive_links.hpp"
 #include "core/dataset/sampler.hpp"
+#include "core/formats/chunked/zarr.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
@@ -163,6 +164,11 @@ class ContainerFeed : public Feed {
 
   void visit(const std::string& name, MemberFile file) {
     Item item = item_named(name);
+    if (is_zarr_marker(name_in(name)) && !is_ignored(folder_of(name)) && selection_.wants(item.within())) {
+      return give(std::move(item), Rejected{ProblemKind::unsupported,
+                                            "a Zarr store is read only from a folder or S3, not from an archive or an "
+                                            "upload; unpack it, and scan it where it lies"});
+    }
     const bool is_whole = name.empty();  // Not a container after all, or just one compressed file.
     if (is_whole ? !takes_whole_file() : !wants(item, name)) return;
     if (!is_whole && (is_container_name(name) || may_hold_rows(name, options_))) return enter(item.path, *file.stream);

@@ -12,8 +12,10 @@
 #include "core/base/handle.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/formats/chunked/zarr.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
+#include "core/storage/stored_folder.hpp"
 
 namespace pixstat {
 namespace {
@@ -28,6 +30,8 @@ class Listing {
     if (!stream) throw std::system_error(errno, std::generic_category());
     for (const dirent* entry = nullptr; errno = 0, (entry = ::readdir(stream.get())) != nullptr;) {
       const std::string_view name = entry->d_name;
+      is_store_ = is_zarr_marker(name);
+      if (is_store_) return;
       if (name.starts_with('.') || is_ignored(name)) continue;
       text_.append({&entry->d_type, 1});
       starts_.push_back(text_.size());
@@ -37,6 +41,8 @@ class Listing {
     std::sort(starts_.begin(), starts_.end(), [this](size_t a, size_t b) { return std::strcmp(at(a), at(b)) < 0; });
   }
 
+  /// The folder is a Zarr store, and so is not listed to its end.
+  bool is_store() const { return is_store_; }
   size_t size() const { return starts_.size(); }
   std::string_view name(size_t index) const { return at(starts_[index]); }
   uint8_t type(size_t index) const { return text_.bytes()[starts_[index] - 1]; }
@@ -50,6 +56,7 @@ class Listing {
 
   Buffer text_;
   std::vector<size_t> starts_;
+  bool is_store_ = false;
 };
 
 class FolderWalk : public Feed {
@@ -61,7 +68,7 @@ class FolderWalk : public Feed {
   }
 
   std::optional<Item> next() override {
-    while (!levels_.empty()) {
+    while (!store_ && !levels_.empty()) {
       Level& level = levels_.back();
       if (level.next == level.listing.size()) {
         levels_.pop_back();
@@ -69,7 +76,7 @@ class FolderWalk : public Feed {
         return item;
       }
     }
-    return std::nullopt;
+    return std::exchange(store_, std::nullopt);
   }
 
  private:
@@ -90,7 +97,12 @@ class FolderWalk : public Feed {
     const std::pair identity(status.st_dev, status.st_ino);
     if (std::any_of(levels_.begin(), levels_.end(), [&](const Level& open) { return open.identity == identity; }))
       return;
-    levels_.push_back({folder, path, identity, Listing(file)});
+    Listing listing(file);
+    if (listing.is_store()) {
+      store_ = store_item(disk_folder(folder.location, folder.label, storage_.roots), path, within_at_, selection_);
+    } else {
+      levels_.push_back({folder, path, identity, std::move(listing)});
+    }
   } catch (const std::system_error& error) {
     throw Error(Failure::data, fmt::format("cannot list {}: {}", printable(folder.label), error.code().message()));
   }
@@ -149,6 +161,7 @@ class FolderWalk : public Feed {
   const Storage& storage_;
   const Selection& selection_;
   std::vector<Level> levels_;
+  std::optional<Item> store_;
 };
 
 }  // namespace

@@ -73,6 +73,9 @@ class FolderTar : public Stream {
     std::optional<Item> item = feed_->next();
     while (item && sent_sidecars_.erase(item->path) != 0) item = feed_->next();
     if (!item) return std::nullopt;
+    // Of a Zarr store, only an empty marker is sent, for which the server names it as unsupported.
+    is_store_ = item->file() != nullptr && item->file()->location() == nullptr;
+    if (is_store_) return join_path(item->path, "zarr.json");
     for (std::string& path : sidecars_of(item->path)) {
       if (item->file() != nullptr && item->file()->sibling(std::string(name_in(path))))
         next_sidecars_.push_back(std::move(path));
@@ -99,6 +102,7 @@ class FolderTar : public Stream {
 
   bool open() {
     offset_ = size_ = 0;
+    if (std::exchange(is_store_, false)) return true;
     const bool is_container = is_container_name(path_);
     try {
       file_ = disk_file(join_path(folder_.location, path_), path_, storage_.roots)->open(nullptr);
@@ -132,6 +136,7 @@ class FolderTar : public Stream {
   std::set<std::string> sent_sidecars_;
 
   std::string path_;
+  bool is_store_ = false;
   SharedBytes file_;
   uint64_t offset_ = 0;
   uint64_t size_ = 0;

@@ -11,6 +11,7 @@
 #include "core/formats/sidecars.hpp"
 #include "core/storage/s3_file.hpp"
 #include "core/storage/s3_store.hpp"
+#include "core/storage/stored_folder.hpp"
 
 namespace pixstat {
 namespace {
@@ -43,7 +44,8 @@ class S3Walk : public Feed {
 
   std::optional<Item> next() override {
     while (!lone_ && (next_object_ < objects_.size() || turn_page())) {
-      if (auto item = item_for(objects_[next_object_++])) return item;
+      const std::optional<std::string> store = store_around(objects_[next_object_]);
+      if (auto item = store ? take_store(*store) : item_for(objects_[next_object_++])) return item;
     }
     return std::exchange(lone_, std::nullopt);
   }
@@ -56,6 +58,36 @@ class S3Walk : public Feed {
       objects_ = std::move(page.objects);
     }
     return !objects_.empty();
+  }
+
+  /// The prefix of the outermost Zarr store that holds the object. Each folder is examined once, for its first object.
+  std::optional<std::string> store_around(const S3Object& object) {
+    const std::string& key = object.key;
+    if (is_ignored(folder_of(std::string_view(key).substr(folder_.key.size())))) return std::nullopt;
+    // zarr.json comes after the chunks, perhaps on a later page. No chunk is named like an image or a container.
+    const bool may_ask = next_page_.valid() && !is_image_name(key) && !is_container_name(key);
+    for (size_t end = folder_.key.size(); end != std::string::npos;) {
+      std::string prefix = key.substr(0, end);
+      end = key.find('/', end);
+      if (end != std::string::npos) ++end;
+      if (plain_folder_ && plain_folder_->starts_with(prefix)) continue;
+      for (const char* const marker : {".zarray", ".zgroup", "zarr.json"}) {
+        if (std::ranges::binary_search(objects_, prefix + marker, {}, &S3Object::key)) return prefix;
+      }
+      const S3Place last_marker{folder_.bucket, prefix + "zarr.json", folder_.label};
+      if (may_ask && objects_.back().key < last_marker.key && object_at(last_marker, store_)) return prefix;
+      plain_folder_ = std::move(prefix);
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Item> take_store(const std::string& prefix) {
+    std::vector<S3Object> objects;
+    while ((next_object_ < objects_.size() || turn_page()) && objects_[next_object_].key.starts_with(prefix))
+      objects.push_back(objects_[next_object_++]);
+    const std::string within(folder_of(std::string_view(prefix).substr(folder_.key.size())));
+    return store_item(s3_folder({folder_.bucket, prefix, join_path(folder_.label, within)}, std::move(objects), store_),
+                      join_path(name_, within), name_.empty() ? 0 : name_.size() + 1, selection_);
   }
 
   std::optional<Item> lone_item(const S3Object& object) const {
@@ -117,6 +149,8 @@ class S3Walk : public Feed {
   std::vector<S3Object> objects_;
   size_t next_object_ = 0;
   std::optional<Item> lone_;
+  /// The prefix of the latest folder that is known to lie in no Zarr store.
+  std::optional<std::string> plain_folder_;
   std::map<std::string, bool> has_images_;
 };
 

@@ -170,6 +170,18 @@ bool Selection::owns(std::string_view path) const {
   return hash_of_path(image.empty() ? path : image) % shard.count == shard.index;
 }
 
+std::optional<Item> store_item(std::unique_ptr<StoredFile> store, std::string path, size_t within_at,
+                               const Selection& selection) {
+  if (path.empty()) {  // It is the only source, and is named as a single file would be.
+    const std::string& label = store->label();
+    path = name_in(std::string_view(label).substr(0, label.find_last_not_of('/') + 1));
+    within_at = path.size() + 1;
+  }
+  Item item{std::move(path), within_at, std::move(store), Claim::container};
+  const bool is_taken = item.within().empty() || selection.wants(item.within());
+  return is_taken && selection.owns(item.image_path()) ? std::optional(std::move(item)) : std::nullopt;
+}
+
 std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std::optional<FileList>& list,
                                    const Storage& storage, const Selection& selection) {
   // A mistyped last source should not come to light after an hour.

@@ -39,6 +39,11 @@ struct Selection {
   bool owns(std::string_view path) const;
 };
 
+/// The item of a folder that is one container, as a Zarr store is, unless the selection leaves it out. `path` and
+/// `within_at` are the folder's own.
+std::optional<Item> store_item(std::unique_ptr<StoredFile> store, std::string path, size_t within_at,
+                               const Selection& selection);
+
 /// A file of paths. Their fingerprint is added to `paths` as they are read.
 struct FileList {
   Source file;

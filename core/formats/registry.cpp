@@ -7,6 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/archives/compression.hpp"
 #include "core/formats/arrays/array_stack.hpp"
+#include "core/formats/chunked/zarr.hpp"
 #include "core/formats/tables/pixel_csv.hpp"
 #include "core/formats/unsupported.hpp"
 #include "core/storage/stored_file.hpp"
@@ -34,6 +35,8 @@ namespace pixstat {
   ROW(npz_format) \
   ROW(zip_format) \
   ROW(npy_format) \
+  ROW(hdf5_format) \
+  ROW(netcdf_format) \
   ROW(tfrecord_format) \
   ROW(parquet_format) \
   ROW(idx_format)
@@ -174,6 +177,11 @@ bool is_numpy_name(std::string_view path) {
   return has_extension(without_compression(path), ".npy .npz");
 }
 
+bool is_hdf5_name(std::string_view path) {
+  path = without_compression(path);
+  return has_extension(path, hdf5_format.extensions) || has_extension(path, netcdf_format.extensions);
+}
+
 bool is_decodable_name(std::string_view path) {
   const Format* const format = format_named(false, path);
   return format != nullptr && format->decode != nullptr;
@@ -205,11 +213,12 @@ bool holds_rows(StoredFile& file, std::string_view path, const ReadOptions& opti
 }
 
 Skipped skipped_beside_images(StoredFile& file, std::string_view path) {
-  if (is_numpy_name(path) || holds_rows(file, path, {})) return array_beside_images(path);
+  if (is_numpy_name(path) || is_hdf5_name(path) || holds_rows(file, path, {})) return array_beside_images(path);
   return skipped_file(path);
 }
 
 std::unique_ptr<Reader> open_reader(Stream& stream, std::string_view path, const ReadOptions& options) {
+  if (const auto folder = stream.folder()) return open_zarr(folder, path, options);
   const std::string_view plain_path = without_compression(path);
   // A TFRecord begins with a length, and raw bytes with pixels, which may look like any signature.
   const bool is_plain =

@@ -19,13 +19,15 @@ bool is_container_name(std::string_view path);
 /// Whether it holds files with paths of their own, for globs to match.
 bool is_archive_name(std::string_view path);
 bool is_numpy_name(std::string_view path);
+/// HDF5 or NetCDF.
+bool is_hdf5_name(std::string_view path);
 bool is_csv_name(std::string_view path);
 bool is_raw_name(std::string_view path);
 
 /// Whether it is named like an image that has a decoder. Arrays in the same folder as such a file are skipped.
 bool is_decodable_name(std::string_view path);
 inline bool is_array_name(std::string_view path) {
-  return is_numpy_name(path) || is_csv_name(path);
+  return is_numpy_name(path) || is_hdf5_name(path) || is_csv_name(path);
 }
 /// The verdict on a file with an array's name in such a folder. It reads the start of a CSV.
 Skipped skipped_beside_images(StoredFile& file, std::string_view path);

@@ -10,19 +10,11 @@
 
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
+#include "core/base/temporary_file.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat {
 namespace {
-
-File temporary_file() try {
-  std::string name = std::filesystem::temp_directory_path() / "pixstat-XXXXXX";
-  File file(::mkostemp(name.data(), O_CLOEXEC));
-  std::filesystem::remove(name);
-  return file;
-} catch (const std::system_error& error) {
-  throw Error(Failure::data, "--foreground needs a temporary file; set TMPDIR: " + error.code().message());
-}
 
 bool mentions(std::string_view path, std::initializer_list<std::string_view> words) {
   const std::string text = lower_case(path);
@@ -56,7 +48,7 @@ LabelStore::LabelStore(const Options& options, std::set<std::string> markers, st
       markers_(std::move(markers)),
       ignore_label_(ignore_label),
       heeds_exif_(options.exif),
-      file_(temporary_file()),
+      file_(temporary_file("--foreground")),
       index_(namer_) {}
 
 void LabelStore::add(std::string_view path, Unit& unit, PixelSink& sink) {

@@ -9,6 +9,7 @@
 #include <deque>
 
 #include "core/base/working.hpp"
+#include "core/storage/byte_source.hpp"
 
 namespace pixstat {
 namespace {
@@ -16,12 +17,34 @@ namespace {
 constexpr uint64_t range_bytes = uint64_t{4} << 20;
 constexpr size_t max_ranges_ahead = 6;
 
+/// Each read is one request.
+class ObjectRanges final : public ByteSource {
+ public:
+  ObjectRanges(S3Store& store, S3Object object, std::function<void(uint64_t)> on_read)
+      : store_(store), object_(std::move(object)), on_read_(std::move(on_read)) {}
+
+  uint64_t size() const override { return object_.size; }
+  bool seeks_quickly() const override { return false; }
+  size_t read_at(uint64_t offset, MutableBytes into) const override {
+    if (offset >= size() || into.empty()) return 0;
+    const MemorySource range(S3Store::await(store_.read(object_, offset, std::min(into.size(), size() - offset))));
+    on_read_(range.size());
+    return range.read_at(0, into);
+  }
+
+ private:
+  S3Store& store_;
+  S3Object object_;
+  std::function<void(uint64_t)> on_read_;
+};
+
 class ObjectStream : public Stream {
  public:
   ObjectStream(S3Store& store, S3Object object, std::function<void(uint64_t)> on_read)
       : store_(store), object_(std::move(object)), on_read_(std::move(on_read)) {}
 
   std::optional<uint64_t> seekable_size() const override { return object_.size; }
+  SharedBytes whole_file() const override { return std::make_shared<ObjectRanges>(store_, object_, on_read_); }
 
  private:
   size_t fetch(uint64_t position, MutableBytes into) override {

@@ -23,6 +23,7 @@ class RangeStream final : public Stream {
   explicit RangeStream(SharedBytes file) : file_(std::move(file)) {}
 
   std::optional<uint64_t> seekable_size() const override { return file_->size(); }
+  SharedBytes whole_file() const override { return file_; }
 
  private:
   size_t fetch(uint64_t position, MutableBytes into) override { return file_->read_at(position, into); }

@@ -1,14 +1,34 @@
 #include "core/storage/stream.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 
+#include "core/storage/byte_source.hpp"
+
 namespace pixstat {
 namespace {
 
 constexpr size_t piece_bytes = size_t{128} << 10;
+
+class ReportedFile final : public ByteSource {
+ public:
+  ReportedFile(File file, uint64_t size, std::function<void(uint64_t)> on_read)
+      : file_(std::move(file), size), on_read_(std::move(on_read)) {}
+
+  uint64_t size() const override { return file_.size(); }
+  size_t read_at(uint64_t offset, MutableBytes into) const override {
+    const size_t count = file_.read_at(offset, into);
+    on_read_(count);
+    return count;
+  }
+
+ private:
+  FileSource file_;
+  std::function<void(uint64_t)> on_read_;
+};
 
 }  // namespace
 
@@ -84,6 +104,11 @@ FileStream::FileStream(File file, std::function<void(uint64_t)> on_read)
   // Standard input may be a file that has been read in part.
   const File::Status status = file_.status();
   if (status.regular && ::lseek(file_.descriptor(), 0, SEEK_CUR) == 0) size_ = status.size;
+}
+
+SharedBytes FileStream::whole_file() const {
+  if (!size_) return nullptr;
+  return std::make_shared<ReportedFile>(File(::fcntl(file_.descriptor(), F_DUPFD_CLOEXEC, 0)), *size_, on_read_);
 }
 
 size_t FileStream::fetch(uint64_t position, MutableBytes into) {

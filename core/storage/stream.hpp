@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 
@@ -9,6 +10,9 @@
 #include "core/base/file.hpp"
 
 namespace pixstat {
+
+class ByteSource;
+class StoredFolder;
 
 /// A container cannot be read to its end. The message follows its name: "ends inside a.jpg".
 class BrokenContainer : public std::runtime_error {
@@ -36,6 +40,10 @@ class Stream {
   virtual std::optional<uint64_t> seekable_size() const { return std::nullopt; }
   uint64_t position() const { return fetched_ - unread_.size(); }
   void seek(uint64_t position);
+  /// The file that it reads, if that can be read by range. It may outlive the stream. See `random_access`.
+  virtual std::shared_ptr<const ByteSource> whole_file() const { return nullptr; }
+  /// Set for the empty stream of a folder that is one container.
+  virtual std::shared_ptr<const StoredFolder> folder() const { return nullptr; }
 
  protected:
   /// Returns 0 only at the end. `position` matters only to a stream that can seek.
@@ -54,6 +62,7 @@ class FileStream : public Stream {
   /// `on_read` hears of every read's size, and may throw to end the reading.
   FileStream(File file, std::function<void(uint64_t)> on_read);
   std::optional<uint64_t> seekable_size() const override { return size_; }
+  std::shared_ptr<const ByteSource> whole_file() const override;
 
  private:
   size_t fetch(uint64_t position, MutableBytes into) override;

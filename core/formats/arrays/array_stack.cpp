@@ -1,40 +1,19 @@
 #include "core/formats/arrays/array_stack.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <array>
-#include <filesystem>
 
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/storage/random_access.hpp"
 
 namespace pixstat {
 namespace {
 
 /// A larger volume waits in a temporary file, since a worker decodes it after the stream has moved on.
 constexpr uint64_t max_held_volume_bytes = uint64_t{256} << 20;
-
-File spool_file() try {
-  std::string name = std::filesystem::temp_directory_path() / "pixstat-XXXXXX";
-  File file(::mkostemp(name.data(), O_CLOEXEC));
-  std::filesystem::remove(name);
-  return file;
-} catch (const std::system_error& error) {
-  throw Error(Failure::data, "a large volume needs a temporary file; set TMPDIR: " + error.code().message());
-}
-
-SharedBytes spool(Stream& stream, uint64_t size) {
-  File file = spool_file();
-  Buffer piece(size_t{1} << 20);
-  uint64_t done = 0;
-  for (size_t count = 1; done < size && count > 0; done += count) {
-    count = stream.read(piece.writable().first(std::min(piece.size(), size - done)));
-    file.write(piece.bytes().first(count));
-  }
-  return std::make_shared<FileSource>(std::move(file), done);
-}
 
 /// Reads an array in blocks: one for each index of a leading N, or else one for all of it.
 class ArrayStack final : public Reader {

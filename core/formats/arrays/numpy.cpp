@@ -4,10 +4,10 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/archives/archive.hpp"
+#include "core/formats/arrays/array_choice.hpp"
 #include "core/formats/arrays/array_stack.hpp"
 #include "core/formats/arrays/numpy_header.hpp"
 #include "core/formats/format.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat {
 namespace {
@@ -54,11 +54,13 @@ struct NumpyArray {
   }
 };
 
-/// Reads the array that --key names, or else the only one that can hold images, and the label maps beside it.
 class Npz : public Reader {
  public:
   Npz(Stream& stream, std::string_view path, const ReadOptions& options)
-      : zip_(zip_format.open(stream, "", options)), path_(path), options_(options) {}
+      : zip_(zip_format.open(stream, "", options)),
+        path_(path),
+        options_(options),
+        choice_(options, "imageless .npz file", !options.key.empty()) {}
 
   std::optional<Entry> next() override {
     while (zip_) {
@@ -70,7 +72,7 @@ class Npz : public Reader {
       const auto entry = zip_->next();
       if (!entry) {
         zip_.reset();
-        return verdict();
+        return choice_.verdict();
       }
       if (const auto* const file = std::get_if<MemberFile>(&entry->content)) visit(entry->name, *file->stream);
     }
@@ -82,70 +84,17 @@ class Npz : public Reader {
     if (!is_npy(stream.peek(sniff_bytes), name)) return;
     const std::string key(name.ends_with(".npy") ? without_extension(name) : name);
     const NumpyArray array{stream};
-    const std::string shape = shape_text(array.header.shape);
-    all_.push_back(fmt::format("{} {}", printable(key), shape));
-    if (key != options_.key && is_label_name(key)) {
-      if (options_.key.empty() || options_.wants_labels) visit_labels(key, array);
-      return;
-    }
-    if (!options_.key.empty() && key != options_.key) return;
-
-    AxesOrVerdict reading = array.reading(path_, key, options_);
-    auto* const verdict = std::get_if<Verdict>(&reading);
-    if (verdict != nullptr && options_.key.empty() && array.header.shape.size() < 3) {
-      if (!table_ || tells_more(*verdict)) table_ = std::move(*verdict);
-      return;
-    }
-    candidates_.push_back(fmt::format("--key {} for {}", shell_quoted(printable(key)), shape));
-    if (candidates_.size() > 1) return;
-    if (verdict == nullptr) images_ = std::get<ArrayAxes>(reading);
-    name_ = key;
-    array_ = array.open(std::move(reading));
-  }
-
-  /// Whether it is about an array that may hold images after all.
-  static bool tells_more(const Verdict& verdict) {
-    const auto* const skipped = std::get_if<Skipped>(&verdict);
-    return skipped == nullptr || skipped->note;
-  }
-
-  void visit_labels(const std::string& key, const NumpyArray& array) {
-    if (!images_ && table_ && tells_more(*table_) && array.header.shape.size() < 3) return;
-    ReadOptions like_images = options_;
-    if (images_ && images_->row_rank == 0) like_images.axes = images_->letters;
-    AxesOrVerdict reading = array.reading(path_, key, like_images);
-    auto* const axes = std::get_if<ArrayAxes>(&reading);
-    if (axes == nullptr) return;
-    if (images_ && (axes->size("H") != images_->size("H") || axes->size("W") != images_->size("W"))) return;
-    // In a path, "y" marks labels only as an array's file name.
-    name_ = find_marker(key).word.empty() ? key + ".npy" : key;
-    has_labels_ = true;
-    if (!axes->doubt) axes->doubt = Skipped{"", Note::label_array};
-    array_ = array.open(std::move(reading));
-  }
-
-  std::optional<Entry> verdict() const {
-    const auto ask = [](std::string message) { return Entry{"", AmbiguousInput{std::move(message)}}; };
-    if (candidates_.size() == 1) return std::nullopt;
-    if (candidates_.size() > 1) return ask("holds several arrays of images; choose one: " + list_of(candidates_));
-    if (!options_.key.empty())
-      return ask(fmt::format("has no array '{}'; it holds {}", printable(options_.key), list_of(all_)));
-    if (!has_labels_) return Entry{"", table_.value_or(Skipped{"imageless .npz file"})};
-    if (!table_ || !tells_more(*table_)) return std::nullopt;
-    // The labels must not count in place of their images.
-    const auto* const skipped = std::get_if<Skipped>(&*table_);
-    return skipped != nullptr ? ask("holds labels beside a " + skipped->what) : Entry{"", *table_};
+    const auto read = [&](const ReadOptions& options) { return array.reading(path_, key, options); };
+    auto chosen = choice_.consider({key, array.header.shape, read, key == options_.key});
+    if (!chosen) return;
+    name_ = chosen->name;
+    array_ = array.open(std::move(chosen->reading));
   }
 
   std::unique_ptr<Reader> zip_;
   std::string path_;
   const ReadOptions& options_;
-  std::vector<std::string> all_;
-  std::vector<std::string> candidates_;
-  std::optional<ArrayAxes> images_;
-  /// Why an array of fewer than three axes was not read, in case there is no other.
-  std::optional<Verdict> table_;
-  bool has_labels_ = false;
+  ArrayChoice choice_;
   /// Of the array that is being read.
   std::string name_;
   std::unique_ptr<Reader> array_;

@@ -106,6 +106,12 @@ class StridedUnit final : public Unit {
 
 }  // namespace
 
+void StoredType::convert(Buffer& samples) const {
+  if (big_endian && bytes() > 1) swap_byte_order(samples.writable(), bytes());
+  if (is_wide && type == SampleType::int32) narrow_samples<int64_t, int32_t>(samples);
+  if (is_wide && type == SampleType::uint32) narrow_samples<uint64_t, uint32_t>(samples);
+}
+
 ColorModel array_color_model(uint64_t samples) {
   if (samples == 1) return ColorModel::gray;
   return samples == 3 ? ColorModel::rgb : ColorModel::bands;
@@ -165,9 +171,7 @@ Bytes StridedArray::slice_at(const uint8_t* first, Buffer& scratch) const {
   scratch.resize(size);
   constexpr std::array gatherers{gather_slice<1>, gather_slice<2>, gather_slice<4>, gather_slice<8>};
   gatherers.at(static_cast<size_t>(std::countr_zero(bytes)))(first, steps, scratch.data());
-  if (swaps) swap_byte_order(scratch.writable(), bytes);
-  if (stored.is_wide && stored.type == SampleType::int32) narrow_samples<int64_t, int32_t>(scratch);
-  if (stored.is_wide && stored.type == SampleType::uint32) narrow_samples<uint64_t, uint32_t>(scratch);
+  stored.convert(scratch);
   return scratch.bytes();
 }
 

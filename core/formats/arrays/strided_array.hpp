@@ -16,6 +16,8 @@ struct StoredType {
   bool is_boolean = false;
 
   size_t bytes() const { return is_wide ? sizeof(uint64_t) : bytes_of(type); }
+  /// Turns stored samples into those of the machine. Throws BadImage for a wide value that does not fit.
+  void convert(Buffer& samples) const;
 };
 
 struct StridedArray {

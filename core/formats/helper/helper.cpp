@@ -48,8 +48,8 @@ class HelperPool {
 /// Answers a helper's messages about one file. A damaged file may have corrupted the helper, so each is validated.
 class HelperExchange {
  public:
-  HelperExchange(HelperProcess& helper, const ByteSource& source, PixelSink& sink)
-      : helper_(helper), source_(source), sink_(sink) {}
+  HelperExchange(HelperProcess& helper, const ByteSource& source, PixelSink& sink, std::string* answer)
+      : helper_(helper), source_(source), sink_(sink), answer_(answer) {}
 
   /// Returns the helper's own verdict on a bad file, after which the helper can be used again.
   std::optional<BadImage> run(const std::string& request) {
@@ -58,6 +58,11 @@ class HelperExchange {
     helper_.send({Type::request, {source_.size(), whole.empty() ? 0U : 1U, sink_.takes_planes() ? 1U : 0U}, request});
     for (;;) {
       const Message message = helper_.receive(sink_);
+      if (message.type == Type::done && answer_ != nullptr) {
+        require(message.numbers[0] <= std::min(helper_.output.file().status().size, limits::decoder_bytes));
+        *answer_ = as_text(helper_.output.first(message.numbers[0]));
+        return std::nullopt;
+      }
       if (message.type == Type::done) break;
       if (message.type == Type::failed) {
         require(message.numbers[0] < problem_kind_names.size());
@@ -131,20 +136,43 @@ class HelperExchange {
   HelperProcess& helper_;
   const ByteSource& source_;
   PixelSink& sink_;
+  std::string* answer_;
   std::optional<ImageInfo> info_;
   uint64_t samples_seen_ = 0;
 };
+
+class NoPixels final : public PixelSink {
+ public:
+  void begin(const ImageInfo& /*info*/) override { throw BadImage(ProblemKind::unreadable, "a helper sent pixels"); }
+  void reserve(uint64_t /*bytes*/) override {}
+  void consume(const PixelBlock& /*block*/) override {}
+  bool takes_planes() const override { return false; }
+  void in_parts(size_t /*count*/, const std::function<void(size_t, PixelSink&)>& /*decode_part*/) override {}
+  void note(Note /*note*/) override {}
+};
+
+void run_in_helper(const HelperProgram& program, const std::string& request, const ByteSource& source, PixelSink& sink,
+                   std::string* answer) {
+  static HelperPool pool;
+  // An exception leaves the helper in the middle of a request, so it is then killed instead of given back.
+  auto helper = pool.take(program, sink);
+  const std::optional<BadImage> verdict = HelperExchange(*helper, source, sink, answer).run(request);
+  pool.give_back(program, std::move(helper));
+  if (verdict) throw BadImage(*verdict);
+}
 
 }  // namespace
 
 void decode_in_helper(const HelperProgram& program, const std::string& request, const ByteSource& source,
                       PixelSink& sink) {
-  static HelperPool pool;
-  // An exception leaves the helper in the middle of a request, so it is then killed instead of given back.
-  auto helper = pool.take(program, sink);
-  const std::optional<BadImage> verdict = HelperExchange(*helper, source, sink).run(request);
-  pool.give_back(program, std::move(helper));
-  if (verdict) throw BadImage(*verdict);
+  run_in_helper(program, request, source, sink, nullptr);
+}
+
+std::string ask_helper(const HelperProgram& program, const std::string& request, const ByteSource& source) {
+  NoPixels sink;
+  std::string answer;
+  run_in_helper(program, request, source, sink, &answer);
+  return answer;
 }
 
 }  // namespace pixstat

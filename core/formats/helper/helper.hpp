@@ -27,4 +27,7 @@ std::filesystem::path find_helper(const HelperProgram& program);
 void decode_in_helper(const HelperProgram& program, const std::string& request, const ByteSource& source,
                       PixelSink& sink);
 
+/// The same for a helper that answers with text or other bytes instead of pixels. The caller must validate them.
+std::string ask_helper(const HelperProgram& program, const std::string& request, const ByteSource& source);
+
 }  // namespace pixstat

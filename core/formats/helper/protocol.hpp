@@ -26,7 +26,7 @@ enum class Type : uint64_t {
   block,    // width, height, x, y, x_step, y_step, plane + 1 or 0. The output holds its packed rows.
   note,     // Note
   failed,   // ProblemKind; the reason as text. It ends the request.
-  done,
+  done,     // for `ask_helper`, the size of the answer in the output
 };
 
 struct Message {

@@ -85,18 +85,26 @@ class ProxySink final : public PixelSink {
   bool has_sent_block_ = false;
 };
 
-Message answer(const Message& request, HelperHandler handler, ParentLink& parent) {
+Message handle(HelperHandler handler, const Message& request, const ByteSource& source, ParentLink& parent) {
+  ProxySink sink(parent, request.numbers[2] != 0);
+  handler(request.text, source, sink);
+  return {Type::done};
+}
+
+Message handle(QueryHandler handler, const Message& request, const ByteSource& source, ParentLink& parent) {
+  const std::string text = handler(request.text, source);
+  std::ranges::copy(as_bytes(text), parent.output.first(text.size()).begin());
+  return {Type::done, {text.size()}};
+}
+
+template <class Handler>
+Message answer(const Message& request, Handler handler, ParentLink& parent) {
   const auto failed = [](ProblemKind kind, const char* reason) {
     return Message{Type::failed, {static_cast<uint64_t>(kind)}, reason};
   };
   try {
-    ProxySink sink(parent, request.numbers[2] != 0);
-    if (request.numbers[1] != 0) {
-      handler(request.text, MemorySource(parent.input.first(request.numbers[0])), sink);
-    } else {
-      handler(request.text, ProxySource(parent, request.numbers[0]), sink);
-    }
-    return {Type::done};
+    if (request.numbers[1] == 0) return handle(handler, request, ProxySource(parent, request.numbers[0]), parent);
+    return handle(handler, request, MemorySource(parent.input.first(request.numbers[0])), parent);
   } catch (const BadImage& error) {
     return failed(error.kind(), error.what());
   } catch (const std::bad_alloc&) {
@@ -106,9 +114,8 @@ Message answer(const Message& request, HelperHandler handler, ParentLink& parent
   }
 }
 
-}  // namespace
-
-void serve(HelperHandler handler) {
+template <class Handler>
+[[noreturn]] void serve_with(Handler handler) {
 #ifndef PIXSTAT_SANITIZED  // A sanitizer's own memory is past any cap.
   rlimit memory{};
   ::getrlimit(RLIMIT_DATA, &memory);
@@ -124,6 +131,16 @@ void serve(HelperHandler handler) {
   ParentLink parent;
   parent.send({Type::hello, {protocol::version}});
   for (;;) parent.send(answer(parent.receive(), handler, parent));
+}
+
+}  // namespace
+
+void serve(HelperHandler handler) {
+  serve_with(handler);
+}
+
+void serve(QueryHandler handler) {
+  serve_with(handler);
 }
 
 }  // namespace pixstat

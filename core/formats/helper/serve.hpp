@@ -14,4 +14,8 @@ using HelperHandler = void (*)(const std::string& request, const ByteSource& sou
 /// The main function of a helper program. It serves `decode_in_helper`, and exits when pixstat closes the socket.
 [[noreturn]] void serve(HelperHandler handler);
 
+/// The same for `ask_helper`.
+using QueryHandler = std::string (*)(const std::string& request, const ByteSource& source);
+[[noreturn]] void serve(QueryHandler handler);
+
 }  // namespace pixstat

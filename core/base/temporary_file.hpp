@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/base/file.hpp"
+
+namespace pixstat {
+
+/// An empty file in TMPDIR that has no name, and so vanishes when it is closed. The Error says that `user` needs it.
+File temporary_file(std::string_view user);
+
+}  // namespace pixstat

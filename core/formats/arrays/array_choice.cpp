@@ -1,0 +1,67 @@
+#include "core/formats/arrays/array_choice.hpp"
+
+#include <fmt/core.h>
+
+#include "core/base/text.hpp"
+#include "core/layout/words.hpp"
+
+namespace pixstat {
+namespace {
+
+/// Whether it is about an array that may hold images after all.
+bool tells_more(const Verdict& verdict) {
+  const auto* const skipped = std::get_if<Skipped>(&verdict);
+  return skipped == nullptr || skipped->note;
+}
+
+}  // namespace
+
+std::optional<ArrayChoice::Chosen> ArrayChoice::consider(const Offer& array) {
+  const std::string shape = shape_text(array.shape);
+  all_.push_back(fmt::format("{} {}", printable(array.key), shape));
+  if (!array.is_named && is_label_name(array.key))
+    return !is_keyed_ || options_.wants_labels ? consider_labels(array) : std::nullopt;
+  if (is_keyed_ && !array.is_named) return std::nullopt;
+
+  AxesOrVerdict reading = array.read(options_);
+  auto* const verdict = std::get_if<Verdict>(&reading);
+  if (verdict != nullptr && !is_keyed_ && array.shape.size() < 3) {
+    if (!table_ || tells_more(*verdict)) table_ = std::move(*verdict);
+    return std::nullopt;
+  }
+  if (array.family.empty() || families_.insert(array.family).second)
+    candidates_.push_back(fmt::format("--key {} for {}", shell_quoted(printable(array.key)), shape));
+  if (candidates_.size() > 1) return std::nullopt;
+  if (verdict == nullptr) {
+    images_ = std::get<ArrayAxes>(reading);
+    image_sizes_.emplace(images_->size("H"), images_->size("W"));
+  }
+  return Chosen{array.key, std::move(reading)};
+}
+
+std::optional<ArrayChoice::Chosen> ArrayChoice::consider_labels(const Offer& array) {
+  if (!images_ && table_ && tells_more(*table_) && array.shape.size() < 3) return std::nullopt;
+  ReadOptions like_images = options_;
+  if (images_ && images_->row_rank == 0) like_images.axes = images_->letters;
+  AxesOrVerdict reading = array.read(like_images);
+  auto* const axes = std::get_if<ArrayAxes>(&reading);
+  if (axes == nullptr || (images_ && !image_sizes_.contains({axes->size("H"), axes->size("W")}))) return std::nullopt;
+  has_labels_ = true;
+  if (!axes->doubt) axes->doubt = Skipped{"", Note::label_array};
+  // In a path, "y" marks labels only as an array's file name.
+  return Chosen{find_marker(array.key).word.empty() ? array.key + ".npy" : array.key, std::move(reading)};
+}
+
+std::optional<Entry> ArrayChoice::verdict() const {
+  const auto ask = [](std::string message) { return Entry{"", AmbiguousInput{std::move(message)}}; };
+  if (candidates_.size() == 1) return std::nullopt;
+  if (candidates_.size() > 1) return ask("holds several arrays of images; choose one: " + list_of(candidates_));
+  if (is_keyed_) return ask(fmt::format("has no array '{}'; it holds {}", printable(options_.key), list_of(all_)));
+  if (!has_labels_) return Entry{"", table_.value_or(Skipped{std::string(imageless_)})};
+  if (!table_ || !tells_more(*table_)) return std::nullopt;
+  // The labels must not count in place of their images.
+  const auto* const skipped = std::get_if<Skipped>(&*table_);
+  return skipped != nullptr ? ask("holds labels beside a " + skipped->what) : Entry{"", *table_};
+}
+
+}  // namespace pixstat

@@ -1,0 +1,190 @@
+#include "core/formats/chunked/chunk_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+#include "core/base/working.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr uint64_t max_chunk_bytes = uint64_t{1} << 30;
+constexpr uint64_t max_array_bytes = uint64_t{1} << 46;
+/// A larger array must have one of `probed_chunks` chunks, since a header alone can claim any size.
+constexpr uint64_t max_unprobed_bytes = uint64_t{64} << 30;
+constexpr uint64_t max_unprobed_units = 10'000'000;
+constexpr uint64_t probed_chunks = 1000;
+constexpr uint64_t max_undivided_unit_bytes = uint64_t{4} << 20;
+constexpr uint64_t wanted_part_bytes = uint64_t{1} << 20;
+constexpr uint64_t max_layer_bytes_ahead = uint64_t{32} << 20;
+
+uint64_t bytes_in(const Shape& shape, const StoredType& stored) {
+  return product_of(std::array<uint64_t, 2>{product_of(shape), stored.bytes()});
+}
+
+class ChunkedUnits final : public Reader {
+ public:
+  explicit ChunkedUnits(std::shared_ptr<const ChunkPlan> plan) : plan_(std::move(plan)), doubt_(plan_->axes.doubt) {}
+
+  std::optional<Entry> next() override {
+    if (doubt_) return Entry{"", *std::exchange(doubt_, std::nullopt)};
+    const uint64_t units = plan_->axes.size("N");
+    if (next_ == units) return std::nullopt;
+    if (plan_->shared_axis && next_ == layer_end_) {
+      layer_end_ = plan_->end_of_layer(next_);
+      layers_.own = layers_.next ? layers_.next : std::make_shared<ChunkLayer>();
+      const bool looks_ahead = layer_end_ < units && plan_->layer_bytes <= max_layer_bytes_ahead;
+      layers_.next = looks_ahead ? std::make_shared<ChunkLayer>() : nullptr;
+    }
+    const bool is_single = plan_->axes.letters.find('N') == std::string::npos;
+    Entry entry{is_single ? "" : std::to_string(next_), chunked_unit(plan_, next_, layers_)};
+    if (++next_ == layer_end_) layers_.own.reset();
+    return entry;
+  }
+
+ private:
+  std::shared_ptr<const ChunkPlan> plan_;
+  std::optional<Verdict> doubt_;
+  uint64_t next_ = 0;
+  uint64_t layer_end_ = 0;
+  UnitLayers layers_;
+};
+
+}  // namespace
+
+ChunkPlan::ChunkPlan(std::shared_ptr<const ChunkedArray> chunked, ArrayAxes array_axes, const ReadOptions& options)
+    : array(std::move(chunked)), axes(std::move(array_axes)), coding(*array, options) {
+  if (!array->unsupported.empty()) throw BadImage(ProblemKind::unsupported, printable(array->unsupported));
+  if (axes.shape != array->shape) {
+    throw BadImage(ProblemKind::unsupported,
+                   "--shape does not unfold the rows of HDF5, NetCDF or Zarr; reshape the array, or save it as .npy");
+  }
+  info = StridedArray{axes, coding.stored}.info();
+  info.type = coding.type;
+  info.rescale = coding.rescale;
+  if (!coding.hidden.empty()) info.nodata = coding.hidden[0];
+  if (!array->channel_names.empty()) info.channel_names = &array->channel_names;
+  check_limits(info);
+
+  grid = array->grid();
+  chunk_bytes = bytes_in(array->chunk_shape, coding.stored);
+  check_size();
+  strides.resize(grid.size());
+  for (size_t i = grid.size(), bytes = coding.stored.bytes(); i-- > 0;) {
+    const size_t axis = array->order.empty() ? i : array->order[i];
+    strides[axis] = std::exchange(bytes, bytes * array->chunk_shape[axis]);
+  }
+  plan_parts();
+
+  Shape layer = grid;
+  for (size_t axis = 0; axis < grid.size() && !shared_axis; ++axis) {
+    if (axes.letters[axis] != 'N') continue;
+    layer[axis] = 1;
+    if (std::min(array->chunk_shape[axis], axes.shape[axis]) > 1) shared_axis = axis;
+  }
+  if (shared_axis) layer_bytes = product_of(std::array{product_of(layer), chunk_bytes});
+  if (layer_bytes > limits::decoder_bytes) {
+    std::string as_one = axes.letters;
+    as_one[*shared_axis] = 'T';
+    throw BadImage(ProblemKind::too_large,
+                   fmt::format("its chunks of {} span so many images that they take more than {} GiB together; read "
+                               "it as one sequence with --axes {}, or store fewer images in a chunk",
+                               shape_text(array->chunk_shape), limits::decoder_bytes >> 30, as_one));
+  }
+}
+
+void ChunkPlan::check_size() const {
+  if (chunk_bytes > max_chunk_bytes) throw too_many_bytes("a chunk", max_chunk_bytes);
+  const uint64_t bytes = bytes_in(axes.shape, coding.stored);
+  const uint64_t chunks = product_of(grid);
+  const auto too_large = [&](const std::string& why) {
+    return BadImage(ProblemKind::too_large, fmt::format("it claims the shape {}, {}", shape_text(axes.shape), why));
+  };
+  const bool is_contiguous = bytes <= max_array_bytes && array->locate(Shape(grid.size())).is_slab;
+  if (bytes > max_array_bytes || (chunks > max_array_chunks && !is_contiguous)) {
+    throw too_large(
+        fmt::format("but the limit is {} TiB in {}", max_array_bytes >> 40, count_of(max_array_chunks, "chunk")));
+  }
+  if (bytes <= max_unprobed_bytes && axes.size("N") <= max_unprobed_units) return;
+  for (uint64_t probe = 1; probe <= probed_chunks; ++probe) {
+    if (array->locate(cell_at((chunks - 1) * probe / probed_chunks, grid)).file) return;
+  }
+  throw too_large("but almost none of its chunks are stored");
+}
+
+void ChunkPlan::plan_parts() {
+  const size_t rank = grid.size();
+  const bool is_small = axes.size("TZCHW") * coding.stored.bytes() <= max_undivided_unit_bytes;
+  unit_grid = part_shape = part_grid = Shape(rank, 1);
+  for (size_t axis = 0; axis < rank; ++axis) {
+    const uint64_t size = axes.shape[axis];
+    if (axes.letters[axis] == 'N') {
+      unit_grid[axis] = size;
+    } else {
+      part_shape[axis] = is_small || axes.letters[axis] == 'C' ? size : std::min(size, array->chunk_shape[axis]);
+    }
+  }
+  for (const char letter : {'W', 'H', 'Z', 'T'}) {
+    const size_t axis = axes.letters.find(letter);
+    if (axis == std::string::npos) continue;
+    const uint64_t times = std::max<uint64_t>(wanted_part_bytes / bytes_in(part_shape, coding.stored), 1);
+    part_shape[axis] = std::min(part_shape[axis] * times, axes.shape[axis]);
+    part_grid[axis] = (axes.shape[axis] - 1) / part_shape[axis] + 1;
+  }
+  part_bytes = bytes_in(part_shape, coding.stored);
+}
+
+uint64_t ChunkPlan::end_of_layer(uint64_t unit) const {
+  const size_t axis = *shared_axis;
+  const uint64_t inner = product_of(std::span(unit_grid).subspan(axis + 1));
+  const uint64_t at = unit / inner % unit_grid[axis];
+  const uint64_t step = array->chunk_shape[axis];
+  return (unit / inner + std::min(step - at % step, unit_grid[axis] - at)) * inner;
+}
+
+bool ChunkPlan::load(const Shape& cell, Buffer& into, Buffer& scratch) const {
+  const StoredChunk chunk = array->locate(cell);
+  if (!chunk.file) {
+    if (array->fill.size() == coding.stored.bytes()) return false;
+    throw BadImage(ProblemKind::truncated, "a chunk is missing, and the array has no fill value");
+  }
+  chunk.read(into, chunk_bytes);
+  decode_chunk(array->codecs, chunk.skipped_codecs, chunk_bytes, into, scratch);
+  return true;
+}
+
+const ChunkLayer::Chunk* ChunkLayer::get(const ChunkPlan& plan, const Shape& cell, bool waits, Buffer& scratch) {
+  std::unique_lock listing(mutex_);
+  Chunk& chunk = chunks_[index_of_cell(cell, plan.grid)];
+  listing.unlock();
+  if (chunk.is_done) return &chunk;
+
+  std::unique_lock decoding(chunk.decoding, std::try_to_lock);
+  if (!decoding && !waits) return nullptr;
+  if (!decoding) {  // The lock is given up before this thread asks for a core again.
+    const Waiting waiting;
+    const std::lock_guard until_done(chunk.decoding);
+  }
+  if (chunk.is_done) return &chunk;
+  try {
+    chunk.is_stored = plan.load(cell, chunk.bytes, scratch);
+  } catch (...) {
+    chunk.error = std::current_exception();
+  }
+  chunk.is_done = true;
+  return &chunk;
+}
+
+std::unique_ptr<Reader> open_chunked_array(std::shared_ptr<const ChunkedArray> array, AxesOrVerdict reading,
+                                           const ReadOptions& options) try {
+  if (auto* const verdict = std::get_if<Verdict>(&reading)) return only({"", std::move(*verdict)});
+  return std::make_unique<ChunkedUnits>(
+      std::make_shared<ChunkPlan>(std::move(array), std::get<ArrayAxes>(std::move(reading)), options));
+} catch (const BadImage& error) {
+  return only({"", Rejected{error.kind(), error.what()}});
+}
+
+}  // namespace pixstat

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/formats/arrays/strided_array.hpp"
+#include "core/formats/chunked/array_header.hpp"
+#include "core/formats/chunked/codecs.hpp"
+
+namespace pixstat {
+
+/// Where a chunk's encoded bytes are.
+struct StoredChunk {
+  /// Null if the chunk is missing.
+  SharedBytes file;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  /// As for `decode_chunk`.
+  uint64_t skipped_codecs = 0;
+  /// It is not encoded, and may end with the array's last sample.
+  bool is_slab = false;
+
+  /// Throws BadImage if the file ends early, or the size is impossible for a chunk that decodes to `decoded_size`.
+  void read(Buffer& into, uint64_t decoded_size) const;
+};
+
+/// An array that is stored as a grid of chunks of one shape.
+struct ChunkedArray : ArrayHeader {
+  Shape chunk_shape;
+  /// The axes within a chunk, slowest first. Empty for C order.
+  std::vector<size_t> order;
+  std::vector<Codec> codecs;
+  /// Takes a chunk's position in the grid. Several threads may call it. Throws BadImage.
+  std::function<StoredChunk(const Shape& cell)> locate;
+  /// A letter for each axis, where the format says more than `dimensions` do.
+  std::string letters;
+  std::vector<std::string> channel_names;
+  /// Its values are physical ones even without CF's scaling, as in NetCDF.
+  bool is_measurement = false;
+  /// The format says that it holds an image, and it counts together with all others that do.
+  bool is_declared_image = false;
+
+  /// How many chunks there are along each axis.
+  Shape grid() const;
+  /// Treats samples without gaps, in C order, as small chunks. With `record_bytes`, that is the first axis's stride.
+  void set_contiguous(SharedBytes file, uint64_t offset, uint64_t sample_bytes, uint64_t record_bytes = 0);
+};
+
+/// Steps through the positions from `first` up to `end`, in C order. False after the last.
+bool next_cell(Shape& cell, const Shape& first, const Shape& end);
+/// The position that is the `index`th in C order.
+Shape cell_at(uint64_t index, const Shape& sizes);
+uint64_t index_of_cell(const Shape& cell, const Shape& sizes);
+
+/// Gives the array's units, named by their index along N, or the verdict.
+std::unique_ptr<Reader> open_chunked_array(std::shared_ptr<const ChunkedArray> array, AxesOrVerdict reading,
+                                           const ReadOptions& options);
+
+/// Gives the units of those arrays of a file or store that hold images, by --key and their names and shapes. `is_cut`
+/// says that the file's end is missing.
+std::unique_ptr<Reader> open_chunked_arrays(std::vector<ChunkedArray> arrays, std::string_view path,
+                                            const ReadOptions& options, bool is_cut = false);
+
+}  // namespace pixstat

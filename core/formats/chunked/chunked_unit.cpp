@@ -1,0 +1,208 @@
+// Copies the pieces of chunks into a part's slices of H x W x C samples.
+#include <array>
+#include <cstring>
+
+#include "core/base/packing.hpp"
+#include "core/formats/chunked/chunk_plan.hpp"
+
+namespace pixstat {
+namespace {
+
+/// One of the nested loops of a copy, with its steps in bytes.
+struct CopyLoop {
+  uint64_t count = 1;
+  uint64_t from = 0;
+  uint64_t into = 0;
+};
+
+/// Along T, Z, H, W and C.
+using CopyLoops = std::array<CopyLoop, 5>;
+constexpr std::string_view slice_order = "TZHWC";
+
+template <size_t SampleBytes>
+void copy_row(const uint8_t* from, uint8_t* into, CopyLoop columns, CopyLoop channels) {
+  const size_t pixel_bytes = channels.count * SampleBytes;
+  const bool has_pixels = channels.count == 1 || channels.from == SampleBytes;
+  if (has_pixels && columns.from == pixel_bytes && columns.into == pixel_bytes) {
+    std::memcpy(into, from, columns.count * pixel_bytes);
+    return;
+  }
+  for (size_t c = 0; c < channels.count; ++c, from += channels.from, into += SampleBytes) {
+#pragma GCC unroll 4
+    for (size_t x = 0; x < columns.count; ++x)
+      std::memcpy(into + x * columns.into, from + x * columns.from, SampleBytes);
+  }
+}
+
+void copy_box(const uint8_t* from, uint8_t* into, const CopyLoops& loops, size_t sample_bytes) {
+  constexpr std::array copiers{copy_row<1>, copy_row<2>, copy_row<4>, copy_row<8>};
+  const auto copy = copiers.at(static_cast<size_t>(std::countr_zero(sample_bytes)));
+  const auto [times, slices, rows, columns, channels] = loops;
+  for (size_t t = 0; t < times.count; ++t) {
+    for (size_t z = 0; z < slices.count; ++z) {
+      for (size_t y = 0; y < rows.count; ++y) {
+        copy(from + t * times.from + z * slices.from + y * rows.from,
+             into + t * times.into + z * slices.into + y * rows.into, columns, channels);
+      }
+    }
+  }
+}
+
+/// A thread keeps these between parts, since fresh memory costs more than a fast codec.
+struct PartBuffers {
+  Buffer samples;
+  Buffer chunk;
+  Buffer scratch;
+};
+constexpr uint64_t max_kept_buffer_bytes = uint64_t{16} << 20;
+
+class UnitPart {
+ public:
+  UnitPart(const ChunkPlan& plan, uint64_t unit, uint64_t part, PartBuffers& buffers)
+      : plan_(plan), buffers_(buffers), first_(cell_at(unit, plan.unit_grid)), sizes_(plan.part_shape) {
+    const Shape position = cell_at(part, plan.part_grid);
+    for (size_t axis = 0; axis < first_.size(); ++axis) {
+      first_[axis] += position[axis] * plan.part_shape[axis];
+      sizes_[axis] = std::min(sizes_[axis], plan.axes.shape[axis] - first_[axis]);
+    }
+  }
+
+  Fingerprint decode(const UnitLayers& layers, PixelSink& sink) {
+    buffers_.samples.resize(product_of(sizes_) * plan_.coding.stored.bytes());
+    Shape first_cell = first_;
+    Shape end_cell = first_;
+    for (size_t axis = 0; axis < first_.size(); ++axis) {
+      first_cell[axis] /= plan_.array->chunk_shape[axis];
+      end_cell[axis] = (first_[axis] + sizes_[axis] - 1) / plan_.array->chunk_shape[axis] + 1;
+    }
+    std::vector<Shape> busy;
+    Shape cell = first_cell;
+    do {
+      sink.poll();
+      if (!layers.own) {
+        place(cell, plan_.load(cell, buffers_.chunk, buffers_.scratch) ? buffers_.chunk.data() : nullptr);
+      } else if (!place_shared(*layers.own, cell, false)) {
+        busy.push_back(cell);
+      }
+    } while (next_cell(cell, first_cell, end_cell));
+    for (const Shape& left : busy) await_shared(layers, left);
+
+    plan_.coding.convert(buffers_.samples);
+    consume(sink);
+    return Fingerprint::of(buffers_.samples.bytes());
+  }
+
+ private:
+  /// False if another thread is decoding it. A damaged chunk is reported in the second round, whoever decoded it.
+  bool place_shared(ChunkLayer& layer, const Shape& cell, bool waits) {
+    const ChunkLayer::Chunk* const chunk = layer.get(plan_, cell, waits, buffers_.scratch);
+    if (chunk == nullptr || (chunk->error && !waits)) return false;
+    if (chunk->error) std::rethrow_exception(chunk->error);
+    place(cell, chunk->is_stored ? chunk->bytes.bytes().data() : nullptr);
+    return true;
+  }
+
+  void await_shared(const UnitLayers& layers, const Shape& cell) {
+    if (place_shared(*layers.own, cell, false)) return;
+    Shape ahead = cell;
+    if (layers.next && ++ahead[*plan_.shared_axis] < plan_.grid[*plan_.shared_axis])
+      layers.next->get(plan_, ahead, false, buffers_.scratch);
+    place_shared(*layers.own, cell, true);
+  }
+
+  /// `chunk` is null for a missing one.
+  void place(const Shape& cell, const uint8_t* chunk) {
+    const size_t sample_bytes = plan_.coding.stored.bytes();
+    CopyLoops loops;
+    for (size_t i = loops.size(), bytes = sample_bytes; i-- > 0; bytes *= along(slice_order[i]).second)
+      loops.at(i).into = bytes;
+    const uint8_t* from = chunk != nullptr ? chunk : as_bytes(plan_.array->fill).data();
+    uint8_t* into = buffers_.samples.data();
+    for (size_t axis = 0; axis < cell.size(); ++axis) {
+      const uint64_t start = cell[axis] * plan_.array->chunk_shape[axis];
+      const uint64_t begin = std::max(start, first_[axis]);
+      const uint64_t stride = chunk != nullptr ? plan_.strides[axis] : 0;
+      from += (begin - start) * stride;
+      if (plan_.axes.letters[axis] == 'N') continue;
+      CopyLoop& loop = loops.at(slice_order.find(plan_.axes.letters[axis]));
+      loop.count = std::min(start + plan_.array->chunk_shape[axis], first_[axis] + sizes_[axis]) - begin;
+      loop.from = stride;
+      into += (begin - first_[axis]) * loop.into;
+    }
+    copy_box(from, into, loops, sample_bytes);
+  }
+
+  /// Where the part begins on this axis, and its size.
+  std::pair<uint64_t, uint64_t> along(char letter) const {
+    const size_t axis = plan_.axes.letters.find(letter);
+    if (axis == std::string::npos) return {0, 1};
+    return {first_[axis], sizes_[axis]};
+  }
+
+  void consume(PixelSink& sink) const {
+    const auto [x, width] = along('W');
+    const auto [y, height] = along('H');
+    const auto [first_z, slices] = along('Z');
+    const auto [first_t, times] = along('T');
+    PixelBlock block{buffers_.samples.data(), width * plan_.info.pixel_bytes(), width, height, x, y};
+    for (size_t i = 0; i < times * slices; ++i, block.data += height * block.stride_bytes) {
+      block.z = (first_t + i / slices) * plan_.axes.size("Z") + first_z + i % slices;
+      sink.consume(block);
+    }
+  }
+
+  const ChunkPlan& plan_;
+  PartBuffers& buffers_;
+  Shape first_;
+  Shape sizes_;
+};
+
+class ChunkedUnit final : public Unit {
+ public:
+  ChunkedUnit(std::shared_ptr<const ChunkPlan> plan, uint64_t index, UnitLayers layers)
+      : plan_(std::move(plan)), index_(index), layers_(std::move(layers)) {}
+
+  /// A layer's last unit answers for all of it, so that batches end where layers do. Any other unit counts as the part
+  /// that it will need, which bounds the files that waiting units keep open or in memory.
+  size_t held_bytes() const override {
+    if (!layers_.own) return plan_->part_bytes;
+    return plan_->end_of_layer(index_) == index_ + 1 ? plan_->layer_bytes : 0;
+  }
+
+  Fingerprint decode(UnitSink& sink) override {
+    sink.begin(plan_->info);
+    sink.reserve(std::max(plan_->part_bytes, plan_->chunk_bytes));
+    const uint64_t parts = product_of(plan_->part_grid);
+    if (parts == 1) return decode_part(0, sink);
+
+    Fingerprint sum;
+    std::mutex mutex;
+    sink.in_parts(parts, [&](size_t part, PixelSink& part_sink) {
+      const Fingerprint placed = Fingerprint::of(as_bytes(packed(part, decode_part(part, part_sink))));
+      const std::lock_guard lock(mutex);
+      sum += placed;
+    });
+    return sum;
+  }
+
+ private:
+  Fingerprint decode_part(uint64_t part, PixelSink& sink) const {
+    thread_local PartBuffers kept;
+    PartBuffers buffers = std::move(kept);
+    const Fingerprint fingerprint = UnitPart(*plan_, index_, part, buffers).decode(layers_, sink);
+    if (std::max(plan_->part_bytes, plan_->chunk_bytes) <= max_kept_buffer_bytes) kept = std::move(buffers);
+    return fingerprint;
+  }
+
+  std::shared_ptr<const ChunkPlan> plan_;
+  uint64_t index_;
+  UnitLayers layers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Unit> chunked_unit(std::shared_ptr<const ChunkPlan> plan, uint64_t index, UnitLayers layers) {
+  return std::make_unique<ChunkedUnit>(std::move(plan), index, std::move(layers));
+}
+
+}  // namespace pixstat

@@ -1,0 +1,151 @@
+// Finds the arrays of a Zarr store, and the full level of each OME-Zarr image.
+#include "core/formats/chunked/zarr.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/formats/chunked/zarr_array.hpp"
+#include "core/storage/stored_folder.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr size_t max_zarr_depth = 32;
+
+/// Python writes NaN and the infinities without quotes, which is not JSON.
+std::string with_quoted_nans(std::string_view text) {
+  std::string valid;
+  bool is_in_string = false;
+  while (!text.empty()) {
+    size_t length = is_in_string && text[0] == '\\' ? 2 : 1;
+    std::string_view quote;
+    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+      if (is_in_string || !text.starts_with(word)) continue;
+      length = word.size();
+      quote = "\"";
+    }
+    is_in_string = is_in_string != (text[0] == '"');
+    valid.append(quote).append(text.substr(0, length)).append(quote);
+    text.remove_prefix(std::min(length, text.size()));
+  }
+  return valid;
+}
+
+/// Empty if the axes are not those of an image. Before version 0.3, they were always five.
+std::string ome_letters(const Json& multiscale, size_t rank) {
+  std::string letters = multiscale.contains("axes") ? "" : "TCZHW";
+  for (const Json& axis : multiscale.value("axes", Json())) {
+    const std::string name = lower_case((axis.is_string() ? axis : axis.at("name")).get<std::string>());
+    const std::string type =
+        axis.is_object() && axis.value("type", Json()).is_string() ? axis["type"].get<std::string>() : "";
+    const size_t usual = name.size() == 1 ? std::string_view("tczyx").find(name) : std::string::npos;
+    const char letter = type == "time" ? 'T' : type == "channel" ? 'C' : usual < 5 ? "TCZHW"[usual] : '?';
+    letters += letters.find(letter) == std::string::npos ? letter : '?';
+  }
+  const bool has_plane = letters.find('H') != std::string::npos && letters.find('W') != std::string::npos;
+  return letters.size() == rank && has_plane ? letters : "";
+}
+
+class ZarrWalk {
+ public:
+  explicit ZarrWalk(std::shared_ptr<const StoredFolder> store) : store_(std::move(store)) {}
+
+  std::vector<ChunkedArray> arrays() try {
+    visit("", 0);
+    return std::move(arrays_);
+  } catch (const Json::exception& error) {
+    throw invalid(reason_of(error));
+  } catch (const std::logic_error& error) {
+    throw invalid(reason_of(error));
+  }
+
+ private:
+  struct Node {
+    /// Null for a group.
+    Json array;
+    Json attributes;
+  };
+
+  BrokenContainer invalid(const std::string& why) const {
+    return BrokenContainer{
+        fmt::format("has invalid Zarr metadata{}: {}", at_.empty() ? "" : " in " + printable(at_), why)};
+  }
+
+  /// Null if there is no such file.
+  Json read(const std::string& path) const {
+    const SharedBytes file = store_->open(path);
+    if (!file) return {};
+    if (file->size() > limits::json_file_bytes) throw invalid("the file is too large");
+    Buffer text(file->size());
+    text.resize(file->read_at(0, text.writable()));
+    try {
+      Json json = parse_json(with_quoted_nans(as_text(text.bytes())), name_in(path), Failure::data);
+      if (!json.is_object()) throw invalid(fmt::format("{} is not a JSON object", name_in(path)));
+      return json;
+    } catch (const Error& error) {
+      throw invalid(error.what());
+    }
+  }
+
+  Node node_at(const std::string& path) {
+    at_ = path;
+    if (Json json = read(join_path(path, "zarr.json")); !json.is_null()) {
+      Json attributes = json.value("attributes", Json::object());
+      return {json.at("node_type") == "array" ? std::move(json) : Json(), std::move(attributes)};
+    }
+    Json attributes = read(join_path(path, ".zattrs"));
+    return {read(join_path(path, ".zarray")), attributes.is_null() ? Json::object() : std::move(attributes)};
+  }
+
+  void visit(const std::string& path, size_t depth) {
+    if (depth > max_zarr_depth || ++nodes_ > max_arrays_in_file) {
+      throw BrokenContainer(fmt::format("has more than {} groups and arrays, or groups nested more than {} deep",
+                                        with_commas(max_arrays_in_file), max_zarr_depth));
+    }
+    const Node node = node_at(path);
+    if (!node.array.is_null()) return arrays_.push_back(zarr_array(store_, path, node.array, node.attributes));
+    const Json& ome = node.attributes.contains("ome") ? node.attributes["ome"] : node.attributes;
+    if (ome.contains("multiscales") && ome["multiscales"].is_array()) return add_image(path, ome);
+    for (const std::string& name : store_->folders_in(path)) {
+      if (!name.starts_with('.')) visit(join_path(path, name), depth + 1);
+    }
+  }
+
+  /// The lower levels and the labels lie in the same group, and are not visited.
+  void add_image(const std::string& path, const Json& ome) {
+    const Json& multiscale = ome["multiscales"].at(0);
+    const std::string level = normal_path(multiscale.at("datasets").at(0).at("path").get<std::string>());
+    if (level.starts_with('/') || level.starts_with("..") || level.find('\0') != std::string::npos)
+      throw invalid("the path of its full level leads out of its group");
+    const std::string level_path = join_path(path, level);
+    const Node node = node_at(level_path);
+    if (node.array.is_null()) throw invalid("the array of the full level is missing");
+
+    ChunkedArray array = zarr_array(store_, level_path, node.array, node.attributes);
+    at_ = array.name = path;
+    array.is_declared_image = true;
+    array.letters = ome_letters(multiscale, array.shape.size());
+    for (const Json& channel : ome.value("omero", Json::object()).value("channels", Json())) {
+      if (channel.value("label", Json()).is_string())
+        array.channel_names.push_back(channel["label"].get<std::string>());
+    }
+    arrays_.push_back(std::move(array));
+  }
+
+  std::shared_ptr<const StoredFolder> store_;
+  std::vector<ChunkedArray> arrays_;
+  size_t nodes_ = 0;
+  /// The node that is being read, for messages.
+  std::string at_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_zarr(const std::shared_ptr<const StoredFolder>& store, std::string_view path,
+                                  const ReadOptions& options) {
+  return open_chunked_arrays(ZarrWalk(store).arrays(), path, options);
+}
+
+}  // namespace pixstat
