@@ -13,6 +13,14 @@ function(unite_by_folder target)
   endforeach()
 endfunction()
 
+# Folders whose code runs once for a command, or waits for the network, are not worth the optimiser's time.
+function(optimise_lightly target)
+  foreach(folder IN LISTS ARGN)
+    set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_UnifiedSource_${folder}_cxx.cxx
+                                PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Release>,-O1,-O0>)
+  endforeach()
+endfunction()
+
 # With ccache, another checkout compiles only what differs.
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

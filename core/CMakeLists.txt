@@ -10,6 +10,8 @@ target_link_libraries(pixstat_core
           SQLiteCpp ${UTF8PROC_LIBRARY} ${YAML_CPP_LIBRARY} ${CMAKE_DL_LIBS})
 
 unite_by_folder(pixstat_core)
+set_source_files_properties(document/tally.cpp PROPERTIES UNITY_GROUP UnifiedSource_accumulate)  # It runs for each unit.
+optimise_lightly(pixstat_core checks document export lists onnx options release)
 # Highway includes each of these once for every instruction set. At -O0, g++ 12 builds code from it that gives wrong sums.
 set_source_files_properties(stats/kernels.cpp image/resample_bytes.cpp formats/images/png_filter.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<NOT:$<CONFIG:Release>>:-O1>)

@@ -3,6 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(pixstat_server STATIC ${sources})
 target_link_libraries(pixstat_server PUBLIC pixstat_core PRIVATE Boost::headers Boost::url SQLiteCpp)
 unite_by_folder(pixstat_server)
+optimise_lightly(pixstat_server api jobs)
 
 file(GLOB page_files CONFIGURE_DEPENDS web/page/*.html web/page/*.js web/page/*.css web/page/*.svg)
 embed_files(pixstat_server web_file ${page_files} ${CHART_JS})

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# tidy.sh [PATTERN]: clang-tidy on every C++ file, a folder at a time (see cmake/unity.cmake), or on the units whose
+# tidy.sh [PATTERN]: clang-tidy on every C++ file, a folder at a time (see cmake/build_speed.cmake), or on the units whose
 # names match.
 set -euo pipefail
 cd "$(dirname "$0")/.."

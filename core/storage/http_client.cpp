@@ -172,7 +172,8 @@ HttpResponse HttpClient::send(const HttpRequest& request) {
 }
 
 std::string percent_encoded(std::string_view text, bool keep_slashes) {
-  return boost::urls::encode(text, boost::urls::unreserved_chars + (keep_slashes ? "/" : ""));
+  constexpr auto path_chars = boost::urls::unreserved_chars + '/';
+  return boost::urls::encode(text, keep_slashes ? path_chars : boost::urls::unreserved_chars);
 }
 
 }  // namespace pixstat
