@@ -17,6 +17,7 @@ Usage:
 Examples:
   pixstat export stats.json --to torchvision
   pixstat data/train --json | pixstat export - --to batchnorm -o normalize.safetensors
+  pixstat export stats.json --to nnunet -o dataset_fingerprint.json
 )";
 
 }  // namespace
@@ -27,7 +28,7 @@ int export_command(Arguments arguments) {
   bool list = false;
   const auto operands = parse_command(arguments, export_help,
                                       {{"to", "TARGET", "the format to write; see --list", store(to)},
-                                       {"output", "FILE", "write to FILE", store(output), 'o'},
+                                       {"output", "FILE", "write to FILE; nnunet updates it", store(output), 'o'},
                                        {"list", "", "show the targets", store(list)}});
   if (!operands) return 0;
   if (list) {
@@ -41,7 +42,8 @@ int export_command(Arguments arguments) {
   if (!output && target.content_type.ends_with("octet-stream") && ::isatty(STDOUT_FILENO) != 0) {
     throw Error(Failure::usage, fmt::format("{} is a binary file; add -o FILE", target.name));
   }
-  const Export result = export_to(target, load_normalization(operands->front()));
+  const Normalization normalization = load_normalization(operands->front());
+  const Export result = output ? export_for_file(target, normalization, *output) : export_to(target, normalization);
   print_warnings(result.warnings);
   output ? write_output(*output, as_bytes(result.body)) : print_result(result.body);
   return 0;

@@ -56,7 +56,10 @@ std::string matrix_section(const Document& document, std::vector<std::string> he
 std::string quantile_section(const Document& document) {
   std::vector<std::string> heading{"quantile"};
   for (const double share : document.options.quantiles) heading.push_back(fmt::format("{}", share));
-  return matrix_section(document, heading, quantiles_of(document));
+  double error = 0;
+  for (size_t i = 0; i < document.channels.size(); ++i) error = std::max(error, Distribution(document, i).error());
+  return matrix_section(document, heading, quantiles_of(document)) +
+         (error > 0 ? fmt::format("Each quantile is within {:.2g} of the exact one.\n", error) : "");
 }
 
 std::string covariance_section(const Document& document) {

@@ -8,6 +8,7 @@
 #include "client/columns.hpp"
 #include "client/sections.hpp"
 #include "core/base/text.hpp"
+#include "core/export/values.hpp"
 
 namespace pixstat {
 namespace {
@@ -87,9 +88,8 @@ std::string line_to_paste(const Document& document) {
 
 std::string render_table(const Document& document, const std::string& command) {
   std::string text =
-      fmt::format("{}\n{}{}\n{}Values are {}{}.\n{}\n", channel_rows(document), render_sections(document),
-                  what_was_found(document), layout_line(document), name_of(document.dtype),
-                  document.scale == 1 ? ", as stored" : fmt::format(" / {}", document.scale), caveat(document));
+      fmt::format("{}\n{}{}\n{}Values are {}.\n{}\n", channel_rows(document), render_sections(document),
+                  what_was_found(document), layout_line(document), describe_values(document), caveat(document));
   for (const Warning& warning : document.warnings) {
     if (warning.kind != "masks") continue;
     if (warning.exclude.empty())

@@ -7,6 +7,7 @@
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
+#include "core/export/values.hpp"
 #include "core/release/verify.hpp"
 
 namespace pixstat {
@@ -90,6 +91,7 @@ int verify_command(Arguments arguments) {
   }
   const Normalization dataset = load_normalization(*against);
   print_warnings(dataset.caveats());
+  print_warnings(value_warnings(dataset));
   typed.scale = dataset.scale;
   if (!has_release) return report(diagnose(typed, dataset, allowed), allowed, as_json);
   const Release release = read_release(operands->front());

@@ -35,6 +35,16 @@ double Distribution::quantile(double share) const {
   return std::partition_point(values_.begin(), values_.end() - 1, is_short)->first;
 }
 
+double Distribution::linear_quantile(double share) const {
+  const auto value_at = [&](uint64_t index) {
+    const auto is_before = [&](const auto& value) { return value.second <= index; };
+    return std::partition_point(values_.begin(), values_.end() - 1, is_before)->first;
+  };
+  const Real place = static_cast<Real>(values_.back().second - 1) * share;
+  const auto index = static_cast<uint64_t>(place);
+  return std::lerp(value_at(index), value_at(index + 1), static_cast<double>(place - index));
+}
+
 double Distribution::smallest_gap() const {
   double gap = HUGE_VAL;
   for (size_t i = 1; i < values_.size(); ++i) {

@@ -22,6 +22,8 @@ class Distribution {
   double error() const { return error_; }
   /// NumPy's inverted_cdf: the least value that has this share of all at or below it. Not if it is empty.
   double quantile(double share) const;
+  /// NumPy's default: it interpolates between the two nearest values. Not if it is empty.
+  double linear_quantile(double share) const;
   /// For bytes, one for each value. Otherwise up to 256 between min and max, each a whole number of keys wide.
   Bins bins() const;
   /// The first Wasserstein distance: how far, on average, values must move to make the one into the other.

@@ -13,6 +13,7 @@
 #include "core/document/json_fields.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/export/safetensors.hpp"
+#include "core/export/values.hpp"
 #include "core/stats/real.hpp"
 
 namespace pixstat {
@@ -66,6 +67,14 @@ std::string read_name(const Json& json, size_t index, size_t channels) {
   return Kind{channels == 1 ? Family::gray : family}.channel_name(index);
 }
 
+/// Looks only at the kinds, so that the rest of the state need not be readable.
+bool state_is_rescaled(const Json& state, const Options& options) {
+  const auto kinds = state.at("kinds").items();
+  return std::any_of(kinds.begin(), kinds.end(), [&](const auto& entry) {
+    return entry.value().value("physical", false) && is_rescaled(read_kind(entry.key()).type, options);
+  });
+}
+
 Normalization read(const Json& json) {
   const bool is_record = json.at("schema").get<std::string>().starts_with(record_schema);
   check_schema(json, is_record ? record_schema : document_schema, 1);
@@ -91,7 +100,9 @@ Normalization read(const Json& json) {
   const auto says_partial = [](const Json& warning) { return warning.value("kind", "") == partial_kind; };
   const Json warnings = json.value("warnings", Json::array());
   normalization.is_partial = normalization.options.shard || std::any_of(warnings.begin(), warnings.end(), says_partial);
+  if (json.contains("state")) normalization.is_rescaled = state_is_rescaled(json.at("state"), normalization.options);
   if (is_record) {
+    normalization.is_rescaled = json.value("rescaled", false);
     normalization.weights_sha256 = json.at("weights").at("sha256");
     normalization.baked = json.value("baked", false);
   }
@@ -172,11 +183,17 @@ Normalization normalization_of(const Document& document) {
           .images = document.used,
           .fingerprint = document.fingerprint,
           .options = without_file_names(document.options),
-          .is_partial = document.is_partial()};
+          .is_partial = document.is_partial(),
+          .is_rescaled = is_rescaled(document),
+          .document = document.state ? [document] { return document; } : std::function<Document()>()};
 }
 
 Normalization read_normalization(std::string_view text, std::string_view what) {
-  return read_as_document(parse_document(text, what), what, read);
+  const auto json = std::make_shared<const Json>(parse_document(text, what));
+  Normalization normalization = read_as_document(*json, what, read);
+  if (json->contains("state"))
+    normalization.document = [json, what = std::string(what)] { return document_from_json(*json, what); };
+  return normalization;
 }
 
 Normalization load_normalization(const std::string& path) {
@@ -194,6 +211,7 @@ Json record_of(const Normalization& normalization) {
   if (normalization.images) record["images"]["used"] = *normalization.images;
   if (normalization.fingerprint) record["dataset"]["fingerprint"] = normalization.fingerprint->text();
   record["weights"]["sha256"] = normalization.weights_sha256;
+  if (normalization.is_rescaled) record["rescaled"] = true;
   if (normalization.baked) record["baked"] = true;
   return record;
 }

@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/export/normalization.hpp"
+#include "core/export/values.hpp"
 
 namespace pixstat {
 namespace {
@@ -35,10 +36,13 @@ Export write_csv(const Normalization& normalization) {
 
 Export write_markdown(const Normalization& normalization) {
   const std::string scaled = normalization.scale == 1 ? "x" : fmt::format("x / {}", normalization.scale);
+  const std::optional<ClipRange>& clip = normalization.options.clip;
   std::string text = fmt::format(
-      "## Normalization\n\nNormalize each stored `{}` value `x` as `({} - mean) / std`.\n\n"
+      "## Normalization\n\nNormalize each {} `{}` value `x`{} as `({} - mean) / std`.\n\n"
       "| channel | mean | std |\n|---|--:|--:|\n{}\nMeasured with pixstat",
-      name_of(normalization.dtype), scaled, rows(with_names_as_code(normalization), "| {} | {:.9g} | {:.9g} |\n"));
+      normalization.is_rescaled ? "physical" : "stored", name_of(normalization.dtype),
+      clip ? fmt::format(", {},", clipped_to(*clip)) : "", scaled,
+      rows(with_names_as_code(normalization), "| {} | {:.9g} | {:.9g} |\n"));
   if (normalization.images) text += " over every pixel of " + count_of(*normalization.images, "image");
   if (normalization.fingerprint) text += fmt::format(" (dataset fingerprint `{}`)", normalization.fingerprint->text());
   Options shown = normalization.options;

@@ -1,12 +1,20 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
+#include <filesystem>
 #include <numeric>
 
+#include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/export/bad_file.hpp"
+#include "core/export/nnunet.hpp"
 #include "core/export/normalization.hpp"
+#include "core/export/python_json.hpp"
+#include "core/export/values.hpp"
 
 namespace pixstat {
 namespace {
@@ -107,6 +115,46 @@ normalization = schema.NormalizationOptionsT()
 normalization.mean = [{mean}]
 normalization.std = [{std}]
 )"},
+  Target{.name = "monai", .description = "a NormalizeIntensity transform, for arrays and dictionaries", .units = stored,
+         .text =
+R"(from monai import transforms
+
+# Takes values as LoadImage gives them, not divided by anything, with channels first: {names}.
+normalize = transforms.Compose([
+    transforms.CastToType("float32"),{clip}
+    transforms.NormalizeIntensity(subtrahend=[{mean}], divisor=[{std}], channel_wise=True),
+])
+normalize_dict = transforms.Lambdad(keys="image", func=normalize)
+)", .clips = true, .clip_text = R"(
+    transforms.ThresholdIntensity(threshold={low}, above=True, cval={low}),
+    transforms.ThresholdIntensity(threshold={high}, above=False, cval={high}),)", .reads_physical = true},
+  Target{.name = "nnunet", .description = "the foreground intensities in dataset_fingerprint.json", .units = stored,
+         .content_type = json, .write = write_nnunet, .clips = true, .reads_physical = true,
+         .updated_file = "dataset_fingerprint.json", .update = update_nnunet},
+  Target{.name = "terratorch", .description = "a YAML config's keys for a generic data module", .units = stored, .text =
+R"(# For {input}, in the order {names}.
+# If output_bands selects or reorders bands, do the same with both lists.
+data:
+  init_args:
+    constant_scale: 1.0
+    means: [{mean}]
+    stds: [{std}]
+)"},
+  Target{.name = "torchgeo", .description = "a data module with mean and std", .units = stored, .text =
+R"(import torch
+from torchgeo.datamodules import NonGeoDataModule
+
+
+# For a GeoDataset, derive from GeoDataModule instead.
+class DataModule(NonGeoDataModule):
+    # For {input}, in the order {names}.
+    mean = torch.tensor([{mean}])
+    std = torch.tensor([{std}]){clip}
+)", .clips = true, .clip_text = R"(
+
+    def on_after_batch_transfer(self, batch, dataloader_idx):
+        batch["image"] = batch["image"].clamp({low}, {high})
+        return super().on_after_batch_transfer(batch, dataloader_idx))"},
   Target{.name = "c-header", .description = "constants for C and C++", .text =
 R"(#ifndef PIXSTAT_NORMALIZATION_H
 #define PIXSTAT_NORMALIZATION_H
@@ -122,7 +170,7 @@ static const float PIXSTAT_STD[PIXSTAT_CHANNELS] = {{{std}f}};
   Target{.name = "csv", .description = "a row for each channel", .units = document,
          .content_type = "text/csv; charset=utf-8", .write = write_csv},
   Target{.name = "markdown", .description = "a section for a model card", .units = document,
-         .content_type = "text/markdown; charset=utf-8", .write = write_markdown},
+         .content_type = "text/markdown; charset=utf-8", .write = write_markdown, .clips = true},
   Target{.name = "batchnorm", .description = "a safetensors state dict for BatchNorm2d(C, affine=False)",
          .content_type = "application/octet-stream", .write = write_batchnorm},
 };
@@ -143,6 +191,14 @@ OneScale one_scale_for(const Normalization& normalization, double divisor) {
   OneScale one{static_cast<double>(stds.size()) / std::accumulate(stds.begin(), stds.end(), 0.0)};
   for (const double std : stds) one.error = std::max(one.error, std::abs(std * one.factor - 1));
   return one;
+}
+
+std::string clip_step(const Target& target, const std::optional<ClipRange>& clip) {
+  if (!clip) return "";
+  // The steps work on 32-bit floats, and PyTorch refuses a bound that is too large for them.
+  const auto bound = [](double value) { return joined({std::clamp<double>(value, -FLT_MAX, FLT_MAX)}); };
+  return fmt::format(fmt::runtime(target.clip_text), fmt::arg("low", bound(clip->low)),
+                     fmt::arg("high", bound(clip->high)));
 }
 
 Export fill_in(const Target& target, const Normalization& normalization, double divisor) {
@@ -182,11 +238,27 @@ Export fill_in(const Target& target, const Normalization& normalization, double 
       fmt::runtime(target.text), arg("mean", list(mean)), arg("std", list(std)), arg("variance", list(variance)),
       arg("divisor", list({divisor})), arg("factor", list({1 / divisor})), arg("one_scale", list({one.factor})),
       arg("bias", gray ? list(bias) : '[' + list(bias) + ']'), arg("scale_error", scale_error),
-      arg("imread", gray ? "GRAYSCALE" : "COLOR"), arg("channels", mean.size()), arg("names", list_of(names)),
-      arg("color", gray ? target.gray_word : target.color_word),
-      arg("input", fmt::format("{} values {}", name_of(normalization.dtype),
-                               divisor == 1 ? "as stored" : fmt::format("divided by {}", divisor))));
+      arg("imread", gray ? "GRAYSCALE" : "COLOR"), arg("channels", mean.size()),
+      arg("names", list_of(names, names.size())), arg("color", gray ? target.gray_word : target.color_word),
+      arg("input", describe_input(normalization, divisor)), arg("clip", clip_step(target, normalization.options.clip)));
   return result;
+}
+
+double divisor_for(const Target& target, const Normalization& normalization) {
+  if (target.units == stored) return 1;
+  return target.units == document ? normalization.scale : normalization.unit();
+}
+
+/// Throws Error where the target cannot take such a dataset.
+std::vector<std::string> general_warnings(const Target& target, const Normalization& normalization) {
+  const size_t channels = normalization.channels.size();
+  if (!target.gray_word.empty() && channels != 1 && channels != 3) {
+    throw Error(Failure::data,
+                fmt::format("{} takes one or three channels, and the dataset has {}", target.name, channels));
+  }
+  std::vector<std::string> warnings = normalization.warnings(divisor_for(target, normalization));
+  std::ranges::move(value_warnings(normalization, target), std::back_inserter(warnings));
+  return warnings;
 }
 
 }  // namespace
@@ -205,17 +277,32 @@ const Target& target_named(std::string_view name) {
 }
 
 Export export_to(const Target& target, const Normalization& normalization) {
-  const size_t channels = normalization.channels.size();
-  if (!target.gray_word.empty() && channels != 1 && channels != 3) {
-    throw Error(Failure::data,
-                fmt::format("{} takes one or three channels, and the dataset has {}", target.name, channels));
-  }
-  const double scaled_by = target.units == document ? normalization.scale : normalization.unit();
-  const double divisor = target.units == stored ? 1 : scaled_by;
-  const std::vector<std::string> general = normalization.warnings(divisor);
-  Export result = target.write != nullptr ? target.write(normalization) : fill_in(target, normalization, divisor);
+  const std::vector<std::string> general = general_warnings(target, normalization);
+  Export result = target.write != nullptr ? target.write(normalization)
+                                          : fill_in(target, normalization, divisor_for(target, normalization));
   result.warnings.insert(result.warnings.begin(), general.begin(), general.end());
+  if (target.update != nullptr) {
+    result.warnings.push_back(
+        fmt::format("this is only a part of {0}, and cannot replace it; to update that file, run: "
+                    "pixstat export DOC --to {1} -o {0}",
+                    target.updated_file, target.name));
+  }
   return result;
+}
+
+Export export_for_file(const Target& target, const Normalization& normalization, const std::string& path) {
+  if (target.update == nullptr) return export_to(target, normalization);
+  if (std::error_code error; !std::filesystem::exists(path, error) && !error) {
+    throw Error(Failure::data, fmt::format("{} does not exist; the target {} only updates a {} that its framework has "
+                                           "already written",
+                                           printable(path), target.name, target.updated_file));
+  }
+  std::vector<std::string> warnings = general_warnings(target, normalization);
+  const std::string text = about_file(path, [&] { return read_whole(open_model_file(path), limits::json_file_bytes); });
+  Json content = parse_config(text, path);
+  std::ranges::move(about_file(path, [&] { return target.update(normalization, content); }),
+                    std::back_inserter(warnings));
+  return {config_text(content, text), std::move(warnings)};
 }
 
 }  // namespace pixstat

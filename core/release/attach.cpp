@@ -7,6 +7,7 @@
 
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
+#include "core/export/values.hpp"
 #include "core/release/model_file.hpp"
 #include "core/release/release.hpp"
 
@@ -32,6 +33,8 @@ class Attacher {
           printable(path) + (release.is_folder ? " contains no weights and no Hugging Face, timm or open_clip config"
                                                : " is part of a release; attach to its folder or its weights"));
     }
+    warn(record_.caveats());
+    warn(value_warnings(record_));
     warn(release.formula_warnings);
     for (const Config& config : release.configs) {
       if (!release.is_baked()) update(config);

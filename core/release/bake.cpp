@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <filesystem>
 #include <list>
 
 #include "core/base/atomic_file.hpp"
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
+#include "core/export/values.hpp"
 #include "core/release/model_file.hpp"
 #include "core/release/onnx/onnx.hpp"
 
@@ -67,6 +69,7 @@ Baked bake(const Normalization& normalization, const std::string& model, const s
     files.emplace_back(output).write(as_bytes(result.with_metadata(record_key, record_of(record).dump())));
   });
   commit_all(files);
+  std::ranges::move(value_warnings(normalization), std::back_inserter(baked.warnings));
   return baked;
 }
 

@@ -10,7 +10,6 @@
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/release/python_json.hpp"
 
 namespace pixstat {
 
@@ -75,22 +74,7 @@ std::optional<std::string> other_formula(const Json& section) {
   return std::nullopt;
 }
 
-/// As many spaces as the first indented line has.
-int indent_of(std::string_view text) {
-  const size_t line = text.find("\n ");
-  return line == std::string_view::npos
-             ? 2
-             : static_cast<int>(std::min<size_t>(text.find_first_not_of(' ', line + 1) - line - 1, 8));
-}
-
 }  // namespace
-
-Json parse_config(std::string_view text, const std::string& path) {
-  Json json =
-      parse_json(PythonJson(text).plain(), printable(path), Failure::data, {.depth = 200, .keys = limits::config_keys});
-  if (!json.is_object()) throw Error(Failure::data, printable(path) + " is not a JSON object");
-  return json;
-}
 
 bool Config::is_name(std::string_view name) {
   return std::any_of(Form::all.begin(), Form::all.end(), [&](const Form& form) { return form.file == name; });
@@ -154,7 +138,7 @@ std::optional<std::string> Config::with(const Normalization& normalization) cons
     if (!scale_) section.update({{"do_rescale", true}, {"rescale_factor", 1 / scale}});
   }
   if (json == before) return std::nullopt;
-  return PythonJson(text_).restored(json.dump(indent_of(text_))) + '\n';
+  return config_text(json, text_);
 }
 
 }  // namespace pixstat

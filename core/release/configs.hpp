@@ -4,12 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "core/export/python_json.hpp"
 #include "core/release/statement.hpp"
 
 namespace pixstat {
-
-/// Allows the large label maps and deep nesting of real models' configs. Throws Error.
-Json parse_config(std::string_view text, const std::string& path);
 
 /// A framework's JSON file that has, or would have, a place for the normalization.
 class Config {

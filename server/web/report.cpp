@@ -9,6 +9,7 @@
 #include "core/base/base64.hpp"
 #include "core/base/text.hpp"
 #include "core/export/normalization.hpp"
+#include "core/export/values.hpp"
 #include "core/release/sha256.hpp"
 #include "pixstat/version.hpp"
 #include "server/web/files.hpp"
@@ -62,9 +63,13 @@ std::string hash_source(std::string_view text) {
 
 std::string write_view(std::string_view document, std::string_view what) {
   Json json = parse_document(document, what);
-  Json snippets = snippets_for(document_from_json(json, what));
+  const Document parsed = document_from_json(json, what);
   json.erase("state");
-  return Json{{"version", version}, {"document", std::move(json)}, {"snippets", std::move(snippets)}}.dump();
+  return Json{{"version", version},
+              {"document", std::move(json)},
+              {"values", describe_values(parsed)},
+              {"snippets", snippets_for(parsed)}}
+      .dump();
 }
 
 std::string write_report(std::string_view document, std::string_view what) {

@@ -47,14 +47,14 @@ interface Stats extends Spread {
   dataset: { sources: string[]; fingerprint: string };
   groups?: Record<string, Spread & { images: { used: number } }>;
   histogram?: Histogram;
-  quantiles?: { q: number[]; values: PerChannel[] };
+  quantiles?: { q: number[]; values: PerChannel[]; error?: number[] };
   covariance?: PerChannel[];
   audit?: Audit;
   sampling?: { note: string; mean_error: PerChannel; std_error: PerChannel };
 }
 
 interface Snippet { name: string; description: string; text?: string; warnings?: string[]; error?: string }
-interface View { version: string; document: Stats; snippets: Snippet[] }
+interface View { version: string; document: Stats; values: string; snippets: Snippet[] }
 
 /** What a result can do only with a server behind it. */
 interface Live {

@@ -38,6 +38,7 @@ def test_the_numbers_are_those_of_arithmetic(site):
         ({"quantiles": (0.25, 1), "covariance": np.True_}, "--quantiles 0.25,1 --covariance"),
         ({"quantiles": np.array([0.5]), "scale": np.float32(2)}, "--quantiles 0.5 --scale 2"),
         ({"layout": "files", "axes": "CHW", "shape": (3, 24, 24)}, "--layout files --axes CHW --shape 3x24x24"),
+        ({"clip": (-160, 100.5), "stored": True}, "--clip -160,100.5 --stored"),
         ({"shard": (1, 2)}, "--shard 1/2"),
         ({"resize": "8x12", "crop": (6, 6)}, "--resize 8x12 --crop 6x6"),
         ({"sample": 4e0, "seed": 2**64 - 1}, f"--sample 4 --seed {2**64 - 1}"),
@@ -142,8 +143,8 @@ def test_a_channel_without_values_is_nan(site):
 
 
 def test_exports_are_the_programs(site):
-    Path("stats.json").write_bytes(site.scan(CLEAN))
-    result = pickle.loads(pickle.dumps(pixstat.scan(CLEAN)))
+    Path("stats.json").write_bytes(site.scan(CLEAN, histogram=True))
+    result = pickle.loads(pickle.dumps(pixstat.scan(CLEAN, histogram=True)))
     for line in site.run("export", "--list").stdout.decode().splitlines():
         target = line.split()[0]
         expected = site.run("export", "stats.json", "--to", target).stdout
@@ -151,6 +152,8 @@ def test_exports_are_the_programs(site):
             assert result.export(target) == (expected if target == "batchnorm" else expected.decode())
     with pytest.raises(pixstat.UsageError, match="keras"):
         result.export("kreas")
+    with pytest.raises(pixstat.ScanError, match="--histogram"):
+        pixstat.scan(CLEAN).export("nnunet")
     with pytest.warns(pixstat.PixstatWarning, match="one scale"):
         pixstat.Result(json.loads(Path("stats.json").read_text())).export("opencv")
 

@@ -4,10 +4,11 @@ import csv
 import json
 import re
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
-from models import FINGERPRINT, MEAN, STD, document, write
+from models import FINGERPRINT, MEAN, STD, document, read, write
 
 M, S = 255 * MEAN, 255 * STD
 K = 1 / S.mean()
@@ -24,11 +25,14 @@ KEYS = {
     "opencv": {"mean": M, "scalefactor": K},
     "coreml": {"scale": K, "bias": -K * M},
     "tflite": {"mean": M, "std": S},
+    "monai": {"subtrahend": M, "divisor": S},
+    "terratorch": {"means": M, "stds": S, "constant_scale": 1},
+    "torchgeo": {"mean": M, "std": S},
 }
 
 
 def value_of(key, text):
-    return ast.literal_eval(re.search(rf'\b{key}"? ?[=:] ?(\[.*?\]|\(.*?\)|[-+.\de]+)', text)[1])
+    return ast.literal_eval(re.search(rf'\b{key}"? ?[=:] ?(?:torch.tensor\()?(\[.*?\]|\(.*?\)|[-+.\de]+)', text)[1])
 
 
 @pytest.mark.parametrize("target", KEYS)
@@ -37,13 +41,13 @@ def test_each_target_has_its_own_units_whatever_the_documents_scale(pixstat, tar
         text = pixstat("export", name, "--to", target)
         for key, expected in KEYS[target].items():
             np.testing.assert_allclose(value_of(key, text), expected, rtol=1e-14)
-        ast.parse(text if target != "detectron2" else "")
+        ast.parse(text if target not in ("detectron2", "terratorch") else "")
         assert "secret" not in text
 
 
 def test_the_list_has_every_target(pixstat):
     names = {line.split()[0] for line in pixstat("export", "--list").splitlines()}
-    assert names == {*KEYS, "deepstream", "c-header", "csv", "markdown", "batchnorm"}
+    assert names == {*KEYS, "deepstream", "c-header", "csv", "markdown", "batchnorm", "nnunet"}
     pixstat("export", "doc.json", "--to", "kersa", code=2)
     assert "did you mean keras?" in pixstat.said
 
@@ -86,7 +90,73 @@ def test_plain_channel_names_are_kept(pixstat):
     assert all(channel in pixstat("inspect", "m.safetensors", "--json") for channel in names)
     numbered = document("numbered.json", channels=["1", "2", "3"])
     for target in KEYS:
-        assert pixstat("export", name, "--to", target) == pixstat("export", numbered, "--to", target)
+        text = pixstat("export", name, "--to", target)
+        assert text.replace(", ".join(names), "1, 2, 3") == pixstat("export", numbered, "--to", target)
+
+
+@pytest.mark.parametrize("target", ["monai", "terratorch", "torchgeo"])
+def test_every_band_is_named_in_order_and_as_text(pixstat, target):
+    names = [f"B{number:02}" for number in range(1, 12)] + ["x\nimport os", "B8A"]
+    text = pixstat("export", document("bands.json", [1] * 13, [2] * 13, channels=names), "--to", target)
+    [line] = [line for line in text.splitlines() if "B01" in line]
+    assert line.strip().startswith("#") and line.endswith("B10, B11, 12, B8A.") and "import os" not in text
+
+
+def test_clipping_is_repeated_or_warned_of(pixstat):
+    name = document("clipped.json", options={"clip": "-160,240.5"})
+    for target in [*KEYS, "csv", "batchnorm", "markdown"]:
+        pixstat("export", name, "--to", target, "-o", "out")
+        clips = target in ("monai", "torchgeo", "markdown")
+        assert ("clipped to [-160, 240.5]" in pixstat.said) != clips
+        assert not clips or all(bound in Path("out").read_text() for bound in ("-160", "240.5"))
+    write("m.bin", b"weights")
+    for arguments in [("attach", name, "m.bin"), ("verify", "m.bin", "--against", "m.bin.pixstat.json")]:
+        pixstat(*arguments)
+        assert pixstat.said.count("clipped to [-160, 240.5]") == 1
+
+
+def physical_document(pixstat, values, *options):
+    """A scan of an array, marked as the scan of a file of measurements is."""
+    np.save("a.npy", values[None])
+    content = json.loads(pixstat("a.npy", "--json", *options))
+    for totals in content["state"]["kinds"].values():
+        totals["physical"] = True
+    return write("physical.json", content)
+
+
+def test_a_slope_and_intercept_are_warned_of_where_loaders_differ(pixstat):
+    def warned(name):
+        return {target for target in ("monai", "torchgeo", "keras")
+                if pixstat("export", name, "--to", target) and "slope and intercept" in pixstat.said}
+
+    values = np.arange(36).reshape(6, 6)
+    assert warned(physical_document(pixstat, values.astype("i2"))) == set()
+    assert warned(physical_document(pixstat, values / 2, "--stored")) == {"monai"}
+    assert warned(physical_document(pixstat, values / 2)) == {"torchgeo", "keras"}
+    pixstat("attach", "physical.json", write("m.bin", b"weights"))
+    assert "slope and intercept" in pixstat.said
+    assert warned("m.bin.pixstat.json") == {"torchgeo", "keras"}
+
+
+@pytest.mark.parametrize(
+    "dtype, options, words",
+    [("i2", [], "int16, in physical units."), ("i2", ["--stored"], "int16, as stored."),
+     ("f8", [], "float64, in physical units (after any slope and intercept)."),
+     ("i2", ["--clip", "-160,20", "--scale", "2"],
+      "int16, in physical units, clipped to [-160, 20], then divided by 2.")],
+)
+def test_the_table_and_the_report_say_what_the_values_are(pixstat, dtype, options, words):
+    name = physical_document(pixstat, np.arange(36, dtype=dtype).reshape(6, 6), *options)
+    assert f"Values are {words}\n" in pixstat("merge", name)
+    assert f'"values":"{words[:-1]}"' in pixstat("report", name, "-o", "-")
+
+
+def test_the_table_bounds_the_error_of_quantiles(pixstat):
+    values = np.random.default_rng(0).normal(size=(600, 600))
+    np.save("a.npy", values[None])
+    bound = float(re.search(r"within (\S+) of the exact", pixstat("a.npy", "--quantiles=0.3", "-o", "a.json"))[1])
+    assert abs(read("a.json")["quantiles"]["values"][0][0] - np.quantile(values, 0.3, method="inverted_cdf")) < bound
+    assert bound < 1e-3 and "within" not in pixstat("a.npy", "--quantiles=0.3", "--clip=100,200")
 
 
 def test_deep_data_keeps_its_scale(pixstat):

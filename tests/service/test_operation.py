@@ -29,6 +29,14 @@ def test_each_export_of_a_result_is_described_and_is_the_local_one(site, server)
         assert response.body == local.stdout if local.returncode == 0 else response.status == 422
 
 
+def test_a_target_that_needs_value_counts_says_so_or_gives_its_part(server):
+    snippets = server.get("/v1/stats", dataset="common/mixed", format="view").expect(200).json["snippets"]
+    assert ["--histogram" in snippet["error"] for snippet in snippets if snippet["name"] == "nnunet"] == [True]
+    response = server.get("/v1/stats", dataset="common/mixed", histogram="true", format="nnunet").expect(200)
+    assert list(response.json) == ["foreground_intensity_properties_per_channel"]
+    assert any("only a part" in warning for warning in response.headers.get_all("Pixstat-Warning"))
+
+
 def test_results_have_etags(site, server):
     route = server.submit("common/mixed")
     server.ended(route)

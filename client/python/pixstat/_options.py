@@ -41,6 +41,8 @@ def _value(name: str, value: object) -> bool | str | list[str]:
         return items
     if name == "shard" and len(items) == 2:
         return "/".join(items)
+    if name == "clip" and len(items) == 2:
+        return ",".join(items)
     if name == "shape":
         return "x".join(items)
     if name in ("resize", "crop") and len(items) == 2:

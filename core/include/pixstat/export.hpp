@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,6 +26,11 @@ struct Normalization {
   bool baked = false;
   /// It is of one shard, or of a merge that lacks some.
   bool is_partial = false;
+  /// The values may have gone through their files' slope and intercept.
+  bool is_rescaled = false;
+  /// Gives the whole document, for a target that needs more than mean and std. Empty if there is none, as for a record.
+  /// Throws Error.
+  std::function<Document()> document;
 
   /// What frameworks divide stored values by before they normalize: 255 for bytes, whatever the document's scale.
   double unit() const { return dtype == SampleType::uint8 ? 255 : scale; }
@@ -78,6 +84,16 @@ struct Target {
   double least_std = 0;
   /// In place of the template.
   Export (*write)(const Normalization& normalization) = nullptr;
+  /// It says or repeats what --clip did.
+  bool clips = false;
+  /// What {clip} in the template becomes under --clip: a template of {low} and {high}.
+  std::string_view clip_text;
+  /// Its loaders apply a file's slope and intercept.
+  bool reads_physical = false;
+  /// If its numbers are only a part of a JSON file that the consumer writes: the name of that file.
+  std::string_view updated_file;
+  /// Writes that part into the file's content, and returns warnings. Throws if the file does not fit.
+  std::vector<std::string> (*update)(const Normalization& normalization, nlohmann::ordered_json& file) = nullptr;
 };
 
 std::span<const Target> targets();
@@ -86,6 +102,9 @@ const Target& target_named(std::string_view name);
 
 /// Throws Error where the target cannot take such a dataset.
 Export export_to(const Target& target, const Normalization& normalization);
+/// The same, for writing to `path`. For a target that updates a file, that file must exist, and the body is its new
+/// content. Nothing is written.
+Export export_for_file(const Target& target, const Normalization& normalization, const std::string& path);
 
 Export write_batchnorm(const Normalization& normalization);
 Export write_csv(const Normalization& normalization);

@@ -17,12 +17,13 @@ const OPTIONAL_RESULTS = [
 
 /** @param {Stats} stats */
 function channelDetails(stats) {
-  const { q, values } = stats.quantiles || { q: [], values: [] };
+  const { q, values, error } = stats.quantiles || { q: [], values: [], error: undefined };
   const clipped = stats.audit ? [stats.audit.clipped.low, stats.audit.clipped.high] : [];
   const columns = [
     "Channel",
     "Values",
     ...q.map((share) => `Quantile ${share}`),
+    ...(error ? ["Max. quantile error"] : []),
     ...(stats.audit ? ["Clipped low", "Clipped high"] : []),
     "Mean of image stds",
   ];
@@ -30,6 +31,7 @@ function channelDetails(stats) {
     channelLabel(stats.channels[channel]),
     formatCount(stats.count[channel]),
     ...values.map((row) => exactValue(row[channel])),
+    ...(error ? [exactValue(error[channel])] : []),
     ...clipped.map((shares) => formatShare(shares[channel])),
     exactValue(stats.mean_of_image_stds[channel]),
   ]);

@@ -29,9 +29,9 @@ function numbersTable(stats) {
   ]);
 }
 
-/** @param {Stats} stats */
-export function numbersCard(stats) {
-  const about = `${stats.dtype} values ${stats.scale === 1 ? "as stored" : `divided by ${stats.scale}`}.`;
+/** @param {View} view */
+export function numbersCard({ document: stats, values: meaning }) {
+  const about = `Values are ${meaning}.`;
   const list = (/** @type {PerChannel} */ values) => `[${values.map(String).join(", ")}]`;
   const actions = [copyButton("Copy mean", list(stats.mean)), copyButton("Copy std", list(stats.std))];
   const head = { id: "numbers", title: "Mean and std", about, actions };

@@ -32,6 +32,7 @@ const FURTHER = [
   { name: "layout", label: "Labels and channel files", choices: [["", "Automatic"], ["files", "Count every file"]] },
   { name: "channel_pattern", label: "Channel in a file's name (regex)", hint: "e.g. _(dapi|gfp)\\." },
   { name: "scale", label: "Divide values by", hint: "255 for 8 bits, else 1" },
+  { name: "clip", label: "Clip values to a range", hint: "e.g. -160,240" },
   { name: "nodata", label: "Leave out the value", hint: "the file's nodata" },
   { name: "sample", label: "Images to sample", hint: "all" },
   { name: "quantiles", label: "Quantiles", hint: "e.g. 0.02,0.98" },
@@ -39,6 +40,7 @@ const FURTHER = [
   { name: "axes", label: "Axes of arrays and TIFF pages", hint: "e.g. NCHW" },
   { name: "shape", label: "Shape of a flat row or raw bytes", hint: "e.g. 3x32x32" },
   { name: "foreground", label: "Only pixels with a label above 0", kind: "switch" },
+  { name: "stored", label: "Stored values, without slope and intercept", kind: "switch" },
   { name: "channels_first", label: "Arrays have their channels first", kind: "switch" },
   { name: "covariance", label: "Covariance of the channels", kind: "switch" },
 ];

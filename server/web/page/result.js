@@ -78,7 +78,7 @@ export function resultView(view, live = {}) {
     typeof shard === "string" && notice("note", "Shard", `These numbers cover only shard ${shard}.`),
     ...warningsOf(stats, live),
     problems && leftOutNotice(stats, problems),
-    el("div", { class: hasManyBands(channels) ? "stack" : "beside" }, numbersCard(stats), snippetsCard(view.snippets)),
+    el("div", { class: hasManyBands(channels) ? "stack" : "beside" }, numbersCard(view), snippetsCard(view.snippets)),
     stats.series && seriesCard(stats.series),
     histogram && histogramsCard(channels, [{ name: "Pixels", histogram }]),
     groups && Object.keys(groups).length > 1 && groupsCard(channels, groups),

@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/json.hpp"
+
 namespace pixstat {
 
 /// Python's json module writes numbers that ours refuses or rounds: NaN, the infinities, and integers of any length.
@@ -21,5 +23,11 @@ class PythonJson {
   std::string opening_;
   std::string plain_;
 };
+
+/// A JSON object that Python may have written. Allows the large label maps and deep nesting of real models' configs.
+/// Throws Error.
+Json parse_config(std::string_view text, const std::string& path);
+/// Writes a changed result of `parse_config`, with the indentation and the numbers of the original text.
+std::string config_text(const Json& json, std::string_view original);
 
 }  // namespace pixstat

@@ -1,8 +1,13 @@
-#include "core/release/python_json.hpp"
+#include "core/export/python_json.hpp"
+
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
+#include "core/base/error.hpp"
 #include "core/base/fingerprint.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
 
 namespace pixstat {
 namespace {
@@ -20,6 +25,14 @@ bool is_beyond_json(std::string_view word) {
   if (word.starts_with('-')) word.remove_prefix(1);
   return word == "NaN" || word == "Infinity" ||
          (word.size() > max_exact_digits && word.find_first_not_of("0123456789") == std::string_view::npos);
+}
+
+/// As many spaces as the first indented line has.
+int indent_of(std::string_view text) {
+  const size_t line = text.find("\n ");
+  return line == std::string_view::npos
+             ? 2
+             : static_cast<int>(std::min<size_t>(text.find_first_not_of(' ', line + 1) - line - 1, 8));
 }
 
 }  // namespace
@@ -40,6 +53,17 @@ std::string PythonJson::restored(std::string_view json) const {
     json.remove_prefix(token.size());
   }
   return text;
+}
+
+Json parse_config(std::string_view text, const std::string& path) {
+  Json json =
+      parse_json(PythonJson(text).plain(), printable(path), Failure::data, {.depth = 200, .keys = limits::config_keys});
+  if (!json.is_object()) throw Error(Failure::data, printable(path) + " is not a JSON object");
+  return json;
+}
+
+std::string config_text(const Json& json, std::string_view original) {
+  return PythonJson(original).restored(json.dump(indent_of(original))) + '\n';
 }
 
 }  // namespace pixstat

@@ -1,0 +1,118 @@
+#include "core/export/nnunet.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "core/document/distribution.hpp"
+#include "core/document/json_fields.hpp"
+#include "core/document/state.hpp"
+#include "core/export/bad_file.hpp"
+#include "core/export/values.hpp"
+#include "core/options/table.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr const char* intensities_key = "foreground_intensity_properties_per_channel";
+
+std::string scan_command_for(const std::vector<std::string>& sources, const Options& options) {
+  std::string command = "pixstat scan";
+  const auto add = [&](const std::string& word) { command += ' ' + shell_quoted(printable(word)); };
+  for (const std::string& source : sources) add(source.starts_with('-') && source != "-" ? "./" + source : source);
+  const Json settings = options_to_json(options, OptionScope::document);
+  for (const auto& [name, setting] : settings.items()) {
+    std::string flag = "--" + name;
+    std::ranges::replace(flag, '_', '-');
+    for (const Json& value : setting.is_array() ? setting : Json::array({setting})) {
+      add(flag);
+      if (!value.is_boolean()) add(value.is_string() ? value.get<std::string>() : value.dump());
+    }
+  }
+  return command + " -o stats.json";
+}
+
+/// Its scale is 1, because nnU-Net's readers divide by nothing.
+Document unscaled_document(const Normalization& normalization) {
+  if (!normalization.document) {
+    throw Error(Failure::data,
+                "nnunet needs a whole document with value counts, which a record does not have; make one "
+                "with: " +
+                    scan_command_for({"DATASET"}, {.histogram = true, .foreground = true}));
+  }
+  Document document = normalization.document();
+  if (Options options = document.options; !options.counts_values()) {
+    options.histogram = true;
+    options.foreground = options.mask.empty() && options.layout == Options().layout;
+    throw Error(Failure::data, "nnunet needs percentiles, and the document has no value counts; scan again with: " +
+                                   scan_command_for(document.sources, options));
+  }
+  document.options.scale = document.scale = 1;
+  document.channels = KindGroup(document).channels(document.state->counted.totals.kinds);
+  return document;
+}
+
+Json intensities_of(const Normalization& normalization) {
+  const Document document = unscaled_document(normalization);
+  const Numbers safe_std = normalization.safe_std(1);
+  Json intensities = Json::object();
+  for (size_t i = 0; i < document.channels.size(); ++i) {
+    const Channel& channel = document.channels[i];
+    const Distribution values(document, i);
+    if (values.empty()) {
+      throw Error(Failure::data, fmt::format("nnunet needs percentiles of every channel, and channel {} has no values",
+                                             normalization.channels.at(i).name));
+    }
+    append_key(intensities, std::to_string(i),
+               {{"max", or_null(channel.max)},
+                {"mean", or_null(channel.mean)},
+                {"median", values.linear_quantile(0.5)},
+                {"min", or_null(channel.min)},
+                {"percentile_00_5", values.linear_quantile(0.005)},
+                {"percentile_99_5", values.linear_quantile(0.995)},
+                {"std", safe_std.at(i)}});
+  }
+  return intensities;
+}
+
+std::vector<std::string> nnunet_warnings(const Options& options) {
+  std::vector<std::string> warnings;
+  if (!options.foreground)
+    warnings.emplace_back("nnU-Net expects the numbers of labelled voxels only; scan with --foreground");
+  if (options.clip) {
+    warnings.push_back(
+        fmt::format("the dataset's numbers are of values {}, while nnU-Net takes its own before any "
+                    "clipping, and then clips to the two percentiles",
+                    clipped_to(*options.clip)));
+  }
+  warnings.emplace_back(
+      "these numbers count each voxel once, so they differ from nnU-Net's own, which come from a sample that gives "
+      "every case the same weight");
+  return warnings;
+}
+
+}  // namespace
+
+Export write_nnunet(const Normalization& normalization) {
+  return {Json{{intensities_key, intensities_of(normalization)}}.dump(4) + '\n',
+          nnunet_warnings(normalization.options)};
+}
+
+std::vector<std::string> update_nnunet(const Normalization& normalization, Json& fingerprint) {
+  if (!fingerprint.value(intensities_key, Json()).is_object())
+    throw BadFile(fmt::format("is not a fingerprint of nnU-Net v2: it has no {}", intensities_key));
+  Json& existing = fingerprint[intensities_key];
+  if (existing.size() != normalization.channels.size()) {
+    throw BadFile(fmt::format("has {}, and the dataset has {}", count_of(existing.size(), "channel"),
+                              normalization.channels.size()));
+  }
+  const Json intensities = intensities_of(normalization);
+  for (const auto& [index, numbers] : intensities.items()) {
+    if (!existing[index].is_object()) throw BadFile("has no intensity properties of channel " + index);
+    existing[index].update(numbers);
+  }
+  return nnunet_warnings(normalization.options);
+}
+
+}  // namespace pixstat

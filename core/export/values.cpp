@@ -1,0 +1,79 @@
+#include "core/export/values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/document/kind_group.hpp"
+
+namespace pixstat {
+namespace {
+
+/// `source` is empty for values as they are stored.
+std::string describe_steps(std::string_view source, const Options& options, double divisor) {
+  std::vector<std::string> steps;
+  if (!source.empty()) steps.emplace_back(source);
+  if (options.clip) steps.push_back(clipped_to(*options.clip));
+  if (divisor != 1) steps.push_back(fmt::format("{}divided by {}", steps.empty() ? "" : "then ", divisor));
+  return steps.empty() ? "as stored" : fmt::format("{}", fmt::join(steps, ", "));
+}
+
+std::vector<Kind> physical_kinds(const Document& document) {
+  if (!document.state || document.options.stored) return {};
+  std::vector<Kind> kinds = KindGroup(document).members();
+  std::erase_if(kinds, [](Kind kind) { return !kind.physical; });
+  return kinds;
+}
+
+}  // namespace
+
+bool is_rescaled(SampleType type, const Options& options) {
+  return type == SampleType::float64 && !options.stored;
+}
+
+bool is_rescaled(const Document& document) {
+  return std::ranges::any_of(physical_kinds(document),
+                             [&](Kind kind) { return is_rescaled(kind.type, document.options); });
+}
+
+std::string clipped_to(const ClipRange& clip) {
+  return fmt::format("clipped to [{}, {}]", clip.low, clip.high);
+}
+
+std::string describe_values(const Document& document) {
+  std::string_view source = physical_kinds(document).empty() ? "" : "in physical units";
+  if (is_rescaled(document)) source = "in physical units (after any slope and intercept)";
+  if (source.empty() && !document.options.clip && document.scale != 1)
+    return fmt::format("{} / {}", name_of(document.dtype), document.scale);
+  return fmt::format("{}, {}", name_of(document.dtype), describe_steps(source, document.options, document.scale));
+}
+
+std::string describe_input(const Normalization& normalization, double divisor) {
+  return fmt::format(
+      "{} values {}", name_of(normalization.dtype),
+      describe_steps(normalization.is_rescaled ? "in physical units" : "", normalization.options, divisor));
+}
+
+std::vector<std::string> value_warnings(const Normalization& normalization, const Target& target) {
+  const Options& options = normalization.options;
+  std::vector<std::string> warnings;
+  if (normalization.is_rescaled && !target.reads_physical) {
+    warnings.emplace_back(
+        "the dataset's numbers are of physical values; apply each file's slope and intercept before normalizing, or "
+        "scan with --stored");
+  }
+  if (options.stored && target.reads_physical) {
+    warnings.push_back(
+        fmt::format("the dataset's numbers are of stored values, but {} applies a file's slope and intercept; scan "
+                    "without --stored",
+                    target.name));
+  }
+  if (options.clip && !target.clips) {
+    warnings.push_back(
+        fmt::format("the dataset's numbers are of values {}; clip the input in the same way before normalizing",
+                    clipped_to(*options.clip)));
+  }
+  return warnings;
+}
+
+}  // namespace pixstat
