@@ -18,17 +18,18 @@ struct Wording {
 
 /// In the order of Note.
 constexpr std::array wordings{
-    Wording{"pages", "only the first page of a TIFF with more is counted; tiffsplit makes a file of each"},
+    Wording{"pages",
+            "only the first page of a TIFF with more is counted. If the pages have one size and type, add "
+            "--axes CHW for bands or --axes ZHW for slices, or name every axis of tifffile's shape, as in ZCHW or HWC. "
+            "Otherwise tiffsplit makes a file of each"},
     Wording{"alpha_dropped",
             "the last band was dropped as alpha, but in such a file it is often near infrared; "
             "--color bands keeps it"},
     Wording{"stray_data", "a JPEG has stray bytes after pixel data, which are padding or damage; it was counted"},
-    Wording{"arrays_skipped",
-            "an array that lies beside ordinary images was skipped, as a likely copy of them; "
-            "--include '*.np[yz]' counts the arrays instead"},
+    Wording{"arrays_skipped", "an array that lies beside ordinary images was skipped, as a likely copy of them"},
     Wording{"flat_arrays",
-            "an array of two axes was skipped, since it may be a table; if it is an image, save it as "
-            "array[..., None]"},
+            "an array of two axes was skipped, since it may be a table; if it is an image, add --axes HW, and if each "
+            "row is one, give its size with --shape; scan arrays of more axes separately"},
     Wording{"unpacked_copy", "an archive lies beside its own unpacked copy, so its images are counted twice"},
     Wording{"channels_dropped", "only R, G and B of an EXR with more channels are counted"},
     Wording{"unwritten_tiles",
@@ -38,11 +39,25 @@ constexpr std::array wordings{
             "a tar has a long run of zeros, which is padding, or members that a download has not yet filled in"},
     Wording{"overlapping_sources", "a source is also part of another, so its images are counted twice"},
     Wording{"gray_stack",
-            "an array was read as gray images along its first axis; if it is one scene of many bands, save it as "
-            "array[None], and if not, as array[..., None]"},
+            "an array was read as gray images along its first axis; if that is right, add --axes NHW; if it is one "
+            "image of many bands, add --axes CHW where they come first, or --axes HWC where they come last"},
     Wording{"unlabelled", "an image has no label, so --foreground counted none of its pixels"},
     Wording{"zero_is_a_class",
             "0 is a class in these labels, such as the road, and --foreground left it out as background"},
+    Wording{"label_arrays",
+            "an array that is named like labels was counted as images; --key reads only the array it names"},
+    Wording{"images_missing",
+            "a TIFF has or describes more images than were counted; they are not in the file, or differ from the first "
+            "in size or channels"},
+    Wording{"channels_elsewhere",
+            "an OME-TIFF has only some of its image's channels, and the others are in other files; if the result has "
+            "too few channels, --channel-pattern tells the files apart"},
+    Wording{"sidecar_ignored",
+            "GDAL's mask or nodata value was not applied, since sidecars are read only for TIFF; gdal_translate "
+            "converts the image to one"},
+    Wording{"sidecar_late",
+            "GDAL's mask or nodata value was not applied, since its image had already passed in a pipe, or is missing; "
+            "scan the archive as a file, or pack it with tar --sort=name"},
 };
 static_assert(wordings.size() == note_count);
 
@@ -74,6 +89,12 @@ std::vector<Warning> Notes::warnings() const {
     const Wording& wording = wordings.at(static_cast<size_t>(note));
     const std::string others = noted.count > 1 ? fmt::format(" and {} more", with_commas(noted.count - 1)) : "";
     Warning warning{std::string(wording.kind), fmt::format("{}{}: {}", printable(noted.path), others, wording.text)};
+    if (note == Note::array_beside_images) {
+      const std::string_view plain = without_compression(noted.path);
+      const std::string_view ending = std::string_view(noted.path).substr(without_extension(plain).size());
+      const std::string glob = ending == ".npy" || ending == ".npz" ? "*.np[yz]" : '*' + glob_escaped(ending);
+      warning.message += fmt::format("; --include {} counts the arrays instead", shell_quoted(printable(glob)));
+    }
     if (note == Note::unpacked_copy) {
       const std::string glob =
           noted.count > 1 ? '*' + glob_escaped(extension_of(noted.path))

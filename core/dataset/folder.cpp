@@ -13,6 +13,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/sidecars.hpp"
 
 namespace pixstat {
 namespace {
@@ -39,6 +40,10 @@ class Listing {
   size_t size() const { return starts_.size(); }
   std::string_view name(size_t index) const { return at(starts_[index]); }
   uint8_t type(size_t index) const { return text_.bytes()[starts_[index] - 1]; }
+  bool contains(std::string_view wanted) const {
+    return std::ranges::binary_search(starts_, wanted, {},
+                                      [this](size_t start) { return std::string_view(at(start)); });
+  }
 
  private:
   const char* at(size_t start) const { return &as_text(text_.bytes())[start]; }
@@ -118,10 +123,13 @@ class FolderWalk : public Feed {
     if (type != DT_REG) {
       item.content = skipped_file(name);
       if (is_image_name(name)) item.content = Rejected{ProblemKind::unreadable, "it is a pipe, socket or device"};
-    } else if (is_numpy_name(name) && has_images(level)) {
-      item.content = array_beside_images(name);
+    } else if (is_array_name(name) && has_images(level)) {
+      item.content = skipped_beside_images(*disk_file(location, label(), storage_.roots), name);
     } else {
       item.set_file(disk_file(std::move(location), is_image_name(name) ? item.path : label(), storage_.roots));
+      for (const std::string& sidecar : sidecars_of(name)) {
+        if (!level.listing.contains(sidecar)) item.file()->set_sibling(sidecar, nullptr);
+      }
     }
     return item;
   }
@@ -129,7 +137,9 @@ class FolderWalk : public Feed {
   bool has_images(Level& level) const {
     for (size_t i = 0; !level.has_images && i < level.listing.size(); ++i) {
       const Item sibling{join_path(level.path, level.listing.name(i)), within_at_};
-      if (is_image_name(sibling.path) && selection_.filter.takes(sibling.within())) level.has_images = true;
+      if (level.listing.type(i) != DT_DIR && is_decodable_name(sibling.path) &&
+          selection_.filter.takes(sibling.within()))
+        level.has_images = true;
     }
     level.has_images = level.has_images.value_or(false);
     return *level.has_images;

@@ -8,6 +8,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/sidecars.hpp"
 #include "core/storage/s3_file.hpp"
 #include "core/storage/s3_store.hpp"
 
@@ -20,14 +21,6 @@ constexpr size_t max_browsed_pages = 20;
 S3Place as_folder(S3Place place) {
   if (!place.key.empty() && !place.key.ends_with('/')) place.key += '/';
   return place;
-}
-
-/// The object of exactly this key, if there is one. It would be the first with that prefix.
-std::optional<S3Object> object_at(const S3Place& place, S3Store& store) {
-  if (as_folder(place).key == place.key) return std::nullopt;
-  S3Page page = S3Store::await(store.list({.prefix = place, .max_keys = 1}));
-  if (page.objects.empty() || page.objects.front().key != place.key) return std::nullopt;
-  return std::move(page.objects.front());
 }
 
 Error missing(const S3Place& place) {
@@ -81,12 +74,22 @@ class S3Walk : public Feed {
       return std::nullopt;
 
     Item item{join_path(name_, within), name_.empty() ? 0 : name_.size() + 1};
-    if (is_numpy_name(within) && has_images(std::string(folder_of(within)))) {
-      item.content = array_beside_images(within);
+    if (is_array_name(within) && has_images(std::string(folder_of(within)))) {
+      item.content = skipped_beside_images(*s3_file(object, store_), within);
     } else {
       item.set_file(s3_file(object, store_));
+      tell_sidecars(object, *item.file());
     }
     return item;
+  }
+
+  /// Their keys follow the image's. If one could be on the next page, the file has to ask for it.
+  void tell_sidecars(const S3Object& image, StoredFile& file) const {
+    for (const std::string& key : sidecars_of(image.key)) {
+      const auto found = std::ranges::lower_bound(objects_, key, {}, &S3Object::key);
+      if (found == objects_.end() && next_page_.valid()) continue;
+      file.set_sibling(name_in(key), found != objects_.end() && found->key == key ? s3_file(*found, store_) : nullptr);
+    }
   }
 
   /// The images may come later among the keys, so a folder with arrays is listed once more.
@@ -96,7 +99,7 @@ class S3Walk : public Feed {
     S3Listing listing{as_folder({folder_.bucket, folder_.key + folder, join_path(folder_.label, folder)}), true};
     const auto is_image = [&](const S3Object& object) {
       const std::string_view within = std::string_view(object.key).substr(folder_.key.size());
-      return is_image_name(within) && !is_ignored(within) && selection_.filter.takes(within);
+      return is_decodable_name(within) && !is_ignored(within) && selection_.filter.takes(within);
     };
     for (bool goes_on = is_new; goes_on; goes_on = !known->second && !listing.after.empty()) {
       const S3Page page = S3Store::await(store_.list(listing));

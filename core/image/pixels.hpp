@@ -48,6 +48,9 @@ struct ImageInfo {
   uint64_t depth = 1;
   /// The names that the file gives its channels, or null. The decoder keeps them alive too.
   const std::vector<std::string>* channel_names = nullptr;
+  /// Where the file has a mask of its own: a byte that is 0 for each hidden pixel, as stored and for every slice. It
+  /// has one channel, or one for each sample. The decoder keeps it alive too.
+  const Raster* shown = nullptr;
   /// Set by the formats of measurements, such as DICOM and NIfTI, even if they do not scale. Such images are counted
   /// together whatever their sample types. Both numbers must be finite. `nodata` stays a stored value.
   std::optional<Rescale> rescale;

@@ -98,8 +98,8 @@ bool has_image_word(std::string_view name) {
 }
 
 bool is_role_word(std::string_view letters) {
-  return is_one_of(letters, image_words) || is_one_of(letters, "x y l color colors training test jpg jpeg png tif") ||
-         !marker_word(letters).empty();
+  return is_one_of(letters, image_words) ||
+         is_one_of(letters, "x y l data color colors training test jpg jpeg png tif") || !marker_word(letters).empty();
 }
 
 }  // namespace pixstat

@@ -20,7 +20,7 @@ struct Contents {
   static auto fields(auto& self) { return std::tie(self.tally, self.first_image, self.masks); }
 };
 
-/// NumPy arrays that lie beside ordinary images are skipped. In a stream the images may yet come, so each folder's
+/// Arrays and CSVs that lie beside ordinary images are skipped. In a stream the images may yet come, so each folder's
 /// arrays are tallied apart until the end.
 class ContainerTally {
  public:
@@ -32,7 +32,7 @@ class ContainerTally {
     if (is_image && contents_.first_image.empty()) contents_.first_image = item.path;
     note_inputs(item, outcome);
     if (item.numpy_path_length == 0) {
-      if (is_image && !folders_with_images_.contains(folder_of(item.path)))
+      if (is_decodable_name(item.path) && !folders_with_images_.contains(folder_of(item.path)))
         folders_with_images_.emplace(folder_of(item.path));
       return record(item, outcome, pass_.tally_options, contents_.tally);
     }
@@ -42,8 +42,10 @@ class ContainerTally {
     if (file != last_array_) {
       last_array_ = file;
       const Item array{last_array_, item.within_at};
-      record(array, {array_beside_images(file), pass_.namer.place_of(array.within())}, pass_.tally_options,
-             arrays.if_skipped);
+      const bool is_metadata = is_csv_name(file) && outcome.verdict<Skipped>() != nullptr;
+      record(array,
+             {is_metadata ? skipped_file(file) : array_beside_images(file), pass_.namer.place_of(array.within())},
+             pass_.tally_options, arrays.if_skipped);
     }
     try {
       record(item, outcome, pass_.tally_options, arrays.if_counted);
@@ -123,9 +125,9 @@ bool has_unpacked_copy(const Item& container, std::string_view first_image, cons
   return (plain != name && is_in(plain)) || (is_archive_name(name) && (is_in("") || is_in(without_extension(plain))));
 }
 
-Contents read_contents(const Item& container, Stream& stream, const CacheSlot& slot, Pass& pass) {
-  slot.flush();  // Other processes should not wait for the cache while this takes minutes.
-  const auto feed = read_container(container, stream, pass.selection, pass.read_options);
+/// The contents, and whether they may be cached.
+std::pair<Contents, bool> read_once(const Item& container, Stream& stream, ArchiveSidecars& sidecars, Pass& pass) {
+  const auto feed = read_container(container, stream, pass.selection, pass.read_options, &sidecars);
   ContainerTally inside(pass);
   HeldHistograms histograms;
   // Isolated, so that while this thread waits it opens no further container: there is at most one a thread.
@@ -135,9 +137,22 @@ Contents read_contents(const Item& container, Stream& stream, const CacheSlot& s
   });
   Contents contents = inside.finish();
   histograms.add_to(contents.tally);
-  if (inside.is_repeatable()) slot.store(contents);
+  return {std::move(contents), inside.is_repeatable()};
+}
+
+Contents read_contents(const Item& container, Stream& stream, const CacheSlot& slot, Pass& pass) {
+  slot.flush();  // Other processes should not wait for the cache while this takes minutes.
+  ArchiveSidecars sidecars;
+  auto [contents, is_repeatable] = read_once(container, stream, sidecars, pass);
+  if (!sidecars.waiting().empty() && stream.seekable_size() && pass.labels == nullptr) {
+    for (const auto& [key, series] : contents.tally.series) pass.progress.images -= series.evidence.decoded();
+    sidecars.begin_second_reading();
+    stream.seek(0);
+    std::tie(contents, is_repeatable) = read_once(container, stream, sidecars, pass);
+  }
+  if (is_repeatable) slot.store(contents);
   slot.flush();  // The next entry may be minutes away.
-  return contents;
+  return std::move(contents);
 }
 
 Contents contents_of(const Item& container, Pass& pass) {
