@@ -26,6 +26,10 @@ const std::string& marker_of_folder(std::string_view folder) {
   return marker;
 }
 
+std::string_view without_leading_zeros(std::string_view digits) {
+  return digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1));
+}
+
 /// The runs of a name that tell its sample, such as "ulm/0/19/" for ulm_000000_000019_gtFine_labelIds. With
 /// `drops_index`, it ends before numbers like _0001, which may be a channel in an image and a frame in its label.
 std::string sample_name(std::string_view name, bool drops_index) {
@@ -40,7 +44,7 @@ std::string sample_name(std::string_view name, bool drops_index) {
     }
     const bool is_index = is_digits && run.size() == 4 && run < "0032" && !sample.empty();
     has_number = has_number || is_digits;
-    sample += is_digits ? run.substr(std::min(run.find_first_not_of('0'), run.size() - 1)) : lower_case(run);
+    sample += lower_case(is_digits ? without_leading_zeros(run) : run);
     sample += '/';
     if (!is_index || !drops_index) kept = sample.size();
   }
@@ -90,6 +94,10 @@ std::string SeriesNamer::without_channel(std::string_view path, SeriesKey& key) 
 SeriesPlace SeriesNamer::place_of(std::string_view path) const {
   SeriesPlace place;
   if (is_on_) place.key.marker = marker_of_folder(folder_of(path));
+  if (const std::string_view name = name_in(path); !pattern_ && is_number(name)) {  // As for an array's many images.
+    place.stem = hash_of_path(std::string(without_leading_zeros(name)) + '/');
+    return place;
+  }
   if (is_on_) add_marker(place.key.marker, find_marker(name_in(path)).word);
   if (is_on_ || pattern_) place.stem = hash_of_path(sample_of(without_channel(path, place.key), true));
   return place;

@@ -120,7 +120,8 @@ def test_clip(pixstat, dtype, low, high):
     document = pixstat.one(w.tiff(values), f"--clip={low},{high}", "--scale=1", QUANTILES)
     clipped = np.clip(values.astype(float), low, high)
     assert [document["mean"][0], document["std"][0]] == pytest.approx([clipped.mean(), clipped.std()], rel=1e-14)
-    assert (document["dtype"], document["quantiles"]["values"]) == (values.dtype, quantiles(pixels_of(clipped)).tolist())
+    assert document["dtype"] == values.dtype
+    assert document["quantiles"]["values"] == quantiles(pixels_of(clipped)).tolist()
     assert pixstat.merge(pixstat.saved("a.json", "image", f"--clip={low},{high}", "--scale=1", QUANTILES))[
         "quantiles"
     ] == document["quantiles"]
@@ -267,6 +268,7 @@ def test_compare_warns_and_refuses(pixstat):
     plain, deep = documents(pixstat, w.noise((9, 9, 3)), w.noise((9, 9), "u2"))
     assert "units differ" in pixstat.command("compare", plain, deep)[1]
     resized = pixstat.command("a.png", "--resize", "4", "--audit", "--json")[0].encode()
-    assert pixstat.command("compare", plain, "-", stdin=resized)[1].endswith("resize is unset in one and 4 in the other\n")
+    said = pixstat.command("compare", plain, "-", stdin=resized)[1]
+    assert said.endswith("resize is unset in one and 4 in the other\n")
     pixstat.write({"c.tif": bands(w.noise((4, 4, 5)))})
     assert "cannot be compared" in pixstat.command("compare", plain, pixstat.saved("c.json", "c.tif"), code=1)[1]
