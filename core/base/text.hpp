@@ -26,7 +26,7 @@ std::string upper_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a typo for.
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
 
 /// "there is no target 'kersa'; did you mean keras?", or else all the names.

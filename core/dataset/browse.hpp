@@ -17,7 +17,7 @@ struct Overview {
   void add(const std::string& name, bool is_folder);
 };
 
-/// Opens no file, and passes over the links that lead outside the allowed roots. A file's overview is empty. Throws
+/// Opens no file, and skips the links that lead outside the allowed roots. A file's overview is empty. Throws
 /// Error.
 Overview browse(const Source& folder, const Storage& storage);
 

@@ -25,7 +25,7 @@ struct Image {
 };
 using Images = std::vector<Image>;
 
-/// By hash and then by path, so that nothing rests on the order in which they came.
+/// By hash and then by path, so that nothing depends on the order in which they came.
 Images used_images(const Document& document, const KindGroup& kinds) {
   Images images;
   for (const Kind member : kinds.members()) {

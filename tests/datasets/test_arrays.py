@@ -204,7 +204,7 @@ def test_raw_bytes(pixstat):
     for source in ("d", "d.tar"):
         assert_is_of(pixstat.scan(source, "--shape", "6x7x3"), *images)
         assert "no images" in pixstat.refusal(source)
-        assert "252 bytes, which is no multiple of the 25" in pixstat.refusal(source, "--shape", "5x5")
+        assert "252 bytes, which is not a multiple of the 25" in pixstat.refusal(source, "--shape", "5x5")
     assert_is_of(pixstat.scan("-", "--shape", "6x7x3", "--axes", "NHWC", stdin=STACK.tobytes()), *STACK)
 
 

@@ -23,7 +23,7 @@ class ListedFeed : public Feed {
   /// `starts` are as in Finder.
   ListedFeed(const ListContext& context, const std::vector<std::string>& starts);
 
-  /// Hands the next entry to one of the functions below, or passes over it. False at the end.
+  /// Hands the next entry to one of the functions below, or skips it. False at the end.
   virtual bool read_entry() = 0;
 
   void add(Match match);

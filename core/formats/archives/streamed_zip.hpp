@@ -6,7 +6,7 @@
 
 namespace pixstat {
 
-/// A zip that cannot seek. libarchive then passes over damage and never reads the directory, so this keeps the last
+/// A zip that cannot seek. libarchive then skips damage and never reads the directory, so this keeps the last
 /// bytes that went by, to hold what was read against them.
 class StreamedZip : public Stream {
  public:
