@@ -95,27 +95,31 @@ class FolderWalk : public Feed {
     throw Error(Failure::data, fmt::format("cannot list {}: {}", printable(folder.label), error.code().message()));
   }
 
+  bool may_take_link(std::string_view path) const {
+    const Filter& filter = selection_.filter;
+    // Behind allowed roots, "ext/*" has to keep a link out before it is known to lead to a folder.
+    const bool may_be_a_file = !storage_.roots.is_set() || is_image_name(path) || is_container_name(path) ||
+                               !filter.excludes(std::string(path) + '/');
+    return filter.may_take_from(path) || (may_be_a_file && filter.takes(path));
+  }
+
   /// May enter a folder, after which `level` is no longer valid.
   std::optional<Item> visit(Level& level, size_t index) {
     const std::string_view name = level.listing.name(index);
     Item item{join_path(level.path, name), within_at_};
     std::string location = join_path(level.folder.location, name);
     const auto label = [&] { return join_path(level.folder.label, name); };
-    const Filter& filter = selection_.filter;
 
     uint8_t type = level.listing.type(index);
     if (type == DT_LNK || type == DT_UNKNOWN) {
-      // Behind allowed roots, "ext/*" has to keep a link out before it is known to lead to a folder.
-      const bool may_be_a_file = !storage_.roots.is_set() || is_image_name(name) || is_container_name(name) ||
-                                 !filter.excludes(std::string(item.within()) + '/');
-      if (!filter.may_take_from(item.within()) && !(may_be_a_file && filter.takes(item.within()))) return std::nullopt;
+      if (!may_take_link(item.within())) return std::nullopt;
       storage_.roots.check(location, label());
       struct stat status {};
       type = ::stat(location.c_str(), &status) == 0 ? IFTODT(status.st_mode)
                                                     : int{DT_REG};  // Opening it will say why not.
     }
     if (type == DT_DIR) {
-      if (filter.may_take_from(item.within())) enter({label(), location}, item.path);
+      if (selection_.filter.may_take_from(item.within())) enter({label(), location}, item.path);
       return std::nullopt;
     }
 

@@ -149,8 +149,8 @@ std::vector<std::string> source_names(const std::vector<Source>& sources, const 
   return distinct_names(paths);
 }
 
-Storage::Storage(const ScanRequest& request, const std::stop_token& stop_token)
-    : roots(request.fence), stop(stop_token) {
+Storage::Storage(const ScanRequest& request, std::stop_token stop_token)
+    : roots(request.fence), stop(std::move(stop_token)) {
   if (std::ranges::none_of(request.sources, is_s3, &Source::location)) return;
   // A core decodes some 30 photographs while one request is under way.
   const size_t cores = request.options.thread_count();

@@ -18,7 +18,7 @@ std::vector<std::string> source_names(const std::vector<Source>& sources, const 
 /// Where files are read from.
 struct Storage {
   /// `stop` breaks off what waits for S3 or for an upload. Throws Error.
-  explicit Storage(const ScanRequest& request, const std::stop_token& stop_token = {});
+  explicit Storage(const ScanRequest& request, std::stop_token stop_token = {});
 
   AllowedRoots roots;
   /// Set if a source is in S3.

@@ -21,7 +21,8 @@ struct SeriesEvidence {
     bool is_flat = false;
 
     static auto fields(auto& self) { return std::tie(self.stem, self.path, self.has_color, self.is_flat); }
-    auto operator<=>(const Example&) const = default;  // NOLINT(modernize-use-nullptr): a mistake of clang-tidy 14
+    // NOLINTNEXTLINE(modernize-use-nullptr,readability-implicit-bool-conversion): mistakes of clang-tidy 14
+    auto operator<=>(const Example&) const = default;
   };
 
   /// Decoded or not.

@@ -32,8 +32,12 @@ bool is_letter(char c) {
   return (lower(c) >= 'a' && lower(c) <= 'z') || static_cast<unsigned char>(c) > 127;
 }
 
-bool equals(std::string_view text, std::string_view lower_word) {
-  return std::ranges::equal(text, lower_word, {}, lower);
+bool is_same_letter(char any_case, char lower_case) {
+  return lower(any_case) == lower_case;
+}
+
+bool equals(std::string_view text, std::string_view known) {
+  return std::ranges::equal(text, known, is_same_letter);
 }
 
 std::string_view marker_word(std::string_view letters) {
@@ -42,7 +46,8 @@ std::string_view marker_word(std::string_view letters) {
     if (equals(letters, word)) return word;
   }
   for (const std::string_view root : marker_roots) {
-    if (letters.size() >= root.size() && !std::ranges::search(letters, root, {}, lower).empty()) return root;
+    if (std::search(letters.begin(), letters.end(), root.begin(), root.end(), is_same_letter) != letters.end())
+      return root;
   }
   return {};
 }

@@ -139,9 +139,9 @@ ImageInfo StridedArray::info() const {
 
 uint64_t StridedArray::offset_of(std::string_view letters, uint64_t index) const {
   uint64_t offset = 0;
-  for (auto letter = letters.rbegin(); letter != letters.rend(); ++letter) {
+  for (; !letters.empty(); letters.remove_suffix(1)) {
     for (size_t axis = strides.size(); axis-- > 0;) {
-      if (axes.letters[axis] != *letter) continue;
+      if (axes.letters[axis] != letters.back()) continue;
       offset += index % axes.shape[axis] * strides[axis];
       index /= axes.shape[axis];
     }

@@ -96,9 +96,9 @@ void read_aux_nodata(const ByteSource& aux, HidingValues& values) {
 /// Runs `read` on the .aux.xml or else the .msk, and says whether there is one that affects values.
 template <class Read>
 bool with_gdal_sidecar(const ImageFile& file, bool is_xml, Read read) {
-  for (const std::string& name : sidecars_of(file.name())) {
+  return std::ranges::any_of(sidecars_of(file.name()), [&](const std::string& name) {
     const SharedBytes sidecar = name.ends_with(".xml") == is_xml ? file.sibling(name) : nullptr;
-    if (!sidecar || !affects_values(name, *sidecar)) continue;
+    if (!sidecar || !affects_values(name, *sidecar)) return false;
     try {
       read(*sidecar);
     } catch (const BadImage& error) {
@@ -106,8 +106,7 @@ bool with_gdal_sidecar(const ImageFile& file, bool is_xml, Read read) {
     }
     file.depends_on(*sidecar);
     return true;
-  }
-  return false;
+  });
 }
 
 }  // namespace

@@ -35,7 +35,8 @@ struct Kind {
   /// "R", "gray" or "12".
   std::string channel_name(size_t index) const;
 
-  auto operator<=>(const Kind&) const = default;  // NOLINT(modernize-use-nullptr): a mistake of clang-tidy 14
+  // NOLINTNEXTLINE(modernize-use-nullptr,readability-implicit-bool-conversion): mistakes of clang-tidy 14
+  auto operator<=>(const Kind&) const = default;
 };
 
 }  // namespace pixstat

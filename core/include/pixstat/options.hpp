@@ -41,7 +41,7 @@ struct Shard {
 };
 
 /// The options of a scan. They are those of the command line; see docs/command-line.md.
-struct Options {
+struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): programs depend on the order of the members
   std::vector<std::string> include;
   std::vector<std::string> exclude;
   std::string list;
