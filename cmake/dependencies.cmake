@@ -13,3 +13,11 @@ find_library(OPENCV_CORE_LIBRARY opencv_core REQUIRED)
 find_library(OPENCV_IMGPROC_LIBRARY opencv_imgproc REQUIRED)
 find_library(OPENCV_IMGCODECS_LIBRARY opencv_imgcodecs REQUIRED)
 pkg_check_modules(openexr REQUIRED QUIET IMPORTED_TARGET OpenEXR>=3.1)
+
+# GDCM's own CMake files need the packages of all its language bindings.
+find_path(GDCM_INCLUDE_DIR gdcmReader.h PATH_SUFFIXES gdcm-3.0 gdcm-3.2 REQUIRED)
+find_library(GDCM_COMMON_LIBRARY gdcmCommon REQUIRED)
+find_library(GDCM_DICT_LIBRARY gdcmDICT REQUIRED)
+find_library(GDCM_DSED_LIBRARY gdcmDSED REQUIRED)
+find_library(GDCM_MSFF_LIBRARY gdcmMSFF REQUIRED)
+find_package(ZLIB REQUIRED)

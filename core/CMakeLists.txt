@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "(_helper|/helper/serve)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "(_helper|_helper/[^/]*|/helper/serve)\\.cpp$")
 
 add_library(pixstat_core STATIC ${sources})
 target_include_directories(pixstat_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${curl_INCLUDE_DIRS})
@@ -27,8 +27,26 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
 endif()
 unite_by_folder(pixstat_helper)
 
-add_executable(pixstat-opencv formats/images/opencv_helper.cpp)
-target_include_directories(pixstat-opencv SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
-target_link_libraries(pixstat-opencv PRIVATE pixstat_helper PkgConfig::openexr ${OPENCV_IMGCODECS_LIBRARY}
-                                             ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
-add_dependencies(pixstat_core pixstat-opencv)
+# A helper program is built with core, and cmake/install.cmake installs it.
+function(add_helper_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 helper "" "" "SOURCES;INCLUDES;LIBRARIES")
+  add_executable(${name} ${helper_SOURCES})
+  target_include_directories(${name} SYSTEM PRIVATE ${helper_INCLUDES})
+  target_link_libraries(${name} PRIVATE pixstat_helper ${helper_LIBRARIES})
+  add_dependencies(pixstat_core ${name})
+  set_property(GLOBAL APPEND PROPERTY PIXSTAT_HELPER_PROGRAMS ${name})
+endfunction()
+
+add_helper_program(pixstat-opencv
+  SOURCES formats/images/opencv_helper.cpp
+  INCLUDES ${OPENCV_INCLUDE_DIR}
+  LIBRARIES PkgConfig::openexr ${OPENCV_IMGCODECS_LIBRARY} ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
+
+file(GLOB dicom_sources CONFIGURE_DEPENDS formats/volumes/dicom_helper/*.cpp)
+add_helper_program(pixstat-dicom
+  SOURCES formats/volumes/dicom_helper.cpp ${dicom_sources}
+  INCLUDES ${GDCM_INCLUDE_DIR}
+  LIBRARIES ${GDCM_MSFF_LIBRARY} ${GDCM_DICT_LIBRARY} ${GDCM_DSED_LIBRARY} ${GDCM_COMMON_LIBRARY} ZLIB::ZLIB)
+unite_by_folder(pixstat-dicom)
+file(REAL_PATH ${GDCM_MSFF_LIBRARY} gdcm)
+set_source_files_properties(formats/volumes/dicom.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_GDCM_LIBRARY=\"${gdcm}\"")

@@ -2,7 +2,7 @@
 # docker.sh BUILD_DIR: replays the Dockerfile's final stage without a Docker engine, in a bare Debian tree, with
 # BUILD_DIR in place of the build stage. It needs root, debootstrap and a Debian mirror.
 set -euo pipefail
-build=$(realpath "${1:?name the folder that holds pixstat and pixstat-opencv}")
+build=$(realpath "${1:?name the folder that holds pixstat and its helper programs}")
 project=$(dirname "$(dirname "$(realpath "$0")")")
 
 if [[ -z ${PIXSTAT_TREE-} ]]; then

@@ -24,9 +24,11 @@ enum class Note {
   channels_elsewhere,
   sidecar_ignored,
   sidecar_late,
+  monochrome1,
+  monochrome2,
 };
 
 /// Add new notes at the end, and name the last one here.
-inline constexpr size_t note_count = static_cast<size_t>(Note::sidecar_late) + 1;
+inline constexpr size_t note_count = static_cast<size_t>(Note::monochrome2) + 1;
 
 }  // namespace pixstat

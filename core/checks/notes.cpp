@@ -13,7 +13,10 @@ namespace {
 
 struct Wording {
   std::string_view kind;
+  /// Empty for a note that is only evidence for another.
   std::string_view text;
+  /// It warns only if some file has this note too.
+  std::optional<Note> only_with;
 };
 
 /// In the order of Note.
@@ -58,6 +61,11 @@ constexpr std::array wordings{
     Wording{"sidecar_late",
             "GDAL's mask or nodata value was not applied, since its image had already passed in a pipe, or is missing; "
             "scan the archive as a file, or pack it with tar --sort=name"},
+    Wording{"monochrome1",
+            "a MONOCHROME1 image, where low values are white, is counted as stored together with MONOCHROME2 images, "
+            "where they are black; if your loader inverts it, these numbers do not fit",
+            Note::monochrome2},
+    Wording{"monochrome2", ""},
 };
 static_assert(wordings.size() == note_count);
 
@@ -87,6 +95,7 @@ std::vector<Warning> Notes::warnings() const {
   std::vector<Warning> warnings;
   for (const auto& [note, noted] : files) {
     const Wording& wording = wordings.at(static_cast<size_t>(note));
+    if (wording.text.empty() || (wording.only_with && !files.contains(*wording.only_with))) continue;
     const std::string others = noted.count > 1 ? fmt::format(" and {} more", with_commas(noted.count - 1)) : "";
     Warning warning{std::string(wording.kind), fmt::format("{}{}: {}", printable(noted.path), others, wording.text)};
     if (note == Note::array_beside_images) {

@@ -72,6 +72,8 @@ struct Format {
   bool always_turns = false;
   /// The decoder reads by offset, so a large file can stay on disk. Otherwise `file.bytes()` is all of the file.
   bool seeks = false;
+  /// Whether the head already shows that `decode` would throw NoImage. A sample then does not count the file.
+  bool (*lacks_image)(Bytes head) = nullptr;
 
   /// For a format that is only recognised: what to do about it.
   std::string_view hint;

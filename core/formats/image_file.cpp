@@ -128,7 +128,9 @@ std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path, const 
 }
 
 bool holds_image(const ByteSource& file) {
-  return sniff(Head(file).bytes()) != nullptr;
+  const Head head(file);
+  const Format* const format = sniff(head.bytes());
+  return format != nullptr && (format->lacks_image == nullptr || !format->lacks_image(head.bytes()));
 }
 
 uint64_t useful_bytes(const ByteSource& file) {

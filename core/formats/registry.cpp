@@ -13,9 +13,11 @@
 
 namespace pixstat {
 
-// A row names a Format that its own file defines. Rows are tried in order: a CR2 is a TIFF too, and an .npz a zip.
+// A row names a Format that its own file defines. Rows are tried in order: a DICOM file may begin like any other, a CR2
+// is a TIFF too, and an .npz a zip.
 // clang-format off
 #define PIXSTAT_FORMATS(ROW) \
+  ROW(dicom_format) \
   ROW(jpeg_format) \
   ROW(png_format) \
   ROW(camera_raw_format) \
@@ -156,7 +158,9 @@ bool is_image_name(std::string_view path) {
 }
 
 bool might_be_image(std::string_view path) {
-  return extension_of(path).empty() || is_image_name(path);
+  const std::string_view name = name_in(path);
+  const bool is_dicom_uid = name.find_first_not_of("0123456789.") == std::string_view::npos;
+  return extension_of(path).empty() || is_dicom_uid || is_image_name(path);
 }
 
 bool is_container_name(std::string_view path) {

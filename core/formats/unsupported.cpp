@@ -28,8 +28,6 @@ std::span<const Format> unsupported_formats() {
     Format{.name = "JPEG XL", .extensions = ".jxl",
            .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\xFF\x0A", "\0\0\0\x0CJXL "sv}); },
            .hint = "convert it to PNG with djxl"},
-    Format{.name = "DICOM", .extensions = ".dcm .dicom",
-           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"DICM"}, 128); }, .hint = save_arrays},
     Format{.name = "NIfTI", .extensions = ".nii",
            .matches = [](Bytes head, std::string_view) { return has_signature(head, {"n+1\0"sv, "ni1\0"sv}, 344) || has_signature(head, {"n+2\0"sv}, 4); },
            .hint = save_arrays},

@@ -4,6 +4,7 @@
 #include "core/base/path.hpp"
 #include "core/base/working.hpp"
 #include "core/formats/image_file.hpp"
+#include "core/formats/no_image.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
 #include "core/scan/container_scan.hpp"
@@ -99,6 +100,8 @@ Result examine_content(Item& item, const Outcome& outcome, Pass& pass) try {
   if (item.unsampled && (verdict == nullptr || std::holds_alternative<Rejected>(*verdict))) return Unsampled();
   if (verdict != nullptr) return std::move(*verdict);
   return count_unit(*std::get<std::unique_ptr<Unit>>(content), item, probing_for(outcome.place, false, pass), pass);
+} catch (const NoImage& verdict) {
+  return Skipped{verdict.what()};
 } catch (const BadImage& error) {
   return Rejected{error.kind(), error.what()};
 } catch (const std::bad_alloc&) {

@@ -3,6 +3,7 @@
 #include "core/base/fingerprint.hpp"
 #include "core/cache/build_id.hpp"
 #include "core/formats/images/opencv.hpp"
+#include "core/formats/volumes/dicom.hpp"
 #include "core/options/table.hpp"
 
 namespace pixstat {
@@ -13,7 +14,7 @@ std::string digest(const std::string& bytes) {
 }
 
 std::string settings_of(const Options& options) {
-  static const std::string decoders = digest(build_ids() + opencv_id());
+  static const std::string decoders = digest(build_ids() + opencv_id() + dicom_id());
   return digest(decoders + options_key(options, OptionScope::document));
 }
 

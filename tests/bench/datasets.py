@@ -55,6 +55,23 @@ class Datasets:
 
         return self.made("eurosat", write)
 
+    def ct_slices(self) -> Path:
+        """500 uncompressed slices of 512 x 512: pydicom's real CT slice and its header, enlarged, with noise."""
+
+        def write(path: Path) -> None:
+            import pydicom.data
+
+            path.mkdir()
+            dataset = pydicom.dcmread(Path(pydicom.data.__file__).parent / "test_files/CT_small.dcm")
+            pixels = dataset.pixel_array.repeat(4, 0).repeat(4, 1)
+            dataset.Rows, dataset.Columns = pixels.shape
+            random = np.random.default_rng(0)
+            for number in range(500):
+                dataset.PixelData = (pixels + random.integers(0, 8, pixels.shape, np.int16)).tobytes()
+                dataset.save_as(path / f"{number}.dcm")
+
+        return self.made("ct-slices", write)
+
     def tar(self, source: Path) -> Path:
         def write(path: Path) -> None:
             with tarfile.open(path, "w") as archive:

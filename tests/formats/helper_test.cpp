@@ -80,6 +80,19 @@ TEST_CASE("invalid messages from a helper are refused", "[formats]") {
         "unreadable: the helper process test-helper sent an invalid message and was stopped");
 }
 
+TEST_CASE("a helper's slices and rescale are validated", "[formats]") {
+  const std::string begin = "5 2 2 0 0 1 0 0 0 2\n";  // Two slices.
+  const std::string first = "6 2 2 0 0 1 1 0 0\n";
+  REQUIRE(helper_outcome(begin + first + "6 2 2 0 0 1 1 0 1") == "ok");
+  const std::string messages =
+      GENERATE_COPY(as<std::string>(), begin + first, begin + first + first, begin + first + "6 2 2 0 0 1 1 0 2",
+                    "5 2 2 0 0 1 0 0 0 1 1 9218868437227405312\n" + first,  // An infinite slope.
+                    "8 0 2");
+  CAPTURE(messages);
+  CHECK(helper_outcome(messages) ==
+        "unreadable: the helper process test-helper sent an invalid message and was stopped");
+}
+
 TEST_CASE("a helper that is missing or does not start says what to install", "[formats]") {
   const std::string_view name = GENERATE("pixstat-missing", "/bin/false");
   CHECK_THROWS_WITH(helper_outcome("rows", {name, "the package"}), Catch::EndsWith(". Install the package"));

@@ -1,11 +1,13 @@
 #include "core/formats/helper/helper.hpp"
 
+#include <cmath>
 #include <map>
 #include <memory>
 #include <mutex>
 
 #include "core/base/limits.hpp"
 #include "core/formats/helper/process.hpp"
+#include "core/formats/no_image.hpp"
 
 namespace pixstat {
 namespace {
@@ -51,8 +53,8 @@ class HelperExchange {
   HelperExchange(HelperProcess& helper, const ByteSource& source, PixelSink& sink)
       : helper_(helper), source_(source), sink_(sink) {}
 
-  /// Returns the helper's own verdict on a bad file, after which the helper can be used again.
-  std::optional<BadImage> run(const std::string& request) {
+  /// Returns the helper's own verdict on a file, if it has one, after which the helper can be used again.
+  std::exception_ptr run(const std::string& request) {
     const Bytes whole = source_.bytes();
     std::copy(whole.begin(), whole.end(), helper_.input.first(whole.size()).begin());
     helper_.send({Type::request, {source_.size(), whole.empty() ? 0U : 1U, sink_.takes_planes() ? 1U : 0U}, request});
@@ -60,20 +62,23 @@ class HelperExchange {
       const Message message = helper_.receive(sink_);
       if (message.type == Type::done) break;
       if (message.type == Type::failed) {
-        require(message.numbers[0] < problem_kind_names.size());
-        return BadImage(static_cast<ProblemKind>(message.numbers[0]), message.text);
+        require(message.numbers[0] < problem_kind_names.size() && message.numbers[1] <= 1);
+        if (message.numbers[1] == 1) return std::make_exception_ptr(NoImage(message.text));
+        return std::make_exception_ptr(BadImage(static_cast<ProblemKind>(message.numbers[0]), message.text));
       }
       handle(message);
       sink_.poll();
     }
-    require(info_ && samples_seen_ == info_->width * info_->height * info_->samples);
-    return std::nullopt;
+    require(info_ && samples_seen_ == samples_in(info_->depth != 0 ? info_->depth : slices_seen_));
+    return nullptr;
   }
 
  private:
   void require(bool is_valid) const {
     if (!is_valid) throw helper_.failure("sent an invalid message and was stopped");
   }
+
+  Uint128 samples_in(uint64_t slices) const { return Uint128{slices} * info_->width * info_->height * info_->samples; }
 
   void handle(const Message& message) {
     const auto& numbers = message.numbers;
@@ -97,7 +102,7 @@ class HelperExchange {
   }
 
   void begin(const Message& message) {
-    const auto [width, height, model, type, samples, alpha, white, nodata] = message.numbers;
+    const auto [width, height, model, type, samples, alpha, white, nodata, depth, has_rescale, slope, intercept] = message.numbers;
     require(!info_ && model <= static_cast<uint64_t>(ColorModel::bands) &&
             type <= static_cast<uint64_t>(SampleType::float64) && alpha <= 1 && samples > alpha && white < 65535);
     ImageInfo info{width, height, static_cast<ColorModel>(model), static_cast<SampleType>(type), samples, alpha == 1};
@@ -106,6 +111,10 @@ class HelperExchange {
     require(info.model == ColorModel::bands || (info.model == ColorModel::gray && samples - alpha == 1) ||
             (info.model == ColorModel::rgb && samples - alpha == 3));
     require(white == 0 || info.type == SampleType::uint16);
+    info.depth = depth;
+    const Rescale rescale{std::bit_cast<double>(slope), std::bit_cast<double>(intercept)};
+    require(has_rescale <= 1 && std::isfinite(rescale.slope) && std::isfinite(rescale.intercept));
+    if (has_rescale == 1) info.rescale = rescale;
     check_limits(info);
     sink_.begin(info_.emplace(info));
   }
@@ -115,14 +124,17 @@ class HelperExchange {
   }
 
   void consume(const Message& message) {
-    const auto [width, height, x, y, x_step, y_step, plane, unused] = message.numbers;
+    const auto [width, height, x, y, x_step, y_step, plane, z, unused_1, unused_2, unused_3, unused_4] = message.numbers;
     require(info_ && fits(x, width, x_step, info_->width) && fits(y, height, y_step, info_->height));
+    // Slices of an unknown number may not leave gaps.
+    require(info_->depth != 0 ? z < info_->depth : z <= slices_seen_);
+    slices_seen_ = std::max(slices_seen_, z + 1);
     require(plane == 0 || (plane <= info_->samples && sink_.takes_planes()));
-    PixelBlock block{.width = width, .height = height, .x = x, .y = y, .x_step = x_step, .y_step = y_step};
+    PixelBlock block{.width = width, .height = height, .x = x, .y = y, .x_step = x_step, .y_step = y_step, .z = z};
     if (plane > 0) block.plane = plane - 1;
     block.stride_bytes = protocol::row_bytes(block, *info_);
     samples_seen_ += width * height * (plane > 0 ? 1 : info_->samples);
-    require(samples_seen_ <= info_->width * info_->height * info_->samples &&
+    require(samples_seen_ <= samples_in(slices_seen_) &&
             height * block.stride_bytes <= helper_.output.file().status().size);
     block.data = helper_.output.first(height * block.stride_bytes).data();
     sink_.consume(block);
@@ -133,18 +145,29 @@ class HelperExchange {
   PixelSink& sink_;
   std::optional<ImageInfo> info_;
   uint64_t samples_seen_ = 0;
+  uint64_t slices_seen_ = 1;
 };
 
 }  // namespace
+
+std::string helper_id(const HelperProgram& program, std::initializer_list<std::filesystem::path> libraries) {
+  const auto time_of = [](const std::filesystem::path& file) {
+    std::error_code missing;
+    return std::to_string(std::filesystem::last_write_time(file, missing).time_since_epoch().count());
+  };
+  std::string id = time_of(find_helper(program));
+  for (const auto& library : libraries) id += time_of(library);
+  return id;
+}
 
 void decode_in_helper(const HelperProgram& program, const std::string& request, const ByteSource& source,
                       PixelSink& sink) {
   static HelperPool pool;
   // An exception leaves the helper in the middle of a request, so it is then killed instead of given back.
   auto helper = pool.take(program, sink);
-  const std::optional<BadImage> verdict = HelperExchange(*helper, source, sink).run(request);
+  const std::exception_ptr verdict = HelperExchange(*helper, source, sink).run(request);
   pool.give_back(program, std::move(helper));
-  if (verdict) throw BadImage(*verdict);
+  if (verdict) std::rethrow_exception(verdict);
 }
 
 }  // namespace pixstat

@@ -21,6 +21,9 @@ struct HelperProgram {
 /// Looks beside the running program, in ../lib/pixstat, and in the program's RPATH. Empty if it is not found.
 std::filesystem::path find_helper(const HelperProgram& program);
 
+/// Changes when the helper, or one of these files of its libraries, is replaced. It loads none of them.
+std::string helper_id(const HelperProgram& program, std::initializer_list<std::filesystem::path> libraries);
+
 /// Has an idle or a new helper decode `source` into `sink`. The meaning of `request` is up to the helper's handler.
 /// If the helper dies, hangs or breaks the protocol, this throws a BadImage of the kind `unreadable`. If it is not
 /// installed, this throws an Error. Several threads may call it at once.

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstddef>
 
@@ -30,8 +31,9 @@ void send(const File& socket, const Message& message) {
 std::optional<Message> receive(const File& socket) {
   Datagram datagram{};
   const ssize_t size = TEMP_FAILURE_RETRY(::recv(socket.descriptor(), &datagram, sizeof datagram, 0));
-  if (size < static_cast<ssize_t>(header_bytes)) return std::nullopt;
-  return Message{datagram.type, datagram.numbers, {datagram.text.data(), static_cast<size_t>(size) - header_bytes}};
+  if (size < static_cast<ssize_t>(sizeof(Type) + sizeof version)) return std::nullopt;
+  const size_t text_bytes = std::max(static_cast<size_t>(size), header_bytes) - header_bytes;
+  return Message{datagram.type, datagram.numbers, {datagram.text.data(), text_bytes}};
 }
 
 MutableBytes SharedMemory::first(size_t size) {

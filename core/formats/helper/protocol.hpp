@@ -11,7 +11,7 @@
 /// two areas of shared memory, the input and the output.
 namespace pixstat::protocol {
 
-inline constexpr uint64_t version = 1;
+inline constexpr uint64_t version = 2;
 /// The helper's descriptors.
 inline constexpr int socket_descriptor = 3, input_descriptor = 4, output_descriptor = 5;
 
@@ -22,23 +22,25 @@ enum class Type : uint64_t {
   reply,    // the result of `read` or `reserve`. It also says that the output may be overwritten.
   read,     // offset, size: asks for these bytes in the input
   reserve,  // bytes
-  begin,    // width, height, model, type, samples, alpha, white, the bits of nodata or of NaN
-  block,    // width, height, x, y, x_step, y_step, plane + 1 or 0. The output holds its packed rows.
+  begin,    // width, height, model, type, samples, alpha, white, the bits of nodata or of NaN, depth, whether it has
+            // a rescale, the bits of its slope and of its intercept
+  block,    // width, height, x, y, x_step, y_step, plane + 1 or 0, z. The output holds its packed rows.
   note,     // Note
-  failed,   // ProblemKind; the reason as text. It ends the request.
+  failed,   // ProblemKind, whether it is a NoImage; the reason as text. It ends the request.
   done,
 };
 
 struct Message {
   Type type{};
-  std::array<uint64_t, 8> numbers{};
+  std::array<uint64_t, 12> numbers{};
   /// Cut to 4,000 bytes.
   std::string text;
 };
 
 /// A send to a closed socket is ignored, since the next `receive` reports that.
 void send(const File& socket, const Message& message);
-/// Waits. Returns nothing if the socket is closed, or if what arrives is too short for a message.
+/// Waits. Returns nothing if the socket is closed, or if what arrives is too short for a message. Numbers that
+/// are missing are 0, so that any version can read `hello`.
 std::optional<Message> receive(const File& socket);
 
 /// The size of a block's row without padding.

@@ -7,6 +7,7 @@
 
 #include "core/base/limits.hpp"
 #include "core/formats/helper/protocol.hpp"
+#include "core/formats/no_image.hpp"
 
 namespace pixstat {
 namespace {
@@ -56,10 +57,11 @@ class ProxySink final : public PixelSink {
     if (info.levels != nullptr) throw std::logic_error("a helper cannot send levels");
     check_limits(info);
     info_ = info;
+    const Rescale rescale = info.rescale.value_or(Rescale());
     parent_.send(
         {Type::begin,
          {info.width, info.height, static_cast<uint64_t>(info.model), static_cast<uint64_t>(info.type), info.samples,
-          info.alpha ? 1U : 0U, info.white, std::bit_cast<uint64_t>(info.nodata.value_or(NAN))}});
+          info.alpha ? 1U : 0U, info.white, std::bit_cast<uint64_t>(info.nodata.value_or(NAN)), info.depth, info.rescale ? 1U : 0U, std::bit_cast<uint64_t>(rescale.slope), std::bit_cast<uint64_t>(rescale.intercept)}});
   }
   void reserve(uint64_t bytes) override { parent_.call({Type::reserve, {bytes}}); }
   void consume(const PixelBlock& block) override {
@@ -70,7 +72,7 @@ class ProxySink final : public PixelSink {
       std::copy_n(block.data + y * block.stride_bytes, row_bytes, rows + y * row_bytes);
     }
     const uint64_t plane = block.plane ? *block.plane + 1 : 0;
-    parent_.send({Type::block, {block.width, block.height, block.x, block.y, block.x_step, block.y_step, plane}});
+    parent_.send({Type::block, {block.width, block.height, block.x, block.y, block.x_step, block.y_step, plane, block.z}});
   }
   bool takes_planes() const override { return takes_planes_; }
   void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) override {
@@ -97,6 +99,8 @@ Message answer(const Message& request, HelperHandler handler, ParentLink& parent
       handler(request.text, ProxySource(parent, request.numbers[0]), sink);
     }
     return {Type::done};
+  } catch (const NoImage& verdict) {
+    return {Type::failed, {static_cast<uint64_t>(verdict.kind()), 1}, verdict.what()};
   } catch (const BadImage& error) {
     return failed(error.kind(), error.what());
   } catch (const std::bad_alloc&) {

@@ -7,7 +7,7 @@
 
 namespace pixstat {
 
-/// Decodes like any decoder, or throws BadImage. The image must be gray, RGB or bands, without levels or a palette.
+/// Decodes like any decoder, or throws BadImage or NoImage. The image must be gray, RGB or bands, without levels or a palette.
 /// Only one thread at a time may use the source and the sink.
 using HelperHandler = void (*)(const std::string& request, const ByteSource& source, PixelSink& sink);
 

@@ -53,13 +53,7 @@ void resize_with_opencv(const Raster& from, Raster& to, bool by_area) {
 }
 
 std::string opencv_id() {
-  std::string id;
-  for (const auto& file :
-       std::initializer_list<std::filesystem::path>{find_helper(opencv_helper), PIXSTAT_OPENCV_LIBRARIES}) {
-    std::error_code missing;
-    id += std::to_string(std::filesystem::last_write_time(file, missing).time_since_epoch().count());
-  }
-  return id;
+  return helper_id(opencv_helper, {PIXSTAT_OPENCV_LIBRARIES});
 }
 
 extern const Format exr_format{.name = "OpenEXR",

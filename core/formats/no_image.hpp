@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/base/error.hpp"
+
+namespace pixstat {
+
+/// A decoder throws it for a sound file that is not meant to hold an image. A scan skips such a file, and to any other
+/// caller it is a bad image.
+class NoImage : public BadImage {
+ public:
+  /// `what` is a noun, such as "DICOM non-image file".
+  explicit NoImage(const std::string& what) : BadImage(ProblemKind::not_an_image, what) {}
+};
+
+}  // namespace pixstat
