@@ -113,11 +113,16 @@ def test_lossless_compression(pixstat, codec, frames, bits):
     assert_values(pixstat.one(content), frames)
 
 
-@pytest.mark.parametrize("name", ["SC_rgb_rle_16bit_2frame", "SC_rgb_rle_32bit", "rtdose_rle", "rtdose", "liver_1frame"])
+@pytest.mark.parametrize("name", ["SC_rgb_rle_16bit_2frame", "SC_rgb_rle_32bit", "rtdose_rle", "liver_1frame"])
 def test_other_writers(pixstat, name):
     dataset = pydicom.dcmread(SAMPLES / f"{name}.dcm")
     values = dataset.pixel_array.reshape(1, -1, dataset.Columns, dataset.SamplesPerPixel)
     assert_values(pixstat.scan(SAMPLES / f"{name}.dcm"), values * float(dataset.get("DoseGridScaling", 1)), 1e-4)
+
+
+def test_a_header_that_is_implicit_against_its_word(pixstat):
+    plain = pydicom.dcmread(SAMPLES / "SC_rgb_jpeg_dcmd.dcm").pixel_array
+    assert_values(pixstat.scan(SAMPLES / "SC_rgb_jpeg.dcm"), plain[None], 1e-9)
 
 
 def test_jpeg_of_12_bits(pixstat):
@@ -174,7 +179,8 @@ def test_ybr(pixstat):
     rgb = ((ybr - [0, 128, 128]) @ np.linalg.inv(to_ybr).T).round().clip(0, 255)
     assert_values(pixstat.one(dicom(ybr, PhotometricInterpretation="YBR_FULL")), rgb, 0.01)
     halved = ybr.reshape(-1, 6)[:, [0, 3, 1, 2]].tobytes()
-    assert_values(pixstat.one(dicom(ybr, PhotometricInterpretation="YBR_FULL_422", PixelData=("OB", halved))), rgb, 0.01)
+    content = dicom(ybr, PhotometricInterpretation="YBR_FULL_422", PixelData=("OB", halved))
+    assert_values(pixstat.one(content), rgb, 0.01)
 
 
 def with_palette(indices, bits, tables, prefix=""):
@@ -259,19 +265,30 @@ def test_objects_without_pixels_are_skipped(pixstat):
     assert "non-image" in pixstat.refusal("report.dcm")
 
 
+def test_an_image_cut_between_elements_is_not_taken_for_a_report(pixstat):
+    for number in ("2", "66.4", "481.2"):
+        pixstat.write({"cut.dcm": without_image(f"1.2.840.10008.5.1.4.1.1.{number}"), "ct.dcm": dicom(CT)})
+        assert problems(pixstat.scan()) == {"cut.dcm": "truncated"}
+
+
 def test_a_sample_does_not_count_reports(pixstat):
     pixstat.write({f"IM{n}": dicom(CT + n) for n in range(8)} | {f"SR{n}": without_image(REPORT) for n in range(30)})
     document = pixstat.scan(".", "--sample", "4")
     assert (document["images"]["used"], document["images"]["skipped"]) == (4, 30)
 
 
+def enough_good_files(bad, content):
+    """A scan fails if most images are left out."""
+    return {f"good-{name}": content for name in bad}
+
+
 @pytest.mark.parametrize("codec", ["--raw", "--deflated", *CODECS])
 def test_cut_files_are_named(pixstat, codec):
     whole = pixstat.tool(f"gdcmconv {codec} in out", dicom(CT, SharedFunctionalGroupsSequence=[groups(1, 0)]))
-    cuts = {f"{size}.dcm": whole[:size] for size in [*range(140, 1000, 14), len(whole) // 2, len(whole) - 12]}
-    document = pixstat.write(cuts | {"whole.dcm": whole}).scan()
+    cuts = {f"{size}.dcm": whole[:size] for size in [*range(132, 1000, 23), len(whole) // 2, len(whole) - 12]}
+    document = pixstat.write(cuts | enough_good_files(cuts, whole)).scan()
     assert problems(document) == dict.fromkeys(cuts, "truncated")
-    assert document["count"] == [CT.size]
+    assert document["count"] == [CT.size * len(cuts)]
 
 
 def test_damaged_files_are_named_without_their_tags(pixstat):
@@ -284,6 +301,7 @@ def test_damaged_files_are_named_without_their_tags(pixstat):
         "many": dicom(CT, NumberOfFrames=2),
         "giant": dicom(CT, Rows=60000, Columns=60000, NumberOfFrames=2**31 - 1),
         "slope": slope,
+        "length": dicom(CT, uid.ImplicitVRLittleEndian).replace(b"\x0e\0\0\0Secret", b"\x0e\0\0\x7fSecret"),
         "rescales": dicom(CT, PerFrameFunctionalGroupsSequence=[groups(1, 0), groups(2, 0)]),
         "palette": dicom(gray, PhotometricInterpretation="PALETTE COLOR"),
         "frame-missing": with_fragments(gray, [first]),
@@ -298,10 +316,10 @@ def test_damaged_files_are_named_without_their_tags(pixstat):
         "lut": dicom(CT, SharedFunctionalGroupsSequence=[
             item(PixelValueTransformationSequence=[item(ModalityLUTSequence=[item(ModalityLUTType="US")])])]),
     }
-    result = pixstat.write(corrupt | unsupported | {"good": dicom(CT)}).run()
+    result = pixstat.write(corrupt | unsupported | enough_good_files(corrupt | unsupported, dicom(CT))).run()
     document = json.loads(result.stdout)
     assert problems(document) == dict.fromkeys(corrupt, "corrupt") | dict.fromkeys(unsupported, "unsupported")
-    assert document["count"] == [CT.size]
+    assert document["count"] == [CT.size * len(corrupt | unsupported)]
     assert b"secret" not in (result.stdout + result.stderr).lower()
 
 

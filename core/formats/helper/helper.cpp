@@ -102,7 +102,8 @@ class HelperExchange {
   }
 
   void begin(const Message& message) {
-    const auto [width, height, model, type, samples, alpha, white, nodata, depth, has_rescale, slope, intercept] = message.numbers;
+    const auto [width, height, model, type, samples, alpha, white, nodata, depth, has_rescale, slope, intercept] =
+        message.numbers;
     require(!info_ && model <= static_cast<uint64_t>(ColorModel::bands) &&
             type <= static_cast<uint64_t>(SampleType::float64) && alpha <= 1 && samples > alpha && white < 65535);
     ImageInfo info{width, height, static_cast<ColorModel>(model), static_cast<SampleType>(type), samples, alpha == 1};
@@ -124,7 +125,8 @@ class HelperExchange {
   }
 
   void consume(const Message& message) {
-    const auto [width, height, x, y, x_step, y_step, plane, z, unused_1, unused_2, unused_3, unused_4] = message.numbers;
+    const auto [width, height, x, y, x_step, y_step, plane, z, unused_1, unused_2, unused_3, unused_4] =
+        message.numbers;
     require(info_ && fits(x, width, x_step, info_->width) && fits(y, height, y_step, info_->height));
     // Slices of an unknown number may not leave gaps.
     require(info_->depth != 0 ? z < info_->depth : z <= slices_seen_);

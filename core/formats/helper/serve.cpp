@@ -61,7 +61,8 @@ class ProxySink final : public PixelSink {
     parent_.send(
         {Type::begin,
          {info.width, info.height, static_cast<uint64_t>(info.model), static_cast<uint64_t>(info.type), info.samples,
-          info.alpha ? 1U : 0U, info.white, std::bit_cast<uint64_t>(info.nodata.value_or(NAN)), info.depth, info.rescale ? 1U : 0U, std::bit_cast<uint64_t>(rescale.slope), std::bit_cast<uint64_t>(rescale.intercept)}});
+          info.alpha ? 1U : 0U, info.white, std::bit_cast<uint64_t>(info.nodata.value_or(NAN)), info.depth,
+          info.rescale ? 1U : 0U, std::bit_cast<uint64_t>(rescale.slope), std::bit_cast<uint64_t>(rescale.intercept)}});
   }
   void reserve(uint64_t bytes) override { parent_.call({Type::reserve, {bytes}}); }
   void consume(const PixelBlock& block) override {
@@ -72,7 +73,8 @@ class ProxySink final : public PixelSink {
       std::copy_n(block.data + y * block.stride_bytes, row_bytes, rows + y * row_bytes);
     }
     const uint64_t plane = block.plane ? *block.plane + 1 : 0;
-    parent_.send({Type::block, {block.width, block.height, block.x, block.y, block.x_step, block.y_step, plane, block.z}});
+    parent_.send(
+        {Type::block, {block.width, block.height, block.x, block.y, block.x_step, block.y_step, plane, block.z}});
   }
   bool takes_planes() const override { return takes_planes_; }
   void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) override {

@@ -7,8 +7,8 @@
 
 namespace pixstat {
 
-/// Decodes like any decoder, or throws BadImage or NoImage. The image must be gray, RGB or bands, without levels or a palette.
-/// Only one thread at a time may use the source and the sink.
+/// Decodes like any decoder, or throws BadImage or NoImage. The image must be gray, RGB or bands, without levels or a
+/// palette. Only one thread at a time may use the source and the sink.
 using HelperHandler = void (*)(const std::string& request, const ByteSource& source, PixelSink& sink);
 
 /// The main function of a helper program. It serves `decode_in_helper`, and exits when pixstat closes the socket.

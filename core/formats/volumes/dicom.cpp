@@ -51,7 +51,8 @@ DicomStart read_dicom_start(Bytes head) {
 
 bool is_dicom(Bytes head, std::string_view /*name*/) {
   const DicomStart start = read_dicom_start(head);
-  if (start.has_marker) return start.elements > 0 || has_at(head, 128, {"DICM\2\0", 6});
+  if (start.has_marker)
+    return start.elements > 0 || has_at(head, 128, {"DICM\2\0", 6}) || as_text(head).ends_with("DICM");
   return start.sop_class.starts_with("1.2.840.10008.") || start.elements >= 4;
 }
 

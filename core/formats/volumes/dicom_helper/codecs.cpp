@@ -40,7 +40,7 @@ class CapturedStderr {
   std::FILE* original_;
 };
 
-std::unique_ptr<gdcm::ImageCodec> codec_for(Encoding encoding, size_t samples, unsigned bits) {
+std::unique_ptr<gdcm::ImageCodec> codec_for(Encoding encoding, const FrameLayout& layout, unsigned bits) {
   std::unique_ptr<gdcm::ImageCodec> codec;
   if (encoding == Encoding::jpeg) {
     codec = std::make_unique<gdcm::JPEGCodec>();
@@ -53,9 +53,11 @@ std::unique_ptr<gdcm::ImageCodec> codec_for(Encoding encoding, size_t samples, u
   }
   const auto size = static_cast<uint16_t>(bits);
   codec->SetNumberOfDimensions(2);
+  codec->SetDimensions({static_cast<unsigned>(layout.width), static_cast<unsigned>(layout.height), 1});
   // With RGB, GDCM leaves a JPEG's components as they are stored.
-  codec->SetPhotometricInterpretation(samples == 1 ? Photometric::MONOCHROME2 : Photometric::RGB);
-  codec->SetPixelFormat(gdcm::PixelFormat(static_cast<uint16_t>(samples), size, size, size - 1));
+  codec->SetPhotometricInterpretation(layout.samples == 1 ? Photometric::MONOCHROME2 : Photometric::RGB);
+  // This comes last, since it hands the other settings on to the JPEG decoder.
+  codec->SetPixelFormat(gdcm::PixelFormat(static_cast<uint16_t>(layout.samples), size, size, size - 1));
   return codec;
 }
 
@@ -67,7 +69,7 @@ struct FrameHeader {
 };
 
 FrameHeader read_frame_header(Encoding encoding, Bytes frame, const FrameLayout& layout) {
-  const auto codec = codec_for(encoding, layout.samples, layout.bits_allocated <= 8 ? 8 : 16);
+  const auto codec = codec_for(encoding, layout, layout.bits_allocated <= 8 ? 8 : 16);
   std::istringstream stream{std::string(as_text(frame))};
   gdcm::TransferSyntax syntax;
   if (!codec->GetHeaderInfo(stream, syntax)) throw damaged_frame();
@@ -125,8 +127,7 @@ Decompressed decompress(Encoding encoding, Bytes frame, const FrameLayout& layou
                         PixelSink& sink) try {
   const FrameHeader header = read_frame_header(encoding, frame, layout);
   const unsigned bits = std::bit_ceil(std::max(header.precision, 8U));
-  const auto codec = codec_for(encoding, layout.samples, bits);
-  codec->SetDimensions({static_cast<unsigned>(layout.width), static_cast<unsigned>(layout.height), 1});
+  const auto codec = codec_for(encoding, layout, bits);
 
   const CapturedStderr complaints;
   gdcm::DataElement decoded;
@@ -136,7 +137,8 @@ Decompressed decompress(Encoding encoding, Bytes frame, const FrameLayout& layou
   } else if (complaints.contains("Corrupt") || complaints.contains("Premature")) {
     throw damaged_frame();
   }
-  widen(as_bytes({decoded.GetByteValue()->GetPointer(), decoded.GetByteValue()->GetLength()}), bits / 8, layout, samples);
+  widen(as_bytes({decoded.GetByteValue()->GetPointer(), decoded.GetByteValue()->GetLength()}), bits / 8, layout,
+        samples);
 
   // Lossy coding may overshoot BitsStored, and for JPEG 2000 the standard puts the frame's precision first.
   const bool keeps_all_bits = header.is_lossy || encoding == Encoding::jpeg2000;
@@ -158,7 +160,8 @@ void expand_rle(Bytes frame, const FrameLayout& layout, Buffer& samples) {
   const size_t segments = layout.samples * sample_bytes;
   const auto table = [&](size_t index) -> size_t { return load_little_endian<uint32_t>(&frame[4 * index]); };
   if (layout.bits_allocated == 1) throw not_supported("single bits in RLE");
-  if (frame.size() < table_bytes || table(0) != segments || layout.frame_bytes() / 64 > frame.size()) throw damaged_frame();
+  if (frame.size() < table_bytes || table(0) != segments || layout.frame_bytes() / 64 > frame.size())
+    throw damaged_frame();
   samples.resize(layout.frame_bytes());
   for (size_t segment = 0; segment < segments; ++segment) {
     const size_t begin = table(segment + 1);

@@ -3,6 +3,7 @@
 #include <gdcmReader.h>
 #include <gdcmSequenceOfItems.h>
 #include <gdcmUIDs.h>
+#include <sys/resource.h>
 #include <zlib.h>
 
 #include <charconv>
@@ -39,7 +40,8 @@ class SourceStream final : private std::streambuf, public std::istream {
     last_at_ = position();
     last_size_ = static_cast<uint64_t>(size);
     has_ended_ = last_at_ + last_size_ > source_.size();
-    if (has_ended_) throw cut_in("header");
+    // On this type of error, GDCM goes on to try the wrong encodings that some scanners use.
+    if (has_ended_) throw gdcm::Exception("the file ends");
     return std::streambuf::xsgetn(into, size);
   }
 
@@ -94,6 +96,7 @@ Meta read_meta(const ByteSource& source, uint64_t start) {
     elements->ReadCompat(stream);
   } catch (const std::exception&) {  // gdcm::Reader may still find a way.
     if (stream.has_ended()) throw cut_in("header");
+    return {};
   }
   const Tags tags(elements);
   return {std::string(tags.text(0x0002'0002)), std::string(tags.text(0x0002'0010)), stream.position()};
@@ -183,26 +186,53 @@ bool find_float_data(DicomFile& file) {
   for (const uint32_t tag : {0x7FE0'0008U, 0x7FE0'0009U}) {
     const Bytes values = file.tags.bytes(tag);
     if (values.empty()) continue;
-    file = {.tags = file.tags, .source = std::make_shared<MemorySource>(values), .length = values.size(), .is_float = true};
+    file = {
+        .tags = file.tags, .source = std::make_shared<MemorySource>(values), .length = values.size(), .is_float = true};
     return true;
   }
   return false;
 }
 
+/// A file that is cut between two elements looks whole, so this tells it from a report.
 bool promises_image(const Tags& tags, const Meta& meta) {
   const std::string uid = meta.sop_class.empty() ? std::string(tags.text(0x0008'0016)) : meta.sop_class;
+  if (uid.empty() || tags.word(0x0028'0100).has_value()) return true;
+  constexpr std::string_view storage = "1.2.840.10008.5.1.4.1.1.";
+  const std::string_view kind = uid.starts_with(storage) ? std::string_view(uid).substr(storage.size()) : "";
+  if (kind == "481.2") return tags.text(0x3004'0002).empty();  // An RT dose may hold only histograms, behind its units.
+  if (kind == "6.2" || kind == "30" || kind == "66.4") return true;  // Ultrasound volumes, maps and segmentations.
   gdcm::UIDs known;
-  return uid.empty() || tags.word(0x0028'0100).has_value() ||
-         (known.SetFromUID(uid.c_str()) && std::string_view(known.GetName()).find("Image Storage") != std::string::npos);
+  return known.SetFromUID(uid.c_str()) && std::string_view(known.GetName()).find("Image Storage") != std::string::npos;
+}
+
+/// GDCM allocates and clears whatever length an element claims. Under this cap, a giant one fails at once.
+bool parse_header(gdcm::Reader& reader, uint64_t file_bytes) {
+  rlimit usual{};
+  ::getrlimit(RLIMIT_DATA, &usual);
+  const rlimit capped{std::min<rlim_t>(usual.rlim_cur, (rlim_t{128} << 20) + 16 * file_bytes), usual.rlim_max};
+  if (usual.rlim_cur != RLIM_INFINITY) ::setrlimit(RLIMIT_DATA, &capped);  // A sanitized build has no cap.
+  const bool is_parsed = reader.ReadUpToTag(gdcm::Tag(pixel_data), {gdcm::Tag(pixel_data)});
+  ::setrlimit(RLIMIT_DATA, &usual);
+  return is_parsed;
+}
+
+/// Some writers get this wrong in the transfer syntax, or leave that out.
+bool is_encoded_as_stated(const ByteSource& source, const Meta& meta, const Syntax& syntax) {
+  std::array<uint8_t, 2> type{};
+  source.read_at(meta.end + 4, type);
+  const bool has_type = std::ranges::all_of(type, [](uint8_t letter) { return letter >= 'A' && letter <= 'Z'; });
+  return syntax.IsValid() && has_type == syntax.IsExplicit();
 }
 
 DicomFile read_header(SharedBytes source, uint64_t start, const Meta& meta) {
   SourceStream stream(*source, start);
   const auto reader = std::make_shared<gdcm::Reader>();
   reader->SetStream(stream);
-  const bool is_parsed = reader->ReadUpToTag(gdcm::Tag(pixel_data), {gdcm::Tag(pixel_data)});
+  const bool is_parsed = parse_header(*reader, source->size());
   DicomFile file{Tags({reader, &reader->GetFile().GetDataSet()}), std::move(source), stream.position()};
-  if (is_parsed && find_pixel_data(file, reader->GetFile().GetHeader().GetDataSetTransferSyntax())) return file;
+  const Syntax syntax = meta.syntax.empty() ? reader->GetFile().GetHeader().GetDataSetTransferSyntax()
+                                            : Syntax(Syntax::GetTSType(meta.syntax.c_str()));
+  if (is_parsed && find_pixel_data(file, syntax)) return file;
   if (find_float_data(file)) return file;
 
   const bool may_be_whole = stream.has_ended() ? stream.has_ended_between_elements() : is_parsed;
@@ -263,7 +293,9 @@ DicomFile open_file(const ByteSource& source, PixelSink& sink) {
   const Syntax::TSType syntax = Syntax::GetTSType(meta.syntax.c_str());
   if (!meta.syntax.empty() && syntax == Syntax::TS_END) throw unknown_compression();
   if (syntax == Syntax::DeflatedExplicitVRLittleEndian) return read_header(inflated(source, meta.end, sink), 0, meta);
-  return read_header(SharedBytes(SharedBytes(), &source), start, meta);
+  // Without group 2, GDCM goes by the first element.
+  const bool skips_meta = meta.end > 0 && !is_encoded_as_stated(source, meta, syntax);
+  return read_header(SharedBytes(SharedBytes(), &source), skips_meta ? meta.end : start, meta);
 }
 
 void silence_gdcm() {

@@ -12,7 +12,8 @@ class DataSet;
 
 namespace pixstat::dicom {
 
-/// The elements of a header, or of a sequence's item. A tag is written as 0xGGGG'EEEE. An empty element counts as absent.
+/// The elements of a header, or of a sequence's item. A tag is written as 0xGGGG'EEEE. An empty element counts as
+/// absent.
 class Tags {
  public:
   explicit Tags(std::shared_ptr<const gdcm::DataSet> elements) : elements_(std::move(elements)) {}

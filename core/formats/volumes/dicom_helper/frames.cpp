@@ -21,7 +21,8 @@ void keep_bits(Buffer& samples, SampleType type, unsigned bits, unsigned low_bit
       const auto mask = static_cast<T>((uint64_t{1} << bits) - 1);
       const auto sign = static_cast<T>(std::is_signed_v<T> ? uint64_t{1} << (bits - 1) : 0);
       const std::span<T> values = samples_in<T>(samples);
-      if (low_bits > 0) std::ranges::transform(values, values.begin(), [&](T value) { return static_cast<T>(value >> low_bits); });
+      if (low_bits > 0)
+        std::ranges::transform(values, values.begin(), [&](T value) { return static_cast<T>(value >> low_bits); });
       for (T& value : values) value = static_cast<T>(((value & mask) ^ sign) - sign);
     }
   });
@@ -68,7 +69,8 @@ bool begins_frame(Encoding encoding, Bytes start) {
 }
 
 BadImage wrong_frame_count(bool has_fewer) {
-  return damaged(has_fewer ? "it holds fewer pixels than its header says" : "it holds more frames than its header says");
+  return damaged(has_fewer ? "it holds fewer pixels than its header says"
+                           : "it holds more frames than its header says");
 }
 
 }  // namespace
@@ -84,7 +86,8 @@ uint64_t Frames::bits_a_frame() const {
 
 void Frames::check_length() {
   // Programs that decompress a JPEG often leave its colour's name.
-  if (layout_.color == Color::ybr_422 && file_.length / layout_.frame_bytes() >= layout_.frames) layout_.color = Color::ybr;
+  if (layout_.color == Color::ybr_422 && file_.length / layout_.frame_bytes() >= layout_.frames)
+    layout_.color = Color::ybr;
   if (layout_.color == Color::ybr_422 && layout_.width % 2 != 0) throw damaged("YBR_FULL_422 needs an even width");
   if (8 * file_.length / bits_a_frame() < layout_.frames) throw wrong_frame_count(true);
   const uint64_t spare_bits = 8 * file_.length - layout_.frames * bits_a_frame();
@@ -100,8 +103,10 @@ void Frames::list_fragments() {
     const Fragment fragment{offset + 8, load_little_endian<uint32_t>(&item[4])};
     const bool is_offset_table = offset == file_.offset;
     offset = fragment.offset + fragment.size;
+    if (offset > file_.source->size()) throw cut_in("pixel data");
     if (is_offset_table || fragment.size == 0) continue;
-    if (begins_frame(file_.encoding, Bytes(item).subspan(8, std::min<size_t>(fragment.size, 8)))) fragments_.emplace_back();
+    if (begins_frame(file_.encoding, Bytes(item).subspan(8, std::min<size_t>(fragment.size, 8))))
+      fragments_.emplace_back();
     if (fragments_.empty()) throw damaged("its pixel data is not compressed as its header says");
     fragments_.back().push_back(fragment);
   }
@@ -135,7 +140,8 @@ void Frames::read_native(size_t z) {
     interleave(stored_, layout_, samples_,
                [](size_t pixel, size_t sample) { return pixel / 2 * 4 + (sample == 0 ? pixel % 2 : sample + 1); });
   } else if (layout_.is_planar) {
-    interleave(stored_, layout_, samples_, [&](size_t pixel, size_t sample) { return sample * layout_.pixels() + pixel; });
+    interleave(stored_, layout_, samples_,
+               [&](size_t pixel, size_t sample) { return sample * layout_.pixels() + pixel; });
   }
 }
 

@@ -10,7 +10,8 @@ class Frames {
   /// Checks that the file holds as many frames as its header says. The file and the sink must outlive this.
   Frames(const DicomFile& file, const FrameLayout& layout, PixelSink& sink);
 
-  /// Interleaved samples of the layout's type, without their unused bits, and with RGB for YBR. Valid until the next call.
+  /// Interleaved samples of the layout's type, without their unused bits, and with RGB for YBR. Valid until the next
+  /// call.
   Bytes read(size_t z);
 
  private:

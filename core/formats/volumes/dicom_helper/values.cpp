@@ -45,7 +45,8 @@ LookupTable read_table(const Tags& tags, uint32_t descriptor, Bytes data, bool i
   LookupTable table{is_signed ? int64_t{static_cast<int16_t>(first)} : int64_t{first}, words_of(data)};
   if (bits <= 8 && data.size() < 2 * count) table.entries.assign(data.begin(), data.end());
   if (data.empty() && !segments.empty()) {
-    table.entries = expand_palette(bits <= 8 ? std::vector<uint16_t>(segments.begin(), segments.end()) : words_of(segments), count);
+    table.entries =
+        expand_palette(bits <= 8 ? std::vector<uint16_t>(segments.begin(), segments.end()) : words_of(segments), count);
   }
   if (table.entries.size() < count) throw damaged_table();
   table.entries.resize(count);
@@ -75,7 +76,8 @@ template <class Out, class In>
 void look_up(std::span<const In> samples, const std::vector<LookupTable>& tables, Out* into) {
   for (const In sample : samples) {
     for (const LookupTable& table : tables) {
-      const int64_t index = std::clamp<int64_t>(static_cast<int64_t>(sample) - table.first, 0, std::ssize(table.entries) - 1);
+      const int64_t index =
+          std::clamp<int64_t>(static_cast<int64_t>(sample) - table.first, 0, std::ssize(table.entries) - 1);
       *into++ = static_cast<Out>(table.entries[static_cast<size_t>(index)]);
     }
   }
@@ -126,7 +128,9 @@ void Values::read_modality(const Tags& tags, const FrameLayout& layout) {
   for (const Tags& groups : tags.items(0x5200'9229)) common = rescale_in_groups(groups).value_or(common);
   for (const Tags& groups : tags.items(0x5200'9230)) rescales_.push_back(rescale_in_groups(groups).value_or(common));
 
-  const auto differ = [](const Rescale& a, const Rescale& b) { return a.slope != b.slope || a.intercept != b.intercept; };
+  const auto differ = [](const Rescale& a, const Rescale& b) {
+    return a.slope != b.slope || a.intercept != b.intercept;
+  };
   if (std::ranges::adjacent_find(rescales_, differ) == rescales_.end()) {
     info_.rescale = rescales_.empty() ? common : rescales_[0];
     rescales_.clear();
