@@ -406,3 +406,17 @@ def test_sidecars_are_known_from_the_listing(site, proxy, mirror):
     assert json.loads(site.scan(source, include="*.tif"))["count"] == [8 + 16 + 15]
     assert sum(request.is_listing for request in proxy.requests) == 1
     assert json.loads(site.scan(source + "/a.tif"))["count"] == [8]
+
+
+def test_zarr_stores_whose_metadata_is_on_a_later_page(site, mirror):
+    images = np.random.default_rng(0).integers(0, 256, (1001, 4, 4, 3), "u1")
+    metadata = {
+        "zarr_format": 3, "node_type": "array", "shape": images.shape, "data_type": "uint8", "fill_value": 0,
+        "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [1, 4, 4, 3]}},
+        "chunk_key_encoding": {"name": "default", "configuration": {"separator": "."}}, "codecs": [{"name": "bytes"}],
+    }
+    chunks = {f"x/c.{number}.0.0.0": image.tobytes() for number, image in enumerate(images)}
+    source = mirror(chunks | {"x/zarr.json": json.dumps(metadata).encode()})
+    document = site.scan(source)
+    assert document["mean"] == pytest.approx(images.mean((0, 1, 2)) / 255, rel=1e-12)
+    assert results(document) == results(site.scan("data"))

@@ -127,6 +127,8 @@ void run_harness(std::string_view name, Bytes input) {
   } else if (name == "tfrecord") {
     scan_bytes(as_bytes(as_tfrecord(input)), "a.tfrecord", options);
     scan_bytes(as_bytes(as_tfrecord({}) + std::string(as_text(input))), "a.tfrecord", options);
+  } else if (name == "netcdf") {
+    if (has_at(input, 0, "CDF")) scan_bytes(input, "a.nc", options);
   } else if (name == "npy" || name == "idx" || name == "image") {
     scan_bytes(input, name == "npy" ? "a.npy" : name == "idx" ? "a-idx3-ubyte" : "a.jpg", options);
   } else {

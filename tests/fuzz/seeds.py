@@ -34,6 +34,21 @@ def idx():
             yield w.idx(w.noise(shape, dtype))
 
 
+def netcdf():
+    import netCDF4
+
+    for kind in ("NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA"):
+        for times in (None, 2):
+            file = netCDF4.Dataset("seed.nc", "w", format=kind, memory=1)
+            for name, size in {"time": times, "y": 5, "x": 3}.items():
+                file.createDimension(name, size)
+            file.createVariable("time", "f8", ("time",))[:] = range(2)
+            variable = file.createVariable("t2m", "i2", ("time", "y", "x"), fill_value=-1)
+            variable[:] = w.noise((2, 5, 3), "i2")
+            variable.setncatts({"scale_factor": 0.5, "missing_value": [1, 2], "_Unsigned": "true"})
+            yield bytes(file.close())
+
+
 def tfrecord():
     image = w.encode(w.picture("RGB", (4, 4)), "PNG")
     yield w.example({"image/encoded": [image], "label": 3})

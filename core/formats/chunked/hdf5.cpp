@@ -1,4 +1,6 @@
 // HDF5 and NetCDF-4. A helper process describes the file, and its chunks are decoded here.
+#include "core/formats/chunked/hdf5.hpp"
+
 #include <fmt/core.h>
 
 #include "core/base/packing.hpp"
@@ -102,6 +104,10 @@ bool is_hdf5(Bytes head, std::string_view /*name*/) {
 }
 
 }  // namespace
+
+std::string hdf5_id() {
+  return helper_id(hdf5_helper, {});
+}
 
 extern const Format hdf5_format{
     .name = "HDF5 file", .extensions = ".h5 .hdf5 .he5", .matches = is_hdf5, .open = open_hdf5};
