@@ -87,6 +87,10 @@ class Bench:
         folder = self.long_enough(self.data.ct_slices(), 8, ["pydicom_pool"])
         show(folder.name, race({"pixstat": self.pixstat(folder), "pydicom_pool": self.peer("pydicom_pool", folder)}))
 
+    def chunked(self) -> None:
+        for path in map(self.data.chunked, ("h5", "zarr")):
+            show(path.name, race({"pixstat": self.pixstat(path), "chunked_pool": self.peer("chunked_pool", path)}))
+
     def fashion(self) -> None:
         commands = {"pixstat": self.pixstat(FASHION_MNIST), "numpy_idx": self.peer("numpy_idx", FASHION_MNIST)}
         show("Fashion-MNIST", race(commands))
@@ -124,6 +128,7 @@ def main() -> None:
     races: list[Callable[[], None]] = [
         bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.giants,
         bench.dataloader, bench.resize, bench.details, bench.million, bench.service, bench.cluster,
+        bench.chunked,
         bench.dicom,
     ]
     by_name = {run.__name__: run for run in races}

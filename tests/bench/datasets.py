@@ -113,6 +113,24 @@ class Datasets:
 
         return self.made(f"tiny-{count}-{layout}", write_tar if layout == "tar" else write_files)
 
+    def chunked(self, suffix: str) -> Path:
+        """EuroSAT's tiles ten times over, in chunks of 8: as HDF5 with gzip and shuffle, or as Zarr with Blosc."""
+
+        def write(path: Path) -> None:
+            import h5py
+            import zarr
+
+            tiles = np.stack([tifffile.imread(file) for file in sorted(self.eurosat().iterdir())])
+            layout = {"shape": (10 * len(tiles), *tiles.shape[1:]), "chunks": (8, *tiles.shape[1:]), "dtype": "u2"}
+            if suffix == "h5":
+                array = h5py.File(path, "w").create_dataset("x", compression="gzip", shuffle=True, **layout)
+            else:
+                array = zarr.create(store=str(path), **layout)
+            for first in range(0, len(array), len(tiles)):
+                array[first:first + len(tiles)] = tiles
+
+        return self.made(f"chunked.{suffix}", write)
+
     def giant(self, suffix: str) -> Path:
         """A photograph, tiled to 30,000 x 30,000 as TIFF, and to 20,000 x 20,000 as PNG and JPEG."""
 
