@@ -135,3 +135,15 @@ def test_an_uploaded_folder_brings_its_sidecars(site, server, options):
     here = json.loads(site.scan("data", **options))
     there = json.loads(site.scan("data", **options, server=server.url, upload=True))
     assert (there["count"], there["images"], there["warnings"]) == ([8 + 16 + 15], here["images"], here["warnings"])
+
+
+def test_a_zarr_store_is_named_in_an_upload_and_stays_inside_the_roots(site, server, tmp_path_factory):
+    array = {"zarr_format": 2, "shape": [1, 1, 3], "chunks": [1, 1, 3], "dtype": "|u1", "order": "C"}
+    files = {f"{number}.png": samples.noise(number) for number in range(2)}
+    samples.write(site.data, files | {"x/.zarray": json.dumps(array | {"compressor": None}).encode()})
+    outside = tmp_path_factory.mktemp("outside") / "chunk"
+    outside.write_bytes(b"abc")
+    (site.data / "x/0.0.0").symlink_to(outside)
+    uploaded = site.run("data", "--json", "--server", server.url, "--upload")
+    assert [problem["kind"] for problem in json.loads(uploaded.stdout)["problems"]] == ["unsupported"]
+    server.get("/v1/stats", dataset="data/x").expect(403, "leads out of the server's roots")

@@ -177,11 +177,15 @@ class ChunkedUnit final : public Unit {
 
     Fingerprint sum;
     std::mutex mutex;
-    sink.in_parts(parts, [&](size_t part, PixelSink& part_sink) {
-      const Fingerprint placed = Fingerprint::of(as_bytes(packed(part, decode_part(part, part_sink))));
-      const std::lock_guard lock(mutex);
-      sum += placed;
-    });
+    // In rounds, since the sums of waiting parts keep malloc from reusing the aligned buffers that Blosc frees.
+    constexpr uint64_t round = 128;
+    for (uint64_t first = 0; first < parts; first += round) {
+      sink.in_parts(std::min(round, parts - first), [&](size_t i, PixelSink& part_sink) {
+        const Fingerprint placed = Fingerprint::of(as_bytes(packed(first + i, decode_part(first + i, part_sink))));
+        const std::lock_guard lock(mutex);
+        sum += placed;
+      });
+    }
     return sum;
   }
 
