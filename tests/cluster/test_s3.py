@@ -418,5 +418,5 @@ def test_zarr_stores_whose_metadata_is_on_a_later_page(site, mirror):
     chunks = {f"x/c.{number}.0.0.0": image.tobytes() for number, image in enumerate(images)}
     source = mirror(chunks | {"x/zarr.json": json.dumps(metadata).encode()})
     document = site.scan(source)
-    assert document["mean"] == pytest.approx(images.mean((0, 1, 2)) / 255, rel=1e-12)
+    assert json.loads(document)["mean"] == pytest.approx(images.mean((0, 1, 2)) / 255, rel=1e-12)
     assert results(document) == results(site.scan("data"))
