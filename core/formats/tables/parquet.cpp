@@ -80,7 +80,7 @@ bool is_image_column(ThriftCursor& cursor) {
       cursor.skip(type);
     }
   }
-  return physical ? !is_marked && (physical == byte_array || physical == fixed_byte_array) : has_image_name;
+  return physical ? !is_marked && (*physical == byte_array || *physical == fixed_byte_array) : has_image_name;
 }
 
 /// Only a footer that can be read shows that there are no images.
