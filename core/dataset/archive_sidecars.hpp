@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/dataset/archive_headers.hpp"
 #include "core/dataset/item.hpp"
 
 namespace pixstat {
@@ -18,10 +19,16 @@ class ArchiveSidecars {
   void attach_to(const Item& image);
   std::vector<std::string> waiting() const;
 
-  void begin_second_reading() { is_second_reading_ = true; }
+  ArchiveHeaders& headers() { return headers_; }
+  bool is_incomplete() const { return !waiting_.empty() || !headers_.waiting().empty(); }
+  void begin_second_reading() {
+    is_second_reading_ = true;
+    headers_.begin_second_reading();
+  }
   bool is_second_reading() const { return is_second_reading_; }
 
  private:
+  ArchiveHeaders headers_;
   std::map<std::string, SharedBytes> waiting_;
   uint64_t bytes_ = 0;
   bool is_second_reading_ = false;

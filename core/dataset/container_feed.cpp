@@ -12,10 +12,14 @@
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
+#include "core/formats/volumes/detached.hpp"
 #include "core/layout/description.hpp"
 
 namespace pixstat {
 namespace {
+
+/// A file that is named like a data file is kept up to this size, in case its header comes next.
+constexpr uint64_t max_early_data_bytes = uint64_t{256} << 20;
 
 class ContainerFeed : public Feed {
  public:
@@ -51,6 +55,8 @@ class ContainerFeed : public Feed {
   }
 
  private:
+  using Loaded = std::variant<SharedBytes, Rejected>;
+
   struct Level {
     std::string path;
     std::unique_ptr<Reader> reader;
@@ -94,7 +100,25 @@ class ContainerFeed : public Feed {
     }
     release_image();
     if (levels_.size() == 1 && !sidecars_.is_second_reading()) note_late_sidecars();
+    if (levels_.size() == 1) reject_lone_headers();
     levels_.pop_back();
+  }
+
+  void reject_lone_headers() {
+    for (const std::string& path : sidecars_.headers().waiting()) {
+      give(header_item(path),
+           Rejected{ProblemKind::unreadable,
+                    "its data file is missing from the archive, is a link, or has already passed in a pipe; scan the "
+                    "archive as a file, or pack each header before its data file"});
+    }
+  }
+
+  Item header_item(const std::string& path) const {
+    Item item{path, top_.within_at};
+    item.source_index = top_.source_index;
+    item.claim = Claim::image;
+    if (selection_.sampler != nullptr) selection_.sampler->mark(item);
+    return item;
   }
 
   void note_late_sidecars() {
@@ -135,6 +159,7 @@ class ContainerFeed : public Feed {
       ambiguous->message = label_of(item.path) + ' ' + ambiguous->message;
     if (item.path.empty()) item.path = "-";
     item.content = std::move(content);
+    if (item.file() != nullptr) share_description(item);
     if (item.file() != nullptr && !sidecars_of(item.path).empty()) {
       release_image();
       held_image_ = std::move(item);
@@ -164,9 +189,20 @@ class ContainerFeed : public Feed {
   void visit(const std::string& name, MemberFile file) {
     Item item = item_named(name);
     const bool is_whole = name.empty();  // Not a container after all, or just one compressed file.
+    if (sidecars_.headers().awaits(item.path)) {
+      give_headers_of(item.path, load(file, name, true));
+      if (wants(item, name)) give(std::move(item), skipped_data_file());
+      return;
+    }
     if (is_whole ? !takes_whole_file() : !wants(item, name)) return;
+    if (is_header_name(name) && file.size.value_or(0) <= max_volume_header_bytes)
+      return visit_header(std::move(item), load(file, name));
     if (!is_whole && (is_container_name(name) || may_hold_rows(name, options_))) return enter(item.path, *file.stream);
 
+    if (has_data_ending(name) && file.size.value_or(UINT64_MAX) <= max_early_data_bytes) {
+      early_data_ = {item.path, load(file, name, true)};
+      return give_file(std::move(item), early_data_.second);
+    }
     if (item.path.empty() || is_image_name(without_compression(item.path))) item.claim = Claim::image;
     const bool is_read = item.claim == Claim::nothing || !item.unsampled || is_whole;
     give_file(std::move(item), is_read ? load(file, name) : std::make_shared<MemorySource>(Bytes()));
@@ -198,7 +234,36 @@ class ContainerFeed : public Feed {
     }
   }
 
-  using Loaded = std::variant<SharedBytes, Rejected>;
+  void visit_header(Item item, const Loaded& content) {
+    ArchiveHeaders& headers = sidecars_.headers();
+    if (headers.is_carried_over(item.path)) return;
+    const auto* const bytes = std::get_if<SharedBytes>(&content);
+    auto names = bytes != nullptr ? data_names_of(item.path, **bytes) : std::vector<std::string>();
+    item.claim = Claim::image;
+    if (names.empty()) return give_file(std::move(item), content);
+    headers.add({item.path, *bytes, std::move(names)});
+    give_headers_of(early_data_.first, early_data_.second);
+  }
+
+  void give_headers_of(const std::string& data_path, const Loaded& data) {
+    const auto* const bytes = std::get_if<SharedBytes>(&data);
+    for (const ArchiveHeaders::Header& header : sidecars_.headers().take(data_path)) {
+      bytes != nullptr ? give(header_item(header.path), header.joined(data_path, *bytes))
+                       : give(header_item(header.path), std::get<Rejected>(data));
+    }
+  }
+
+  /// A dataset.json may say how to read the volumes that follow it, in its folder and in those directly below.
+  void share_description(const Item& item) {
+    if (Description::is_name(item.path)) description_ = {item.path, item.file()->open(nullptr)};
+    if (!description_.second) return;
+    const std::string_view folder = folder_of(description_.first);
+    if (folder == folder_of(item.path)) {
+      item.file()->set_sibling("dataset.json", memory_file(description_.second));
+    } else if (folder == folder_of(folder_of(item.path))) {
+      item.file()->set_sibling("../dataset.json", memory_file(description_.second));
+    }
+  }
 
   void give_file(Item item, const Loaded& content) {
     const auto* const bytes = std::get_if<SharedBytes>(&content);
@@ -209,8 +274,8 @@ class ContainerFeed : public Feed {
     bytes != nullptr ? give(std::move(item), memory_file(*bytes)) : give(std::move(item), std::get<Rejected>(content));
   }
 
-  static Loaded load(const MemberFile& file, std::string_view name) try {
-    return read_member(file, is_sidecar_name(name) ||
+  static Loaded load(const MemberFile& file, std::string_view name, bool is_data = false) try {
+    return read_member(file, is_data || is_sidecar_name(name) ||
                                  (Description::is_name(name) && file.size.value_or(0) <= limits::description_bytes));
   } catch (const BadImage& error) {
     return Rejected{error.kind(), error.what()};
@@ -226,6 +291,9 @@ class ContainerFeed : public Feed {
   ArchiveSidecars& sidecars_;
   /// An image waits for the next one, since its sidecars usually follow it.
   std::optional<Item> held_image_;
+  /// The last file that may be a data file, and the last dataset.json, with their paths.
+  std::pair<std::string, Loaded> early_data_;
+  std::pair<std::string, SharedBytes> description_;
   bool opened_ = false;
   std::vector<Level> levels_;
   std::deque<Item> ready_;

@@ -14,6 +14,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
+#include "core/formats/volumes/detached.hpp"
 
 namespace pixstat {
 namespace {
@@ -123,6 +124,8 @@ class FolderWalk : public Feed {
     if (type != DT_REG) {
       item.content = skipped_file(name);
       if (is_image_name(name)) item.content = Rejected{ProblemKind::unreadable, "it is a pipe, socket or device"};
+    } else if (std::ranges::any_of(usual_headers_of(name), [&](auto& it) { return level.listing.contains(it); })) {
+      item.content = skipped_data_file();
     } else if (is_array_name(name) && has_images(level)) {
       item.content = skipped_beside_images(*disk_file(location, label(), storage_.roots), name);
     } else {

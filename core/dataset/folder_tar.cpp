@@ -14,6 +14,7 @@
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
+#include "core/formats/volumes/detached.hpp"
 #include "core/layout/description.hpp"
 
 namespace pixstat {
@@ -62,7 +63,20 @@ class FolderTar : public Stream {
     throw Error(Failure::data, fmt::format("cannot pack {}", printable(join_path(folder_.label, path_))));
   }
 
-  /// An image's sidecars come right after it, whatever the globs say.
+  static bool is_data_file(const Item& item) {
+    const auto* const skipped = std::get_if<Skipped>(std::get_if<Verdict>(&item.content));
+    return skipped != nullptr && skipped->what == skipped_data_file().what;
+  }
+
+  void add_data_file(const Item& header) try {
+    for (const std::string& name : data_names_of(header.path, *header.file())) {
+      if (header.file()->sibling(name)) return next_sidecars_.push_back(join_path(folder_of(header.path), name));
+    }
+  } catch (const std::system_error& error) {
+    if (!is_about_the_file(error.code())) throw;  // Otherwise the header is sent as unreadable.
+  }
+
+  /// An image's sidecars and a header's data file come right after it, whatever the globs say.
   std::optional<std::string> next_path() {
     if (!next_sidecars_.empty()) {
       std::string path = std::move(next_sidecars_.back());
@@ -71,23 +85,25 @@ class FolderTar : public Stream {
       return path;
     }
     std::optional<Item> item = feed_->next();
-    while (item && sent_sidecars_.erase(item->path) != 0) item = feed_->next();
+    while (item && (sent_sidecars_.erase(item->path) != 0 || is_data_file(*item))) item = feed_->next();
     if (!item) return std::nullopt;
     for (std::string& path : sidecars_of(item->path)) {
       if (item->file() != nullptr && item->file()->sibling(std::string(name_in(path))))
         next_sidecars_.push_back(std::move(path));
     }
+    if (item->file() != nullptr) add_data_file(*item);
     return item->path;
   }
 
   void add_member() {
+    const bool is_sidecar = !next_sidecars_.empty();
     const std::optional<std::string> path = next_path();
     if (!path) {
       feed_.reset();
       return check(archive_write_close(tar_.get()));
     }
     path_ = *path;
-    const bool opened = open();
+    const bool opened = open(is_sidecar);
     const Handle<archive_entry, archive_entry_free> entry(allocated(archive_entry_new()));
     archive_entry_copy_pathname(entry.get(), path_.c_str());
     archive_entry_set_size(entry.get(), static_cast<la_int64_t>(size_));
@@ -97,7 +113,7 @@ class FolderTar : public Stream {
     check(archive_write_header(tar_.get(), entry.get()));
   }
 
-  bool open() {
+  bool open(bool is_sidecar) {
     offset_ = size_ = 0;
     const bool is_container = is_container_name(path_);
     try {
@@ -107,8 +123,8 @@ class FolderTar : public Stream {
       return false;
     }
     if (!file_) return false;
-    const bool is_whole = is_container || is_csv_name(path_) || is_raw_name(path_) || is_sidecar_name(path_) ||
-                          Description::is_name(path_);
+    const bool is_whole = is_container || is_sidecar || is_csv_name(path_) || has_data_ending(path_) ||
+                          is_sidecar_name(path_) || Description::is_name(path_);
     size_ = is_whole ? file_->size() : useful_bytes(*file_);
     return true;
   }

@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
+#include "core/formats/volumes/detached.hpp"
 #include "core/storage/s3_file.hpp"
 #include "core/storage/s3_store.hpp"
 
@@ -54,6 +55,7 @@ class S3Walk : public Feed {
       S3Page page = S3Store::await(std::move(next_page_));
       if (!page.next.empty()) next_page_ = store_.list({.prefix = folder_, .after = page.next});
       objects_ = std::move(page.objects);
+      ++pages_;
     }
     return !objects_.empty();
   }
@@ -74,13 +76,24 @@ class S3Walk : public Feed {
       return std::nullopt;
 
     Item item{join_path(name_, within), name_.empty() ? 0 : name_.size() + 1};
-    if (is_array_name(within) && has_images(std::string(folder_of(within)))) {
+    if (is_data_file(object)) {
+      item.content = skipped_data_file();
+    } else if (is_array_name(within) && has_images(std::string(folder_of(within)))) {
       item.content = skipped_beside_images(*s3_file(object, store_), within);
     } else {
       item.set_file(s3_file(object, store_));
       tell_sidecars(object, *item.file());
     }
     return item;
+  }
+
+  /// A header that could be on another page is asked for.
+  bool is_data_file(const S3Object& object) const {
+    return std::ranges::any_of(usual_headers_of(object.key), [&](const std::string& key) {
+      if ((key < objects_.front().key && pages_ > 1) || (key > objects_.back().key && next_page_.valid()))
+        return object_at({folder_.bucket, key, object.label}, store_).has_value();
+      return std::ranges::binary_search(objects_, key, {}, &S3Object::key);
+    });
   }
 
   /// Their keys follow the image's. If one could be on the next page, the file has to ask for it.
@@ -115,6 +128,7 @@ class S3Walk : public Feed {
   S3Place folder_;
   std::future<S3Page> next_page_;
   std::vector<S3Object> objects_;
+  size_t pages_ = 0;
   size_t next_object_ = 0;
   std::optional<Item> lone_;
   std::map<std::string, bool> has_images_;

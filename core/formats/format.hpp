@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/path.hpp"
 #include "core/formats/reader.hpp"
 #include "core/storage/byte_source.hpp"
 
@@ -14,7 +15,7 @@ class StoredFile;
 
 /// Where an image's file comes from. What these point to must outlive its unit.
 struct ImageOrigin {
-  std::string name;
+  std::string path;
   /// Null where no files lie beside it.
   const StoredFile* stored = nullptr;
   /// Null for the defaults.
@@ -33,11 +34,13 @@ class ImageFile final : public ByteSource {
   Bytes bytes() const override { return content_.bytes(); }
   bool seeks_quickly() const override { return content_.seeks_quickly(); }
 
-  /// Without its folder. It may be empty.
-  const std::string& name() const { return origin_.name; }
+  /// As the document names it. It may be empty. The cache must know of any use beyond its name.
+  const std::string& path() const { return origin_.path; }
+  std::string_view name() const { return name_in(origin_.path); }
+  const StoredFile* stored() const { return origin_.stored; }
   const ReadOptions& options() const;
   /// The file of this name in the same folder, or null. Archives and the cache know only the names that `sidecars_of`
-  /// gives. Throws BadImage if it cannot be opened.
+  /// and `data_names_of` give. Throws BadImage if it cannot be opened.
   SharedBytes sibling(const std::string& name) const;
   /// Makes a sibling that affects the result part of the unit's fingerprint.
   void depends_on(const ByteSource& sibling) const;
@@ -66,6 +69,8 @@ struct Format {
 
   /// For an image, whose file is one unit. It throws BadImage, perhaps after some pixels. Several threads may call it.
   void (*decode)(const ImageFile& file, PixelSink& sink) = nullptr;
+  /// For a format with detached headers: see `data_names_of`. It throws BadImage.
+  std::vector<std::string> (*data_names)(const ByteSource& header, std::string_view name) = nullptr;
   /// It does not throw BadImage.
   Orientation (*orientation)(const ByteSource& file) = nullptr;
   /// Pillow turns it without being asked.

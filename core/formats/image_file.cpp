@@ -58,7 +58,7 @@ class ImageUnit final : public Unit {
  private:
   const Format& format_of(Bytes head) const {
     const Format* const format = sniff(head);
-    if (format == nullptr || format->decode == nullptr) throw why_undecodable(head, origin_.name);
+    if (format == nullptr || format->decode == nullptr) throw why_undecodable(head, origin_.path);
     return *format;
   }
 
@@ -124,7 +124,7 @@ void ImageFile::depends_on(const ByteSource& sibling) const {
 
 std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path, const StoredFile* stored,
                                  const ReadOptions* options) {
-  return std::make_unique<ImageUnit>(std::move(file), ImageOrigin{std::string(name_in(path)), stored, options});
+  return std::make_unique<ImageUnit>(std::move(file), ImageOrigin{std::string(path), stored, options});
 }
 
 bool holds_image(const ByteSource& file) {

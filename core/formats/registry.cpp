@@ -29,6 +29,10 @@ namespace pixstat {
   ROW(jpeg2000_format) \
   ROW(exr_format) \
   ROW(hdr_format) \
+  ROW(nifti_format) \
+  ROW(nrrd_format) \
+  ROW(metaimage_format) \
+  ROW(envi_format) \
   ROW(cifar_format) \
   ROW(tar_format) \
   ROW(npz_format) \
@@ -161,8 +165,8 @@ bool might_be_image(std::string_view path) {
 
 bool is_container_name(std::string_view path) {
   const std::string_view plain = without_compression(path);
-  // Also "a.png.gz", which is read as a container of one.
-  return is_image_name(plain) ? plain != path : format_named(true, plain) != nullptr;
+  // Also "a.png.gz", which is read as a container of one, but not "a.nii.gz", whose decoder inflates it.
+  return is_image_name(plain) ? !is_image_name(path) : format_named(true, plain) != nullptr;
 }
 
 bool is_archive_name(std::string_view path) {

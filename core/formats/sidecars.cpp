@@ -6,6 +6,8 @@
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/volumes/detached.hpp"
+#include "core/formats/volumes/nifti.hpp"
 
 namespace pixstat {
 
@@ -59,15 +61,17 @@ Skipped skipped_sidecar(std::string_view path, const ByteSource& sidecar) {
   return skipped;
 }
 
-std::optional<std::string> version_of_sidecars(const StoredFile& image, std::string_view path) try {
-  std::string versions;
-  for (const std::string& name : sidecars_of(name_in(path))) {
+std::optional<std::string> version_of_sidecars(StoredFile& image, std::string_view path) try {
+  std::string versions = has_modalities(path, &image) ? "modalities" : "";
+  const bool is_header = is_header_name(path);
+  for (const std::string& name : is_header ? data_names_of(path, image) : sidecars_of(name_in(path))) {
     const auto sidecar = image.sibling(name);
     if (!sidecar) continue;
     sidecar->open(nullptr);
     const FileVersion version = sidecar->version();
     if (version.identity.empty()) return std::nullopt;
     versions += packed(name, version.identity, version.state);
+    if (is_header) break;
   }
   return versions;
 } catch (const std::system_error&) {

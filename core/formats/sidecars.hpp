@@ -22,7 +22,8 @@ bool affects_values(std::string_view path, const ByteSource& sidecar);
 /// With a note if it would change the numbers of an image whose format has no sidecars.
 Skipped skipped_sidecar(std::string_view path, const ByteSource& sidecar);
 
-/// For the cache: changes when a sidecar changes, appears or disappears. None if a change could go unnoticed.
-std::optional<std::string> version_of_sidecars(const StoredFile& image, std::string_view path);
+/// For the cache: changes when a sidecar or a data file changes, appears or disappears, and with what the dataset says
+/// of the image's axes. None if a change could go unnoticed.
+std::optional<std::string> version_of_sidecars(StoredFile& image, std::string_view path);
 
 }  // namespace pixstat

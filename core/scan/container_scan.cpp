@@ -144,7 +144,7 @@ Contents read_contents(const Item& container, Stream& stream, const CacheSlot& s
   slot.flush();  // Other processes should not wait for the cache while this takes minutes.
   ArchiveSidecars sidecars;
   auto [contents, is_repeatable] = read_once(container, stream, sidecars, pass);
-  if (!sidecars.waiting().empty() && stream.seekable_size() && pass.labels == nullptr) {
+  if (sidecars.is_incomplete() && stream.seekable_size() && pass.labels == nullptr) {
     for (const auto& [key, series] : contents.tally.series) pass.progress.images -= series.evidence.decoded();
     sidecars.begin_second_reading();
     stream.seek(0);

@@ -24,8 +24,8 @@ std::optional<std::string> mask_version(const Item& item, const Pass& pass) {
   return pass.masks != nullptr && pass.cache.is_on() ? pass.masks->version(item.image_path()) : "";
 }
 
-CacheSlot slot_for(const StoredFile& file, const Item& item, const SeriesPlace& place,
-                   const std::optional<std::string>& mask, const Pass& pass) {
+CacheSlot slot_for(StoredFile& file, const Item& item, const SeriesPlace& place, const std::optional<std::string>& mask,
+                   const Pass& pass) {
   if (!pass.cache.is_on() || !mask) return {};
   const std::optional<std::string> sidecars = version_of_sidecars(file, item.path);
   if (!sidecars) return {};

@@ -12,6 +12,8 @@
 #include "core/dataset/source.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/sidecars.hpp"
+#include "core/layout/channel_tokens.hpp"
 #include "core/layout/series.hpp"
 #include "core/layout/words.hpp"
 
@@ -23,14 +25,20 @@ constexpr size_t max_listed_names = 200'000;
 
 class MaskFolder final : public MaskSource {
  public:
-  MaskFolder(Source folder, AllowedRoots roots, bool heeds_exif)
-      : folder_(std::move(folder)), roots_(std::move(roots)), rule_{.heeds_exif = heeds_exif} {}
+  MaskFolder(Source folder, AllowedRoots roots, bool heeds_exif, std::string axes)
+      : folder_(std::move(folder)),
+        roots_(std::move(roots)),
+        rule_{.heeds_exif = heeds_exif},
+        options_{.axes = std::move(axes)} {}
 
   std::optional<std::string> version(std::string_view image) override try {
-    const auto file = file_at(path_for(image));
+    const std::string path = path_for(image);
+    const auto file = file_at(path);
     file->open(nullptr);
     const FileVersion found = file->version();
-    return found.identity.empty() ? std::nullopt : std::optional(found.identity + found.state);
+    const std::optional<std::string> sidecars = version_of_sidecars(*file, path);
+    if (found.identity.empty() || !sidecars) return std::nullopt;
+    return found.identity + found.state + *sidecars;
   } catch (const std::runtime_error&) {
     return std::nullopt;  // Loading it will say what is wrong.
   }
@@ -41,7 +49,7 @@ class MaskFolder final : public MaskSource {
     try {
       const SharedBytes bytes = file->open(nullptr);
       if (!bytes) throw BadImage(ProblemKind::unreadable, "it is not a regular file");
-      return {decode_mask(*image_unit(bytes, path), rule_, sink)};
+      return {decode_mask(*image_unit(bytes, path, file.get(), &options_), rule_, sink)};
     } catch (const BadImage& error) {
       throw BadImage(error.kind(), fmt::format("its mask {}: {}", path, error.what()));
     } catch (const std::system_error& error) {
@@ -92,6 +100,10 @@ class MaskFolder final : public MaskSource {
     const std::string_view stem = without_extension(without_compression(image));
     auto [first, end] = listing.equal_range(name_in(stem));
     if (first == end) std::tie(first, end) = listing.equal_range(sample_key(name_in(image)));
+    // The channels case_0000 and case_0001 share the mask named case.
+    const std::string token = find_channel_token(name_in(stem)).name;
+    if (first == end && !token.empty() && stem.ends_with('_' + token))
+      std::tie(first, end) = listing.equal_range(name_in(stem.substr(0, stem.size() - token.size() - 1)));
     if (first == end) throw BadImage(ProblemKind::unreadable, fmt::format("it has no mask {0}.* or {0}_mask.*", stem));
     if (std::next(first) != end) {
       throw BadImage(ProblemKind::mismatch,
@@ -104,6 +116,7 @@ class MaskFolder final : public MaskSource {
   Source folder_;
   AllowedRoots roots_;
   MaskRule rule_;
+  ReadOptions options_;
 
   std::mutex mutex_;
   std::map<std::string, Listing> listings_;
@@ -112,12 +125,13 @@ class MaskFolder final : public MaskSource {
 
 }  // namespace
 
-std::unique_ptr<MaskSource> open_mask_folder(Source folder, const AllowedRoots& roots, bool heeds_exif) {
+std::unique_ptr<MaskSource> open_mask_folder(Source folder, const AllowedRoots& roots, bool heeds_exif,
+                                             std::string axes) {
   roots.check(folder.location, folder.label);
   if (!is_folder(folder)) {
     throw Error(Failure::not_found, fmt::format("{} is not a folder, so it holds no masks", printable(folder.label)));
   }
-  return std::make_unique<MaskFolder>(std::move(folder), roots, heeds_exif);
+  return std::make_unique<MaskFolder>(std::move(folder), roots, heeds_exif, std::move(axes));
 }
 
 }  // namespace pixstat

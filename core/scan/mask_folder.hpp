@@ -7,6 +7,7 @@
 namespace pixstat {
 
 /// The masks of --mask. Throws Error unless `folder` is a folder within the roots.
-std::unique_ptr<MaskSource> open_mask_folder(Source folder, const AllowedRoots& roots, bool heeds_exif);
+std::unique_ptr<MaskSource> open_mask_folder(Source folder, const AllowedRoots& roots, bool heeds_exif,
+                                             std::string axes);
 
 }  // namespace pixstat

@@ -89,7 +89,7 @@ std::unique_ptr<MaskSource> mask_folder_of(const ScanRequest& request) {
   const std::string& mask = request.options.mask;
   if (mask.empty()) return nullptr;
   return open_mask_folder({mask, request.mask_location.empty() ? mask : request.mask_location}, request.fence,
-                          request.options.exif);
+                          request.options.exif, request.options.axes);
 }
 
 }  // namespace

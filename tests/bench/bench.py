@@ -83,6 +83,10 @@ class Bench:
         folder = self.long_enough(self.data.eurosat(), 20, ["tifffile_pool"])
         show(folder.name, race({"pixstat": self.pixstat(folder), "tifffile_pool": self.peer("tifffile_pool", folder)}))
 
+    def nifti(self) -> None:
+        folder = self.long_enough(self.data.nifti(), 4, ["nibabel_pool"])
+        show(folder.name, race({"pixstat": self.pixstat(folder), "nibabel_pool": self.peer("nibabel_pool", folder)}))
+
     def fashion(self) -> None:
         commands = {"pixstat": self.pixstat(FASHION_MNIST), "numpy_idx": self.peer("numpy_idx", FASHION_MNIST)}
         show("Fashion-MNIST", race(commands))
@@ -120,6 +124,7 @@ def main() -> None:
     races: list[Callable[[], None]] = [
         bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.giants,
         bench.dataloader, bench.resize, bench.details, bench.million, bench.service, bench.cluster,
+        bench.nifti,
     ]
     by_name = {run.__name__: run for run in races}
     if unknown := set(sys.argv[2:]) - by_name.keys():

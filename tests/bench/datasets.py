@@ -42,6 +42,21 @@ class Datasets:
     def cifar(self) -> Path:
         return self.made("cifar10", lambda path: shutil.unpack_archive(self.real / "cifar10-test.tar.gz", path))
 
+    def nifti(self) -> Path:
+        """Eight synthetic CT volumes of 256 x 256 x 128 int16 as .nii.gz: a noisy body in air."""
+
+        def write(path: Path) -> None:
+            import nibabel
+
+            path.mkdir()
+            x, y = np.ogrid[-1:1:256j, -1:1:256j]
+            body = (x**2 + y**2 < 0.7)[..., None]
+            for seed in range(8):
+                voxels = np.where(body, np.random.default_rng(seed).normal(40, 25, (256, 256, 128)), -1024)
+                nibabel.Nifti1Image(voxels.astype("i2"), np.eye(4)).to_filename(path / f"scan{seed}.nii.gz")
+
+        return self.made("nifti", write)
+
     def eurosat(self) -> Path:
         """1,000 tiles of 64 x 64 x 13: the three real ones, each time with other noise."""
 

@@ -401,6 +401,11 @@ def test_a_job_is_cancelled_while_the_store_hangs(proxy, rooted):
     ended.set()
 
 
+def test_detached_headers_find_their_data_files(site, mirror):
+    document = json.loads(site.scan(mirror(samples.detached_headers()), shape="10x10"))
+    assert (document["count"], document["mean"], document["problems"]) == ([6000], [2 / 255], [])
+
+
 def test_sidecars_are_known_from_the_listing(site, proxy, mirror):
     source = mirror(samples.tiffs_with_sidecars())
     assert json.loads(site.scan(source, include="*.tif"))["count"] == [8 + 16 + 15]

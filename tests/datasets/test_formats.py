@@ -184,7 +184,6 @@ def test_nodata_compares_stored_values(pixstat):
         ("HEIC", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"),
         ("JPEG XL", b"\xff\x0a\xfa\x7f"),
         ("DICOM", bytes(128) + b"DICM"),
-        ("NIfTI", struct.pack("<i340x4s", 348, b"n+1")),
         ("HDF5", b"\x89HDF\r\n\x1a\n"),
         ("LMDB", struct.pack("<16xI", 0xBEEFC0DE)),
         ("Parquet", b"PAR1\x15\x04"),

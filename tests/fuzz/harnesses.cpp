@@ -13,6 +13,7 @@
 #include "core/export/normalization.hpp"
 #include "core/export/safetensors.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/volumes/detached.hpp"
 #include "core/release/bake.hpp"
 #include "core/release/onnx/onnx.hpp"
 #include "core/release/verify.hpp"
@@ -37,6 +38,22 @@ void scan_bytes(Bytes bytes, const std::string& name, const Options& options = {
       record(*item, examine(*item, pass), pass.tally_options, state.unsettled);
   }
   finalize(std::move(state), options, {name}, false);
+} catch (const Error&) {
+  return;
+}
+
+/// The input is a whole volume, or a detached header whose data file has the same bytes.
+void scan_volume(Bytes bytes, const Options& options) try {
+  const ScanRequest request{.options = options};
+  Progress progress;
+  Pass pass(request, {}, progress);
+  const auto content = std::make_shared<MemorySource>(bytes);
+  data_names_of("a.hdr", *content);
+  Item item{"a.hdr", 0, memory_file(content), Claim::image};
+  item.file()->set_sibling("a.img", memory_file(content));
+  State state;
+  record(item, examine(item, pass), pass.tally_options, state.unsettled);
+  finalize(std::move(state), options, {"a.hdr"}, false);
 } catch (const Error&) {
   return;
 }
@@ -127,6 +144,9 @@ void run_harness(std::string_view name, Bytes input) {
   } else if (name == "tfrecord") {
     scan_bytes(as_bytes(as_tfrecord(input)), "a.tfrecord", options);
     scan_bytes(as_bytes(as_tfrecord({}) + std::string(as_text(input))), "a.tfrecord", options);
+  } else if (name == "nifti" || name == "nrrd" || name == "metaimage" || name == "envi") {
+    if (input.size() % 7 == 0) options.axes = "ZHWC";
+    scan_volume(input, options);
   } else if (name == "npy" || name == "idx" || name == "image") {
     scan_bytes(input, name == "npy" ? "a.npy" : name == "idx" ? "a-idx3-ubyte" : "a.jpg", options);
   } else {

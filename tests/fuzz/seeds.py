@@ -1,5 +1,6 @@
 """Writes a first corpus for a harness: seeds.py HARNESS FOLDER."""
 
+import gzip
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 TESTS = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(TESTS / "datasets"), str(TESTS / "releases")]
 import models  # noqa: E402
+import volume_writers as v  # noqa: E402
 import writers as w  # noqa: E402
 
 
@@ -51,6 +53,37 @@ def image():
         yield w.encode(w.picture(mode, (9, 7)), "TIFF")
     yield w.tiff(w.noise((5, 18, 18), "i2"), planarconfig="separate", tile=(16, 16), nodata="7", compression="zlib")
     yield w.bmp(w.noise((3, 5), "<u2"), 16, masks=(0xF800, 0x07E0, 0x001F))
+
+
+def nifti():
+    for dtype in ("u1", ">i2", "<f4", "<i8"):
+        for shape in ((5, 4, 3), (3, 2, 2, 2, 3)):
+            for version in (1, 2):
+                yield v.nifti(w.noise(shape, dtype), version=version, slope=2)
+    yield v.nifti_gz(w.noise((5, 4, 3)))
+    yield v.nifti_header(w.noise((5, 4, 3)), pair=True)
+
+
+def nrrd():
+    array = w.noise((3, 4, 2, 2), ">i2")
+    yield v.nrrd_header(array, kinds="RGB-color space space time", byte_skip=-1) + v.raw(array)
+    yield v.nrrd_header(array, encoding="gzip", line_skip=1) + b"\n" + gzip.compress(v.raw(array))
+    yield v.nrrd_header(array, encoding="text", space_directions="(1,0) (0,1) none (1,1)") + b"12 " * 48
+    yield v.nrrd_header(array, data_file="a.img", byte_skip=2)
+
+
+def metaimage():
+    array = w.noise((3, 4, 2, 2), "<f4")
+    yield v.meta_header(array, channels=3, HeaderSize=-1) + v.raw(array)
+    yield v.meta_header(array, CompressedData=True) + gzip.compress(v.raw(array))
+    yield v.meta_header(array, BinaryData=False) + b"1.5 " * 48
+    yield v.meta_header(array, "a.img", HeaderSize=2)
+
+
+def envi():
+    lists = {"band_names": "{a,\nb}", "data_gain_values": "{2, 2}", "data_offset_values": "{1, 1}"}
+    for interleave in ("bsq", "bil", "bip"):
+        yield v.envi(w.noise((5, 4, 2), ">u2"), interleave, header_offset=3, data_ignore_value=0, **lists)[0]
 
 
 def safetensors():

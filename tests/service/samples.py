@@ -98,3 +98,14 @@ def tiffs_with_sidecars():
     aux = b"<PAMDataset>" + b" " * 2000 + band + b"</PAMDataset>"
     images = dict.fromkeys(["a.tif", "a.tif.b.tif", "c.tif"], tiff(range(16)))
     return {**images, "a.tif.msk": tiff([0, 255] * 8), "c.tif.aux.xml": aux}
+
+
+def metaimage(data_file):
+    return f"NDims = 3\nDimSize = 20 10 10\nElementType = MET_UCHAR\nElementDataFile = {data_file}\n".encode()
+
+
+def detached_headers():
+    """Three units of 2,000 pixels, whose values are 1, 2 and 3."""
+    envi = b"ENVI\nsamples = 50\nlines = 40\nbands = 1\ndata type = 1\n"
+    headers = {"a.hdr": envi, "b.mhd": metaimage("b.raw"), "c.mhd": metaimage("more/voxels")}
+    return headers | {name: bytes([i]) * 2000 for i, name in enumerate(["a.bsq", "b.raw", "more/voxels"], 1)}

@@ -1,5 +1,7 @@
 // Uses OpenJPEG directly. OpenCV 4.6, which wraps it, converts sYCC wrongly, takes the first of several gray bands
 // for all of them, and accepts a truncated file.
+#include "core/formats/images/jpeg2000.hpp"
+
 #include <openjpeg.h>
 
 #include <algorithm>
@@ -118,7 +120,7 @@ class Jpeg2000Decoder {
         this);
   }
 
-  void decode(PixelSink& sink) {
+  void decode(PixelSink& sink, bool is_ycc = false) {
     opj_dparameters_t parameters{};
     opj_set_default_decoder_parameters(&parameters);
     opj_image_t* header = nullptr;
@@ -135,6 +137,7 @@ class Jpeg2000Decoder {
     check(std::all_of(image->comps, image->comps + image->numcomps,
                       [](const auto& band) { return band.data != nullptr; }));
 
+    if (is_ycc) image->color_space = OPJ_CLRSPC_SYCC;
     ImageInfo info = describe(*image);
     const unsigned bits = image->comps[0].prec;
     const Levels levels = stretched_levels((1U << std::min(bits, 8U)) - 1);
@@ -167,11 +170,49 @@ class Jpeg2000Decoder {
   Handle<opj_stream_t, opj_stream_destroy> stream_{allocated(opj_stream_create(size_t{64} << 10, OPJ_TRUE))};
 };
 
+/// Copies rows to their places in a tile.
+class TileSink final : public PixelSink {
+ public:
+  TileSink(const ImageInfo& tile, Window used, uint8_t* pixels) : tile_(tile), used_(used), pixels_(pixels) {}
+
+  void begin(const ImageInfo& info) override {
+    require(info.type == tile_.type && info.samples == tile_.samples && info.width <= tile_.width &&
+            info.height <= tile_.height && info.width >= used_.columns.end() && info.height >= used_.rows.end());
+  }
+  void reserve(uint64_t bytes) override {
+    require(bytes <= tile_.width * tile_.height * tile_.samples * sizeof(int32_t));
+  }
+  void consume(const PixelBlock& row) override {
+    std::copy_n(row.data, row.width * tile_.pixel_bytes(), pixels_ + row.y * tile_.width * tile_.pixel_bytes());
+  }
+  bool takes_planes() const override { return false; }
+  void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) override {
+    for (size_t part = 0; part < count; ++part) decode_part(part, *this);
+  }
+  void note(Note /*note*/) override {}
+
+ private:
+  static void require(bool fits) {
+    if (!fits) throw BadImage(ProblemKind::corrupt, "a JPEG 2000 tile differs from what the TIFF's tags say");
+  }
+
+  const ImageInfo& tile_;
+  Window used_;
+  uint8_t* pixels_;
+};
+
 void decode_jpeg2000(const ImageFile& file, PixelSink& sink) {
   Jpeg2000Decoder(file).decode(sink);
 }
 
 }  // namespace
+
+void decode_jpeg2000_tile(Bytes stream, const ImageInfo& tile, Window used, bool is_ycc, uint8_t* pixels) {
+  if (stream.empty()) throw BadImage(ProblemKind::truncated, "the file ends inside its pixel data");
+  const MemorySource file(stream);
+  TileSink sink(tile, used, pixels);
+  Jpeg2000Decoder(file).decode(sink, is_ycc);
+}
 
 using namespace std::string_view_literals;
 

@@ -41,7 +41,7 @@ void decode_tiff(const ImageFile& file, PixelSink& sink) {
 using namespace std::string_view_literals;
 
 extern const Format tiff_format{.name = "TIFF",
-                                .extensions = ".tif .tiff .btf .tf8",
+                                .extensions = ".tif .tiff .btf .tf8 .svs",
                                 .matches =
                                     [](Bytes head, std::string_view) {
                                       return has_signature(head, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv});

@@ -27,12 +27,16 @@ TiffPages::TiffPages(TiffReader& tiff, PixelSink& sink)
     : all{TIFFCurrentDirOffset(tiff.get())}, like_first{true}, full(all) {
   if (TIFFLastDirectory(tiff.get()) != 0) return;
   const PageForm first(tiff);
+  const bool is_slide =
+      TIFFIsTiled(tiff.get()) != 0 && text_field(tiff, TIFFTAG_IMAGEDESCRIPTION).value_or("").starts_with("Aperio");
   while (TIFFLastDirectory(tiff.get()) == 0) {
     sink.poll();
     is_cut_short = TIFFReadDirectory(tiff.get()) == 0;
     if (is_cut_short) break;
     const PageForm form(tiff);
-    const auto role = tiff.field<uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
+    auto role = tiff.field<uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
+    // Aperio's thumbnail, label and macro image are in strips, and may be larger than a small scan.
+    if (is_slide && (TIFFIsTiled(tiff.get()) == 0 || form.width < first.width)) role = FILETYPE_REDUCEDIMAGE;
     all.push_back(TIFFCurrentDirOffset(tiff.get()));
     like_first.push_back(role == 0 && form == first);
     if (like_first.back()) {

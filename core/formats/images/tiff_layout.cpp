@@ -12,6 +12,8 @@ namespace pixstat {
 namespace {
 
 constexpr uint32_t gdal_nodata_tag = 42113;
+constexpr uint16_t aperio_ycc = 33003;
+constexpr uint16_t aperio_rgb = 33005;
 constexpr std::array<uint32_t, 4> geotiff_tags{33550, 33922, 34264, 34735};
 
 BadImage unsupported(const std::string& what) {
@@ -84,9 +86,16 @@ uint16_t predictor_of(const TiffReader& tiff, unsigned bits) {
   return predictor;
 }
 
+bool has_jpeg2000_tiles(const TiffReader& tiff) {
+  const auto compression = tiff.field<uint16_t>(TIFFTAG_COMPRESSION);
+  return (compression == aperio_ycc || compression == aperio_rgb) && TIFFIsTiled(tiff.get()) != 0 &&
+         tiff.field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG &&
+         tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE) % 8 == 0;
+}
+
 void check_readable(const TiffReader& tiff) {
   const auto compression = tiff.field<uint16_t>(TIFFTAG_COMPRESSION);
-  if (TIFFIsCODECConfigured(compression) == 0 ||
+  if ((TIFFIsCODECConfigured(compression) == 0 && !has_jpeg2000_tiles(tiff)) ||
       (compression == COMPRESSION_JPEG && tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE) != 8)) {
     throw BadImage(ProblemKind::unsupported,
                    fmt::format("libtiff cannot decode its compression, number {}; save it again with Deflate or LZW",
@@ -118,7 +127,10 @@ TiffLayout::TiffLayout(const TiffReader& tiff)
   info.nodata = parse_nodata(text_field(tiff, gdal_nodata_tag).value_or(""));
   if (tiff.field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE) planes = info.samples;
 
-  if (photometric == PHOTOMETRIC_YCBCR && info.samples > 1 && (compression != COMPRESSION_JPEG || planes > 1)) {
+  jpeg2000 = has_jpeg2000_tiles(tiff);
+  jpeg2000_ycc = compression == aperio_ycc;
+  const bool codec_gives_rgb = jpeg2000 || (compression == COMPRESSION_JPEG && planes == 1);
+  if (photometric == PHOTOMETRIC_YCBCR && info.samples > 1 && !codec_gives_rgb) {
     if (info.samples != 3 || bits != 8) throw unsupported("YCbCr that is not three bytes per pixel");
     needs_rgba_interface = true;
   } else if (info.model == ColorModel::palette) {

@@ -27,6 +27,10 @@ struct TiffLayout {
   bool deflated = false;
   uint16_t predictor = PREDICTOR_NONE;
 
+  /// Aperio's tiles of JPEG 2000, for which libtiff has no codec, and whether they hold YCbCr.
+  bool jpeg2000 = false;
+  bool jpeg2000_ycc = false;
+
   bool tiled;
   size_t piece_width = 0;
   size_t piece_height = 0;

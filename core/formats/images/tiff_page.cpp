@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "core/formats/images/jpeg2000.hpp"
 #include "core/formats/images/tiff_deflate.hpp"
 #include "core/image/unpack.hpp"
 
@@ -47,6 +48,7 @@ class PieceDecoder {
   uint64_t held_bytes(const PixelSink& sink) const {
     const uint64_t plane = layout_.piece_height * row_samples_ * sample_bytes_;
     if (joins_planes(sink)) return plane * (layout_.planes + 2);
+    if (layout_.jpeg2000) return 6 * plane;  // OpenJPEG gives each sample 32 bits.
     if (goes_by_row()) return 3 * row_samples_ * sample_bytes_;
     return sample_bytes_ * 8 == layout_.bits ? plane : 3 * plane;
   }
@@ -91,12 +93,27 @@ class PieceDecoder {
       DeflatedPiece piece(file_, tiff_, layout_, index);
       piece.read(stored_.writable(), stored_row_bytes_);
       piece.finish();
+    } else if (layout_.jpeg2000) {
+      read_jpeg2000(index, rows);
     } else {
       const auto read_piece = layout_.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
       const auto wanted = static_cast<tmsize_t>(stored_.size());
       tiff_.check(read_piece(tiff_.get(), index, stored_.data(), wanted) == wanted);
     }
     return widen(rows);
+  }
+
+  void read_jpeg2000(uint32_t index, size_t rows) {
+    const uint64_t size = TIFFGetStrileByteCount(tiff_.get(), index);
+    if (size == 0 || size > 2 * stored_.size() + part_bytes || sample_bytes_ * 8 != layout_.bits)
+      throw BadImage(ProblemKind::corrupt, "a JPEG 2000 tile has an impossible size");
+    Buffer stream(size);
+    stream.resize(file_.read_at(TIFFGetStrileOffset(tiff_.get(), index), stream.writable()));
+    ImageInfo tile = layout_.info;
+    tile.width = layout_.piece_width;
+    tile.height = layout_.piece_height;
+    const size_t columns = std::min(tile.width, layout_.info.width - index % layout_.pieces_across() * tile.width);
+    decode_jpeg2000_tile(stream.bytes(), tile, {{0, columns}, {0, rows}}, layout_.jpeg2000_ycc, stored_.data());
   }
 
   const uint8_t* blank(size_t rows) {

@@ -1,0 +1,203 @@
+// NIfTI 1 and 2, and their ancestor Analyze 7.5.
+#include "core/formats/volumes/nifti.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <filesystem>
+
+#include "core/base/inflate.hpp"
+#include "core/base/path.hpp"
+#include "core/formats/volumes/detached.hpp"
+#include "core/formats/volumes/raw_volume.hpp"
+#include "core/layout/description.hpp"
+#include "core/layout/words.hpp"
+#include "core/storage/stored_file.hpp"
+
+namespace pixstat {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr uint32_t nifti1_bytes = 348;
+constexpr uint32_t nifti2_bytes = 540;
+
+class NiftiHeader {
+ public:
+  /// `head` is a file's start, which may be gzipped.
+  explicit NiftiHeader(Bytes head) : is_gzipped_(is_gzip(head)) {
+    if (is_gzipped_) {
+      inflate(head);
+    } else {
+      std::copy_n(head.begin(), std::min(head.size(), bytes_.size()), bytes_.begin());
+    }
+    big_endian_ = bytes_[0] == 0;
+    const auto size = at<uint32_t>(0);
+    is_second_ = size == nifti2_bytes;
+    const size_t magic = is_second_ ? 4 : 344;
+    holds_samples_ = has_at(bytes_, magic, is_second_ ? "n+2\0"sv : "n+1\0"sv);
+    is_analyze_ = !holds_samples_ && !has_at(bytes_, magic, is_second_ ? "ni2\0"sv : "ni1\0"sv);
+    // Analyze has no signature.
+    is_valid_ = is_analyze_ ? size == nifti1_bytes && head.size() == size && dim(0) >= 2 && dim(0) <= 7
+                            : is_second_ || size == nifti1_bytes;
+  }
+
+  bool is_valid() const { return is_valid_ && (holds_samples_ || !is_gzipped_); }
+  bool holds_samples() const { return holds_samples_; }
+
+  RawVolume volume(const ImageFile& file) const {
+    if (dim(0) < 1 || dim(0) > 7) throw BadImage(ProblemKind::corrupt, "its number of axes is not from 1 to 7");
+    if (is_second_ && at<int32_t>(504) / 100 == 30)
+      throw BadImage(ProblemKind::unsupported, "it is CIFTI, which holds a matrix and no image");
+    RawVolume volume;
+    for (int64_t axis = 1; axis <= dim(0); ++axis)
+      volume.sizes.push_back(static_cast<uint64_t>(std::max<int64_t>(dim(static_cast<size_t>(axis)), 0)));
+    const auto datatype = at<int16_t>(is_second_ ? 12 : 70);
+    volume.is_color = datatype == 128 || datatype == 2304;
+
+    volume.letters = spatial_letters(volume.sizes.size());
+    if (dim(0) >= 5 && dim(5) > 1) {
+      volume.letters[4] = 'C';
+    } else if (dim(0) >= 4 && dim(4) > 1 && !volume.is_color && has_modalities(file.path(), file.stored())) {
+      volume.letters[3] = 'C';
+    }
+    volume.name_axes(file.options().axes);
+    if (volume.is_color) volume.interleave(datatype == 128 ? 3 : 4);
+
+    volume.storage = {.type = volume.is_color ? StoredType() : type_of(datatype),
+                      .encoding = is_gzipped_ ? SampleEncoding::gzip : SampleEncoding::raw,
+                      .skip = sample_offset()};
+    volume.storage.type.big_endian = big_endian_;
+    volume.rescale = rescale();
+    return volume;
+  }
+
+ private:
+  void inflate(Bytes head) try {
+    Inflater(Inflater::Wrapper::gzip, [&] { return std::exchange(head, {}); }).read(bytes_);
+  } catch (const InflateError&) {
+    return;  // What it gave before that is enough to tell the format, and reading the samples meets the fault again.
+  }
+
+  template <class T>
+  T at(size_t offset) const {
+    std::array<uint8_t, sizeof(T)> field{};
+    std::copy_n(&bytes_.at(offset), field.size(), field.begin());
+    if (big_endian_) std::ranges::reverse(field);
+    return std::bit_cast<T>(field);
+  }
+
+  int64_t dim(size_t index) const { return is_second_ ? at<int64_t>(16 + 8 * index) : at<int16_t>(40 + 2 * index); }
+
+  uint64_t sample_offset() const {
+    const double offset = is_second_ ? static_cast<double>(at<int64_t>(168)) : at<float>(108);
+    if (std::isnan(offset) || offset < 0 || offset > 0x1p53)
+      throw BadImage(ProblemKind::corrupt, "its vox_offset is not valid");
+    // Four bytes that announce extensions follow the header.
+    const uint64_t least = (is_second_ ? nifti2_bytes : nifti1_bytes) + 4;
+    return std::max(static_cast<uint64_t>(offset), holds_samples_ ? least : 0);
+  }
+
+  /// As in nibabel, a slope that cannot be used switches the intercept off too.
+  Rescale rescale() const {
+    const double slope = is_second_ ? at<double>(176) : at<float>(112);
+    const double intercept = is_second_ ? at<double>(184) : at<float>(116);
+    if (slope == 0 || !std::isfinite(slope)) return {};
+    if (std::isfinite(intercept)) return {slope, intercept};
+    if (is_analyze_) return {slope, 0};
+    throw BadImage(ProblemKind::corrupt, "it has a scl_slope, but its scl_inter is not a finite number");
+  }
+
+  static StoredType type_of(int16_t datatype) {
+    using enum SampleType;
+    constexpr std::array<std::pair<int16_t, SampleType>, 10> types{{{2, uint8},
+                                                                    {4, int16},
+                                                                    {8, int32},
+                                                                    {16, float32},
+                                                                    {64, float64},
+                                                                    {256, int8},
+                                                                    {512, uint16},
+                                                                    {768, uint32},
+                                                                    {1024, int32},
+                                                                    {1280, uint32}}};
+    for (const auto& [code, type] : types) {
+      if (code == datatype) return {.type = type, .is_wide = code >= 1024};
+    }
+    throw BadImage(ProblemKind::unsupported,
+                   fmt::format("its datatype {} (bits, complex numbers or 128-bit floats) is not supported", datatype));
+  }
+
+  std::array<uint8_t, nifti2_bytes> bytes_{};
+  bool is_gzipped_;
+  bool big_endian_ = false;
+  bool is_second_ = false;
+  bool holds_samples_ = false;
+  bool is_analyze_ = false;
+  bool is_valid_ = false;
+};
+
+NiftiHeader read_nifti_header(const ByteSource& file) {
+  std::array<uint8_t, sniff_bytes> head{};
+  return NiftiHeader(Bytes(head).first(file.read_at(0, head)));
+}
+
+std::vector<std::string> nifti_data_names(const ByteSource& header, std::string_view name) {
+  return read_nifti_header(header).holds_samples() ? std::vector<std::string>()
+                                                   : usual_data_names(name, ".img .img.gz");
+}
+
+void decode_nifti(const ImageFile& file, PixelSink& sink) {
+  const NiftiHeader header = read_nifti_header(file);
+  RawVolume volume = header.volume(file);
+  if (header.holds_samples()) return decode_raw_volume(volume, file, sink);
+  with_data_file(file, nifti_data_names(file, file.name()), sink, [&](const ByteSource& data, std::string_view name) {
+    if (has_extension(name, ".gz")) volume.storage.encoding = SampleEncoding::gzip;
+    decode_raw_volume(volume, data, sink);
+  });
+}
+
+bool is_in_decathlon_folder(std::string_view path) {
+  const std::string_view folder = name_in(folder_of(path));
+  return is_one_of(folder.substr(0, folder.find('.')), "imagestr imagests");
+}
+
+/// None if there is no such file within reach.
+std::optional<Description> description_beside(const StoredFile& file, const std::string& name) try {
+  const auto found = file.sibling(name);
+  const SharedBytes bytes = found ? found->open([](uint64_t /*bytes*/) {}) : nullptr;
+  return bytes ? Description::read(*bytes) : std::nullopt;
+} catch (const std::system_error& error) {
+  if (!is_about_the_file(error.code())) throw;
+  return std::nullopt;
+} catch (const Error& error) {
+  if (error.failure() != Failure::forbidden) throw;
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool has_modalities(std::string_view path, const StoredFile* file) {
+  if (!has_extension(without_compression(path), ".nii .hdr")) return false;
+  if (is_in_decathlon_folder(path)) return true;
+  if (file == nullptr) return false;
+  const std::string* const location = file->location();
+  if (is_in_decathlon_folder(location != nullptr ? normal_path(std::filesystem::absolute(*location).native())
+                                                 : file->label()))
+    return true;
+  auto description = description_beside(*file, "dataset.json");
+  const bool can_go_up = location != nullptr || file->label().empty();  // A key in S3 cannot.
+  if (!description && can_go_up) description = description_beside(*file, "../dataset.json");
+  return description && description->channel_names.size() > 1;
+}
+
+extern const Format nifti_format{.name = "NIfTI",
+                                 .extensions = ".nii",
+                                 .is_name = [](std::string_view name) { return name.ends_with(".nii.gz"); },
+                                 .matches = [](Bytes head, std::string_view) { return NiftiHeader(head).is_valid(); },
+                                 .decode = decode_nifti,
+                                 .data_names = nifti_data_names,
+                                 .seeks = true};
+
+}  // namespace pixstat

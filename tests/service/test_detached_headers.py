@@ -1,0 +1,29 @@
+"""Headers whose samples are in another file, behind a server's roots and in uploads."""
+
+import json
+
+import samples
+
+
+def test_a_header_cannot_lead_outside_or_tell_what_is_there(site, server):
+    samples.write(site.folder, {"there/a.raw": bytes(2000), "data/good.png": samples.noise(1)})
+    for folder in ("there", "absent"):
+        for name in (f"../{folder}/a.raw", f"{site.folder}/{folder}/a.raw", f"x/../../{folder}/a.raw"):
+            (site.data / "a.mhd").write_bytes(samples.metaimage(name))
+            [problem] = json.loads(server.stats("data"))["problems"]
+            assert "must lie in the header's folder" in problem["message"]
+        (site.data / f"{folder}.raw").symlink_to(f"../{folder}/a.raw")
+        (site.data / folder).symlink_to(f"../{folder}")
+        for name in (f"{folder}.raw", f"{folder}/a.raw"):
+            (site.data / "a.mhd").write_bytes(samples.metaimage(name))
+            server.get("/v1/stats", dataset="data/a.mhd").expect(403)
+        (site.data / f"{folder}.raw").unlink()
+        (site.data / folder).unlink()
+
+
+def test_an_uploaded_folder_brings_its_data_files(site, server):
+    samples.write(site.data, samples.detached_headers())
+    for options in ({}, {"include": "*h*d*"}):
+        there = json.loads(site.scan("data", **options, server=server.url, upload=True))
+        assert (there["count"], there["mean"], there["problems"]) == ([6000], [2 / 255], [])
+        assert there["images"] == json.loads(site.scan("data", **options))["images"]
