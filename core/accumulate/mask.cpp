@@ -1,5 +1,7 @@
 #include "core/accumulate/mask.hpp"
 
+#include <cmath>
+
 #include "core/base/error.hpp"
 
 namespace pixstat {
@@ -51,13 +53,22 @@ class MaskSink final : public UnitSink {
   }
 
  private:
+  /// A writer that scales labels to fill an integer type misses their values by up to half a step.
+  double rescaled(double stored, bool is_integer) const {
+    const double value = stored * info_.rescale->slope + info_.rescale->intercept;
+    const bool is_near = is_integer && std::abs(value - std::round(value)) <= std::abs(info_.rescale->slope) * 0.51;
+    return is_near ? std::round(value) : value;
+  }
+
   template <class T>
   bool is_set(const T* pixel) const {
     const size_t channels = info_.samples - (info_.alpha ? 1 : 0);
     for (size_t i = 0; i < channels; ++i) {
       const auto stored = static_cast<double>(pixel[i]);
-      const double value = info_.levels != nullptr ? info_.levels->at(static_cast<size_t>(stored)) : stored;
-      if (channels == 1 && stored == rule_.ignored) return false;
+      const bool scales = info_.rescale && !info_.rescale->is_identity();
+      const double label = scales ? rescaled(stored, std::is_integral_v<T>) : stored;
+      const double value = info_.levels != nullptr ? info_.levels->at(static_cast<size_t>(stored)) : label;
+      if (channels == 1 && label == rule_.ignored) return false;
       if (value > 0 || (value < 0 && rule_.takes_negative)) return true;
     }
     return false;

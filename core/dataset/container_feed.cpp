@@ -19,7 +19,7 @@ namespace pixstat {
 namespace {
 
 /// A file that is named like a data file is kept up to this size, in case its header comes next.
-constexpr uint64_t max_early_data_bytes = uint64_t{256} << 20;
+constexpr uint64_t max_kept_data_bytes = uint64_t{256} << 20;
 
 class ContainerFeed : public Feed {
  public:
@@ -98,6 +98,7 @@ class ContainerFeed : public Feed {
                "it is a link whose target is not a file of the archive, or has already passed in a pipe or an inner "
                "archive; pack with tar --dereference --hard-dereference"});
     }
+    if (levels_.size() == 1) release_kept();
     release_image();
     if (levels_.size() == 1 && !sidecars_.is_second_reading()) note_late_sidecars();
     if (levels_.size() == 1) reject_lone_headers();
@@ -189,20 +190,13 @@ class ContainerFeed : public Feed {
   void visit(const std::string& name, MemberFile file) {
     Item item = item_named(name);
     const bool is_whole = name.empty();  // Not a container after all, or just one compressed file.
-    if (sidecars_.headers().awaits(item.path)) {
-      give_headers_of(item.path, load(file, name, true));
-      if (wants(item, name)) give(std::move(item), skipped_data_file());
-      return;
-    }
+    if (sidecars_.headers().awaits(item.path)) return visit_data_file(std::move(item), file, name);
     if (is_whole ? !takes_whole_file() : !wants(item, name)) return;
     if (is_header_name(name) && file.size.value_or(0) <= max_volume_header_bytes)
       return visit_header(std::move(item), load(file, name));
     if (!is_whole && (is_container_name(name) || may_hold_rows(name, options_))) return enter(item.path, *file.stream);
 
-    if (has_data_ending(name) && file.size.value_or(UINT64_MAX) <= max_early_data_bytes) {
-      early_data_ = {item.path, load(file, name, true)};
-      return give_file(std::move(item), early_data_.second);
-    }
+    if (may_be_kept(file, name)) return visit_data_file(std::move(item), file, name);
     if (item.path.empty() || is_image_name(without_compression(item.path))) item.claim = Claim::image;
     const bool is_read = item.claim == Claim::nothing || !item.unsampled || is_whole;
     give_file(std::move(item), is_read ? load(file, name) : std::make_shared<MemorySource>(Bytes()));
@@ -242,7 +236,31 @@ class ContainerFeed : public Feed {
     item.claim = Claim::image;
     if (names.empty()) return give_file(std::move(item), content);
     headers.add({item.path, *bytes, std::move(names)});
-    give_headers_of(early_data_.first, early_data_.second);
+    if (!headers.awaits(kept_.path)) return;
+    give_headers_of(kept_.path, kept_.content);
+    if (kept_.item) give(*std::exchange(kept_.item, std::nullopt), skipped_data_file());
+  }
+
+  static bool may_be_kept(const MemberFile& file, std::string_view name) {
+    return has_data_ending(name) && file.size.value_or(UINT64_MAX) <= max_kept_data_bytes;
+  }
+
+  void visit_data_file(Item item, const MemberFile& file, const std::string& name) {
+    const Loaded content = load(file, name, true);
+    if (may_be_kept(file, name)) {
+      release_kept();
+      kept_ = {item.path, content};
+    }
+    if (!sidecars_.headers().awaits(item.path)) {
+      kept_.item = std::move(item);
+      return;
+    }
+    give_headers_of(item.path, content);
+    if (wants(item, name)) give(std::move(item), skipped_data_file());
+  }
+
+  void release_kept() {
+    if (kept_.item) give_file(*std::exchange(kept_.item, std::nullopt), kept_.content);
   }
 
   void give_headers_of(const std::string& data_path, const Loaded& data) {
@@ -291,8 +309,13 @@ class ContainerFeed : public Feed {
   ArchiveSidecars& sidecars_;
   /// An image waits for the next one, since its sidecars usually follow it.
   std::optional<Item> held_image_;
-  /// The last file that may be a data file, and the last dataset.json, with their paths.
-  std::pair<std::string, Loaded> early_data_;
+  /// The last file that may be a data file. Its item waits until it is known whether it is one.
+  struct {
+    std::string path;
+    Loaded content;
+    std::optional<Item> item;
+  } kept_;
+  /// The last dataset.json, with its path.
   std::pair<std::string, SharedBytes> description_;
   bool opened_ = false;
   std::vector<Level> levels_;

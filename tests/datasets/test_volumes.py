@@ -36,13 +36,13 @@ def last_axis(array):
 def test_nifti_of_every_type_version_and_byte_order(pixstat):
     arrays = [values((7, 6, 3), order + code, seed) for seed, code in enumerate(v.NIFTI_TYPES) for order in "<>"]
     for i, array in enumerate(arrays):
-        pixstat.write({f"a{i}.nii": v.nifti(array, extension=bytes(32)), f"b{i}.NII.GZ": v.nifti_gz(array, version=2)})
+        pixstat.write({f"a{i}.nii": v.nifti(array, extension=bytes(32)), f"s{i}.NII.GZ": v.nifti_gz(array, version=2)})
     document = pixstat.scan()
     assert_channels(document, np.concatenate([array.astype("f8") for array in arrays * 2]))
     assert (document["images"]["used"], warnings(document)) == (40, [])
 
 
-@pytest.mark.parametrize("slope, intercept, expected", [(0.5, -7, VOLUME * 0.5 - 7), (0, 9, VOLUME), (np.nan, 9, VOLUME)])
+@pytest.mark.parametrize("slope, intercept, expected", [(0.5, -7, VOLUME / 2 - 7), (0, 9, VOLUME), (np.nan, 9, VOLUME)])
 def test_nifti_scaling(pixstat, slope, intercept, expected):
     content = v.nifti_gz(VOLUME, slope=slope, intercept=intercept)
     assert_channels(pixstat.one(content), expected)
@@ -119,10 +119,11 @@ def test_a_bad_volume_costs_only_itself(pixstat):
         "up.mhd": (v.meta_header(VOLUME, "../a.raw"), "unsupported"),
         "alone.hdr": (v.envi(SCENE)[0], "unreadable"),
     }
-    files = {name: content for name, (content, _) in bad.items()} | {"good.nii.gz": v.nifti_gz(VOLUME)}
+    files = {f"{i}.nii.gz": v.nifti_gz(VOLUME) for i in range(20)}
+    files |= {name: content for name, (content, _) in bad.items()}
     pixstat.write({f"d/{name}": content for name, content in files.items()} | {"d.tar": w.tar(files)})
     for source, prefix in ("d", ""), ("d.tar", "d.tar/"):
-        assert_channels(document := pixstat.scan(source), VOLUME)
+        assert_channels(document := pixstat.scan(source), np.stack([VOLUME] * 20))
         assert problems(document) == {prefix + name: kind for name, (_, kind) in bad.items()}
 
 
@@ -205,10 +206,9 @@ def test_detached_headers_in_folders_and_archives(pixstat):
 
 def test_the_cache_notices_data_files_and_folder_names(pixstat):
     array = values((8, 7, 4, 2))
-    files = {"a.mhd": v.meta_header(VOLUME, "other.raw"), "other.raw": v.raw(VOLUME)}
-    pixstat.write({f"d/{name}": content for name, content in files.items()} | {"time/a.nii": v.nifti(array)})
-    pixstat.write({"changed.raw": v.raw(VOLUME + 1), "e/a.mhd": files["a.mhd"]})
-    (pixstat.folder / "e/other.raw").symlink_to("../d/other.raw")
+    pixstat.write({"e/a.mhd": v.meta_header(VOLUME, "other.raw"), "time/a.nii": v.nifti(array)})
+    pixstat.write({"first.raw": v.raw(VOLUME), "changed.raw": v.raw(VOLUME + 1)})
+    (pixstat.folder / "e/other.raw").symlink_to("../first.raw")
     time.sleep(2.1)  # A file that has just changed is not cached.
     assert_channels(pixstat.scan("e", "--cache", "cache"), VOLUME)
     (pixstat.folder / "e/other.raw").unlink()
@@ -247,15 +247,35 @@ def test_medical_layouts(pixstat, image, label, tokens, names, dtypes):
     assert_channels(document := pixstat.scan(), *channels)
     assert document["channels"] == (names or tokens).split()
     assert_channels(document := pixstat.scan(".", "--foreground", "--quantiles", "0.5"), *lesions)
-    assert np.ravel(document["quantiles"]["values"]) * document["scale"] == pytest.approx(np.median(lesions, 1), abs=0.1)
+    medians = np.ravel(document["quantiles"]["values"]) * document["scale"]
+    assert medians == pytest.approx(np.median(lesions, 1), abs=0.1)
     if names:
         assert_channels(pixstat.scan("imagesTr", "--mask", "labelsTr"), *lesions)
 
 
-def test_a_mask_may_have_a_detached_header(pixstat):
+def test_a_mask_may_have_a_detached_header_or_be_scaled(pixstat):
     mask = (VOLUME % 2).astype("u1")
     pixstat.write({"d/a.nii": v.nifti(VOLUME), "m/a.mhd": v.meta_header(mask, "a.raw"), "m/a.raw": v.raw(mask)})
     assert_channels(pixstat.scan("d", "--mask", "m"), VOLUME[mask > 0])
+    scaled = v.nifti(np.where(mask, 32767, -32768).astype("i2"), slope=1 / 65535, intercept=32768 / 65535 + 1e-7)
+    assert_channels(pixstat.write({"scaled/a.nii": scaled}).scan("d", "--mask", "scaled"), VOLUME[mask > 0])
+
+
+def test_volumes_are_sampled_listed_and_sharded_like_images(pixstat):
+    files = {f"{i}.nii.gz": v.nifti_gz(VOLUME + i) for i in range(4)} | DETACHED
+    pixstat.write({f"d/{name}": content for name, content in files.items()})
+    pixstat.write({"d.tar": w.tar(dict(reversed(files.items()))), "list.txt": b"1.nii.gz\nd.mhd\n"})
+    for source in "d", "d.tar":
+        assert pixstat.scan(source, "--sample", "5")["images"]["used"] == 5
+    assert_channels(pixstat.scan("d", "--list", "list.txt"), np.stack([VOLUME + 1, VOLUME]))
+    shards = [pixstat.saved(f"{i}.json", "d", "--shard", f"{i}/2") for i in range(2)]
+    assert answer(pixstat.merge(*shards)) == answer(pixstat.scan("d"))
+
+
+def test_a_slide_with_jpeg_tiles(pixstat):
+    content = pixstat.tool("tiffcp -c jpeg:r -t -w 16 -l 16 in out", w.encode(w.picture("RGB", (48, 32)), "TIFF",
+                                                                              description="Aperio Image Library"))
+    assert_is_of(pixstat.one(content, name="a.svs"), pillow(content))
 
 
 @pytest.mark.parametrize("compression", [33003, 33005])

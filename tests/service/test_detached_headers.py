@@ -1,6 +1,8 @@
 """Headers whose samples are in another file, behind a server's roots and in uploads."""
 
+import gzip
 import json
+import struct
 
 import samples
 
@@ -27,3 +29,11 @@ def test_an_uploaded_folder_brings_its_data_files(site, server):
         there = json.loads(site.scan("data", **options, server=server.url, upload=True))
         assert (there["count"], there["mean"], there["problems"]) == ([6000], [2 / 255], [])
         assert there["images"] == json.loads(site.scan("data", **options))["images"]
+
+
+def test_volumes_have_thumbnails(site, server):
+    nifti = struct.pack("<i36x8h14xh36xf232x4s4x", 348, 3, 20, 10, 10, 1, 1, 1, 1, 2, 352, b"n+1") + bytes(2000)
+    files = samples.detached_headers() | {"d.nii.gz": gzip.compress(nifti)}
+    samples.write(site.data, files)
+    for path in ("a.hdr", "c.mhd", "d.nii.gz"):
+        assert server.get("/v1/thumbnail", dataset="data", path=path).expect(200).body.startswith(b"\xff\xd8")
