@@ -36,4 +36,4 @@ def test_volumes_have_thumbnails(site, server):
     files = samples.detached_headers() | {"d.nii.gz": gzip.compress(nifti)}
     samples.write(site.data, files)
     for path in ("a.hdr", "c.mhd", "d.nii.gz"):
-        assert server.get("/v1/thumbnail", dataset="data", path=path).expect(200).body.startswith(b"\xff\xd8")
+        assert server.get(f"/v1/thumbnail?dataset=data&path={path}").expect(200).body.startswith(b"\xff\xd8")
