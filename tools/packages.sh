@@ -30,8 +30,8 @@ interop_packages=(python3-torch)
 bench_packages=(dataset-fashion-mnist time nginx-light wrk)
 # The consumers of our exports, and the benchmark's peers.
 conda_packages=(
-  python=3.12 numpy pillow tifffile pytest py-opencv pytorch-cpu torchvision keras nibabel transformers timm safetensors onnx
-  onnxruntime monai torchgeo
+  python=3.12 numpy pillow tifffile pytest py-opencv pytorch-cpu torchvision keras transformers timm safetensors onnx
+  onnxruntime nibabel monai torchgeo
 )
 cluster_packages=(python=3.12 pytest numpy pillow jsonschema pyarrow distributed seaweedfs)
 # DALI is not built for the Python of the others.
