@@ -28,8 +28,6 @@ std::span<const Format> unsupported_formats() {
     Format{.name = "JPEG XL", .extensions = ".jxl",
            .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\xFF\x0A", "\0\0\0\x0CJXL "sv}); },
            .hint = "convert it to PNG with djxl"},
-    Format{.name = "DICOM", .extensions = ".dcm .dicom",
-           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"DICM"}, 128); }, .hint = save_arrays},
     Format{.name = "HDF5", .extensions = ".h5 .hdf5 .he5",
            .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\x89HDF\r\n"}); }, .hint = save_arrays},
     Format{.name = "LMDB", .extensions = ".lmdb",
