@@ -15,6 +15,7 @@
 #include "core/formats/chunked/zarr.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
+#include "core/formats/volumes/detached.hpp"
 #include "core/storage/stored_folder.hpp"
 
 namespace pixstat {
@@ -139,6 +140,8 @@ class FolderWalk : public Feed {
     if (type != DT_REG) {
       item.content = skipped_file(name);
       if (is_image_name(name)) item.content = Rejected{ProblemKind::unreadable, "it is a pipe, socket or device"};
+    } else if (std::ranges::any_of(usual_headers_of(name), [&](auto& it) { return level.listing.contains(it); })) {
+      item.content = skipped_data_file();
     } else if (is_array_name(name) && has_images(level)) {
       item.content = skipped_beside_images(*disk_file(location, label(), storage_.roots), name);
     } else {

@@ -17,7 +17,6 @@ extern const Format camera_raw_format{
 
 std::span<const Format> unsupported_formats() {
   constexpr std::string_view convert = "convert it to PNG, for example with ImageMagick's mogrify -format png";
-  constexpr std::string_view save_arrays = "save its pixels as .npy, .npz or TIFF";
   constexpr std::string_view write_out = "write its images into a folder or a tar, or pipe such a tar to pixstat -";
 
   // clang-format off
@@ -28,9 +27,6 @@ std::span<const Format> unsupported_formats() {
     Format{.name = "JPEG XL", .extensions = ".jxl",
            .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\xFF\x0A", "\0\0\0\x0CJXL "sv}); },
            .hint = "convert it to PNG with djxl"},
-    Format{.name = "NIfTI", .extensions = ".nii",
-           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"n+1\0"sv, "ni1\0"sv}, 344) || has_signature(head, {"n+2\0"sv}, 4); },
-           .hint = save_arrays},
     Format{.name = "HDF5 or NetCDF under this name",
            .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\x89HDF\r\n", "CDF\x01", "CDF\x02", "CDF\x05"}); },
            .hint = "end its name with .h5 or .nc, or give the file itself as the source"},
