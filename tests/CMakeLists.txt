@@ -16,6 +16,10 @@ target_link_libraries(decode-only PRIVATE pixstat_core)
 add_executable(test-helper formats/test_helper.cpp)
 target_link_libraries(test-helper PRIVATE pixstat_helper)
 
+# Only for clang-tidy. tests/install.sh builds and runs it against an installation.
+add_library(release_0_1 OBJECT EXCLUDE_FROM_ALL compatibility/release_0_1.cpp)
+target_include_directories(release_0_1 PRIVATE ../core/include/pixstat)
+
 add_subdirectory(fuzz)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)

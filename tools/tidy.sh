@@ -17,5 +17,4 @@ export -f tidy
   sed -nE 's/^ *"file": "(.*)",?$/\1/p' build-lint/compile_commands.json | grep -vE 'build-lint/server/[a-z_]*\.cpp'
   echo tests/fuzz/entry.cpp
   echo docs/example/example.cpp
-  echo tests/compatibility/release_0_1.cpp
 } | sort -u | grep -E "${1-}" | xargs -d '\n' -P "$(nproc)" -n 1 bash -c "tidy \"\$0\""
