@@ -122,7 +122,8 @@ class ArraySet final : public Reader {
       if (named.contains(&array) || (is_image && (!names_group || is_in_group(array)))) offered.push_back(&array);
     }
     // Labels are read like the images that came before them.
-    std::ranges::stable_partition(offered, [](const ChunkedArray* array) { return !is_label_name(array->name); });
+    std::stable_partition(offered.begin(), offered.end(),
+                          [](const ChunkedArray* array) { return !is_label_name(array->name); });
     const ArrayFamilies families(offered, names_group && !options_.key.empty());
     for (const ChunkedArray* const array : offered) {
       const bool is_named = named.contains(array);
