@@ -49,7 +49,7 @@ class Datasets:
             import nibabel
 
             path.mkdir()
-            x, y = np.ogrid[-1:1:256j, -1:1:256j]
+            x, y = np.meshgrid(np.linspace(-1, 1, 256), np.linspace(-1, 1, 256))
             body = (x**2 + y**2 < 0.7)[..., None]
             for seed in range(8):
                 voxels = np.where(body, np.random.default_rng(seed).normal(40, 25, (256, 256, 128)), -1024)
