@@ -1,0 +1,30 @@
+// heic_helper.cpp decodes.
+#include "core/formats/images/heic.hpp"
+
+#include "core/formats/format.hpp"
+#include "core/formats/helper/helper.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr HelperProgram heic_helper{"pixstat-heic", "it from the same build as pixstat, and the package libheif1"};
+
+bool is_heic(Bytes head, std::string_view /*name*/) {
+  // An AVIF has the general brands mif1 and msf1 too, so its row in the registry comes first.
+  return has_brand(head, {"heic", "heix", "heim", "heis", "hevc", "hevx", "mif1", "msf1"});
+}
+
+void decode_heic(const ImageFile& file, PixelSink& sink) {
+  decode_in_helper(heic_helper, "", file, sink);
+}
+
+}  // namespace
+
+std::string heic_id() {
+  return helper_id(heic_helper, {PIXSTAT_HEIC_LIBRARIES});
+}
+
+extern const Format heic_format{
+    .name = "HEIC", .extensions = ".heic .heif .hif", .matches = is_heic, .decode = decode_heic};
+
+}  // namespace pixstat
