@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import writers as w
 import zarr
-from expected import assert_is_of, problems
+from expected import assert_is_of, problems, warnings
 
 
 def crc32c(data):
@@ -39,6 +39,18 @@ def test_version_2_with_a_missing_chunk(pixstat, dtype, options):
         document = pixstat.scan(source)
         assert_is_of(document, *store[:])
         assert document["images"]["skipped"] == 0
+
+
+def test_a_fill_value_that_xarray_hides_earns_a_warning(pixstat):
+    stored = w.noise((3, 20, 22), "i2") // 8
+    array = zarr.array(stored, store=str(pixstat.folder / "x"), chunks=(2, 8, 9), fill_value=-9999)
+    array.attrs.update(_ARRAY_DIMENSIONS=["time", "lat", "lon"], scale_factor=0.5, add_offset=200)
+    assert warnings(pixstat.scan()) == []
+    array[1, :4] = stored[1, :4] = -9999
+    for flags, counted, expected in [([], stored, ["fill_counted"]), (["--nodata=-9999"], stored[stored != -9999], [])]:
+        document = pixstat.scan(".", *flags)
+        assert document["mean"] == [pytest.approx(counted.mean() * 0.5 + 200, rel=1e-14)]
+        assert warnings(document) == expected
 
 
 @pytest.mark.parametrize("location", ["start", "end"])

@@ -34,6 +34,8 @@ struct ChunkedArray : ArrayHeader {
   std::vector<std::string> channel_names;
   /// Its values are physical ones even without CF's scaling, as in NetCDF.
   bool is_measurement = false;
+  /// A fill value that is data by the format's rules, but that xarray reads as missing.
+  std::optional<double> disputed_fill;
   /// The format says that it holds an image, and it counts together with all others that do.
   bool is_declared_image = false;
 

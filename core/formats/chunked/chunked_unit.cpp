@@ -1,5 +1,6 @@
 // Copies the pieces of chunks into a part's slices of H x W x C samples.
 #include <array>
+#include <atomic>
 #include <cstring>
 
 #include "core/base/packing.hpp"
@@ -172,6 +173,13 @@ class ChunkedUnit final : public Unit {
   Fingerprint decode(UnitSink& sink) override {
     sink.begin(plan_->info);
     sink.reserve(std::max(plan_->part_bytes, plan_->chunk_bytes));
+    const Fingerprint fingerprint = decode_parts(sink);
+    if (has_disputed_) sink.note(Note::fill_counted);
+    return fingerprint;
+  }
+
+ private:
+  Fingerprint decode_parts(PixelSink& sink) {
     const uint64_t parts = product_of(plan_->part_grid);
     if (parts == 1) return decode_part(0, sink);
 
@@ -189,11 +197,11 @@ class ChunkedUnit final : public Unit {
     return sum;
   }
 
- private:
-  Fingerprint decode_part(uint64_t part, PixelSink& sink) const {
+  Fingerprint decode_part(uint64_t part, PixelSink& sink) {
     thread_local PartBuffers kept;
     PartBuffers buffers = std::move(kept);
     const Fingerprint fingerprint = UnitPart(*plan_, index_, part, buffers).decode(layers_, sink);
+    if (!has_disputed_ && plan_->coding.has_disputed(buffers.samples.bytes())) has_disputed_ = true;
     if (std::max(plan_->part_bytes, plan_->chunk_bytes) <= max_kept_buffer_bytes) kept = std::move(buffers);
     return fingerprint;
   }
@@ -201,6 +209,7 @@ class ChunkedUnit final : public Unit {
   std::shared_ptr<const ChunkPlan> plan_;
   uint64_t index_;
   UnitLayers layers_;
+  std::atomic<bool> has_disputed_ = false;
 };
 
 }  // namespace

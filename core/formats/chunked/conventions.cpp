@@ -81,15 +81,20 @@ SampleCoding::SampleCoding(const ChunkedArray& array, const ReadOptions& options
 
   const bool is_made_unsigned =
       array.type[1] == 'i' && array.texts.contains("_Unsigned") && lower_case(array.texts.at("_Unsigned")) == "true";
+  // None for a value that no sample has, that is never counted or already hidden, or that --nodata replaces.
+  const auto sample_of = [&](double value) {
+    if (is_made_unsigned && value < 0) value += std::ldexp(1, 8 * static_cast<int>(stored.bytes()));
+    const auto sample = std::isfinite(value) && !options.nodata ? as_stored(value, type) : std::nullopt;
+    return sample && std::ranges::count(hidden, *sample) == 0 ? sample : std::nullopt;
+  };
   for (const char* const name : {"_FillValue", "missing_value"}) {
     if (!array.numbers.contains(name)) continue;
     if (stored.is_wide) type = SampleType::float64;  // Their fill values do not fit 32 bits.
-    for (double value : array.numbers.at(name)) {
-      if (is_made_unsigned && value < 0) value += std::ldexp(1, 8 * static_cast<int>(stored.bytes()));
-      const auto sample = std::isfinite(value) && !options.nodata ? as_stored(value, type) : std::nullopt;
-      if (sample && std::ranges::count(hidden, *sample) == 0) hidden.push_back(*sample);
+    for (const double value : array.numbers.at(name)) {
+      if (const auto sample = sample_of(value)) hidden.push_back(*sample);
     }
   }
+  if (array.disputed_fill) disputed = sample_of(*array.disputed_fill);
   if (hidden.size() > 1 && type == SampleType::float16)
     throw BadImage(ProblemKind::unsupported, "it has several missing values of the type float16; choose with --nodata");
 }
@@ -109,6 +114,13 @@ void SampleCoding::convert(Buffer& samples) const {
         std::replace(values.begin(), values.end(), static_cast<T>(other), static_cast<T>(hidden[0]));
     }
   });
+}
+
+bool SampleCoding::has_disputed(Bytes samples) const {
+  return disputed && with_sample_type(type, [&]<class T>(T) {
+           return std::ranges::any_of(as_samples<T>(samples),
+                                      [&](T sample) { return static_cast<double>(sample) == *disputed; });
+         });
 }
 
 AxesOrVerdict decide_named_axes(const ChunkedArray& array, ArrayFacts facts, const ReadOptions& options) {

@@ -14,12 +14,16 @@ struct SampleCoding {
 
   /// Turns stored samples into the machine's samples of `type`. Throws BadImage.
   void convert(Buffer& samples) const;
+  /// Whether `disputed` is among these converted samples.
+  bool has_disputed(Bytes samples) const;
 
   StoredType stored;
   SampleType type;
   std::optional<Rescale> rescale;
   /// The stored values that are not counted. `convert` turns all into the first.
   std::vector<double> hidden;
+  /// A stored value that is counted, although xarray hides it.
+  std::optional<double> disputed;
 };
 
 /// `decide_axes`, with what the names of the array's axes say.

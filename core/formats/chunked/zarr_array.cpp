@@ -293,6 +293,8 @@ ChunkedArray zarr_array(std::shared_ptr<const StoredFolder> store, const std::st
   read_zarr_attributes(attributes, array);
   const Json names = is_2 ? attributes.value("_ARRAY_DIMENSIONS", Json()) : metadata.value("dimension_names", Json());
   for (const Json& name : names) array.dimensions.push_back(name.is_string() ? name.get<std::string>() : "");
+  // In version 2, this is where xarray keeps CF's _FillValue.
+  if (is_2 && !array.dimensions.empty()) array.disputed_fill = zarr_number(metadata.value("fill_value", Json()));
   if (!NumpyHeader{array.type}.stored_type() || array.shape.empty()) return array;
 
   ZarrKeys keys{std::move(store), path.empty() ? "" : path + '/'};
