@@ -74,6 +74,7 @@ Written undo_hdf5_lz4(Bytes from, MutableBytes into) {
 
 /// `Size` is a constant for the usual sizes, so that the loop is vectorised.
 template <class Size>
+// NOLINTNEXTLINE(readability-non-const-parameter): clang-tidy 14 misses a write at an index of a dependent type
 void interleave_bytes(const uint8_t* __restrict from, uint8_t* __restrict into, size_t count, Size size) {
   for (size_t i = 0; i < count; ++i) {
     for (size_t byte = 0; byte < size; ++byte) into[i * size + byte] = from[byte * count + i];

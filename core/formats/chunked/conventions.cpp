@@ -33,6 +33,13 @@ StoredType stored_type_of(const ChunkedArray& array) {
                              printable(code.substr(0, 16))));
 }
 
+/// An attribute stays signed where `_Unsigned` makes the samples unsigned.
+double with_sign_of_samples(double value, const ChunkedArray& array, const StoredType& stored) {
+  const bool is_made_unsigned =
+      array.type[1] == 'i' && array.texts.contains("_Unsigned") && lower_case(array.texts.at("_Unsigned")) == "true";
+  return is_made_unsigned && value < 0 ? value + std::ldexp(1, 8 * static_cast<int>(stored.bytes())) : value;
+}
+
 template <class Wide>
 void wide_to_double(Buffer& samples) {
   for (size_t at = 0; at < samples.size(); at += sizeof(Wide)) {
@@ -79,11 +86,9 @@ SampleCoding::SampleCoding(const ChunkedArray& array, const ReadOptions& options
   if (slope || intercept || (array.is_measurement && type != SampleType::uint8))
     rescale = Rescale{slope.value_or(1), intercept.value_or(0)};
 
-  const bool is_made_unsigned =
-      array.type[1] == 'i' && array.texts.contains("_Unsigned") && lower_case(array.texts.at("_Unsigned")) == "true";
   // None for a value that no sample has, that is never counted or already hidden, or that --nodata replaces.
   const auto sample_of = [&](double value) {
-    if (is_made_unsigned && value < 0) value += std::ldexp(1, 8 * static_cast<int>(stored.bytes()));
+    value = with_sign_of_samples(value, array, stored);
     const auto sample = std::isfinite(value) && !options.nodata ? as_stored(value, type) : std::nullopt;
     return sample && std::ranges::count(hidden, *sample) == 0 ? sample : std::nullopt;
   };
