@@ -56,3 +56,14 @@ set_source_files_properties(formats/volumes/dicom.cpp PROPERTIES COMPILE_DEFINIT
 
 add_helper_program(pixstat-hdf5 SOURCES formats/chunked/hdf5_helper.cpp LIBRARIES PkgConfig::hdf5)
 target_compile_definitions(pixstat-hdf5 PRIVATE H5_USE_110_API)
+
+add_helper_program(pixstat-heic SOURCES formats/images/heic_helper.cpp LIBRARIES PkgConfig::heif)
+file(REAL_PATH ${pkgcfg_lib_heif_heif} heif)
+file(REAL_PATH ${DE265_LIBRARY} de265)
+set_source_files_properties(formats/images/heic.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_HEIC_LIBRARIES=\"${heif}\",\"${de265}\"")
+
+add_helper_program(pixstat-jxl
+  SOURCES formats/images/jpeg_xl_helper.cpp formats/images/jpeg.cpp formats/images/orientation.cpp image/unpack.cpp
+  LIBRARIES PkgConfig::jxl)
+file(REAL_PATH ${pkgcfg_lib_jxl_jxl} jxl)
+set_source_files_properties(formats/images/jpeg_xl.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_JXL_LIBRARY=\"${jxl}\"")

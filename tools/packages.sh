@@ -11,19 +11,20 @@ library_packages=(
 build_packages=(
   g++ cmake ninja-build "${library_packages[@]}" libboost1.81-dev libboost-url1.81-dev libopencv-imgcodecs-dev
   libopencv-imgproc-dev libopenexr-dev libcurl4-openssl-dev libprotozero-dev libjs-chart.js catch2 libpng-dev
-  libgdcm-dev zlib1g-dev libhdf5-dev
+  libgdcm-dev zlib1g-dev libhdf5-dev libheif-dev libde265-dev libjxl-dev
 )
 packaging_packages=(dpkg-dev file)
 runtime_packages=(
   libtbb12 libopencv-imgcodecs406 libfmt9 libhwy1 libxxhash0 libdeflate0 libisal2 libarchive13
   libjpeg62-turbo libopenjp2-7 libtiff6 libwebpdemux2 libgif7 libnettle8 libavif15 libre2-9
   libsqlite3-0 libpugixml1v5 libcurl4 ca-certificates libgdcm3.0 libhdf5-103-1 liblzf1 liblz4-1 libzstd1
+  libheif1 libjxl0.7
 )
 # Other programs write the files that the tests read.
 test_packages=(
   python3-pytest python3-numpy python3-pil python3-tifffile python3-jsonschema python3-h5py python3-netcdf4 python3-zarr
   libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zstd python3-pip python3-setuptools python3-wheel git
-  python3-pydicom libgdcm-tools
+  python3-pydicom libgdcm-tools libheif-examples libjxl-tools
 )
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)
 browser_packages=(chromium chromium-sandbox chromium-driver python3-selenium)

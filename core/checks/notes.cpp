@@ -66,6 +66,9 @@ constexpr std::array wordings{
             "where they are black; if your loader inverts it, these numbers do not fit",
             Note::monochrome2},
     Wording{"monochrome2", ""},
+    Wording{"fill_counted",
+            "samples that equal the Zarr array's fill_value were counted, but xarray reads them as missing; to leave "
+            "them out, add --nodata with the fill_value in the array's .zarray file"},
 };
 static_assert(wordings.size() == note_count);
 

@@ -15,7 +15,7 @@
 namespace pixstat {
 
 // A row names a Format that its own file defines. Rows are tried in order: a DICOM file may begin like any other, a CR2
-// is a TIFF too, and an .npz a zip.
+// is a TIFF too, an AVIF a HEIF, and an .npz a zip.
 // clang-format off
 #define PIXSTAT_FORMATS(ROW) \
   ROW(dicom_format) \
@@ -26,6 +26,7 @@ namespace pixstat {
   ROW(webp_format) \
   ROW(gif_format) \
   ROW(avif_format) \
+  ROW(heic_format) \
   ROW(bmp_format) \
   ROW(pnm_format) \
   ROW(pfm_format) \
@@ -36,6 +37,7 @@ namespace pixstat {
   ROW(nrrd_format) \
   ROW(metaimage_format) \
   ROW(envi_format) \
+  ROW(jpeg_xl_format) \
   ROW(cifar_format) \
   ROW(tar_format) \
   ROW(npz_format) \

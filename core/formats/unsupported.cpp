@@ -21,12 +21,6 @@ std::span<const Format> unsupported_formats() {
 
   // clang-format off
   static constexpr std::array formats{
-    Format{.name = "HEIC", .extensions = ".heic .heif",
-           .matches = [](Bytes head, std::string_view) { return has_brand(head, {"heic", "heix", "hevc", "mif1", "msf1"}); },
-           .hint = "convert it to PNG with heif-convert"},
-    Format{.name = "JPEG XL", .extensions = ".jxl",
-           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\xFF\x0A", "\0\0\0\x0CJXL "sv}); },
-           .hint = "convert it to PNG with djxl"},
     Format{.name = "HDF5 or NetCDF under this name",
            .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\x89HDF\r\n", "CDF\x01", "CDF\x02", "CDF\x05"}); },
            .hint = "end its name with .h5 or .nc, or give the file itself as the source"},

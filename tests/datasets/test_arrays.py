@@ -262,7 +262,7 @@ def test_cellpose_s_pickles_earn_no_warning(pixstat):
     assert warnings(pixstat.write({"a.png": w.png(), "a_seg.npy": pickle, "more/b_seg.npy": pickle}).scan()) == []
 
 
-@pytest.mark.parametrize("other, counted", [("a.heic", 6), ("a.png", 1)])
+@pytest.mark.parametrize("other, counted", [("a.psd", 6), ("a.png", 1)])
 def test_only_images_with_a_decoder_displace_arrays(pixstat, other, counted):
     files = {f"a/{other}": b"damaged", "a/x.npy": w.npy(STACK), "b/x.npy": w.npy(STACK[:1])}
     pixstat.write({f"d/{name}": content for name, content in files.items()}).write({"d.tar": w.tar(files)})
