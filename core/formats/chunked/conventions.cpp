@@ -33,6 +33,13 @@ StoredType stored_type_of(const ChunkedArray& array) {
                              printable(code.substr(0, 16))));
 }
 
+/// An attribute stays signed where `_Unsigned` makes the samples unsigned.
+double with_sign_of_samples(double value, const ChunkedArray& array, const StoredType& stored) {
+  const bool is_made_unsigned =
+      array.type[1] == 'i' && array.texts.contains("_Unsigned") && lower_case(array.texts.at("_Unsigned")) == "true";
+  return is_made_unsigned && value < 0 ? value + std::ldexp(1, 8 * static_cast<int>(stored.bytes())) : value;
+}
+
 template <class Wide>
 void wide_to_double(Buffer& samples) {
   for (size_t at = 0; at < samples.size(); at += sizeof(Wide)) {
@@ -79,17 +86,20 @@ SampleCoding::SampleCoding(const ChunkedArray& array, const ReadOptions& options
   if (slope || intercept || (array.is_measurement && type != SampleType::uint8))
     rescale = Rescale{slope.value_or(1), intercept.value_or(0)};
 
-  const bool is_made_unsigned =
-      array.type[1] == 'i' && array.texts.contains("_Unsigned") && lower_case(array.texts.at("_Unsigned")) == "true";
+  // None for a value that no sample has, that is never counted or already hidden, or that --nodata replaces.
+  const auto sample_of = [&](double value) {
+    value = with_sign_of_samples(value, array, stored);
+    const auto sample = std::isfinite(value) && !options.nodata ? as_stored(value, type) : std::nullopt;
+    return sample && std::ranges::count(hidden, *sample) == 0 ? sample : std::nullopt;
+  };
   for (const char* const name : {"_FillValue", "missing_value"}) {
     if (!array.numbers.contains(name)) continue;
     if (stored.is_wide) type = SampleType::float64;  // Their fill values do not fit 32 bits.
-    for (double value : array.numbers.at(name)) {
-      if (is_made_unsigned && value < 0) value += std::ldexp(1, 8 * static_cast<int>(stored.bytes()));
-      const auto sample = std::isfinite(value) && !options.nodata ? as_stored(value, type) : std::nullopt;
-      if (sample && std::ranges::count(hidden, *sample) == 0) hidden.push_back(*sample);
+    for (const double value : array.numbers.at(name)) {
+      if (const auto sample = sample_of(value)) hidden.push_back(*sample);
     }
   }
+  if (array.disputed_fill) disputed = sample_of(*array.disputed_fill);
   if (hidden.size() > 1 && type == SampleType::float16)
     throw BadImage(ProblemKind::unsupported, "it has several missing values of the type float16; choose with --nodata");
 }
@@ -109,6 +119,13 @@ void SampleCoding::convert(Buffer& samples) const {
         std::replace(values.begin(), values.end(), static_cast<T>(other), static_cast<T>(hidden[0]));
     }
   });
+}
+
+bool SampleCoding::has_disputed(Bytes samples) const {
+  return disputed && with_sample_type(type, [&]<class T>(T) {
+           return std::ranges::any_of(as_samples<T>(samples),
+                                      [&](T sample) { return static_cast<double>(sample) == *disputed; });
+         });
 }
 
 AxesOrVerdict decide_named_axes(const ChunkedArray& array, ArrayFacts facts, const ReadOptions& options) {
