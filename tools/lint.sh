@@ -9,6 +9,7 @@ files() {
 
 { files '*.cpp' && files '*.hpp'; } | xargs clang-format --dry-run --Werror
 tools/includes.sh
+if grep -rnE '^(<{7}|>{7}) ' README.md docs; then exit 1; fi
 shellcheck -x run .ci/run tools/*.sh tests/*.sh docker/*.sh
 /usr/bin/python3 -m flake8 client tests
 /usr/bin/python3 -m mypy --cache-dir build/mypy --strict client/python/pixstat
