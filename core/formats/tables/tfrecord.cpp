@@ -58,8 +58,12 @@ class TfRecord : public Reader {
   size_t next_image_ = 0;
 };
 
+constexpr std::string_view tfrecord_extensions = ".tfrecord .tfrecords .tfrec .record .records";
+
 /// Shards end in -00003-of-01024.
 bool is_tfrecord_name(std::string_view name) {
+  if (has_extension(name, ".zlib .zz .z .deflate")) name = without_extension(name);
+  if (has_extension(name, tfrecord_extensions)) return true;
   const size_t of = name.rfind("-of-");
   return of != std::string_view::npos && parse_number<uint64_t>(name.substr(of + 4)) &&
          name.find(".data-") == std::string_view::npos;  // Those are a checkpoint's.
@@ -76,7 +80,7 @@ std::unique_ptr<Reader> open_tfrecord(Stream& stream, std::string_view /*name*/,
 }  // namespace
 
 extern const Format tfrecord_format{.name = "TFRecord file",
-                                    .extensions = ".tfrecord .tfrecords .tfrec .record .records",
+                                    .extensions = tfrecord_extensions,
                                     .is_name = is_tfrecord_name,
                                     .matches = is_tfrecord,
                                     .open = open_tfrecord};
