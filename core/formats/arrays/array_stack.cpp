@@ -15,7 +15,7 @@ namespace {
 /// A larger volume waits in a temporary file, since a worker decodes it after the stream has moved on.
 constexpr uint64_t max_held_volume_bytes = uint64_t{256} << 20;
 
-/// Reads an array in blocks: one for each index of a leading N, or else one for all of it.
+/// Reads an array in blocks: one for each index of an N that varies slowest, or else one for all of it.
 class ArrayStack final : public Reader {
  public:
   /// With `is_open_ended`, blocks follow until the stream ends, whatever the size of the first axis.
@@ -26,9 +26,10 @@ class ArrayStack final : public Reader {
         is_open_ended_(is_open_ended) {
     const ArrayAxes& axes = array_->axes;
     check_limits(array_->info());
-    const bool streams = axes.letters[0] == 'N' && array_->strides[0] == std::ranges::max(array_->strides);
+    const size_t n_axis = axes.letters.find('N');
+    const bool streams = n_axis != std::string::npos && array_->strides[n_axis] == std::ranges::max(array_->strides);
     units_ = axes.size("N");
-    block_units_ = streams && units_ > 0 ? units_ / axes.shape[0] : units_;
+    block_units_ = streams && units_ > 0 ? units_ / axes.shape[n_axis] : units_;
     block_bytes_ = product_of(std::array<uint64_t, 3>{block_units_, axes.size("TZCHW"), array_->stored.bytes()});
     const uint64_t slice_bytes = axes.size("CHW") * array_->stored.bytes();
     spools_ = block_bytes_ > max_held_volume_bytes && axes.size("TZ") > 1 && array_->slice_span() == slice_bytes;
@@ -102,6 +103,10 @@ std::unique_ptr<Reader> open_raw_bytes(Stream& stream, std::string_view path, co
   if (is_label_name(name_in(path)) && stream.peek(image_bytes).size() < image_bytes)
     return only({"", skipped_file(path)});
   return open_stack(stream, axes_of_rows(1, options), {}, false, true);
+}
+
+Skipped skipped_raw_bytes() {
+  return {"file without a header (for raw bytes, add --shape)"};
 }
 
 }  // namespace pixstat

@@ -46,6 +46,20 @@ void gather_slice(const uint8_t* first, SliceSteps steps, uint8_t* packed) {
   }
 }
 
+/// The same for the commonest case, with a pixel's three bytes in one step.
+void gather_rgb_bytes(const uint8_t* first, SliceSteps steps, uint8_t* packed) {
+  const auto [rows, columns, channels] = steps;
+  for (size_t y = 0; y < rows.count; ++y) {
+    const uint8_t* const row = first + y * rows.bytes;
+    for (size_t x = 0; x < columns.count; ++x, packed += 3) {
+      const uint8_t* const red = row + x * columns.bytes;
+      packed[0] = red[0];
+      packed[1] = red[channels.bytes];
+      packed[2] = red[2 * channels.bytes];
+    }
+  }
+}
+
 template <class Wide, class Narrow>
 void narrow_samples(Buffer& samples) {
   const size_t count = samples.size() / sizeof(Wide);
@@ -170,7 +184,9 @@ Bytes StridedArray::slice_at(const uint8_t* first, Buffer& scratch) const {
 
   scratch.resize(size);
   constexpr std::array gatherers{gather_slice<1>, gather_slice<2>, gather_slice<4>, gather_slice<8>};
-  gatherers.at(static_cast<size_t>(std::countr_zero(bytes)))(first, steps, scratch.data());
+  const bool is_rgb_bytes = bytes == 1 && steps[2].count == 3;
+  const auto gather = is_rgb_bytes ? gather_rgb_bytes : gatherers.at(static_cast<size_t>(std::countr_zero(bytes)));
+  gather(first, steps, scratch.data());
   stored.convert(scratch);
   return scratch.bytes();
 }
