@@ -107,7 +107,7 @@ std::unique_ptr<Reader> open_unsigned(Stream& stream, std::string_view path, con
   if (auto table = is_text ? open_pixel_csv(stream, options) : nullptr) return table;
   if (is_csv_name(path)) return only({"", skipped_file(path)});
   if (!options.shape.empty()) return open_raw_bytes(stream, path, options);
-  if (is_raw_name(path)) return only({"", Skipped{"file without a header (for raw bytes, add --shape)"}});
+  if (is_raw_name(path)) return only({"", skipped_raw_bytes()});
   return only({"", MemberFile{&stream, stream.seekable_size()}});
 }
 
@@ -126,6 +126,37 @@ std::unique_ptr<Reader> open_plain(Stream& stream, std::string_view path, const 
     return only({"", MemberFile{&stream, stream.seekable_size()}});
   throw BrokenContainer(fmt::format("is not a valid {}: {}", claimed->name,
                                     failed_download(head).value_or("its first bytes are not those of one")));
+}
+
+const Format* format_sharing_name(std::string_view path) {
+  const std::string_view name = name_in(path);
+  if (name == "train" || name == "test") return &pickle_format;
+  if (has_extension(name, ".mat")) return &mat_format;
+  return has_extension(name, ".mdb") ? &lmdb_format : nullptr;
+}
+
+/// Whether it begins with something other than a skipped file.
+bool has_first_entry(Stream& stream, std::string_view path, const ReadOptions& options) {
+  const auto reader = open_reader(stream, path, options);
+  const std::optional<Entry> first = reader->next();
+  return first && !std::holds_alternative<MemberFile>(first->content) &&
+         std::get_if<Skipped>(std::get_if<Verdict>(&first->content)) == nullptr;
+}
+
+/// A file that cannot be read passes the test, since reading it again will report the fault.
+bool stream_passes(StoredFile& file, const std::function<bool(Stream&)>& test) try {
+  return test(*file.open_stream([](uint64_t /*bytes*/) {}));
+} catch (const std::system_error& error) {
+  return !is_about_the_file(error.code());
+} catch (const BrokenContainer&) {
+  return true;
+}
+
+/// Null if it is not compressed.
+std::unique_ptr<Stream> open_any_compressed(Stream& stream) {
+  // Of all containers, only TFRecords come as bare zlib data.
+  const bool is_zlib = tfrecord_format.matches(zlib_start(stream.peek(sniff_bytes), 12).bytes(), "");
+  return is_zlib ? open_zlib(stream) : open_compressed(stream);
 }
 
 }  // namespace
@@ -207,22 +238,26 @@ bool may_hold_rows(std::string_view path, const ReadOptions& options) {
   return is_csv_name(path) || is_raw_by_name(path, options);
 }
 
-bool holds_rows(StoredFile& file, std::string_view path, const ReadOptions& options) try {
-  if (!may_hold_rows(path, options)) return false;
-  const auto stream = file.open_stream([](uint64_t /*bytes*/) {});
-  const auto reader = open_reader(*stream, path, options);
-  const std::optional<Entry> first = reader->next();
-  return first && !std::holds_alternative<MemberFile>(first->content) &&
-         std::get_if<Skipped>(std::get_if<Verdict>(&first->content)) == nullptr;
-} catch (const std::system_error& error) {
-  return !is_about_the_file(error.code());  // Reading it will report the fault.
-} catch (const BrokenContainer&) {
-  return true;
+bool has_shared_name(std::string_view path) {
+  return format_sharing_name(path) != nullptr;
+}
+
+bool begins_as_container(Stream& stream, std::string_view path) {
+  const Format* const format = format_sharing_name(path);
+  return format != nullptr && format->matches(stream.peek(sniff_bytes), "");
+}
+
+bool holds_rows(StoredFile& file, std::string_view path, const ReadOptions& options) {
+  if (has_shared_name(path)) return stream_passes(file, [&](Stream& it) { return begins_as_container(it, path); });
+  return may_hold_rows(path, options) &&
+         stream_passes(file, [&](Stream& it) { return has_first_entry(it, path, options); });
 }
 
 Skipped skipped_beside_images(StoredFile& file, std::string_view path) {
-  if (is_numpy_name(path) || is_hdf5_name(path) || holds_rows(file, path, {})) return array_beside_images(path);
-  return skipped_file(path);
+  const auto holds_images = [&](Stream& stream) {
+    return (is_csv_name(path) || begins_as_container(stream, path)) && has_first_entry(stream, path, {});
+  };
+  return is_container_name(path) || stream_passes(file, holds_images) ? array_beside_images(path) : skipped_file(path);
 }
 
 std::unique_ptr<Reader> open_reader(Stream& stream, std::string_view path, const ReadOptions& options) {
@@ -231,7 +266,7 @@ std::unique_ptr<Reader> open_reader(Stream& stream, std::string_view path, const
   // A TFRecord begins with a length, and raw bytes with pixels, which may look like any signature.
   const bool is_plain =
       tfrecord_format.matches(stream.peek(sniff_bytes), "") || (plain_path == path && is_raw_by_name(path, options));
-  auto plain = is_plain ? nullptr : open_compressed(stream);
+  auto plain = is_plain ? nullptr : open_any_compressed(stream);
   if (!plain) return open_plain(stream, plain_path, options);
   auto reader = open_plain(*plain, plain_path, options);
   return std::make_unique<Decompressed>(std::move(plain), std::move(reader));

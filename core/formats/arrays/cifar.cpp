@@ -1,4 +1,6 @@
 // CIFAR's binary batches have no header. A record is one label byte (two in CIFAR-100) and three planes of 32 x 32.
+#include "core/formats/arrays/cifar.hpp"
+
 #include <fmt/core.h>
 
 #include "core/base/path.hpp"
@@ -54,13 +56,8 @@ class CifarBatch : public Reader {
   uint64_t next_ = 0;
 };
 
-bool is_cifar_10_stem(std::string_view stem) {
-  constexpr std::string_view numbered = "data_batch_";
-  return stem == "test_batch" || (stem.starts_with(numbered) && parse_number<unsigned>(stem.substr(numbered.size())));
-}
-
 bool is_cifar_name(std::string_view name) {
-  return is_cifar_100_name(name) || is_cifar_10_stem(name.ends_with(".bin") ? without_extension(name) : name);
+  return is_cifar_100_name(name) || (name.ends_with(".bin") && is_cifar_10_stem(without_extension(name)));
 }
 
 bool is_cifar(Bytes /*head*/, std::string_view name) {
@@ -69,10 +66,6 @@ bool is_cifar(Bytes /*head*/, std::string_view name) {
 
 std::unique_ptr<Reader> open_cifar(Stream& stream, std::string_view path, const ReadOptions& /*options*/) {
   const std::string name = lower_case(name_in(path));
-  if (!name.ends_with(".bin")) {
-    return only(
-        {"", Rejected{ProblemKind::unsupported, "CIFAR's Python batches are pickles; download its binary version"}});
-  }
   Labels labels = is_cifar_100_name(name) ? Labels{20, 100} : Labels{10};
   if (begins_with_records(stream, labels)) return std::make_unique<CifarBatch>(stream, std::move(labels));
   // Many other things are called train.bin.
@@ -81,6 +74,11 @@ std::unique_ptr<Reader> open_cifar(Stream& stream, std::string_view path, const 
 }
 
 }  // namespace
+
+bool is_cifar_10_stem(std::string_view stem) {
+  constexpr std::string_view numbered = "data_batch_";
+  return stem == "test_batch" || (stem.starts_with(numbered) && parse_number<unsigned>(stem.substr(numbered.size())));
+}
 
 extern const Format cifar_format{
     .name = "CIFAR batch", .is_name = is_cifar_name, .matches = is_cifar, .open = open_cifar};

@@ -1,6 +1,4 @@
 // .npy and .npz files.
-#include <fmt/core.h>
-
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/archives/archive.hpp"
@@ -39,14 +37,8 @@ struct NumpyArray {
 
   AxesOrVerdict reading(std::string_view path, std::string_view key, const ReadOptions& options) const {
     const auto stored = header.stored_type();
-    if (stored) {
-      return decide_axes({header.shape, "", path, key, begins_one_hot(stream, header, stored->bytes())}, options);
-    }
-    if (header.shape.size() < 3)
-      return Skipped{header.descr.ends_with('O') ? "pickled array" : "array of text, records or complex numbers"};
-    return Rejected{ProblemKind::unsupported,
-                    fmt::format("arrays of type '{}' are not supported; save it as integers or floats",
-                                header.descr.substr(0, 16))};
+    if (!stored) return header.why_unread();
+    return decide_axes({header.shape, "", path, key, begins_one_hot(stream, header, stored->bytes())}, options);
   }
 
   std::unique_ptr<Reader> open(AxesOrVerdict axes) const {

@@ -69,6 +69,14 @@ std::optional<StoredType> NumpyHeader::stored_type() const {
                     .is_boolean = descr.ends_with("b1")};
 }
 
+Verdict NumpyHeader::why_unread() const {
+  if (shape.size() < 3)
+    return Skipped{descr.ends_with('O') ? "pickled array" : "array of text, records or complex numbers"};
+  return Rejected{
+      ProblemKind::unsupported,
+      fmt::format("arrays of type '{}' are not supported; save it as integers or floats", descr.substr(0, 16))};
+}
+
 NumpyHeader read_numpy_header(Stream& stream) {
   const Bytes start = stream.peek(12);
   if (start.size() < 12 || !has_at(start, 0, "\x93NUMPY") || start[6] < 1 || start[6] > 3) throw damaged_header();

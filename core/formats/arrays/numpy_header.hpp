@@ -17,6 +17,8 @@ struct NumpyHeader {
 
   /// None for a type that is not a real number.
   std::optional<StoredType> stored_type() const;
+  /// The verdict on an array of such a type.
+  Verdict why_unread() const;
 };
 
 /// Reads up to the array's data. Throws BrokenContainer.
