@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "core/formats/reader.hpp"
+
+namespace pixstat {
+
+struct Datum {
+  std::unique_ptr<Unit> image;
+  /// It is three bare planes, which may be BGR or RGB.
+  bool has_unknown_order = false;
+};
+
+/// Caffe's message for one image, also inside SSD's AnnotatedDatum. None if the bytes are something else. Throws
+/// BadImage if its sizes do not fit its samples.
+std::optional<Datum> read_datum(Bytes message);
+
+}  // namespace pixstat
