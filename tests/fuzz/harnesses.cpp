@@ -149,6 +149,12 @@ void run_harness(std::string_view name, Bytes input) {
     scan_volume(input, options);
   } else if (name == "netcdf") {
     if (has_at(input, 0, "CDF")) scan_bytes(input, "a.nc", options);
+  } else if (name == "pickle") {
+    scan_bytes(input, input.size() % 2 == 0 ? "data_batch_1" : "a.pkl", options);
+  } else if (name == "mat") {
+    if (has_at(input, 0, "MATLAB") && !has_at(input, 512, "\x89HDF")) scan_bytes(input, "a.mat", options);
+  } else if (name == "lmdb") {
+    scan_bytes(input, "data.mdb", options);
   } else if (name == "npy" || name == "idx" || name == "image") {
     scan_bytes(input, name == "npy" ? "a.npy" : name == "idx" ? "a-idx3-ubyte" : "a.jpg", options);
   } else {

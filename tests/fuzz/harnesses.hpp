@@ -6,7 +6,7 @@
 
 namespace pixstat::test {
 
-/// Feeds `input` to a parser: png, npy, idx, tfrecord, safetensors, onnx, document, or image for any decoder. Refusals
+/// Feeds `input` to a parser: one of those that docs/development.md lists. Refusals
 /// are swallowed, and any other exception is a fault.
 void run_harness(std::string_view name, Bytes input);
 

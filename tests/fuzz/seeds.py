@@ -3,11 +3,13 @@
 import gzip
 import sys
 from pathlib import Path
+from pickle import dumps
 
 import numpy as np
 
 TESTS = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(TESTS / "datasets"), str(TESTS / "releases")]
+import download_writers as d  # noqa: E402
 import models  # noqa: E402
 import volume_writers as v  # noqa: E402
 import writers as w  # noqa: E402
@@ -57,6 +59,27 @@ def tfrecord():
     yield w.example({"a": [image, image], "b": [b"text"]})
     yield w.example({"image_raw": [bytes(24)], "height": 2, "width": 4, "depth": 3})
     yield w.tfrecord([w.example({"image": [image]})])
+
+
+def pickle():
+    batch = d.cifar_batch(w.noise((2, 8, 8, 3)))
+    yield d.python2_pickle(batch)
+    arrays = {"x": np.asfortranarray(w.noise((2, 5, 6, 3), ">i2")), "y": [np.int64(1), 1.5, None, b"", (2**70,)]}
+    for protocol in range(2, 6):
+        for value in (batch, arrays, w.noise((5, 6, 3), "f4"), [np.array([{}])]):
+            yield dumps(value, protocol)
+
+
+def mat():
+    for compressed in (False, True):
+        yield d.mat(compressed, y=w.noise((1, 2), "f8"), name=np.array([[b"a"]]), X=w.noise((16, 16, 3, 2)))
+
+
+def lmdb():
+    image = w.noise((4, 5, 3))
+    records = {"a": w.encode(w.picture("RGB", (4, 4)), "PNG"), "b": d.datum(image), "label-1": b"cat"}
+    yield d.lmdb_file(records)
+    yield d.lmdb_file({"c": d.datum(w.noise((20, 20, 3), "f4"))}, named=records)
 
 
 def image():
