@@ -22,6 +22,7 @@ runtime_packages=(
 # Other programs write the files that the tests read.
 test_packages=(
   python3-pytest python3-numpy python3-pil python3-tifffile python3-jsonschema python3-h5py python3-netcdf4 python3-zarr
+  python3-lmdb libmatio11
   libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zstd python3-pip python3-setuptools python3-wheel git
   python3-pydicom libgdcm-tools
 )

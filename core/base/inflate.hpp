@@ -21,7 +21,8 @@ class InflateError : public std::runtime_error {
 /// Inflates a stream that is too large to hold, and verifies its checksums. Joined gzip members read as one.
 class Inflater {
  public:
-  enum class Wrapper { gzip, zlib };
+  /// What follows a zlib stream is ignored, unless further ones are asked for.
+  enum class Wrapper { gzip, zlib, joined_zlib };
   /// Gives the next piece of input, under 4 GiB and valid until the next call; an empty one at the end.
   using Input = std::function<Bytes()>;
 

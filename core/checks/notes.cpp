@@ -66,6 +66,9 @@ constexpr std::array wordings{
             "where they are black; if your loader inverts it, these numbers do not fit",
             Note::monochrome2},
     Wording{"monochrome2", ""},
+    Wording{"channel_order",
+            "the planes of Caffe's Datums are counted in their stored order, which the file does not name; if it was "
+            "made from image files, as by convert_imageset, the channels shown as R, G, B are B, G, R"},
 };
 static_assert(wordings.size() == note_count);
 

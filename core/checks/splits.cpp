@@ -20,7 +20,8 @@ std::optional<Split> split_of_word(std::string_view word) {
 
 std::optional<SplitName> split_of_name(std::string_view name) {
   std::string words = lower_case(name.substr(0, name.find('.')));
-  if (words.starts_with("t10k")) words.replace(0, 4, "test");  // MNIST's.
+  if (words.starts_with("t10k")) words.replace(0, 4, "test");          // MNIST's.
+  if (words.starts_with("data_batch_")) words.replace(0, 4, "train");  // CIFAR-10's.
   std::replace_if(
       words.begin(), words.end(), [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
   std::optional<Split> found;

@@ -200,7 +200,9 @@ class ContainerFeed : public Feed {
     if (is_whole ? !takes_whole_file() : !wants(item, name)) return;
     if (is_header_name(name) && file.size.value_or(0) <= max_volume_header_bytes)
       return visit_header(std::move(item), load(file, name));
-    if (!is_whole && (is_container_name(name) || may_hold_rows(name, options_))) return enter(item.path, *file.stream);
+    if (!is_whole &&
+        (is_container_name(name) || may_hold_rows(name, options_) || begins_as_container(*file.stream, name)))
+      return enter(item.path, *file.stream);
 
     if (may_be_kept(file, name)) return visit_data_file(std::move(item), file, name);
     if (item.path.empty() || is_image_name(without_compression(item.path))) item.claim = Claim::image;

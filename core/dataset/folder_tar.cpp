@@ -127,8 +127,8 @@ class FolderTar : public Stream {
       return false;
     }
     if (!file_) return false;
-    const bool is_whole = is_container || is_sidecar || is_csv_name(path_) || has_data_ending(path_) ||
-                          is_sidecar_name(path_) || Description::is_name(path_);
+    const bool is_whole = is_container || is_sidecar || is_csv_name(path_) || has_shared_name(path_) ||
+                          has_data_ending(path_) || is_sidecar_name(path_) || Description::is_name(path_);
     size_ = is_whole ? file_->size() : useful_bytes(*file_);
     return true;
   }

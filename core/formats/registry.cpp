@@ -37,13 +37,17 @@ namespace pixstat {
   ROW(metaimage_format) \
   ROW(envi_format) \
   ROW(cifar_format) \
+  ROW(stl10_format) \
   ROW(tar_format) \
   ROW(npz_format) \
   ROW(zip_format) \
   ROW(npy_format) \
+  ROW(mat_format) \
   ROW(hdf5_format) \
   ROW(netcdf_format) \
   ROW(tfrecord_format) \
+  ROW(lmdb_format) \
+  ROW(pickle_format) \
   ROW(parquet_format) \
   ROW(idx_format)
 // clang-format on

@@ -17,7 +17,6 @@ extern const Format camera_raw_format{
 
 std::span<const Format> unsupported_formats() {
   constexpr std::string_view convert = "convert it to PNG, for example with ImageMagick's mogrify -format png";
-  constexpr std::string_view write_out = "write its images into a folder or a tar, or pipe such a tar to pixstat -";
 
   // clang-format off
   static constexpr std::array formats{
@@ -30,8 +29,9 @@ std::span<const Format> unsupported_formats() {
     Format{.name = "HDF5 or NetCDF under this name",
            .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\x89HDF\r\n", "CDF\x01", "CDF\x02", "CDF\x05"}); },
            .hint = "end its name with .h5 or .nc, or give the file itself as the source"},
-    Format{.name = "LMDB", .extensions = ".lmdb",
-           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\xDE\xC0\xEF\xBE"}, 16); }, .hint = write_out},
+    Format{.name = "LMDB under this name",
+           .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\xDE\xC0\xEF\xBE"}, 16); },
+           .hint = "end its name with .mdb or .lmdb, or give the file itself as the source"},
     Format{.name = "Parquet",
            .matches = [](Bytes head, std::string_view) { return has_signature(head, {"PAR1"}); }, .hint = parquet_hint},
     Format{.name = "7z or RAR", .extensions = ".7z .rar",

@@ -42,7 +42,7 @@ class ContainerTally {
     if (file != last_array_) {
       last_array_ = file;
       const Item array{last_array_, item.within_at};
-      const bool is_metadata = is_csv_name(file) && outcome.verdict<Skipped>() != nullptr;
+      const bool is_metadata = !is_container_name(file) && outcome.verdict<Skipped>() != nullptr;
       record(array,
              {is_metadata ? skipped_file(file) : array_beside_images(file), pass_.namer.place_of(array.within())},
              pass_.tally_options, arrays.if_skipped);

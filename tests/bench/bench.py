@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from cifar_pickles import write_batches
 from datasets import FASHION_MNIST, Datasets
 from race import Runs, race
 from service import bench_service
@@ -99,6 +100,10 @@ class Bench:
         commands = {"pixstat": self.pixstat(FASHION_MNIST), "numpy_idx": self.peer("numpy_idx", FASHION_MNIST)}
         show("Fashion-MNIST", race(commands))
 
+    def pickles(self) -> None:
+        folder = self.data.made("cifar-10-batches-py", lambda path: write_batches(self.data.cifar(), path))
+        show(folder.name, race({"pixstat": self.pixstat(folder), "numpy_pickles": self.peer("numpy_pickles", folder)}))
+
     def start(self) -> None:
         show("one small image", race({"pixstat": self.pixstat(min(self.data.cifar().rglob("*.png")))}, rounds=25))
 
@@ -132,7 +137,7 @@ def main() -> None:
     races: list[Callable[[], None]] = [
         bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.giants,
         bench.dataloader, bench.resize, bench.details, bench.million, bench.service, bench.cluster,
-        bench.dicom, bench.nifti, bench.chunked,
+        bench.dicom, bench.nifti, bench.chunked, bench.pickles,
     ]
     by_name = {run.__name__: run for run in races}
     if unknown := set(sys.argv[2:]) - by_name.keys():

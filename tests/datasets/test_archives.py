@@ -3,6 +3,7 @@ import gzip
 import lzma
 import tarfile
 import zipfile
+import zlib
 
 import pytest
 import writers as w
@@ -213,3 +214,16 @@ def test_a_cut_or_damaged_tfrecord_fails(pixstat):
     content = w.tfrecord([w.example({"image": [w.png()]})] * 2)
     assert "a.tfrecord is cut short in record 1" in pixstat.write({"a.tfrecord": content[:-1]}).refusal()
     assert "wrong checksum in record 1" in pixstat.write({"a.tfrecord": w.flipped(content, -50)}).refusal()
+
+
+def test_tfrecords_compressed_with_zlib(pixstat):
+    photos = [w.png(1), w.png(2)]
+    records = [w.tfrecord([w.example({"image": [photo]})]) for photo in photos]
+    for name, level in (("a.tfrecord", 6), ("train-00000-of-00001", 0), ("a.tfrecord.zlib", 1)):
+        pixstat.write({f"{level}/{name}": zlib.compress(b"".join(records), level)})
+        assert_is_of(pixstat.scan(str(level)), *map(pillow, photos))
+    content = zlib.compress(b"".join(records))
+    assert_is_of(pixstat.scan("-", stdin=content), *map(pillow, photos))
+    assert "a.tfrecord is cut short" in pixstat.write({"a.tfrecord": content[:-1]}).refusal("a.tfrecord")
+    assert "wrong checksum" in pixstat.write({"a.tfrecord": w.flipped(content, -1)}).refusal("a.tfrecord")
+    assert_is_of(pixstat.one(b"".join(map(zlib.compress, records))), *map(pillow, photos))

@@ -117,7 +117,7 @@ def test_cifar(pixstat, name, labels):
 
 
 def test_what_only_looks_like_cifar(pixstat):
-    document = pixstat.write({"a.png": w.png(), "train.bin": b"tokens" * 9000, "data_batch_1": b"\x80\x02}"}).scan()
+    document = pixstat.write({"a.png": w.png(), "train.bin": b"tokens" * 9000, "data_batch_1": b"\x80\x02}."}).scan()
     assert (document["images"]["skipped"], problems(document)) == (1, {"data_batch_1": "unsupported"})
 
 

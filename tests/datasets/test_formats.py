@@ -184,7 +184,7 @@ def test_nodata_compares_stored_values(pixstat):
         ("HEIC", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"),
         ("JPEG XL", b"\xff\x0a\xfa\x7f"),
         ("HDF5 or NetCDF under this name", b"\x89HDF\r\n\x1a\n"),
-        ("LMDB", struct.pack("<16xI", 0xBEEFC0DE)),
+        ("LMDB under this name", struct.pack("<16xI", 0xBEEFC0DE)),
         ("Parquet", b"PAR1\x15\x04"),
     ],
 )
