@@ -27,9 +27,10 @@ enum class Note {
   monochrome1,
   monochrome2,
   fill_counted,
+  channel_order,
 };
 
 /// Add new notes at the end, and name the last one here.
-inline constexpr size_t note_count = static_cast<size_t>(Note::fill_counted) + 1;
+inline constexpr size_t note_count = static_cast<size_t>(Note::channel_order) + 1;
 
 }  // namespace pixstat

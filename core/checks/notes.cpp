@@ -69,6 +69,9 @@ constexpr std::array wordings{
     Wording{"fill_counted",
             "samples that equal the Zarr array's fill_value were counted, but xarray reads them as missing; to leave "
             "them out, add --nodata with the fill_value in the array's .zarray file"},
+    Wording{"channel_order",
+            "the planes of Caffe's Datums are counted in their stored order, which the file does not name; if it was "
+            "made from image files, as by convert_imageset, the channels shown as R, G, B are B, G, R"},
 };
 static_assert(wordings.size() == note_count);
 

@@ -183,7 +183,7 @@ def test_nodata_compares_stored_values(pixstat):
     [
         ("Photoshop", b"8BPS\0\1"),
         ("HDF5 or NetCDF under this name", b"\x89HDF\r\n\x1a\n"),
-        ("LMDB", struct.pack("<16xI", 0xBEEFC0DE)),
+        ("LMDB under this name", struct.pack("<16xI", 0xBEEFC0DE)),
         ("Parquet", b"PAR1\x15\x04"),
     ],
 )
