@@ -15,6 +15,7 @@ set_source_files_properties(document/tally.cpp PROPERTIES UNITY_GROUP UnifiedSou
 optimise_lightly(pixstat_core checks document export lists onnx options release)
 # Highway includes each of these once for every instruction set. At -O0, g++ 12 builds code from it that gives wrong sums.
 set_source_files_properties(stats/kernels.cpp image/resample_bytes.cpp formats/images/png_filter.cpp
+                            formats/images/fast_jpeg/kernels.cpp formats/images/fast_jpeg/lanes.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<NOT:$<CONFIG:Release>>:-O1>)
 
 file(REAL_PATH ${OPENCV_IMGCODECS_LIBRARY} imgcodecs)

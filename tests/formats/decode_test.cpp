@@ -67,7 +67,7 @@ TEST_CASE("no changed byte of a PNG's header, palette or pixels goes unnoticed",
 }
 
 TEST_CASE("a JPEG cut anywhere before its end marker is truncated", "[formats]") {
-  const std::string file = jpeg_of(noise(24, 24, 3), GENERATE(false, true));
+  const std::string file = jpeg_of(noise(24, 24, 3), {.progressive = GENERATE(false, true)});
   for (size_t size = 3; size < file.size() - 2; ++size) {
     CAPTURE(size);
     CHECK(verdict(file.substr(0, size)) == "truncated");
@@ -75,7 +75,7 @@ TEST_CASE("a JPEG cut anywhere before its end marker is truncated", "[formats]")
 }
 
 TEST_CASE("a JPEG's oddities that cost no pixels are no damage", "[formats]") {
-  const std::string file = jpeg_of(noise(24, 24, 3), GENERATE(false, true));
+  const std::string file = jpeg_of(noise(24, 24, 3), {.progressive = GENERATE(false, true)});
   const std::string unended = file.substr(0, file.size() - 2);
   const auto pixels = decoded(file).values;
   CHECK(decoded(unended).values == pixels);

@@ -59,7 +59,7 @@ std::string png_of(const Picture& picture, const PngStyle& style) {
   return file;
 }
 
-std::string jpeg_of(const Picture& picture, bool progressive) {
+std::string jpeg_of(const Picture& picture, const JpegStyle& style) {
   jpeg_compress_struct jpeg{};
   jpeg_error_mgr errors{};
   jpeg.err = jpeg_std_error(&errors);
@@ -72,7 +72,12 @@ std::string jpeg_of(const Picture& picture, bool progressive) {
   jpeg.input_components = static_cast<int>(picture.samples);
   jpeg.in_color_space = picture.samples == 1 ? JCS_GRAYSCALE : JCS_RGB;
   jpeg_set_defaults(&jpeg);
-  if (progressive) jpeg_simple_progression(&jpeg);
+  jpeg_set_quality(&jpeg, style.quality, TRUE);
+  jpeg.comp_info[0].h_samp_factor = style.across;
+  jpeg.comp_info[0].v_samp_factor = style.down;
+  jpeg.restart_interval = style.restart_interval;
+  jpeg.optimize_coding = style.optimized ? TRUE : FALSE;
+  if (style.progressive) jpeg_simple_progression(&jpeg);
   jpeg_start_compress(&jpeg, TRUE);
   std::vector<uint8_t> bytes(picture.values.begin(), picture.values.end());
   for (size_t y = 0; y < picture.height; ++y) {

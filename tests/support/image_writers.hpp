@@ -26,8 +26,19 @@ struct PngStyle {
   std::vector<Rgb> palette;
 };
 
+struct JpegStyle {
+  bool progressive = false;
+  int quality = 75;
+  /// The luma blocks of an MCU.
+  int across = 2;
+  int down = 2;
+  /// In MCUs.
+  unsigned restart_interval = 0;
+  bool optimized = false;
+};
+
 /// Written by libpng, which shares no code with our decoder.
 std::string png_of(const Picture& picture, const PngStyle& style = {});
-std::string jpeg_of(const Picture& picture, bool progressive = false);
+std::string jpeg_of(const Picture& picture, const JpegStyle& style = {});
 
 }  // namespace pixstat::test

@@ -1,4 +1,6 @@
 // libjpeg fills in missing data and only warns, so the warnings decide whether an image is complete.
+#include "core/formats/images/jpeg.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,6 +16,7 @@
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/formats/format.hpp"
+#include "core/formats/images/fast_jpeg/baseline.hpp"
 #include "core/formats/images/orientation.hpp"
 #include "core/image/unpack.hpp"
 
@@ -23,6 +26,54 @@ namespace {
 constexpr size_t rows_per_block = 16;
 /// A scan can be cancelled between two skips.
 constexpr size_t max_skipped_rows = 1024;
+/// The fast path does not earn back its tables on a smaller file, and its copy of a larger one would be too much
+/// memory.
+constexpr size_t min_fast_bytes = 2048;
+constexpr size_t max_fast_bytes = size_t{16} << 20;
+
+/// Whether the fast path can read a file of one scan, whose header has been read.
+bool is_plain_baseline(const jpeg_decompress_struct& jpeg) {
+  const bool is_sequential = jpeg.arith_code == 0 && jpeg.Ss == 0 && jpeg.Se == DCTSIZE2 - 1 && jpeg.Ah + jpeg.Al == 0;
+  if (!is_sequential || jpeg.data_precision != 8) return false;
+  const std::span all(jpeg.comp_info, static_cast<size_t>(jpeg.num_components));
+  for (size_t i = 0; i < all.size(); ++i) {
+    const auto is_there = [](const auto& tables, int number) {
+      return number >= 0 && number < std::ssize(tables) && tables[number] != nullptr;
+    };
+    if (jpeg.cur_comp_info[i] != &all[i] || !is_there(jpeg.quant_tbl_ptrs, all[i].quant_tbl_no) ||
+        !is_there(jpeg.dc_huff_tbl_ptrs, all[i].dc_tbl_no) || !is_there(jpeg.ac_huff_tbl_ptrs, all[i].ac_tbl_no))
+      return false;
+  }
+  if (jpeg.jpeg_color_space == JCS_GRAYSCALE) return true;
+  const auto blocks = [](const jpeg_component_info& part) { return part.h_samp_factor * part.v_samp_factor; };
+  return jpeg.jpeg_color_space == JCS_YCbCr && all[0].h_samp_factor <= 2 &&
+         all[0].v_samp_factor <= all[0].h_samp_factor && blocks(all[1]) == 1 && blocks(all[2]) == 1 &&
+         all[1].dc_tbl_no == all[2].dc_tbl_no && all[1].ac_tbl_no == all[2].ac_tbl_no;
+}
+
+fast_jpeg::Baseline baseline_of(const jpeg_decompress_struct& jpeg) {
+  fast_jpeg::Baseline image{.width = jpeg.image_width,
+                            .height = jpeg.image_height,
+                            .has_color = jpeg.num_components > 1,
+                            .restart_interval = jpeg.restart_interval,
+                            .data = {jpeg.src->next_input_byte, jpeg.src->bytes_in_buffer}};
+  if (image.has_color) {
+    image.luma_across = static_cast<size_t>(jpeg.max_h_samp_factor);
+    image.luma_down = static_cast<size_t>(jpeg.max_v_samp_factor);
+  }
+  const auto table_of = [](const JHUFF_TBL& table) {
+    fast_jpeg::HuffmanTable copy{.symbols = std::to_array(table.huffval)};
+    std::copy_n(&table.bits[1], copy.counts.size(), copy.counts.begin());
+    return copy;
+  };
+  for (size_t i = 0; i < static_cast<size_t>(jpeg.num_components); ++i) {
+    const jpeg_component_info& component = jpeg.comp_info[i];
+    image.quantizers[i] = std::to_array(jpeg.quant_tbl_ptrs[component.quant_tbl_no]->quantval);
+    image.huffman[i == 0 ? 0 : 2] = table_of(*jpeg.dc_huff_tbl_ptrs[component.dc_tbl_no]);
+    image.huffman[i == 0 ? 1 : 3] = table_of(*jpeg.ac_huff_tbl_ptrs[component.ac_tbl_no]);
+  }
+  return image;
+}
 
 class JpegDecoder {
  public:
@@ -41,7 +92,7 @@ class JpegDecoder {
   JpegDecoder& operator=(const JpegDecoder&) = delete;
   ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
 
-  void decode(Bytes bytes, PixelSink& sink) {
+  size_t decode(Bytes bytes, PixelSink& sink, bool tries_fast_path) {
     bool several_scans = false;
     guarded([&] {
       jpeg_create_decompress(&jpeg_);
@@ -51,6 +102,10 @@ class JpegDecoder {
     });
     const ImageInfo info = describe();
     sink.begin(info);
+    const bool is_fast = tries_fast_path && !several_scans && !hit_end_of_file_ && is_plain_baseline(jpeg_);
+    const size_t fast_rows = is_fast ? fast_jpeg::decode(baseline_of(jpeg_), sink) : 0;
+    if (fast_rows == info.height) return fast_rows;
+
     if (several_scans) {
       sink.reserve(coefficient_bytes());
       jpeg_.progress = &progress_;
@@ -58,7 +113,7 @@ class JpegDecoder {
     }
     guarded([&] { jpeg_start_decompress(&jpeg_); });
     const bool has_every_scan = !several_scans || all_coefficients_arrived();
-    read_rows(info, sink);
+    read_rows(info, fast_rows, sink);
     guarded([&] { jpeg_finish_decompress(&jpeg_); });
 
     // A writer may leave out the end marker and nothing else. But arithmetic coding cannot tell, half a marker shows
@@ -66,6 +121,7 @@ class JpegDecoder {
     const bool may_lack_more = !has_every_scan || jpeg_.arith_code != 0 || bytes.back() == 0xFF || has_stray_data_;
     if (hit_end_of_file_ && may_lack_more) throw truncated();
     if (has_stray_data_) sink.note(Note::stray_jpeg_data);
+    return fast_rows;
   }
 
  private:
@@ -182,7 +238,8 @@ class JpegDecoder {
     return y >= wanted.end() ? jpeg_.output_height - 1 - y : 0;
   }
 
-  void read_rows(const ImageInfo& info, PixelSink& sink) {
+  /// The sink already has the rows above `first_row`.
+  void read_rows(const ImageInfo& info, size_t first_row, PixelSink& sink) {
     const Window window = sink.window().value_or(Window{{0, info.width}, {0, info.height}});
     const size_t left = window.columns.count < info.width ? narrow_to(window.columns) : 0;
     const size_t stride = info.width * info.samples;
@@ -191,19 +248,22 @@ class JpegDecoder {
     for (size_t i = 0; i < rows.size(); ++i) rows[i] = block.data() + i * stride + left * info.samples;
 
     for (size_t y = 0, height = 0; y < info.height; y += height) {
-      height = std::min(rows_to_skip(y, window.rows), max_skipped_rows);
-      if (height >= rows_per_block) {
+      const size_t rows_left = (y < first_row ? first_row : info.height) - y;
+      height = std::min({rows_to_skip(y, window.rows), max_skipped_rows, rows_left});
+      const bool skips = height >= rows_per_block;
+      if (skips) {
         guarded([&] { jpeg_skip_scanlines(&jpeg_, static_cast<JDIMENSION>(height)); });
-        sink.consume({.data = block.data(), .width = info.width, .height = height, .y = y});
-        continue;
+      } else {
+        height = std::min(rows_per_block, rows_left);
+        guarded([&] {
+          for (size_t done = 0; done < height;) {
+            done += jpeg_read_scanlines(&jpeg_, &rows[done], static_cast<JDIMENSION>(height - done));
+          }
+        });
       }
-      height = std::min(rows_per_block, info.height - y);
-      guarded([&] {
-        for (size_t done = 0; done < height;) {
-          done += jpeg_read_scanlines(&jpeg_, &rows[done], static_cast<JDIMENSION>(height - done));
-        }
-      });
-      sink.consume({.data = block.data(), .stride_bytes = stride, .width = info.width, .height = height, .y = y});
+      if (y < first_row) continue;
+      sink.consume(
+          {.data = block.data(), .stride_bytes = skips ? 0 : stride, .width = info.width, .height = height, .y = y});
     }
   }
 
@@ -217,18 +277,22 @@ class JpegDecoder {
   bool has_stray_data_ = false;
 };
 
-void decode_jpeg(const ImageFile& file, PixelSink& sink) {
-  // A new decoder each time: libjpeg would reuse one image's tables for a next image that has none.
-  JpegDecoder().decode(file.bytes(), sink);
+void decode_jpeg_file(const ImageFile& file, PixelSink& sink) {
+  decode_jpeg(file.bytes(), sink, file.size() >= min_fast_bytes && file.size() <= max_fast_bytes);
 }
 
 }  // namespace
+
+size_t decode_jpeg(Bytes bytes, PixelSink& sink, bool tries_fast_path) {
+  // A new decoder each time: libjpeg would reuse one image's tables for a next image that has none.
+  return JpegDecoder().decode(bytes, sink, tries_fast_path);
+}
 
 extern const Format jpeg_format{
     .name = "JPEG",
     .extensions = ".jpg .jpeg .jpe .jfif .mpo",
     .matches = [](Bytes head, std::string_view) { return has_signature(head, {"\xFF\xD8\xFF"}); },
-    .decode = decode_jpeg,
+    .decode = decode_jpeg_file,
     .orientation = jpeg_orientation};
 
 }  // namespace pixstat
