@@ -16,7 +16,8 @@ optimise_lightly(pixstat_core checks document export lists onnx options release)
 # Highway includes each of these once for every instruction set. At -O0, g++ 12 builds code from it that gives wrong sums.
 set_source_files_properties(stats/kernels.cpp image/resample_bytes.cpp formats/images/png_filter.cpp
                             formats/images/fast_jpeg/kernels.cpp formats/images/fast_jpeg/lanes.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<NOT:$<CONFIG:Release>>:-O1>)
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=HWY_SSSE3
+                                       COMPILE_OPTIONS $<$<NOT:$<CONFIG:Release>>:-O1>)
 
 file(REAL_PATH ${OPENCV_IMGCODECS_LIBRARY} imgcodecs)
 file(REAL_PATH ${OPENCV_IMGPROC_LIBRARY} imgproc)

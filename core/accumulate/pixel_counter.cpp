@@ -30,12 +30,12 @@ PixelCounter::PixelCounter(Kind kind, const SampleFormat& format, const CountOpt
       samples_(format.samples),
       nodata_(map_.output().nodata),
       background_(options.background ? as_stored(*options.background, kind.type) : std::nullopt),
-      wants_comoments_(options.covariance),
       sums_(type_, samples_, nodata_) {
   if (options.covariance && kind.channels > limits::covariance_bands) {
     throw BadImage(ProblemKind::too_large, "--covariance takes at most " + count_of(limits::covariance_bands, "band"));
   }
   if (options.histograms) histograms_.emplace(type_, samples_, kind.channels, nodata_, bytes_of(format.type) <= 2);
+  if (options.covariance) comoments_.emplace(type_, samples_, kind.channels, nodata_);
   if (options.audit) extras_.clipped.resize(kind.channels);
 }
 
@@ -58,7 +58,7 @@ void PixelCounter::consume(Bytes pixels, std::optional<size_t> plane) {
   if (background_) pixels = without_background(pixels);
   sums_.consume(pixels, plane);
   if (histograms_) histograms_->consume(pixels);
-  if (wants_comoments_) extras_.comoments.consume(pixels, type_, samples_, kind_.channels, nodata_);
+  if (comoments_) comoments_->consume(pixels);
   if (!extras_.clipped.empty()) count_clipped(pixels, type_, samples_, nodata_, extras_.clipped);
 }
 
@@ -69,6 +69,7 @@ void PixelCounter::consume_some(Bytes pixels, const uint8_t* taken) {
 void PixelCounter::merge(PixelCounter&& part) {
   sums_.merge(part.sums_);
   if (part.histograms_) part.extras_.histograms = part.histograms_->finish();
+  if (part.comoments_) part.extras_.comoments = part.comoments_->finish();
   extras_.merge(part.extras_);
 }
 
@@ -78,6 +79,7 @@ KindTotals PixelCounter::finish(Fingerprint fingerprint) {
   } else if (histograms_) {
     extras_.merge({.histograms = histograms_->finish()});
   }
+  if (comoments_) extras_.comoments.merge(comoments_->finish());
   std::vector<ChannelStats> channels = sums_.finalize(kind_.channels);
   if (const Rescale rescale = map_.output().rescale; !rescale.is_identity()) {
     for (ChannelStats& channel : channels) channel = channel.rescaled(rescale.slope, rescale.intercept);

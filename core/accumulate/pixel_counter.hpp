@@ -5,6 +5,7 @@
 #include "core/accumulate/count_options.hpp"
 #include "core/accumulate/totals.hpp"
 #include "core/accumulate/value_map.hpp"
+#include "core/stats/image_comoments.hpp"
 #include "core/stats/image_sums.hpp"
 
 namespace pixstat {
@@ -35,9 +36,9 @@ class PixelCounter {
   size_t samples_;
   std::optional<double> nodata_;
   std::optional<double> background_;
-  bool wants_comoments_;
   ImageSums sums_;
   std::optional<HistogramCounter> histograms_;
+  std::optional<ImageComoments> comoments_;
   OptionalStats extras_;
   Buffer masked_;
   Buffer foreground_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/simd.hpp"
 #include "core/image/resample.hpp"
 
 // clang-format off
@@ -150,11 +151,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pixstat {
 
-HWY_EXPORT(resample_rows);
-
 Raster resample_bytes(const Raster& source, const Taps& across, const Taps& down) {
   Raster result(across.kept(), down.kept(), source.channels, source.type);
-  HWY_DYNAMIC_DISPATCH(resample_rows)(source, across, down, result);
+  PIXSTAT_SIMD(resample_rows)(source, across, down, result);
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include "core/document/tally.hpp"
 #include "core/scan/mask_source.hpp"
 #include "core/scan/scan_cache.hpp"
+#include "core/storage/read_ahead.hpp"
 
 namespace pixstat {
 
@@ -31,6 +32,7 @@ struct Pass {
   std::stop_source stop;
 
   Storage storage;
+  ReadAhead read_ahead{storage.roots, request.options.thread_count()};
   SeriesNamer namer;
   std::optional<Sampler> sampler;
   Selection selection;

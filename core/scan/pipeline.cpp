@@ -10,7 +10,6 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include "core/base/working.hpp"
-#include "core/storage/read_ahead.hpp"
 
 namespace pixstat {
 namespace {
@@ -104,14 +103,13 @@ class Pipeline {
   }
 
   void read_ahead(const Batch& batch) const {
-    if (!pass_.reads_files) return;
-    std::vector<const std::string*> locations;
+    std::vector<StoredFile*> files;
     for (const Job& job : batch.jobs) {
-      const StoredFile* const file = job.item.file();
+      StoredFile* const file = job.item.file();
       const bool is_read = file != nullptr && job.item.claim != Claim::container && !job.item.unsampled;
-      if (is_read && file->location() != nullptr) locations.push_back(file->location());
+      if (is_read && file->location() != nullptr) files.push_back(file);
     }
-    read_ahead_if_cold(locations, pass_.storage.roots);
+    pass_.read_ahead.start(files, pass_.reads_files);
   }
 
   void merge_all(const Batch& batch, const std::function<void(const Item&, const Outcome&)>& merge) {

@@ -6,6 +6,8 @@
 #include <array>
 #include <numeric>
 
+#include "core/base/simd.hpp"
+
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/stats/kernels.cpp"
@@ -21,6 +23,10 @@ namespace pixstat::HWY_NAMESPACE {
 template <class T>
 size_t add_rows(std::span<const T> /*samples*/, KernelOptions /*options*/, std::span<IntegerSums> /*channels*/) {
   return 0;  // The caller's scalar loop handles everything.
+}
+
+size_t add_rgb_products(Bytes /*pixels*/, RgbProducts& /*totals*/) {
+  return 0;
 }
 
 #else
@@ -125,6 +131,47 @@ size_t add_rows(std::span<const T> samples, KernelOptions options, std::span<Int
   return rows * stride;
 }
 
+/// Returns how many pixels filled whole vectors.
+size_t add_rgb_products(Bytes pixels, RgbProducts& totals) {
+  using Shorts = hn::RebindToSigned<Narrow>;
+  using Ints = hn::RebindToSigned<Wide>;
+  const hn::Repartition<uint8_t, Narrow> bytes;
+  const size_t end = pixels.size() / 3 / hn::Lanes(bytes) * hn::Lanes(bytes);
+  constexpr size_t run_pixels = 32768;  // So many products of bytes stay below 2^31.
+  for (size_t first = 0; first < end; first += run_pixels) {
+    // Three sums and six products. Some targets spread each over two vectors.
+    std::array<hn::Vec<Ints>, 9> lower;
+    lower.fill(hn::Zero(Ints()));
+    auto upper = lower;
+    const auto add = [&](size_t i, hn::Vec<Narrow> a, hn::Vec<Narrow> b) HWY_ATTR {
+      lower[i] =
+          hn::ReorderWidenMulAccumulate(Ints(), hn::BitCast(Shorts(), a), hn::BitCast(Shorts(), b), lower[i], upper[i]);
+    };
+    for (size_t at = first; at < std::min(end, first + run_pixels); at += hn::Lanes(bytes)) {
+      std::array<hn::Vec<decltype(bytes)>, 3> rgb;
+      hn::LoadInterleaved3(bytes, &pixels[3 * at], rgb[0], rgb[1], rgb[2]);
+      std::array<hn::Vec<Narrow>, 3> even;
+      std::array<hn::Vec<Narrow>, 3> odd;
+#pragma GCC unroll 3
+      for (size_t a = 0; a < 3; ++a) {
+        even[a] = hn::And(hn::BitCast(Narrow(), rgb[a]), hn::Set(Narrow(), 0xFF));
+        odd[a] = hn::ShiftRight<8>(hn::BitCast(Narrow(), rgb[a]));
+        add(a, hn::Add(even[a], odd[a]), hn::Set(Narrow(), 1));
+        for (size_t b = 0; b <= a; ++b) {
+          add(3 + a * (a + 1) / 2 + b, even[a], even[b]);
+          add(3 + a * (a + 1) / 2 + b, odd[a], odd[b]);
+        }
+      }
+    }
+#pragma GCC unroll 9
+    for (size_t i = 0; i < lower.size(); ++i) {
+      const int32_t total = hn::GetLane(hn::SumOfLanes(Ints(), hn::Add(lower[i], upper[i])));
+      (i < 3 ? totals.sums[i] : totals.products[i - 3]) += static_cast<uint32_t>(total);
+    }
+  }
+  return end;
+}
+
 #endif
 
 size_t add_bytes(std::span<const uint8_t> samples, KernelOptions options, std::span<IntegerSums> channels) {
@@ -141,15 +188,22 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pixstat {
 
-HWY_EXPORT(add_bytes);
-HWY_EXPORT(add_words);
-
 size_t add_vectors(std::span<const uint8_t> samples, KernelOptions options, std::span<IntegerSums> channels) {
-  return HWY_DYNAMIC_DISPATCH(add_bytes)(samples, options, channels);
+  return PIXSTAT_SIMD(add_bytes)(samples, options, channels);
 }
 
 size_t add_vectors(std::span<const uint16_t> samples, KernelOptions options, std::span<IntegerSums> channels) {
-  return HWY_DYNAMIC_DISPATCH(add_words)(samples, options, channels);
+  return PIXSTAT_SIMD(add_words)(samples, options, channels);
+}
+
+void add_products(Bytes pixels, RgbProducts& totals) {
+  totals.count += pixels.size() / 3;
+  for (size_t at = 3 * PIXSTAT_SIMD(add_rgb_products)(pixels, totals); at < pixels.size(); at += 3) {
+    for (size_t a = 0, place = 0; a < 3; ++a) {
+      totals.sums[a] += pixels[at + a];
+      for (size_t b = 0; b <= a; ++b) totals.products[place++] += uint64_t{pixels[at + a]} * pixels[at + b];
+    }
+  }
 }
 
 }  // namespace pixstat

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -17,5 +18,14 @@ struct KernelOptions {
 /// Adds as many whole pixels as fill whole vectors, and returns how many samples those were.
 size_t add_vectors(std::span<const uint8_t> samples, KernelOptions options, std::span<IntegerSums> channels);
 size_t add_vectors(std::span<const uint16_t> samples, KernelOptions options, std::span<IntegerSums> channels);
+
+struct RgbProducts {
+  uint64_t count = 0;
+  std::array<uint64_t, 3> sums{};
+  /// For each channel, with those up to itself.
+  std::array<uint64_t, 6> products{};
+};
+
+void add_products(Bytes pixels, RgbProducts& totals);
 
 }  // namespace pixstat

@@ -1,14 +1,27 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <memory>
+#include <span>
 
-#include "pixstat/allowed_roots.hpp"
+#include "core/storage/stored_file.hpp"
 
 namespace pixstat {
 
-/// If the last of these files is not in the page cache, asks the kernel to fetch them all. A worker reads one file at a
-/// time, which leaves a disk mostly idle. It is only a hint, and never fails.
-void read_ahead_if_cold(const std::vector<const std::string*>& locations, const AllowedRoots& roots);
+/// A worker opens and reads one file at a time, which leaves a disk mostly idle, and a core too if the disk is remote.
+/// Where that is so, this opens files on threads of its own, and asks the kernel to fetch them.
+class ReadAhead {
+ public:
+  /// `roots` must outlive it.
+  ReadAhead(const AllowedRoots& roots, size_t workers);
+  ~ReadAhead();
+
+  /// For files with a location, which will be opened soon. It tries the last, and does nothing more if that one comes
+  /// at once. Several threads may call it.
+  void start(std::span<StoredFile* const> files, bool will_be_read);
+
+ private:
+  class Openers;
+  std::unique_ptr<Openers> openers_;
+};
 
 }  // namespace pixstat

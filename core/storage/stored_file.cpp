@@ -37,7 +37,7 @@ class DiskFile final : public StoredFile {
       : StoredFile(std::move(label)), location_(std::move(location)), roots_(roots), may_be_a_pipe_(may_be_a_pipe) {}
 
   SharedBytes open(const OnRead& /*on_read*/) override {
-    File file = checked(File::open(location_));
+    File file = checked(early_ ? std::exchange(early_, nullptr)() : File::open(location_));
     return status_.regular ? std::make_shared<FileSource>(std::move(file), status_.size) : nullptr;
   }
 
@@ -56,6 +56,7 @@ class DiskFile final : public StoredFile {
   }
 
   const std::string* location() const override { return &location_; }
+  void open_next_with(const std::function<File()>& open) override { early_ = open; }
 
  private:
   std::unique_ptr<StoredFile> find_sibling(const std::string& name) const override {
@@ -76,6 +77,7 @@ class DiskFile final : public StoredFile {
   const AllowedRoots& roots_;
   bool may_be_a_pipe_;
   File::Status status_{};
+  std::function<File()> early_;
 };
 
 class MemoryFile final : public StoredFile {

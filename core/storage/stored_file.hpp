@@ -43,6 +43,8 @@ class StoredFile {
   virtual size_t held_bytes() const { return 0; }
   /// Its path on this machine, or null.
   virtual const std::string* location() const { return nullptr; }
+  /// For a file with a location: `open` gives what its next opening would.
+  virtual void open_next_with(const std::function<File()>& /*open*/) {}
 
   const std::string& label() const { return label_; }
 

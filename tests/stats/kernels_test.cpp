@@ -1,3 +1,5 @@
+#include "core/stats/kernels.hpp"
+
 #include <catch2/catch.hpp>
 
 #include <random>
@@ -55,6 +57,30 @@ TEMPLATE_TEST_CASE("sums past 2^32 do not wrap", "[stats]", uint8_t, uint16_t) {
     CHECK(static_cast<uint64_t>(sums.sum) == count * white);
     CHECK(static_cast<uint64_t>(sums.squares) == count * white * white);
     CHECK((sums.stats(0).moments.m2 == 0));
+  });
+}
+
+TEST_CASE("products of RGB bytes equal a plain loop's", "[stats]") {
+  const size_t pixels = GENERATE(0U, 1U, 31U, 64U, 1001U, 70'001U);
+  const unsigned lowest = GENERATE(0U, 255U);
+  std::mt19937 random(lowest);
+  std::vector<uint8_t> bytes(3 * pixels);
+  for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(lowest | random());
+  RgbProducts expected{pixels};
+  for (size_t at = 0; at < bytes.size(); at += 3) {
+    const uint64_t r = bytes[at];
+    const uint64_t g = bytes[at + 1];
+    const uint64_t b = bytes[at + 2];
+    expected.sums = {expected.sums[0] + r, expected.sums[1] + g, expected.sums[2] + b};
+    const std::array products{r * r, g * r, g * g, b * r, b * g, b * b};
+    for (size_t i = 0; i < products.size(); ++i) expected.products[i] += products[i];
+  }
+  on_every_target([&] {
+    RgbProducts totals;
+    add_products(bytes, totals);
+    CHECK(totals.count == pixels);
+    CHECK(totals.sums == expected.sums);
+    CHECK(totals.products == expected.products);
   });
 }
 

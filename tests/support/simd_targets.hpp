@@ -1,7 +1,8 @@
 #pragma once
 
 #include <catch2/catch.hpp>
-#include <hwy/targets.h>
+
+#include "core/base/simd.hpp"
 
 namespace pixstat::test {
 
@@ -9,11 +10,11 @@ namespace pixstat::test {
 template <class Check>
 void on_every_target(Check check) {
   struct Restore {
-    ~Restore() { hwy::SetSupportedTargetsForTest(0); }
+    ~Restore() { simd_level() = supported_simd_level(); }
   } const restore;
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    INFO(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
+  for (int level = 0; level <= static_cast<int>(supported_simd_level()); ++level) {
+    CAPTURE(level);
+    simd_level() = static_cast<SimdLevel>(level);
     check();
   }
 }

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "core/base/error.hpp"
+#include "core/base/simd.hpp"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -159,10 +160,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pixstat {
 
-HWY_EXPORT(unfilter);
-
 void unfilter_rows(const uint8_t* filtered, uint8_t* rows, size_t height, size_t row_bytes, size_t pixel_bytes) {
-  HWY_DYNAMIC_DISPATCH(unfilter)(filtered, rows, height, row_bytes, pixel_bytes);
+  PIXSTAT_SIMD(unfilter)(filtered, rows, height, row_bytes, pixel_bytes);
 }
 
 }  // namespace pixstat

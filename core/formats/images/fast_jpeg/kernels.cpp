@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/base/simd.hpp"
+
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/formats/images/fast_jpeg/kernels.cpp"
@@ -259,20 +261,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pixstat::fast_jpeg {
 
-HWY_EXPORT(has_kernels);
-HWY_EXPORT(inverse_dct);
-HWY_EXPORT(to_rgb);
-
 bool has_kernels() {
-  return HWY_DYNAMIC_DISPATCH(has_kernels)();
+  return PIXSTAT_SIMD(has_kernels)();
 }
 
 bool inverse_dct(const uint16_t* slots, size_t mcus, std::span<const BlockRoute> routes) {
-  return HWY_DYNAMIC_DISPATCH(inverse_dct)(slots, mcus, routes);
+  return PIXSTAT_SIMD(inverse_dct)(slots, mcus, routes);
 }
 
 void to_rgb(const Baseline& image, const uint8_t* luma, ChromaRows blue, ChromaRows red, size_t width, uint8_t* rgb) {
-  HWY_DYNAMIC_DISPATCH(to_rgb)(image, luma, blue, red, width, rgb);
+  PIXSTAT_SIMD(to_rgb)(image, luma, blue, red, width, rgb);
 }
 
 }  // namespace pixstat::fast_jpeg

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/base/simd.hpp"
+
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/formats/images/fast_jpeg/lanes.cpp"
@@ -97,15 +99,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pixstat::fast_jpeg {
 
-HWY_EXPORT(advance_together);
-HWY_EXPORT(advance_alone);
-
 void advance_together(const Workspace& workspace, std::span<Cursor> cursors, size_t loads) {
-  HWY_DYNAMIC_DISPATCH(advance_together)(workspace, cursors, loads);
+  PIXSTAT_SIMD(advance_together)(workspace, cursors, loads);
 }
 
 void advance_alone(const Workspace& workspace, Cursor& cursor, Cursor limit) {
-  HWY_DYNAMIC_DISPATCH(advance_alone)(workspace, cursor, limit);
+  PIXSTAT_SIMD(advance_alone)(workspace, cursor, limit);
 }
 
 }  // namespace pixstat::fast_jpeg
