@@ -50,10 +50,15 @@ struct AmbiguousInput {
 /// Why there is nothing to decode.
 using Verdict = std::variant<Skipped, Rejected, AmbiguousInput>;
 
+/// Reads all of a file in an archive, on any thread and at any time. Throws BrokenContainer.
+using MemberLoader = std::function<Buffer()>;
+
 /// A file in an archive. Its stream is valid until the reader is asked for the next entry.
 struct MemberFile {
   Stream* stream;
   std::optional<uint64_t> size;
+  /// Instead of reading the stream, leaves the reading and inflating to a worker. Either function may be empty.
+  std::function<MemberLoader()> defer;
 };
 
 /// A hard or symbolic link in an archive, to the member of this name.

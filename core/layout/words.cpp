@@ -46,8 +46,9 @@ std::string_view marker_word(std::string_view letters) {
     if (equals(letters, word)) return word;
   }
   for (const std::string_view root : marker_roots) {
-    if (std::search(letters.begin(), letters.end(), root.begin(), root.end(), is_same_letter) != letters.end())
-      return root;
+    for (size_t at = 0; at + root.size() <= letters.size(); ++at) {
+      if (lower(letters[at]) == root[0] && equals(letters.substr(at, root.size()), root)) return root;
+    }
   }
   return {};
 }
@@ -67,10 +68,11 @@ bool is_number(std::string_view text) {
 }
 
 bool is_one_of(std::string_view word, std::string_view words) {
-  while (!words.empty()) {
-    const std::string_view first = words.substr(0, words.find(' '));
-    if (equals(word, first)) return true;
-    words.remove_prefix(std::min(first.size() + 1, words.size()));
+  if (word.empty() || word.find(' ') != std::string_view::npos) return false;
+  for (size_t at = 0; (at = words.find(lower(word[0]), at)) != std::string_view::npos; ++at) {
+    const size_t end = at + word.size();
+    const bool is_whole = (at == 0 || words[at - 1] == ' ') && (end >= words.size() || words[end] == ' ');
+    if (is_whole && equals(word, words.substr(at, word.size()))) return true;
   }
   return false;
 }

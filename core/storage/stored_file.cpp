@@ -91,6 +91,16 @@ class MemoryFile final : public StoredFile {
   SharedBytes bytes_;
 };
 
+class DeferredFile final : public StoredFile {
+ public:
+  explicit DeferredFile(std::function<Buffer()> load) : StoredFile(""), load_(std::move(load)) {}
+
+  SharedBytes open(const OnRead& /*on_read*/) override { return std::make_shared<MemorySource>(load_()); }
+
+ private:
+  std::function<Buffer()> load_;
+};
+
 }  // namespace
 
 std::unique_ptr<Stream> StoredFile::open_stream(const OnRead& on_read) {
@@ -107,6 +117,10 @@ std::shared_ptr<StoredFile> StoredFile::sibling(const std::string& name) const {
 std::unique_ptr<StoredFile> disk_file(std::string location, std::string label, const AllowedRoots& roots,
                                       bool may_be_a_pipe) {
   return std::make_unique<DiskFile>(std::move(location), std::move(label), roots, may_be_a_pipe);
+}
+
+std::unique_ptr<StoredFile> deferred_file(std::function<Buffer()> load) {
+  return std::make_unique<DeferredFile>(std::move(load));
 }
 
 std::unique_ptr<StoredFile> memory_file(SharedBytes bytes) {

@@ -66,5 +66,7 @@ class StoredFile {
 std::unique_ptr<StoredFile> disk_file(std::string location, std::string label, const AllowedRoots& roots,
                                       bool may_be_a_pipe = false);
 std::unique_ptr<StoredFile> memory_file(SharedBytes bytes);
+/// Each opening calls `load`.
+std::unique_ptr<StoredFile> deferred_file(std::function<Buffer()> load);
 
 }  // namespace pixstat

@@ -86,7 +86,8 @@ Bytes Stream::peek(size_t size) {
 
 Bytes Stream::next_piece() {
   if (!unread_.empty()) return std::exchange(unread_, {});
-  buffer_.resize(piece_bytes);
+  buffer_.resize(piece_bytes >> halvings_);
+  if (halvings_ > 0) --halvings_;
   return buffer_.bytes().first(fetch_next(buffer_.writable()));
 }
 
@@ -97,6 +98,7 @@ void Stream::drain() {
 void Stream::seek(uint64_t position) {
   unread_ = {};
   fetched_ = position;
+  halvings_ = 6;
 }
 
 FileStream::FileStream(File file, std::function<void(uint64_t)> on_read)
@@ -109,6 +111,23 @@ FileStream::FileStream(File file, std::function<void(uint64_t)> on_read)
 SharedBytes FileStream::whole_file() const {
   if (!size_) return nullptr;
   return std::make_shared<ReportedFile>(File(::fcntl(file_.descriptor(), F_DUPFD_CLOEXEC, 0)), *size_, on_read_);
+}
+
+SharedBytes FileStream::lend(uint64_t offset, uint64_t size) {
+  if (!size_) return nullptr;
+  if (!lent_file_)
+    lent_file_ = std::make_shared<FileSource>(File(::fcntl(file_.descriptor(), F_DUPFD_CLOEXEC, 0)), *size_);
+  const uint64_t end = offset + size;
+  if (end > position()) on_read_(end - std::max(offset, position()));
+
+  // The kernel does not see that a file is read in order if one thread hops ahead of the others.
+  constexpr uint64_t hinted_bytes = uint64_t{2} << 20;
+  const bool is_in_order = offset - std::exchange(lent_end_, end) < 4096;
+  for (hinted_end_ = std::max(hinted_end_, offset); is_in_order && hinted_end_ < end + 4 * hinted_bytes;
+       hinted_end_ += hinted_bytes) {
+    ::posix_fadvise(file_.descriptor(), static_cast<off_t>(hinted_end_), hinted_bytes, POSIX_FADV_WILLNEED);
+  }
+  return lent_file_;
 }
 
 size_t FileStream::fetch(uint64_t position, MutableBytes into) {

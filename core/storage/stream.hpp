@@ -42,6 +42,9 @@ class Stream {
   void seek(uint64_t position);
   /// The file that it reads, if that can be read by range. It may outlive the stream. See `random_access`.
   virtual std::shared_ptr<const ByteSource> whole_file() const { return nullptr; }
+  /// Leaves a range for another thread to read, and counts it as read. Returns the whole file, which may outlive the
+  /// stream, or null where reading by range is slow.
+  virtual std::shared_ptr<const ByteSource> lend(uint64_t /*offset*/, uint64_t /*size*/) { return nullptr; }
   /// Set for the empty stream of a folder that is one container.
   virtual std::shared_ptr<const StoredFolder> folder() const { return nullptr; }
 
@@ -55,6 +58,8 @@ class Stream {
   Buffer buffer_;
   Bytes unread_;
   uint64_t fetched_ = 0;
+  /// After a seek, perhaps only a header is wanted. So pieces then start this many halvings smaller.
+  unsigned halvings_ = 0;
 };
 
 class FileStream : public Stream {
@@ -63,6 +68,7 @@ class FileStream : public Stream {
   FileStream(File file, std::function<void(uint64_t)> on_read);
   std::optional<uint64_t> seekable_size() const override { return size_; }
   std::shared_ptr<const ByteSource> whole_file() const override;
+  std::shared_ptr<const ByteSource> lend(uint64_t offset, uint64_t size) override;
 
  private:
   size_t fetch(uint64_t position, MutableBytes into) override;
@@ -70,6 +76,9 @@ class FileStream : public Stream {
   File file_;
   std::function<void(uint64_t)> on_read_;
   std::optional<uint64_t> size_;
+  std::shared_ptr<const ByteSource> lent_file_;
+  uint64_t lent_end_ = 0;
+  uint64_t hinted_end_ = 0;
 };
 
 }  // namespace pixstat

@@ -13,6 +13,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/archives/streamed_zip.hpp"
+#include "core/formats/archives/zip_directory.hpp"
 #include "core/formats/format.hpp"
 #include "core/formats/registry.hpp"
 
@@ -22,6 +23,9 @@ namespace {
 constexpr size_t tar_block_bytes = 512;
 /// A tar ends with two blocks and is padded to a record of 20; the next one's headers may follow.
 constexpr la_int64_t max_tar_gap_bytes = 16 << 10;
+/// A smaller member of a tar has come with its header anyway. A larger one must count towards the pipeline's memory.
+constexpr uint64_t min_deferred_tar_bytes = 16 << 10;
+constexpr uint64_t max_deferred_bytes = 16 << 20;
 
 /// In the C locale libarchive gives no name for a member whose name is not ASCII.
 class Utf8Locale {
@@ -158,7 +162,8 @@ class FilterStream : public Stream {
 
 class Archive : public Reader {
  public:
-  Archive(Stream& stream, void (*enable)(archive*)) : stream_(stream), reader_(stream, enable) {}
+  Archive(Stream& stream, void (*enable)(archive*), std::optional<ZipDirectory> directory = std::nullopt)
+      : stream_(stream), reader_(stream, enable), directory_(std::move(directory)) {}
 
   /// So far, folders too.
   uint64_t entries() const { return entries_; }
@@ -179,7 +184,9 @@ class Archive : public Reader {
       member_.seek(0);
       MemberFile file{&member_};
       if (archive_entry_size_is_set(entry) != 0) file.size = static_cast<uint64_t>(archive_entry_size(entry));
-      return Entry{name, file};
+      if (file.size && archive_entry_sparse_count(entry) == 0)
+        file.defer = [this, size = *file.size] { return loader_of_current(size); };
+      return Entry{name, std::move(file)};
     }
     ended_ = true;
     // A tar that is cut between two members ends without complaint, but also without its blocks of zeros.
@@ -194,6 +201,27 @@ class Archive : public Reader {
  private:
   bool is_a_tar() const { return (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR; }
 
+  MemberLoader loader_of_current(uint64_t size) {
+    const auto offset = static_cast<uint64_t>(archive_filter_bytes(reader_.get(), 0));
+    const ZipDirectory::Member* const found = directory_ ? directory_->find(offset, size) : nullptr;
+    const auto zipped = found != nullptr ? std::optional(*found) : std::nullopt;
+    const uint64_t packed_size = zipped ? zipped->packed_size : size;
+    const bool pays = zipped || (is_a_tar() && size >= min_deferred_tar_bytes);
+    SharedBytes file =
+        pays && std::max(size, packed_size) <= max_deferred_bytes ? stream_.lend(offset, packed_size) : nullptr;
+    if (!file) return nullptr;
+    return [file = std::move(file), offset, packed_size, zipped, name = reader_.name()] {
+      std::optional bytes(Buffer{packed_size});
+      const bool is_whole = file->read_at(offset, bytes->writable()) == packed_size;
+      if (is_whole && zipped) bytes = unpack(*zipped, std::move(*bytes));
+      if (!is_whole || !bytes) {
+        throw BrokenContainer(fmt::format("is cut short or damaged at or after {} ({})", printable(name),
+                                          is_whole ? "its data or its CRC is wrong" : "the file ends inside it"));
+      }
+      return std::move(*bytes);
+    };
+  }
+
   /// The headers and zeros since the last member's data.
   la_int64_t tar_gap_bytes() const {
     return is_a_tar() ? archive_filter_bytes(reader_.get(), 0) - archive_read_header_position(reader_.get()) : 0;
@@ -201,6 +229,7 @@ class Archive : public Reader {
 
   Stream& stream_;
   Libarchive reader_;
+  std::optional<ZipDirectory> directory_;
   MemberStream member_{reader_};
   uint64_t entries_ = 0;
   bool has_long_gap_ = false;
@@ -256,7 +285,11 @@ std::unique_ptr<Reader> open_zip(Stream& stream, std::string_view /*name*/, cons
   // Only the directory at its end knows which members a zip still has, and a zip without one is cut.
   const bool is_empty = has_at(stream.peek(4), 0, "PK\5\6");  // libarchive would not find its directory.
   if (is_empty || !stream.seekable_size()) return std::make_unique<ZipInStream>(stream);
-  return std::make_unique<Archive>(stream, [](archive* reader) { archive_read_support_format_zip_seekable(reader); });
+  // Lending nothing asks whether members could be left to the workers.
+  auto directory = stream.lend(0, 0) ? std::make_optional<ZipDirectory>(stream) : std::nullopt;
+  if (directory) stream.seek(0);
+  return std::make_unique<Archive>(
+      stream, [](archive* reader) { archive_read_support_format_zip_seekable(reader); }, std::move(directory));
 }
 
 }  // namespace

@@ -1,0 +1,106 @@
+// The offsets of fields are from section 4.3 of PKWARE's APPNOTE.
+#include "core/formats/archives/zip_directory.hpp"
+
+#include <isa-l/crc.h>
+#include <libdeflate.h>
+
+#include <algorithm>
+
+#include "core/base/handle.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr uint32_t is_in_zip64 = 0xFFFFFFFF;
+
+uint16_t short_at(Bytes record, size_t offset) {
+  return load_little_endian<uint16_t>(&record[offset]);
+}
+
+uint32_t long_at(Bytes record, size_t offset) {
+  return load_little_endian<uint32_t>(&record[offset]);
+}
+
+/// Where the directory begins and ends. Nothing unless its end records follow it directly, and end the file.
+std::optional<std::pair<uint64_t, uint64_t>> find_directory(Stream& zip) {
+  constexpr size_t end_record_bytes = 22;
+  constexpr size_t zip64_records_bytes = 56 + 20;
+  const uint64_t size = zip.seekable_size().value_or(0);
+  const uint64_t tail_offset = size - std::min<uint64_t>(size, 1024);
+  zip.seek(tail_offset);
+  const Bytes tail = zip.peek(size - tail_offset);
+  size_t at = as_text(tail).rfind("PK\5\6");
+  if (at == std::string_view::npos || tail.size() - at < end_record_bytes) return std::nullopt;
+  if (tail.size() - at != end_record_bytes + short_at(tail, at + 20)) return std::nullopt;
+
+  uint64_t length = long_at(tail, at + 12);
+  uint64_t begin = long_at(tail, at + 16);
+  if (at >= zip64_records_bytes && has_at(tail, at - zip64_records_bytes, "PK\6\6")) {
+    at -= zip64_records_bytes;
+    length = load_little_endian<uint64_t>(&tail[at + 40]);
+    begin = load_little_endian<uint64_t>(&tail[at + 48]);
+  }
+  if (begin > size || begin + length != tail_offset + at) return std::nullopt;
+  return std::pair(begin, begin + length);
+}
+
+/// `extras` holds the fields that did not fit `record`.
+std::optional<ZipDirectory::Member> read_directory_record(Bytes record, Bytes extras) {
+  ZipDirectory::Member member{long_at(record, 42), long_at(record, 20), long_at(record, 24), long_at(record, 16),
+                              short_at(record, 10) == 8};
+  const bool has_sizes = member.size != is_in_zip64 && member.packed_size != is_in_zip64;
+  member.is_plain = has_sizes && (member.is_deflated || short_at(record, 10) == 0);
+  if (member.header_offset != is_in_zip64) return member;
+
+  const size_t at = 4U + (member.size == is_in_zip64 ? 8 : 0) + (member.packed_size == is_in_zip64 ? 8 : 0);
+  for (; extras.size() >= at + 8; extras = extras.subspan(std::min<size_t>(extras.size(), 4U + short_at(extras, 2)))) {
+    if (short_at(extras, 0) != 1) continue;
+    member.header_offset = load_little_endian<uint64_t>(&extras[at]);
+    return member;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+ZipDirectory::ZipDirectory(Stream& zip) {
+  constexpr size_t record_bytes = 46;
+  const auto place = find_directory(zip);
+  if (!place) return;
+  std::vector<Member> members;
+  Buffer record(record_bytes);
+  for (zip.seek(place->first); zip.position() < place->second;) {
+    record.resize(record_bytes);
+    if (zip.read(record.writable()) < record_bytes || !has_at(record.bytes(), 0, "PK\1\2")) return;
+    const size_t extras_at = record_bytes + short_at(record.bytes(), 28);
+    const size_t extras_size = short_at(record.bytes(), 30);
+    record.resize(extras_at + extras_size + short_at(record.bytes(), 32));
+    if (zip.read(record.writable().subspan(record_bytes)) < record.size() - record_bytes) return;
+    const auto member = read_directory_record(record.bytes(), record.bytes().subspan(extras_at, extras_size));
+    if (!member) return;
+    members.push_back(*member);
+  }
+  std::ranges::sort(members, {}, &Member::header_offset);
+  members_ = std::move(members);
+}
+
+const ZipDirectory::Member* ZipDirectory::find(uint64_t data_offset, uint64_t size) const {
+  const auto after = std::ranges::lower_bound(members_, data_offset, {}, &Member::header_offset);
+  return after != members_.begin() && after[-1].is_plain && after[-1].size == size ? &after[-1] : nullptr;
+}
+
+std::optional<Buffer> unpack(const ZipDirectory::Member& member, Buffer packed) {
+  Buffer bytes = std::move(packed);
+  if (member.is_deflated) {
+    thread_local const Handle<libdeflate_decompressor, libdeflate_free_decompressor> inflater(
+        allocated(libdeflate_alloc_decompressor()));
+    Buffer deflated = std::exchange(bytes, Buffer(member.size));
+    if (libdeflate_deflate_decompress(inflater.get(), deflated.data(), deflated.size(), bytes.data(), bytes.size(),
+                                      nullptr) != LIBDEFLATE_SUCCESS)
+      return std::nullopt;
+  }
+  if (bytes.size() != member.size || crc32_gzip_refl(0, bytes.data(), bytes.size()) != member.crc) return std::nullopt;
+  return bytes;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "core/storage/stream.hpp"
+
+namespace pixstat {
+
+/// What a zip's central directory says about how members are stored, which libarchive knows but does not tell.
+class ZipDirectory {
+ public:
+  struct Member {
+    uint64_t header_offset;
+    uint64_t packed_size;
+    uint32_t size;
+    uint32_t crc;
+    bool is_deflated;
+    /// It is stored or deflated, and smaller than 4 GiB.
+    bool is_plain;
+  };
+
+  /// Empty for a zip that is at all unusual, which libarchive then judges. It moves the stream, which must seek.
+  explicit ZipDirectory(Stream& zip);
+
+  /// The plain member of this size whose data begins here, or null.
+  const Member* find(uint64_t data_offset, uint64_t size) const;
+
+ private:
+  std::vector<Member> members_;
+};
+
+/// Nothing if the data or its checksum is wrong.
+std::optional<Buffer> unpack(const ZipDirectory::Member& member, Buffer packed);
+
+}  // namespace pixstat
