@@ -10,8 +10,13 @@ target_link_libraries(pixstat_image_writers PUBLIC pixstat_core PRIVATE PNG::PNG
 add_executable(make-example example/make_example.cpp)
 target_link_libraries(make-example PRIVATE pixstat_image_writers)
 
-add_executable(decode-only bench/decode_only.cpp)
+add_executable(decode-only EXCLUDE_FROM_ALL bench/decode_only.cpp)
 target_link_libraries(decode-only PRIVATE pixstat_core)
+add_executable(serial-share EXCLUDE_FROM_ALL bench/serial_share.cpp)
+target_link_libraries(serial-share PRIVATE pixstat_core)
+add_library(slow-open MODULE bench/slow_open.cpp)
+target_link_libraries(slow-open PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(slow-open PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_executable(test-helper formats/test_helper.cpp)
 target_link_libraries(test-helper PRIVATE pixstat_helper)

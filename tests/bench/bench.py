@@ -1,6 +1,8 @@
 """bench.py BUILD [NAME...]: prints the tables of docs/performance.md. ./run bench sets it up."""
 
 import os
+import shlex
+import statistics
 import subprocess
 import sys
 from collections.abc import Callable
@@ -34,20 +36,21 @@ class Bench:
                 return folder
             times *= 2
 
-    def against_scripts(self, source: Path, times: int, archives: bool = False) -> None:
+    def against_scripts(self, source: Path, times: int, are_jpegs: bool = False) -> None:
         scripts = ["opencv_pool", "pillow_pool"]
         folder = self.long_enough(source, times, scripts)
         commands = {"pixstat": self.pixstat(folder)}
         commands["decoding alone"] = [self.build / "decode-only", folder]
-        if archives:
+        if are_jpegs:
+            scripts = [*scripts, "torchvision_pool"]
             commands["pixstat, from a tar"] = self.pixstat(self.data.tar(folder))
-            commands["pixstat, from a stored zip"] = self.pixstat(self.data.stored_zip(folder))
+            commands["pixstat, from a zip"] = self.pixstat(self.data.zip(folder))
         commands["pixstat, one thread"] = self.pixstat(folder, "--threads", 1)
-        commands |= {name: self.peer(name, folder) for name in [*scripts, "dali_cpu"]}
+        commands |= {name: self.peer(name, folder) for name in [*scripts, "vips_pool", "dali_cpu"]}
         show(folder.name, race(commands))
 
     def imagenet(self) -> None:
-        self.against_scripts(self.real / "imagenet-500", 10, archives=True)
+        self.against_scripts(self.real / "imagenet-500", 10, are_jpegs=True)
 
     def resize(self) -> None:
         folder = self.data.repeated(self.real / "imagenet-500", 10)
@@ -60,7 +63,24 @@ class Bench:
         folder = self.data.repeated(self.real / "imagenet-500", 10)
         commands = {"pixstat": self.pixstat(folder)}
         commands |= {flags: self.pixstat(folder, *flags.split()) for flags in ("--histogram --audit", "--covariance")}
+        slow_open = f"LD_PRELOAD={self.build / 'libslow-open.so'}"
+        commands["2 ms added to each open"] = ["env", slow_open, *self.pixstat(folder)]
         show(folder.name, race(commands))
+
+    def cache(self) -> None:
+        folder, cache = self.data.repeated(self.data.cifar(), 5), self.data.folder / "cache"
+        cached = self.pixstat(folder, "--cache", cache)
+        afresh = f"{shlex.join(['rm', '-rf', str(cache)])}; exec {shlex.join(map(str, cached))}"
+        show(folder.name, race({"pixstat": self.pixstat(folder), "first": ["sh", "-c", afresh], "second": cached}))
+
+    def serial(self) -> None:
+        print("\n| source | listing and reading | merging | greatest speed-up |\n|---|--:|--:|--:|")
+        folders = self.data.repeated(self.real / "imagenet-500", 10), self.data.repeated(self.data.cifar(), 5)
+        sources = [source for folder in folders for source in (folder, self.data.tar(folder), self.data.zip(folder))]
+        for source in [*sources, self.data.array()]:
+            runs = [subprocess.check_output([self.build / "serial-share", source]).split() for _ in range(3)]
+            listing, merging = (statistics.median(map(float, column)) for column in zip(*runs))
+            print(f"| {source.name} | {listing:.2f}% | {merging:.2f}% | {100 / (listing + merging):.0f}× |", flush=True)
 
     def million(self) -> None:
         for layout in ("one-folder", "folders", "tar"):
@@ -132,7 +152,7 @@ def main() -> None:
     races: list[Callable[[], None]] = [
         bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.giants,
         bench.dataloader, bench.resize, bench.details, bench.million, bench.service, bench.cluster,
-        bench.dicom, bench.nifti, bench.chunked,
+        bench.dicom, bench.nifti, bench.chunked, bench.cache, bench.serial,
     ]
     by_name = {run.__name__: run for run in races}
     if unknown := set(sys.argv[2:]) - by_name.keys():

@@ -94,13 +94,23 @@ class Datasets:
 
         return self.made(f"{source.name}.tar", write)
 
-    def stored_zip(self, source: Path) -> Path:
+    def zip(self, source: Path) -> Path:
         def write(path: Path) -> None:
-            with zipfile.ZipFile(path, "w") as archive:
+            with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
                 for file in sorted(source.rglob("*")):
                     archive.write(file, file.relative_to(source))
 
         return self.made(f"{source.name}.zip", write)
+
+    def array(self) -> Path:
+        """The CIFAR-10 files five times over, as one array."""
+
+        def write(path: Path) -> None:
+            from PIL import Image
+
+            np.save(path, np.stack([Image.open(file) for file in sorted(self.cifar().rglob("*.png"))] * 5))
+
+        return self.made("cifar10-x5.npy", write)
 
     def tiny(self, layout: str, count: int) -> Path:
         """PNGs of 4 x 4 in one folder, in folders of 1,000, or in a tar. Hard links spare the disk."""
