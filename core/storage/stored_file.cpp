@@ -37,7 +37,7 @@ class DiskFile final : public StoredFile {
       : StoredFile(std::move(label)), location_(std::move(location)), roots_(roots), may_be_a_pipe_(may_be_a_pipe) {}
 
   SharedBytes open(const OnRead& /*on_read*/) override {
-    File file = checked(File::open(location_));
+    File file = checked(early_ ? std::exchange(early_, nullptr)() : File::open(location_));
     return status_.regular ? std::make_shared<FileSource>(std::move(file), status_.size) : nullptr;
   }
 
@@ -56,6 +56,7 @@ class DiskFile final : public StoredFile {
   }
 
   const std::string* location() const override { return &location_; }
+  void open_next_with(const std::function<File()>& open) override { early_ = open; }
 
  private:
   std::unique_ptr<StoredFile> find_sibling(const std::string& name) const override {
@@ -76,6 +77,7 @@ class DiskFile final : public StoredFile {
   const AllowedRoots& roots_;
   bool may_be_a_pipe_;
   File::Status status_{};
+  std::function<File()> early_;
 };
 
 class MemoryFile final : public StoredFile {
@@ -87,6 +89,16 @@ class MemoryFile final : public StoredFile {
 
  private:
   SharedBytes bytes_;
+};
+
+class DeferredFile final : public StoredFile {
+ public:
+  explicit DeferredFile(std::function<Buffer()> load) : StoredFile(""), load_(std::move(load)) {}
+
+  SharedBytes open(const OnRead& /*on_read*/) override { return std::make_shared<MemorySource>(load_()); }
+
+ private:
+  std::function<Buffer()> load_;
 };
 
 }  // namespace
@@ -105,6 +117,10 @@ std::shared_ptr<StoredFile> StoredFile::sibling(const std::string& name) const {
 std::unique_ptr<StoredFile> disk_file(std::string location, std::string label, const AllowedRoots& roots,
                                       bool may_be_a_pipe) {
   return std::make_unique<DiskFile>(std::move(location), std::move(label), roots, may_be_a_pipe);
+}
+
+std::unique_ptr<StoredFile> deferred_file(std::function<Buffer()> load) {
+  return std::make_unique<DeferredFile>(std::move(load));
 }
 
 std::unique_ptr<StoredFile> memory_file(SharedBytes bytes) {

@@ -43,6 +43,8 @@ class StoredFile {
   virtual size_t held_bytes() const { return 0; }
   /// Its path on this machine, or null.
   virtual const std::string* location() const { return nullptr; }
+  /// For a file with a location: `open` gives what its next opening would.
+  virtual void open_next_with(const std::function<File()>& /*open*/) {}
 
   const std::string& label() const { return label_; }
 
@@ -64,5 +66,7 @@ class StoredFile {
 std::unique_ptr<StoredFile> disk_file(std::string location, std::string label, const AllowedRoots& roots,
                                       bool may_be_a_pipe = false);
 std::unique_ptr<StoredFile> memory_file(SharedBytes bytes);
+/// Each opening calls `load`.
+std::unique_ptr<StoredFile> deferred_file(std::function<Buffer()> load);
 
 }  // namespace pixstat
