@@ -9,7 +9,7 @@ find_package(Threads REQUIRED)
 
 pkg_check_modules(base_libraries REQUIRED QUIET IMPORTED_TARGET libhwy libisal libxxhash nettle re2 sqlite3>=3.35)
 pkg_check_modules(format_libraries REQUIRED QUIET IMPORTED_TARGET
-                  libarchive libavif libdeflate libjpeg libopenjp2>=2.5 libtiff-4>=4.5 libwebp libwebpdemux pugixml)
+                  libarchive libdeflate libjpeg libopenjp2>=2.5 libtiff-4>=4.5 libwebp libwebpdemux pugixml)
 
 # Few scans use these, and each shared library adds to the time that every command takes to start.
 find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)

@@ -24,6 +24,7 @@ find_package(ZLIB REQUIRED)
 
 pkg_check_modules(hdf5 REQUIRED QUIET IMPORTED_TARGET hdf5-serial>=1.10.5)
 
+pkg_check_modules(avif REQUIRED QUIET IMPORTED_TARGET libavif)
 pkg_check_modules(heif REQUIRED QUIET IMPORTED_TARGET libheif>=1.15)
 find_library(DE265_LIBRARY de265 REQUIRED DOC "The decoder behind libheif, whose updates empty the cache")
 pkg_check_modules(jxl REQUIRED QUIET IMPORTED_TARGET libjxl>=0.7 libjpeg)

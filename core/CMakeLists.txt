@@ -1,7 +1,13 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "(_helper|_helper/[^/]*|/helper/serve)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "(_helper|_helper/[^/]*|/helper/serve|/fast_jpeg/[^/]*)\\.cpp$")
 
-add_library(pixstat_core STATIC ${sources})
+# It is compiled once, for core and for the helper that restores JPEGs from JPEG XL.
+file(GLOB fast_jpeg_sources CONFIGURE_DEPENDS formats/images/fast_jpeg/*.cpp)
+add_library(pixstat_fast_jpeg OBJECT ${fast_jpeg_sources})
+target_include_directories(pixstat_fast_jpeg SYSTEM PRIVATE ${base_libraries_INCLUDE_DIRS})
+unite_by_folder(pixstat_fast_jpeg)
+
+add_library(pixstat_core STATIC ${sources} $<TARGET_OBJECTS:pixstat_fast_jpeg>)
 target_include_directories(pixstat_core SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${curl_INCLUDE_DIRS})
 target_compile_features(pixstat_core PUBLIC cxx_std_20)
 target_link_libraries(pixstat_core
@@ -59,6 +65,10 @@ set_source_files_properties(formats/volumes/dicom.cpp PROPERTIES COMPILE_DEFINIT
 add_helper_program(pixstat-hdf5 SOURCES formats/chunked/hdf5_helper.cpp LIBRARIES PkgConfig::hdf5)
 target_compile_definitions(pixstat-hdf5 PRIVATE H5_USE_110_API)
 
+add_helper_program(pixstat-avif SOURCES formats/images/avif_helper.cpp image/unpack.cpp LIBRARIES PkgConfig::avif)
+file(REAL_PATH ${pkgcfg_lib_avif_avif} avif)
+set_source_files_properties(formats/images/avif.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_AVIF_LIBRARY=\"${avif}\"")
+
 add_helper_program(pixstat-heic SOURCES formats/images/heic_helper.cpp LIBRARIES PkgConfig::heif)
 file(REAL_PATH ${pkgcfg_lib_heif_heif} heif)
 file(REAL_PATH ${DE265_LIBRARY} de265)
@@ -66,6 +76,7 @@ set_source_files_properties(formats/images/heic.cpp PROPERTIES COMPILE_DEFINITIO
 
 add_helper_program(pixstat-jxl
   SOURCES formats/images/jpeg_xl_helper.cpp formats/images/jpeg.cpp formats/images/orientation.cpp image/unpack.cpp
-  LIBRARIES PkgConfig::jxl)
+          base/simd.cpp $<TARGET_OBJECTS:pixstat_fast_jpeg>
+  LIBRARIES PkgConfig::jxl PkgConfig::base_libraries)
 file(REAL_PATH ${pkgcfg_lib_jxl_jxl} jxl)
 set_source_files_properties(formats/images/jpeg_xl.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_JXL_LIBRARY=\"${jxl}\"")

@@ -5,13 +5,13 @@
 library_packages=(
   pkg-config libtbb-dev nlohmann-json3-dev libfmt-dev libhwy-dev libxxhash-dev libdeflate-dev libisal-dev nettle-dev
   libarchive-dev libsqlite3-dev libpugixml-dev libjpeg62-turbo-dev libopenjp2-7-dev libtiff-dev libwebp-dev libgif-dev
-  libavif-dev libre2-dev libsqlitecpp-dev libutf8proc-dev libyaml-cpp-dev
+  libre2-dev libsqlitecpp-dev libutf8proc-dev libyaml-cpp-dev
   libblosc-dev libsnappy-dev liblz4-dev liblzf-dev libzstd-dev zlib1g-dev
 )
 build_packages=(
   g++ cmake ninja-build "${library_packages[@]}" libboost1.81-dev libboost-url1.81-dev libopencv-imgcodecs-dev
   libopencv-imgproc-dev libopenexr-dev libcurl4-openssl-dev libprotozero-dev libjs-chart.js catch2 libpng-dev
-  libgdcm-dev zlib1g-dev libhdf5-dev libheif-dev libde265-dev libjxl-dev
+  libgdcm-dev libavif-dev zlib1g-dev libhdf5-dev libheif-dev libde265-dev libjxl-dev
 )
 packaging_packages=(dpkg-dev file)
 runtime_packages=(

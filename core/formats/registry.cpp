@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <unordered_map>
+
 #include "core/base/failed_download.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
@@ -77,10 +80,25 @@ const Format* format_matching(bool among_containers, Bytes head, std::string_vie
                      [&](const Format& row) { return row.matches != nullptr && row.matches(head, name); });
 }
 
+/// The first row that has each extension.
+std::unordered_map<std::string_view, const Format*> index_extensions(bool among_containers) {
+  std::unordered_map<std::string_view, const Format*> index;
+  find_format(among_containers, [&](const Format& row) {
+    for (const std::string_view extension : split(row.extensions, ' ')) index.emplace(extension, &row);
+    return false;
+  });
+  index.erase("");
+  return index;
+}
+
 const Format* format_named(bool among_containers, std::string_view path) {
   const std::string name = lower_case(name_in(path));
+  static const std::array indexes{index_extensions(false), index_extensions(true)};
+  const auto& index = indexes.at(among_containers ? 1 : 0);
+  const auto found = index.find(extension_of(name));
+  const Format* const by_extension = found != index.end() ? found->second : nullptr;
   return find_format(among_containers, [&](const Format& row) {
-    return has_extension(name, row.extensions) || (row.is_name != nullptr && row.is_name(name));
+    return &row == by_extension || (row.is_name != nullptr && row.is_name(name));
   });
 }
 

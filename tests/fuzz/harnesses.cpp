@@ -18,6 +18,7 @@
 #include "core/release/onnx/onnx.hpp"
 #include "core/release/verify.hpp"
 #include "core/scan/examine.hpp"
+#include "tests/formats/jpeg_paths.hpp"
 
 namespace pixstat::test {
 namespace {
@@ -128,9 +129,17 @@ void use_document(std::string_view text) try {
   return;
 }
 
+void compare_jpeg_paths(Bytes bytes) {
+  constexpr uint64_t max_pixels = 1 << 20;
+  const size_t window_seed = bytes.size() % 3 == 0 ? bytes.size() : 0;
+  if (!JpegOutcome(bytes, true, window_seed, max_pixels).equals(JpegOutcome(bytes, false, window_seed, max_pixels)))
+    throw std::logic_error("the fast path differs from libjpeg-turbo");
+}
+
 }  // namespace
 
 void run_harness(std::string_view name, Bytes input) {
+  if (name == "jpeg") return compare_jpeg_paths(input);
   if (name == "safetensors") return read_safetensors(input);
   if (name == "onnx") return bake_onnx(input);
   if (name == "document") return use_document(as_text(input));

@@ -124,6 +124,14 @@ def envi():
         yield v.envi(w.noise((5, 4, 2), ">u2"), interleave, header_offset=3, data_ignore_value=0, **lists)[0]
 
 
+def jpeg():
+    for number, size in enumerate([(17, 9), (33, 40), (96, 80)] * 4):
+        image = w.picture("RGB" if number < 9 else "L", size)
+        content = w.encode(image, "JPEG", quality=5 + 8 * number, subsampling=number // 3 % 3, optimize=number % 2)
+        yield content
+        yield subprocess.run(["jpegtran", "-restart", "2B"], input=content, capture_output=True, check=True).stdout
+
+
 def safetensors():
     yield models.safetensors()
     yield models.safetensors(__metadata__={"format": "pt"})

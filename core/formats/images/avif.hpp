@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace pixstat {
+
+/// Changes when the helper program pixstat-avif, or libavif where the build found it, is replaced.
+std::string avif_id();
+
+}  // namespace pixstat
