@@ -79,6 +79,15 @@ TEST_CASE("the fast JPEG path is exact within any window", "[formats]") {
   }
 }
 
+TEST_CASE("both JPEG paths pass over thousands of rows outside a window", "[formats]") {
+  const Sampling sampling = GENERATE(every_sampling());
+  const std::string file = jpeg_of(noise(24, 4000, sampling.samples), {.across = sampling.across, .down = sampling.down});
+  for (size_t seed = 1; seed <= 20; ++seed) {
+    CAPTURE(sampling.samples, sampling.across, sampling.down, seed);
+    check_fast_and_exact(file, seed);
+  }
+}
+
 TEST_CASE("other kinds of JPEG are left to libjpeg-turbo", "[formats]") {
   const JpegStyle style =
       GENERATE(JpegStyle{.progressive = true}, JpegStyle{.across = 1, .down = 2}, JpegStyle{.across = 4, .down = 1});

@@ -1,6 +1,7 @@
 """Writes a first corpus for a harness: seeds.py HARNESS FOLDER."""
 
 import gzip
+import subprocess
 import sys
 from pathlib import Path
 from pickle import dumps

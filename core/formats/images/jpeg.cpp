@@ -247,10 +247,12 @@ class JpegDecoder {
     std::array<JSAMPROW, rows_per_block> rows{};
     for (size_t i = 0; i < rows.size(); ++i) rows[i] = block.data() + i * stride + left * info.samples;
 
+    bool skips = false;
     for (size_t y = 0, height = 0; y < info.height; y += height) {
       const size_t rows_left = (y < first_row ? first_row : info.height) - y;
       height = std::min({rows_to_skip(y, window.rows), max_skipped_rows, rows_left});
-      const bool skips = height >= rows_per_block;
+      // libjpeg-turbo 2.1 loses its place if a skip follows one that ended inside a row of MCUs.
+      skips = !skips && height >= rows_per_block;
       if (skips) {
         guarded([&] { jpeg_skip_scanlines(&jpeg_, static_cast<JDIMENSION>(height)); });
       } else {
