@@ -33,10 +33,14 @@ struct KindTotals {
   Fingerprint fingerprint;
   std::vector<ChannelStats> channels;
   OptionalStats extras;
+  /// Those that were counted, of the images that are clips.
+  uint64_t frames = 0;
 
   void merge(const KindTotals& other);
   void merge_without_extras(const KindTotals& other);
-  static auto fields(auto& self) { return std::tie(self.images, self.fingerprint, self.channels, self.extras); }
+  static auto fields(auto& self) {
+    return std::tie(self.images, self.fingerprint, self.channels, self.extras, self.frames);
+  }
   bool operator==(const KindTotals&) const = default;
 };
 

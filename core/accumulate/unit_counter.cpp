@@ -48,16 +48,27 @@ UnitStats UnitCounter::count(Unit& unit, Mask mask) {
   if (!recolor_ || samples_seen_ != info_.width * info_.height * info_.samples * slices) {
     throw BadImage(ProblemKind::corrupt, "its pixels do not fill its size");
   }
-  if (buffers_) counter_ = buffers_->finish();
+  KindTotals totals = take_counter().value().finish(fingerprint);
+  if (is_clip()) totals.frames = slices;
   if (channel_names_.size() != recolor_->kind().channels) channel_names_.clear();
   const auto [width, height] = upright_size(info_, orientation_);
   return {.kind = recolor_->kind(),
-          .totals = counter_->finish(fingerprint),
+          .totals = std::move(totals),
           .width = static_cast<uint32_t>(width),
           .height = static_cast<uint32_t>(height),
           .appearance = {has_color(), probe_ ? std::optional(probe_->is_flat()) : std::nullopt},
           .notes = std::move(notes_),
           .channel_names = std::move(channel_names_)};
+}
+
+void UnitCounter::make_buffers() {
+  buffers_ =
+      std::make_shared<SliceBuffers>(info_, orientation_, *recolor_, std::exchange(mask_, {}), options_, memory_);
+}
+
+std::optional<PixelCounter> UnitCounter::take_counter() {
+  if (buffers_) return buffers_->finish();
+  return std::move(counter_);
 }
 
 void UnitCounter::orient(const std::function<Orientation()>& read, bool always_turns) {
@@ -95,10 +106,9 @@ void UnitCounter::begin(const ImageInfo& info) {
                    "its bands have different masks or nodata values, which work only without resizing, cropping, "
                    "--mask, --background, histograms, --covariance and --audit; --nodata none ignores them");
   }
-  if (!buffers_ && needs_buffers())
-    buffers_ =
-        std::make_shared<SliceBuffers>(info, orientation_, *recolor_, std::exchange(mask_, {}), options_, memory_);
-  if (!buffers_)
+  if (is_clip() && !mask_.empty()) throw BadImage(ProblemKind::unsupported, "a video cannot have a mask");
+  if (!buffers_ && needs_buffers() && !is_clip()) make_buffers();
+  if (!buffers_ && !needs_buffers())
     counter_.emplace(recolor_->kind(),
                      SampleFormat{recolor_->type(), recolor_->samples(), recolor_->nodata(), recolor_->rescale()},
                      options_);
@@ -107,11 +117,12 @@ void UnitCounter::begin(const ImageInfo& info) {
 }
 
 bool UnitCounter::takes_planes() const {
-  return !buffers_ && info_.shown == nullptr && !recolor_->mixes_samples() && PixelCounter::takes_planes(options_);
+  return counter_ && info_.shown == nullptr && !recolor_->mixes_samples() && PixelCounter::takes_planes(options_);
 }
 
 void UnitCounter::consume(const PixelBlock& block) {
   if (probe_) probe_->consume(block);
+  if (!buffers_ && !counter_) make_buffers();
   if (buffers_) {
     poll();
     buffers_->place(block, *recolor_, *this);
@@ -176,15 +187,18 @@ void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelS
     run_side_by_side(parts.size(), [&](size_t i) {
       UnitCounter part(options_, probing_, stop_);
       part.buffers_ = buffers_;
+      part.orientation_ = orientation_;
       part.begin(info_);
       decode_part(first + i, part);
-      parts[i] = {std::move(part.counter_), std::move(part.probe_), part.samples_seen_, part.slices_seen_};
+      parts[i] = {buffers_ ? std::nullopt : part.take_counter(), std::move(part.probe_), part.samples_seen_,
+                  part.slices_seen_};
     });
     for (Part& part : parts) {  // In order, for the same last bits at any thread count.
-      if (part.counter) counter_->merge(std::move(*part.counter));
+      if (part.counter)
+        counter_ ? counter_->merge(std::move(*part.counter)) : void(counter_.emplace(std::move(*part.counter)));
       if (part.probe) probe_->merge(*part.probe);
       samples_seen_ += part.samples_seen;
-      slices_seen_ = std::max(slices_seen_, part.slices_seen);
+      slices_seen_ = is_clip() ? slices_seen_ + part.slices_seen : std::max(slices_seen_, part.slices_seen);
     }
   }
 }

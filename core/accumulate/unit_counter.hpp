@@ -37,6 +37,10 @@ class UnitCounter final : public UnitSink {
  private:
   bool needs_buffers() const { return options_.preprocessing.resize || options_.preprocessing.crop || !mask_.empty(); }
   bool has_color() const { return info_.model != ColorModel::gray && info_.model != ColorModel::palette; }
+  bool is_clip() const { return info_.depth == 0; }
+  void make_buffers();
+  /// None if it has buffers that no block has reached.
+  std::optional<PixelCounter> take_counter();
   void count_block(const PixelBlock& block);
   void count_shown(const PixelBlock& block);
 
@@ -51,7 +55,7 @@ class UnitCounter final : public UnitSink {
   ImageInfo info_;
   std::vector<std::string> channel_names_;
   std::optional<Recolor> recolor_;
-  // One of these two takes the pixels. A unit's parts share its buffers.
+  // One of these two takes the pixels. A unit's parts share its buffers, but those of a clip have their own.
   std::optional<PixelCounter> counter_;
   std::shared_ptr<SliceBuffers> buffers_;
   std::unique_ptr<FlatnessProbe> probe_;

@@ -66,6 +66,8 @@ constexpr std::array wordings{
             "where they are black; if your loader inverts it, these numbers do not fit",
             Note::monochrome2},
     Wording{"monochrome2", ""},
+    Wording{"frames_scaled", "a clip changes its size, so its frames were scaled to that of the first, as FFmpeg does"},
+    Wording{"video_streams", "only the first video stream of a file with more is counted"},
 };
 static_assert(wordings.size() == note_count);
 

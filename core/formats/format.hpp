@@ -77,6 +77,9 @@ struct Format {
   bool always_turns = false;
   /// The decoder reads by offset, so a large file can stay on disk. Otherwise `file.bytes()` is all of the file.
   bool seeks = false;
+  /// Within a source, only a file that is named like a video is one, since sound comes in the same containers. A large
+  /// one that cannot be read by offset is copied to a temporary file instead of into memory.
+  bool is_video = false;
   /// Whether the head already shows that `decode` would throw NoImage. A sample then does not count the file.
   bool (*lacks_image)(Bytes head) = nullptr;
 

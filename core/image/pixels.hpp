@@ -44,7 +44,8 @@ struct ImageInfo {
   /// For low-bit and inverted images. The decoder keeps these two alive while it decodes.
   const Levels* levels = nullptr;
   const Palette* palette = nullptr;
-  /// The slices of a volume or the frames of a clip, which all have this size. 0 if their number is not known.
+  /// The slices of a volume, which all have this size. 0 for the frames of a clip, whose number is not known: each of
+  /// its parts has whole frames, and numbers them from 0.
   uint64_t depth = 1;
   /// The names that the file gives its channels, or null. The decoder keeps them alive too.
   const std::vector<std::string>* channel_names = nullptr;

@@ -80,6 +80,8 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): programs 
   std::vector<uint64_t> shape;
   bool stored = false;
   std::optional<ClipRange> clip;
+  /// How many frames of each video count. 0 is all.
+  uint64_t frames = 0;
 
   unsigned thread_count() const;
   bool counts_values() const { return histogram || !quantiles.empty(); }
