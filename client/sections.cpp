@@ -149,7 +149,7 @@ std::string render_sections(const Document& document) {
   if (options.histogram) text += histogram_section(document) + '\n';
   if (!options.quantiles.empty()) text += quantile_section(document) + '\n';
   if (options.covariance) text += covariance_section(document) + '\n';
-  if (options.group_by > 0) text += group_section(document) + '\n';
+  if (has_groups(document)) text += group_section(document) + '\n';
   if (options.audit) text += audit_section(document) + '\n';
   return text;
 }

@@ -8,6 +8,7 @@
 #include "client/columns.hpp"
 #include "client/sections.hpp"
 #include "core/base/text.hpp"
+#include "core/document/results.hpp"
 #include "core/export/values.hpp"
 
 namespace pixstat {
@@ -57,6 +58,8 @@ std::string what_was_found(const Document& document) {
   }
   std::string text =
       fmt::format("{}{}{}", count_of(document.used, "image"), parts.empty() ? "" : ": ", fmt::join(parts, " + "));
+  if (const uint64_t frames = frames_of(document); frames > 0)
+    text += fmt::format(", with {} of video", count_of(frames, "frame"));
   if (document.failed > 0) text += fmt::format(", {} left out", with_commas(document.failed));
   if (document.skipped > 0) text += fmt::format(", {} skipped", count_of(document.skipped, "other file"));
   return text;

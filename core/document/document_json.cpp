@@ -44,7 +44,7 @@ Sampling read_sampling(const Json& json, size_t channels) {
 Series read_series(const Json& json) {
   Series series{
       .place = json.at("place"), .channel = json.value("channel", ""), .images = read_count(json.at("images"))};
-  for (const Role role : {Role::channel, Role::labels, Role::depth, Role::auxiliary}) {
+  for (const Role role : {Role::channel, Role::labels, Role::depth, Role::auxiliary, Role::stray}) {
     if (json.at("role") == name_of(role)) series.role = role;
   }
   for (const Json& kind : json.at("kinds")) series.kinds.push_back(read_kind(kind));
@@ -96,6 +96,7 @@ std::string write_document(const Document& document) {
   json["images"] = {
       {"used", document.used}, {"failed", document.failed}, {"skipped", document.skipped}, {"kinds", Json::object()}};
   for (const auto& [kind, count] : document.used_by_kind) json["images"]["kinds"][kind.text()] = count;
+  if (const uint64_t frames = frames_of(document); frames > 0) json["images"]["frames"] = frames;
   if (!document.series.empty()) json["series"] = column(document.series, write_series);
   json["problems"] = column(document.problems, write_problem);
   json["warnings"] = column(document.warnings, write_warning);

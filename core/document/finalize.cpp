@@ -157,7 +157,8 @@ DatasetLayout layout_of(const DatasetTally& tally, const Options& options, const
                .sources = sources,
                .has_channel_pattern = !options.channel_pattern.empty(),
                .forbids_channels = options.color == ColorMode::gray || options.color == ColorMode::rgb,
-               .is_part = is_part});
+               .is_part = is_part,
+               .has_includes = !options.include.empty()});
   if (options.covariance && layout.channel_tokens.size() > 1) {
     layout.warnings.push_back({"no_covariance",
                                "there is no covariance, because each channel is a file of its own and is read "

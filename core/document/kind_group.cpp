@@ -108,4 +108,10 @@ uint64_t KindGroup::images(const TotalsByKind& kinds) const {
   return images;
 }
 
+uint64_t KindGroup::frames(const TotalsByKind& kinds) const {
+  uint64_t frames = 0;
+  for (const auto& [kind, totals] : kinds) frames += has(kind) ? totals.frames : 0;
+  return frames;
+}
+
 }  // namespace pixstat

@@ -34,6 +34,7 @@ class KindGroup {
   /// Joins the members that are among `kinds`, and rounds each result once.
   std::vector<Channel> channels(const TotalsByKind& kinds) const;
   uint64_t images(const TotalsByKind& kinds) const;
+  uint64_t frames(const TotalsByKind& kinds) const;
 
  private:
   Kind kind_;

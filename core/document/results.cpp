@@ -15,11 +15,13 @@ Json write_matrix(const Matrix& rows) {
 Json write_groups(const Document& document) {
   Json json = Json::object();
   for (const Group& group : groups_of(document)) {
+    Json images{{"used", group.images}};
+    if (group.frames > 0) images["frames"] = group.frames;
     append_key(json, group.name,
                {{"mean", column_of(group.channels, &Channel::mean)},
                 {"std", column_of(group.channels, &Channel::std)},
                 {"count", column(group.channels, &Channel::count)},
-                {"images", {{"used", group.images}}}});
+                {"images", std::move(images)}});
   }
   return json;
 }
@@ -70,11 +72,20 @@ Json write_audit(const Audit& audit) {
 
 }  // namespace
 
+uint64_t frames_of(const Document& document) {
+  return document.state ? KindGroup(document).frames(document.state->counted.totals.kinds) : 0;
+}
+
+bool has_groups(const Document& document) {
+  return document.options.group_by > 0 || (document.state && !document.state->counted.totals.groups.empty());
+}
+
 std::vector<Group> groups_of(const Document& document) {
   const KindGroup kinds(document);
   std::vector<Group> groups;
   for (const auto& [name, totals] : document.state->counted.totals.groups) {
-    if (kinds.images(totals) > 0) groups.push_back({name, kinds.images(totals), kinds.channels(totals)});
+    if (kinds.images(totals) > 0)
+      groups.push_back({name, kinds.images(totals), kinds.channels(totals), kinds.frames(totals)});
   }
   return groups;
 }
@@ -111,7 +122,7 @@ Matrix covariance_of(const Document& document) {
 
 void write_results(const Document& document, Json& json) {
   const Options& options = document.options;
-  if (options.group_by > 0) json["groups"] = write_groups(document);
+  if (has_groups(document)) json["groups"] = write_groups(document);
   if (!options.quantiles.empty()) json["quantiles"] = write_quantiles(document);
   if (options.histogram) json["histogram"] = write_histogram(document);
   if (options.covariance) json["covariance"] = write_matrix(covariance_of(document));

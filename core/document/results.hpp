@@ -10,7 +10,13 @@ struct Group {
   std::string name;
   uint64_t images = 0;
   std::vector<Channel> channels;
+  uint64_t frames = 0;
 };
+
+/// Those that were counted in clips.
+uint64_t frames_of(const Document& document);
+/// By --group-by, or one for each camera.
+bool has_groups(const Document& document);
 
 /// Those with a used image, by name.
 std::vector<Group> groups_of(const Document& document);

@@ -4,13 +4,18 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/document/image_records.hpp"
+#include "core/layout/clips.hpp"
 
 namespace pixstat {
 namespace {
 
-std::string_view group_of(std::string_view within, unsigned depth) {
+/// Empty if it is in none.
+std::string_view group_of(const FilePath& file, const TallyOptions& options) {
+  const std::string_view within = file.within();
+  if (options.group_by == 0)
+    return options.groups_cameras && file.place.key.marker == camera_marker ? camera_of(within) : "";
   size_t end = 0;
-  for (unsigned level = 0; level < depth; ++level) {
+  for (unsigned level = 0; level < options.group_by; ++level) {
     end = within.find('/', end + 1);
     if (end == std::string_view::npos) return ".";
   }
@@ -102,8 +107,8 @@ void DatasetTally::add_image(const FilePath& file, const UnitStats& image, const
   for (const Note note : image.notes) add_note(file, note);
   if (!image.channel_names.empty()) tally.channel_names[image.kind].offer(image.channel_names);
 
-  if (options.group_by > 0)
-    totals.group(group_of(file.within(), options.group_by))[image.kind].merge_without_extras(image.totals);
+  if (const std::string_view group = group_of(file, options); !group.empty())
+    totals.group(group)[image.kind].merge_without_extras(image.totals);
   if (options.audit) totals.images[image.kind].push_back(record_of(file.path, image.totals, image.width, image.height));
   if (options.sample > 0) tally.sample.add(image.kind, image.totals);
 }

@@ -16,6 +16,8 @@ struct TallyOptions {
   bool audit = false;
   /// How many hashes of unsampled images to keep. 0 without --sample.
   uint64_t sample = 0;
+  /// Without `group_by`, each camera of a LeRobot dataset is a group.
+  bool groups_cameras = false;
 };
 
 /// Where a file is.

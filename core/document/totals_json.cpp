@@ -69,6 +69,7 @@ Json write_kinds(const TotalsByKind& kinds) {
     Json& written = json[key_of(kind, kinds)] = write_totals(totals);
     if (kind.white != 0) written["white"] = kind.white;
     if (kind.physical) written["physical"] = true;
+    if (totals.frames > 0) written["frames"] = totals.frames;
   }
   return json;
 }
@@ -79,6 +80,7 @@ Real read_real(const Json& json) {
 
 KindTotals read_totals(const Json& json, size_t channels) {
   KindTotals totals{read_count(json.at("images")), read_fingerprint(json), std::vector<ChannelStats>(channels)};
+  if (json.contains("frames")) totals.frames = read_count(json.at("frames"));
   for (size_t i = 0; i < channels; ++i) {
     const auto at = [&](const char* key) -> const Json& { return cell(json, key, i, channels); };
     ChannelStats& stats = totals.channels[i];
@@ -148,7 +150,7 @@ Json write_sums(const Tally& tally, const Options& options) {
   Json json{{"kinds", write_kinds(tally.totals.kinds)}};
   for (const auto& [kind, totals] : tally.totals.kinds)
     write_extras(tally, options, kind, json["kinds"][key_of(kind, tally.totals.kinds)]);
-  if (options.group_by > 0) json["groups"] = Json::object();
+  if (options.group_by > 0 || !tally.totals.groups.empty()) json["groups"] = Json::object();
   for (const auto& [name, kinds] : tally.totals.groups) append_key(json["groups"], name, write_kinds(kinds));
   return json;
 }
@@ -157,7 +159,7 @@ void read_sums(const Json& json, const Options& options, Tally& tally) {
   tally.totals.kinds = read_kinds(json.at("kinds"));
   for (const auto& [name, totals] : json.at("kinds").items())
     read_extras(totals, options, kind_of(name, totals), tally);
-  if (options.group_by == 0) return;
+  if (options.group_by == 0 && !json.contains("groups")) return;
   for (const auto& [name, kinds] : json.at("groups").items()) tally.totals.group(name) = read_kinds(kinds);
 }
 

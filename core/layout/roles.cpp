@@ -9,7 +9,9 @@
 #include "core/base/text.hpp"
 #include "core/image/kind.hpp"
 #include "core/layout/channels.hpp"
+#include "core/layout/clips.hpp"
 #include "core/layout/globs.hpp"
+#include "core/layout/strays.hpp"
 #include "core/layout/words.hpp"
 
 namespace pixstat {
@@ -31,10 +33,14 @@ bool is_one_deep_channel(const SeriesEvidence& series) {
          std::ranges::all_of(series.kinds, [](const auto& kind) { return bytes_of(kind.first.type) > 1; });
 }
 
+bool has_label_word(const std::string& marker) {
+  return !marker.empty() && marker != clip_marker && marker != camera_marker;
+}
+
 /// The role that a series has if it pairs with images. One of which nothing could be decoded goes by its name.
 Role role_by_content(const std::string& marker, const SeriesEvidence& series) {
   const std::string_view word = last_marker(marker);
-  if (word.empty()) return Role::images;
+  if (!has_label_word(marker)) return Role::images;
   if (word == resampled_marker || is_auxiliary_marker(word)) return Role::auxiliary;
   const bool is_flat = is_mostly_flat(series) || series.measured == 0;
   if (is_depth_marker(word)) return is_flat || is_one_deep_channel(series) ? Role::depth : Role::images;
@@ -62,6 +68,29 @@ Series summary_of(Role role, std::string place, const SeriesEvidence& evidence) 
   for (const auto& [kind, count] : evidence.kinds) kinds.insert(kind.plain());
   series.kinds.assign(kinds.begin(), kinds.end());
   return series;
+}
+
+/// A clip has the pixels of thousands of images, so only one of the two sorts counts: the images, unless the clips are
+/// more or are a robot's cameras.
+void leave_out_strays(ByName& by_marker, const LayoutHints& hints, DatasetLayout& layout) {
+  SeriesEvidence clips;
+  SeriesEvidence images;
+  uint64_t unlike_labels = 0;
+  for (const auto& [marker, series] : by_marker) {
+    (is_marker_of_clips(marker) ? clips : images).merge(series);
+    if (!is_marker_of_clips(marker) && role_by_content(marker, series) == Role::images) unlike_labels += series.files;
+  }
+  if (clips.files == 0 || images.files == 0) return;
+
+  const bool counts_clips = clips.files > unlike_labels || by_marker.contains(std::string(camera_marker));
+  for (const auto& [marker, series] : by_marker) {
+    if (is_marker_of_clips(marker) != counts_clips) layout.left_out[marker] = Role::stray;
+  }
+  std::erase_if(by_marker, [&](const auto& entry) { return layout.left_out.contains(entry.first); });
+  const SeriesEvidence& strays = counts_clips ? images : clips;
+  layout.series.push_back(summary_of(Role::stray, strays.folder, strays));
+  layout.warnings.push_back(counts_clips ? stray_images_warning(images, clips)
+                                         : stray_clips_warning(clips, images, hints.has_includes));
 }
 
 /// Sorts the series that have a marker into those that are left out, those that count, and those in doubt.
@@ -156,14 +185,16 @@ void summarize_counted(const ByName& by_token, DatasetLayout& layout) {
 }  // namespace
 
 std::string_view name_of(Role role) {
-  constexpr std::array<std::string_view, 5> names{"images", "channel", "labels", "depth", "auxiliary"};
+  constexpr std::array<std::string_view, 6> names{"images", "channel", "labels", "depth", "auxiliary", "stray"};
   return names.at(static_cast<size_t>(role));
 }
 
 std::string describe_series(const std::vector<Series>& series) {
-  constexpr std::array<std::string_view, 5> nouns{"image", "file", "label", "depth map", "auxiliary band"};
+  constexpr std::array<std::string_view, 6> nouns{"image",     "file",           "label",
+                                                  "depth map", "auxiliary band", "stray file"};
   std::vector<std::string> counted;
   std::vector<std::string> left_out;
+  std::vector<std::string> strays;
   std::vector<std::string> channels;
   uint64_t channel_files = 0;
   for (const Series& one : series) {
@@ -172,7 +203,8 @@ std::string describe_series(const std::vector<Series>& series) {
       channel_files += one.images;
       continue;
     }
-    (one.is_counted() ? counted : left_out)
+    auto& uncounted = one.role == Role::stray ? strays : left_out;
+    (one.is_counted() ? counted : uncounted)
         .push_back(count_of(one.images, nouns.at(static_cast<size_t>(one.role))) +
                    (one.place.empty() ? "" : " in " + one.place));
   }
@@ -183,6 +215,7 @@ std::string describe_series(const std::vector<Series>& series) {
   std::string text = fmt::format("{}", fmt::join(counted, "; "));
   if (!left_out.empty())
     text += fmt::format("; left out: {} (use --layout files to count them)", fmt::join(left_out, "; "));
+  if (!strays.empty()) text += fmt::format("; left out: {}", fmt::join(strays, "; "));
   return printable(text);
 }
 
@@ -197,6 +230,8 @@ DatasetLayout decide_layout(const std::map<SeriesKey, const SeriesEvidence*>& se
   }
 
   DatasetLayout layout;
+  leave_out_strays(by_marker, hints, layout);
+  const size_t stray_series = layout.left_out.size();
   const LabelJudge judge(by_marker, hints.is_part);
   std::set<std::string> in_doubt;
   for (const auto& [marker, evidence] : by_marker) {
@@ -204,7 +239,7 @@ DatasetLayout decide_layout(const std::map<SeriesKey, const SeriesEvidence*>& se
     if (judge.is_left_out(role, evidence)) {
       layout.left_out[marker] = role;
       layout.series.push_back(summary_of(role, marked_place(evidence), evidence));
-    } else if (!marker.empty() && judge.is_in_doubt(role, evidence)) {
+    } else if (has_label_word(marker) && judge.is_in_doubt(role, evidence)) {
       in_doubt.insert(marker);
     }
   }
@@ -219,7 +254,8 @@ DatasetLayout decide_layout(const std::map<SeriesKey, const SeriesEvidence*>& se
   decide_channels(by_token, hints, layout);
   summarize_counted(by_token, layout);
 
-  if (!layout.left_out.empty()) layout.warnings.push_back({std::string(labels_kind), describe_series(layout.series)});
+  if (layout.left_out.size() > stray_series)
+    layout.warnings.push_back({std::string(labels_kind), describe_series(layout.series)});
   if (const auto warning = hints.is_part ? std::nullopt : masks_warning(by_marker, in_doubt))
     layout.warnings.push_back(*warning);
   return layout;

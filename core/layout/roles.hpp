@@ -16,6 +16,7 @@ struct LayoutHints {
   bool forbids_channels = false;
   /// Only some of the files were seen, so a file's partner may be in another part.
   bool is_part = false;
+  bool has_includes = false;
 };
 
 /// How a dataset's series are to be counted.

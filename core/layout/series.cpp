@@ -4,6 +4,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/layout/channel_tokens.hpp"
+#include "core/layout/clips.hpp"
 #include "core/layout/words.hpp"
 
 namespace pixstat {
@@ -60,6 +61,14 @@ std::string sample_of(std::string_view path, bool drops_index) {
   return sample;
 }
 
+/// A camera counts whatever it is called.
+SeriesKey key_of_clip(std::string_view path, const SeriesKey& as_image) {
+  if (!camera_of(path).empty()) return {std::string(camera_marker)};
+  SeriesKey key{std::string(clip_marker)};
+  add_marker(key.marker, last_marker(as_image.marker));
+  return key;
+}
+
 }  // namespace
 
 std::string_view last_marker(std::string_view marker) {
@@ -100,6 +109,7 @@ SeriesPlace SeriesNamer::place_of(std::string_view path) const {
   }
   if (is_on_) add_marker(place.key.marker, find_marker(name_in(path)).word);
   if (is_on_ || pattern_) place.stem = hash_of_path(sample_of(without_channel(path, place.key), true));
+  if (is_clip_name(path)) place.key = key_of_clip(path, place.key);
   return place;
 }
 

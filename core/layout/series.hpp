@@ -13,6 +13,7 @@ namespace pixstat {
 /// What a file's path says of its role. The files of one key are a series, and are summed apart from the others.
 struct SeriesKey {
   /// The path's word for labels, such as "mask", or its first and last, as in "segment/mask". Empty if it has none.
+  /// That of a clip begins with a word of clips.hpp.
   std::string marker;
   /// The name's channel token. Empty if it has none.
   std::string channel;

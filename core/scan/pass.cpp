@@ -37,6 +37,7 @@ Selection selection_of(const Options& options) {
 ReadOptions read_options_of(const Options& options) {
   ReadOptions read{options.key, options.channels_first, options.axes, options.shape, options.stored};
   read.nodata = options.nodata;
+  read.frames = options.frames;
   return read;
 }
 
@@ -55,7 +56,8 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
       read_options(read_options_of(request.options)),
       count_options(count_options_of(request.options)),
       tally_options{request.options.group_by, request.options.audit,
-                    plan.thresholds ? std::max(request.options.sample, probed_images) : 0},
+                    plan.thresholds ? std::max(request.options.sample, probed_images) : 0,
+                    request.options.layout == LayoutMode::automatic},
       cache(request.cache, request.options),
       masks(plan.masks),
       labels(plan.labels),

@@ -53,8 +53,8 @@ inline constexpr std::string_view labels_kind = "labels";
 inline constexpr std::string_view partial_kind = "partial";
 
 /// What a set of files was taken for.
-enum class Role { images, channel, labels, depth, auxiliary };
-/// "images", "channel", "labels", "depth" or "auxiliary".
+enum class Role { images, channel, labels, depth, auxiliary, stray };
+/// "images", "channel", "labels", "depth", "auxiliary" or "stray", which is a clip among images or the reverse.
 std::string_view name_of(Role role);
 
 /// Files that play one role. Only images and channels are counted.

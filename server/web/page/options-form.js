@@ -35,6 +35,7 @@ const FURTHER = [
   { name: "clip", label: "Clip values to a range", hint: "e.g. -160,240" },
   { name: "nodata", label: "Leave out the value", hint: "the file's nodata" },
   { name: "sample", label: "Images to sample", hint: "all" },
+  { name: "frames", label: "Frames of each video", hint: "all" },
   { name: "quantiles", label: "Quantiles", hint: "e.g. 0.02,0.98" },
   { name: "key", label: "Array or feature", hint: "of an .npz or a TFRecord" },
   { name: "axes", label: "Axes of arrays and TIFF pages", hint: "e.g. NCHW" },
