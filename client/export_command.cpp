@@ -26,10 +26,11 @@ int export_command(Arguments arguments) {
   std::optional<std::string> to;
   std::optional<std::string> output;
   bool list = false;
-  const auto operands = parse_command(arguments, export_help,
-                                      {{"to", "TARGET", "the format to write; see --list", store(to)},
-                                       {"output", "FILE", "write to FILE; nnunet updates it", store(output), 'o'},
-                                       {"list", "", "show the targets", store(list)}});
+  const auto operands =
+      parse_command(arguments, export_help,
+                    {{"to", "TARGET", "the format to write; see --list", store(to)},
+                     {"output", "FILE", "write to FILE; nnunet and lerobot update it", store(output), 'o'},
+                     {"list", "", "show the targets", store(list)}});
   if (!operands) return 0;
   if (list) {
     for (const Target& target : targets()) print_result(fmt::format("{:<16}{}\n", target.name, target.description));

@@ -11,6 +11,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/export/bad_file.hpp"
+#include "core/export/lerobot.hpp"
 #include "core/export/nnunet.hpp"
 #include "core/export/normalization.hpp"
 #include "core/export/python_json.hpp"
@@ -131,6 +132,8 @@ normalize_dict = transforms.Lambdad(keys="image", func=normalize)
   Target{.name = "nnunet", .description = "the foreground intensities in dataset_fingerprint.json", .units = stored,
          .content_type = json, .write = write_nnunet, .clips = true, .reads_physical = true,
          .updated_file = "dataset_fingerprint.json", .update = update_nnunet},
+  Target{.name = "lerobot", .description = "each camera's statistics in meta/stats.json", .content_type = json,
+         .write = write_lerobot, .updated_file = "meta/stats.json", .update = update_lerobot},
   Target{.name = "terratorch", .description = "a YAML config's keys for a generic data module", .units = stored, .text =
 R"(# For {input}, in the order {names}.
 # If output_bands selects or reorders bands, do the same with both lists.
