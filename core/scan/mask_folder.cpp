@@ -14,6 +14,7 @@
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
 #include "core/layout/channel_tokens.hpp"
+#include "core/layout/clips.hpp"
 #include "core/layout/series.hpp"
 #include "core/layout/words.hpp"
 
@@ -74,7 +75,7 @@ class MaskFolder final : public MaskSource {
     std::error_code error;
     for (const auto& entry : std::filesystem::directory_iterator(location, error)) {
       const std::string name = entry.path().filename();
-      if (!is_image_name(name) || name.starts_with('.')) continue;
+      if (!is_image_name(name) || is_clip_name(name) || name.starts_with('.')) continue;
       listing.emplace(without_extension(without_compression(name)), name);
       if (!find_marker(name).word.empty()) listing.emplace(sample_key(name), name);
     }
