@@ -61,8 +61,8 @@ struct ClipPlan {
   Picks picks;
   std::vector<ClipPart> parts;
   /// The parts are long enough to gain from threads in their decoders.
-  uint8_t has_long_parts = 0;
-  uint8_t has_more_streams = 0;
+  bool has_long_parts = false;
+  bool has_more_streams = false;
 
   static auto fields(auto& self) {
     return std::tie(self.width, self.height, self.picks, self.parts, self.has_long_parts, self.has_more_streams);

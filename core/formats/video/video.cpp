@@ -70,7 +70,7 @@ class OpenClip {
     constexpr size_t max_threads = 16;  // FFmpeg's own limit, since each thread holds frames.
     const auto cores = static_cast<size_t>(tbb::this_task_arena::max_concurrency());
     const size_t share = std::clamp<size_t>(cores / count() / plan.parts.size(), 1, max_threads);
-    return plan.has_long_parts != 0 ? static_cast<int>(share) : 1;
+    return plan.has_long_parts ? static_cast<int>(share) : 1;
   }
 
  private:
@@ -126,7 +126,7 @@ void decode_clip(const ImageFile& file, PixelSink& sink) {
     }
   });
   if (is_scaled) sink.note(Note::frames_scaled);
-  if (plan.has_more_streams != 0) sink.note(Note::more_streams);
+  if (plan.has_more_streams) sink.note(Note::more_streams);
 }
 
 bool is_other_video(Bytes head, std::string_view /*name*/) {
