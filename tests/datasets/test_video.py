@@ -81,10 +81,10 @@ def test_long_clips_are_decoded_in_parts(pixstat):
     assert pixstat.scan(".", "--group-by=1", threads=1) == pixstat.scan(".", "--group-by=1", threads=16) == whole
 
 
-def test_a_short_clip_repeats_frames_and_the_cache_knows_the_option(pixstat):
+def test_a_short_clip_repeats_frames_and_a_merge_minds_the_option(pixstat):
     pixstat.write({"data/a.mp4": clip()})
     for count in (30, 1):
-        document = pixstat.scan("data", "--frames", str(count), "--cache", "cache")
+        document = pixstat.scan("data", "--frames", str(count))
         assert_is_of_clips(document, picked(frames_of(clip()), count))
     other = pixstat.write({"other/b.mp4": clip(seed=1)}).saved("b.json", "other")
     pixstat.write({"a.json": json.dumps(document).encode()})
