@@ -56,3 +56,11 @@ set_source_files_properties(formats/volumes/dicom.cpp PROPERTIES COMPILE_DEFINIT
 
 add_helper_program(pixstat-hdf5 SOURCES formats/chunked/hdf5_helper.cpp LIBRARIES PkgConfig::hdf5)
 target_compile_definitions(pixstat-hdf5 PRIVATE H5_USE_110_API)
+
+file(GLOB video_sources CONFIGURE_DEPENDS formats/video/video_helper/*.cpp)
+add_helper_program(pixstat-video SOURCES formats/video/video_helper.cpp ${video_sources} LIBRARIES PkgConfig::ffmpeg)
+unite_by_folder(pixstat-video)
+# The link by this name stays when a new release replaces the file.
+string(REGEX MATCH "^[0-9]+" avcodec_major ${ffmpeg_libavcodec_VERSION})
+set_source_files_properties(formats/video/video.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "PIXSTAT_AVCODEC_LIBRARY=\"${ffmpeg_libavcodec_LIBDIR}/libavcodec.so.${avcodec_major}\"")

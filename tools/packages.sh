@@ -11,19 +11,20 @@ library_packages=(
 build_packages=(
   g++ cmake ninja-build "${library_packages[@]}" libboost1.81-dev libboost-url1.81-dev libopencv-imgcodecs-dev
   libopencv-imgproc-dev libopenexr-dev libcurl4-openssl-dev libprotozero-dev libjs-chart.js catch2 libpng-dev
-  libgdcm-dev zlib1g-dev libhdf5-dev
+  libgdcm-dev zlib1g-dev libhdf5-dev libavformat-dev libavcodec-dev libswscale-dev
 )
 packaging_packages=(dpkg-dev file)
 runtime_packages=(
   libtbb12 libopencv-imgcodecs406 libfmt9 libhwy1 libxxhash0 libdeflate0 libisal2 libarchive13
   libjpeg62-turbo libopenjp2-7 libtiff6 libwebpdemux2 libgif7 libnettle8 libavif15 libre2-9
   libsqlite3-0 libpugixml1v5 libcurl4 ca-certificates libgdcm3.0 libhdf5-103-1 liblzf1 liblz4-1 libzstd1
+  libavformat59 libswscale6
 )
 # Other programs write the files that the tests read.
 test_packages=(
   python3-pytest python3-numpy python3-pil python3-tifffile python3-jsonschema python3-h5py python3-netcdf4 python3-zarr
   libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zstd python3-pip python3-setuptools python3-wheel git
-  python3-pydicom libgdcm-tools
+  python3-pydicom libgdcm-tools ffmpeg
 )
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)
 browser_packages=(chromium chromium-sandbox chromium-driver python3-selenium)
@@ -34,7 +35,7 @@ bench_packages=(dataset-fashion-mnist time nginx-light wrk)
 # The consumers of our exports, and the benchmark's peers.
 conda_packages=(
   python=3.12 numpy pillow tifffile pytest py-opencv pytorch-cpu torchvision keras transformers timm safetensors onnx
-  onnxruntime monai torchgeo pydicom nibabel
+  onnxruntime monai torchgeo pydicom nibabel av
 )
 cluster_packages=(python=3.12 pytest numpy pillow jsonschema pyarrow distributed seaweedfs)
 # DALI is not built for the Python of the others.

@@ -27,6 +27,8 @@ inline constexpr size_t quantiles = 1000;
 inline constexpr size_t covariance_bands = 512;
 /// For --resize and --crop.
 inline constexpr size_t preprocessed_side = 65'536;
+/// For --frames.
+inline constexpr uint64_t frames = 1'000'000;
 inline constexpr uint64_t shards = 1'000'000;
 /// Enough for ImageNet-21k's classes.
 inline constexpr size_t groups = 25'000;

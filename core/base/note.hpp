@@ -26,9 +26,11 @@ enum class Note {
   sidecar_late,
   monochrome1,
   monochrome2,
+  frames_scaled,
+  more_streams,
 };
 
 /// Add new notes at the end, and name the last one here.
-inline constexpr size_t note_count = static_cast<size_t>(Note::monochrome2) + 1;
+inline constexpr size_t note_count = static_cast<size_t>(Note::more_streams) + 1;
 
 }  // namespace pixstat

@@ -5,6 +5,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/formats/registry.hpp"
+#include "core/storage/random_access.hpp"
 #include "core/storage/stored_file.hpp"
 
 namespace pixstat {
@@ -35,9 +36,15 @@ Fingerprint fingerprint_in_pieces(const ByteSource& file, const std::function<vo
   return hasher.finish();
 }
 
+SharedBytes of_stated_size(SharedBytes read, const MemberFile& member) {
+  if (member.size && read->size() != *member.size) throw BrokenContainer("has a member of another size than it states");
+  return read;
+}
+
 class ImageUnit final : public Unit {
  public:
-  ImageUnit(SharedBytes file, ImageOrigin origin) : file_(std::move(file)), origin_(std::move(origin)) {}
+  ImageUnit(SharedBytes file, std::string_view path, StoredFile* stored, const ReadOptions* options)
+      : file_(std::move(file)), stored_(stored), origin_{std::string(path), stored, options} {}
 
   size_t held_bytes() const override { return file_->bytes().size(); }
 
@@ -48,6 +55,8 @@ class ImageUnit final : public Unit {
     if (size <= small_file_bytes) return read_and_decode(kept, sink);
 
     const Format& format = format_of(Head(*file_).bytes());
+    if (format.is_video && !file_->seeks_quickly() && stored_ != nullptr)
+      file_ = spool(*stored_->open_stream([&](uint64_t /*bytes*/) { sink.poll(); }), size);
     if (format.seeks && file_->seeks_quickly()) return decode_in_place(format, sink);
     if (size > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
     sink.hold(size);
@@ -92,6 +101,7 @@ class ImageUnit final : public Unit {
   }
 
   SharedBytes file_;
+  StoredFile* stored_;
   ImageOrigin origin_;
 };
 
@@ -122,15 +132,16 @@ void ImageFile::depends_on(const ByteSource& sibling) const {
   siblings_ += fingerprint_in_pieces(sibling, [] {});
 }
 
-std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path, const StoredFile* stored,
+std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path, StoredFile* stored,
                                  const ReadOptions* options) {
-  return std::make_unique<ImageUnit>(std::move(file), ImageOrigin{std::string(path), stored, options});
+  return std::make_unique<ImageUnit>(std::move(file), path, stored, options);
 }
 
 bool holds_image(const ByteSource& file) {
   const Head head(file);
   const Format* const format = sniff(head.bytes());
-  return format != nullptr && (format->lacks_image == nullptr || !format->lacks_image(head.bytes()));
+  return format != nullptr && !format->is_video &&
+         (format->lacks_image == nullptr || !format->lacks_image(head.bytes()));
 }
 
 uint64_t useful_bytes(const ByteSource& file) {
@@ -145,12 +156,15 @@ SharedBytes read_member(const MemberFile& member, bool wants_all) {
     if (member.size && *member.size <= max_verified_bytes) stream.drain();
     return start;
   }
+  if (const Format* const format = sniff(stream.peek(sniff_bytes));
+      format != nullptr && format->is_video && member.size.value_or(UINT64_MAX) > small_file_bytes) {
+    return of_stated_size(random_access(stream), member);
+  }
   if (member.size.value_or(0) > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
   // One byte more than it should have takes the reading to the end, and to the checksum.
   Buffer bytes = stream.read_up_to(member.size.value_or(limits::file_bytes) + 1);
   if (bytes.size() > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
-  if (member.size && bytes.size() != *member.size) throw BrokenContainer("has a member of another size than it states");
-  return std::make_shared<MemorySource>(std::move(bytes));
+  return of_stated_size(std::make_shared<MemorySource>(std::move(bytes)), member);
 }
 
 }  // namespace pixstat

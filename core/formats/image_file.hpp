@@ -6,10 +6,10 @@ namespace pixstat {
 
 /// The unit of a file that is one image. It reads the file, tells its format and decodes it. The last two are as in
 /// ImageOrigin.
-std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path, const StoredFile* stored = nullptr,
+std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path, StoredFile* stored = nullptr,
                                  const ReadOptions* options = nullptr);
 
-/// Whether the file begins like an image, of a format with or without a decoder.
+/// Whether the file begins like an image, of a format with or without a decoder. A video needs its name.
 bool holds_image(const ByteSource& file);
 /// How much of a file is of use to a scan: all of an image that has a decoder, and otherwise its start.
 uint64_t useful_bytes(const ByteSource& file);

@@ -20,6 +20,8 @@ struct ReadOptions {
   bool wants_labels = false;
   /// It replaces a file's own nodata value. NaN switches a file's own mask off too.
   std::optional<double> nodata;
+  /// How many frames of a clip to take. 0 is all.
+  uint64_t frames = 0;
 };
 
 /// An image that is left out.

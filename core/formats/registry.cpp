@@ -36,6 +36,8 @@ namespace pixstat {
   ROW(nrrd_format) \
   ROW(metaimage_format) \
   ROW(envi_format) \
+  ROW(video_format) \
+  ROW(other_video_format) \
   ROW(cifar_format) \
   ROW(tar_format) \
   ROW(npz_format) \
@@ -192,7 +194,7 @@ bool is_hdf5_name(std::string_view path) {
 
 bool is_decodable_name(std::string_view path) {
   const Format* const format = format_named(false, path);
-  return format != nullptr && format->decode != nullptr;
+  return format != nullptr && format->decode != nullptr && !format->is_video;
 }
 
 bool is_csv_name(std::string_view path) {

@@ -83,7 +83,8 @@ class MemoryFile final : public StoredFile {
   explicit MemoryFile(SharedBytes bytes) : StoredFile(""), bytes_(std::move(bytes)) {}
 
   SharedBytes open(const OnRead& /*on_read*/) override { return bytes_; }
-  size_t held_bytes() const override { return bytes_->bytes().size(); }
+  /// A temporary file counts too, so that few of them wait at once.
+  size_t held_bytes() const override { return bytes_->size(); }
 
  private:
   SharedBytes bytes_;

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from clips import many_clips, two_hour_clip
 from datasets import FASHION_MNIST, Datasets
 from race import Runs, race
 from service import bench_service
@@ -95,6 +96,13 @@ class Bench:
         for path in map(self.data.chunked, ("h5", "zarr")):
             show(path.name, race({"pixstat": self.pixstat(path), "chunked_pool": self.peer("chunked_pool", path)}))
 
+    def video(self) -> None:
+        folder = many_clips(self.data)
+        show(folder.name, race({"pixstat": self.pixstat(folder), "pyav_pool": self.peer("pyav_pool", folder)}))
+        file = two_hour_clip(self.data)
+        commands = {"pixstat": self.pixstat(file), "--frames 8": self.pixstat(file, "--frames", 8)}
+        show(file.name, race(commands, rounds=1))
+
     def fashion(self) -> None:
         commands = {"pixstat": self.pixstat(FASHION_MNIST), "numpy_idx": self.peer("numpy_idx", FASHION_MNIST)}
         show("Fashion-MNIST", race(commands))
@@ -132,7 +140,7 @@ def main() -> None:
     races: list[Callable[[], None]] = [
         bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.giants,
         bench.dataloader, bench.resize, bench.details, bench.million, bench.service, bench.cluster,
-        bench.dicom, bench.nifti, bench.chunked,
+        bench.dicom, bench.nifti, bench.chunked, bench.video,
     ]
     by_name = {run.__name__: run for run in races}
     if unknown := set(sys.argv[2:]) - by_name.keys():

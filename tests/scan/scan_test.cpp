@@ -97,8 +97,8 @@ TEST_CASE("a damaged image leaves the totals as they were, and is named", "[scan
 TEST_CASE("with no images, the error says what was found", "[scan]") {
   const Scratch scratch;
   CHECK_THROWS_WITH(scratch.scan(), Contains("no images in scratch; found no files"));
-  for (const char* name : {"a.txt", "b.TXT", "c.mp4"}) scratch.write(name, "words");
-  CHECK_THROWS_WITH(scratch.scan(), Contains("found 2 .txt files, 1 .mp4 file"));
+  for (const char* name : {"a.txt", "b.TXT", "c.mp3"}) scratch.write(name, "words");
+  CHECK_THROWS_WITH(scratch.scan(), Contains("found 2 .txt files, 1 .mp3 file"));
 }
 
 TEST_CASE("the document's bytes are the same at any thread count, and list the first problems by path", "[scan]") {

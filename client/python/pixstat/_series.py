@@ -10,7 +10,7 @@ class Series:
     """Files that play one role."""
 
     role: str
-    """`images` or `channel`, which are counted, or `labels`, `depth` or `auxiliary`, which are left out."""
+    """`images` or `channel`, which are counted, or `labels`, `depth`, `auxiliary` or `stray`, which are left out."""
     place: str
     """Where the files are, such as `train/labels` or `*_mask.png`. Empty if that is the whole source."""
     images: int

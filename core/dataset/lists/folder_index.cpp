@@ -11,6 +11,7 @@
 #include "core/dataset/lists/fields.hpp"
 #include "core/dataset/lists/spelling.hpp"
 #include "core/formats/registry.hpp"
+#include "core/layout/clips.hpp"
 
 namespace pixstat {
 namespace {
@@ -53,6 +54,9 @@ std::vector<std::string> FolderIndex::any_with_stem(std::string_view stem) const
 
 std::vector<std::string> FolderIndex::with_stem(std::string_view stem) const {
   std::vector<std::string> names = any_with_stem(stem);
+  // A clip is meant only where no other data has its stem.
+  const auto is_other_data = [](const std::string& name) { return is_data_name(name) && !is_clip_name(name); };
+  if (std::ranges::any_of(names, is_other_data)) std::erase_if(names, is_clip_name);
   const auto is_wanted = std::ranges::any_of(names, is_image_name) ? is_image_name : is_data_name;
   std::erase_if(names, [&](const std::string& name) { return !is_wanted(name); });
   return names;

@@ -57,7 +57,10 @@ class HelperExchange {
   std::exception_ptr run(const std::string& request) {
     const Bytes whole = source_.bytes();
     std::copy(whole.begin(), whole.end(), helper_.input.first(whole.size()).begin());
-    helper_.send({Type::request, {source_.size(), whole.empty() ? 0U : 1U, sink_.takes_planes() ? 1U : 0U}, request});
+    helper_.send(
+        {Type::request,
+         {source_.size(), whole.empty() ? 0U : 1U, sink_.takes_planes() ? 1U : 0U, answer_ != nullptr ? 1U : 0U},
+         request});
     for (;;) {
       const Message message = helper_.receive(sink_);
       if (message.type == Type::done && answer_ != nullptr) {

@@ -18,7 +18,8 @@ inline constexpr int socket_descriptor = 3, input_descriptor = 4, output_descrip
 /// The comments name the numbers of each message. pixstat sends `request` and `reply`, and the helper all others.
 enum class Type : uint64_t {
   hello,    // version. This message is the same in every version.
-  request,  // file size, whether the input holds the whole file, whether the sink takes planes; the request as text
+  request,  // file size, whether the input holds the whole file, whether the sink takes planes, whether it comes
+            // from `ask_helper`; the request as text
   reply,    // the result of `read` or `reserve`. It also says that the output may be overwritten.
   read,     // offset, size: asks for these bytes in the input
   reserve,  // bytes

@@ -101,6 +101,12 @@ Message handle(QueryHandler handler, const Message& request, const ByteSource& s
   return {Type::done, {text.size()}};
 }
 
+Message handle(std::pair<HelperHandler, QueryHandler> both, const Message& request, const ByteSource& source,
+               ParentLink& parent) {
+  return request.numbers[3] == 0 ? handle(both.first, request, source, parent)
+                                 : handle(both.second, request, source, parent);
+}
+
 template <class Handler>
 Message answer(const Message& request, Handler handler, ParentLink& parent) {
   const auto failed = [](ProblemKind kind, const char* reason) {
@@ -147,6 +153,10 @@ void serve(HelperHandler handler) {
 
 void serve(QueryHandler handler) {
   serve_with(handler);
+}
+
+void serve(HelperHandler decode, QueryHandler query) {
+  serve_with(std::pair(decode, query));
 }
 
 }  // namespace pixstat

@@ -18,4 +18,7 @@ using HelperHandler = void (*)(const std::string& request, const ByteSource& sou
 using QueryHandler = std::string (*)(const std::string& request, const ByteSource& source);
 [[noreturn]] void serve(QueryHandler handler);
 
+/// The same for both.
+[[noreturn]] void serve(HelperHandler decode, QueryHandler query);
+
 }  // namespace pixstat
