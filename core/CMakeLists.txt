@@ -80,3 +80,11 @@ add_helper_program(pixstat-jxl
   LIBRARIES PkgConfig::jxl PkgConfig::base_libraries)
 file(REAL_PATH ${pkgcfg_lib_jxl_jxl} jxl)
 set_source_files_properties(formats/images/jpeg_xl.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_JXL_LIBRARY=\"${jxl}\"")
+
+file(GLOB video_sources CONFIGURE_DEPENDS formats/video/video_helper/*.cpp)
+add_helper_program(pixstat-video SOURCES formats/video/video_helper.cpp ${video_sources} LIBRARIES PkgConfig::ffmpeg)
+unite_by_folder(pixstat-video)
+# The link by this name stays when a new release replaces the file.
+string(REGEX MATCH "^[0-9]+" avcodec_major ${ffmpeg_libavcodec_VERSION})
+set_source_files_properties(formats/video/video.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "PIXSTAT_AVCODEC_LIBRARY=\"${ffmpeg_libavcodec_LIBDIR}/libavcodec.so.${avcodec_major}\"")

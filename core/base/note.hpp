@@ -28,9 +28,11 @@ enum class Note {
   monochrome2,
   fill_counted,
   channel_order,
+  frames_scaled,
+  more_streams,
 };
 
 /// Add new notes at the end, and name the last one here.
-inline constexpr size_t note_count = static_cast<size_t>(Note::channel_order) + 1;
+inline constexpr size_t note_count = static_cast<size_t>(Note::more_streams) + 1;
 
 }  // namespace pixstat

@@ -72,6 +72,8 @@ constexpr std::array wordings{
     Wording{"channel_order",
             "the planes of Caffe's Datums are counted in their stored order, which the file does not name; if it was "
             "made from image files, as by convert_imageset, the channels shown as R, G, B are B, G, R"},
+    Wording{"frames_scaled", "a clip changes its size, so its frames were scaled to that of the first, as FFmpeg does"},
+    Wording{"video_streams", "only the first video stream of a file with more is counted"},
 };
 static_assert(wordings.size() == note_count);
 

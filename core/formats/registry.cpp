@@ -41,6 +41,8 @@ namespace pixstat {
   ROW(metaimage_format) \
   ROW(envi_format) \
   ROW(jpeg_xl_format) \
+  ROW(video_format) \
+  ROW(other_video_format) \
   ROW(cifar_format) \
   ROW(stl10_format) \
   ROW(tar_format) \
@@ -247,7 +249,7 @@ bool is_hdf5_name(std::string_view path) {
 
 bool is_decodable_name(std::string_view path) {
   const Format* const format = format_named(false, path);
-  return format != nullptr && format->decode != nullptr;
+  return format != nullptr && format->decode != nullptr && !format->is_video;
 }
 
 bool is_csv_name(std::string_view path) {
