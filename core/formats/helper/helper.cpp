@@ -50,7 +50,7 @@ class HelperPool {
 /// Answers a helper's messages about one file. A damaged file may have corrupted the helper, so each is validated.
 class HelperExchange {
  public:
-  HelperExchange(HelperProcess& helper, const ByteSource& source, PixelSink& sink, std::string* answer)
+  HelperExchange(HelperProcess& helper, const ByteSource& source, PixelSink& sink, Bytes* answer)
       : helper_(helper), source_(source), sink_(sink), answer_(answer) {}
 
   /// Returns the helper's own verdict on a file, if it has one, after which the helper can be used again.
@@ -62,7 +62,7 @@ class HelperExchange {
       const Message message = helper_.receive(sink_);
       if (message.type == Type::done && answer_ != nullptr) {
         require(message.numbers[0] <= std::min(helper_.output.file().status().size, limits::decoder_bytes));
-        *answer_ = as_text(helper_.output.first(message.numbers[0]));
+        *answer_ = helper_.output.first(message.numbers[0]);
         return nullptr;
       }
       if (message.type == Type::done) break;
@@ -150,7 +150,7 @@ class HelperExchange {
   HelperProcess& helper_;
   const ByteSource& source_;
   PixelSink& sink_;
-  std::string* answer_;
+  Bytes* answer_;
   std::optional<ImageInfo> info_;
   uint64_t samples_seen_ = 0;
   uint64_t slices_seen_ = 1;
@@ -166,14 +166,21 @@ class NoPixels final : public PixelSink {
   void note(Note /*note*/) override {}
 };
 
-void run_in_helper(const HelperProgram& program, const std::string& request, const ByteSource& source, PixelSink& sink,
-                   std::string* answer) {
+HelperPool& helper_pool() {
   static HelperPool pool;
+  return pool;
+}
+
+/// `helper` may be null at first, and is null afterwards unless it can be used again.
+void run_in_helper(std::unique_ptr<HelperProcess>& helper, const HelperProgram& program, const std::string& request,
+                   const ByteSource& source, PixelSink& sink, Bytes* answer) {
   // An exception leaves the helper in the middle of a request, so it is then killed instead of given back.
-  auto helper = pool.take(program, sink);
-  const std::exception_ptr verdict = HelperExchange(*helper, source, sink, answer).run(request);
-  pool.give_back(program, std::move(helper));
-  if (verdict) std::rethrow_exception(verdict);
+  auto busy = helper ? std::move(helper) : helper_pool().take(program, sink);
+  if (const std::exception_ptr verdict = HelperExchange(*busy, source, sink, answer).run(request)) {
+    helper_pool().give_back(program, std::move(busy));
+    std::rethrow_exception(verdict);
+  }
+  helper = std::move(busy);
 }
 
 }  // namespace
@@ -190,13 +197,26 @@ std::string helper_id(const HelperProgram& program, std::initializer_list<std::f
 
 void decode_in_helper(const HelperProgram& program, const std::string& request, const ByteSource& source,
                       PixelSink& sink) {
-  run_in_helper(program, request, source, sink, nullptr);
+  std::unique_ptr<HelperProcess> helper;
+  run_in_helper(helper, program, request, source, sink, nullptr);
+  helper_pool().give_back(program, std::move(helper));
 }
 
 std::string ask_helper(const HelperProgram& program, const std::string& request, const ByteSource& source) {
+  return std::string(as_text(HelperSession(program, source).ask(request)));
+}
+
+HelperSession::HelperSession(const HelperProgram& program, const ByteSource& source)
+    : program_(program), source_(source) {}
+
+HelperSession::~HelperSession() {
+  if (helper_) helper_pool().give_back(program_, std::move(helper_));
+}
+
+Bytes HelperSession::ask(const std::string& request) {
   NoPixels sink;
-  std::string answer;
-  run_in_helper(program, request, source, sink, &answer);
+  Bytes answer;
+  run_in_helper(helper_, program_, request, source_, sink, &answer);
   return answer;
 }
 

@@ -33,4 +33,24 @@ void decode_in_helper(const HelperProgram& program, const std::string& request, 
 /// The same for a helper that answers with text or other bytes instead of pixels. The caller must validate them.
 std::string ask_helper(const HelperProgram& program, const std::string& request, const ByteSource& source);
 
+class HelperProcess;
+
+/// Keeps one helper for several questions about a file, so that it can remember where it is. For one thread at a time.
+class HelperSession {
+ public:
+  /// Both must outlive it.
+  HelperSession(const HelperProgram& program, const ByteSource& source);
+  HelperSession(const HelperSession&) = delete;
+  HelperSession& operator=(const HelperSession&) = delete;
+  ~HelperSession();
+
+  /// As `ask_helper`, but the answer is valid only until the next call. After an exception, there may be no next call.
+  Bytes ask(const std::string& request);
+
+ private:
+  const HelperProgram& program_;
+  const ByteSource& source_;
+  std::unique_ptr<HelperProcess> helper_;
+};
+
 }  // namespace pixstat
