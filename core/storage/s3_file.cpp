@@ -67,6 +67,12 @@ class S3File final : public StoredFile {
 
   size_t held_bytes() const override { return start_.size(); }
 
+  /// It stays below its own prefix, which a server may not leave.
+  std::unique_ptr<StoredFile> follow(const std::string& path) const override {
+    const std::string normal = normal_path(path);
+    return normal.starts_with('/') || is_within(normal, "..") ? nullptr : find_sibling(normal);
+  }
+
  private:
   std::unique_ptr<StoredFile> find_sibling(const std::string& name) const override {
     auto found = object_at(

@@ -17,7 +17,7 @@ namespace {
 constexpr uint64_t range_bytes = uint64_t{4} << 20;
 constexpr size_t max_ranges_ahead = 6;
 
-/// Each read is one request.
+/// Fetches only what is read, in ranges side by side.
 class ObjectRanges final : public ByteSource {
  public:
   ObjectRanges(S3Store& store, S3Object object, std::function<void(uint64_t)> on_read)
@@ -26,10 +26,17 @@ class ObjectRanges final : public ByteSource {
   uint64_t size() const override { return object_.size; }
   bool seeks_quickly() const override { return false; }
   size_t read_at(uint64_t offset, MutableBytes into) const override {
-    if (offset >= size() || into.empty()) return 0;
-    const MemorySource range(S3Store::await(store_.read(object_, offset, std::min(into.size(), size() - offset))));
-    on_read_(range.size());
-    return range.read_at(0, into);
+    if (offset >= size()) return 0;
+    const size_t wanted = std::min(into.size(), size() - offset);
+    std::deque<std::future<Buffer>> ahead;
+    for (size_t asked = 0, done = 0; done < wanted; done += range_bytes) {
+      for (; asked < wanted && ahead.size() < max_ranges_ahead; asked += range_bytes)
+        ahead.push_back(store_.read(object_, offset + asked, std::min(range_bytes, wanted - asked)));
+      const MemorySource range(S3Store::await(std::move(ahead.front())));
+      ahead.pop_front();
+      on_read_(range.read_at(0, into.subspan(done)));
+    }
+    return wanted;
   }
 
  private:

@@ -57,10 +57,17 @@ class DiskFile final : public StoredFile {
 
   const std::string* location() const override { return &location_; }
 
+  std::unique_ptr<StoredFile> follow(const std::string& path) const override {
+    return path.starts_with('/') ? file_at(path, "a path in " + label()) : find_sibling(path);
+  }
+
  private:
   std::unique_ptr<StoredFile> find_sibling(const std::string& name) const override {
     const std::string location = location_.substr(0, location_.size() - name_in(location_).size()) + name;
-    const std::string shown = join_path(folder_of(label()), name);
+    return file_at(location, join_path(folder_of(label()), name));
+  }
+
+  std::unique_ptr<StoredFile> file_at(const std::string& location, const std::string& shown) const {
     roots_.check(location, shown);  // First, since even whether a file exists outside is a secret.
     struct stat status {};
     return ::lstat(location.c_str(), &status) == 0 ? disk_file(location, shown, roots_) : nullptr;
@@ -92,7 +99,7 @@ class MemoryFile final : public StoredFile {
 }  // namespace
 
 std::unique_ptr<Stream> StoredFile::open_stream(const OnRead& on_read) {
-  return std::make_unique<RangeStream>(open(on_read));
+  return range_stream(open(on_read));
 }
 
 std::shared_ptr<StoredFile> StoredFile::sibling(const std::string& name) const {
@@ -105,6 +112,10 @@ std::shared_ptr<StoredFile> StoredFile::sibling(const std::string& name) const {
 std::unique_ptr<StoredFile> disk_file(std::string location, std::string label, const AllowedRoots& roots,
                                       bool may_be_a_pipe) {
   return std::make_unique<DiskFile>(std::move(location), std::move(label), roots, may_be_a_pipe);
+}
+
+std::unique_ptr<Stream> range_stream(SharedBytes file) {
+  return std::make_unique<RangeStream>(std::move(file));
 }
 
 std::unique_ptr<StoredFile> memory_file(SharedBytes bytes) {

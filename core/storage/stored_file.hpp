@@ -48,6 +48,9 @@ class StoredFile {
 
   /// The file of this name in the same folder, or null. It asks the storage, unless `set_sibling` has the answer.
   std::shared_ptr<StoredFile> sibling(const std::string& name) const;
+  /// The file at a path that this one holds, which is absolute or starts in its folder. Null if there is none, or if
+  /// the storage cannot reach it.
+  virtual std::unique_ptr<StoredFile> follow(const std::string& /*path*/) const { return nullptr; }
   /// For whoever has listed the folder. Null says that there is no such file.
   void set_sibling(std::string_view name, std::shared_ptr<StoredFile> file) {
     siblings_.emplace_back(name, std::move(file));
@@ -64,5 +67,8 @@ class StoredFile {
 std::unique_ptr<StoredFile> disk_file(std::string location, std::string label, const AllowedRoots& roots,
                                       bool may_be_a_pipe = false);
 std::unique_ptr<StoredFile> memory_file(SharedBytes bytes);
+
+/// A stream that reads no more of the file than it is asked for.
+std::unique_ptr<Stream> range_stream(SharedBytes file);
 
 }  // namespace pixstat
