@@ -8,11 +8,13 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/dataset/archive_links.hpp"
+#include "core/dataset/named_file.hpp"
 #include "core/dataset/sampler.hpp"
 #include "core/formats/chunked/zarr.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
+#include "core/formats/tables/table.hpp"
 #include "core/formats/volumes/detached.hpp"
 #include "core/layout/description.hpp"
 
@@ -78,7 +80,17 @@ class ContainerFeed : public Feed {
       throw BrokenContainer(
           fmt::format("lies inside {} other containers, which is too deep", limits::container_nesting));
     }
-    levels_.back().reader = open_reader(stream, path, options_);
+    const bool is_top = levels_.size() == 1;
+    const bool is_repeat = (top_.is_found || !is_top) && is_transform_cache_name(path);
+    auto& reader = levels_.back().reader;
+    reader = is_repeat ? only({"", Skipped{"cached transform"}}) : open_reader(stream, path, options_);
+
+    const bool is_split = is_top && is_table_name(path);
+    Demand demand{
+        [this, is_split](uint64_t piece) { return !is_split || selection_.owns_piece(top_.image_path(), piece); }};
+    if (selection_.sampler != nullptr)
+      demand.decodes = [this](std::string_view name) { return !item_named(name).unsampled; };
+    if (!reader->narrow(demand) && !demand.lists(0)) levels_.pop_back();
   }
 
   void leave() {
@@ -218,6 +230,14 @@ class ContainerFeed : public Feed {
     if (!might_be_image(name) && !is_numpy_name(name) && !wants_as_sidecar(item))
       return give(std::move(item), skipped_file(name));
     levels_.back().links.add(name, std::move(link.target));
+  }
+
+  void visit(const std::string& name, const NamedFile& named) {
+    if (!takes_whole_file()) return;
+    Item item = item_named(name);
+    follow_row(top_, levels_.size() == 1, named.path, selection_.filter, item);
+    release_image();
+    ready_.push_back(std::move(item));
   }
 
   void visit_link_target(const Entry& entry) {

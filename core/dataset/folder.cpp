@@ -119,7 +119,9 @@ class FolderWalk : public Feed {
   /// May enter a folder, after which `level` is no longer valid.
   std::optional<Item> visit(Level& level, size_t index) {
     const std::string_view name = level.listing.name(index);
-    Item item{join_path(level.path, name), within_at_};
+    // In Hugging Face's cache, the snapshots are links to the blobs.
+    if (name == "blobs" && level.listing.contains("snapshots")) return std::nullopt;
+    Item item{.path = join_path(level.path, name), .within_at = within_at_, .is_found = true};
     std::string location = join_path(level.folder.location, name);
     const auto label = [&] { return join_path(level.folder.label, name); };
 

@@ -22,6 +22,10 @@ struct Item {
   size_t source_index = 0;
   /// Its hash, if a Sampler does not take it.
   std::optional<uint64_t> unsampled;
+  /// It was found by listing a folder, and was not named by the user or a list.
+  bool is_found = false;
+  /// It is a file outside its container, whose row only names it.
+  bool is_outside = false;
 
   std::string_view within() const { return std::string_view(path).substr(std::min(within_at, path.size())); }
   /// The same, but the file's name where the source is that one image.

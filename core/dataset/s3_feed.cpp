@@ -108,6 +108,7 @@ class S3Walk : public Feed {
       return std::nullopt;
 
     Item item{join_path(name_, within), name_.empty() ? 0 : name_.size() + 1};
+    item.is_found = true;
     if (is_data_file(object)) {
       item.content = skipped_data_file();
     } else if (is_array_name(within) && has_images(std::string(folder_of(within)))) {

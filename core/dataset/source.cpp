@@ -15,6 +15,7 @@
 #include "core/dataset/sampler.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
+#include "core/formats/tables/table.hpp"
 #include "core/layout/description.hpp"
 #include "core/storage/pipe.hpp"
 #include "core/storage/s3_client.hpp"
@@ -165,9 +166,13 @@ bool Selection::wants(std::string_view path) const {
 }
 
 bool Selection::owns(std::string_view path) const {
-  if (shard.count == 1) return true;
+  if (shard.count == 1 || is_table_name(path)) return true;
   const std::string_view image = image_of_sidecar(path);
-  return hash_of_path(image.empty() ? path : image) % shard.count == shard.index;
+  return owns_piece(image.empty() ? path : image, 0);
+}
+
+bool Selection::owns_piece(std::string_view path, uint64_t piece) const {
+  return (hash_of_path(path) % shard.count + piece) % shard.count == shard.index;
 }
 
 std::optional<Item> store_item(std::unique_ptr<StoredFile> store, std::string path, size_t within_at,

@@ -35,8 +35,9 @@ struct Selection {
 
   /// Whether the globs take the file of this path within its source or, if it is an archive, may take something in it.
   bool wants(std::string_view path) const;
-  /// Whether the top-level file of this path is this shard's.
+  /// Whether the top-level file of this path is this shard's. Every shard opens a table, and reads its own pieces.
   bool owns(std::string_view path) const;
+  bool owns_piece(std::string_view path, uint64_t piece) const;
 };
 
 /// The item of a folder that is one container, as a Zarr store is, unless the selection leaves it out. `path` and

@@ -61,10 +61,23 @@ struct MemberLink {
   std::string target;
 };
 
+/// A row that holds no image, but the path of one.
+struct NamedFile {
+  std::string path;
+};
+
 struct Entry {
   /// Empty where the file holds nothing else.
   std::string name;
-  std::variant<Verdict, std::unique_ptr<Unit>, MemberFile, MemberLink> content;
+  std::variant<Verdict, std::unique_ptr<Unit>, MemberFile, MemberLink, NamedFile> content;
+};
+
+/// What a scan needs of a file whose pieces can be read apart, as a table's row groups can.
+struct Demand {
+  /// Whether the piece of this number is to be listed.
+  std::function<bool(uint64_t)> lists;
+  /// Whether the entry of this name will be decoded. If not, any Rejected can stand in for it. Empty if all will be.
+  std::function<bool(std::string_view)> decodes;
 };
 
 /// Lists what is in a file, on one thread. Workers then decode the units side by side, so listing should do little
@@ -75,6 +88,8 @@ class Reader {
 
   /// None at the end. Throws BrokenContainer where it cannot know what is missing.
   virtual std::optional<Entry> next() = 0;
+  /// Comes before `next`. Returns false if the reader takes no heed, so that all of its file is piece 0.
+  virtual bool narrow(const Demand& /*demand*/) { return false; }
 };
 
 /// A reader that gives this one entry.

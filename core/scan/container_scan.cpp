@@ -3,9 +3,11 @@
 #include <oneapi/tbb/task_arena.h>
 #include <sys/stat.h>
 
+#include "core/base/packing.hpp"
 #include "core/base/path.hpp"
 #include "core/dataset/container_feed.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/tables/table.hpp"
 #include "core/scan/pipeline.hpp"
 
 namespace pixstat {
@@ -64,7 +66,8 @@ class ContainerTally {
     return std::move(contents_);
   }
 
-  /// Not where a result depends on the memory that there was, on a helper process, or on a mask of unknown version.
+  /// Not where a result depends on the memory that there was, on a helper process, on another file, or on a mask of
+  /// unknown version.
   bool is_repeatable() const { return is_repeatable_; }
 
  private:
@@ -78,6 +81,7 @@ class ContainerTally {
     const auto* const why = outcome.verdict<Rejected>();
     if (why != nullptr && (why->kind == ProblemKind::too_large || why->kind == ProblemKind::unreadable))
       is_repeatable_ = false;
+    if (item.is_outside) is_repeatable_ = false;
     const auto* const skipped = outcome.verdict<Skipped>();
     if (pass_.masks == nullptr || !pass_.cache.is_on() || (skipped != nullptr && skipped->note != Note::unlabelled) ||
         std::holds_alternative<Description>(outcome.result)) {
@@ -155,13 +159,26 @@ Contents read_contents(const Item& container, Stream& stream, const CacheSlot& s
   return std::move(contents);
 }
 
-Contents contents_of(const Item& container, Pass& pass) {
-  const auto stream = container.file()->open_stream([&](uint64_t bytes) {
+CacheSlot slot_of_container(const Item& container, const Pass& pass) {
+  if (pass.sampler) return {};
+  // Of a table, each shard has other pieces.
+  const std::string part = is_table_name(container.path) ? packed(pass.selection.shard, container.is_found) : "";
+  return pass.cache.for_container(*container.file(), container.path + part, container.within_at);
+}
+
+std::unique_ptr<Stream> open_container(const Item& container, Pass& pass) {
+  auto stream = container.file()->open_stream([&](uint64_t bytes) {
     pass.poll();
     pass.progress.bytes += bytes;
   });
-  const CacheSlot slot =
-      pass.sampler ? CacheSlot() : pass.cache.for_container(*container.file(), container.path, container.within_at);
+  // S3's stream fetches far ahead, and a shard or a sample may need nothing from a table's start.
+  SharedBytes table = is_table_name(container.path) ? stream->whole_file() : nullptr;
+  return table ? range_stream(std::move(table)) : std::move(stream);
+}
+
+Contents contents_of(const Item& container, Pass& pass) {
+  const auto stream = open_container(container, pass);
+  const CacheSlot slot = slot_of_container(container, pass);
   std::optional<Contents> known = slot.find<Contents>();
   const auto is_unchanged = [&](const auto& mask) { return pass.masks->version(mask.first) == mask.second; };
   if (!known || !std::ranges::all_of(known->masks, is_unchanged)) return read_contents(container, *stream, slot, pass);

@@ -1,65 +1,16 @@
-// Tells a Parquet file of images from one of metadata, by the schema in its footer. The file ends in the footer, which
-// is in Thrift's compact protocol, its length and "PAR1".
-#include <protozero/exception.hpp>
-#include <protozero/varint.hpp>
-
-#include "core/base/failed_download.hpp"
+// Where the helper program is not installed, the schema in the footer still tells a Parquet file of metadata. The file
+// ends in the footer, its length and "PAR1".
 #include "core/formats/format.hpp"
-#include "core/formats/unsupported.hpp"
+#include "core/formats/tables/table.hpp"
+#include "core/formats/tables/thrift.hpp"
 #include "core/layout/words.hpp"
+#include "core/storage/random_access.hpp"
 
 namespace pixstat {
 namespace {
 
 constexpr size_t max_footer_bytes = size_t{16} << 20;
 constexpr size_t trailer_bytes = 8;
-
-/// Knows the types that a schema uses. It throws protozero::exception.
-class ThriftCursor {
- public:
-  enum Type : uint8_t { stop, yes, no, byte, i16, i32, i64, binary = 8, list, structure = 12 };
-
-  explicit ThriftCursor(std::string_view text) : rest_(text) {}
-
-  std::string_view take(uint64_t size) {
-    if (size > rest_.size()) throw protozero::end_of_buffer_exception();
-    return std::exchange(rest_, rest_.substr(size)).substr(0, size);
-  }
-
-  uint64_t number() {
-    const char* at = rest_.begin();
-    const uint64_t value = protozero::decode_varint(&at, rest_.end());
-    rest_ = {at, rest_.end()};
-    return value;
-  }
-
-  /// Moves to a structure's next field, and updates `id`.
-  Type field(uint64_t& id) {
-    const auto header = static_cast<uint8_t>(take(1)[0]);
-    if (header != 0) id = header >= 16 ? id + header / 16U : number() / 2;
-    return static_cast<Type>(header % 16);
-  }
-
-  uint64_t list_size() {
-    const unsigned size = static_cast<uint8_t>(take(1)[0]) / 16U;
-    return size == 15 ? number() : size;
-  }
-
-  void skip(Type type, int depth = 0) {
-    if (type == byte || type == binary) {
-      take(type == byte ? 1 : number());
-    } else if (type >= i16 && type <= i64) {
-      number();
-    } else if (type == structure && depth < 8) {
-      for (uint64_t id = 0; (type = field(id)) != stop;) skip(type, depth + 1);
-    } else if (type != yes && type != no) {
-      throw protozero::unknown_pbf_wire_type_exception();
-    }
-  }
-
- private:
-  std::string_view rest_;
-};
 
 /// Reads a SchemaElement. Images are bytes that are not marked as text or a number, or lists with an image's name.
 bool is_image_column(ThriftCursor& cursor) {
@@ -83,12 +34,24 @@ bool is_image_column(ThriftCursor& cursor) {
   return physical ? !is_marked && (*physical == byte_array || *physical == fixed_byte_array) : has_image_name;
 }
 
+/// Empty if it is missing or past the limit.
+Buffer read_parquet_footer(const ByteSource& file) {
+  Buffer trailer(trailer_bytes);
+  if (file.size() < trailer_bytes || file.read_at(file.size() - trailer_bytes, trailer.writable()) < trailer_bytes ||
+      !has_at(trailer.bytes(), 4, "PAR1")) {
+    return {};
+  }
+  const auto size = load_little_endian<uint32_t>(trailer.data());
+  if (size > std::min(file.size() - trailer_bytes, max_footer_bytes)) return {};
+  Buffer footer(size);
+  footer.resize(file.read_at(file.size() - trailer_bytes - size, footer.writable()));
+  return footer;
+}
+
 /// Only a footer that can be read shows that there are no images.
-bool is_metadata_table(Bytes tail) try {
-  if (tail.size() < trailer_bytes || !as_text(tail).ends_with("PAR1")) return false;
-  const size_t size = load_little_endian<uint32_t>(tail.last(trailer_bytes).data()) + trailer_bytes;
-  if (size > tail.size()) return false;
-  ThriftCursor cursor(as_text(tail.last(size)));
+bool is_metadata_table(const ByteSource& file) try {
+  const Buffer footer = read_parquet_footer(file);
+  ThriftCursor cursor(as_text(footer.bytes()));
   uint64_t id = 0;
   cursor.skip(cursor.field(id));  // The version.
   if (cursor.field(id) != ThriftCursor::list || id != 2) return false;
@@ -100,40 +63,20 @@ bool is_metadata_table(Bytes tail) try {
   return false;
 }
 
-/// At least the footer, unless that is past the limit.
-Buffer read_tail(Stream& stream) {
-  if (const uint64_t size = stream.seekable_size().value_or(0); size >= trailer_bytes) {
-    stream.seek(size - trailer_bytes);
-    const Bytes trailer = stream.peek(trailer_bytes);
-    const uint64_t footer = trailer.size() == trailer_bytes ? load_little_endian<uint32_t>(trailer.data()) : 0;
-    stream.seek(size - std::min({size, footer + trailer_bytes, max_footer_bytes}));
-  }
-  Buffer tail = stream.read_up_to(max_footer_bytes);
-  while (!stream.peek(1).empty()) {
-    Buffer next = stream.read_up_to(max_footer_bytes);
-    if (next.size() < max_footer_bytes) {
-      tail.append(next.bytes());
-    } else {
-      tail = std::move(next);
-    }
-  }
-  return tail;
-}
-
+/// "PARE" begins an encrypted file, but also a CSV whose first column is PARENT.
 bool is_parquet(Bytes head, std::string_view name) {
-  return has_at(head, 0, "PAR1") || name.ends_with(".parquet");
+  return has_at(head, 0, "PAR1") || (has_at(head, 0, "PARE") && is_table_name(name));
 }
 
-std::unique_ptr<Reader> open_parquet(Stream& stream, std::string_view /*path*/, const ReadOptions& /*options*/) {
-  if (const auto what = failed_download(stream.peek(sniff_bytes)))
-    return only({"", Rejected{ProblemKind::not_an_image, std::string(*what)}});
-  if (is_metadata_table(read_tail(stream).bytes())) return only({"", Skipped{"imageless Parquet file"}});
-  return only({"", Rejected{ProblemKind::unsupported, "Parquet is not supported; " + std::string(parquet_hint)}});
+std::unique_ptr<Reader> open_parquet(Stream& stream, std::string_view /*path*/, const ReadOptions& options) {
+  SharedBytes file = random_access(stream);
+  if (!can_read_tables() && is_metadata_table(*file)) return only({"", Skipped{"imageless table"}});
+  return open_table(std::move(file), options);
 }
 
 }  // namespace
 
 extern const Format parquet_format{
-    .name = "Parquet file", .extensions = ".parquet", .matches = is_parquet, .open = open_parquet};
+    .name = "Parquet file", .extensions = ".parquet .parq", .matches = is_parquet, .open = open_parquet};
 
 }  // namespace pixstat

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/formats/reader.hpp"
+#include "core/storage/byte_source.hpp"
+
+namespace pixstat {
+
+/// Parquet or Arrow, whose pieces can be read apart.
+bool is_table_name(std::string_view path);
+/// What `map` or `filter` of Hugging Face's datasets leaves beside the table whose rows it repeats.
+bool is_transform_cache_name(std::string_view path);
+
+bool can_read_tables();
+/// For a Parquet or an Arrow file. If tables cannot be read, its one entry says what to install.
+std::unique_ptr<Reader> open_table(SharedBytes file, const ReadOptions& options);
+
+/// Changes when the helper program is replaced or installed.
+std::string arrow_id();
+
+}  // namespace pixstat

@@ -1,0 +1,188 @@
+#include "core/formats/tables/table_columns.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <map>
+
+#include "core/base/json.hpp"
+#include "core/base/text.hpp"
+#include "core/formats/registry.hpp"
+#include "core/layout/words.hpp"
+
+namespace pixstat {
+namespace {
+
+using ColumnValues = TableColumn::Values;
+/// Such as "Image" or "Audio", by column.
+using FeatureTypes = std::map<std::string, std::string>;
+
+/// So many cells show whether a column holds images.
+constexpr size_t probed_cells = 8;
+/// Boxes, points and a robot's state have fewer.
+constexpr uint64_t min_pixel_values = 256;
+
+/// A list is written as [FEATURE], or as an object with the key "feature".
+void collect_feature_types(const Json& feature, const std::string& name, FeatureTypes& types) {
+  if (feature.is_array() && !feature.empty()) collect_feature_types(feature.front(), name, types);
+  if (!feature.is_object()) return;
+  if (const auto type = feature.find("_type"); type != feature.end() && type->is_string()) {
+    if (feature.contains("feature")) return collect_feature_types(feature.at("feature"), name, types);
+    types[name] = type->get<std::string>();
+    return;
+  }
+  for (const auto& [key, inner] : feature.items())
+    collect_feature_types(inner, name.empty() ? key : fmt::format("{}.{}", name, key), types);
+}
+
+FeatureTypes feature_types(const std::string& text) try {
+  FeatureTypes types;
+  if (!text.empty()) collect_feature_types(parse_json(text, "", Failure::data).at("info").at("features"), "", types);
+  return types;
+} catch (const std::exception&) {
+  return {};  // The content then decides.
+}
+
+bool is_named_as_images(const TableColumn& column) {
+  const std::string_view name = column.name;
+  return is_one_of(name.substr(name.rfind('.') + 1), "image images img pixels pixel_values");
+}
+
+bool is_named_as_labels(const TableColumn& column) {
+  return !find_marker(column.name).word.empty();
+}
+
+/// Whether one of the first cells that are not empty passes the test.
+template <class Test>
+bool begins_with_cell(TableFile& table, uint64_t column, Test test) {
+  const std::vector<uint64_t>& piece_rows = table.description().piece_rows;
+  size_t seen = 0;
+  for (uint64_t piece = 0; piece < piece_rows.size(); ++piece) {
+    table.start(piece, column, true);
+    // The steps grow, so that neither large cells nor a long run of nulls cost much.
+    for (uint64_t row = 0; row < piece_rows[piece]; row = 2 * row + 1) {
+      for (std::vector<TableCell> cells; !(cells = table.read(row, 2 * row + 1)).empty();) {
+        for (const TableCell& cell : cells) {
+          if (cell.header.size == 0) continue;
+          if (test(cell)) return true;
+          if (++seen == probed_cells) return false;
+        }
+      }
+    }
+  }
+  return false;
+}
+
+bool shows_images(TableFile& table, uint64_t index) {
+  const bool is_named = is_named_as_images(table.description().columns[index]);
+  return begins_with_cell(table, index, [&](const TableCell& cell) {
+    const Bytes bytes = cell.bytes.bytes();
+    if (cell.header.content == CellHeader::Content::path) return is_named || is_image_name(as_text(bytes));
+    // Where the images are damaged or raw, their masks must not take their place. Old writers store text as bytes.
+    return is_decodable(bytes) || (is_named && (bytes.size() > sniff_bytes || !is_image_name(as_text(bytes))));
+  });
+}
+
+std::vector<uint64_t> columns_with_images(TableFile& table) {
+  const std::vector<TableColumn>& columns = table.description().columns;
+  FeatureTypes types = feature_types(table.description().features);
+  std::vector<uint64_t> found;
+  for (uint64_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].values == ColumnValues::bytes && types[columns[i].name] == "Image") found.push_back(i);
+  }
+  if (!std::ranges::all_of(found, [&](uint64_t i) { return is_named_as_labels(columns[i]); })) return found;
+  for (uint64_t i = 0; i < columns.size(); ++i) {
+    const std::string& type = types[columns[i].name];
+    if (columns[i].values != ColumnValues::bytes || type == "Image" || type == "Audio") continue;
+    if (type == "Video" || shows_images(table, i)) found.push_back(i);
+  }
+  return found;
+}
+
+bool holds_raw_pixels(const TableColumn& column) {
+  const bool is_small = column.values == ColumnValues::small_unsigned;
+  if (!is_small && column.values != ColumnValues::numbers) return false;
+  if (is_named_as_images(column)) return column.values_per_row > 1;
+  return column.values_per_row >= min_pixel_values && !is_named_as_labels(column) &&
+         (is_small || column.is_tensor || column.depth > 2);
+}
+
+bool holds_base64_images(TableFile& table, uint64_t index) {
+  const TableColumn& column = table.description().columns[index];
+  const auto is_image = [](const TableCell& cell) {
+    return has_signature(cell.bytes.bytes(), {"/9j/", "iVBORw0KGgo", "data:image/"});
+  };
+  return column.values == ColumnValues::text && has_image_word(column.name) && begins_with_cell(table, index, is_image);
+}
+
+bool holds_unknown_images(TableFile& table, uint64_t index) {
+  const TableColumn& column = table.description().columns[index];
+  const auto may_be_image = [&](const TableCell& cell) {
+    const Bytes bytes = cell.bytes.bytes();
+    if (is_decodable(bytes)) return false;
+    return sniff(bytes) != nullptr || (has_image_word(column.name) &&
+                                       cell.header.content == CellHeader::Content::bytes && bytes.size() > sniff_bytes);
+  };
+  return column.values == ColumnValues::bytes && begins_with_cell(table, index, may_be_image);
+}
+
+Rejected unsupported_column(const TableColumn& column, std::string_view what) {
+  return {ProblemKind::unsupported,
+          fmt::format("its column {} holds {}, which is not supported; store encoded images, or save them as .npy",
+                      printable(column.name), what)};
+}
+
+/// For images in a form that is not read.
+std::optional<Rejected> unread_images(TableFile& table) {
+  const std::vector<TableColumn>& columns = table.description().columns;
+  size_t pixel_columns = 0;
+  for (uint64_t i = 0; i < columns.size(); ++i) {
+    if (holds_raw_pixels(columns[i])) return unsupported_column(columns[i], "an array of raw pixels");
+    if (holds_base64_images(table, i)) return unsupported_column(columns[i], "base64 text");
+    if (holds_unknown_images(table, i)) return unsupported_column(columns[i], "bytes in another format");
+    if (lower_case(columns[i].name).starts_with("pixel") && ++pixel_columns == 64)
+      return Rejected{ProblemKind::unsupported, "a column for each pixel is not supported; save the table as CSV"};
+  }
+  return std::nullopt;
+}
+
+std::variant<std::vector<ChosenColumn>, Verdict> column_by_key(TableFile& table, uint64_t index, bool wants_labels) {
+  const std::vector<TableColumn>& columns = table.description().columns;
+  const TableColumn& column = columns[index];
+  if (holds_base64_images(table, index)) return unsupported_column(column, "base64 text");
+  if (column.values != ColumnValues::bytes && column.values != ColumnValues::text) {
+    if (column.values_per_row > 1) return unsupported_column(column, "an array of raw pixels");
+    return AmbiguousInput{fmt::format("has neither images nor their paths in its column {}", printable(column.name))};
+  }
+  std::vector<ChosenColumn> chosen{{index}};
+  for (const uint64_t other : wants_labels ? columns_with_images(table) : std::vector<uint64_t>()) {
+    if (other != index && is_named_as_labels(columns[other])) chosen.push_back({other, true});
+  }
+  return chosen;
+}
+
+}  // namespace
+
+std::variant<std::vector<ChosenColumn>, Verdict> choose_columns(TableFile& table, const ReadOptions& options) {
+  const std::vector<TableColumn>& columns = table.description().columns;
+  const auto named = std::ranges::find(columns, options.key, &TableColumn::name);
+  if (!options.key.empty() && named != columns.end())
+    return column_by_key(table, static_cast<uint64_t>(named - columns.begin()), options.wants_labels);
+
+  std::vector<ChosenColumn> chosen;
+  std::vector<std::string> keys;
+  size_t inputs = 0;
+  for (const uint64_t index : columns_with_images(table)) {
+    chosen.push_back({index, is_named_as_labels(columns[index])});
+    keys.push_back("--key " + shell_quoted(printable(columns[index].name)));
+    if (!chosen.back().is_label) ++inputs;
+  }
+  if (auto rejected = inputs == 0 ? unread_images(table) : std::nullopt) return *rejected;
+  if (chosen.empty()) return Skipped{"imageless table"};
+  if (!options.key.empty())
+    return AmbiguousInput{fmt::format("has no column '{}'; use {}", printable(options.key), list_of(keys))};
+  if (inputs > 1) return AmbiguousInput{"has several columns of images; choose one: " + list_of(keys)};
+  return chosen;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/formats/reader.hpp"
+#include "core/formats/tables/table_file.hpp"
+
+namespace pixstat {
+
+struct ChosenColumn {
+  /// Within the table's description.
+  uint64_t index = 0;
+  /// Its name marks it as labels, so its cells are a series of their own.
+  bool is_label = false;
+};
+
+/// The column of images that the options, the metadata or the content name, and the columns of labels beside it.
+std::variant<std::vector<ChosenColumn>, Verdict> choose_columns(TableFile& table, const ReadOptions& options);
+
+}  // namespace pixstat
