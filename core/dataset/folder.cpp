@@ -40,6 +40,9 @@ class Listing {
     }
     if (errno != 0) throw std::system_error(errno, std::generic_category());
     std::sort(starts_.begin(), starts_.end(), [this](size_t a, size_t b) { return std::strcmp(at(a), at(b)) < 0; });
+    // In Hugging Face's cache, the snapshots are links to the blobs.
+    if (contains("snapshots"))
+      std::erase_if(starts_, [this](size_t start) { return std::strcmp(at(start), "blobs") == 0; });
   }
 
   /// The folder is a Zarr store, and so is not listed to its end.
@@ -119,8 +122,6 @@ class FolderWalk : public Feed {
   /// May enter a folder, after which `level` is no longer valid.
   std::optional<Item> visit(Level& level, size_t index) {
     const std::string_view name = level.listing.name(index);
-    // In Hugging Face's cache, the snapshots are links to the blobs.
-    if (name == "blobs" && level.listing.contains("snapshots")) return std::nullopt;
     Item item{.path = join_path(level.path, name), .within_at = within_at_, .is_found = true};
     std::string location = join_path(level.folder.location, name);
     const auto label = [&] { return join_path(level.folder.label, name); };

@@ -27,14 +27,15 @@ bool is_found_with(const Item& table, const std::string& path, const Filter& fil
 }  // namespace
 
 void follow_row(const Item& container, bool is_table, const std::string& path, const Filter& filter, Item& row) {
+  // Only its name is shown, since a server's client may not learn the server's paths.
   const auto reject = [&](std::string_view why) {
-    row.content = Rejected{ProblemKind::unreadable,
-                           fmt::format("the row holds only the path {}, {}", printable(path.substr(0, 500)), why)};
+    row.content = Rejected{ProblemKind::unreadable, fmt::format("the row holds only a path to {}, {}",
+                                                                printable(name_in(path).substr(0, 200)), why)};
   };
   if (path.find("://") != std::string::npos) return reject("and URLs are not fetched");
   if (!is_table) return reject("which is not followed out of an archive");
   auto file = path.find('\0') == std::string::npos ? container.file()->follow(path) : nullptr;
-  if (!file) return reject("where no file can be reached");
+  if (!file) return reject("which leads to no file that can be reached");
 
   row.is_outside = true;
   if (is_found_with(container, path, filter)) {

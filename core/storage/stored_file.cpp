@@ -58,7 +58,8 @@ class DiskFile final : public StoredFile {
   const std::string* location() const override { return &location_; }
 
   std::unique_ptr<StoredFile> follow(const std::string& path) const override {
-    return path.starts_with('/') ? file_at(path, "a path in " + label()) : find_sibling(path);
+    if (path.starts_with('/')) return file_at(path, "a path in " + label());
+    return find_sibling(path);
   }
 
  private:
@@ -70,7 +71,8 @@ class DiskFile final : public StoredFile {
   std::unique_ptr<StoredFile> file_at(const std::string& location, const std::string& shown) const {
     roots_.check(location, shown);  // First, since even whether a file exists outside is a secret.
     struct stat status {};
-    return ::lstat(location.c_str(), &status) == 0 ? disk_file(location, shown, roots_) : nullptr;
+    if (::lstat(location.c_str(), &status) != 0) return nullptr;
+    return disk_file(location, shown, roots_);
   }
 
   File checked(File file) {

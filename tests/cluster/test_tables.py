@@ -120,6 +120,26 @@ def test_codecs_and_encodings_in_small_and_large_pages(site):
     assert numbers(site.scan("set")) == as_files(site, (IMAGES + large + large[:1]) * (len(files) // 2))
 
 
+def test_snappy_may_copy_from_far_back(site):
+    """pyarrow's compressor never does, so its page is replaced by another of the same size."""
+    small = samples.noise(0, "BMP")
+    images = [small, samples.noise(1, "BMP", 1100), small]
+    rows = pa.table([images], schema=pa.schema([pa.field("image", pa.binary(), nullable=False)]))
+    content = parquet(rows, use_dictionary=False, write_statistics=False, data_page_size=1 << 30, write_batch_size=1)
+    plain = b"".join(len(image).to_bytes(4, "little") + image for image in images)
+    usual = pa.compress(plain, "snappy", asbytes=True)
+
+    size, long_literal, copy_of_64 = usual[:4], b"\xfc", b"\xff"
+    short_literals = len(usual) - (len(size) + 5 + len(plain) - 64 + 5)  # Each adds a byte.
+    rest = plain[short_literals:-64]
+    page = size + b"".join(bytes([0, byte]) for byte in plain[:short_literals])
+    page += long_literal + (len(rest) - 1).to_bytes(4, "little") + rest
+    page += copy_of_64 + (len(plain) - len(small) - 4).to_bytes(4, "little")
+    assert usual in content and len(page) == len(usual) and pa.decompress(page, len(plain), "snappy", True) == plain
+    samples.write(site.data, {"a.parquet": content.replace(usual, page)})
+    assert numbers(site.scan("data")) == as_files(site, images)
+
+
 @pytest.mark.parametrize("deltas", [False, True])
 def test_a_dictionary_may_change_between_batches(site, deltas):
     second = IMAGES[:4] if deltas else IMAGES[:1:-1]

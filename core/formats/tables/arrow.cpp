@@ -28,6 +28,6 @@ std::unique_ptr<Reader> open_arrow(Stream& stream, std::string_view /*path*/, co
 }  // namespace
 
 extern const Format arrow_format{
-    .name = "Arrow file", .extensions = ".arrow .arrows .feather", .matches = is_arrow, .open = open_arrow};
+    .name = "Arrow file", .extensions = arrow_extensions, .matches = is_arrow, .open = open_arrow};
 
 }  // namespace pixstat

@@ -77,6 +77,6 @@ std::unique_ptr<Reader> open_parquet(Stream& stream, std::string_view /*path*/, 
 }  // namespace
 
 extern const Format parquet_format{
-    .name = "Parquet file", .extensions = ".parquet .parq", .matches = is_parquet, .open = open_parquet};
+    .name = "Parquet file", .extensions = parquet_extensions, .matches = is_parquet, .open = open_parquet};
 
 }  // namespace pixstat

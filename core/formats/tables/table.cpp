@@ -11,14 +11,10 @@
 #include "core/layout/words.hpp"
 
 namespace pixstat {
-
-extern const Format arrow_format;
-extern const Format parquet_format;
-
 namespace {
 
 BrokenContainer broken_table(const BadImage& error) {
-  return BrokenContainer{fmt::format("cannot be read: {}", printable(error.what()))};
+  return BrokenContainer{fmt::format("cannot be read: {}", printable(trimmed(error.what())))};
 }
 
 /// Lists a piece at a time, and of that a column at a time.
@@ -119,7 +115,7 @@ class TableReader final : public Reader {
 }  // namespace
 
 bool is_table_name(std::string_view path) {
-  return has_extension(path, parquet_format.extensions) || has_extension(path, arrow_format.extensions);
+  return has_extension(path, parquet_extensions) || has_extension(path, arrow_extensions);
 }
 
 bool is_transform_cache_name(std::string_view path) {

@@ -5,6 +5,9 @@
 
 namespace pixstat {
 
+inline constexpr std::string_view parquet_extensions = ".parquet .parq";
+inline constexpr std::string_view arrow_extensions = ".arrow .arrows .feather";
+
 /// Parquet or Arrow, whose pieces can be read apart.
 bool is_table_name(std::string_view path);
 /// What `map` or `filter` of Hugging Face's datasets leaves beside the table whose rows it repeats.

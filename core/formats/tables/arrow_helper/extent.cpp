@@ -39,8 +39,13 @@ std::string Extent::read(uint64_t position, uint64_t count) {
 }
 
 Bytes Extent::from(uint64_t position) {
-  if (range_.codec == arrow::Compression::UNCOMPRESSED) return window_->at(range_.offset + position);
   if (position >= piece_at_ && position - piece_at_ < piece_.size()) return piece_.subspan(position - piece_at_);
+  if (range_.codec == arrow::Compression::UNCOMPRESSED) {
+    const bool goes_back = position < std::exchange(piece_at_, position);
+    if (!goes_back || size() > max_held_bytes) return window_->at(range_.offset + position);
+    load_whole();
+    return piece_.subspan(position);
+  }
   if (spooled_ || (position < piece_at_ && size() > max_held_bytes && spool())) {
     held_.resize(size_t{64} << 10);
     piece_ = held_.bytes().first(spooled_->read_at(position, held_.writable()));

@@ -10,7 +10,7 @@ namespace pixstat {
 namespace {
 
 enum MessageField : uint8_t { version_field, kind_field, header_field, body_size_field };
-enum BatchField : uint8_t { nodes_field = 1, buffers_field, compression_field, view_buffers_field };
+enum BatchField : uint8_t { rows_field, nodes_field, buffers_field, compression_field, view_buffers_field };
 
 FlatTable required_table(const FlatTable& parent, size_t field) {
   const auto table = parent.table(field);
@@ -100,6 +100,12 @@ FlatTable IpcMessage::header() const {
 
 FlatTable IpcMessage::batch() const {
   return kind() == dictionary_batch ? required_table(header(), 1) : header();
+}
+
+uint64_t IpcMessage::rows() const {
+  const auto rows = batch().number<uint64_t>(rows_field);
+  require(batch().size(nodes_field) == 0 || batch().word_in(nodes_field, 0, 0, 2) == rows, "a batch is damaged");
+  return rows;
 }
 
 std::vector<IpcArray> arrays_down_to(const IpcMessage& message, const std::vector<const arrow::DataType*>& types,

@@ -21,6 +21,7 @@ struct IpcMessage {
   FlatTable header() const;
   /// The RecordBatch, also that within a DictionaryBatch.
   FlatTable batch() const;
+  uint64_t rows() const;
 
   std::string metadata;
   uint64_t body_offset = 0;

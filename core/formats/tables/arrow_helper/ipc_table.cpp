@@ -85,7 +85,7 @@ class IpcTable final : public Table {
   void add(IpcMessage message) {
     if (message.kind() == IpcMessage::dictionary_batch) return dictionaries_.push_back(std::move(message));
     require(message.kind() == IpcMessage::record_batch, "it has a message that is not a batch");
-    piece_rows.push_back(message.batch().number<uint64_t>(0));
+    piece_rows.push_back(message.rows());
     batches_.push_back({std::move(message), dictionaries_.size()});
   }
 

@@ -37,9 +37,9 @@ class ParquetTable final : public Table {
     require(status.ok(), status.message().c_str());
     if (metadata) features = metadata->Get("huggingface").ValueOr("");
     for (int group = 0; group < footer_->num_row_groups(); ++group) {
-      const int64_t rows = footer_->RowGroup(group)->num_rows();
-      require(rows >= 0 && rows <= footer_->num_rows(), "its footer is damaged");
-      piece_rows.push_back(static_cast<uint64_t>(rows));
+      const auto rows = static_cast<uint64_t>(footer_->RowGroup(group)->num_rows());
+      require(footer_->num_columns() == 0 || rows <= count_values(piece_rows.size(), 0), "its footer is damaged");
+      piece_rows.push_back(rows);
     }
   }
 

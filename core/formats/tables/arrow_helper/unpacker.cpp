@@ -60,6 +60,7 @@ Buffer unpack_whole(FileWindow& window, const StoredRange& range) {
   if (range.plain_size > limits::decoder_bytes) throw too_many_bytes("a page or a buffer", limits::decoder_bytes);
   FileWindow own(window.input(), range.offset + range.size);  // So that the other does not stay large.
   const Bytes stored = (range.size > window.input().read_bytes ? own : window).at(range.offset, range.size);
+  if (range.codec == arrow::Compression::UNCOMPRESSED) return Buffer(stored.first(range.size));
   Buffer plain(range.plain_size);
   const int64_t size = value_of(value_of(arrow::util::Codec::Create(range.codec))
                                     ->Decompress(static_cast<int64_t>(range.size), stored.data(),
