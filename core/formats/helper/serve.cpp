@@ -97,7 +97,8 @@ Message handle(HelperHandler handler, const Message& request, const ByteSource& 
 
 Message handle(QueryHandler handler, const Message& request, const ByteSource& source, ParentLink& parent) {
   const std::string text = handler(request.text, source);
-  std::ranges::copy(as_bytes(text), parent.output.first(text.size()).begin());
+  // With g++ 12, ranges::copy would go byte by byte.
+  std::copy_n(as_bytes(text).data(), text.size(), parent.output.first(text.size()).data());
   return {Type::done, {text.size()}};
 }
 
