@@ -23,3 +23,5 @@ find_library(GDCM_MSFF_LIBRARY gdcmMSFF REQUIRED)
 find_package(ZLIB REQUIRED)
 
 pkg_check_modules(hdf5 REQUIRED QUIET IMPORTED_TARGET hdf5-serial>=1.10.5)
+
+include(${CMAKE_CURRENT_LIST_DIR}/arrow.cmake)

@@ -56,3 +56,13 @@ set_source_files_properties(formats/volumes/dicom.cpp PROPERTIES COMPILE_DEFINIT
 
 add_helper_program(pixstat-hdf5 SOURCES formats/chunked/hdf5_helper.cpp LIBRARIES PkgConfig::hdf5)
 target_compile_definitions(pixstat-hdf5 PRIVATE H5_USE_110_API)
+
+if(ARROW_LIBRARIES)
+  file(GLOB arrow_sources CONFIGURE_DEPENDS formats/tables/arrow_helper/*.cpp)
+  add_helper_program(pixstat-arrow
+    SOURCES formats/tables/arrow_helper.cpp ${arrow_sources} base/temporary_file.cpp
+    INCLUDES ${PIXSTAT_ARROW}/include
+    LIBRARIES ${ARROW_LIBRARIES})
+  set_target_properties(pixstat-arrow PROPERTIES INSTALL_RPATH ${PIXSTAT_ARROW}/lib)
+  unite_by_folder(pixstat-arrow)
+endif()

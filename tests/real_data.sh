@@ -8,7 +8,7 @@ if [[ -z ${PIXSTAT_TEST_DATA:-} ]]; then
   echo "skipped: set PIXSTAT_TEST_DATA to the folder of real datasets"
   exit 77
 fi
-"$python" "$PIXSTAT_TEST_DATA/../tools/check.py" "$pixstat" main formats containers preprocess details layouts volumes
+"$python" "$PIXSTAT_TEST_DATA/../tools/check.py" "$pixstat" main formats containers preprocess details layouts volumes tables
 
 for dataset in imagenet-500 cifar10-test.tar.gz satellite/sentinel1; do
   expected=$("$pixstat" "$PIXSTAT_TEST_DATA/$dataset" --json --threads 1)

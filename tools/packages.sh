@@ -31,12 +31,15 @@ deployment_packages=(debootstrap curl python3-pil)
 fuzz_packages=(clang libclang-rt-14-dev llvm)
 interop_packages=(python3-torch)
 bench_packages=(dataset-fashion-mnist time nginx-light wrk)
+# For the helper program that reads Parquet and Arrow. Debian 12 has no Apache Arrow.
+arrow_packages=('libparquet=25.*=*cpu')
 # The consumers of our exports, and the benchmark's peers.
 conda_packages=(
   python=3.12 numpy pillow tifffile pytest py-opencv pytorch-cpu torchvision keras transformers timm safetensors onnx
   onnxruntime monai torchgeo pydicom nibabel
 )
 cluster_packages=(python=3.12 pytest numpy pillow jsonschema pyarrow distributed seaweedfs)
+tables_packages=(python=3.12 pillow datasets)
 # DALI is not built for the Python of the others.
 dali_packages=(python=3.11 numpy nvidia-dali-python)
 
@@ -75,6 +78,6 @@ install_conda_packages() {
   command -v micromamba >/dev/null || die "this needs micromamba on PATH, to install from conda-forge: $*"
   echo "Installing from conda-forge into $folder: $*" >&2
   rm -rf "$folder"
-  micromamba create -y -q -p "$folder" --override-channels -c conda-forge "$@" >&2
+  micromamba create -y -q -p "$folder" --override-channels -c conda-forge "$@" >&2 || return
   echo "$*" >"$folder/pixstat-packages"
 }

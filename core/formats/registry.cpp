@@ -45,6 +45,7 @@ namespace pixstat {
   ROW(netcdf_format) \
   ROW(tfrecord_format) \
   ROW(parquet_format) \
+  ROW(arrow_format) \
   ROW(idx_format)
 // clang-format on
 

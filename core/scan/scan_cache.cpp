@@ -4,6 +4,7 @@
 #include "core/cache/build_id.hpp"
 #include "core/formats/chunked/hdf5.hpp"
 #include "core/formats/images/opencv.hpp"
+#include "core/formats/tables/table.hpp"
 #include "core/formats/volumes/dicom.hpp"
 #include "core/options/table.hpp"
 
@@ -15,7 +16,7 @@ std::string digest(const std::string& bytes) {
 }
 
 std::string settings_of(const Options& options) {
-  static const std::string decoders = digest(build_ids() + opencv_id() + hdf5_id() + dicom_id());
+  static const std::string decoders = digest(build_ids() + opencv_id() + hdf5_id() + dicom_id() + arrow_id());
   return digest(decoders + options_key(options, OptionScope::document));
 }
 

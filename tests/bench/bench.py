@@ -95,6 +95,22 @@ class Bench:
         for path in map(self.data.chunked, ("h5", "zarr")):
             show(path.name, race({"pixstat": self.pixstat(path), "chunked_pool": self.peer("chunked_pool", path)}))
 
+    def parquet(self) -> None:
+        python = self.build / "conda-tables/bin/python"
+        script = [python, "-B", Path(__file__).parent / "parquet_files.py"]
+        folder = self.data.repeated(self.real / "imagenet-500", 10)
+
+        def table(name: str, copies: int, rows: int) -> Path:
+            return self.data.made(name, lambda path: run(*script, "write", path, folder, copies, rows))
+
+        hub, one_group = table("hub.parquet", 1, 100), table("one-group.parquet", 1, 5000)
+        commands = {"pixstat, from a folder": self.pixstat(folder)}
+        commands["pixstat, row groups of 100"] = self.pixstat(hub)
+        commands["pixstat, one row group"] = self.pixstat(one_group)
+        commands["datasets_loop"] = [python, *self.peer("datasets_loop", hub)[1:]]
+        show(f"{folder.name} as Parquet", race(commands))
+        run(*script, "memory", self.build / "pixstat", table("10-gb.parquet", 19, 9500))
+
     def fashion(self) -> None:
         commands = {"pixstat": self.pixstat(FASHION_MNIST), "numpy_idx": self.peer("numpy_idx", FASHION_MNIST)}
         show("Fashion-MNIST", race(commands))
@@ -117,6 +133,10 @@ class Bench:
         subprocess.run(list(map(str, [*script, self.build / "pixstat", photos, self.data.cifar()])), check=True)
 
 
+def run(*command: object) -> None:
+    subprocess.run(list(map(str, command)), check=True)
+
+
 def show(title: str, results: dict[str, Runs]) -> None:
     first = next(iter(results.values())).seconds
     print(f"\n| {title} | seconds | against the first row | cores busy | peak MB |\n|---|--:|--:|--:|--:|")
@@ -132,9 +152,9 @@ def main() -> None:
     races: list[Callable[[], None]] = [
         bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.giants,
         bench.dataloader, bench.resize, bench.details, bench.million, bench.service, bench.cluster,
-        bench.dicom, bench.nifti, bench.chunked,
+        bench.dicom, bench.nifti, bench.chunked, bench.parquet,
     ]
-    by_name = {run.__name__: run for run in races}
+    by_name = {each.__name__: each for each in races}
     if unknown := set(sys.argv[2:]) - by_name.keys():
         sys.exit(f"there is no benchmark {', '.join(sorted(unknown))}; there are {', '.join(by_name)}")
     for name in sys.argv[2:] or by_name:

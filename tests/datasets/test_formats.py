@@ -185,7 +185,7 @@ def test_nodata_compares_stored_values(pixstat):
         ("JPEG XL", b"\xff\x0a\xfa\x7f"),
         ("HDF5 or NetCDF under this name", b"\x89HDF\r\n\x1a\n"),
         ("LMDB", struct.pack("<16xI", 0xBEEFC0DE)),
-        ("Parquet", b"PAR1\x15\x04"),
+        ("Parquet or Arrow under this name", b"PAR1\x15\x04"),
     ],
 )
 def test_formats_without_a_decoder_are_named(pixstat, name, content):

@@ -108,13 +108,6 @@ def test_pixels_beside_images_are_skipped_with_advice_that_works(pixstat):
         assert_is_of(pixstat.scan(source, *shlex.split(advice)), *IMAGES)
 
 
-def test_parquet_with_images_or_without_a_footer_is_reported(pixstat):
-    images = (Path(__file__).parent / "images.parquet").read_bytes()
-    files = {"x.npy": w.npy(IMAGES), "a.parquet": images, "b.parquet": images[:-9]}
-    for source in in_folder_and_tar(pixstat, files):
-        assert list(problems(pixstat.scan(source)).values()) == ["unsupported"] * 2
-
-
 @pytest.mark.parametrize(
     "content",
     [b"", bytes(99), b"<html>", b"<?xml?><Error/>", b"version https://git-lfs.github.com", np.arange(99).tobytes()],
