@@ -88,3 +88,13 @@ unite_by_folder(pixstat-video)
 string(REGEX MATCH "^[0-9]+" avcodec_major ${ffmpeg_libavcodec_VERSION})
 set_source_files_properties(formats/video/video.cpp PROPERTIES COMPILE_DEFINITIONS
                             "PIXSTAT_AVCODEC_LIBRARY=\"${ffmpeg_libavcodec_LIBDIR}/libavcodec.so.${avcodec_major}\"")
+
+if(ARROW_LIBRARIES)
+  file(GLOB arrow_sources CONFIGURE_DEPENDS formats/tables/arrow_helper/*.cpp)
+  add_helper_program(pixstat-arrow
+    SOURCES formats/tables/arrow_helper.cpp ${arrow_sources} base/temporary_file.cpp
+    INCLUDES ${PIXSTAT_ARROW}/include
+    LIBRARIES ${ARROW_LIBRARIES})
+  set_target_properties(pixstat-arrow PROPERTIES INSTALL_RPATH ${PIXSTAT_ARROW}/lib)
+  unite_by_folder(pixstat-arrow)
+endif()

@@ -56,6 +56,7 @@ namespace pixstat {
   ROW(lmdb_format) \
   ROW(pickle_format) \
   ROW(parquet_format) \
+  ROW(arrow_format) \
   ROW(idx_format)
 // clang-format on
 

@@ -7,6 +7,7 @@
 #include "core/formats/images/heic.hpp"
 #include "core/formats/images/jpeg_xl.hpp"
 #include "core/formats/images/opencv.hpp"
+#include "core/formats/tables/table.hpp"
 #include "core/formats/video/video.hpp"
 #include "core/formats/volumes/dicom.hpp"
 #include "core/options/table.hpp"
@@ -20,7 +21,7 @@ std::string digest(const std::string& bytes) {
 
 std::string settings_of(const Options& options) {
   static const std::string decoders =
-      digest(build_ids() + opencv_id() + hdf5_id() + dicom_id() + heic_id() + jpeg_xl_id() + avif_id() + video_id());
+      digest(build_ids() + opencv_id() + hdf5_id() + dicom_id() + heic_id() + jpeg_xl_id() + avif_id() + video_id() + arrow_id());
   return digest(decoders + options_key(options, OptionScope::document));
 }
 

@@ -58,13 +58,22 @@ class DiskFile final : public StoredFile {
   const std::string* location() const override { return &location_; }
   void open_next_with(const std::function<File()>& open) override { early_ = open; }
 
+  std::unique_ptr<StoredFile> follow(const std::string& path) const override {
+    if (path.starts_with('/')) return file_at(path, "a path in " + label());
+    return find_sibling(path);
+  }
+
  private:
   std::unique_ptr<StoredFile> find_sibling(const std::string& name) const override {
     const std::string location = location_.substr(0, location_.size() - name_in(location_).size()) + name;
-    const std::string shown = join_path(folder_of(label()), name);
+    return file_at(location, join_path(folder_of(label()), name));
+  }
+
+  std::unique_ptr<StoredFile> file_at(const std::string& location, const std::string& shown) const {
     roots_.check(location, shown);  // First, since even whether a file exists outside is a secret.
     struct stat status {};
-    return ::lstat(location.c_str(), &status) == 0 ? disk_file(location, shown, roots_) : nullptr;
+    if (::lstat(location.c_str(), &status) != 0) return nullptr;
+    return disk_file(location, shown, roots_);
   }
 
   File checked(File file) {
@@ -105,7 +114,7 @@ class DeferredFile final : public StoredFile {
 }  // namespace
 
 std::unique_ptr<Stream> StoredFile::open_stream(const OnRead& on_read) {
-  return std::make_unique<RangeStream>(open(on_read));
+  return range_stream(open(on_read));
 }
 
 std::shared_ptr<StoredFile> StoredFile::sibling(const std::string& name) const {
@@ -122,6 +131,10 @@ std::unique_ptr<StoredFile> disk_file(std::string location, std::string label, c
 
 std::unique_ptr<StoredFile> deferred_file(std::function<Buffer()> load) {
   return std::make_unique<DeferredFile>(std::move(load));
+}
+
+std::unique_ptr<Stream> range_stream(SharedBytes file) {
+  return std::make_unique<RangeStream>(std::move(file));
 }
 
 std::unique_ptr<StoredFile> memory_file(SharedBytes bytes) {

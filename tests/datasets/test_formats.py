@@ -184,7 +184,7 @@ def test_nodata_compares_stored_values(pixstat):
         ("Photoshop", b"8BPS\0\1"),
         ("HDF5 or NetCDF under this name", b"\x89HDF\r\n\x1a\n"),
         ("LMDB under this name", struct.pack("<16xI", 0xBEEFC0DE)),
-        ("Parquet", b"PAR1\x15\x04"),
+        ("Parquet or Arrow under this name", b"PAR1\x15\x04"),
     ],
 )
 def test_formats_without_a_decoder_are_named(pixstat, name, content):
