@@ -23,9 +23,8 @@ runtime_packages=(
 # Other programs write the files that the tests read.
 test_packages=(
   python3-pytest python3-numpy python3-pil python3-tifffile python3-jsonschema python3-h5py python3-netcdf4 python3-zarr
-  python3-lmdb libmatio11
-  libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zstd python3-pip python3-setuptools python3-wheel git
-  python3-pydicom libgdcm-tools libheif-examples libjxl-tools ffmpeg
+  libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zip zstd python3-pip python3-setuptools python3-wheel git
+  python3-pydicom libgdcm-tools libheif-examples libjxl-tools ffmpeg python3-lmdb libmatio11
 )
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)
 browser_packages=(chromium chromium-sandbox chromium-driver python3-selenium)
@@ -35,12 +34,14 @@ interop_packages=(python3-torch)
 bench_packages=(dataset-fashion-mnist time nginx-light wrk)
 # For the helper program that reads Parquet and Arrow. Debian 12 has no Apache Arrow.
 arrow_packages=('libparquet=25.*=*cpu')
-# The consumers of our exports, and the benchmark's peers.
+# The consumers of our exports.
 conda_packages=(
   python=3.12 numpy pillow tifffile pytest py-opencv pytorch-cpu torchvision keras transformers timm safetensors onnx
-  onnxruntime monai torchgeo pydicom nibabel av
+  onnxruntime monai torchgeo pydicom nibabel
 )
 cluster_packages=(python=3.12 pytest numpy pillow jsonschema pyarrow distributed seaweedfs)
+# The benchmark's peers.
+peer_packages=(python=3.12 numpy pillow tifffile py-opencv pytorch-cpu torchvision pyvips pydicom nibabel h5py zarr av)
 tables_packages=(python=3.12 pillow datasets)
 # DALI is not built for the Python of the others.
 dali_packages=(python=3.11 numpy nvidia-dali-python)

@@ -24,6 +24,10 @@ namespace {
 /// A file that is named like a data file is kept up to this size, in case its header comes next.
 constexpr uint64_t max_kept_data_bytes = uint64_t{256} << 20;
 
+Error broken_container(const std::string& label, const BrokenContainer& error) {
+  return {Failure::data, fmt::format("{} {}; download or pack it again, or leave it out", label, error.what())};
+}
+
 class ContainerFeed : public Feed {
  public:
   ContainerFeed(const Item& top, Stream& stream, const Selection& selection, const ReadOptions& options,
@@ -51,10 +55,11 @@ class ContainerFeed : public Feed {
     if (ready_.empty()) return std::nullopt;
     Item item = std::move(ready_.front());
     ready_.pop_front();
+    item.is_foreign = is_foreign(item);
+    if (item.is_foreign) item.content = Skipped();
     return item;
   } catch (const BrokenContainer& error) {
-    throw Error(Failure::data, fmt::format("{} {}; download or pack it again, or leave it out",
-                                           label_of(levels_.empty() ? top_.path : levels_.back().path), error.what()));
+    throw broken_container(label_of(levels_.empty() ? top_.path : levels_.back().path), error);
   }
 
  private:
@@ -73,6 +78,9 @@ class ContainerFeed : public Feed {
     if (path.starts_with('/')) path.remove_prefix(1);
     return printable(join_path(top_.file()->label(), path));
   }
+
+  /// Every shard follows a split container in the same way, and only then drops what is another's.
+  bool is_foreign(const Item& item) const { return selection_.splits_source && !selection_.owns_piece(item.path, 0); }
 
   void enter(const std::string& path, Stream& stream) {
     levels_.push_back({path});
@@ -218,8 +226,21 @@ class ContainerFeed : public Feed {
 
     if (may_be_kept(file, name)) return visit_data_file(std::move(item), file, name);
     if (item.path.empty() || is_image_name(without_compression(item.path))) item.claim = Claim::image;
-    const bool is_read = item.claim == Claim::nothing || !item.unsampled || is_whole;
-    give_file(std::move(item), is_read ? load(file, name) : std::make_shared<MemorySource>(Bytes()));
+    if (item.claim == Claim::nothing || is_whole || is_sidecar_name(name))
+      return give_file(std::move(item), load(file, name));
+    if (item.unsampled || is_foreign(item)) return give_file(std::move(item), std::make_shared<MemorySource>(Bytes()));
+    MemberLoader loader = file.defer ? file.defer() : nullptr;
+    loader ? give_deferred(std::move(item), std::move(loader)) : give_file(std::move(item), load(file, name));
+  }
+
+  void give_deferred(Item item, MemberLoader loader) {
+    give(std::move(item), deferred_file([loader = std::move(loader), label = label_of(levels_.back().path)] {
+           try {
+             return loader();
+           } catch (const BrokenContainer& error) {
+             throw broken_container(label, error);
+           }
+         }));
   }
 
   void visit(const std::string& name, MemberLink link) {

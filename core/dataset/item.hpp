@@ -26,6 +26,8 @@ struct Item {
   bool is_found = false;
   /// It is a file outside its container, whose row only names it.
   bool is_outside = false;
+  /// It falls to another shard, and only stands in for what its container holds.
+  bool is_foreign = false;
 
   std::string_view within() const { return std::string_view(path).substr(std::min(within_at, path.size())); }
   /// The same, but the file's name where the source is that one image.

@@ -103,7 +103,7 @@ class SourcesFeed : public Feed {
     auto file =
         disk_file(source.location, source.location == "-" ? "standard input" : source.label, storage_.roots, true);
     if (regular && (is_image_name(name) || begins_as_image(*file))) {
-      if (!selection_.filter.takes(name)) return std::nullopt;
+      if (!selection_.filter.takes(name) || !selection_.owns_piece(name, 0)) return std::nullopt;
       return Item{path, path.size() - name.size(), std::move(file), Claim::image};
     }
     if (regular && selection_.filter.excludes(name)) return std::nullopt;
@@ -166,13 +166,20 @@ bool Selection::wants(std::string_view path) const {
 }
 
 bool Selection::owns(std::string_view path) const {
-  if (shard.count == 1 || is_table_name(path)) return true;
+  if (shard.count == 1 || splits_source || is_table_name(path)) return true;
   const std::string_view image = image_of_sidecar(path);
   return owns_piece(image.empty() ? path : image, 0);
 }
 
 bool Selection::owns_piece(std::string_view path, uint64_t piece) const {
   return (hash_of_path(path) % shard.count + piece) % shard.count == shard.index;
+}
+
+bool splits_source(const ScanRequest& request) {
+  if (request.options.shard.value_or(Shard()).count == 1 || request.sources.size() != 1) return false;
+  const std::string& location = request.sources[0].location;
+  std::error_code missing;
+  return is_container_name(location) && !is_table_name(location) && fs::is_regular_file(location, missing);
 }
 
 std::optional<Item> store_item(std::unique_ptr<StoredFile> store, std::string path, size_t within_at,

@@ -32,6 +32,8 @@ struct Selection {
   Shard shard;
   /// Null to take every image.
   const Sampler* sampler = nullptr;
+  /// See the function of this name.
+  bool splits_source = false;
 
   /// Whether the globs take the file of this path within its source or, if it is an archive, may take something in it.
   bool wants(std::string_view path) const;
@@ -39,6 +41,9 @@ struct Selection {
   bool owns(std::string_view path) const;
   bool owns_piece(std::string_view path, uint64_t piece) const;
 };
+
+/// Whether the request is for a shard of one archive or file of arrays, whose units are then shared out one by one.
+bool splits_source(const ScanRequest& request);
 
 /// The item of a folder that is one container, as a Zarr store is, unless the selection leaves it out. `path` and
 /// `within_at` are the folder's own.

@@ -25,7 +25,7 @@ PartSet own_part(const Document& document) {
   Json picks = options_to_json(picks_of(document.options), OptionScope::document);
   if (state.listed) picks["listed"] = state.listed->text();
   if (!document.options.mask.empty()) picks["mask"] = document.options.mask;
-  return {document.sources, picks.dump(), shard.count, {{shard.index, decoded}}, state.is_upload};
+  return {document.sources, picks.dump(), shard.count, {{shard.index, decoded}}, state.is_upload, state.is_split};
 }
 
 Fingerprint total_of(const PartSet& set) {
@@ -96,7 +96,8 @@ void Parts::claim_images(Fingerprint fingerprint, const std::string& scan, const
 void Parts::add(const PartSet& set, const std::string& label) {
   const std::string scan = scan_key(set);
   Seen& seen =
-      scans_.try_emplace(scan, Seen{{set.sources, set.picks, set.shard_count, {}, set.is_upload}}).first->second;
+      scans_.try_emplace(scan, Seen{{set.sources, set.picks, set.shard_count, {}, set.is_upload, set.is_split}})
+          .first->second;
   seen.set.sources = std::min(seen.set.sources, set.sources);
   if (seen.labels.empty()) claim_sources(set, scan, label);
   if (seen.set.shard_count != set.shard_count) {
@@ -104,6 +105,13 @@ void Parts::add(const PartSet& set, const std::string& label) {
     throw Error(Failure::data, fmt::format("{} has {} {}, and {} has it {}; they overlap, so use one N throughout",
                                            seen.labels.empty() ? label : seen.labels.begin()->second, name_of(set),
                                            cut(seen.set.shard_count), label, cut(set.shard_count)));
+  }
+  if (seen.set.is_split != set.is_split) {
+    const std::string& earlier = seen.labels.empty() ? label : seen.labels.begin()->second;
+    throw Error(Failure::data,
+                fmt::format("{} is from an earlier release, which gave all of {} to one shard; scan that "
+                            "shard again",
+                            set.is_split ? earlier : label, name_of(set)));
   }
   for (const auto& [index, fingerprint] : set.shards) {
     if (const auto [earlier, is_new] = seen.labels.emplace(index, label); !is_new) {

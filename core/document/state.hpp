@@ -18,6 +18,8 @@ struct PartSet {
   std::map<uint64_t, Fingerprint> shards;
   /// Its source was an upload, and not a file or folder that is called "upload".
   bool is_upload = false;
+  /// Its shards share one container's units. In release 0.1, one shard took them all.
+  bool is_split = false;
 };
 
 /// What a server calls an upload that has no name.
@@ -36,6 +38,7 @@ struct State {
   /// Under --list, of the paths that it holds, whichever shard they fall to. Its name does not tell it from others.
   std::optional<Fingerprint> listed;
   bool is_upload = false;
+  bool is_split = false;
   /// Only in a merged document.
   std::vector<PartSet> parts;
 };

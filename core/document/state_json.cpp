@@ -20,6 +20,7 @@ Json write_part_set(const PartSet& set) {
             {"shards", column(set.shards, [](const auto& shard) { return shard.first; })},
             {"fingerprints", column(set.shards, [](const auto& shard) { return shard.second.text(); })}};
   write_upload_flag(set.sources, set.is_upload, json);
+  if (set.is_split) json["split"] = true;
   return json;
 }
 
@@ -35,6 +36,7 @@ PartSet read_part_set(const Json& json) {
         known(Fingerprint::parse(cell(json, "fingerprints", i, count).get<std::string>()), "fingerprint");
   }
   set.is_upload = json.value("upload", set.shard_count == 1);
+  set.is_split = json.value("split", false);
   return set;
 }
 
@@ -152,6 +154,7 @@ Json write_state(const Document& document) {
   Json json = write_sums(state.counted, document.options);
   if (state.listed) json["listed"] = {{"fingerprint", state.listed->text()}};
   write_upload_flag(document.sources, state.is_upload, json);
+  if (state.is_split) json["split"] = true;
   if (!state.parts.empty()) json["parts"] = column(state.parts, write_part_set);
 
   Json evidence = write_evidence(state.counted);
@@ -166,7 +169,7 @@ Json write_state(const Document& document) {
 }
 
 State read_state(const Json& json, const Document& document) {
-  State state{.is_upload = json.value("upload", !document.options.shard)};
+  State state{.is_upload = json.value("upload", !document.options.shard), .is_split = json.value("split", false)};
   read_sums(json, document.options, state.counted);
   if (json.contains("listed")) state.listed = read_fingerprint(json.at("listed"));
   for (const Json& set : json.value("parts", Json::array())) state.parts.push_back(read_part_set(set));

@@ -194,7 +194,7 @@ constexpr std::array specs{
              "the files named in FILE, one a line, relative to SOURCE or else to FILE",
              set_text<&Options::list>, get_plain<&Options::list>, true},
   OptionSpec{"key", Type::text, OptionScope::document, Effect::selection, CacheKey::units,
-             "NAME", "the array of an .npz, or the feature of a TFRecord",
+             "NAME", "the array, column or feature that holds the images",
              set_text<&Options::key>, get_plain<&Options::key>},
   OptionSpec{"shard", Type::text, OptionScope::document, Effect::partition, CacheKey::none,
              "I/N", "only the files of shard I, from 0, of N; see pixstat merge",

@@ -41,8 +41,9 @@ class ContainerTally {
 
     const std::string_view file = std::string_view(item.path).substr(0, item.numpy_path_length);
     Arrays& arrays = arrays_[std::string(folder_of(file))];
-    if (file != last_array_) {
-      last_array_ = file;
+    const bool is_first = file != last_array_;
+    if (is_first) last_array_ = file;
+    if (is_first && !item.is_foreign) {
       const Item array{last_array_, item.within_at};
       const bool is_metadata = !is_container_name(file) && outcome.verdict<Skipped>() != nullptr;
       record(array,
@@ -161,8 +162,8 @@ Contents read_contents(const Item& container, Stream& stream, const CacheSlot& s
 
 CacheSlot slot_of_container(const Item& container, const Pass& pass) {
   if (pass.sampler) return {};
-  // Of a table, each shard has other pieces.
-  const std::string part = is_table_name(container.path) ? packed(pass.selection.shard, container.is_found) : "";
+  const bool is_split = pass.selection.splits_source || is_table_name(container.path);
+  const std::string part = is_split ? packed(pass.selection.shard, container.is_found) : "";
   return pass.cache.for_container(*container.file(), container.path + part, container.within_at);
 }
 

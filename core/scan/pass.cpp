@@ -62,6 +62,7 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
       masks(plan.masks),
       labels(plan.labels),
       reads_files(!cache.is_on()) {
+  selection.splits_source = splits_source(request);
   read_options.wants_labels = plan.wants_labels;
   if (plan.thresholds) selection.sampler = &sampler.emplace(Sampler{namer, request.options.seed, *plan.thresholds});
 }

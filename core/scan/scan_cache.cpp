@@ -20,8 +20,8 @@ std::string digest(const std::string& bytes) {
 }
 
 std::string settings_of(const Options& options) {
-  static const std::string decoders =
-      digest(build_ids() + opencv_id() + hdf5_id() + dicom_id() + heic_id() + jpeg_xl_id() + avif_id() + video_id() + arrow_id());
+  static const std::string decoders = digest(build_ids() + opencv_id() + hdf5_id() + dicom_id() + heic_id() +
+                                             jpeg_xl_id() + avif_id() + video_id() + arrow_id());
   return digest(decoders + options_key(options, OptionScope::document));
 }
 

@@ -227,3 +227,21 @@ def test_tfrecords_compressed_with_zlib(pixstat):
     assert "a.tfrecord is cut short" in pixstat.write({"a.tfrecord": content[:-1]}).refusal("a.tfrecord")
     assert "wrong checksum" in pixstat.write({"a.tfrecord": w.flipped(content, -1)}).refusal("a.tfrecord")
     assert_is_of(pixstat.one(b"".join(map(zlib.compress, records))), *map(pillow, photos))
+
+
+LARGE = {f"{i}.png": w.png_of(w.noise((90, 90, 3), seed=i) // (1 + i % 2 * 63)) for i in range(6)}
+
+
+@pytest.mark.parametrize("switches", ["", "-0", "-fz", "-fd"])
+def test_workers_inflate_the_members_of_a_zip(pixstat, switches):
+    content = pixstat.tool(f"tar xf in; zip -q {switches} a.zip ?.png; mv a.zip out; rm ?.png", w.tar(LARGE))
+    assert_is_of(pixstat.one(content, name="a.zip"), *map(pillow, LARGE.values()))
+    damaged = w.flipped(content, content.index(b"2.png") + 5000)
+    assert "damaged at or after 2.png" in pixstat.write({"b.zip": damaged}).refusal("b.zip")
+
+
+@pytest.mark.parametrize("kind", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
+def test_workers_read_the_large_members_of_a_tar(pixstat, kind):
+    content = w.tar({"long" * 40 + name: image for name, image in LARGE.items()}, format=kind)
+    assert_is_of(pixstat.one(content, name="a.tar"), *map(pillow, LARGE.values()))
+    assert "b.tar is cut short" in pixstat.write({"b.tar": content[:20_000]}).refusal("b.tar")

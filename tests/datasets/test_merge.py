@@ -1,9 +1,11 @@
 """--shard and merge."""
 
 import base64
+import gzip
 import json
 import random
 import struct
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -295,3 +297,34 @@ def test_a_damaged_state_is_refused_by_name(pixstat, path, value):
     node[last] = value
     pixstat.write({"bad.json": json.dumps(document).encode()})
     assert "bad.json" in refusal(pixstat, "bad.json", "--partial")
+
+
+def large_members():
+    """Files that the workers read by range, and an array that only the images beside it keep from being counted."""
+    files = {f"train/{i}.png": w.png_of(w.noise((80, 80, 3), seed=i)) for i in range(24)}
+    return files | {"train/copy.npy": w.npy(w.noise((9, 5, 5, 3))), "train/cut.png": w.png()[:99], "notes.txt": b"text"}
+
+
+@pytest.mark.parametrize("name", ["one.tar", "one.tar.gz", "one.zip", "one.npy"])
+def test_shards_share_the_images_of_a_single_container(pixstat, name):
+    content = {
+        "one.tar": w.tar(large_members()),
+        "one.tar.gz": gzip.compress(w.tar(large_members())),
+        "one.zip": w.zip_file(large_members(), zipfile.ZIP_DEFLATED),
+        "one.npy": w.npy(np.stack([w.noise((80, 80, 3), seed=i) for i in range(24)])),
+    }[name]
+    pixstat.write({name: content})
+    assert all(0 < pixstat.scan(name, f"--shard={i}/3")["images"]["used"] < 24 for i in range(3))
+    merged, whole = pixstat.merge(*shards(pixstat, 3, source=name)), pixstat.scan(name)
+    assert_is_of(merged, *(w.noise((80, 80, 3), seed=i) for i in range(24)))
+    for key in ("images", "warnings", "problems", "fingerprint"):
+        assert merged[key] == whole[key]
+
+
+def test_a_shard_that_took_a_whole_container_does_not_merge_with_one_that_shares_it(pixstat):
+    pixstat.write({"one.tar": w.tar(large_members())})
+    old = pixstat.scan("one.tar", "--shard=0/2")
+    del old["state"]["split"]
+    pixstat.write({"old.json": json.dumps(old).encode()})
+    new = pixstat.saved("new.json", "one.tar", "--shard=1/2")
+    assert "old.json is from an earlier release" in refusal(pixstat, new, "old.json")

@@ -1,6 +1,8 @@
 """Groups, histograms, quantiles, covariance, the audit, and compare."""
 
 import json
+import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -272,3 +274,13 @@ def test_compare_warns_and_refuses(pixstat):
     assert said.endswith("resize is unset in one and 4 in the other\n")
     pixstat.write({"c.tif": bands(w.noise((4, 4, 5)))})
     assert "cannot be compared" in pixstat.command("compare", plain, pixstat.saved("c.json", "c.tif"), code=1)[1]
+
+
+@pytest.mark.skipif("PIXSTAT_SANITIZED" in os.environ, reason="a sanitizer must be the first library")
+@pytest.mark.parametrize("descriptors", [64, 4096])
+def test_files_that_open_slowly_give_the_same_document(pixstat, descriptors):
+    pixstat.write({f"data/{i}.png": w.png(i) for i in range(200)})
+    (pixstat.folder / "data/5-gone.png").symlink_to("nowhere")
+    library = Path(pixstat.binary).with_name("libslow-open.so").resolve(strict=True)
+    slowly = ("prlimit", f"--nofile={descriptors}", "env", f"LD_PRELOAD={library}")
+    assert pixstat.scan("data", prefix=slowly) == pixstat.scan("data")

@@ -81,7 +81,8 @@ TEST_CASE("the fast JPEG path is exact within any window", "[formats]") {
 
 TEST_CASE("both JPEG paths pass over thousands of rows outside a window", "[formats]") {
   const Sampling sampling = GENERATE(every_sampling());
-  const std::string file = jpeg_of(noise(24, 4000, sampling.samples), {.across = sampling.across, .down = sampling.down});
+  const std::string file =
+      jpeg_of(noise(24, 4000, sampling.samples), {.across = sampling.across, .down = sampling.down});
   for (size_t seed = 1; seed <= 20; ++seed) {
     CAPTURE(sampling.samples, sampling.across, sampling.down, seed);
     check_fast_and_exact(file, seed);

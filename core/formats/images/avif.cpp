@@ -30,7 +30,10 @@ std::string avif_id() {
   return helper_id(avif_helper, {PIXSTAT_AVIF_LIBRARY});
 }
 
-extern const Format avif_format{
-    .name = "AVIF", .extensions = ".avif .avifs", .matches = is_avif, .decode = decode_avif, .orientation = avif_orientation};
+extern const Format avif_format{.name = "AVIF",
+                                .extensions = ".avif .avifs",
+                                .matches = is_avif,
+                                .decode = decode_avif,
+                                .orientation = avif_orientation};
 
 }  // namespace pixstat
