@@ -22,7 +22,7 @@ struct Sampling {
 
 /// A gray file may state any sampling, which then means nothing.
 auto every_sampling() {
-  return values<Sampling>({{1, 1, 1}, {1, 2, 2}, {3, 1, 1}, {3, 2, 1}, {3, 2, 2}});
+  return Catch::Generators::values<Sampling>({{1, 1, 1}, {1, 2, 2}, {3, 1, 1}, {3, 2, 1}, {3, 2, 2}});
 }
 
 /// Noise above, a gradient in the middle and one colour below, so that the stream's density varies greatly.

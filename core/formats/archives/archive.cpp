@@ -162,7 +162,7 @@ class FilterStream : public Stream {
 
 class Archive : public Reader {
  public:
-  Archive(Stream& stream, void (*enable)(archive*), std::optional<ZipDirectory> directory = std::nullopt)
+  Archive(Stream& stream, void (*enable)(archive*), ZipDirectory directory = {})
       : stream_(stream), reader_(stream, enable), directory_(std::move(directory)) {}
 
   /// So far, folders too.
@@ -203,7 +203,7 @@ class Archive : public Reader {
 
   MemberLoader loader_of_current(uint64_t size) {
     const auto offset = static_cast<uint64_t>(archive_filter_bytes(reader_.get(), 0));
-    const ZipDirectory::Member* const found = directory_ ? directory_->find(offset, size) : nullptr;
+    const ZipDirectory::Member* const found = directory_.find(offset, size);
     const auto zipped = found != nullptr ? std::optional(*found) : std::nullopt;
     const uint64_t packed_size = zipped ? zipped->packed_size : size;
     const bool pays = zipped || (is_a_tar() && size >= min_deferred_tar_bytes);
@@ -229,7 +229,7 @@ class Archive : public Reader {
 
   Stream& stream_;
   Libarchive reader_;
-  std::optional<ZipDirectory> directory_;
+  ZipDirectory directory_;
   MemberStream member_{reader_};
   uint64_t entries_ = 0;
   bool has_long_gap_ = false;
@@ -286,8 +286,7 @@ std::unique_ptr<Reader> open_zip(Stream& stream, std::string_view /*name*/, cons
   const bool is_empty = has_at(stream.peek(4), 0, "PK\5\6");  // libarchive would not find its directory.
   if (is_empty || !stream.seekable_size()) return std::make_unique<ZipInStream>(stream);
   // Lending nothing asks whether members could be left to the workers.
-  auto directory = stream.lend(0, 0) ? std::make_optional<ZipDirectory>(stream) : std::nullopt;
-  if (directory) stream.seek(0);
+  ZipDirectory directory = stream.lend(0, 0) ? ZipDirectory(stream) : ZipDirectory();
   return std::make_unique<Archive>(
       stream, [](archive* reader) { archive_read_support_format_zip_seekable(reader); }, std::move(directory));
 }

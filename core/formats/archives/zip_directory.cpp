@@ -23,15 +23,15 @@ uint32_t long_at(Bytes record, size_t offset) {
 
 /// Where the directory begins and ends. Nothing unless its end records follow it directly, and end the file.
 std::optional<std::pair<uint64_t, uint64_t>> find_directory(Stream& zip) {
-  constexpr size_t end_record_bytes = 22;
+  constexpr size_t directory_end_bytes = 22;
   constexpr size_t zip64_records_bytes = 56 + 20;
   const uint64_t size = zip.seekable_size().value_or(0);
   const uint64_t tail_offset = size - std::min<uint64_t>(size, 1024);
   zip.seek(tail_offset);
   const Bytes tail = zip.peek(size - tail_offset);
   size_t at = as_text(tail).rfind("PK\5\6");
-  if (at == std::string_view::npos || tail.size() - at < end_record_bytes) return std::nullopt;
-  if (tail.size() - at != end_record_bytes + short_at(tail, at + 20)) return std::nullopt;
+  if (at == std::string_view::npos || tail.size() - at < directory_end_bytes) return std::nullopt;
+  if (tail.size() - at != directory_end_bytes + short_at(tail, at + 20)) return std::nullopt;
 
   uint64_t length = long_at(tail, at + 12);
   uint64_t begin = long_at(tail, at + 16);
@@ -61,27 +61,31 @@ std::optional<ZipDirectory::Member> read_directory_record(Bytes record, Bytes ex
   return std::nullopt;
 }
 
-}  // namespace
-
-ZipDirectory::ZipDirectory(Stream& zip) {
+std::vector<ZipDirectory::Member> read_directory(Stream& zip) {
   constexpr size_t record_bytes = 46;
   const auto place = find_directory(zip);
-  if (!place) return;
-  std::vector<Member> members;
+  if (!place) return {};
+  std::vector<ZipDirectory::Member> members;
   Buffer record(record_bytes);
   for (zip.seek(place->first); zip.position() < place->second;) {
     record.resize(record_bytes);
-    if (zip.read(record.writable()) < record_bytes || !has_at(record.bytes(), 0, "PK\1\2")) return;
+    if (zip.read(record.writable()) < record_bytes || !has_at(record.bytes(), 0, "PK\1\2")) return {};
     const size_t extras_at = record_bytes + short_at(record.bytes(), 28);
     const size_t extras_size = short_at(record.bytes(), 30);
     record.resize(extras_at + extras_size + short_at(record.bytes(), 32));
-    if (zip.read(record.writable().subspan(record_bytes)) < record.size() - record_bytes) return;
+    if (zip.read(record.writable().subspan(record_bytes)) < record.size() - record_bytes) return {};
     const auto member = read_directory_record(record.bytes(), record.bytes().subspan(extras_at, extras_size));
-    if (!member) return;
+    if (!member) return {};
     members.push_back(*member);
   }
-  std::ranges::sort(members, {}, &Member::header_offset);
-  members_ = std::move(members);
+  std::ranges::sort(members, {}, &ZipDirectory::Member::header_offset);
+  return members;
+}
+
+}  // namespace
+
+ZipDirectory::ZipDirectory(Stream& zip) : members_(read_directory(zip)) {
+  zip.seek(0);
 }
 
 const ZipDirectory::Member* ZipDirectory::find(uint64_t data_offset, uint64_t size) const {

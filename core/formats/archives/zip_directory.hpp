@@ -19,7 +19,9 @@ class ZipDirectory {
     bool is_plain;
   };
 
-  /// Empty for a zip that is at all unusual, which libarchive then judges. It moves the stream, which must seek.
+  ZipDirectory() = default;
+  /// Empty for a zip that is at all unusual, which libarchive then judges. The stream must seek, and is left at its
+  /// start.
   explicit ZipDirectory(Stream& zip);
 
   /// The plain member of this size whose data begins here, or null.
