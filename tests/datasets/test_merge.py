@@ -317,7 +317,8 @@ def test_shards_share_the_images_of_a_single_container(pixstat, name):
     assert all(0 < pixstat.scan(name, f"--shard={i}/3")["images"]["used"] < 24 for i in range(3))
     merged, whole = pixstat.merge(*shards(pixstat, 3, source=name)), pixstat.scan(name)
     assert_is_of(merged, *(w.noise((80, 80, 3), seed=i) for i in range(24)))
-    for key in ("images", "warnings", "problems", "fingerprint"):
+    assert answer(merged) == answer(whole)
+    for key in ("images", "warnings", "problems"):
         assert merged[key] == whole[key]
 
 

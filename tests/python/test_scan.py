@@ -147,6 +147,8 @@ def test_exports_are_the_programs(site):
     result = pickle.loads(pickle.dumps(pixstat.scan(CLEAN, histogram=True)))
     for line in site.run("export", "--list").stdout.decode().splitlines():
         target = line.split()[0]
+        if target == "lerobot":  # It takes only a result that has cameras.
+            continue
         expected = site.run("export", "stats.json", "--to", target).stdout
         with warnings.catch_warnings(action="ignore"):
             assert result.export(target) == (expected if target == "batchnorm" else expected.decode())
