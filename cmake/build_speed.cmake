@@ -1,6 +1,12 @@
 # Most of a compiler's and of clang-tidy's time goes into the same headers, again and again. So each folder is
 # compiled as one unit, and its files may not have private names in common.
 option(PIXSTAT_UNITY "Compile each folder as one unit" ON)
+option(PIXSTAT_WIDE_UNITS "Join related folders too, which speeds up a full build and slows down a rebuild" OFF)
+
+# Each is named after its first folder.
+set(wide_units "formats archives arrays chunked helper lmdb tables" "images video volumes"
+               "storage base cache dataset layout lists scan" "image accumulate stats" "document checks"
+               "export onnx release" "api jobs web")
 
 function(unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PIXSTAT_UNITY} UNITY_BUILD_MODE GROUP)
@@ -8,6 +14,11 @@ function(unite_by_folder target)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME folder)
+    if(PIXSTAT_WIDE_UNITS AND target STREQUAL pixstat-tests)
+      set(folder tests)
+    elseif(PIXSTAT_WIDE_UNITS AND wide_units MATCHES "(^|;)([a-z]+)( [a-z]+)* ${folder}( |;|$)")
+      set(folder ${CMAKE_MATCH_2})
+    endif()
     # Clang's analyzer looks into included files only where their includer's name has this word.
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource_${folder})
   endforeach()

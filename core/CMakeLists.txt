@@ -17,7 +17,9 @@ target_link_libraries(pixstat_core
           PkgConfig::codec_libraries ${CMAKE_DL_LIBS})
 
 unite_by_folder(pixstat_core)
-set_source_files_properties(document/tally.cpp PROPERTIES UNITY_GROUP UnifiedSource_accumulate)  # It runs for each unit.
+if(NOT PIXSTAT_WIDE_UNITS)  # It runs for each unit, so it is fully optimised.
+  set_source_files_properties(document/tally.cpp PROPERTIES UNITY_GROUP UnifiedSource_accumulate)
+endif()
 optimise_lightly(pixstat_core checks document export lists onnx options release)
 # Highway includes each of these once for every instruction set. At -O0, g++ 12 builds code from it that gives wrong sums.
 set_source_files_properties(stats/kernels.cpp image/resample_bytes.cpp formats/images/png_filter.cpp
@@ -27,7 +29,7 @@ set_source_files_properties(stats/kernels.cpp image/resample_bytes.cpp formats/i
 
 file(REAL_PATH ${OPENCV_IMGCODECS_LIBRARY} imgcodecs)
 file(REAL_PATH ${OPENCV_IMGPROC_LIBRARY} imgproc)
-set_source_files_properties(formats/images/opencv.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_OPENCV_LIBRARIES=\"${imgcodecs}\",\"${imgproc}\"")
+target_compile_definitions(pixstat_core PRIVATE "PIXSTAT_OPENCV_LIBRARIES=\"${imgcodecs}\",\"${imgproc}\"")
 
 # What a helper program links: the protocol, and the few parts of core that a decoder needs.
 add_library(pixstat_helper STATIC formats/helper/serve.cpp formats/helper/protocol.cpp base/bytes.cpp base/file.cpp
@@ -60,34 +62,33 @@ add_helper_program(pixstat-dicom
   LIBRARIES ${GDCM_MSFF_LIBRARY} ${GDCM_DICT_LIBRARY} ${GDCM_DSED_LIBRARY} ${GDCM_COMMON_LIBRARY} ZLIB::ZLIB)
 unite_by_folder(pixstat-dicom)
 file(REAL_PATH ${GDCM_MSFF_LIBRARY} gdcm)
-set_source_files_properties(formats/volumes/dicom.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_GDCM_LIBRARY=\"${gdcm}\"")
+target_compile_definitions(pixstat_core PRIVATE "PIXSTAT_GDCM_LIBRARY=\"${gdcm}\"")
 
 add_helper_program(pixstat-hdf5 SOURCES formats/chunked/hdf5_helper.cpp LIBRARIES PkgConfig::hdf5)
 target_compile_definitions(pixstat-hdf5 PRIVATE H5_USE_110_API)
 
 add_helper_program(pixstat-avif SOURCES formats/images/avif_helper.cpp image/unpack.cpp LIBRARIES PkgConfig::avif)
 file(REAL_PATH ${pkgcfg_lib_avif_avif} avif)
-set_source_files_properties(formats/images/avif.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_AVIF_LIBRARY=\"${avif}\"")
+target_compile_definitions(pixstat_core PRIVATE "PIXSTAT_AVIF_LIBRARY=\"${avif}\"")
 
 add_helper_program(pixstat-heic SOURCES formats/images/heic_helper.cpp LIBRARIES PkgConfig::heif)
 file(REAL_PATH ${pkgcfg_lib_heif_heif} heif)
 file(REAL_PATH ${DE265_LIBRARY} de265)
-set_source_files_properties(formats/images/heic.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_HEIC_LIBRARIES=\"${heif}\",\"${de265}\"")
+target_compile_definitions(pixstat_core PRIVATE "PIXSTAT_HEIC_LIBRARIES=\"${heif}\",\"${de265}\"")
 
 add_helper_program(pixstat-jxl
   SOURCES formats/images/jpeg_xl_helper.cpp formats/images/jpeg.cpp formats/images/orientation.cpp image/unpack.cpp
           base/simd.cpp $<TARGET_OBJECTS:pixstat_fast_jpeg>
   LIBRARIES PkgConfig::jxl PkgConfig::base_libraries)
 file(REAL_PATH ${pkgcfg_lib_jxl_jxl} jxl)
-set_source_files_properties(formats/images/jpeg_xl.cpp PROPERTIES COMPILE_DEFINITIONS "PIXSTAT_JXL_LIBRARY=\"${jxl}\"")
+target_compile_definitions(pixstat_core PRIVATE "PIXSTAT_JXL_LIBRARY=\"${jxl}\"")
 
 file(GLOB video_sources CONFIGURE_DEPENDS formats/video/video_helper/*.cpp)
 add_helper_program(pixstat-video SOURCES formats/video/video_helper.cpp ${video_sources} LIBRARIES PkgConfig::ffmpeg)
 unite_by_folder(pixstat-video)
 # The link by this name stays when a new release replaces the file.
 string(REGEX MATCH "^[0-9]+" avcodec_major ${ffmpeg_libavcodec_VERSION})
-set_source_files_properties(formats/video/video.cpp PROPERTIES COMPILE_DEFINITIONS
-                            "PIXSTAT_AVCODEC_LIBRARY=\"${ffmpeg_libavcodec_LIBDIR}/libavcodec.so.${avcodec_major}\"")
+target_compile_definitions(pixstat_core PRIVATE "PIXSTAT_AVCODEC_LIBRARY=\"${ffmpeg_libavcodec_LIBDIR}/libavcodec.so.${avcodec_major}\"")
 
 if(ARROW_LIBRARIES)
   file(GLOB arrow_sources CONFIGURE_DEPENDS formats/tables/arrow_helper/*.cpp)

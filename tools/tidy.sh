@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# tidy.sh [PATTERN]: clang-tidy on every C++ file, a folder at a time (see cmake/build_speed.cmake), or on the units whose
+# tidy.sh [PATTERN]: clang-tidy on every C++ file, a unit at a time (see cmake/build_speed.cmake), or on the units whose
 # names match.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -8,13 +8,16 @@ cmake --preset lint --log-level=WARNING >/dev/null
 tidy() {
   # The analyzer of clang-tidy 14 reports a null pointer inside Asio, where no comment of ours can reach.
   [[ $1 == *_http_* ]] && set -- "$1" --checks=-clang-analyzer-core.NullDereference
+  # Nor does it follow the reference counts in GDCM's headers.
+  [[ $1 == *_dicom_helper_* ]] && set -- "$1" --checks=-clang-analyzer-cplusplus.NewDelete
   clang-tidy -p build-lint --quiet "$@" 2> >(grep -v 'warnings\? generated' >&2)
 }
 export -f tidy
 
 {
-  # The embedded files are not code, and only a build makes them.
-  sed -nE 's/^ *"file": "(.*)",?$/\1/p' build-lint/compile_commands.json | grep -vE 'build-lint/server/[a-z_]*\.cpp'
+  # The embedded files are not code, and only a build makes them. What helper programs take from core is checked there.
+  sed -nE 's/^ *"file": "(.*)",?$/\1/p' build-lint/compile_commands.json | grep -vE -e 'build-lint/server/[a-z_]*\.cpp' \
+    -e 'pixstat(_helper|-arrow).dir/.*_(storage|image)_' -e '/core/.*/(jpeg|orientation|unpack|simd)\.cpp'
   echo tests/fuzz/entry.cpp
   echo docs/example/example.cpp
 } | sort -u | grep -E "${1-}" | xargs -d '\n' -P "$(nproc)" -n 1 bash -c "tidy \"\$0\""

@@ -13,7 +13,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view prefix = "xxh3:";
+constexpr std::string_view hash_prefix = "xxh3:";
 
 Fingerprint from_hash(XXH128_hash_t hash) {
   return {Uint128{hash.high64} << 64 | hash.low64};
@@ -38,9 +38,9 @@ Fingerprint Hasher::finish() const {
 }
 
 std::optional<Fingerprint> Fingerprint::parse(std::string_view text) {
-  if (!text.starts_with(prefix) || text.size() != prefix.size() + 32) return std::nullopt;
+  if (!text.starts_with(hash_prefix) || text.size() != hash_prefix.size() + 32) return std::nullopt;
   Fingerprint fingerprint;
-  for (const char* half = &text[prefix.size()]; half != text.end(); half += 16) {
+  for (const char* half = &text[hash_prefix.size()]; half != text.end(); half += 16) {
     uint64_t bits = 0;
     if (std::from_chars(half, half + 16, bits, 16).ptr != half + 16) return std::nullopt;
     fingerprint.value = fingerprint.value << 64 | bits;
@@ -53,7 +53,7 @@ uint64_t hash_of_path(std::string_view path, uint64_t seed) {
 }
 
 std::string Fingerprint::text() const {
-  return fmt::format("{}{:032x}", prefix, value);
+  return fmt::format("{}{:032x}", hash_prefix, value);
 }
 
 }  // namespace pixstat

@@ -10,8 +10,10 @@
 namespace pixstat {
 
 bool has_extension(std::string_view path, std::string_view extensions) {
-  const std::string extension = lower_case(extension_of(path));
-  if (extension.empty()) return false;
+  // This runs a dozen times for each file, so it does not look at more of the name than it must.
+  const auto dot = std::find_if(path.rbegin(), path.rend(), [](char c) { return c == '.' || c == '/'; });
+  if (dot == path.rend() || *dot == '/') return false;
+  const std::string extension = lower_case({dot.base() - 1, path.end()});
   for (size_t at = 0; (at = extensions.find(extension, at)) != std::string_view::npos;) {
     at += extension.size();
     if (at == extensions.size() || extensions[at] == ' ') return true;

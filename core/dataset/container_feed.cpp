@@ -208,7 +208,7 @@ class ContainerFeed : public Feed {
            selection_.filter.takes(name_in(top_.path));
   }
 
-  void visit(const std::string& name, MemberFile file) {
+  void visit(const std::string& name, const MemberFile& file) {
     Item item = item_named(name);
     if (is_zarr_marker(name_in(name)) && !is_ignored(folder_of(name)) && selection_.wants(item.within())) {
       return give(std::move(item), Rejected{ProblemKind::unsupported,

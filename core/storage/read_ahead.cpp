@@ -84,9 +84,7 @@ class ReadAhead::Openers {
 
 // A core decodes several photographs during one open on a network disk.
 ReadAhead::ReadAhead(const AllowedRoots& roots, size_t workers)
-    : openers_(std::make_unique<Openers>(roots, std::clamp<size_t>(8 * workers, 16, 256))) {}
-
-ReadAhead::~ReadAhead() = default;
+    : openers_(std::make_shared<Openers>(roots, std::clamp<size_t>(8 * workers, 16, 256))) {}
 
 void ReadAhead::start(std::span<StoredFile* const> files, bool will_be_read) {
   if (files.size() < 2 || !openers_->is_slow(*files.back()->location(), will_be_read)) return;

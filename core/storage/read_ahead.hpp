@@ -13,7 +13,6 @@ class ReadAhead {
  public:
   /// `roots` must outlive it.
   ReadAhead(const AllowedRoots& roots, size_t workers);
-  ~ReadAhead();
 
   /// For files with a location, which will be opened soon. It tries the last, and does nothing more if that one comes
   /// at once. Several threads may call it.
@@ -21,7 +20,7 @@ class ReadAhead {
 
  private:
   class Openers;
-  std::unique_ptr<Openers> openers_;
+  std::shared_ptr<Openers> openers_;
 };
 
 }  // namespace pixstat

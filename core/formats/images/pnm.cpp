@@ -46,13 +46,13 @@ bool take_number(std::string_view& text, uint64_t& number) {
   return true;
 }
 
-bool has_signature(std::string_view text) {
+bool begins_as_pnm(std::string_view text) {
   return text.size() >= 3 && text[0] == 'P' && text[1] >= '1' && text[1] <= '6' &&
          blanks.find(text[2]) != std::string_view::npos;
 }
 
 std::optional<PnmHeader> read_header(std::string_view file) {
-  if (!has_signature(file)) return std::nullopt;
+  if (!begins_as_pnm(file)) return std::nullopt;
   PnmHeader header{.form = file[1]};
   std::string_view rest = file.substr(2);
   if (!take_number(rest, header.width) || !take_number(rest, header.height)) return std::nullopt;
@@ -99,7 +99,7 @@ void read_pnm_samples(Bytes stored, const PnmHeader& header, MutableBytes pixels
 bool is_pnm(Bytes head) {
   const std::string_view text = as_text(head);
   // A comment may run past the end of the head.
-  return read_header(text) || (has_signature(text) && trimmed(text.substr(2)).starts_with('#'));
+  return read_header(text) || (begins_as_pnm(text) && trimmed(text.substr(2)).starts_with('#'));
 }
 
 void decode_pfm(const ImageFile& file, PixelSink& sink) {

@@ -126,8 +126,8 @@ class PixelCsv final : public Reader {
 
 AxesOrVerdict axes_of_csv(const PixelColumns& columns, ReadOptions options) {
   if (options.shape.empty()) {
-    const uint64_t side = side_of_square(columns.pixels);
-    options.shape = columns.named_shape.empty() ? Shape{side, side} : columns.named_shape;
+    const uint64_t edge = side_of_square(columns.pixels);
+    options.shape = columns.named_shape.empty() ? Shape{edge, edge} : columns.named_shape;
   }
   if (product_of(options.shape) != columns.pixels) {
     return AmbiguousInput{fmt::format("has rows of {}; give their shape: {}", count_of(columns.pixels, "pixel"),
