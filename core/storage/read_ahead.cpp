@@ -1,12 +1,13 @@
 #include "core/storage/read_ahead.hpp"
 
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
-#include <boost/asio/thread_pool.hpp>
 #include <fcntl.h>
 #include <sys/uio.h>
 
 #include <future>
-#include <optional>
+#include <thread>
 
 #include "core/base/file.hpp"
 #include "core/base/working.hpp"
@@ -19,10 +20,21 @@ constexpr off_t max_hinted_bytes = off_t{2} << 20;
 /// A local open takes a few microseconds.
 constexpr std::chrono::microseconds slow_open(200);
 
-bool is_cold(const File& file) {
+struct Probe {
+  bool is_slow;
+  /// It is not in the page cache.
+  bool is_cold;
+};
+
+Probe probe(const StoredFile& stored, const AllowedRoots& roots) {
+  const auto start = std::chrono::steady_clock::now();
+  const File file = File::open(*stored.location());
+  const bool is_slow = std::chrono::steady_clock::now() - start > slow_open;
+  roots.check(file, "");
   char byte = 0;
   const iovec into{&byte, 1};
-  return file.status().regular && ::preadv2(file.descriptor(), &into, 1, 0, RWF_NOWAIT) < 0 && errno == EAGAIN;
+  return {is_slow,
+          file.status().regular && ::preadv2(file.descriptor(), &into, 1, 0, RWF_NOWAIT) < 0 && errno == EAGAIN};
 }
 
 }  // namespace
@@ -44,53 +56,69 @@ struct EarlyFile {
   std::future<File> file;
 };
 
+/// Not Asio's thread_pool, whose constructor hangs if the system refuses a thread.
 class ReadAhead::Openers {
  public:
-  Openers(const AllowedRoots& roots, size_t threads) : roots_(roots), threads_(threads) {}
+  explicit Openers(size_t count) : count_(count) {}
+  Openers(const Openers&) = delete;
+  Openers& operator=(const Openers&) = delete;
+  ~Openers() { context_.stop(); }
 
-  bool is_slow(const std::string& location, bool will_be_read) const try {
-    const auto start = std::chrono::steady_clock::now();
-    const File file = File::open(location);
-    if (std::chrono::steady_clock::now() - start > slow_open) return true;
-    roots_.check(file, "");
-    return will_be_read && is_cold(file);
-  } catch (const std::runtime_error&) {
-    return false;  // The file's worker will say what is wrong with it.
+  /// Starts them at the first call. If the system cannot spare them all, the scan needs what it has.
+  bool are_running() {
+    std::call_once(started_, [this] {
+      try {
+        while (threads_.size() < count_) threads_.emplace_back([this] { context_.run(); });
+      } catch (const std::system_error&) {
+        context_.stop();
+        threads_.clear();
+      }
+    });
+    return !threads_.empty();
   }
 
-  void open(StoredFile& stored, bool will_be_read) {
-    std::call_once(started_, [&] { pool_.emplace(threads_); });
-    std::packaged_task task([this, location = *stored.location(), label = stored.label(), will_be_read] {
-      File file = File::open(location);
-      roots_.check(file, label);
-      if (will_be_read) ::posix_fadvise(file.descriptor(), 0, max_hinted_bytes, POSIX_FADV_WILLNEED);
-      return file;
-    });
-    const auto early = std::make_shared<EarlyFile>();
-    early->file = task.get_future();
-    boost::asio::post(*pool_, [task = std::move(task)]() mutable { task(); });
-    stored.open_next_with([early] {
-      const Waiting waiting;
-      return early->file.get();
-    });
+  void run(std::packaged_task<File()> task) {
+    boost::asio::post(context_, [task = std::move(task)]() mutable { task(); });
   }
 
  private:
-  const AllowedRoots& roots_;
-  size_t threads_;
+  size_t count_;
   std::once_flag started_;
-  std::optional<boost::asio::thread_pool> pool_;
+  boost::asio::io_context context_;
+  boost::asio::executor_work_guard<boost::asio::io_context::executor_type> work_{context_.get_executor()};
+  std::vector<std::jthread> threads_;
 };
 
 // A core decodes several photographs during one open on a network disk.
 ReadAhead::ReadAhead(const AllowedRoots& roots, size_t workers)
-    : openers_(std::make_shared<Openers>(roots, std::clamp<size_t>(8 * workers, 16, 256))) {}
+    : roots_(roots), openers_(std::make_shared<Openers>(std::clamp<size_t>(8 * workers, 16, 256))) {}
 
-void ReadAhead::start(std::span<StoredFile* const> files, bool will_be_read) {
-  if (files.size() < 2 || !openers_->is_slow(*files.back()->location(), will_be_read)) return;
-  for (StoredFile* const file : files) {
-    if (EarlyFile::has_room()) openers_->open(*file, will_be_read);
+void ReadAhead::start(std::span<StoredFile* const> files, bool will_be_read) try {
+  if (files.size() < 2) return;
+  const Probe last = probe(*files.back(), roots_);
+  // One slow open may only mean that this thread was interrupted.
+  const bool uses_threads = last.is_slow && probe(*files.front(), roots_).is_slow && openers_->are_running();
+  if (!uses_threads && !(last.is_cold && will_be_read)) return;
+
+  for (StoredFile* const stored : files) {
+    if (!EarlyFile::has_room()) return;
+    std::packaged_task<File()> task(
+        [&roots = roots_, location = *stored->location(), label = stored->label(), will_be_read] {
+          File file = File::open(location);
+          roots.check(file, label);
+          if (will_be_read) ::posix_fadvise(file.descriptor(), 0, max_hinted_bytes, POSIX_FADV_WILLNEED);
+          return file;
+        });
+    const auto early = std::make_shared<EarlyFile>();
+    early->file = task.get_future();
+    uses_threads ? openers_->run(std::move(task)) : task();
+    stored->open_next_with([early] {
+      const Waiting waiting;
+      return early->file.get();
+    });
   }
+} catch (const std::exception&) {
+  return;  // A file's worker will say what is wrong with it.
 }
 
 }  // namespace pixstat

@@ -122,8 +122,10 @@ SharedBytes FileStream::lend(uint64_t offset, uint64_t size) {
 
   // The kernel does not see that a file is read in order if one thread hops ahead of the others.
   constexpr uint64_t hinted_bytes = uint64_t{2} << 20;
-  const bool is_in_order = offset - std::exchange(lent_end_, end) < 4096;
-  for (hinted_end_ = std::max(hinted_end_, offset); is_in_order && hinted_end_ < end + 4 * hinted_bytes;
+  constexpr uint64_t max_gap_bytes = 8 << 10;  // Headers, and a label in a file of its own.
+  // A shard or a sample has only short runs of neighbours, and must not fetch what lies between them.
+  lent_in_a_row_ = offset - std::exchange(lent_end_, end) < max_gap_bytes ? lent_in_a_row_ + 1 : 0;
+  for (hinted_end_ = std::max(hinted_end_, offset); lent_in_a_row_ >= 16 && hinted_end_ < end + 4 * hinted_bytes;
        hinted_end_ += hinted_bytes) {
     ::posix_fadvise(file_.descriptor(), static_cast<off_t>(hinted_end_), hinted_bytes, POSIX_FADV_WILLNEED);
   }

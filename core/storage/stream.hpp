@@ -78,6 +78,7 @@ class FileStream : public Stream {
   std::optional<uint64_t> size_;
   std::shared_ptr<const ByteSource> lent_file_;
   uint64_t lent_end_ = 0;
+  uint64_t lent_in_a_row_ = 0;
   uint64_t hinted_end_ = 0;
 };
 

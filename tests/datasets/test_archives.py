@@ -245,3 +245,10 @@ def test_workers_read_the_large_members_of_a_tar(pixstat, kind):
     content = w.tar({"long" * 40 + name: image for name, image in LARGE.items()}, format=kind)
     assert_is_of(pixstat.one(content, name="a.tar"), *map(pillow, LARGE.values()))
     assert "b.tar is cut short" in pixstat.write({"b.tar": content[:20_000]}).refusal("b.tar")
+
+
+def test_an_empty_member_that_claims_to_be_deflated_costs_only_itself(pixstat):
+    content = bytearray(w.zip_file({"a.png": b"", "b.png": w.png()}))
+    content[8] = content[content.index(b"PK\1\2") + 10] = zipfile.ZIP_DEFLATED
+    images = pixstat.one(bytes(content), name="a.zip")["images"]
+    assert (images["used"], images["failed"]) == (1, 1)

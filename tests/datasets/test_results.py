@@ -277,10 +277,10 @@ def test_compare_warns_and_refuses(pixstat):
 
 
 @pytest.mark.skipif("PIXSTAT_SANITIZED" in os.environ, reason="a sanitizer must be the first library")
-@pytest.mark.parametrize("descriptors", [64, 4096])
-def test_files_that_open_slowly_give_the_same_document(pixstat, descriptors):
+@pytest.mark.parametrize("limit", ["--nofile=64", "--nofile=4096", "--data=100000000"])
+def test_files_that_open_slowly_give_the_same_document(pixstat, limit):
     pixstat.write({f"data/{i}.png": w.png(i) for i in range(200)})
     (pixstat.folder / "data/5-gone.png").symlink_to("nowhere")
     library = Path(pixstat.binary).with_name("libslow-open.so").resolve(strict=True)
-    slowly = ("prlimit", f"--nofile={descriptors}", "env", f"LD_PRELOAD={library}")
+    slowly = ("prlimit", limit, "env", f"LD_PRELOAD={library}")
     assert pixstat.scan("data", prefix=slowly) == pixstat.scan("data")

@@ -49,7 +49,7 @@ std::optional<ZipDirectory::Member> read_directory_record(Bytes record, Bytes ex
   ZipDirectory::Member member{long_at(record, 42), long_at(record, 20), long_at(record, 24), long_at(record, 16),
                               short_at(record, 10) == 8};
   const bool has_sizes = member.size != is_in_zip64 && member.packed_size != is_in_zip64;
-  member.is_plain = has_sizes && (member.is_deflated || short_at(record, 10) == 0);
+  member.is_plain = has_sizes && member.size > 0 && (member.is_deflated || short_at(record, 10) == 0);
   if (member.header_offset != is_in_zip64) return member;
 
   const size_t at = 4U + (member.size == is_in_zip64 ? 8 : 0) + (member.packed_size == is_in_zip64 ? 8 : 0);

@@ -15,7 +15,7 @@ class ZipDirectory {
     uint32_t size;
     uint32_t crc;
     bool is_deflated;
-    /// It is stored or deflated, and smaller than 4 GiB.
+    /// It is stored or deflated, not empty, and smaller than 4 GiB.
     bool is_plain;
   };
 
