@@ -22,7 +22,7 @@ namespace {
 
 using enum Target::Units;
 
-constexpr std::string_view json = "application/json";
+constexpr std::string_view json_type = "application/json";
 
 // clang-format off
 constexpr std::array table{
@@ -46,7 +46,7 @@ R"({{
   "image_mean": [{mean}],
   "image_std": [{std}]
 }}
-)", .content_type = json},
+)", .content_type = json_type},
   Target{.name = "timm", .description = "keys for config.json", .text =
 R"({{
   "pretrained_cfg": {{
@@ -54,7 +54,7 @@ R"({{
     "std": [{std}]
   }}
 }}
-)", .content_type = json},
+)", .content_type = json_type},
   Target{.name = "open_clip", .description = "keys for open_clip_config.json", .text =
 R"({{
   "preprocess_cfg": {{
@@ -62,7 +62,7 @@ R"({{
     "std": [{std}]
   }}
 }}
-)", .content_type = json},
+)", .content_type = json_type},
   Target{.name = "albumentations", .description = "a Normalize transform", .text =
 R"(import albumentations as A
 
@@ -130,9 +130,9 @@ normalize_dict = transforms.Lambdad(keys="image", func=normalize)
     transforms.ThresholdIntensity(threshold={low}, above=True, cval={low}),
     transforms.ThresholdIntensity(threshold={high}, above=False, cval={high}),)", .reads_physical = true},
   Target{.name = "nnunet", .description = "the foreground intensities in dataset_fingerprint.json", .units = stored,
-         .content_type = json, .write = write_nnunet, .clips = true, .reads_physical = true,
+         .content_type = json_type, .write = write_nnunet, .clips = true, .reads_physical = true,
          .updated_file = "dataset_fingerprint.json", .update = update_nnunet},
-  Target{.name = "lerobot", .description = "each camera's statistics in meta/stats.json", .content_type = json,
+  Target{.name = "lerobot", .description = "each camera's statistics in meta/stats.json", .content_type = json_type,
          .write = write_lerobot, .updated_file = "meta/stats.json", .update = update_lerobot},
   Target{.name = "terratorch", .description = "a YAML config's keys for a generic data module", .units = stored, .text =
 R"(# For {input}, in the order {names}.

@@ -11,7 +11,7 @@
 namespace pixstat {
 namespace {
 
-constexpr std::string_view policy =
+constexpr std::string_view page_policy =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
@@ -49,7 +49,7 @@ void get_page(const Call& call) {
   http::Response response{200,
                           content_type_of(name),
                           std::string(file),
-                          {{"Content-Security-Policy", std::string(policy)}, {"Referrer-Policy", "no-referrer"}}};
+                          {{"Content-Security-Policy", std::string(page_policy)}, {"Referrer-Policy", "no-referrer"}}};
   call.respond(apply_if_none_match(with_etag(std::move(response)), *call.request));
 }
 

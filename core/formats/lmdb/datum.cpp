@@ -57,7 +57,7 @@ std::optional<Datum> read_datum(Bytes message) {
   std::optional<DatumFields> fields = parse_datum(message);
   if (fields && !fields->inner.empty()) fields = parse_datum(fields->inner);
   if (!fields || (fields->data.empty() && fields->floats.size() == 0)) return std::nullopt;
-  if (fields->is_encoded) return Datum{image_unit(std::make_shared<MemorySource>(Buffer(fields->data)), "")};
+  if (fields->is_encoded) return Datum(image_unit(std::make_shared<MemorySource>(Buffer(fields->data)), ""));
 
   const auto [channels, height, width] = fields->shape;
   const uint64_t count = product_of(fields->shape);
@@ -69,7 +69,7 @@ std::optional<Datum> read_datum(Bytes message) {
                                                      height, width, samples.size()));
   }
   const ImageInfo info{.width = width, .height = height, .type = type, .samples = channels};
-  return Datum{array_unit(info, std::move(samples), /*channels_first=*/true), channels == 3};
+  return Datum(array_unit(info, std::move(samples), /*channels_first=*/true), channels == 3);
 }
 
 }  // namespace pixstat

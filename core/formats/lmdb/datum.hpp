@@ -7,9 +7,12 @@
 namespace pixstat {
 
 struct Datum {
+  explicit Datum(std::unique_ptr<Unit> unit, bool is_bare = false)
+      : image(std::move(unit)), has_unknown_order(is_bare) {}
+
   std::unique_ptr<Unit> image;
   /// It is three bare planes, which may be BGR or RGB.
-  bool has_unknown_order = false;
+  bool has_unknown_order;
 };
 
 /// Caffe's message for one image, also inside SSD's AnnotatedDatum. None if the bytes are something else. Throws

@@ -18,10 +18,14 @@ struct DicomStart {
   std::string_view sop_class;
 };
 
+/// 0 if there is none.
+size_t end_of_dicom_marker(Bytes head) {
+  if (has_at(head, 128, "DICM")) return 132;
+  return has_at(head, 0, "DICM") ? 4 : 0;
+}
+
 DicomStart read_dicom_start(Bytes head) {
-  size_t at = 0;
-  if (has_at(head, 0, "DICM")) at = 4;
-  if (has_at(head, 128, "DICM")) at = 132;
+  size_t at = end_of_dicom_marker(head);
   DicomStart start{.has_marker = at > 0};
   for (uint32_t previous = 0; at + 12 <= head.size(); ++start.elements) {
     const bool is_big_endian = head[at] == 0;
