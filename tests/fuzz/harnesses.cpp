@@ -129,6 +129,18 @@ void use_document(std::string_view text) try {
   return;
 }
 
+/// Empty for an input that would go to the HDF5 library.
+std::string file_name_for(std::string_view harness, Bytes input) {
+  if (harness == "netcdf") return has_at(input, 0, "CDF") ? "a.nc" : "";
+  if (harness == "mat") return has_at(input, 0, "MATLAB") && !has_at(input, 512, "\x89HDF") ? "a.mat" : "";
+  if (harness == "pickle") return input.size() % 2 == 0 ? "data_batch_1" : "a.pkl";
+  if (harness == "lmdb") return "data.mdb";
+  if (harness == "npy") return "a.npy";
+  if (harness == "idx") return "a-idx3-ubyte";
+  if (harness == "image") return "a.jpg";
+  throw std::invalid_argument("there is no such harness");
+}
+
 void compare_jpeg_paths(Bytes bytes) {
   constexpr uint64_t max_pixels = 1 << 20;
   const size_t window_seed = bytes.size() % 3 == 0 ? bytes.size() : 0;
@@ -156,18 +168,8 @@ void run_harness(std::string_view name, Bytes input) {
   } else if (name == "nifti" || name == "nrrd" || name == "metaimage" || name == "envi") {
     if (input.size() % 7 == 0) options.axes = "ZHWC";
     scan_volume(input, options);
-  } else if (name == "netcdf") {
-    if (has_at(input, 0, "CDF")) scan_bytes(input, "a.nc", options);
-  } else if (name == "pickle") {
-    scan_bytes(input, input.size() % 2 == 0 ? "data_batch_1" : "a.pkl", options);
-  } else if (name == "mat") {
-    if (has_at(input, 0, "MATLAB") && !has_at(input, 512, "\x89HDF")) scan_bytes(input, "a.mat", options);
-  } else if (name == "lmdb") {
-    scan_bytes(input, "data.mdb", options);
-  } else if (name == "npy" || name == "idx" || name == "image") {
-    scan_bytes(input, name == "npy" ? "a.npy" : name == "idx" ? "a-idx3-ubyte" : "a.jpg", options);
-  } else {
-    throw std::invalid_argument("there is no such harness");
+  } else if (const std::string file = file_name_for(name, input); !file.empty()) {
+    scan_bytes(input, file, options);
   }
 }
 

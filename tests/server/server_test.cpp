@@ -37,6 +37,7 @@ class Served : public Scratch {
   }
   Served(const Served&) = delete;
   Served& operator=(const Served&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): CHECK throws only if the run is told to stop at a failure
   ~Served() { CHECK(server_->finish(SIGTERM).code == 0); }
 
   const std::string& url() const { return url_; }
