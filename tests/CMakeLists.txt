@@ -38,13 +38,21 @@ target_compile_options(pixstat-tests PRIVATE -O0)
 add_dependencies(pixstat-tests pixstat test-helper)
 unite_by_folder(pixstat-tests)
 
-foreach(room base image stats formats dataset document scan client server fuzz)
-  add_test(NAME ${room} COMMAND pixstat-tests "[${room}]" --warn NoTests)
+function(add_pytest name)
+  add_test(NAME ${name} COMMAND ${PIXSTAT_PYTHON} -B -m pytest -q -p no:cacheprovider ${ARGN}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "PIXSTAT_BINARY=$<TARGET_FILE:pixstat>")
+endfunction()
+
+# The longest suite starts first, in two halves, so that no core waits for it at the end.
+add_pytest(datasets-a-l datasets "--ignore-glob=*/test_[!a-l]*.py")
+add_pytest(datasets-m-z datasets "--ignore-glob=*/test_[a-l]*.py")
+foreach(suite service releases python)
+  add_pytest(${suite} ${suite})
 endforeach()
 
-foreach(suite datasets releases service python)
-  add_test(NAME ${suite} COMMAND ${PIXSTAT_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
-  set_tests_properties(${suite} PROPERTIES ENVIRONMENT "PIXSTAT_BINARY=$<TARGET_FILE:pixstat>")
+foreach(room base image stats formats dataset document scan client server fuzz)
+  add_test(NAME ${room} COMMAND pixstat-tests "[${room}]" --warn NoTests)
 endforeach()
 
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)  # A plain program cannot link a sanitized library.
