@@ -13,10 +13,11 @@ bool has_extension(std::string_view path, std::string_view extensions) {
   // This runs a dozen times for each file, so it does not look at more of the name than it must.
   const auto dot = std::find_if(path.rbegin(), path.rend(), [](char c) { return c == '.' || c == '/'; });
   if (dot == path.rend() || *dot == '/') return false;
-  const std::string extension = lower_case({dot.base() - 1, path.end()});
-  for (size_t at = 0; (at = extensions.find(extension, at)) != std::string_view::npos;) {
-    at += extension.size();
-    if (at == extensions.size() || extensions[at] == ' ') return true;
+  // Without the dot, at each of which a search would stop.
+  const std::string letters = lower_case({dot.base(), path.end()});
+  for (size_t at = 1; (at = extensions.find(letters, at)) != std::string_view::npos; ++at) {
+    const size_t end = at + letters.size();
+    if (extensions[at - 1] == '.' && (end == extensions.size() || extensions[end] == ' ')) return true;
   }
   return false;
 }

@@ -39,7 +39,8 @@ bool is_band(std::string_view word) {
 }
 
 std::string_view last_word(std::string_view text) {
-  return text.substr(text.find_last_of("_-. ") + 1);
+  const auto is_separator = [](char c) { return c == '_' || c == '-' || c == '.' || c == ' '; };
+  return {std::find_if(text.rbegin(), text.rend(), is_separator).base(), text.end()};
 }
 
 std::string_view before(std::string_view text, std::string_view word) {
