@@ -71,7 +71,9 @@ const Route* route_for(const http::Request& request) {
 http::Response no_route(const http::Request& request) {
   std::vector<std::string> methods;
   for (const Route& route : routes) {
-    if (route.match(request.path)) methods.emplace_back(route.method);
+    if (!route.match(request.path)) continue;
+    methods.emplace_back(route.method);
+    if (route.method == "GET") methods.emplace_back("HEAD");
   }
   if (methods.empty()) return http::problem(404, "there is no such route; /openapi.json lists them");
   return http::problem(405, "this route accepts " + list_of(methods), {{"Allow", list_of(methods)}});

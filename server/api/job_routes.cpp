@@ -13,6 +13,8 @@ using Clock = std::chrono::steady_clock;
 constexpr auto progress_interval = 200ms;
 /// Proxies close a stream that is idle for too long.
 constexpr auto heartbeat_interval = 10s;
+/// An EventSource reconnects whenever its stream ends, sends back the last ID, and stops only at a 204.
+constexpr std::string_view last_event_id = "end";
 
 Json describe(const Job& job) {
   Json json{{"id", job.id}, {"status", name_of(job.status)}};
@@ -44,7 +46,8 @@ class JobEvents {
     status_ = job.status;
     sent_ = Clock::now();
     ended_ = job.has_ended();
-    return fmt::format("data: {}\n\n", describe(job).dump(-1, ' ', false, Json::error_handler_t::replace));
+    return fmt::format("data: {}\n{}\n", describe(job).dump(-1, ' ', false, Json::error_handler_t::replace),
+                       ended_ ? fmt::format("id: {}\n", last_event_id) : "");
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -87,9 +90,12 @@ void get_job(const Call& call) {
 
 void get_job_events(const Call& call) {
   const Jobs& jobs = call.backend.jobs;
+  const Job job = jobs.find(call.argument);
+  if (job.has_ended() && call.request->header("last-event-id") == last_event_id)
+    return call.respond({.status = 204, .headers = {{"Cache-Control", "no-store"}}});
   call.respond({.content_type = "text/event-stream",
                 .headers = {{"Cache-Control", "no-store"}, {"X-Accel-Buffering", "no"}},
-                .more = JobEvents(jobs, jobs.find(call.argument).id)});
+                .more = JobEvents(jobs, job.id)});
 }
 
 std::optional<http::Response> refusal_for_result(const Job& job) {

@@ -140,6 +140,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
     request_->path = std::move(target->path);
     request_->query = std::move(target->query);
     for (const auto& field : message) request_->headers.emplace_back(lower_case(field.name_string()), field.value());
+    if (message.version() == 11 && message.count(beast::http::field::host) != 1) {
+      throw Refusal{problem(400, "an HTTP/1.1 request must have exactly one Host header")};
+    }
     if (!parser_->chunked() && !request_->header("transfer-encoding").empty()) {
       throw Refusal{problem(501, "the only supported transfer encoding is chunked")};
     }

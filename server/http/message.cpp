@@ -1,7 +1,7 @@
 #include "server/http/message.hpp"
 
 #include <boost/beast/http/status.hpp>
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 
 #include "core/base/json.hpp"
@@ -32,7 +32,8 @@ std::string head_of(const Response& response, bool keep_alive) {
   const auto add = [&](std::string_view name, std::string_view value) {
     head.append(name).append(": ").append(value.substr(0, value.find_first_of("\r\n"))).append("\r\n");
   };
-  if (response.status != 304) {
+  add("Date", fmt::format("{:%a, %d %b %Y %T} GMT", fmt::gmtime(std::time(nullptr))));
+  if (response.status != 204 && response.status != 304) {
     add("Content-Type", response.content_type);
     if (!response.more) add("Content-Length", std::to_string(response.body.size()));
     if (response.more && keep_alive) add("Transfer-Encoding", "chunked");

@@ -158,9 +158,10 @@ TEST_CASE_METHOD(Served, "each fault has its status, as a problem document", "[s
 
 TEST_CASE_METHOD(Served, "a connection takes several requests, HEAD and Expect among them", "[server]") {
   const Answer answer = exchange(
-      "HEAD /v1/health HTTP/1.1\r\n\r\n"
-      "POST /v1/stats HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 17\r\n\r\n{\"sources\":[\"b\"]}"
-      "GET /v1/health HTTP/1.1\r\nConnection: close\r\n\r\n");
+      "HEAD /v1/health HTTP/1.1\r\nHost: localhost\r\n\r\n"
+      "POST /v1/stats HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: 17\r\n\r\n"
+      "{\"sources\":[\"b\"]}"
+      "GET /v1/health HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n");
   CHECK(answer.status == 200);
   CHECK_THAT(answer.body,
              Catch::StartsWith("HTTP/1.1 100 Continue") && Contains("pixstat/1") && Contains(R"("status": "ok")"));
@@ -169,7 +170,7 @@ TEST_CASE_METHOD(Served, "a connection takes several requests, HEAD and Expect a
 TEST_CASE_METHOD(Served, "clients at once each get their own answer, whoever else leaves", "[server]") {
   std::vector<std::future<Answer>> answers;
   for (int scale = 1; scale <= 24; ++scale) {
-    send("GET /v1/stats?dataset=root HTTP/1.1\r\n\r\n");
+    send("GET /v1/stats?dataset=root HTTP/1.1\r\nHost: localhost\r\n\r\n");
     answers.push_back(
         std::async(std::launch::async, [this, scale] { return stats(fmt::format("dataset=root&scale={}", scale)); }));
   }

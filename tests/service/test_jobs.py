@@ -55,6 +55,16 @@ def test_events_show_progress_and_end_with_the_job(site, server):
     assert list(events)[-1]["status"] == "cancelled"
 
 
+def test_an_event_source_stops_after_the_last_event(server):
+    route = server.submit("common/medium")
+    with server.open("GET", route + "/events") as connection:
+        *earlier, last = connection.getresponse().read().decode().strip().split("\n\n")
+    fields = dict(line.split(": ", 1) for line in last.splitlines())
+    assert '"ended"' in fields["data"] and not any("\nid:" in event for event in earlier)
+    again = server.get(route + "/events", {"Last-Event-ID": fields["id"]}).expect(204)
+    assert "Content-Length" not in again.headers
+
+
 def test_cancelling_ends_the_scan_and_gives_no_result(server):
     route = server.under_way(server.submit(MIXED, ENDLESS))
     server.get(route + "/result").expect(409, "running")

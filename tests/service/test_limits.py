@@ -95,6 +95,12 @@ def test_what_is_no_http(server):
         server.answer(client).expect(501)
 
 
+def test_only_http_1_0_may_lack_a_host(server):
+    for rest, status in ((b"1.0", 200), (b"1.1", 400), (b"1.1\r\nHost: localhost\r\nHost: localhost", 400)):
+        with server.connect(b"GET /v1/health HTTP/" + rest + b"\r\n\r\n") as client:
+            server.answer(client, "GET", "/v1/health").expect(status)
+
+
 def test_a_limit_out_of_range_is_a_usage_error(site):
     for flag in ("--max-queue", "--max-connections", "--max-upload", "--timeout"):
         assert site.run("serve", "--root", "data", "--listen", "127.0.0.1:0", flag, 0).returncode == 2

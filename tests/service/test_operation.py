@@ -1,6 +1,8 @@
 """What those who run it rely on: the description, metrics, the log and conditional requests."""
 
 import re
+import time
+from email.utils import formatdate
 
 import jsonschema
 from harness import until
@@ -15,8 +17,15 @@ def test_the_description_is_whole(server):
         jsonschema.Draft202012Validator.check_schema(schema)
     for pattern in api["paths"]:
         allowed = server.request("PATCH", pattern.format(id="x", path="x")).expect(405).headers["Allow"]
-        assert set(allowed.lower().split(", ")) == api["paths"][pattern].keys() - {"parameters"}
+        described = api["paths"][pattern].keys() - {"parameters"}
+        assert set(allowed.lower().split(", ")) == described | ({"head"} if "get" in described else set())
     server.get("/v2/stats").expect(404)
+
+
+def test_a_response_has_its_date(server):
+    before = int(time.time())
+    date = server.get("/v1/health").headers["Date"]
+    assert date in [formatdate(second, usegmt=True) for second in range(before, int(time.time()) + 1)]
 
 
 def test_each_export_of_a_result_is_described_and_is_the_local_one(site, server):
