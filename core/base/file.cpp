@@ -2,11 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/magic.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 
 #include "core/base/error.hpp"
@@ -50,6 +53,20 @@ File::Status File::status() const {
   return {S_ISREG(status.st_mode), static_cast<uint64_t>(status.st_size),
           status.st_dev,           status.st_ino,
           time_of(status.st_mtim), time_of(status.st_ctim)};
+}
+
+bool File::has_writer() const {
+  // Only a file without writers grants a read lease. One who comes while it is held raises a signal, and the usual
+  // SIGIO would end this process.
+  ::fcntl(descriptor_, F_SETSIG, SIGURG);
+  if (::fcntl(descriptor_, F_SETLEASE, F_RDLCK) == 0) {
+    ::fcntl(descriptor_, F_SETLEASE, F_UNLCK);
+    return false;
+  }
+  struct statfs system {};
+  if (errno != EAGAIN || ::fstatfs(descriptor_, &system) != 0) return false;
+  // These refuse in the same way whenever their server has not delegated the file.
+  return system.f_type != NFS_SUPER_MAGIC && system.f_type != CIFS_SUPER_MAGIC && system.f_type != SMB2_SUPER_MAGIC;
 }
 
 size_t File::read_some(MutableBytes into) const {

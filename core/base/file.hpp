@@ -36,6 +36,8 @@ class File {
     std::chrono::nanoseconds changed;
   };
   Status status() const;
+  /// Whether any process has it open or mapped for writing. False where the system cannot tell.
+  bool has_writer() const;
 
   /// Returns 0 only at the end.
   size_t read_some(MutableBytes into) const;

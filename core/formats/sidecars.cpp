@@ -67,6 +67,7 @@ std::optional<std::string> version_of_sidecars(StoredFile& image, std::string_vi
   for (const std::string& name : is_header ? data_names_of(path, image) : sidecars_of(name_in(path))) {
     const auto sidecar = image.sibling(name);
     if (!sidecar) continue;
+    sidecar->track_version();
     sidecar->open(nullptr);
     const FileVersion version = sidecar->version();
     if (version.identity.empty()) return std::nullopt;

@@ -112,6 +112,7 @@ Result examine_content(Item& item, const Outcome& outcome, Pass& pass) try {
 
 Outcome examine(Item& item, Pass& pass) {
   pass.poll();
+  if (pass.cache.is_on() && item.file() != nullptr) item.file()->track_version();
   const bool is_unclaimed_file = item.claim == Claim::nothing && item.file() != nullptr;
   if (item.claim == Claim::container || (is_unclaimed_file && holds_rows(*item.file(), item.path, pass.read_options)))
     return {scan_container(item, pass)};

@@ -35,6 +35,7 @@ class MaskFolder final : public MaskSource {
   std::optional<std::string> version(std::string_view image) override try {
     const std::string path = path_for(image);
     const auto file = file_at(path);
+    file->track_version();
     file->open(nullptr);
     const FileVersion found = file->version();
     const std::optional<std::string> sidecars = version_of_sidecars(*file, path);

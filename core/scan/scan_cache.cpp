@@ -27,7 +27,7 @@ std::string settings_of(const Options& options) {
 
 }  // namespace
 
-ScanCache::ScanCache(Cache* cache, const Options& options) : cache_(cache) {
+ScanCache::ScanCache(Cache* cache, const Options& options) : cache_(cache), refresh_(options.refresh) {
   if (cache_ == nullptr) return;
   unit_settings_ =
       settings_of(select_options(options, [](const OptionSpec& spec) { return spec.cache_key == CacheKey::units; }));
@@ -38,7 +38,7 @@ ScanCache::ScanCache(Cache* cache, const Options& options) : cache_(cache) {
 CacheSlot ScanCache::slot(const std::string& settings, const StoredFile& file, const std::string& inputs) const {
   const FileVersion version = file.version();
   return version.identity.empty() ? CacheSlot()
-                                  : CacheSlot(cache_, {settings + version.identity, version.state + inputs});
+                                  : CacheSlot(cache_, {settings + version.identity, version.state + inputs}, refresh_);
 }
 
 CacheSlot ScanCache::for_unit(const StoredFile& file, const std::optional<std::string>& inputs) const {

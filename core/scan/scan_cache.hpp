@@ -14,17 +14,18 @@ namespace pixstat {
 class CacheSlot {
  public:
   CacheSlot() = default;
-  CacheSlot(Cache* cache, Cache::Key key) : cache_(cache), key_(std::move(key)) {}
+  /// With `refresh`, it finds nothing, but keeps what it is given.
+  CacheSlot(Cache* cache, Cache::Key key, bool refresh) : cache_(cache), key_(std::move(key)), finds_(!refresh) {}
 
   template <class Value>
   std::optional<Value> find() const {
-    const auto found = cache_ != nullptr ? cache_->find(key_) : std::nullopt;
+    const auto found = finds_ ? cache_->find(key_) : std::nullopt;
     if (!found) return std::nullopt;
     std::string_view bytes = *found;
     return unpacked<Value>(bytes);
   }
 
-  bool is_filled() const { return cache_ != nullptr && cache_->has(key_); }
+  bool is_filled() const { return finds_ && cache_->has(key_); }
 
   /// Takes the value whole, or its fields in their order.
   template <class... Fields>
@@ -39,6 +40,7 @@ class CacheSlot {
  private:
   Cache* cache_ = nullptr;
   Cache::Key key_;
+  bool finds_ = false;
 };
 
 /// Knows all that a file's result depends on.
@@ -57,6 +59,7 @@ class ScanCache {
   CacheSlot slot(const std::string& settings, const StoredFile& file, const std::string& inputs) const;
 
   Cache* cache_;
+  bool refresh_;
   std::string unit_settings_;
   std::string container_settings_;
 };

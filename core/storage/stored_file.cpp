@@ -48,8 +48,10 @@ class DiskFile final : public StoredFile {
     return stream;
   }
 
+  void track_version() override { tracks_version_ = true; }
+
   FileVersion version() const override {
-    if (!status_.regular || !has_settled(status_)) return {};
+    if (!status_.regular || !is_at_rest_) return {};
     // With its high byte first, a folder's inodes lie side by side in the cache.
     return {packed(status_.device, __builtin_bswap64(status_.inode)),
             packed(status_.size, status_.modified, status_.changed)};
@@ -79,12 +81,16 @@ class DiskFile final : public StoredFile {
   File checked(File file) {
     roots_.check(file, label());
     status_ = file.status();
+    // Writes to mapped pages, as by numpy.memmap, need not move a file's times.
+    is_at_rest_ = tracks_version_ && status_.regular && has_settled(status_) && !file.has_writer();
     return file;
   }
 
   std::string location_;
   const AllowedRoots& roots_;
   bool may_be_a_pipe_;
+  bool tracks_version_ = false;
+  bool is_at_rest_ = false;
   File::Status status_{};
   std::function<File()> early_;
 };

@@ -33,6 +33,8 @@ class StoredFile {
   virtual SharedBytes open(const OnRead& on_read) = 0;
   /// For reading from front to back.
   virtual std::unique_ptr<Stream> open_stream(const OnRead& on_read);
+  /// Call it before the opening if `version` is needed, which costs system calls.
+  virtual void track_version() {}
   /// Its version when it was opened, so that a change during the reading gives another.
   virtual FileVersion version() const { return {}; }
 

@@ -153,6 +153,20 @@ def test_a_fresh_file_is_not_stored(site):
     assert entries(site) == 0
 
 
+def test_an_array_that_is_mapped_for_writing_is_not_stored(site):
+    array = np.lib.format.open_memmap(site.data / "x.npy", "w+", "u1", (4, 8, 8, 3))
+    array[:] = 10
+    samples.settle(site.data)
+    assert json.loads(site.scan("data", cache="state"))["mean"] == [10 / 255] * 3
+    array[:] = 200
+    del array
+    assert json.loads(site.scan("data", cache="state"))["mean"] == [200 / 255] * 3
+
+
+def test_a_refresh_uses_no_entry_and_keeps_its_own(site, settled, server):
+    assert [hits(server, refresh="true"), hits(server), hits(server, refresh="true")] == [0, ENTRIES, 0]
+
+
 def test_processes_share_a_cache(site, settled):
     scans = [(nodata, site.spawn("data", "--json", "--cache", "state", "--nodata", nodata)) for nodata in [1, 2] * 3]
     expected = {nodata: site.scan("data", nodata=nodata) for nodata in (1, 2)}

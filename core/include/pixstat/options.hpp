@@ -82,6 +82,8 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): programs 
   std::optional<ClipRange> clip;
   /// How many frames of each video count. 0 is all.
   uint64_t frames = 0;
+  /// Replace the cache's entries instead of using them.
+  bool refresh = false;
 
   unsigned thread_count() const;
   bool counts_values() const { return histogram || !quantiles.empty(); }
