@@ -6,6 +6,8 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/base/error.hpp"
 #include "core/base/handle.hpp"
 #include "core/base/limits.hpp"
@@ -69,12 +71,20 @@ class Exchange {
       CURL_CALL(multi_poll)(multi_, nullptr, 0, poll_ms, nullptr);
     }
     if (error_) std::rethrow_exception(error_);
+    if (response_.status == 407) {
+      throw Error(Failure::data,
+                  "the proxy answered 407, so it needs a valid user name and password; give them in https_proxy or "
+                  "http_proxy, as in http://USER:PASSWORD@HOST:PORT");
+    }
     int more = 0;
     const CURLcode code = allocated(CURL_CALL(multi_info_read)(multi_, &more))->data.result;
     // A server that refuses a body may close before all of it is sent.
     if (code != CURLE_OK && (code != CURLE_SEND_ERROR || response_.status < 400)) {
       throw HttpError(lower_case(CURL_CALL(easy_strerror)(code)));
     }
+    curl_off_t wait_s = 0;
+    CURL_CALL(easy_getinfo)(easy_.get(), CURLINFO_RETRY_AFTER, &wait_s);
+    response_.retry_after = std::chrono::seconds(std::clamp<curl_off_t>(wait_s, 0, INT32_MAX));
     return std::move(response_);
   }
 

@@ -17,6 +17,8 @@ struct HttpResponse {
   /// With their names in lower case.
   std::map<std::string, std::string> headers;
   std::string body;
+  /// What its Retry-After asks for, or 0.
+  std::chrono::seconds retry_after{};
 
   /// Empty if there is none.
   std::string header(const std::string& name) const { return headers.contains(name) ? headers.at(name) : ""; }
@@ -57,7 +59,7 @@ class HttpClient {
  public:
   /// Throws Error.
   HttpClient();
-  /// Throws HttpError.
+  /// Throws HttpError, or Error if a proxy refuses, since another try would not help.
   HttpResponse send(const HttpRequest& request);
 
  private:

@@ -17,23 +17,9 @@ namespace {
 constexpr int max_tries = 10;
 constexpr int first_pause_ms = 50;
 constexpr int max_pause_ms = 4000;
+constexpr int max_throttled_pause_ms = 20000;
+constexpr std::chrono::minutes max_throttled_wait(10);
 constexpr std::chrono::seconds idle_timeout(20);
-
-/// The first of these variables that is set.
-std::string variable(std::initializer_list<const char*> names) {
-  for (const char* const name : names) {
-    const char* const value = std::getenv(name);
-    std::string text(trimmed(value != nullptr ? value : ""));
-    if (printable(text) != text) throw Error(Failure::usage, fmt::format("{} contains a control character", name));
-    if (!text.empty()) return text;
-  }
-  return "";
-}
-
-/// These go into host names and messages.
-bool is_plain_name(std::string_view name) {
-  return !name.empty() && name.size() < 256 && percent_encoded(name) == name && std::isalnum(name.front()) != 0;
-}
 
 /// Some stores ignore If-Match.
 bool may_be_same(std::string first_etag, std::string second_etag) {
@@ -94,6 +80,24 @@ std::string error_code(const HttpResponse& response) {
 }
 
 /// Only the error's code is repeated: its message may quote the access key or the token.
+std::string answer_of(const HttpResponse& response) {
+  const std::string code = error_code(response);
+  return fmt::format("the store answered {}{}", response.status, is_plain_name(code) ? fmt::format(" ({})", code) : "");
+}
+
+/// The store works, but wants fewer requests.
+struct Throttled : HttpError {
+  explicit Throttled(const HttpResponse& response) : HttpError(answer_of(response)), wait(response.retry_after) {}
+  std::chrono::seconds wait;
+};
+
+/// Grows with each failure. It has jitter, so that requests which failed together do not return together.
+std::chrono::milliseconds backoff(int failures, int max_ms) {
+  const int pause_ms = std::min(first_pause_ms << std::min(failures - 1, max_tries), max_ms);
+  std::random_device random;
+  return std::chrono::milliseconds(std::uniform_int_distribution(pause_ms / 2, pause_ms)(random));
+}
+
 Error refusal(const HttpResponse& response, const S3Place& place, const S3Settings& settings) {
   const std::string code = error_code(response);
   const std::string region = response.header("x-amz-bucket-region");
@@ -104,6 +108,8 @@ Error refusal(const HttpResponse& response, const S3Place& place, const S3Settin
     advice = "; it is archived, so restore or exclude it";
   } else if (code == "RequestTimeTooSkewed") {
     advice = "; correct this machine's clock";
+  } else if (code == "SecondLevelDomainForbidden" || code == "PathStyleDomainForbidden") {  // Alibaba, Tencent
+    advice = "; set AWS_S3_ADDRESSING_STYLE=virtual";
   } else if (response.status == 401 || response.status == 403) {
     advice = settings.signer.key.empty() ? "; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
                                          : "; check the credentials and AWS_REGION";
@@ -111,8 +117,7 @@ Error refusal(const HttpResponse& response, const S3Place& place, const S3Settin
     advice = "; it has changed since it was listed, so scan again";
   }
   return {code == "NoSuchBucket" ? Failure::not_found : Failure::data,
-          fmt::format("cannot read {}: the store answered {}{}{}", printable(place.label), response.status,
-                      is_plain_name(code) ? fmt::format(" ({})", code) : "", advice)};
+          fmt::format("cannot read {}: {}{}", printable(place.label), answer_of(response), advice)};
 }
 
 }  // namespace
@@ -126,36 +131,12 @@ S3Place s3_place(std::string_view location, std::string label) {
           std::move(label)};
 }
 
-S3Settings S3Settings::from_environment() {
-  S3Settings settings{variable({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}),
-                      variable({"AWS_REGION", "AWS_DEFAULT_REGION"})};
-  while (settings.endpoint.ends_with('/')) settings.endpoint.pop_back();
-  if (!settings.endpoint.empty() && !settings.endpoint.starts_with("http://") &&
-      !settings.endpoint.starts_with("https://")) {
-    throw Error(Failure::usage, "AWS_ENDPOINT_URL must begin with https:// or http://");
-  }
-  if (settings.region.empty()) settings.region = "us-east-1";
-  if (!is_plain_name(settings.region)) throw Error(Failure::usage, "AWS_REGION is not a valid region name");
-  settings.signer = {fmt::format("aws:amz:{}:s3", settings.region), variable({"AWS_ACCESS_KEY_ID"}),
-                     variable({"AWS_SECRET_ACCESS_KEY"})};
-  if (settings.signer.key.empty() != settings.signer.secret.empty()) {
-    throw Error(Failure::usage, "set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or for a public bucket neither");
-  }
-  if (!settings.signer.key.empty()) settings.session_token = variable({"AWS_SESSION_TOKEN"});
-  return settings;
-}
-
 HttpResponse S3Client::send(const S3Place& place, const std::string& target, HttpRequest request) {
-  if (!settings_.endpoint.empty()) {
-    request.url = fmt::format("{}/{}/{}", settings_.endpoint, place.bucket, target);
-  } else if (place.bucket.find('.') != std::string::npos) {  // AWS's certificate covers only one more label.
-    request.url = fmt::format("https://s3.{}.amazonaws.com/{}/{}", settings_.region, place.bucket, target);
-  } else {
-    request.url = fmt::format("https://{}.s3.{}.amazonaws.com/{}", place.bucket, settings_.region, target);
-  }
+  request.url = settings_.url_of(place.bucket) + target;
   request.signer = settings_.signer;
   if (!request.signer.key.empty()) request.headers.emplace_back("x-amz-content-sha256: UNSIGNED-PAYLOAD");
   if (!settings_.session_token.empty()) request.headers.push_back("x-amz-security-token: " + settings_.session_token);
+  if (settings_.requester_pays) request.headers.emplace_back("x-amz-request-payer: requester");
   request.idle_timeout = idle_timeout;
   request.poll = [this] {
     if (stop_.stop_requested()) throw cancelled();
@@ -163,27 +144,38 @@ HttpResponse S3Client::send(const S3Place& place, const std::string& target, Htt
   HttpResponse response = http_.send(request);
   const long status = response.status;
   if (status == 200 || status == 206) return response;
-  if (status == 408 || status == 429 || (status >= 500 && status != 501) || error_code(response) == "RequestTimeout")
-    throw HttpError(fmt::format("the store answered {}", status));
+  const std::string code = error_code(response);
+  if (status == 429 || code == "SlowDown" || (status == 503 && response.retry_after.count() > 0))
+    throw Throttled(response);
+  if (status == 408 || (status >= 500 && status != 501) || code == "RequestTimeout")
+    throw HttpError(answer_of(response));
   throw refusal(response, place, settings_);
 }
 
 void S3Client::retry(const std::string& label, const std::function<void()>& attempt,
                      const std::function<bool()>& progress) {
-  for (int tries = 1;; ++tries) {
+  int failures = 0;
+  int throttles = 0;
+  std::chrono::milliseconds waited{};
+  for (;;) {
+    std::chrono::milliseconds pause{};
     try {
       return attempt();
-    } catch (const HttpError& error) {
-      if (progress && progress()) tries = 1;
-      if (tries == max_tries) {
-        throw Error(Failure::data,
-                    fmt::format("cannot read {} after {} tries: {}", printable(label), tries, error.what()));
+    } catch (const Throttled& error) {
+      pause = error.wait + backoff(++throttles, max_throttled_pause_ms);
+      if ((waited += pause) > max_throttled_wait) {
+        throw Error(Failure::data, fmt::format("cannot read {}: {}, and is throttling requests for more than {} minutes; "
+                                               "try again later, or with fewer threads or shards",
+                                               printable(label), error.what(), max_throttled_wait.count()));
       }
+    } catch (const HttpError& error) {
+      if (progress && progress()) failures = 0;
+      if (++failures == max_tries) {
+        throw Error(Failure::data,
+                    fmt::format("cannot read {} after {} tries: {}", printable(label), failures, error.what()));
+      }
+      pause = backoff(failures, max_pause_ms);
     }
-    // With jitter, so that requests which failed together do not return together.
-    const int pause_ms = std::min(first_pause_ms << (tries - 1), max_pause_ms);
-    std::random_device random;
-    const std::chrono::milliseconds pause(std::uniform_int_distribution(pause_ms / 2, pause_ms)(random));
     if (!sleep_unless_stopped(pause, stop_)) throw cancelled();
   }
 }

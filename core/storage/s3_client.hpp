@@ -5,23 +5,12 @@
 
 #include "core/storage/http_client.hpp"
 #include "core/storage/s3_object.hpp"
+#include "core/storage/s3_settings.hpp"
 
 namespace pixstat {
 
 /// Throws Error unless it is s3://BUCKET or s3://BUCKET/KEY.
 S3Place s3_place(std::string_view location, std::string label);
-
-/// From the usual AWS_ variables, and from nowhere else.
-struct S3Settings {
-  /// Throws Error.
-  static S3Settings from_environment();
-
-  /// Empty for AWS itself.
-  std::string endpoint;
-  std::string region;
-  HttpRequest::Signer signer;
-  std::string session_token;
-};
 
 struct S3Page {
   std::vector<S3Object> objects;

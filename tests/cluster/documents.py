@@ -12,3 +12,9 @@ def results(document):
 def numbers(document):
     """The same, for images under other names."""
     return {key: results(document)[key] for key in ("mean", "std", "min", "max", "count", "dataset")}
+
+
+def failure(site, *arguments, code=1):
+    result = site.run(*arguments, "--json")
+    assert (result.returncode, result.stdout) == (code, b""), result.stderr
+    return result.stderr

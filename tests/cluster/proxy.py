@@ -17,8 +17,8 @@ class Reply:
     """The connection closes after this many bytes of the body."""
 
 
-def refusal(status, code, message=""):
-    return Reply(status, f"<Error><Code>{code}</Code><Message>{message}</Message></Error>".encode())
+def refusal(status, code, message="", headers=()):
+    return Reply(status, f"<Error><Code>{code}</Code><Message>{message}</Message></Error>".encode(), headers)
 
 
 class Request:
@@ -59,6 +59,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
                 self.send_header(name, value)
             self.end_headers()
             self.wfile.write(reply.body[:reply.cut_at])
+
+    do_CONNECT = do_GET
 
 
 class Proxy(http.server.ThreadingHTTPServer):

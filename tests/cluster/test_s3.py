@@ -13,7 +13,7 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 import samples
-from documents import results
+from documents import failure, results
 from harness import PATIENCE, until
 from proxy import Reply, refusal
 from store import KEY, SECRET, variables_for
@@ -50,12 +50,6 @@ def zipped(files):
         for name, member in files.items():
             archive.writestr(name, member)
     return content.getvalue()
-
-
-def failure(site, *arguments, code=1):
-    result = site.run(*arguments, "--json")
-    assert (result.returncode, result.stdout) == (code, b""), result.stderr
-    return result.stderr
 
 
 def test_many_keys_on_few_connections(site, proxy, many, many_in_s3):
@@ -256,8 +250,9 @@ def test_an_object_deleted_after_the_listing_fails_the_scan(site, proxy, store, 
 
 def test_an_object_that_never_comes_is_no_damaged_image(site, proxy, mirror):
     source = mirror(samples.images())
-    proxy.rule = lambda request: refusal(503, "SlowDown") if request.key.endswith("a/2.png") else request.forward()
-    assert f"cannot read {source}/a/2.png after 10 tries" in failure(site, source)
+    proxy.rule = lambda request: refusal(500, "Internal") if request.key.endswith("a/2.png") else request.forward()
+    message = failure(site, source)
+    assert f"cannot read {source}/a/2.png after 10 tries: the store answered 500 (Internal)" in message
 
 
 def test_overlapping_prefixes_earn_a_warning(site, mirror):
