@@ -4,11 +4,92 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
+#include <unordered_map>
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat {
+namespace {
+
+/// Builds a value from the parser's events in linear time. The library's own builder searches all earlier keys for
+/// each key and, with a callback, all earlier elements for each object.
+class JsonBuilder {
+ public:
+  explicit JsonBuilder(JsonGuard guard) : guard_(std::move(guard)) {}
+
+  Json take_result() { return std::move(open_.front().values.front()); }
+  const std::string& fault() const { return fault_; }
+
+  bool null() { return add(nullptr); }
+  bool boolean(bool value) { return add(value); }
+  bool number_integer(int64_t value) { return add(value); }
+  bool number_unsigned(uint64_t value) { return add(value); }
+  bool number_float(double value, const std::string& /*text*/) { return add(value); }
+  bool string(const std::string& value) { return add(value); }
+  bool binary(const Json::binary_t& value) { return add(value); }
+  bool start_array(size_t /*size*/) { return open(false); }
+  bool start_object(size_t /*size*/) { return open(true); }
+  bool end_array() { return add(close().values); }
+
+  bool key(const std::string& name) {
+    guard_.check(depth(), /*is_key=*/true, /*begins_object=*/false);
+    open_.back().keys.push_back(name);
+    return true;
+  }
+
+  /// A repeated key keeps its first place and its last value.
+  bool end_object() {
+    Members members = close();
+    Json::object_t object;
+    object.reserve(members.keys.size());
+    std::unordered_map<std::string_view, Json*> places;
+    for (size_t i = 0; i < members.keys.size(); ++i) {
+      Json*& place = places[members.keys[i]];
+      if (place == nullptr) place = &object.emplace_back(members.keys[i], nullptr).second;
+      *place = std::move(members.values[i]);
+    }
+    return add(std::move(object));
+  }
+
+  bool parse_error(size_t /*offset*/, const std::string& /*token*/, const std::exception& error) {
+    fault_ = reason_of(error);
+    return false;
+  }
+
+ private:
+  struct Members {
+    std::vector<std::string> keys;
+    Json::array_t values;
+  };
+
+  int depth() const { return static_cast<int>(open_.size()) - 1; }
+
+  bool add(Json value) {
+    guard_.check(depth(), /*is_key=*/false, /*begins_object=*/false);
+    open_.back().values.push_back(std::move(value));
+    return true;
+  }
+
+  bool open(bool is_object) {
+    guard_.check(depth(), /*is_key=*/false, is_object);
+    open_.emplace_back();
+    return true;
+  }
+
+  Members close() {
+    Members members = std::move(open_.back());
+    open_.pop_back();
+    return members;
+  }
+
+  JsonGuard guard_;
+  /// The first receives the result.
+  std::vector<Members> open_ = std::vector<Members>(1);
+  std::string fault_;
+};
+
+}  // namespace
 
 void JsonGuard::check(int depth, bool is_key, bool begins_object) {
   if (depth > limits_.depth) throw Error(failure_, fmt::format("{} is nested more than {} deep", what_, limits_.depth));
@@ -19,18 +100,14 @@ void JsonGuard::check(int depth, bool is_key, bool begins_object) {
   }
 }
 
-Json parse_json(std::string_view text, std::string_view what, Failure failure, JsonLimits limits) try {
-  JsonGuard guard(what, failure, limits);
-  return Json::parse(text, [&](int depth, Json::parse_event_t event, const Json& /*parsed*/) {
-    guard.check(depth, event == Json::parse_event_t::key, event == Json::parse_event_t::object_start);
-    return true;
-  });
-} catch (const Json::exception& error) {
+Json parse_json(std::string_view text, std::string_view what, Failure failure, JsonLimits limits) {
+  JsonBuilder builder({what, failure, limits});
+  if (Json::sax_parse(text, &builder)) return builder.take_result();
   const bool is_wide = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') < 2;
   throw Error(failure,
               fmt::format("{} is not valid JSON: {}", what,
                           is_wide ? "it looks like UTF-16, which > writes in Windows PowerShell; save it as UTF-8"
-                                  : reason_of(error)));
+                                  : builder.fault()));
 }
 
 Json parse_document(std::string_view text, std::string_view what) {

@@ -14,8 +14,8 @@ namespace pixstat {
 /// Keeps keys in the order in which they were written.
 using Json = nlohmann::ordered_json;
 
-/// Any depth would parse, but copying the result could overflow the stack. And each key of an ordered object is
-/// compared with all before it.
+/// Any depth would parse, but copying the result could overflow the stack. And finding a key in an ordered
+/// object takes a linear search.
 struct JsonLimits {
   int depth = limits::json_depth;
   size_t keys = limits::json_keys;

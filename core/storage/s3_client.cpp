@@ -164,9 +164,10 @@ void S3Client::retry(const std::string& label, const std::function<void()>& atte
     } catch (const Throttled& error) {
       pause = error.wait + backoff(++throttles, max_throttled_pause_ms);
       if ((waited += pause) > max_throttled_wait) {
-        throw Error(Failure::data, fmt::format("cannot read {}: {}, and is throttling requests for more than {} minutes; "
-                                               "try again later, or with fewer threads or shards",
-                                               printable(label), error.what(), max_throttled_wait.count()));
+        throw Error(Failure::data,
+                    fmt::format("cannot read {}: {}, and is throttling requests for more than {} minutes; "
+                                "try again later, or with fewer threads or shards",
+                                printable(label), error.what(), max_throttled_wait.count()));
       }
     } catch (const HttpError& error) {
       if (progress && progress()) failures = 0;
