@@ -96,7 +96,8 @@ TEST_CASE_METHOD(Handlers, "a query, a JSON body and an upload are each scanned"
 
   const std::string image = png_of(filled(2, 2, {204}));
   http::Request request = request_for("POST", "/v1/stats?name=a.png");
-  const auto is_upload = admit(request).is_upload;
+  CHECK(admit(request).is_upload("{"));
+  const auto is_upload = admit(request_for("POST", "/v1/stats")).is_upload;
   REQUIRE(is_upload != nullptr);
   CHECK(is_upload(image));
   CHECK_FALSE(is_upload(R"( {"sources": []})"));

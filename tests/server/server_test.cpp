@@ -144,8 +144,9 @@ TEST_CASE_METHOD(Served, "each fault has its status, as a problem document", "[s
       {post(std::string(2'000'000, ' ')), 413, "1,048,576 bytes"},
       {ask("GET /v1/health", "X: " + std::string(20'000, 'x') + "\r\n"), 431, "16,384 bytes"},
       {ask("GET /v2"), 404, "no such route"},
-      {ask("DELETE /v1/stats"), 405, "GET, POST"},
-      {ask("GET /v1/stats?dataset=b", "Host: evil.example\r\n"), 403, "loopback"},
+      {ask("DELETE /v1/stats"), 405, "GET, HEAD, POST"},
+      {exchange("GET /v1/stats?dataset=b HTTP/1.1\r\nHost: evil.example\r\nConnection: close\r\n\r\n"), 403,
+       "loopback"},
       {ask("GET /v1/stats?dataset=b", "Origin: http://evil.example\r\n"), 403, "other sites"},
       {exchange("hello\r\n\r\n"), 400, "not valid HTTP"},
   };

@@ -164,7 +164,7 @@ def test_an_array_that_is_mapped_for_writing_is_not_stored(site):
 
 
 def test_a_refresh_uses_no_entry_and_keeps_its_own(site, settled, server):
-    assert [hits(server, refresh="true"), hits(server), hits(server, refresh="true")] == [0, ENTRIES, 0]
+    assert [hits(server, refresh=True), hits(server), hits(server, refresh=True)] == [0, ENTRIES, 0]
 
 
 def test_processes_share_a_cache(site, settled):
