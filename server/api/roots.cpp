@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <span>
 
+#include "core/base/json.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/storage/s3_client.hpp"
@@ -28,6 +30,23 @@ std::pair<std::string, std::string> find_root(std::string folder) {
     throw Error(Failure::usage, fmt::format("the root {} is not a folder", printable(folder)));
   // Use the name as it was typed, not the name of a symbolic link's target.
   return {(fs::absolute(folder) / "").lexically_normal().parent_path().filename(), fs::canonical(folder)};
+}
+
+/// What JSON has in place of each byte of a name that is not UTF-8.
+constexpr std::string_view replacement_character = "\uFFFD";
+
+/// The entry of `folder` that JSON shows as `name`.
+std::string name_on_disk(const std::string& folder, std::string_view name, const std::string& dataset) {
+  std::vector<std::string> found;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    if (std::string own = entry->path().filename(); as_utf8(own) == name) found.push_back(std::move(own));
+  }
+  if (found.size() > 1) {
+    throw Error(Failure::usage,
+                fmt::format("{} stands for several names that are not UTF-8; rename them on the server", dataset));
+  }
+  return found.empty() ? std::string(name) : found.front();
 }
 
 }  // namespace
@@ -65,7 +84,13 @@ Source Roots::locate(const std::string& dataset) const {
     throw Error(Failure::not_found, fmt::format("{} is not in any of the server's roots, which are {}", shown,
                                                 printable(list_of(names()))));
   }
-  return {dataset, root->second + dataset.substr(root->first.size())};
+  std::string location = root->second;
+  for (const std::string_view name : std::span(parts).subspan(1)) {
+    const bool may_differ = name.find(replacement_character) != std::string_view::npos && !is_s3(location);
+    if (may_differ) allowed_roots().check(location, dataset);
+    location += '/' + (may_differ ? name_on_disk(location, name, shown) : std::string(name));
+  }
+  return {dataset, std::move(location)};
 }
 
 AllowedRoots Roots::allowed_roots() const {

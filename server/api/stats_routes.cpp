@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/base/text.hpp"
 #include "server/api/routes.hpp"
 #include "server/api/stats_request.hpp"
@@ -5,8 +7,8 @@
 namespace pixstat {
 namespace {
 
-/// curl sends both JSON and archives with a form's content type, so the content decides. A tar may start with any file
-/// name, but always contains NUL bytes.
+/// curl sends both JSON and archives with a form's content type, so without a name the content decides. A tar may start
+/// with any file name, but always contains NUL bytes.
 bool is_upload(std::string_view start) {
   if (start.starts_with("\xEF\xBB\xBF")) start.remove_prefix(3);
   const std::string_view text = trimmed(start);
@@ -33,6 +35,8 @@ http::Admission admit_stats_body(const http::Request& request) {
     return {http::problem(415, "send the file itself as the body, as with curl -X POST -T FILE, and not in a form")};
   }
   read_upload_request(request.query, nullptr);  // Reject a wrong option before the upload, not after it.
+  const bool is_named = std::ranges::any_of(request.query, [](const auto& field) { return field.first == "name"; });
+  if (is_named) return {.is_upload = [](std::string_view /*start*/) { return true; }};
   return {.is_upload = is_upload};
 }
 

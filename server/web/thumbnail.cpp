@@ -55,7 +55,7 @@ Raster as_display_bytes(const Raster& image, bool is_rgb, std::optional<double> 
 
 class Painter final : public UnitSink {
  public:
-  explicit Painter(std::stop_token stop) : stop_(std::move(stop)) {}
+  Painter(std::optional<double> nodata, std::stop_token stop) : nodata_(nodata), stop_(std::move(stop)) {}
 
   std::string paint(Unit& unit) {
     try {
@@ -74,7 +74,9 @@ class Painter final : public UnitSink {
     const size_t longer = std::max({width, height, longest_side});
     options_.preprocessing.resize = {std::max<size_t>(width * longest_side / longer, 1),
                                      std::max<size_t>(height * longest_side / longer, 1)};
-    recolor_.emplace(info, ColorMode::automatic);
+    ImageInfo shown = info;
+    if (nodata_) shown.nodata = nodata_;
+    recolor_.emplace(shown, ColorMode::automatic);
     buffer_.emplace(info, orientation_, *recolor_, std::nullopt, options_, [&](uint64_t bytes) { reserve(bytes); });
     slice_ = info.depth / 2;
     missing_pixels_ = info.depth == 1 ? UINT64_MAX : info.width * info.height;
@@ -109,6 +111,7 @@ class Painter final : public UnitSink {
         as_display_bytes(buffer_->preprocessed(), recolor_->kind().family == Family::rgb, recolor_->nodata()));
   }
 
+  std::optional<double> nodata_;
   std::stop_token stop_;
   Clock::time_point deadline_ = Clock::now() + max_time;
   MemoryClaim memory_;
@@ -151,7 +154,7 @@ std::string make_thumbnail(const ScanRequest& request, const std::stop_token& st
     if (fs::is_regular_file(location, missing)) {
       const Item item{std::string(name_in(location)), 0, disk_file(holder.location, holder.label, request.fence)};
       const Working working({request.observer, item.path});
-      Painter painter(stop);
+      Painter painter(request.options.nodata, stop);
       if (!member.empty() || is_container_name(location)) {
         jpeg = paint_member(item, member, read_options_of(request.options), painter);
       } else if (const SharedBytes bytes = item.file()->open(nullptr)) {

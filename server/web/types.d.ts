@@ -4,6 +4,9 @@
 type PerChannel = (number | null)[];
 type ScanOptions = Record<string, string | number | boolean | (string | number)[]>;
 
+/** An option, as the API describes it. */
+interface OptionSchema { type: string | string[]; items?: { type: string }; description: string }
+
 interface Spread { mean: PerChannel; std: PerChannel }
 interface NamedSpread extends Spread { name: string }
 interface Histogram { start: number[]; width: number[]; counts: number[][] }

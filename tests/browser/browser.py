@@ -53,11 +53,12 @@ class Page:
     def devtools(self, command, **parameters):
         return self.driver.execute_cdp_cmd(command, parameters)
 
-    def emulate(self, width=1280, height=900, scheme="light"):
+    def emulate(self, width=1280, height=900, scheme="light", media=""):
         self.devtools(
             "Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False
         )
-        self.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        features = [{"name": "prefers-color-scheme", "value": scheme}]
+        self.devtools("Emulation.setEmulatedMedia", media=media, features=features)
 
     def find(self, selector, text=""):
         """Waits for a visible element with this in its text."""
@@ -74,6 +75,15 @@ class Page:
                 return False
 
         until(attempt)
+
+    def double_click(self, text, then):
+        """The second click comes at the same place once `then` has returned."""
+        box = self.script("return arguments[0].getBoundingClientRect().toJSON()", self.find("button", text))
+        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "button": "left"}
+        for count in (1, 2):
+            for step in ("mousePressed", "mouseReleased"):
+                self.devtools("Input.dispatchMouseEvent", type=step, clickCount=count, **place)
+            then()
 
     def enter(self, name, text):
         field = self.find(f"[name={name}]")

@@ -60,3 +60,9 @@ def id_of(route):
 
 def newest_document(server):
     return server.get(f"/v1/jobs/{server.jobs()[0]['id']}/result").expect(200).json
+
+
+def upload(page, server, file):
+    page.open(f"{server.url}/#/").find(".drop-zone")
+    page.all("input[type=file]")[0].send_keys(str(file))
+    page.click("Upload and scan")

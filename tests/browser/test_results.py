@@ -31,7 +31,11 @@ def test_the_audit_has_thumbnails_and_duplicates(page, site, server):
     paths = [image["path"] for image in audit["darkest"]]
     assert page.texts("#audit .path") == paths and paths[0] == "more.tar/inside/dark.png"
     assert [width > 0 for width in page.thumbnails()] == [path != "train/0.png" for path in paths]
-    page.click("Duplicates (1)")
+    samples.write(site.data, pictures.photos())
+    page.click("Retry")
+    assert all(page.thumbnails())
+    page.find("#result > .notice", "1 set of identical files in more than one split")
+    page.click("See the files")
     page.find("#audit", "2 copies, across splits")
     assert page.texts("#audit .path") == audit["duplicates"]["list"][0]["paths"]
 
@@ -96,7 +100,8 @@ def test_downloads_are_the_servers_bytes(page, site, server):
     folder = site.folder / "downloads"
     page.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
     route = open_job(page, server, "common/night")
-    for label, name, query in [("JSON", "stats.json", {}), ("report", "report.html", {"format": "report"})]:
+    for label, ending, query in [("JSON", "stats.json", {}), ("report", "report.html", {"format": "report"})]:
+        name = f"common-night-{ending}"
         page.click(f"Download {label}")
         expected = server.get(route + "/result", **query).body
         until(lambda: (folder / name).exists() and (folder / name).read_bytes() == expected)
@@ -134,11 +139,15 @@ def test_it_fits_a_narrow_window_and_follows_the_colour_scheme(page, site, serve
 def test_the_list_of_jobs_begins_empty_and_keeps_up(page, server):
     page.open(f"{server.url}/#/jobs").find(".empty", "No jobs yet")
     route = server.under_way(server.submit(ENDLESS))
-    page.driver.refresh()
     page.find("#jobs", "Running")
     assert not page.find("#jobs input").is_enabled()
     server.cancel(route)
     page.find("#jobs", "Cancelled")
+    server.stop()
+    page.find(".notice", "cannot be reached")
+    server.start().submit("common/night")
+    page.find("#jobs", "Done")
+    assert not page.all(".notice")
 
 
 @pytest.mark.parametrize("other", ["common/night", "common/gray"])

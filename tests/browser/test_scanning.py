@@ -4,7 +4,7 @@ import pictures
 import samples
 from harness import ENDLESS, until
 from selenium.webdriver.common.keys import Keys
-from shown import check_numbers, check_result, newest_document, open_job
+from shown import check_numbers, check_result, newest_document, open_job, upload
 
 TOKEN = "open-sesame"
 
@@ -27,7 +27,7 @@ def test_options_reach_the_scan_and_a_wrong_one_is_named(page, server):
     page.open(f"{server.url}/#/?path=common/photos")
     page.enter("resize", "huge")
     page.click("Scan common/photos")
-    page.find("[role=alert]", "resize")
+    page.find("[role=alert]", "“Resize first” takes N or WxH")
     page.enter("resize", "16")
     page.click("Audit", "label")
     page.click("More options")
@@ -104,20 +104,16 @@ def test_a_dropped_archive_is_scanned_and_outlasts_a_reload(page, site, server):
     archive = samples.write(site.folder, {"a & b.tar": samples.tar(pictures.photos())}) / "a & b.tar"
     page.open(server.url).find(".drop-zone")
     page.drop(site.data)
-    page.find("[role=alert]", "One file only")
+    page.find("[role=alert]", "one file only")
     page.drop(archive)
+    page.find("#dataset", "a & b.tar")
+    assert not page.all("[role=alert], .entries")
     page.click("Upload and scan a & b.tar")
     page.find("#result h1", "a & b.tar")
     document = server.post("/v1/stats", archive.read_bytes(), name=archive.name).expect(200).json
     check_numbers(page, document)
     page.driver.refresh()
     check_numbers(page, document)
-
-
-def upload(page, server, file):
-    page.open(f"{server.url}/#/").find(".drop-zone")
-    page.all("input[type=file]")[0].send_keys(str(file))
-    page.click("Upload and scan")
 
 
 def test_an_upload_is_cancelled(page, site, server):
@@ -141,10 +137,9 @@ def test_a_refused_upload_says_why(page, server, common):
     upload(page, server, notes)
     page.find("[role=alert]", server.post("/v1/stats", notes.read_bytes(), name=notes.name).json["detail"])
     # This one is refused while most of it is still unsent.
-    page.click("Start a new scan")
     page.enter("resize", "huge")
     upload(page, server, common / "endless.tar.gz")
-    page.find("[role=alert]", "resize")
+    page.find("[role=alert]", "Resize first")
 
 
 def test_a_wrong_token_is_asked_for_again_and_the_right_one_opens_everything(page, site, common):

@@ -2,7 +2,8 @@
 
 import { authorization, renewToken } from "./token.js";
 
-const RECONNECT_MS = 1000;
+const FIRST_POLL_MS = 100;
+const LONGEST_POLL_MS = 1000;
 
 export class ApiError extends Error {
   /**
@@ -65,6 +66,10 @@ export function jobUrl(id) {
 export const listDatasets = (path, signal) =>
   requestJson(["v1/datasets", ...path.split("/").filter(Boolean).map(encodeURIComponent)].join("/"), { signal });
 
+/** @type {(signal: AbortSignal) => Promise<Record<string, OptionSchema>>} */
+export const listOptions = async (signal) =>
+  (await requestJson("openapi.json", { signal })).components.schemas.Options.properties;
+
 /** @type {(signal: AbortSignal) => Promise<Job[]>} */
 export const listJobs = async (signal) => (await requestJson("v1/jobs", { signal })).jobs;
 
@@ -88,53 +93,26 @@ export const createJob = (sources, options) => requestJson("v1/jobs", {
   body: JSON.stringify({ sources, options }),
 });
 
-/** @param {number} milliseconds */
-export function pause(milliseconds) {
-  return new Promise((resolve) => setTimeout(resolve, milliseconds));
-}
-
 /**
- * EventSource cannot send a token, so the stream is read here.
- * @param {Response} response
- * @param {(job: Job) => void} onJob
- * @returns {Promise<Job | undefined>} The job if it ended, and nothing if the stream broke off.
- */
-async function readEvents({ body }, onJob) {
-  if (!body) return undefined;
-  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  for (;;) {
-    const { value } = await reader.read().catch(() => ({ value: undefined }));
-    if (value === undefined) return undefined;
-    const lines = (unfinished + value).split("\n");
-    unfinished = lines.pop() || "";
-    for (const line of lines.filter((each) => each.startsWith("data:"))) {
-      const job = JSON.parse(line.slice("data:".length));
-      if (job.ended) return job;
-      onJob(job);
-    }
-  }
-}
-
-/**
- * Follows a job to its end, also across a restart of the server.
- * @param {string} id
+ * Asks again and again, also across a restart of the server, until `ask` gives something. An event stream would hold
+ * one of the six connections that a browser opens to a server for all its tabs.
+ * @template Answer
  * @param {AbortSignal} signal
- * @param {(job: Job) => void} onJob
+ * @param {() => Promise<Answer | undefined>} ask
  * @param {() => void} onLost
  */
-export async function followJob(id, signal, onJob, onLost) {
-  while (!signal.aborted) {
+export async function poll(signal, ask, onLost) {
+  for (let wait = FIRST_POLL_MS; ; wait = Math.min(wait * 1.5, LONGEST_POLL_MS)) {
+    await new Promise((resolve) => setTimeout(resolve, wait));
+    if (signal.aborted) throw new ApiError(0);
     try {
-      const ended = await readEvents(await request(`${jobUrl(id)}/events`, { signal }), onJob);
-      if (ended) return ended;
+      const answer = await ask();
+      if (answer) return answer;
     } catch (error) {
-      if (!(error instanceof ApiError) || (error.status >= 400 && error.status < 500)) throw error;
+      if (error instanceof ApiError && error.status >= 400 && error.status < 500) throw error;
+      onLost();
     }
-    onLost();
-    await pause(RECONNECT_MS);
   }
-  throw new ApiError(0);
 }
 
 /**

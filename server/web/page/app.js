@@ -3,10 +3,13 @@
 import { errorNotice, loadingState } from "./actions.js";
 import { comparePage } from "./compare-page.js";
 import { el, fill, required } from "./dom.js";
+import { draft } from "./draft.js";
+import { catchDrops } from "./drop-zone.js";
 import { jobPage } from "./job-page.js";
 import { jobsPage } from "./jobs-page.js";
-import { scanPage } from "./scan-page.js";
-import { uploadPage } from "./upload-page.js";
+import { ADDRESS, goTo } from "./routes.js";
+import { chooseFile, scanPage } from "./scan-page.js";
+import { startUpload, uploadPage } from "./upload-page.js";
 import { button, emptyState, pageHeading } from "./widgets.js";
 
 /** @type {Map<string, (visit: Visit) => Promise<void>>} */
@@ -26,11 +29,15 @@ async function unknownPage({ show }) {
   show("Not found", pageHeading("Not found", null), emptyState(el("a", { href: "#/" }, "Start a scan")));
 }
 
+function currentRoute() {
+  return (location.hash || "#/").split("?")[0];
+}
+
 async function navigate() {
   leaving.abort();
   leaving = new AbortController();
   const { signal } = leaving;
-  const [route] = (location.hash || "#/").split("?");
+  const route = currentRoute();
   for (const link of document.querySelectorAll(".masthead nav a")) {
     link.setAttribute("aria-current", link.getAttribute("href") === route ? "page" : "false");
   }
@@ -53,5 +60,34 @@ async function navigate() {
   }
 }
 
+/**
+ * On the form, options may still be set. Anywhere else, the file is scanned at once.
+ * @param {File | undefined} file
+ */
+function takeDropped(file) {
+  const isOnForm = currentRoute() === "#/";
+  if (!file) {
+    draft.fault = "drop one file only; pack a folder or several files as a zip or a tar.";
+    goTo((isOnForm && location.hash) || ADDRESS.folder(""), { replace: isOnForm });
+  } else if (isOnForm) {
+    chooseFile(file);
+  } else {
+    draft.file = file;
+    startUpload();
+  }
+}
+
+/**
+ * The first click of two has often put another button under the pointer.
+ * @param {MouseEvent} event
+ */
+function ignoreRepeatedClick(event) {
+  if (event.detail < 2 || !(event.target instanceof Element) || !event.target.closest("a, button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+catchDrops(takeDropped);
+addEventListener("click", ignoreRepeatedClick, { capture: true });
 addEventListener("hashchange", navigate);
 navigate();

@@ -1,10 +1,11 @@
 // The images that deserve a look: outliers and duplicates.
 
-import { el } from "./dom.js";
+import { el, fill } from "./dom.js";
 import { countOf, formatCount, formatValue } from "./format.js";
+import { unfoldForPrint } from "./print.js";
 import { showInSteps, table } from "./table.js";
 import { tabs } from "./tabs.js";
-import { card, emptyState, notice } from "./widgets.js";
+import { card, emptyState, jumpButton, notice } from "./widgets.js";
 
 const FIRST_DUPLICATE_SETS = 6;
 
@@ -30,7 +31,7 @@ function rankedImages(images, measure, { thumbnail }, format = formatValue) {
  * @param {Audit["duplicates"]} duplicates
  * @param {Live} live
  */
-function duplicateSets({ sets, surplus, across_splits: acrossSplits, list }, { thumbnail }) {
+function duplicateSets({ sets, surplus, list }, { thumbnail }) {
   if (sets === 0) return emptyState("No two images have the same bytes.");
   const render = (/** @type {Copies} */ set) => el("li", {},
     thumbnail && thumbnail(set.paths[0]),
@@ -40,10 +41,8 @@ function duplicateSets({ sets, surplus, across_splits: acrossSplits, list }, { t
       set.copies > set.paths.length && el("small", {}, `and ${formatCount(set.copies - set.paths.length)} more`)));
   const items = el("ul", { class: "copies" });
   const cut = sets > list.length ? ` The first ${list.length} sets are listed.` : "";
-  const leak = `${countOf(acrossSplits, "set")} of copies in more than one split, such as both train and test.`;
   return el("div", { class: "stack" },
     el("p", {}, `${countOf(sets, "set")} of identical files, with ${countOf(surplus, "image")} too many.${cut}`),
-    acrossSplits > 0 && notice("warning", "Warning", leak),
     items,
     showInSteps(items, list, render, FIRST_DUPLICATE_SETS));
 }
@@ -52,16 +51,40 @@ function duplicateSets({ sets, surplus, across_splits: acrossSplits, list }, { t
  * @param {Audit} audit
  * @param {Live} live
  */
-export function auditCard(audit, live) {
+function auditLists(audit, live) {
   const { duplicates } = audit;
   const inStds = (/** @type {number} */ distance) => `${distance.toFixed(1)} stds`;
-  const pictures = live.thumbnail ? "" : " Only a job on a server has thumbnails.";
-  const about = `The images that differ most from the rest, and identical files.${pictures}`;
-  return card({ id: "audit", title: "Audit", about }, tabs("audit", "Images", [
+  return [
     { name: "Most unusual", render: () => rankedImages(audit.unusual, "Off by", live, inStds) },
     { name: "Darkest", render: () => rankedImages(audit.darkest, "Mean", live) },
     { name: "Brightest", render: () => rankedImages(audit.brightest, "Mean", live) },
     { name: "Flattest", render: () => rankedImages(audit.flattest, "Std", live) },
     { name: `Duplicates (${formatCount(duplicates.sets)})`, render: () => duplicateSets(duplicates, live) },
-  ]));
+  ];
+}
+
+/**
+ * @param {Audit} audit
+ * @param {Live} live
+ */
+export function auditCard(audit, live) {
+  const pictures = live.thumbnail ? "" : " Only a job on a server has thumbnails.";
+  const about = `The images that differ most from the rest, and identical files.${pictures}`;
+  const printed = el("div", { class: "stack print-only" });
+  unfoldForPrint(printed, () =>
+    fill(printed, ...auditLists(audit, {}).flatMap(({ name, render }) => [el("strong", {}, name), render()])));
+  const shown = el("div", { class: "screen-only" }, tabs("audit", "Images", auditLists(audit, live)));
+  return card({ id: "audit", title: "Audit", about }, shown, printed);
+}
+
+/**
+ * @param {Audit} audit
+ * @param {HTMLElement} list The audit's card.
+ */
+export function leakNotice({ duplicates: { across_splits: sets } }, list) {
+  const tab = list.querySelector("[role=tab]:last-child");
+  const message = `${countOf(sets, "set")} of identical files in more than one split, such as both train and test.`;
+  const jump = jumpButton("See the files", list);
+  jump.addEventListener("click", () => tab instanceof HTMLElement && tab.click());
+  return sets > 0 && notice("warning", "Copies across splits", message, jump);
 }

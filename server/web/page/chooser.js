@@ -26,7 +26,7 @@ function contentsOf({ path, images, unlisted }) {
 }
 
 /**
- * @param {string} start
+ * @param {URLSearchParams} start The address's open folder, and what is picked in it.
  * @param {AbortSignal} signal
  * @param {(path: string) => void} onChoose Gets "" while there is nothing to scan.
  */
@@ -35,14 +35,16 @@ export function datasetChooser(start, signal, onChoose) {
   const entries = el("div", { class: "entries", tabindex: -1, role: "group", "aria-label": "Folders and archives" });
   const contents = el("p", { class: "muted", role: "status" });
   const element = el("div", { class: "stack" }, el("nav", { "aria-label": "Folder" }, trail), entries, contents);
-  let opened = start;
+  let opened = "";
+  let picked = "";
 
   /** @param {Dataset} dataset */
   function entry({ name, path, type }) {
-    const handle = el("button", { type: "button", class: type, "aria-pressed": type === "container" && "false" },
+    const pressed = type === "container" && String(path === picked);
+    const handle = el("button", { type: "button", class: type, "aria-pressed": pressed },
       el("span", { class: "name" }, name),
       el("small", {}, type === "folder" ? "folder" : "archive"));
-    handle.addEventListener("click", () => (type === "folder" ? open(path) : toggle(handle, path)));
+    handle.addEventListener("click", () => (type === "folder" ? enter(path) : toggle(handle, path)));
     return handle;
   }
 
@@ -55,30 +57,43 @@ export function datasetChooser(start, signal, onChoose) {
     for (const other of entries.querySelectorAll("[aria-pressed]")) {
       other.setAttribute("aria-pressed", String(isPicked && other === handle));
     }
-    onChoose(isPicked ? path : opened);
+    picked = isPicked ? path : "";
+    history.replaceState(null, "", ADDRESS.folder(opened, picked));
+    onChoose(picked || opened);
   }
 
   /** @param {string} path */
-  async function open(path) {
+  function enter(path) {
+    history.pushState(null, "", ADDRESS.folder(path));
+    open(path);
+  }
+
+  /** @param {string} path */
+  async function open(path, pick = "") {
     opened = path;
-    history.replaceState(null, "", ADDRESS.folder(path));
+    picked = pick;
     if (element.isConnected) entries.focus({ preventScroll: true });
     onChoose("");
-    fill(trail, ...breadcrumbs(path, open));
+    fill(trail, ...breadcrumbs(path, enter));
     fill(entries, loadingState());
     fill(contents);
     try {
       const listing = await listDatasets(path, signal);
-      if (opened !== path) return;
+      if (opened !== path || signal.aborted) return;
+      if (listing.datasets.some((each) => each.path === pick && each.type === "folder")) {
+        history.replaceState(null, "", ADDRESS.folder(pick));
+        await open(pick);
+        return;
+      }
       const nothing = listing.datasets.length === 0 && emptyState("No folders or archives in here.");
       fill(entries, nothing, ...listing.datasets.map(entry));
       fill(contents, contentsOf(listing));
-      onChoose(path);
+      onChoose(pick || path);
     } catch (error) {
-      if (opened === path) fill(entries, errorNotice(error, button("Try again", () => open(path))));
+      if (opened === path) fill(entries, errorNotice(error, button("Try again", () => open(path, pick))));
     }
   }
 
-  open(start);
+  open(start.get("path") || "", start.get("pick") || "");
   return element;
 }

@@ -46,9 +46,10 @@ function differencesCard({ channels, shift, std_ratio: ratio, wasserstein }, sid
     wasserstein
       ? "Wasserstein: how far values move, on average, to turn one histogram into the other."
       : "With histograms in both jobs, there is a Wasserstein distance too.");
+  const dash = "a dataset has no values in that channel, or that the first one's std is 0";
   return card({ id: "comparison", title: "Differences", about },
     hasManyBands(channels) ? bandsPlot(channels, sides) : whiskerPlot(channels, indices, sides),
-    table({ label: "Differences", columns }, indices, (channel) => [
+    table({ label: "Differences", columns, dash }, indices, (channel) => [
       channelLabel(channels[channel]),
       ...measures.map((values) => exactValue(values[channel])),
       ...sides.map((side) => formatSpread(side, channel)),

@@ -15,6 +15,15 @@ const OPTIONAL_RESULTS = [
   { key: "covariance", options: { covariance: true }, adds: "the covariance of the channels" },
 ];
 
+/**
+ * Without those that only add results, these are the options that change the numbers.
+ * @param {ScanOptions} options
+ */
+export function shapingOptions(options) {
+  const adding = OPTIONAL_RESULTS.flatMap((result) => Object.keys(result.options));
+  return Object.fromEntries(Object.entries(options).filter(([name]) => !adding.includes(name)));
+}
+
 /** @param {Stats} stats */
 function channelDetails(stats) {
   const { q, values, error } = stats.quantiles || { q: [], values: [], error: undefined };

@@ -17,8 +17,8 @@ export function groupsCard(channels, byName) {
     name: name === "." ? "(top level)" : name,
   }));
   const isCut = groups.length > MAX_PLOTTED_GROUPS;
-  const bySize = [...groups].sort((a, b) => b.images.used - a.images.used);
-  const plotted = isCut ? bySize.slice(0, MAX_PLOTTED_GROUPS) : groups;
+  if (isCut) groups.sort((a, b) => b.images.used - a.images.used);
+  const plotted = groups.slice(0, MAX_PLOTTED_GROUPS);
   const { picker, content } = channelChooser(channels, (shown) => {
     const columns = ["Group", "Images", ...shown.map((channel) => channelLabel(channels[channel]))];
     const numbers = table({ label: "Groups", columns, first: MAX_PLOTTED_GROUPS }, groups, (group) => [
@@ -28,7 +28,7 @@ export function groupsCard(channels, byName) {
     ]);
     return [el("div", { class: "beside wide-second" }, whiskerPlot(channels, shown, plotted), numbers)];
   });
-  const cut = isCut ? ` The plot has the ${MAX_PLOTTED_GROUPS} largest.` : "";
+  const cut = isCut ? ` The largest come first, and the plot has ${MAX_PLOTTED_GROUPS}.` : "";
   const about = `Mean ± std of ${countOf(groups.length, "folder")}.${cut}`;
   return card({ id: "groups", title: "Groups", about, actions: [picker] }, content);
 }

@@ -1,14 +1,16 @@
 // One job: its progress, and then its result or why it has none.
 
 import { actionButton } from "./actions.js";
-import { cancelJob, createJob, followJob, getJob, getView, jobUrl, request } from "./api.js";
+import { cancelJob, createJob, getJob, getView, jobUrl, poll, request } from "./api.js";
 import { el } from "./dom.js";
+import { draft, editJob, returnToForm } from "./draft.js";
 import { countOf, formatBytes, formatSeconds } from "./format.js";
+import { inFormWords } from "./option-names.js";
 import { progressCard } from "./progress.js";
 import { resultView, titleOf } from "./result.js";
 import { ADDRESS } from "./routes.js";
 import { thumbnailsOf } from "./thumbnails.js";
-import { flagList, notice, pageHeading } from "./widgets.js";
+import { button, flagList, notice, pageHeading } from "./widgets.js";
 
 const DOWNLOAD_KEPT_MS = 60000;
 
@@ -51,12 +53,16 @@ function watch({ signal, show }, job) {
   /** @param {Job} now */
   function onJob({ status, progress: { images, bytes, total_bytes: total, seconds } }) {
     const read = formatBytes(bytes) + (total ? ` of ${formatBytes(total)}` : "");
-    if (status === "queued") update(null, "Waiting in the queue.");
+    if (status === "queued") update(null, "It starts when the server has room for it.", "Queued");
     else update(total ? bytes / total : null, [countOf(images, "image"), read, formatSeconds(seconds)].join(" · "));
   }
   onJob(job);
   show(titleOf(job.sources), jobHeading(job), element);
-  return followJob(job.id, signal, onJob, () => update(null, "The server cannot be reached. Trying again…"));
+  return poll(signal, async () => {
+    const now = await getJob(job.id, signal);
+    onJob(now);
+    return now.ended ? now : undefined;
+  }, () => update(null, "The server cannot be reached. Trying again…", "Waiting"));
 }
 
 /** @param {Visit} visit */
@@ -65,18 +71,27 @@ export async function jobPage(visit) {
   const found = await getJob(query.get("id") || "none", signal);
   const job = found.ended ? found : await watch(visit, found);
   const title = titleOf(job.sources);
-  if (job.status !== "done") {
-    const again = rescanButton(job, "Scan again");
-    show(title, jobHeading(job), job.error && job.status === "failed"
-      ? notice("error", "Failed", job.error.detail, again)
-      : notice("note", "Cancelled", "the scan was stopped, and has no result.", again));
+  const isFromForm = draft.submitted === job.id;
+  draft.submitted = "";
+  if (job.error && job.status === "failed") {
+    const { detail } = job.error;
+    const { text, names } = inFormWords(detail);
+    const change = job.sources.length === 1 && button("Change options", () => editJob(job, detail));
+    if (isFromForm && names.length > 0 && !signal.aborted) returnToForm(detail);
+    else show(title, jobHeading(job), notice("error", "Failed", text, change, rescanButton(job, "Scan again")));
     return;
   }
+  if (job.status !== "done") {
+    const again = rescanButton(job, "Scan again");
+    show(title, jobHeading(job), notice("note", "Cancelled", "the scan was stopped, and has no result.", again));
+    return;
+  }
+  const stem = job.sources.slice(0, 1).flatMap((source) => source.match(/[\p{L}\p{N}_]+/gu) || []).slice(-3);
   const result = `${jobUrl(job.id)}/result`;
   show(title, resultView(await getView(job.id, signal), {
     actions: [
-      downloadButton("Download JSON", result, "stats.json"),
-      downloadButton("Download report", `${result}?format=report`, "report.html"),
+      downloadButton("Download JSON", result, [...stem, "stats.json"].join("-")),
+      downloadButton("Download report", `${result}?format=report`, [...stem, "report.html"].join("-")),
     ],
     thumbnail: thumbnailsOf(job, signal),
     rescan: (label, options) => rescanButton(job, label, options),

@@ -1,14 +1,13 @@
 // All jobs, and picking two to compare.
 
-import { listJobs, pause } from "./api.js";
+import { listJobs, poll } from "./api.js";
 import { el, fill } from "./dom.js";
 import { countOf } from "./format.js";
 import { titleOf } from "./result.js";
 import { ADDRESS } from "./routes.js";
 import { showInSteps } from "./table.js";
-import { button, emptyState, flagList, pageHeading } from "./widgets.js";
+import { button, emptyState, flagList, notice, pageHeading } from "./widgets.js";
 
-const REFRESH_MS = 1500;
 const FIRST_JOBS = 50;
 const STATUS_LABELS = {
   queued: "○ Queued",
@@ -48,34 +47,51 @@ function jobRow(job, onPick) {
 
 /** @param {Visit} visit */
 export async function jobsPage({ signal, show }) {
-  let jobs = await listJobs(signal);
-  if (jobs.length === 0) {
-    const start = el("a", { href: ADDRESS.folder("") }, "Start a scan");
-    show("Jobs", pageHeading("Jobs", null), el("div", { class: "card" }, emptyState("No jobs yet. ", start)));
-    return;
-  }
-
   /** @type {string[]} */
   let picked = [];
+  /** @type {Map<string, ReturnType<typeof jobRow>>} */
+  let rows = new Map();
   const compare = button("Compare", () => (location.hash = ADDRESS.comparison(picked[0], picked[1])));
   compare.classList.add("primary");
-  compare.disabled = true;
-  const rows = new Map(jobs.map((job) => [job.id, jobRow(job, (isPicked) => {
-    picked = isPicked ? [...picked, job.id] : picked.filter((id) => id !== job.id);
-    compare.disabled = picked.length !== 2;
-  })]));
   const list = el("ul", { id: "jobs" });
-  const more = showInSteps(list, [...rows.values()], (row) => row.element, FIRST_JOBS);
-  show("Jobs",
-    pageHeading("Jobs", "Tick two finished jobs to compare them.", compare),
-    el("div", { class: "card" }, list, more));
+  const end = el("div");
+  const outage = el("div");
 
-  while (!signal.aborted && jobs.some((job) => !job.ended)) {
-    await pause(REFRESH_MS);
-    jobs = await listJobs(signal);
+  /** @param {string[]} ids */
+  function pick(ids) {
+    picked = ids.filter((id) => rows.has(id));
+    compare.disabled = picked.length !== 2;
+  }
+
+  /** @param {Job[]} jobs */
+  function arrange(jobs) {
+    const rowOf = (/** @type {Job} */ job) => rows.get(job.id)
+      || jobRow(job, (isPicked) => pick(isPicked ? [...picked, job.id] : picked.filter((id) => id !== job.id)));
+    rows = new Map(jobs.map((job) => [job.id, rowOf(job)]));
+    pick(picked);
+    const focused = document.activeElement;
+    const shown = Math.max(list.children.length, FIRST_JOBS);
+    fill(list);
+    fill(end, jobs.length > 0
+      ? showInSteps(list, [...rows.values()], (row) => row.element, shown)
+      : emptyState("No jobs yet. ", el("a", { href: ADDRESS.folder("") }, "Start a scan")));
+    if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+  }
+
+  async function refresh() {
+    const jobs = await listJobs(signal);
+    if (jobs.length !== rows.size || jobs.some((job) => !rows.has(job.id))) arrange(jobs);
     for (const job of jobs) {
       const row = rows.get(job.id);
       if (row) row.update(job);
     }
+    fill(outage);
   }
+
+  arrange(await listJobs(signal));
+  show("Jobs",
+    pageHeading("Jobs", "Tick two finished jobs to compare them.", compare),
+    el("div", { class: "card stack" }, outage, list, end));
+  const lost = notice("warning", "Not up to date", "the server cannot be reached. Trying again…");
+  await poll(signal, async () => (document.hidden ? undefined : refresh()), () => fill(outage, lost));
 }

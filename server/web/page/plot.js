@@ -4,7 +4,7 @@ import { el, fill } from "./dom.js";
 
 /** @typedef {(hue: string, isFaint?: boolean) => string} Palette */
 
-const DARK_SCHEME = matchMedia("(prefers-color-scheme: dark)");
+const DARK_SCHEME = matchMedia("screen and (prefers-color-scheme: dark)");
 
 class PlotElement extends HTMLElement {
   /**

@@ -1,8 +1,8 @@
 // A document as the page and the report both show it.
 
-import { auditCard } from "./audit.js";
+import { auditCard, leakNotice } from "./audit.js";
 import { hasManyBands } from "./channels.js";
-import { covarianceCard, detailsCard, missingCard, originCard } from "./details.js";
+import { covarianceCard, detailsCard, missingCard, originCard, shapingOptions } from "./details.js";
 import { el } from "./dom.js";
 import { countOf, formatCount } from "./format.js";
 import { groupsCard } from "./groups.js";
@@ -12,7 +12,7 @@ import { problemsCard } from "./problems.js";
 import { isCounted, seriesCard } from "./series.js";
 import { sizesCard } from "./sizes.js";
 import { snippetsCard } from "./snippets.js";
-import { button, notice, pageHeading } from "./widgets.js";
+import { flagList, jumpButton, notice, pageHeading } from "./widgets.js";
 
 const MAX_SOURCES_IN_TITLE = 3;
 
@@ -23,12 +23,13 @@ export function titleOf(sources) {
 }
 
 /** @param {Stats} stats */
-function summaryOf({ images, channels, series = [] }) {
+function summaryOf({ images, channels, options, series = [] }) {
   const facts = [countOf(images.used, "image"), countOf(channels.length, hasManyBands(channels) ? "band" : "channel")];
   if (images.failed > 0) facts.push(`${formatCount(images.failed)} left out`);
   else if (series.every(isCounted)) facts.push("none left out");
   if (images.skipped > 0) facts.push(`${countOf(images.skipped, "other file")} skipped`);
-  return facts.join(" · ");
+  const shaping = shapingOptions(options);
+  return el("span", {}, facts.join(" · "), ...(Object.keys(shaping).length > 0 ? [" · ", flagList(shaping)] : []));
 }
 
 /**
@@ -53,12 +54,7 @@ function warningsOf({ warnings, options }, { rescan }) {
  * @param {HTMLElement} list
  */
 function leftOutNotice({ images }, list) {
-  // Not a link: the address's fragment is the page's route.
-  const jump = button("See which", () => {
-    list.tabIndex = -1;
-    list.focus({ preventScroll: true });
-    list.scrollIntoView();
-  });
+  const jump = jumpButton("See which", list);
   const all = countOf(images.used + images.failed, "image");
   return notice("warning", "Left out", `${formatCount(images.failed)} of ${all} could not be used.`, jump);
 }
@@ -72,18 +68,20 @@ export function resultView(view, live = {}) {
   const { channels, histogram, groups, audit, covariance, sampling } = stats;
   const { shard } = stats.options;
   const problems = stats.images.failed > 0 && problemsCard(stats);
+  const audited = audit && auditCard(audit, live);
   return el("article", { id: "result", class: "stack" },
     pageHeading(titleOf(stats.dataset.sources), summaryOf(stats), ...(live.actions || [])),
     sampling && notice("note", "Sample", sampling.note),
     typeof shard === "string" && notice("note", "Shard", `These numbers cover only shard ${shard}.`),
     ...warningsOf(stats, live),
+    audit && audited && leakNotice(audit, audited),
     problems && leftOutNotice(stats, problems),
     el("div", { class: hasManyBands(channels) ? "stack" : "beside" }, numbersCard(view), snippetsCard(view.snippets)),
     stats.series && seriesCard(stats.series),
     histogram && histogramsCard(channels, [{ name: "Pixels", histogram }]),
     groups && Object.keys(groups).length > 1 && groupsCard(channels, groups),
     audit && sizesCard(audit.sizes),
-    audit && auditCard(audit, live),
+    audited,
     problems,
     detailsCard(stats),
     covariance && covarianceCard(channels, covariance),

@@ -1,61 +1,83 @@
 // Choosing a dataset and its options, and starting the scan.
 
-import { errorNotice } from "./actions.js";
-import { createJob } from "./api.js";
+import { createJob, listOptions } from "./api.js";
 import { datasetChooser } from "./chooser.js";
 import { el, fill } from "./dom.js";
+import { draft } from "./draft.js";
 import { dropZone } from "./drop-zone.js";
-import { enteredOptions, optionFields } from "./options-form.js";
-import { ADDRESS } from "./routes.js";
-import { startUpload } from "./upload-page.js";
-import { card, pageHeading } from "./widgets.js";
+import { formatBytes } from "./format.js";
+import { inFormWords } from "./option-names.js";
+import { markFields, optionFields } from "./options-form.js";
+import { ADDRESS, goTo } from "./routes.js";
+import { lastUploadLink, startUpload } from "./upload-page.js";
+import { button, card, notice, pageHeading } from "./widgets.js";
+
+/**
+ * Shows the form again with this file, or without one.
+ * @param {File | undefined} file
+ */
+export function chooseFile(file) {
+  draft.file = file;
+  goTo(location.hash || ADDRESS.folder(""), { replace: true });
+}
+
+/** @param {File} file */
+function chosenFile({ name, size }) {
+  return notice("note", "File", `${name} (${formatBytes(size)})`, button("Remove", () => chooseFile(undefined)));
+}
 
 /** @param {Visit} visit */
 export async function scanPage({ query, signal, show }) {
-  /** @type {string | File} */
+  const { file } = draft;
   let source = "";
-  const start = el("button", { id: "start", class: "primary" });
+  const start = el("button", { id: "start", class: "primary" }, file && `Upload and scan ${file.name}`);
   const failure = el("div");
+  const form = el("form", { class: "stack" }, optionFields(await listOptions(signal)), failure, start);
 
-  /** @param {string | File} chosen */
-  function choose(chosen) {
-    source = chosen;
-    start.disabled = chosen === "";
-    if (chosen instanceof File) fill(start, `Upload and scan ${chosen.name}`);
-    else fill(start, chosen ? `Scan ${chosen}` : "Choose a dataset first");
-    fill(failure);
+  /** @param {string} message Empty for none. */
+  function showFault(message) {
+    const { text, names } = inFormWords(message);
+    fill(failure, text && notice("error", "Error", text));
+    markFields(form, names);
+    if (text) failure.scrollIntoView({ block: "nearest" });
   }
 
-  const chooser = datasetChooser(query.get("path") || "", signal, (path) => {
-    // A listing that arrives late must not displace a file.
-    if (path === "" || !(source instanceof File) || chooser.contains(document.activeElement)) choose(path);
-  });
-  const zone = dropZone(signal, (file) => {
-    choose(file);
-    start.focus();
-  });
+  /** @param {string} path */
+  function choose(path) {
+    if (source) showFault("");
+    source = path;
+    start.disabled = path === "";
+    fill(start, path ? `Scan ${path}` : "Choose a dataset first");
+  }
 
-  const form = el("form", { class: "stack" }, optionFields(), failure, start);
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    if (source instanceof File) {
-      startUpload(source, enteredOptions());
-      return;
-    }
+  async function submitJob() {
     start.disabled = true;
     try {
-      const job = await createJob([source], enteredOptions());
-      if (!signal.aborted) location.hash = ADDRESS.job(job.id);
+      draft.submitted = (await createJob([source], draft.options)).id;
+      if (!signal.aborted) goTo(ADDRESS.job(draft.submitted));
     } catch (error) {
-      choose(source);
-      fill(failure, errorNotice(error));
+      start.disabled = false;
+      showFault(error instanceof Error ? error.message : String(error));
       start.focus();
     }
+  }
+
+  form.addEventListener("input", () => showFault(""));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    draft.address = location.hash || ADDRESS.folder("");
+    if (file) startUpload();
+    else submitJob();
   });
 
+  if (signal.aborted) return;
+  const dataset = file ? chosenFile(file) : datasetChooser(query, signal, choose);
   show("New scan",
     pageHeading("New scan", "The exact mean and standard deviation of each channel of an image dataset."),
     el("div", { class: "beside wide-first" },
-      card({ id: "dataset", title: "Dataset" }, chooser, zone),
+      card({ id: "dataset", title: "Dataset", actions: [lastUploadLink()] }, dataset, dropZone(chooseFile)),
       card({ id: "options", title: "Options" }, form)));
+  showFault(draft.fault);
+  draft.fault = "";
+  if (file) start.focus({ preventScroll: true });
 }

@@ -1,10 +1,12 @@
 // Tables and lists that stay quick and short, however many rows there are.
 
 import { el } from "./dom.js";
-import { formatCount } from "./format.js";
+import { formatCount, NO_VALUE } from "./format.js";
+import { unfoldForPrint } from "./print.js";
 import { button } from "./widgets.js";
 
 const MAX_ADDED_AT_ONCE = 250;
+const NO_VALUES = "all values there are nodata, NaN or masked";
 
 /**
  * Puts the first items into `list`, and returns the button that adds more.
@@ -30,21 +32,27 @@ export function showInSteps(list, items, render, first) {
     more.hidden = left === 0;
   }
   add(first);
+  unfoldForPrint(more, () => add(items.length));
   return more;
 }
 
 /**
  * The first cell of a row is its heading.
  * @template Item
- * @param {{label: string, columns: Child[], kind?: "numbers" | "words", first?: number}} shape
+ * @param {{label: string, columns: Child[], kind?: "numbers" | "words", first?: number, dash?: string}} shape
+ *   `dash` says why a number may be missing.
  * @param {Item[]} items
  * @param {(item: Item) => Child[]} cellsOf
  */
-export function table({ label, columns, kind = "numbers", first = 16 }, items, cellsOf) {
+export function table({ label, columns, kind = "numbers", first = 16, dash = NO_VALUES }, items, cellsOf) {
+  const names = columns.map((column) => (column instanceof Node ? column.textContent : column) || "");
+  const legend = el("p", { class: "muted", hidden: true }, `A dash means that ${dash}.`);
   /** @param {Item} item */
   function row(item) {
     const [name, ...cells] = cellsOf(item);
-    return el("tr", {}, el("th", { scope: "row" }, name), ...cells.map((cell) => el("td", {}, cell)));
+    const values = cells.map((cell, index) => el("td", { "data-column": names[index + 1] }, cell));
+    if (kind === "numbers" && values.some((cell) => (cell.textContent || "").includes(NO_VALUE))) legend.hidden = false;
+    return el("tr", {}, el("th", { scope: "row" }, name), ...values);
   }
   const head = el("thead", {}, el("tr", {}, ...columns.map((column) => el("th", { scope: "col" }, column))));
   const body = el("tbody");
@@ -52,5 +60,5 @@ export function table({ label, columns, kind = "numbers", first = 16 }, items, c
   // It takes the focus so that a keyboard can scroll it.
   const frame = el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": label });
   frame.append(el("table", { class: kind }, head, body));
-  return el("div", {}, frame, more);
+  return el("div", {}, frame, legend, more);
 }

@@ -2,10 +2,11 @@
 
 import { queryOf, request } from "./api.js";
 import { el, fill } from "./dom.js";
+import { button } from "./widgets.js";
 
 // A browser opens six connections to a server, and slow pictures must not take them all.
 const AT_ONCE = 3;
-const READING_OPTIONS = ["key", "channels_first", "axes", "shape"];
+const READING_OPTIONS = ["key", "channels_first", "axes", "shape", "nodata"];
 
 /**
  * @param {Job} job
@@ -29,14 +30,21 @@ export function thumbnailsOf({ sources, options }, signal) {
       for (const type of ["load", "error"]) image.addEventListener(type, () => URL.revokeObjectURL(url));
       fill(frame, image);
     } catch (error) {
-      fill(frame, el("small", { title: error instanceof Error && error.message }, "No preview"));
+      const reason = error instanceof Error && error.message;
+      fill(frame, el("small", { title: reason }, "No preview"), button("Retry", () => enqueue(frame, path)));
     }
   }
 
-  return (path) => {
-    const frame = el("div", { class: "thumbnail" }, el("small", {}, "Loading…"));
+  /**
+   * @param {HTMLElement} frame
+   * @param {string} path
+   */
+  function enqueue(frame, path) {
+    fill(frame, el("small", {}, "Loading…"));
     const lane = made++ % AT_ONCE;
     lanes[lane] = lanes[lane].then(() => load(frame, path));
     return frame;
-  };
+  }
+
+  return (path) => enqueue(el("div", { class: "thumbnail" }), path);
 }

@@ -10,13 +10,13 @@ let question;
 
 /** @returns {Record<string, string>} */
 export function authorization() {
-  return token ? { Authorization: `Bearer ${token}` } : {};
+  // A header is bytes, one for each character.
+  return token ? { Authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(token))}` } : {};
 }
 
 /** @returns {Promise<boolean>} */
 function showDialog() {
-  // A header can carry nothing but printable ASCII.
-  const field = el("input", { type: "password", name: "token", required: true, pattern: "[ -~]+", autofocus: true });
+  const field = el("input", { type: "password", name: "token", required: true, autofocus: true });
   const form = el("form", { class: "stack" },
     el("h2", { id: "token-title" }, "This server needs its token"),
     el("p", { class: "muted" }, "It is the PIXSTAT_TOKEN that the server was started with. This tab remembers it."),

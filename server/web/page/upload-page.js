@@ -1,25 +1,27 @@
 // An upload is not a job: the server stores nothing, so this tab keeps the last upload's result.
 
-import { errorNotice } from "./actions.js";
 import { uploadFile } from "./api.js";
 import { el } from "./dom.js";
+import { draft, returnToForm } from "./draft.js";
 import { formatBytes } from "./format.js";
 import { progressCard } from "./progress.js";
 import { resultView } from "./result.js";
-import { ADDRESS } from "./routes.js";
+import { ADDRESS, goTo } from "./routes.js";
 import { recall, remember } from "./session.js";
 import { button, emptyState, notice, pageHeading } from "./widgets.js";
 
-/** @type {{file: File, options: ScanOptions} | undefined} */
-let waiting;
+let isWaiting = false;
+/** Also here, since a large one does not fit into the session's storage. */
+let lastResult = recall("upload");
 
-/**
- * @param {File} file
- * @param {ScanOptions} options
- */
-export function startUpload(file, options) {
-  waiting = { file, options };
-  location.hash = ADDRESS.upload;
+/** Scans the draft's file. */
+export function startUpload() {
+  isWaiting = true;
+  goTo(ADDRESS.upload);
+}
+
+export function lastUploadLink() {
+  return lastResult && el("a", { href: ADDRESS.upload }, "Last upload's result");
 }
 
 function newScanLink() {
@@ -29,9 +31,8 @@ function newScanLink() {
 /**
  * @param {Visit} visit
  * @param {File} file
- * @param {ScanOptions} options
  */
-async function send({ signal, show }, file, options) {
+async function send({ signal, show }, file) {
   const transfer = new AbortController();
   signal.addEventListener("abort", () => transfer.abort());
   const heading = pageHeading(file.name, "The file is scanned while it is sent. Leaving this page cancels it.");
@@ -40,24 +41,24 @@ async function send({ signal, show }, file, options) {
     progress.update(sent / (file.size || 1), `${formatBytes(sent)} of ${formatBytes(file.size)} sent`);
   onProgress(0);
   show(file.name, heading, progress.element);
-  remember("upload", "");
   try {
-    const view = await uploadFile(file, options, transfer.signal, onProgress);
-    remember("upload", JSON.stringify(view));
+    const view = await uploadFile(file, draft.options, transfer.signal, onProgress);
+    lastResult = JSON.stringify(view);
+    remember("upload", lastResult);
+    draft.file = undefined;
     show(file.name, resultView(view));
   } catch (error) {
-    show(file.name, pageHeading(file.name, null), transfer.signal.aborted
-      ? notice("note", "Cancelled", "the upload was stopped, and has no result.", newScanLink())
-      : errorNotice(error, newScanLink()));
+    const cancelled = notice("note", "Cancelled", "the upload was stopped, and has no result.", newScanLink());
+    if (transfer.signal.aborted) show(file.name, pageHeading(file.name, null), cancelled);
+    else returnToForm(error instanceof Error ? error.message : String(error));
   }
 }
 
 /** @param {Visit} visit */
 export async function uploadPage(visit) {
-  const upload = waiting;
-  waiting = undefined;
-  const kept = recall("upload");
-  if (upload) await send(visit, upload.file, upload.options);
-  else if (kept) visit.show("Upload", resultView(JSON.parse(kept)));
+  const file = isWaiting && draft.file;
+  isWaiting = false;
+  if (file) await send(visit, file);
+  else if (lastResult) visit.show("Upload", resultView(JSON.parse(lastResult)));
   else visit.show("Upload", pageHeading("Upload", null), emptyState("This tab has no upload. ", newScanLink()));
 }

@@ -14,7 +14,7 @@ export function pageHeading(title, subtitle, ...actions) {
 }
 
 /**
- * @param {{id: string, title: string, about?: string, actions?: Child[]}} head
+ * @param {{id: string, title: Child, about?: string, actions?: Child[]}} head
  * @param {Child[]} content
  */
 export function card({ id, title, about, actions = [] }, ...content) {
@@ -47,6 +47,19 @@ export function button(label, onClick) {
   const element = el("button", { type: "button" }, label);
   element.addEventListener("click", onClick);
   return element;
+}
+
+/**
+ * Not a link: the address's fragment is the page's route.
+ * @param {string} label
+ * @param {HTMLElement} target
+ */
+export function jumpButton(label, target) {
+  return button(label, () => {
+    target.tabIndex = -1;
+    target.focus({ preventScroll: true });
+    target.scrollIntoView();
+  });
 }
 
 /**
