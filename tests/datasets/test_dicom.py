@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import tarfile
 from pathlib import Path
 
@@ -318,7 +319,10 @@ def test_damaged_files_are_named_without_their_tags(pixstat):
     }
     result = pixstat.write(corrupt | unsupported | enough_good_files(corrupt | unsupported, dicom(CT))).run()
     document = json.loads(result.stdout)
-    assert problems(document) == dict.fromkeys(corrupt, "corrupt") | dict.fromkeys(unsupported, "unsupported")
+    expected = dict.fromkeys(corrupt, "corrupt") | dict.fromkeys(unsupported, "unsupported")
+    if os.environ.get("PIXSTAT_SANITIZED"):  # With no cap on its memory, GDCM reads the giant element to the end.
+        expected["length"] = "truncated"
+    assert problems(document) == expected
     assert document["count"] == [CT.size * len(corrupt | unsupported)]
     assert b"secret" not in (result.stdout + result.stderr).lower()
 
