@@ -121,8 +121,9 @@ class Bench:
         folder = many_clips(self.data)
         show(folder.name, race({"pixstat": self.pixstat(folder), "pyav_pool": self.peer("pyav_pool", folder)}))
         file = two_hour_clip(self.data)
-        commands = {"pixstat": self.pixstat(file), "--frames 8": self.pixstat(file, "--frames", 8)}
-        show(file.name, race(commands, rounds=1))
+        # Their answers differ, so each runs alone.
+        every = race({"pixstat": self.pixstat(file)}, rounds=1)
+        show(file.name, every | race({"--frames 8": self.pixstat(file, "--frames", 8)}, rounds=1))
 
     def parquet(self) -> None:
         python = self.build / "conda-tables/bin/python"

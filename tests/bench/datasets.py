@@ -151,7 +151,7 @@ class Datasets:
                 array = h5py.File(path, "w").create_dataset("x", compression="gzip", shuffle=True, **layout)
             else:
                 array = zarr.create(store=str(path), **layout)
-            for first in range(0, len(array), len(tiles)):
+            for first in range(0, array.shape[0], len(tiles)):
                 array[first:first + len(tiles)] = tiles
 
         return self.made(f"chunked.{suffix}", write)
