@@ -23,7 +23,7 @@ def opened() -> Any:
 def sums(first: int) -> np.ndarray:
     array = opened()
     rows = []
-    for start in range(first, min(first + IMAGES_A_TASK, len(array)), array.chunks[0]):
+    for start in range(first, min(first + IMAGES_A_TASK, array.shape[0]), array.chunks[0]):
         pixels = array[start:start + array.chunks[0]].reshape(-1, array.shape[-1]).astype(np.float64)
         count = np.full(pixels.shape[1], len(pixels))
         rows.append([count, np.einsum("ij->j", pixels), np.einsum("ij,ij->j", pixels, pixels)])
@@ -31,5 +31,5 @@ def sums(first: int) -> np.ndarray:
 
 
 with get_context("fork").Pool() as pool:
-    count, total, squares = np.sum(pool.map(sums, range(0, len(opened()), IMAGES_A_TASK)), axis=0)
+    count, total, squares = np.sum(pool.map(sums, range(0, opened().shape[0], IMAGES_A_TASK)), axis=0)
 show(count, total, squares, scale=1)
