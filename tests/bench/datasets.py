@@ -139,7 +139,7 @@ class Datasets:
         return self.made(f"tiny-{count}-{layout}", write_tar if layout == "tar" else write_files)
 
     def chunked(self, suffix: str) -> Path:
-        """EuroSAT's tiles ten times over, in chunks of 8: as HDF5 with gzip and shuffle, or as Zarr with Blosc."""
+        """EuroSAT's tiles ten times over, in chunks of 8: as HDF5 with gzip and shuffle, or as Zarr with zstd."""
 
         def write(path: Path) -> None:
             import h5py
