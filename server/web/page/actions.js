@@ -7,12 +7,17 @@ export function loadingState() {
   return el("p", { class: "empty loading", role: "status" }, "Loading…");
 }
 
+/** @param {unknown} error */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
 /**
  * @param {unknown} error
  * @param {Child[]} actions
  */
 export function errorNotice(error, ...actions) {
-  return notice("error", "Error", error instanceof Error ? error.message : String(error), ...actions);
+  return notice("error", "Error", messageOf(error), ...actions);
 }
 
 /**

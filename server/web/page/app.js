@@ -7,7 +7,7 @@ import { draft } from "./draft.js";
 import { catchDrops } from "./drop-zone.js";
 import { jobPage } from "./job-page.js";
 import { jobsPage } from "./jobs-page.js";
-import { ADDRESS, goTo } from "./routes.js";
+import { ADDRESS, currentAddress, goTo } from "./routes.js";
 import { chooseFile, scanPage } from "./scan-page.js";
 import { startUpload, uploadPage } from "./upload-page.js";
 import { button, emptyState, pageHeading } from "./widgets.js";
@@ -30,7 +30,7 @@ async function unknownPage({ show }) {
 }
 
 function currentRoute() {
-  return (location.hash || "#/").split("?")[0];
+  return currentAddress().split("?")[0];
 }
 
 async function navigate() {
@@ -68,7 +68,7 @@ function takeDropped(file) {
   const isOnForm = currentRoute() === "#/";
   if (!file) {
     draft.fault = "drop one file only; pack a folder or several files as a zip or a tar.";
-    goTo((isOnForm && location.hash) || ADDRESS.folder(""), { replace: isOnForm });
+    goTo(isOnForm ? currentAddress() : ADDRESS.folder(""), { replace: isOnForm });
   } else if (isOnForm) {
     chooseFile(file);
   } else {

@@ -12,6 +12,10 @@ export const ADDRESS = {
   comparison: (/** @type {string} */ a, /** @type {string} */ b) => `#/compare?${queryOf({ a, b })}`,
 };
 
+export function currentAddress() {
+  return location.hash || ADDRESS.folder("");
+}
+
 /**
  * Shows an address afresh, even if it is the current one.
  * @param {string} address

@@ -1,5 +1,6 @@
 // Choosing a dataset and its options, and starting the scan.
 
+import { messageOf } from "./actions.js";
 import { createJob, listOptions } from "./api.js";
 import { datasetChooser } from "./chooser.js";
 import { el, fill } from "./dom.js";
@@ -8,7 +9,7 @@ import { dropZone } from "./drop-zone.js";
 import { formatBytes } from "./format.js";
 import { inFormWords } from "./option-names.js";
 import { markFields, optionFields } from "./options-form.js";
-import { ADDRESS, goTo } from "./routes.js";
+import { ADDRESS, currentAddress, goTo } from "./routes.js";
 import { lastUploadLink, startUpload } from "./upload-page.js";
 import { button, card, notice, pageHeading } from "./widgets.js";
 
@@ -18,7 +19,7 @@ import { button, card, notice, pageHeading } from "./widgets.js";
  */
 export function chooseFile(file) {
   draft.file = file;
-  goTo(location.hash || ADDRESS.folder(""), { replace: true });
+  goTo(currentAddress(), { replace: true });
 }
 
 /** @param {File} file */
@@ -57,7 +58,7 @@ export async function scanPage({ query, signal, show }) {
       if (!signal.aborted) goTo(ADDRESS.job(draft.submitted));
     } catch (error) {
       start.disabled = false;
-      showFault(error instanceof Error ? error.message : String(error));
+      showFault(messageOf(error));
       start.focus();
     }
   }
@@ -65,7 +66,7 @@ export async function scanPage({ query, signal, show }) {
   form.addEventListener("input", () => showFault(""));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    draft.address = location.hash || ADDRESS.folder("");
+    draft.address = currentAddress();
     if (file) startUpload();
     else submitJob();
   });

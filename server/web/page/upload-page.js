@@ -1,5 +1,6 @@
 // An upload is not a job: the server stores nothing, so this tab keeps the last upload's result.
 
+import { messageOf } from "./actions.js";
 import { uploadFile } from "./api.js";
 import { el } from "./dom.js";
 import { draft, returnToForm } from "./draft.js";
@@ -50,7 +51,7 @@ async function send({ signal, show }, file) {
   } catch (error) {
     const cancelled = notice("note", "Cancelled", "the upload was stopped, and has no result.", newScanLink());
     if (transfer.signal.aborted) show(file.name, pageHeading(file.name, null), cancelled);
-    else returnToForm(error instanceof Error ? error.message : String(error));
+    else returnToForm(messageOf(error));
   }
 }
 
