@@ -5,6 +5,7 @@
 
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
+#include "core/base/memory.hpp"
 
 namespace pixstat {
 namespace {
@@ -41,11 +42,15 @@ Command command_in(Arguments arguments) {
 int main(int argc, char** argv) {
   using namespace pixstat;
   exit_on_interrupt();
+  keep_memory_for_unwinding();
   std::signal(SIGXFSZ, SIG_IGN);  // Exceeding the file size limit is then a normal write error.
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   const Command command = command_in(arguments);
   try {
     return command.run(Arguments(arguments).subspan(command.name.empty() ? 0 : 1));
+  } catch (const std::bad_alloc&) {
+    print_remark(fmt::format("error: {}\n", out_of_memory().what()));
+    return exit_failure;
   } catch (const std::exception& exception) {
     const auto* const error = dynamic_cast<const Error*>(&exception);
     const bool is_usage = error != nullptr && error->failure() == Failure::usage;

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 
 add_library(pixstat_server STATIC ${sources})
-target_link_libraries(pixstat_server PUBLIC pixstat_core PRIVATE Boost::headers Boost::url SQLiteCpp)
+target_link_libraries(pixstat_server PUBLIC pixstat_core PRIVATE Boost::headers Boost::url SQLiteCpp TBB::tbb)
 unite_by_folder(pixstat_server)
 optimise_lightly(pixstat_server api jobs)
 

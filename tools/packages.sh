@@ -27,7 +27,7 @@ test_packages=(
   python3-pydicom libgdcm-tools libheif-examples libjxl-tools ffmpeg python3-lmdb libmatio11
 )
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)
-browser_packages=(chromium chromium-sandbox chromium-driver python3-selenium)
+browser_packages=(chromium chromium-sandbox chromium-driver firefox-esr python3-selenium)
 deployment_packages=(debootstrap curl python3-pil)
 fuzz_packages=(clang libclang-rt-14-dev llvm)
 interop_packages=(python3-torch)
@@ -39,6 +39,8 @@ conda_packages=(
   python=3.12 numpy pillow tifffile pytest py-opencv pytorch-cpu torchvision keras transformers timm safetensors onnx
   onnxruntime monai torchgeo pydicom nibabel
 )
+# Debian 12 has no driver for Firefox.
+driver_packages=(geckodriver)
 cluster_packages=(python=3.12 pytest numpy pillow jsonschema pyarrow distributed seaweedfs)
 # The benchmark's peers.
 peer_packages=(python=3.12 numpy pillow tifffile py-opencv pytorch-cpu torchvision pyvips pydicom nibabel h5py zarr av)

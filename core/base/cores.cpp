@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <fstream>
 
+#include "core/base/cgroups.hpp"
 #include "core/base/limits.hpp"
-#include "core/base/path.hpp"
-#include "core/base/text.hpp"
 
 namespace pixstat {
 namespace {
@@ -29,18 +28,9 @@ std::optional<unsigned> quota_in(const std::string& folder, bool version_2) {
 
 std::optional<unsigned> cgroup_cores(const std::string& membership, const std::string& mount) {
   std::optional<unsigned> tightest;
-  std::ifstream lines(membership);
-  for (std::string id, controllers, group;
-       std::getline(lines, id, ':') && std::getline(lines, controllers, ':') && std::getline(lines, group);) {
-    const auto names = split(controllers, ',');
-    const bool version_2 = controllers.empty();
-    if (!version_2 && std::find(names.begin(), names.end(), "cpu") == names.end()) continue;
-    // A container may be told its group's full path while it has only that group mounted, at the top.
-    for (std::string_view level = group;; level = folder_of(level)) {
-      const auto quota = quota_in(join_path(mount, controllers) + std::string(level), version_2);
-      if (quota && (!tightest || *quota < *tightest)) tightest = quota;
-      if (level.empty()) break;
-    }
+  for (const Cgroup& group : cgroups_of("cpu", membership, mount)) {
+    const auto quota = quota_in(group.folder, group.is_version_2);
+    if (quota && (!tightest || *quota < *tightest)) tightest = quota;
   }
   return tightest;
 }

@@ -8,8 +8,7 @@ namespace pixstat {
 /// The cores that this process may really use: those of its affinity mask, within its cgroup's quota.
 unsigned usable_cores();
 
-/// The tightest CPU quota, rounded up to cores, of the cgroups (v1 or v2) that `membership` lists and of their parents.
-/// `membership` is a file like /proc/self/cgroup, and `mount` a folder like /sys/fs/cgroup.
+/// The tightest CPU quota, rounded up to cores, of the cgroups that `cgroups_of` finds with these.
 std::optional<unsigned> cgroup_cores(const std::string& membership, const std::string& mount);
 
 }  // namespace pixstat

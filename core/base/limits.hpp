@@ -20,6 +20,10 @@ inline constexpr size_t archive_links = 10'000'000;
 inline constexpr size_t npy_header_bytes = 65'536;
 inline constexpr size_t list_line_bytes = 65'536;
 inline constexpr size_t listed_problems = 1000;
+inline constexpr size_t listed_skipped_files = 100;
+/// After a file that fails a scan, it looks for others until it has this many, or has read this much more.
+inline constexpr size_t listed_blockers = 20;
+inline constexpr uint64_t bytes_after_blocker = uint64_t{256} << 20;
 inline constexpr size_t listed_datasets = 10'000;
 inline constexpr unsigned threads = 1024;
 inline constexpr size_t globs = 1000;

@@ -1,6 +1,7 @@
 #include "core/base/temporary_file.hpp"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -13,6 +14,11 @@ File temporary_file(std::string_view user) try {
   return file;
 } catch (const std::system_error& error) {
   throw Error(Failure::data, std::string(user) + " needs a temporary file; set TMPDIR: " + error.code().message());
+}
+
+bool has_temporary_folder() {
+  std::error_code missing;
+  return ::access(std::filesystem::temp_directory_path(missing).c_str(), W_OK) == 0;
 }
 
 }  // namespace pixstat

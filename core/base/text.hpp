@@ -24,6 +24,7 @@ std::string shell_quoted(std::string_view word);
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
+std::string_view without_byte_order_mark(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// The candidate that `word` is most likely a typo for.

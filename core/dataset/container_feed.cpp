@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "core/base/blockers.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
@@ -24,8 +25,8 @@ namespace {
 /// A file that is named like a data file is kept up to this size, in case its header comes next.
 constexpr uint64_t max_kept_data_bytes = uint64_t{256} << 20;
 
-Error broken_container(const std::string& label, const BrokenContainer& error) {
-  return {Failure::data, fmt::format("{} {}; download or pack it again, or leave it out", label, error.what())};
+Error broken_container(std::string_view within, const std::string& label, const BrokenContainer& error) {
+  return blocked_by(within, fmt::format("{} {}; download or pack it again, or leave it out", label, error.what()));
 }
 
 class ContainerFeed : public Feed {
@@ -59,7 +60,7 @@ class ContainerFeed : public Feed {
     if (item.is_foreign) item.content = Skipped();
     return item;
   } catch (const BrokenContainer& error) {
-    throw broken_container(label_of(levels_.empty() ? top_.path : levels_.back().path), error);
+    throw broken_container(top_.within(), label_of(levels_.empty() ? top_.path : levels_.back().path), error);
   }
 
  private:
@@ -78,6 +79,8 @@ class ContainerFeed : public Feed {
     if (path.starts_with('/')) path.remove_prefix(1);
     return printable(join_path(top_.file()->label(), path));
   }
+
+  std::string within(const std::string& path) const { return path.substr(std::min(top_.within_at, path.size())); }
 
   /// Every shard follows a split container in the same way, and only then drops what is another's.
   bool is_foreign(const Item& item) const { return selection_.splits_source && !selection_.owns_piece(item.path, 0); }
@@ -178,7 +181,7 @@ class ContainerFeed : public Feed {
 
   void give(Item item, decltype(Item::content) content) {
     if (auto* const ambiguous = std::get_if<AmbiguousInput>(std::get_if<Verdict>(&content)))
-      ambiguous->message = label_of(item.path) + ' ' + ambiguous->message;
+      *ambiguous = {label_of(item.path) + ' ' + ambiguous->message, within(levels_.back().path)};
     if (item.path.empty()) item.path = "-";
     item.content = std::move(content);
     if (item.file() != nullptr) share_description(item);
@@ -234,11 +237,12 @@ class ContainerFeed : public Feed {
   }
 
   void give_deferred(Item item, MemberLoader loader) {
-    give(std::move(item), deferred_file([loader = std::move(loader), label = label_of(levels_.back().path)] {
+    give(std::move(item), deferred_file([loader = std::move(loader), within = std::string(top_.within()),
+                                         label = label_of(levels_.back().path)] {
            try {
              return loader();
            } catch (const BrokenContainer& error) {
-             throw broken_container(label, error);
+             throw broken_container(within, label, error);
            }
          }));
   }

@@ -31,8 +31,8 @@ Error missing(const S3Place& place) {
 
 class S3Walk : public Feed {
  public:
-  S3Walk(const Source& source, std::string name, const Storage& storage, const Selection& selection)
-      : name_(std::move(name)), selection_(selection), store_(*storage.s3) {
+  S3Walk(const Source& source, std::string name, size_t within_at, const Storage& storage, const Selection& selection)
+      : name_(std::move(name)), within_at_(within_at), selection_(selection), store_(*storage.s3) {
     const S3Place place = s3_place(source.location, source.label);
     folder_ = as_folder(place);
     next_page_ = store_.list({folder_});
@@ -89,7 +89,7 @@ class S3Walk : public Feed {
       objects.push_back(objects_[next_object_++]);
     const std::string within(folder_of(std::string_view(prefix).substr(folder_.key.size())));
     return store_item(s3_folder({folder_.bucket, prefix, join_path(folder_.label, within)}, std::move(objects), store_),
-                      join_path(name_, within), name_.empty() ? 0 : name_.size() + 1, selection_);
+                      join_path(name_, within), within_at_, selection_);
   }
 
   std::optional<Item> lone_item(const S3Object& object) const {
@@ -104,10 +104,10 @@ class S3Walk : public Feed {
   std::optional<Item> item_for(const S3Object& object) {
     const std::string_view within = std::string_view(object.key).substr(folder_.key.size());
     const bool marks_a_folder = within.empty() || within.ends_with('/');
-    if (marks_a_folder || is_ignored(within) || !selection_.wants(within) || !selection_.owns(within))
+    Item item{join_path(name_, within), within_at_};
+    if (marks_a_folder || is_ignored(within) || !selection_.wants(item.within()) || !selection_.owns(item.within()))
       return std::nullopt;
 
-    Item item{join_path(name_, within), name_.empty() ? 0 : name_.size() + 1};
     item.is_found = true;
     if (is_data_file(object)) {
       item.content = skipped_data_file();
@@ -156,6 +156,7 @@ class S3Walk : public Feed {
   }
 
   std::string name_;
+  size_t within_at_;
   const Selection& selection_;
   S3Store& store_;
   S3Place folder_;
@@ -171,9 +172,9 @@ class S3Walk : public Feed {
 
 }  // namespace
 
-std::unique_ptr<Feed> walk_s3(const Source& source, const std::string& name, const Storage& storage,
+std::unique_ptr<Feed> walk_s3(const Source& source, const std::string& name, size_t within_at, const Storage& storage,
                               const Selection& selection) {
-  return std::make_unique<S3Walk>(source, name, storage, selection);
+  return std::make_unique<S3Walk>(source, name, within_at, storage, selection);
 }
 
 Overview browse_s3(const Source& folder, const Storage& storage) {

@@ -6,9 +6,8 @@
 /// A source of the form s3://bucket/prefix, which is a folder or one object. `storage` must have its store.
 namespace pixstat {
 
-/// As walk_folder, but in the order of the keys. A folder's paths begin
-/// with `name`.
-std::unique_ptr<Feed> walk_s3(const Source& source, const std::string& name, const Storage& storage,
+/// As walk_folder, but in the order of the keys.
+std::unique_ptr<Feed> walk_s3(const Source& source, const std::string& name, size_t within_at, const Storage& storage,
                               const Selection& selection);
 
 Overview browse_s3(const Source& folder, const Storage& storage);

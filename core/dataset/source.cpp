@@ -19,7 +19,6 @@
 #include "core/layout/description.hpp"
 #include "core/storage/pipe.hpp"
 #include "core/storage/s3_client.hpp"
-#include "core/storage/s3_store.hpp"
 
 namespace pixstat {
 namespace {
@@ -85,9 +84,7 @@ class SourcesFeed : public Feed {
     if (found.type == fs::file_type::directory) {
       // Among several folders, each one's name tells its files from the others'.
       const std::string name = sources_.size() > 1 ? names_[next_ - 1] : "";
-      current_ = is_s3(source.location)
-                     ? walk_s3(source, name, storage_, selection_)
-                     : walk_folder(source, name, name.empty() ? 0 : name.size() + 1, storage_, selection_);
+      current_ = walk(source, name, name.empty() ? 0 : name.size() + 1, storage_, selection_);
       return std::nullopt;
     }
     if (found.type == fs::file_type::regular && is_yolo_name(source.location)) {
@@ -150,16 +147,6 @@ std::vector<std::string> source_names(const std::vector<Source>& sources, const 
   return distinct_names(paths);
 }
 
-Storage::Storage(const ScanRequest& request, std::stop_token stop_token)
-    : roots(request.fence), stop(std::move(stop_token)) {
-  if (std::ranges::none_of(request.sources, is_s3, &Source::location)) return;
-  // A core decodes some 30 photographs while one request is under way.
-  const size_t cores = request.options.thread_count();
-  const size_t wanted = std::clamp<size_t>(32 * cores, 64, 256);
-  // Each takes three descriptors.
-  s3 = std::make_shared<S3Store>(std::clamp<size_t>(allow_all_descriptors() / 8, 4, wanted), stop);
-}
-
 bool Selection::wants(std::string_view path) const {
   if (Description::is_name(path)) return !filter.excludes(path);  // It describes whatever is included.
   return filter.is_empty() || (is_archive_name(path) ? filter.may_take_from(path) : filter.takes(path));
@@ -192,6 +179,11 @@ std::optional<Item> store_item(std::unique_ptr<StoredFile> store, std::string pa
   Item item{std::move(path), within_at, std::move(store), Claim::container};
   const bool is_taken = item.within().empty() || selection.wants(item.within());
   return is_taken && selection.owns(item.image_path()) ? std::optional(std::move(item)) : std::nullopt;
+}
+
+std::unique_ptr<Feed> walk(const Source& folder, const std::string& path, size_t within_at, const Storage& storage,
+                           const Selection& selection) {
+  return (is_s3(folder.location) ? walk_s3 : walk_folder)(folder, path, within_at, storage, selection);
 }
 
 std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std::optional<FileList>& list,

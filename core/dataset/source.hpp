@@ -2,11 +2,10 @@
 
 #include "core/dataset/filter.hpp"
 #include "core/dataset/item.hpp"
-#include "pixstat/scan.hpp"
+#include "core/dataset/storage.hpp"
 
 namespace pixstat {
 
-class S3Store;
 struct Sampler;
 
 bool is_folder(const Source& source);
@@ -14,17 +13,6 @@ bool is_folder(const Source& source);
 bool is_stream(const Source& source);
 /// What each one's files' paths begin with, among several sources. Behind allowed roots, real names stay unknown.
 std::vector<std::string> source_names(const std::vector<Source>& sources, const AllowedRoots& roots);
-
-/// Where files are read from.
-struct Storage {
-  /// `stop` breaks off what waits for S3 or for an upload. Throws Error.
-  explicit Storage(const ScanRequest& request, std::stop_token stop_token = {});
-
-  AllowedRoots roots;
-  /// Set if a source is in S3.
-  std::shared_ptr<S3Store> s3;
-  std::stop_token stop;
-};
 
 /// Which files are read.
 struct Selection {
@@ -49,6 +37,10 @@ bool splits_source(const ScanRequest& request);
 /// `within_at` are the folder's own.
 std::optional<Item> store_item(std::unique_ptr<StoredFile> store, std::string path, size_t within_at,
                                const Selection& selection);
+
+/// The files of a folder on disk or in S3. `path` and `within_at` are the folder's own, as in Item.
+std::unique_ptr<Feed> walk(const Source& folder, const std::string& path, size_t within_at, const Storage& storage,
+                           const Selection& selection);
 
 /// A file of paths. Their fingerprint is added to `paths` as they are read.
 struct FileList {

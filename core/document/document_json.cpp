@@ -71,6 +71,8 @@ Document read(const Json& json) {
     document.used_by_kind[read_kind(name)] = read_count(count);
   }
   for (const Json& problem : json.at("problems")) document.problems.push_back(read_problem(problem));
+  for (const Json& file : json.value("skipped_files", Json::array()))
+    document.skipped_files.push_back({file.at("path"), file.at("what")});
   for (const Json& warning : json.at("warnings")) document.warnings.push_back(read_warning(warning));
   for (const Json& series : json.value("series", Json::array())) document.series.push_back(read_series(series));
   document.options = options_from_json(json.at("options"), OptionScope::document);
@@ -99,6 +101,8 @@ std::string write_document(const Document& document) {
   if (const uint64_t frames = frames_of(document); frames > 0) json["images"]["frames"] = frames;
   if (!document.series.empty()) json["series"] = column(document.series, write_series);
   json["problems"] = column(document.problems, write_problem);
+  for (const SkippedFile& file : document.skipped_files)
+    json["skipped_files"].push_back({{"path", file.path}, {"what", file.what}});
   json["warnings"] = column(document.warnings, write_warning);
   json["options"] = options_to_json(document.options, OptionScope::document);
   json["dataset"] = {{"sources", document.sources}, {"fingerprint", document.fingerprint.text()}};

@@ -187,6 +187,7 @@ Document finalize(State state, const Options& options, std::vector<std::string> 
                     .series = layout.is_plain() ? std::vector<Series>() : layout.series};
   count_images(counted, kinds, document);
   for (const auto& [what, count] : tally.skipped) document.skipped += count;
+  document.skipped_files.assign(tally.skipped_files.values().begin(), tally.skipped_files.values().end());
   name_channels(counted, tally, kinds, document);
   if (const auto warning = depth_warning(counted, kinds)) document.warnings.push_back(*warning);
   add_warnings(document.warnings, layout.warnings);

@@ -26,10 +26,12 @@ DatasetTally tally_of(const Document& document) {
 }
 
 /// As a scan of several folders would have them. A file's or a container's paths begin with its name already.
+std::string named_path(const std::string& name, const std::string& path) {
+  return join_path(!extension_of(name).empty() && is_within(path, name_in(name)) ? folder_of(name) : name, path);
+}
+
 void put_name_before_paths(const std::string& name, Tally& tally) {
-  const auto named = [&](const std::string& path) {
-    return join_path(!extension_of(name).empty() && is_within(path, name_in(name)) ? folder_of(name) : name, path);
-  };
+  const auto named = [&](const std::string& path) { return named_path(name, path); };
   const Listed<Problem> problems = std::exchange(tally.problems, {});
   for (const Problem& problem : problems.values())
     tally.problems.offer({named(problem.path), problem.kind, problem.message});
@@ -123,8 +125,11 @@ DatasetTally Merger::Inputs::join_tallies(bool has_several_sources) {
   DatasetTally all;
   size_t at = 0;
   for (auto& [sources, tally] : tallies) {
-    for (auto& [key, series] : tally.series) {
-      if (has_several_sources && sources.size() == 1) put_name_before_paths(names[at], series);
+    if (has_several_sources && sources.size() == 1) {
+      for (auto& [key, series] : tally.series) put_name_before_paths(names[at], series);
+      const auto skipped = std::exchange(tally.skipped_files, {});
+      for (const SkippedFile& file : skipped.values())
+        tally.skipped_files.offer({named_path(names[at], file.path), file.what});
     }
     at += sources.size();
     all.merge(std::exchange(tally, {}));

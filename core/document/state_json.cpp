@@ -173,7 +173,8 @@ State read_state(const Json& json, const Document& document) {
   read_sums(json, document.options, state.counted);
   if (json.contains("listed")) state.listed = read_fingerprint(json.at("listed"));
   for (const Json& set : json.value("parts", Json::array())) state.parts.push_back(read_part_set(set));
-  if (document.skipped > 0) state.unsettled.add_skipped("other file", document.skipped);
+  if (document.skipped > 0) state.unsettled.count_skipped("other file", document.skipped);
+  for (const SkippedFile& file : document.skipped_files) state.unsettled.skipped_files.offer(file);
 
   if (json.contains("evidence")) {
     const Json& evidence = json.at("evidence");

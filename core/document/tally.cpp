@@ -1,6 +1,6 @@
 #include "core/document/tally.hpp"
 
-#include "core/base/error.hpp"
+#include "core/base/blockers.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/document/image_records.hpp"
@@ -127,8 +127,8 @@ void DatasetTally::add_problem(const FilePath& file, ProblemKind kind, const std
   tally.evidence.add(file.place.stem, file.within(), nullptr, {});
 }
 
-void DatasetTally::add_ambiguity(const FilePath& file, const std::string& message) {
-  if (file.place.key.marker.empty()) throw Error(Failure::data, message);
+void DatasetTally::add_ambiguity(const FilePath& file, std::string_view holder, const std::string& message) {
+  if (file.place.key.marker.empty()) throw blocked_by(holder, message);
   take_smaller(of(file.place.key).ambiguity, message);
 }
 
@@ -139,14 +139,20 @@ void DatasetTally::add_note(const FilePath& file, Note note) {
   if (note == Note::unlabelled) tally.evidence.add(file.place.stem, file.within(), nullptr, {});
 }
 
-void DatasetTally::add_skipped(const std::string& what, uint64_t count) {
+void DatasetTally::add_skipped(const SkippedFile& file) {
+  count_skipped(file.what, 1);
+  skipped_files.offer(file);
+}
+
+void DatasetTally::count_skipped(const std::string& what, uint64_t count) {
   constexpr size_t max_sorts = 100;
   skipped[skipped.size() < max_sorts || skipped.contains(what) ? what : "other file"] += count;
 }
 
 void DatasetTally::merge(const DatasetTally& other) {
   for (const auto& [key, tally] : other.series) of(key).merge(tally);
-  for (const auto& [what, count] : other.skipped) add_skipped(what, count);
+  for (const auto& [what, count] : other.skipped) count_skipped(what, count);
+  skipped_files.merge(other.skipped_files);
   descriptions.merge(other.descriptions);
 }
 

@@ -66,6 +66,7 @@ struct DatasetTally {
   std::map<SeriesKey, Tally> series;
   /// By what they are, such as ".txt file".
   std::map<std::string, uint64_t> skipped;
+  SmallestValues<SkippedFile, limits::listed_skipped_files> skipped_files;
   /// Of several datasets, each may have one.
   SmallestValues<Description, 2, std::set> descriptions;
 
@@ -74,13 +75,14 @@ struct DatasetTally {
   void add_image(const FilePath& file, const UnitStats& image, const TallyOptions& options);
   void add_unsampled(const FilePath& file, uint64_t hash, const TallyOptions& options);
   void add_problem(const FilePath& file, ProblemKind kind, const std::string& message);
-  /// Throws Error at once, unless the file may turn out to be a label.
-  void add_ambiguity(const FilePath& file, const std::string& message);
+  /// Throws Error at once, unless the file may turn out to be a label. `holder` is what to exclude.
+  void add_ambiguity(const FilePath& file, std::string_view holder, const std::string& message);
   void add_note(const FilePath& file, Note note);
-  void add_skipped(const std::string& what, uint64_t count = 1);
+  void add_skipped(const SkippedFile& file);
+  void count_skipped(const std::string& what, uint64_t count);
   void merge(const DatasetTally& other);
 
-  static auto fields(auto& self) { return std::tie(self.series, self.skipped, self.descriptions); }
+  static auto fields(auto& self) { return std::tie(self.series, self.skipped, self.skipped_files, self.descriptions); }
 };
 
 }  // namespace pixstat

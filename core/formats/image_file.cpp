@@ -4,6 +4,7 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
+#include "core/base/temporary_file.hpp"
 #include "core/formats/registry.hpp"
 #include "core/storage/random_access.hpp"
 #include "core/storage/stored_file.hpp"
@@ -13,6 +14,7 @@ namespace {
 
 /// Up to this size a file is read at once, into a buffer that its thread keeps.
 constexpr uint64_t small_file_bytes = uint64_t{16} << 20;
+constexpr size_t header_bytes = size_t{1} << 20;
 /// A member up to this size is read to its end even if it is not an image, so that its checksum is verified.
 constexpr uint64_t max_verified_bytes = uint64_t{64} << 20;
 
@@ -25,6 +27,33 @@ class Head {
   std::array<uint8_t, sniff_bytes> bytes_{};
   size_t size_;
 };
+
+/// Ends a decoder as soon as it has read the header.
+class HeaderSink final : public PixelSink {
+ public:
+  struct Passed {};
+
+  void begin(const ImageInfo& info) override {
+    check_limits(info);
+    throw Passed();
+  }
+  void reserve(uint64_t /*bytes*/) override { throw Passed(); }
+  void consume(const PixelBlock& /*block*/) override {}
+  bool takes_planes() const override { return false; }
+  void in_parts(size_t /*count*/, const std::function<void(size_t, PixelSink&)>& /*decode_part*/) override {}
+  void note(Note /*note*/) override {}
+};
+
+/// Throws if the start of a large file shows that its image is past the limits, so that the rest need not be read.
+void check_header(const Format& format, Bytes start) try {
+  if (format.seeks || format.decode == nullptr) return;
+  const MemorySource source(start);
+  HeaderSink sink;
+  format.decode(ImageFile(source), sink);
+} catch (const HeaderSink::Passed&) {
+} catch (const BadImage& error) {
+  if (error.kind() == ProblemKind::too_large) throw;
+}
 
 Fingerprint fingerprint_in_pieces(const ByteSource& file, const std::function<void()>& poll) {
   Hasher hasher;
@@ -39,6 +68,14 @@ Fingerprint fingerprint_in_pieces(const ByteSource& file, const std::function<vo
 SharedBytes of_stated_size(SharedBytes read, const MemberFile& member) {
   if (member.size && read->size() != *member.size) throw BrokenContainer("has a member of another size than it states");
   return read;
+}
+
+/// A large image from an upload, a pipe or a compressed file then takes what it would take on disk. Null if it is
+/// to be held in memory.
+SharedBytes spooled_if_large(Stream& stream, const Format& format) {
+  if (format.is_video || stream.whole_file()) return random_access(stream);
+  if (stream.peek(small_file_bytes).size() < small_file_bytes || !has_temporary_folder()) return nullptr;
+  return spool(stream, format.seeks ? UINT64_MAX : limits::file_bytes + 1);
 }
 
 class ImageUnit final : public Unit {
@@ -59,8 +96,9 @@ class ImageUnit final : public Unit {
       file_ = spool(*stored_->open_stream([&](uint64_t /*bytes*/) { sink.poll(); }), size);
     if (format.seeks && file_->seeks_quickly()) return decode_in_place(format, sink);
     if (size > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
+    Buffer large(header_bytes);
+    check_header(format, large.bytes().first(file_->read_at(0, large.writable())));
     sink.hold(size);
-    Buffer large;
     return read_and_decode(large, sink);
   }
 
@@ -156,9 +194,11 @@ SharedBytes read_member(const MemberFile& member, bool wants_all) {
     if (member.size && *member.size <= max_verified_bytes) stream.drain();
     return start;
   }
-  if (const Format* const format = sniff(stream.peek(sniff_bytes));
-      format != nullptr && format->is_video && member.size.value_or(UINT64_MAX) > small_file_bytes) {
-    return of_stated_size(random_access(stream), member);
+  const Format* const format = sniff(stream.peek(sniff_bytes));
+  if (format != nullptr && member.size.value_or(UINT64_MAX) > small_file_bytes) {
+    check_header(*format, stream.peek(header_bytes));
+    const SharedBytes file = format->is_video || member.is_whole ? spooled_if_large(stream, *format) : nullptr;
+    if (file) return of_stated_size(file, member);
   }
   if (member.size.value_or(0) > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
   // One byte more than it should have takes the reading to the end, and to the checksum.

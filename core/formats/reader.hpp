@@ -47,6 +47,8 @@ Skipped array_beside_images(std::string_view path);
 struct AmbiguousInput {
   /// It follows the file's name.
   std::string message;
+  /// The path within the source of the file that holds it. The feed sets this.
+  std::string file;
 };
 
 /// Why there is nothing to decode.
@@ -61,6 +63,8 @@ struct MemberFile {
   std::optional<uint64_t> size;
   /// Instead of reading the stream, leaves the reading and inflating to a worker. Either function may be empty.
   std::function<MemberLoader()> defer;
+  /// It is all of the stream, which is no container after all.
+  bool is_whole = false;
 };
 
 /// A hard or symbolic link in an archive, to the member of this name.

@@ -135,7 +135,7 @@ std::unique_ptr<Reader> open_unsigned(Stream& stream, std::string_view path, con
   if (is_csv_name(path)) return only({"", skipped_file(path)});
   if (!options.shape.empty()) return open_raw_bytes(stream, path, options);
   if (is_raw_name(path)) return only({"", skipped_raw_bytes()});
-  return only({"", MemberFile{&stream, stream.seekable_size()}});
+  return only({"", MemberFile{.stream = &stream, .size = stream.seekable_size(), .is_whole = true}});
 }
 
 std::unique_ptr<Reader> open_plain(Stream& stream, std::string_view path, const ReadOptions& options) {
@@ -150,7 +150,7 @@ std::unique_ptr<Reader> open_plain(Stream& stream, std::string_view path, const 
   // Notes are numbered like shards too.
   const bool is_note = claimed == &tfrecord_format && !has_extension(name, claimed->extensions) && is_plain_text(head);
   if (claimed == nullptr || is_note || is_decodable(head))
-    return only({"", MemberFile{&stream, stream.seekable_size()}});
+    return only({"", MemberFile{.stream = &stream, .size = stream.seekable_size(), .is_whole = true}});
   throw BrokenContainer(fmt::format("is not a valid {}: {}", claimed->name,
                                     failed_download(head).value_or("its first bytes are not those of one")));
 }

@@ -3,12 +3,14 @@
 #include <oneapi/tbb/task_arena.h>
 #include <sys/stat.h>
 
+#include "core/base/blockers.hpp"
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
 #include "core/dataset/container_feed.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/tables/table.hpp"
 #include "core/scan/pipeline.hpp"
+#include "core/scan/tally_memory.hpp"
 
 namespace pixstat {
 namespace {
@@ -33,6 +35,7 @@ class ContainerTally {
         std::holds_alternative<UnitStats>(outcome.result) || std::holds_alternative<Unsampled>(outcome.result);
     if (is_image && contents_.first_image.empty()) contents_.first_image = item.path;
     note_inputs(item, outcome);
+    memory_.follow(contents_.tally, outcome);
     if (item.numpy_path_length == 0) {
       if (is_decodable_name(item.path) && !folders_with_images_.contains(folder_of(item.path)))
         folders_with_images_.emplace(folder_of(item.path));
@@ -52,18 +55,23 @@ class ContainerTally {
     }
     try {
       record(item, outcome, pass_.tally_options, arrays.if_counted);
-    } catch (const Error&) {
+    } catch (const Error& error) {
       if (outcome.verdict<AmbiguousInput>() == nullptr) throw;
-      if (!arrays.ambiguity) arrays.ambiguity = std::current_exception();
+      if (arrays.ambiguities.size() < limits::listed_blockers) arrays.ambiguities.push_back(error);
     }
   }
 
   Contents finish() {
+    Blockers blockers;
     for (const auto& [folder, arrays] : arrays_) {
       const bool skipped = folders_with_images_.contains(folder);
-      if (!skipped && arrays.ambiguity) std::rethrow_exception(arrays.ambiguity);
       contents_.tally.merge(skipped ? arrays.if_skipped : arrays.if_counted);
+      if (skipped) continue;
+      for (const Error& error : arrays.ambiguities) {
+        if (!blockers.add(error) && blockers.empty()) throw Error(error);
+      }
     }
+    if (!blockers.empty()) throw blockers.joined();
     return std::move(contents_);
   }
 
@@ -75,7 +83,7 @@ class ContainerTally {
   struct Arrays {
     DatasetTally if_counted;
     DatasetTally if_skipped;
-    std::exception_ptr ambiguity;
+    std::vector<Error> ambiguities;
   };
 
   void note_inputs(const Item& item, const Outcome& outcome) {
@@ -94,6 +102,7 @@ class ContainerTally {
 
   const Pass& pass_;
   Contents contents_;
+  TallyMemory memory_;
   bool is_repeatable_ = true;
   std::set<std::string, std::less<>> folders_with_images_;
   std::map<std::string, Arrays> arrays_;

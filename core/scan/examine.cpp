@@ -116,6 +116,7 @@ Outcome examine(Item& item, Pass& pass) {
   const bool is_unclaimed_file = item.claim == Claim::nothing && item.file() != nullptr;
   if (item.claim == Claim::container || (is_unclaimed_file && holds_rows(*item.file(), item.path, pass.read_options)))
     return {scan_container(item, pass)};
+  if (pass.is_blocked() && !std::holds_alternative<Verdict>(item.content)) return {Skipped()};
 
   const Working working({pass.request.observer, item.path});
   Outcome outcome{.place = pass.namer.place_of(item.within())};

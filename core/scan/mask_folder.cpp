@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <map>
 #include <mutex>
 
@@ -26,9 +25,9 @@ constexpr size_t max_listed_names = 200'000;
 
 class MaskFolder final : public MaskSource {
  public:
-  MaskFolder(Source folder, AllowedRoots roots, bool heeds_exif, std::string axes)
+  MaskFolder(Source folder, Storage storage, bool heeds_exif, std::string axes)
       : folder_(std::move(folder)),
-        roots_(std::move(roots)),
+        storage_(std::move(storage)),
         rule_{.heeds_exif = heeds_exif},
         options_{.axes = std::move(axes)} {}
 
@@ -55,7 +54,7 @@ class MaskFolder final : public MaskSource {
     } catch (const BadImage& error) {
       throw BadImage(error.kind(), fmt::format("its mask {}: {}", path, error.what()));
     } catch (const std::system_error& error) {
-      roots_.check(*file->location(), file->label());
+      storage_.roots.check(place_of(path).location, file->label());
       if (!is_about_the_file(error.code())) throw cannot_read(file->label(), error.code());
       throw BadImage(ProblemKind::unreadable, fmt::format("its mask {}: {}", path, error.code().message()));
     }
@@ -65,22 +64,19 @@ class MaskFolder final : public MaskSource {
   /// Files' names, each by its stem and, if it has a word such as "mask", by the sample that it names.
   using Listing = std::multimap<std::string, std::string, std::less<>>;
 
-  std::unique_ptr<StoredFile> file_at(const std::string& path) const {
-    return disk_file(join_path(folder_.location, path), join_path(folder_.label, path), roots_);
+  Source place_of(const std::string& path) const {
+    return {join_path(folder_.label, path), join_path(folder_.location, path)};
   }
 
+  std::unique_ptr<StoredFile> file_at(const std::string& path) const { return storage_.file_at(place_of(path)); }
+
   Listing list(const std::string& folder) const {
-    const std::string location = join_path(folder_.location, folder);
-    roots_.check(location, join_path(folder_.label, folder));
     Listing listing;
-    std::error_code error;
-    for (const auto& entry : std::filesystem::directory_iterator(location, error)) {
-      const std::string name = entry.path().filename();
+    for (const std::string& name : storage_.names_in(place_of(folder))) {
       if (!is_image_name(name) || is_clip_name(name) || name.starts_with('.')) continue;
       listing.emplace(without_extension(without_compression(name)), name);
       if (!find_marker(name).word.empty()) listing.emplace(sample_key(name), name);
     }
-    if (error && !is_about_the_file(error)) throw cannot_read(join_path(folder_.label, folder), error);
     return listing;
   }
 
@@ -116,7 +112,7 @@ class MaskFolder final : public MaskSource {
   }
 
   Source folder_;
-  AllowedRoots roots_;
+  Storage storage_;
   MaskRule rule_;
   ReadOptions options_;
 
@@ -127,13 +123,12 @@ class MaskFolder final : public MaskSource {
 
 }  // namespace
 
-std::unique_ptr<MaskSource> open_mask_folder(Source folder, const AllowedRoots& roots, bool heeds_exif,
-                                             std::string axes) {
-  roots.check(folder.location, folder.label);
-  if (!is_folder(folder)) {
+std::unique_ptr<MaskSource> open_mask_folder(Source folder, Storage storage, bool heeds_exif, std::string axes) {
+  storage.roots.check(folder.location, folder.label);
+  if (storage.type_at(folder) != FileType::folder) {
     throw Error(Failure::not_found, fmt::format("{} is not a folder, so it holds no masks", printable(folder.label)));
   }
-  return std::make_unique<MaskFolder>(std::move(folder), roots, heeds_exif, std::move(axes));
+  return std::make_unique<MaskFolder>(std::move(folder), std::move(storage), heeds_exif, std::move(axes));
 }
 
 }  // namespace pixstat

@@ -3,20 +3,27 @@
 #include "core/base/overloaded.hpp"
 
 namespace pixstat {
+namespace {
+
+/// A bin's counter, the copy in the tally, and its text in the document.
+constexpr uint64_t bin_bytes = 40;
+
+}  // namespace
 
 void record(const Item& item, const Outcome& outcome, const TallyOptions& options, DatasetTally& tally) {
   const FilePath file{item.path, item.within_at, outcome.place};
-  const Overloaded record_verdict{[&](const Skipped& skipped) {
-                                    if (!skipped.what.empty()) tally.add_skipped(skipped.what);
-                                    if (skipped.note) tally.add_note(file, *skipped.note);
-                                  },
-                                  [&](const Rejected& why) { tally.add_problem(file, why.kind, why.message); },
-                                  [&](const AmbiguousInput& input) { tally.add_ambiguity(file, input.message); }};
+  const Overloaded record_verdict{
+      [&](const Skipped& skipped) {
+        if (!skipped.what.empty()) tally.add_skipped({item.path, skipped.what});
+        if (skipped.note) tally.add_note(file, *skipped.note);
+      },
+      [&](const Rejected& why) { tally.add_problem(file, why.kind, why.message); },
+      [&](const AmbiguousInput& input) { tally.add_ambiguity(file, input.file, input.message); }};
   std::visit(Overloaded{[&](const Verdict& verdict) { std::visit(record_verdict, verdict); },
                         [&](const UnitStats& image) { tally.add_image(file, image, options); },
                         [&](Unsampled) { tally.add_unsampled(file, item.unsampled.value(), options); },
                         [&](const Description& description) {
-                          tally.add_skipped(skipped_file(item.path).what);
+                          tally.add_skipped({item.path, skipped_file(item.path).what});
                           tally.descriptions.offer(description);
                         },
                         [&](const std::unique_ptr<DatasetTally>& inside) { tally.merge(*inside); },
@@ -27,7 +34,11 @@ void record(const Item& item, const Outcome& outcome, const TallyOptions& option
 void HeldHistograms::take(const SeriesKey& key, Kind kind, KindTotals& totals) {
   const OptionalStats taken{.histograms = std::exchange(totals.extras.histograms, {})};
   const std::lock_guard lock(mutex_);
-  held_[{key, kind}].merge(taken);
+  OptionalStats& held = held_[{key, kind}];
+  for (const Histogram& histogram : held.histograms) bins_ -= histogram.bins();
+  held.merge(taken);
+  for (const Histogram& histogram : held.histograms) bins_ += histogram.bins();
+  memory_.resize(bins_ * bin_bytes, "the histograms", "leave out --histogram and --quantiles, or add --clip");
 }
 
 void HeldHistograms::take_from(Outcome& outcome) {

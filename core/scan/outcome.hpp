@@ -3,6 +3,7 @@
 #include <exception>
 #include <mutex>
 
+#include "core/base/memory.hpp"
 #include "core/dataset/item.hpp"
 #include "core/document/tally.hpp"
 
@@ -31,7 +32,7 @@ void record(const Item& item, const Outcome& outcome, const TallyOptions& option
 /// Histograms are large and their order does not matter, so they do not wait in the pipeline with the other sums.
 class HeldHistograms {
  public:
-  /// Any thread may call it.
+  /// Any thread may call it. Throws Error past the budget for results.
   void take_from(Outcome& outcome);
   /// The outcomes must have been recorded there.
   void add_to(DatasetTally& tally) const;
@@ -41,6 +42,8 @@ class HeldHistograms {
 
   std::mutex mutex_;
   std::map<std::pair<SeriesKey, Kind>, OptionalStats> held_;
+  uint64_t bins_ = 0;
+  ResultMemory memory_;
 };
 
 }  // namespace pixstat

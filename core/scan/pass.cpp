@@ -1,14 +1,15 @@
 #include "core/scan/pass.hpp"
 
 #include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include "core/base/blockers.hpp"
 #include "core/base/working.hpp"
 #include "core/dataset/prefetch.hpp"
 #include "core/formats/images/opencv.hpp"
 #include "core/scan/examine.hpp"
 #include "core/scan/pipeline.hpp"
+#include "core/scan/tally_memory.hpp"
 #include "core/storage/s3_store.hpp"
 
 namespace pixstat {
@@ -68,7 +69,7 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
 }
 
 void Pass::poll() const {
-  if (stop.stop_requested()) throw cancelled();
+  if (stop.stop_requested() || (is_blocked() && progress.bytes > last_byte)) throw cancelled();
   Working::yield();
 }
 
@@ -79,20 +80,31 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
   auto feed = list_sources(request.sources, list_of(request, listed), pass.storage, pass.selection);
   if (pass.storage.s3) {
     feed = prefetched(std::move(feed), pass.storage.s3->connections(),
-                      [&](const Item& item) { return is_cached(item, pass); });
+                      [&](const Item& item) { return pass.is_blocked() || is_cached(item, pass); });
   }
 
   const unsigned threads = request.options.thread_count();
   std::optional<tbb::global_control> oversubscription;
-  if (static_cast<int>(threads) > tbb::info::default_concurrency()) {
+  if (threads > tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism)) {
     oversubscription.emplace(tbb::global_control::max_allowed_parallelism, threads);
   }
 
   DatasetTally tally;
   HeldHistograms histograms;
-  const auto merge = [&](const Item& item, const Outcome& outcome) {
+  TallyMemory memory;
+  Blockers blockers;
+  const auto merge_or_block = [&](const Item& item, const Outcome& outcome) {
     try {
       record(item, outcome, pass.tally_options, tally);
+      memory.follow(tally, outcome);
+    } catch (const Error& error) {
+      if (!blockers.add(error)) throw blockers.empty() ? error : blockers.with_advice(false);
+      if (!pass.is_blocked()) pass.last_byte = progress.bytes + limits::bytes_after_blocker;
+    }
+  };
+  const auto merge = [&](const Item& item, const Outcome& outcome) {
+    try {
+      merge_or_block(item, outcome);
     } catch (...) {
       pass.stop.request_stop();  // Everything before this item is done, and nothing after it matters.
       if (request.cache != nullptr) request.cache->flush();
@@ -102,6 +114,7 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
   // In a shared arena, a new scan would wait for a long one to end.
   tbb::task_arena(static_cast<int>(threads)).execute([&] { run_pipeline(*feed, "", pass, histograms, merge); });
   if (request.cache != nullptr) request.cache->flush();
+  if (!blockers.empty()) throw blockers.with_advice(true);
   histograms.add_to(tally);
   return tally;
 }

@@ -48,6 +48,10 @@ struct Pass {
   /// Read from containers, and not yet decoded.
   std::atomic<size_t> bytes_in_flight = 0;
 
+  /// Set once a file has failed the scan, which then only looks for other such files, up to this count of bytes read.
+  std::atomic<uint64_t> last_byte = UINT64_MAX;
+  bool is_blocked() const { return last_byte != UINT64_MAX; }
+
   /// Throws if the scan is stopped, and lets other scans have their turn.
   void poll() const;
 };

@@ -67,8 +67,6 @@ void check_options(const ScanRequest& request) {
   refuse_if(request.sources.empty() && options.list.empty(), "there is nothing to scan");
   refuse_if(options.sample > 0 && options.shard,
             "--sample cannot be used with --shard, since samples cannot be merged");
-  refuse_if(std::ranges::any_of(request.sources, is_s3, &Source::location) && !options.list.empty(),
-            "--list cannot be used with S3; pick objects with --include");
   refuse_if(options.shard && std::ranges::any_of(request.sources, is_stream),
             "--shard picks files by their paths, so it takes no standard input, pipe or upload");
   refuse_if(options.foreground && (!options.mask.empty() || options.layout == LayoutMode::files),
@@ -85,10 +83,10 @@ std::string plain_name(const std::string& path) {
                       : (std::filesystem::absolute(path) / "").lexically_normal().parent_path().filename().string();
 }
 
-std::unique_ptr<MaskSource> mask_folder_of(const ScanRequest& request) {
+std::unique_ptr<MaskSource> mask_folder_of(const ScanRequest& request, const std::stop_token& stop) {
   const std::string& mask = request.options.mask;
   if (mask.empty()) return nullptr;
-  return open_mask_folder({mask, request.mask_location.empty() ? mask : request.mask_location}, request.fence,
+  return open_mask_folder({mask, request.mask_location.empty() ? mask : request.mask_location}, Storage(request, stop),
                           request.options.exif, request.options.axes);
 }
 
@@ -105,7 +103,7 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
 
   Options options = request.options;
   const std::unique_ptr<MaskSource> masks =
-      options.foreground ? collect_labels(request, stop) : mask_folder_of(request);
+      options.foreground ? collect_labels(request, stop) : mask_folder_of(request, stop);
   PassPlan plan{.masks = masks.get()};
   if (options.sample > 0) plan.thresholds = sample_thresholds(request, stop);
 
@@ -141,15 +139,11 @@ DatasetListing list_dataset(const ScanRequest& request, const std::stop_token& s
 
 void check_sources(const ScanRequest& request) {
   select_options(request.options, [](const OptionSpec& /*spec*/) { return true; });  // The table knows what is valid.
-  for (const std::string& place :
-       {request.options.list, request.list_location, request.options.mask, request.mask_location}) {
-    if (is_s3(place)) throw Error(Failure::usage, "a list and masks must be local files, and cannot be in S3");
-  }
   std::vector<Source> named = request.sources;
   if (const auto list = list_of(request)) named.push_back(list->file);
   list_sources(named, std::nullopt, Storage(request),
                {});  // First, so that nothing is said of a path that is not allowed.
-  mask_folder_of(request);
+  if (!is_s3(request.options.mask) && !is_s3(request.mask_location)) mask_folder_of(request, {});
   check_options(request);
 }
 
@@ -157,7 +151,8 @@ std::optional<uint64_t> bytes_to_scan(const ScanRequest& request, const std::sto
   const std::optional<FileList> list = list_of(request);
   const auto is_unknown = [](const Source& source) { return is_stream(source) || is_s3(source.location); };
   // A pipe can be read only once, and a listing in S3 is paid for.
-  if (request.options.sample > 0 || std::ranges::any_of(request.sources, is_unknown) || (list && is_stream(list->file)))
+  if (request.options.sample > 0 || std::ranges::any_of(request.sources, is_unknown) ||
+      (list && is_unknown(list->file)))
     return std::nullopt;
 
   const Storage storage(request);

@@ -77,7 +77,7 @@ std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std
     if (is_yolo_name(source.location) && !is_folder(source)) source = yolo_folder(source, Storage(request));
   }
   if (const auto list = list_of(request); list && whole.sources.empty())
-    whole.sources = {dataset_folder_of(list->file, request.fence)};
+    whole.sources = {dataset_folder_of(list->file, Storage(request))};
   whole.options.include = {};
   whole.options.list = "";
   whole.options.shard.reset();

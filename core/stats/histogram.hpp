@@ -28,6 +28,8 @@ class Histogram {
   ValueCounts& wide() { return wide_; }
   const ValueCounts& wide() const { return wide_; }
   void merge(const Histogram& other);
+  /// How many counters it holds. One for a wide value takes the memory of three.
+  size_t bins() const { return pages_.size() * Page().size() + 3 * wide_.size(); }
 
   /// The values that occur, with their counts: first those of the pages, rising, and then the others.
   std::vector<std::pair<double, uint64_t>> counts() const;

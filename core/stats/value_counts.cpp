@@ -55,8 +55,8 @@ ValueCounts& ValueCounts::operator=(ValueCounts other) noexcept {
   return *this;
 }
 
-bool ValueCounts::empty() const {
-  return !table_;
+size_t ValueCounts::size() const {
+  return table_ ? table_->size() : 0;
 }
 
 void ValueCounts::add(double value, uint64_t count) {

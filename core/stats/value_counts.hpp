@@ -29,7 +29,8 @@ class ValueCounts {
   /// Declares that its values were rounded to 11 significant bits before they were added.
   void mark_as_rounded();
 
-  bool empty() const;
+  size_t size() const;
+  bool empty() const { return size() == 0; }
   /// Rising.
   std::vector<std::pair<double, uint64_t>> counts() const;
   /// The most by which a value of up to this size was moved. 0 while they are exact.

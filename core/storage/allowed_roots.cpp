@@ -9,6 +9,7 @@
 #include "core/base/file.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/storage/s3_object.hpp"
 
 namespace pixstat {
 namespace {
@@ -33,6 +34,7 @@ fs::path resolve(fs::path resolved, const fs::path& rest, int& links_left) {
 
 void AllowedRoots::check(const std::string& location, std::string_view label) const {
   if (roots_.empty()) return;
+  if (is_s3(location)) return require_inside(normal_s3_location(location), label);
   int links_left = 40;
   fs::path place = "/";
   for (const fs::path& part : fs::absolute(location)) {

@@ -8,6 +8,7 @@ namespace pixstat {
 namespace {
 
 constexpr size_t max_pieces = 16;
+constexpr std::chrono::milliseconds stall_time(250);
 
 }  // namespace
 
@@ -25,6 +26,16 @@ class Pipe::Reader : public Stream {
 bool Pipe::is_full() const {
   const std::lock_guard lock(mutex_);
   return pieces_.size() >= max_pieces;
+}
+
+bool Pipe::is_ready() const {
+  const std::lock_guard lock(mutex_);
+  return closed_ || pieces_.size() >= max_pieces;
+}
+
+bool Pipe::is_stalled() const {
+  const std::lock_guard lock(mutex_);
+  return waiting_since_ && std::chrono::steady_clock::now() - *waiting_since_ > stall_time;
 }
 
 void Pipe::write(Buffer piece) {
@@ -58,7 +69,9 @@ std::unique_ptr<Stream> Pipe::open(std::stop_token stop) {
 size_t Pipe::read(MutableBytes into, const std::stop_token& stop) {
   const Waiting waiting;
   std::unique_lock lock(mutex_);
+  waiting_since_ = std::chrono::steady_clock::now();
   written_.wait(lock, stop, [this] { return closed_ || !pieces_.empty(); });
+  waiting_since_.reset();
   if (stop.stop_requested()) throw cancelled();
   if (pieces_.empty()) return 0;
   const size_t count = std::min(into.size(), pieces_.front().size() - offset_);

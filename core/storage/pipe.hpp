@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -18,6 +19,10 @@ class Pipe {
 
   /// The writer should then hold back.
   bool is_full() const;
+  /// Whether it is full or closed, so that a reader has work.
+  bool is_ready() const;
+  /// Whether a reader has waited for the writer for some time.
+  bool is_stalled() const;
   void write(Buffer piece);
   /// All is written. A writer that gives up stops the scan instead, so that a cut is never taken for the end.
   void close();
@@ -37,6 +42,7 @@ class Pipe {
   /// Into the first piece.
   size_t offset_ = 0;
   bool closed_ = false;
+  std::optional<std::chrono::steady_clock::time_point> waiting_since_;
 };
 
 }  // namespace pixstat

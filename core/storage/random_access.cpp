@@ -12,7 +12,7 @@ SharedBytes random_access(Stream& stream) {
 }
 
 SharedBytes spool(Stream& stream, uint64_t size) {
-  File file = temporary_file("a large volume, array or clip");
+  File file = temporary_file("a large image, array or clip");
   Buffer piece(size_t{1} << 20);
   uint64_t done = 0;
   for (size_t count = 1; done < size && count > 0; done += count) {

@@ -98,11 +98,11 @@ std::chrono::milliseconds backoff(int failures, int max_ms) {
   return std::chrono::milliseconds(std::uniform_int_distribution(pause_ms / 2, pause_ms)(random));
 }
 
-Error refusal(const HttpResponse& response, const S3Place& place, const S3Settings& settings) {
+Error refusal(const HttpResponse& response, const S3Place& place, const std::string& own_region, bool is_signed) {
   const std::string code = error_code(response);
   const std::string region = response.header("x-amz-bucket-region");
   std::string advice;
-  if (region != settings.region && is_plain_name(region)) {
+  if (region != own_region && is_plain_name(region)) {
     advice = "; set AWS_REGION=" + region;
   } else if (code == "InvalidObjectState") {
     advice = "; it is archived, so restore or exclude it";
@@ -111,13 +111,23 @@ Error refusal(const HttpResponse& response, const S3Place& place, const S3Settin
   } else if (code == "SecondLevelDomainForbidden" || code == "PathStyleDomainForbidden") {  // Alibaba, Tencent
     advice = "; set AWS_S3_ADDRESSING_STYLE=virtual";
   } else if (response.status == 401 || response.status == 403) {
-    advice = settings.signer.key.empty() ? "; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
-                                         : "; check the credentials and AWS_REGION";
+    advice = is_signed ? "; check the credentials and AWS_REGION"
+                       : "; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE";
   } else if (response.status == 412 || response.status == 416 || code == "NoSuchKey") {
     advice = "; it has changed since it was listed, so scan again";
   }
   return {code == "NoSuchBucket" ? Failure::not_found : Failure::data,
           fmt::format("cannot read {}: {}{}", printable(place.label), answer_of(response), advice)};
+}
+
+bool is_expired(const HttpResponse& response) {
+  const std::string code = response.status < 300 ? "" : error_code(response);
+  return code == "ExpiredToken" || code == "TokenRefreshRequired";
+}
+
+/// Whether another identity, with its own region, may get a different answer.
+bool refuses_identity(const HttpResponse& response) {
+  return response.status == 301 || response.status == 400 || response.status == 401 || response.status == 403;
 }
 
 }  // namespace
@@ -131,11 +141,42 @@ S3Place s3_place(std::string_view location, std::string label) {
           std::move(label)};
 }
 
-HttpResponse S3Client::send(const S3Place& place, const std::string& target, HttpRequest request) {
-  request.url = settings_.url_of(place.bucket) + target;
-  request.signer = settings_.signer;
-  if (!request.signer.key.empty()) request.headers.emplace_back("x-amz-content-sha256: UNSIGNED-PAYLOAD");
-  if (!settings_.session_token.empty()) request.headers.push_back("x-amz-security-token: " + settings_.session_token);
+HttpResponse S3Client::send(const S3Place& place, const std::string& target, const HttpRequest& request) {
+  const size_t count = identities_.all.size();
+  const size_t first = identities_.preferred;
+  // What went wrong with credentials says more than an unsigned request's refusal.
+  std::optional<Error> signed_error;
+  std::optional<Error> unsigned_error;
+  for (size_t index = first; index < first + count; ++index) {
+    aws::Identity& identity = identities_.all[index % count];
+    std::optional<aws::Credentials> credentials;
+    try {
+      credentials = identity.credentials();
+    } catch (const Error& error) {
+      if (error.failure() == Failure::cancelled) throw;
+      if (!signed_error) signed_error = error;
+    }
+    if (!credentials) continue;
+    HttpRequest addressed = request;
+    addressed.url = settings_.url_of(place.bucket, identity.region()) + target;
+    HttpResponse response = send_as(*credentials, identity.region(), std::move(addressed));
+    if (response.status == 200 || response.status == 206) {
+      identities_.preferred = index % count;
+      return response;
+    }
+    if (is_expired(response) && identity.renew(*credentials)) throw HttpError(answer_of(response));
+    const bool is_signed = !credentials->key.empty();
+    std::optional<Error>& error = is_signed ? signed_error : unsigned_error;
+    if (!refuses_identity(response)) throw refusal(response, place, identity.region(), is_signed);
+    if (!error) error = refusal(response, place, identity.region(), is_signed);
+  }
+  throw Error(signed_error ? *signed_error : unsigned_error.value());
+}
+
+HttpResponse S3Client::send_as(const aws::Credentials& credentials, const std::string& region, HttpRequest request) {
+  request.signer = {fmt::format("aws:amz:{}:s3", region), credentials.key, credentials.secret};
+  if (!credentials.key.empty()) request.headers.emplace_back("x-amz-content-sha256: UNSIGNED-PAYLOAD");
+  if (!credentials.token.empty()) request.headers.push_back("x-amz-security-token: " + credentials.token);
   if (settings_.requester_pays) request.headers.emplace_back("x-amz-request-payer: requester");
   request.idle_timeout = idle_timeout;
   request.poll = [this] {
@@ -149,7 +190,7 @@ HttpResponse S3Client::send(const S3Place& place, const std::string& target, Htt
     throw Throttled(response);
   if (status == 408 || (status >= 500 && status != 501) || code == "RequestTimeout")
     throw HttpError(answer_of(response));
-  throw refusal(response, place, settings_);
+  return response;
 }
 
 void S3Client::retry(const std::string& label, const std::function<void()>& attempt,
@@ -219,7 +260,7 @@ Buffer S3Client::read(const S3Object& object, uint64_t first, uint64_t count) {
       std::copy(piece.begin(), piece.end(), bytes.data() + done);
       done += piece.size();
     };
-    send(object, percent_encoded(object.key, /*keep_slashes=*/true), std::move(request));
+    send(object, percent_encoded(object.key, /*keep_slashes=*/true), request);
     if (done == count) return;
     done = done_before;
     throw HttpError("the store sent too few bytes");

@@ -4,23 +4,30 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/storage/aws/profile.hpp"
+#include "core/storage/aws/providers.hpp"
+#include "core/storage/http_client.hpp"
 
 namespace pixstat {
 namespace {
 
-/// The first of these variables that is set.
-std::string variable(std::initializer_list<const char*> names) {
-  for (const char* const name : names) {
-    const char* const value = std::getenv(name);
-    std::string text(trimmed(value != nullptr ? value : ""));
-    if (printable(text) != text) throw Error(Failure::usage, fmt::format("{} contains a control character", name));
-    if (!text.empty()) return text;
-  }
-  return "";
+using aws::variable;
+
+std::string either(const std::string& first, const std::string& second) {
+  return first.empty() ? second : first;
 }
 
-S3Settings::Addressing addressing_from_environment() {
-  const std::string style = lower_case(variable({"AWS_S3_ADDRESSING_STYLE"}));
+/// Keys in the environment are of another account than the profile's. A missing profile is reported with credentials.
+std::function<std::string(const std::string&)> settings_of_profile() try {
+  if (!aws::credentials_in_variables().key.empty() && variable({"AWS_PROFILE"}).empty())
+    return [](const std::string& /*key*/) { return ""; };
+  return [profile = aws::Profile::chosen()](const std::string& key) { return profile[key]; };
+} catch (const Error& error) {
+  if (error.failure() == Failure::usage) throw;
+  return [](const std::string& /*key*/) { return ""; };
+}
+
+S3Settings::Addressing addressing_of(const std::string& style) {
   if (style.empty() || style == "auto") return S3Settings::Addressing::automatic;
   if (style == "path") return S3Settings::Addressing::path;
   if (style == "virtual") return S3Settings::Addressing::virtual_host;
@@ -34,32 +41,30 @@ bool is_plain_name(std::string_view name) {
 }
 
 S3Settings S3Settings::from_environment() {
-  S3Settings settings{variable({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}),
-                      variable({"AWS_REGION", "AWS_DEFAULT_REGION"})};
+  const auto profile = settings_of_profile();
+  const std::string region = variable({"AWS_REGION", "AWS_DEFAULT_REGION"});
+  S3Settings settings{either(variable({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}), profile("endpoint_url")),
+                      either(region, either(profile("region"), "us-east-1")), either(region, "us-east-1")};
   while (settings.endpoint.ends_with('/')) settings.endpoint.pop_back();
   if (!settings.endpoint.empty() && !settings.endpoint.starts_with("http://") &&
       !settings.endpoint.starts_with("https://")) {
     throw Error(Failure::usage, "AWS_ENDPOINT_URL must begin with https:// or http://");
   }
-  if (settings.region.empty()) settings.region = "us-east-1";
   if (!is_plain_name(settings.region)) throw Error(Failure::usage, "AWS_REGION is not a valid region name");
-  settings.addressing = addressing_from_environment();
+  settings.addressing =
+      addressing_of(lower_case(either(variable({"AWS_S3_ADDRESSING_STYLE"}), profile("s3.addressing_style"))));
   const std::string payer = variable({"AWS_REQUEST_PAYER"});
   settings.requester_pays = lower_case(payer) == "requester";
   if (!payer.empty() && !settings.requester_pays) throw Error(Failure::usage, "AWS_REQUEST_PAYER must be requester");
-  settings.signer = {fmt::format("aws:amz:{}:s3", settings.region), variable({"AWS_ACCESS_KEY_ID"}),
-                     variable({"AWS_SECRET_ACCESS_KEY"})};
-  if (settings.signer.key.empty() != settings.signer.secret.empty()) {
-    throw Error(Failure::usage, "set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or for a public bucket neither");
-  }
-  if (!settings.signer.key.empty()) settings.session_token = variable({"AWS_SESSION_TOKEN"});
   return settings;
 }
 
-std::string S3Settings::url_of(std::string_view bucket) const {
-  const std::string store =
-      endpoint.empty() ? fmt::format("https://s3.{}.amazonaws.com{}", region, region.starts_with("cn-") ? ".cn" : "")
-                       : endpoint;
+std::string url_of_service(std::string_view service, std::string_view region) {
+  return fmt::format("https://{}.{}.amazonaws.com{}", service, region, region.starts_with("cn-") ? ".cn" : "");
+}
+
+std::string S3Settings::url_of(std::string_view bucket, std::string_view in_region) const {
+  const std::string store = either(endpoint, url_of_service("s3", in_region));
   // AWS's certificate covers only one more label.
   const bool fits_host = endpoint.empty() && bucket.find('.') == std::string_view::npos;
   if (addressing == Addressing::path || (addressing == Addressing::automatic && !fits_host))

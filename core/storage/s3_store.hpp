@@ -39,6 +39,7 @@ class S3Store {
   size_t connections_;
   std::stop_source stop_;
   std::stop_callback<std::function<void()>> forward_stop_;
+  aws::Identities identities_{settings_, stop_.get_token()};
   std::unique_ptr<Pool> pool_;
 };
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/memory.hpp"
 #include "core/base/text.hpp"
 #include "pixstat/version.hpp"
 #include "server/api/routes.hpp"
@@ -85,7 +86,7 @@ http::Response problem_for(const Error& error) {
   constexpr std::array<unsigned, 7> status_by_failure{400, 404, 403, 422, 503, 429, 500};
   const bool is_temporary = error.failure() == Failure::busy || error.failure() == Failure::cancelled;
   return http::problem(status_by_failure.at(static_cast<size_t>(error.failure())), error.what(),
-                       is_temporary ? http::Fields{{"Retry-After", "5"}} : http::Fields());
+                       is_temporary ? http::Fields{{"Retry-After", "5"}} : http::Fields(), error.exclude());
 }
 
 http::Response problem_for_exception() {
@@ -93,8 +94,12 @@ http::Response problem_for_exception() {
     throw;
   } catch (const Error& error) {
     return problem_for(error);
-  } catch (const std::exception&) {  // Its message may contain the server's own paths.
-    return http::problem(500, "internal server error while handling this request");
+  } catch (const std::bad_alloc&) {
+    return problem_for(out_of_memory());
+  } catch (const std::exception& exception) {  // Its message may contain the server's own paths.
+    http::Response response = http::problem(500, "internal server error while handling this request");
+    response.cause = exception.what();
+    return response;
   }
 }
 
@@ -144,6 +149,7 @@ void Api::record(const http::Exchange& exchange) {
   backend_.log.write(fmt::format("{} {} {} {} {} bytes {:.3f} s", exchange.peer, shown(request.method),
                                  contains_token ? "-" : shown(request.path), exchange.status, exchange.body_bytes,
                                  exchange.duration.count()));
+  if (!exchange.cause.empty()) backend_.log.write("error: " + printable(exchange.cause));
 }
 
 }  // namespace pixstat

@@ -16,7 +16,7 @@ auto warning_logger(Log& log) {
 Backend::Backend(Roots offered, const BackendSettings& settings)
     : roots(std::move(offered)),
       cache(settings.cache, warning_logger(log)),
-      queue(settings.cores, settings.max_waiting, cache),
+      queue(settings.cores, settings.max_waiting, cache, warning_logger(log)),
       jobs(
           settings.state, queue, ScanQueue::max_running + settings.max_waiting,
           [this](const std::string& request) { return read_json_request(request, roots).scan; }, warning_logger(log)),

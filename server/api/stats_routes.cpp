@@ -10,8 +10,7 @@ namespace {
 /// curl sends both JSON and archives with a form's content type, so without a name the content decides. A tar may start
 /// with any file name, but always contains NUL bytes.
 bool is_upload(std::string_view start) {
-  if (start.starts_with("\xEF\xBB\xBF")) start.remove_prefix(3);
-  const std::string_view text = trimmed(start);
+  const std::string_view text = trimmed(without_byte_order_mark(start));
   return start.find('\0') != std::string_view::npos ||
          !(text.empty() || text.starts_with('{') || text.starts_with('['));
 }

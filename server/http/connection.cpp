@@ -111,7 +111,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       keep_alive_ = false;
     }
     keep_alive_ = keep_alive_ && response.status != client_closed_request;
-    service_.record({peer_, *request_, response.status, sent_bytes_, Clock::now() - start_});
+    service_.record({peer_, *request_, response.status, sent_bytes_, Clock::now() - start_, response.cause});
   }
 
   /// Throws if a read failed.

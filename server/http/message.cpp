@@ -22,8 +22,9 @@ std::string_view Request::header(std::string_view name) const {
   return {};
 }
 
-Response problem(unsigned status, std::string_view detail, Fields headers) {
-  const Json body{{"type", "about:blank"}, {"title", reason_for(status)}, {"status", status}, {"detail", detail}};
+Response problem(unsigned status, std::string_view detail, Fields headers, const std::vector<std::string>& exclude) {
+  Json body{{"type", "about:blank"}, {"title", reason_for(status)}, {"status", status}, {"detail", detail}};
+  if (!exclude.empty()) body["exclude"] = exclude;
   return {status, "application/problem+json", json_text(body), std::move(headers)};
 }
 

@@ -39,10 +39,13 @@ struct Response {
   Fields headers;
   /// Makes the body a stream. It is polled on an I/O thread, and returns the new text, or nullopt at the end.
   std::function<std::optional<std::string>()> more;
+  /// Of an internal error. It is logged, and not sent.
+  std::string cause;
 };
 
-/// An error response in the format of RFC 9457.
-Response problem(unsigned status, std::string_view detail, Fields headers = {});
+/// An error response in the format of RFC 9457. `exclude` is as in Error.
+Response problem(unsigned status, std::string_view detail, Fields headers = {},
+                 const std::vector<std::string>& exclude = {});
 
 /// The status line and the headers. A stream is chunked with keep-alive; otherwise it ends when the connection closes.
 std::string head_of(const Response& response, bool keep_alive);

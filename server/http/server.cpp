@@ -21,6 +21,17 @@ using asio::ip::tcp;
 using boost::system::error_code;
 using namespace std::chrono_literals;
 
+/// A handler that cannot allocate costs its own connection.
+void keep_running(asio::io_context& io) {
+  while (!io.stopped()) {
+    try {
+      io.run();
+    } catch (const std::bad_alloc&) {
+      std::this_thread::sleep_for(10ms);
+    }
+  }
+}
+
 }  // namespace
 
 /// The calling thread only accepts connections, and distributes them to the I/O threads.
@@ -36,14 +47,15 @@ class Server::State {
 
   int run(Service& service, const std::function<void(int)>& on_shutdown) {
     std::vector<std::jthread> threads;
-    for (asio::io_context& io : workers_) threads.emplace_back([&io, work = asio::make_work_guard(io)] { io.run(); });
+    for (asio::io_context& io : workers_)
+      threads.emplace_back([&io, work = asio::make_work_guard(io)] { keep_running(io); });
     int received = 0;
     signals_.async_wait([&](error_code /*error*/, int signal) {
       received = signal;
       acceptor_.close();
     });
     accept(service);
-    front_.run();
+    keep_running(front_);
     on_shutdown(received);
     if (slots_.use_count() > 1) std::this_thread::sleep_for(100ms);  // Let the last responses be written.
     for (asio::io_context& io : workers_) io.stop();
@@ -54,13 +66,10 @@ class Server::State {
   void accept(Service& service) {
     acceptor_.async_accept(workers_[accepted_++ % workers_.size()], [&](error_code error, Socket socket) {
       if (!acceptor_.is_open()) return;
-      if (error) {
-        std::this_thread::sleep_for(50ms);  // Probably out of file descriptors until a connection closes.
-      } else {
-        const bool has_room = slots_.use_count() <= limits_.connections;
-        serve_connection(std::move(socket), service, limits_, has_room ? slots_ : nullptr);
-      }
-      accept(service);
+      if (error) std::this_thread::sleep_for(50ms);  // Probably out of file descriptors until a connection closes.
+      accept(service);                               // First, since serving may throw.
+      const bool has_room = slots_.use_count() <= limits_.connections;
+      if (!error) serve_connection(std::move(socket), service, limits_, has_room ? slots_ : nullptr);
     });
   }
 

@@ -25,6 +25,7 @@ struct Exchange {
   unsigned status;
   uint64_t body_bytes;
   std::chrono::duration<double> duration;
+  std::string_view cause;
 };
 
 /// To be called once, from any thread.

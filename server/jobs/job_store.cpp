@@ -3,11 +3,13 @@
 #include <SQLiteCpp/Transaction.h>
 #include <SQLiteCpp/VariadicBind.h>
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "core/base/database.hpp"
+#include "core/base/json.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat {
@@ -51,6 +53,17 @@ SQLite::Database open(const std::string& folder) {
   return database;
 }
 
+/// In place of a result, a failed job has the globs of its error.
+std::string json_of(const std::vector<std::string>& globs) {
+  return globs.empty() ? "" : json_text(globs);
+}
+
+std::vector<std::string> globs_in(const std::string& text) try {
+  return text.empty() ? std::vector<std::string>() : Json::parse(text).get<std::vector<std::string>>();
+} catch (const Json::exception&) {
+  throw SQLite::Exception("a job's record is damaged");
+}
+
 Error unusable(const std::string& folder, std::string_view reason) {
   return {Failure::data, fmt::format("cannot store jobs in {}: {}", printable(folder), reason)};
 }
@@ -68,13 +81,13 @@ std::vector<Job> JobStore::load() {
   std::vector<Job> jobs;
   SQLite::Statement rows(
       database_,
-      "SELECT id, request, status, created_ms, ended_ms, strikes, failure, message, images, bytes, running_ms "
-      "FROM jobs ORDER BY rowid");
+      "SELECT id, request, status, created_ms, ended_ms, strikes, failure, message, images, bytes, running_ms, "
+      "iif(status = 'failed', result, '') FROM jobs ORDER BY rowid");
   const auto text = [&](int column) { return rows.getColumn(column).getString(); };
   const auto integer = [&](int column) { return rows.getColumn(column).getInt64(); };
   while (rows.executeStep()) {
     Job job{text(0), text(1), named<JobStatus>(job_status_names, text(2)), integer(3), integer(4), integer(5)};
-    if (!text(6).empty()) job.error.emplace(named<Failure>(failure_names, text(6)), text(7));
+    if (!text(6).empty()) job.error.emplace(named<Failure>(failure_names, text(6)), text(7), globs_in(text(11)));
     job.images = static_cast<uint64_t>(integer(8));
     job.bytes = static_cast<uint64_t>(integer(9));
     job.running_ms = integer(10);
@@ -93,7 +106,8 @@ void JobStore::save(const Job& job, std::string_view result) {
   const std::string failure(job.error ? failure_names.at(static_cast<size_t>(job.error->failure())) : "");
   SQLite::bind(upsert, job.id, job.request, std::string(name_of(job.status)), job.created_ms, job.ended_ms, job.strikes,
                failure, job.error ? job.error->what() : "", static_cast<int64_t>(job.images),
-               static_cast<int64_t>(job.bytes), job.running_ms, std::string(result));
+               static_cast<int64_t>(job.bytes), job.running_ms,
+               job.error ? json_of(job.error->exclude()) : std::string(result));
   upsert.exec();
 }
 

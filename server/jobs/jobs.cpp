@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <random>
 
+#include "core/base/memory.hpp"
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
 
@@ -167,7 +168,11 @@ void Jobs::on_start(const std::string& id) try {
 }
 
 void Jobs::on_end(const std::string& id, const Ending& ending) {
-  while (!try_to_end(id, ending)) std::this_thread::sleep_for(milliseconds(100));
+  try {
+    while (!try_to_end(id, ending)) std::this_thread::sleep_for(milliseconds(100));
+  } catch (const std::bad_alloc&) {  // For a copy of the document.
+    if (!ending.error) on_end(id, {.error = out_of_memory()});
+  }
 }
 
 bool Jobs::try_to_end(const std::string& id, const Ending& ending) {

@@ -1,14 +1,17 @@
 #include "server/jobs/scan_queue.hpp"
 
 #include <fmt/core.h>
+#include <oneapi/tbb/global_control.h>
 
 #include <algorithm>
 
 #include "core/base/fingerprint.hpp"
+#include "core/base/memory.hpp"
 #include "core/base/packing.hpp"
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
 #include "core/options/table.hpp"
+#include "core/storage/pipe.hpp"
 
 namespace pixstat {
 namespace {
@@ -36,12 +39,32 @@ struct ScanQueue::Scan : ScanState {
   /// Of its present run.
   std::stop_source stop;
   bool has_made_way = false;
+
+  /// Null unless it is an upload.
+  const Pipe* pipe() const { return request.is_upload() ? request.sources.front().pipe.get() : nullptr; }
+  bool waits_for_client() const { return pipe() != nullptr && (running ? pipe()->is_stalled() : !pipe()->is_ready()); }
 };
 
-ScanQueue::ScanQueue(unsigned cores, size_t max_waiting, Cache& cache)
-    : cores_(cores), max_waiting_(max_waiting), cache_(cache), share_(cores) {
+/// An upload may block one of oneTBB's workers, so there may be more of them than cores. CoreShare lets them take
+/// turns.
+struct ScanQueue::SpareWorkers : tbb::global_control {
+  explicit SpareWorkers(unsigned cores)
+      : global_control(max_allowed_parallelism, cores + max_uploading + max_stalled) {}
+};
+
+ScanQueue::ScanQueue(unsigned cores, size_t max_waiting, Cache& cache, std::function<void(const std::string&)> warn)
+    : cores_(cores),
+      max_waiting_(max_waiting),
+      cache_(cache),
+      warn_(std::move(warn)),
+      share_(cores),
+      spare_workers_(std::make_unique<SpareWorkers>(cores)) {
   for (unsigned i = 0; i < max_running; ++i) threads_.emplace_back([this] { work(); });
-  threads_.emplace_back([this](const std::stop_token& stop) { tend(stop); });
+  tender_ = std::jthread([this](const std::stop_token& stop) { tend(stop); });
+}
+
+ScanQueue::~ScanQueue() {
+  close();
 }
 
 std::string ScanQueue::tag_of(const ScanRequest& request) {
@@ -61,7 +84,7 @@ std::shared_ptr<const ScanState> ScanQueue::add(ScanRequest request, Listener li
   auto scan = std::find_if(scans_.begin(), scans_.end(),
                            [&](const auto& other) { return other->tag == tag && !other->listeners.empty(); });
   if (scan == scans_.end()) {
-    if (!was_accepted && scans_.size() >= max_running + max_waiting_) {
+    if (!was_accepted && scans_.size() - slots().idle >= max_running + max_waiting_) {
       throw Error(Failure::busy, fmt::format("the queue is full, with {}", count_of(scans_.size(), "scan")));
     }
     scan = scans_.insert(scans_.end(), std::make_shared<Scan>());
@@ -86,6 +109,7 @@ void ScanQueue::close() {
   changed_.notify_all();
   lock.unlock();
   for (const Listener& listener : listeners) listener.on_end({.error = shutting_down()});
+  tender_ = {};
   threads_.clear();
 }
 
@@ -99,14 +123,27 @@ ScanQueue::Census ScanQueue::census() const {
   return census;
 }
 
+ScanQueue::Slots ScanQueue::slots() const {
+  Slots slots;
+  for (const auto& scan : scans_) {
+    if (scan->waits_for_client()) {
+      ++slots.idle;
+    } else if (scan->running) {
+      ++slots.running;
+      if (scan->request.is_upload()) ++slots.uploading;
+    }
+  }
+  return slots;
+}
+
 /// One that has not run yet may be small, and so goes first. Of those, the oldest and the newest take turns, so that a
 /// newcomer does not wait for a whole queue of large ones to be tried.
 std::shared_ptr<ScanQueue::Scan> ScanQueue::next_to_run() const {
-  const auto uploading = std::count_if(scans_.begin(), scans_.end(),
-                                       [](const auto& scan) { return scan->running && scan->request.is_upload(); });
+  const auto uploads = std::ranges::count_if(scans_, [](const auto& scan) { return scan->running && scan->pipe(); });
+  const bool takes_upload = slots().uploading < max_uploading && uploads < max_uploading + max_stalled;
   std::shared_ptr<Scan> next;
   for (const auto& scan : scans_) {
-    if (scan->running || (scan->request.is_upload() && uploading >= max_uploading)) continue;
+    if (scan->running || (scan->request.is_upload() && (!takes_upload || scan->waits_for_client()))) continue;
     if (!next || (!scan->has_made_way && (next->has_made_way || started_ % 2 == 1))) next = scan;
   }
   return next;
@@ -115,7 +152,8 @@ std::shared_ptr<ScanQueue::Scan> ScanQueue::next_to_run() const {
 void ScanQueue::work() {
   for (std::unique_lock lock(mutex_);;) {
     std::shared_ptr<Scan> scan;
-    changed_.wait(lock, [&] { return closed_ || (scan = next_to_run()) != nullptr; });
+    changed_.wait(lock,
+                  [&] { return closed_ || (slots().running < max_running && (scan = next_to_run()) != nullptr); });
     if (closed_) return;
     ++started_;
     scan->started = Clock::now();
@@ -145,7 +183,8 @@ void ScanQueue::work() {
   }
 }
 
-Ending ScanQueue::run(Scan& scan, const std::stop_token& stop) try {
+Ending ScanQueue::run(Scan& scan, const std::stop_token& stop) const try {
+  keep_memory_for_unwinding();
   const std::jthread counter([&](const std::stop_token& ended) {
     if (scan.request.is_upload() || scan.total_bytes > 0 || !sleep_unless_stopped(counting_delay, ended)) return;
     scan.total_bytes = bytes_to_scan(scan.request, ended).value_or(0);
@@ -153,7 +192,11 @@ Ending ScanQueue::run(Scan& scan, const std::stop_token& stop) try {
   return {write_document(pixstat::scan(scan.request, stop, &scan.progress))};
 } catch (const Error& error) {
   return {.error = error};
-} catch (const std::exception&) {  // Its words may hold the server's own paths.
+} catch (const std::bad_alloc&) {
+  warn_("a scan ran out of memory");
+  return {.error = out_of_memory()};
+} catch (const std::exception& exception) {  // Its words may hold the server's own paths.
+  warn_("a scan failed: " + printable(exception.what()));
   return {.error = Error(Failure::internal, "internal server error during this scan")};
 }
 
@@ -167,7 +210,17 @@ void ScanQueue::tend(const std::stop_token& stop) {
       return scan->listeners.empty() && !scan->running;
     });
     make_way();
+    offer_slot();
   }
+}
+
+/// Nothing tells the queue when an upload stalls or becomes ready. One that has stalled keeps its thread.
+void ScanQueue::offer_slot() try {
+  if (closed_ || slots().running >= max_running || !next_to_run()) return;
+  const auto busy = std::ranges::count_if(scans_, [](const auto& scan) { return scan->running.load(); });
+  if (static_cast<size_t>(busy) == threads_.size()) threads_.emplace_back([this] { work(); });
+  changed_.notify_all();
+} catch (const std::exception&) {  // Without another thread, the scan waits.
 }
 
 /// Where large scans have every place and a new one waits, the one that began last goes back to wait. It loses little,
@@ -178,7 +231,7 @@ void ScanQueue::make_way() {
   unsigned running = 0;
   Scan* youngest = nullptr;
   for (const auto& scan : scans_) {
-    if (!scan->running || scan->stop.stop_requested()) continue;
+    if (!scan->running || scan->stop.stop_requested() || scan->waits_for_client()) continue;
     ++running;
     if (!scan->request.is_upload() && (youngest == nullptr || scan->started.load() > youngest->started.load())) {
       youngest = scan.get();

@@ -34,6 +34,8 @@ class ScanQueue {
   static constexpr unsigned max_running = 8;
   /// An upload is as slow as its client, so uploads may not use every slot.
   static constexpr unsigned max_uploading = 4;
+  /// So many running uploads may wait for their clients without a slot. Each keeps its sleeping threads.
+  static constexpr unsigned max_stalled = 64;
 
   /// Its functions are called on the queue's threads, and must not throw.
   struct Listener {
@@ -50,8 +52,9 @@ class ScanQueue {
     uint64_t images = 0;
   };
 
-  ScanQueue(unsigned cores, size_t max_waiting, Cache& cache);
-  ~ScanQueue() { close(); }
+  /// `warn` is told the causes that an Ending may not reveal.
+  ScanQueue(unsigned cores, size_t max_waiting, Cache& cache, std::function<void(const std::string&)> warn);
+  ~ScanQueue();
 
   /// Throws Error if the queue is closed, or is full and `was_accepted` is not set.
   std::shared_ptr<const ScanState> add(ScanRequest request, Listener listener, bool was_accepted = false);
@@ -68,16 +71,28 @@ class ScanQueue {
   struct Scan;
   using Scans = std::list<std::shared_ptr<Scan>>;
 
+  struct Slots {
+    size_t running = 0;
+    size_t uploading = 0;
+    /// Uploads that wait for their clients, and so hold no slot and no place in the queue.
+    size_t idle = 0;
+  };
+  struct SpareWorkers;
+
   void work();
   std::shared_ptr<Scan> next_to_run() const;
-  static Ending run(Scan& scan, const std::stop_token& stop);
+  Slots slots() const;
+  Ending run(Scan& scan, const std::stop_token& stop) const;
   void tend(const std::stop_token& stop);
   void make_way();
+  void offer_slot();
 
   unsigned cores_;
   size_t max_waiting_;
   Cache& cache_;
+  std::function<void(const std::string&)> warn_;
   CoreShare share_;
+  std::unique_ptr<SpareWorkers> spare_workers_;
 
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
@@ -87,6 +102,7 @@ class ScanQueue {
   uint64_t images_ = 0;
   bool closed_ = false;
   std::vector<std::jthread> threads_;
+  std::jthread tender_;
 };
 
 }  // namespace pixstat

@@ -44,6 +44,7 @@ interface Stats extends Spread {
   dtype: string;
   images: { used: number; failed: number; skipped: number; kinds: Record<string, number> };
   series?: Series[];
+  skipped_files?: { path: string; what: string }[];
   problems: { path: string; kind: string; message: string }[];
   warnings: { kind: string; message: string; exclude?: string[] }[];
   options: ScanOptions;
@@ -75,7 +76,7 @@ interface Job {
   created: string;
   ended?: string;
   progress: { images: number; bytes: number; total_bytes: number | null; seconds: number };
-  error?: { detail: string };
+  error?: { detail: string; exclude?: string[] };
 }
 
 interface Dataset { name: string; path: string; type: "folder" | "container" }

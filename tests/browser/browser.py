@@ -1,4 +1,4 @@
-"""Headless Chromium, driven as a person would: by what is visible, and waiting for it."""
+"""A headless browser, driven as a person would: by what is visible, and waiting for it."""
 
 import json
 import os
@@ -37,6 +37,19 @@ def start_chromium(profile):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     return webdriver.Chrome(service=Service(program("chromedriver")), options=options)
+
+
+def start_firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program("firefox-esr", "firefox")
+    options.add_argument("-headless")
+    # Its own background requests end at a proxy that is not there. Loopback does not go through a proxy.
+    proxies = {f"network.proxy.{scheme}": "127.0.0.1" for scheme in ("http", "ssl")}
+    proxies |= {f"{name}_port": 9 for name in proxies} | {"network.proxy.type": 1, "network.proxy.failover_direct": False}
+    for name, value in (proxies | {"toolkit.telemetry.enabled": False, "network.trr.mode": 5}).items():
+        options.set_preference(name, value)
+    service = webdriver.firefox.service.Service(program("geckodriver"), log_path=os.devnull)
+    return webdriver.Firefox(service=service, options=options)
 
 
 class Page:

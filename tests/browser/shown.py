@@ -35,7 +35,8 @@ def check_result(page, document):
         assert numbers_in(row[2:]) == rounded(value for pair in zip(group["mean"], group["std"]) for value in pair)
     [whiskers] = page.plotted("#groups")
     for channel, points in enumerate(whiskers):
-        assert [point["x"] for point in points[1::4]] == [each["mean"][channel] for each in document["groups"].values()]
+        means = [each["mean"][channel] for each in document["groups"].values()]
+        assert [point["x"] for point in points[1::4]] == approx(means, rel=1e-15)  # geckodriver loses the last bit.
 
     sizes = document["audit"]["sizes"]
     [[bubbles]] = page.plotted("#sizes")

@@ -172,3 +172,13 @@ def test_jobs_that_cannot_be_compared_say_why(page, server):
     server.result(first), server.result(second)
     page.open(f"{server.url}/#/compare?a={id_of(first)}&b={id_of(second)}")
     page.find("[role=alert]", "cannot be compared")
+
+
+def test_all_that_blocks_a_scan_is_named_with_a_way_round(page, site, server):
+    samples.write(site.data, samples.blocked())
+    open_job(page, server, "data")
+    for name in ("x[1].npy", "cut.tar", "w.npy"):
+        page.find(".notice", name)
+    page.click("Scan without 3 files")
+    page.find(".heading", "7 images")
+    assert page.rows("#skipped") == [["notes.txt", ".txt file"]]

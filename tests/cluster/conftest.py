@@ -14,10 +14,11 @@ import samples  # noqa: E402
 from harness import BINARY  # noqa: E402
 from site_fixtures import site  # noqa: E402, F401
 from proxy import Proxy  # noqa: E402
-from store import seaweedfs, variables_for, without_aws  # noqa: E402
+from store import NO_ACCOUNT, seaweedfs, variables_for, without_aws  # noqa: E402
 
 for name in os.environ.keys() - without_aws(os.environ).keys():
     del os.environ[name]
+os.environ |= NO_ACCOUNT
 os.environ["PIXSTAT_BINARY"] = str(BINARY)
 
 

@@ -20,6 +20,8 @@ IDENTITIES = [
     {"name": "tests", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin", "Read", "List"]},
     {"name": "anonymous", "actions": ["Read:public", "List:public"]},
 ]
+NO_ACCOUNT = {"AWS_CONFIG_FILE": os.devnull, "AWS_SHARED_CREDENTIALS_FILE": os.devnull}
+NO_ACCOUNT |= {"AWS_EC2_METADATA_DISABLED": "true"}
 SERVICES = ["master", "volume", "filer", "s3"]
 
 

@@ -378,7 +378,7 @@ def test_requests_cannot_leave_the_root(proxy, rooted, prefix):
         assert rooted.get("/v1/stats", dataset=name).status in (400, 403, 404)
         assert rooted.get("/v1/datasets/" + quote(name)).status in (400, 403, 404)
     for option in ("mask", "list"):
-        for place in (f"s3://{prefix}/out", "lake/a"):
+        for place in (f"s3://{prefix}/out", "lake/../out"):
             assert rooted.get("/v1/stats", dataset="data/in", **{option: place}).status in (400, 403, 404)
     for option in ("endpoint", "bucket"):
         rooted.get("/v1/stats", dataset="lake", **{option: "public"}).expect(400)

@@ -106,7 +106,7 @@ def test_float_quantiles_hold_over_many_magnitudes(pixstat):
     np.testing.assert_allclose(document["quantiles"]["values"], quantiles(pixels_of(values)), rtol=2**-11, atol=0)
 
 
-@pytest.mark.parametrize("centre", [0, 300, -1e6])
+@pytest.mark.parametrize("centre", [0, 300, 101325, -1e6])
 def test_float_quantiles_are_within_a_thousandth_of_the_std(pixstat, centre):
     values = np.random.default_rng(1).normal(centre, 2, (4, 300, 300))
     pixstat.write({f"d/{i}.tif": w.tiff(image) for i, image in enumerate(values)})

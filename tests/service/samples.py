@@ -26,10 +26,14 @@ def flat(value, side):
     return encoded(Image.new("RGB", (side, side), (value, 2, 3)))
 
 
-def member(name, content):
+def member_header(name, size):
     header = tarfile.TarInfo(name)
-    header.size = len(content)
-    return header.tobuf() + content + bytes(-len(content) % 512)
+    header.size = size
+    return header.tobuf()
+
+
+def member(name, content):
+    return member_header(name, len(content)) + content + bytes(-len(content) % 512)
 
 
 def tar(files):
@@ -43,6 +47,14 @@ def endless():
 
 def images(count=6):
     return {f"{'ab'[seed % 2]}/{seed}.png": noise(seed) for seed in range(count)}
+
+
+def blocked():
+    """Images, and three files of which each fails a scan."""
+    file = io.BytesIO()
+    np.save(file, np.zeros((5, 3, 32, 32), np.uint8))
+    arrays = {"arrays/x[1].npy": file.getvalue(), "packed.tar": tar({"w/w.npy": file.getvalue(), "z.png": noise(9)})}
+    return images() | arrays | {"cut.tar": tar(images())[:3000], "notes.txt": b"words"}
 
 
 def label():

@@ -73,8 +73,22 @@ def test_images_are_counted_before_the_body_ends(server):
         assert server.answer(sent).expect(200).json["images"]["used"] == 20
 
 
+@pytest.mark.parametrize("sent_bytes, running", [(600, 0), (3 << 20, 12)])
+def test_stalled_uploads_hold_no_slot_and_can_go_on(site, sent_bytes, running):
+    server = site.serve("--max-queue", 20, "--timeout", 300)
+    body = samples.tar({"a.png": samples.noise(1), "filler.txt": bytes(4 << 20)})
+    stalled = [server.begin("POST /v1/stats", f"Content-Length: {len(body)}", body=body[:sent_bytes]) for _ in range(12)]
+    server.await_scans(running, 12 - running)
+    server.post("/v1/stats", ARCHIVE).expect(200)
+    for client in stalled:
+        with client:
+            client.sendall(body[sent_bytes:])
+            assert server.answer(client).expect(200).json["images"]["used"] == 1
+
+
 def test_an_upload_that_waits_holds_its_client_back(server):
-    stalled = [server.begin("POST /v1/stats", "Content-Length: 9999", body=bytes(600)) for _ in range(4)]
+    slow = samples.endless()
+    busy = [server.begin("POST /v1/stats", f"Content-Length: {len(slow)}", body=slow[:3 << 19]) for _ in range(4)]
     server.await_scans(4)
     piece, size = samples.member("skipped.txt", bytes((1 << 20) - 512)), 1 << 30
     with server.begin("POST /v1/stats", f"Content-Length: {size}") as waiting:
@@ -82,8 +96,8 @@ def test_an_upload_that_waits_holds_its_client_back(server):
         while sent < size // 4 and select.select([], [waiting], [], 0.3)[1]:
             sent += waiting.send(piece[sent % len(piece):])
         assert sent < size // 4
-        server.stats("common/mixed")  # Stalled uploads hold no other scan up.
-    for client in stalled:
+        server.stats("common/mixed")  # Uploads leave slots for other scans.
+    for client in busy:
         client.close()
     server.await_scans(0)
 

@@ -1,7 +1,5 @@
 #include "core/dataset/lists/file_list.hpp"
 
-#include <filesystem>
-
 #include "core/base/text.hpp"
 #include "core/dataset/lists/coco.hpp"
 #include "core/dataset/lists/text_list.hpp"
@@ -16,10 +14,9 @@ struct ListHome {
   std::string start;
 };
 
-ListHome home_of(const Source& list, const AllowedRoots& roots) {
+ListHome home_of(const Source& list, const Storage& storage) {
   const Source own = folder_holding(list);
-  std::error_code missing;
-  const std::string path = std::filesystem::canonical(own.location, missing);
+  const std::string path = canonical_location(own.location);
   const std::string name = lower_case(name_in(path));
   std::string up;
   if (name == "imagesets" || (name.starts_with("annotation") && has_extension(list.label, ".json"))) {
@@ -28,21 +25,21 @@ ListHome home_of(const Source& list, const AllowedRoots& roots) {
     up = "../..";
   }
   const Source above = place_in(own, up);
-  if (up.empty() || list.location == "-" || type_at(above, roots) != FileType::folder) return {own};
+  if (up.empty() || list.location == "-" || storage.type_at(above) != FileType::folder) return {own};
   const std::string_view top = up == ".." ? folder_of(path) : folder_of(folder_of(path));
   return {{normal_path(above.label), above.location}, path.substr(top.size() + 1)};
 }
 
 }  // namespace
 
-Source dataset_folder_of(const Source& list, const AllowedRoots& roots) {
-  return home_of(list, roots).dataset;
+Source dataset_folder_of(const Source& list, const Storage& storage) {
+  return home_of(list, storage).dataset;
 }
 
 std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<Source>& source, const Storage& storage,
                                      const Selection& selection) {
   if (is_yolo_name(list.file.label)) throw Error(Failure::usage, "give a YAML file as the source, without --list");
-  const ListHome home = source ? ListHome{*source} : home_of(list.file, storage.roots);
+  const ListHome home = source ? ListHome{*source} : home_of(list.file, storage);
   ListFile file(list.file, storage);
   const auto read = begins_as_json(file) ? read_coco_list : read_text_list;
   return read(std::move(file), home.start, {home.dataset, storage, selection, list.paths});

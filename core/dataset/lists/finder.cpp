@@ -7,6 +7,7 @@
 
 #include "core/base/text.hpp"
 #include "core/dataset/lists/spelling.hpp"
+#include "core/storage/s3_object.hpp"
 
 namespace pixstat {
 namespace {
@@ -18,8 +19,12 @@ constexpr size_t max_indexed_names = 2'000'000;
 
 }  // namespace
 
+bool is_absolute(std::string_view path) {
+  return path.starts_with('/') || is_s3(path);
+}
+
 Source place_in(const Source& base, const std::string& path) {
-  if (path.starts_with('/')) return {path, path};
+  if (is_absolute(path)) return {path, path};
   return {join_path(base.label, path), join_path(base.location, path)};
 }
 
@@ -28,26 +33,15 @@ Source folder_holding(const Source& file) {
   return {fs::path(file.label).parent_path(), folder.empty() ? "." : folder};
 }
 
-FileType type_at(const Source& place, const AllowedRoots& roots) try {
-  roots.check(place.location, place.label);
-  std::error_code error;
-  const fs::file_type type = fs::status(place.location, error).type();
-  if (error) return FileType::missing;
-  if (type == fs::file_type::directory) return FileType::folder;
-  return type == fs::file_type::regular ? FileType::file : FileType::other;
-} catch (const Error&) {
-  return FileType::missing;
-}
-
-Finder::Finder(Source base, const std::vector<std::string>& starts, const AllowedRoots& roots)
-    : base_(std::move(base)), roots_(roots) {
+Finder::Finder(Source base, const std::vector<std::string>& starts, const Storage& storage)
+    : base_(std::move(base)), storage_(storage) {
   for (const std::string& start : starts) {
     if (std::ranges::count(starts_, start) == 0 && (start.empty() || type_of(start) == FileType::folder))
       starts_.push_back(start);
   }
   std::error_code missing;
-  for (const std::string& path : {fs::absolute(base_.location, missing).string(),
-                                  fs::canonical(base_.location, missing).string(), '/' + base_.label}) {
+  for (const std::string& path :
+       {fs::absolute(base_.location, missing).string(), canonical_location(base_.location), '/' + base_.label}) {
     base_paths_.push_back(lower_case(normal_path(path + '/')));
   }
 }
@@ -55,7 +49,8 @@ Finder::Finder(Source base, const std::vector<std::string>& starts, const Allowe
 /// The likeliest first.
 std::vector<std::string> Finder::paths_for(const std::string& name) const {
   std::vector<std::string> paths;
-  if (name.starts_with('/')) paths.push_back(name);
+  if (is_absolute(name)) paths.push_back(name);
+  if (is_s3(name)) return paths;
   const std::string relative = name.substr(std::min(name.find_first_not_of('/'), name.size()));
   if (relative.empty()) return paths;
   for (const std::string& start : starts_) paths.push_back(join_path(start, relative));
@@ -82,7 +77,7 @@ const FolderIndex* Finder::index_of(const std::string& folder) {
       indexed_names_ = 0;
     }
     std::optional<FolderIndex> index;
-    if (type_of(folder) == FileType::folder) index.emplace(place_in(base_, folder), roots_);
+    if (type_of(folder) == FileType::folder) index.emplace(storage_.names_in(place_in(base_, folder)));
     indexed_names_ += 1 + (index ? index->size() : 0);
     known = indexes_.emplace(folder, std::move(index)).first;
   }
@@ -91,7 +86,7 @@ const FolderIndex* Finder::index_of(const std::string& folder) {
 
 /// As the folders on the way spell it. An ASCII name has only one spelling, and is not looked for.
 std::vector<std::string> Finder::spellings_of(const std::string& path) {
-  if (is_ascii(path)) return {path};
+  if (is_ascii(path) || is_s3(path)) return {path};
   std::vector<std::string> found{path.starts_with('/') ? "/" : ""};
   for (const std::string_view name : split(path, '/')) {
     std::vector<std::string> longer;

@@ -6,14 +6,12 @@
 
 namespace pixstat {
 
+/// Whether it is a path from the top of the disk, or a place in S3.
+bool is_absolute(std::string_view path);
 /// Where `path` leads from `base`.
 Source place_in(const Source& base, const std::string& path);
 /// The folder that holds it.
 Source folder_holding(const Source& file);
-
-enum class FileType { missing, file, folder, other };
-/// What lies outside the roots is `missing`, whether it exists or not.
-FileType type_at(const Source& place, const AllowedRoots& roots);
 
 /// What a name in a list stands for. Paths start at the finder's base, or are absolute.
 struct Match {
@@ -28,10 +26,10 @@ struct Match {
 class Finder {
  public:
   /// Relative names are tried in each of `starts`, which are folders in `base`; "" is `base` itself.
-  Finder(Source base, const std::vector<std::string>& starts, const AllowedRoots& roots);
+  Finder(Source base, const std::vector<std::string>& starts, const Storage& storage);
 
   const Source& base() const { return base_; }
-  FileType type_of(const std::string& path) const { return type_at(place_in(base_, path), roots_); }
+  FileType type_of(const std::string& path) const { return storage_.type_at(place_in(base_, path)); }
 
   /// Whether the name can mean only the file of that very path, so that there is no need to look.
   bool is_plain(const std::string& name) const;
@@ -51,7 +49,7 @@ class Finder {
   const FolderIndex* index_of(const std::string& folder);
 
   Source base_;
-  const AllowedRoots& roots_;
+  const Storage& storage_;
   std::vector<std::string> starts_;
   /// The base's whole paths, in lower case.
   std::vector<std::string> base_paths_;

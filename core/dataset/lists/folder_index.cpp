@@ -1,13 +1,8 @@
 #include "core/dataset/lists/folder_index.hpp"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "core/base/fingerprint.hpp"
-#include "core/base/handle.hpp"
 #include "core/dataset/lists/fields.hpp"
 #include "core/dataset/lists/spelling.hpp"
 #include "core/formats/registry.hpp"
@@ -22,22 +17,11 @@ std::string_view stem_of(std::string_view name) {
 
 }  // namespace
 
-FolderIndex::FolderIndex(const Source& folder, const AllowedRoots& roots) {
-  const int descriptor = ::open(folder.location.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) {
-    const std::error_code error(errno, std::generic_category());
-    if (is_about_the_file(error)) return;
-    throw cannot_read(folder.label, error);
-  }
-  const File file(descriptor);
-  roots.check(file, folder.label);
-  const Handle<DIR, ::closedir> stream(::fdopendir(::dup(descriptor)));
-  for (const dirent* entry = nullptr; stream && (errno = 0, entry = ::readdir(stream.get())) != nullptr;) {
-    const std::string_view name = entry->d_name;
+FolderIndex::FolderIndex(std::vector<std::string> names) {
+  for (std::string& name : names) {
     is_all_utf8_ = is_all_utf8_ && (is_ascii(name) || is_utf8(name));
-    entries_.push_back({hash_of_path(standard_spelling(stem_of(name))), std::string(name)});
+    entries_.push_back({hash_of_path(standard_spelling(stem_of(name))), std::move(name)});
   }
-  if (errno != 0) throw cannot_read(folder.label, {errno, std::generic_category()});
   std::ranges::sort(entries_, {}, [](const Name& name) { return std::tie(name.stem_hash, name.text); });
 }
 

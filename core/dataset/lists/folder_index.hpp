@@ -11,8 +11,7 @@ namespace pixstat {
 /// The names in one folder, to look up by stem or in another spelling.
 class FolderIndex {
  public:
-  /// A folder that is missing is empty. Throws Error.
-  FolderIndex(const Source& folder, const AllowedRoots& roots);
+  explicit FolderIndex(std::vector<std::string> names);
 
   size_t size() const { return entries_.size(); }
   bool is_all_utf8() const { return is_all_utf8_; }

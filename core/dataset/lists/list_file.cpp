@@ -9,7 +9,7 @@
 namespace pixstat {
 
 ListFile::ListFile(const Source& file, const Storage& storage) try : label_(file.label) {
-  stream_ = disk_file(file.location, file.label, storage.roots, true)->open_stream([&storage](uint64_t /*bytes*/) {
+  stream_ = storage.file_at(file, true)->open_stream([&storage](uint64_t /*bytes*/) {
     if (storage.stop.stop_requested()) throw cancelled();
   });
 } catch (const std::system_error& error) {
@@ -30,11 +30,6 @@ std::string_view ListFile::next_piece() try {
 
 Error ListFile::refusal(std::string_view fault) const {
   return {Failure::data, fmt::format("the list {} {}", printable(label_), fault)};
-}
-
-std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  return text.substr(text.starts_with(mark) ? mark.size() : 0);
 }
 
 std::string RowReader::next() {

@@ -25,8 +25,6 @@ class ListFile {
   std::unique_ptr<Stream> stream_;
 };
 
-std::string_view without_byte_order_mark(std::string_view text);
-
 /// The rows of a text list. A row is a line, or in a .csv file the lines that a quoted field spans.
 class RowReader {
  public:

@@ -7,13 +7,13 @@
 
 #include "core/base/fingerprint.hpp"
 #include "core/base/text.hpp"
-#include "core/dataset/folder.hpp"
 #include "core/formats/registry.hpp"
+#include "core/storage/s3_object.hpp"
 
 namespace pixstat {
 
 ListedFeed::ListedFeed(const ListContext& context, const std::vector<std::string>& starts)
-    : context_(context), finder_(context.base, starts, context.storage.roots) {}
+    : context_(context), finder_(context.base, starts, context.storage) {}
 
 std::optional<Item> ListedFeed::next() {
   for (;;) {
@@ -34,7 +34,9 @@ void ListedFeed::add(Match match) {
     add_problem(path, fmt::format("its name in the list fits {}; write the whole name, or choose with --exclude",
                                   list_of(match.paths, 4)));
   } else if (match.is_folder) {
-    add_all(walk_folder(place_in(context_.base, path), listed(path), 0, context_.storage, context_.selection));
+    Source folder = place_in(context_.base, path);
+    if (is_s3(folder.location)) folder.location = normal_s3_location(folder.location);
+    add_all(walk(folder, listed(path), 0, context_.storage, context_.selection));
   } else {
     add_file(path);
   }
@@ -43,8 +45,7 @@ void ListedFeed::add(Match match) {
 void ListedFeed::add_file(const std::string& path) {
   if (!begin_item(path)) return;
   const Source place = place_in(context_.base, path);
-  item_->set_file(
-      disk_file(place.location, is_container_name(path) ? place.label : item_->path, context_.storage.roots));
+  item_->set_file(context_.storage.file_at({is_container_name(path) ? place.label : item_->path, place.location}));
 }
 
 void ListedFeed::add_missing(const std::string& name) {
@@ -84,6 +85,10 @@ std::string ListedFeed::listed(const std::string& path) {
 }
 
 std::string ListedFeed::path_within(const std::string& path) {
+  if (is_s3(path)) {
+    const std::string base = canonical_location(context_.base.location) + '/';
+    return is_s3(base) && path.starts_with(base) ? normal_path(path.substr(base.size())) : path;
+  }
   std::string normal = normal_path(path);
   if (normal == ".") return "";
   if (!normal.starts_with('/') && !normal.starts_with("../")) return normal;

@@ -75,11 +75,11 @@ YoloKeys read_yolo_keys(const Source& file, const Storage& storage) try {
 }
 
 /// As it is spelled from `folder`. Empty if it is not there.
-std::string find_split(const Source& folder, const std::string& path, const AllowedRoots& roots) {
-  if (type_at(place_in(folder, path), roots) != FileType::missing) return path;
+std::string find_split(const Source& folder, const std::string& path, const Storage& storage) {
+  if (storage.type_at(place_in(folder, path)) != FileType::missing) return path;
   // Roboflow writes "../train/images" for a folder beside the file.
   const std::string nearer = path.starts_with("../") ? path.substr(3) : "";
-  return !nearer.empty() && type_at(place_in(folder, nearer), roots) != FileType::missing ? nearer : "";
+  return !nearer.empty() && storage.type_at(place_in(folder, nearer)) != FileType::missing ? nearer : "";
 }
 
 struct YoloSplit {
@@ -98,13 +98,12 @@ YoloSplit locate_split(const Source& file, const Storage& storage) {
     folders.push_back(beside);
   }
   const auto holds_split = [&](const Source& folder) {
-    return type_at(folder, storage.roots) == FileType::folder &&
-           !find_split(folder, keys.train.front(), storage.roots).empty();
+    return storage.type_at(folder) == FileType::folder && !find_split(folder, keys.train.front(), storage).empty();
   };
   const auto found = std::ranges::find_if(folders, holds_split);
   YoloSplit split{found != folders.end() ? *found : folders.front()};
   for (const std::string& path : keys.train) {
-    split.paths.push_back(find_split(split.folder, path, storage.roots));
+    split.paths.push_back(find_split(split.folder, path, storage));
     if (!split.paths.back().empty()) continue;
     const Source place = place_in(split.folder, path);
     storage.roots.check(place.location, place.label);

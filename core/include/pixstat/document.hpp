@@ -38,6 +38,16 @@ struct Problem {
   auto operator<=>(const Problem&) const = default;  // NOLINT(modernize-use-nullptr): a mistake of clang-tidy 14
 };
 
+/// A file that is not an image, or does not belong to the dataset.
+struct SkippedFile {
+  std::string path;
+  /// Such as ".txt file".
+  std::string what;
+
+  static auto fields(auto& self) { return std::tie(self.path, self.what); }
+  auto operator<=>(const SkippedFile&) const = default;  // NOLINT(modernize-use-nullptr): as above
+};
+
 struct Warning {
   std::string kind;
   std::string message;
@@ -107,6 +117,8 @@ struct Document {
   std::vector<Series> series;
   /// All that a merge needs, at full precision.
   std::shared_ptr<const State> state;
+  /// The first of those that `skipped` counts.
+  std::vector<SkippedFile> skipped_files;
 
   /// It is of one shard, or of a merge that lacks some.
   bool is_partial() const;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pixstat {
 
@@ -14,10 +16,19 @@ enum class Failure { usage, not_found, forbidden, data, cancelled, busy, interna
 class Error : public std::runtime_error {
  public:
   Error(Failure failure, const std::string& message) : std::runtime_error(message), failure_(failure) {}
+  Error(Failure failure, const std::string& message, std::vector<std::string> exclude)
+      : std::runtime_error(message),
+        failure_(failure),
+        exclude_(std::make_shared<std::vector<std::string>>(std::move(exclude))) {}
+
   Failure failure() const { return failure_; }
+  /// If single files are at fault: globs for --exclude that leave them out.
+  std::vector<std::string> exclude() const { return exclude_ ? *exclude_ : std::vector<std::string>(); }
 
  private:
   Failure failure_;
+  /// Shared, so that copying an exception cannot throw.
+  std::shared_ptr<const std::vector<std::string>> exclude_;
 };
 
 /// Why an image was left out.

@@ -7,7 +7,7 @@ import { draft, editJob, returnToForm } from "./draft.js";
 import { countOf, formatBytes, formatSeconds } from "./format.js";
 import { inFormWords } from "./option-names.js";
 import { progressCard } from "./progress.js";
-import { resultView, titleOf } from "./result.js";
+import { resultView, titleOf, withExcluded } from "./result.js";
 import { ADDRESS } from "./routes.js";
 import { thumbnailsOf } from "./thumbnails.js";
 import { button, flagList, notice, pageHeading } from "./widgets.js";
@@ -74,11 +74,13 @@ export async function jobPage(visit) {
   const isFromForm = draft.submitted === job.id;
   draft.submitted = "";
   if (job.error && job.status === "failed") {
-    const { detail } = job.error;
+    const { detail, exclude = [] } = job.error;
     const { text, names } = inFormWords(detail);
     const change = job.sources.length === 1 && button("Change options", () => editJob(job, detail));
-    if (isFromForm && names.length > 0 && !signal.aborted) returnToForm(detail);
-    else show(title, jobHeading(job), notice("error", "Failed", text, change, rescanButton(job, "Scan again")));
+    const again = exclude.length === 0 ? rescanButton(job, "Scan again")
+      : rescanButton(job, `Scan without ${countOf(exclude.length, "file")}`, withExcluded(job.options, exclude));
+    if (isFromForm && names.length > 0 && exclude.length < 2 && !signal.aborted) returnToForm(detail);
+    else show(title, jobHeading(job), notice("error", "Failed", text, change, again));
     return;
   }
   if (job.status !== "done") {

@@ -15,3 +15,15 @@ export function problemsCard({ problems, images }) {
       problem.message,
     ]));
 }
+
+/**
+ * @param {NonNullable<Stats["skipped_files"]>} files
+ * @param {number} count
+ */
+export function skippedCard(files, count) {
+  const cut = count > files.length ? ` The first ${formatCount(files.length)} are listed.` : "";
+  const about = `${countOf(count, "other file")} did not count as images of the dataset.${cut}`;
+  const shape = { label: "Files that were skipped", columns: ["File", "What it is"], kind: "words", first: 5 };
+  return card({ id: "skipped", title: "Skipped", about },
+    table(shape, files, ({ path, what }) => [el("span", { class: "path" }, path), what]));
+}

@@ -8,7 +8,7 @@ import { countOf, formatCount } from "./format.js";
 import { groupsCard } from "./groups.js";
 import { histogramsCard } from "./histograms.js";
 import { numbersCard } from "./numbers.js";
-import { problemsCard } from "./problems.js";
+import { problemsCard, skippedCard } from "./problems.js";
 import { isCounted, seriesCard } from "./series.js";
 import { sizesCard } from "./sizes.js";
 import { snippetsCard } from "./snippets.js";
@@ -33,18 +33,25 @@ function summaryOf({ images, channels, options, series = [] }) {
 }
 
 /**
+ * @param {ScanOptions} options
+ * @param {string[]} globs
+ */
+export function withExcluded({ exclude }, globs) {
+  return { exclude: [...(Array.isArray(exclude) ? exclude : []), ...globs] };
+}
+
+/**
  * @param {Stats} stats
  * @param {Live} live
  */
 function warningsOf({ warnings, options }, { rescan }) {
-  const excluded = Array.isArray(options.exclude) ? options.exclude : [];
   return warnings.map(({ kind, message, exclude }) => {
     if (kind === "labels") {
       // The option foreground needs the labels as labels.
       const countAll = rescan && rescan("Count every file", { layout: "files", foreground: false });
       return notice("note", "Layout", message, countAll);
     }
-    const fix = exclude && rescan && rescan("Scan without them", { exclude: [...excluded, ...exclude] });
+    const fix = exclude && rescan && rescan("Scan without them", withExcluded(options, exclude));
     return notice("warning", "Warning", message, fix);
   });
 }
@@ -83,6 +90,7 @@ export function resultView(view, live = {}) {
     audit && sizesCard(audit.sizes),
     audited,
     problems,
+    stats.skipped_files && skippedCard(stats.skipped_files, stats.images.skipped),
     detailsCard(stats),
     covariance && covarianceCard(channels, covariance),
     el("div", { class: "beside" }, originCard(view), missingCard(stats, live)));

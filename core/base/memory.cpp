@@ -1,0 +1,80 @@
+#include "core/base/memory.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <fstream>
+#include <utility>
+
+#include "core/base/cgroups.hpp"
+#include "core/base/text.hpp"
+
+namespace pixstat {
+namespace {
+
+/// It is never touched, so it takes only address space.
+constexpr size_t unwinding_bytes = size_t{16} << 20;
+/// Smaller results never read the limits.
+constexpr uint64_t unchecked_bytes = uint64_t{32} << 20;
+
+std::atomic<void*> unwinding_reserve = nullptr;
+std::atomic<uint64_t> result_bytes = 0;
+
+std::string megabytes(uint64_t bytes) {
+  return with_commas(bytes / 1'000'000) + " MB";
+}
+
+}  // namespace
+
+uint64_t usable_memory() {
+  static const uint64_t usable = [] {
+    auto least = static_cast<uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+    for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+      if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) least = std::min<uint64_t>(least, limit.rlim_cur);
+    }
+    for (const Cgroup& group : cgroups_of("memory")) {
+      uint64_t limit = 0;
+      if (std::ifstream(group.folder + (group.is_version_2 ? "/memory.max" : "/memory.limit_in_bytes")) >> limit)
+        least = std::min(least, limit);
+    }
+    return least;
+  }();
+  return usable;
+}
+
+Error out_of_memory() {
+  return {Failure::data, fmt::format("there is not enough memory, with a limit of {}; use fewer threads, fewer groups "
+                                     "or fewer options such as --audit and --histogram, or scan in shards",
+                                     megabytes(usable_memory()))};
+}
+
+void keep_memory_for_unwinding() {
+  if (unwinding_reserve == nullptr) std::free(unwinding_reserve.exchange(std::malloc(unwinding_bytes)));
+  std::set_new_handler([] {
+    void* const reserve = std::uncaught_exceptions() > 0 ? unwinding_reserve.exchange(nullptr) : nullptr;
+    if (reserve == nullptr) throw std::bad_alloc();
+    std::free(reserve);
+  });
+}
+
+ResultMemory::~ResultMemory() {
+  result_bytes -= bytes_;
+}
+
+void ResultMemory::resize(uint64_t bytes, std::string_view what, std::string_view advice) {
+  const uint64_t before = std::exchange(bytes_, bytes);
+  const uint64_t all = result_bytes += bytes - before;
+  // The other half is for images, threads and libraries. A small result is not what a large one's excess should end.
+  if (bytes <= std::max(before, unchecked_bytes) || all <= usable_memory() / 2) return;
+  const bool has_company = all - bytes > unchecked_bytes;
+  throw Error(Failure::data,
+              fmt::format("{} need more than {} of memory{}, and results may take half of the {} that there are; {}",
+                          what, megabytes(bytes),
+                          has_company ? fmt::format(" beside {} of other results", megabytes(all - bytes)) : "",
+                          megabytes(usable_memory()), advice));
+}
+
+}  // namespace pixstat

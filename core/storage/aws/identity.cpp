@@ -1,0 +1,65 @@
+#include "core/storage/aws/identity.hpp"
+
+#include <algorithm>
+
+#include "core/storage/aws/profile.hpp"
+
+namespace pixstat::aws {
+namespace {
+
+constexpr std::chrono::minutes longest_margin(5);
+constexpr std::chrono::seconds pause_after_failure(10);
+constexpr std::chrono::milliseconds shortest_pause(500);
+
+}  // namespace
+
+Identity::Identity(std::string region, std::function<Credentials()> fetch)
+    : region_(std::move(region)), fetch_(std::move(fetch)) {}
+
+void Identity::fetch() {
+  try {
+    Credentials fresh = fetch_();
+    failure_.reset();
+    if (!fresh.key.empty() || credentials_.key.empty()) credentials_ = std::move(fresh);
+  } catch (const Error& error) {
+    if (error.failure() == Failure::cancelled) throw;
+    failure_ = error;
+  }
+  const auto now = Clock::now();
+  next_fetch_ = failure_ ? now + pause_after_failure : Clock::time_point::max();
+  if (credentials_.expiry) {
+    const Clock::duration margin = std::min<Clock::duration>((*credentials_.expiry - now) / 2, longest_margin);
+    next_fetch_ = std::max(std::min(next_fetch_, *credentials_.expiry - margin), now + shortest_pause);
+  }
+}
+
+std::optional<Credentials> Identity::credentials() {
+  if (!fetch_) return Credentials();
+  const std::lock_guard lock(mutex_);
+  if (Clock::now() >= next_fetch_) fetch();
+  // Where a refresh fails, the old ones serve while they last.
+  const bool is_valid =
+      !credentials_.key.empty() && Clock::now() < credentials_.expiry.value_or(Clock::time_point::max());
+  if (failure_ && !is_valid) throw Error(*failure_);
+  return credentials_.key.empty() ? std::nullopt : std::optional(credentials_);
+}
+
+bool Identity::renew(const Credentials& expired) {
+  if (!fetch_) return false;
+  const std::lock_guard lock(mutex_);
+  const auto is_same = [&] { return credentials_.key == expired.key && credentials_.token == expired.token; };
+  if (is_same()) fetch();
+  return !is_same();
+}
+
+Identities::Identities(const S3Settings& settings, const std::stop_token& stop) {
+  all.emplace_back(settings.region, [&settings, stop] { return configured_credentials(settings.region, stop); });
+  if (!credentials_in_variables().key.empty()) return;
+  all.emplace_back(settings.unsigned_region, nullptr);
+  // Another store has no use for an instance's role.
+  const bool is_aws = settings.endpoint.empty() || settings.endpoint.find(".amazonaws.com") != std::string::npos;
+  if (is_aws || !variable({"AWS_EC2_METADATA_SERVICE_ENDPOINT"}).empty())
+    all.emplace_back(settings.region, [stop] { return instance_credentials(stop); });
+}
+
+}  // namespace pixstat::aws

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <mutex>
+
+#include "core/storage/aws/providers.hpp"
+#include "core/storage/s3_settings.hpp"
+#include "pixstat/error.hpp"
+
+namespace pixstat::aws {
+
+/// Who a request is made as. Its credentials are fetched on first need, and again before they expire. Thread-safe.
+class Identity {
+ public:
+  /// Without `fetch`, requests are unsigned.
+  Identity(std::string region, std::function<Credentials()> fetch);
+
+  const std::string& region() const { return region_; }
+  /// None if it has none to give. Throws Error.
+  std::optional<Credentials> credentials();
+  /// After the store has called these expired. Whether there are others now.
+  bool renew(const Credentials& expired);
+
+ private:
+  using Clock = std::chrono::system_clock;
+
+  void fetch();
+
+  std::string region_;
+  std::function<Credentials()> fetch_;
+  std::mutex mutex_;
+  Credentials credentials_;
+  std::optional<Error> failure_;
+  Clock::time_point next_fetch_;
+};
+
+/// The identities that a request tries in turn while the store refuses it. They are the configured credentials, none
+/// for a public bucket, and an instance's role, which comes last because asking for it is slow on other machines.
+struct Identities {
+  Identities(const S3Settings& settings, const std::stop_token& stop);
+
+  std::deque<Identity> all;
+  /// The last one that the store accepted.
+  std::atomic<size_t> preferred = 0;
+};
+
+}  // namespace pixstat::aws
