@@ -13,8 +13,8 @@ constexpr std::string_view attach_help = R"(Writes a document's numbers into a m
 Usage:
   pixstat attach DOC RELEASE
 
-RELEASE is a safetensors or ONNX file, or a Hugging Face, timm or open_clip folder. Any other file gets a sidecar,
-RELEASE.pixstat.json.
+RELEASE is a safetensors, ONNX or OpenVINO file, or a Hugging Face, timm or open_clip folder. Any other file gets only a
+sidecar, RELEASE.pixstat.json.
 
 Examples:
   pixstat attach stats.json model.safetensors

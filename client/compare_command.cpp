@@ -6,6 +6,7 @@
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
+#include "core/export/normalization.hpp"
 #include "pixstat/compare.hpp"
 
 namespace pixstat {
@@ -52,8 +53,11 @@ int compare_command(Arguments arguments) {
                      {"json", "", "print JSON instead of the table", store(json)}});
   if (!operands) return 0;
   if (operands->size() != 2) throw Error(Failure::usage, "usage: pixstat compare DOC DOC");
-  const Document first = load_document(operands->at(0));
-  const Document second = load_document(operands->at(1));
+  const auto load = [](const std::string& path) {
+    return document_or_record(load_document_text(path), document_label(path));
+  };
+  const Document first = load(operands->at(0));
+  const Document second = load(operands->at(1));
   const Comparison comparison = compare(first, second);
   print_warnings(comparison.warnings);
   print_result(json ? write_comparison(comparison) : render(comparison));
@@ -62,7 +66,7 @@ int compare_command(Arguments arguments) {
   for (size_t i = 0; i < comparison.rows.size() && max_shift; ++i) {
     const Comparison::Row& row = comparison.rows[i];
     const auto is_empty = [&](const Document& document) {
-      return document.channels[i % document.channels.size()].count == 0;
+      return !document.channels[i % document.channels.size()].mean;
     };
     if (row.shift ? std::abs(*row.shift) > *max_shift : is_empty(first) != is_empty(second))
       drifted.push_back(row.channel);

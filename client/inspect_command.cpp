@@ -4,7 +4,7 @@
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
-#include "core/release/release.hpp"
+#include "core/release/verify.hpp"
 
 namespace pixstat {
 namespace {
@@ -55,11 +55,15 @@ int inspect_command(Arguments arguments) {
     Json json = json_of(statements.empty() ? Statement{.applied = false} : statements.front());
     json["statements"] = Json::array();
     for (const Statement& statement : statements) json["statements"].push_back(json_of(statement));
+    if (const auto steps = release.geometry())
+      json["geometry"] = options_to_json({.preprocessing = *steps}, OptionScope::document);
     json["warnings"] = release.warnings;
     print_result(json_text(json));
     return 0;
   }
   for (const Statement& statement : statements) print_result(text_of(statement));
+  if (const std::string flags = geometry_flags(release.geometry().value_or(Preprocessing())); !flags.empty())
+    print_result(fmt::format("its loader resizes and crops as {} does\n", flags));
   if (statements.empty()) print_result(printable(operands->front()) + " states no mean and std\n");
   return 0;
 }

@@ -7,13 +7,12 @@
 
 #include "client/commands.hpp"
 #include "client/document_output.hpp"
-#include "client/progress_bar.hpp"
+#include "client/local_scan.hpp"
 #include "client/remote.hpp"
 #include "client/scan_request.hpp"
 #include "client/terminal.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/cache/cache.hpp"
 #include "pixstat/scan.hpp"
 #include "pixstat/version.hpp"
 
@@ -80,20 +79,6 @@ void check(const ScanCall& call) {
 
 std::string scan_there(const ScanCall& call, const ScanRequest& request) {
   return (call.upload ? upload_to_server : scan_on_server)(*call.server, request, call.output.is_quiet());
-}
-
-Document scan_here(const ScanCall& call, ScanRequest request) {
-  std::optional<Cache> cache;
-  if (!call.options.cache.empty()) {
-    request.cache = &cache.emplace(call.options.cache, [&](const std::string& warning) {
-      show_status("");
-      if (!call.output.is_quiet()) print_warnings({warning});
-    });
-  }
-  if (call.output.is_quiet() || !is_watched()) return scan(request);
-  Progress progress;
-  const ProgressBar bar(request, progress);
-  return scan(request, {}, &progress);
 }
 
 /// Whether what the glob begins with, up to a slash, may be in this source.
@@ -171,7 +156,8 @@ int scan_command(Arguments arguments) {
 
   const auto start = std::chrono::steady_clock::now();
   std::string json = call.server ? scan_there(call, request) : "";
-  const Document document = call.server ? read_document(json, "the server's response") : scan_here(call, request);
+  const Document document =
+      call.server ? read_document(json, "the server's response") : scan_locally(request, call.output.is_quiet());
   if (!call.server) json = write_document(document);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 

@@ -3,12 +3,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
+#include <fstream>
 
 #include "client/commands.hpp"
+#include "client/document_output.hpp"
+#include "client/local_scan.hpp"
+#include "client/scan_request.hpp"
 #include "client/terminal.hpp"
+#include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/export/decoders.hpp"
 #include "core/export/values.hpp"
 #include "core/release/verify.hpp"
+#include "core/storage/s3_object.hpp"
 
 namespace pixstat {
 namespace {
@@ -16,15 +24,20 @@ namespace {
 constexpr std::string_view verify_help = R"(Compares a release's normalization with the data, and explains any mistake.
 
 Usage:
-  pixstat verify RELEASE --against DOC
-  pixstat verify --mean X,... --std X,... --against DOC
+  pixstat verify RELEASE --against DOC|SOURCE
+  pixstat verify --mean X,... --std X,... --against DOC|SOURCE
 
-It exits 0 if each number is within 1% of its channel's std, and 1 if not.
+It exits 0 if each number is within 1% of its channel's std, and 1 if not, or if that cannot be told. A dataset is
+scanned with the release's own resize and crop.
 
 Examples:
+  pixstat verify my-model/ --against data/train
   pixstat verify my-model/ --against stats.json --allow preset
   pixstat verify --mean 0.4914,0.4822,0.4465 --std 0.2023,0.1994,0.2010 --against cifar10.json
 )";
+
+/// They fail only with --strict.
+const Mistakes strict_mistakes{Mistake::other_data, Mistake::geometry};
 
 /// Accepts lists pasted from code, such as "[0.5, 0.5]".
 auto add_numbers(Numbers& numbers, std::string_view flag) {
@@ -52,18 +65,52 @@ auto add_mistakes(Mistakes& mistakes) {
   };
 }
 
-int report(const std::vector<Finding>& findings, const Mistakes& allowed, bool as_json) {
+/// A file that begins like JSON, or is named so, is a document. So is a pipe, which cannot be looked into.
+bool is_document(const std::string& path) {
+  std::error_code missing;
+  const std::filesystem::file_status status = std::filesystem::status(path, missing);
+  if (std::filesystem::is_directory(status) || is_s3(path)) return false;
+  if (!std::filesystem::is_regular_file(status) || has_extension(path, ".json")) return true;
+  std::string start(512, ' ');
+  std::ifstream(path).read(start.data(), static_cast<std::streamsize>(start.size()));
+  return trimmed(without_byte_order_mark(start)).starts_with('{') && start.find('\0') == std::string::npos;
+}
+
+/// Scans the dataset as the release's loader would see it.
+Normalization scan_for(const Release& release, const std::string& source) {
+  Options options;
+  options.preprocessing = release.geometry().value_or(Preprocessing());
+  if (!release.geometry() && !release.configs.empty())
+    print_warnings({"pixstat cannot repeat this release's resize and crop, so the images are scanned as they are"});
+  Document document = scan_locally(request_for({source}, options));
+  const auto sees_less = [&](const Statement& stated) { return alters(stated.decoder, normalization_of(document)); };
+  if (document.dtype == SampleType::uint16 && std::ranges::any_of(release.statements(), sees_less)) {
+    options.histogram = true;
+    document = scan_locally(request_for({source}, options));
+  }
+  DocumentOutput().warn(document);
+  const std::string flags = geometry_flags(options.preprocessing);
+  print_remark(fmt::format("Scanned {}{}.\n", count_of(document.used, "image"), flags.empty() ? "" : " with " + flags));
+  return normalization_of(document);
+}
+
+int report(const Findings& findings, const Criteria& criteria, bool as_json) {
   bool ok = true;
   Json rows = Json::array();
   std::string text;
   for (const Finding& finding : findings) {
     const std::string_view kind = mistake_names.at(static_cast<size_t>(finding.kind));
-    const bool passes = allowed.contains(finding.kind);
+    const bool passes = criteria.allowed.contains(finding.kind);
     ok = ok && passes;
     rows.push_back({{"kind", kind}, {"message", finding.message}, {"allowed", passes}});
     text += fmt::format("{}{}: {}\n", kind, passes ? " (allowed)" : "", finding.message);
   }
-  if (ok) text += findings.empty() ? "ok: each number is within 1% of its channel's std\n" : "ok\n";
+  const auto is_remark = [](const Finding& finding) { return strict_mistakes.contains(finding.kind); };
+  if (ok && std::ranges::all_of(findings, is_remark)) {
+    text += fmt::format("ok: each number is within {:g}% of its channel's std\n", 100 * criteria.tolerance);
+  } else if (ok) {
+    text += "ok\n";
+  }
   print_result(as_json ? json_text({{"ok", ok}, {"findings", rows}}) : text);
   return ok ? 0 : exit_failure;
 }
@@ -73,30 +120,43 @@ int report(const std::vector<Finding>& findings, const Mistakes& allowed, bool a
 int verify_command(Arguments arguments) {
   std::optional<std::string> against;
   Statement typed;
-  Mistakes allowed;
+  Criteria criteria;
+  bool is_strict = false;
+  const auto set_tolerance = [&](const std::string& text) {
+    criteria.tolerance = parse_number<double>(text).value_or(0);
+    if (!(criteria.tolerance > 0 && criteria.tolerance <= 1)) {
+      throw Error(Failure::usage,
+                  fmt::format("--tolerance takes a share of the std, such as 0.05 for 5%, not '{}'", printable(text)));
+    }
+  };
   bool as_json = false;
-  const auto operands =
-      parse_command(arguments, verify_help,
-                    {{"against", "DOC", "the dataset's document", store(against)},
-                     {"mean", "X,...", "the means to check instead of a release, in the document's units",
-                      add_numbers(typed.mean, "--mean"), 0, true},
-                     {"std", "X,...", "the stds to check, in the same units", add_numbers(typed.std, "--std"), 0, true},
-                     {"allow", "KIND", "accept this kind of finding; repeatable", add_mistakes(allowed)},
-                     {"json", "", "print JSON", store(as_json)}});
+  const auto operands = parse_command(
+      arguments, verify_help,
+      {{"against", "DOC|SOURCE", "the dataset's document, or the dataset itself", store(against)},
+       {"mean", "X,...", "the means to check instead of a release, in the document's units",
+        add_numbers(typed.mean, "--mean"), 0, true},
+       {"std", "X,...", "the stds to check, in the same units", add_numbers(typed.std, "--std"), 0, true},
+       {"allow", "KIND", "accept this kind of finding; repeatable", add_mistakes(criteria.allowed)},
+       {"tolerance", "X", "how far a number may be off, in stds; the default is 0.01", set_tolerance},
+       {"strict", "", "also fail if the record is of other files, or the resize and crop differ", store(is_strict)},
+       {"json", "", "print JSON", store(as_json)}});
   if (!operands) return 0;
   const bool has_release = operands->size() == 1 && typed.mean.empty() && typed.std.empty();
   if (!against || !(has_release || (operands->empty() && typed.is_complete()))) {
     throw Error(Failure::usage,
                 "usage: pixstat verify RELEASE --against DOC, or both --mean and --std instead of RELEASE");
   }
-  const Normalization dataset = load_normalization(*against);
-  print_warnings(dataset.caveats());
-  print_warnings(value_warnings(dataset));
-  typed.scale = dataset.scale;
-  if (!has_release) return report(diagnose(typed, dataset, allowed), allowed, as_json);
-  const Release release = read_release(operands->front());
+  if (!is_strict) criteria.allowed.insert(strict_mistakes.begin(), strict_mistakes.end());
+  std::optional<Normalization> dataset;
+  if (is_document(*against)) dataset = load_normalization(*against);
+  const Release release = has_release ? read_release(operands->front()) : Release();
   print_warnings(release.warnings);
-  return report(verify(release, dataset, allowed), allowed, as_json);
+  if (!dataset) dataset = scan_for(release, *against);
+  print_warnings(dataset->caveats());
+  print_warnings(value_warnings(*dataset));
+  typed.scale = dataset->scale;
+  return report(has_release ? verify(release, *dataset, criteria) : judge(typed, *dataset, criteria), criteria,
+                as_json);
 }
 
 }  // namespace pixstat

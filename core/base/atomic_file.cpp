@@ -72,6 +72,11 @@ void AtomicFileWriter::copy(const File& source, uint64_t offset) const {
   source.read_pieces(offset, [&](Bytes piece) { write(piece); });
 }
 
+void AtomicFileWriter::rewrite_start(Bytes bytes) const {
+  if (::lseek(file_.descriptor(), 0, SEEK_SET) != 0) throw cannot_write(path_);
+  write(bytes);
+}
+
 void AtomicFileWriter::flush() const {
   if (::fsync(file_.descriptor()) != 0) throw cannot_write(path_);
 }

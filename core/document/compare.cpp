@@ -13,7 +13,12 @@ namespace pixstat {
 namespace {
 
 bool is_gray(const Document& document) {
-  return KindGroup(document).kind().family == Family::gray;
+  if (document.state) return KindGroup(document).kind().family == Family::gray;
+  return document.channels.size() == 1;
+}
+
+bool has_histograms(const Document& document) {
+  return document.state && document.options.counts_values();
 }
 
 std::vector<std::string> channel_names_in(const Document& document) {
@@ -38,6 +43,8 @@ std::vector<std::string> warnings_for(const Document& first, const Document& sec
   // Those that only add results change no number here.
   const auto shaping = [&](const Options& given) {
     Options options = select_options(given, [](const OptionSpec& spec) { return spec.effect < Effect::extras; });
+    if (!first.state || !second.state)  // A record does not keep those that name files.
+      options = select_options(options, [](const OptionSpec& spec) { return !spec.names_files; });
     if (first.scale == second.scale) options.scale.reset();
     return options;
   };
@@ -50,7 +57,7 @@ std::vector<std::string> warnings_for(const Document& first, const Document& sec
                                    first.scale, name_of(second.dtype), second.scale));
   }
   if (const auto warning = channel_names_warning(first, second)) warnings.push_back(*warning);
-  if (first.sampling || second.sampling)
+  if (first.options.sample > 0 || second.options.sample > 0)
     warnings.emplace_back("a sample's numbers are estimates, so part of the shift is chance");
   if (first.is_partial() || second.is_partial())
     warnings.emplace_back("a document holds only some of its dataset's shards");
@@ -68,7 +75,7 @@ Comparison compare(const Document& first, const Document& second) {
     throw Error(Failure::data, fmt::format("the first has {}, and the second {}, so they cannot be compared",
                                            count_of(first.channels.size(), "channel"), second.channels.size()));
   }
-  Comparison comparison{.has_distances = first.options.counts_values() && second.options.counts_values(),
+  Comparison comparison{.has_distances = has_histograms(first) && has_histograms(second),
                         .warnings = warnings_for(first, second)};
   for (size_t i = 0; i < channels; ++i) {
     const size_t in_first = i % first.channels.size();

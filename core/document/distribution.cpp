@@ -45,6 +45,15 @@ double Distribution::linear_quantile(double share) const {
   return std::lerp(value_at(index), value_at(index + 1), static_cast<double>(place - index));
 }
 
+Moments Distribution::moments_of(const std::function<double(double)>& map) const {
+  Moments moments;
+  for (const auto& [value, up_to] : values_) {
+    const uint64_t count = up_to - moments.count;
+    moments.merge({count, static_cast<Real>(map(value)) * count});
+  }
+  return moments;
+}
+
 double Distribution::smallest_gap() const {
   double gap = HUGE_VAL;
   for (size_t i = 1; i < values_.size(); ++i) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/document/kind_group.hpp"
 
 namespace pixstat {
@@ -26,6 +28,8 @@ class Distribution {
   double linear_quantile(double share) const;
   /// For bytes, one for each value. Otherwise up to 256 between min and max, each a whole number of keys wide.
   Bins bins() const;
+  /// Of what `map` makes of the values.
+  Moments moments_of(const std::function<double(double)>& map) const;
   /// The first Wasserstein distance: how far, on average, values must move to make the one into the other.
   double distance_to(const Distribution& other) const;
 

@@ -11,6 +11,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/document/json_fields.hpp"
+#include "core/document/kind_group.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/export/safetensors.hpp"
 #include "core/export/values.hpp"
@@ -68,11 +69,12 @@ std::string read_name(const Json& json, size_t index, size_t channels) {
 }
 
 /// Looks only at the kinds, so that the rest of the state need not be readable.
-bool state_is_rescaled(const Json& state, const Options& options) {
-  const auto kinds = state.at("kinds").items();
-  return std::any_of(kinds.begin(), kinds.end(), [&](const auto& entry) {
-    return entry.value().value("physical", false) && is_rescaled(read_kind(entry.key()).type, options);
-  });
+void read_physical_kinds(const Json& state, Normalization& normalization) {
+  for (const auto& [name, totals] : state.at("kinds").items()) {
+    if (!totals.value("physical", false)) continue;
+    normalization.is_physical = true;
+    if (is_rescaled(read_kind(name).type, normalization.options)) normalization.is_rescaled = true;
+  }
 }
 
 Normalization read(const Json& json) {
@@ -100,9 +102,10 @@ Normalization read(const Json& json) {
   const auto says_partial = [](const Json& warning) { return warning.value("kind", "") == partial_kind; };
   const Json warnings = json.value("warnings", Json::array());
   normalization.is_partial = normalization.options.shard || std::any_of(warnings.begin(), warnings.end(), says_partial);
-  if (json.contains("state")) normalization.is_rescaled = state_is_rescaled(json.at("state"), normalization.options);
+  if (json.contains("state")) read_physical_kinds(json.at("state"), normalization);
   if (is_record) {
     normalization.is_rescaled = json.value("rescaled", false);
+    normalization.is_physical = json.value("physical", normalization.is_rescaled);
     normalization.weights_sha256 = json.at("weights").at("sha256");
     normalization.baked = json.value("baked", false);
   }
@@ -126,6 +129,14 @@ std::string brief(const Numbers& numbers) {
   std::vector<std::string> words;
   for (const double number : numbers) words.push_back(fmt::format("{:.6g}", number));
   return '[' + list_of(words, 13) + ']';
+}
+
+std::string empty_channels(const Normalization& normalization) {
+  std::vector<std::string> names;
+  for (const Channel& channel : normalization.channels) {
+    if (!channel.mean) names.push_back(channel.name);
+  }
+  return list_of(names);
 }
 
 Numbers Normalization::mean(double divisor) const {
@@ -167,6 +178,10 @@ std::vector<std::string> Normalization::warnings(double divisor) const {
     }
   }
   std::vector<std::string> warnings = caveats();
+  if (const std::string empty = empty_channels(*this); !empty.empty()) {
+    warnings.push_back(
+        fmt::format("channel {} has no values, so it has no mean; the 0 that is written is not a measurement", empty));
+  }
   if (!flat.empty())
     warnings.push_back(fmt::format("the std is 0 or unknown in channel {}, so 1 is written instead", list_of(flat)));
   if (!narrow.empty()) {
@@ -185,7 +200,8 @@ Normalization normalization_of(const Document& document) {
           .options = without_file_names(document.options),
           .is_partial = document.is_partial(),
           .is_rescaled = is_rescaled(document),
-          .document = document.state ? [document] { return document; } : std::function<Document()>()};
+          .document = document.state ? [document] { return document; } : std::function<Document()>(),
+          .is_physical = document.state && std::ranges::any_of(KindGroup(document).members(), &Kind::physical)};
 }
 
 Normalization read_normalization(std::string_view text, std::string_view what) {
@@ -200,6 +216,20 @@ Normalization load_normalization(const std::string& path) {
   return read_normalization(load_document_text(path), document_label(path));
 }
 
+Document document_or_record(std::string_view text, std::string_view what) {
+  const Json json = parse_document(text, what);
+  const bool is_record = json.contains("schema") && json["schema"].is_string() &&
+                         json["schema"].get<std::string>().starts_with(record_schema);
+  if (!is_record) return document_from_json(json, what);
+  const Normalization record = read_as_document(json, what, read);
+  return {.channels = record.channels,
+          .scale = record.scale,
+          .dtype = record.dtype,
+          .used = record.images.value_or(0),
+          .options = record.options,
+          .fingerprint = record.fingerprint.value_or(Fingerprint())};
+}
+
 Json record_of(const Normalization& normalization) {
   Json record{{"schema", fmt::format("{}/1", record_schema)},
               {"channels", column(normalization.channels, &Channel::name)},
@@ -212,6 +242,7 @@ Json record_of(const Normalization& normalization) {
   if (normalization.fingerprint) record["dataset"]["fingerprint"] = normalization.fingerprint->text();
   record["weights"]["sha256"] = normalization.weights_sha256;
   if (normalization.is_rescaled) record["rescaled"] = true;
+  if (normalization.is_physical && !normalization.is_rescaled) record["physical"] = true;
   if (normalization.baked) record["baked"] = true;
   return record;
 }

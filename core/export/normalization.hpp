@@ -18,6 +18,12 @@ std::string joined(const Numbers& numbers, std::string_view separator = ", ");
 /// "[0.485, 0.456, 0.406]", to six digits, for messages.
 std::string brief(const Numbers& numbers);
 
+/// The names of the channels that have no values, for a message. Empty if there are none.
+std::string empty_channels(const Normalization& normalization);
+
+/// A record gives a document without a state. Throws Error.
+Document document_or_record(std::string_view text, std::string_view what);
+
 /// The record, which docs/releases.md describes. It holds no path and no file's name.
 Json record_of(const Normalization& normalization);
 

@@ -11,6 +11,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/export/bad_file.hpp"
+#include "core/export/decoders.hpp"
 #include "core/export/lerobot.hpp"
 #include "core/export/nnunet.hpp"
 #include "core/export/normalization.hpp"
@@ -46,7 +47,7 @@ R"({{
   "image_mean": [{mean}],
   "image_std": [{std}]
 }}
-)", .content_type = json_type},
+)", .content_type = json_type, .decoder = Decoder::pillow},
   Target{.name = "timm", .description = "keys for config.json", .text =
 R"({{
   "pretrained_cfg": {{
@@ -54,7 +55,7 @@ R"({{
     "std": [{std}]
   }}
 }}
-)", .content_type = json_type},
+)", .content_type = json_type, .decoder = Decoder::pillow_converted},
   Target{.name = "open_clip", .description = "keys for open_clip_config.json", .text =
 R"({{
   "preprocess_cfg": {{
@@ -62,14 +63,17 @@ R"({{
     "std": [{std}]
   }}
 }}
-)", .content_type = json_type},
+)", .content_type = json_type, .decoder = Decoder::pillow_converted},
   Target{.name = "albumentations", .description = "a Normalize transform", .text =
 R"(import albumentations as A
 
 normalize = A.Normalize(mean=[{mean}], std=[{std}], max_pixel_value={divisor})
 )"},
-  Target{.name = "mmengine", .description = "a config's data_preprocessor", .units = stored, .text =
+  Target{.name = "mmengine", .description = "a config's data_preprocessor; for MMPreTrain, use mmpretrain", .units = stored, .text =
 R"(data_preprocessor = dict(mean=[{mean}], std=[{std}], bgr_to_rgb={color})
+)", .gray_word = "False", .color_word = "True"},
+  Target{.name = "mmpretrain", .description = "a config's data_preprocessor", .units = stored, .text =
+R"(data_preprocessor = dict(mean=[{mean}], std=[{std}], to_rgb={color})
 )", .gray_word = "False", .color_word = "True"},
   Target{.name = "detectron2", .description = "a YAML config's keys, in BGR", .units = stored, .text =
 R"(# With the MSRA weights, PIXEL_STD must stay at 1.
@@ -78,7 +82,7 @@ INPUT:
 MODEL:
   PIXEL_MEAN: [{mean}]
   PIXEL_STD: [{std}]
-)", .bgr = true, .gray_word = "L", .color_word = "BGR"},
+)", .bgr = true, .gray_word = "L", .color_word = "BGR", .decoder = Decoder::pillow_converted},
   Target{.name = "dali", .description = "a crop_mirror_normalize call", .units = stored, .text =
 R"(from nvidia.dali import fn
 
@@ -94,6 +98,13 @@ R"(import cv2
 def normalize(image):
     return cv2.dnn.blobFromImage(image.astype("float32"), scalefactor={one_scale}, mean=({mean},), swapRB={color})
 )", .one_scale = true, .gray_word = "False", .color_word = "True"},
+  Target{.name = "openvino", .description = "Model API's entries in the rt_info of model.xml", .units = stored, .text =
+R"(<model_info>
+  <mean_values value="{mean}" />
+  <scale_values value="{std}" />
+  <reverse_input_channels value="{color}" />
+</model_info>
+)", .separator = " ", .gray_word = "False", .color_word = "True", .decoder = Decoder::bytes},
   Target{.name = "deepstream", .description = "nvinfer's properties; one scale for all channels", .units = stored,
          .text =
 R"([property]
@@ -279,8 +290,10 @@ const Target& target_named(std::string_view name) {
   throw Error(Failure::usage, no_such("target", name, names));
 }
 
-Export export_to(const Target& target, const Normalization& normalization) {
-  const std::vector<std::string> general = general_warnings(target, normalization);
+Export export_to(const Target& target, const Normalization& dataset) {
+  const Normalization normalization = seen_through(target.decoder, dataset, target.name);
+  std::vector<std::string> general = general_warnings(target, normalization);
+  if (alters(target.decoder, dataset)) general.push_back(eight_bits_warning(target.name));
   Export result = target.write != nullptr ? target.write(normalization)
                                           : fill_in(target, normalization, divisor_for(target, normalization));
   result.warnings.insert(result.warnings.begin(), general.begin(), general.end());

@@ -4,11 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include <list>
+#include <map>
 
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
+#include "core/export/decoders.hpp"
 #include "core/export/values.hpp"
-#include "core/release/model_file.hpp"
 #include "core/release/release.hpp"
 
 namespace pixstat {
@@ -26,34 +27,30 @@ class Attacher {
   }
 
   Attached attach(const std::string& path) {
-    const Release release = read_release(path);
+    Sha256 hash;
+    const Release release = read_release(path, &hash);
     if (release.weights.empty() && (!release.is_folder || release.configs.empty())) {
       throw Error(
           Failure::data,
           printable(path) + (release.is_folder ? " contains no weights and no Hugging Face, timm or open_clip config"
                                                : " is part of a release; attach to its folder or its weights"));
     }
-    warn(record_.caveats());
+    warn(record_.warnings(record_.scale));
     warn(value_warnings(record_));
-    warn(release.formula_warnings);
-    for (const Config& config : release.configs) {
-      if (!release.is_baked()) update(config);
-    }
-    for (const Statement& statement : release.foreign)
-      warn_if_different(statement, "pixstat does not rewrite this format");
+    for (const Finding& doubt : release.doubts) warn({doubt.message});
+    if (!release.normalizes_itself) update_all(release.configs);
+    for (const Statement& statement : release.builtin)
+      warn_if_different(statement, ours_, "pixstat does not rewrite this format");
+
     if (release.is_folder) {
-      for (const FoundRecord& found : release.records) {
-        if (found.statement.where == folder_record_name) continue;
-        if (found.statement.record->baked && !agree(found.statement, ours_, record_.unit()))
-          throw baked_otherwise(found.statement.where);
-        warn_if_different(found.statement, "attach to that file too");
-      }
-      if (release.weights.empty())
-        result_.warnings.emplace_back("the folder contains no weights, so the record has no hash of them");
-      record_.weights_sha256 = hash_weights(release.weights);
+      check_other_records(release);
+      record_.weights_sha256 = hash.finish();
       write_record_file(join_path(path, folder_record_name));
+    } else if (release.file && release.file->holds_record()) {
+      write_into(*release.file);
     } else {
-      attach_to_file(ModelFile(path));
+      record_.weights_sha256 = hash_weights(release.weights);
+      write_record_file(path + sidecar_ending);
     }
     commit_all(files_);
     return std::move(result_);
@@ -61,13 +58,23 @@ class Attacher {
 
  private:
   /// Returns whether the numbers differ.
-  bool warn_if_different(const Statement& stated, std::string_view remedy) {
-    if (agree(stated, ours_, record_.unit())) return false;
+  bool warn_if_different(const Statement& stated, const Statement& ours, std::string_view remedy) {
+    if (agree(stated, ours, ours.record.value().unit())) return false;
     result_.warnings.push_back(
         printable(fmt::format("{} says {}, and the dataset has {}. The model may have been trained with the existing "
                               "numbers, so they are kept; {}",
-                              stated.where, stated.text(), ours_.text(), remedy)));
+                              stated.where, stated.text(), ours.text(), remedy)));
     return true;
+  }
+
+  void check_other_records(const Release& release) {
+    for (const FoundRecord& found : release.records) {
+      if (found.statement.where == folder_record_name) continue;
+      if (found.statement.record->baked && !agree(found.statement, ours_, record_.unit()))
+        throw baked_otherwise(found.statement.where);
+      warn_if_different(found.statement, ours_, "attach to that file too");
+    }
+    if (release.weights.empty()) warn({"the folder contains no weights, so the record has no hash of them"});
   }
 
   void warn(const std::vector<std::string>& warnings) {
@@ -77,44 +84,76 @@ class Attacher {
     }
   }
 
-  void update(const Config& config) {
-    const auto& stated = config.statement();
-    if (stated && !options_.force && (warn_if_different(*stated, "--force replaces it") || stated->is_complete()))
-      return;
-    const double divisor = config.divisor(record_);
-    warn(record_.warnings(divisor));
-    const std::optional<std::string> text = config.with(record_);
-    if (!text) return;
-    const std::string_view name = name_in(config.path());
-    if (!stated) {
-      warn({fmt::format(
-          "{} had no mean and std, so loaders used their defaults; a model that was trained with those needs them back",
-          name)});
+  void update_all(const std::vector<Config>& configs) {
+    const bool has_needed = !std::ranges::all_of(configs, &Config::is_optional);
+    std::map<std::string, std::string> texts;
+    for (const Config& config : configs) {
+      if (!config.write || (config.is_optional && has_needed)) continue;
+      const auto known = texts.find(config.path);
+      if (auto text = updated(config, known != texts.end() ? known->second : config.text))
+        texts[config.path] = std::move(*text);
     }
-    if (const size_t channels = record_.channels.size(); config.channels().value_or(channels) != channels) {
-      warn({fmt::format("{} was for {} channels, and the dataset has {}{}", name, config.channels().value(), channels,
-                        channels == 1 ? "; if the model receives gray images as RGB, scan with --color rgb" : "")});
+    for (const auto& [path, text] : texts) {
+      if (!options_.dry_run) files_.emplace_back(path).write(as_bytes(text));
     }
-    const Statement after{"", record_.mean(divisor), record_.safe_std(divisor), divisor};
-    change({config.path(), stated ? stated->text() : "", after.text()},
-           [&](const AtomicFileWriter& file) { file.write(as_bytes(*text)); });
   }
 
-  void attach_to_file(const ModelFile& model) {
-    Sha256 hash;
-    model.add_weights(hash);
-    record_.weights_sha256 = hash.finish();
-    if (!model.holds_record()) return write_record_file(model.sidecar_path());
-
-    const auto& old = model.record_text();
-    record_.baked = model.is_baked();
-    if (record_.baked &&
-        !(old && agree(statement_of("", read_normalization(*old, "its record")), ours_, record_.unit()))) {
-      throw baked_otherwise(model.path());
+  /// None if the text is to stay.
+  std::optional<std::string> updated(const Config& config, const std::string& text) {
+    const Statement& stated = config.statement;
+    if (stated.formula) warn({printable(stated.where + ": " + stated.formula->reason)});
+    const bool may_keep = config.has_numbers() && !options_.force;
+    Normalization seen;
+    try {
+      seen = seen_through(stated.decoder, record_, "the loader of " + printable(stated.where));
+    } catch (const Error& error) {
+      if (!may_keep) throw;
+      warn({error.what()});
+      return std::nullopt;
     }
-    const std::string text = record_of(record_).dump();
-    if (text != old)
-      change_record(model.path(), old, [&](const AtomicFileWriter& file) { model.write_with(text, file); });
+    if (may_keep &&
+        (warn_if_different(stated, statement_of("", seen), "--force replaces them") || stated.is_complete()))
+      return std::nullopt;
+
+    const size_t channels = seen.channels.size();
+    if (const size_t taken = config.model_channels.value_or(channels);
+        taken != channels && (channels != 1 || taken != 3)) {
+      throw Error(Failure::data, fmt::format("the model takes {}, as its config.json says, and the dataset has {}",
+                                             count_of(taken, "channel"), channels));
+    }
+    const double divisor = config.has_default_scale ? seen.unit() : stated.scale.value_or(seen.unit());
+    warn(seen.warnings(divisor));
+    const Statement after{"", seen.mean(divisor), seen.safe_std(divisor), divisor};
+    std::string changed = config.write(text, after.mean, after.std, divisor);
+    if (changed == text) return std::nullopt;
+
+    if (alters(stated.decoder, record_)) warn({eight_bits_warning("the loader of " + printable(stated.where))});
+    if (!config.has_numbers()) {
+      warn({printable(stated.where) + " had no mean and std, so loaders used their defaults; a model that was trained "
+                                      "with those needs them back"});
+    }
+    if (config.channels.value_or(channels) != channels) {
+      warn({fmt::format("{} was for {} channels, and the dataset has {}{}", printable(stated.where), *config.channels,
+                        channels,
+                        channels == 1 ? "; if the model receives gray images as RGB, scan with --color rgb" : "")});
+    }
+    result_.changes.push_back({config.path, config.has_numbers() ? stated.text() : "", after.text()});
+    return changed;
+  }
+
+  void write_into(const ModelFile& model) {
+    const auto& text = model.record_text();
+    const auto old = text ? std::optional(read_normalization(*text, "its record")) : std::nullopt;
+    record_.baked = model.is_baked();
+    if (record_.baked && !(old && agree(statement_of("", *old), ours_, record_.unit())))
+      throw baked_otherwise(model.path());
+
+    // The weights are hashed while they are copied, unless it is likely that there will be no copy.
+    record_.weights_sha256 = old ? old->weights_sha256 : "";
+    const bool may_be_current = record_of(record_).dump() == text;
+    record_.weights_sha256 = may_be_current || options_.dry_run ? model.hash_of_weights() : "";
+    if (record_of(record_).dump() != text)
+      change_record(model.path(), text, [&](const AtomicFileWriter& file) { model.write_with(record_, file); });
   }
 
   void write_record_file(const std::string& path) {
@@ -134,12 +173,8 @@ class Attacher {
       return printable(fmt::format("a record of {}; weights {}", statement_of("", record).text(),
                                    record.weights_sha256.substr(0, 12)));
     };
-    change({path, old ? described(read_normalization(*old, "its record")) : "", described(record_)}, write);
-  }
-
-  void change(Change change, const Write& write) {
-    if (!options_.dry_run) write(files_.emplace_back(change.path));
-    result_.changes.push_back(std::move(change));
+    if (!options_.dry_run) write(files_.emplace_back(path));
+    result_.changes.push_back({path, old ? described(read_normalization(*old, "its record")) : "", described(record_)});
   }
 
   Normalization record_;

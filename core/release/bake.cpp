@@ -12,7 +12,8 @@
 #include "core/export/bad_file.hpp"
 #include "core/export/values.hpp"
 #include "core/release/model_file.hpp"
-#include "core/release/onnx/onnx.hpp"
+#include "core/release/onnx/onnx_graph.hpp"
+#include "core/release/release.hpp"
 
 namespace pixstat {
 namespace {
@@ -46,6 +47,34 @@ void copy_external_data(const std::set<std::string>& names, const std::string& m
   }
 }
 
+void refuse_if_normalized_inside(std::string_view bytes, const std::string& path) {
+  const onnx::Model model(bytes);
+  const Builtin front = onnx::builtin_of(model, fs::absolute(path).parent_path(), "it");
+  if (model.is_baked() || !front.changes_values) return;
+  throw BadFile(fmt::format("already rescales or normalizes its input{}, and would then do it twice",
+                            front.statements.empty() ? "" : " (" + front.statements.front().text() + ")"));
+}
+
+/// Throws Error if a loader would apply one of them to the baked model.
+std::vector<std::string> check_configs(const Normalization& normalization, const std::string& model,
+                                       const std::string& output) {
+  for (const Config& config : configs_beside(output)) {
+    if (!changes_values(config)) continue;
+    throw Error(Failure::data,
+                fmt::format("{} rescales or normalizes, so a baked model next to it would do it twice; write the model "
+                            "to another folder, or set do_rescale and do_normalize to false there",
+                            printable(config.path)));
+  }
+  for (const Config& config : configs_beside(model)) {
+    if (!changes_values(config)) continue;
+    const bool differs = !agree(config.statement, statement_of("", normalization), normalization.unit());
+    return {printable(fmt::format(
+        "{} rescales or normalizes; do not use it with the baked model, or that happens twice{}", config.path,
+        differs ? ". The model may have been trained with its numbers: " + config.statement.text() : ""))};
+  }
+  return {};
+}
+
 }  // namespace
 
 Baked bake(const Normalization& normalization, const std::string& model, const std::string& output,
@@ -57,8 +86,10 @@ Baked bake(const Normalization& normalization, const std::string& model, const s
   Baked baked;
   std::list<AtomicFileWriter> files;
   about_file(model, [&] {
-    const std::string bytes =
-        bake_model(read_whole(open_model_file(model), onnx::max_bytes), normalization, options, baked);
+    std::string bytes = read_whole(open_model_file(model), onnx::max_bytes);
+    refuse_if_normalized_inside(bytes, model);
+    bytes = bake_model(bytes, normalization, options, baked);
+    std::ranges::move(check_configs(normalization, model, output), std::back_inserter(baked.warnings));
     const onnx::Model result(bytes);
     Sha256 hash;
     result.add_weights(fs::path(model).parent_path(), hash);

@@ -9,8 +9,7 @@
 namespace pixstat {
 namespace {
 
-/// As fractions of a channel's std.
-constexpr double tolerance = 0.01;
+/// As a fraction of a channel's std.
 constexpr double small_difference = 0.05;
 
 /// The largest rounding error that a number's digits suggest. "0.5" has too few digits to tell.
@@ -51,8 +50,10 @@ Numbers image_stds(Normalization dataset, double divisor) {
 
 class Diagnosis {
  public:
-  Diagnosis(const Statement& stated, const Normalization& dataset)
-      : stated_(stated), dataset_(dataset), scale_(stated.scale.value_or(dataset.unit())) {}
+  Diagnosis(const Statement& stated, const Normalization& dataset, double tolerance)
+      : stated_(stated), dataset_(dataset), scale_(stated.scale.value_or(dataset.unit())), tolerance_(tolerance) {}
+
+  double tolerance() const { return tolerance_; }
 
   bool is_within(double part) const {
     return mean_guess(scale_).fits(stated_.mean, part, false) && std_guess(scale_).fits(stated_.std, part, false);
@@ -160,7 +161,7 @@ class Diagnosis {
         if (divisor != scale_)
           guess.mistakes.insert(is_twice(divisor) || is_twice(scale_) ? Mistake::scaled_twice : Mistake::units);
         // Rounding may hide a mistake, but it does not make numbers right.
-        if (guess.fits(stated, tolerance, reversed || !guess.mistakes.empty())) return guess.mistakes;
+        if (guess.fits(stated, tolerance_, reversed || !guess.mistakes.empty())) return guess.mistakes;
       }
     }
     return std::nullopt;
@@ -169,6 +170,7 @@ class Diagnosis {
   const Statement& stated_;
   const Normalization& dataset_;
   double scale_;
+  double tolerance_;
 };
 
 std::string explanation(Mistake mistake, const Diagnosis& diagnosis, std::string_view preset) {
@@ -193,13 +195,14 @@ std::string explanation(Mistake mistake, const Diagnosis& diagnosis, std::string
           "then add --allow preset",
           preset);
     default:
-      return "the numbers differ from the dataset's by more than 1% of its std";
+      return fmt::format("the numbers differ from the dataset's by more than {:g}% of its std",
+                         100 * diagnosis.tolerance());
   }
 }
 
 }  // namespace
 
-std::vector<Finding> diagnose(const Statement& stated, const Normalization& dataset, const Mistakes& allowed) {
+Findings diagnose(const Statement& stated, const Normalization& dataset, const Criteria& criteria) {
   if (!stated.applied) return {{Mistake::missing, "normalization is switched off"}};
   if (!stated.is_complete()) return {{Mistake::missing, stated.mean.empty() ? "there is no mean" : "there is no std"}};
   const size_t channels = dataset.channels.size();
@@ -209,15 +212,17 @@ std::vector<Finding> diagnose(const Statement& stated, const Normalization& data
     return {{Mistake::different, fmt::format("there are {} means and {} stds, and the dataset has {} channels",
                                              stated.mean.size(), stated.std.size(), channels)}};
   }
-  const Diagnosis diagnosis(stated, dataset);
-  if (diagnosis.is_within(tolerance)) return {};
+  const Diagnosis diagnosis(stated, dataset, criteria.tolerance);
+  if (diagnosis.is_within(criteria.tolerance)) return {};
 
   const auto preset = diagnosis.preset();
   Mistakes mistakes = preset ? preset->second : diagnosis.fewest_mistakes();
-  const auto fails = [&](Mistake mistake) { return mistake != Mistake::different && !allowed.contains(mistake); };
+  const auto fails = [&](Mistake mistake) {
+    return mistake != Mistake::different && !criteria.allowed.contains(mistake);
+  };
   if (std::any_of(mistakes.begin(), mistakes.end(), fails) && diagnosis.rest_is_near())
     mistakes.erase(Mistake::different);
-  std::vector<Finding> findings;
+  Findings findings;
   for (const Mistake mistake : mistakes) {
     findings.push_back({mistake, fmt::format("{} ({})", explanation(mistake, diagnosis, preset ? preset->first : ""),
                                              diagnosis.comparison())});

@@ -2,9 +2,8 @@
 #include <array>
 
 #include "core/base/limits.hpp"
-#include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/release/statement.hpp"
+#include "core/release/builtin.hpp"
 
 namespace pixstat {
 namespace {
@@ -67,7 +66,7 @@ class GgufReader {
 
 }  // namespace
 
-std::vector<Statement> statements_in_gguf(const std::string& path) {
+Builtin builtin_of_gguf(const std::string& path, const std::string& where) {
   const File file = open_model_file(path);
   GgufReader reader(file);
   reader.read<uint32_t>();
@@ -75,7 +74,7 @@ std::vector<Statement> statements_in_gguf(const std::string& path) {
     throw BadFile("is not a little-endian GGUF file of version 2 or 3");
   }
   reader.read<uint64_t>();
-  Statement statement{std::string(name_in(path))};
+  Statement statement{.where = where, .decoder = Decoder::bytes};
   for (auto pairs = reader.read<uint64_t>(); pairs > 0; --pairs) {
     const std::string key = reader.read_key();
     Numbers numbers = reader.read_value(reader.read<uint32_t>());
@@ -85,7 +84,7 @@ std::vector<Statement> statements_in_gguf(const std::string& path) {
       statement.std = std::move(numbers);
   }
   if (statement.mean.empty() && statement.std.empty()) return {};
-  return {statement};
+  return {{statement}};
 }
 
 }  // namespace pixstat

@@ -1,11 +1,13 @@
 #include "core/release/model_file.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <filesystem>
 
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/release/onnx/onnx.hpp"
+#include "core/release/onnx/onnx_graph.hpp"
 
 namespace pixstat {
 
@@ -39,10 +41,28 @@ bool ModelFile::is_name(std::string_view name) {
          std::none_of(others.begin(), others.end(), [&](std::string_view start) { return name.starts_with(start); });
 }
 
-std::vector<Statement> ModelFile::foreign_statements(std::vector<std::string>& warnings) const {
-  return about_file(path_, [&] {
-    if (is_gguf_) return statements_in_gguf(path_);
-    return has_extension(path_, ".keras") ? statements_in_keras(path_, warnings) : std::vector<Statement>();
+bool ModelFile::contains(std::string_view text) const {
+  bool found = false;
+  std::string window;
+  file_.read_pieces(0, [&](Bytes piece) {
+    window.erase(0, window.size() - std::min(window.size(), text.size()));
+    found = found || (window += as_text(piece)).find(text) != std::string::npos;
+  });
+  return found;
+}
+
+Builtin ModelFile::builtin(const std::string& where) const {
+  return about_file(path_, [&]() -> Builtin {
+    if (is_gguf_) return builtin_of_gguf(path_, where);
+    if (has_extension(path_, ".keras")) return builtin_of_keras(path_, where);
+    if (!onnx_.empty())
+      return onnx::builtin_of(onnx::Model(onnx_), std::filesystem::absolute(path_).parent_path(), where);
+    const bool may_have_own = (has_extension(path_, ".tflite") && contains("TFLITE_METADATA")) ||
+                              (has_extension(path_, ".h5") && contains(R"("class_name": "Normalization")")) ||
+                              has_extension(path_, ".mlmodel");
+    if (!may_have_own) return {};
+    return {
+        .doubts = {{Mistake::unknown, where + " may have a normalization of its own, which pixstat does not read"}}};
   });
 }
 
@@ -53,11 +73,30 @@ void ModelFile::add_weights(Sha256& hash) const {
   });
 }
 
-void ModelFile::write_with(const std::string& record, const AtomicFileWriter& output) const {
+std::string ModelFile::hash_of_weights() const {
+  Sha256 hash;
+  add_weights(hash);
+  return hash.finish();
+}
+
+void ModelFile::write_with(Normalization& record, const AtomicFileWriter& output) const {
   about_file(path_, [&] {
-    if (!header_) return output.write(as_bytes(onnx::Model(onnx_).with_metadata(record_key, record)));
-    output.write(as_bytes(header_->with(record_key, record)));
-    output.copy(file_, header_->data_at());
+    Sha256 hash;
+    const auto text = [&] { return record_of(record).dump(); };
+    const bool hashes = record.weights_sha256.empty();
+    if (!header_) {
+      if (hashes) record.weights_sha256 = hash_of_weights();
+      return output.write(as_bytes(onnx::Model(onnx_).with_metadata(record_key, text())));
+    }
+    // The header comes first, so it has a placeholder until the weights have passed.
+    if (hashes) record.weights_sha256.assign(Sha256::digits, '0');
+    output.write(as_bytes(header_->with(record_key, text())));
+    file_.read_pieces(header_->data_at(), [&](Bytes piece) {
+      if (hashes) hash.add(piece);
+      output.write(piece);
+    });
+    if (hashes) record.weights_sha256 = hash.finish();
+    output.rewrite_start(as_bytes(header_->with(record_key, text())));
   });
 }
 

@@ -6,13 +6,15 @@
 
 #include "core/base/atomic_file.hpp"
 #include "core/export/safetensors.hpp"
+#include "core/release/builtin.hpp"
 #include "core/release/sha256.hpp"
-#include "core/release/statement.hpp"
 
 namespace pixstat {
 
 /// Under this key, safetensors and ONNX files hold the record.
 inline constexpr const char* record_key = "pixstat";
+/// Other files have it beside them, under their name and this.
+inline constexpr const char* sidecar_ending = ".pixstat.json";
 
 /// A file of weights, of any format. Every call throws Error.
 class ModelFile {
@@ -25,19 +27,21 @@ class ModelFile {
   const std::string& path() const { return path_; }
   /// Whether the record goes inside it, and not into a sidecar.
   bool holds_record() const { return header_ || !onnx_.empty(); }
-  std::string sidecar_path() const { return path_ + ".pixstat.json"; }
+  std::string sidecar_path() const { return path_ + sidecar_ending; }
   const std::optional<std::string>& record_text() const { return record_text_; }
   bool is_baked() const { return baked_; }
 
-  /// The normalization that the file states in its format's own fields.
-  std::vector<Statement> foreign_statements(std::vector<std::string>& warnings) const;
+  /// `where` is its path in the release.
+  Builtin builtin(const std::string& where) const;
   /// Adds the bytes that attaching a record does not change.
   void add_weights(Sha256& hash) const;
-  /// Writes the file again, with this record inside.
-  void write_with(const std::string& record, const AtomicFileWriter& output) const;
+  std::string hash_of_weights() const;
+  /// Writes the file again, with the record inside. If that has no hash of the weights yet, it gets it on the way.
+  void write_with(Normalization& record, const AtomicFileWriter& output) const;
 
  private:
   void read_metadata();
+  bool contains(std::string_view text) const;
 
   std::string path_;
   File file_;

@@ -11,6 +11,8 @@ namespace pixstat {
 
 class Sha256 {
  public:
+  static constexpr size_t digits = 64;
+
   Sha256();
   ~Sha256();
 

@@ -26,7 +26,7 @@ double tolerance_for(double value, double std, double part) {
   return std > 0 ? part * std : 5e-6 * std::abs(value);
 }
 
-bool agree(const Statement& a, const Statement& b, double unit) {
+bool agree(const Statement& a, const Statement& b, double unit, double tolerance) {
   if (a.applied != b.applied) return false;
   const size_t channels = std::max({a.mean.size(), a.std.size(), b.mean.size(), b.std.size()});
   const auto fits = [&](const Numbers& numbers) { return numbers.size() <= 1 || numbers.size() == channels; };
@@ -38,9 +38,9 @@ bool agree(const Statement& a, const Statement& b, double unit) {
   for (size_t i = 0; i < channels; ++i) {
     const double min_std = std::fmin(stored(a, a.std, i), stored(b, b.std, i));
     const double mean = stored(a, a.mean, i);
-    if (std::abs(mean - stored(b, b.mean, i)) > tolerance_for(mean, min_std, 0.01)) return false;
+    if (std::abs(mean - stored(b, b.mean, i)) > tolerance_for(mean, min_std, tolerance)) return false;
     // A record's std of 0 is written as 1 everywhere else.
-    if (min_std > 0 && std::abs(stored(a, a.std, i) - stored(b, b.std, i)) > 0.01 * min_std) return false;
+    if (min_std > 0 && std::abs(stored(a, a.std, i) - stored(b, b.std, i)) > tolerance * min_std) return false;
   }
   return true;
 }

@@ -5,14 +5,26 @@
 #include <vector>
 
 #include "core/export/normalization.hpp"
+#include "core/release/finding.hpp"
 
 namespace pixstat {
 
+/// How a loader departs from (x - mean) / std.
+struct Formula {
+  /// A sentence that says how.
+  std::string reason;
+  /// Subtracted before the mean.
+  double offset = 0;
+  bool divides_twice = false;
+  bool ignores_numbers = false;
+};
+
 /// The normalization that one place in a release states: the model takes (stored / scale - mean) / std.
 struct Statement {
-  /// A file's name.
+  /// A file's path in the release.
   std::string where;
-  /// One number may stand for all channels. Either is empty if it is not stated.
+  /// One number may stand for all channels. They are in RGB order, whatever the file's. Either is empty if it is not
+  /// stated.
   Numbers mean;
   Numbers std;
   /// None where the consumer leaves scaling to its loader, which for bytes divides by 255.
@@ -21,6 +33,8 @@ struct Statement {
   bool applied = true;
   /// Set for pixstat's own record.
   std::optional<Normalization> record;
+  Decoder decoder = Decoder::any_depth;
+  std::optional<Formula> formula;
 
   bool is_complete() const { return !mean.empty() && !std.empty(); }
   /// "mean [0.5], std [0.5]".
@@ -29,18 +43,17 @@ struct Statement {
 
 Statement statement_of(std::string where, const Normalization& normalization);
 
+/// As a share of a channel's std.
+inline constexpr double usual_tolerance = 0.01;
+
 /// The tolerance around `value`: a fraction of the std, or without a std, the rounding error of six digits.
 double tolerance_for(double value, double std, double part);
 
-/// Whether the numbers that both state differ by at most 1% of the channel's std, in stored units. `unit` is the
-/// default for a missing scale.
-bool agree(const Statement& a, const Statement& b, double unit);
+/// Whether the numbers that both state differ by at most the tolerance, in stored units. `unit` is the default for a
+/// missing scale.
+bool agree(const Statement& a, const Statement& b, double unit, double tolerance = usual_tolerance);
 
 /// Of a JSON number or array of numbers; empty for null. Throws std::exception.
 Numbers numbers_in(const Json& json);
-
-/// The statements in other file formats. `warnings` explain why the numbers may be incomplete. Both throw BadFile.
-std::vector<Statement> statements_in_gguf(const std::string& path);
-std::vector<Statement> statements_in_keras(const std::string& path, std::vector<std::string>& warnings);
 
 }  // namespace pixstat

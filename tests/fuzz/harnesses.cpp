@@ -15,7 +15,7 @@
 #include "core/formats/registry.hpp"
 #include "core/formats/volumes/detached.hpp"
 #include "core/release/bake.hpp"
-#include "core/release/onnx/onnx.hpp"
+#include "core/release/onnx/onnx_graph.hpp"
 #include "core/release/verify.hpp"
 #include "core/scan/examine.hpp"
 #include "tests/formats/jpeg_paths.hpp"
@@ -111,7 +111,7 @@ void bake_onnx(Bytes bytes) try {
   const Normalization colors{std::vector(3, Channel{.mean = 0.5, .std = 0.25}), 255};
   Baked baked;
   const std::string model = bake_model(as_text(bytes), colors, {.uint8 = bytes.size() % 2 == 0}, baked);
-  onnx::Model(model).external_files();
+  onnx::builtin_of(onnx::Model(model), "", "model");
   onnx::Model(model).with_metadata("pixstat", "{}");
 } catch (const Error&) {
   return;

@@ -86,6 +86,78 @@ def test_keras_rescaling_counts(pixstat):
     assert findings(Rescaling(1 / 127.5, -1)) == {"preset"}
 
 
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_keras_numbers_from_adapt(pixstat, is_nested):
+    import keras
+    from keras.layers import Conv2D, Normalization, Rescaling
+
+    def findings(axis, data_format="channels_last"):
+        pixels = PIXELS[None, :3, :3] if data_format == "channels_last" else PIXELS[None, :3, :3].transpose(0, 3, 1, 2)
+        layer = Normalization(axis=axis, name="mine")
+        layer.adapt(pixels / 255)
+        front = [Rescaling(1 / 255), layer]
+        front = [keras.Sequential(front)] if is_nested else front
+        keras.Sequential([keras.Input((3, 3, 3)), *front, Conv2D(1, 1, data_format=data_format)]).save("m.keras")
+        return pixstat.findings("m.keras", against="a.png")
+
+    Image.fromarray(PIXELS[:3, :3]).save("a.png")
+    assert findings(-1) == findings(1, "channels_first") == set()
+    assert findings(2) == findings(-1, "channels_first") == {"axis"}
+    assert findings(None) == {"different"}
+
+
+def test_a_keras_lambda_cannot_be_judged(pixstat):
+    import keras
+
+    keras.Sequential([keras.Input((4, 4, 3)), keras.layers.Lambda(lambda x: x / 2), snippet(pixstat, "keras")]).save("m.keras")
+    assert pixstat.findings("m.keras") == {"unknown"}
+
+
+def test_sixteen_bit_colour_is_normalized_as_pillow_sees_it(pixstat):
+    import cv2
+    import timm
+    from transformers import CLIPImageProcessor
+
+    cv2.imwrite("deep.png", np.random.default_rng(0).integers(0, 4096, (32, 32, 3), np.uint16))
+    pixstat("deep.png", "--histogram", "-o", "deep.json")
+    CLIPImageProcessor(size=32, crop_size=32).save_pretrained("m")
+    pixstat("attach", "deep.json", "m", "--force")
+    assert pixstat.findings("m", against="deep.png") == set()
+    numbers = json.loads(pixstat("export", "deep.json", "--to", "timm"))["pretrained_cfg"]
+    image = Image.open("deep.png")
+    for values in (CLIPImageProcessor.from_pretrained("m")(image, return_tensors="pt")["pixel_values"][0],
+                   timm.data.create_transform(32, crop_pct=1, **numbers)(image.convert("RGB"))):
+        values = values.flatten(1)
+        np.testing.assert_allclose([values.mean(1), values.std(1, correction=0)], [[0] * 3, [1] * 3], atol=1e-4)
+
+
+@pytest.mark.parametrize("dtype, channels, low, high", [("u2", 13, 0, 4096), ("i2", 1, -1024, 3000)])
+def test_bands_and_volumes_keep_their_own_units(pixstat, dtype, channels, low, high):
+    from transformers import ViTImageProcessor
+
+    values = np.random.default_rng(0).integers(low, high, (1, channels, 16, 16)).astype(dtype)
+    np.save("a.npy", values)
+    pixstat("a.npy", "--axes", "NCHW", "-o", "own.json")
+    write("m/config.json", {"model_type": "vit", "num_channels": channels})
+    pixstat("attach", "own.json", "m")
+    assert pixstat.findings("m", against="own.json") == set()
+    output = ViTImageProcessor.from_pretrained("m")(
+        values[0].astype("f4"), do_resize=False, input_data_format="channels_first", return_tensors="pt"
+    )["pixel_values"][0].flatten(1)
+    np.testing.assert_allclose([output.mean(1), output.std(1, correction=0)], [[0] * channels, [1] * channels], atol=1e-4)
+
+
+def test_the_video_processor_inside_processor_config(pixstat):
+    from transformers import AutoVideoProcessor
+
+    presets = {"image_mean": 0.5, "image_std": 0.5, "do_resize": False, "do_center_crop": False}
+    write("m/processor_config.json", {"image_processor": presets, "video_processor": presets})
+    write("m/config.json", {"model_type": "videomae"})
+    pixstat("attach", "doc.json", "m", "--force")
+    output = AutoVideoProcessor.from_pretrained("m")(videos=[PIXELS[None]], return_tensors="pt")
+    assert_normalized(output["pixel_values"][0, 0])
+
+
 def test_opencv_reads_deep_gray_as_its_comment_says(pixstat):
     deep = PIXELS[..., 0].astype("u2") * 200
     Image.fromarray(deep).save("a.png")

@@ -174,3 +174,88 @@ def test_attach_keeps_the_model_and_replaces_its_own_entry(pixstat):
     assert [entry.key for entry in after.metadata_props] == ["author", "pixstat"]
     assert pixstat("attach", "doc.json", "m.onnx") == "nothing to change\n"
     assert pixstat.inspect("m.onnx")["mean"] == list(MEAN)
+
+
+def steps(*operations, shape=SHAPE, end="Identity"):
+    """A model that applies each (operation, constant) in turn."""
+    nodes, constants, value = [], [], "x"
+    for index, (operation, numbers) in enumerate(operations):
+        constants.append(numpy_helper.from_array(np.asarray(numbers, "f4"), f"c{index}"))
+        nodes.append(helper.make_node(operation, [value, f"c{index}"], [value := f"v{index}"]))
+    constants.append(numpy_helper.from_array(np.eye(3, dtype="f4")[..., None, None], "w"))
+    nodes.append(helper.make_node(end, [value, "w"] if end == "Conv" else [value], "y"))
+    return model(shape, nodes=nodes, initializers=constants)
+
+
+M, S = MEAN[:, None, None], STD[:, None, None]
+
+
+@pytest.mark.parametrize("operations, divisor", [
+    ([("Sub", M), ("Div", S)], 255),
+    ([("Sub", 255 * M[None]), ("Mul", 1 / (255 * S))], 1),
+    ([("Div", 255), ("Div", S), ("Add", -M / S)], 1),
+])
+def test_someone_elses_normalization_is_read_and_not_repeated(pixstat, operations, divisor):
+    name = steps(*operations, end="Conv")
+    assert_close(run(name, x=(pixels(SHAPE) / divisor).astype("f4"))[0], normalized(pixels(SHAPE)))
+    assert pixstat.findings(name) == set()
+    assert "twice" in pixstat.refusal("bake", "doc.json", name, "-o", "baked.onnx")
+    write("in/preprocessor_config.json", {"image_mean": list(MEAN), "image_std": list(STD)})
+    assert pixstat.findings("in") == pixstat.findings(name) == {"different"}
+    write("in/preprocessor_config.json", {"do_normalize": False, "do_rescale": divisor == 255})
+    assert pixstat.findings("in") == set()
+    write("in/preprocessor_config.json", {"do_normalize": False, "do_rescale": divisor != 255})
+    assert pixstat.findings("in") == {"units"}
+
+
+@pytest.mark.parametrize("operations, shape, kind", [
+    ([("Sub", M), ("Div", S**2)], SHAPE, "variance_as_std"),
+    ([("Sub", M), ("Div", S), ("Sub", M), ("Div", S)], SHAPE, "different"),
+    ([("Sub", MEAN), ("Div", STD)], [1, 3, 3, 3], "axis"),
+    ([("Sub", M), ("Div", STD)], ["n", 3, "h", "w"], "axis"),
+    ([("Sub", np.ones(SHAPE))], SHAPE, "unknown"),
+])
+@pytest.mark.parametrize("end", ["Conv", "Identity"])
+def test_a_record_does_not_hide_a_wrong_graph(pixstat, operations, shape, kind, end):
+    name = steps(*operations, shape=shape, end=end)
+    pixstat("attach", "doc.json", name)
+    assert kind in pixstat.findings(name)
+
+
+def test_a_wrong_std_in_a_baked_graph(pixstat):
+    baked = onnx.load(bake(pixstat, model()))
+    std = next(tensor for tensor in baked.graph.initializer if tensor.name == "pixstat_std")
+    std.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(std) * np.float32(1.1), std.name))
+    onnx.save(baked, "baked.onnx")
+    pixstat("attach", "doc.json", "baked.onnx")
+    assert pixstat.findings("baked.onnx") == {"different"}
+
+
+@pytest.mark.parametrize("kind", ["buffers", "batchnorm", "channels"])
+def test_graphs_that_pytorch_exports(pixstat, kind):
+    import torch
+
+    class Net(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.norm, self.conv = torch.nn.BatchNorm2d(3, affine=False), torch.nn.Conv2d(3, 1, 1)
+            self.norm.running_mean, self.norm.running_var = torch.tensor(MEAN).float(), torch.tensor(STD**2).float()
+
+        def forward(self, x):
+            mean, std = self.norm.running_mean, torch.tensor(STD).float()
+            if kind == "channels":
+                return self.conv(torch.stack([(x[:, c] - MEAN[c]) / STD[c] for c in range(3)], 1))
+            return self.conv(self.norm(x) if kind == "batchnorm" else (x - mean[:, None, None]) / std.view(1, -1, 1, 1))
+
+    torch.onnx.export(Net().eval(), torch.zeros(SHAPE), "m.onnx", dynamo=False, do_constant_folding=False)
+    assert pixstat.findings("m.onnx") == ({"unknown"} if kind == "channels" else set())
+
+
+def test_bake_sees_the_config_beside_the_model(pixstat):
+    name = model()
+    write("in/preprocessor_config.json", {"image_mean": 0.5, "image_std": 0.5})
+    for output in ("in/baked.onnx", "in/onnx/baked.onnx"):
+        os.makedirs("in/onnx", exist_ok=True)
+        assert "twice" in pixstat.refusal("bake", "doc.json", name, "-o", output)
+    pixstat("bake", "doc.json", name, "-o", "baked.onnx")
+    assert "do not use it with the baked model" in pixstat.said and "trained with its numbers" in pixstat.said

@@ -52,3 +52,39 @@ def split_safetensors(name):
     content = Path(name).read_bytes()
     end = 8 + struct.unpack("<Q", content[:8])[0]
     return json.loads(content[8:end]), content[end:]
+
+
+def openvino(name, model_info="", steps=()):
+    """An IR that applies each (operation, a number for each channel) to an input of 1 x 3 x 4 x 5."""
+
+    def ports(kind, shapes):
+        first = 2 if kind == "output" else 0
+        entries = (f'<port id="{first + index}" precision="FP32">{"".join(f"<dim>{size}</dim>" for size in shape)}</port>'
+                   for index, shape in enumerate(shapes))
+        return f"<{kind}>{''.join(entries)}</{kind}>" if shapes else ""
+
+    def add(kind, data, inputs, shape):
+        edges.extend(f'<edge from-layer="{source}" from-port="2" to-layer="{len(layers)}" to-port="{port}"/>'
+                     for port, (source, _) in enumerate(inputs))
+        layers.append(f'<layer id="{len(layers)}" name="n{len(layers)}" type="{kind}" version="opset1"><data {data}/>'
+                      f'{ports("input", [shape for _, shape in inputs])}{ports("output", [shape] if shape else [])}</layer>')
+        return len(layers) - 1, shape
+
+    layers, edges = [], []
+    value = add("Parameter", 'shape="1,3,4,5" element_type="f32"', [], [1, 3, 4, 5])
+    for index, (operation, _) in enumerate(steps):
+        constant = add("Const", f'element_type="f32" shape="1, 3, 1, 1" offset="{12 * index}" size="12"', [], [1, 3, 1, 1])
+        value = add(operation, 'auto_broadcast="numpy"', [value, constant], value[1])
+    add("Result", "", [add("Convert", 'destination_type="f32"', [value], value[1])], None)
+    old = '<conversion_parameters><mean_values value="data[255.0]"/></conversion_parameters>'
+    info = f"<model_info>{model_info}</model_info>" if model_info else ""
+    write(name.replace(".xml", ".bin"), np.array([numbers for _, numbers in steps] + [[0] * 3], "f4").tobytes())
+    return write(name, f'<?xml version="1.0"?>\n<net name="m" version="11"><layers>{"".join(layers)}</layers>'
+                       f'<edges>{"".join(edges)}</edges><rt_info>{old}{info}</rt_info></net>\n'.encode())
+
+
+def model_info(**entries):
+    def text(value):
+        return value if isinstance(value, (str, bool)) else " ".join(map(str, value))
+
+    return "".join(f'<{name} value="{text(value)}"/>' for name, value in entries.items())

@@ -102,7 +102,7 @@ def test_other_numbers_are_kept_unless_forced(pixstat):
 
 def test_numbers_that_only_python_writes_are_kept(pixstat):
     odd = {"limit": int(1e30), "range": [float("-inf"), float("inf")], "text": 'NaN \\" Infinity', "Infinity": 1}
-    write("m/config.json", {"model_type": "mamba", "none": float("nan")})
+    write("m/config.json", {"model_type": "vit", "none": float("nan")})
     write("m/preprocessor_config.json", odd)
     pixstat("attach", "doc.json", "m")
     assert odd.items() <= read("m/preprocessor_config.json").items() and pixstat.findings("m") == set()
@@ -120,7 +120,7 @@ def test_a_document_in_utf_16_is_named_so(pixstat):
 
 
 def test_a_std_of_0_is_attached_as_1_and_verifies(pixstat):
-    name = document("flat.json", [0.5, None, 0.5], [0, None, 0.2])
+    name = document("flat.json", [0.5, 0.5, 0.5], [0, 0, 0.2])
     write("m/preprocessor_config.json", {})
     pixstat("attach", name, "m")
     assert read("m/preprocessor_config.json")["image_std"] == [1, 1, 0.2] and "so 1 is written" in pixstat.said

@@ -20,6 +20,7 @@ KEYS = {
     "open_clip": {"mean": MEAN, "std": STD},
     "albumentations": {"mean": MEAN, "std": STD, "max_pixel_value": 255},
     "mmengine": {"mean": M, "std": S},
+    "mmpretrain": {"mean": M, "std": S},
     "detectron2": {"PIXEL_MEAN": M[::-1], "PIXEL_STD": S[::-1]},
     "dali": {"mean": M, "std": S},
     "opencv": {"mean": M, "scalefactor": K},
@@ -47,7 +48,7 @@ def test_each_target_has_its_own_units_whatever_the_documents_scale(pixstat, tar
 
 def test_the_list_has_every_target(pixstat):
     names = {line.split()[0] for line in pixstat("export", "--list").splitlines()}
-    assert names == {*KEYS, "deepstream", "c-header", "csv", "markdown", "batchnorm", "nnunet", "lerobot"}
+    assert names == {*KEYS, "deepstream", "c-header", "csv", "markdown", "batchnorm", "nnunet", "lerobot", "openvino"}
     pixstat("export", "doc.json", "--to", "kersa", code=2)
     assert "did you mean keras?" in pixstat.said
 

@@ -109,6 +109,14 @@ std::string hdf5_id() {
   return helper_id(hdf5_helper, {});
 }
 
+std::vector<double> read_hdf5_numbers(const ByteSource& file, const std::string& path) try {
+  const std::string answer = ask_helper(hdf5_helper, std::string(hdf5_numbers_request) + path, file);
+  std::string_view rest = answer;
+  return unpacked<std::vector<double>>(rest);
+} catch (const std::length_error&) {
+  throw BadImage(ProblemKind::unreadable, "the helper process pixstat-hdf5 sent invalid numbers");
+}
+
 extern const Format hdf5_format{
     .name = "HDF5 file", .extensions = ".h5 .hdf5 .he5", .matches = is_hdf5, .open = open_hdf5};
 

@@ -8,6 +8,9 @@ namespace pixstat {
 /// Its number changes with these structures.
 inline constexpr std::string_view hdf5_request = "describe 1";
 
+/// A dataset's path follows. The answer is its values as doubles, or none if they are many.
+inline constexpr std::string_view hdf5_numbers_request = "numbers ";
+
 struct Hdf5Chunk {
   /// In the grid, in C order.
   uint64_t index;

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "core/base/limits.hpp"
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
 #include "core/formats/chunked/hdf5_description.hpp"
@@ -217,7 +218,20 @@ herr_t note_attribute(hid_t /*object*/, const char* name, const H5A_info_t* /*in
   return 0;
 }
 
+std::vector<double> read_numbers(const std::string& path, const ByteSource& source) {
+  Hdf5Driver driver(source);
+  const Id file(Hdf5Driver::open());
+  const Id dataset(H5Dopen2(*file, path.c_str(), H5P_DEFAULT));
+  const auto count = static_cast<size_t>(checked(H5Sget_simple_extent_npoints(*Id(H5Dget_space(*dataset)))));
+  if (count > limits::bands || H5Dget_offset(*dataset) == HADDR_UNDEF) return {};  // Nothing outside the file is read.
+  std::vector<double> numbers(count);
+  checked(H5Dread(*dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, numbers.data()));
+  return numbers;
+}
+
 std::string describe(const std::string& request, const ByteSource& source) {
+  if (request.starts_with(hdf5_numbers_request))
+    return packed(read_numbers(request.substr(hdf5_numbers_request.size()), source));
   if (request != hdf5_request) throw BadImage(ProblemKind::unreadable, "pixstat-hdf5 is of another version");
   Hdf5Driver driver(source);
   const Id file(Hdf5Driver::open());

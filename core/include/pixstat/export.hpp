@@ -31,6 +31,8 @@ struct Normalization {
   /// Gives the whole document, for a target that needs more than mean and std. Empty if there is none, as for a record.
   /// Throws Error.
   std::function<Document()> document;
+  /// The values are measurements from a format such as DICOM or NIfTI, which no loader of photographs opens.
+  bool is_physical = false;
 
   /// What frameworks divide stored values by before they normalize: 255 for bytes, whatever the document's scale.
   double unit() const { return dtype == SampleType::uint8 ? 255 : scale; }
@@ -54,6 +56,18 @@ Normalization load_normalization(const std::string& path);
 struct Export {
   std::string body;
   std::vector<std::string> warnings;
+};
+
+/// How a loader opens an image file, which decides what it sees of one that has more than 8 bits.
+enum class Decoder {
+  /// It takes the values as they are stored.
+  any_depth,
+  /// Pillow keeps the high byte of 16-bit colour, and all of a gray value.
+  pillow,
+  /// Converting to RGB or L also clips gray values to 255.
+  pillow_converted,
+  /// It takes only bytes: the high ones, as cv2.imread gives them.
+  bytes,
 };
 
 /// One consumer's way of writing the numbers.
@@ -94,6 +108,7 @@ struct Target {
   std::string_view updated_file;
   /// Writes that part into the file's content, and returns warnings. Throws if the file does not fit.
   std::vector<std::string> (*update)(const Normalization& normalization, nlohmann::ordered_json& file) = nullptr;
+  Decoder decoder = Decoder::any_depth;
 };
 
 std::span<const Target> targets();
@@ -101,7 +116,7 @@ std::span<const Target> targets();
 const Target& target_named(std::string_view name);
 
 /// Throws Error where the target cannot take such a dataset.
-Export export_to(const Target& target, const Normalization& normalization);
+Export export_to(const Target& target, const Normalization& dataset);
 /// The same, for writing to `path`. For a target that updates a file, that file must exist, and the body is its new
 /// content. Nothing is written.
 Export export_for_file(const Target& target, const Normalization& normalization, const std::string& path);

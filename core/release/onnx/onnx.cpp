@@ -8,13 +8,6 @@
 namespace pixstat::onnx {
 namespace {
 
-std::optional<std::string_view> value_under(const std::vector<std::string_view>& entries, std::string_view key) {
-  for (const std::string_view bytes : entries) {
-    if (const Proto pair(bytes); pair.text(entry::key) == key) return pair.text(entry::value);
-  }
-  return std::nullopt;
-}
-
 class ExternalFiles {
  public:
   std::set<std::string> found;
@@ -53,6 +46,13 @@ class ExternalFiles {
 };
 
 }  // namespace
+
+std::optional<std::string_view> value_under(const std::vector<std::string_view>& entries, std::string_view key) {
+  for (const std::string_view bytes : entries) {
+    if (const Proto pair(bytes); pair.text(entry::key) == key) return pair.text(entry::value);
+  }
+  return std::nullopt;
+}
 
 Model::Model(std::string_view bytes) : proto_(bytes), graph_(proto_.child(model::graph)) {
   // Before IR 3 there were no opsets. They follow the graph, so a model without them may be truncated there.

@@ -17,15 +17,18 @@ namespace graph {
 enum : uint32_t { node = 1, initializer = 5, input = 11, output = 12, value_info = 13, sparse_initializer = 15 };
 }
 namespace node { enum : uint32_t { input = 1, output = 2, name = 3, op_type = 4, attribute = 5 }; }
-namespace attribute { enum : uint32_t { name = 1, i = 3, t = 5, g = 6, tensors = 10, graphs = 11, type = 20 }; }
-namespace tensor { enum : uint32_t { dims = 1, data_type = 2, name = 8, raw_data = 9, external_data = 13 }; }
+namespace attribute { enum : uint32_t { name = 1, f = 2, i = 3, t = 5, g = 6, ints = 8, tensors = 10, graphs = 11, type = 20 }; }
+namespace tensor {
+enum : uint32_t { dims = 1, data_type = 2, float_data = 4, int64_data = 7, name = 8, raw_data = 9, double_data = 10,
+                  external_data = 13 };
+}
 namespace sparse_tensor { enum : uint32_t { values = 1, indices = 2 }; }
 namespace value_info { enum : uint32_t { name = 1, type = 2 }; }
 namespace type { enum : uint32_t { tensor_type = 1 }; }
 namespace tensor_type { enum : uint32_t { elem_type = 1, shape = 2 }; }
 namespace shape { enum : uint32_t { dim = 1 }; }
 namespace dimension { enum : uint32_t { dim_value = 1 }; }
-namespace data_type { enum : uint64_t { float32 = 1, uint8 = 2, float16 = 10, float64 = 11, bfloat16 = 16 }; }
+namespace data_type { enum : uint64_t { float32 = 1, uint8 = 2, int64 = 7, float16 = 10, float64 = 11, bfloat16 = 16 }; }
 // clang-format on
 
 /// The size limit of a protocol buffer.
@@ -61,5 +64,7 @@ class Model {
 };
 
 std::set<std::string_view> initializer_names(const Proto& graph);
+/// Of the entry with this key.
+std::optional<std::string_view> value_under(const std::vector<std::string_view>& entries, std::string_view key);
 
 }  // namespace pixstat::onnx

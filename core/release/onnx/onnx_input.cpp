@@ -9,9 +9,6 @@
 namespace pixstat::onnx {
 namespace {
 
-/// 0 means a dynamic size.
-using Shape = std::vector<uint64_t>;
-
 /// Old models list their weights as inputs too.
 Proto choose_input(const Proto& graph, const std::string& wanted) {
   const auto weights = initializer_names(graph);
@@ -30,23 +27,13 @@ Proto choose_input(const Proto& graph, const std::string& wanted) {
   throw BadFile(fmt::format("has several inputs; select the image input with --input: {}", list_of(names)));
 }
 
-Shape shape_of(const Proto& tensor) {
-  if (tensor.all(tensor_type::shape).empty()) return {0, 0, 0, 0};
-  Shape shape;
-  for (const std::string_view bytes : tensor.child(tensor_type::shape).all(shape::dim)) {
-    const auto size = static_cast<int64_t>(Proto(bytes).integer(dimension::dim_value).value_or(0));
-    shape.push_back(static_cast<uint64_t>(std::max<int64_t>(size, 0)));
-  }
-  return shape;
-}
-
-std::string shape_text(const Shape& shape) {
+std::string shape_text(const InputShape& shape) {
   std::vector<std::string> sizes;
   for (const uint64_t size : shape) sizes.push_back(size == 0 ? "?" : std::to_string(size));
   return '(' + list_of(sizes) + ')';
 }
 
-Layout choose_layout(const Shape& shape, uint64_t channels, std::optional<Layout> asked) {
+Layout choose_layout(const InputShape& shape, uint64_t channels, std::optional<Layout> asked) {
   const auto misfit = [&] {
     return BadFile(fmt::format("takes the shape {}, which does not fit the dataset's {}", shape_text(shape),
                                count_of(channels, "channel")));
@@ -76,6 +63,16 @@ Layout choose_layout(const Shape& shape, uint64_t channels, std::optional<Layout
 
 }  // namespace
 
+InputShape shape_of(const Proto& tensor) {
+  if (tensor.all(tensor_type::shape).empty()) return {0, 0, 0, 0};
+  InputShape shape;
+  for (const std::string_view bytes : tensor.child(tensor_type::shape).all(shape::dim)) {
+    const auto size = static_cast<int64_t>(Proto(bytes).integer(dimension::dim_value).value_or(0));
+    shape.push_back(static_cast<uint64_t>(std::max<int64_t>(size, 0)));
+  }
+  return shape;
+}
+
 ImageInput find_image_input(const Proto& graph, uint64_t channels, const BakeOptions& options) {
   const Proto input = choose_input(graph, options.input);
   const Proto tensor = input.child(value_info::type).child(type::tensor_type);
@@ -86,7 +83,7 @@ ImageInput find_image_input(const Proto& graph, uint64_t channels, const BakeOpt
     throw BadFile(
         fmt::format("does not take floats as '{}', so it cannot take normalized values", image.name.substr(0, 100)));
   }
-  const Shape shape = shape_of(tensor);
+  const InputShape shape = shape_of(tensor);
   image.layout = choose_layout(shape, channels, options.layout);
   image.constant_shape.assign(shape.size(), 1);
   if (channels > 1) image.constant_shape.at(shape.size() - (image.layout == Layout::nchw ? 3 : 1)) = channels;

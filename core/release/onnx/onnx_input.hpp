@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/release/bake.hpp"
+#include "core/release/builtin.hpp"
 #include "core/release/onnx/onnx.hpp"
 
 namespace pixstat::onnx {
@@ -16,6 +17,9 @@ struct ImageInput {
   std::vector<uint64_t> constant_shape;
   Layout layout = Layout::nchw;
 };
+
+/// Of a tensor's type. Without a stated rank, it is taken to have four axes.
+InputShape shape_of(const Proto& tensor);
 
 /// Throws BadFile where the model does not fit, or leaves a choice that `options` does not make.
 ImageInput find_image_input(const Proto& graph, uint64_t channels, const BakeOptions& options);

@@ -59,6 +59,29 @@ std::optional<uint64_t> Proto::integer(uint32_t number) const {
   return last;
 }
 
+std::vector<int64_t> Proto::integers(uint32_t number) const try {
+  std::vector<int64_t> found;
+  for (const Field& field : fields_) {
+    if (field.number != number) continue;
+    if (field.integer) found.push_back(static_cast<int64_t>(*field.integer));
+    const std::string_view packed = field.contents.value_or("");
+    for (const char* next = packed.begin(); next != packed.end();)
+      found.push_back(static_cast<int64_t>(protozero::decode_varint(&next, packed.end())));
+  }
+  return found;
+} catch (const protozero::exception&) {
+  throw BadFile("is damaged: a list of numbers is incomplete");
+}
+
+std::string Proto::fixed(uint32_t number, size_t size) const {
+  std::string bytes;
+  for (const Field& field : fields_) {
+    if (field.number == number && !field.integer && (field.contents || field.whole.size() > size))
+      bytes += field.contents ? *field.contents : field.whole.substr(field.whole.size() - size);
+  }
+  return bytes;
+}
+
 std::string Proto::edited(uint32_t number,
                           const std::function<std::optional<std::string>(std::string_view)>& change) const {
   std::string message;

@@ -31,6 +31,10 @@ class Proto {
   std::string_view text(uint32_t number) const;
   Proto child(uint32_t number) const { return Proto(text(number)); }
   std::optional<uint64_t> integer(uint32_t number) const;
+  /// Of a repeated field of varints, whether it is packed or not.
+  std::vector<int64_t> integers(uint32_t number) const;
+  /// The same for fixed-size numbers, as their bytes.
+  std::string fixed(uint32_t number, size_t size) const;
 
   /// A copy of the message with `change` applied to each such field. A field is dropped if `change` returns nullopt.
   std::string edited(uint32_t number, const std::function<std::optional<std::string>(std::string_view)>& change) const;

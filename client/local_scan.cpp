@@ -1,0 +1,23 @@
+#include "client/local_scan.hpp"
+
+#include "client/progress_bar.hpp"
+#include "client/terminal.hpp"
+#include "core/cache/cache.hpp"
+
+namespace pixstat {
+
+Document scan_locally(ScanRequest request, bool is_quiet) {
+  std::optional<Cache> cache;
+  if (!request.options.cache.empty()) {
+    request.cache = &cache.emplace(request.options.cache, [&](const std::string& warning) {
+      show_status("");
+      if (!is_quiet) print_warnings({warning});
+    });
+  }
+  if (is_quiet || !is_watched()) return scan(request);
+  Progress progress;
+  const ProgressBar bar(request, progress);
+  return scan(request, {}, &progress);
+}
+
+}  // namespace pixstat

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "pixstat/scan.hpp"
+
+namespace pixstat {
+
+/// Scans in this process, with a progress bar if someone is watching. Throws Error.
+Document scan_locally(ScanRequest request, bool is_quiet = false);
+
+}  // namespace pixstat

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "pixstat/export.hpp"
+
+namespace pixstat {
+
+/// Whether the decoder gives other values than those that the dataset stores.
+bool alters(Decoder decoder, const Normalization& dataset);
+
+/// The numbers of the values that the decoder gives. Throws Error, which names `loader`, where they cannot be computed.
+Normalization seen_through(Decoder decoder, const Normalization& dataset, std::string_view loader);
+
+/// What to say when such numbers are written.
+std::string eight_bits_warning(std::string_view loader);
+
+}  // namespace pixstat

@@ -1,0 +1,249 @@
+#include "core/release/graph_front.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <map>
+
+#include "core/base/text.hpp"
+#include "core/image/kind.hpp"
+
+namespace pixstat {
+namespace {
+
+using Node = Graph::Node;
+using Tensor = Graph::Tensor;
+
+bool is_step(const Node& node, std::initializer_list<std::string_view> operations) {
+  return std::ranges::count(operations, node.operation) > 0;
+}
+
+bool is_arithmetic(const Node& node) {
+  return is_step(node, {"Sub", "Div", "Mul", "Add", "BatchNormalization"});
+}
+
+/// The values that do not depend on any input.
+class Constants {
+ public:
+  explicit Constants(const Graph& graph) : graph_(graph) {
+    for (const Node& node : graph.nodes) {
+      const auto is_known = [&](const std::string& name) { return name.empty() || has(name); };
+      if (node.inputs.empty() || !std::ranges::all_of(node.inputs, is_known)) continue;
+      for (const std::string& output : node.outputs) makers_.emplace(output, &node);
+    }
+  }
+
+  bool has(const std::string& name) const { return graph_.constants.contains(name) || makers_.contains(name); }
+
+  Tensor read(const std::string& name, int depth = 0) const {
+    if (graph_.constants.contains(name)) return graph_.read(name);
+    if (!makers_.contains(name) || depth > 8) return {};
+    const Node& node = *makers_.at(name);
+    if (!is_step(node, {"Cast", "Identity", "Reshape", "Unsqueeze"})) return {};
+    Tensor tensor = read(node.inputs.front(), depth + 1);
+    const Numbers sizes = node.inputs.size() > 1 ? read(node.inputs[1], depth + 1).values : node.axes;
+    if (node.operation == "Reshape") {
+      tensor.shape.clear();
+      for (const double size : sizes) tensor.shape.push_back(size == 1 ? 1 : tensor.values.size());
+    } else if (node.operation == "Unsqueeze") {
+      const auto rank = static_cast<double>(tensor.shape.size() + sizes.size());
+      std::set<double> axes;
+      for (const double axis : sizes) axes.insert(axis < 0 ? axis + rank : axis);
+      for (const double axis : axes) {
+        if (!(axis >= 0 && axis <= static_cast<double>(tensor.shape.size()))) return {};
+        tensor.shape.insert(tensor.shape.begin() + static_cast<ptrdiff_t>(axis), 1);
+      }
+    }
+    return tensor;
+  }
+
+ private:
+  const Graph& graph_;
+  std::map<std::string, const Node*> makers_;
+};
+
+/// The steps from one input, as long as they come to x * factor + offset for each channel.
+class Front {
+ public:
+  Front(const Graph& graph, const Constants& constants, const Graph::Input& input)
+      : graph_(graph), constants_(constants), input_(input), value_(input.name), shape_(input.shape) {
+    for (size_t steps = 0; steps < max_steps; ++steps) {
+      const std::vector<const Node*> readers = readers_of(value_);
+      if (readers.size() != 1 || readers.front()->outputs.empty() || !follow(*readers.front())) break;
+      value_ = readers.front()->outputs.front();
+    }
+  }
+
+  void add_to(Builtin& found, const std::string& where) const {
+    const auto is_usable = [](double factor) { return std::isnormal(factor) && factor > 0; };
+    if (has_further_arithmetic() || !std::ranges::all_of(factor_, is_usable)) {
+      found.changes_values = true;
+      found.doubts.push_back({Mistake::unknown, where + " does arithmetic on its input that pixstat cannot follow"});
+      return;
+    }
+    Statement statement{where};
+    for (size_t i = 0; i < factor_.size(); ++i) {
+      statement.mean.push_back(0 - offset_[i] / factor_[i]);
+      statement.std.push_back(1 / factor_[i]);
+    }
+    const bool only_rescales = !axis_ && offset_.front() == 0;
+    found.changes_values = found.changes_values || !only_rescales || factor_.front() != 1;
+    if (only_rescales) return;
+    if (axis_ && (mixes_axes_ || !is_channel_axis(*axis_))) return found.doubts.push_back(wrong_axis(where, *axis_));
+    // A graph does not say whether its floats are to be 0 to 1 or 0 to 255, but its numbers do.
+    if (!input_.is_float || std::ranges::max(statement.std) > 1.5 || std::ranges::max(statement.mean) > 1.5)
+      statement.scale = 1;
+    found.statements.push_back(std::move(statement));
+  }
+
+ private:
+  static constexpr size_t max_steps = 64;
+
+  std::vector<const Node*> readers_of(const std::string& value) const {
+    std::vector<const Node*> readers;
+    for (const Node& node : graph_.nodes) {
+      if (std::ranges::count(node.inputs, value) > 0 && !is_step(node, {"Shape", "Size"})) readers.push_back(&node);
+    }
+    return readers;
+  }
+
+  bool follow(const Node& node) {
+    if (is_step(node, {"Cast", "Identity", "Resize"})) return node.inputs.front() == value_;
+    if (node.operation == "Transpose")
+      return transpose(node.inputs.size() > 1 ? constants_.read(node.inputs[1]).values : node.axes);
+    if (node.operation == "BatchNormalization") return follow_batch_norm(node);
+    if (!is_arithmetic(node) || node.inputs.size() != 2) return false;
+    const bool is_first = node.inputs[0] == value_;
+    const Tensor operand = constants_.read(node.inputs[is_first ? 1 : 0]);
+    if ((!is_first && is_step(node, {"Sub", "Div"})) || !take_axis(operand)) return false;
+    apply(operand.values, [&](double number, double& factor, double& offset) {
+      if (is_step(node, {"Sub", "Add"})) offset += node.operation == "Add" ? number : -number;
+      const double scale = node.operation == "Mul" ? number : node.operation == "Div" ? 1 / number : 1;
+      factor *= scale;
+      offset *= scale;
+    });
+    return true;
+  }
+
+  bool follow_batch_norm(const Node& node) {
+    if (node.inputs.size() != 5 || shape_.size() < 2) return false;
+    std::array<Numbers, 4> parts;
+    for (size_t i = 0; i < parts.size(); ++i) parts.at(i) = constants_.read(node.inputs[i + 1]).values;
+    const auto& [weight, bias, mean, variance] = parts;
+    Tensor channels{std::vector<uint64_t>(shape_.size() - 1, 1), mean};
+    channels.shape.front() = mean.size();
+    const auto fits = [&](const Numbers& part) { return part.size() == channels.values.size(); };
+    if (!std::ranges::all_of(parts, fits) || !take_axis(channels)) return false;
+    Numbers scales;
+    for (size_t i = 0; i < mean.size(); ++i) scales.push_back(weight[i] / std::sqrt(variance[i] + node.epsilon));
+    apply(mean, [](double number, double& /*factor*/, double& offset) { offset -= number; });
+    apply(scales, [](double number, double& factor, double& offset) { factor *= number, offset *= number; });
+    apply(bias, [](double number, double& /*factor*/, double& offset) { offset += number; });
+    return true;
+  }
+
+  /// False unless the operand is one number, or varies along one axis.
+  bool take_axis(const Tensor& operand) {
+    if (operand.values.size() == 1) return true;
+    const auto long_axis = std::ranges::find(operand.shape, operand.values.size());
+    const auto from_end = static_cast<size_t>(operand.shape.end() - long_axis);
+    if (operand.values.empty() || from_end == 0 || from_end > shape_.size()) return false;
+    if (factor_.size() > 1 && factor_.size() != operand.values.size()) return false;
+    const size_t axis = shape_.size() - from_end;
+    mixes_axes_ = mixes_axes_ || axis_.value_or(axis) != axis;
+    axis_ = std::max(axis_.value_or(axis), axis);
+    factor_.resize(operand.values.size(), double{factor_.front()});
+    offset_.resize(operand.values.size(), double{offset_.front()});
+    return true;
+  }
+
+  template <class Step>
+  void apply(const Numbers& numbers, Step step) {
+    for (size_t i = 0; i < factor_.size(); ++i) step(numbers[i % numbers.size()], factor_[i], offset_[i]);
+  }
+
+  bool transpose(const Numbers& order) {
+    const auto is_axis = [&](double axis) { return axis >= 0 && axis < static_cast<double>(shape_.size()); };
+    if (order.size() != shape_.size() || !std::ranges::all_of(order, is_axis)) return false;
+    InputShape turned;
+    for (const double axis : order) turned.push_back(shape_[static_cast<size_t>(axis)]);
+    shape_ = std::move(turned);
+    if (axis_) axis_ = std::ranges::find(order, static_cast<double>(*axis_)) - order.begin();
+    return true;
+  }
+
+  bool is_channel_axis(size_t axis) const {
+    const auto is_convolution = [](const Node* node) { return node->operation == "Conv"; };
+    if (std::ranges::any_of(readers_of(value_), is_convolution)) return axis == 1;
+    return may_hold_channels(shape_, axis, input_.is_ours ? axis : shape_.size() == 3 ? 0 : 1);
+  }
+
+  /// Whether a constant is applied to the pixels on any way from here to the learned layers.
+  bool has_further_arithmetic() const {
+    std::set<std::string> pixels{value_};
+    for (const Node& node : graph_.nodes) {
+      const auto is_pixels = [&](const std::string& name) { return pixels.contains(name); };
+      const auto is_constant = [&](const std::string& name) { return constants_.has(name); };
+      if (std::ranges::none_of(node.inputs, is_pixels)) continue;
+      if (const auto operand = std::ranges::find_if(node.inputs, is_constant);
+          is_arithmetic(node) && operand != node.inputs.end()) {
+        // A factor or a term for each pixel is a weight.
+        const auto shape = constants_.read(*operand).shape;
+        const auto long_axes = std::ranges::count_if(shape, [](uint64_t size) { return size > 1; });
+        if (long_axes < 2 || !is_step(node, {"Mul", "Add"})) return true;
+      } else if (is_step(node, {"Cast", "Identity", "Resize", "Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze",
+                                "Split", "Slice", "Gather", "Concat", "Pad", "Clip", "Round"})) {
+        pixels.insert(node.outputs.begin(), node.outputs.end());
+      }
+    }
+    return false;
+  }
+
+  const Graph& graph_;
+  const Constants& constants_;
+  const Graph::Input& input_;
+  std::string value_;
+  InputShape shape_;
+  Numbers factor_{1};
+  Numbers offset_{0};
+  /// Of `value_`, along which the numbers differ.
+  std::optional<size_t> axis_;
+  bool mixes_axes_ = false;
+};
+
+bool takes_images(const Graph::Input& input, bool is_alone) {
+  const InputShape& shape = input.shape;
+  if (input.is_ours) return true;
+  if (shape.size() < (is_alone ? 3 : 4) || shape.size() > 5) return false;
+  const std::string name = lower_case(input.name);
+  return is_alone || shape[1] == 3 || shape.back() == 3 || name.find("pixel") != std::string::npos ||
+         name.find("image") != std::string::npos;
+}
+
+}  // namespace
+
+Numbers numbers_of(std::string_view bytes, std::optional<SampleType> type, uint64_t count) {
+  // Without a type they are 64-bit integers, which no image has.
+  const auto read = [&]<class T>(T value) {
+    Numbers numbers;
+    for (size_t at = 0; at < bytes.size() && bytes.size() == count * sizeof(T); at += sizeof(T)) {
+      std::memcpy(&value, &bytes[at], sizeof(T));
+      numbers.push_back(static_cast<double>(value));
+    }
+    return numbers;
+  };
+  return type ? with_sample_type(*type, read) : read(int64_t{});
+}
+
+Builtin front_of(const Graph& graph, const std::string& where) {
+  const Constants constants(graph);
+  Builtin found;
+  size_t followed = 0;
+  for (const Graph::Input& input : graph.inputs) {
+    if (takes_images(input, graph.inputs.size() == 1) && ++followed <= 16)
+      Front(graph, constants, input).add_to(found, where);
+  }
+  return found;
+}
+
+}  // namespace pixstat

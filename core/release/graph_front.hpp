@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+
+#include "core/release/builtin.hpp"
+
+namespace pixstat {
+
+/// A model's graph, as far as its first steps need it. Operations have their ONNX names.
+struct Graph {
+  struct Node {
+    std::string operation;
+    std::vector<std::string> inputs;
+    std::vector<std::string> outputs;
+    /// Transpose's order or Unsqueeze's axes, where they are not an input.
+    Numbers axes;
+    double epsilon = 1e-5;
+  };
+  struct Input {
+    std::string name;
+    InputShape shape;
+    bool is_float = true;
+    /// `bake` has put its steps behind it, and so knew that it takes images, and in which layout.
+    bool is_ours = false;
+  };
+  struct Tensor {
+    std::vector<uint64_t> shape;
+    /// Empty if they are too many for channels, or cannot be read.
+    Numbers values;
+  };
+
+  /// In the order in which they run.
+  std::vector<Node> nodes;
+  std::vector<Input> inputs;
+  std::set<std::string> constants;
+  /// Takes one of `constants`. Throws BadFile.
+  std::function<Tensor(const std::string& name)> read;
+};
+
+/// The values of an array of little-endian samples. Empty unless the bytes are exactly `count` of them.
+Numbers numbers_of(std::string_view bytes, std::optional<SampleType> type, uint64_t count);
+
+/// Follows each image input up to the first learned layer, and states what the steps on the way do together. Throws
+/// BadFile.
+Builtin front_of(const Graph& graph, const std::string& where);
+
+}  // namespace pixstat

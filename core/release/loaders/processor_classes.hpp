@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+/// The image and video processor classes of transformers 5.17. tests/releases/interop_processors.py runs each of them.
+namespace pixstat {
+
+enum class Medium { image, video };
+
+/// A class's name without its ending: "CLIP" for CLIPImageProcessorFast or CLIPFeatureExtractor.
+std::string processor_stem(std::string_view name);
+
+bool is_known_processor(std::string_view stem, Medium medium);
+
+/// The stem of the class that a model of this type gets. Empty if there is none.
+std::string_view processor_of_model(std::string_view model_type, Medium medium);
+
+/// Whether the word is one of these, which have spaces between them.
+bool is_among(std::string_view word, std::string_view words);
+
+}  // namespace pixstat
