@@ -1,6 +1,6 @@
 #include "client/arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <getopt.h>
 
 #include <algorithm>

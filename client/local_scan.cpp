@@ -14,7 +14,8 @@ Document scan_locally(ScanRequest request, bool is_quiet) {
       if (!is_quiet) print_warnings({warning});
     });
   }
-  if (is_quiet || !is_watched()) return scan(request);
+  // The Python package sets the variable, and shows the line itself.
+  if (is_quiet || (!is_watched() && std::getenv("PIXSTAT_PROGRESS") == nullptr)) return scan(request);
   Progress progress;
   const ProgressBar bar(request, progress);
   return scan(request, {}, &progress);

@@ -1,4 +1,5 @@
 #include "client/commands.hpp"
+#include "client/table.hpp"
 #include "client/terminal.hpp"
 #include "core/base/atomic_file.hpp"
 #include "pixstat/document.hpp"
@@ -12,6 +13,7 @@ constexpr std::string_view report_help =
 
 Usage:
   pixstat report DOC -o FILE.html
+  pixstat report DOC --table
 
 Example:
   pixstat data --histogram --audit --group-by 1 -o stats.json
@@ -22,10 +24,18 @@ Example:
 
 int report_command(Arguments arguments) {
   std::optional<std::string> output;
+  bool as_table = false;
   const auto operands =
-      parse_command(arguments, report_help, {{"output", "FILE", "write the page to FILE", store(output), 'o'}});
+      parse_command(arguments, report_help,
+                    {{"output", "FILE", "write the page to FILE", store(output), 'o'},
+                     {"table", "", "print the table that the scan printed instead", store(as_table)}});
   if (!operands) return 0;
-  if (operands->size() != 1 || !output) throw Error(Failure::usage, "usage: pixstat report DOC -o FILE.html");
+  if (as_table && operands->size() == 1 && !output) {
+    print_result(render_table(load_document(operands->front()), "pixstat SOURCE"));
+    return 0;
+  }
+  if (operands->size() != 1 || !output || as_table)
+    throw Error(Failure::usage, "usage: pixstat report DOC -o FILE.html");
   if (output != "-") check_output(*output, *operands);
   const std::string page = write_report(load_document_text(operands->front()), document_label(operands->front()));
   output == "-" ? print_result(page) : write_output(*output, as_bytes(page));

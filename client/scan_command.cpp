@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -53,6 +53,7 @@ struct ScanCall {
   Options options;
   DocumentOutput output;
   std::optional<std::string> server;
+  std::optional<std::string> sources_file;
   bool upload = false;
   bool version = false;
 };
@@ -61,7 +62,9 @@ std::vector<Flag> flags_for(ScanCall& call) {
   std::vector<Flag> flags;
   for (const OptionSpec& spec : option_specs()) flags.push_back(flag_for(spec, call.options));
   for (const Flag& flag : call.output.flags()) flags.push_back(flag);
-  flags.insert(flags.end(), {{"server", "URL", "scan on that server; SOURCE is then ROOT/sub", store(call.server)},
+  flags.insert(flags.end(), {{"sources-from", "FILE", "more sources, one on each line or each ended by NUL",
+                              store(call.sources_file)},
+                             {"server", "URL", "scan on that server; SOURCE is then ROOT/sub", store(call.server)},
                              {"upload", "", "with --server: upload the local SOURCE instead", store(call.upload)},
                              {"version", "", "print the version", store(call.version)}});
   return flags;
@@ -146,6 +149,7 @@ int scan_command(Arguments arguments) {
   const auto sources = parse_command(arguments, scan_help, flags_for(call));
   if (!sources) return 0;
   call.sources = *sources;
+  if (call.sources_file) std::ranges::move(read_names(*call.sources_file), std::back_inserter(call.sources));
   if (call.version) {
     print_result(fmt::format("pixstat {}\n", version));
     return 0;

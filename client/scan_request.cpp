@@ -4,6 +4,10 @@
 
 #include <algorithm>
 
+#include "core/base/file.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+
 namespace pixstat {
 
 ScanRequest request_for(const std::vector<std::string>& sources, const Options& options) {
@@ -12,6 +16,27 @@ ScanRequest request_for(const std::vector<std::string>& sources, const Options& 
   ScanRequest request{.options = options};
   for (const std::string& source : sources) request.sources.push_back({source, source});
   return request;
+}
+
+std::vector<std::string> read_names(const std::string& path) try {
+  std::string text;
+  const File file = File::open_stream(path);
+  Buffer piece(size_t{64} << 10);
+  while (const size_t count = file.read_some(piece.writable())) {
+    if ((text += as_text(piece.bytes().first(count))).size() > limits::names_file_bytes)
+      throw Error(Failure::data, printable(path) + " has more than " + count_of(limits::names_file_bytes, "byte"));
+  }
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw Error(Failure::data, printable(path) + " is in UTF-16; save it as UTF-8");
+  const bool has_nul = text.find('\0') != std::string::npos;
+  if (!has_nul) std::ranges::replace(text, '\r', '\n');
+  std::vector<std::string> names;
+  for (const std::string_view name : split(without_byte_order_mark(text), has_nul ? '\0' : '\n')) {
+    if (!trimmed(name).empty()) names.emplace_back(name);
+  }
+  return names;
+} catch (const std::system_error& error) {
+  throw cannot_read(path, error.code());
 }
 
 }  // namespace pixstat

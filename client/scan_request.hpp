@@ -7,4 +7,7 @@ namespace pixstat {
 /// The request for the sources that a command line names. Throws Error for wrong usage.
 ScanRequest request_for(const std::vector<std::string>& sources, const Options& options);
 
+/// The names in a file: one on each line, or each ended by NUL, as `find -print0` writes them. Throws Error.
+std::vector<std::string> read_names(const std::string& path);
+
 }  // namespace pixstat

@@ -1,6 +1,6 @@
 #include "client/server_client.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "client/terminal.hpp"

@@ -1,6 +1,6 @@
 #include "client/terminal.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 

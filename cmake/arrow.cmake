@@ -1,5 +1,6 @@
 # Apache Arrow is optional, since Debian 12 lacks it. ARROW_LIBRARIES is empty without it.
-set(PIXSTAT_ARROW ${PROJECT_SOURCE_DIR}/build/conda-arrow CACHE PATH "The prefix of Apache Arrow 25, with Parquet")
+set(PIXSTAT_ARROW ${PROJECT_SOURCE_DIR}/build/conda-arrow CACHE PATH "The prefix of Apache Arrow 24 or 25, with Parquet")
+option(PIXSTAT_BUNDLE_ARROW "Install Apache Arrow's libraries too" ON)
 
 # As a glob, so that the build notices when ./run adds Arrow later.
 file(GLOB ARROW_LIBRARIES CONFIGURE_DEPENDS ${PIXSTAT_ARROW}/lib/libparquet.so)

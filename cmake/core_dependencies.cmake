@@ -1,6 +1,7 @@
 # What the library links, here and in a project that has found it installed.
 find_package(fmt 9 REQUIRED)
 find_package(GIF 5 REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(SQLiteCpp 3.2 REQUIRED)

@@ -1,32 +1,11 @@
-# tools/packages.sh names the Debian package of each.
-set(Boost_USE_STATIC_LIBS ON)  # Each shared library slows down the start of a scan.
+# tools/packages.sh names the Debian package and the conda package of each.
+option(Boost_USE_STATIC_LIBS "Each shared library slows down the start of a scan" ON)
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
 include(${CMAKE_CURRENT_LIST_DIR}/core_dependencies.cmake)
 # Only its headers: the library is opened on first need.
 pkg_check_modules(curl REQUIRED libcurl>=7.85)
-find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED DOC "Chart.js 3, to embed in the page")
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+find_file(CHART_JS chart.min.js HINTS ENV CHART_JS_FOLDER PATHS /usr/share/javascript/chart.js REQUIRED DOC "Chart.js 3, to embed in the page")
 
-# OpenCV's own CMake files come only with Debian's far larger libopencv-dev.
-find_path(OPENCV_INCLUDE_DIR opencv2/imgcodecs.hpp PATH_SUFFIXES opencv4 REQUIRED)
-find_library(OPENCV_CORE_LIBRARY opencv_core REQUIRED)
-find_library(OPENCV_IMGPROC_LIBRARY opencv_imgproc REQUIRED)
-find_library(OPENCV_IMGCODECS_LIBRARY opencv_imgcodecs REQUIRED)
-pkg_check_modules(openexr REQUIRED QUIET IMPORTED_TARGET OpenEXR>=3.1)
-
-# GDCM's own CMake files need the packages of all its language bindings.
-find_path(GDCM_INCLUDE_DIR gdcmReader.h PATH_SUFFIXES gdcm-3.0 gdcm-3.2 REQUIRED)
-find_library(GDCM_COMMON_LIBRARY gdcmCommon REQUIRED)
-find_library(GDCM_DICT_LIBRARY gdcmDICT REQUIRED)
-find_library(GDCM_DSED_LIBRARY gdcmDSED REQUIRED)
-find_library(GDCM_MSFF_LIBRARY gdcmMSFF REQUIRED)
-find_package(ZLIB REQUIRED)
-
-pkg_check_modules(hdf5 REQUIRED QUIET IMPORTED_TARGET hdf5-serial>=1.10.5)
-
-pkg_check_modules(avif REQUIRED QUIET IMPORTED_TARGET libavif)
-pkg_check_modules(heif REQUIRED QUIET IMPORTED_TARGET libheif>=1.15)
-find_library(DE265_LIBRARY de265 REQUIRED DOC "The decoder behind libheif, whose updates empty the cache")
-pkg_check_modules(jxl REQUIRED QUIET IMPORTED_TARGET libjxl>=0.7 libjpeg)
-pkg_check_modules(ffmpeg REQUIRED QUIET IMPORTED_TARGET libavformat>=59 libavcodec libswscale libavutil)
-include(${CMAKE_CURRENT_LIST_DIR}/arrow.cmake)
+if(PIXSTAT_HELPERS)
+  include(${CMAKE_CURRENT_LIST_DIR}/helper_dependencies.cmake)
+endif()

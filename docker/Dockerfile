@@ -1,8 +1,11 @@
 # From the repository's top: docker build -f docker/Dockerfile -t pixstat .
 FROM debian:12-slim AS build
+# For Apache Arrow, which Debian lacks.
+COPY --from=mambaorg/micromamba:2 /bin/micromamba /usr/local/bin/
 WORKDIR /src
 COPY . .
-RUN ./run build
+RUN apt-get update && apt-get install -y ca-certificates && ./run build && cmake --build build --target manual
+RUN cmake --install build --component program --strip --prefix /stage
 
 # tests/docker.sh replays this stage, and wants each instruction on one line.
 FROM debian:12-slim
@@ -10,7 +13,7 @@ COPY tools/packages.sh /tmp/
 RUN bash -c 'source /tmp/packages.sh && install_packages "${runtime_packages[@]}"' && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 8470 --user-group --shell /usr/sbin/nologin pixstat && install -d -o pixstat /state && mkdir /data
 COPY docker/health.sh /opt/pixstat/
-COPY --from=build /src/build/pixstat /src/build/pixstat-opencv /src/build/pixstat-dicom /src/build/pixstat-hdf5 /src/build/pixstat-heic /src/build/pixstat-jxl /src/build/pixstat-avif /src/build/pixstat-video /opt/pixstat/
+COPY --from=build /stage/bin/ /stage/lib/pixstat/ /opt/pixstat/
 USER 8470:8470
 VOLUME /state
 EXPOSE 8470

@@ -7,7 +7,7 @@ project=$(dirname "$(dirname "$(realpath "$0")")")
 
 if [[ -z ${PIXSTAT_TREE-} ]]; then
   tree=$(mktemp -d)
-  trap 'rm -rf --one-file-system "$tree" "$tree.data"' EXIT
+  trap 'rm -rf --one-file-system "$tree" "$tree.data" "$tree.stage"' EXIT
   PIXSTAT_TREE=$tree unshare --mount "$0" "$build" # Its mounts end with it.
   exit
 fi
@@ -28,9 +28,10 @@ replay() {
     case $instruction in
     COPY)
       read -ra paths <<<"${rest#--from=build }"
-      paths=("${paths[@]/#\/src\/build/$build}")
+      paths=("${paths[@]/#\/stage/$tree.stage}")
+      paths=("${paths[@]/%\///.}") # A folder stands for its contents.
       mkdir -p "$tree${paths[-1]}"
-      (cd "$project" && cp "${paths[@]:0:${#paths[@]}-1}" "$tree${paths[-1]}")
+      (cd "$project" && cp -a "${paths[@]:0:${#paths[@]}-1}" "$tree${paths[-1]}")
       ;;
     RUN) "${inside[@]}" "$tree" sh -c "$rest" </dev/null >/dev/null ;;
     USER) user=$rest ;;
@@ -74,12 +75,15 @@ chmod 755 "$tree"
 debootstrap --variant=minbase bookworm "$tree" >/dev/null
 mount --bind "$tree" "$tree"
 mount -t proc proc "$tree/proc"
+cmake --install "$build" --component program --strip --prefix "$tree.stage" >/dev/null
 replay
 [[ $user != 0:* ]] || fail "the image runs as root"
 
 # As the compose file has it: only the volumes can be written. An HDR file needs the helper program.
 mkdir "$tree.data"
 printf '#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x00\x00\x00\x00\x80\x80\x80\x81' >"$tree.data/image.hdr"
+cp "$project/tests/datasets/hub.parquet" "$tree/tmp"
+as_user "${entrypoint[@]}" /tmp/hub.parquet | grep -F Normalize
 mount --bind -o ro "$tree.data" "$tree/data"
 for volume in "${volumes[@]}"; do mount --bind "$tree$volume" "$tree$volume"; done
 mount -o remount,bind,ro "$tree"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# The Debian 12 packages that each job needs, and how they are installed. To be sourced.
+# The packages that each job needs, from Debian 12 or conda-forge, and how they are installed. To be sourced.
 
 # What a program needs to link the C++ library.
 library_packages=(
@@ -10,7 +10,7 @@ library_packages=(
 )
 build_packages=(
   g++ cmake ninja-build "${library_packages[@]}" libboost1.81-dev libboost-url1.81-dev libopencv-imgcodecs-dev
-  libopencv-imgproc-dev libopenexr-dev libcurl4-openssl-dev libprotozero-dev libjs-chart.js catch2 libpng-dev
+  libopencv-imgproc-dev libopenexr-dev libcurl4-openssl-dev libjs-chart.js catch2 libpng-dev
   libgdcm-dev libavif-dev libhdf5-dev libheif-dev libde265-dev libjxl-dev libavformat-dev libavcodec-dev libswscale-dev
 )
 packaging_packages=(dpkg-dev file)
@@ -34,10 +34,29 @@ interop_packages=(python3-torch)
 bench_packages=(dataset-fashion-mnist time nginx-light wrk)
 # For the helper program that reads Parquet and Arrow. Debian 12 has no Apache Arrow.
 arrow_packages=('libparquet=25.*=*cpu')
+# In place of Debian's, for other systems and for users without root. tools/conda/recipe.yaml names the same libraries.
+conda_core_packages=(
+  gxx=14 sysroot_linux-64=2.28 cmake ninja pkgconf tbb-devel nlohmann_json fmt libhwy xxhash libdeflate isa-l nettle
+  libsqlite sqlitecpp pugixml libjpeg-turbo openjpeg libtiff libwebp-base giflib=5 re2 libutf8proc yaml-cpp blosc
+  snappy lz4-c liblzf zstd zlib libboost-devel libcurl libiconv
+)
+conda_build_packages=(
+  "${conda_core_packages[@]}" libarchive 'libopencv=4=headless*' openexr gdcm libavif hdf5 libheif libde265 libjxl
+  ffmpeg libarrow libparquet catch2=2 libpng
+)
+conda_test_packages=(
+  python=3.11 pytest 'numpy<2' pillow tifffile jsonschema h5py netcdf4 zarr=2 pydicom=2 python-lmdb libmatio pip
+  setuptools wheel git zip
+)
+# libarchive's other build links LZO, which is under the GPL.
+wheel_library_packages=("${conda_core_packages[@]}" 'libarchive=*=lgpl*')
+wheel_tool_packages=(scikit-build-core nanobind auditwheel=6.6 patchelf wheel)
+recipe_packages=(rattler-build)
+aarch64_packages=(g++-aarch64-linux-gnu qemu-user)
 # The consumers of our exports.
 conda_packages=(
   python=3.12 numpy pillow tifffile pytest py-opencv pytorch-cpu torchvision keras transformers timm safetensors onnx
-  onnxruntime monai torchgeo pydicom nibabel
+  onnxruntime monai torchgeo pydicom nibabel datasets
 )
 # Debian 12 has no driver for Firefox.
 driver_packages=(geckodriver)
@@ -75,14 +94,38 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
+conda_program() {
+  command -v micromamba || command -v mamba || command -v conda
+}
+
 # install_conda_packages FOLDER PACKAGE...
 install_conda_packages() {
-  local folder=$1
+  local folder=$1 program
   shift
   [[ $(cat "$folder/pixstat-packages" 2>/dev/null) != "$*" ]] || return 0
-  command -v micromamba >/dev/null || die "this needs micromamba on PATH, to install from conda-forge: $*"
+  program=$(conda_program) || die "this needs micromamba, mamba or conda on PATH, to install from conda-forge: $*"
   echo "Installing from conda-forge into $folder: $*" >&2
   rm -rf "$folder"
-  micromamba create -y -q -p "$folder" --override-channels -c conda-forge "$@" >&2 || return
+  [[ -w ${HOME-} ]] || local -x HOME=${folder%/*} # For the cache of packages.
+  "$program" create -y -q -p "$folder" --override-channels -c conda-forge "$@" >&2 </dev/null || return
   echo "$*" >"$folder/pixstat-packages"
+}
+
+# Whether this is Debian 12, and the packages are there or this user can install them.
+can_use_debian() {
+  grep -qsx VERSION_CODENAME=bookworm /etc/os-release && command -v apt-get >/dev/null || return
+  ((EUID == 0)) || dpkg -s "$@" >/dev/null 2>&1 || sudo -n true 2>/dev/null || { [[ -t 0 ]] && id -nG | grep -qw sudo; }
+}
+
+# install_chart_js FOLDER: conda-forge has no package of it, so it comes from its makers' npm package.
+install_chart_js() {
+  export CHART_JS_FOLDER=$1
+  [[ ! -f $1/chart.min.js ]] || return 0
+  if ! command -v npm >/dev/null; then
+    install_conda_packages "$1-npm" nodejs
+    local PATH=$1-npm/bin:$PATH
+  fi
+  mkdir -p "$1"
+  (cd "$1" && npm pack --silent --cache cache chart.js@3.9.1 >/dev/null </dev/null) || die "npm could not fetch Chart.js"
+  tar -xf "$1"/chart.js-*.tgz -C "$1" --transform 's#.*/##' package/LICENSE.md package/dist/chart.min.js
 }

@@ -1,6 +1,6 @@
 #include "core/accumulate/image_buffer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

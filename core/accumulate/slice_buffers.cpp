@@ -1,6 +1,6 @@
 #include "core/accumulate/slice_buffers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"

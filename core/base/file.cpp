@@ -1,7 +1,7 @@
 #include "core/base/file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/magic.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -17,6 +17,10 @@
 
 namespace pixstat {
 namespace {
+
+// The headers of Linux 4 lack these two.
+constexpr long cifs_magic = 0xFF534D42;
+constexpr long smb2_magic = 0xFE534D42;
 
 template <class Call>
 size_t system_call(Call call) {
@@ -66,7 +70,7 @@ bool File::has_writer() const {
   struct statfs system {};
   if (errno != EAGAIN || ::fstatfs(descriptor_, &system) != 0) return false;
   // These refuse in the same way whenever their server has not delegated the file.
-  return system.f_type != NFS_SUPER_MAGIC && system.f_type != CIFS_SUPER_MAGIC && system.f_type != SMB2_SUPER_MAGIC;
+  return system.f_type != NFS_SUPER_MAGIC && system.f_type != cifs_magic && system.f_type != smb2_magic;
 }
 
 size_t File::read_some(MutableBytes into) const {

@@ -19,6 +19,8 @@ inline constexpr size_t container_nesting = 8;
 inline constexpr size_t archive_links = 10'000'000;
 inline constexpr size_t npy_header_bytes = 65'536;
 inline constexpr size_t list_line_bytes = 65'536;
+/// For --sources-from and --exclude-from.
+inline constexpr size_t names_file_bytes = size_t{256} << 20;
 inline constexpr size_t listed_problems = 1000;
 inline constexpr size_t listed_skipped_files = 100;
 /// After a file that fails a scan, it looks for others until it has this many, or has read this much more.

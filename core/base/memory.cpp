@@ -1,6 +1,6 @@
 #include "core/base/memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "core/cache/cache.hpp"
 
 #include <SQLiteCpp/SQLiteCpp.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/magic.h>
 #include <sqlite3.h>
 #include <sys/vfs.h>

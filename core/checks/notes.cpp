@@ -1,6 +1,6 @@
 #include "core/checks/notes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "core/checks/splits.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

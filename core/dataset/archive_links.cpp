@@ -1,6 +1,6 @@
 #include "core/dataset/archive_links.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"

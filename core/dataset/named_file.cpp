@@ -1,6 +1,6 @@
 #include "core/dataset/named_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

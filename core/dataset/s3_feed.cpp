@@ -1,6 +1,6 @@
 #include "core/dataset/s3_feed.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

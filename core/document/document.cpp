@@ -1,6 +1,6 @@
 #include "pixstat/document.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/document/finalize.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -169,6 +169,19 @@ DatasetLayout layout_of(const DatasetTally& tally, const Options& options, const
       throw Error(Failure::data, message);
   }
   return layout;
+}
+
+DatasetTally tally_of(const Document& document) {
+  DatasetTally tally = document.state->unsettled;
+  if (tally.series.empty()) tally.series[{}] = document.state->counted;
+  for (auto& [key, series] : tally.series) {
+    for (const auto& [kind, totals] : series.totals.kinds) {
+      if (series.paths[kind].values().empty())
+        series.paths[kind].offer(
+            fmt::format("({} in {})", count_of(totals.images, "image"), list_of(document.sources, 3)));
+    }
+  }
+  return tally;
 }
 
 Document finalize(State state, const Options& options, std::vector<std::string> sources, bool is_part) {

@@ -14,4 +14,7 @@ DatasetLayout layout_of(const DatasetTally& tally, const Options& options, const
 /// used, or any under --strict. A document that `is_part` of a whole is spared the first two.
 Document finalize(State state, const Options& options, std::vector<std::string> sources, bool is_part);
 
+/// What a document was made of, to add more to.
+DatasetTally tally_of(const Document& document);
+
 }  // namespace pixstat

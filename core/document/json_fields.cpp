@@ -1,6 +1,6 @@
 #include "core/document/json_fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pixstat {
 

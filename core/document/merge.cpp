@@ -1,6 +1,6 @@
 #include "pixstat/merge.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
@@ -10,20 +10,6 @@
 
 namespace pixstat {
 namespace {
-
-/// The document's tally, as it was before roles were given out, or as a whole dataset settled it.
-DatasetTally tally_of(const Document& document) {
-  DatasetTally tally = document.state->unsettled;
-  if (tally.series.empty()) tally.series[{}] = document.state->counted;
-  for (auto& [key, series] : tally.series) {
-    for (const auto& [kind, totals] : series.totals.kinds) {
-      if (series.paths[kind].values().empty())
-        series.paths[kind].offer(
-            fmt::format("({} in {})", count_of(totals.images, "image"), list_of(document.sources, 3)));
-    }
-  }
-  return tally;
-}
 
 /// As a scan of several folders would have them. A file's or a container's paths begin with its name already.
 std::string named_path(const std::string& name, const std::string& path) {

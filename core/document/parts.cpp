@@ -1,6 +1,6 @@
 #include "core/document/parts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -36,7 +36,7 @@ Fingerprint total_of(const PartSet& set) {
 
 /// Streams have no name to tell them apart by.
 bool is_nameless(const std::string& source, const PartSet& set) {
-  return source == "-" || (source == upload_label && set.is_upload);
+  return source == "-" || source == memory_label || (source == upload_label && set.is_upload);
 }
 
 /// Equal for the shards of one scan, however its sources were spelt.

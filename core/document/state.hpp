@@ -24,6 +24,8 @@ struct PartSet {
 
 /// What a server calls an upload that has no name.
 inline constexpr std::string_view upload_label = "upload";
+/// The source of an Accumulator's document.
+inline constexpr std::string_view memory_label = "(memory)";
 
 /// All that a document's results are made of, and all that a merge needs.
 struct State {

@@ -1,6 +1,6 @@
 // In eval mode, BatchNorm computes (x - running_mean) / sqrt(running_var + eps). New PyTorch refuses an eps of 0, so
 // the default one is taken off the variance instead.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

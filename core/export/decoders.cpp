@@ -1,6 +1,6 @@
 #include "core/export/decoders.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

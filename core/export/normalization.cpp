@@ -1,6 +1,6 @@
 #include "core/export/normalization.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

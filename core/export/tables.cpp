@@ -1,5 +1,5 @@
 // The exports for people and spreadsheets, in the document's own units.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.hpp"

@@ -1,6 +1,6 @@
 #include "core/export/values.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

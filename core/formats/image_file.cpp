@@ -14,7 +14,7 @@ namespace {
 
 /// Up to this size a file is read at once, into a buffer that its thread keeps.
 constexpr uint64_t small_file_bytes = uint64_t{16} << 20;
-constexpr size_t header_bytes = size_t{1} << 20;
+constexpr size_t probed_header_bytes = size_t{1} << 20;
 /// A member up to this size is read to its end even if it is not an image, so that its checksum is verified.
 constexpr uint64_t max_verified_bytes = uint64_t{64} << 20;
 
@@ -96,7 +96,7 @@ class ImageUnit final : public Unit {
       file_ = spool(*stored_->open_stream([&](uint64_t /*bytes*/) { sink.poll(); }), size);
     if (format.seeks && file_->seeks_quickly()) return decode_in_place(format, sink);
     if (size > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
-    Buffer large(header_bytes);
+    Buffer large(probed_header_bytes);
     check_header(format, large.bytes().first(file_->read_at(0, large.writable())));
     sink.hold(size);
     return read_and_decode(large, sink);
@@ -196,7 +196,7 @@ SharedBytes read_member(const MemberFile& member, bool wants_all) {
   }
   const Format* const format = sniff(stream.peek(sniff_bytes));
   if (format != nullptr && member.size.value_or(UINT64_MAX) > small_file_bytes) {
-    check_header(*format, stream.peek(header_bytes));
+    check_header(*format, stream.peek(probed_header_bytes));
     const SharedBytes file = format->is_video || member.is_whole ? spooled_if_large(stream, *format) : nullptr;
     if (file) return of_stated_size(file, member);
   }

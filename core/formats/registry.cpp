@@ -1,6 +1,6 @@
 #include "core/formats/registry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <unordered_map>

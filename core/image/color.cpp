@@ -1,6 +1,6 @@
 #include "core/image/color.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

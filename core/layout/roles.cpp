@@ -1,6 +1,6 @@
 #include "core/layout/roles.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

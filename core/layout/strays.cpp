@@ -1,6 +1,6 @@
 #include "core/layout/strays.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "core/release/builtin.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pixstat {
 

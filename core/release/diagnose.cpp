@@ -1,5 +1,5 @@
 // Applies each common mistake to the dataset's numbers, and finds the fewest mistakes that give the stated numbers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Nettle's, since libarchive has loaded it anyway.
 #include "core/release/sha256.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nettle/sha2.h>
 
 #include <array>

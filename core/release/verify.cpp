@@ -1,6 +1,6 @@
 #include "core/release/verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

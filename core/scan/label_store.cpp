@@ -1,9 +1,7 @@
 #include "core/scan/label_store.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
-#include <protozero/buffer_string.hpp>
-#include <protozero/varint.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -12,6 +10,7 @@
 #include "core/base/path.hpp"
 #include "core/base/temporary_file.hpp"
 #include "core/base/text.hpp"
+#include "core/base/wire.hpp"
 
 namespace pixstat {
 namespace {
@@ -35,7 +34,7 @@ std::string runs_of(const Mask& mask) {
     uint8_t other = 1;
     for (auto at = pixels.begin(); at != pixels.end(); other ^= 1) {
       const auto end = std::find(at, pixels.end(), other);
-      protozero::add_varint_to_buffer(&runs, static_cast<uint64_t>(end - std::exchange(at, end)));
+      add_varint(runs, static_cast<uint64_t>(end - std::exchange(at, end)));
     }
   }
   return runs;
@@ -103,12 +102,11 @@ std::optional<std::string> LabelStore::version(std::string_view image) {
 
 void LabelStore::paint(const Label& label, Mask& mask) const {
   Buffer runs(label.size);
-  const std::string_view text = as_text(runs.bytes().first(file_.read_at(label.offset, runs.writable())));
-  const char* next = text.begin();
+  std::string_view text = as_text(runs.bytes().first(file_.read_at(label.offset, runs.writable())));
   for (Raster& slice : mask) {
     bool is_set = false;
     for (size_t at = 0; at < slice.size_bytes(); is_set = !is_set) {
-      const size_t length = std::min<size_t>(protozero::decode_varint(&next, text.end()), slice.size_bytes() - at);
+      const size_t length = std::min<size_t>(take_varint(text), slice.size_bytes() - at);
       if (is_set) std::fill_n(slice.buffer.data() + at, length, 1);
       at += length;
     }

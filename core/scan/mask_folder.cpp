@@ -1,6 +1,6 @@
 #include "core/scan/mask_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <mutex>

@@ -13,7 +13,6 @@
 #include "core/storage/s3_store.hpp"
 
 namespace pixstat {
-namespace {
 
 CountOptions count_options_of(const Options& options) {
   return {.color = options.color,
@@ -28,8 +27,6 @@ CountOptions count_options_of(const Options& options) {
           .audit = options.audit,
           .opencv_resize = resize_with_opencv};
 }
-
-}  // namespace
 
 Selection selection_of(const Options& options) {
   return {Filter(options.include, options.exclude), options.shard.value_or(Shard())};

@@ -59,6 +59,7 @@ struct Pass {
 /// How many images of each series are decoded to learn its role.
 inline constexpr uint64_t probed_images = 16;
 
+CountOptions count_options_of(const Options& options);
 Selection selection_of(const Options& options);
 ReadOptions read_options_of(const Options& options);
 std::optional<FileList> list_of(const ScanRequest& request, Fingerprint* paths = nullptr);

@@ -1,6 +1,6 @@
 #include "pixstat/scan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

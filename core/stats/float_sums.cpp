@@ -32,6 +32,31 @@ double sum_of(std::span<const double> values, Term term) {
   return std::accumulate(totals.begin(), totals.end(), 0.0);
 }
 
+/// In lanes, so that no comparison waits for the one before it.
+ChannelStats range_of(std::span<const double> values) {
+  using Pair = double __attribute__((vector_size(16)));
+  constexpr size_t pairs = 4;
+  std::array<Pair, pairs> low;
+  low.fill(Pair{values[0], values[0]});
+  std::array<Pair, pairs> high = low;
+  size_t i = 0;
+  for (; i + 2 * pairs <= values.size(); i += 2 * pairs) {
+    for (size_t lane = 0; lane < pairs; ++lane) {
+      const Pair pair{values[i + 2 * lane], values[i + 2 * lane + 1]};
+      low[lane] = pair < low[lane] ? pair : low[lane];
+      high[lane] = pair > high[lane] ? pair : high[lane];
+    }
+  }
+  ChannelStats range;
+  const auto take = [&](double min, double max) {
+    range.min = std::min(range.min, min);
+    range.max = std::max(range.max, max);
+  };
+  for (size_t lane = 0; lane < 2 * pairs; ++lane) take(low[lane / 2][lane % 2], high[lane / 2][lane % 2]);
+  for (; i < values.size(); ++i) take(values[i], values[i]);
+  return range;
+}
+
 /// The corrected two-pass algorithm: distances are taken from a first estimate of the mean, whose error then cancels.
 Moments moments_of(std::span<const double> values, double min, double max) {
   const uint64_t count = values.size();
@@ -55,16 +80,13 @@ void add_floats(std::span<const T> samples, std::optional<double> nodata, std::s
   for (size_t start = 0; start < samples.size(); start += block_size * stride) {
     const size_t end = std::min(start + block_size * stride, samples.size());
     for (size_t channel = 0; channel < stride; ++channel) {
-      ChannelStats block;
       size_t count = 0;
-      for (size_t i = start + channel; i < end; i += stride) {
-        const auto value = static_cast<double>(samples[i]);
-        if (is_missing(value)) continue;
-        values[count++] = value;
-        block.min = std::min(block.min, value);
-        block.max = std::max(block.max, value);
-      }
+      for (size_t i = start + channel; i < end; i += stride) values[count++] = static_cast<double>(samples[i]);
+      // Most blocks have nothing to leave out, and their loops then have no branches.
+      if (nodata || sum_of({values.data(), count}, [](double x) { return x * 0; }) != 0)
+        count = static_cast<size_t>(std::remove_if(values.data(), values.data() + count, is_missing) - values.data());
       if (count == 0) continue;
+      ChannelStats block = range_of({values.data(), count});
       block.moments = moments_of({values.data(), count}, block.min, block.max);
       channels[channel].merge(block);
     }

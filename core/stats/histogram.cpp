@@ -1,14 +1,13 @@
 #include "core/stats/histogram.hpp"
 
-#include <fmt/core.h>
-#include <protozero/buffer_string.hpp>
-#include <protozero/varint.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "core/base/text.hpp"
+#include "core/base/wire.hpp"
 
 namespace pixstat {
 namespace {
@@ -123,21 +122,20 @@ std::optional<Histogram> Histogram::parse(std::string_view text, SampleType type
 // Varints: the number of pages, each page's number and counts, and then the wide values.
 std::string Histogram::compressed() const {
   std::string bytes;
-  protozero::add_varint_to_buffer(&bytes, pages_.size());
+  add_varint(bytes, pages_.size());
   for (const auto& [number, page] : pages_) {
-    protozero::add_varint_to_buffer(&bytes, protozero::encode_zigzag32(number));
-    for (const uint64_t count : page) protozero::add_varint_to_buffer(&bytes, count);
+    add_varint(bytes, to_zigzag(number));
+    for (const uint64_t count : page) add_varint(bytes, count);
   }
   return bytes + wide_.compressed();
 }
 
 Histogram Histogram::from_compressed(std::string_view bytes) {
   Histogram histogram;
-  const char* next = bytes.begin();
-  const auto read = [&] { return protozero::decode_varint(&next, bytes.end()); };
+  const auto read = [&] { return take_varint(bytes); };
   for (uint64_t pages = read(); pages > 0; --pages)
-    std::ranges::generate(histogram.pages_[protozero::decode_zigzag32(static_cast<uint32_t>(read()))], read);
-  histogram.wide_ = ValueCounts::from_compressed({next, bytes.end()});
+    std::ranges::generate(histogram.pages_[static_cast<int32_t>(from_zigzag(read()))], read);
+  histogram.wide_ = ValueCounts::from_compressed(bytes);
   return histogram;
 }
 

@@ -1,13 +1,13 @@
 #include "core/stats/value_counts.hpp"
 
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <protozero/buffer_string.hpp>
-#include <protozero/varint.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <stdexcept>
+
+#include "core/base/wire.hpp"
 
 namespace pixstat {
 namespace {
@@ -132,23 +132,22 @@ std::string ValueCounts::compressed() const {
   if (!table_) return bytes;
   std::vector<std::pair<uint64_t, uint64_t>> entries(table_->begin(), table_->end());
   std::ranges::sort(entries);
-  protozero::add_varint_to_buffer(&bytes, max_values_);
-  protozero::add_varint_to_buffer(&bytes, static_cast<uint64_t>(exponent_ - exact_exponent));
+  add_varint(bytes, max_values_);
+  add_varint(bytes, static_cast<uint64_t>(exponent_ - exact_exponent));
   uint64_t previous = 0;
   for (const auto& [bits, count] : entries) {
-    protozero::add_varint_to_buffer(&bytes, bits - std::exchange(previous, bits));
-    protozero::add_varint_to_buffer(&bytes, count);
+    add_varint(bytes, bits - std::exchange(previous, bits));
+    add_varint(bytes, count);
   }
   return bytes;
 }
 
 ValueCounts ValueCounts::from_compressed(std::string_view bytes) {
   if (bytes.empty()) return ValueCounts();
-  const char* next = bytes.begin();
-  const auto read = [&] { return protozero::decode_varint(&next, bytes.end()); };
+  const auto read = [&] { return take_varint(bytes); };
   ValueCounts values(static_cast<uint32_t>(std::clamp<uint64_t>(read(), 1, max_integer_values)));
   values.exponent_ += static_cast<int>(std::min<uint64_t>(read(), max_exponent - exact_exponent));
-  for (uint64_t bits = 0; next != bytes.end();) {
+  for (uint64_t bits = 0; !bytes.empty();) {
     const auto value = std::bit_cast<double>(bits += read());
     if (!std::isfinite(value)) throw std::invalid_argument("it has a histogram of values that are not finite");
     values.add(value, read());

@@ -1,6 +1,6 @@
 #include "pixstat/allowed_roots.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

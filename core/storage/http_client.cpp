@@ -4,7 +4,7 @@
 #include <boost/url/rfc/unreserved_chars.hpp>
 #include <curl/curl.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -125,6 +125,12 @@ class Exchange {
     }
     set(CURLOPT_HTTPHEADER, headers_.get());
     if (request_.signer.key.empty()) return;
+    // An older one would sign in a way that S3 refuses, or not at all.
+    if (CURL_CALL(version_info)(CURLVERSION_FIRST)->version_num < 0x075500) {
+      throw Error(Failure::data,
+                  "signing requests to S3 needs libcurl 7.85 or later, and this system's is older; "
+                  "pixstat's conda package brings its own");
+    }
     set(CURLOPT_AWS_SIGV4, request_.signer.scope.c_str());
     set(CURLOPT_USERNAME, request_.signer.key.c_str());
     set(CURLOPT_PASSWORD, request_.signer.secret.c_str());

@@ -1,6 +1,6 @@
 #include "core/storage/s3_client.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pugixml.hpp>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "core/storage/s3_settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"

@@ -1,6 +1,6 @@
 #include "server/api/metrics.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "server/api/routes.hpp"
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"

@@ -1,6 +1,6 @@
 #include "server/api/results.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "server/api/stats_request.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

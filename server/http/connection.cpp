@@ -10,7 +10,7 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/buffer_body.hpp>
 #include <boost/beast/http/read.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 
 #include "core/base/text.hpp"

@@ -5,7 +5,7 @@
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/signal_set.hpp>
 // clang-format on
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 #include <thread>

@@ -2,7 +2,7 @@
 #include "server/jobs/crash_record.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "server/jobs/scan_queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <oneapi/tbb/global_control.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // serial-share SOURCE: runs the stages of a scan in turn on one thread, and prints the share of the CPU time that each
 // of the two serial ones takes, in percent. SOURCE is a folder of images, or one container.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ctime>
 #include <filesystem>

@@ -1,5 +1,5 @@
 // make-example FOLDER: writes a small dataset of sunsets and meadows, with a gray picture and a broken download.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <filesystem>

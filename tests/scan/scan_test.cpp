@@ -1,7 +1,7 @@
 #include "pixstat/scan.hpp"
 
 #include <catch2/catch.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <cmath>

@@ -1,6 +1,6 @@
 #include <arpa/inet.h>
 #include <catch2/catch.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/socket.h>
 
 #include <csignal>

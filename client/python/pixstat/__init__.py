@@ -3,21 +3,29 @@
     stats = pixstat.scan("data/train", resize=256, crop=224)
     stats.mean, stats.std
 
-`scan`, `scan_parquet` and `ls` run the pixstat program here, `Client` asks a server, and `dask.scan` uses a cluster.
+`scan` takes files or data in memory, and `Accumulator` takes batches as they come. `Client` asks a server, and
+`dask.scan` uses a cluster.
 """
 
 from . import dask
+from . import torch as torch  # Not in __all__, where it would replace PyTorch's name.
+from ._accumulator import Accumulator
 from ._client import Client
-from ._errors import BinaryNotFoundError, PixstatError, PixstatWarning, ScanError, ServerError, UsageError
+from ._documents import compare, load, merge, save
+from ._errors import BinaryNotFoundError, DataError, PixstatError, PixstatWarning, ScanError, ServerError, UsageError
 from ._local import ls, scan
 from ._parquet import scan_parquet
+from ._releases import Finding, Verdict, attach, bake, inspect, verify
 from ._result import Result
 from ._series import Listing, Series
 
 __version__ = "0.1.0"
 __all__ = [
+    "Accumulator",
     "BinaryNotFoundError",
     "Client",
+    "DataError",
+    "Finding",
     "Listing",
     "PixstatError",
     "PixstatWarning",
@@ -26,8 +34,17 @@ __all__ = [
     "Series",
     "ServerError",
     "UsageError",
+    "Verdict",
+    "attach",
+    "bake",
+    "compare",
     "dask",
+    "inspect",
+    "load",
     "ls",
+    "merge",
+    "save",
     "scan",
     "scan_parquet",
+    "verify",
 ]

@@ -1,6 +1,7 @@
 """The package's exceptions and warnings. The messages come from the program or the server."""
 
 import inspect
+import re
 import warnings
 from collections.abc import Iterable
 
@@ -31,6 +32,16 @@ class ServerError(PixstatError):
 
 class PixstatWarning(UserWarning):
     """There is a result, but something about it deserves a look."""
+
+
+class DataError(ScanError, ValueError):
+    """An array or another item in memory cannot be counted."""
+
+
+def error_of_core(is_usage: bool, message: str) -> PixstatError:
+    """For the extension module, whose messages are worded for the command line."""
+    message = re.sub(r"--axes\b(?: ([NTZCHW]+)\b)?", lambda found: f'axes="{found[1] or "..."}"', message)
+    return UsageError(message) if is_usage else DataError(message)
 
 
 def warn(messages: Iterable[str]) -> None:

@@ -1,22 +1,38 @@
 """Scans on this machine."""
 
 import json
+from typing import Any
 
-from . import _commands
+from . import _commands, _items, _parquet
+from ._accumulator import scan_rows
 from ._errors import UsageError, warn
 from ._options import Sources, normalized, source_names
 from ._result import Result, result_of
 from ._series import Listing, series_of
 
 
-def scan(source: Sources = (), *, quiet: bool = False, **options: object) -> Result:
-    """Scans one or more folders, images, archives, arrays or `s3://` prefixes with the pixstat program.
-
-    The options are those of `pixstat --help`, with `_` for `-`:
+def scan(source: Any = (), *, quiet: bool = False, progress: bool | None = None, **options: Any) -> Result:
+    """Scans files, or data in memory.
 
         pixstat.scan("data", include=["train"], resize=256, crop=224, histogram=True)
+        pixstat.scan(loader, key=0, axes="NCHW")
+
+    `source` is one or more folders, images, archives, arrays or `s3://` prefixes. Or it is an array, a tensor, a dataset,
+    or any iterable of arrays, Pillow images or encoded bytes; `key` then picks from tuples and dicts.
+    The options are those of `pixstat --help`, with `_` for `-`.
     """
-    return result_of(_commands.scan(source_names(source), normalized(options)), quiet)
+    progress = False if quiet and progress is None else progress
+    has_paths = getattr(getattr(source, "dtype", None), "kind", "") in ("U", "S", "O")  # NumPy's and pandas' strings.
+    is_one = _items.is_path(source) or (_items.is_image(source) and not has_paths)
+    rows, count = _items.rows_of([source] if is_one else source)
+    first, rows = _items.peeked(rows)
+    if not all(map(_items.is_path, first)):
+        key = options.pop("key", None)
+        return scan_rows(rows, count, key, progress, options).result(quiet=quiet)
+    names = source_names(rows)
+    if names and _parquet.can_stand_in() and all(map(_parquet.is_parquet, names)):
+        return _parquet.scan_parquet(names, quiet=quiet, **options)
+    return result_of(_commands.scan(names, normalized(options), progress=progress), quiet)
 
 
 def ls(source: Sources, *, quiet: bool = False, **options: object) -> Listing:

@@ -1,6 +1,7 @@
 """Scans Parquet files, by streaming their images to the program as a tar."""
 
 import glob
+import importlib.util
 import os
 import re
 import tarfile
@@ -11,9 +12,11 @@ from . import _commands
 from ._errors import ScanError, UsageError
 from ._options import Sources, normalized, source_names
 from ._parquet_rows import Image, image_column, read_images
+from ._process import find_binary
 from ._result import Result, result_of
 
 _IMAGE_NAME = re.compile(r"\.(jpe?g|png|tiff?|webp|gif|avif|bmp|jp2)$", re.IGNORECASE)
+_BESIDE_PARQUET = re.compile(r"\.(parquet|md|txt|jsonl?|ya?ml|py)$|^[A-Z_]+$")
 _MAX_NAME_LENGTH = 200
 
 
@@ -27,18 +30,40 @@ def scan_parquet(paths: Sources, *, column: str | None = None, quiet: bool = Fal
     key = settings.pop("key", None)
     if key is not None and column not in (None, key):
         raise UsageError("column and key mean the same; give one of them")
-    files = _deduplicated(file for name in source_names(paths) for file in _files(name))
-    if not files:
-        raise UsageError("name the Parquet files to scan")
-    # All of them first, so that a wrong file fails now and not in an hour.
-    columns = [image_column(file, column if key is None else str(key)) for file in files]
-    if len(set(columns)) > 1:
-        raise UsageError(f"the files have images in the columns {', '.join(sorted(set(columns)))}; scan one at a time")
     unread: list[str] = []
-    output = _commands.scan_stream(_tar(_members(files, columns, unread)), settings)
+    output = _commands.scan_stream(as_tar(source_names(paths), column if key is None else str(key), unread), settings)
     if unread:
         output.warnings.append(f"cannot read {len(unread):,} of the files named in rows; the first is {unread[0]}")
     return result_of(output, quiet)
+
+
+def as_tar(names: list[str], column: str | None, unread: list[str]) -> Iterator[bytes]:
+    """Checks all files first, so that a wrong one fails now and not in an hour."""
+    files = _deduplicated(file for name in names for file in _files(name))
+    if not files:
+        raise UsageError("name the Parquet files to scan")
+    columns = [image_column(file, column) for file in files]
+    if len(set(columns)) > 1:
+        raise UsageError(f"the files have images in the columns {', '.join(sorted(set(columns)))}; scan one at a time")
+    return _tar(_members(files, columns, unread))
+
+
+def can_stand_in() -> bool:
+    """Whether pyarrow is here, and the program is the wheel's, which cannot read Parquet by itself."""
+    return find_binary().startswith(os.path.dirname(__file__)) and importlib.util.find_spec("pyarrow") is not None
+
+
+def is_parquet(path: str) -> bool:
+    """Whether it is such a file, or a folder that has those and only text beside them."""
+    if not os.path.isdir(path):
+        return path.endswith(".parquet") and os.path.isfile(path)
+    found = False
+    for _, folders, files in os.walk(path):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        if not all(name.startswith(".") or _BESIDE_PARQUET.search(name) for name in files):
+            return False
+        found = found or any(name.endswith(".parquet") for name in files)
+    return found
 
 
 def _files(name: str) -> list[Path]:

@@ -6,14 +6,18 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, NamedTuple
 
 from ._errors import BinaryNotFoundError, ScanError, UsageError
+from ._progress import ProgressLine
 
 _EXIT_FAILURE, _EXIT_USAGE, _EXIT_INTERRUPTED = 1, 2, 130
 _POLL_SECONDS = 0.1
+# What the program writes before each state of its progress line, and after the last.
+_CLEAR_LINE = b"\r\x1b[K"
 
 
 class Output(NamedTuple):
@@ -27,39 +31,63 @@ class Killed(ScanError):
 
 def find_binary() -> str:
     named = os.environ.get("PIXSTAT_BINARY")
-    if found := shutil.which(named or "pixstat"):
-        return os.path.abspath(found)
+    # The wheel has it inside the package, and conda beside Python.
+    own = [os.path.join(folder, "bin", "pixstat") for folder in (os.path.dirname(__file__), sys.prefix)]
+    is_conda = os.path.isdir(os.path.join(sys.prefix, "lib", "pixstat"))
+    for name in [named] if named else [*own[: 2 if is_conda else 1], "pixstat"]:
+        if found := shutil.which(name):
+            return os.path.abspath(found)
     if named:
         raise BinaryNotFoundError(f"PIXSTAT_BINARY is {named}, which is not an executable program")
     raise BinaryNotFoundError(
         "the pixstat program is not on PATH, and this package does not contain it; "
-        "build it with ./run build, and set PIXSTAT_BINARY to build/pixstat"
+        "install pixstat's wheel, or build it with ./run build and set PIXSTAT_BINARY to build/pixstat"
     )
 
 
 def run(
-    arguments: Sequence[str], feed: Iterable[bytes] = (), should_stop: Callable[[], bool] | None = None
+    arguments: Sequence[str],
+    feed: Iterable[bytes] = (),
+    should_stop: Callable[[], bool] | None = None,
+    progress: bool | None = False,
+    may_say_no: bool = False,
 ) -> Output:
-    """`feed` is its standard input. However this call or this process ends, the program ends too."""
+    """`feed` is its standard input. However this call or this process ends, the program ends too.
+
+    With `may_say_no`, exit code 1 is no error if there is an answer.
+    """
     # Files, unlike pipes, cannot fill up while we write to the program.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        with _started(arguments, output, errors) as process, _tied_to_this_process(process.pid):
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors, ProgressLine(progress) as line:
+
+        def poll() -> bool:
+            size = os.fstat(errors.fileno()).st_size
+            _, found, state = os.pread(errors.fileno(), 200, max(size - 200, 0)).rpartition(_CLEAR_LINE)
+            line.show(state.decode(errors="replace") if found and b"\n" not in state else "")
+            return should_stop is not None and should_stop()
+
+        with _started(arguments, output, errors, line.is_on) as process, _tied_to_this_process(process.pid):
             _write(process, feed)
-            code = _wait(process, should_stop)
+            code = _wait(process, poll if should_stop or line.is_on else None)
         output.seek(0)
         errors.seek(0)
-        stderr_text = errors.read().decode(errors="replace")
-        if code != 0:
-            raise _error(code, stderr_text)
-        lines = stderr_text.split("\n")
-        return Output(output.read(), [line.removeprefix("warning: ") for line in lines if line.startswith("warning: ")])
+        body = output.read()
+        remarks = re.sub(rb"\r\x1b\[K(?:[^\r\n]*(?=\r))?", b"", errors.read()).decode(errors="replace")
+        if code != 0 and not (may_say_no and code == _EXIT_FAILURE and body):
+            raise _error(code, remarks)
+        lines = remarks.split("\n")
+        return Output(body, [line.removeprefix("warning: ") for line in lines if line.startswith("warning: ")])
 
 
 @contextlib.contextmanager
-def _started(arguments: Sequence[str], output: IO[bytes], errors: IO[bytes]) -> Iterator["subprocess.Popen[bytes]"]:
+def _started(
+    arguments: Sequence[str], output: IO[bytes], errors: IO[bytes], shows_progress: bool
+) -> Iterator["subprocess.Popen[bytes]"]:
     binary = find_binary()
+    environment = os.environ | {"PIXSTAT_PROGRESS": "1"} if shows_progress else None
     try:
-        process = subprocess.Popen([binary, *arguments], stdin=subprocess.PIPE, stdout=output, stderr=errors)
+        process = subprocess.Popen(
+            [binary, *arguments], stdin=subprocess.PIPE, stdout=output, stderr=errors, env=environment
+        )
     except OSError as error:
         raise BinaryNotFoundError(f"cannot start {binary}: {error.strerror}") from error
     try:

@@ -1,5 +1,6 @@
 """What every scan returns."""
 
+import html
 import json
 import math
 import re
@@ -7,8 +8,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal, overload
 
 from . import _commands
-from ._errors import warn
-from ._process import Output
+from ._errors import BinaryNotFoundError, UsageError, warn
+from ._process import Output, run
 from ._series import Series, series_of
 
 _NAMED_PROBLEMS = 5
@@ -71,6 +72,22 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<pixstat.Result of {self.document['images']['used']:,} images: mean={self.mean}, std={self.std}>"
+
+    def __str__(self) -> str:
+        """The table that the program prints."""
+        return (self._report("--table") or repr(self)).rstrip("\n")
+
+    def _repr_html_(self) -> str | None:
+        """The report, in a frame from which its scripts cannot reach the notebook."""
+        page = self._report("--output=-")
+        style = "width: 100%; height: 40rem; border: 0"
+        return page and f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
+
+    def _report(self, flag: str) -> str | None:
+        try:
+            return run(["report", flag, "-"], [json.dumps(self.document).encode()]).body.decode()
+        except (BinaryNotFoundError, UsageError):  # A server's client may have no program, or an older one.
+            return None
 
 
 def result_of(output: Output, quiet: bool, exporter: Callable[[str], Output] | None = None) -> Result:

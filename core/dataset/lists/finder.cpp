@@ -1,6 +1,6 @@
 #include "core/dataset/lists/finder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "core/dataset/lists/text_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

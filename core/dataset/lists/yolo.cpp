@@ -1,6 +1,6 @@
 #include "core/dataset/lists/yolo.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "core/formats/archives/compression.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/inflate.hpp"
 #include "core/formats/archives/archive.hpp"

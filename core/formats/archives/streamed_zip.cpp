@@ -1,7 +1,7 @@
 // The records are those of PKWARE's APPNOTE, 4.3.14 to 4.3.16.
 #include "core/formats/archives/streamed_zip.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "core/formats/arrays/array_choice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/text.hpp"
 #include "core/layout/words.hpp"

@@ -1,6 +1,6 @@
 #include "core/formats/arrays/axes.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // CIFAR's binary batches have no header. A record is one label byte (two in CIFAR-100) and three planes of 32 x 32.
 #include "core/formats/arrays/cifar.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"

@@ -1,5 +1,5 @@
 // MATLAB's files. Most of them hold annotations, so only a clear stack of images counts, or what --key names.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"

@@ -1,7 +1,7 @@
 // The opcodes of protocols 2 to 5. Python's pickletools.py describes them.
 #include "core/formats/arrays/pickle.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <map>

@@ -1,5 +1,5 @@
 // The images in a pickle: CIFAR's batches, or any array or dict of arrays.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/failed_download.hpp"
 #include "core/base/path.hpp"

@@ -1,6 +1,6 @@
 #include "core/formats/arrays/pickle_values.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

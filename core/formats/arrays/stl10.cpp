@@ -1,5 +1,5 @@
 // STL-10's files have no header. An image is three planes of 96 x 96, each stored column by column.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/path.hpp"
 #include "core/formats/arrays/array_stack.hpp"

@@ -1,6 +1,6 @@
 #include "core/formats/arrays/strided_array.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstring>
@@ -46,16 +46,15 @@ void gather_slice(const uint8_t* first, SliceSteps steps, uint8_t* packed) {
   }
 }
 
-/// The same for the commonest case, with a pixel's three bytes in one step.
-void gather_rgb_bytes(const uint8_t* first, SliceSteps steps, uint8_t* packed) {
+/// The same for the commonest case, with a pixel's three samples in one step.
+template <size_t SampleBytes>
+void gather_rgb(const uint8_t* first, SliceSteps steps, uint8_t* packed) {
   const auto [rows, columns, channels] = steps;
   for (size_t y = 0; y < rows.count; ++y) {
     const uint8_t* const row = first + y * rows.bytes;
-    for (size_t x = 0; x < columns.count; ++x, packed += 3) {
+    for (size_t x = 0; x < columns.count; ++x, packed += 3 * SampleBytes) {
       const uint8_t* const red = row + x * columns.bytes;
-      packed[0] = red[0];
-      packed[1] = red[channels.bytes];
-      packed[2] = red[2 * channels.bytes];
+      for (size_t c = 0; c < 3; ++c) std::memcpy(packed + c * SampleBytes, red + c * channels.bytes, SampleBytes);
     }
   }
 }
@@ -184,8 +183,9 @@ Bytes StridedArray::slice_at(const uint8_t* first, Buffer& scratch) const {
 
   scratch.resize(size);
   constexpr std::array gatherers{gather_slice<1>, gather_slice<2>, gather_slice<4>, gather_slice<8>};
-  const bool is_rgb_bytes = bytes == 1 && steps[2].count == 3;
-  const auto gather = is_rgb_bytes ? gather_rgb_bytes : gatherers.at(static_cast<size_t>(std::countr_zero(bytes)));
+  constexpr std::array rgb_gatherers{gather_rgb<1>, gather_rgb<2>, gather_rgb<4>, gather_rgb<8>};
+  const auto gather =
+      (steps[2].count == 3 ? rgb_gatherers : gatherers).at(static_cast<size_t>(std::countr_zero(bytes)));
   gather(first, steps, scratch.data());
   stored.convert(scratch);
   return scratch.bytes();

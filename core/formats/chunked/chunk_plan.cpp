@@ -1,6 +1,6 @@
 #include "core/formats/chunked/chunk_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

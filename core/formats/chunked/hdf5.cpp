@@ -1,7 +1,7 @@
 // HDF5 and NetCDF-4. A helper process describes the file, and its chunks are decoded here.
 #include "core/formats/chunked/hdf5.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/packing.hpp"
 #include "core/base/text.hpp"
@@ -15,7 +15,7 @@
 namespace pixstat {
 namespace {
 
-constexpr HelperProgram hdf5_helper{"pixstat-hdf5", "all of pixstat, and the package libhdf5-103-1"};
+constexpr HelperProgram hdf5_helper{"pixstat-hdf5", "HDF5"};
 
 void require_valid_description(bool is_valid) {
   if (!is_valid) throw BadImage(ProblemKind::corrupt, "its HDF5 metadata is damaged");

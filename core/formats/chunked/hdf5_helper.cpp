@@ -1,5 +1,5 @@
 // pixstat-hdf5 describes the datasets of an HDF5 file, and says where their chunks are. It decodes none.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,5 +1,5 @@
 // Classic NetCDF: CDF-1, CDF-2 and CDF-5.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstring>

@@ -1,7 +1,7 @@
 // Finds the arrays of a Zarr store, and the full level of each OME-Zarr image.
 #include "core/formats/chunked/zarr.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "core/base/path.hpp"

@@ -1,6 +1,6 @@
 #include "core/formats/chunked/zarr_array.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <mutex>

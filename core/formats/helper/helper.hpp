@@ -12,11 +12,14 @@ namespace pixstat {
 struct HelperProgram {
   /// The executable's file name.
   std::string_view name;
-  /// Completes the sentence "Install ...".
-  std::string_view install;
+  /// What it is built on, for messages.
+  std::string_view libraries;
   /// A helper that sends nothing for this long is killed.
   std::chrono::seconds max_silence{300};
 };
+
+/// What to install to get it.
+std::string install_advice(const HelperProgram& program);
 
 /// Looks beside the running program, in ../lib/pixstat, and in the program's RPATH. Empty if it is not found.
 std::filesystem::path find_helper(const HelperProgram& program);

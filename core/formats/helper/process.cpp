@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -43,7 +43,7 @@ File memory_file() {
   return file;
 }
 
-/// The child gets `files` as the protocol's descriptors, /dev/null as its standard streams, and nothing else.
+/// The child gets `files` as the protocol's descriptors, and /dev/null as its standard streams. It closes any others.
 pid_t spawn_helper(std::string path, std::initializer_list<const File*> files) {
   posix_spawn_file_actions_t actions{};
   ::posix_spawn_file_actions_init(&actions);
@@ -54,7 +54,6 @@ pid_t spawn_helper(std::string path, std::initializer_list<const File*> files) {
     copies.emplace_back(::fcntl(file->descriptor(), F_DUPFD_CLOEXEC, protocol::output_descriptor + 1));
     ::posix_spawn_file_actions_adddup2(&actions, copies.back().descriptor(), target++);
   }
-  ::posix_spawn_file_actions_addclosefrom_np(&actions, target);
   for (const int stream : {0, 1, 2}) ::posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
 
   // Ctrl-C and systemd signal every process. A helper that died of that would cost a good file in the last moment.
@@ -82,6 +81,11 @@ std::filesystem::path find_helper(const HelperProgram& program) {
     if (::access((folder / program.name).c_str(), X_OK) == 0) return folder / program.name;
   }
   return {};
+}
+
+std::string install_advice(const HelperProgram& program) {
+  return fmt::format("install pixstat's conda package or Debian package, which have {} and {}", program.name,
+                     program.libraries);
 }
 
 HelperProcess::HelperProcess(const HelperProgram& to_start) try
@@ -134,7 +138,7 @@ BadImage HelperProcess::failure(std::string_view what) const {
 
 // The message names no path, since a server's client may read it.
 Error HelperProcess::not_installed(std::string_view reason) const {
-  return {Failure::data, fmt::format("the helper program {} {}. Install {}", program.name, reason, program.install)};
+  return {Failure::data, fmt::format("the helper program {} {}; {}", program.name, reason, install_advice(program))};
 }
 
 int HelperProcess::stop() {

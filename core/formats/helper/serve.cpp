@@ -1,11 +1,15 @@
 #include "core/formats/helper/serve.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
+#include <filesystem>
 #include <thread>
 
 #include "core/base/limits.hpp"
+#include "core/base/text.hpp"
 #include "core/formats/helper/protocol.hpp"
 #include "core/formats/no_image.hpp"
 
@@ -127,8 +131,21 @@ Message answer(const Message& request, Handler handler, ParentLink& parent) {
   }
 }
 
+/// A server's sockets must not outlive it here.
+void close_inherited_descriptors() {
+  std::vector<int> inherited;
+  std::error_code unknown;
+  for (const auto& entry : std::filesystem::directory_iterator("/dev/fd", unknown))
+    inherited.push_back(parse_number<int>(entry.path().filename().native()).value_or(0));
+  for (const int descriptor : inherited) {
+    // What this process has opened itself is closed on exec.
+    if (descriptor > protocol::output_descriptor && ::fcntl(descriptor, F_GETFD) == 0) ::close(descriptor);
+  }
+}
+
 template <class Handler>
 [[noreturn]] void serve_with(Handler handler) {
+  close_inherited_descriptors();
 #ifndef PIXSTAT_SANITIZED  // A sanitizer's own memory is past any cap.
   rlimit memory{};
   ::getrlimit(RLIMIT_DATA, &memory);

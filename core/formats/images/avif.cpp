@@ -8,7 +8,7 @@
 namespace pixstat {
 namespace {
 
-constexpr HelperProgram avif_helper{"pixstat-avif", "it from the same build as pixstat, and the package libavif15"};
+constexpr HelperProgram avif_helper{"pixstat-avif", "libavif"};
 
 bool is_avif(Bytes head, std::string_view /*name*/) {
   return has_brand(head, {"avif", "avis"});

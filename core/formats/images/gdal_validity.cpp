@@ -1,6 +1,6 @@
 #include "core/formats/images/gdal_validity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pugixml.hpp>
 
 #include <cmath>

@@ -7,7 +7,7 @@
 namespace pixstat {
 namespace {
 
-constexpr HelperProgram heic_helper{"pixstat-heic", "it from the same build as pixstat, and the package libheif1"};
+constexpr HelperProgram heic_helper{"pixstat-heic", "libheif"};
 
 bool is_heic(Bytes head, std::string_view /*name*/) {
   // An AVIF has the general brands mif1 and msf1 too, so its row in the registry comes first.

@@ -1,7 +1,7 @@
 // libjpeg fills in missing data and only warns, so the warnings decide whether an image is complete.
 #include "core/formats/images/jpeg.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

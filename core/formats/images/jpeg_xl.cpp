@@ -11,7 +11,7 @@
 namespace pixstat {
 namespace {
 
-constexpr HelperProgram jpeg_xl_helper{"pixstat-jxl", "it from the same build as pixstat, and the package libjxl0.7"};
+constexpr HelperProgram jpeg_xl_helper{"pixstat-jxl", "libjxl"};
 constexpr std::string_view jxl_codestream_mark = "\xFF\x0A";
 constexpr std::string_view jxl_container_mark{"\0\0\0\x0CJXL ", 8};
 

@@ -1,7 +1,7 @@
 // The requests that opencv_helper.cpp serves.
 #include "core/formats/images/opencv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/error.hpp"
 #include "core/formats/format.hpp"
@@ -10,8 +10,7 @@
 namespace pixstat {
 namespace {
 
-constexpr HelperProgram opencv_helper{"pixstat-opencv",
-                                      "it from the same build as pixstat, and the package libopencv-imgcodecs406"};
+constexpr HelperProgram opencv_helper{"pixstat-opencv", "OpenCV"};
 
 /// Takes an image that arrives as one block.
 class RasterSink final : public PixelSink {

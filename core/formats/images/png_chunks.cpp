@@ -1,6 +1,6 @@
 #include "core/formats/images/png_chunks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <isa-l/crc.h>
 
 #include <algorithm>

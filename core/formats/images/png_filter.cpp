@@ -2,7 +2,7 @@
 // it side by side, in one vector.
 #include "core/formats/images/png_filter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

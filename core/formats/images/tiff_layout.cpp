@@ -1,6 +1,6 @@
 #include "core/formats/images/tiff_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/formats/images/tiff_stack.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pixstat {
 namespace {

@@ -1,7 +1,7 @@
 // LMDB 0.9's file, as 64-bit little-endian machines write it: two meta pages, and B+ trees. mdb.c has the layout.
 #include "core/formats/lmdb/database.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/storage/random_access.hpp"
 

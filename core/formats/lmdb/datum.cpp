@@ -1,11 +1,11 @@
 // Datum {1: channels, 2: height, 3: width, 4: data, 5: label, 6: repeated float_data, 7: encoded}
 #include "core/formats/lmdb/datum.hpp"
 
-#include <fmt/core.h>
-#include <protozero/pbf_reader.hpp>
+#include <fmt/format.h>
 
 #include <array>
 
+#include "core/base/wire.hpp"
 #include "core/formats/arrays/array_unit.hpp"
 #include "core/formats/image_file.hpp"
 
@@ -23,29 +23,18 @@ struct DatumFields {
 };
 
 std::optional<DatumFields> parse_datum(Bytes message) try {
-  using enum protozero::pbf_wire_type;
   DatumFields fields;
-  for (protozero::pbf_reader reader(as_text(message).data(), message.size()); reader.next();) {
-    const uint32_t number = reader.tag();
-    if (reader.wire_type() == length_delimited) {
-      const auto view = reader.get_view();
-      const Bytes bytes = as_bytes({view.data(), view.size()});
-      if (number == 1) fields.inner = bytes;
-      if (number == 4) fields.data = bytes;
-      if (number == 6) fields.floats.append(bytes);
-    } else if (reader.wire_type() == fixed32 && number == 6) {
-      const uint32_t bits = reader.get_fixed32();
-      fields.floats.append(std::bit_cast<std::array<uint8_t, sizeof bits>>(bits));
-    } else if (reader.wire_type() == varint && number <= fields.shape.size()) {
-      fields.shape.at(number - 1) = reader.get_uint64();
-    } else if (reader.wire_type() == varint && number == 7) {
-      fields.is_encoded = reader.get_uint64() != 0;
-    } else {
-      reader.skip();
-    }
+  for (std::string_view rest = as_text(message); !rest.empty();) {
+    const auto [number, whole, contents, integer, fixed] = take_field(rest);
+    if (contents && number == 1) fields.inner = as_bytes(*contents);
+    if (contents && number == 4) fields.data = as_bytes(*contents);
+    if (number == 6 && (contents || fixed.size() == sizeof(float)))
+      fields.floats.append(as_bytes(contents.value_or(fixed)));
+    if (integer && number <= fields.shape.size()) fields.shape.at(number - 1) = *integer;
+    if (integer && number == 7) fields.is_encoded = *integer != 0;
   }
   return fields;
-} catch (const protozero::exception&) {
+} catch (const BadWire&) {
   return std::nullopt;
 }
 

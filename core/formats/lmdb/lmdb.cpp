@@ -1,5 +1,5 @@
 // What the values of an LMDB database are: images, Caffe's Datums, labels, or something that has to be reported.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/base/path.hpp"
 #include "core/formats/arrays/strided_array.hpp"

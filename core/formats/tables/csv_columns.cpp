@@ -1,6 +1,6 @@
 #include "core/formats/tables/csv_columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

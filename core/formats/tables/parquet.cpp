@@ -59,7 +59,7 @@ bool is_metadata_table(const ByteSource& file) try {
     if (is_image_column(cursor)) return false;
   }
   return true;
-} catch (const protozero::exception&) {
+} catch (const BadWire&) {
   return false;
 }
 

@@ -1,7 +1,7 @@
 // A helper process takes the cells out of a table, and they are decoded here like any image files.
 #include "core/formats/tables/table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 
@@ -130,8 +130,11 @@ bool can_read_tables() {
 std::unique_ptr<Reader> open_table(SharedBytes file, const ReadOptions& options) try {
   if (!can_read_tables()) {
     return only(
-        {"", Rejected{ProblemKind::unsupported, fmt::format("Parquet and Arrow need the helper program {}. Install {}",
-                                                            arrow_helper.name, arrow_helper.install)}});
+        {"",
+         Rejected{ProblemKind::unsupported,
+                  fmt::format(
+                      "Parquet and Arrow need a helper program; {}, or for Parquet the wheel's extra pixstat[parquet]",
+                      install_advice(arrow_helper))}});
   }
   auto table = std::make_unique<TableFile>(std::move(file));
   auto choice = choose_columns(*table, options);

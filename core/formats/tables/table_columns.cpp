@@ -1,6 +1,6 @@
 #include "core/formats/tables/table_columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <map>

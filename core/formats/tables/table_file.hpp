@@ -5,8 +5,7 @@
 
 namespace pixstat {
 
-inline constexpr HelperProgram arrow_helper{
-    "pixstat-arrow", "micromamba, and build pixstat with ./run build, which then takes Apache Arrow from conda-forge"};
+inline constexpr HelperProgram arrow_helper{"pixstat-arrow", "Apache Arrow"};
 
 struct TableCell {
   CellHeader header;

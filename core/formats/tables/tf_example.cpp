@@ -1,22 +1,19 @@
 #include "core/formats/tables/tf_example.hpp"
 
-#include <fmt/core.h>
-#include <protozero/pbf_reader.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/base/wire.hpp"
 #include "core/formats/arrays/array_unit.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
 
 namespace pixstat {
 namespace {
-
-using protozero::pbf_reader;
-using protozero::pbf_wire_type;
 
 struct Feature {
   std::vector<Bytes> byte_strings;
@@ -29,20 +26,19 @@ using Features = std::map<std::string_view, Feature>;
 /// Calls `use` with the contents of each string or message that has this field number.
 template <class Use>
 void for_each_field(Bytes message, uint32_t number, Use use) {
-  for (pbf_reader reader(as_text(message).data(), message.size());
-       reader.next(number, pbf_wire_type::length_delimited);) {
-    const auto view = reader.get_view();
-    use(as_bytes({view.data(), view.size()}));
+  for (std::string_view rest = as_text(message); !rest.empty();) {
+    if (const WireField field = take_field(rest); field.number == number && field.contents)
+      use(as_bytes(*field.contents));
   }
 }
 
 std::optional<uint64_t> first_number(Bytes list) {
-  pbf_reader reader(as_text(list).data(), list.size());
-  if (!reader.next(1)) return std::nullopt;
-  if (reader.wire_type() == pbf_wire_type::varint) return reader.get_uint64();
-  if (reader.wire_type() != pbf_wire_type::length_delimited) return std::nullopt;
-  const auto packed = reader.get_packed_uint64();
-  return packed.empty() ? std::nullopt : std::optional(packed.front());
+  for (std::string_view rest = as_text(list); !rest.empty();) {
+    const WireField field = take_field(rest);
+    std::string_view packed = field.contents.value_or("");
+    if (field.number == 1) return packed.empty() ? field.integer : take_varint(packed);
+  }
+  return std::nullopt;
 }
 
 // Example {1: Features {1: repeated {1: key, 2: Feature {1: BytesList | 3: Int64List {1: repeated value}}}}}
@@ -123,7 +119,7 @@ std::vector<Entry> images_in_example(Bytes example, uint64_t index, const ReadOp
   Features features;
   try {
     features = parse_features(example);
-  } catch (const protozero::exception&) {
+  } catch (const BadWire&) {
     members.push_back({name, Rejected{ProblemKind::not_an_image, "the record is not a tf.Example"}});
     return members;
   }

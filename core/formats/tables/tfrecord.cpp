@@ -1,5 +1,5 @@
 // A record is its length in 8 bytes, their checksum, the payload and its checksum.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <isa-l/crc.h>
 
 #include <algorithm>

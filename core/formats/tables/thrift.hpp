@@ -1,15 +1,14 @@
 #pragma once
 
-#include <protozero/exception.hpp>
-#include <protozero/varint.hpp>
-
 #include <cstdint>
 #include <string_view>
 #include <utility>
 
+#include "core/base/wire.hpp"
+
 namespace pixstat {
 
-/// Reads Thrift's compact protocol, as far as Parquet's schema and page headers use it. It throws protozero::exception.
+/// Reads Thrift's compact protocol, as far as Parquet's schema and page headers use it. It throws BadWire.
 class ThriftCursor {
  public:
   enum Type : uint8_t { stop, yes, no, byte, i16, i32, i64, binary = 8, list, structure = 12 };
@@ -18,17 +17,8 @@ class ThriftCursor {
 
   size_t remaining() const { return rest_.size(); }
 
-  std::string_view take(uint64_t size) {
-    if (size > rest_.size()) throw protozero::end_of_buffer_exception();
-    return std::exchange(rest_, rest_.substr(size)).substr(0, size);
-  }
-
-  uint64_t number() {
-    const char* at = rest_.begin();
-    const uint64_t value = protozero::decode_varint(&at, rest_.end());
-    rest_ = {at, rest_.end()};
-    return value;
-  }
+  std::string_view take(uint64_t size) { return take_bytes(rest_, size); }
+  uint64_t number() { return take_varint(rest_); }
 
   /// Moves to a structure's next field, and updates `id`.
   Type field(uint64_t& id) {
@@ -50,7 +40,7 @@ class ThriftCursor {
     } else if (type == structure && depth < 8) {
       for (uint64_t id = 0; (type = field(id)) != stop;) skip(type, depth + 1);
     } else if (type != yes && type != no) {
-      throw protozero::unknown_pbf_wire_type_exception();
+      throw BadWire(false);
     }
   }
 

@@ -15,8 +15,7 @@ namespace pixstat {
 namespace video {
 namespace {
 
-constexpr HelperProgram video_helper{
-    "pixstat-video", "it from the same build as pixstat, and the packages libavformat59 and libswscale6"};
+constexpr HelperProgram video_helper{"pixstat-video", "FFmpeg"};
 
 /// A helper reads it piece by piece, even if it is in memory. So it is not copied for each part, and a helper that
 /// works without giving pixels is heard from, and can be cancelled.

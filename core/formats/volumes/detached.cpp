@@ -1,6 +1,6 @@
 #include "core/formats/volumes/detached.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -8,7 +8,7 @@
 namespace pixstat {
 namespace {
 
-constexpr HelperProgram dicom_helper{"pixstat-dicom", "it from the same build as pixstat, and the package libgdcm3.0"};
+constexpr HelperProgram dicom_helper{"pixstat-dicom", "GDCM"};
 
 /// The elements of groups 2 and 8 that a file begins with, as far as they are well formed.
 struct DicomStart {

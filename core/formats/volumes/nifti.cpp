@@ -1,7 +1,7 @@
 // NIfTI 1 and 2, and their ancestor Analyze 7.5.
 #include "core/formats/volumes/nifti.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "core/formats/volumes/raw_volume.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

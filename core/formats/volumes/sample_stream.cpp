@@ -1,6 +1,6 @@
 #include "core/formats/volumes/sample_stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "core/formats/volumes/text_header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

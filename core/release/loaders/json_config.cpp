@@ -1,6 +1,6 @@
 #include "core/release/loaders/json_config.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

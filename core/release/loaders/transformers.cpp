@@ -1,5 +1,5 @@
 // transformers: a processor class rescales and normalizes by its settings. Its callers open images with Pillow.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <filesystem>

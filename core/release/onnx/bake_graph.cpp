@@ -1,5 +1,5 @@
 // Only Cast, Sub and Div, on constant initializers of the input's own rank: engines reject or misapply anything else.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/release/onnx/onnx.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"

@@ -38,8 +38,8 @@ Graph::Tensor read_tensor(const Proto& proto, const std::string& folder) {
   const auto type = types.find(proto.integer(tensor::data_type).value_or(0));
   if (count > limits::bands || type == types.end()) return read;
   const size_t size = type->second ? bytes_of(*type->second) : sizeof(int64_t);
-  const std::string bytes = std::string(proto.text(tensor::raw_data)) + proto.fixed(tensor::float_data, 4) +
-                            proto.fixed(tensor::double_data, 8) + external_bytes(proto, folder, count * size);
+  const std::string bytes = std::string(proto.text(tensor::raw_data)) + proto.fixed(tensor::float_data) +
+                            proto.fixed(tensor::double_data) + external_bytes(proto, folder, count * size);
   read.values = numbers_of(bytes, type->second, count);
   for (const int64_t value : proto.integers(tensor::int64_data)) read.values.push_back(static_cast<double>(value));
   return read;
@@ -58,7 +58,7 @@ Graph::Node read_node(const Proto& proto, std::map<std::string, std::string_view
     const std::string_view name = setting.text(attribute::name);
     if (value != nullptr && name == "value") *value = setting.text(attribute::t);
     if (name == "epsilon") {
-      for (const double epsilon : numbers_of(setting.fixed(attribute::f, 4), SampleType::float32, 1))
+      for (const double epsilon : numbers_of(setting.fixed(attribute::f), SampleType::float32, 1))
         read.epsilon = epsilon;
     }
     if (name != "perm" && name != "axes") continue;

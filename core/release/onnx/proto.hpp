@@ -7,20 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/wire.hpp"
+
 namespace pixstat {
 
 /// One level of a protocol buffer, as views of its fields. Editing at this level keeps every other byte, whatever
 /// version of the schema wrote it, and spares each start of pixstat the loading of libprotobuf.
 class Proto {
  public:
-  struct Field {
-    uint32_t number = 0;
-    /// With its tag.
-    std::string_view whole;
-    /// Of a string or a message.
-    std::optional<std::string_view> contents;
-    std::optional<uint64_t> integer;
-  };
+  using Field = WireField;
 
   /// Throws BadFile.
   explicit Proto(std::string_view bytes);
@@ -34,7 +29,7 @@ class Proto {
   /// Of a repeated field of varints, whether it is packed or not.
   std::vector<int64_t> integers(uint32_t number) const;
   /// The same for fixed-size numbers, as their bytes.
-  std::string fixed(uint32_t number, size_t size) const;
+  std::string fixed(uint32_t number) const;
 
   /// A copy of the message with `change` applied to each such field. A field is dropped if `change` returns nullopt.
   std::string edited(uint32_t number, const std::function<std::optional<std::string>(std::string_view)>& change) const;

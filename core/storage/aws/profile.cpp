@@ -1,6 +1,6 @@
 #include "core/storage/aws/profile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

@@ -1,6 +1,6 @@
 #include "core/storage/aws/providers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 #include <re2/re2.h>

@@ -22,7 +22,7 @@ void read_fields(ThriftCursor& cursor, ThriftFields& fields, ThriftFields* inner
   for (ThriftCursor::Type type{}; (type = cursor.field(id)) != ThriftCursor::stop;) {
     const bool is_known = id < fields.size();
     if (is_known && type == ThriftCursor::i32) {
-      fields.at(id) = static_cast<uint32_t>(protozero::decode_zigzag64(cursor.number()));
+      fields.at(id) = static_cast<uint32_t>(from_zigzag(cursor.number()));
     } else if (is_known && (type == ThriftCursor::yes || type == ThriftCursor::no)) {
       fields.at(id) = type == ThriftCursor::yes ? 1 : 0;
     } else if (is_known && type == ThriftCursor::structure && inner != nullptr) {
@@ -49,11 +49,9 @@ PageHeader read_page_header(FileWindow& window, uint64_t offset, uint64_t end) {
       read_fields(cursor, header.outer, &header.inner);
       header.size = bytes.size() - cursor.remaining();
       return header;
-    } catch (const protozero::end_of_buffer_exception&) {
+    } catch (const BadWire& error) {
       wanted = std::min({4 * bytes.size(), end - offset, max_page_header_bytes});
-      require(wanted > bytes.size(), "a page's header is damaged");
-    } catch (const protozero::exception&) {
-      require(false, "a page's header is damaged");
+      require(error.is_cut && wanted > bytes.size(), "a page's header is damaged");
     }
   }
 }

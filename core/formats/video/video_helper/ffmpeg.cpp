@@ -1,6 +1,6 @@
 #include "core/formats/video/video_helper/ffmpeg.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "core/formats/video/video_helper/frame_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,0 +1,106 @@
+// pixstat._core: the Accumulator for Python. pixstat/_accumulator.py wraps it.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/options/table.hpp"
+#include "core/scan/accumulator.hpp"
+
+namespace pixstat {
+namespace {
+
+namespace nb = nanobind;
+
+using Array = nb::ndarray<nb::ro, nb::device::cpu>;
+using Settings = std::vector<std::pair<std::string, std::string>>;
+/// A name; an array or encoded bytes; a mask; whether the array is a picture.
+using Given = std::tuple<std::string, nb::object, nb::object, bool>;
+
+Options options_of(const Settings& settings) {
+  Options options;
+  std::vector<std::string> names;
+  for (const OptionSpec& spec : option_specs()) names.emplace_back(spec.name);
+  for (const auto& [name, value] : settings) {
+    const auto spec = std::ranges::find(option_specs(), name, &OptionSpec::name);
+    if (spec == option_specs().end()) throw Error(Failure::usage, no_such("option", name, names));
+    set_option(options, *spec, value, name);
+  }
+  return options;
+}
+
+std::string numpy_code(nb::dlpack::dtype type) {
+  using enum nb::dlpack::dtype_code;
+  const auto code = static_cast<nb::dlpack::dtype_code>(type.code);
+  const char letter = code == UInt ? 'u' : code == Int ? 'i' : code == Float ? 'f' : code == Bool ? 'b' : '?';
+  return std::string(type.bits == 8 ? "|" : "<") + letter + std::to_string(type.bits / 8);
+}
+
+/// `held` keeps the memory alive.
+ArrayView view_of(const nb::object& given, const std::string& name, std::vector<Array>& held) {
+  if (!nb::try_cast(given, held.emplace_back(), /*convert=*/false))
+    throw Error(Failure::data, name + " is not an array of numbers in this machine's memory");
+  const Array& array = held.back();
+  ArrayView view{static_cast<const uint8_t*>(array.data()), {}, {}, numpy_code(array.dtype())};
+  for (size_t axis = 0; axis < array.ndim(); ++axis) {
+    if (array.stride(axis) < 0 && array.shape(axis) > 1)
+      throw Error(Failure::data, name + " has a negative stride; copy it first");
+    view.shape.push_back(array.shape(axis));
+    view.strides.push_back(static_cast<uint64_t>(std::max<int64_t>(array.stride(axis), 0)) * array.itemsize());
+  }
+  return view;
+}
+
+void add_items(Accumulator& accumulator, const std::vector<Given>& given) {
+  std::vector<Array> held;
+  std::vector<MemoryItem> items;
+  for (const auto& [name, data, mask, is_picture] : given) {
+    MemoryItem& item = items.emplace_back(MemoryItem{.name = name, .is_picture = is_picture});
+    if (nb::isinstance<nb::bytes>(data)) {
+      const auto encoded = nb::borrow<nb::bytes>(data);
+      item.encoded = as_bytes({encoded.c_str(), encoded.size()});
+    } else {
+      item.array = view_of(data, name, held);
+    }
+    if (!mask.is_none()) item.mask = view_of(mask, "the mask of " + name, held);
+  }
+  const nb::gil_scoped_release released;
+  accumulator.add(items, [] {
+    const nb::gil_scoped_acquire acquired;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  });
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) try {
+  std::rethrow_exception(thrown);
+} catch (const Error& error) {
+  const nb::object make = nb::module_::import_("pixstat._errors").attr("error_of_core");
+  const nb::object raised = make(error.failure() == Failure::usage, printable(error.what()));
+  PyErr_SetObject(raised.type().ptr(), raised.ptr());
+}
+
+}  // namespace
+}  // namespace pixstat
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the library's macro
+  using namespace pixstat;
+  // Each call takes the accumulator's lock, whose holder may be waiting for the GIL.
+  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  nb::register_exception_translator(translate);
+  nb::class_<Accumulator>(module, "Accumulator")
+      .def("__init__",
+           [](Accumulator* self, const Settings& settings) { new (self) Accumulator(options_of(settings)); })
+      .def("add", add_items)
+      .def("merge", &Accumulator::merge, without_gil)
+      .def("images", &Accumulator::images, without_gil)
+      .def(
+          "result", [](const Accumulator& self) { return write_document(self.result()); }, without_gil)
+      .def("save", &Accumulator::save, without_gil)
+      .def("restore", &Accumulator::restore, without_gil);
+}

@@ -1,0 +1,57 @@
+"""The wheel's `pixstat` command."""
+
+import os
+import signal
+import subprocess
+import sys
+
+from . import _commands, _parquet
+from ._errors import PixstatError
+from ._process import find_binary
+
+
+def _parquet_arguments(arguments: list[str]) -> tuple[list[str], list[str], str | None] | None:
+    """For a scan of Parquet files that only pyarrow can read here: the files, the other arguments and the column."""
+    if not _parquet.can_stand_in() or not any(map(_parquet.is_parquet, arguments)):
+        return None
+    takes_value = _commands.flag_values(find_binary(), "scan") | {"-o": "FILE"}
+    sources, others, column = [], [], None
+    words = iter(arguments[1:] if arguments[0] == "scan" else arguments)
+    for word in words:
+        if word.partition("=")[0] == "--key":
+            column = word.partition("=")[2] or next(words, None)
+        elif word.startswith("-"):
+            others += [word, next(words, "")] if takes_value.get(word) else [word]
+        else:
+            sources.append(word)
+    is_local = not any(word.startswith("--server") for word in others)
+    return (sources, others, column) if is_local and sources and all(map(_parquet.is_parquet, sources)) else None
+
+
+def _scan_parquet(sources: list[str], others: list[str], column: str | None) -> int:
+    stream = _parquet.as_tar(sources, column, [])
+    with subprocess.Popen([find_binary(), "scan", *others, "-"], stdin=subprocess.PIPE) as process:
+        assert process.stdin
+        try:
+            process.stdin.writelines(stream)
+        except BrokenPipeError:
+            pass  # It has said why.
+        except BaseException:
+            process.kill()  # It must not take a part for the whole.
+            raise
+    return process.returncode
+
+
+def main() -> None:
+    try:
+        if parquet := _parquet_arguments(sys.argv[1:]):
+            sys.exit(_scan_parquet(*parquet))
+        # Python ignores this signal, and the program would inherit that.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        os.execv(find_binary(), ["pixstat", *sys.argv[1:]])
+    except PixstatError as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()

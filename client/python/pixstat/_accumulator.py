@@ -1,0 +1,102 @@
+"""Statistics of images in memory, from the same C++ code as a scan's."""
+
+import importlib
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from . import _items
+from ._errors import BinaryNotFoundError
+from ._options import normalized
+from ._process import Output
+from ._progress import ProgressLine
+from ._result import Result, result_of
+
+# Encoded and Pillow images are counted this many at a time, on all cores.
+_PICTURES_AT_ONCE = 64
+
+
+def _core() -> Any:
+    try:
+        return importlib.import_module(f"{__package__}._core")
+    except ModuleNotFoundError as error:
+        raise BinaryNotFoundError("data in memory needs pixstat's wheel or conda package") from error
+
+
+class Accumulator:
+    """Gathers exact statistics batch by batch.
+
+        accumulator = pixstat.Accumulator(axes="NCHW")
+        for batch, _ in loader:
+            accumulator.update(batch)
+        accumulator.result().mean
+
+    The options are those of `pixstat.scan` that are not about files. It can be pickled, and used from several threads.
+    """
+
+    def __init__(self, axes: str | None = None, **options: object) -> None:
+        self._options = normalized({"axes": axes, **options})
+        settings = [
+            (name, str(item).lower() if isinstance(item, bool) else item)
+            for name, value in self._options.items()
+            for item in (value if isinstance(value, list) else [value])
+        ]
+        self._sums = _core().Accumulator(settings)
+        self._batches = itertools.count()
+
+    def update(self, batch: Any, mask: Any = None) -> "Accumulator":
+        """Adds an array, a tensor, a Pillow image or encoded bytes, or a list of them. After an error, nothing is added.
+
+        Only the pixels where `mask` is not 0 count. It has the batch's shape without the channels, or is H x W.
+        """
+        name = f"batch {next(self._batches)}"
+        if not isinstance(batch, (list, tuple)):
+            self._sums.add([_items.item_of(batch, name, mask)])
+            return self
+        masks = mask if isinstance(mask, (list, tuple)) else [mask] * len(batch)
+        pairs = enumerate(zip(batch, masks, strict=True))
+        self._sums.add([_items.item_of(each, f"item {index} of {name}", own) for index, (each, own) in pairs])
+        return self
+
+    def merge(self, other: "Accumulator") -> "Accumulator":
+        """Adds all that `other` has counted, and leaves that as it is."""
+        self._sums.merge(other._sums)
+        return self
+
+    @property
+    def images(self) -> int:
+        """How many it has counted."""
+        return int(self._sums.images())
+
+    def result(self, *, quiet: bool = False) -> Result:
+        """The statistics so far. More can be added afterwards."""
+        return result_of(Output(self._sums.result().encode(), []), quiet)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"options": self._options, "document": self._sums.save()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Accumulator.__init__(self, **state["options"])
+        self._sums.restore(state["document"])
+
+    def __repr__(self) -> str:
+        return f"<pixstat.Accumulator of {self.images:,} images>"
+
+
+def scan_rows(
+    rows: Iterator[Any], count: int | None, key: _items.Key, progress: bool | None, options: dict[str, Any]
+) -> Accumulator:
+    accumulator = Accumulator(**options)
+    waiting: list[_items.Item] = []
+    with ProgressLine(progress) as line:
+        for index, row in enumerate(rows):
+            waiting += _items.items_in(row, key, f"item {index}")
+            # An array cannot wait, since a generator may fill the same one again.
+            has_array = any(not item.is_picture and not isinstance(item.data, bytes) for item in waiting[-1:])
+            if has_array or len(waiting) >= _PICTURES_AT_ONCE:
+                accumulator._sums.add(waiting)
+                waiting = []
+                if line.is_on:
+                    line.count(accumulator.images, (index + 1) / count if count else None)
+        accumulator._sums.add(waiting)
+    return accumulator

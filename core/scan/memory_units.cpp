@@ -1,0 +1,103 @@
+#include "core/scan/memory_units.hpp"
+
+#include <fmt/format.h>
+
+#include "core/formats/arrays/numpy_header.hpp"
+#include "core/formats/image_file.hpp"
+
+namespace pixstat {
+namespace {
+
+Error unfit(const std::string& name, std::string_view fault) {
+  return {Failure::data, fmt::format("{} {}", name, fault)};
+}
+
+class MemoryArray {
+ public:
+  MemoryArray(const ArrayView& view, std::string letters, const std::string& name) {
+    const auto stored = NumpyHeader{view.type}.stored_type();
+    if (!stored) throw unfit(name, "has a dtype that is neither integers nor floats of 16, 32 or 64 bits");
+    uint64_t span = stored->bytes();
+    auto misalignment = reinterpret_cast<uintptr_t>(view.data);
+    for (size_t axis = 0; axis < view.shape.size(); ++axis) {
+      span += (view.shape[axis] - 1) * view.strides[axis];
+      misalignment |= view.strides[axis];
+    }
+    if (misalignment % stored->bytes() != 0) throw unfit(name, "is not aligned in memory; copy it first");
+    layout_ = std::make_shared<StridedArray>(StridedArray{{view.shape, std::move(letters)}, *stored, view.strides});
+    samples_ = std::make_shared<MemorySource>(Bytes(view.data, span));
+  }
+
+  const ArrayAxes& axes() const { return layout_->axes; }
+  std::unique_ptr<Unit> unit(uint64_t index) const {
+    return strided_unit(layout_, samples_, layout_->offset_of("N", index));
+  }
+
+ private:
+  std::shared_ptr<const StridedArray> layout_;
+  SharedBytes samples_;
+};
+
+MemoryArray mask_for(const ArrayAxes& axes, ArrayView mask, const std::string& name) {
+  std::string letters;
+  Shape shape;
+  for (size_t axis = 0; axis < axes.shape.size(); ++axis) {
+    if (axes.letters[axis] == 'C') continue;
+    letters += axes.letters[axis];
+    shape.push_back(axes.shape[axis]);
+  }
+  const Shape given = mask.shape;
+  if (const size_t channels = axes.letters.find('C');
+      given.size() == axes.shape.size() && channels != std::string::npos && given[channels] == 1) {
+    mask.shape.erase(mask.shape.begin() + static_cast<ptrdiff_t>(channels));
+    mask.strides.erase(mask.strides.begin() + static_cast<ptrdiff_t>(channels));
+  }
+  if (mask.shape.size() == 2 && letters.ends_with("HW")) {  // One mask for all images.
+    mask.shape.insert(mask.shape.begin(), shape.begin(), shape.end() - 2);
+    mask.strides.insert(mask.strides.begin(), shape.size() - 2, 0);
+  }
+  if (mask.shape != shape) {
+    throw unfit(name, fmt::format("has the shape {}, so its mask must have {}, and not {}", shape_text(axes.shape),
+                                  shape_text(shape), shape_text(given)));
+  }
+  return {mask, letters, "the mask of " + name};
+}
+
+}  // namespace
+
+std::string MemoryReader::letters_of(const MemoryItem& item) {
+  const Shape& shape = item.array.value().shape;
+  if (item.is_picture) return shape.size() == 2 ? "HW" : "HWC";
+  if (options_.axes.empty() && shape.size() == 2) return options_.axes = "HW";
+  if (!options_.axes.empty()) {
+    if (options_.axes.size() == shape.size()) return options_.axes;
+    throw unfit(item.name,
+                fmt::format("has the shape {}, which does not fit the axes {}", shape_text(shape), options_.axes));
+  }
+  const AxesOrVerdict reading = decide_axes({shape}, options_);
+  const auto* const axes = std::get_if<ArrayAxes>(&reading);
+  const Verdict* const verdict = axes == nullptr ? &std::get<Verdict>(reading) : axes->doubt ? &*axes->doubt : nullptr;
+  if (verdict == nullptr) return options_.axes = axes->letters;
+  if (const auto* const question = std::get_if<AmbiguousInput>(verdict)) throw unfit(item.name, question->message);
+  throw unfit(item.name,
+              fmt::format("has the shape {}, which is not that of images; if it is, add --axes", shape_text(shape)));
+}
+
+void MemoryReader::read(const MemoryItem& item, const std::function<void(MemoryUnit)>& take) {
+  if (!item.array) {
+    if (item.mask) throw unfit(item.name, "is an encoded image, which takes no mask");
+    return take({item.name, image_unit(std::make_shared<MemorySource>(item.encoded), ""), nullptr, true, true});
+  }
+  const Shape& shape = item.array->shape;
+  if (shape.size() > 2 && shape.front() == 0) return;  // An empty batch.
+  if (product_of(shape) == 0) throw unfit(item.name, "is empty: its shape is " + shape_text(shape));
+  const MemoryArray images(*item.array, letters_of(item), item.name);
+  const auto mask = item.mask ? std::make_unique<MemoryArray>(mask_for(images.axes(), *item.mask, item.name)) : nullptr;
+  const bool is_batch = images.axes().letters.find('N') != std::string::npos;
+  for (uint64_t index = 0; index < images.axes().size("N"); ++index) {
+    take({is_batch ? fmt::format("image {} of {}", index, item.name) : item.name, images.unit(index),
+          mask ? mask->unit(index) : nullptr, false, item.is_picture});
+  }
+}
+
+}  // namespace pixstat
