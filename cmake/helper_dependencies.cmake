@@ -7,12 +7,13 @@ find_library(OPENCV_IMGPROC_LIBRARY opencv_imgproc REQUIRED)
 find_library(OPENCV_IMGCODECS_LIBRARY opencv_imgcodecs REQUIRED)
 pkg_check_modules(openexr REQUIRED QUIET IMPORTED_TARGET OpenEXR>=3.1)
 
-# GDCM's own CMake files need the packages of all its language bindings.
-find_path(GDCM_INCLUDE_DIR gdcmReader.h PATH_SUFFIXES gdcm-3.0 gdcm-3.2 REQUIRED)
-find_library(GDCM_COMMON_LIBRARY gdcmCommon REQUIRED)
-find_library(GDCM_DICT_LIBRARY gdcmDICT REQUIRED)
-find_library(GDCM_DSED_LIBRARY gdcmDSED REQUIRED)
-find_library(GDCM_MSFF_LIBRARY gdcmMSFF REQUIRED)
+# GDCM's own CMake files need the packages of all its language bindings. conda-forge's package of GDCM has no headers,
+# so the copy in ITK serves there.
+find_path(GDCM_INCLUDE_DIR gdcmReader.h PATH_SUFFIXES gdcm-3.0 gdcm-3.2 ITK-5.4 REQUIRED)
+foreach(part Common DICT DSED MSFF)
+  string(TOUPPER GDCM_${part}_LIBRARY variable)
+  find_library(${variable} NAMES gdcm${part} libitkgdcm${part}-5.4.so.1 NAMES_PER_DIR REQUIRED)
+endforeach()
 find_package(ZLIB REQUIRED)
 
 pkg_search_module(hdf5 REQUIRED QUIET IMPORTED_TARGET hdf5-serial>=1.10.5 hdf5>=1.10.5)

@@ -41,8 +41,8 @@ conda_core_packages=(
   snappy lz4-c liblzf zstd zlib libboost-devel libcurl libiconv
 )
 conda_build_packages=(
-  "${conda_core_packages[@]}" libarchive 'libopencv=4=headless*' openexr gdcm libavif hdf5 libheif libde265 libjxl
-  ffmpeg libarrow libparquet catch2=2 libpng
+  "${conda_core_packages[@]}" libarchive 'libopencv=4=headless*' openexr libitk-devel=5.4 libavif hdf5 libheif
+  libde265 libjxl ffmpeg libarrow libparquet catch2=2 libpng
 )
 conda_test_packages=(
   python=3.11 pytest 'numpy<2' pillow tifffile jsonschema h5py netcdf4 zarr=2 pydicom=2 python-lmdb libmatio pip

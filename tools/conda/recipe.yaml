@@ -66,7 +66,7 @@ requirements:
     - libarchive
     - libopencv 4.* headless*
     - openexr
-    - gdcm
+    - libitk-devel 5.4.*
     - libavif
     - hdf5
     - libheif
@@ -78,6 +78,7 @@ requirements:
   run:
     - python
     - xxhash
+    - libitk 5.4.*
 
 tests:
   - python:
