@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "client/commands.hpp"
+#include "client/group_choice.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/release/attach.hpp"
@@ -25,13 +26,15 @@ Examples:
 
 int attach_command(Arguments arguments) {
   AttachOptions options;
+  GroupChoice group;
   const auto operands =
       parse_command(arguments, attach_help,
                     {{"force", "", "replace a framework's existing numbers even if they differ", store(options.force)},
+                     group.flag(),
                      {"dry-run", "", "show the change, and write nothing", store(options.dry_run)}});
   if (!operands) return 0;
   if (operands->size() != 2) throw Error(Failure::usage, "usage: pixstat attach DOC RELEASE");
-  const Attached result = attach(load_normalization(operands->at(0)), operands->at(1), options);
+  const Attached result = attach(group.of(load_normalization(operands->at(0))), operands->at(1), options);
   print_warnings(result.warnings);
   for (const Change& change : result.changes) {
     print_result(fmt::format("{} {}\n{}  + {}\n", options.dry_run ? "would write" : "wrote", printable(change.path),

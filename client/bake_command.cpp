@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "client/commands.hpp"
+#include "client/group_choice.hpp"
 #include "client/terminal.hpp"
 #include "core/base/atomic_file.hpp"
 #include "core/base/text.hpp"
@@ -31,8 +32,10 @@ Layout parse_layout(const std::string& text) {
 int bake_command(Arguments arguments) {
   std::optional<std::string> output;
   BakeOptions options;
+  GroupChoice group;
   const auto operands = parse_command(arguments, bake_help,
                                       {{"output", "FILE", "the new model", store(output), 'o'},
+                                       group.flag(),
                                        {"uint8", "", "make the input uint8 instead of float", store(options.uint8)},
                                        {"layout", "nchw|nhwc", "the layout, if the input's shape does not show it",
                                         [&](const std::string& text) { options.layout = parse_layout(text); }},
@@ -42,7 +45,7 @@ int bake_command(Arguments arguments) {
   if (operands->size() != 2 || !output || output == "-")
     throw Error(Failure::usage, "usage: pixstat bake DOC MODEL.onnx -o OUT.onnx");
   check_output(*output, *operands);
-  const Normalization normalization = load_normalization(operands->at(0));
+  const Normalization normalization = group.of(load_normalization(operands->at(0)));
   const Baked baked = bake(normalization, operands->at(1), *output, options);
   print_warnings(baked.warnings);
   std::vector<std::string> channels;

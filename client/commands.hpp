@@ -7,6 +7,7 @@ namespace pixstat {
 
 int scan_command(Arguments arguments);
 int ls_command(Arguments arguments);
+int clean_command(Arguments arguments);
 int serve_command(Arguments arguments);
 int merge_command(Arguments arguments);
 int compare_command(Arguments arguments);

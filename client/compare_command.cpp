@@ -1,13 +1,13 @@
 #include <fmt/format.h>
-
-#include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "client/columns.hpp"
 #include "client/commands.hpp"
+#include "client/gates.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
+#include "core/document/results.hpp"
 #include "core/export/normalization.hpp"
-#include "pixstat/compare.hpp"
 
 namespace pixstat {
 namespace {
@@ -16,12 +16,15 @@ constexpr std::string_view compare_help = R"(Shows how much a second dataset dif
 
 Usage:
   pixstat compare DOC DOC
+  pixstat compare DOC --group NAME --group NAME
 
 Examples:
   pixstat compare train.json val.json
-  pixstat new-data --json | pixstat compare train.json - --max-shift 0.1
+  pixstat new-data --json | pixstat compare train.json - --max-shift 0.1 --max-std-ratio 1.1
+  pixstat compare groups.json --group train --group val
 
 A shift is the change of the mean, in stds of the first. Scan both with --histogram for the Wasserstein distance.
+A failed gate still prints the result, which has "ok": false under --json. An error prints none.
 )";
 
 std::string render(const Comparison& comparison) {
@@ -37,43 +40,54 @@ std::string render(const Comparison& comparison) {
   return in_columns(rows);
 }
 
-}  // namespace
-
-int compare_command(Arguments arguments) {
-  bool json = false;
-  std::optional<double> max_shift;
-  const auto set_max_shift = [&](const std::string& value) {
-    max_shift = parse_number<double>(value);
-    if (!(max_shift >= 0))
-      throw Error(Failure::usage, fmt::format("--max-shift takes a number of stds, not '{}'", printable(value)));
-  };
-  const auto operands =
-      parse_command(arguments, compare_help,
-                    {{"max-shift", "X", "exit with 1 if any channel shifts by more than X", set_max_shift},
-                     {"json", "", "print JSON instead of the table", store(json)}});
-  if (!operands) return 0;
-  if (operands->size() != 2) throw Error(Failure::usage, "usage: pixstat compare DOC DOC");
+/// One name is of each document that has groups. Of two, each document has its own.
+std::array<Document, 2> documents_to_compare(const std::vector<std::string>& paths,
+                                             const std::vector<std::string>& groups) {
   const auto load = [](const std::string& path) {
     return document_or_record(load_document_text(path), document_label(path));
   };
-  const Document first = load(operands->at(0));
-  const Document second = load(operands->at(1));
-  const Comparison comparison = compare(first, second);
-  print_warnings(comparison.warnings);
-  print_result(json ? write_comparison(comparison) : render(comparison));
-
-  std::vector<std::string> drifted;
-  for (size_t i = 0; i < comparison.rows.size() && max_shift; ++i) {
-    const Comparison::Row& row = comparison.rows[i];
-    const auto is_empty = [&](const Document& document) {
-      return !document.channels[i % document.channels.size()].mean;
-    };
-    if (row.shift ? std::abs(*row.shift) > *max_shift : is_empty(first) != is_empty(second))
-      drifted.push_back(row.channel);
+  const Document first = load(paths.front());
+  std::array documents{first, paths.size() == 2 ? load(paths.back()) : first};
+  const bool takes_both = groups.size() == 2 || std::ranges::none_of(documents, has_groups);
+  for (size_t i = 0; i < documents.size() && !groups.empty(); ++i) {
+    if (takes_both || has_groups(documents.at(i)))
+      documents.at(i) =
+          group_document(documents.at(i), groups[i % groups.size()], document_label(paths[i % paths.size()]));
   }
-  if (drifted.empty()) return 0;
-  print_remark(fmt::format("error: the shift is greater than {} in {}\n", *max_shift, list_of(drifted)));
-  return exit_failure;
+  return documents;
+}
+
+std::string write_verdict(const Comparison& comparison, const Document& first, const Document& second,
+                          const std::vector<FailedGate>& failed) {
+  Json json = Json::parse(write_comparison(comparison));
+  json["images"] = {first.used, second.used};
+  json["ok"] = failed.empty();
+  json["failed"] = Json::array();
+  for (const FailedGate& gate : failed) json["failed"].push_back({{"gate", gate.gate}, {"message", gate.message}});
+  return json_text(json);
+}
+
+}  // namespace
+
+int compare_command(Arguments arguments) {
+  Gates gates;
+  std::vector<std::string> groups;
+  bool json = false;
+  std::vector<Flag> flags = gates.flags();
+  flags.push_back({"group", "NAME", "use this group of a scan with --group-by; a second one is for the second document",
+                   [&](const std::string& name) { groups.push_back(name); }});
+  flags.push_back({"json", "", "print JSON instead of the table", store(json)});
+  const auto operands = parse_command(arguments, compare_help, flags);
+  if (!operands) return 0;
+  if (groups.size() > 2 || !(operands->size() == 2 || (operands->size() == 1 && groups.size() == 2)))
+    throw Error(Failure::usage, "usage: pixstat compare DOC DOC, or one DOC with --group NAME --group NAME");
+  const auto [first, second] = documents_to_compare(*operands, groups);
+  const Comparison comparison = compare(first, second);
+  const std::vector<FailedGate> failed = gates.judge(comparison, first, second);
+  print_warnings(comparison.warnings);
+  print_result(json ? write_verdict(comparison, first, second, failed) : render(comparison));
+  for (const FailedGate& gate : failed) print_remark(fmt::format("error: {}\n", gate.message));
+  return failed.empty() ? 0 : exit_failure;
 }
 
 }  // namespace pixstat

@@ -1,15 +1,19 @@
 #include "client/document_output.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "client/table.hpp"
 #include "client/terminal.hpp"
 #include "core/base/atomic_file.hpp"
+#include "core/base/text.hpp"
+#include "core/document/audit.hpp"
 
 namespace pixstat {
 
 std::vector<Flag> DocumentOutput::flags() {
-  return {{"json", "", "print the JSON document instead of the table", store(json_)},
+  return {{"fail-on-leaks", "", "exit with 1 if --audit finds duplicates across splits", store(fails_on_leaks_)},
+          {"json", "", "print the JSON document instead of the table", store(json_)},
           {"output", "FILE", "write the JSON document to FILE", store(file_), 'o'},
           {"quiet", "", "no progress and no warnings", store(quiet_), 'q'}};
 }
@@ -31,9 +35,17 @@ void DocumentOutput::warn(const Document& document) const {
   }
 }
 
-void DocumentOutput::write(const Document& document, const std::string& json, const std::string& command) const {
+int DocumentOutput::write(const Document& document, const std::string& json, const std::string& command) const {
+  if (fails_on_leaks_ && !document.options.audit)
+    throw Error(Failure::data, "--fail-on-leaks needs documents that were scanned with --audit");
   if (file_) write_output(*file_, as_bytes(json));
   print_result(json_ ? json : render_table(document, command));
+  const uint64_t leaks = fails_on_leaks_ ? audit_of(document).sets_across_splits : 0;
+  if (leaks == 0) return 0;
+  print_remark(
+      fmt::format("error: found {} of duplicates across splits, which --fail-on-leaks forbids; see pixstat clean\n",
+                  count_of(leaks, "set")));
+  return exit_failure;
 }
 
 }  // namespace pixstat

@@ -13,15 +13,18 @@ class DocumentOutput {
   void check(const std::vector<std::string>& inputs);
 
   bool is_quiet() const { return quiet_; }
+  bool needs_audit() const { return fails_on_leaks_; }
+  const std::optional<std::string>& file() const { return file_; }
   /// The images that were left out, and the document's warnings, but for one that the table shows on the same terminal.
   void warn(const Document& document) const;
-  /// `command` is the command line that the table repeats when it suggests more flags.
-  void write(const Document& document, const std::string& json, const std::string& command) const;
+  /// `command` is the command line that the table repeats when it suggests more flags. Returns the exit code.
+  int write(const Document& document, const std::string& json, const std::string& command) const;
 
  private:
   std::optional<std::string> file_;
   bool json_ = false;
   bool quiet_ = false;
+  bool fails_on_leaks_ = false;
 };
 
 }  // namespace pixstat

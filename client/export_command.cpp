@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "client/commands.hpp"
+#include "client/group_choice.hpp"
 #include "client/terminal.hpp"
 #include "core/base/atomic_file.hpp"
 #include "core/export/normalization.hpp"
@@ -16,6 +17,7 @@ Usage:
 
 Examples:
   pixstat export stats.json --to torchvision
+  pixstat export groups.json --group train --to timm
   pixstat data/train --json | pixstat export - --to batchnorm -o normalize.safetensors
   pixstat export stats.json --to nnunet -o dataset_fingerprint.json
 )";
@@ -26,10 +28,12 @@ int export_command(Arguments arguments) {
   std::optional<std::string> to;
   std::optional<std::string> output;
   bool list = false;
+  GroupChoice group;
   const auto operands =
       parse_command(arguments, export_help,
                     {{"to", "TARGET", "the format to write; see --list", store(to)},
                      {"output", "FILE", "write to FILE; nnunet and lerobot update it", store(output), 'o'},
+                     group.flag(),
                      {"list", "", "show the targets", store(list)}});
   if (!operands) return 0;
   if (list) {
@@ -43,7 +47,7 @@ int export_command(Arguments arguments) {
   if (!output && target.content_type.ends_with("octet-stream") && ::isatty(STDOUT_FILENO) != 0) {
     throw Error(Failure::usage, fmt::format("{} is a binary file; add -o FILE", target.name));
   }
-  const Normalization normalization = load_normalization(operands->front());
+  const Normalization normalization = group.of(load_normalization(operands->front()));
   const Export result = output ? export_for_file(target, normalization, *output) : export_to(target, normalization);
   print_warnings(result.warnings);
   output ? write_output(*output, as_bytes(result.body)) : print_result(result.body);

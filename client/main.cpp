@@ -15,21 +15,16 @@ struct Command {
   int (*run)(Arguments arguments);
 };
 
-constexpr std::array commands{Command{"scan", scan_command},
-                              Command{"serve", serve_command},
-                              Command{"export", export_command},
-                              Command{"attach", attach_command},
-                              Command{"inspect", inspect_command},
-                              Command{"verify", verify_command},
-                              Command{"bake", bake_command},
-                              Command{"merge", merge_command},
-                              Command{"compare", compare_command},
-                              Command{"report", report_command},
-                              Command{"ls", ls_command}};
+constexpr std::array commands{
+    Command{"scan", scan_command},     Command{"serve", serve_command},     Command{"export", export_command},
+    Command{"attach", attach_command}, Command{"inspect", inspect_command}, Command{"verify", verify_command},
+    Command{"bake", bake_command},     Command{"merge", merge_command},     Command{"compare", compare_command},
+    Command{"report", report_command}, Command{"ls", ls_command},           Command{"clean", clean_command}};
 
 Command command_in(Arguments arguments) {
-  // Release 0.1 has no command ls, so a script may scan a source of that name.
-  if (!arguments.empty() && arguments.front() == "ls" && is_scan_of_one_source(arguments)) return {"", scan_command};
+  // Release 0.1 has neither of these commands, so a script may scan a source of that name.
+  const bool is_new = !arguments.empty() && (arguments.front() == "ls" || arguments.front() == "clean");
+  if (is_new && is_scan_of_one_source(arguments)) return {"", scan_command};
   for (const Command& command : commands) {
     if (!arguments.empty() && arguments.front() == command.name) return command;
   }

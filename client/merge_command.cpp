@@ -1,5 +1,9 @@
+#include <algorithm>
+
 #include "client/commands.hpp"
 #include "client/document_output.hpp"
+#include "core/manifest/joining.hpp"
+#include "core/manifest/writing.hpp"
 #include "pixstat/merge.hpp"
 
 namespace pixstat {
@@ -9,6 +13,7 @@ constexpr std::string_view merge_help = R"(Merges the documents of shards, or of
 
 Usage:
   pixstat merge DOC... [OPTIONS]
+  pixstat merge MANIFEST... -o FILE    join manifests, and find the duplicates among them all
 
 Example:
   pixstat data --shard 0/2 -o part-0.json
@@ -29,13 +34,18 @@ int merge_command(Arguments arguments) {
   if (!paths) return 0;
   if (paths->empty()) throw Error(Failure::usage, "name the documents to merge, as in: pixstat merge part-*.json");
   output.check(*paths);
+  if (std::ranges::any_of(*paths, is_manifest_file)) {
+    if (!output.file() || output.needs_audit() || strict)
+      throw Error(Failure::usage, "manifests take only -o FILE, as in: pixstat merge part-*.csv -o manifest.csv");
+    save_manifest(join_manifests(*paths), *output.file());
+    return 0;
+  }
 
   Merger merger;
   for (const std::string& path : *paths) merger.add(load_document(path), document_label(path));
   const Document document = merger.finish(partial, strict);
   output.warn(document);
-  output.write(document, write_document(document), "pixstat SOURCE");
-  return 0;
+  return output.write(document, write_document(document), "pixstat SOURCE");
 }
 
 }  // namespace pixstat

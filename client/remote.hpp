@@ -9,8 +9,10 @@
 /// shows progress on a terminal.
 namespace pixstat {
 
-/// Scans the server's own datasets as a job. The job is followed across restarts, and cancelled on Ctrl-C.
-std::string scan_on_server(const std::string& url, const ScanRequest& request, bool quiet);
+/// Scans the server's own datasets as a job. The job is followed across restarts, and cancelled on Ctrl-C. Its
+/// manifest is saved in the file `manifest`, even if the job fails under --strict.
+std::string scan_on_server(const std::string& url, const ScanRequest& request, bool quiet,
+                           const std::optional<std::string>& manifest);
 
 /// Uploads one local folder, file or pipe.
 std::string upload_to_server(const std::string& url, const ScanRequest& request, bool quiet);

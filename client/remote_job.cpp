@@ -7,6 +7,7 @@
 #include "client/remote.hpp"
 #include "client/server_client.hpp"
 #include "client/terminal.hpp"
+#include "core/manifest/writing.hpp"
 #include "server/api/stats_request.hpp"
 
 namespace pixstat {
@@ -25,8 +26,8 @@ struct Interrupted {};
 
 class RemoteJob {
  public:
-  RemoteJob(const std::string& url, std::string request, bool quiet)
-      : server_(url), request_(std::move(request)), quiet_(quiet) {}
+  RemoteJob(const std::string& url, std::string request, bool quiet, std::optional<std::string> manifest)
+      : server_(url), request_(std::move(request)), quiet_(quiet), manifest_(std::move(manifest)) {}
   RemoteJob(const RemoteJob&) = delete;
   RemoteJob& operator=(const RemoteJob&) = delete;
   ~RemoteJob() { show_status(""); }
@@ -100,11 +101,22 @@ class RemoteJob {
               .download = [this](const HttpResponse& /*head*/, Bytes bytes) { take_events(bytes); }});
     if (response.status == 200 && !has_ended_) throw HttpError("its event stream ended early");
     if (response.status == 200) response = send({.url = route_ + "/result"});
+    if (manifest_ && (response.status == 200 || response.status == 422)) download_manifest(*manifest_, response);
     if (response.status == 200) return std::move(response.body);
     if (response.status != 404 || has_ended_) server_.fail(response);
     route_.clear();  // A server without --state forgets its jobs.
     count_loss();
     return std::nullopt;
+  }
+
+  void download_manifest(const std::string& path, const HttpResponse& result) {
+    const std::string_view format = manifest_format_names.at(static_cast<size_t>(manifest_format_of(path)));
+    stream_output(path, [&](const TakeText& take) {
+      const HttpResponse response =
+          send({.url = fmt::format("{}/manifest?format={}", route_, format),
+                .download = [&](const HttpResponse& /*head*/, Bytes bytes) { take(as_text(bytes)); }});
+      if (response.status != 200) server_.fail(result.status == 200 ? response : result);
+    });
   }
 
   void take_events(Bytes bytes) {
@@ -149,6 +161,7 @@ class RemoteJob {
   ServerClient server_;
   std::string request_;
   bool quiet_;
+  std::optional<std::string> manifest_;
   DeferredInterrupt interrupt_;
 
   std::string route_;
@@ -161,8 +174,9 @@ class RemoteJob {
 
 }  // namespace
 
-std::string scan_on_server(const std::string& url, const ScanRequest& request, bool quiet) {
-  return RemoteJob(url, write_json_request(request), quiet).finish();
+std::string scan_on_server(const std::string& url, const ScanRequest& request, bool quiet,
+                           const std::optional<std::string>& manifest) {
+  return RemoteJob(url, write_json_request(request), quiet, manifest).finish();
 }
 
 }  // namespace pixstat

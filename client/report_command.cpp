@@ -4,6 +4,7 @@
 #include "core/base/atomic_file.hpp"
 #include "pixstat/document.hpp"
 #include "server/web/report.hpp"
+#include "server/web/report_thumbnails.hpp"
 
 namespace pixstat {
 namespace {
@@ -18,6 +19,8 @@ Usage:
 Example:
   pixstat data --histogram --audit --group-by 1 -o stats.json
   pixstat report stats.json -o report.html
+
+After --audit, it holds thumbnails of the outliers and the duplicates. Use --no-thumbnails if the images are private.
 )";
 
 }  // namespace
@@ -25,9 +28,13 @@ Example:
 int report_command(Arguments arguments) {
   std::optional<std::string> output;
   bool as_table = false;
+  bool no_thumbnails = false;
+  ReportThumbnails thumbnails{[](const std::string& name) { return Source{name, name}; }};
   const auto operands =
       parse_command(arguments, report_help,
                     {{"output", "FILE", "write the page to FILE", store(output), 'o'},
+                     {"no-thumbnails", "", "embed no images", store(no_thumbnails)},
+                     {"source", "SOURCE", "where the dataset is now, for the thumbnails", store(thumbnails.source)},
                      {"table", "", "print the table that the scan printed instead", store(as_table)}});
   if (!operands) return 0;
   if (as_table && operands->size() == 1 && !output) {
@@ -37,7 +44,9 @@ int report_command(Arguments arguments) {
   if (operands->size() != 1 || !output || as_table)
     throw Error(Failure::usage, "usage: pixstat report DOC -o FILE.html");
   if (output != "-") check_output(*output, *operands);
-  const std::string page = write_report(load_document_text(operands->front()), document_label(operands->front()));
+  const std::string page = write_report(load_document_text(operands->front()), document_label(operands->front()),
+                                        no_thumbnails ? nullptr : &thumbnails);
+  if (!thumbnails.shortfall.empty()) print_warnings({thumbnails.shortfall + "; see --source and --no-thumbnails"});
   output == "-" ? print_result(page) : write_output(*output, as_bytes(page));
   return 0;
 }

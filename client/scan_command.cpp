@@ -13,6 +13,7 @@
 #include "client/terminal.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/manifest/writing.hpp"
 #include "pixstat/scan.hpp"
 #include "pixstat/version.hpp"
 
@@ -24,6 +25,7 @@ constexpr std::string_view scan_help = R"(The exact mean and standard deviation 
 Usage:
   pixstat [scan] SOURCE... [OPTIONS]   scan folders, images, archives, arrays, s3:// prefixes, or - for a pipe
   pixstat ls SOURCE...                 show a dataset's images, labels, channels and splits
+  pixstat clean SOURCE -o keep.txt     list the images to train on, without damaged ones and duplicates
   pixstat serve --root DIR             serve scans over HTTP
   pixstat merge DOC...                 merge the documents of shards or datasets
   pixstat compare DOC DOC              show how much two datasets differ
@@ -40,12 +42,13 @@ Examples:
   pixstat data --include train -o stats.json
   pixstat data/train --resize 256 --crop 224
   pixstat data --group-by 1 --histogram --audit
+  pixstat data --audit --manifest images.csv
   pixstat shards/*.tar --json
   pixstat --list train.txt
   pixstat sentinel2 --scale 10000 --nodata 0
   pixstat --server http://127.0.0.1:8470 data/train
 
-Exit codes: 0 done, even if some images were left out; 1 no result; 2 usage; 130 interrupted.
+Exit codes: 0 done, even if some images were left out; 1 no result, or a failed gate; 2 usage; 130 interrupted.
 )";
 
 struct ScanCall {
@@ -54,13 +57,19 @@ struct ScanCall {
   DocumentOutput output;
   std::optional<std::string> server;
   std::optional<std::string> sources_file;
+  std::optional<std::string> manifest;
   bool upload = false;
   bool version = false;
 };
 
 std::vector<Flag> flags_for(ScanCall& call) {
   std::vector<Flag> flags;
-  for (const OptionSpec& spec : option_specs()) flags.push_back(flag_for(spec, call.options));
+  for (const OptionSpec& spec : option_specs()) {
+    flags.push_back(
+        spec.name == "manifest"
+            ? Flag{"manifest", "FILE", "write a row for each image to FILE, as .csv or .jsonl", store(call.manifest)}
+            : flag_for(spec, call.options));
+  }
   for (const Flag& flag : call.output.flags()) flags.push_back(flag);
   flags.insert(flags.end(), {{"sources-from", "FILE", "more sources, one on each line or each ended by NUL",
                               store(call.sources_file)},
@@ -78,10 +87,18 @@ void check(const ScanCall& call) {
     throw Error(Failure::usage, "- reads an archive or an image from a pipe, not from a terminal");
 
   if (call.upload && !call.server) throw Error(Failure::usage, "--upload needs --server URL");
+  if (!call.manifest) return;
+  if (call.upload) throw Error(Failure::usage, "an upload has no manifest; scan the local files without --server");
+  manifest_format_of(*call.manifest);
+  std::vector<std::string> inputs = sources;
+  inputs.insert(inputs.end(), {call.options.list, call.options.exclude_from});
+  check_output(*call.manifest, inputs);
 }
 
 std::string scan_there(const ScanCall& call, const ScanRequest& request) {
-  return (call.upload ? upload_to_server : scan_on_server)(*call.server, request, call.output.is_quiet());
+  const bool quiet = call.output.is_quiet();
+  return call.upload ? upload_to_server(*call.server, request, quiet)
+                     : scan_on_server(*call.server, request, quiet, call.manifest);
 }
 
 /// Whether what the glob begins with, up to a slash, may be in this source.
@@ -154,7 +171,10 @@ int scan_command(Arguments arguments) {
     print_result(fmt::format("pixstat {}\n", version));
     return 0;
   }
-  const ScanRequest request = request_for(call.sources, call.options);
+  call.options.manifest = call.manifest.has_value();
+  call.options.audit = call.options.audit || call.output.needs_audit();
+  ScanRequest request = request_for(call.sources, call.options);
+  request.on_manifest = [&](const Manifest& manifest) { save_manifest(manifest, call.manifest.value()); };
   check(call);
   call.output.check(call.sources);
 
@@ -166,8 +186,7 @@ int scan_command(Arguments arguments) {
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
   if (!call.output.is_quiet()) print_remarks(call, document, elapsed.count());
-  call.output.write(document, json, command_line(arguments));
-  return 0;
+  return call.output.write(document, json, command_line(arguments));
 }
 
 }  // namespace pixstat

@@ -99,14 +99,19 @@ std::string histogram_section(const Document& document) {
 
 std::string duplicate_lines(const Audit& audit) {
   if (audit.duplicates.empty()) return "duplicates  none\n";
-  std::string text =
-      fmt::format("duplicates  {} in {}, {} across splits\n", count_of(audit.surplus_images, "surplus image"),
-                  count_of(audit.duplicate_sets, "set"), with_commas(audit.sets_across_splits));
+  const auto& [bytes, pixels, near] = audit.sets_by_kind;
+  std::string text = fmt::format(
+      "duplicates  {} in {}, {} across splits, {} across classes\n            sets by kind: {} same bytes, {} same "
+      "pixels, {} near\n",
+      count_of(audit.surplus_images, "surplus image"), count_of(audit.duplicate_sets, "set"),
+      with_commas(audit.sets_across_splits), with_commas(audit.sets_across_classes), with_commas(bytes),
+      with_commas(pixels), with_commas(near));
   for (const Audit::Copies& set : std::span(audit.duplicates).first(std::min(audit.duplicates.size(), max_named))) {
-    text += fmt::format("            {}{}\n", printable(list_of(set.paths, max_named)),
-                        set.across_splits ? " (across splits)" : "");
+    std::string remarks = set.across_splits ? " (across splits)" : "";
+    if (set.across_classes) remarks += " (across classes)";
+    text += fmt::format("            {}{}\n", printable(list_of(set.paths, max_named)), remarks);
   }
-  return text;
+  return text + "            --manifest FILE.csv names them all, and pixstat clean leaves them out\n";
 }
 
 std::string audit_section(const Document& document) {
@@ -137,6 +142,10 @@ std::string audit_section(const Document& document) {
   if (audit.clipped_low.at(0)) {
     text += fmt::format("clipped     low {}; high {}\n", first_few(audit.clipped_low, max_covariance_channels, percent),
                         first_few(audit.clipped_high, max_covariance_channels, percent));
+  }
+  if (audit.blank_images > 0) {
+    text += fmt::format("blank       {}, first {}\n", count_of(audit.blank_images, "image"),
+                        printable(audit.first_blank.front()));
   }
   return text + duplicate_lines(audit);
 }

@@ -8,6 +8,7 @@
 
 #include "client/commands.hpp"
 #include "client/document_output.hpp"
+#include "client/group_choice.hpp"
 #include "client/local_scan.hpp"
 #include "client/scan_request.hpp"
 #include "client/terminal.hpp"
@@ -77,8 +78,9 @@ bool is_document(const std::string& path) {
 }
 
 /// Scans the dataset as the release's loader would see it.
-Normalization scan_for(const Release& release, const std::string& source) {
+Normalization scan_for(const Release& release, const std::string& source, const GroupChoice& group) {
   Options options;
+  if (group.name) options.group_by = static_cast<unsigned>(std::ranges::count(normal_path(*group.name + '/'), '/'));
   options.preprocessing = release.geometry().value_or(Preprocessing());
   if (!release.geometry() && !release.configs.empty())
     print_warnings({"pixstat cannot repeat this release's resize and crop, so the images are scanned as they are"});
@@ -88,10 +90,11 @@ Normalization scan_for(const Release& release, const std::string& source) {
     options.histogram = true;
     document = scan_locally(request_for({source}, options));
   }
+  if (group.name) std::erase_if(document.warnings, [](const Warning& warning) { return warning.kind == splits_kind; });
   DocumentOutput().warn(document);
   const std::string flags = geometry_flags(options.preprocessing);
   print_remark(fmt::format("Scanned {}{}.\n", count_of(document.used, "image"), flags.empty() ? "" : " with " + flags));
-  return normalization_of(document);
+  return group.of(normalization_of(document));
 }
 
 int report(const Findings& findings, const Criteria& criteria, bool as_json) {
@@ -130,12 +133,14 @@ int verify_command(Arguments arguments) {
     }
   };
   bool as_json = false;
+  GroupChoice group;
   const auto operands = parse_command(
       arguments, verify_help,
       {{"against", "DOC|SOURCE", "the dataset's document, or the dataset itself", store(against)},
        {"mean", "X,...", "the means to check instead of a release, in the document's units",
         add_numbers(typed.mean, "--mean"), 0, true},
        {"std", "X,...", "the stds to check, in the same units", add_numbers(typed.std, "--std"), 0, true},
+       group.flag(),
        {"allow", "KIND", "accept this kind of finding; repeatable", add_mistakes(criteria.allowed)},
        {"tolerance", "X", "how far a number may be off, in stds; the default is 0.01", set_tolerance},
        {"strict", "", "also fail if the record is of other files, or the resize and crop differ", store(is_strict)},
@@ -148,10 +153,10 @@ int verify_command(Arguments arguments) {
   }
   if (!is_strict) criteria.allowed.insert(strict_mistakes.begin(), strict_mistakes.end());
   std::optional<Normalization> dataset;
-  if (is_document(*against)) dataset = load_normalization(*against);
+  if (is_document(*against)) dataset = group.of(load_normalization(*against));
   const Release release = has_release ? read_release(operands->front()) : Release();
   print_warnings(release.warnings);
-  if (!dataset) dataset = scan_for(release, *against);
+  if (!dataset) dataset = scan_for(release, *against, group);
   print_warnings(dataset->caveats());
   print_warnings(value_warnings(*dataset));
   typed.scale = dataset->scale;

@@ -11,8 +11,9 @@ files() {
 tools/includes.sh
 if grep -rnE '^(<{7}|>{7}) ' README.md docs; then exit 1; fi
 shellcheck -x run .ci/run tools/*.sh tests/*.sh docker/*.sh
-/usr/bin/python3 -m flake8 client tests
+/usr/bin/python3 -m flake8 client tests tools
 /usr/bin/python3 -m mypy --cache-dir build/mypy --strict client/python/pixstat
+/usr/bin/python3 -m mypy --cache-dir build/mypy --strict tools/wheel
 /usr/bin/python3 -m mypy --cache-dir build/mypy tests/bench/*.py
 /usr/bin/python3 -m mypy --cache-dir build/mypy tests/bench/peers
 # Debian's tools need Debian's modules, which another Node.js on PATH would not look for.

@@ -62,7 +62,9 @@ conda_packages=(
 driver_packages=(geckodriver)
 cluster_packages=(python=3.12 pytest numpy pillow jsonschema pyarrow distributed seaweedfs)
 # The benchmark's peers.
-peer_packages=(python=3.12 numpy pillow tifffile py-opencv pytorch-cpu torchvision pyvips pydicom nibabel h5py zarr av)
+peer_packages=(
+  python=3.12 numpy pillow tifffile py-opencv pytorch-cpu torchvision pyvips pydicom nibabel h5py zarr av imagehash pip
+)
 tables_packages=(python=3.12 pillow datasets)
 # DALI is not built for the Python of the others.
 dali_packages=(python=3.11 numpy nvidia-dali-python)

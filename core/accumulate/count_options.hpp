@@ -16,6 +16,7 @@ struct CountOptions {
   bool histograms = false;
   bool covariance = false;
   bool audit = false;
+  bool hashes = false;
   OpenCvResize opencv_resize = nullptr;
 };
 

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/accumulate/image_hashes.hpp"
 #include "core/base/fingerprint.hpp"
 #include "core/base/note.hpp"
 #include "core/image/appearance.hpp"
@@ -57,9 +58,11 @@ struct UnitStats {
   std::vector<Note> notes;
   /// Empty unless the file names them.
   std::vector<std::string> channel_names;
+  ImageHashes hashes;
 
   static auto fields(auto& self) {
-    return std::tie(self.kind, self.totals, self.width, self.height, self.appearance, self.notes, self.channel_names);
+    return std::tie(self.kind, self.totals, self.width, self.height, self.appearance, self.notes, self.channel_names,
+                    self.hashes);
   }
 };
 
@@ -72,8 +75,13 @@ struct ImageRecord {
   /// In stored units: the mean of the channels' means, the root of their mean variance, and how far the first and the
   /// last third of the channels lie above that mean. NaN for an image without values.
   std::array<float, 4> looks{};
+  ImageHashes hashes;
 
-  static auto fields(auto& self) { return std::tie(self.hash, self.path, self.width, self.height, self.looks); }
+  /// Each of its channels has one value.
+  bool is_blank() const { return looks[1] == 0; }
+  static auto fields(auto& self) {
+    return std::tie(self.hash, self.path, self.width, self.height, self.looks, self.hashes);
+  }
   bool operator==(const ImageRecord&) const = default;
 };
 

@@ -58,7 +58,8 @@ UnitStats UnitCounter::count(Unit& unit, Mask mask) {
           .height = static_cast<uint32_t>(height),
           .appearance = {has_color(), probe_ ? std::optional(probe_->is_flat()) : std::nullopt},
           .notes = std::move(notes_),
-          .channel_names = std::move(channel_names_)};
+          .channel_names = std::move(channel_names_),
+          .hashes = hasher_ ? hasher_->finish() : ImageHashes()};
 }
 
 void UnitCounter::make_buffers() {
@@ -72,7 +73,7 @@ std::optional<PixelCounter> UnitCounter::take_counter() {
 }
 
 void UnitCounter::orient(const std::function<Orientation()>& read, bool always_turns) {
-  if ((needs_buffers() || options_.audit) && (options_.exif || always_turns)) orientation_ = read();
+  if ((needs_buffers() || options_.hashes) && (options_.exif || always_turns)) orientation_ = read();
 }
 
 void UnitCounter::decode_and_hash(const std::function<void()>& decode,
@@ -113,15 +114,22 @@ void UnitCounter::begin(const ImageInfo& info) {
                      SampleFormat{recolor_->type(), recolor_->samples(), recolor_->nodata(), recolor_->rescale()},
                      options_);
   if (probing_ == Probing::always || (probing_ == Probing::if_colorless && !has_color()))
-    probe_ = std::make_unique<FlatnessProbe>(info, window());
+    probe_ = std::make_unique<FlatnessProbe>(info, buffers_ ? std::optional(buffers_->window()) : std::nullopt);
+  if (options_.hashes && !is_clip() && !hasher_) hasher_ = std::make_unique<ImageHasher>(info, *recolor_);
+}
+
+std::optional<Window> UnitCounter::window() const {
+  return buffers_ && !options_.hashes ? std::optional(buffers_->window()) : std::nullopt;
 }
 
 bool UnitCounter::takes_planes() const {
-  return counter_ && info_.shown == nullptr && !recolor_->mixes_samples() && PixelCounter::takes_planes(options_);
+  return counter_ && !hasher_ && info_.shown == nullptr && !recolor_->mixes_samples() &&
+         PixelCounter::takes_planes(options_);
 }
 
 void UnitCounter::consume(const PixelBlock& block) {
   if (probe_) probe_->consume(block);
+  if (hasher_) hasher_->consume(block, *recolor_);
   if (!buffers_ && !counter_) make_buffers();
   if (buffers_) {
     poll();
@@ -179,24 +187,27 @@ void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelS
     std::unique_ptr<FlatnessProbe> probe;
     uint64_t samples_seen = 0;
     size_t slices_seen = 0;
+    std::unique_ptr<ImageHasher> hasher;
   };
 
-  const size_t at_once = PixelCounter::takes_planes(options_) ? parts_at_once : detailed_parts_at_once;
+  const size_t at_once = PixelCounter::takes_planes(options_) && !hasher_ ? parts_at_once : detailed_parts_at_once;
   for (size_t first = 0; first < count; first += at_once) {
     std::vector<Part> parts(std::min(at_once, count - first));
     run_side_by_side(parts.size(), [&](size_t i) {
       UnitCounter part(options_, probing_, stop_);
       part.buffers_ = buffers_;
       part.orientation_ = orientation_;
+      if (hasher_) part.hasher_ = hasher_->for_part();
       part.begin(info_);
       decode_part(first + i, part);
       parts[i] = {buffers_ ? std::nullopt : part.take_counter(), std::move(part.probe_), part.samples_seen_,
-                  part.slices_seen_};
+                  part.slices_seen_, std::move(part.hasher_)};
     });
     for (Part& part : parts) {  // In order, for the same last bits at any thread count.
       if (part.counter)
         counter_ ? counter_->merge(std::move(*part.counter)) : void(counter_.emplace(std::move(*part.counter)));
       if (part.probe) probe_->merge(*part.probe);
+      if (part.hasher) hasher_->merge(*part.hasher);
       samples_seen_ += part.samples_seen;
       slices_seen_ = is_clip() ? slices_seen_ + part.slices_seen : std::max(slices_seen_, part.slices_seen);
     }

@@ -2,6 +2,7 @@
 
 #include <stop_token>
 
+#include "core/accumulate/image_hasher.hpp"
 #include "core/accumulate/slice_buffers.hpp"
 #include "core/image/flatness.hpp"
 
@@ -29,7 +30,7 @@ class UnitCounter final : public UnitSink {
   void reserve(uint64_t bytes) override { memory_.add_for_decoding(bytes); }
   void consume(const PixelBlock& block) override;
   bool takes_planes() const override;
-  std::optional<Window> window() const override { return buffers_ ? std::optional(buffers_->window()) : std::nullopt; }
+  std::optional<Window> window() const override;
   void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) override;
   void note(Note note) override;
   void poll() override;
@@ -59,6 +60,7 @@ class UnitCounter final : public UnitSink {
   std::optional<PixelCounter> counter_;
   std::shared_ptr<SliceBuffers> buffers_;
   std::unique_ptr<FlatnessProbe> probe_;
+  std::unique_ptr<ImageHasher> hasher_;
   Buffer shown_samples_;
   uint64_t samples_seen_ = 0;
   size_t slices_seen_ = 0;

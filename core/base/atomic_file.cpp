@@ -96,10 +96,17 @@ void commit_all(std::list<AtomicFileWriter>& files) {
   for (AtomicFileWriter& file : files) file.commit();
 }
 
-void write_output(const std::string& path, Bytes contents) try {
-  if (is_device(path)) return File(::open(path.c_str(), O_WRONLY | O_CLOEXEC)).write(contents);
+void write_output(const std::string& path, Bytes contents) {
+  stream_output(path, [&](const TakeText& take) { take(as_text(contents)); });
+}
+
+void stream_output(const std::string& path, const std::function<void(const TakeText&)>& produce) try {
+  if (is_device(path)) {
+    const File device(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    return produce([&](std::string_view piece) { device.write(as_bytes(piece)); });
+  }
   AtomicFileWriter replacement(target_of(path));
-  replacement.write(contents);
+  produce([&](std::string_view piece) { replacement.write(as_bytes(piece)); });
   replacement.commit();
 } catch (const std::system_error& error) {
   throw cannot_write(path, error.code());

@@ -40,6 +40,9 @@ void commit_all(std::list<AtomicFileWriter>& files);
 
 /// For -o: replaces the file that `path` leads to, or writes to the device or pipe that it is. Throws Error.
 void write_output(const std::string& path, Bytes contents);
+/// The same, for contents that `produce` hands over in pieces.
+using TakeText = std::function<void(std::string_view piece)>;
+void stream_output(const std::string& path, const std::function<void(const TakeText&)>& produce);
 /// Throws the Error that write_output would, so that a bad path is known before long work. It also refuses one of
 /// `inputs`.
 void check_output(const std::string& path, const std::vector<std::string>& inputs);

@@ -48,8 +48,12 @@ std::optional<Fingerprint> Fingerprint::parse(std::string_view text) {
   return fingerprint;
 }
 
+uint64_t hash_of(Bytes bytes, uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
 uint64_t hash_of_path(std::string_view path, uint64_t seed) {
-  return XXH3_64bits_withSeed(path.data(), path.size(), seed);
+  return hash_of(as_bytes(path), seed);
 }
 
 std::string Fingerprint::text() const {

@@ -18,7 +18,9 @@ class Hasher {
   std::shared_ptr<void> state_;
 };
 
-/// XXH3-64, by which shards and samples pick their files. It may never change.
+/// XXH3-64.
+uint64_t hash_of(Bytes bytes, uint64_t seed);
+/// The same, by which shards and samples pick their files. It may never change.
 uint64_t hash_of_path(std::string_view path, uint64_t seed = 0);
 
 }  // namespace pixstat

@@ -67,6 +67,15 @@ std::string includes_for(const std::set<std::string_view>& paths) {
   return flags;
 }
 
+/// Its name, such as training_data, is not that of a split.
+std::string_view common_folder(const std::vector<std::string_view>& paths) {
+  std::string_view common = paths.empty() ? "" : folder_of(paths.front());
+  for (const std::string_view path : paths) {
+    while (!is_within(folder_of(path), common)) common = folder_of(common);
+  }
+  return common;
+}
+
 }  // namespace
 
 std::optional<SplitName> split_of_path(std::string_view path) {
@@ -74,6 +83,34 @@ std::optional<SplitName> split_of_path(std::string_view path) {
     if (auto found = split_of_name(name)) return found;
   }
   return std::nullopt;
+}
+
+std::vector<std::optional<Split>> crossed_splits(const std::vector<std::string_view>& paths) {
+  const size_t common = common_folder(paths).size();
+  std::vector<std::optional<SplitName>> names;
+  std::map<std::string, std::set<Split>> families;
+  for (const std::string_view path : paths) {
+    if (const auto& name = names.emplace_back(split_of_path(path.substr(common))))
+      families[name->family].insert(name->split);
+  }
+  std::vector<std::optional<Split>> splits(paths.size());
+  for (size_t i = 0; i < paths.size(); ++i) {
+    if (names[i] && families[names[i]->family].size() > 1) splits[i] = names[i]->split;
+  }
+  return splits;
+}
+
+bool cross_classes(const std::vector<std::string_view>& paths) {
+  constexpr std::string_view containers =
+      ".tar .tgz .gz .bz2 .xz .zst .zip .7z .parquet .arrow .npy .npz .h5 .hdf5 .mat .csv .tfrecord .lmdb .zarr";
+  std::set<std::string_view> classes;
+  for (const std::string_view path : paths) {
+    const std::string_view name = name_in(folder_of(path));
+    if (!name.empty() && !has_extension(name, containers)) classes.insert(name);
+  }
+  const bool has_splits = std::ranges::any_of(crossed_splits(paths), [](auto split) { return split.has_value(); });
+  if (has_splits) std::erase_if(classes, [](std::string_view name) { return split_of_name(name).has_value(); });
+  return classes.size() > 1;
 }
 
 void Splits::add(std::string_view folder) {
@@ -94,7 +131,7 @@ std::vector<std::string> Splits::folders() const {
   return all;
 }
 
-std::optional<Warning> Splits::warning() const {
+std::optional<Warning> Splits::warning(unsigned group_by) const {
   // By the folder that holds them and their family.
   std::map<std::pair<std::string_view, std::string>, std::map<Split, std::set<std::string_view>>> siblings;
   for (const auto& [split, paths] : folders_) {
@@ -108,10 +145,14 @@ std::optional<Warning> Splits::warning() const {
   for (auto [parent, splits] : siblings) training.merge(splits.at(Split::train));
   const auto& first = siblings.begin()->second;
   const std::string_view train = *first.at(Split::train).begin();
-  return Warning{"splits", fmt::format("{} lies beside {}, and normalization should come from the training split "
-                                       "alone; add{}, or see each with --group-by {}",
-                                       printable(train), printable(*first.rbegin()->second.begin()),
-                                       includes_for(training), std::ranges::count(train, '/') + 1)};
+  const auto depth = static_cast<unsigned>(std::ranges::count(train, '/') + 1);
+  const std::string by_group = group_by >= depth && training.size() == 1
+                                   ? "give export and attach --group " + shell_quoted(printable(train))
+                                   : fmt::format("see each with --group-by {}", depth);
+  return Warning{
+      std::string(splits_kind),
+      fmt::format("{} lies beside {}, and normalization should come from the training split alone; add{}, or {}",
+                  printable(train), printable(*first.rbegin()->second.begin()), includes_for(training), by_group)};
 }
 
 }  // namespace pixstat

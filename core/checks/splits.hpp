@@ -21,6 +21,11 @@ struct SplitName {
 /// The first of its folders or containers that is named like a split.
 std::optional<SplitName> split_of_path(std::string_view path);
 
+/// The split of each of these files, or none for all unless they lie in several splits of one dataset.
+std::vector<std::optional<Split>> crossed_splits(const std::vector<std::string_view>& paths);
+/// Whether their folders have different names, as classes have. Splits and containers are no classes.
+bool cross_classes(const std::vector<std::string_view>& paths);
+
 /// The evidence for the warning that a training split lies beside another: the folders that are named like splits.
 class Splits {
  public:
@@ -28,7 +33,7 @@ class Splits {
   void add(std::string_view folder);
   void merge(const Splits& other);
   std::vector<std::string> folders() const;
-  std::optional<Warning> warning() const;
+  std::optional<Warning> warning(unsigned group_by) const;
 
   static auto fields(auto& self) { return std::tie(self.folders_); }
 

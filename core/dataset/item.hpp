@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/base/path.hpp"
 #include "core/formats/reader.hpp"
 #include "core/storage/stored_file.hpp"
@@ -28,6 +30,8 @@ struct Item {
   bool is_outside = false;
   /// It falls to another shard, and only stands in for what its container holds.
   bool is_foreign = false;
+  /// Of a container of which a list names only some members: their paths.
+  std::unique_ptr<std::set<std::string>> members;
 
   std::string_view within() const { return std::string_view(path).substr(std::min(within_at, path.size())); }
   /// The same, but the file's name where the source is that one image.

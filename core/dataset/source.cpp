@@ -163,7 +163,9 @@ bool Selection::owns_piece(std::string_view path, uint64_t piece) const {
 }
 
 bool splits_source(const ScanRequest& request) {
-  if (request.options.shard.value_or(Shard()).count == 1 || request.sources.size() != 1) return false;
+  if (request.options.shard.value_or(Shard()).count == 1 || request.sources.size() != 1 ||
+      !request.options.list.empty())
+    return false;
   const std::string& location = request.sources[0].location;
   std::error_code missing;
   return is_container_name(location) && !is_table_name(location) && fs::is_regular_file(location, missing);
@@ -196,8 +198,12 @@ std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std
     return std::make_unique<SourcesFeed>(std::move(found), source_names(sources, storage.roots), storage, selection);
 
   find(list->file, storage.roots);
-  if (found.size() > 1 || (found.size() == 1 && found[0].type != fs::file_type::directory)) {
-    throw Error(Failure::usage, "a list takes one folder as its source, or no source");
+  const auto holds_paths = [](const Found& one) {
+    return one.type == fs::file_type::directory ||
+           (one.type == fs::file_type::regular && is_container_name(one.source.location));
+  };
+  if (found.size() > 1 || !std::ranges::all_of(found, holds_paths)) {
+    throw Error(Failure::usage, "a list takes one folder or archive as its source, or no source");
   }
   const auto source = sources.empty() ? std::nullopt : std::optional(sources[0]);
   return std::make_unique<SourcesFeed>(read_file_list(*list, source, storage, selection), storage, selection);

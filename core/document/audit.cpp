@@ -16,16 +16,10 @@ constexpr size_t max_named = 10;
 constexpr size_t max_duplicate_sets = 100;
 constexpr size_t max_size_cells = 200;
 
-struct Image {
-  const ImageRecord* record;
-  /// Makes the document's units of its looks.
-  double unit;
-
-  double look(size_t index) const { return record->looks.at(index) * unit; }
-};
+using Image = ScaledRecord;
 using Images = std::vector<Image>;
 
-/// By hash and then by path, so that nothing depends on the order in which they came.
+/// By path, so that nothing depends on the order in which they came.
 Images used_images(const Document& document, const KindGroup& kinds) {
   Images images;
   for (const Kind member : kinds.members()) {
@@ -34,7 +28,7 @@ Images used_images(const Document& document, const KindGroup& kinds) {
       images.push_back({&record, unit});
   }
   std::sort(images.begin(), images.end(), [](const Image& a, const Image& b) {
-    return std::tie(a.record->hash.value, a.record->path) < std::tie(b.record->hash.value, b.record->path);
+    return std::tie(a.record->path, a.record->hash.value) < std::tie(b.record->path, b.record->hash.value);
   });
   return images;
 }
@@ -120,47 +114,50 @@ std::vector<Audit::Named> most_unusual(const Images& images) {
   });
 }
 
-/// One of each split comes first among the paths, so that the list shows why it crosses.
-Audit::Copies copies_of(std::span<const Image> set) {
-  // What all have in common, such as training_data/, is no split.
-  std::string_view common = folder_of(set.front().record->path);
-  for (const Image& image : set) {
-    while (!is_within(folder_of(image.record->path), common)) common = folder_of(common);
-  }
-  std::map<std::string, std::map<Split, size_t>> families;
-  for (size_t i = 0; i < set.size(); ++i) {
-    if (const auto name = split_of_path(std::string_view(set[i].record->path).substr(common.size())))
-      families[name->family].emplace(name->split, i);
-  }
+/// One of each split and of each folder is among the paths, so that the list shows why it crosses.
+Audit::Copies copies_of(const DuplicateSet& set, const Images& images) {
+  std::vector<std::string_view> paths;
+  for (const uint32_t member : set.members) paths.emplace_back(images[member].record->path);
+  const std::vector<std::optional<Split>> splits = crossed_splits(paths);
   std::map<Split, size_t> firsts;
-  for (const auto& [family, splits] : families) {
-    if (splits.size() > firsts.size()) firsts = splits;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    if (splits[i]) firsts.emplace(*splits[i], i);
   }
   std::set<size_t> shown;
   for (const auto& [split, index] : firsts) shown.insert(index);
-  for (size_t i = 0; i < set.size() && shown.size() < max_named; ++i) shown.insert(i);
-  Audit::Copies copies{set.size(), firsts.size() > 1};
-  for (const size_t index : shown) copies.paths.push_back(set[index].record->path);
+  for (size_t i = 1; i < paths.size() && shown.size() < max_named / 2; ++i) {
+    if (folder_of(paths[i]) != folder_of(paths[i - 1])) shown.insert(i);
+  }
+  for (size_t i = 0; i < paths.size() && shown.size() < max_named; ++i) shown.insert(i);
+  Audit::Copies copies{paths.size(), set.kind, !firsts.empty(), cross_classes(paths)};
+  for (const size_t index : shown) copies.paths.emplace_back(paths[index]);
   return copies;
 }
 
 void add_duplicates(const Images& images, Audit& audit) {
   const auto keep_first = [&list = audit.duplicates] {
     std::sort(list.begin(), list.end(), [](const auto& a, const auto& b) {
-      return std::tie(b.across_splits, b.count, a.paths) < std::tie(a.across_splits, a.count, b.paths);
+      return std::tie(b.across_splits, b.across_classes, b.count, a.paths) <
+             std::tie(a.across_splits, a.across_classes, a.count, b.paths);
     });
     list.resize(std::min(list.size(), max_duplicate_sets));
   };
-  for (size_t first = 0, end = 0; first < images.size(); first = end) {
-    while (end < images.size() && images[end].record->hash == images[first].record->hash) ++end;
-    if (end - first == 1) continue;
-    audit.duplicates.push_back(copies_of({&images[first], end - first}));
+  for (const DuplicateSet& set : find_duplicates(images)) {
+    const Audit::Copies& copies = audit.duplicates.emplace_back(copies_of(set, images));
     ++audit.duplicate_sets;
-    audit.surplus_images += end - first - 1;
-    audit.sets_across_splits += audit.duplicates.back().across_splits ? 1U : 0U;
+    ++audit.sets_by_kind.at(static_cast<size_t>(set.kind));
+    audit.surplus_images += copies.count - 1;
+    audit.sets_across_splits += copies.across_splits ? 1U : 0U;
+    audit.sets_across_classes += copies.across_classes ? 1U : 0U;
     if (audit.duplicates.size() == 10 * max_duplicate_sets) keep_first();
   }
   keep_first();
+}
+
+void add_blank(const Images& images, Audit& audit) {
+  for (const Image& image : images) {
+    if (image.record->is_blank() && ++audit.blank_images <= max_named) audit.first_blank.push_back(image.record->path);
+  }
 }
 
 void add_clipped(const Document& document, const KindGroup& kinds, Audit& audit) {
@@ -192,6 +189,7 @@ Audit audit_of(const Document& document) {
   audit.brightest = extremes(images, -1, [](const Image& image) { return image.look(0); });
   audit.flattest = extremes(images, 1, [](const Image& image) { return image.look(1); });
   audit.unusual = most_unusual(images);
+  add_blank(images, audit);
   add_duplicates(images, audit);
   add_clipped(document, kinds, audit);
   return audit;

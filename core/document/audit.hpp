@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/document/duplicates.hpp"
 #include "pixstat/document.hpp"
 
 namespace pixstat {
@@ -17,7 +18,9 @@ struct Audit {
   };
   struct Copies {
     uint64_t count;
+    Sameness kind;
     bool across_splits;
+    bool across_classes;
     std::vector<std::string> paths;
   };
 
@@ -32,11 +35,17 @@ struct Audit {
   /// By mean, by mean, by std, and by how many stds they lie from the others in one of their looks.
   std::vector<Named> darkest, brightest, flattest, unusual;
 
+  uint64_t blank_images = 0;
+  std::vector<std::string> first_blank;
+
   uint64_t duplicate_sets = 0;
+  /// In the order of Sameness.
+  std::array<uint64_t, 3> sets_by_kind{};
   uint64_t sets_across_splits = 0;
+  uint64_t sets_across_classes = 0;
   /// Those beyond the first of each set.
   uint64_t surplus_images = 0;
-  /// Those across splits first, then the largest.
+  /// Those across splits first, then those across classes, then the largest.
   std::vector<Copies> duplicates;
 
   /// Each channel's share; none for floats.

@@ -184,12 +184,14 @@ DatasetTally tally_of(const Document& document) {
   return tally;
 }
 
-Document finalize(State state, const Options& options, std::vector<std::string> sources, bool is_part) {
+Document finalize(State state, const Options& options, std::vector<std::string> sources, bool is_part,
+                  const OnSettled& on_settled) {
   DatasetTally& tally = state.unsettled;
   const DatasetLayout layout = layout_of(tally, options, sources, is_part);
   const bool keeps_series = is_part && tally.series.size() > tally.series.count({});
   Tally& counted = state.counted = join_series(tally, layout, keeps_series);
   const KindGroup kinds(counted.totals.kinds, options);
+  if (on_settled) on_settled(layout, kinds);
 
   Document document{.channels = kinds.channels(counted.totals.kinds),
                     .scale = kinds.scale(),
@@ -205,8 +207,7 @@ Document finalize(State state, const Options& options, std::vector<std::string> 
   if (const auto warning = depth_warning(counted, kinds)) document.warnings.push_back(*warning);
   add_warnings(document.warnings, layout.warnings);
   add_warnings(document.warnings, state.settled_warnings);
-  if (const auto warning = counted.splits.warning(); warning && options.group_by == 0)
-    document.warnings.push_back(*warning);
+  if (const auto warning = counted.splits.warning(options.group_by)) document.warnings.push_back(*warning);
   refuse_if_unfit(document, tally, is_part);
 
   const auto is_empty = [](const Channel& channel) { return channel.count == 0; };

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
+#include "core/base/packing.hpp"
 #include "core/document/packed_text.hpp"
 
 namespace pixstat {
@@ -22,30 +24,41 @@ constexpr size_t fixed_bytes = sizeof(Uint128) + sizeof(ImageRecord::looks) + 2 
 
 }  // namespace
 
-ImageRecord record_of(const std::string& path, const KindTotals& image, uint32_t width, uint32_t height) {
-  std::vector<double> means;
-  double variance = 0;
-  for (const ChannelStats& channel : image.channels) {
-    if (channel.moments.count == 0) continue;
-    means.push_back(static_cast<double>(channel.moments.mean()));
-    variance += static_cast<double>(channel.moments.variance());
-  }
+std::array<float, 4> looks_of(std::vector<double> means, std::vector<double> variances) {
+  for (auto* const values : {&means, &variances})
+    std::erase_if(*values, [](double value) { return std::isnan(value); });
+  const double variance = std::accumulate(variances.begin(), variances.end(), 0.0);
   const auto average = [&](size_t first, size_t count) {
     double sum = 0;
     for (size_t i = first; i < first + count; ++i) sum += means[i];
     return sum / static_cast<double>(count);
   };
-  ImageRecord record{image.fingerprint, path, width, height};
-  record.looks.fill(std::numeric_limits<float>::quiet_NaN());
-  if (means.empty()) return record;
+  std::array<float, 4> rounded{};
+  rounded.fill(std::numeric_limits<float>::quiet_NaN());
+  if (means.empty()) return rounded;
   const double mean = average(0, means.size());
   const size_t third = (means.size() + 2) / 3;
   const std::array looks{mean, std::sqrt(variance / static_cast<double>(means.size())), average(0, third) - mean,
                          average(means.size() - third, third) - mean};
   const double limit = std::numeric_limits<float>::max();
-  for (size_t i = 0; i < looks.size(); ++i)
-    record.looks.at(i) = static_cast<float>(std::clamp(looks.at(i), -limit, limit));
-  return record;
+  for (size_t i = 0; i < looks.size(); ++i) rounded.at(i) = static_cast<float>(std::clamp(looks.at(i), -limit, limit));
+  return rounded;
+}
+
+ImageRecord record_of(const std::string& path, const UnitStats& image) {
+  std::vector<double> means;
+  std::vector<double> variances;
+  for (const ChannelStats& channel : image.totals.channels) {
+    if (channel.moments.count == 0) continue;
+    means.push_back(static_cast<double>(channel.moments.mean()));
+    variances.push_back(static_cast<double>(channel.moments.variance()));
+  }
+  return {image.totals.fingerprint,
+          path,
+          image.width,
+          image.height,
+          looks_of(std::move(means), std::move(variances)),
+          image.hashes};
 }
 
 std::string encode_records(const std::vector<ImageRecord>& records) {
@@ -70,6 +83,21 @@ std::optional<std::vector<ImageRecord>> decode_records(std::string_view text, ui
   for_columns(records, [&](void* field, size_t size) { std::memcpy(field, std::exchange(next, next + size), size); });
   const auto has_pixels = [](const ImageRecord& record) { return record.width > 0 && record.height > 0; };
   return std::all_of(records.begin(), records.end(), has_pixels) ? std::optional(std::move(records)) : std::nullopt;
+}
+
+std::string encode_hashes(const std::vector<ImageRecord>& records) {
+  std::string plain;
+  plain.reserve(records.size() * sizeof(ImageHashes));
+  for (const ImageRecord& record : records) pack(record.hashes, plain);
+  return to_packed_text(plain);
+}
+
+bool decode_hashes(std::string_view text, std::vector<ImageRecord>& records) {
+  const std::optional<Buffer> plain = from_packed_text(text);
+  if (!plain || plain->size() != records.size() * sizeof(ImageHashes)) return false;
+  std::string_view unread = as_text(plain->bytes());
+  for (ImageRecord& record : records) unpack(record.hashes, unread);
+  return true;
 }
 
 }  // namespace pixstat

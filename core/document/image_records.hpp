@@ -7,10 +7,17 @@
 
 namespace pixstat {
 
-ImageRecord record_of(const std::string& path, const KindTotals& image, uint32_t width, uint32_t height);
+/// See ImageRecord. Channels without values have NaN.
+std::array<float, 4> looks_of(std::vector<double> means, std::vector<double> variances);
+ImageRecord record_of(const std::string& path, const UnitStats& image);
 
 std::string encode_records(const std::vector<ImageRecord>& records);
 /// None unless it holds exactly `count`.
 std::optional<std::vector<ImageRecord>> decode_records(std::string_view text, uint64_t count);
+
+/// Their ImageHashes, which release 0.1 does not know, are a string of their own.
+std::string encode_hashes(const std::vector<ImageRecord>& records);
+/// False unless it holds those of exactly these records.
+bool decode_hashes(std::string_view text, std::vector<ImageRecord>& records);
 
 }  // namespace pixstat

@@ -1,9 +1,14 @@
 #include "core/document/results.hpp"
 
+#include <fmt/format.h>
+
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
 #include "core/document/audit.hpp"
 #include "core/document/distribution.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/document/state.hpp"
+#include "core/options/table.hpp"
 
 namespace pixstat {
 namespace {
@@ -48,8 +53,14 @@ Json write_audit(const Audit& audit) {
     return Json{{"width", of.width}, {"height", of.height}, {"images", of.images}};
   };
   const auto copies = [](const Audit::Copies& set) {
-    return Json{{"copies", set.count}, {"across_splits", set.across_splits}, {"paths", set.paths}};
+    return Json{{"copies", set.count},
+                {"kind", name_of(set.kind)},
+                {"across_splits", set.across_splits},
+                {"across_classes", set.across_classes},
+                {"paths", set.paths}};
   };
+  Json kinds;
+  for (size_t i = 0; i < sameness_names.size(); ++i) kinds[sameness_names.at(i)] = audit.sets_by_kind.at(i);
   return {{"sizes",
            {{"q", Audit::shares},
             {"width", column(audit.widths, json_number)},
@@ -62,10 +73,13 @@ Json write_audit(const Audit& audit) {
           {"brightest", column(audit.brightest, named)},
           {"flattest", column(audit.flattest, named)},
           {"unusual", column(audit.unusual, named)},
+          {"blank", {{"count", audit.blank_images}, {"paths", audit.first_blank}}},
           {"duplicates",
            {{"sets", audit.duplicate_sets},
             {"surplus", audit.surplus_images},
             {"across_splits", audit.sets_across_splits},
+            {"across_classes", audit.sets_across_classes},
+            {"kinds", std::move(kinds)},
             {"list", column(audit.duplicates, copies)}}},
           {"clipped", {{"low", column(audit.clipped_low, or_null)}, {"high", column(audit.clipped_high, or_null)}}}};
 }
@@ -88,6 +102,38 @@ std::vector<Group> groups_of(const Document& document) {
       groups.push_back({name, kinds.images(totals), kinds.channels(totals), kinds.frames(totals)});
   }
   return groups;
+}
+
+Document group_document(const Document& document, std::string_view given, std::string_view what) {
+  if (!has_groups(document) || !document.state)
+    throw Error(Failure::data, fmt::format("{} has no groups; scan with --group-by 1", what));
+  std::string name = normal_path(given);
+  if (name.ends_with('/')) name.pop_back();
+  const KindGroup kinds(document);
+  TotalsByKind joined;
+  std::vector<std::string> names;
+  for (const auto& [own_name, totals] : document.state->counted.totals.groups) {
+    names.push_back(printable(own_name));
+    if (name.empty() || !is_within(own_name, name)) continue;
+    for (const auto& [kind, sums] : totals) {
+      if (kinds.has(kind)) joined[kind].merge(sums);
+    }
+  }
+  if (joined.empty()) throw Error(Failure::data, no_such("group", given, names));
+
+  Document group{.channels = kinds.channels(joined),
+                 .scale = document.scale,
+                 .dtype = document.dtype,
+                 .used = kinds.images(joined),
+                 .options = select_options(document.options, [](auto& spec) { return spec.effect != Effect::extras; }),
+                 .sources = document.sources};
+  for (size_t i = 0; i < group.channels.size(); ++i) group.channels[i].name = document.channels.at(i).name;
+  for (const auto& [kind, sums] : joined) group.fingerprint += sums.fingerprint;
+  const bool is_one_split = split_of_path(name + '/').has_value();
+  for (const Warning& warning : document.warnings) {
+    if (warning.kind != splits_kind || !is_one_split) group.warnings.push_back(warning);
+  }
+  return group;
 }
 
 Matrix quantiles_of(const Document& document) {

@@ -9,28 +9,11 @@
 namespace pixstat {
 namespace {
 
-/// Empty if it is in none.
-std::string_view group_of(const FilePath& file, const TallyOptions& options) {
-  const std::string_view within = file.within();
-  if (options.group_by == 0)
-    return options.groups_cameras && file.place.key.marker == camera_marker ? camera_of(within) : "";
-  size_t end = 0;
-  for (unsigned level = 0; level < options.group_by; ++level) {
-    end = within.find('/', end + 1);
-    if (end == std::string_view::npos) return ".";
-  }
-  return within.substr(0, end);
-}
-
 template <class T>
 void put_at(std::vector<T>& values, size_t index, size_t count) {
   if (values.empty()) return;
   values.resize(count);
   std::swap(values.front(), values[index]);
-}
-
-Kind as_bands(Kind kind, size_t count) {
-  return {Family::bands, static_cast<uint32_t>(count), kind.type, 0, kind.physical};
 }
 
 /// Moves the entries of single-channel kinds to the kind of `count` bands.
@@ -47,6 +30,22 @@ void take_smaller(std::string& kept, const std::string& other) {
 }
 
 }  // namespace
+
+std::string_view group_of(const FilePath& file, const TallyOptions& options) {
+  const std::string_view within = file.within();
+  if (options.group_by == 0)
+    return options.groups_cameras && file.place.key.marker == camera_marker ? camera_of(within) : "";
+  size_t end = 0;
+  for (unsigned level = 0; level < options.group_by; ++level) {
+    end = within.find('/', end + 1);
+    if (end == std::string_view::npos) return ".";
+  }
+  return within.substr(0, end);
+}
+
+Kind as_bands(Kind kind, size_t count) {
+  return {Family::bands, static_cast<uint32_t>(count), kind.type, 0, kind.physical};
+}
 
 void Tally::merge(const Tally& other) {
   totals.merge(other.totals);
@@ -78,7 +77,12 @@ void Tally::make_channel(size_t index, const std::vector<std::string>& names) {
   }
   widen(totals.kinds, count, add_totals);
   for (auto& [name, kinds] : totals.groups) widen(kinds, count, add_totals);
-  widen(totals.images, count, [](auto& into, auto& from, bool) { std::ranges::move(from, std::back_inserter(into)); });
+  widen(totals.images, count, [&](auto& into, auto& from, bool is_single) {
+    for (ImageRecord& record : from) {
+      if (is_single && count > 1) record.hashes.perceptual = {};  // A sample's channels look alike.
+      into.push_back(std::move(record));
+    }
+  });
   widen(paths, count, [](auto& into, auto& from, bool) { into.merge(from); });
   widen(sample.images, count, [&](std::vector<Moments>& into, const std::vector<Moments>& from, bool is_single) {
     for (const Moments& image : from) {
@@ -109,7 +113,7 @@ void DatasetTally::add_image(const FilePath& file, const UnitStats& image, const
 
   if (const std::string_view group = group_of(file, options); !group.empty())
     totals.group(group)[image.kind].merge_without_extras(image.totals);
-  if (options.audit) totals.images[image.kind].push_back(record_of(file.path, image.totals, image.width, image.height));
+  if (options.audit) totals.images[image.kind].push_back(record_of(file.path, image));
   if (options.sample > 0) tally.sample.add(image.kind, image.totals);
 }
 
@@ -154,6 +158,7 @@ void DatasetTally::merge(const DatasetTally& other) {
   for (const auto& [what, count] : other.skipped) count_skipped(what, count);
   skipped_files.merge(other.skipped_files);
   descriptions.merge(other.descriptions);
+  units.merge(other.units);
 }
 
 }  // namespace pixstat

@@ -2,6 +2,7 @@
 
 #include "core/accumulate/totals.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/spool.hpp"
 #include "core/checks/notes.hpp"
 #include "core/checks/splits.hpp"
 #include "core/document/sample_estimate.hpp"
@@ -18,6 +19,8 @@ struct TallyOptions {
   uint64_t sample = 0;
   /// Without `group_by`, each camera of a LeRobot dataset is a group.
   bool groups_cameras = false;
+  /// Set for a manifest.
+  std::shared_ptr<Spool> spool;
 };
 
 /// Where a file is.
@@ -30,6 +33,11 @@ struct FilePath {
 
   std::string_view within() const { return std::string_view(path).substr(std::min(within_at, path.size())); }
 };
+
+/// Empty if it is in none.
+std::string_view group_of(const FilePath& file, const TallyOptions& options);
+/// The kind of a sample whose `count` channels are files of this kind.
+Kind as_bands(Kind kind, size_t count);
 
 template <class T>
 using Listed = SmallestValues<T, limits::listed_problems>;
@@ -69,6 +77,8 @@ struct DatasetTally {
   SmallestValues<SkippedFile, limits::listed_skipped_files> skipped_files;
   /// Of several datasets, each may have one.
   SmallestValues<Description, 2, std::set> descriptions;
+  /// For a manifest. Neither documents nor the cache keep it.
+  SpooledLog units;
 
   /// Throws Error past the limit of series.
   Tally& of(const SeriesKey& key);

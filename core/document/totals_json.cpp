@@ -41,6 +41,7 @@ void write_extras(const Tally& tally, const Options& options, Kind kind, Json& j
     json["clipped_low"] = column(extras.clipped, &Clipped::low);
     json["clipped_high"] = column(extras.clipped, &Clipped::high);
     json["records"] = encode_records(tally.totals.images.at(kind));
+    json["hashes"] = encode_hashes(tally.totals.images.at(kind));
   }
   if (const auto paths = tally.paths.find(kind); paths != tally.paths.end() && !paths->second.values().empty())
     json["first_paths"] = paths->second.values();
@@ -139,6 +140,9 @@ void read_extras(const Json& json, const Options& options, Kind kind, Tally& tal
   if (options.audit) {
     tally.totals.images[kind] =
         known(decode_records(json.at("records").get_ref<const std::string&>(), totals.images), "list of images");
+    if (json.contains("hashes") &&
+        !decode_hashes(json.at("hashes").get_ref<const std::string&>(), tally.totals.images[kind]))
+      throw std::invalid_argument("it has an invalid list of hashes");
   }
   for (const std::string& path : json.value("first_paths", std::vector<std::string>())) tally.paths[kind].offer(path);
   for (const Json& names : json.value("channel_names", Json::array())) tally.channel_names[kind].offer(names);

@@ -12,6 +12,7 @@
 #include "core/base/path.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/document/kind_group.hpp"
+#include "core/document/results.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/export/safetensors.hpp"
 #include "core/export/values.hpp"
@@ -99,9 +100,12 @@ Normalization read(const Json& json) {
   if (json.contains("dataset")) normalization.fingerprint = read_fingerprint(json.at("dataset"));
   if (json.contains("options"))
     normalization.options = without_file_names(options_from_json(json.at("options"), OptionScope::document));
-  const auto says_partial = [](const Json& warning) { return warning.value("kind", "") == partial_kind; };
-  const Json warnings = json.value("warnings", Json::array());
-  normalization.is_partial = normalization.options.shard || std::any_of(warnings.begin(), warnings.end(), says_partial);
+  const auto warns_of = [warnings = json.value("warnings", Json::array())](std::string_view kind) {
+    return std::any_of(warnings.begin(), warnings.end(),
+                       [&](const Json& one) { return one.value("kind", "") == kind; });
+  };
+  normalization.is_partial = normalization.options.shard || warns_of(partial_kind);
+  normalization.mixes_splits = warns_of(splits_kind);
   if (json.contains("state")) read_physical_kinds(json.at("state"), normalization);
   if (is_record) {
     normalization.is_rescaled = json.value("rescaled", false);
@@ -154,10 +158,16 @@ Numbers Normalization::safe_std(double divisor) const {
 }
 
 std::vector<std::string> Normalization::caveats() const {
-  if (is_partial) return {"the dataset's numbers cover only some of its shards; merge them all first"};
+  std::vector<std::string> caveats;
+  if (is_partial) caveats.emplace_back("the dataset's numbers cover only some of its shards; merge them all first");
   if (options.sample > 0)
-    return {"the dataset's numbers are an estimate from a sample; scan without --sample for exact ones"};
-  return {};
+    caveats.emplace_back("the dataset's numbers are an estimate from a sample; scan without --sample for exact ones");
+  if (mixes_splits) {
+    caveats.push_back(
+        fmt::format("the dataset's numbers count validation or test images too; {}",
+                    options.group_by > 0 ? "choose the training split with --group" : "scan the training split alone"));
+  }
+  return caveats;
 }
 
 std::vector<std::string> Normalization::warnings(double divisor) const {
@@ -201,7 +211,17 @@ Normalization normalization_of(const Document& document) {
           .is_partial = document.is_partial(),
           .is_rescaled = is_rescaled(document),
           .document = document.state ? [document] { return document; } : std::function<Document()>(),
-          .is_physical = document.state && std::ranges::any_of(KindGroup(document).members(), &Kind::physical)};
+          .is_physical = document.state && std::ranges::any_of(KindGroup(document).members(), &Kind::physical),
+          .mixes_splits = std::ranges::count(document.warnings, splits_kind, &Warning::kind) > 0};
+}
+
+Normalization normalization_of_group(const Normalization& whole, std::string_view name) {
+  if (!whole.document)
+    throw Error(Failure::data, "a record has no groups; give the document of a scan with --group-by 1");
+  Normalization group = normalization_of(group_document(whole.document(), name, "the document"));
+  group.is_rescaled = whole.is_rescaled;
+  group.is_physical = whole.is_physical;
+  return group;
 }
 
 Normalization read_normalization(std::string_view text, std::string_view what) {

@@ -21,8 +21,9 @@ constexpr size_t units_at_once = 256;
 
 void refuse_file_options(const Options& options) {
   const Json given = options_to_json(options, OptionScope::process);
-  for (const char* const name : {"include", "exclude", "list", "key", "shard", "sample", "mask", "foreground", "layout",
-                                 "channel_pattern", "group_by", "cache", "refresh", "frames", "shape"}) {
+  for (const char* const name :
+       {"include", "exclude", "exclude_from", "manifest", "list", "key", "shard", "sample", "mask", "foreground",
+        "layout", "channel_pattern", "group_by", "cache", "refresh", "frames", "shape"}) {
     if (given.contains(name))
       throw Error(Failure::usage, fmt::format("{} is an option for files, and not for data in memory", name));
   }

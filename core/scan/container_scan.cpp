@@ -7,6 +7,7 @@
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
 #include "core/dataset/container_feed.hpp"
+#include "core/dataset/lists/listed_members.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/tables/table.hpp"
 #include "core/scan/pipeline.hpp"
@@ -141,7 +142,10 @@ bool has_unpacked_copy(const Item& container, std::string_view first_image, cons
 
 /// The contents, and whether they may be cached.
 std::pair<Contents, bool> read_once(const Item& container, Stream& stream, ArchiveSidecars& sidecars, Pass& pass) {
-  const auto feed = read_container(container, stream, pass.selection, pass.read_options, &sidecars);
+  Selection selection = pass.selection;
+  if (container.members) selection.shard = {};  // The list has given this shard its own.
+  const auto feed =
+      only_listed_members(read_container(container, stream, selection, pass.read_options, &sidecars), container);
   ContainerTally inside(pass);
   HeldHistograms histograms;
   // Isolated, so that while this thread waits it opens no further container: there is at most one a thread.
@@ -170,7 +174,7 @@ Contents read_contents(const Item& container, Stream& stream, const CacheSlot& s
 }
 
 CacheSlot slot_of_container(const Item& container, const Pass& pass) {
-  if (pass.sampler) return {};
+  if (pass.sampler || pass.excluded != nullptr || pass.tally_options.spool || container.members) return {};
   const bool is_split = pass.selection.splits_source || is_table_name(container.path);
   const std::string part = is_split ? packed(pass.selection.shard, container.is_found) : "";
   return pass.cache.for_container(*container.file(), container.path + part, container.within_at);

@@ -1,12 +1,26 @@
 #include "core/scan/outcome.hpp"
 
 #include "core/base/overloaded.hpp"
+#include "core/manifest/unit_log.hpp"
 
 namespace pixstat {
 namespace {
 
 /// A bin's counter, the copy in the tally, and its text in the document.
 constexpr uint64_t bin_bytes = 40;
+
+void log_outcome(const FilePath& file, const Outcome& outcome, const TallyOptions& options, DatasetTally& tally) {
+  const auto log = [&](UnitStatus status, std::string_view reason, const std::string& detail) {
+    log_other(file, {.status = status, .reason = std::string(reason), .detail = detail}, options, tally);
+  };
+  if (const auto* const image = std::get_if<UnitStats>(&outcome.result)) log_image(file, *image, options, tally);
+  if (const auto* const why = outcome.verdict<Rejected>()) log(UnitStatus::failed, name_of(why->kind), why->message);
+  if (const auto* const input = outcome.verdict<AmbiguousInput>()) log(UnitStatus::failed, "ambiguous", input->message);
+  if (const auto* const skipped = outcome.verdict<Skipped>(); skipped != nullptr && !skipped->what.empty())
+    log(UnitStatus::skipped, skipped->what, "");
+  if (std::holds_alternative<Description>(outcome.result)) log(UnitStatus::skipped, skipped_file(file.path).what, "");
+  if (std::holds_alternative<Unsampled>(outcome.result)) log(UnitStatus::unsampled, "", "");
+}
 
 }  // namespace
 
@@ -29,6 +43,7 @@ void record(const Item& item, const Outcome& outcome, const TallyOptions& option
                         [&](const std::unique_ptr<DatasetTally>& inside) { tally.merge(*inside); },
                         [](const std::exception_ptr& error) { std::rethrow_exception(error); }},
              outcome.result);
+  if (options.spool) log_outcome(file, outcome, options, tally);
 }
 
 void HeldHistograms::take(const SeriesKey& key, Kind kind, KindTotals& totals) {

@@ -5,6 +5,7 @@
 
 #include "core/base/blockers.hpp"
 #include "core/base/working.hpp"
+#include "core/dataset/lists/excluded_paths.hpp"
 #include "core/dataset/prefetch.hpp"
 #include "core/formats/images/opencv.hpp"
 #include "core/scan/examine.hpp"
@@ -25,6 +26,7 @@ CountOptions count_options_of(const Options& options) {
           .histograms = options.counts_values(),
           .covariance = options.covariance,
           .audit = options.audit,
+          .hashes = options.audit || options.manifest,
           .opencv_resize = resize_with_opencv};
 }
 
@@ -45,6 +47,17 @@ std::optional<FileList> list_of(const ScanRequest& request, Fingerprint* paths) 
   return FileList{{list, request.list_location.empty() ? list : request.list_location}, paths};
 }
 
+std::optional<Source> exclusions_file_of(const ScanRequest& request) {
+  const std::string& file = request.options.exclude_from;
+  if (file.empty()) return std::nullopt;
+  return Source{file, request.exclude_from_location.empty() ? file : request.exclude_from_location};
+}
+
+std::shared_ptr<ExcludedPaths> excluded_paths_of(const ScanRequest& request, const std::stop_token& stop) {
+  const std::optional<Source> file = exclusions_file_of(request);
+  return file ? std::make_shared<ExcludedPaths>(*file, request.sources, Storage(request, stop)) : nullptr;
+}
+
 Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& counters)
     : request(scan_request),
       progress(counters),
@@ -59,8 +72,10 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
       cache(request.cache, request.options),
       masks(plan.masks),
       labels(plan.labels),
+      excluded(plan.excluded ? plan.excluded : excluded_paths_of(request, stop.get_token())),
       reads_files(!cache.is_on()) {
   selection.splits_source = splits_source(request);
+  if (request.options.manifest) tally_options.spool = std::make_shared<Spool>("the manifest");
   read_options.wants_labels = plan.wants_labels;
   if (plan.thresholds) selection.sampler = &sampler.emplace(Sampler{namer, request.options.seed, *plan.thresholds});
 }

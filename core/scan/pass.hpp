@@ -10,6 +10,7 @@
 
 namespace pixstat {
 
+class ExcludedPaths;
 class LabelStore;
 
 /// What sets one pass over the sources apart from a plain one.
@@ -20,6 +21,8 @@ struct PassPlan {
   /// If set, units go into it and are not counted.
   LabelStore* labels = nullptr;
   bool wants_labels = false;
+  /// Without them, the pass reads those of --exclude-from itself.
+  std::shared_ptr<ExcludedPaths> excluded;
 };
 
 /// One pass over a request's sources. It gives each room its part of the options, and holds what the workers share.
@@ -42,6 +45,7 @@ struct Pass {
   ScanCache cache;
   MaskSource* masks;
   LabelStore* labels;
+  std::shared_ptr<ExcludedPaths> excluded;
 
   /// Whether the last file had to be read, rather than being known to the cache.
   std::atomic<bool> reads_files;
@@ -63,6 +67,9 @@ CountOptions count_options_of(const Options& options);
 Selection selection_of(const Options& options);
 ReadOptions read_options_of(const Options& options);
 std::optional<FileList> list_of(const ScanRequest& request, Fingerprint* paths = nullptr);
+std::optional<Source> exclusions_file_of(const ScanRequest& request);
+/// Null without --exclude-from. Throws Error.
+std::shared_ptr<ExcludedPaths> excluded_paths_of(const ScanRequest& request, const std::stop_token& stop);
 
 /// Runs a pass in an arena of its own. The paths of a list are added to `listed`. Throws Error.
 DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const std::stop_token& stop, Progress& progress,

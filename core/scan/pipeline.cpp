@@ -10,6 +10,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include "core/base/working.hpp"
+#include "core/dataset/lists/excluded_paths.hpp"
 
 namespace pixstat {
 namespace {
@@ -71,6 +72,7 @@ class Pipeline {
         std::optional<Item> item = feed_.next();
         fed_all_ = !item;
         if (!item) break;
+        if (pass_.excluded != nullptr && pass_.excluded->has(*item)) continue;
         batch->bytes += item->held_bytes();
         batch->jobs.push_back({std::move(*item)});
       }

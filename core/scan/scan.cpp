@@ -4,8 +4,9 @@
 
 #include <filesystem>
 
-#include "core/document/finalize.hpp"
+#include "core/dataset/lists/excluded_paths.hpp"
 #include "core/layout/words.hpp"
+#include "core/manifest/unit_log.hpp"
 #include "core/options/table.hpp"
 #include "core/scan/mask_folder.hpp"
 #include "core/scan/survey.hpp"
@@ -50,10 +51,17 @@ void describe_sources(const ScanRequest& request, DatasetTally& tally) {
   }
 }
 
+/// The sources, and the files of paths.
+std::vector<Source> inputs_of(const ScanRequest& request) {
+  std::vector<Source> inputs = request.sources;
+  if (const auto list = list_of(request)) inputs.push_back(list->file);
+  if (const auto file = exclusions_file_of(request)) inputs.push_back(*file);
+  return inputs;
+}
+
 /// `reader` names what needs that.
 void require_rereadable(const ScanRequest& request, std::string_view reader) {
-  const std::optional<FileList> list = list_of(request);
-  if (std::ranges::any_of(request.sources, is_stream) || (list && is_stream(list->file))) {
+  if (std::ranges::any_of(inputs_of(request), is_stream)) {
     throw Error(Failure::usage,
                 fmt::format("{} reads its source twice, so it takes no standard input, pipe or upload", reader));
   }
@@ -104,7 +112,7 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
   Options options = request.options;
   const std::unique_ptr<MaskSource> masks =
       options.foreground ? collect_labels(request, stop) : mask_folder_of(request, stop);
-  PassPlan plan{.masks = masks.get()};
+  PassPlan plan{.masks = masks.get(), .excluded = excluded_paths_of(request, stop)};
   if (options.sample > 0) plan.thresholds = sample_thresholds(request, stop);
 
   Progress unwatched;
@@ -115,10 +123,18 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
   describe_sources(request, state.unsettled);
   if (!options.list.empty()) state.listed = listed;
   if (options.shard.value_or(Shard()).index == 0) note_overlap(request, state.unsettled);  // Once for all shards.
+  if (const auto warning = plan.excluded && !options.shard ? plan.excluded->warning() : std::nullopt)
+    state.settled_warnings.push_back(*warning);
 
   options.list = name_in(options.list);  // Only `sources` may tell where a scan ran.
+  options.exclude_from = name_in(options.exclude_from);
   options.mask = plain_name(options.mask);
-  return finalize(std::move(state), options, labels_of(request), options.shard.has_value());
+  const auto hand_over_manifest = [&, units = std::exchange(state.unsettled.units, {})](const DatasetLayout& layout,
+                                                                                        const KindGroup& kinds) {
+    if (options.manifest && request.on_manifest)
+      request.on_manifest(Manifest(settled_rows(units, layout, kinds), options.audit));
+  };
+  return finalize(std::move(state), options, labels_of(request), options.shard.has_value(), hand_over_manifest);
 }
 
 DatasetListing list_dataset(const ScanRequest& request, const std::stop_token& stop) {
@@ -139,9 +155,7 @@ DatasetListing list_dataset(const ScanRequest& request, const std::stop_token& s
 
 void check_sources(const ScanRequest& request) {
   select_options(request.options, [](const OptionSpec& /*spec*/) { return true; });  // The table knows what is valid.
-  std::vector<Source> named = request.sources;
-  if (const auto list = list_of(request)) named.push_back(list->file);
-  list_sources(named, std::nullopt, Storage(request),
+  list_sources(inputs_of(request), std::nullopt, Storage(request),
                {});  // First, so that nothing is said of a path that is not allowed.
   if (!is_s3(request.options.mask) && !is_s3(request.mask_location)) mask_folder_of(request, {});
   check_options(request);

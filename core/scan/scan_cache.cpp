@@ -22,7 +22,7 @@ std::string digest(const std::string& bytes) {
 std::string settings_of(const Options& options) {
   static const std::string decoders = digest(build_ids() + opencv_id() + hdf5_id() + dicom_id() + heic_id() +
                                              jpeg_xl_id() + avif_id() + video_id() + arrow_id());
-  return digest(decoders + options_key(options, OptionScope::document));
+  return digest(decoders + options_key(options, OptionScope::request));
 }
 
 }  // namespace

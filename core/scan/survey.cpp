@@ -15,7 +15,7 @@ using Thresholds = std::map<std::string, uint64_t>;
 ScanRequest without_extras(ScanRequest request) {
   Options& options = request.options;
   options.preprocessing = {};
-  options.histogram = options.covariance = options.audit = false;
+  options.histogram = options.covariance = options.audit = options.manifest = false;
   options.quantiles.clear();
   options.group_by = 0;
   request.cache = nullptr;

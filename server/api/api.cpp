@@ -51,6 +51,7 @@ constexpr std::array routes{
     Route{"DELETE", "/v1/jobs/{id}", delete_job},
     Route{"GET", "/v1/jobs/{id}/events", get_job_events},
     Route{"GET", "/v1/jobs/{id}/result", get_job_result},
+    Route{"GET", "/v1/jobs/{id}/manifest", get_job_manifest},
     Route{"GET", "/v1/jobs/{id}/comparison", get_job_comparison},
     Route{"POST", "/v1/merge", post_merge, false, admit_merge_body},
     Route{"GET", "/v1/thumbnail", get_thumbnail},

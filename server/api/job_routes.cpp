@@ -3,6 +3,7 @@
 
 #include "server/api/routes.hpp"
 #include "server/api/stats_request.hpp"
+#include "server/web/report_thumbnails.hpp"
 
 namespace pixstat {
 namespace {
@@ -60,6 +61,23 @@ class JobEvents {
   bool ended_ = false;
 };
 
+bool take_thumbnails_parameter(http::Fields& query) {
+  const auto found = std::ranges::find(query, "thumbnails", &http::Fields::value_type::first);
+  if (found == query.end()) return true;
+  const std::string value = found->second;
+  query.erase(found);
+  if (value != "true" && value != "false") throw Error(Failure::usage, "thumbnails takes true or false");
+  return value == "true";
+}
+
+http::Response report_with_thumbnails(const Call& call) {
+  SharingObserver observer(call.backend.queue.cores(), "");
+  ReportThumbnails thumbnails{std::bind_front(&Roots::locate, &call.backend.roots),
+                              {.fence = call.backend.roots.allowed_roots(), .observer = &observer},
+                              call.gone};
+  return apply_if_none_match(report_response(call.backend.jobs.result(call.argument), &thumbnails), *call.request);
+}
+
 }  // namespace
 
 void post_job(const Call& call) {
@@ -105,9 +123,13 @@ std::optional<http::Response> refusal_for_result(const Job& job) {
 }
 
 void get_job_result(const Call& call) {
-  const Target* const format = read_format(call.request->query);
+  http::Fields query = call.request->query;
+  const bool has_thumbnails = take_thumbnails_parameter(query);
+  const Target* const format = read_format(query);
   const Job job = call.backend.jobs.find(call.argument);
   if (auto refusal = refusal_for_result(job)) return call.respond(std::move(*refusal));
+  if (format == &report_format && has_thumbnails)
+    return call.respond_later(*call.backend.slow_pool, report_with_thumbnails);
   std::string key = job.id + std::string(format != nullptr ? format->name : "");
   if (auto response = call.backend.recent_results.find(key)) {
     return call.respond(apply_if_none_match(std::move(*response), *call.request));

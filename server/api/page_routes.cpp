@@ -2,8 +2,6 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/dataset/lists/yolo.hpp"
-#include "core/storage/s3_object.hpp"
 #include "server/api/routes.hpp"
 #include "server/web/files.hpp"
 #include "server/web/thumbnail.hpp"
@@ -18,25 +16,6 @@ constexpr std::string_view page_policy =
 std::string content_type_of(std::string_view name) {
   if (name.ends_with(".svg")) return "image/svg+xml";
   return fmt::format("text/{}; charset=utf-8", name.ends_with(".js") ? "javascript" : extension_of(name).substr(1));
-}
-
-/// Finds the file for a path in a document. The path starts with the source's name if there are several sources, or if
-/// the source is a file.
-Source locate_image(const std::vector<std::string>& datasets, const std::string& path, const Roots& roots) {
-  const std::vector<std::string> names = distinct_names(datasets);
-  for (size_t i = 0; i < datasets.size(); ++i) {
-    const std::string& dataset = datasets[i];
-    if (is_s3(roots.locate(dataset).location)) throw Error(Failure::not_found, "objects in S3 have no thumbnails");
-    const std::string folder = normal_path(dataset + '/');
-    const std::string& name = names[i];
-    if (datasets.size() == 1 && is_folder(roots.locate(dataset))) return roots.locate(folder + path);
-    if (datasets.size() == 1 && is_yolo_name(dataset)) {
-      const Storage storage({.fence = roots.allowed_roots()});
-      return roots.locate(normal_path(join_path(yolo_folder(roots.locate(dataset), storage).label, path)));
-    }
-    if (is_within(path, name)) return roots.locate(std::string(folder_of(folder)) + path.substr(name.size()));
-  }
-  throw Error(Failure::not_found, fmt::format("{} is not in any of these datasets", printable(path.substr(0, 200))));
 }
 
 }  // namespace
@@ -69,7 +48,8 @@ void get_thumbnail(const Call& call) {
       }
     }
     if (datasets.empty() || path.empty()) throw Error(Failure::usage, "add ?dataset=ROOT/sub&path=PATH");
-    request.sources = {locate_image(datasets, path, later.backend.roots)};
+    request.sources = {
+        locate_image(datasets, path, std::bind_front(&Roots::locate, &later.backend.roots), request.fence)};
     return apply_if_none_match(with_etag({200, "image/jpeg", make_thumbnail(request, later.gone)}), *later.request);
   });
 }

@@ -36,7 +36,11 @@ http::Response result_response(std::string document, const Target* format) {
   if (format == nullptr) return with_etag({.body = std::move(document)});
   if (format == &view_format) return with_etag({.body = write_view(document, what)});
   if (format != &report_format) return with_etag(export_response(*format, read_document(document, what)));
-  return with_etag({200, "text/html; charset=utf-8", write_report(document, what)});
+  return report_response(document, nullptr);
+}
+
+http::Response report_response(std::string_view document, ReportThumbnails* thumbnails) {
+  return with_etag({200, "text/html; charset=utf-8", write_report(document, "the result", thumbnails)});
 }
 
 http::Response with_etag(http::Response response) {

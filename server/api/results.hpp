@@ -8,6 +8,8 @@
 
 namespace pixstat {
 
+struct ReportThumbnails;
+
 /// The formats that are not exports: the data for the web page, and the HTML report.
 inline constexpr Target view_format{.name = "view"};
 inline constexpr Target report_format{.name = "report"};
@@ -19,6 +21,8 @@ http::Response with_etag(http::Response response);
 
 /// A document, or with a `format` its export, and an ETag. Throws Error.
 http::Response result_response(std::string document, const Target* format);
+/// `thumbnails` may be null.
+http::Response report_response(std::string_view document, ReportThumbnails* thumbnails);
 
 /// Returns 304 instead if the request is a GET whose If-None-Match has the response's ETag.
 http::Response apply_if_none_match(http::Response response, const http::Request& request);

@@ -39,6 +39,7 @@ void get_jobs(const Call& call);
 void get_job(const Call& call);
 void get_job_events(const Call& call);
 void get_job_result(const Call& call);
+void get_job_manifest(const Call& call);
 void delete_job(const Call& call);
 /// Set if the job has no result.
 std::optional<http::Response> refusal_for_result(const Job& job);

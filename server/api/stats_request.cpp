@@ -68,6 +68,8 @@ StatsRequest located(const ParsedRequest& parsed, const Roots& roots, std::strin
   for (const std::string& dataset : parsed.datasets) scan.sources.push_back(roots.locate(dataset));
   if (!parsed.options.list.empty()) scan.list_location = roots.locate(parsed.options.list).location;
   if (!parsed.options.mask.empty()) scan.mask_location = roots.locate(parsed.options.mask).location;
+  if (!parsed.options.exclude_from.empty())
+    scan.exclude_from_location = roots.locate(parsed.options.exclude_from).location;
   return {std::move(scan), parsed.format};
 }
 
@@ -89,9 +91,11 @@ StatsRequest read_upload_request(const http::Fields& query, std::shared_ptr<Pipe
     if (field.first != "name") others.push_back(field);
   }
   const ParsedRequest parsed = from_query(others);
-  if (!parsed.datasets.empty() || !parsed.options.list.empty() || !parsed.options.mask.empty()) {
+  const Options& options = parsed.options;
+  if (!parsed.datasets.empty() || !options.list.empty() || !options.exclude_from.empty() || !options.mask.empty()) {
     throw Error(Failure::usage,
-                "an upload cannot be combined with dataset, list or mask; to scan datasets, use GET or a JSON body");
+                "an upload cannot be combined with dataset, list, exclude_from or mask; to scan datasets, use GET or a "
+                "JSON body");
   }
   return {{.sources = {{name.empty() ? "upload" : name, name, std::move(upload)}}, .options = parsed.options},
           parsed.format};

@@ -41,6 +41,8 @@ http::Admission admit_stats_body(const http::Request& request) {
 
 void answer_stats(const Call& call) {
   StatsRequest parsed = read_request(*call.request, call.backend.roots);
+  if (parsed.scan.options.manifest)
+    throw Error(Failure::usage, "only a job has a manifest; send this request to POST /v1/jobs");
   const auto answer = [call, format = parsed.format](const Ending& ending) {
     try {
       call.respond(ending.error ? problem_for(*ending.error)

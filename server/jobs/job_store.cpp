@@ -97,7 +97,36 @@ std::vector<Job> JobStore::load() {
   return jobs;
 }
 
-void JobStore::save(const Job& job, std::string_view result) {
+/// Release 0.1 ignores this table, so the store keeps its version.
+void JobStore::save_manifest(const std::string& id, const Manifest& manifest) {
+  database_.exec(
+      "CREATE TABLE IF NOT EXISTS manifests (id TEXT, format TEXT, number INTEGER, piece BLOB, PRIMARY KEY (id, "
+      "format, number))");
+  SQLite::Statement insert(database_, "INSERT OR REPLACE INTO manifests VALUES (?, ?, ?, ?)");
+  for (size_t format = 0; format < manifest_format_names.size(); ++format) {
+    int64_t number = 0;
+    write_manifest(manifest, static_cast<ManifestFormat>(format), [&](std::string_view piece) {
+      insert.reset();
+      SQLite::bind(insert, id, std::string(manifest_format_names.at(format)), number++);
+      insert.bind(4, piece.data(), static_cast<int>(piece.size()));
+      insert.exec();
+    });
+  }
+}
+
+std::optional<ManifestPiece> JobStore::manifest_piece(const std::string& id, ManifestFormat format, int64_t number) {
+  if (!has_manifests()) return std::nullopt;
+  SQLite::Statement row(database_,
+                        "SELECT piece, number = (SELECT max(number) FROM manifests WHERE id = ?1 AND format = ?2) "
+                        "FROM manifests WHERE id = ?1 AND format = ?2 AND number = ?3");
+  SQLite::bind(row, id, std::string(manifest_format_names.at(static_cast<size_t>(format))), number);
+  if (!row.executeStep()) return std::nullopt;
+  return ManifestPiece{row.getColumn(0).getString(), row.getColumn(1).getInt() != 0};
+}
+
+void JobStore::save(const Job& job, std::string_view result, const Manifest* manifest) {
+  SQLite::Transaction transaction(database_, SQLite::TransactionBehavior::IMMEDIATE);
+  if (manifest != nullptr) save_manifest(job.id, *manifest);
   SQLite::Statement upsert(
       database_,
       "INSERT INTO jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT (id) DO UPDATE SET "
@@ -109,6 +138,7 @@ void JobStore::save(const Job& job, std::string_view result) {
                static_cast<int64_t>(job.bytes), job.running_ms,
                job.error ? json_of(job.error->exclude()) : std::string(result));
   upsert.exec();
+  transaction.commit();
 }
 
 std::optional<std::string> JobStore::result(const std::string& id) {
@@ -124,6 +154,7 @@ std::vector<std::string> JobStore::expire(int64_t before_ms, int64_t max_kept) {
   SQLite::bind(removed, before_ms, max_kept);
   std::vector<std::string> ids;
   while (removed.executeStep()) ids.push_back(removed.getColumn(0).getString());
+  if (!ids.empty() && has_manifests()) database_.exec("DELETE FROM manifests WHERE id NOT IN (SELECT id FROM jobs)");
   return ids;
 }
 

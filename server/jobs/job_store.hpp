@@ -4,9 +4,15 @@
 
 #include <vector>
 
+#include "core/manifest/writing.hpp"
 #include "server/jobs/job.hpp"
 
 namespace pixstat {
+
+struct ManifestPiece {
+  std::string text;
+  bool is_last;
+};
 
 /// Stores jobs and their results in SQLite. Not thread-safe. Every write is on disk when the call returns. Calls throw
 /// SQLite::Exception.
@@ -17,12 +23,18 @@ class JobStore {
 
   /// The oldest first.
   std::vector<Job> load();
-  void save(const Job& job, std::string_view result = {});
+  /// Throws Error if the manifest cannot be read.
+  void save(const Job& job, std::string_view result = {}, const Manifest* manifest = nullptr);
+  /// Pieces are numbered from 0. Each but the last has about 1 MiB.
+  std::optional<ManifestPiece> manifest_piece(const std::string& id, ManifestFormat format, int64_t number);
   std::optional<std::string> result(const std::string& id);
   /// Removes the jobs that ended before `before_ms`, and all but the `max_kept` that ended last. Returns their IDs.
   std::vector<std::string> expire(int64_t before_ms, int64_t max_kept);
 
  private:
+  void save_manifest(const std::string& id, const Manifest& manifest);
+  bool has_manifests() const { return database_.tableExists("manifests"); }
+
   SQLite::Database database_;
 };
 

@@ -171,7 +171,9 @@ void Jobs::on_end(const std::string& id, const Ending& ending) {
   try {
     while (!try_to_end(id, ending)) std::this_thread::sleep_for(milliseconds(100));
   } catch (const std::bad_alloc&) {  // For a copy of the document.
-    if (!ending.error) on_end(id, {.error = out_of_memory()});
+    if (!ending.error || ending.manifest) on_end(id, {.error = out_of_memory()});
+  } catch (const Error& error) {  // From reading the manifest.
+    if (ending.manifest) on_end(id, {.error = error});
   }
 }
 
@@ -182,7 +184,7 @@ bool Jobs::try_to_end(const std::string& id, const Ending& ending) {
   Job job = entry->second.now();
   job.error = ending.error;
   try {
-    end(job, job.error ? JobStatus::failed : JobStatus::done, ending.document);
+    end(job, job.error ? JobStatus::failed : JobStatus::done, ending.document, ending.manifest.get());
   } catch (const SQLite::Exception& error) {  // The store still has it as unfinished, so the next start runs it again.
     if (error.getErrorCode() == SQLITE_BUSY) return suspended_;
     job.error = store_failed(error);
@@ -195,11 +197,11 @@ bool Jobs::try_to_end(const std::string& id, const Ending& ending) {
   return true;
 }
 
-void Jobs::end(Job job, JobStatus status, std::string_view result) {
+void Jobs::end(Job job, JobStatus status, std::string_view result, const Manifest* manifest) {
   job.status = status;
   job.ended_ms = now_ms();
   if (status == JobStatus::done) job.total_bytes = job.bytes;
-  store_.save(job, result);
+  store_.save(job, result, manifest);
   put({std::move(job)});
 }
 
@@ -227,6 +229,13 @@ std::string Jobs::result(const std::string& id) try {
   std::optional<std::string> result = store_.result(id);
   if (!result) throw no_such_job(id);
   return std::move(*result);
+} catch (const SQLite::Exception& error) {
+  throw store_failed(error);
+}
+
+std::optional<ManifestPiece> Jobs::manifest_piece(const std::string& id, ManifestFormat format, int64_t number) try {
+  const std::lock_guard lock(write_mutex_);
+  return store_.manifest_piece(id, format, number);
 } catch (const SQLite::Exception& error) {
   throw store_failed(error);
 }

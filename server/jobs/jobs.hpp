@@ -31,6 +31,7 @@ class Jobs {
   /// A job that has ended stays as it is.
   Job cancel(const std::string& id);
   std::string result(const std::string& id);
+  std::optional<ManifestPiece> manifest_piece(const std::string& id, ManifestFormat format, int64_t number);
 
   // These never block.
   Job find(const std::string& id) const;
@@ -57,7 +58,7 @@ class Jobs {
   void on_end(const std::string& id, const Ending& ending);
   /// Returns false while another program, such as a backup, has locked the store.
   bool try_to_end(const std::string& id, const Ending& ending);
-  void end(Job job, JobStatus status, std::string_view result = {});
+  void end(Job job, JobStatus status, std::string_view result = {}, const Manifest* manifest = nullptr);
   void expire();
 
   JobStore store_;

@@ -10,6 +10,7 @@
 #include "core/base/packing.hpp"
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
+#include "core/manifest/manifest.hpp"
 #include "core/options/table.hpp"
 #include "core/storage/pipe.hpp"
 
@@ -189,9 +190,14 @@ Ending ScanQueue::run(Scan& scan, const std::stop_token& stop) const try {
     if (scan.request.is_upload() || scan.total_bytes > 0 || !sleep_unless_stopped(counting_delay, ended)) return;
     scan.total_bytes = bytes_to_scan(scan.request, ended).value_or(0);
   });
-  return {write_document(pixstat::scan(scan.request, stop, &scan.progress))};
-} catch (const Error& error) {
-  return {.error = error};
+  std::shared_ptr<const Manifest> manifest;
+  ScanRequest request = scan.request;
+  request.on_manifest = [&](const Manifest& made) { manifest = std::make_shared<Manifest>(made); };
+  try {
+    return {write_document(pixstat::scan(request, stop, &scan.progress)), std::nullopt, manifest};
+  } catch (const Error& error) {
+    return {.error = error, .manifest = manifest};
+  }
 } catch (const std::bad_alloc&) {
   warn_("a scan ran out of memory");
   return {.error = out_of_memory()};

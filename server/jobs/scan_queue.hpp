@@ -17,6 +17,8 @@ namespace pixstat {
 struct Ending {
   std::string document;
   std::optional<Error> error;
+  /// If it was asked for. A scan whose result is refused has one too.
+  std::shared_ptr<const Manifest> manifest;
 };
 
 /// Thread-safe.

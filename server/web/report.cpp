@@ -13,6 +13,7 @@
 #include "core/release/sha256.hpp"
 #include "pixstat/version.hpp"
 #include "server/web/files.hpp"
+#include "server/web/report_thumbnails.hpp"
 
 namespace pixstat {
 namespace {
@@ -59,22 +60,28 @@ std::string hash_source(std::string_view text) {
   return fmt::format("'sha256-{}'", to_base64(digest));
 }
 
-}  // namespace
-
-std::string write_view(std::string_view document, std::string_view what) {
+std::string view_text(std::string_view document, std::string_view what, ReportThumbnails* thumbnails) {
   Json json = parse_document(document, what);
   const Document parsed = document_from_json(json, what);
   json.erase("state");
-  return Json{{"version", version},
-              {"document", std::move(json)},
-              {"values", describe_values(parsed)},
-              {"snippets", snippets_for(parsed)}}
-      .dump();
+  Json view{{"version", version},
+            {"document", std::move(json)},
+            {"values", describe_values(parsed)},
+            {"snippets", snippets_for(parsed)}};
+  if (thumbnails != nullptr && view["document"].contains("audit"))
+    view["thumbnails"] = thumbnails->make(parsed, view["document"]["audit"]);
+  return view.dump();
 }
 
-std::string write_report(std::string_view document, std::string_view what) {
+}  // namespace
+
+std::string write_view(std::string_view document, std::string_view what) {
+  return view_text(document, what, nullptr);
+}
+
+std::string write_report(std::string_view document, std::string_view what, ReportThumbnails* thumbnails) {
   std::string view;
-  for (const char c : write_view(document, what))
+  for (const char c : view_text(document, what, thumbnails))
     view += c == '<' ? "\\u003c" : std::string(1, c);  // A file name must not close the element.
   std::string script;
   std::set<std::string_view> joined;

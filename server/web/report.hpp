@@ -6,10 +6,12 @@
 /// Both take a document's text and throw Error. `what` names the document in messages.
 namespace pixstat {
 
+struct ReportThumbnails;
+
 /// The JSON that the page shows: `document` without its state, and the export for each text target in `snippets`.
 std::string write_view(std::string_view document, std::string_view what);
 
 /// The same view with its scripts and styles, as one HTML file.
-std::string write_report(std::string_view document, std::string_view what);
+std::string write_report(std::string_view document, std::string_view what, ReportThumbnails* thumbnails = nullptr);
 
 }  // namespace pixstat

@@ -12,10 +12,12 @@
 #include "core/base/text.hpp"
 #include "core/base/working.hpp"
 #include "core/dataset/container_feed.hpp"
+#include "core/dataset/lists/yolo.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/images/jpeg_encoder.hpp"
 #include "core/formats/registry.hpp"
 #include "core/scan/pass.hpp"
+#include "core/storage/s3_object.hpp"
 
 namespace pixstat {
 namespace {
@@ -139,6 +141,25 @@ std::optional<std::string> paint_member(const Item& container, const std::string
 }
 
 }  // namespace
+
+// The path starts with the source's name if there are several sources, or if the source is a file.
+Source locate_image(const std::vector<std::string>& sources, const std::string& path, const LocateSource& locate,
+                    const AllowedRoots& roots) {
+  const std::vector<std::string> names = distinct_names(sources);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const std::string& dataset = sources[i];
+    if (is_s3(locate(dataset).location)) throw Error(Failure::not_found, "objects in S3 have no thumbnails");
+    const std::string folder = normal_path(dataset + '/');
+    const std::string& name = names[i];
+    if (sources.size() == 1 && is_folder(locate(dataset))) return locate(folder + path);
+    if (sources.size() == 1 && is_yolo_name(dataset)) {
+      const Storage storage({.fence = roots});
+      return locate(normal_path(join_path(yolo_folder(locate(dataset), storage).label, path)));
+    }
+    if (is_within(path, name)) return locate(std::string(folder_of(folder)) + path.substr(name.size()));
+  }
+  throw Error(Failure::not_found, fmt::format("{} is not in any of these datasets", printable(path.substr(0, 200))));
+}
 
 std::string make_thumbnail(const ScanRequest& request, const std::stop_token& stop) {
   const Source& image = request.sources.at(0);

@@ -13,7 +13,13 @@ interface Histogram { start: number[]; width: number[]; counts: number[][] }
 interface RankedImage { path: string; value: number }
 interface ImageSize { width: number; height: number; images: number }
 interface Series { role: string; place: string; channel?: string; images: number; kinds: string[] }
-interface Copies { copies: number; across_splits: boolean; paths: string[] }
+interface Copies {
+  copies: number;
+  kind?: "bytes" | "pixels" | "near";
+  across_splits: boolean;
+  across_classes?: boolean;
+  paths: string[];
+}
 
 interface Audit {
   sizes: {
@@ -58,9 +64,16 @@ interface Stats extends Spread {
 }
 
 interface Snippet { name: string; description: string; text?: string; warnings?: string[]; error?: string }
-interface View { version: string; document: Stats; values: string; snippets: Snippet[] }
+interface View {
+  version: string;
+  document: Stats;
+  values: string;
+  snippets: Snippet[];
+  /** Only in a report: data: URLs by path. */
+  thumbnails?: Record<string, string>;
+}
 
-/** What a result can do only with a server behind it. */
+/** What a result can do only with its dataset or a server at hand. */
 interface Live {
   actions?: HTMLElement[];
   thumbnail?: (path: string) => HTMLElement;

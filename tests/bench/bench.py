@@ -5,6 +5,7 @@ import shlex
 import statistics
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -68,6 +69,24 @@ class Bench:
         slow_open = f"LD_PRELOAD={self.build / 'libslow-open.so'}"
         commands["2 ms added to each open"] = ["env", slow_open, *self.pixstat(folder)]
         show(folder.name, race(commands))
+
+    def audit(self) -> None:
+        for folder in self.data.repeated(self.real / "imagenet-500", 10), self.data.cifar():
+            commands = {"pixstat --audit": self.pixstat(folder, "--audit"), "pixstat": self.pixstat(folder)}
+            commands["pixstat --manifest"] = self.pixstat(folder, "--manifest", self.data.folder / "manifest.csv")
+            show(folder.name, race(commands | {"imagehash_pool": self.peer("imagehash_pool", folder)}))
+        files = {f"{count:,}": self.data.distinct(count) for count in (100_000, 1_000_000)}
+        for flags in (["--audit"], ["--manifest", self.data.folder / "manifest.csv"]):
+            # Their answers differ, so each runs alone.
+            runs = {name: race({name: self.pixstat(file, *flags)}, rounds=1)[name] for name, file in files.items()}
+            show(f"distinct images, {flags[0]}", runs)
+
+    def accumulator(self) -> None:
+        project = Path(__file__).parents[2]
+        wheel = subprocess.check_output([project / "run", "wheel"], text=True).splitlines()[-1]
+        with tempfile.TemporaryDirectory() as folder:
+            run(sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--target", folder, wheel)
+            run("env", f"PYTHONPATH={folder}", sys.executable, "-BP", Path(__file__).parent / "accumulator.py")
 
     def cache(self) -> None:
         folder, cache = self.data.repeated(self.data.cifar(), 5), self.data.folder / "cache"
@@ -187,6 +206,7 @@ def main() -> None:
         bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.giants,
         bench.dataloader, bench.resize, bench.details, bench.million, bench.service, bench.cluster,
         bench.dicom, bench.nifti, bench.chunked, bench.pickles, bench.video, bench.parquet, bench.cache, bench.serial,
+        bench.audit, bench.accumulator,
     ]
     by_name = {each.__name__: each for each in races}
     if unknown := set(sys.argv[2:]) - by_name.keys():

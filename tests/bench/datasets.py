@@ -138,6 +138,20 @@ class Datasets:
 
         return self.made(f"tiny-{count}-{layout}", write_tar if layout == "tar" else write_files)
 
+    def distinct(self, count: int) -> Path:
+        """16 x 16 crops of CIFAR-10's images in one array, of which many look alike."""
+
+        def write(path: Path) -> None:
+            from PIL import Image
+
+            images = np.stack([Image.open(file) for file in sorted(self.cifar().rglob("*.png"))])
+            corners = [(y, x) for y in range(17) for x in range(17)]
+            np.random.default_rng(0).shuffle(corners)
+            with path.open("wb") as file:
+                np.save(file, np.concatenate([images[:, y:y + 16, x:x + 16] for y, x in corners[:count // 10_000]]))
+
+        return self.made(f"crops-{count}.npy", write)
+
     def chunked(self, suffix: str) -> Path:
         """EuroSAT's tiles ten times over, in chunks of 8: as HDF5 with gzip and shuffle, or as Zarr with zstd."""
 

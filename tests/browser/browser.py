@@ -45,7 +45,8 @@ def start_firefox():
     options.add_argument("-headless")
     # Its own background requests end at a proxy that is not there. Loopback does not go through a proxy.
     proxies = {f"network.proxy.{scheme}": "127.0.0.1" for scheme in ("http", "ssl")}
-    proxies |= {f"{name}_port": 9 for name in proxies} | {"network.proxy.type": 1, "network.proxy.failover_direct": False}
+    proxies |= {f"{name}_port": 9 for name in proxies}
+    proxies |= {"network.proxy.type": 1, "network.proxy.failover_direct": False}
     for name, value in (proxies | {"toolkit.telemetry.enabled": False, "network.trr.mode": 5}).items():
         options.set_preference(name, value)
     service = webdriver.firefox.service.Service(program("geckodriver"), log_path=os.devnull)

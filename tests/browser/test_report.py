@@ -32,8 +32,20 @@ def test_it_opens_from_disk_and_makes_no_request(page, site, files):
     page.click("Log scale", "label")
     for tab in page.all("#audit [role=tab]"):
         tab.click()
-    assert not page.all("#missing, img") and page.script("return window.pwned") is None
+    assert not page.all("#missing") and page.script("return window.pwned") is None
     assert [asked for asked in page.requests() if not asked.startswith("data:")] == [url]
+
+
+def test_it_shows_duplicates_side_by_side_unless_told_not_to(page, site):
+    samples.write(site.data, dict.fromkeys(["train/a.png", "val/b.png"], samples.noise(20, "PNG")))
+    _, url = open_report(page, site, "data", audit=True)
+    page.click("See the files")
+    left, right = page.all(".copies img")
+    assert left.get_property("naturalWidth") == 20 and left.rect["y"] == right.rect["y"]
+    assert site.run("report", "stats.json", "-o", "report.html", "--no-thumbnails").returncode == 0
+    page.open(url)
+    page.find("#audit")
+    assert not page.all("img")
 
 
 def test_it_shows_the_series(page, site):

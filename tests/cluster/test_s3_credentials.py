@@ -126,7 +126,7 @@ def test_a_role_is_assumed_with_its_source_profiles_keys(aws, issuer):
 
 
 def test_a_containers_role(aws, issuer):
-    issuer.answer = lambda request: (200, json.dumps(issued())) if request.headers["Authorization"] == "t" else (401, "")
+    issuer.answer = lambda asked: (200, json.dumps(issued())) if asked.headers["Authorization"] == "t" else (401, "")
     aws.set(AWS_CONTAINER_CREDENTIALS_FULL_URI=issuer.url, AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE=aws.write("t", "t"))
     aws.check()
 

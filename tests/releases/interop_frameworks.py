@@ -109,7 +109,8 @@ def test_keras_numbers_from_adapt(pixstat, is_nested):
 def test_a_keras_lambda_cannot_be_judged(pixstat):
     import keras
 
-    keras.Sequential([keras.Input((4, 4, 3)), keras.layers.Lambda(lambda x: x / 2), snippet(pixstat, "keras")]).save("m.keras")
+    halve = keras.layers.Lambda(lambda x: x / 2)
+    keras.Sequential([keras.Input((4, 4, 3)), halve, snippet(pixstat, "keras")]).save("m.keras")
     assert pixstat.findings("m.keras") == {"unknown"}
 
 
@@ -144,7 +145,8 @@ def test_bands_and_volumes_keep_their_own_units(pixstat, dtype, channels, low, h
     output = ViTImageProcessor.from_pretrained("m")(
         values[0].astype("f4"), do_resize=False, input_data_format="channels_first", return_tensors="pt"
     )["pixel_values"][0].flatten(1)
-    np.testing.assert_allclose([output.mean(1), output.std(1, correction=0)], [[0] * channels, [1] * channels], atol=1e-4)
+    expected = [[0] * channels, [1] * channels]
+    np.testing.assert_allclose([output.mean(1), output.std(1, correction=0)], expected, atol=1e-4)
 
 
 def test_the_video_processor_inside_processor_config(pixstat):

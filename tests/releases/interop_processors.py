@@ -58,8 +58,8 @@ def share_at(tensor, value):
 
 
 def is_normalized(processor, name):
-    """The dataset is two plain images, so mean 0 and std 1 means +1 for all of one and -1 for all of the other. Padding is
-    whatever the two outputs have in common."""
+    """The dataset is two plain images, so mean 0 and std 1 means +1 for all of one and -1 for all of the other. Padding
+    is whatever the two outputs have in common."""
     bright, dark = (run(processor, name, Image.new("RGB", (64, 64), tuple(colour))) for colour in COLOURS)
     pairs = [(a[a != b], b[a != b]) for a, b in zip(bright, dark)]
     return bool(pairs) and all(len(a) > 0 and min(share_at(a, 1), share_at(b, -1)) > 0.9 for a, b in pairs)
@@ -188,7 +188,8 @@ def test_a_timm_config(pixstat, photo, name):
         pixstat("attach", "doc.json", "m", "--force")
     assert pixstat.findings("m", "--strict", against="photo.png") == set()
     with open("m/config.json") as file:
-        steps = timm.data.create_transform(**timm.data.resolve_data_config(json.load(file)["pretrained_cfg"])).transforms
+        config = timm.data.resolve_data_config(json.load(file)["pretrained_cfg"])
+        steps = timm.data.create_transform(**config).transforms
     values = photo
     for step in steps if has_geometry else steps[-2:]:
         values = step(values)

@@ -59,7 +59,8 @@ def openvino(name, model_info="", steps=()):
 
     def ports(kind, shapes):
         first = 2 if kind == "output" else 0
-        entries = (f'<port id="{first + index}" precision="FP32">{"".join(f"<dim>{size}</dim>" for size in shape)}</port>'
+        entries = (f'<port id="{first + index}" precision="FP32">'
+                   f'{"".join(f"<dim>{size}</dim>" for size in shape)}</port>'
                    for index, shape in enumerate(shapes))
         return f"<{kind}>{''.join(entries)}</{kind}>" if shapes else ""
 
@@ -67,13 +68,15 @@ def openvino(name, model_info="", steps=()):
         edges.extend(f'<edge from-layer="{source}" from-port="2" to-layer="{len(layers)}" to-port="{port}"/>'
                      for port, (source, _) in enumerate(inputs))
         layers.append(f'<layer id="{len(layers)}" name="n{len(layers)}" type="{kind}" version="opset1"><data {data}/>'
-                      f'{ports("input", [shape for _, shape in inputs])}{ports("output", [shape] if shape else [])}</layer>')
+                      f'{ports("input", [shape for _, shape in inputs])}'
+                      f'{ports("output", [shape] if shape else [])}</layer>')
         return len(layers) - 1, shape
 
     layers, edges = [], []
     value = add("Parameter", 'shape="1,3,4,5" element_type="f32"', [], [1, 3, 4, 5])
     for index, (operation, _) in enumerate(steps):
-        constant = add("Const", f'element_type="f32" shape="1, 3, 1, 1" offset="{12 * index}" size="12"', [], [1, 3, 1, 1])
+        data = f'element_type="f32" shape="1, 3, 1, 1" offset="{12 * index}" size="12"'
+        constant = add("Const", data, [], [1, 3, 1, 1])
         value = add(operation, 'auto_broadcast="numpy"', [value, constant], value[1])
     add("Result", "", [add("Convert", 'destination_type="f32"', [value], value[1])], None)
     old = '<conversion_parameters><mean_values value="data[255.0]"/></conversion_parameters>'

@@ -35,11 +35,14 @@ def test_sixteen_bit_colour_is_attached_as_its_high_bytes(pixstat, deep, config)
     assert pixstat.findings("m", against="deep.json") == pixstat.findings("m", against="deep.tif") == set()
     assert pixstat.findings("m", against="plain.json") == {"unknown"} and pixstat.inspect("m")["warnings"] == []
 
-    write("m/preprocessor_config.json", config | {"image_mean": list(DEEP.mean((0, 1)) / 255), "image_std": list(DEEP.std((0, 1)) / 255)})
+    numbers = {"image_mean": list(DEEP.mean((0, 1)) / 255), "image_std": list(DEEP.std((0, 1)) / 255)}
+    write("m/preprocessor_config.json", config | numbers)
     assert pixstat.findings("m", against="deep.json")
 
 
-@pytest.mark.parametrize("target, divisor", [("timm", 255), ("open_clip", 255), ("huggingface", 255), ("detectron2", 1)])
+@pytest.mark.parametrize(
+    "target, divisor", [("timm", 255), ("open_clip", 255), ("huggingface", 255), ("detectron2", 1)]
+)
 def test_and_exported_so(pixstat, deep, target, divisor):
     assert "--histogram" in pixstat.refusal("export", "plain.json", "--to", target)
     assert str((DEEP[..., 1] >> 8).mean() / divisor)[:12] in pixstat("export", "deep.json", "--to", target)
@@ -102,7 +105,8 @@ def test_mmpretrain_has_its_own_key(pixstat):
     ({"mean_values": 255 * MEAN, "scale_values": 255 * STD, "reverse_input_channels": True}, [], ""),
     ({"mean_values": 255 * MEAN[::-1], "scale_values": 255 * STD[::-1]}, [], ""),
     ({"mean_values": 255 * MEAN, "scale_values": 255 * STD}, [], "channel_order"),
-    ({"mean_values": [123.675, 116.28, 103.53], "scale_values": [58.395, 57.12, 57.375], "reverse_input_channels": "YES"}, [], "preset"),
+    ({"mean_values": [123.675, 116.28, 103.53], "scale_values": [58.395, 57.12, 57.375],
+      "reverse_input_channels": "YES"}, [], "preset"),
     ({"mean_values": MEAN, "scale_values": STD, "reverse_input_channels": True}, [], "units"),
     ({"mean_values": MEAN[::-1], "scale_values": STD[::-1]}, [("Subtract", MEAN), ("Divide", STD)], "different"),
     ({"mean_values": 255 * MEAN[::-1], "scale_values": 255 * STD[::-1], "intensity_mode": "window"}, [], "unknown"),
@@ -161,7 +165,8 @@ def test_other_data_and_geometry_fail_only_if_strict(pixstat):
     text = pixstat("verify", "m", "--against", other)
     assert "50,000 images" in text and "60,000 images" in text and "--resize 256 --crop 224" in text
     assert pixstat.findings("m", "--strict", against=other) == {"other_data", "geometry"}
-    assert pixstat.findings("m", "--strict", against=document("same.json", options={"resize": 256, "crop": 224})) == set()
+    same = document("same.json", options={"resize": 256, "crop": 224})
+    assert pixstat.findings("m", "--strict", against=same) == set()
 
 
 def test_a_dataset_is_scanned_with_the_releases_own_crop(pixstat):

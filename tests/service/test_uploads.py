@@ -77,7 +77,8 @@ def test_images_are_counted_before_the_body_ends(server):
 def test_stalled_uploads_hold_no_slot_and_can_go_on(site, sent_bytes, running):
     server = site.serve("--max-queue", 20, "--timeout", 300)
     body = samples.tar({"a.png": samples.noise(1), "filler.txt": bytes(4 << 20)})
-    stalled = [server.begin("POST /v1/stats", f"Content-Length: {len(body)}", body=body[:sent_bytes]) for _ in range(12)]
+    length = f"Content-Length: {len(body)}"
+    stalled = [server.begin("POST /v1/stats", length, body=body[:sent_bytes]) for _ in range(12)]
     server.await_scans(running, 12 - running)
     server.post("/v1/stats", ARCHIVE).expect(200)
     for client in stalled:

@@ -182,7 +182,8 @@ def test_all_reduce_with_unequal_and_no_data(monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     np.save("all.npy", PIXELS)
     command = [sys.executable, "-c", RANK]
-    ranks = [subprocess.Popen([*command, str(rank), Path("store").absolute()], stdout=subprocess.PIPE) for rank in range(3)]
+    store = Path("store").absolute()
+    ranks = [subprocess.Popen([*command, str(rank), store], stdout=subprocess.PIPE) for rank in range(3)]
     documents = [json.loads(rank.communicate(timeout=120)[0].splitlines()[-1]) for rank in ranks]
     assert documents[0] == documents[1] == documents[2]
     check(pixstat.Result(documents[0]))

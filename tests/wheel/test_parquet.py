@@ -17,5 +17,6 @@ def test_the_function_and_the_command():
     rows = [{"image": {"bytes": encoded(pixels), "path": None}, "label": 1} for pixels in PIXELS]
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), "hub/train.parquet")
     check(pixstat.scan("hub"))
-    printed = subprocess.check_output([Path(sys.prefix, "bin/pixstat"), "--threads", "1", "hub", "--key", "image", "--json"])
+    program = Path(sys.prefix, "bin/pixstat")
+    printed = subprocess.check_output([program, "--threads", "1", "hub", "--key", "image", "--json"])
     check(pixstat.Result(json.loads(printed)))

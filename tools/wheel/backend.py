@@ -1,4 +1,4 @@
-"""What pip calls to build pixstat. The C++ libraries cannot come from pip, so `./run wheel` takes them from conda-forge."""
+"""What pip calls to build pixstat. pip has not the C++ libraries, so `./run wheel` takes them from conda-forge."""
 
 import os
 import shutil

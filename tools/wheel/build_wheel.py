@@ -1,5 +1,5 @@
-"""build_wheel.py LIBRARIES FOLDER: builds the wheel with scikit-build-core, has auditwheel put the libraries of the conda
-prefix LIBRARIES inside, and adds their licences. It runs in the project's folder, and prints the wheel's path."""
+"""build_wheel.py LIBRARIES FOLDER: builds the wheel with scikit-build-core, has auditwheel put the libraries of the
+conda prefix LIBRARIES inside, and adds their licences. It runs in the project's folder, and prints the wheel's path."""
 
 import json
 import os
@@ -25,7 +25,8 @@ CHOSEN_LICENCES = {"nettle": "LGPL-3.0-or-later"}
 
 
 def repair(wheel: Path, folder: Path) -> None:
-    """auditwheel expects the C++ runtime from the system, but one with glibc 2.28 has too old a one. So it goes in too."""
+    """auditwheel expects the C++ runtime from the system, but one with glibc 2.28 has too old a one. So it goes in
+    too."""
     policies = json.loads(policy._POLICY_JSON_MAP[policy.Libc.GLIBC].read_text())
     for each in policies:
         each["lib_whitelist"] = [name for name in each["lib_whitelist"] if name not in RUNTIME_LIBRARIES]
@@ -41,8 +42,9 @@ def repair(wheel: Path, folder: Path) -> None:
 
 
 def keep_symbols_private(library: Path) -> None:
-    """The loader shares a GNU_UNIQUE symbol with all of a process. Two C++ runtimes, ours and PyTorch's, would then share
-    the indexes of their locales' parts but not the parts, and one of them would crash. This makes such symbols weak."""
+    """The loader shares a GNU_UNIQUE symbol with all of a process. Two C++ runtimes, ours and PyTorch's, would then
+    share the indexes of their locales' parts but not the parts, and one of them would crash. This makes such symbols
+    weak."""
     with library.open("r+b") as file:
         table = ELFFile(file).get_section_by_name(".dynsym")
         symbols = bytearray(table.data())

@@ -8,12 +8,13 @@
 """
 
 from . import dask
-from . import torch as torch  # Not in __all__, where it would replace PyTorch's name.
+from . import torch as torch  # noqa: F401 - not in __all__, where it would replace PyTorch's name.
 from ._accumulator import Accumulator
 from ._client import Client
 from ._documents import compare, load, merge, save
 from ._errors import BinaryNotFoundError, DataError, PixstatError, PixstatWarning, ScanError, ServerError, UsageError
-from ._local import ls, scan
+from ._local import clean, ls, scan
+from ._manifest import read_manifest
 from ._parquet import scan_parquet
 from ._releases import Finding, Verdict, attach, bake, inspect, verify
 from ._result import Result
@@ -37,12 +38,14 @@ __all__ = [
     "Verdict",
     "attach",
     "bake",
+    "clean",
     "compare",
     "dask",
     "inspect",
     "load",
     "ls",
     "merge",
+    "read_manifest",
     "save",
     "scan",
     "scan_parquet",

@@ -45,9 +45,10 @@ class Accumulator:
         self._batches = itertools.count()
 
     def update(self, batch: Any, mask: Any = None) -> "Accumulator":
-        """Adds an array, a tensor, a Pillow image or encoded bytes, or a list of them. After an error, nothing is added.
+        """Adds an array, a tensor, a Pillow image or encoded bytes, or a list of them.
 
-        Only the pixels where `mask` is not 0 count. It has the batch's shape without the channels, or is H x W.
+        After an error, nothing is added. Only the pixels where `mask` is not 0 count.
+        It has the batch's shape without the channels, or is H x W.
         """
         name = f"batch {next(self._batches)}"
         if not isinstance(batch, (list, tuple)):

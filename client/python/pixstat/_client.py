@@ -5,11 +5,14 @@ import functools
 import http.client
 import json
 import os
+import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from urllib.parse import quote, urlsplit
 
 from ._errors import PixstatError, ScanError, ServerError, UsageError, warn
+from ._manifest import read_manifest
 from ._options import Sources, normalized, source_names
 from ._process import Output
 from ._result import Result, result_of
@@ -55,7 +58,9 @@ class Client:
                 self._cancel(job)
                 raise
             if document is not None:
-                return result_of(Output(document, []), quiet, functools.partial(self._export, job))
+                result = result_of(Output(document, []), quiet, functools.partial(self._export, job))
+                result._read_manifest = functools.partial(self._manifest, job)
+                return result
         raise ServerError(f"{self.url} lost this job repeatedly, so the job may be crashing it")
 
     def _submit(self, request: bytes) -> str:
@@ -100,6 +105,13 @@ class Client:
     def _export(self, job: str, target: str) -> Output:
         with self._open("GET", f"{job}/result?format={quote(target, safe='')}") as response:
             return Output(response.read(), response.headers.get_all("Pixstat-Warning") or [])
+
+    def _manifest(self, job: str) -> object:
+        with tempfile.NamedTemporaryFile(prefix="pixstat-", suffix=".csv") as file:
+            with self._open("GET", f"{job}/manifest") as response:
+                shutil.copyfileobj(response, file)
+            file.flush()
+            return read_manifest(file.name)
 
     @contextlib.contextmanager
     def _open(

@@ -46,8 +46,8 @@ def merge(documents: Sequence[bytes], options: Options) -> Output:
         return run(["merge", "--json", "--quiet", *flags("merge", options), "--", *map(str, files)])
 
 
-def export(document: bytes, target: str) -> Output:
-    return run(["export", f"--to={target}", "-"], [document])
+def export(document: bytes, target: str, group: str | None = None) -> Output:
+    return run(["export", f"--to={target}", *([] if group is None else [f"--group={group}"]), "-"], [document])
 
 
 def _operands(sources: Sequence[str]) -> list[str]:

@@ -54,7 +54,9 @@ def load(path: Source) -> Result:
 def merge(*parts: Statistics | Iterable[Statistics], quiet: bool = False, **options: object) -> Result:
     """The statistics of all shards or datasets together. The options are `partial` and `strict`."""
     each = [one for part in parts for one in ([part] if isinstance(part, (Result, str, os.PathLike)) else part)]
-    documents = [json.dumps(one.document).encode() if isinstance(one, Result) else Path(one).read_bytes() for one in each]
+    documents = [
+        json.dumps(one.document).encode() if isinstance(one, Result) else Path(one).read_bytes() for one in each
+    ]
     return result_of(_commands.merge(documents, normalized(options)), quiet)
 
 

@@ -1,12 +1,17 @@
 """Scans on this machine."""
 
 import json
+import os
+import tempfile
 from typing import Any
 
 from . import _commands, _items, _parquet
 from ._accumulator import scan_rows
+from ._documents import operand
 from ._errors import UsageError, warn
-from ._options import Sources, normalized, source_names
+from ._manifest import read_manifest
+from ._options import Source, Sources, normalized, source_names
+from ._process import run
 from ._result import Result, result_of
 from ._series import Listing, series_of
 
@@ -17,9 +22,9 @@ def scan(source: Any = (), *, quiet: bool = False, progress: bool | None = None,
         pixstat.scan("data", include=["train"], resize=256, crop=224, histogram=True)
         pixstat.scan(loader, key=0, axes="NCHW")
 
-    `source` is one or more folders, images, archives, arrays or `s3://` prefixes. Or it is an array, a tensor, a dataset,
-    or any iterable of arrays, Pillow images or encoded bytes; `key` then picks from tuples and dicts.
-    The options are those of `pixstat --help`, with `_` for `-`.
+    `source` is one or more folders, images, archives, arrays or `s3://` prefixes. Or it is an array, a tensor, a
+    dataset, or any iterable of arrays, Pillow images or encoded bytes; `key` then picks from tuples and dicts.
+    The options are those of `pixstat --help`, with `_` for `-`. `manifest` may also be True.
     """
     progress = False if quiet and progress is None else progress
     has_paths = getattr(getattr(source, "dtype", None), "kind", "") in ("U", "S", "O")  # NumPy's and pandas' strings.
@@ -32,7 +37,22 @@ def scan(source: Any = (), *, quiet: bool = False, progress: bool | None = None,
     names = source_names(rows)
     if names and _parquet.can_stand_in() and all(map(_parquet.is_parquet, names)):
         return _parquet.scan_parquet(names, quiet=quiet, **options)
-    return result_of(_commands.scan(names, normalized(options), progress=progress), quiet)
+    manifest = options.pop("manifest", None)
+    if not manifest:
+        return result_of(_commands.scan(names, normalized(options), progress=progress), quiet)
+    file = tempfile.NamedTemporaryFile(prefix="pixstat-", suffix=".csv") if manifest is True else None
+    path = os.path.abspath(file.name if file else manifest)
+    result = result_of(_commands.scan(names, normalized(options | {"manifest": path}), progress=progress), quiet)
+    result._read_manifest = lambda: read_manifest(file.name if file else path)  # The file lasts as long as this.
+    return result
+
+
+def clean(source: Source, output: Source, *, quiet: bool = False, **options: object) -> dict[str, Any]:
+    """Writes the list of the images to train on, and returns the counts that `pixstat clean --json` gives."""
+    flags = _commands.flags("clean", normalized(options))
+    answer = run(["clean", "--json", *flags, f"--output={operand(output)}", operand(source)])
+    warn([] if quiet else answer.warnings)
+    return dict(json.loads(answer.body))
 
 
 def ls(source: Sources, *, quiet: bool = False, **options: object) -> Listing:

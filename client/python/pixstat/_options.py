@@ -10,7 +10,7 @@ Source = Union[str, "os.PathLike[str]"]
 Sources = Union[Source, Iterable[Source]]
 Options = dict[str, Union[bool, str, list[str]]]
 
-REPEATABLE = ("include", "exclude", "quantiles")
+REPEATABLE = ("include", "exclude", "quantiles", "group", "keep", "drop")
 _COMMAND_LINE_ONLY = ("help", "json", "output", "server", "upload", "version")
 
 
@@ -47,7 +47,7 @@ def _value(name: str, value: object) -> bool | str | list[str]:
         return "x".join(items)
     if name in ("resize", "crop") and len(items) == 2:
         return _square(name, *items)
-    raise UsageError(f"{name} takes one value, not {value!r}; only {', '.join(REPEATABLE)} take several")
+    raise UsageError(f"{name} takes one value, not {value!r}; only options such as include take several")
 
 
 def _square(name: str, first: str, second: str) -> str:

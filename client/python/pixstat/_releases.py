@@ -52,7 +52,8 @@ def verify(release: Source, against: Statistics, *, allow: str | Iterable[str] =
     allowed = [f"--allow={kind}" for kind in ([allow] if isinstance(allow, str) else allow)]
     with as_file(against) as document:
         answer = json.loads(_answer("verify", options, "--json", *allowed, f"--against={document}", operand(release)))
-    return Verdict(answer["ok"], [Finding(each["kind"], each["message"], each["allowed"]) for each in answer["findings"]])
+    findings = [Finding(each["kind"], each["message"], each["allowed"]) for each in answer["findings"]]
+    return Verdict(answer["ok"], findings)
 
 
 def bake(statistics: Statistics, model: Source, output: Source, **options: object) -> str:

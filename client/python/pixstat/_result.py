@@ -1,5 +1,6 @@
 """What every scan returns."""
 
+import functools
 import html
 import json
 import math
@@ -21,6 +22,14 @@ class Result:
     def __init__(self, document: dict[str, Any], _exporter: Callable[[str], Output] | None = None) -> None:
         self.document = document
         self._exporter = _exporter
+        self._read_manifest: Callable[[], Any] | None = None
+
+    @functools.cached_property
+    def manifest(self) -> Any:
+        """A pandas DataFrame with a row for each image. The scan must have had the option `manifest`."""
+        if not self._read_manifest:
+            raise UsageError("this result has no manifest; scan with manifest=True, or use pixstat.read_manifest")
+        return self._read_manifest()
 
     @property
     def mean(self) -> list[float]:
@@ -43,28 +52,28 @@ class Result:
         return series_of(self.document.get("series", []))
 
     @overload
-    def export(self, target: Literal["batchnorm"]) -> bytes:  # type: ignore[misc]
+    def export(self, target: Literal["batchnorm"], group: str | None = None) -> bytes:  # type: ignore[misc]
         ...
 
     @overload
-    def export(self, target: str) -> str:
+    def export(self, target: str, group: str | None = None) -> str:
         ...
 
-    def export(self, target: str) -> str | bytes:
+    def export(self, target: str, group: str | None = None) -> str | bytes:
         """The numbers in the format of one framework. `pixstat export --list` shows the targets."""
-        if self._exporter:
+        if self._exporter and group is None:
             output = self._exporter(target)
         else:
-            output = _commands.export(json.dumps(self.document).encode(), target)
+            output = _commands.export(json.dumps(self.document).encode(), target, group)
         warn(output.warnings)
         return output.body if target == "batchnorm" else output.body.decode()
 
-    def to_torchvision(self) -> Any:
+    def to_torchvision(self, group: str | None = None) -> Any:
         """A `torchvision.transforms.Normalize` with the numbers of `export("torchvision")`."""
         from torchvision.transforms import Normalize
 
         # Parse the text, never execute it: it may come from a server.
-        mean, std = map(json.loads, re.findall(r"(?:mean|std)=(\[.*?\])", self.export("torchvision")))
+        mean, std = map(json.loads, re.findall(r"(?:mean|std)=(\[.*?\])", self.export("torchvision", group)))
         return Normalize(mean=mean, std=std)
 
     def __reduce__(self) -> tuple[type["Result"], tuple[dict[str, Any]]]:

@@ -39,10 +39,12 @@ Source dataset_folder_of(const Source& list, const Storage& storage) {
 std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<Source>& source, const Storage& storage,
                                      const Selection& selection) {
   if (is_yolo_name(list.file.label)) throw Error(Failure::usage, "give a YAML file as the source, without --list");
-  const ListHome home = source ? ListHome{*source} : home_of(list.file, storage);
+  const bool is_of_container = source && storage.type_at(*source) == FileType::file;
+  const ListHome home =
+      source ? ListHome{is_of_container ? folder_holding(*source) : *source} : home_of(list.file, storage);
   ListFile file(list.file, storage);
   const auto read = begins_as_json(file) ? read_coco_list : read_text_list;
-  return read(std::move(file), home.start, {home.dataset, storage, selection, list.paths});
+  return read(std::move(file), home.start, {home.dataset, storage, selection, list.paths, is_of_container});
 }
 
 }  // namespace pixstat

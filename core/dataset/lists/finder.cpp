@@ -7,6 +7,7 @@
 
 #include "core/base/text.hpp"
 #include "core/dataset/lists/spelling.hpp"
+#include "core/formats/registry.hpp"
 #include "core/storage/s3_object.hpp"
 
 namespace pixstat {
@@ -65,6 +66,17 @@ std::vector<std::string> Finder::paths_for(const std::string& name) const {
   return paths;
 }
 
+std::string Finder::container_in(const std::string& path) {
+  for (size_t slash = path.find('/', 1); slash < path.size() - 1; slash = path.find('/', slash + 1)) {
+    std::string start = path.substr(0, slash);
+    if (!is_container_name(start)) continue;
+    const auto [known, is_new] = containers_.try_emplace(start);
+    if (is_new) known->second = type_of(start) == FileType::file;
+    if (known->second) return start;
+  }
+  return "";
+}
+
 bool Finder::is_plain(const std::string& name) const {
   return is_ascii(name) && paths_for(name).size() == 1;
 }
@@ -104,6 +116,7 @@ std::vector<std::string> Finder::spellings_of(const std::string& path) {
 
 Match Finder::by_name(const std::string& name) {
   for (const std::string& path : paths_for(name)) {
+    if (!container_in(path).empty()) return {{path}};
     const FileType type = type_of(path);
     if (type == FileType::file || type == FileType::folder) return {{path}, type == FileType::folder};
     if (is_ascii(path)) continue;

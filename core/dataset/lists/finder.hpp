@@ -31,6 +31,8 @@ class Finder {
   const Source& base() const { return base_; }
   FileType type_of(const std::string& path) const { return storage_.type_at(place_in(base_, path)); }
 
+  /// The start of the path that is an archive or another container, if the path leads into one. Otherwise empty.
+  std::string container_in(const std::string& path);
   /// Whether the name can mean only the file of that very path, so that there is no need to look.
   bool is_plain(const std::string& name) const;
   Match by_name(const std::string& name);
@@ -55,6 +57,8 @@ class Finder {
   std::vector<std::string> base_paths_;
   std::map<std::string, std::optional<FolderIndex>> indexes_;
   size_t indexed_names_ = 0;
+  /// Of the paths that were named like containers, and had more after them: whether they are files.
+  std::map<std::string, bool> containers_;
 };
 
 }  // namespace pixstat

@@ -19,7 +19,8 @@ std::optional<Item> ListedFeed::next() {
   for (;;) {
     if (auto item = inner_ ? inner_->next() : std::nullopt) return item;
     inner_.reset();
-    if (!read_entry()) return std::nullopt;
+    has_ended_ = has_ended_ || !read_entry();
+    if (has_ended_) return next_container();
     if (item_) return std::exchange(item_, std::nullopt);
   }
 }
@@ -42,7 +43,28 @@ void ListedFeed::add(Match match) {
   }
 }
 
+std::optional<Item> ListedFeed::next_container() {
+  if (members_.empty()) return std::nullopt;
+  auto named = members_.extract(members_.begin());
+  const Source place = place_in(context_.base, named.key());
+  context_.storage.roots.check(place.location, place.label);
+  Item item{path_within(named.key())};
+  if (context_.is_of_container) item.within_at = item.path.size() + 1;
+  item.set_file(context_.storage.file_at(place));
+  item.members = std::make_unique<std::set<std::string>>(std::move(named.mapped()));
+  return item;
+}
+
+void ListedFeed::add_member(const std::string& container, const std::string& path) {
+  const std::string member = listed(path);
+  const std::string holder = path_within(container);
+  const Selection& selection = context_.selection;
+  const bool is_wanted = selection.filter.takes(context_.is_of_container ? member.substr(holder.size() + 1) : member);
+  if (is_wanted && selection.owns_piece(member, 0)) members_[container].insert(member);
+}
+
 void ListedFeed::add_file(const std::string& path) {
+  if (const std::string container = finder_.container_in(path); !container.empty()) return add_member(container, path);
   if (!begin_item(path)) return;
   const Source place = place_in(context_.base, path);
   item_->set_file(context_.storage.file_at({is_container_name(path) ? place.label : item_->path, place.location}));

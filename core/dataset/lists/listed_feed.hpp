@@ -12,6 +12,8 @@ struct ListContext {
   const Selection& selection;
   /// Null, or the sum of the listed paths' hashes.
   Fingerprint* paths = nullptr;
+  /// The source is a container in `base`, so globs and groups see only the paths within containers.
+  bool is_of_container = false;
 };
 
 /// Turns the entries of a list into items. A subclass reads the entries.
@@ -42,6 +44,8 @@ class ListedFeed : public Feed {
  private:
   std::string listed(const std::string& path);
   bool begin_item(const std::string& path);
+  void add_member(const std::string& container, const std::string& path);
+  std::optional<Item> next_container();
 
   ListContext context_;
   Finder finder_;
@@ -49,6 +53,9 @@ class ListedFeed : public Feed {
   std::string base_spelling_;
   std::optional<Item> item_;
   std::unique_ptr<Feed> inner_;
+  bool has_ended_ = false;
+  /// By their containers, which are read once each, after the last entry.
+  std::map<std::string, std::set<std::string>> members_;
 };
 
 }  // namespace pixstat

@@ -38,7 +38,8 @@ std::string orientation(const std::string& /*request*/, const ByteSource& file) 
   // It is rotated anticlockwise in steps of 90 degrees, and then mirrored: not at all, top to bottom, or left to right.
   constexpr std::array<std::array<unsigned, 3>, 4> codes{{{1, 4, 2}, {8, 5, 7}, {3, 2, 4}, {6, 7, 5}}};
   const size_t quarters = (image.transformFlags & AVIF_TRANSFORM_IROT) != 0 ? image.irot.angle % 4 : 0;
-  const size_t mirror = (image.transformFlags & AVIF_TRANSFORM_IMIR) != 0 ? 1 + image.imir.mode % 2 : 0;
+  const auto [axis] = image.imir;  // Its name differs between versions of libavif.
+  const size_t mirror = (image.transformFlags & AVIF_TRANSFORM_IMIR) != 0 ? 1 + axis % 2 : 0;
   return std::to_string(codes.at(quarters).at(mirror));
 }
 

@@ -103,9 +103,13 @@ ImageInfo info_of(const JxlBasicInfo& header, const ExtraChannels& extra) {
 /// libjxl 0.7 cannot take a lossy image back to its ICC profile, and would give linear light, which is far darker.
 void prefer_srgb_to_linear(const Decoder& decoder, const JxlBasicInfo& header) {
   if (header.uses_original_profile != 0 || header.exponent_bits_per_sample > 0) return;
-  if (JxlDecoderGetColorAsEncodedProfile(decoder.get(), nullptr, JXL_COLOR_PROFILE_TARGET_ORIGINAL, nullptr) ==
-      JXL_DEC_SUCCESS)
-    return;
+#if JPEGXL_MAJOR_VERSION > 0 || JPEGXL_MINOR_VERSION >= 9
+  const auto status = JxlDecoderGetColorAsEncodedProfile(decoder.get(), JXL_COLOR_PROFILE_TARGET_ORIGINAL, nullptr);
+#else
+  const auto status =
+      JxlDecoderGetColorAsEncodedProfile(decoder.get(), nullptr, JXL_COLOR_PROFILE_TARGET_ORIGINAL, nullptr);
+#endif
+  if (status == JXL_DEC_SUCCESS) return;
   JxlColorEncoding srgb{};
   JxlColorEncodingSetToSRGB(&srgb, header.num_color_channels == 1 ? JXL_TRUE : JXL_FALSE);
   check(JxlDecoderSetPreferredColorProfile(decoder.get(), &srgb));

@@ -59,6 +59,8 @@ struct Warning {
 inline constexpr std::string_view no_values_kind = "no_values";
 /// The warning that series of labels were left out.
 inline constexpr std::string_view labels_kind = "labels";
+/// The warning that validation or test images were counted with the training images.
+inline constexpr std::string_view splits_kind = "splits";
 /// The warning of a merge that lacks shards.
 inline constexpr std::string_view partial_kind = "partial";
 

@@ -33,6 +33,8 @@ struct Normalization {
   std::function<Document()> document;
   /// The values are measurements from a format such as DICOM or NIfTI, which no loader of photographs opens.
   bool is_physical = false;
+  /// Validation or test images were counted with the training images.
+  bool mixes_splits = false;
 
   /// What frameworks divide stored values by before they normalize: 255 for bytes, whatever the document's scale.
   double unit() const { return dtype == SampleType::uint8 ? 255 : scale; }
@@ -52,6 +54,8 @@ Normalization normalization_of(const Document& document);
 Normalization read_normalization(std::string_view text, std::string_view what);
 /// `path` may be "-".
 Normalization load_normalization(const std::string& path);
+/// That of one of its document's groups, such as "train". Throws Error.
+Normalization normalization_of_group(const Normalization& whole, std::string_view name);
 
 struct Export {
   std::string body;

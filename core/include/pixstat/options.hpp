@@ -84,6 +84,10 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): programs 
   uint64_t frames = 0;
   /// Replace the cache's entries instead of using them.
   bool refresh = false;
+  /// A file of paths to leave out.
+  std::string exclude_from;
+  /// Keep a row for each image.
+  bool manifest = false;
 
   unsigned thread_count() const;
   bool counts_values() const { return histogram || !quantiles.empty(); }

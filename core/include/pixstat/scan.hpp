@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <stop_token>
 
 #include "allowed_roots.hpp"
@@ -9,6 +10,7 @@
 namespace pixstat {
 
 class Cache;
+class Manifest;
 class Pipe;
 
 /// Something that the user named.
@@ -46,6 +48,10 @@ struct ScanRequest {
   /// An open cache that scans share. Without one, the scan opens `options.cache`.
   Cache* cache = nullptr;
   ScanObserver* observer = nullptr;
+  /// Where `options.exclude_from` is, if not at that very path.
+  std::string exclude_from_location;
+  /// Under `options.manifest`, it is called once all is read, even if the result is then refused.
+  std::function<void(const Manifest&)> on_manifest;
 
   bool is_upload() const { return !sources.empty() && sources.front().pipe; }
 };

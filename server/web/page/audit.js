@@ -8,6 +8,8 @@ import { tabs } from "./tabs.js";
 import { card, emptyState, jumpButton, notice } from "./widgets.js";
 
 const FIRST_DUPLICATE_SETS = 6;
+const PICTURED_COPIES = 4;
+const SAMENESS = { bytes: "same bytes", pixels: "same pixels", near: "nearly the same" };
 
 /**
  * @param {RankedImage[]} images
@@ -32,17 +34,24 @@ function rankedImages(images, measure, { thumbnail }, format = formatValue) {
  * @param {Live} live
  */
 function duplicateSets({ sets, surplus, list }, { thumbnail }) {
-  if (sets === 0) return emptyState("No two images have the same bytes.");
+  if (sets === 0) return emptyState("No two images are the same, or nearly so.");
+  const title = (/** @type {Copies} */ set) => [
+    `${formatCount(set.copies)} copies`,
+    set.kind && SAMENESS[set.kind],
+    set.across_splits && "across splits",
+    set.across_classes && "across classes",
+  ].filter(Boolean).join(", ");
   const render = (/** @type {Copies} */ set) => el("li", {},
-    thumbnail && thumbnail(set.paths[0]),
+    thumbnail && el("div", { class: "side-by-side" },
+      ...set.paths.slice(0, PICTURED_COPIES).map((path) => thumbnail(path))),
     el("div", {},
-      el("strong", {}, `${formatCount(set.copies)} copies${set.across_splits ? ", across splits" : ""}`),
+      el("strong", {}, title(set)),
       ...set.paths.map((path) => el("div", { class: "path" }, path)),
       set.copies > set.paths.length && el("small", {}, `and ${formatCount(set.copies - set.paths.length)} more`)));
   const items = el("ul", { class: "copies" });
-  const cut = sets > list.length ? ` The first ${list.length} sets are listed.` : "";
+  const cut = sets > list.length ? ` The first ${list.length} sets are listed; a manifest has them all.` : "";
   return el("div", { class: "stack" },
-    el("p", {}, `${countOf(sets, "set")} of identical files, with ${countOf(surplus, "image")} too many.${cut}`),
+    el("p", {}, `${countOf(sets, "set")} of duplicates, with ${countOf(surplus, "image")} too many.${cut}`),
     items,
     showInSteps(items, list, render, FIRST_DUPLICATE_SETS));
 }
@@ -68,8 +77,7 @@ function auditLists(audit, live) {
  * @param {Live} live
  */
 export function auditCard(audit, live) {
-  const pictures = live.thumbnail ? "" : " Only a job on a server has thumbnails.";
-  const about = `The images that differ most from the rest, and identical files.${pictures}`;
+  const about = "The images that differ most from the rest, and duplicates.";
   const printed = el("div", { class: "stack print-only" });
   unfoldForPrint(printed, () =>
     fill(printed, ...auditLists(audit, {}).flatMap(({ name, render }) => [el("strong", {}, name), render()])));
@@ -83,7 +91,7 @@ export function auditCard(audit, live) {
  */
 export function leakNotice({ duplicates: { across_splits: sets } }, list) {
   const tab = list.querySelector("[role=tab]:last-child");
-  const message = `${countOf(sets, "set")} of identical files in more than one split, such as both train and test.`;
+  const message = `${countOf(sets, "set")} of duplicates in more than one split, such as both train and test.`;
   const jump = jumpButton("See the files", list);
   jump.addEventListener("click", () => tab instanceof HTMLElement && tab.click());
   return sets > 0 && notice("warning", "Copies across splits", message, jump);

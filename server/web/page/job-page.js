@@ -39,6 +39,33 @@ function rescanButton({ sources, options }, label, added = {}) {
   });
 }
 
+/**
+ * @param {Job} job
+ * @param {string} ending
+ */
+function downloadName({ sources }, ending) {
+  const words = sources.slice(0, 1).flatMap((source) => source.match(/[\p{L}\p{N}_]+/gu) || []);
+  return [...words.slice(-3), ending].join("-");
+}
+
+/** @param {Job} job */
+function manifestButton(job) {
+  return downloadButton("Download manifest", `${jobUrl(job.id)}/manifest`, downloadName(job, "manifest.csv"));
+}
+
+/** @param {Job} job */
+function downloadButtons(job) {
+  const result = `${jobUrl(job.id)}/result`;
+  const report = `${result}?format=report`;
+  const name = downloadName(job, "report.html");
+  return [
+    downloadButton("Download JSON", result, downloadName(job, "stats.json")),
+    downloadButton("Download report", report, name),
+    ...(job.options.audit ? [downloadButton("Report without images", `${report}&thumbnails=false`, name)] : []),
+    ...(job.options.manifest ? [manifestButton(job)] : []),
+  ];
+}
+
 /** @param {Job} job */
 function jobHeading({ sources, options }) {
   return pageHeading(titleOf(sources), flagList(options));
@@ -79,8 +106,9 @@ export async function jobPage(visit) {
     const change = job.sources.length === 1 && button("Change options", () => editJob(job, detail));
     const again = exclude.length === 0 ? rescanButton(job, "Scan again")
       : rescanButton(job, `Scan without ${countOf(exclude.length, "file")}`, withExcluded(job.options, exclude));
-    if (isFromForm && names.length > 0 && exclude.length < 2 && !signal.aborted) returnToForm(detail);
-    else show(title, jobHeading(job), notice("error", "Failed", text, change, again));
+    const manifest = Boolean(job.options.manifest && job.options.strict) && manifestButton(job);
+    if (isFromForm && !manifest && names.length > 0 && exclude.length < 2 && !signal.aborted) returnToForm(detail);
+    else show(title, jobHeading(job), notice("error", "Failed", text, change, again, manifest));
     return;
   }
   if (job.status !== "done") {
@@ -88,13 +116,8 @@ export async function jobPage(visit) {
     show(title, jobHeading(job), notice("note", "Cancelled", "the scan was stopped, and has no result.", again));
     return;
   }
-  const stem = job.sources.slice(0, 1).flatMap((source) => source.match(/[\p{L}\p{N}_]+/gu) || []).slice(-3);
-  const result = `${jobUrl(job.id)}/result`;
   show(title, resultView(await getView(job.id, signal), {
-    actions: [
-      downloadButton("Download JSON", result, [...stem, "stats.json"].join("-")),
-      downloadButton("Download report", `${result}?format=report`, [...stem, "report.html"].join("-")),
-    ],
+    actions: downloadButtons(job),
     thumbnail: thumbnailsOf(job, signal),
     rescan: (label, options) => rescanButton(job, label, options),
   }));

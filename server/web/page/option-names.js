@@ -14,6 +14,7 @@
 export const WORDING = {
   histogram: { label: "Histograms" },
   audit: { label: "Audit: sizes, outliers and duplicates" },
+  manifest: { label: "Manifest: a table with a row for each image" },
   group_by: { label: "Group by", choices: [["", "Nothing"], ["1", "Top folders"], ["2", "Two levels"]] },
   color: { label: "Channels", choices: [["", "Automatic"], ["rgb", "RGB"], ["gray", "Gray"], ["bands", "Every band"]] },
   resize: { label: "Resize first", hint: "e.g. 256" },
@@ -35,6 +36,7 @@ export const WORDING = {
   shape: { label: "Shape of a flat row or raw bytes", hint: "e.g. 3x32x32" },
   interpolation: { label: "Interpolation of the resize", hint: "bilinear" },
   list: { label: "List of files", hint: "e.g. ROOT/train.txt" },
+  exclude_from: { label: "List of paths to exclude", hint: "e.g. ROOT/bad.txt" },
   mask: { label: "Folder of masks", hint: "e.g. ROOT/masks" },
   shard: { label: "Shard", hint: "e.g. 0/8" },
   foreground: { label: "Only pixels with a label above 0" },

@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 import { draft, keepOptions } from "./draft.js";
 import { WORDING } from "./option-names.js";
 
-const COMMON = ["histogram", "audit", "group_by", "color", "resize", "crop"];
+const COMMON = ["histogram", "audit", "manifest", "group_by", "color", "resize", "crop"];
 
 /**
  * @param {string} name

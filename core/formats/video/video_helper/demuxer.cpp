@@ -123,8 +123,14 @@ void Demuxer::seek(PacketTime keyframe) {
 
 Orientation Demuxer::orientation() const {
   std::array<int32_t, 9> matrix{};
+#if LIBAVCODEC_VERSION_MAJOR >= 61
+  const AVPacketSideData* const found = av_packet_side_data_get(
+      stream_->codecpar->coded_side_data, stream_->codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
+  const auto [data, size, type] = found != nullptr ? *found : AVPacketSideData();
+#else
   size_t size = 0;
   const uint8_t* const data = av_stream_get_side_data(stream_, AV_PKT_DATA_DISPLAYMATRIX, &size);
+#endif
   if (size < sizeof matrix) return {};
   std::memcpy(matrix.data(), data, sizeof matrix);
   // A pixel at (x, y) is shown at (a x + c y, b x + d y).

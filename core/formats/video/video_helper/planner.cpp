@@ -5,6 +5,14 @@
 namespace pixstat::video {
 namespace {
 
+bool is_interlaced(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  return (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
+#else
+  return frame.interlaced_frame != 0;
+#endif
+}
+
 /// Each part opens the file and a decoder again, which should be little beside its frames.
 constexpr uint64_t usual_part_pixels = uint64_t{64} << 20;
 constexpr uint64_t usual_part_frames = 1000;
@@ -119,8 +127,7 @@ ClipPlan plan_clip(Demuxer& demuxer, uint64_t wanted_frames) {
   const uint64_t length = packets.size();
   const uint64_t least_frames = std::min(usual_part_pixels / plan.width / plan.height + 1, usual_part_frames);
   // VP8 has packets that are never shown, and interlaced video may have one for each field.
-  const bool has_packet_per_frame =
-      demuxer.stream().codecpar->codec_id != AV_CODEC_ID_VP8 && first->interlaced_frame == 0;
+  const bool has_packet_per_frame = demuxer.stream().codecpar->codec_id != AV_CODEC_ID_VP8 && !is_interlaced(*first);
   const int64_t first_pts = first->pts;
   if (has_packet_per_frame && (wanted_frames > 0 || length > least_frames)) {
     const bool hides_order = reader.may_reorder() && std::ranges::is_sorted(packets, {}, pts_of);

@@ -1,0 +1,185 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+#include "client/columns.hpp"
+#include "client/commands.hpp"
+#include "client/local_scan.hpp"
+#include "client/scan_request.hpp"
+#include "client/terminal.hpp"
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
+#include "core/manifest/cleaning.hpp"
+#include "core/manifest/writing.hpp"
+
+namespace pixstat {
+namespace {
+
+constexpr std::string_view clean_help = R"(Writes the list of the images to train on. It never changes the dataset.
+
+Usage:
+  pixstat clean SOURCE -o FILE [OPTIONS]
+
+Examples:
+  pixstat clean data -o keep.txt
+  pixstat clean data -o train.txt --split train --keep near --drop gray
+  pixstat data --list keep.txt
+
+The reasons to drop an image, for --keep and --drop:
+  damaged    a scan would leave it out
+  blank      each of its channels has one value
+  small      a side is shorter than --min-side
+  gray       it is gray among colour images; only with --drop gray
+  leaked     it is a training image that also lies in the validation or test split
+  duplicate  a kept image of its split has the same bytes or pixels
+  near       a kept image of its split looks the same
+)";
+
+/// In the order of Flaw and of Split.
+constexpr std::array<std::string_view, flaw_names.size()> flaw_labels{
+    "damaged", "blank", "too small", "gray", "leaked into another split", "duplicate", "near duplicate"};
+constexpr std::array<std::string_view, 3> split_names{"train", "val", "test"};
+
+template <class Enum>
+Enum choice_named(std::string_view noun, std::string_view name, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) throw Error(Failure::usage, no_such(noun, name, {names.begin(), names.end()}));
+  return static_cast<Enum>(found - names.begin());
+}
+
+std::vector<Flag> flags_for(CleaningRules& rules) {
+  const auto tolerate = [&rules](bool does) {
+    return [&rules, does](const std::string& text) {
+      for (const std::string_view name : split(text, ',')) {
+        const Flaw flaw = choice_named<Flaw>("reason", trimmed(name), flaw_names);
+        does ? void(rules.tolerated.insert(flaw)) : void(rules.tolerated.erase(flaw));
+      }
+    };
+  };
+  const auto set_min_side = [&rules](const std::string& text) {
+    const auto side = parse_number<uint32_t>(text);
+    if (!side)
+      throw Error(Failure::usage, fmt::format("--min-side takes a number of pixels, not '{}'", printable(text)));
+    rules.min_side = *side;
+  };
+  return {{"keep", "REASON", "do not drop images for this reason; repeatable", tolerate(true)},
+          {"drop", "REASON", "do drop them for this reason; repeatable", tolerate(false)},
+          {"min-side", "N", "the shortest side to keep (default: 8)", set_min_side},
+          {"split", "NAME", "list only the split train, val or test",
+           [&rules](const std::string& name) { rules.split = choice_named<Split>("split", name, split_names); }}};
+}
+
+/// Whether the option changes which images there are, or how they are read.
+bool affects_cleaning(const OptionSpec& spec) {
+  constexpr std::array<std::string_view, 7> reading{"layout",         "axes",   "shape", "color",
+                                                    "channels_first", "nodata", "frames"};
+  return spec.effect == Effect::selection || spec.scope == OptionScope::process ||
+         std::ranges::count(reading, spec.name) > 0;
+}
+
+/// As --list reads it back.
+std::string list_line(const std::string& path, bool is_csv) {
+  if (is_csv) return path_field(path);
+  if (path.find_first_of("\r\n") != std::string::npos)
+    throw Error(Failure::data, printable(path) + " has a line break in its name; give -o a name that ends in .csv");
+  if (trimmed(path).size() != path.size()) return path_field(path);
+  return std::string_view("#\"[{").find(path.front()) != std::string_view::npos ? "./" + path : path;
+}
+
+void write_list(const std::vector<std::string>& paths, const std::string& file) {
+  const bool is_csv = has_extension(file, ".csv");
+  std::string text = is_csv ? "path\n" : "";
+  for (const std::string& path : paths) text.append(list_line(path, is_csv)).push_back('\n');
+  file == "-" ? print_result(text) : write_output(file, as_bytes(text));
+}
+
+std::string render_cleaning(const Cleaning& cleaning, const CleaningRules& rules) {
+  Rows rows{{"dropped as", "images"}};
+  for (size_t i = 0; i < flaw_labels.size(); ++i) {
+    if (!rules.tolerated.contains(static_cast<Flaw>(i)))
+      rows.push_back({std::string(flaw_labels.at(i)), with_commas(cleaning.dropped.at(i))});
+  }
+  const uint64_t all =
+      std::accumulate(cleaning.dropped.begin(), cleaning.dropped.end(), uint64_t{cleaning.kept.size()});
+  return fmt::format("{}\nKept {} of {}.\n", in_columns(rows), with_commas(cleaning.kept.size()),
+                     count_of(all, "image"));
+}
+
+std::string write_cleaning(const Cleaning& cleaning, const std::vector<std::string>& warnings) {
+  Json dropped;
+  for (size_t i = 0; i < flaw_names.size(); ++i) dropped[flaw_names.at(i)] = cleaning.dropped.at(i);
+  return json_text({{"kept", cleaning.kept.size()}, {"dropped", std::move(dropped)}, {"warnings", warnings}});
+}
+
+std::vector<std::string> cleaning_warnings(const Cleaning& cleaning, const CleaningRules& rules) {
+  std::vector<std::string> warnings;
+  if (cleaning.held_out > 0 && !rules.split) {
+    warnings.push_back(fmt::format(
+        "the list also has {} of the validation and test splits; for the training images alone, add --split train",
+        count_of(cleaning.held_out, "image")));
+  }
+  if (cleaning.sets_across_classes > 0) {
+    warnings.push_back(fmt::format(
+        "found {} of duplicates across classes, so a kept image may have the wrong label; --audit names them",
+        count_of(cleaning.sets_across_classes, "set")));
+  }
+  return warnings;
+}
+
+/// A scan refuses a dataset that is mostly damaged, which can still be cleaned.
+Cleaning clean_by_scan(ScanRequest request, const CleaningRules& rules, bool is_quiet) {
+  std::optional<Manifest> found;
+  request.options.manifest = true;
+  request.on_manifest = [&](const Manifest& manifest) { found = manifest.with_duplicates(); };
+  std::exception_ptr refusal;
+  try {
+    for (const Warning& warning : scan_locally(std::move(request), is_quiet).warnings) {
+      if (!is_quiet && warning.kind != splits_kind) print_warnings({warning.message});
+    }
+  } catch (const Error&) {
+    if (!found) throw;
+    refusal = std::current_exception();
+  }
+  Cleaning cleaning = clean(found.value(), rules);
+  if (refusal && cleaning.kept.empty()) std::rethrow_exception(refusal);
+  return cleaning;
+}
+
+}  // namespace
+
+int clean_command(Arguments arguments) {
+  CleaningRules rules;
+  Options options;
+  std::optional<std::string> output;
+  bool json = false;
+  bool quiet = false;
+  std::vector<Flag> flags = flags_for(rules);
+  flags.insert(flags.begin(), {"output", "FILE", "write the list to FILE", store(output), 'o'});
+  for (const OptionSpec& spec : option_specs()) {
+    if (affects_cleaning(spec)) flags.push_back(flag_for(spec, options));
+  }
+  flags.push_back({"json", "", "print the counts as JSON", store(json)});
+  flags.push_back({"quiet", "", "no progress and no warnings", store(quiet), 'q'});
+  const auto sources = parse_command(arguments, clean_help, flags);
+  if (!sources) return 0;
+  if (sources->size() > 1 || (sources->empty() && options.list.empty()) || !output || (json && output == "-"))
+    throw Error(Failure::usage, "usage: pixstat clean SOURCE -o FILE; to scan a source named clean, write ./clean");
+  const std::string source = sources->empty() ? "" : sources->front();
+  if (output != "-") check_output(*output, {source, options.list, options.exclude_from});
+
+  const Cleaning cleaning = clean_by_scan(request_for(*sources, options), rules, quiet);
+  write_list(cleaning.kept, *output);
+  const std::vector<std::string> warnings = cleaning_warnings(cleaning, rules);
+  if (!quiet) print_warnings(warnings);
+  const std::string summary = json ? write_cleaning(cleaning, warnings) : render_cleaning(cleaning, rules);
+  output == "-" ? print_remark(summary) : print_result(summary);
+  if (!json && output != "-" && !source.empty()) {
+    print_result(fmt::format("For their numbers: pixstat {} --list {}\n", shell_quoted(printable(source)),
+                             shell_quoted(printable(*output))));
+  }
+  return 0;
+}
+
+}  // namespace pixstat

@@ -1,0 +1,44 @@
+"""Manifests, as pandas DataFrames."""
+
+import base64
+import csv
+import json
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from ._errors import ScanError
+from ._options import Source
+
+_COUNTS = ("width", "height", "duplicate_set")
+
+
+def read_manifest(path: Source) -> Any:
+    """The manifest in a `.csv` or `.jsonl` file, as a DataFrame. Each `path` is the file's real name."""
+    import pandas
+
+    name = os.fsdecode(path)
+    with open(name, newline="", encoding="utf-8-sig", errors="surrogateescape") as file:
+        rows = map(_csv_row, csv.DictReader(file)) if name.lower().endswith(".csv") else _json_rows(file)
+        try:
+            table = pandas.DataFrame(rows, dtype=object)  # Arrow's strings cannot hold a name that is not UTF-8.
+            if table.empty:
+                return table
+            types = {column: "float64" for column in table if column.startswith(("mean_", "std_"))}
+            return table.astype(types | dict.fromkeys(_COUNTS, "float64")).astype(dict.fromkeys(_COUNTS, "Int64"))
+        except (ValueError, KeyError, AttributeError, csv.Error) as error:
+            raise ScanError(f"{name} is not a manifest as pixstat writes it: {error!r}") from error
+
+
+def _csv_row(row: dict[str, str]) -> dict[str, Any]:
+    """Without the marks that make a spreadsheet take a cell for text."""
+    return {name: cell.removeprefix("./" if name == "path" else "'") or None for name, cell in row.items()}
+
+
+def _json_rows(lines: Iterator[str]) -> Iterator[dict[str, Any]]:
+    for row in map(json.loads, filter(str.strip, lines)):
+        if "path_base64" in row:
+            row["path"] = os.fsdecode(base64.b64decode(row.pop("path_base64")))
+        for statistic in ("mean", "std"):
+            row |= {f"{statistic}_{channel}": value for channel, value in enumerate(row.pop(statistic))}
+        yield row

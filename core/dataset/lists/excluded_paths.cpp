@@ -1,0 +1,82 @@
+#include "core/dataset/lists/excluded_paths.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <set>
+
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+#include "core/dataset/lists/fields.hpp"
+#include "core/dataset/lists/list_file.hpp"
+#include "core/dataset/lists/spelling.hpp"
+#include "core/storage/s3_object.hpp"
+
+namespace pixstat {
+namespace {
+
+std::string comparable_path(std::string_view path) {
+  std::string normal = standard_spelling(normal_path(path));
+  if (normal.ends_with('/')) normal.pop_back();
+  return normal;
+}
+
+/// What each spelling of a source becomes in a document's paths.
+std::map<std::string, std::string, std::less<>> source_prefixes(const std::vector<Source>& sources,
+                                                                const AllowedRoots& roots) {
+  std::map<std::string, std::string, std::less<>> prefixes;
+  const std::vector<std::string> names = source_names(sources, roots);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const Source& source = sources[i];
+    const bool has_name = sources.size() > 1 || !(is_folder(source) || is_s3(source.location));
+    const std::string name = has_name ? standard_spelling(names[i]) : "";
+    prefixes[comparable_path(source.label)] = name;
+    if (!roots.is_set()) prefixes[comparable_path(std::filesystem::absolute(source.location).string())] = name;
+  }
+  return prefixes;
+}
+
+}  // namespace
+
+ExcludedPaths::ExcludedPaths(const Source& file, const std::vector<Source>& sources, const Storage& storage) {
+  const auto prefixes = source_prefixes(sources, storage.roots);
+  ListFile list(file, storage);
+  RowReader reader(list);
+  size_t bytes = 0;
+  for (std::string row = reader.next(); !row.empty(); row = reader.next()) {
+    if ((bytes += row.size() + 1) > limits::names_file_bytes)
+      throw list.refusal("has more than " + count_of(limits::names_file_bytes, "byte"));
+    Line& line = lines_.emplace_back(row);
+    line.was_met = is_comment(row);
+    for (const std::string& path : std::set{comparable_path(row), comparable_path(with_slashes(unquoted(row)))}) {
+      meanings_.emplace(path, &line);
+      for (std::string_view start = path; !start.empty(); start = folder_of(start)) {
+        const auto prefix = prefixes.find(start);
+        if (prefix != prefixes.end())
+          meanings_.emplace(join_path(prefix->second, path.substr(std::min(start.size() + 1, path.size()))), &line);
+      }
+    }
+  }
+}
+
+bool ExcludedPaths::has(const Item& item) {
+  bool is_excluded = false;
+  for (const std::string& path : {standard_spelling(item.path), standard_spelling(item.within())}) {
+    for (std::string_view start = path; !start.empty(); start = folder_of(start)) {
+      for (auto [meaning, end] = meanings_.equal_range(std::string(start)); meaning != end; ++meaning)
+        meaning->second->was_met = is_excluded = true;
+    }
+  }
+  return is_excluded;
+}
+
+std::optional<Warning> ExcludedPaths::warning() const {
+  const auto is_idle = [](const Line& line) { return !line.was_met; };
+  const auto first = std::ranges::find_if(lines_, is_idle);
+  if (first == lines_.end()) return std::nullopt;
+  const auto count = static_cast<uint64_t>(std::ranges::count_if(lines_, is_idle));
+  return Warning{"exclude_from", fmt::format("{} of --exclude-from matched no file of this scan (first {})",
+                                             count_of(count, "path"), printable(first->text))};
+}
+
+}  // namespace pixstat

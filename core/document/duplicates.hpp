@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+
+#include "core/accumulate/totals.hpp"
+
+namespace pixstat {
+
+/// An image's record, in the units of its document.
+struct ScaledRecord {
+  const ImageRecord* record;
+  /// Makes those units of its looks.
+  double unit;
+
+  double look(size_t index) const { return record->looks.at(index) * unit; }
+};
+
+/// What all images of a set have in common.
+enum class Sameness : uint8_t { bytes, pixels, near };
+inline constexpr std::array<std::string_view, 3> sameness_names{"bytes", "pixels", "near"};
+
+inline std::string_view name_of(Sameness sameness) {
+  return sameness_names.at(static_cast<size_t>(sameness));
+}
+
+struct DuplicateSet {
+  Sameness kind;
+  /// Their places among the images, in order.
+  std::vector<uint32_t> members;
+};
+
+/// The sets, in the order of their first members. Which images form a set does not depend on their order.
+/// docs/cleaning.md has the method.
+std::vector<DuplicateSet> find_duplicates(std::span<const ScaledRecord> images);
+
+}  // namespace pixstat

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <set>
+
+#include "core/checks/splits.hpp"
+#include "core/manifest/manifest.hpp"
+
+namespace pixstat {
+
+/// Why an image is not to be trained on. Each image counts for the first that holds.
+enum class Flaw : uint8_t { damaged, blank, small, gray, leaked, duplicate, near };
+inline constexpr std::array<std::string_view, 7> flaw_names{"damaged", "blank",     "small", "gray",
+                                                            "leaked",  "duplicate", "near"};
+
+struct CleaningRules {
+  /// Those that drop no image.
+  std::set<Flaw> tolerated{Flaw::gray};
+  uint32_t min_side = 8;
+  /// If set, only its images are kept and counted.
+  std::optional<Split> split;
+};
+
+struct Cleaning {
+  /// In the manifest's order.
+  std::vector<std::string> kept;
+  /// In the order of Flaw.
+  std::array<uint64_t, flaw_names.size()> dropped{};
+  /// Kept images of the validation and test splits.
+  uint64_t held_out = 0;
+  /// Sets of duplicates that lie in several classes' folders.
+  uint64_t sets_across_classes = 0;
+};
+
+/// The manifest must know its duplicates. Throws Error.
+Cleaning clean(const Manifest& manifest, const CleaningRules& rules);
+
+}  // namespace pixstat

@@ -1,0 +1,152 @@
+"""pixstat clean, --list of its result, and --exclude-from."""
+
+import json
+
+import numpy as np
+import pytest
+from photos import as_jpeg, as_png, halved, opened, photo
+from PIL import Image, ImageEnhance
+from writers import npy, tar
+
+GOOD = {
+    f"{split}/{label}/{number}.png": as_png(photo((index, label == "cat", number)))
+    for index, (split, count) in enumerate([("train", 320), ("val", 50)])
+    for label in ("cat", "dog")
+    for number in range(count)
+}
+
+
+def leak(number):
+    image = opened(GOOD[f"val/{('cat', 'dog')[number % 2]}/{number // 2}.png"])
+    saved = [as_png(image, compress_level=1), as_jpeg(image), as_png(halved(image))][number % 3]
+    return f"train/{('cat', 'dog')[number % 2]}/leak{number}.{'jpg' if number % 3 == 1 else 'png'}", saved
+
+
+PLANTED = {
+    "damaged": {f"train/cat/cut{n}.png": GOOD["train/cat/0.png"][: 100 + n] for n in range(1200)},
+    "blank": {f"train/dog/black{n}.png": as_png(Image.new("RGB", (32, 32))) for n in range(40)},
+    "small": {f"train/dog/tiny{n}.png": as_png(photo(n, (2, 2))) for n in range(5)},
+    "gray": {f"train/dog/gray{n}.png": as_png(photo((9, n)).convert("L")) for n in range(25)},
+    "leaked": dict(map(leak, range(100))),
+    "duplicate": {f"train/cat/{n} (copy).png": GOOD[f"train/cat/{n}.png"] for n in range(307)}
+    | {f"train/cat/{n} (dog).png": GOOD[f"train/dog/{n}.png"] for n in range(7)},
+    "near": {f"train/dog/{n}.jpg": as_jpeg(opened(GOOD[f"train/dog/{n}.png"])) for n in range(10, 20)},
+}
+EVERYTHING = GOOD | {name: content for files in PLANTED.values() for name, content in files.items()}
+
+
+def cleaned(pixstat, *flags, source="data"):
+    counts = json.loads(pixstat.command("clean", source, "-o", "keep.txt", "--json", *flags)[0])
+    return counts, set((pixstat.folder / "keep.txt").read_text().splitlines())
+
+
+def plant(pixstat, files):
+    return pixstat.write({f"data/{name}": content for name, content in files.items()})
+
+
+def test_it_gives_back_exactly_the_good_files(pixstat):
+    plant(pixstat, EVERYTHING)
+    counts, kept = cleaned(pixstat, "--drop", "gray")
+    assert kept == GOOD.keys()
+    assert counts["dropped"] == {reason: len(files) for reason, files in PLANTED.items()}
+    assert "100 images of the validation" in counts["warnings"][0] and "7 sets" in counts["warnings"][1]
+    assert sum(path.is_file() for path in (pixstat.folder / "data").rglob("*")) == len(EVERYTHING)
+
+    pixstat.write({f"good/{name}": content for name, content in GOOD.items()})
+    listed, good = pixstat.scan("data", "--list", "keep.txt"), pixstat.scan("good")
+    assert (listed["mean"], listed["std"], listed["images"]) == (good["mean"], good["std"], good["images"])
+    assert cleaned(pixstat, "--drop=gray", "--split=train")[1] == {name for name in GOOD if name.startswith("train")}
+
+
+@pytest.mark.parametrize("reason", ["damaged", "blank,duplicate", "small", "leaked", "duplicate", "near"])
+def test_each_reason_can_be_switched_off(pixstat, reason):
+    plant(pixstat, EVERYTHING)
+    expected = GOOD.keys() | PLANTED["gray"].keys() | {name for one in reason.split(",") for name in PLANTED[one]}
+    if reason == "near":  # Those leaks are then no copies.
+        expected |= {leak(number)[0] for number in range(100) if number % 3}
+    assert cleaned(pixstat, "--keep", reason)[1] == expected
+
+
+def test_the_audit_shows_what_was_planted(pixstat):
+    plant(pixstat, {name: content for name, content in EVERYTHING.items() if "cut" not in name})
+    audit = pixstat.scan("data", "--audit")["audit"]
+    found = audit["duplicates"]
+    assert (found["sets"], found["across_splits"], found["across_classes"]) == (424, 100, 7)
+    assert found["kinds"] == {"bytes": 314, "pixels": 34, "near": 76}
+    assert audit["blank"]["count"] == 40
+    train = pixstat.scan("data/train", "--audit")["audit"]["duplicates"]["list"]
+    assert [copies["across_classes"] for copies in train[:8]] == [True] * 7 + [False]
+
+    parts = [pixstat.saved(f"{i}.json", "data", "--audit", "--shard", f"{i}/3") for i in range(3)]
+    assert pixstat.merge(*parts)["audit"] == audit
+    for command in (["data"], ["merge", *parts]):
+        output, errors = pixstat.command(*command, "--fail-on-leaks", "--json", code=1)
+        assert json.loads(output)["audit"] == audit and "100 sets of duplicates across splits" in errors
+    pixstat.command("data/train", "--fail-on-leaks")
+
+
+def test_a_gray_dataset_keeps_its_gray_images(pixstat):
+    plant(pixstat, PLANTED["gray"])
+    assert cleaned(pixstat, "--drop", "gray")[1] == PLANTED["gray"].keys()
+
+
+def test_other_colours_and_contrast_are_no_copies(pixstat):
+    image = photo(1)
+    others = [ImageEnhance.Contrast(image).enhance(0.3), ImageEnhance.Brightness(image).enhance(0.6)]
+    plant(pixstat, {f"{index}.png": as_png(each) for index, each in enumerate([image, *others])})
+    assert len(cleaned(pixstat)[1]) == 3
+
+
+@pytest.mark.parametrize("output", ["keep.txt", "keep.csv"])
+def test_awkward_names_are_read_back(pixstat, output):
+    names = ["[1].png", "#2.png", " 3.png", "4.png ", '"5".png', "6,7.png", "=8.png", "é 9.png", "a\\b.png"]
+    names += ["line\nbreak.png"] * (output == "keep.csv")
+    plant(pixstat, {name: as_png(photo(index)) for index, name in enumerate(names)})
+    pixstat.command("clean", "data", "-o", output)
+    assert pixstat.scan("data", "--list", output)["dataset"] == pixstat.scan("data")["dataset"]
+
+
+@pytest.mark.parametrize("source", ["data", "data/a.tar"])
+def test_members_of_containers_are_listed_and_read_back(pixstat, source):
+    members = {"train/0.png": as_png(photo(0)), "train/1.png": b"cut", "train/00.png": as_png(photo(0))}
+    pixels = np.stack([photo(1), photo(2), photo(1)])
+    plant(pixstat, {"a.tar": tar(members), "arrays/b.npy": npy(pixels)})
+    seeds = [0, 1, 2] if source == "data" else [0]
+    assert len(cleaned(pixstat, source=source)[1]) == len(seeds)
+    expected = np.stack([photo(seed) for seed in seeds]).mean((0, 1, 2)) / 255
+    assert pixstat.scan(source, "--list", "keep.txt")["mean"] == pytest.approx(expected, rel=1e-14)
+    parts = [pixstat.saved(f"{i}.json", source, "--list", "keep.txt", "--shard", f"{i}/2") for i in range(2)]
+    assert pixstat.merge(*parts)["mean"] == pytest.approx(expected, rel=1e-14)
+    pixstat.write({"keep.txt": b"a.tar/train/0.png\na.tar/gone.png\n"})
+    assert [each["path"] for each in pixstat.scan(source, "--list", "keep.txt")["problems"]] == ["a.tar/gone.png"]
+
+
+def test_a_source_named_clean_is_still_scanned(pixstat):
+    pixstat.write({"clean/0.png": as_png(photo(0))})
+    assert pixstat.scan("clean")["images"]["used"] == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "img[1].png\nsub/a.tar/x.png\nmore\n",
+        "\ufeff# bad files\r\n./data/img[1].png \r\n\r\n\"sub\\a.tar\\x.png\"\r\nmore/\r\n",
+        "{folder}/data/img[1].png\rdata/sub/a.tar/x.png\rdata/more/é.png".replace("é", "e\u0301"),
+    ],
+)
+def test_exclude_from_takes_literal_paths(pixstat, text):
+    bad, good = as_png(photo(1)), as_png(photo(0))
+    archive = tar({"x.png": bad, "y.png": good})
+    plant(pixstat, {"img[1].png": bad, "img1.png": good, "sub/a.tar": archive, "more/é.png": bad})
+    pixstat.write({"bad.txt": text.format(folder=pixstat.folder).encode()})
+    document = pixstat.scan("data", "--exclude-from", "bad.txt")
+    assert (document["images"]["used"], document["warnings"]) == (2, [])
+    assert document["mean"] == pytest.approx(np.mean(photo(0), (0, 1)) / 255, rel=1e-14)
+
+
+def test_exclude_from_tells_sources_apart_and_names_idle_paths(pixstat):
+    pixstat.write({f"{folder}/{n}.png": as_png(photo(n)) for folder in "ab" for n in range(2)})
+    document = pixstat.write({"bad.txt": b"a/0.png\ntypo.png\n"}).scan("a", "b", "--exclude-from", "bad.txt")
+    assert document["images"]["used"] == 3
+    assert "1 path of --exclude-from matched no file of this scan (first typo.png)" in str(document["warnings"])
+    assert "UTF-16" in pixstat.write({"bad.txt": "a".encode("utf-16")}).refusal("a", "--exclude-from", "bad.txt")

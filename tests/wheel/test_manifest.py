@@ -1,0 +1,25 @@
+"""Manifests as DataFrames, and clean."""
+
+import os
+import shutil
+
+import pixstat
+import pytest
+from conftest import PIXELS
+
+
+@pytest.mark.parametrize("manifest", [True, "m.csv", "m.jsonl"])
+def test_the_manifest_is_a_dataframe(manifest):
+    names = ["=0.png", os.fsdecode(b"caf\xe9.png"), *(f"{n}.png" for n in range(2, 10))]
+    for index, name in enumerate(names):
+        os.rename(f"data/{index}.png", f"data/{name}")
+    table = pixstat.scan("data", manifest=manifest).manifest.set_index("path").loc[names]
+    assert table[["mean_0", "mean_1", "mean_2"]].to_numpy() == pytest.approx(PIXELS.mean((1, 2)) / 255, rel=1e-14)
+    assert table.std_2.to_numpy() == pytest.approx(PIXELS.std((1, 2))[:, 2] / 255, rel=1e-14)
+    assert (table.width == 12).all() and table.duplicate_set.isna().all()
+
+
+def test_clean_returns_its_counts():
+    shutil.copy("data/0.png", "data/0 copy.png")
+    assert pixstat.clean("data", "keep.txt", keep=["near", "blank"])["dropped"]["duplicate"] == 1
+    assert pixstat.scan("data", list="keep.txt").document["images"]["used"] == 10
