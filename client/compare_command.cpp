@@ -74,7 +74,7 @@ int compare_command(Arguments arguments) {
   std::vector<std::string> groups;
   bool json = false;
   std::vector<Flag> flags = gates.flags();
-  flags.push_back({"group", "NAME", "use this group of a scan with --group-by; a second one is for the second document",
+  flags.push_back({"group", "NAME", "use this group of a scan with --group-by; repeatable, for the second document",
                    [&](const std::string& name) { groups.push_back(name); }});
   flags.push_back({"json", "", "print JSON instead of the table", store(json)});
   const auto operands = parse_command(arguments, compare_help, flags);

@@ -9,6 +9,7 @@
 #include "core/base/fingerprint.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/packing.hpp"
+#include "core/stats/kernels.hpp"
 
 namespace pixstat {
 namespace {
@@ -110,11 +111,7 @@ void ImageHasher::add_row(Bytes row, size_t y, size_t z) {
 
 void ImageHasher::add_to_columns(Bytes row) {
   if (type_ == SampleType::uint8) {
-    if (summed_rows_ == 0) return byte_columns_.assign(row.begin(), row.end());
-    uint16_t* __restrict const sums = byte_columns_.data();
-    const uint8_t* __restrict const samples = row.data();
-    for (size_t i = 0; i < row.size(); ++i) sums[i] = static_cast<uint16_t>(sums[i] + samples[i]);
-    return;
+    return summed_rows_ == 0 ? byte_columns_.assign(row.begin(), row.end()) : add_each(row, byte_columns_);
   }
   if (summed_rows_ == 0) columns_.assign(width_ * channels_, 0);
   const NodataTest is_missing(nodata_);
@@ -130,10 +127,9 @@ void ImageHasher::add_to_columns(Bytes row) {
 void ImageHasher::empty_columns() {
   if (std::exchange(summed_rows_, 0) == 0) return;
   const auto sum = [&](size_t x, size_t end) {
-    const auto over = [&](const auto* sums, auto zero) {
-      return static_cast<double>(std::accumulate(sums + x * channels_, sums + end * channels_, zero));
-    };
-    return type_ == SampleType::uint8 ? over(byte_columns_.data(), uint64_t{0}) : over(columns_.data(), 0.0);
+    if (type_ != SampleType::uint8)
+      return std::accumulate(&columns_[x * channels_], columns_.data() + end * channels_, 0.0);
+    return static_cast<double>(sum_of({&byte_columns_[x * channels_], (end - x) * channels_}));
   };
   std::array<double, grid_side> sums{};
   for (size_t cell = 0; cell < grid_side; ++cell) {

@@ -38,11 +38,20 @@ std::array<size_t, grid_side * grid_side> lowest_first() {
 /// Transforms the columns, and makes rows of them.
 BrightnessGrid transposed_dct(const BrightnessGrid& grid) {
   static const BrightnessGrid basis = dct_basis();
+  // An even frequency is the same on both halves, and an odd one has opposite signs.
+  constexpr size_t half = grid_side / 2;
+  BrightnessGrid folded;
+  for (size_t y = 0; y < half; ++y) {
+    for (size_t x = 0; x < grid_side; ++x) {
+      folded[y][x] = grid[y][x] + grid[grid_side - 1 - y][x];
+      folded[half + y][x] = grid[y][x] - grid[grid_side - 1 - y][x];
+    }
+  }
   BrightnessGrid result{};
   for (size_t frequency = 0; frequency < frequencies; ++frequency) {
     std::array<double, grid_side> sums{};
-    for (size_t y = 0; y < grid_side; ++y) {
-      for (size_t x = 0; x < grid_side; ++x) sums[x] += basis[frequency][y] * grid[y][x];
+    for (size_t y = 0; y < half; ++y) {
+      for (size_t x = 0; x < grid_side; ++x) sums[x] += basis[frequency][y] * folded[frequency % 2 * half + y][x];
     }
     for (size_t x = 0; x < grid_side; ++x) result[x][frequency] = sums[x];
   }

@@ -182,6 +182,15 @@ size_t add_words(std::span<const uint16_t> samples, KernelOptions options, std::
   return add_rows(samples, options, channels);
 }
 
+// The compiler vectorises these two for each target.
+void add_each_byte(const uint8_t* __restrict samples, uint16_t* __restrict sums, size_t count) {
+  for (size_t i = 0; i < count; ++i) sums[i] = static_cast<uint16_t>(sums[i] + samples[i]);
+}
+
+uint64_t sum_words(std::span<const uint16_t> words) {
+  return std::accumulate(words.begin(), words.end(), uint64_t{0});
+}
+
 }  // namespace pixstat::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -194,6 +203,16 @@ size_t add_vectors(std::span<const uint8_t> samples, KernelOptions options, std:
 
 size_t add_vectors(std::span<const uint16_t> samples, KernelOptions options, std::span<IntegerSums> channels) {
   return PIXSTAT_SIMD(add_words)(samples, options, channels);
+}
+
+void add_each(Bytes samples, std::span<uint16_t> sums) {
+  PIXSTAT_SIMD(add_each_byte)(samples.data(), sums.data(), samples.size());
+}
+
+uint64_t sum_of(std::span<const uint16_t> words) {
+  constexpr size_t worth_a_call = 16;
+  return words.size() < worth_a_call ? std::accumulate(words.begin(), words.end(), uint64_t{0})
+                                     : PIXSTAT_SIMD(sum_words)(words);
 }
 
 void add_products(Bytes pixels, RgbProducts& totals) {

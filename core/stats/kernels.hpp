@@ -19,6 +19,10 @@ struct KernelOptions {
 size_t add_vectors(std::span<const uint8_t> samples, KernelOptions options, std::span<IntegerSums> channels);
 size_t add_vectors(std::span<const uint16_t> samples, KernelOptions options, std::span<IntegerSums> channels);
 
+/// Adds each sample to the sum at its place.
+void add_each(Bytes samples, std::span<uint16_t> sums);
+uint64_t sum_of(std::span<const uint16_t> words);
+
 struct RgbProducts {
   uint64_t count = 0;
   std::array<uint64_t, 3> sums{};

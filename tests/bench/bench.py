@@ -76,7 +76,7 @@ class Bench:
             commands["pixstat --manifest"] = self.pixstat(folder, "--manifest", self.data.folder / "manifest.csv")
             show(folder.name, race(commands | {"imagehash_pool": self.peer("imagehash_pool", folder)}))
         files = {f"{count:,}": self.data.distinct(count) for count in (100_000, 1_000_000)}
-        for flags in (["--audit"], ["--manifest", self.data.folder / "manifest.csv"]):
+        for flags in (["--audit"], ["--manifest", f"{self.data.folder}/manifest.csv"]):
             # Their answers differ, so each runs alone.
             runs = {name: race({name: self.pixstat(file, *flags)}, rounds=1)[name] for name, file in files.items()}
             show(f"distinct images, {flags[0]}", runs)

@@ -74,7 +74,10 @@ class Pixstat:
     def tool(self, command, content):
         """What a command line makes of the file `in`, as the file `out`."""
         self.write({"in": content})
-        subprocess.run(command, shell=True, cwd=self.folder, check=True, capture_output=True)
+        result = subprocess.run(command, shell=True, cwd=self.folder, capture_output=True)
+        if result.returncode == 127 and "PIXSTAT_CONDA" in os.environ:
+            pytest.skip(f"conda-forge lacks the tool in: {command}")
+        assert result.returncode == 0, result.stderr
         made = (self.folder / "out").read_bytes()
         for name in ("in", "out"):
             (self.folder / name).unlink()

@@ -80,7 +80,7 @@ def test_splits_hint(pixstat, folders, hint):
     assert warnings(document) == (["splits"] if hint else [])
     if hint:
         assert hint in document["warnings"][0]["message"]
-        assert warnings(pixstat.scan(".", "--group-by", "1")) == []
+        assert warnings(pixstat.scan(".", "--group-by", "1")) == ["splits"]
 
 
 @pytest.mark.parametrize("dtype", TYPES)
@@ -193,7 +193,7 @@ def test_audit(pixstat):
 
     pixels = pixels_of(*images.values())
     assert audit["clipped"] == {"low": (pixels == 0).mean(0).tolist(), "high": (pixels == 255).mean(0).tolist()}
-    assert audit["duplicates"] == {"sets": 0, "surplus": 0, "across_splits": 0, "list": []}
+    assert (audit["duplicates"]["sets"], audit["duplicates"]["list"], audit["blank"]["count"]) == (0, [], 0)
 
 
 def test_duplicates(pixstat):
@@ -201,12 +201,14 @@ def test_duplicates(pixstat):
     pixstat.write({"val.tar": w.tar({"z.png": w.png(0), "other.png": w.png(3)})})
     pixstat.write({f"train/{name}.png": w.png(1) for name in "ab"} | {"train/c.bmp": w.encode(w.picture(), "BMP")})
     leaked = [f"train/{index:02}.png" for index in range(9)] + ["val.tar/z.png"]
+    copies = ["train/a.png", "train/b.png"]
     duplicates = pixstat.scan(".", "--audit")["audit"]["duplicates"]
     assert duplicates.pop("list") == [
-        {"copies": 16, "across_splits": True, "paths": leaked},
-        {"copies": 2, "across_splits": False, "paths": ["train/a.png", "train/b.png"]},
+        {"copies": 17, "kind": "pixels", "across_splits": True, "across_classes": False, "paths": leaked},
+        {"copies": 2, "kind": "bytes", "across_splits": False, "across_classes": False, "paths": copies},
     ]
-    assert duplicates == {"sets": 2, "surplus": 16, "across_splits": 1}
+    kinds = {"bytes": 1, "pixels": 1, "near": 0}
+    assert duplicates == {"sets": 2, "surplus": 17, "across_splits": 1, "across_classes": 0, "kinds": kinds}
 
 
 def test_the_audits_lists_are_bounded(pixstat):
@@ -247,6 +249,9 @@ def test_compare(pixstat, shape):
             "std_ratio": pytest.approx((b.std(0) / a.std(0)).tolist()),
             "wasserstein": pytest.approx(abs(np.sort(a, 0) - np.sort(b, 0)).mean(0).tolist()),
             "warnings": [],
+            "images": [1, 1],
+            "ok": True,
+            "failed": [],
         },
         "",
     )

@@ -95,7 +95,8 @@ TEST_CASE("a helper's slices and rescale are validated", "[formats]") {
 
 TEST_CASE("a helper that is missing or does not start says what to install", "[formats]") {
   const std::string_view name = GENERATE("pixstat-missing", "/bin/false");
-  CHECK_THROWS_WITH(helper_outcome("rows", {name, "the package"}), Catch::EndsWith(". Install the package"));
+  CHECK_THROWS_WITH(helper_outcome("rows", {name, "libtoy"}),
+                    Catch::Contains("install pixstat's conda package") && Catch::EndsWith("libtoy"));
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ def test_ls_needs_a_source(site):
 
 
 def test_every_option_that_repeats_takes_a_list(site):
-    help_text = site.run("--help").stdout.decode()
+    help_text = "".join(site.run(command, "--help").stdout.decode() for command in ("scan", "clean", "compare"))
     assert set(re.findall(r"^  --(\S+) .*(?:repeatable|\.\.\.)", help_text, re.M)) == set(pixstat._options.REPEATABLE)
 
 

@@ -66,7 +66,7 @@ def test_sigterm_answers_who_waits_and_keeps_the_jobs(site, server):
     route = unfinished_job(site, server)
     waiting = server.begin(f"GET /v1/stats?dataset={ENDLESS}")
     with waiting, server.begin("POST /v1/stats", "Content-Length: 9999", body=bytes(600)), server.connect():
-        server.await_scans(3)
+        server.await_scans(2, 1)  # The upload waits for more of its body.
         server.stop()
         with contextlib.suppress(ConnectionError):  # A starved server does not stay to write it.
             assert "Retry-After" in server.answer(waiting, "GET").expect(503).headers

@@ -156,7 +156,7 @@ def test_clients_that_vanish_leave_nothing_behind(site, settled):
     clients += [server.begin(f"GET /v1/stats?dataset={ENDLESS}&scale={scale}") for scale in (1, 2)]
     clients += [server.begin("POST /v1/stats", "Content-Length: 1000000", body=start) for _ in range(3)]
     clients += [server.begin("POST /v1/stats", "Transfer-Encoding: chunked", body=b"fffff\r\n" + start) for _ in "abc"]
-    server.await_scans(1 + 2 + 4, 2)  # Four uploads run at once.
+    server.await_scans(1 + 2, 6)  # The uploads wait for more of their bodies.
     for client in clients:
         client.close()
     server.await_scans(1)

@@ -19,7 +19,7 @@ def _parquet_arguments(arguments: list[str]) -> tuple[list[str], list[str], str 
     words = iter(arguments[1:] if arguments[0] == "scan" else arguments)
     for word in words:
         if word.partition("=")[0] == "--key":
-            column = word.partition("=")[2] or next(words, None)
+            column = word.partition("=")[2] or next(words, "")
         elif word.startswith("-"):
             others += [word, next(words, "")] if takes_value.get(word) else [word]
         else:

@@ -36,9 +36,10 @@ class Accumulator:
 
     def __init__(self, axes: str | None = None, **options: object) -> None:
         self._options = normalized({"axes": axes, **options})
+        values: dict[str, Any] = self._options
         settings = [
             (name, str(item).lower() if isinstance(item, bool) else item)
-            for name, value in self._options.items()
+            for name, value in values.items()
             for item in (value if isinstance(value, list) else [value])
         ]
         self._sums = _core().Accumulator(settings)

@@ -86,7 +86,7 @@ def _has_pixels(value: object) -> bool:
     return is_image(value) and len(getattr(value, "shape", "HW")) >= 2
 
 
-def _picked(row: Any, key: Key, name: str) -> Any:
+def _picked(row: Any, key: Any, name: str) -> Any:
     if key is not None:
         try:
             return row[key] if isinstance(row, (Mapping, tuple, list)) else getattr(row, str(key))

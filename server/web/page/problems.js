@@ -23,7 +23,7 @@ export function problemsCard({ problems, images }) {
 export function skippedCard(files, count) {
   const cut = count > files.length ? ` The first ${formatCount(files.length)} are listed.` : "";
   const about = `${countOf(count, "other file")} did not count as images of the dataset.${cut}`;
-  const shape = { label: "Files that were skipped", columns: ["File", "What it is"], kind: "words", first: 5 };
   return card({ id: "skipped", title: "Skipped", about },
-    table(shape, files, ({ path, what }) => [el("span", { class: "path" }, path), what]));
+    table({ label: "Files that were skipped", columns: ["File", "What it is"], kind: "words", first: 5 }, files,
+      ({ path, what }) => [el("span", { class: "path" }, path), what]));
 }
