@@ -193,7 +193,8 @@ def test_audit(pixstat):
 
     pixels = pixels_of(*images.values())
     assert audit["clipped"] == {"low": (pixels == 0).mean(0).tolist(), "high": (pixels == 255).mean(0).tolist()}
-    assert (audit["duplicates"]["sets"], audit["duplicates"]["list"], audit["blank"]["count"]) == (0, [], 0)
+    assert (audit["duplicates"]["sets"], audit["duplicates"]["list"]) == (0, [])
+    assert audit["blank"]["count"] == (std == 0).sum()
 
 
 def test_duplicates(pixstat):

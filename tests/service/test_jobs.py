@@ -162,5 +162,6 @@ def test_clients_that_vanish_leave_nothing_behind(site, settled):
     server.await_scans(1)
     server.cancel(route)
     server.await_scans(0)
-    until(lambda: server.threads() <= threads and len(server.descriptors()) <= descriptors)
+    # oneTBB keeps the workers that it added for scans that ran side by side.
+    until(lambda: server.threads() <= threads + PLACES and len(server.descriptors()) <= descriptors)
     assert [job["status"] for job in server.jobs()] == ["cancelled"] * 2
