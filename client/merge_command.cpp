@@ -2,6 +2,7 @@
 
 #include "client/commands.hpp"
 #include "client/document_output.hpp"
+#include "core/base/path.hpp"
 #include "core/manifest/joining.hpp"
 #include "core/manifest/writing.hpp"
 #include "pixstat/merge.hpp"
@@ -34,7 +35,8 @@ int merge_command(Arguments arguments) {
   if (!paths) return 0;
   if (paths->empty()) throw Error(Failure::usage, "name the documents to merge, as in: pixstat merge part-*.json");
   output.check(*paths);
-  if (std::ranges::any_of(*paths, is_manifest_file)) {
+  const bool writes_table = has_extension(output.file().value_or(""), ".csv") && has_extension(paths->front(), ".csv");
+  if (writes_table || std::ranges::any_of(*paths, is_manifest_file)) {
     if (!output.file() || output.needs_audit() || strict)
       throw Error(Failure::usage, "manifests take only -o FILE, as in: pixstat merge part-*.csv -o manifest.csv");
     save_manifest(join_manifests(*paths), *output.file());

@@ -4,7 +4,7 @@ find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
 include(${CMAKE_CURRENT_LIST_DIR}/core_dependencies.cmake)
 # Only its headers: the library is opened on first need.
 pkg_check_modules(curl REQUIRED libcurl>=7.85)
-find_file(CHART_JS chart.min.js HINTS ENV CHART_JS_FOLDER PATHS /usr/share/javascript/chart.js REQUIRED DOC "Chart.js 3, to embed in the page")
+find_file(CHART_JS chart.min.js HINTS ENV CHART_JS_FOLDER PATHS /usr/share/javascript/chart.js NO_CMAKE_FIND_ROOT_PATH REQUIRED DOC "Chart.js 3, to embed in the page")
 
 if(PIXSTAT_HELPERS)
   include(${CMAKE_CURRENT_LIST_DIR}/helper_dependencies.cmake)

@@ -36,14 +36,16 @@ class ManifestReader {
   size_t row_number() const { return row_number_; }
 
   bool begins_well() {
-    const Cells first = next_cells();
+    const Cells first = next_names();
     return !first.empty() && (is_json_ ? first[0].starts_with(R"({"path":)")
                                        : first.size() > 1 && std::ranges::count(first, "bytes_hash") == 1);
   }
 
   std::optional<ManifestRow> next() {
-    if (!is_json_ && header_.empty()) header_ = next_cells();
-    const Cells cells = next_cells();
+    if (!is_json_ && header_.empty()) header_ = next_names();
+    Cells cells = next_cells();
+    const auto is_empty = [](const std::string& cell) { return trimmed(cell).empty(); };
+    while (!cells.empty() && std::ranges::all_of(cells, is_empty)) cells = next_cells();
     if (cells.empty()) return std::nullopt;
     ManifestRow row = is_json_ ? row_of_json(cells.front()) : row_of_csv(cells);
     if (row.status != UnitStatus::used) row.means = row.stds = {};
@@ -54,6 +56,12 @@ class ManifestReader {
   }
 
  private:
+  Cells next_names() {
+    Cells names = next_cells();
+    for (std::string& name : names) name = lower_case(trimmed(name));
+    return names;
+  }
+
   /// A line of JSON is one cell. Empty at the end.
   Cells next_cells() {
     ++row_number_;
@@ -83,8 +91,11 @@ class ManifestReader {
     if (column != manifest_columns().end() && !text.empty()) column->set(row, text);
     if (!name.starts_with("mean_") && !name.starts_with("std_")) return;
     const std::optional<double> number = text.empty() ? NAN : parse_number<double>(text);
-    if (!number) throw std::invalid_argument("");
-    (name.starts_with("mean_") ? row.means : row.stds).push_back(*number);
+    const auto channel = parse_number<size_t>(name.substr(name.find('_') + 1));
+    if (!number || !channel || *channel >= limits::bands) throw std::invalid_argument("");
+    std::vector<double>& values = name.starts_with("mean_") ? row.means : row.stds;
+    values.resize(std::max(values.size(), *channel + 1), NAN);
+    values[*channel] = *number;
   } catch (const std::invalid_argument&) {
     throw std::invalid_argument(fmt::format("has an invalid {}", printable(name)));
   }

@@ -129,6 +129,15 @@ def test_joined_shards_know_the_duplicates_among_them(pixstat, ending):
     assert "invalid pixel_hash" in pixstat.command("merge", *parts, "-o", "all.csv", code=1)[1]
 
 
+def test_columns_are_joined_by_their_names(pixstat):
+    rows = manifest_of(pixstat, {"a.png": as_png(photo(0))})
+    lines = [",".join(line.split(",")[::-1]) for line in (pixstat.folder / "m.csv").read_text().splitlines()]
+    pixstat.write({"m.csv": f"{lines[0].upper()}\n{lines[1]}\n,,\n".encode()}).command("merge", "m.csv", "-o", "o.csv")
+    assert rows_in(pixstat, "o.csv") == rows
+    pixstat.write({"m.csv": "\n".join(lines).replace(",", ";").encode()})
+    assert "with commas" in pixstat.command("merge", "m.csv", "-o", "o.csv", code=1)[1]
+
+
 def test_a_cached_scan_gives_the_same_manifest(pixstat):
     files = {"a.png": as_png(photo(0)), "b.tar": tar({"c.png": as_png(photo(1))})}
     fresh = manifest_of(pixstat, files)
