@@ -27,6 +27,8 @@ test_packages=(
   python3-pydicom libgdcm-tools libheif-examples libjxl-tools ffmpeg python3-lmdb libmatio11
 )
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)
+# For clang-tidy on the Python module.
+binding_packages=(python=3.12 nanobind)
 browser_packages=(chromium chromium-sandbox chromium-driver firefox-esr python3-selenium)
 deployment_packages=(debootstrap curl python3-pil)
 fuzz_packages=(clang libclang-rt-14-dev llvm)

@@ -10,6 +10,9 @@ tidy() {
   [[ $1 == *_http_* ]] && set -- "$1" --checks=-clang-analyzer-core.NullDereference
   # Nor does it follow the reference counts in GDCM's headers.
   [[ $1 == *_dicom_helper_* ]] && set -- "$1" --checks=-clang-analyzer-cplusplus.NewDelete
+  # Only the wheel's build compiles the Python module.
+  [[ $1 == */module.cpp ]] && set -- "$1" -- -std=c++20 -I. -Icore/include -isystem build/conda-lint/include/python3.12 \
+    -isystem build/conda-lint/lib/python3.12/site-packages/nanobind/include
   clang-tidy -p build-lint --quiet "$@" 2> >(grep -v 'warnings\? generated' >&2)
 }
 export -f tidy
@@ -18,6 +21,7 @@ export -f tidy
   # The embedded files are not code, and only a build makes them. What helper programs take from core is checked there.
   sed -nE 's/^ *"file": "(.*)",?$/\1/p' build-lint/compile_commands.json | grep -vE -e 'build-lint/server/[a-z_]*\.cpp' \
     -e 'pixstat(_helper|-arrow).dir/.*_(storage|image)_' -e '/core/.*/(jpeg|orientation|unpack|simd)\.cpp'
+  echo client/python/module.cpp
   echo tests/fuzz/entry.cpp
   echo docs/example/example.cpp
 } | sort -u | grep -E "${1-}" | xargs -d '\n' -P "$(nproc)" -n 1 bash -c "tidy \"\$0\""

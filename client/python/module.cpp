@@ -88,6 +88,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) try {
 }  // namespace
 }  // namespace pixstat
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro declares it so
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the library's macro
   using namespace pixstat;
   // Each call takes the accumulator's lock, whose holder may be waiting for the GIL.

@@ -35,6 +35,8 @@ def scan(
     `shards` is four for each of the cluster's threads, within 8 to 1,024, unless given. A task takes one of a worker's
     threads, so `threads` is 1 unless given.
     """
+    if options.get("manifest"):
+        raise UsageError("a scan on Dask has no manifest; scan shards with --manifest, and join those with merge")
     settings: Options = {"threads": "1", **normalized(options)}
     if "shard" in settings:
         raise UsageError("each task sets its own shard; give their number as shards=")

@@ -43,7 +43,8 @@ async function send({ signal, show }, file) {
   onProgress(0);
   show(file.name, heading, progress.element);
   try {
-    const view = await uploadFile(file, draft.options, transfer.signal, onProgress);
+    const options = Object.entries(draft.options).filter(([name]) => name !== "manifest"); // Only a job has one.
+    const view = await uploadFile(file, Object.fromEntries(options), transfer.signal, onProgress);
     lastResult = JSON.stringify(view);
     remember("upload", lastResult);
     draft.file = undefined;
