@@ -88,12 +88,12 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) try {
 }  // namespace
 }  // namespace pixstat
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro declares it so
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the library's macro
   using namespace pixstat;
   // Each call takes the accumulator's lock, whose holder may be waiting for the GIL.
   const nb::call_guard<nb::gil_scoped_release> without_gil;
   nb::register_exception_translator(translate);
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the macro declares the module so
   nb::class_<Accumulator>(module, "Accumulator")
       .def("__init__",
            [](Accumulator* self, const Settings& settings) { new (self) Accumulator(options_of(settings)); })

@@ -7,7 +7,7 @@
 namespace pixstat {
 namespace {
 
-struct Candidate {
+struct JudgedImage {
   std::string path;
   uint64_t pixels;
   /// Equal for the same pixels.
@@ -15,7 +15,7 @@ struct Candidate {
   std::optional<Flaw> flaw;
 };
 
-using Copies = std::vector<Candidate*>;
+using Copies = std::vector<JudgedImage*>;
 
 class Cleaner {
  public:
@@ -37,7 +37,7 @@ class Cleaner {
 
   Cleaning finish() {
     Cleaning cleaning;
-    for (Candidate& image : images_) {
+    for (JudgedImage& image : images_) {
       if (image.flaw == Flaw::gray && !has_color_) image.flaw.reset();
     }
     for (const auto& [number, members] : sets_) {
@@ -47,7 +47,7 @@ class Cleaner {
       thin_out(copies);
     }
     Copies all;
-    for (Candidate& image : images_) all.push_back(&image);
+    for (JudgedImage& image : images_) all.push_back(&image);
     const std::vector<std::optional<Split>> splits = crossed_splits(paths_of(all));
     if (rules_.split && std::ranges::count(splits, rules_.split) == 0)
       throw Error(Failure::data, "no folder is named like that split beside another; pixstat ls shows the splits");
@@ -68,7 +68,7 @@ class Cleaner {
 
   static std::vector<std::string_view> paths_of(const Copies& images) {
     std::vector<std::string_view> paths;
-    for (const Candidate* const image : images) paths.emplace_back(image->path);
+    for (const JudgedImage* const image : images) paths.emplace_back(image->path);
     return paths;
   }
 
@@ -83,7 +83,7 @@ class Cleaner {
   void thin_out(const Copies& copies) const {
     if (drops(Flaw::near)) return thin_out_equals(copies);
     std::map<uint64_t, Copies> by_content;
-    for (Candidate* const image : copies) by_content[image->content].push_back(image);
+    for (JudgedImage* const image : copies) by_content[image->content].push_back(image);
     for (const auto& [content, equals] : by_content) thin_out_equals(equals);
   }
 
@@ -96,12 +96,12 @@ class Cleaner {
       if (!copies[i]->flaw) by_split[splits[i].value_or(Split::train)].push_back(copies[i]);
     }
     for (auto& [split, own] : by_split) {
-      std::ranges::sort(own, {}, [](const Candidate* image) {
+      std::ranges::sort(own, {}, [](const JudgedImage* image) {
         return std::tuple(UINT64_MAX - image->pixels, has_extension(image->path, ".jpg .jpeg"),
                           name_in(image->path).size(), std::string_view(image->path));
       });
       std::set<uint64_t> seen;
-      for (Candidate* const image : own) {
+      for (JudgedImage* const image : own) {
         const Flaw flaw = seen.insert(image->content).second ? Flaw::near : Flaw::duplicate;
         if (image != own.front() && drops(flaw)) image->flaw = flaw;
       }
@@ -109,7 +109,7 @@ class Cleaner {
   }
 
   const CleaningRules& rules_;
-  std::vector<Candidate> images_;
+  std::vector<JudgedImage> images_;
   std::map<uint32_t, std::vector<size_t>> sets_;
   bool has_color_ = false;
 };
