@@ -75,7 +75,7 @@ class Pixstat:
         """What a command line makes of the file `in`, as the file `out`."""
         self.write({"in": content})
         result = subprocess.run(command, shell=True, cwd=self.folder, capture_output=True)
-        if result.returncode == 127 and "PIXSTAT_CONDA" in os.environ:
+        if b"not found" in result.stderr and "PIXSTAT_CONDA" in os.environ:
             pytest.skip(f"conda-forge lacks the tool in: {command}")
         assert result.returncode == 0, result.stderr
         made = (self.folder / "out").read_bytes()

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import writers as w
+from libraries import c_library
 
 
 def cifar_batch(images, labels="labels"):
@@ -63,7 +64,7 @@ def numpy2_pickle(value, protocol):
 
 def mat(compressed=True, version=5, **variables):
     """Through matio, since Debian's SciPy cannot be installed beside the Boost that pixstat is built with."""
-    matio = ctypes.CDLL("libmatio.so.11")
+    matio = c_library("matio")
     matio.Mat_CreateVer.restype = matio.Mat_VarCreate.restype = ctypes.c_void_p
     codes = {"uint8": (9, 2), "int16": (10, 3), "float32": (7, 7), "float64": (6, 9), "bytes8": (4, 2)}
     with tempfile.TemporaryDirectory() as folder:

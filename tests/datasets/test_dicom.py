@@ -288,7 +288,9 @@ def test_cut_files_are_named(pixstat, codec):
     whole = pixstat.tool(f"gdcmconv {codec} in out", dicom(CT, SharedFunctionalGroupsSequence=[groups(1, 0)]))
     cuts = {f"{size}.dcm": whole[:size] for size in [*range(132, 1000, 23), len(whole) // 2, len(whole) - 12]}
     document = pixstat.write(cuts | enough_good_files(cuts, whole)).scan()
-    assert problems(document) == dict.fromkeys(cuts, "truncated")
+    # ITK's build of GDCM gives up on some cut headers before it reaches their end.
+    kinds = {"truncated", "corrupt"} if "PIXSTAT_CONDA" in os.environ else {"truncated"}
+    assert problems(document).keys() == cuts.keys() and set(problems(document).values()) <= kinds
     assert document["count"] == [CT.size * len(cuts)]
 
 

@@ -1,7 +1,6 @@
 """JPEG XL as cjxl and libjxl write it."""
 
 import ctypes
-import ctypes.util
 import io
 import struct
 
@@ -9,6 +8,7 @@ import numpy as np
 import pytest
 import writers as w
 from expected import assert_is_of, pillow, preprocessed, problems
+from libraries import c_library
 from PIL import Image, ImageCms, ImageOps
 
 
@@ -18,7 +18,7 @@ def jxl(pixstat, content, options="-d 0"):
 
 def jxl_of_bands(planes, extra_type):
     """The first plane is gray, and the others are extra channels, as GDAL stores bands. cjxl cannot write these."""
-    library = ctypes.CDLL(ctypes.util.find_library("jxl"))
+    library = c_library("jxl")
     library.JxlEncoderCreate.restype = library.JxlEncoderFrameSettingsCreate.restype = ctypes.c_void_p
     encoder = ctypes.c_void_p(library.JxlEncoderCreate(None))
     header, channel, colors = ((ctypes.c_uint32 * 64)() for _ in range(3))

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import writers as w
 from expected import answer, assert_is_of, pixels_of
+from libraries import c_library
 
 IMAGES = {f"{i % 3}/{i}.png": w.noise((2 + i % 7, 3 + i % 11, 3), seed=i) // (1 + i % 5) for i in range(100)}
 FILES = {name: w.png_of(image) for name, image in IMAGES.items()}
@@ -24,7 +25,7 @@ def pixstat(pixstat):
 
 
 def smallest_hashes(count, seed):
-    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
+    xxh3 = c_library("xxhash").XXH3_64bits_withSeed
     xxh3.argtypes, xxh3.restype = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64], ctypes.c_uint64
     return [IMAGES[name] for name in sorted(IMAGES, key=lambda name: xxh3(name.encode(), len(name), seed))[:count]]
 

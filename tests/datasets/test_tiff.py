@@ -125,7 +125,7 @@ def test_a_damaged_jpeg_strip_is_noticed(pixstat):
     assert problems(pixstat.write({"a.tif": content, "b.tif": damaged}).scan()) == {"b.tif": "corrupt"}
 
 
-@pytest.mark.parametrize("layout", [{"tile": (256, 256)}, {"rowsperstrip": 9999, "compression": ("zlib", 1)}])
+@pytest.mark.parametrize("layout", [{"tile": (256, 256)}, {"rowsperstrip": 9999, "compression": "zlib"}])
 def test_a_large_file_is_read_in_place_with_the_same_result(pixstat, layout):
     samples = w.noise((3000, 3100), "u2")
     on_disk = pixstat.one(w.tiff(samples, **layout))

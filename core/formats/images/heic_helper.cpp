@@ -20,13 +20,14 @@ void check(const heif_error& error, Bytes file) {
   bool is_cut = false;
   bool has_data = false;
   bool has_track = false;
+  bool lacks_items = true;
   while (const auto box = next_iso_box(file)) {
     is_cut = box->is_cut;
     has_data = has_data || box->type == "mdat";
+    lacks_items = lacks_items && box->type != "meta";
     has_track = has_track || box->type == "moov";
   }
   const std::string detail(trimmed(error.message));
-  const bool lacks_items = error.subcode == heif_suberror_No_meta_box;
   if (is_cut || (!has_data && (lacks_items || error.subcode == heif_suberror_End_of_data)))
     throw BadImage(ProblemKind::truncated, "the file is shorter than its header says");
   if (has_track && (lacks_items || error.code == heif_error_Unsupported_filetype))
