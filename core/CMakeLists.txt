@@ -22,10 +22,14 @@ if(NOT PIXSTAT_WIDE_UNITS)  # It runs for each unit, so it is fully optimised.
 endif()
 optimise_lightly(pixstat_core aws checks document export lists loaders onnx options release)
 # Highway includes each of these once for every instruction set. At -O0, g++ 12 builds code from it that gives wrong sums.
-set_source_files_properties(stats/kernels.cpp image/resample_bytes.cpp formats/images/png_filter.cpp
-                            formats/images/fast_jpeg/kernels.cpp formats/images/fast_jpeg/lanes.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=HWY_SSSE3
+set(simd_sources stats/kernels.cpp image/resample_bytes.cpp formats/images/png_filter.cpp
+                 formats/images/fast_jpeg/kernels.cpp formats/images/fast_jpeg/lanes.cpp)
+set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=HWY_SSSE3
                                        COMPILE_OPTIONS $<$<NOT:$<CONFIG:Release>>:-O1>)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  # NEON alone. Highway marks its functions with +crypto, and g++ inlines those only into code that has it. None is used.
+  set_source_files_properties(${simd_sources} PROPERTIES COMPILE_FLAGS "-march=armv8-a+crypto -DHWY_COMPILE_ONLY_STATIC")
+endif()
 
 if(PIXSTAT_HELPERS)
   include(helpers.cmake)
