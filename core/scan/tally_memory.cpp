@@ -10,7 +10,7 @@ namespace {
 // The peaks of the sums, their JSON values and their text together, as measured.
 constexpr uint64_t group_bytes = 3000;
 constexpr uint64_t group_channel_bytes = 1000;
-constexpr uint64_t image_record_bytes = 400;
+constexpr uint64_t image_record_bytes = 470;
 
 constexpr size_t outcomes_between_claims = 64;
 

@@ -65,7 +65,7 @@ class Bench:
     def details(self) -> None:
         folder = self.data.repeated(self.real / "imagenet-500", 10)
         commands = {"pixstat": self.pixstat(folder)}
-        commands |= {flags: self.pixstat(folder, *flags.split()) for flags in ("--histogram --audit", "--covariance")}
+        commands |= {flags: self.pixstat(folder, *flags.split()) for flags in ("--histogram", "--covariance")}
         slow_open = f"LD_PRELOAD={self.build / 'libslow-open.so'}"
         commands["2 ms added to each open"] = ["env", slow_open, *self.pixstat(folder)]
         show(folder.name, race(commands))
