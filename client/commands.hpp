@@ -18,7 +18,7 @@ int inspect_command(Arguments arguments);
 int verify_command(Arguments arguments);
 int bake_command(Arguments arguments);
 
-/// Whether these are a valid scan's arguments, with one source that exists or is on a server.
-bool is_scan_of_one_source(Arguments arguments);
+/// Whether these are a valid scan's arguments, whose first source exists or is on a server, and no command's.
+bool is_scan_of_source_named_like_command(Arguments arguments);
 
 }  // namespace pixstat

@@ -24,7 +24,7 @@ constexpr std::array commands{
 Command command_in(Arguments arguments) {
   // Release 0.1 has neither of these commands, so a script may scan a source of that name.
   const bool is_new = !arguments.empty() && (arguments.front() == "ls" || arguments.front() == "clean");
-  if (is_new && is_scan_of_one_source(arguments)) return {"", scan_command};
+  if (is_new && is_scan_of_source_named_like_command(arguments)) return {"", scan_command};
   for (const Command& command : commands) {
     if (!arguments.empty() && arguments.front() == command.name) return command;
   }

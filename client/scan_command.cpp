@@ -152,11 +152,14 @@ std::string command_line(Arguments arguments) {
 
 }  // namespace
 
-bool is_scan_of_one_source(Arguments arguments) try {
+bool is_scan_of_source_named_like_command(Arguments arguments) try {
   ScanCall call;
   const std::vector<std::string> sources = parse_arguments(arguments, flags_for(call));
   std::error_code missing;
-  return sources.size() == 1 && (call.server || std::filesystem::exists(sources.front(), missing));
+  if (!call.server && !std::filesystem::exists(sources.at(0), missing)) return false;
+  const std::string output = call.output.file().value_or("-");
+  // As in "pixstat clean noisy -o stats.json". The command clean writes a list.
+  return sources.size() == 1 || (sources.front() == "clean" && (output == "-" || has_extension(output, ".json")));
 } catch (const Error&) {
   return false;
 }

@@ -37,7 +37,7 @@ void Manifest::read(const TakeRow& take) const {
   rows_([&](ManifestRow& row) {
     row.duplicate_set = row.status == UnitStatus::used && used < set_numbers_.size() ? set_numbers_[used++] : 0;
     if (row.duplicate_set != 0) row.duplicate_kind = set_kinds_[row.duplicate_set - 1];
-    if (row.means.size() == 1) {  // Gray counts as each of R, G and B.
+    if (row.means.size() == 1 && channels_ == 3) {  // Gray counts as each of R, G and B.
       row.means.assign(channels_, double{row.means.front()});
       row.stds.assign(channels_, double{row.stds.front()});
     }

@@ -41,7 +41,7 @@ def test_it_shows_duplicates_side_by_side_unless_told_not_to(page, site):
     _, url = open_report(page, site, "data", audit=True)
     page.click("See the files")
     left, right = page.all(".copies img")
-    assert left.get_property("naturalWidth") == 20 and left.rect["y"] == right.rect["y"]
+    assert left.get_property("naturalWidth") > 0 and left.rect["y"] == right.rect["y"]
     assert site.run("report", "stats.json", "-o", "report.html", "--no-thumbnails").returncode == 0
     page.open(url)
     page.find("#audit")

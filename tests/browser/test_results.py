@@ -34,9 +34,9 @@ def test_the_audit_has_thumbnails_and_duplicates(page, site, server):
     samples.write(site.data, pictures.photos())
     page.click("Retry")
     assert all(page.thumbnails())
-    page.find("#result > .notice", "1 set of identical files in more than one split")
+    page.find("#result > .notice", "1 set of duplicates in more than one split")
     page.click("See the files")
-    page.find("#audit", "2 copies, across splits")
+    page.find("#audit", "2 copies, same bytes, across splits")
     assert page.texts("#audit .path") == audit["duplicates"]["list"][0]["paths"]
 
 

@@ -124,6 +124,9 @@ def test_members_of_containers_are_listed_and_read_back(pixstat, source):
 def test_a_source_named_clean_is_still_scanned(pixstat):
     pixstat.write({"clean/0.png": as_png(photo(0))})
     assert pixstat.scan("clean")["images"]["used"] == 1
+    pixstat.write({"noisy/0.png": as_png(photo(1))})
+    assert pixstat.scan("clean", "noisy", "-o", "stats.json")["images"]["used"] == 2
+    assert cleaned(pixstat, source="noisy")[1] == {"0.png"}
 
 
 @pytest.mark.parametrize(

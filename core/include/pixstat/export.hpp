@@ -13,7 +13,7 @@ namespace pixstat {
 using Numbers = std::vector<double>;
 
 /// What a model needs to know of its dataset. It comes from a document, or from the record that `attach` leaves.
-struct Normalization {
+struct Normalization {  // NOLINT(clang-analyzer-optin.performance.Padding): programs depend on the members' order
   std::vector<Channel> channels;
   double scale = 1;
   SampleType dtype = SampleType::uint8;
