@@ -22,7 +22,7 @@ bool has_groups(const Document& document);
 std::vector<Group> groups_of(const Document& document);
 
 /// The mean and std of one group, or of all below a folder, without a state. Throws Error, which calls it `what`.
-Document group_document(const Document& document, std::string_view name, std::string_view what);
+Document group_document(const Document& document, std::string_view given, std::string_view what);
 
 using Matrix = std::vector<std::vector<std::optional<double>>>;
 

@@ -1,6 +1,7 @@
 // A .keras file is a zip, whose config.json lists the layers in their order.
 #include <archive.h>
 #include <archive_entry.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
@@ -77,7 +78,7 @@ class KerasLayers {
     for (const Json& inner : config.at("layers")) {
       const std::string name = snake_case(inner.value("class_name", ""));
       const int before = seen[name]++;
-      visit(inner, weights + "layers/" + name + (before > 0 ? '_' + std::to_string(before) : "") + '/');
+      visit(inner, fmt::format("{}layers/{}{}/", weights, name, before > 0 ? fmt::format("_{}", before) : ""));
     }
   }
 

@@ -13,6 +13,8 @@ BINARY = os.path.abspath(os.environ.get("PIXSTAT_BINARY", Path(__file__).parents
 
 class Pixstat:
     def start(self, *arguments, **options):
+        # conda's cv2 points it at conda's libraries, which are not those that pixstat was built with.
+        options.setdefault("env", {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"})
         return subprocess.Popen([BINARY, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
 
     def __call__(self, *arguments, code=0, **options):
