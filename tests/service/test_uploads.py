@@ -4,6 +4,8 @@ import gzip
 import io
 import json
 import select
+import socket
+import struct
 import zipfile
 
 import numpy as np
@@ -99,6 +101,8 @@ def test_an_upload_that_waits_holds_its_client_back(server):
         assert sent < size // 4
         server.stats("common/mixed")  # Uploads leave slots for other scans.
     for client in busy:
+        # A reset, since the end of a plain close would wait behind the unread body.
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         client.close()
     server.await_scans(0)
 
