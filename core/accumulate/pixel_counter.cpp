@@ -1,6 +1,7 @@
 #include "core/accumulate/pixel_counter.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
@@ -30,7 +31,9 @@ PixelCounter::PixelCounter(Kind kind, const SampleFormat& format, const CountOpt
       samples_(format.samples),
       nodata_(map_.output().nodata),
       background_(options.background ? as_stored(*options.background, kind.type) : std::nullopt),
-      sums_(type_, samples_, nodata_) {
+      sums_stored_values_(!options.clip && !background_),
+      summed_(sums_stored_values_ ? format : map_.output()),
+      sums_(summed_.type, samples_, summed_.nodata) {
   if (options.covariance && kind.channels > limits::covariance_bands) {
     throw BadImage(ProblemKind::too_large, "--covariance takes at most " + count_of(limits::covariance_bands, "band"));
   }
@@ -54,9 +57,9 @@ Bytes PixelCounter::without_background(Bytes pixels) {
 }
 
 void PixelCounter::consume(Bytes pixels, std::optional<size_t> plane) {
-  pixels = map_.apply(pixels);
+  const Bytes stored = std::exchange(pixels, map_.apply(pixels));
   if (background_) pixels = without_background(pixels);
-  sums_.consume(pixels, plane);
+  sums_.consume(sums_stored_values_ ? stored : pixels, plane);
   if (histograms_) histograms_->consume(pixels);
   if (comoments_) comoments_->consume(pixels);
   if (!extras_.clipped.empty()) count_clipped(pixels, type_, samples_, nodata_, extras_.clipped);
@@ -81,7 +84,7 @@ KindTotals PixelCounter::finish(Fingerprint fingerprint) {
   }
   if (comoments_) extras_.comoments.merge(comoments_->finish());
   std::vector<ChannelStats> channels = sums_.finalize(kind_.channels);
-  if (const Rescale rescale = map_.output().rescale; !rescale.is_identity()) {
+  if (const Rescale rescale = summed_.rescale; !rescale.is_identity()) {
     for (ChannelStats& channel : channels) channel = channel.rescaled(rescale.slope, rescale.intercept);
   }
   return {1, fingerprint, std::move(channels), std::move(extras_)};

@@ -36,6 +36,9 @@ class PixelCounter {
   size_t samples_;
   std::optional<double> nodata_;
   std::optional<double> background_;
+  /// Unless an option changes the values, a rescale is applied to the sums, which keeps them exact.
+  bool sums_stored_values_;
+  SampleFormat summed_;
   ImageSums sums_;
   std::optional<HistogramCounter> histograms_;
   std::optional<ImageComoments> comoments_;

@@ -15,7 +15,7 @@ struct SampleFormat {
 };
 
 /// Applies a file's rescale and then --clip to samples. Where only sums are needed, it leaves the rescale to be applied
-/// to those, which is faster and keeps them exact.
+/// to those.
 class ValueMap {
  public:
   ValueMap(const SampleFormat& input, const CountOptions& options);

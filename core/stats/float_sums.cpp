@@ -12,6 +12,8 @@ namespace {
 
 /// Long enough to amortize a merge in binary128.
 constexpr size_t block_size = 2048;
+/// Adding it rounds a value below 2 to a multiple of 2^-40. A block of those has a sum that fits a double.
+constexpr double splitter = 3.0 * block_size;
 
 /// A sum in three short levels (16 values, 16 runs, 8 lanes), so that no value goes through more than 40 roundings.
 template <class Term>
@@ -63,11 +65,15 @@ Moments moments_of(std::span<const double> values, double min, double max) {
   if (min == max) return {count, static_cast<Real>(min) * count, 0};
   // A power of two brings the values near 1 without rounding them, so that no square overflows or vanishes.
   const double scale = std::ldexp(1.0, -std::clamp(std::ilogb(std::max(-min, max)), -1000, 1000));
-  const double centre = sum_of(values, [=](double x) { return x * scale; }) / static_cast<double>(count);
-  const Real offset = sum_of(values, [=](double x) { return x * scale - centre; });
+  // The values' leading bits add up without rounding, and the rest is tiny. So the mean does not depend on where
+  // blocks begin, which a file's layout and the options decide.
+  const auto leading = [=](double x) { return (x * scale + splitter) - splitter; };
+  const Real sum =
+      static_cast<Real>(sum_of(values, leading)) + sum_of(values, [=](double x) { return x * scale - leading(x); });
+  const double centre = static_cast<double>(sum) / static_cast<double>(count);
+  const Real offset = sum - static_cast<Real>(centre) * count;
   const Real squares = sum_of(values, [=](double x) { return (x * scale - centre) * (x * scale - centre); });
-  return {count, (static_cast<Real>(centre) * count + offset) / scale,
-          std::max<Real>(squares - offset * offset / count, 0) / scale / scale};
+  return {count, sum / scale, std::max<Real>(squares - offset * offset / count, 0) / scale / scale};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import volume_writers as v
 import writers as w
 from expected import exact, pixels_of, warnings
 
@@ -290,3 +291,22 @@ def test_files_that_open_slowly_give_the_same_document(pixstat, limit):
     library = Path(pixstat.binary).with_name("libslow-open.so").resolve(strict=True)
     slowly = ("prlimit", limit, "env", f"LD_PRELOAD={library}")
     assert pixstat.scan("data", prefix=slowly) == pixstat.scan("data")
+
+
+EXTRAS = ["--histogram", "--quantiles=0.5", "--covariance", "--audit"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_extra_changes_the_numbers_of_rescaled_values(pixstat, seed):
+    content = v.nifti(w.noise((31, 29, 3), "i2", seed), slope=0.37 + seed, intercept=-1024.1)
+    plain = pixstat.one(content, name="a.nii")
+    for extra in EXTRAS:
+        assert [pixstat.scan("a.nii", extra)[key] for key in ("mean", "std")] == [plain["mean"], plain["std"]]
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_no_extra_changes_the_mean_of_floats(pixstat, dtype):
+    planes = np.random.default_rng(0).normal(size=(2, 90, 91)).astype(dtype)
+    pixstat.write({"a.tif": w.tiff(planes, planarconfig="separate")})
+    for extra in ([], *zip(EXTRAS)):
+        assert pixstat.scan("a.tif", *extra)["mean"] == [exact(plane, 1)[0] for plane in planes]
