@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "(_helper|_helper/[^/]*|/helper/serve|/fast_jpeg/[^/]*)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "(_helper|_helper/[^/]*|/helper/(serve|memory_cap)|/fast_jpeg/[^/]*)\\.cpp$")
 
 # It is compiled once, for core and for the helper that restores JPEGs from JPEG XL.
 file(GLOB fast_jpeg_sources CONFIGURE_DEPENDS formats/images/fast_jpeg/*.cpp)

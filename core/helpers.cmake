@@ -5,8 +5,8 @@ file(REAL_PATH ${OPENCV_IMGPROC_LIBRARY} imgproc)
 target_compile_definitions(pixstat_core PRIVATE "PIXSTAT_OPENCV_LIBRARIES=\"${imgcodecs}\",\"${imgproc}\"")
 
 # What a helper program links: the protocol, and the few parts of core that a decoder needs.
-add_library(pixstat_helper STATIC formats/helper/serve.cpp formats/helper/protocol.cpp base/bytes.cpp base/file.cpp
-                                  base/text.cpp image/kind.cpp image/pixels.cpp)
+add_library(pixstat_helper STATIC formats/helper/serve.cpp formats/helper/protocol.cpp formats/helper/memory_cap.cpp
+                                  base/bytes.cpp base/file.cpp base/text.cpp image/kind.cpp image/pixels.cpp)
 target_link_libraries(pixstat_helper PUBLIC fmt::fmt Threads::Threads)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   target_compile_definitions(pixstat_helper PRIVATE PIXSTAT_SANITIZED)

@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "core/base/error.hpp"
+#include "core/base/shortage.hpp"
 #include "core/base/working.hpp"
 
 namespace pixstat {
@@ -24,7 +25,7 @@ void run_side_by_side(size_t count, const std::function<void(size_t)>& task) {
   const auto run = [&, owner = Working::current()](size_t i) {
     try {
       const Working working(owner);
-      task(i);
+      blaming_no_file_for_shortage([&] { task(i); });
     } catch (...) {
       errors[i] = std::current_exception();
     }
@@ -222,7 +223,7 @@ void UnitCounter::note(Note note) {
 
 void UnitCounter::poll() {
   if (stop_.stop_requested()) throw cancelled();
-  Working::yield();
+  Working::poll();
 }
 
 }  // namespace pixstat

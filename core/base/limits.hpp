@@ -14,6 +14,8 @@ inline constexpr uint64_t bands = 4096;
 inline constexpr uint64_t file_bytes = uint64_t{4} << 30;
 /// What a decoder may hold beside the file.
 inline constexpr uint64_t decoder_bytes = uint64_t{2} << 30;
+/// All that a helper process may hold.
+inline constexpr uint64_t helper_bytes = 2 * decoder_bytes;
 /// Of an interlaced or tiled image, for its hashes. Past it, the image has only the hash of its bytes.
 inline constexpr uint64_t partial_row_bytes = uint64_t{1} << 30;
 inline constexpr int jpeg_scans = 500;

@@ -23,6 +23,12 @@ constexpr uint64_t unchecked_bytes = uint64_t{32} << 20;
 std::atomic<void*> unwinding_reserve = nullptr;
 std::atomic<uint64_t> result_bytes = 0;
 
+uint64_t own_limit(decltype(RLIMIT_AS) resource) {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  ::getrlimit(resource, &limit);
+  return limit.rlim_cur;
+}
+
 std::string megabytes(uint64_t bytes) {
   return with_commas(bytes / 1'000'000) + " MB";
 }
@@ -32,9 +38,7 @@ std::string megabytes(uint64_t bytes) {
 uint64_t usable_memory() {
   static const uint64_t usable = [] {
     auto least = static_cast<uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-    for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-      if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) least = std::min<uint64_t>(least, limit.rlim_cur);
-    }
+    least = std::min({least, own_limit(RLIMIT_AS), own_limit(RLIMIT_DATA)});
     for (const Cgroup& group : cgroups_of("memory")) {
       uint64_t limit = 0;
       if (std::ifstream(group.folder + (group.is_version_2 ? "/memory.max" : "/memory.limit_in_bytes")) >> limit)
@@ -43,6 +47,11 @@ uint64_t usable_memory() {
     return least;
   }();
   return usable;
+}
+
+uint64_t threads_that_fit() {
+  // A thread's stack is 4 MiB of data, and malloc reserves another 64 MiB of addresses for it.
+  return std::max<uint64_t>(std::min(own_limit(RLIMIT_AS) / (128 << 20), own_limit(RLIMIT_DATA) / (16 << 20)), 1);
 }
 
 Error out_of_memory() {

@@ -9,6 +9,9 @@ namespace pixstat {
 /// The least of the machine's memory, the cgroup's limit and the process's own limits.
 uint64_t usable_memory();
 
+/// How many threads leave room for images under the process's own limits. oneTBB aborts if it cannot start one.
+uint64_t threads_that_fit();
+
 /// What to report for a std::bad_alloc.
 Error out_of_memory();
 

@@ -1,5 +1,6 @@
 #include "core/base/working.hpp"
 
+#include "core/base/error.hpp"
 #include "pixstat/scan.hpp"
 
 namespace pixstat {
@@ -13,7 +14,8 @@ Working::Task Working::current() {
   return current_task;
 }
 
-void Working::yield() {
+void Working::poll() {
+  if (current_task.stop != nullptr && current_task.stop->stop_requested()) throw cancelled();
   if (current_task.observer != nullptr) current_task.observer->on_poll();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <string_view>
 
 namespace pixstat {
@@ -9,10 +10,11 @@ class ScanObserver;
 /// While it lives, this thread computes for a file of a scan. It tells the scan's observer, if there is one.
 class Working {
  public:
-  /// `path` must outlive it.
+  /// `path` and `stop` must outlive it.
   struct Task {
     ScanObserver* observer = nullptr;
     std::string_view path;
+    const std::stop_token* stop = nullptr;
   };
 
   explicit Working(Task task) : outer_(current()) { switch_to(task); }
@@ -22,8 +24,8 @@ class Working {
 
   /// This thread's task, for the threads that help with it.
   static Task current();
-  /// In long work, lets other scans have the core.
-  static void yield();
+  /// For long work. It throws if the task is cancelled, and lets other scans have the core.
+  static void poll();
 
  private:
   static void switch_to(Task task);
@@ -34,7 +36,7 @@ class Working {
 /// While it lives, this thread needs no core. Code that waits for another thread or process must say so.
 class Waiting : Working {
  public:
-  Waiting() : Working(Task()) {}
+  Waiting() : Working({.stop = current().stop}) {}
 };
 
 }  // namespace pixstat

@@ -7,6 +7,7 @@
 #include "core/base/blockers.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
+#include "core/base/shortage.hpp"
 #include "core/base/text.hpp"
 #include "core/dataset/archive_links.hpp"
 #include "core/dataset/named_file.hpp"
@@ -349,8 +350,10 @@ class ContainerFeed : public Feed {
     return read_member(file, is_data || is_sidecar_name(name) ||
                                  (Description::is_name(name) && file.size.value_or(0) <= limits::description_bytes));
   } catch (const BadImage& error) {
+    throw_if_allocation_failed();
     return Rejected{error.kind(), error.what()};
   } catch (const std::bad_alloc&) {
+    throw_if_memory_is_short();
     return Rejected{ProblemKind::too_large, "there is not enough memory for it"};
   }
 

@@ -9,13 +9,13 @@
 #include <numeric>
 
 #include "core/base/limits.hpp"
+#include "core/base/python_json.hpp"
 #include "core/base/text.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/export/decoders.hpp"
 #include "core/export/lerobot.hpp"
 #include "core/export/nnunet.hpp"
 #include "core/export/normalization.hpp"
-#include "core/export/python_json.hpp"
 #include "core/export/values.hpp"
 
 namespace pixstat {

@@ -96,7 +96,7 @@ Raster resample_deep(const Raster& source, const Gaps& gaps, const Taps& across,
   std::vector<double> line(std::max(across.reach().count, width));
   std::vector<double> narrowed(rows.count * width);
   for (size_t channel = 0; channel < source.channels; ++channel) {
-    Working::yield();
+    Working::poll();
     for (size_t y = 0; y < rows.count; ++y) {
       read_row(source, gaps, channel, across.reach(), rows.first + y, line.data());
       for (size_t x = 0; x < width; ++x) {

@@ -1,28 +1,62 @@
 #include "core/layout/description.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <re2/re2.h>
 
-#include "core/base/json.hpp"
 #include "core/base/path.hpp"
+#include "core/base/python_json.hpp"
+#include "core/base/text.hpp"
 #include "core/storage/byte_source.hpp"
 
 namespace pixstat {
+namespace {
 
-std::optional<Description> Description::read(const ByteSource& file) try {
+/// Many other tools write a file of this name, and not always as JSON. Their faults must not end a scan.
+bool has_keys_of_description(std::string text) {
+  std::erase(text, '\0');  // So that UTF-16 is recognised, and refused by name.
+  static const RE2 keys(R"((channel_names|modality)\W{0,3}\s*:\s*\{|\b(numTraining|file_ending)\b)", RE2::Latin1);
+  return RE2::PartialMatch(text, keys);
+}
+
+/// Like nnU-Net, it orders the channels by the numbers in their keys.
+std::vector<std::string> channel_names_in(const Json& names) {
+  std::map<int64_t, std::string> numbered;
+  for (const auto& [key, name] : names.items()) {
+    const std::optional<int64_t> number = parse_number<int64_t>(trimmed(key));
+    if (!number || !name.is_string() || !numbered.emplace(*number, name).second)
+      throw std::invalid_argument(fmt::format(R"(its channel "{}" is not of the form "0": "CT")", key));
+  }
+  std::vector<std::string> ordered;
+  ordered.reserve(numbered.size());
+  for (auto& [number, name] : numbered) ordered.push_back(std::move(name));
+  return ordered;
+}
+
+std::optional<int64_t> ignore_label_in(const Json& json) {
+  const auto labels = json.find("labels");
+  if (labels == json.end() || !labels->contains("ignore") || labels->at("ignore").is_null()) return std::nullopt;
+  const Json& label = labels->at("ignore");
+  if (label.is_number()) return label;
+  const auto number = label.is_string() ? parse_number<int64_t>(trimmed(label.get<std::string>())) : std::nullopt;
+  if (!number) throw std::invalid_argument(R"(its label "ignore" is not a whole number)");
+  return number;
+}
+
+}  // namespace
+
+std::optional<Description> Description::read(const ByteSource& file, std::string_view label) try {
   if (file.size() > limits::description_bytes) return std::nullopt;
-  Buffer text(file.size());
-  const Json json = parse_json(as_text(text.bytes().first(file.read_at(0, text.writable()))), "it", Failure::data);
-  const Json& names = json.at(json.contains("channel_names") ? "channel_names" : "modality");
-  Description description;
-  for (size_t i = 0; i < names.size(); ++i) description.channel_names.push_back(names.at(std::to_string(i)));
-  const Json ignore = json.value("/labels/ignore"_json_pointer, Json());
-  if (ignore.is_number()) description.ignore_label = ignore;
-  if (ignore.is_string()) description.ignore_label = std::stoll(ignore.get<std::string>());
-  return description;
-} catch (const std::system_error&) {
-  throw;
-} catch (const std::exception&) {
-  return std::nullopt;  // Many other tools write a file of this name.
+  Buffer bytes(file.size());
+  const std::string_view text = as_text(bytes.bytes().first(file.read_at(0, bytes.writable())));
+  if (!has_keys_of_description(std::string(text))) return std::nullopt;
+
+  const Json json = parse_config(text, std::string(label));
+  const auto names = json.find(json.contains("channel_names") ? "channel_names" : "modality");
+  if (names == json.end() || !names->is_structured()) return std::nullopt;
+  return Description{channel_names_in(*names), ignore_label_in(json)};
+} catch (const std::invalid_argument& fault) {
+  throw Error(Failure::data, printable(fmt::format("cannot use {}: {}", label, fault.what())));
 }
 
 bool Description::is_name(std::string_view path) {

@@ -15,8 +15,9 @@ struct Description {
   /// The value in its labels that marks pixels as not labelled.
   std::optional<int64_t> ignore_label;
 
-  /// None if it is not such a file.
-  static std::optional<Description> read(const ByteSource& file);
+  /// None if it is another tool's file of this name. If it is one of ours and is faulty, it throws an Error about
+  /// `label`.
+  static std::optional<Description> read(const ByteSource& file, std::string_view label);
   static bool is_name(std::string_view path);
 
   static auto fields(auto& self) { return std::tie(self.channel_names, self.ignore_label); }

@@ -10,9 +10,9 @@
 
 #include "core/base/handle.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/python_json.hpp"
 #include "core/base/temporary_file.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/export/python_json.hpp"
 #include "core/formats/chunked/hdf5.hpp"
 #include "core/release/builtin.hpp"
 

@@ -1,8 +1,10 @@
 #include "core/scan/examine.hpp"
 
+#include <fmt/format.h>
+
 #include "core/accumulate/unit_counter.hpp"
 #include "core/base/path.hpp"
-#include "core/base/working.hpp"
+#include "core/base/text.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/no_image.hpp"
 #include "core/formats/registry.hpp"
@@ -13,6 +15,7 @@
 namespace pixstat {
 namespace {
 
+using Content = decltype(Item::content);
 using Result = decltype(Outcome::result);
 
 /// Arrays without a marker are many and small, and no advice could tell their masks from their images.
@@ -48,7 +51,7 @@ Result count_unit(Unit& unit, const Item& item, Probing probing, const Pass& pas
 
 Result examine_other_file(const ByteSource& file, const Item& item, const Pass& pass) {
   const bool describes = Description::is_name(item.path) && pass.request.options.layout == LayoutMode::automatic;
-  if (auto description = describes ? Description::read(file) : std::nullopt) return *description;
+  if (auto description = describes ? Description::read(file, item.path) : std::nullopt) return *description;
   return skipped_file(item.path);
 }
 
@@ -62,6 +65,7 @@ Result through_cache(const CacheSlot& slot, Examine examine_afresh) {
     if (const auto* const image = std::get_if<UnitStats>(&result)) slot.store(Known::first_type(), *image);
     return result;
   } catch (const BadImage& error) {
+    throw_if_allocation_failed();
     const bool is_damage = error.kind() == ProblemKind::truncated || error.kind() == ProblemKind::corrupt;
     if (is_damage) slot.store(Known(Rejected{error.kind(), error.what()}, {}));
     throw;
@@ -87,13 +91,14 @@ Result examine_file(StoredFile& file, const Item& item, const Outcome& outcome, 
   if (claims_image && pass.reads_files != was_read) pass.reads_files = was_read;
   return result;
 } catch (const std::system_error& error) {
+  throw_if_shortage(error.code());
   if (!is_about_the_file(error.code())) throw cannot_read(item.path, error.code());
   if (item.claim != Claim::image && !might_be_image(item.path)) return skipped_file(item.path);
   return Rejected{ProblemKind::unreadable, error.code().message()};
 }
 
-Result examine_content(Item& item, const Outcome& outcome, Pass& pass) try {
-  auto content = std::exchange(item.content, Verdict());
+Result examine_content(const Item& item, Content& content, const Outcome& outcome, Pass& pass) try {
+  forget_failed_allocations();
   if (const auto* const file = std::get_if<std::unique_ptr<StoredFile>>(&content))
     return examine_file(**file, item, outcome, pass);
   auto* const verdict = std::get_if<Verdict>(&content);
@@ -103,8 +108,10 @@ Result examine_content(Item& item, const Outcome& outcome, Pass& pass) try {
 } catch (const NoImage& verdict) {
   return Skipped{verdict.what()};
 } catch (const BadImage& error) {
+  throw_if_allocation_failed();
   return Rejected{error.kind(), error.what()};
 } catch (const std::bad_alloc&) {
+  throw_if_memory_is_short();
   return Rejected{ProblemKind::too_large, "there is not enough memory for it"};
 }
 
@@ -118,10 +125,16 @@ Outcome examine(Item& item, Pass& pass) {
     return {scan_container(item, pass)};
   if (pass.is_blocked() && !std::holds_alternative<Verdict>(item.content)) return {Skipped()};
 
-  const Working working({pass.request.observer, item.path});
+  const Working working(pass.task(item.path));
   Outcome outcome{.place = pass.namer.place_of(item.within())};
   outcome.mask_version = mask_version(item, pass);
-  outcome.result = examine_content(item, outcome, pass);
+  Content content = std::exchange(item.content, Verdict());
+  try {
+    outcome.result = pass.throttle.run([&] { return examine_content(item, content, outcome, pass); });
+  } catch (const Shortage& shortage) {
+    throw Error(Failure::data,
+                fmt::format("cannot read {}, even on its own: {}", printable(item.path), shortage.what()));
+  }
   if (std::holds_alternative<UnitStats>(outcome.result)) ++pass.progress.images;
   return outcome;
 }

@@ -8,6 +8,7 @@
 
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
+#include "core/base/shortage.hpp"
 #include "core/base/temporary_file.hpp"
 #include "core/base/text.hpp"
 #include "core/base/wire.hpp"
@@ -66,6 +67,7 @@ void LabelStore::add(std::string_view path, Unit& unit, PixelSink& sink) {
     label.depth = mask.size();
     label.fingerprint = Fingerprint::of(as_bytes(runs));
   } catch (const BadImage& error) {
+    throw_if_allocation_failed();
     label.error.emplace(error.kind(), fmt::format("its label {}: {}", path, error.what()));
   }
 

@@ -7,6 +7,7 @@
 
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
+#include "core/base/shortage.hpp"
 #include "core/base/text.hpp"
 #include "core/dataset/source.hpp"
 #include "core/formats/image_file.hpp"
@@ -54,6 +55,7 @@ class MaskFolder final : public MaskSource {
     } catch (const BadImage& error) {
       throw BadImage(error.kind(), fmt::format("its mask {}: {}", path, error.what()));
     } catch (const std::system_error& error) {
+      throw_if_shortage(error.code());
       storage_.roots.check(place_of(path).location, file->label());
       if (!is_about_the_file(error.code())) throw cannot_read(file->label(), error.code());
       throw BadImage(ProblemKind::unreadable, fmt::format("its mask {}: {}", path, error.code().message()));

@@ -4,7 +4,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include "core/base/blockers.hpp"
-#include "core/base/working.hpp"
+#include "core/base/memory.hpp"
 #include "core/dataset/lists/excluded_paths.hpp"
 #include "core/dataset/prefetch.hpp"
 #include "core/formats/images/opencv.hpp"
@@ -14,6 +14,12 @@
 #include "core/storage/s3_store.hpp"
 
 namespace pixstat {
+namespace {
+
+/// A file and a helper process that is starting take eight, and half of all are left to others.
+constexpr uint64_t descriptors_for_a_file = 16;
+
+}  // namespace
 
 CountOptions count_options_of(const Options& options) {
   return {.color = options.color,
@@ -73,6 +79,7 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
       masks(plan.masks),
       labels(plan.labels),
       excluded(plan.excluded ? plan.excluded : excluded_paths_of(request, stop.get_token())),
+      throttle(std::max<uint64_t>(allow_all_descriptors() / descriptors_for_a_file, 1)),
       reads_files(!cache.is_on()) {
   selection.splits_source = splits_source(request);
   if (request.options.manifest) tally_options.spool = std::make_shared<Spool>("the manifest");
@@ -82,7 +89,7 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
 
 void Pass::poll() const {
   if (stop.stop_requested() || (is_blocked() && progress.bytes > last_byte)) throw cancelled();
-  Working::yield();
+  Working::poll();
 }
 
 DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const std::stop_token& stop, Progress& progress,
@@ -95,7 +102,7 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
                       [&](const Item& item) { return pass.is_blocked() || is_cached(item, pass); });
   }
 
-  const unsigned threads = request.options.thread_count();
+  const uint64_t threads = std::min<uint64_t>(request.options.thread_count(), threads_that_fit());
   std::optional<tbb::global_control> oversubscription;
   if (threads > tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism)) {
     oversubscription.emplace(tbb::global_control::max_allowed_parallelism, threads);

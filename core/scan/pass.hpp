@@ -1,11 +1,13 @@
 #pragma once
 
 #include "core/accumulate/count_options.hpp"
+#include "core/base/working.hpp"
 #include "core/dataset/sampler.hpp"
 #include "core/dataset/source.hpp"
 #include "core/document/tally.hpp"
 #include "core/scan/mask_source.hpp"
 #include "core/scan/scan_cache.hpp"
+#include "core/scan/throttle.hpp"
 #include "core/storage/read_ahead.hpp"
 
 namespace pixstat {
@@ -47,6 +49,7 @@ struct Pass {
   LabelStore* labels;
   std::shared_ptr<ExcludedPaths> excluded;
 
+  Throttle throttle;
   /// Whether the last file had to be read, rather than being known to the cache.
   std::atomic<bool> reads_files;
   /// Read from containers, and not yet decoded.
@@ -58,6 +61,8 @@ struct Pass {
 
   /// Throws if the scan is stopped, and lets other scans have their turn.
   void poll() const;
+  /// For a thread that works on this file.
+  Working::Task task(std::string_view path) const { return {request.observer, path, &storage.stop}; }
 };
 
 /// How many images of each series are decoded to learn its role.

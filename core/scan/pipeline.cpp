@@ -65,13 +65,15 @@ class Pipeline {
     auto batch = std::make_unique<Batch>();
     batch->jobs.reserve(batch_items);
     try {
-      const Working working({pass_.request.observer, path_});
+      const Working working(pass_.task(path_));
       pass_.poll();
       const size_t max_items = pass_.count_options.covariance ? covariance_batch_items : batch_items;
       while (!fed_all_ && batch->jobs.size() < max_items && batch->bytes < batch_bytes) {
+        forget_failed_allocations();
         std::optional<Item> item = feed_.next();
         fed_all_ = !item;
         if (!item) break;
+        if (std::get_if<Rejected>(std::get_if<Verdict>(&item->content)) != nullptr) throw_if_allocation_failed();
         if (pass_.excluded != nullptr && pass_.excluded->has(*item)) continue;
         batch->bytes += item->held_bytes();
         batch->jobs.push_back({std::move(*item)});

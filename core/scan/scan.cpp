@@ -37,18 +37,21 @@ void note_overlap(const ScanRequest& request, DatasetTally& tally) {
 }
 
 /// nnU-Net's imagesTr, scanned alone, is described by the file beside it.
-void describe_sources(const ScanRequest& request, DatasetTally& tally) {
+std::vector<Description> descriptions_beside(const ScanRequest& request) {
+  std::vector<Description> descriptions;
   for (const Source& source : request.sources) {
     if (request.options.layout == LayoutMode::files || source.pipe || !is_folder(source)) continue;
     const std::filesystem::path folder = std::filesystem::canonical(source.location);
     if (!is_one_of(folder.filename().string(), "imagestr imagests")) continue;
+    const std::string label = join_path(source.label, "../dataset.json");
+    SharedBytes file;
     try {
-      const SharedBytes file = disk_file(folder.parent_path() / "dataset.json", "", request.fence)->open(nullptr);
-      tally.descriptions.offer((file ? Description::read(*file) : std::nullopt).value_or(Description()));
-    } catch (const std::runtime_error&) {
-      tally.descriptions.offer({});  // The folder's name is enough to tell channels from frames.
+      file = disk_file(folder.parent_path() / "dataset.json", label, request.fence)->open(nullptr);
+    } catch (const std::runtime_error&) {  // The folder's name is enough to tell channels from frames.
     }
+    descriptions.push_back((file ? Description::read(*file, label) : std::nullopt).value_or(Description()));
   }
+  return descriptions;
 }
 
 /// The sources, and the files of paths.
@@ -110,6 +113,7 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
   }
 
   Options options = request.options;
+  const std::vector<Description> descriptions = descriptions_beside(request);
   const std::unique_ptr<MaskSource> masks =
       options.foreground ? collect_labels(request, stop) : mask_folder_of(request, stop);
   PassPlan plan{.masks = masks.get(), .excluded = excluded_paths_of(request, stop)};
@@ -120,7 +124,7 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
   State state{.unsettled = run_pass(request, plan, stop, progress != nullptr ? *progress : unwatched, &listed),
               .is_upload = request.is_upload(),
               .is_split = splits_source(request)};
-  describe_sources(request, state.unsettled);
+  for (const Description& description : descriptions) state.unsettled.descriptions.offer(description);
   if (!options.list.empty()) state.listed = listed;
   if (options.shard.value_or(Shard()).index == 0) note_overlap(request, state.unsettled);  // Once for all shards.
   if (const auto warning = plan.excluded && !options.shard ? plan.excluded->warning() : std::nullopt)
@@ -175,8 +179,11 @@ std::optional<uint64_t> bytes_to_scan(const ScanRequest& request, const std::sto
   uint64_t total = 0;
   while (const auto item = feed->next()) {
     if (stop.stop_requested()) return std::nullopt;
+    if (item->file() == nullptr) continue;
+    const std::string* const location = item->file()->location();
+    if (location == nullptr) return std::nullopt;  // A store of many files, such as Zarr's.
     std::error_code error;
-    const uint64_t size = item->file() != nullptr ? std::filesystem::file_size(*item->file()->location(), error) : 0;
+    const uint64_t size = std::filesystem::file_size(*location, error);
     if (!error) total += size;
   }
   return total;

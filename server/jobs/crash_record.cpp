@@ -25,6 +25,7 @@ constexpr std::array fatal_signals{SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
 std::atomic<int> recording_descriptor = -1;
 std::array<struct sigaction, NSIG> earlier_actions{};
 
+thread_local std::string_view own_scan;
 thread_local std::string_view current_scan;
 thread_local std::string_view current_path;
 
@@ -99,8 +100,17 @@ CrashRecord::~CrashRecord() {
 
 void CrashRecord::set_current_file(std::string_view scan, std::string_view path) {
   thread_local const SignalStack stack;
-  current_scan = scan;
+  current_scan = scan.empty() ? own_scan : scan;
   current_path = path;
+}
+
+CrashRecord::ScanThread::ScanThread(std::string_view scan) {
+  own_scan = scan;
+  set_current_file("", "");
+}
+
+CrashRecord::ScanThread::~ScanThread() {
+  own_scan = current_scan = "";
 }
 
 void CrashRecord::begin() const {

@@ -13,9 +13,18 @@ class CrashRecord {
   struct Death {
     /// True for a crash; false for a kill or a power failure.
     bool crashed = false;
-    /// The scan's tag and the file, if the crashed thread was reading one.
+    /// The tag of the scan that the crashed thread worked for, and the file that it was reading. Each may be empty.
     std::string scan;
     std::string path;
+  };
+
+  /// While it lives, all that this thread does is for one scan, also between files. The tag is not copied.
+  class ScanThread {
+   public:
+    explicit ScanThread(std::string_view scan);
+    ScanThread(const ScanThread&) = delete;
+    ScanThread& operator=(const ScanThread&) = delete;
+    ~ScanThread();
   };
 
   /// Installs handlers for the fatal signals. Throws Error.

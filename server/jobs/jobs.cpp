@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <random>
+#include <set>
 
 #include "core/base/memory.hpp"
 #include "core/base/sleep.hpp"
@@ -16,7 +17,8 @@ namespace {
 using std::chrono::milliseconds;
 
 /// A job fails after 3 crashes that cannot be traced to a file, or after 60 kills. A kill is rarely the job's fault,
-/// but may come from the kernel's out-of-memory killer.
+/// but may come from the kernel's out-of-memory killer. Where any of several jobs may be the cause, deaths count only
+/// up to one crash, which makes each job a suspect.
 constexpr int64_t max_strikes = 60;
 constexpr int64_t strikes_for_crash = 20;
 
@@ -69,17 +71,22 @@ void Jobs::resume() try {
   const std::lock_guard lock(write_mutex_);
   std::vector<Job> jobs = store_.load();
   const std::optional<CrashRecord::Death> death = crash_record_ ? crash_record_->last_death() : std::nullopt;
+  std::set<std::string> running;
+  for (const Job& job : jobs) {
+    if (job.status == JobStatus::running) running.insert(job.request);
+  }
   for (Job& job : jobs) {
     if (job.has_ended()) continue;
     const bool was_running = std::exchange(job.status, JobStatus::queued) == JobStatus::running;
     // A job that joined a running scan may not have been stored as running.
-    if (death && (was_running || !death->scan.empty())) record_failure(job, *death);
+    if (death && (was_running || !death->scan.empty())) record_failure(job, *death, running.size() > 1);
     if (was_running || job.has_ended()) store_.save(job);
   }
   if (crash_record_) crash_record_->begin();
   for (Job& job : jobs) {
     try {
-      put(job.has_ended() ? Entry{job} : queued(job, true));
+      put(job.has_ended() ? Entry{job}
+                          : queued(job, job.strikes < strikes_for_crash ? History::accepted : History::suspect));
     } catch (const Error& error) {
       job.error = error;
       end(job, JobStatus::failed);
@@ -96,16 +103,17 @@ void Jobs::resume() try {
   throw store_failed(error);
 }
 
-void Jobs::record_failure(Job& job, const CrashRecord::Death& death) const {
+void Jobs::record_failure(Job& job, const CrashRecord::Death& death, bool had_company) const {
   try {
-    if (death.scan.empty()) {
-      job.strikes += death.crashed ? strikes_for_crash : 1;
+    if (!death.scan.empty() && death.scan != ScanQueue::tag_of(resolve_(job.request))) return;
+    if (death.path.empty()) {
+      const int64_t most = had_company && death.scan.empty() ? std::max(job.strikes, strikes_for_crash) : max_strikes;
+      job.strikes = std::min(job.strikes + (death.crashed ? strikes_for_crash : 1), most);
       if (job.strikes < max_strikes) return;
       job.error.emplace(Failure::internal,
                         "the server died repeatedly while this job was running, so the job was given up; "
                         "it may have run out of memory");
     } else {
-      if (death.scan != ScanQueue::tag_of(resolve_(job.request))) return;
       job.error.emplace(Failure::data,
                         fmt::format("reading {} crashed the server; skip it with --exclude", printable(death.path)));
     }
@@ -123,11 +131,11 @@ void Jobs::suspend() {
   if (crash_record_) crash_record_->end();
 }
 
-Jobs::Entry Jobs::queued(Job job, bool was_accepted) {
+Jobs::Entry Jobs::queued(Job job, History history) {
   Entry entry{.gone = {}};
   ScanQueue::Listener listener{entry.gone.get_token(), std::bind_front(&Jobs::on_end, this, job.id),
                                std::bind_front(&Jobs::on_start, this, job.id)};
-  entry.scan = queue_.add(resolve_(job.request), std::move(listener), was_accepted);
+  entry.scan = queue_.add(resolve_(job.request), std::move(listener), history);
   entry.job = std::move(job);
   return entry;
 }
@@ -147,7 +155,7 @@ Job Jobs::submit(std::string request) {
   if (static_cast<size_t>(std::count_if(entries_.begin(), entries_.end(), is_unfinished)) >= max_unfinished_) {
     throw Error(Failure::busy, fmt::format("the queue is full, with {}", count_of(max_unfinished_, "job")));
   }
-  Entry entry = queued({.id = new_id(), .request = std::move(request), .created_ms = now_ms()}, false);
+  Entry entry = queued({.id = new_id(), .request = std::move(request), .created_ms = now_ms()}, History::none);
   Job job = entry.now();
   try {
     store_.save(job);

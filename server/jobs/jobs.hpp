@@ -40,6 +40,8 @@ class Jobs {
   std::vector<Job> all() const;
 
  private:
+  using History = ScanQueue::History;
+
   struct Entry {
     Job job;
     uint64_t number = 0;
@@ -51,9 +53,9 @@ class Jobs {
     Job now() const;
   };
 
-  Entry queued(Job job, bool was_accepted);
+  Entry queued(Job job, History history);
   void put(Entry entry);
-  void record_failure(Job& job, const CrashRecord::Death& death) const;
+  void record_failure(Job& job, const CrashRecord::Death& death, bool had_company) const;
   void on_start(const std::string& id);
   void on_end(const std::string& id, const Ending& ending);
   /// Returns false while another program, such as a backup, has locked the store.

@@ -10,9 +10,11 @@
 #include "core/base/packing.hpp"
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
+#include "core/formats/helper/helper.hpp"
 #include "core/manifest/manifest.hpp"
 #include "core/options/table.hpp"
 #include "core/storage/pipe.hpp"
+#include "server/jobs/crash_record.hpp"
 
 namespace pixstat {
 namespace {
@@ -25,6 +27,8 @@ constexpr auto tending_interval = 25ms;
 constexpr auto small_scan_time = 1s;
 /// A short scan is over before anyone wonders how much is left.
 constexpr auto counting_delay = 300ms;
+/// An idle helper process holds tens of megabytes, and a new one starts within a tenth of a second.
+constexpr auto helper_idle_time = 1s;
 
 Error shutting_down() {
   return {Failure::cancelled, "the server is shutting down"};
@@ -40,6 +44,7 @@ struct ScanQueue::Scan : ScanState {
   /// Of its present run.
   std::stop_source stop;
   bool has_made_way = false;
+  bool is_suspect = false;
 
   /// Null unless it is an upload.
   const Pipe* pipe() const { return request.is_upload() ? request.sources.front().pipe.get() : nullptr; }
@@ -75,7 +80,7 @@ std::string ScanQueue::tag_of(const ScanRequest& request) {
   return Fingerprint::of(as_bytes(key)).text();
 }
 
-std::shared_ptr<const ScanState> ScanQueue::add(ScanRequest request, Listener listener, bool was_accepted) {
+std::shared_ptr<const ScanState> ScanQueue::add(ScanRequest request, Listener listener, History history) {
   const std::string tag = tag_of(request);
   request.options.threads = cores_;
   request.cache = &cache_;
@@ -85,7 +90,7 @@ std::shared_ptr<const ScanState> ScanQueue::add(ScanRequest request, Listener li
   auto scan = std::find_if(scans_.begin(), scans_.end(),
                            [&](const auto& other) { return other->tag == tag && !other->listeners.empty(); });
   if (scan == scans_.end()) {
-    if (!was_accepted && scans_.size() - slots().idle >= max_running + max_waiting_) {
+    if (history == History::none && scans_.size() - slots().idle >= max_running + max_waiting_) {
       throw Error(Failure::busy, fmt::format("the queue is full, with {}", count_of(scans_.size(), "scan")));
     }
     scan = scans_.insert(scans_.end(), std::make_shared<Scan>());
@@ -94,6 +99,7 @@ std::shared_ptr<const ScanState> ScanQueue::add(ScanRequest request, Listener li
     (*scan)->tag = tag;
     changed_.notify_all();
   }
+  if (history == History::suspect) (*scan)->is_suspect = true;
   (*scan)->listeners.push_back(std::move(listener));
   return *scan;
 }
@@ -142,8 +148,11 @@ ScanQueue::Slots ScanQueue::slots() const {
 std::shared_ptr<ScanQueue::Scan> ScanQueue::next_to_run() const {
   const auto uploads = std::ranges::count_if(scans_, [](const auto& scan) { return scan->running && scan->pipe(); });
   const bool takes_upload = slots().uploading < max_uploading && uploads < max_uploading + max_stalled;
+  const bool takes_suspect =
+      std::ranges::none_of(scans_, [](const auto& scan) { return scan->running && scan->is_suspect; });
   std::shared_ptr<Scan> next;
   for (const auto& scan : scans_) {
+    if (scan->is_suspect && !takes_suspect) continue;
     if (scan->running || (scan->request.is_upload() && (!takes_upload || scan->waits_for_client()))) continue;
     if (!next || (!scan->has_made_way && (next->has_made_way || started_ % 2 == 1))) next = scan;
   }
@@ -186,7 +195,9 @@ void ScanQueue::work() {
 
 Ending ScanQueue::run(Scan& scan, const std::stop_token& stop) const try {
   keep_memory_for_unwinding();
+  const CrashRecord::ScanThread own(scan.tag);
   const std::jthread counter([&](const std::stop_token& ended) {
+    const CrashRecord::ScanThread counting(scan.tag);
     if (scan.request.is_upload() || scan.total_bytes > 0 || !sleep_unless_stopped(counting_delay, ended)) return;
     scan.total_bytes = bytes_to_scan(scan.request, ended).value_or(0);
   });
@@ -208,8 +219,9 @@ Ending ScanQueue::run(Scan& scan, const std::stop_token& stop) const try {
 
 void ScanQueue::tend(const std::stop_token& stop) {
   while (sleep_unless_stopped(tending_interval, stop)) {
+    dismiss_idle_helpers(helper_idle_time);
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, stop, [this] { return !scans_.empty(); });
+    changed_.wait_for(lock, stop, helper_idle_time, [this] { return !scans_.empty(); });
     std::erase_if(scans_, [](const auto& scan) {
       std::erase_if(scan->listeners, [](const Listener& listener) { return listener.gone.stop_requested(); });
       if (scan->listeners.empty()) scan->stop.request_stop();

@@ -47,6 +47,14 @@ class ScanQueue {
     std::function<void()> on_start;
   };
 
+  enum class History {
+    none,
+    /// An earlier run of the server has accepted it.
+    accepted,
+    /// It was also running when that one crashed. Suspects run one at a time, so that the next crash tells them apart.
+    suspect
+  };
+
   struct Census {
     size_t running = 0;
     size_t waiting = 0;
@@ -58,8 +66,8 @@ class ScanQueue {
   ScanQueue(unsigned cores, size_t max_waiting, Cache& cache, std::function<void(const std::string&)> warn);
   ~ScanQueue();
 
-  /// Throws Error if the queue is closed, or is full and `was_accepted` is not set.
-  std::shared_ptr<const ScanState> add(ScanRequest request, Listener listener, bool was_accepted = false);
+  /// Throws Error if the queue is closed, or is full and the request has no history.
+  std::shared_ptr<const ScanState> add(ScanRequest request, Listener listener, History history = History::none);
   /// Ends every scan as cancelled, and waits for them.
   void close();
   Census census() const;

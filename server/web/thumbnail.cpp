@@ -98,7 +98,7 @@ class Painter final : public UnitSink {
     if (Clock::now() > deadline_)
       throw BadImage(ProblemKind::too_large,
                      fmt::format("it takes more than {} s to reach and decode", max_time.count()));
-    Working::yield();
+    Working::poll();
   }
   bool takes_planes() const override { return false; }
   void note(Note /*note*/) override {}
@@ -174,7 +174,7 @@ std::string make_thumbnail(const ScanRequest& request, const std::stop_token& st
     std::optional<std::string> jpeg;
     if (fs::is_regular_file(location, missing)) {
       const Item item{std::string(name_in(location)), 0, disk_file(holder.location, holder.label, request.fence)};
-      const Working working({request.observer, item.path});
+      const Working working({request.observer, item.path, &stop});
       Painter painter(request.options.nodata, stop);
       if (!member.empty() || is_container_name(location)) {
         jpeg = paint_member(item, member, read_options_of(request.options), painter);

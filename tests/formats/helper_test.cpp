@@ -48,7 +48,7 @@ TEST_CASE("a helper is reused after a bad file, and its death while idle costs n
   CHECK(helper_outcome("rows") == "ok");
 }
 
-TEST_CASE("a helper that dies or hangs costs one file", "[formats]") {
+TEST_CASE("a file that stops two helpers is left out", "[formats]") {
   CHECK(helper_outcome("die") == "unreadable: the helper process test-helper died of signal 9 (Killed)");
   CHECK(helper_outcome("rows") == "ok");
   CHECK(helper_outcome("hang", {test_helper.name, "", std::chrono::seconds(1)}) ==

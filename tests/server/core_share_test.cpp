@@ -47,7 +47,7 @@ TEST_CASE("a long turn on the only core lets another thread in", "[server]") {
     std::async(std::launch::async, other).get();
   }
   const auto waiting = std::async(std::launch::async, other);
-  while (others < 2) Working::yield();
+  while (others < 2) Working::poll();
   CHECK(others == 2);
 }
 

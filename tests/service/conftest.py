@@ -5,6 +5,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 import samples  # noqa: E402
+from faults import faults, faulty_library  # noqa: E402, F401
 from site_fixtures import server, site  # noqa: E402, F401
 
 

@@ -1,76 +1,19 @@
-"""Decoders that crash, hang or are killed: in the server itself, and in a helper process."""
+"""Decoders that crash, hang or are killed in the server itself."""
 
 import functools
 import http.client
-import json
-import os
 import resource
-import shutil
 import signal
-import subprocess
-from pathlib import Path
 
 import pytest
 import samples
-from harness import BINARY, ENDLESS, until
-
-# A preloaded library. Opening a GIF waits for the file `go`, so that a test can first have its jobs accepted, and
-# then crashes. The first helper that copies a file for OpenCV writes down its process ID and hangs.
-FAULTS = """
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-int descend(volatile char* above) {
-  volatile char frame[1000] = {*above};
-  return descend(frame) + frame[1];
-}
-extern "C" int DGifOpen() {
-  char name[] = "decoding-XXXXXX";
-  close(mkstemp(name));
-  while (access("go", F_OK) != 0) usleep(1000);
-  char top = 0;
-  if (access("kill", F_OK) == 0) raise(SIGKILL);
-  return access("overflow", F_OK) == 0 ? descend(&top) : raise(SIGSEGV);
-}
-extern "C" int memfd_create(const char* name, unsigned flags) {
-  char pid[16];
-  sprintf(pid, "%d", getpid());
-  if (strcmp(name, "image") == 0 && symlink(pid, "stuck") == 0) pause();
-  return syscall(SYS_memfd_create, name, flags);
-}
-"""
-HDR = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n" + bytes([128, 64, 32, 129])
-
-
-@pytest.fixture(scope="module")
-def faulty_library(tmp_path_factory):
-    library = tmp_path_factory.mktemp("faults") / "faults.so"
-    command = ["g++", "-w", "-shared", "-fPIC", "-x", "c++", "-", "-o", library]
-    subprocess.run(command, input=FAULTS.encode(), check=True)
-    return library
-
-
-@pytest.fixture
-def faults(monkeypatch, faulty_library):
-    monkeypatch.setenv("LD_PRELOAD", str(faulty_library))
-    monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0")
+from harness import ENDLESS, until
 
 
 @pytest.fixture
 def serve(site, faults):
     samples.write(site.data, {"good.png": samples.noise(1), "poison.gif": samples.noise(2, "GIF")})
     return functools.partial(site.serve, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)))
-
-
-@pytest.fixture
-def stuck_helper(site, faults):
-    """Fills `data` with files that need a helper. Call it to wait for the ID of the one that hangs."""
-    samples.write(site.data, {f"{number}.hdr": HDR for number in range(5)})
-    link = site.folder / "stuck"
-    return lambda: int(until(lambda: link.is_symlink() and os.readlink(link)))
 
 
 def decoding(site):
@@ -148,57 +91,20 @@ def test_stuck_decoders_take_no_more_than_the_cores_and_do_not_outlast_sigterm(s
     assert decoding(site) == 2
 
 
-def assert_lost_one_file(output):
-    document = json.loads(output)
-    [problem] = document["problems"]
-    assert (problem["kind"], document["images"]["used"]) == ("unreadable", 4)
-    assert "pixstat-opencv died of signal 9" in problem["message"]
+def test_a_crash_that_names_no_job_fails_none_that_had_company(site, serve):
+    server = serve()
+    routes = [server.under_way(server.submit(ENDLESS, nodata=nodata)) for nodata in range(2)]
+    server.process.send_signal(signal.SIGSEGV)  # The main thread takes it, and works for no scan.
+    server.wait()
+    server.start()
+    assert site.sql("SELECT strikes FROM jobs") == [(20,), (20,)]
+    server.await_scans(1, waiting=1)  # They now run one at a time, so that the next crash tells them apart.
 
-
-def has_exited(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return True
-
-
-def test_a_killed_helper_costs_one_file(site, stuck_helper):
-    scan = site.spawn("data", "--json", "--threads", 1)
-    os.kill(stuck_helper(), signal.SIGKILL)
-    assert_lost_one_file(scan.communicate()[0])
-    assert scan.returncode == 0
-
-
-def test_a_killed_helper_costs_the_server_one_file_once(site, stuck_helper):
-    samples.settle(site.data)
-    server = site.serve()
-    route = server.submit("data")
-    os.kill(stuck_helper(), signal.SIGKILL)
-    assert_lost_one_file(server.result(route))
-    assert json.loads(server.stats("data"))["images"]["used"] == 5
-
-
-def test_cancelling_ends_a_stuck_helper(site, stuck_helper):
-    server = site.serve()
-    route = server.submit("data")
-    pid = stuck_helper()
-    server.cancel(route)
-    until(lambda: has_exited(pid))
-
-
-def test_a_helper_inherits_no_files_and_ends_with_its_parent(site, stuck_helper):
-    with open(site.data / "0.hdr") as inherited:
-        scan = site.spawn("data", pass_fds=[inherited.fileno()])
-    pid = stuck_helper()
-    targets = sorted(os.readlink(link).split(":")[0] for link in Path(f"/proc/{pid}/fd").iterdir())
-    assert targets == ["/dev/null"] * 3 + ["/memfd"] * 2 + ["socket"]
-    scan.kill()
-    until(lambda: has_exited(pid))
-
-
-def test_a_missing_helper_says_what_to_install_and_names_no_path(site):
-    site.binary = shutil.copy(BINARY, site.folder)
-    samples.write(site.data, {"image.hdr": HDR})
-    site.serve().get("/v1/stats", dataset="data").expect(422, "pixstat-opencv was not found")
-    result = site.run("data")
-    assert result.returncode == 1 and "install pixstat's conda package" in result.stderr
+    for _ in range(3):
+        company = server.under_way(server.submit(ENDLESS, nodata=9))
+        server.process.send_signal(signal.SIGSEGV)
+        server.wait()
+        server.start()
+        server.cancel(company)
+        until(lambda: any(server.job(route)["status"] == "running" for route in routes))
+    assert not any("ended" in server.job(route) for route in routes)

@@ -1,12 +1,11 @@
 #include "core/formats/helper/helper.hpp"
 
 #include <cmath>
-#include <map>
 #include <memory>
-#include <mutex>
 
 #include "core/base/limits.hpp"
-#include "core/formats/helper/process.hpp"
+#include "core/base/working.hpp"
+#include "core/formats/helper/pool.hpp"
 #include "core/formats/no_image.hpp"
 
 namespace pixstat {
@@ -15,43 +14,12 @@ namespace {
 using protocol::Message;
 using protocol::Type;
 
-/// The idle helpers. One is started only when none is idle, so a program never has more than there are callers at once.
-class HelperPool {
- public:
-  std::unique_ptr<HelperProcess> take(const HelperProgram& program, PixelSink& sink) {
-    while (auto helper = take_idle(program)) {
-      if (helper->is_readable({})) continue;  // It died while idle, which must not cost a file.
-      helper->program = program;
-      return helper;
-    }
-    auto helper = std::make_unique<HelperProcess>(program);
-    helper->await_hello(sink);
-    return helper;
-  }
-
-  void give_back(const HelperProgram& program, std::unique_ptr<HelperProcess> helper) {
-    helper->input.trim();
-    helper->output.trim();
-    const std::lock_guard lock(mutex_);
-    idle_.emplace(program.name, std::move(helper));
-  }
-
- private:
-  std::unique_ptr<HelperProcess> take_idle(const HelperProgram& program) {
-    const std::lock_guard lock(mutex_);
-    auto node = idle_.extract(std::string(program.name));
-    return node.empty() ? nullptr : std::move(node.mapped());
-  }
-
-  std::mutex mutex_;
-  std::multimap<std::string, std::unique_ptr<HelperProcess>> idle_;
-};
-
 /// Answers a helper's messages about one file. A damaged file may have corrupted the helper, so each is validated.
 class HelperExchange {
  public:
-  HelperExchange(HelperProcess& helper, const ByteSource& source, PixelSink& sink, Bytes* answer)
-      : helper_(helper), source_(source), sink_(sink), answer_(answer) {}
+  /// `delivered` counts the calls that the sink has had for this request, from this helper or an earlier one.
+  HelperExchange(HelperProcess& helper, const ByteSource& source, PixelSink& sink, Bytes* answer, uint64_t& delivered)
+      : helper_(helper), source_(source), sink_(sink), answer_(answer), delivered_(delivered) {}
 
   /// Returns the helper's own verdict on a file, if it has one, after which the helper can be used again.
   std::exception_ptr run(const std::string& request) {
@@ -76,6 +44,7 @@ class HelperExchange {
       }
       handle(message);
       sink_.poll();
+      Working::poll();
     }
     require(info_ && samples_seen_ == samples_in(info_->depth != 0 ? info_->depth : slices_seen_));
     return nullptr;
@@ -84,6 +53,12 @@ class HelperExchange {
  private:
   void require(bool is_valid) const {
     if (!is_valid) throw helper_.failure("sent an invalid message and was stopped");
+  }
+
+  bool is_news() {
+    if (++calls_ <= delivered_) return false;
+    delivered_ = calls_;
+    return true;
   }
 
   Uint128 samples_in(uint64_t slices) const { return Uint128{slices} * info_->width * info_->height * info_->samples; }
@@ -95,7 +70,7 @@ class HelperExchange {
         require(numbers[1] <= std::min(source_.size(), limits::file_bytes) && source_.bytes().empty());
         return helper_.send({Type::reply, {source_.read_at(numbers[0], helper_.input.first(numbers[1]))}});
       case Type::reserve:
-        sink_.reserve(numbers[0]);
+        if (is_news()) sink_.reserve(numbers[0]);
         return helper_.send({Type::reply});
       case Type::begin:
         return begin(message);
@@ -103,7 +78,8 @@ class HelperExchange {
         return consume(message);
       case Type::note:
         require(numbers[0] < note_count);
-        return sink_.note(static_cast<Note>(numbers[0]));
+        if (is_news()) sink_.note(static_cast<Note>(numbers[0]));
+        return;
       default:
         require(false);
     }
@@ -125,7 +101,8 @@ class HelperExchange {
     require(has_rescale <= 1 && std::isfinite(rescale.slope) && std::isfinite(rescale.intercept));
     if (has_rescale == 1) info.rescale = rescale;
     check_limits(info);
-    sink_.begin(info_.emplace(info));
+    info_ = info;
+    if (is_news()) sink_.begin(info);
   }
 
   static bool fits(uint64_t first, uint64_t count, uint64_t step, uint64_t size) {
@@ -147,13 +124,15 @@ class HelperExchange {
     require(samples_seen_ <= samples_in(slices_seen_) &&
             height * block.stride_bytes <= helper_.output.file().status().size);
     block.data = helper_.output.first(height * block.stride_bytes).data();
-    sink_.consume(block);
+    if (is_news()) sink_.consume(block);
   }
 
   HelperProcess& helper_;
   const ByteSource& source_;
   PixelSink& sink_;
   Bytes* answer_;
+  uint64_t& delivered_;
+  uint64_t calls_ = 0;
   std::optional<ImageInfo> info_;
   uint64_t samples_seen_ = 0;
   uint64_t slices_seen_ = 1;
@@ -169,19 +148,25 @@ class NoPixels final : public PixelSink {
   void note(Note /*note*/) override {}
 };
 
-HelperPool& helper_pool() {
-  static HelperPool pool;
-  return pool;
-}
-
-/// `helper` may be null at first, and is null afterwards unless it can be used again.
-void run_in_helper(std::unique_ptr<HelperProcess>& helper, const HelperProgram& program, const std::string& request,
-                   const ByteSource& source, PixelSink& sink, Bytes* answer) {
+/// Calls `use` with `helper`, or with an idle or a new one if that is null. If the helper stops, it calls `use` again
+/// with a new one. Afterwards `helper` is null unless it can be used again.
+template <class Use>
+void with_second_try(std::unique_ptr<HelperProcess>& helper, const HelperProgram& program, PixelSink& sink, Use use) {
   // An exception leaves the helper in the middle of a request, so it is then killed instead of given back.
-  auto busy = helper ? std::move(helper) : helper_pool().take(program, sink);
-  if (const std::exception_ptr verdict = HelperExchange(*busy, source, sink, answer).run(request)) {
-    helper_pool().give_back(program, std::move(busy));
-    std::rethrow_exception(verdict);
+  auto busy = helper ? std::move(helper) : HelperPool::shared().take(program);
+  for (bool is_second_try = false;; is_second_try = true) {
+    try {
+      if (!busy) busy = std::make_unique<HelperProcess>(program);
+      if (!busy->has_started()) busy->await_hello(sink);
+      const std::exception_ptr verdict = use(*busy, is_second_try);
+      if (!verdict) break;
+      HelperPool::shared().give_back(std::move(busy));
+      std::rethrow_exception(verdict);
+    } catch (const HelperStopped& stopped) {
+      if (is_second_try && busy->has_started()) throw BadImage(ProblemKind::unreadable, stopped.what());
+      if (is_second_try) throw Error(Failure::data, std::string(stopped.what()) + " before it was given a file");
+      busy.reset();
+    }
   }
   helper = std::move(busy);
 }
@@ -201,8 +186,11 @@ std::string helper_id(const HelperProgram& program, std::initializer_list<std::f
 void decode_in_helper(const HelperProgram& program, const std::string& request, const ByteSource& source,
                       PixelSink& sink) {
   std::unique_ptr<HelperProcess> helper;
-  run_in_helper(helper, program, request, source, sink, nullptr);
-  helper_pool().give_back(program, std::move(helper));
+  uint64_t delivered = 0;
+  with_second_try(helper, program, sink, [&](HelperProcess& busy, bool /*is_second_try*/) {
+    return HelperExchange(busy, source, sink, nullptr, delivered).run(request);
+  });
+  HelperPool::shared().give_back(std::move(helper));
 }
 
 std::string ask_helper(const HelperProgram& program, const std::string& request, const ByteSource& source) {
@@ -213,13 +201,21 @@ HelperSession::HelperSession(const HelperProgram& program, const ByteSource& sou
     : program_(program), source_(source) {}
 
 HelperSession::~HelperSession() {
-  if (helper_) helper_pool().give_back(program_, std::move(helper_));
+  if (helper_) HelperPool::shared().give_back(std::move(helper_));
 }
 
 Bytes HelperSession::ask(const std::string& request) {
   NoPixels sink;
   Bytes answer;
-  run_in_helper(helper_, program_, request, source_, sink, &answer);
+  asked_.push_back(request);
+  with_second_try(helper_, program_, sink, [&](HelperProcess& busy, bool is_second_try) {
+    std::exception_ptr verdict;
+    for (size_t i = is_second_try ? 0 : asked_.size() - 1; i < asked_.size() && !verdict; ++i) {
+      uint64_t delivered = 0;
+      verdict = HelperExchange(busy, source_, sink, &answer, delivered).run(asked_[i]);
+    }
+    return verdict;
+  });
   return answer;
 }
 

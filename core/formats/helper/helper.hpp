@@ -28,13 +28,16 @@ std::filesystem::path find_helper(const HelperProgram& program);
 std::string helper_id(const HelperProgram& program, std::initializer_list<std::filesystem::path> libraries);
 
 /// Has an idle or a new helper decode `source` into `sink`. The meaning of `request` is up to the helper's handler.
-/// If the helper dies, hangs or breaks the protocol, this throws a BadImage of the kind `unreadable`. If it is not
-/// installed, this throws an Error. Several threads may call it at once.
+/// If the helper dies, hangs or breaks the protocol, a new one takes over. If that one does too, this throws a BadImage
+/// of the kind `unreadable`. If it is not installed, this throws an Error. Several threads may call it at once.
 void decode_in_helper(const HelperProgram& program, const std::string& request, const ByteSource& source,
                       PixelSink& sink);
 
 /// The same for a helper that answers with text or other bytes instead of pixels. The caller must validate them.
 std::string ask_helper(const HelperProgram& program, const std::string& request, const ByteSource& source);
+
+/// Ends the helpers that have had nothing to do for this long.
+void dismiss_idle_helpers(std::chrono::milliseconds idle_for);
 
 class HelperProcess;
 
@@ -49,11 +52,14 @@ class HelperSession {
 
   /// As `ask_helper`, but the answer is valid only until the next call. After an exception, there may be no next call.
   Bytes ask(const std::string& request);
+  /// A helper that takes over is first asked the earlier questions. This says that it needs only the very first.
+  void forget_all_but_first() { asked_.resize(1); }
 
  private:
   const HelperProgram& program_;
   const ByteSource& source_;
   std::unique_ptr<HelperProcess> helper_;
+  std::vector<std::string> asked_;
 };
 
 }  // namespace pixstat

@@ -12,9 +12,12 @@
 
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <vector>
 
 #include "core/base/handle.hpp"
+#include "core/base/shortage.hpp"
+#include "core/base/working.hpp"
 
 namespace pixstat {
 namespace {
@@ -34,6 +37,16 @@ std::vector<std::filesystem::path> helper_folders() {
   // A relative folder could be inside a dataset.
   std::erase_if(folders, [](const auto& folder) { return folder.is_relative(); });
   return folders;
+}
+
+/// It counts the kills in every cgroup too.
+uint64_t oom_kills() {
+  std::ifstream counters("/proc/vmstat");
+  uint64_t count = 0;
+  for (std::string name; counters >> name >> count;) {
+    if (name == "oom_kill") return count;
+  }
+  return 0;
 }
 
 /// It cannot shrink, so a helper cannot make a read of it fault.
@@ -56,7 +69,7 @@ pid_t spawn_helper(std::string path, std::initializer_list<const File*> files) {
   }
   for (const int stream : {0, 1, 2}) ::posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
 
-  // Ctrl-C and systemd signal every process. A helper that died of that would cost a good file in the last moment.
+  // Ctrl-C and systemd signal every process. A helper must outlast the scan that they cancel.
   sigset_t blocked{};
   ::sigemptyset(&blocked);
   for (const int signal : {SIGINT, SIGTERM}) ::sigaddset(&blocked, signal);
@@ -89,7 +102,7 @@ std::string install_advice(const HelperProgram& program) {
 }
 
 HelperProcess::HelperProcess(const HelperProgram& to_start) try
-    : program(to_start), input(memory_file()), output(memory_file()) {
+    : program(to_start), input(memory_file()), output(memory_file()), earlier_oom_kills_(oom_kills()) {
   const std::filesystem::path path = find_helper(program);
   if (path.empty()) throw not_installed("was not found beside pixstat or in ../lib/pixstat");
   std::array<int, 2> ends{-1, -1};
@@ -98,6 +111,7 @@ HelperProcess::HelperProcess(const HelperProgram& to_start) try
   const File other_end(ends[1]);
   pid_ = spawn_helper(path, {&other_end, &input.file(), &output.file()});
 } catch (const std::system_error& error) {
+  throw_if_shortage(error.code());
   throw Error(Failure::data, fmt::format("cannot start {}: {}", to_start.name, error.code().message()));
 }
 
@@ -114,26 +128,44 @@ bool HelperProcess::is_readable(std::chrono::milliseconds timeout) const {
   return TEMP_FAILURE_RETRY(::poll(&watched, 1, static_cast<int>(timeout.count()))) > 0;
 }
 
-protocol::Message HelperProcess::receive(PixelSink& sink) {
-  // The waits are counted instead of reading a clock, so that the time in which a job is suspended does not count.
+void HelperProcess::await_message(PixelSink& sink) const {
   constexpr std::chrono::milliseconds step(50);
-  for (auto waited = step; !is_readable(step); waited += step) {
+  if (is_readable(step)) return;
+  // Until now this thread kept its core for the helper. One that may be stuck must not hold up other scans.
+  const Waiting waiting;
+  // The waits are counted instead of reading a clock, so that the time in which a job is suspended does not count.
+  for (auto waited = 2 * step; !is_readable(step); waited += step) {
     sink.poll();
+    Working::poll();
     if (waited >= program.max_silence) {
       throw failure(fmt::format("did not respond for {} s and was stopped", program.max_silence.count()));
     }
   }
-  if (auto message = protocol::receive(*socket_)) return std::move(*message);
-  const int status = stop();
-  if (WIFSIGNALED(status))
-    throw failure(fmt::format("died of signal {} ({})", WTERMSIG(status), ::strsignal(WTERMSIG(status))));
-  const std::string what = fmt::format("exited with code {}", WEXITSTATUS(status));
-  if (!has_started_) throw not_installed(what + " when it started, perhaps because a library is missing");
-  throw failure(what);
 }
 
-BadImage HelperProcess::failure(std::string_view what) const {
-  return {ProblemKind::unreadable, fmt::format("the helper process {} {}", program.name, what)};
+protocol::Message HelperProcess::receive(PixelSink& sink) {
+  for (;;) {
+    await_message(sink);
+    auto message = protocol::receive(*socket_);
+    if (!message) throw_cause_of_exit();
+    if (message->type != protocol::Type::no_memory) return std::move(*message);
+    throw_if_memory_is_short();
+  }
+}
+
+void HelperProcess::throw_cause_of_exit() {
+  const int status = stop();
+  if (WIFSIGNALED(status)) {
+    if (WTERMSIG(status) == SIGKILL && oom_kills() > earlier_oom_kills_) throw Shortage::of_memory();
+    throw failure(fmt::format("died of signal {} ({})", WTERMSIG(status), ::strsignal(WTERMSIG(status))));
+  }
+  const std::string what = fmt::format("exited with code {}", WEXITSTATUS(status));
+  if (has_started_) throw failure(what);
+  throw not_installed(what + " when it started, perhaps because a library is missing or does not fit under ulimit -v");
+}
+
+HelperStopped HelperProcess::failure(std::string_view what) const {
+  return HelperStopped{fmt::format("the helper process {} {}", program.name, what)};
 }
 
 // The message names no path, since a server's client may read it.

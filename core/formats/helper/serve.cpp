@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -10,6 +9,7 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/formats/helper/memory_cap.hpp"
 #include "core/formats/helper/protocol.hpp"
 #include "core/formats/no_image.hpp"
 
@@ -146,12 +146,7 @@ void close_inherited_descriptors() {
 template <class Handler>
 [[noreturn]] void serve_with(Handler handler) {
   close_inherited_descriptors();
-#ifndef PIXSTAT_SANITIZED  // A sanitizer's own memory is past any cap.
-  rlimit memory{};
-  ::getrlimit(RLIMIT_DATA, &memory);
-  memory.rlim_cur = std::min<rlim_t>(memory.rlim_cur, 2 * limits::decoder_bytes);
-  ::setrlimit(RLIMIT_DATA, &memory);
-#endif
+  const MemoryCap cap(limits::helper_bytes);
   // Even a helper that is stuck in its library ends with pixstat.
   std::thread([] {
     pollfd hang_up{protocol::socket_descriptor, 0, 0};
@@ -160,7 +155,13 @@ template <class Handler>
   }).detach();
   ParentLink parent;
   parent.send({Type::hello, {protocol::version}});
-  for (;;) parent.send(answer(parent.receive(), handler, parent));
+  for (;;) {
+    const Message request = parent.receive();
+    errno = 0;
+    const Message last = answer(request, handler, parent);
+    if (errno == ENOMEM && last.type == Type::failed) report_failed_allocation();
+    parent.send(last);
+  }
 }
 
 }  // namespace

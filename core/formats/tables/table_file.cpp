@@ -31,6 +31,7 @@ uint64_t TableFile::read_bytes(bool is_sparse) const {
 }
 
 void TableFile::start(uint64_t piece, uint64_t column, bool is_sparse) {
+  helper_.forget_all_but_first();
   next_ = {TableRequest::Action::start, read_bytes(is_sparse), piece, column};
 }
 
@@ -51,6 +52,7 @@ std::vector<TableCell> TableFile::read(uint64_t first_row, uint64_t end_row) {
 }
 
 void TableFile::close() {
+  helper_.forget_all_but_first();
   helper_.ask(packed(TableRequest{TableRequest::Action::close}));
 }
 

@@ -167,7 +167,7 @@ bool is_in_decathlon_folder(std::string_view path) {
 std::optional<Description> description_beside(const StoredFile& file, const std::string& name) try {
   const auto found = file.sibling(name);
   const SharedBytes bytes = found ? found->open([](uint64_t /*bytes*/) {}) : nullptr;
-  return bytes ? Description::read(*bytes) : std::nullopt;
+  return bytes ? Description::read(*bytes, found->label().empty() ? name : found->label()) : std::nullopt;
 } catch (const std::system_error& error) {
   if (!is_about_the_file(error.code())) throw;
   return std::nullopt;

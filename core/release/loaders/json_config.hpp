@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/export/python_json.hpp"
+#include "core/base/python_json.hpp"
 #include "core/release/loaders/loader.hpp"
 
 namespace pixstat {

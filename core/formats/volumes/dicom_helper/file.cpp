@@ -3,7 +3,6 @@
 #include <gdcmReader.h>
 #include <gdcmSequenceOfItems.h>
 #include <gdcmUIDs.h>
-#include <sys/resource.h>
 #include <zlib.h>
 
 #include <charconv>
@@ -11,6 +10,7 @@
 
 #include "core/base/handle.hpp"
 #include "core/base/limits.hpp"
+#include "core/formats/helper/memory_cap.hpp"
 #include "core/formats/no_image.hpp"
 #include "core/formats/volumes/dicom.hpp"
 
@@ -207,13 +207,8 @@ bool promises_image(const Tags& tags, const Meta& meta) {
 
 /// GDCM allocates and clears whatever length an element claims. Under this cap, a giant one fails at once.
 bool parse_header(gdcm::Reader& reader, uint64_t file_bytes) {
-  rlimit usual{};
-  ::getrlimit(RLIMIT_DATA, &usual);
-  const rlimit capped{std::min<rlim_t>(usual.rlim_cur, (rlim_t{128} << 20) + 16 * file_bytes), usual.rlim_max};
-  if (usual.rlim_cur != RLIM_INFINITY) ::setrlimit(RLIMIT_DATA, &capped);  // A sanitized build has no cap.
-  const bool is_parsed = reader.ReadUpToTag(gdcm::Tag(pixel_data), {gdcm::Tag(pixel_data)});
-  ::setrlimit(RLIMIT_DATA, &usual);
-  return is_parsed;
+  const MemoryCap cap((uint64_t{128} << 20) + 16 * file_bytes);
+  return reader.ReadUpToTag(gdcm::Tag(pixel_data), {gdcm::Tag(pixel_data)});
 }
 
 /// Some writers get this wrong in the transfer syntax, or leave that out.

@@ -1,4 +1,4 @@
-#include "core/export/python_json.hpp"
+#include "core/base/python_json.hpp"
 
 #include <nlohmann/json.hpp>
 

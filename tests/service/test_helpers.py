@@ -1,0 +1,113 @@
+"""Helper processes that are killed, hang or have nothing to do."""
+
+import json
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+import samples
+from every_format import IN_HELPERS, files_of
+from harness import BINARY, until
+
+HDR = files_of("hdr")["a.hdr"]
+LOOPS_IN_LIBHDF5 = Path(__file__).parent / "loops-in-libhdf5.nc"
+
+
+@pytest.fixture
+def stuck_helper(site, faults):
+    """Fills `data` with files that need a helper. Call it to wait for the ID of the one that hangs."""
+    samples.write(site.data, {f"{number}.hdr": HDR for number in range(5)})
+    (site.folder / "hang").touch()
+    link = site.folder / "stuck"
+    return lambda: int(until(lambda: link.is_symlink() and os.readlink(link)))
+
+
+def has_exited(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def helpers_of(server):
+    def parent_of(stat):
+        try:
+            return int(stat.read_text().rpartition(")")[2].split()[1])
+        except OSError:
+            return None
+
+    return [stat.parent.name for stat in Path("/proc").glob("[0-9]*/stat") if parent_of(stat) == server.process.pid]
+
+
+@pytest.mark.parametrize("name", IN_HELPERS)
+def test_a_helper_that_is_killed_at_any_point_changes_nothing(site, name, request):
+    samples.write(site.data, files_of(name))
+    expected = site.scan("data", threads=1)
+    request.getfixturevalue("faults")
+    for message in (1, 2, 3, 4, 5, 6, 8, 11, 15, 20, 30):
+        (trigger := site.folder / f"kill-at-{message}").touch()
+        assert site.scan("data", threads=1) == expected
+        if trigger.exists():
+            break
+    assert message > 2
+
+
+def test_a_job_outlasts_its_helper(site, stuck_helper):
+    server = site.serve()
+    route = server.submit("data")
+    os.kill(stuck_helper(), signal.SIGKILL)
+    assert server.result(route) == site.scan("data")
+
+
+def test_a_file_that_stops_two_helpers_is_left_out_and_not_cached(site, faults):
+    samples.write(site.data, {"a.hdr": HDR})
+    samples.settle(site.data)
+    (site.folder / "poison").touch()
+    server = site.serve()
+    server.get("/v1/stats", dataset="data").expect(422, "pixstat-opencv died of signal 9")
+    (site.folder / "poison").unlink()
+    assert json.loads(server.stats("data"))["images"]["used"] == 1
+
+
+def test_stuck_helpers_hold_up_no_other_job_and_end_with_their_own(site, server):
+    shutil.copy(LOOPS_IN_LIBHDF5, site.data)
+    routes = [server.submit("data", nodata=nodata) for nodata in range(2)]
+    until(lambda: len(helpers_of(server)) == 2)
+    assert server.result(server.submit("common/medium")) == site.scan("common/medium")
+    assert [server.cancel(route)["status"] for route in routes] == ["cancelled"] * 2
+    until(lambda: not helpers_of(server))
+
+
+def test_a_server_keeps_no_idle_helpers(site, server):
+    for name in ("dicom", "video", "hdf5"):
+        samples.write(site.data / name, files_of(name))
+        server.stats(f"data/{name}")
+    until(lambda: not helpers_of(server))
+
+
+def test_cancelling_ends_a_stuck_helper(site, stuck_helper):
+    server = site.serve()
+    route = server.submit("data")
+    pid = stuck_helper()
+    server.cancel(route)
+    until(lambda: has_exited(pid))
+
+
+def test_a_helper_inherits_no_files_and_ends_with_its_parent(site, stuck_helper):
+    with open(site.data / "0.hdr") as inherited:
+        scan = site.spawn("data", pass_fds=[inherited.fileno()])
+    pid = stuck_helper()
+    targets = sorted(os.readlink(link).split(":")[0] for link in Path(f"/proc/{pid}/fd").iterdir())
+    assert targets == ["/dev/null"] * 3 + ["/memfd"] * 2 + ["socket"]
+    scan.kill()
+    until(lambda: has_exited(pid))
+
+
+def test_a_missing_helper_says_what_to_install_and_names_no_path(site):
+    site.binary = shutil.copy(BINARY, site.folder)
+    samples.write(site.data, {"image.hdr": HDR})
+    site.serve().get("/v1/stats", dataset="data").expect(422, "pixstat-opencv was not found")
+    result = site.run("data")
+    assert result.returncode == 1 and "install pixstat's conda package" in result.stderr

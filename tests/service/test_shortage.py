@@ -1,0 +1,77 @@
+"""Too little memory or too few descriptors: a scan gives the right result or none, and the cache keeps no trace."""
+
+import json
+import resource
+
+import pytest
+import samples
+from every_format import clips, converted, files_of, w
+from harness import SANITIZED
+from PIL import Image
+
+SIDE = 3000
+capped = pytest.mark.skipif(SANITIZED, reason="a sanitizer needs terabytes of address space")
+
+
+def limited(kind, soft, hard=None):
+    return lambda: resource.setrlimit(kind, (soft, hard or soft))
+
+
+def large_picture():
+    return w.picture(size=(30, 30)).resize((SIDE, SIDE), Image.Resampling.NEAREST)
+
+
+LARGE = {
+    "webp": lambda: {"a.webp": w.encode(large_picture(), "WEBP", lossless=True, method=0, quality=0)},
+    "jpeg2000": lambda: {"a.jp2": w.encode(Image.new("RGB", (SIDE, SIDE), (9, 99, 199)), "JPEG2000")},
+    "heic": lambda: converted("heif-enc -p preset=ultrafast -o a.heic in.png", w.encode(large_picture(), "PNG", compress_level=1)),
+    "video": lambda: {"a.mp4": clips.clip(frames=4, size=(2560, 1440))},
+}
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    """Each beside a small image, so that a scan without it would have a result."""
+    folder = tmp_path_factory.mktemp("large")
+    for name, write in LARGE.items():
+        samples.write(folder / name, write() | ({"b.mp4": clips.clip()} if name == "video" else {"b.png": w.png()}))
+    samples.settle(folder)
+    return folder
+
+
+@capped
+@pytest.mark.parametrize("name", LARGE)
+def test_a_lack_of_memory_is_no_verdict_on_a_file(site, large, name):
+    arguments = large / name, "--json", "--threads", 2
+    expected = site.run(*arguments).stdout
+    assert json.loads(expected)["images"]["used"] == 2
+    refusals = []
+    for megabytes in range(100, 1000, 12):
+        result = site.run(*arguments, "--cache", "cache", preexec_fn=limited(resource.RLIMIT_AS, megabytes << 20))
+        if result.returncode == 0:
+            break
+        refusals.append((result.returncode, result.stderr))
+    assert result.stdout == expected
+    assert any("there is not enough memory" in words for _, words in refusals)
+    assert all(code in (1, 127) for code, _ in refusals), refusals  # 127 is the loader's.
+
+
+@capped
+def test_a_scan_goes_on_with_fewer_files_at_once(site, large):
+    samples.write(site.data, {f"{number}.jp2": (large / "jpeg2000/a.jp2").read_bytes() for number in range(4)})
+    result = site.run("data", "--json", "--threads", 4, preexec_fn=limited(resource.RLIMIT_DATA, 220 << 20))
+    assert result.stdout == site.scan("data"), result.stderr
+
+
+@pytest.mark.parametrize("soft, hard", [(64, 4096), (64, 64)])
+def test_many_threads_share_few_descriptors(site, soft, hard):
+    samples.write(site.data, {f"{number}.dcm": files_of("dicom")["a.dcm"] for number in range(100)})
+    result = site.run("data", "--json", "--threads", 32, preexec_fn=limited(resource.RLIMIT_NOFILE, soft, hard))
+    assert result.stdout == site.scan("data"), result.stderr
+
+
+@capped
+@pytest.mark.parametrize("kind", [resource.RLIMIT_AS, resource.RLIMIT_DATA])
+def test_more_threads_than_fit_are_not_started(site, kind):
+    result = site.run("common/medium", "--json", "--threads", 256, preexec_fn=limited(kind, 400 << 20))
+    assert result.stdout == site.scan("common/medium"), result.stderr
