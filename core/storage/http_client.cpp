@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <random>
 
 #include "core/base/error.hpp"
 #include "core/base/handle.hpp"
@@ -78,6 +79,9 @@ class Exchange {
     }
     int more = 0;
     const CURLcode code = allocated(CURL_CALL(multi_info_read)(multi_, &more))->data.result;
+    if (code == CURLE_PEER_FAILED_VERIFICATION) throw UntrustedServer("the server's certificate is not trusted");
+    if (code == CURLE_SSL_CACERT_BADFILE)
+      throw UntrustedServer("the file of trusted certificates cannot be read as PEM");
     // A server that refuses a body may close before all of it is sent.
     if (code != CURLE_OK && (code != CURLE_SEND_ERROR || response_.status < 400)) {
       throw HttpError(lower_case(CURL_CALL(easy_strerror)(code)));
@@ -107,6 +111,10 @@ class Exchange {
     for (const char* const name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {  // As the curl program does.
       if (const char* const file = std::getenv(name); file != nullptr && *file != '\0') set(CURLOPT_CAINFO, file);
     }
+    if (!request_.ca_bundle.empty()) {
+      set(CURLOPT_CAINFO, request_.ca_bundle.c_str());
+      set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    }
     if (request_.ignores_proxies) set(CURLOPT_NOPROXY, "*");
   }
 
@@ -119,6 +127,7 @@ class Exchange {
       set(CURLOPT_POSTFIELDS, request_.body.data());
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body.size()));
     }
+    if (request_.method == "HEAD") set(CURLOPT_NOBODY, 1L);
     set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
     for (const std::string& header : request_.headers) {
       headers_.reset(allocated(CURL_CALL(slist_append)(headers_.release(), header.c_str())));
@@ -185,6 +194,12 @@ HttpClient::HttpClient() : connections_(allocated(CURL_CALL(multi_init)()), free
 
 HttpResponse HttpClient::send(const HttpRequest& request) {
   return Exchange(connections_.get(), request).finish();
+}
+
+std::chrono::milliseconds backoff(int failures, std::chrono::milliseconds first, std::chrono::milliseconds longest) {
+  const auto pause_ms = std::min(first * (1 << std::min(failures - 1, 20)), longest).count();
+  std::random_device random;
+  return std::chrono::milliseconds(std::uniform_int_distribution(pause_ms / 2, pause_ms)(random));
 }
 
 std::string percent_encoded(std::string_view text, bool keep_slashes) {

@@ -40,6 +40,8 @@ struct HttpRequest {
   /// The longest time without any transfer; 0 means no limit.
   std::chrono::seconds idle_timeout{60};
   bool ignores_proxies = false;
+  /// A file of the only certificates to trust, in place of the system's.
+  std::string ca_bundle;
   /// For AWS's SigV4. Without a key the request goes unsigned.
   struct Signer {
     std::string scope;
@@ -54,6 +56,12 @@ class HttpError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The server's certificate could not be verified.
+class UntrustedServer : public HttpError {
+ public:
+  using HttpError::HttpError;
+};
+
 /// An HTTP and HTTPS client that reuses its connections and does not follow redirects. Not thread-safe.
 class HttpClient {
  public:
@@ -66,6 +74,10 @@ class HttpClient {
   /// libcurl's multi handle.
   std::unique_ptr<void, void (*)(void*)> connections_;
 };
+
+/// The pause before the next try, which doubles with each failure. It has jitter, so that requests which failed
+/// together do not return together.
+std::chrono::milliseconds backoff(int failures, std::chrono::milliseconds first, std::chrono::milliseconds longest);
 
 /// Encodes every byte except letters, digits and "-._~", as SigV4 requires.
 std::string percent_encoded(std::string_view text, bool keep_slashes = false);

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 #include <pugixml.hpp>
+#include <re2/re2.h>
 
 #include <algorithm>
-#include <random>
 
 #include "core/base/error.hpp"
 #include "core/base/path.hpp"
@@ -15,9 +15,9 @@ namespace pixstat {
 namespace {
 
 constexpr int max_tries = 10;
-constexpr int first_pause_ms = 50;
-constexpr int max_pause_ms = 4000;
-constexpr int max_throttled_pause_ms = 20000;
+constexpr std::chrono::milliseconds first_pause(50);
+constexpr std::chrono::seconds max_pause(4);
+constexpr std::chrono::seconds max_throttled_pause(20);
 constexpr std::chrono::minutes max_throttled_wait(10);
 constexpr std::chrono::seconds idle_timeout(20);
 
@@ -73,10 +73,29 @@ S3Page read_page(const std::string& xml, const S3Listing& listing) {
   return page;
 }
 
-std::string error_code(const HttpResponse& response) {
+std::string error_field(const HttpResponse& response, const char* name) {
   pugi::xml_document tree;
   tree.load_buffer(response.body.data(), response.body.size());
-  return tree.child("Error").child_value("Code");
+  return tree.child("Error").child_value(name);
+}
+
+std::string error_code(const HttpResponse& response) {
+  return error_field(response, "Code");
+}
+
+/// The bucket's region, if the answer names one. It becomes part of a host name, so it must be a single label.
+std::string region_in(const HttpResponse& response) {
+  std::string region = response.header("x-amz-bucket-region");
+  if (region.empty()) region = error_field(response, "Region");
+  return RE2::FullMatch(region, "[[:alnum:]][[:alnum:]-]{0,62}") ? region : "";
+}
+
+bool is_for_another_region(const HttpResponse& response) {
+  if (response.status < 300) return false;
+  const std::string code = error_code(response);
+  return response.status == 301 || response.status == 302 || response.status == 307 || code == "PermanentRedirect" ||
+         code == "IllegalLocationConstraintException" ||
+         (code == "AuthorizationHeaderMalformed" && !region_in(response).empty());
 }
 
 /// Only the error's code is repeated: its message may quote the access key or the token.
@@ -91,18 +110,16 @@ struct Throttled : HttpError {
   std::chrono::seconds wait;
 };
 
-/// Grows with each failure. It has jitter, so that requests which failed together do not return together.
-std::chrono::milliseconds backoff(int failures, int max_ms) {
-  const int pause_ms = std::min(first_pause_ms << std::min(failures - 1, max_tries), max_ms);
-  std::random_device random;
-  return std::chrono::milliseconds(std::uniform_int_distribution(pause_ms / 2, pause_ms)(random));
-}
-
 Error refusal(const HttpResponse& response, const S3Place& place, const std::string& own_region, bool is_signed) {
   const std::string code = error_code(response);
-  const std::string region = response.header("x-amz-bucket-region");
+  const std::string region = region_in(response);
   std::string advice;
-  if (region != own_region && is_plain_name(region)) {
+  if (is_for_another_region(response)) {
+    advice = fmt::format(
+        "; pixstat follows no redirect to another host, so set AWS_ENDPOINT_URL_S3 to the endpoint of "
+        "the bucket's region{}",
+        region.empty() ? "" : ", " + region);
+  } else if (!region.empty() && region != own_region) {
     advice = "; set AWS_REGION=" + region;
   } else if (code == "InvalidObjectState") {
     advice = "; it is archived, so restore or exclude it";
@@ -125,9 +142,9 @@ bool is_expired(const HttpResponse& response) {
   return code == "ExpiredToken" || code == "TokenRefreshRequired";
 }
 
-/// Whether another identity, with its own region, may get a different answer.
+/// Whether another identity may get a different answer.
 bool refuses_identity(const HttpResponse& response) {
-  return response.status == 301 || response.status == 400 || response.status == 401 || response.status == 403;
+  return response.status == 400 || response.status == 401 || response.status == 403;
 }
 
 }  // namespace
@@ -141,7 +158,7 @@ S3Place s3_place(std::string_view location, std::string label) {
           std::move(label)};
 }
 
-HttpResponse S3Client::send(const S3Place& place, const std::string& target, const HttpRequest& request) {
+HttpResponse S3Client::send(const S3Place& place, const HttpRequest& request) {
   const size_t count = identities_.all.size();
   const size_t first = identities_.preferred;
   // What went wrong with credentials says more than an unsigned request's refusal.
@@ -157,9 +174,7 @@ HttpResponse S3Client::send(const S3Place& place, const std::string& target, con
       if (!signed_error) signed_error = error;
     }
     if (!credentials) continue;
-    HttpRequest addressed = request;
-    addressed.url = settings_.url_of(place.bucket, identity.region()) + target;
-    HttpResponse response = send_as(*credentials, identity.region(), std::move(addressed));
+    HttpResponse response = send_to_bucket(*credentials, place.bucket, request);
     if (response.status == 200 || response.status == 206) {
       identities_.preferred = index % count;
       return response;
@@ -167,13 +182,29 @@ HttpResponse S3Client::send(const S3Place& place, const std::string& target, con
     if (is_expired(response) && identity.renew(*credentials)) throw HttpError(answer_of(response));
     const bool is_signed = !credentials->key.empty();
     std::optional<Error>& error = is_signed ? signed_error : unsigned_error;
-    if (!refuses_identity(response)) throw refusal(response, place, identity.region(), is_signed);
-    if (!error) error = refusal(response, place, identity.region(), is_signed);
+    if (!refuses_identity(response)) throw refusal(response, place, regions_.of(place.bucket), is_signed);
+    if (!error) error = refusal(response, place, regions_.of(place.bucket), is_signed);
   }
   throw Error(signed_error ? *signed_error : unsigned_error.value());
 }
 
-HttpResponse S3Client::send_as(const aws::Credentials& credentials, const std::string& region, HttpRequest request) {
+HttpResponse S3Client::send_to_bucket(const aws::Credentials& credentials, const std::string& bucket,
+                                      const HttpRequest& request) {
+  const std::string assumed = regions_.of(bucket);
+  HttpResponse response = send_as(credentials, bucket, assumed, request);
+  if (!is_for_another_region(response)) return response;
+  // Only the region is taken from the answer. A host that it names would get the signature and the token.
+  std::string region = region_in(response);
+  if (region.empty()) region = region_in(send_as(credentials, bucket, assumed, {.method = "HEAD"}));
+  if (region.empty() || region == assumed) return response;
+  regions_.remember(bucket, region);
+  return send_as(credentials, bucket, region, request);
+}
+
+HttpResponse S3Client::send_as(const aws::Credentials& credentials, const std::string& bucket,
+                               const std::string& region, HttpRequest request) {
+  request.url.insert(0, settings_.url_of(bucket, region));
+  request.ca_bundle = settings_.ca_bundle;
   request.signer = {fmt::format("aws:amz:{}:s3", region), credentials.key, credentials.secret};
   if (!credentials.key.empty()) request.headers.emplace_back("x-amz-content-sha256: UNSIGNED-PAYLOAD");
   if (!credentials.token.empty()) request.headers.push_back("x-amz-security-token: " + credentials.token);
@@ -203,20 +234,23 @@ void S3Client::retry(const std::string& label, const std::function<void()>& atte
     try {
       return attempt();
     } catch (const Throttled& error) {
-      pause = error.wait + backoff(++throttles, max_throttled_pause_ms);
+      pause = error.wait + backoff(++throttles, first_pause, max_throttled_pause);
       if ((waited += pause) > max_throttled_wait) {
         throw Error(Failure::data,
                     fmt::format("cannot read {}: {}, and is throttling requests for more than {} minutes; "
                                 "try again later, or with fewer threads or shards",
                                 printable(label), error.what(), max_throttled_wait.count()));
       }
+    } catch (const UntrustedServer& error) {
+      throw Error(Failure::data,
+                  fmt::format("cannot read {}: {}; {}", printable(label), error.what(), ca_bundle_advice));
     } catch (const HttpError& error) {
       if (progress && progress()) failures = 0;
       if (++failures == max_tries) {
         throw Error(Failure::data,
                     fmt::format("cannot read {} after {} tries: {}", printable(label), failures, error.what()));
       }
-      pause = backoff(failures, max_pause_ms);
+      pause = backoff(failures, first_pause, max_pause);
     }
     if (!sleep_unless_stopped(pause, stop_)) throw cancelled();
   }
@@ -229,7 +263,7 @@ S3Page S3Client::list(const S3Listing& listing) {
                   listing.after.empty() ? "" : "continuation-token=" + percent_encoded(listing.after) + '&',
                   listing.is_shallow ? "delimiter=%2F&" : "", listing.max_keys, percent_encoded(listing.prefix.key));
   S3Page page;
-  retry(listing.prefix.label, [&] { page = read_page(send(listing.prefix, query, {}).body, listing); }, {});
+  retry(listing.prefix.label, [&] { page = read_page(send(listing.prefix, {.url = query}).body, listing); }, {});
   return page;
 }
 
@@ -241,7 +275,7 @@ Buffer S3Client::read(const S3Object& object, uint64_t first, uint64_t count) {
     if (done == count) return;
     const uint64_t from = first + (done_before = done);
     const bool is_whole = from == 0 && count == object.size;
-    HttpRequest request;
+    HttpRequest request{.url = percent_encoded(object.key, /*keep_slashes=*/true)};
     if (!is_whole) request.headers.push_back(fmt::format("Range: bytes={}-{}", from, first + count - 1));
     if (!object.etag.empty()) request.headers.push_back("If-Match: " + object.etag);
     const std::string range = fmt::format("bytes {}-{}/{}", from, first + count - 1, object.size);
@@ -260,7 +294,7 @@ Buffer S3Client::read(const S3Object& object, uint64_t first, uint64_t count) {
       std::copy(piece.begin(), piece.end(), bytes.data() + done);
       done += piece.size();
     };
-    send(object, percent_encoded(object.key, /*keep_slashes=*/true), request);
+    send(object, request);
     if (done == count) return;
     done = done_before;
     throw HttpError("the store sent too few bytes");

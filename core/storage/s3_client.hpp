@@ -3,6 +3,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "core/storage/aws/bucket_regions.hpp"
 #include "core/storage/aws/identity.hpp"
 #include "core/storage/http_client.hpp"
 #include "core/storage/s3_object.hpp"
@@ -33,22 +34,28 @@ struct S3Listing {
 /// S3's two requests, each retried after temporary errors. Not thread-safe. Calls throw Error.
 class S3Client {
  public:
-  S3Client(const S3Settings& settings, aws::Identities& identities, std::stop_token stop)
-      : settings_(settings), identities_(identities), stop_(std::move(stop)) {}
+  S3Client(const S3Settings& settings, aws::Identities& identities, aws::BucketRegions& regions, std::stop_token stop)
+      : settings_(settings), identities_(identities), regions_(regions), stop_(std::move(stop)) {}
 
   S3Page list(const S3Listing& listing);
   /// Exactly these bytes of the version that was listed. An interrupted transfer is resumed.
   Buffer read(const S3Object& object, uint64_t first, uint64_t count);
 
  private:
-  HttpResponse send(const S3Place& place, const std::string& target, const HttpRequest& request);
+  /// In these three, `request.url` is what follows the bucket's URL.
+  HttpResponse send(const S3Place& place, const HttpRequest& request);
+  /// Sends it once more if the bucket turns out to be in another region.
+  HttpResponse send_to_bucket(const aws::Credentials& credentials, const std::string& bucket,
+                              const HttpRequest& request);
   /// The answer, which is a refusal if the store does not accept the identity. Throws for temporary errors.
-  HttpResponse send_as(const aws::Credentials& credentials, const std::string& region, HttpRequest request);
+  HttpResponse send_as(const aws::Credentials& credentials, const std::string& bucket, const std::string& region,
+                       HttpRequest request);
   /// Calls `attempt` until it throws no HttpError. `progress` tells whether the last attempt received data.
   void retry(const std::string& label, const std::function<void()>& attempt, const std::function<bool()>& progress);
 
   const S3Settings& settings_;
   aws::Identities& identities_;
+  aws::BucketRegions& regions_;
   std::stop_token stop_;
   HttpClient http_;
 };

@@ -17,16 +17,6 @@ std::string either(const std::string& first, const std::string& second) {
   return first.empty() ? second : first;
 }
 
-/// Keys in the environment are of another account than the profile's. A missing profile is reported with credentials.
-std::function<std::string(const std::string&)> settings_of_profile() try {
-  if (!aws::credentials_in_variables().key.empty() && variable({"AWS_PROFILE"}).empty())
-    return [](const std::string& /*key*/) { return ""; };
-  return [profile = aws::Profile::chosen()](const std::string& key) { return profile[key]; };
-} catch (const Error& error) {
-  if (error.failure() == Failure::usage) throw;
-  return [](const std::string& /*key*/) { return ""; };
-}
-
 S3Settings::Addressing addressing_of(const std::string& style) {
   if (style.empty() || style == "auto") return S3Settings::Addressing::automatic;
   if (style == "path") return S3Settings::Addressing::path;
@@ -41,18 +31,19 @@ bool is_plain_name(std::string_view name) {
 }
 
 S3Settings S3Settings::from_environment() {
-  const auto profile = settings_of_profile();
-  const std::string region = variable({"AWS_REGION", "AWS_DEFAULT_REGION"});
-  S3Settings settings{either(variable({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}), profile("endpoint_url")),
-                      either(region, either(profile("region"), "us-east-1")), either(region, "us-east-1")};
-  while (settings.endpoint.ends_with('/')) settings.endpoint.pop_back();
-  if (!settings.endpoint.empty() && !settings.endpoint.starts_with("http://") &&
-      !settings.endpoint.starts_with("https://")) {
-    throw Error(Failure::usage, "AWS_ENDPOINT_URL must begin with https:// or http://");
+  aws::credentials_in_variables();  // A server reports half a pair of keys when it starts.
+  const aws::Profile profile = aws::Profile::chosen();
+  S3Settings settings{.endpoint = profile.endpoint_of("s3"),
+                      .region = either(variable({"AWS_REGION"}), profile.setting("AWS_DEFAULT_REGION", "region")),
+                      .ca_bundle = profile.ca_bundle()};
+  if (settings.region.empty()) settings.region = "us-east-1";
+  if (!is_plain_name(settings.region)) {
+    throw Error(
+        Failure::usage,
+        "AWS_REGION, or the profile's region, is not a valid region name; write it without quotes or a comment");
   }
-  if (!is_plain_name(settings.region)) throw Error(Failure::usage, "AWS_REGION is not a valid region name");
-  settings.addressing =
-      addressing_of(lower_case(either(variable({"AWS_S3_ADDRESSING_STYLE"}), profile("s3.addressing_style"))));
+  settings.addressing = addressing_of(
+      lower_case(either(variable({"AWS_S3_ADDRESSING_STYLE"}), profile.nested("s3", "addressing_style"))));
   const std::string payer = variable({"AWS_REQUEST_PAYER"});
   settings.requester_pays = lower_case(payer) == "requester";
   if (!payer.empty() && !settings.requester_pays) throw Error(Failure::usage, "AWS_REQUEST_PAYER must be requester");

@@ -10,6 +10,9 @@ bool is_plain_name(std::string_view name);
 
 std::string url_of_service(std::string_view service, std::string_view region);
 
+inline constexpr std::string_view ca_bundle_advice =
+    "AWS_CA_BUNDLE, or the profile's ca_bundle, names the certificates to trust";
+
 /// From the usual AWS_ variables, or else from the profile.
 struct S3Settings {
   /// Where a URL names the bucket: in its path, or in its host name.
@@ -23,9 +26,9 @@ struct S3Settings {
 
   /// Empty for AWS itself.
   std::string endpoint;
+  /// Where a bucket is taken to be, until the store says otherwise.
   std::string region;
-  /// Not the profile's, which says nothing of where someone else's public bucket is.
-  std::string unsigned_region;
+  std::string ca_bundle;
   Addressing addressing = Addressing::automatic;
   bool requester_pays = false;
 };

@@ -115,7 +115,7 @@ auto S3Store::start(Work work) {
                              if (stop_.stop_requested()) throw cancelled();
                              std::unique_ptr<S3Client> client;
                              if (!pool_->idle_clients.try_pop(client))
-                               client = std::make_unique<S3Client>(settings_, identities_, stop_.get_token());
+                               client = std::make_unique<S3Client>(settings_, identities_, regions_, stop_.get_token());
                              auto result = work(*client);
                              pool_->idle_clients.push(std::move(client));
                              return result;

@@ -40,6 +40,7 @@ class S3Store {
   std::stop_source stop_;
   std::stop_callback<std::function<void()>> forward_stop_;
   aws::Identities identities_{settings_, stop_.get_token()};
+  aws::BucketRegions regions_{settings_.region};
   std::unique_ptr<Pool> pool_;
 };
 

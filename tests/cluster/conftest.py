@@ -8,9 +8,10 @@ import pytest
 
 PROJECT = Path(__file__).parents[2]
 sys.path += [str(PROJECT / folder) for folder in ("client/python", "tests/service", "tests/python")]
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("account", "harness")
 
 import samples  # noqa: E402
+from account import aws, issuer  # noqa: E402, F401
 from harness import BINARY  # noqa: E402
 from site_fixtures import site  # noqa: E402, F401
 from proxy import Proxy  # noqa: E402

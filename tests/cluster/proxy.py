@@ -24,7 +24,7 @@ def refusal(status, code, message="", headers=()):
 class Request:
     def __init__(self, handler, store_port):
         self.target, self.headers, self.store_port = handler.path, handler.headers, store_port
-        self.connection = handler.client_address
+        self.method, self.connection = handler.command, handler.client_address
         path, _, query = self.target.partition("?")
         self.bucket, _, self.key = unquote(path[1:]).partition("/")
         self.query = {name: values[0] for name, values in parse_qs(query, keep_blank_values=True).items()}
@@ -51,6 +51,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
         reply = self.server.answer(Request(self, self.server.store_port))
         self.close_connection = reply is None or reply.cut_at is not None
         if reply is not None:
@@ -60,7 +61,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(reply.body[:reply.cut_at])
 
-    do_CONNECT = do_GET
+    do_CONNECT = do_HEAD = do_POST = do_GET
 
 
 class Proxy(http.server.ThreadingHTTPServer):
@@ -68,8 +69,10 @@ class Proxy(http.server.ThreadingHTTPServer):
 
     request_queue_size = 512
 
-    def __init__(self, store_port):
+    def __init__(self, store_port, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.store_port, self.rule = store_port, Request.forward
         self.requests, self.tries, self.lock = [], {}, threading.Lock()
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()

@@ -21,7 +21,7 @@ IDENTITIES = [
     {"name": "anonymous", "actions": ["Read:public", "List:public"]},
 ]
 NO_ACCOUNT = {"AWS_CONFIG_FILE": os.devnull, "AWS_SHARED_CREDENTIALS_FILE": os.devnull}
-NO_ACCOUNT |= {"AWS_EC2_METADATA_DISABLED": "true"}
+NO_ACCOUNT |= {"AWS_EC2_METADATA_DISABLED": "true", "BOTO_CONFIG": os.devnull}
 SERVICES = ["master", "volume", "filer", "s3"]
 
 

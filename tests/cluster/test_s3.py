@@ -275,11 +275,6 @@ def test_what_is_missing_is_named(site):
     assert "has no valid bucket name" in failure(site, "s3://", code=2)
 
 
-def test_another_region_is_named(site, proxy):
-    proxy.rule = lambda request: Reply(301, headers=(("x-amz-bucket-region", "eu-west-2"),))
-    assert "set AWS_REGION=eu-west-2" in failure(site, "s3://private/a")
-
-
 def test_an_interrupt_does_not_wait_for_the_store(site, proxy):
     ended = threading.Event()
     proxy.rule = lambda request: ended.wait(PATIENCE) and None

@@ -13,12 +13,9 @@ constexpr std::chrono::milliseconds shortest_pause(500);
 
 }  // namespace
 
-Identity::Identity(std::string region, std::function<Credentials()> fetch)
-    : region_(std::move(region)), fetch_(std::move(fetch)) {}
-
 void Identity::fetch() {
   try {
-    Credentials fresh = fetch_();
+    Credentials fresh = provider_();
     failure_.reset();
     if (!fresh.key.empty() || credentials_.key.empty()) credentials_ = std::move(fresh);
   } catch (const Error& error) {
@@ -34,7 +31,7 @@ void Identity::fetch() {
 }
 
 std::optional<Credentials> Identity::credentials() {
-  if (!fetch_) return Credentials();
+  if (!provider_) return Credentials();
   const std::lock_guard lock(mutex_);
   if (Clock::now() >= next_fetch_) fetch();
   // Where a refresh fails, the old ones serve while they last.
@@ -45,7 +42,7 @@ std::optional<Credentials> Identity::credentials() {
 }
 
 bool Identity::renew(const Credentials& expired) {
-  if (!fetch_) return false;
+  if (!provider_) return false;
   const std::lock_guard lock(mutex_);
   const auto is_same = [&] { return credentials_.key == expired.key && credentials_.token == expired.token; };
   if (is_same()) fetch();
@@ -53,13 +50,15 @@ bool Identity::renew(const Credentials& expired) {
 }
 
 Identities::Identities(const S3Settings& settings, const std::stop_token& stop) {
-  all.emplace_back(settings.region, [&settings, stop] { return configured_credentials(settings.region, stop); });
-  if (!credentials_in_variables().key.empty()) return;
-  all.emplace_back(settings.unsigned_region, nullptr);
+  const Profile profile = Profile::chosen();
+  const Provider configured = configured_provider(profile, settings.region, stop);
+  if (configured) all.emplace_back(configured);
+  if (credentials_in_variables().key.empty()) all.emplace_back(nullptr);
+  if (configured) return;
   // Another store has no use for an instance's role.
   const bool is_aws = settings.endpoint.empty() || settings.endpoint.find(".amazonaws.com") != std::string::npos;
-  if (is_aws || !variable({"AWS_EC2_METADATA_SERVICE_ENDPOINT"}).empty())
-    all.emplace_back(settings.region, [stop] { return instance_credentials(stop); });
+  if (const std::string endpoint = profile.instance_endpoint(); is_aws || !endpoint.empty())
+    all.emplace_back([endpoint, stop] { return from_instance(endpoint, stop); });
 }
 
 }  // namespace pixstat::aws

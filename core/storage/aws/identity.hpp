@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <deque>
-#include <functional>
 #include <mutex>
 
 #include "core/storage/aws/providers.hpp"
@@ -14,10 +13,9 @@ namespace pixstat::aws {
 /// Who a request is made as. Its credentials are fetched on first need, and again before they expire. Thread-safe.
 class Identity {
  public:
-  /// Without `fetch`, requests are unsigned.
-  Identity(std::string region, std::function<Credentials()> fetch);
+  /// Without a provider, requests are unsigned.
+  explicit Identity(Provider provider) : provider_(std::move(provider)) {}
 
-  const std::string& region() const { return region_; }
   /// None if it has none to give. Throws Error.
   std::optional<Credentials> credentials();
   /// After the store has called these expired. Whether there are others now.
@@ -28,17 +26,17 @@ class Identity {
 
   void fetch();
 
-  std::string region_;
-  std::function<Credentials()> fetch_;
+  Provider provider_;
   std::mutex mutex_;
   Credentials credentials_;
   std::optional<Error> failure_;
   Clock::time_point next_fetch_;
 };
 
-/// The identities that a request tries in turn while the store refuses it. They are the configured credentials, none
-/// for a public bucket, and an instance's role, which comes last because asking for it is slow on other machines.
+/// The identities that a request tries in turn while the store refuses it. Only one of them has credentials, and the
+/// other is for a public bucket. An instance's role comes last, because asking for it is slow on other machines.
 struct Identities {
+  /// Throws Error.
   Identities(const S3Settings& settings, const std::stop_token& stop);
 
   std::deque<Identity> all;

@@ -1,29 +1,20 @@
 #pragma once
 
-#include <chrono>
-#include <optional>
-#include <stop_token>
-#include <string>
+#include <functional>
 
-// AWS's own aws-c-auth is not used: Debian lacks it, so the packages could not have it, and it reaches STS only on
-// port 443, so neither a private endpoint nor a test can stand in.
+#include "core/storage/aws/issuers.hpp"
+#include "core/storage/aws/profile.hpp"
+
 namespace pixstat::aws {
 
-struct Credentials {
-  /// Empty if there are none.
-  std::string key;
-  std::string secret;
-  std::string token;
-  std::optional<std::chrono::system_clock::time_point> expiry;
-};
+/// Gives fresh credentials from one place. Throws Error.
+using Provider = std::function<Credentials()>;
 
 /// The keys of the environment. Throws Error if only one is set.
 Credentials credentials_in_variables();
 
-/// Those, or else the first of: the profile's, a web identity's and a container's. Throws Error.
-Credentials configured_credentials(const std::string& region, const std::stop_token& stop);
-
-/// Those of an EC2 instance's role, or none elsewhere.
-Credentials instance_credentials(const std::stop_token& stop);
+/// The first provider of botocore's chain that is configured, even if it will fail. Empty if only an instance's role
+/// is left. It asks nobody for credentials yet. Throws Error for a malformed setting.
+Provider configured_provider(const Profile& profile, const std::string& region, const std::stop_token& stop);
 
 }  // namespace pixstat::aws
