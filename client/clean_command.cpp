@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <numeric>
+#include <filesystem>
 
 #include "client/columns.hpp"
 #include "client/commands.hpp"
@@ -23,7 +23,7 @@ Usage:
   pixstat clean SOURCE -o FILE [OPTIONS]
 
 Examples:
-  pixstat clean data -o keep.txt
+  pixstat clean data -o keep.txt --dropped dropped.csv
   pixstat clean data -o train.txt --split train --keep near --drop gray
   pixstat data --list keep.txt
 
@@ -32,7 +32,7 @@ The reasons to drop an image, for --keep and --drop:
   blank      each of its channels has one value
   small      a side is shorter than --min-side
   gray       it is gray among colour images; only with --drop gray
-  leaked     it is a training image that also lies in the validation or test split
+  leaked     it is a training image, and a validation or test image is the same or looks the same
   duplicate  a kept image of its split has the same bytes or pixels
   near       a kept image of its split looks the same
 )";
@@ -95,22 +95,66 @@ void write_list(const std::vector<std::string>& paths, const std::string& file) 
   file == "-" ? print_result(text) : write_output(file, as_bytes(text));
 }
 
+void write_dropped(const Cleaning& cleaning, const std::string& file) {
+  std::string text = "path,reason,copy_of,detail\n";
+  for (const auto& images : cleaning.dropped) {
+    for (const DroppedImage& image : images) {
+      text += fmt::format("{},{},{},{}\n", path_field(image.path), flaw_names.at(static_cast<size_t>(image.flaw)),
+                          image.copy_of.empty() ? "" : path_field(image.copy_of), text_field(image.detail));
+    }
+  }
+  write_output(file, as_bytes(text));
+}
+
+/// The first few of each flaw, and more of the damaged ones, which may be worth fetching again.
+std::string name_dropped(const Cleaning& cleaning) {
+  std::string lines;
+  size_t unnamed = 0;
+  for (size_t i = 0; i < flaw_names.size(); ++i) {
+    const auto& images = cleaning.dropped.at(i);
+    const size_t named = std::min<size_t>(images.size(), static_cast<Flaw>(i) == Flaw::damaged ? 20 : 3);
+    unnamed += images.size() - named;
+    for (const DroppedImage& image : std::span(images).first(named)) {
+      const std::string why = image.copy_of.empty() ? image.detail : "a copy of " + image.copy_of;
+      lines += printable(fmt::format("{:<11}{}{}", flaw_names.at(i), image.path, why.empty() ? "" : " (" + why + ")"));
+      lines += '\n';
+    }
+  }
+  if (unnamed > 0) lines += fmt::format("and {} more; --dropped FILE.csv names them all\n", with_commas(unnamed));
+  return lines.empty() ? lines : lines + '\n';
+}
+
 std::string render_cleaning(const Cleaning& cleaning, const CleaningRules& rules) {
   Rows rows{{"dropped as", "images"}};
+  uint64_t all = cleaning.kept.size();
   for (size_t i = 0; i < flaw_labels.size(); ++i) {
+    all += cleaning.dropped.at(i).size();
     if (!rules.tolerated.contains(static_cast<Flaw>(i)))
-      rows.push_back({std::string(flaw_labels.at(i)), with_commas(cleaning.dropped.at(i))});
+      rows.push_back({std::string(flaw_labels.at(i)), with_commas(cleaning.dropped.at(i).size())});
   }
-  const uint64_t all =
-      std::accumulate(cleaning.dropped.begin(), cleaning.dropped.end(), uint64_t{cleaning.kept.size()});
-  return fmt::format("{}\nKept {} of {}.\n", in_columns(rows), with_commas(cleaning.kept.size()),
-                     count_of(all, "image"));
+  return fmt::format("{}{}\nKept {} of {}.\n", name_dropped(cleaning), in_columns(rows),
+                     with_commas(cleaning.kept.size()), count_of(all, "image"));
 }
 
 std::string write_cleaning(const Cleaning& cleaning, const std::vector<std::string>& warnings) {
-  Json dropped;
-  for (size_t i = 0; i < flaw_names.size(); ++i) dropped[flaw_names.at(i)] = cleaning.dropped.at(i);
-  return json_text({{"kept", cleaning.kept.size()}, {"dropped", std::move(dropped)}, {"warnings", warnings}});
+  constexpr size_t max_named_of_each = 1000;
+  const auto unless_empty = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  Json counts;
+  Json named = Json::array();
+  for (size_t i = 0; i < flaw_names.size(); ++i) {
+    const auto& images = cleaning.dropped.at(i);
+    counts[flaw_names.at(i)] = images.size();
+    for (const DroppedImage& image : std::span(images).first(std::min(images.size(), max_named_of_each))) {
+      named.push_back({{"path", image.path},
+                       {"reason", flaw_names.at(i)},
+                       {"copy_of", unless_empty(image.copy_of)},
+                       {"detail", unless_empty(image.detail)}});
+    }
+  }
+  return json_text({{"kept", cleaning.kept.size()},
+                    {"dropped", std::move(counts)},
+                    {"dropped_images", std::move(named)},
+                    {"warnings", warnings}});
 }
 
 std::vector<std::string> cleaning_warnings(const Cleaning& cleaning, const CleaningRules& rules) {
@@ -153,14 +197,17 @@ int clean_command(Arguments arguments) {
   CleaningRules rules;
   Options options;
   std::optional<std::string> output;
+  std::optional<std::string> dropped;
   bool json = false;
   bool quiet = false;
   std::vector<Flag> flags = flags_for(rules);
-  flags.insert(flags.begin(), {"output", "FILE", "write the list to FILE", store(output), 'o'});
+  flags.insert(flags.begin(),
+               {{"output", "FILE", "write the list to FILE", store(output), 'o'},
+                {"dropped", "FILE", "write each dropped image and its reason to FILE, as CSV", store(dropped)}});
   for (const OptionSpec& spec : option_specs()) {
     if (affects_cleaning(spec)) flags.push_back(flag_for(spec, options));
   }
-  flags.push_back({"json", "", "print the counts as JSON", store(json)});
+  flags.push_back({"json", "", "print the counts and the first dropped images as JSON", store(json)});
   flags.push_back({"quiet", "", "no progress and no warnings", store(quiet), 'q'});
   const auto sources = parse_command(arguments, clean_help, flags);
   if (!sources) return 0;
@@ -168,9 +215,16 @@ int clean_command(Arguments arguments) {
     throw Error(Failure::usage, "usage: pixstat clean SOURCE -o FILE; to scan a source named clean, write ./clean");
   const std::string source = sources->empty() ? "" : sources->front();
   if (output != "-") check_output(*output, {source, options.list, options.exclude_from});
+  if (dropped) {
+    if (dropped == "-" || std::filesystem::weakly_canonical(std::filesystem::absolute(*dropped)) ==
+                              std::filesystem::weakly_canonical(std::filesystem::absolute(*output)))
+      throw Error(Failure::usage, "--dropped needs a file of its own");
+    check_output(*dropped, {source, options.list, options.exclude_from});
+  }
 
   const Cleaning cleaning = clean_by_scan(request_for(*sources, options), rules, quiet);
   write_list(cleaning.kept, *output);
+  if (dropped) write_dropped(cleaning, *dropped);
   const std::vector<std::string> warnings = cleaning_warnings(cleaning, rules);
   if (!quiet) print_warnings(warnings);
   const std::string summary = json ? write_cleaning(cleaning, warnings) : render_cleaning(cleaning, rules);

@@ -7,6 +7,7 @@
 #include "core/base/path.hpp"
 #include "core/checks/splits.hpp"
 #include "core/document/kind_group.hpp"
+#include "core/document/originals.hpp"
 #include "core/document/state.hpp"
 
 namespace pixstat {
@@ -114,22 +115,46 @@ std::vector<Audit::Named> most_unusual(const Images& images) {
   });
 }
 
-/// One of each split and of each folder is among the paths, so that the list shows why it crosses.
-Audit::Copies copies_of(const DuplicateSet& set, const Images& images) {
-  std::vector<std::string_view> paths;
-  for (const uint32_t member : set.members) paths.emplace_back(images[member].record->path);
-  const std::vector<std::optional<Split>> splits = crossed_splits(paths);
-  std::map<Split, size_t> firsts;
-  for (size_t i = 0; i < paths.size(); ++i) {
-    if (splits[i]) firsts.emplace(*splits[i], i);
+/// Those that are copies of a better one which is not surplus itself.
+uint64_t surplus_among(Images members) {
+  std::ranges::stable_sort(members,
+                           [](const Image& a, const Image& b) { return is_better_copy(*a.record, *b.record); });
+  Originals kept;
+  uint64_t surplus = 0;
+  for (const Image& image : members) kept.find(image) ? void(++surplus) : kept.add(image);
+  return surplus;
+}
+
+/// The places of an image of each split that is itself a copy of one in a later split, and of that one.
+std::set<size_t> copies_across(const Images& members, const std::vector<std::optional<Split>>& splits) {
+  std::set<size_t> places;
+  Originals later;
+  for (const auto& [added, searched] : {std::pair(Split::test, Split::validation), {Split::validation, Split::train}}) {
+    for (size_t i = 0; i < members.size(); ++i) {
+      if (splits[i] == added) later.add(members[i]);
+    }
+    for (size_t i = 0; i < members.size(); ++i) {
+      const auto match = splits[i] == searched ? later.find(members[i]) : std::nullopt;
+      if (!match) continue;
+      const auto original = std::ranges::find(members, match->original, &Image::record);
+      places.insert({i, static_cast<size_t>(original - members.begin())});
+      break;
+    }
   }
-  std::set<size_t> shown;
-  for (const auto& [split, index] : firsts) shown.insert(index);
+  return places;
+}
+
+/// Copies across splits and one image of each folder are among the paths, so that the list shows why it crosses.
+Audit::Copies copies_of(const Images& members, Sameness kind) {
+  std::vector<std::string_view> paths;
+  for (const Image& image : members) paths.emplace_back(image.record->path);
+  std::set<size_t> shown = copies_across(members, crossed_splits(paths));
+  const bool is_across_splits = !shown.empty();
   for (size_t i = 1; i < paths.size() && shown.size() < max_named / 2; ++i) {
     if (folder_of(paths[i]) != folder_of(paths[i - 1])) shown.insert(i);
   }
   for (size_t i = 0; i < paths.size() && shown.size() < max_named; ++i) shown.insert(i);
-  Audit::Copies copies{paths.size(), set.kind, !firsts.empty(), cross_classes(paths)};
+  Audit::Copies copies{paths.size(), kind, is_across_splits, cross_classes(paths)};
   for (const size_t index : shown) copies.paths.emplace_back(paths[index]);
   return copies;
 }
@@ -143,10 +168,12 @@ void add_duplicates(const Images& images, Audit& audit) {
     list.resize(std::min(list.size(), max_duplicate_sets));
   };
   for (const DuplicateSet& set : find_duplicates(images)) {
-    const Audit::Copies& copies = audit.duplicates.emplace_back(copies_of(set, images));
+    Images members;
+    for (const uint32_t member : set.members) members.push_back(images[member]);
+    const Audit::Copies& copies = audit.duplicates.emplace_back(copies_of(members, set.kind));
     ++audit.duplicate_sets;
     ++audit.sets_by_kind.at(static_cast<size_t>(set.kind));
-    audit.surplus_images += copies.count - 1;
+    audit.surplus_images += surplus_among(std::move(members));
     audit.sets_across_splits += copies.across_splits ? 1U : 0U;
     audit.sets_across_classes += copies.across_classes ? 1U : 0U;
     if (audit.duplicates.size() == 10 * max_duplicate_sets) keep_first();

@@ -43,7 +43,7 @@ struct Audit {
   std::array<uint64_t, 3> sets_by_kind{};
   uint64_t sets_across_splits = 0;
   uint64_t sets_across_classes = 0;
-  /// Those beyond the first of each set.
+  /// Those that are copies of an image which would be kept.
   uint64_t surplus_images = 0;
   /// Those across splits first, then those across classes, then the largest.
   std::vector<Copies> duplicates;

@@ -10,7 +10,6 @@
 namespace pixstat {
 namespace {
 
-constexpr int max_differing_bits = 10;
 /// How far the means and the stds of near copies may differ, in their stds.
 constexpr double max_mean_change = 0.15;
 constexpr double max_std_change = 0.2;
@@ -65,17 +64,6 @@ Indexes join_equal(const Indexes& given, std::span<const ScaledRecord> images, D
   return distinct;
 }
 
-bool look_alike(const ScaledRecord& a, const ScaledRecord& b) {
-  const auto& [a0, a1] = a.record->hashes.perceptual;
-  const auto& [b0, b1] = b.record->hashes.perceptual;
-  if (std::popcount(a0 ^ b0) + std::popcount(a1 ^ b1) > max_differing_bits) return false;
-  // The hash is blind to brightness, contrast and colour.
-  const double std = std::max(a.look(1), b.look(1));
-  const auto is_close = [&](size_t look, double limit) { return std::abs(a.look(look) - b.look(look)) <= limit * std; };
-  return is_close(0, max_mean_change) && is_close(1, max_std_change) && is_close(2, max_mean_change) &&
-         is_close(3, max_mean_change);
-}
-
 std::array<size_t, 32> nibbles_for(uint64_t round) {
   std::array<size_t, 32> nibbles{};
   std::iota(nibbles.begin(), nibbles.end(), 0);
@@ -115,6 +103,17 @@ Sameness sameness_of(const ImageRecord& a, const ImageRecord& b) {
 }
 
 }  // namespace
+
+bool look_alike(const ScaledRecord& a, const ScaledRecord& b) {
+  const auto& [a0, a1] = a.record->hashes.perceptual;
+  const auto& [b0, b1] = b.record->hashes.perceptual;
+  if (std::popcount(a0 ^ b0) + std::popcount(a1 ^ b1) > max_differing_bits) return false;
+  // The hash is blind to brightness, contrast and colour.
+  const double std = std::max(a.look(1), b.look(1));
+  const auto is_close = [&](size_t look, double limit) { return std::abs(a.look(look) - b.look(look)) <= limit * std; };
+  return is_close(0, max_mean_change) && is_close(1, max_std_change) && is_close(2, max_mean_change) &&
+         is_close(3, max_mean_change);
+}
 
 std::vector<DuplicateSet> find_duplicates(std::span<const ScaledRecord> images) {
   DisjointSets sets(images.size());

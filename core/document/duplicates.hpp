@@ -23,6 +23,13 @@ inline std::string_view name_of(Sameness sameness) {
   return sameness_names.at(static_cast<size_t>(sameness));
 }
 
+/// The most in which the perceptual hashes of near copies differ.
+inline constexpr int max_differing_bits = 10;
+
+/// Whether they are near copies. Both must have a perceptual hash.
+bool look_alike(const ScaledRecord& a, const ScaledRecord& b);
+
+/// All images that a chain of copies links. Its two ends may look nothing alike; see Originals.
 struct DuplicateSet {
   Sameness kind;
   /// Their places among the images, in order.

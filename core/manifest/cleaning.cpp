@@ -2,17 +2,19 @@
 
 #include <algorithm>
 
-#include "core/base/path.hpp"
+#include "core/document/originals.hpp"
 
 namespace pixstat {
 namespace {
 
 struct JudgedImage {
-  std::string path;
-  uint64_t pixels;
-  /// Equal for the same pixels.
-  uint64_t content;
+  ImageRecord record;
   std::optional<Flaw> flaw;
+  /// As in DroppedImage.
+  const ImageRecord* copy_of = nullptr;
+  std::string detail;
+  /// It is of the split that was asked for.
+  bool is_listed = true;
 };
 
 using Copies = std::vector<JudgedImage*>;
@@ -30,34 +32,40 @@ class Cleaner {
     if (row.series != "images") return;
     if (row.duplicate_set != 0) sets_[row.duplicate_set].push_back(images_.size());
     has_color_ = has_color_ || (row.status == UnitStatus::used && !row.mode.starts_with("gray"));
-    const uint64_t content = row.hashes.pixels != 0 ? row.hashes.pixels : static_cast<uint64_t>(row.bytes_hash.value);
-    const std::optional<Flaw> flaw = own_flaw(row);
-    images_.push_back({std::move(row.path), uint64_t{row.width} * row.height, content, flaw});
+    JudgedImage& image = images_.emplace_back(JudgedImage{record_in(row), own_flaw(row)});
+    image.record.path = std::move(row.path);
+    image.record.width = row.width;
+    image.record.height = row.height;
+    if (image.flaw == Flaw::damaged) image.detail = row.reason + ": " + row.detail;
   }
 
   Cleaning finish() {
-    Cleaning cleaning;
-    for (JudgedImage& image : images_) {
-      if (image.flaw == Flaw::gray && !has_color_) image.flaw.reset();
-    }
-    for (const auto& [number, members] : sets_) {
-      Copies copies;
-      for (const size_t member : members) copies.push_back(&images_[member]);
-      cleaning.sets_across_classes += cross_classes(paths_of(copies)) ? 1U : 0U;
-      thin_out(copies);
-    }
     Copies all;
     for (JudgedImage& image : images_) all.push_back(&image);
     const std::vector<std::optional<Split>> splits = crossed_splits(paths_of(all));
     if (rules_.split && std::ranges::count(splits, rules_.split) == 0)
       throw Error(Failure::data, "no folder is named like that split beside another; pixstat ls shows the splits");
     for (size_t i = 0; i < images_.size(); ++i) {
-      if (rules_.split && splits[i] != rules_.split) continue;
-      if (const std::optional<Flaw> flaw = images_[i].flaw) {
-        ++cleaning.dropped.at(static_cast<size_t>(*flaw));
+      images_[i].is_listed = !rules_.split || splits[i] == rules_.split;
+      if (images_[i].flaw == Flaw::gray && !has_color_) images_[i].flaw.reset();
+    }
+
+    Cleaning cleaning;
+    for (const auto& [number, members] : sets_) {
+      Copies copies;
+      for (const size_t member : members) copies.push_back(&images_[member]);
+      cleaning.sets_across_classes += cross_classes(paths_of(copies)) ? 1U : 0U;
+      thin_out(std::move(copies));
+    }
+    for (size_t i = 0; i < images_.size(); ++i) {
+      const JudgedImage& image = images_[i];
+      if (!image.is_listed) continue;
+      if (const std::optional<Flaw> flaw = image.flaw) {
+        cleaning.dropped.at(static_cast<size_t>(*flaw))
+            .push_back({image.record.path, *flaw, image.copy_of != nullptr ? image.copy_of->path : "", image.detail});
         continue;
       }
-      cleaning.kept.push_back(std::move(images_[i].path));
+      cleaning.kept.push_back(image.record.path);
       cleaning.held_out += splits[i] > Split::train ? 1U : 0U;
     }
     return cleaning;
@@ -68,7 +76,7 @@ class Cleaner {
 
   static std::vector<std::string_view> paths_of(const Copies& images) {
     std::vector<std::string_view> paths;
-    for (const JudgedImage* const image : images) paths.emplace_back(image->path);
+    for (const JudgedImage* const image : images) paths.emplace_back(image->record.path);
     return paths;
   }
 
@@ -79,34 +87,34 @@ class Cleaner {
     return row.mode.starts_with("gray") && drops(Flaw::gray) ? std::optional(Flaw::gray) : std::nullopt;
   }
 
-  /// Takes a set of duplicates.
-  void thin_out(const Copies& copies) const {
-    if (drops(Flaw::near)) return thin_out_equals(copies);
-    std::map<uint64_t, Copies> by_content;
-    for (JudgedImage* const image : copies) by_content[image->content].push_back(image);
-    for (const auto& [content, equals] : by_content) thin_out_equals(equals);
-  }
-
-  /// Each split that is left keeps its best copy.
-  void thin_out_equals(const Copies& copies) const {
+  /// Takes a set of duplicates. It is a chain, so an image goes only for one that it is itself a copy of.
+  void thin_out(Copies copies) const {
+    std::ranges::stable_sort(copies, is_better_copy, &JudgedImage::record);
     const std::vector<std::optional<Split>> splits = crossed_splits(paths_of(copies));
-    std::map<Split, Copies> by_split;
+    Originals held_out;
     for (size_t i = 0; i < copies.size(); ++i) {
-      if (!copies[i]->flaw && splits[i] == Split::train && drops(Flaw::leaked)) copies[i]->flaw = Flaw::leaked;
-      if (!copies[i]->flaw) by_split[splits[i].value_or(Split::train)].push_back(copies[i]);
+      if (splits[i] > Split::train && drops(Flaw::leaked)) held_out.add({&copies[i]->record, 1});
     }
-    for (auto& [split, own] : by_split) {
-      std::ranges::sort(own, {}, [](const JudgedImage* image) {
-        return std::tuple(UINT64_MAX - image->pixels, has_extension(image->path, ".jpg .jpeg"),
-                          name_in(image->path).size(), std::string_view(image->path));
-      });
-      std::set<uint64_t> seen;
-      for (JudgedImage* const image : own) {
-        const Flaw flaw = seen.insert(image->content).second ? Flaw::near : Flaw::duplicate;
-        if (image != own.front() && drops(flaw)) image->flaw = flaw;
+    std::map<Split, Originals> kept;
+    for (size_t i = 0; i < copies.size(); ++i) {
+      JudgedImage& image = *copies[i];
+      if (image.flaw || !image.is_listed) continue;
+      const ScaledRecord scaled{&image.record, 1};
+      const auto leak = splits[i] == Split::train ? held_out.find(scaled) : std::nullopt;
+      Originals& own = kept[splits[i].value_or(Split::train)];
+      if (leak && (leak->is_exact || drops(Flaw::near))) {
+        image.flaw = Flaw::leaked;
+        image.copy_of = leak->original;
+      } else if (const auto copy = own.find(scaled); copy && drops(flaw_of(*copy))) {
+        image.flaw = flaw_of(*copy);
+        image.copy_of = copy->original;
+      } else {
+        own.add(scaled);
       }
     }
   }
+
+  static Flaw flaw_of(const Originals::Match& copy) { return copy.is_exact ? Flaw::duplicate : Flaw::near; }
 
   const CleaningRules& rules_;
   std::vector<JudgedImage> images_;

@@ -20,11 +20,20 @@ struct CleaningRules {
   std::optional<Split> split;
 };
 
+struct DroppedImage {
+  std::string path;
+  Flaw flaw;
+  /// The kept, validation or test image of which it is a copy, if that is its flaw.
+  std::string copy_of;
+  /// What is wrong with a damaged image.
+  std::string detail;
+};
+
 struct Cleaning {
   /// In the manifest's order.
   std::vector<std::string> kept;
-  /// In the order of Flaw.
-  std::array<uint64_t, flaw_names.size()> dropped{};
+  /// In the order of Flaw, and each in the manifest's order.
+  std::array<std::vector<DroppedImage>, flaw_names.size()> dropped;
   /// Kept images of the validation and test splits.
   uint64_t held_out = 0;
   /// Sets of duplicates that lie in several classes' folders.

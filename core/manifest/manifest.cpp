@@ -6,15 +6,12 @@
 #include "core/document/image_records.hpp"
 
 namespace pixstat {
-namespace {
 
 ImageRecord record_in(const ManifestRow& row) {
   std::vector<double> variances = row.stds;
   for (double& variance : variances) variance *= variance;
   return {.hash = row.bytes_hash, .looks = looks_of(row.means, std::move(variances)), .hashes = row.hashes};
 }
-
-}  // namespace
 
 Manifest::Manifest(Rows rows, bool finds_duplicates) : rows_(std::move(rows)) {
   std::deque<ImageRecord> records;

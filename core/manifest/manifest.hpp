@@ -37,6 +37,9 @@ struct ManifestRow {
   }
 };
 
+/// What the search for duplicates needs of it, so without its path and size.
+ImageRecord record_in(const ManifestRow& row);
+
 /// The reason of a used image in which each channel has one value.
 inline constexpr std::string_view blank_reason = "blank";
 

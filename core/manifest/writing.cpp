@@ -39,10 +39,8 @@ void add_csv_header(size_t channels, std::string& text) {
 
 void add_csv_row(const ManifestRow& row, size_t channels, std::string& text) {
   text.append(path_field(row.path)).push_back(',');
-  for (const ManifestColumn& column : manifest_columns().subspan(1)) {
-    const std::string cell = column.get(row);
-    text.append(csv_field(begins_as_formula(cell) ? '\'' + cell : cell)).push_back(',');
-  }
+  for (const ManifestColumn& column : manifest_columns().subspan(1))
+    text.append(text_field(column.get(row))).push_back(',');
   for (const auto* const values : {&row.means, &row.stds}) {
     for (size_t i = 0; i < channels; ++i) {
       if (i < values->size() && !std::isnan(values->at(i)))
@@ -78,6 +76,10 @@ std::string path_field(const std::string& path) {
   const bool is_text =
       is_absolute || (has_ending && !begins_as_formula(path) && !path.starts_with('#') && !path.starts_with("./"));
   return csv_field(is_text ? path : "./" + path);
+}
+
+std::string text_field(const std::string& text) {
+  return csv_field(begins_as_formula(text) ? '\'' + text : text);
 }
 
 ManifestFormat manifest_format_of(const std::string& path) {

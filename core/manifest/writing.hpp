@@ -18,5 +18,7 @@ void save_manifest(const Manifest& manifest, const std::string& path);
 
 /// A field of a CSV file that a spreadsheet takes for text, and that still leads to the file.
 std::string path_field(const std::string& path);
+/// The same for other text.
+std::string text_field(const std::string& text);
 
 }  // namespace pixstat

@@ -1,5 +1,6 @@
 """pixstat clean, --list of its result, and --exclude-from."""
 
+import csv
 import json
 
 import numpy as np
@@ -83,6 +84,77 @@ def test_the_audit_shows_what_was_planted(pixstat):
         output, errors = pixstat.command(*command, "--fail-on-leaks", "--json", code=1)
         assert json.loads(output)["audit"] == audit and "100 sets of duplicates across splits" in errors
     pixstat.command("data/train", "--fail-on-leaks")
+
+
+def pan(count):
+    """Each frame looks like the next, and nothing like those far from it."""
+    coarse = np.random.default_rng(0).integers(0, 256, (12, 13 + count // 32, 3), np.uint8)
+    scene = Image.fromarray(coarse).resize((coarse.shape[1] * 32, 384), Image.BICUBIC)
+    return [as_png(scene.resize((48, 48), Image.BOX, (x, 0, x + 384, 384))) for x in range(count)]
+
+
+def rows_of(pixstat, name):
+    with open(pixstat.folder / name, newline="") as file:
+        return {row["path"]: row for row in csv.DictReader(file)}
+
+
+def is_near(a, b):
+    """Of two rows of a manifest, as docs/cleaning.md has it."""
+    def looks(row):
+        means, stds = (np.array([float(row[f"{key}_{i}"]) for i in range(3)]) for key in ("mean", "std"))
+        return np.array([means.mean(), np.sqrt(np.mean(stds**2)), *(means[::2] - means.mean())])
+
+    if (int(a["perceptual_hash"][4:], 16) ^ int(b["perceptual_hash"][4:], 16)).bit_count() > 10:
+        return False
+    return all(abs(looks(a) - looks(b)) <= np.array([0.15, 0.2, 0.15, 0.15]) * max(looks(a)[1], looks(b)[1]))
+
+
+@pytest.mark.parametrize("held_out", [set(), {150}])
+def test_a_frame_of_a_pan_goes_only_for_one_that_is_near_it(pixstat, held_out):
+    plant(pixstat, {f"{'val' if n in held_out else 'train'}/{n}.png": frame for n, frame in enumerate(pan(300))})
+    found = pixstat.scan("data", "--audit", "--manifest", "m.csv")["audit"]["duplicates"]
+    rows = rows_of(pixstat, "m.csv")
+    assert found["sets"] == 1 and not is_near(rows["train/0.png"], rows["train/299.png"])
+    counts, kept = cleaned(pixstat, "--dropped", "dropped.csv")
+    dropped = rows_of(pixstat, "dropped.csv")
+    assert dropped.keys() == rows.keys() - kept and len(kept) > 10
+    assert all(row["copy_of"] in kept and is_near(rows[path], rows[row["copy_of"]]) for path, row in dropped.items())
+    assert not any(is_near(rows[a], rows[b]) for a in kept for b in kept if a < b)
+    leaks = {path for path in rows for n in held_out if "train" in path and is_near(rows[path], rows[f"val/{n}.png"])}
+    assert {path for path, row in dropped.items() if row["reason"] == "leaked"} == leaks
+    assert cleaned(pixstat, "--threads", "1") == (counts, kept)
+    if held_out:
+        assert found["across_splits"] == 1 and leaks & set(found["list"][0]["paths"])
+    else:
+        assert found["surplus"] == len(dropped)
+
+
+def test_a_chain_through_another_folder_is_no_leak(pixstat):
+    folders = ["train"] + ["unlabelled"] * 98 + ["val"]
+    plant(pixstat, {f"{folder}/{n}.png": frame for n, (folder, frame) in enumerate(zip(folders, pan(100)))})
+    found = pixstat.scan("data", "--fail-on-leaks")["audit"]["duplicates"]
+    assert (found["sets"], found["across_splits"]) == (1, 0)
+    assert cleaned(pixstat, "--split", "train")[1] == {"train/0.png"}
+
+
+def test_an_image_does_not_go_for_one_that_the_list_lacks(pixstat):
+    plant(pixstat, dict.fromkeys(["train/long.png", "more/a.png"], as_png(photo(0))) | {"val/b.png": as_png(photo(1))})
+    assert cleaned(pixstat, "--split", "train")[1] == {"train/long.png"}
+
+
+def test_it_names_what_it_drops(pixstat):
+    good = as_png(photo(0))
+    plant(pixstat, {"a.png": good, "copy.png": good, "=cut\x1b.png": good[:200]})
+    text = pixstat.command("clean", "data", "-o", "keep.txt", "--dropped", "dropped.csv")[0]
+    assert "damaged    =cut\\x1b.png (truncated: " in text and "duplicate  copy.png (a copy of a.png)" in text
+    rows = rows_of(pixstat, "dropped.csv")
+    assert [(path, row["reason"], row["copy_of"]) for path, row in rows.items()] == [
+        ("./=cut\x1b.png", "damaged", ""), ("copy.png", "duplicate", "a.png")]
+    assert cleaned(pixstat)[0]["dropped_images"] == [
+        {"path": "=cut\x1b.png", "reason": "damaged", "copy_of": None, "detail": rows["./=cut\x1b.png"]["detail"]},
+        {"path": "copy.png", "reason": "duplicate", "copy_of": "a.png", "detail": None},
+    ]
+    assert "of its own" in pixstat.command("clean", "data", "-o", "new.csv", "--dropped", "./new.csv", code=2)[1]
 
 
 def test_a_gray_dataset_keeps_its_gray_images(pixstat):
