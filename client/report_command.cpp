@@ -20,7 +20,7 @@ Example:
   pixstat data --histogram --audit --group-by 1 -o stats.json
   pixstat report stats.json -o report.html
 
-After --audit, it holds thumbnails of the outliers and the duplicates. Use --no-thumbnails if the images are private.
+It holds none of the dataset's images. After --audit, --thumbnails adds those of the outliers and the duplicates.
 )";
 
 }  // namespace
@@ -28,14 +28,16 @@ After --audit, it holds thumbnails of the outliers and the duplicates. Use --no-
 int report_command(Arguments arguments) {
   std::optional<std::string> output;
   bool as_table = false;
+  bool with_thumbnails = false;
   bool no_thumbnails = false;
   ReportThumbnails thumbnails{[](const std::string& name) { return Source{name, name}; }};
-  const auto operands =
-      parse_command(arguments, report_help,
-                    {{"output", "FILE", "write the page to FILE", store(output), 'o'},
-                     {"no-thumbnails", "", "embed no images", store(no_thumbnails)},
-                     {"source", "SOURCE", "where the dataset is now, for the thumbnails", store(thumbnails.source)},
-                     {"table", "", "print the table that the scan printed instead", store(as_table)}});
+  const auto operands = parse_command(
+      arguments, report_help,
+      {{"output", "FILE", "write the page to FILE", store(output), 'o'},
+       {"thumbnails", "", "embed small copies of the images that the audit names", store(with_thumbnails)},
+       {"no-thumbnails", "", "embed no images (default), even with --thumbnails", store(no_thumbnails)},
+       {"source", "SOURCE", "where the dataset is now, for --thumbnails", store(thumbnails.source)},
+       {"table", "", "print the table that the scan printed instead", store(as_table)}});
   if (!operands) return 0;
   if (as_table && operands->size() == 1 && !output) {
     print_result(render_table(load_document(operands->front()), "pixstat SOURCE"));
@@ -45,8 +47,8 @@ int report_command(Arguments arguments) {
     throw Error(Failure::usage, "usage: pixstat report DOC -o FILE.html");
   if (output != "-") check_output(*output, *operands);
   const std::string page = write_report(load_document_text(operands->front()), document_label(operands->front()),
-                                        no_thumbnails ? nullptr : &thumbnails);
-  if (!thumbnails.shortfall.empty()) print_warnings({thumbnails.shortfall + "; see --source and --no-thumbnails"});
+                                        with_thumbnails && !no_thumbnails ? &thumbnails : nullptr);
+  if (!thumbnails.shortfall.empty()) print_warnings({thumbnails.shortfall + "; see --source"});
   output == "-" ? print_result(page) : write_output(*output, as_bytes(page));
   return 0;
 }

@@ -63,7 +63,7 @@ class JobEvents {
 
 bool take_thumbnails_parameter(http::Fields& query) {
   const auto found = std::ranges::find(query, "thumbnails", &http::Fields::value_type::first);
-  if (found == query.end()) return true;
+  if (found == query.end()) return false;
   const std::string value = found->second;
   query.erase(found);
   if (value != "true" && value != "false") throw Error(Failure::usage, "thumbnails takes true or false");

@@ -13,10 +13,10 @@ from shown import EVERYTHING, check_numbers, check_result
 MODULES = Path(__file__).parents[2] / "server/web/page"
 
 
-def open_report(page, site, source, **options):
+def open_report(page, site, source, *flags, **options):
     """Returns the document, and the report's URL."""
     (site.folder / "stats.json").write_bytes(document := site.scan(source, **options))
-    result = site.run("report", "stats.json", "-o", "report.html")
+    result = site.run("report", "stats.json", "-o", "report.html", *flags)
     assert result.returncode == 0, result.stderr
     url = (site.folder / "report.html").as_uri()
     page.open(url)
@@ -26,7 +26,7 @@ def open_report(page, site, source, **options):
 @pytest.mark.parametrize("files", [pictures.photos, pictures.hostile])
 def test_it_opens_from_disk_and_makes_no_request(page, site, files):
     samples.write(site.data, files())
-    document, url = open_report(page, site, "data", **EVERYTHING)
+    document, url = open_report(page, site, "data", "--thumbnails", **EVERYTHING)
     check_result(page, document)
     assert json.loads(page.copied("Copy mean")) == document["mean"]
     page.click("Log scale", "label")
@@ -36,13 +36,15 @@ def test_it_opens_from_disk_and_makes_no_request(page, site, files):
     assert [asked for asked in page.requests() if not asked.startswith("data:")] == [url]
 
 
-def test_it_shows_duplicates_side_by_side_unless_told_not_to(page, site):
+def test_it_shows_duplicates_side_by_side_only_on_request(page, site):
     samples.write(site.data, dict.fromkeys(["train/a.png", "val/b.png"], samples.noise(20, "PNG")))
-    _, url = open_report(page, site, "data", audit=True)
+    _, url = open_report(page, site, "data", "--thumbnails", audit=True)
     page.click("See the files")
     left, right = page.all(".copies img")
     assert left.get_property("naturalWidth") > 0 and left.rect["y"] == right.rect["y"]
-    assert site.run("report", "stats.json", "-o", "report.html", "--no-thumbnails").returncode == 0
+    for flags in ([], ["--no-thumbnails"], ["--source", "data"]):
+        assert site.run("report", "stats.json", "-o", "report.html", *flags).returncode == 0
+        assert "data:image/jpeg" not in (site.folder / "report.html").read_text()
     page.open(url)
     page.find("#audit")
     assert not page.all("img")

@@ -107,6 +107,17 @@ def test_downloads_are_the_servers_bytes(page, site, server):
         until(lambda: (folder / name).exists() and (folder / name).read_bytes() == expected)
 
 
+def test_a_downloaded_report_has_images_only_on_request(page, site, server):
+    folder = site.folder / "downloads"
+    page.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
+    open_job(page, server, "common/night", audit=True)
+    for label, ending in [("Download report", "report"), ("Report with images", "report-with-images")]:
+        file = folder / f"common-night-{ending}.html"
+        page.click(label)
+        until(lambda: file.exists() and "</html>" in file.read_text())
+        assert ("data:image/jpeg" in file.read_text()) == (ending != "report")
+
+
 def test_names_are_only_text(page, site, server):
     folder = pictures.HOSTILE.split("/")[1]
     samples.write(site.data / folder, pictures.hostile())

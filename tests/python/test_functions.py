@@ -65,6 +65,10 @@ def test_a_result_prints_as_the_table_and_shows_as_the_report(site):
     assert str(result.mean[0]) in html.unescape(page)
 
 
+def test_a_notebook_holds_none_of_the_datasets_images():
+    assert "data:image/jpeg" not in pixstat.scan("common/clean", audit=True)._repr_html_()
+
+
 def test_a_long_scan_shows_its_progress():
     script = f"import pixstat; pixstat.scan({ENDLESS!r}, progress=True)"
     with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as process:

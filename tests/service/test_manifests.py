@@ -41,10 +41,11 @@ def test_only_a_job_that_asks_has_one(server):
     server.get(f"/v1/stats?dataset={MIXED}&manifest=true").expect(400, "/v1/jobs")
 
 
-def test_a_report_has_thumbnails_unless_told_not_to(server):
+def test_a_report_has_thumbnails_only_on_request(server):
     server.ended(route := server.submit("common/medium", audit=True))
-    assert server.get(route + "/result?format=report").body.count(b"data:image/jpeg") == 16
-    assert b"data:image/jpeg" not in server.get(route + "/result?format=report&thumbnails=false").expect(200).body
+    assert server.get(route + "/result?format=report&thumbnails=true").body.count(b"data:image/jpeg") == 16
+    for query in ("", "&thumbnails=false"):
+        assert b"data:image/jpeg" not in server.get(f"{route}/result?format=report{query}").expect(200).body
 
 
 def test_paths_to_exclude_come_from_inside_the_roots(site, server):

@@ -57,11 +57,11 @@ function manifestButton(job) {
 function downloadButtons(job) {
   const result = `${jobUrl(job.id)}/result`;
   const report = `${result}?format=report`;
-  const name = downloadName(job, "report.html");
+  const withImages = downloadName(job, "report-with-images.html");
   return [
     downloadButton("Download JSON", result, downloadName(job, "stats.json")),
-    downloadButton("Download report", report, name),
-    ...(job.options.audit ? [downloadButton("Report without images", `${report}&thumbnails=false`, name)] : []),
+    downloadButton("Download report", report, downloadName(job, "report.html")),
+    ...(job.options.audit ? [downloadButton("Report with images", `${report}&thumbnails=true`, withImages)] : []),
     ...(job.options.manifest ? [manifestButton(job)] : []),
   ];
 }
