@@ -45,11 +45,11 @@ class MaskSink final : public UnitSink {
   bool takes_planes() const override { return false; }
   void note(Note /*note*/) override {}
 
-  Mask finish() {
+  DecodedMask finish() {
     if (mask_.empty() || pixels_seen_ != info_.width * info_.height * info_.depth)
       throw BadImage(ProblemKind::corrupt, "its pixels do not fill its size");
     for (Raster& slice : mask_) slice = upright(std::move(slice), orientation_);
-    return std::move(mask_);
+    return {std::move(mask_), has_ignored_};
   }
 
  private:
@@ -61,14 +61,17 @@ class MaskSink final : public UnitSink {
   }
 
   template <class T>
-  bool is_set(const T* pixel) const {
+  bool is_set(const T* pixel) {
     const size_t channels = info_.samples - (info_.alpha ? 1 : 0);
     for (size_t i = 0; i < channels; ++i) {
       const auto stored = static_cast<double>(pixel[i]);
       const bool scales = info_.rescale && !info_.rescale->is_identity();
       const double label = scales ? rescaled(stored, std::is_integral_v<T>) : stored;
       const double value = info_.levels != nullptr ? info_.levels->at(static_cast<size_t>(stored)) : label;
-      if (channels == 1 && label == rule_.ignored) return false;
+      if (channels == 1 && label == rule_.ignored) {
+        has_ignored_ = true;
+        return false;
+      }
       if (value > 0 || (value < 0 && rule_.takes_negative)) return true;
     }
     return false;
@@ -80,11 +83,12 @@ class MaskSink final : public UnitSink {
   ImageInfo info_;
   Mask mask_;
   uint64_t pixels_seen_ = 0;
+  bool has_ignored_ = false;
 };
 
 }  // namespace
 
-Mask decode_mask(Unit& unit, const MaskRule& rule, PixelSink& host) {
+DecodedMask decode_mask(Unit& unit, const MaskRule& rule, PixelSink& host) {
   MaskSink sink(rule, host);
   unit.decode(sink);
   return sink.finish();

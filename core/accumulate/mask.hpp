@@ -17,7 +17,13 @@ struct MaskRule {
   bool heeds_exif = false;
 };
 
+struct DecodedMask {
+  Mask mask;
+  /// Some pixel has the rule's ignored value.
+  bool has_ignored = false;
+};
+
 /// Memory is asked of `host`. Throws BadImage.
-Mask decode_mask(Unit& unit, const MaskRule& rule, PixelSink& host);
+DecodedMask decode_mask(Unit& unit, const MaskRule& rule, PixelSink& host);
 
 }  // namespace pixstat

@@ -30,9 +30,10 @@ enum class Note {
   channel_order,
   frames_scaled,
   more_streams,
+  ignore_label,
 };
 
 /// Add new notes at the end, and name the last one here.
-inline constexpr size_t note_count = static_cast<size_t>(Note::more_streams) + 1;
+inline constexpr size_t note_count = static_cast<size_t>(Note::ignore_label) + 1;
 
 }  // namespace pixstat

@@ -13,7 +13,7 @@ namespace {
 
 struct Wording {
   std::string_view kind;
-  /// Empty for a note that is only evidence for another.
+  /// Empty for a note that is only evidence for another, or for an export's warning.
   std::string_view text;
   /// It warns only if some file has this note too.
   std::optional<Note> only_with;
@@ -74,6 +74,7 @@ constexpr std::array wordings{
             "made from image files, as by convert_imageset, the channels shown as R, G, B are B, G, R"},
     Wording{"frames_scaled", "a clip changes its size, so its frames were scaled to that of the first, as FFmpeg does"},
     Wording{"video_streams", "only the first video stream of a file with more is counted"},
+    Wording{"ignore_label", ""},
 };
 static_assert(wordings.size() == note_count);
 

@@ -76,10 +76,16 @@ Json intensities_of(const Normalization& normalization) {
   return intensities;
 }
 
-std::vector<std::string> nnunet_warnings(const Options& options) {
+std::vector<std::string> nnunet_warnings(const Normalization& normalization) {
+  const Options& options = normalization.options;
   std::vector<std::string> warnings;
   if (!options.foreground)
     warnings.emplace_back("nnU-Net expects the numbers of labelled voxels only; scan with --foreground");
+  if (normalization.omits_ignore_label) {
+    warnings.emplace_back(
+        "these numbers leave out the voxels with the ignore label; nnU-Net's own fingerprint counts them as "
+        "foreground, so it has other numbers, and writes them back if it is run with --clean");
+  }
   if (options.clip) {
     warnings.push_back(
         fmt::format("the dataset's numbers are of values {}, while nnU-Net takes its own before any "
@@ -95,8 +101,7 @@ std::vector<std::string> nnunet_warnings(const Options& options) {
 }  // namespace
 
 Export write_nnunet(const Normalization& normalization) {
-  return {Json{{intensities_key, intensities_of(normalization)}}.dump(4) + '\n',
-          nnunet_warnings(normalization.options)};
+  return {Json{{intensities_key, intensities_of(normalization)}}.dump(4) + '\n', nnunet_warnings(normalization)};
 }
 
 std::vector<std::string> update_nnunet(const Normalization& normalization, Json& fingerprint) {
@@ -112,7 +117,7 @@ std::vector<std::string> update_nnunet(const Normalization& normalization, Json&
     if (!existing[index].is_object()) throw BadFile("has no intensity properties of channel " + index);
     existing[index].update(numbers);
   }
-  return nnunet_warnings(normalization.options);
+  return nnunet_warnings(normalization);
 }
 
 }  // namespace pixstat

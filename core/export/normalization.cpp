@@ -13,6 +13,7 @@
 #include "core/document/json_fields.hpp"
 #include "core/document/kind_group.hpp"
 #include "core/document/results.hpp"
+#include "core/document/state.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/export/safetensors.hpp"
 #include "core/export/values.hpp"
@@ -78,6 +79,14 @@ void read_physical_kinds(const Json& state, Normalization& normalization) {
   }
 }
 
+bool has_note(const Document& document, Note note) {
+  return document.state && document.state->counted.notes.files.contains(note);
+}
+
+bool has_note(const Json& document, Note note) {
+  return document.contains("/state/evidence/notes"_json_pointer / std::string(name_of(note)));
+}
+
 Normalization read(const Json& json) {
   const bool is_record = json.at("schema").get<std::string>().starts_with(record_schema);
   check_schema(json, is_record ? record_schema : document_schema, 1);
@@ -107,6 +116,8 @@ Normalization read(const Json& json) {
   normalization.is_partial = normalization.options.shard || warns_of(partial_kind);
   normalization.mixes_splits = warns_of(splits_kind);
   if (json.contains("state")) read_physical_kinds(json.at("state"), normalization);
+  normalization.has_monochrome1 = json.value("monochrome1", has_note(json, Note::monochrome1));
+  normalization.omits_ignore_label = has_note(json, Note::ignore_label);
   if (is_record) {
     normalization.is_rescaled = json.value("rescaled", false);
     normalization.is_physical = json.value("physical", normalization.is_rescaled);
@@ -212,7 +223,9 @@ Normalization normalization_of(const Document& document) {
           .is_rescaled = is_rescaled(document),
           .document = document.state ? [document] { return document; } : std::function<Document()>(),
           .is_physical = document.state && std::ranges::any_of(KindGroup(document).members(), &Kind::physical),
-          .mixes_splits = std::ranges::count(document.warnings, splits_kind, &Warning::kind) > 0};
+          .mixes_splits = std::ranges::count(document.warnings, splits_kind, &Warning::kind) > 0,
+          .has_monochrome1 = has_note(document, Note::monochrome1),
+          .omits_ignore_label = has_note(document, Note::ignore_label)};
 }
 
 Normalization normalization_of_group(const Normalization& whole, std::string_view name) {
@@ -221,6 +234,7 @@ Normalization normalization_of_group(const Normalization& whole, std::string_vie
   Normalization group = normalization_of(group_document(whole.document(), name, "the document"));
   group.is_rescaled = whole.is_rescaled;
   group.is_physical = whole.is_physical;
+  group.has_monochrome1 = whole.has_monochrome1;
   return group;
 }
 
@@ -263,6 +277,7 @@ Json record_of(const Normalization& normalization) {
   record["weights"]["sha256"] = normalization.weights_sha256;
   if (normalization.is_rescaled) record["rescaled"] = true;
   if (normalization.is_physical && !normalization.is_rescaled) record["physical"] = true;
+  if (normalization.has_monochrome1) record["monochrome1"] = true;
   if (normalization.baked) record["baked"] = true;
   return record;
 }

@@ -131,7 +131,7 @@ normalization.std = [{std}]
          .text =
 R"(from monai import transforms
 
-# Takes values as LoadImage gives them, not divided by anything, with channels first: {names}.
+# Takes values as LoadImage gives them, not divided by anything, with channels first: {names}.{remark}
 normalize = transforms.Compose([
     transforms.CastToType("float32"),{clip}
     transforms.NormalizeIntensity(subtrahend=[{mean}], divisor=[{std}], channel_wise=True),
@@ -139,7 +139,9 @@ normalize = transforms.Compose([
 normalize_dict = transforms.Lambdad(keys="image", func=normalize)
 )", .clips = true, .clip_text = R"(
     transforms.ThresholdIntensity(threshold={low}, above=True, cval={low}),
-    transforms.ThresholdIntensity(threshold={high}, above=False, cval={high}),)", .reads_physical = true},
+    transforms.ThresholdIntensity(threshold={high}, above=False, cval={high}),)", .reads_physical = true,
+         .monochrome1_warning = "the dataset has MONOCHROME1 DICOM images, and the numbers are of their values without "
+                                "inversion. LoadImage inverts them if it reads with ITK; give it reader=\"PydicomReader\""},
   Target{.name = "nnunet", .description = "the foreground intensities in dataset_fingerprint.json", .units = stored,
          .content_type = json_type, .write = write_nnunet, .clips = true, .reads_physical = true,
          .updated_file = "dataset_fingerprint.json", .update = update_nnunet},
@@ -245,13 +247,16 @@ Export fill_in(const Target& target, const Normalization& normalization, double 
         fmt::format("{} never divides by less than {}, so it loses precision with this very small std", target.name,
                     target.least_std));
   }
+  std::string remark;
+  if (normalization.has_monochrome1 && !target.monochrome1_warning.empty())
+    remark = fmt::format("\n# Warning: {}.", result.warnings.emplace_back(target.monochrome1_warning));
   const auto list = [&](const Numbers& numbers) { return joined(numbers, target.separator); };
   const bool gray = mean.size() == 1;
   using fmt::arg;
   result.body = fmt::format(
       fmt::runtime(target.text), arg("mean", list(mean)), arg("std", list(std)), arg("variance", list(variance)),
       arg("divisor", list({divisor})), arg("factor", list({1 / divisor})), arg("one_scale", list({one.factor})),
-      arg("bias", gray ? list(bias) : '[' + list(bias) + ']'), arg("scale_error", scale_error),
+      arg("bias", gray ? list(bias) : '[' + list(bias) + ']'), arg("scale_error", scale_error), arg("remark", remark),
       arg("imread", gray ? "GRAYSCALE" : "COLOR"), arg("channels", mean.size()),
       arg("names", list_of(names, names.size())), arg("color", gray ? target.gray_word : target.color_word),
       arg("input", describe_input(normalization, divisor)), arg("clip", clip_step(target, normalization.options.clip)));

@@ -47,7 +47,7 @@ struct Accumulator::Sums {
     const std::stop_token never;
     UnitCounter counter(count_options, Probing::never, never);
     const auto pixels = std::move(unit.pixels);  // Its buffers are then free for the next one.
-    return counter.count(*pixels, unit.mask ? decode_mask(*unit.mask, {}, counter) : Mask());
+    return counter.count(*pixels, unit.mask ? decode_mask(*unit.mask, {}, counter).mask : Mask());
   } catch (const BadImage& error) {
     return Rejected{error.kind(), error.what()};
   } catch (...) {

@@ -46,6 +46,7 @@ Result count_unit(Unit& unit, const Item& item, Probing probing, const Pass& pas
   if (found.note && found.mask.empty()) return Skipped{"image without a label", found.note};
   UnitStats stats = counter.count(unit, std::move(found.mask));
   if (found.note) stats.notes.push_back(*found.note);
+  if (found.has_ignored) stats.notes.push_back(Note::ignore_label);
   return stats;
 }
 

@@ -60,7 +60,8 @@ void LabelStore::add(std::string_view path, Unit& unit, PixelSink& sink) {
   Label label{std::string(path), rank_of(path)};
   std::string runs;
   try {
-    const Mask mask = decode_mask(unit, rule, sink);
+    const auto [mask, has_ignored] = decode_mask(unit, rule, sink);
+    label.has_ignored = has_ignored;
     runs = runs_of(mask);
     label.width = mask[0].columns.count;
     label.height = mask[0].rows.count;
@@ -97,7 +98,7 @@ std::optional<std::string> LabelStore::version(std::string_view image) {
   std::string version;
   for (const Label* const label : labels_of(image)) {
     if (label->error) return std::nullopt;
-    version += packed(label->fingerprint, label->width, label->height, label->path);
+    version += packed(label->fingerprint, label->width, label->height, label->path, label->has_ignored);
   }
   return version;
 }
@@ -133,7 +134,8 @@ MaskSource::Found LabelStore::load(std::string_view image, PixelSink& sink) {
                      fmt::format("its labels {} and {} differ in size", first.path, label->path));
   }
   sink.reserve(first.width * first.height * first.depth);
-  Found found{.note = first.rank == 1 ? std::optional(Note::zero_is_a_class) : std::nullopt};
+  Found found{.note = first.rank == 1 ? std::optional(Note::zero_is_a_class) : std::nullopt,
+              .has_ignored = std::ranges::any_of(labels, &Label::has_ignored)};
   for (size_t z = 0; z < first.depth; ++z) {
     std::ranges::fill(
         found.mask.emplace_back(Span{0, first.width}, Span{0, first.height}, 1, SampleType::uint8).buffer.writable(),

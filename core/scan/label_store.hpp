@@ -36,6 +36,7 @@ class LabelStore final : public MaskSource {
     /// Of its runs in the file.
     uint64_t offset = 0;
     uint64_t size = 0;
+    bool has_ignored = false;
   };
 
   bool is_label(std::string_view path) const { return markers_.contains(namer_.place_of(path).key.marker); }

@@ -51,7 +51,7 @@ class MaskFolder final : public MaskSource {
     try {
       const SharedBytes bytes = file->open(nullptr);
       if (!bytes) throw BadImage(ProblemKind::unreadable, "it is not a regular file");
-      return {decode_mask(*image_unit(bytes, path, file.get(), &options_), rule_, sink)};
+      return {decode_mask(*image_unit(bytes, path, file.get(), &options_), rule_, sink).mask};
     } catch (const BadImage& error) {
       throw BadImage(error.kind(), fmt::format("its mask {}: {}", path, error.what()));
     } catch (const std::system_error& error) {

@@ -14,6 +14,8 @@ class MaskSource {
     Mask mask;
     /// With no mask, it means that the image is skipped.
     std::optional<Note> note;
+    /// Some pixels are left out for having the ignore label.
+    bool has_ignored = false;
   };
 
   virtual ~MaskSource() = default;

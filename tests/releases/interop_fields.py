@@ -1,5 +1,6 @@
 """The exports for medical and satellite data, from the files through the real consumers, against NumPy."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,20 @@ def test_monai_with_its_own_loader(pixstat, clip):
     sample = LoadImaged("image", ensure_channel_first=True)({"image": "a.png"})
     result = scan_and_export(pixstat, "a.png", "monai", clip)["normalize_dict"](sample)["image"]
     assert_normalized(result, pixels.T, clip)  # MONAI puts x before y.
+
+
+def test_monai_does_not_invert_monochrome1_with_the_reader_that_the_export_names(pixstat):
+    import pydicom
+    from monai.transforms import LoadImage
+
+    dataset = pydicom.dcmread(Path(pydicom.__file__).parent / "data/test_files/MR_small.dcm")
+    dataset.PhotometricInterpretation = "MONOCHROME1"
+    dataset.save_as("a.dcm")
+    pixstat("a.dcm", "-o", "stats.json")
+    exec(pixstat("export", "stats.json", "--to", "monai"), names := {})
+    [reader] = re.findall(r'reader="(\w+)"', pixstat.said)
+    image = LoadImage(reader=reader, ensure_channel_first=True)("a.dcm")
+    assert_normalized(names["normalize"](image), dataset.pixel_array.T[None], None)
 
 
 @pytest.mark.parametrize("clip", CLIPS)

@@ -100,3 +100,20 @@ def test_a_channel_without_values_is_refused(pixstat):
     dataset(label_value=0)
     pixstat("my data", "--foreground", "--histogram", "-o", "stats.json")
     assert "channel phase has no values" in pixstat.refusal(*EXPORT, "-o", fingerprint())
+
+
+@pytest.mark.parametrize("ignore", [2, 3])
+def test_the_ignore_label_is_mentioned_only_where_labels_have_it(pixstat, ignore):
+    dataset()
+    write("my data/dataset.json", read("my data/dataset.json") | {"labels": {"cell": 1, "ignore": ignore}})
+    Image.fromarray(np.tri(16, dtype="u1") + 1).save("my data/labelsTr/c_1.png")
+    scan = ["my data", "--foreground", "--histogram", "--cache", "cache"]
+    for shard in range(2):
+        pixstat(*scan, "--shard", f"{shard}/2", "-o", f"{shard}.json")
+    for command in (scan, scan, ["merge", "0.json", "1.json"]):
+        pixstat(*command, "-o", "stats.json")
+        assert "ignore" not in pixstat.said
+        assert list(json.loads(pixstat(*EXPORT))) == [KEY]
+        assert ("ignore label" in pixstat.said) == (ignore == 2)
+        pixstat(*EXPORT, "-o", fingerprint())
+        assert ("ignore label" in pixstat.said) == (ignore == 2)

@@ -35,6 +35,10 @@ struct Normalization {  // NOLINT(clang-analyzer-optin.performance.Padding): pro
   bool is_physical = false;
   /// Validation or test images were counted with the training images.
   bool mixes_splits = false;
+  /// The dataset has MONOCHROME1 DICOM images, which are counted without inverting them.
+  bool has_monochrome1 = false;
+  /// Its labels have pixels with the ignore label, which --foreground left out.
+  bool omits_ignore_label = false;
 
   /// What frameworks divide stored values by before they normalize: 255 for bytes, whatever the document's scale.
   double unit() const { return dtype == SampleType::uint8 ? 255 : scale; }
@@ -113,6 +117,8 @@ struct Target {
   /// Writes that part into the file's content, and returns warnings. Throws if the file does not fit.
   std::vector<std::string> (*update)(const Normalization& normalization, nlohmann::ordered_json& file) = nullptr;
   Decoder decoder = Decoder::any_depth;
+  /// What it says of a dataset with MONOCHROME1 images, as a warning and as the comment {remark} in the template.
+  std::string_view monochrome1_warning;
 };
 
 std::span<const Target> targets();
