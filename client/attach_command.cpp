@@ -27,11 +27,11 @@ Examples:
 int attach_command(Arguments arguments) {
   AttachOptions options;
   GroupChoice group;
-  const auto operands =
-      parse_command(arguments, attach_help,
-                    {{"force", "", "replace a framework's existing numbers even if they differ", store(options.force)},
-                     group.flag(),
-                     {"dry-run", "", "show the change, and write nothing", store(options.dry_run)}});
+  const auto operands = parse_command(
+      arguments, attach_help,
+      {{"force", "", "replace a config's numbers, or its loader's defaults, even if they differ", store(options.force)},
+       group.flag(),
+       {"dry-run", "", "show the change, and write nothing", store(options.dry_run)}});
   if (!operands) return 0;
   if (operands->size() != 2) throw Error(Failure::usage, "usage: pixstat attach DOC RELEASE");
   const Attached result = attach(group.of(load_normalization(operands->at(0))), operands->at(1), options);

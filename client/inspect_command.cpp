@@ -25,6 +25,7 @@ Json json_of(const Statement& statement) {
             {"scale", statement.scale ? json_number(*statement.scale) : Json()},
             {"applied", statement.applied},
             {"file", statement.where.empty() ? Json() : Json(statement.where)}};
+  if (!statement.defaulted.empty()) json["defaults"] = statement.defaulted;
   if (statement.record) json["record"] = record_of(*statement.record);
   return json;
 }

@@ -98,11 +98,19 @@ class Attacher {
     }
   }
 
+  void explain_keeping(const Statement& stated, const Statement& ours) {
+    if (warn_if_different(stated, ours, "--force replaces them") || stated.is_complete()) return;
+    warn({printable(
+        fmt::format("{} lacks a mean or a std, and pixstat does not know its loader's defaults. The model "
+                    "may have been trained with those, so it is not changed; --force writes the dataset's {}",
+                    stated.where, ours.text()))});
+  }
+
   /// None if the text is to stay.
   std::optional<std::string> updated(const Config& config, const std::string& text) {
     const Statement& stated = config.statement;
     if (stated.formula) warn({printable(stated.where + ": " + stated.formula->reason)});
-    const bool may_keep = config.has_numbers() && !options_.force;
+    const bool may_keep = config.exists() && !options_.force;
     Normalization seen;
     try {
       seen = seen_through(stated.decoder, record_, "the loader of " + printable(stated.where));
@@ -111,9 +119,10 @@ class Attacher {
       warn({error.what()});
       return std::nullopt;
     }
-    if (may_keep &&
-        (warn_if_different(stated, statement_of("", seen), "--force replaces them") || stated.is_complete()))
+    if (may_keep) {
+      explain_keeping(stated, statement_of("", seen));
       return std::nullopt;
+    }
 
     const size_t channels = seen.channels.size();
     if (const size_t taken = config.model_channels.value_or(channels);
@@ -128,9 +137,9 @@ class Attacher {
     if (changed == text) return std::nullopt;
 
     if (alters(stated.decoder, record_)) warn({eight_bits_warning("the loader of " + printable(stated.where))});
-    if (!config.has_numbers()) {
-      warn({printable(stated.where) + " had no mean and std, so loaders used their defaults; a model that was trained "
-                                      "with those needs them back"});
+    if (!config.exists()) {
+      warn({printable(stated.where) + " is new, and has the dataset's numbers; if the model was trained with its "
+                                      "processor's defaults, save that processor instead"});
     }
     if (config.channels.value_or(channels) != channels) {
       warn({fmt::format("{} was for {} channels, and the dataset has {}{}", printable(stated.where), *config.channels,

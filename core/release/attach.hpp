@@ -8,7 +8,7 @@
 namespace pixstat {
 
 struct AttachOptions {
-  /// Replaces a framework's existing numbers even if they differ.
+  /// Replaces a framework's existing numbers, or its loader's defaults, even if they differ.
   bool force = false;
   bool dry_run = false;
 };

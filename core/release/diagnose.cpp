@@ -79,12 +79,13 @@ class Diagnosis {
 
   /// The published preset that the numbers match, and any other mistakes in using it.
   std::optional<std::pair<std::string_view, Mistakes>> preset() const {
-    static const std::array<std::tuple<std::string_view, Numbers, Numbers>, 3> presets{{
-        {"ImageNet's", {0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}},
-        {"CLIP's", {0.48145466, 0.4578275, 0.40821073}, {0.26862954, 0.26130258, 0.27577711}},
-        {"Inception's 0.5", {0.5}, {0.5}},
+    static const std::array<std::pair<std::string_view, DefaultNumbers>, 3> presets{{
+        {"ImageNet's", imagenet_numbers()},
+        {"CLIP's", clip_numbers()},
+        {"Inception's 0.5", {{0.5}, {0.5}}},
     }};
-    for (const auto& [name, mean, std] : presets) {
+    for (const auto& [name, numbers] : presets) {
+      const auto& [mean, std] = numbers;
       for (const double factor : {1, 255}) {
         for (const bool reversed : {false, true}) {
           if (!is_constant(stated_.mean, mean, factor, reversed) || !is_constant(stated_.std, std, factor, reversed))

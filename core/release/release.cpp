@@ -169,8 +169,9 @@ class ReleaseReader {
     if (release_.normalizes_itself) return;
     release_.doubts.insert(release_.doubts.end(), config.doubts.begin(), config.doubts.end());
     if (statement.formula) release_.warnings.push_back(printable(statement.where + ": " + statement.formula->reason));
-    if (!config.has_numbers() && !config.is_optional && fs::exists(config.path))
-      release_.warnings.push_back(statement.where + " has no mean and std, so its framework applies its own defaults");
+    if (!config.has_numbers() && !config.is_optional && config.exists())
+      release_.warnings.push_back(statement.where +
+                                  " has no mean and std, and pixstat does not know its loader's defaults");
   }
 
   void warn_of_disagreement() {
@@ -223,7 +224,7 @@ std::vector<Config> configs_beside(const std::string& model) {
 
 bool changes_values(const Config& config) {
   const Statement& statement = config.statement;
-  return !config.passes_values_on && fs::exists(config.path) && (statement.applied || statement.scale != 1);
+  return !config.passes_values_on && config.exists() && (statement.applied || statement.scale != 1);
 }
 
 std::optional<std::string> read_json_file(const std::string& path) {

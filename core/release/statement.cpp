@@ -1,6 +1,6 @@
 #include "core/release/statement.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -14,7 +14,9 @@ std::string Statement::text() const {
   const std::string values = !scale        ? ""
                              : *scale == 1 ? ", for values as stored"
                                            : fmt::format(", for values / {:.6g}", *scale);
-  return fmt::format("mean {}, std {}{}", shown(mean), shown(std), values);
+  const std::string origin =
+      defaulted.empty() ? "" : fmt::format(" (its loader's default {})", fmt::join(defaulted, " and "));
+  return fmt::format("mean {}, std {}{}{}", shown(mean), shown(std), values, origin);
 }
 
 Statement statement_of(std::string where, const Normalization& normalization) {

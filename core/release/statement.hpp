@@ -35,6 +35,8 @@ struct Statement {
   std::optional<Normalization> record;
   Decoder decoder = Decoder::any_depth;
   std::optional<Formula> formula;
+  /// "mean", "std" or both, where the file leaves them out and these are its loader's defaults.
+  std::vector<std::string> defaulted;
 
   bool is_complete() const { return !mean.empty() && !std.empty(); }
   /// "mean [0.5], std [0.5]".

@@ -1,6 +1,6 @@
 #include "core/release/verify.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -56,7 +56,7 @@ class Verifier {
   void check(const Config& config) {
     const std::string& where = config.statement.where;
     if (!config.has_numbers() && !config.is_optional && !release_.normalizes_itself)
-      add(Mistake::missing, where, "there is no mean and std here, so the framework's defaults apply");
+      add(Mistake::missing, where, "there is no mean and std here, and pixstat does not know its loader's defaults");
     const size_t channels = dataset_.channels.size();
     if (const size_t taken = config.model_channels.value_or(channels);
         taken != channels && (channels != 1 || taken != 3)) {
@@ -112,6 +112,9 @@ Findings judge(const Statement& stated, const Normalization& dataset, const Crit
     if (makes_up_for_it) findings.clear();
   }
   for (Finding& finding : findings) {
+    if (!stated.defaulted.empty())
+      finding.message +=
+          fmt::format("; the file states no {}, so its loader's default applies", fmt::join(stated.defaulted, " or "));
     if (alters(stated.decoder, dataset)) finding.message += "; " + eight_bits_warning("its loader");
   }
   if (const std::string empty = empty_channels(dataset); !empty.empty())

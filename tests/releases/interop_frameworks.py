@@ -214,6 +214,21 @@ def test_timm(pixstat):
     assert_normalized(transformed(timm.create_model("local-dir:m", pretrained=True)))
 
 
+def test_timms_defaults_do_not_depend_on_the_architecture(pixstat):
+    import timm
+    from timm.models._hub import save_for_hf
+
+    save_for_hf(timm.create_model("test_vit"), "m", safe_serialization=True)
+    with open("m/config.json") as file:
+        config = json.load(file)
+    own = [config["pretrained_cfg"].pop(key) for key in ("mean", "std")]
+    write("m/config.json", config)
+    pixstat("attach", "doc.json", "m")
+    loaded = timm.data.resolve_model_data_config(timm.create_model("local-dir:m", pretrained=True))
+    report = pixstat.inspect("m")
+    assert [report["mean"], report["std"]] == [list(loaded["mean"]), list(loaded["std"])] != own
+
+
 def test_safetensors(pixstat, real_models):
     from safetensors import safe_open
 

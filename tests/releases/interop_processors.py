@@ -9,7 +9,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from models import write
+from models import read, write
 from PIL import Image
 
 os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1", TRANSFORMERS_VERBOSITY="error")
@@ -95,6 +95,23 @@ def test_a_class_with_only_the_numbers_in_its_config(pixstat, plain_images, name
     numbers = {"image_mean": list(MEAN / 255), "image_std": list(STD / 255)}
     write(f"m/{file}preprocessor_config.json", {f"{kind}_processor_type": name} | numbers | settings)
     assert (pixstat.findings("m") == set()) == is_normalized(getattr(transformers, name).from_pretrained("m"), name)
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_a_class_without_numbers_keeps_its_defaults(pixstat, name):
+    kind, file = ("video", "video_") if "VideoProcessor" in name else ("image", "")
+    settings = next((values for start, values in SETTINGS.items() if name.startswith(start)), {})
+    config = {f"{kind}_processor_type": name, "do_normalize": True} | settings
+    path = write(f"m/{file}preprocessor_config.json", config)
+    processor = getattr(transformers, name).from_pretrained("m")
+    expected = [
+        (np.ravel(mean).tolist(), np.ravel(getattr(processor, f"{start}image_std")).tolist())
+        for start in ("", "high_res_")
+        if (mean := getattr(processor, f"{start}image_mean", None)) is not None
+    ]
+    assert [(each["mean"], each["std"]) for each in pixstat.inspect("m")["statements"]] == expected
+    pixstat("attach", "doc.json", "m")
+    assert read(path) == config
 
 
 def test_a_model_type_gets_the_class_that_transformers_gives_it(pixstat):

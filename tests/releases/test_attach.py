@@ -55,9 +55,9 @@ def test_attaching_twice_or_dry_changes_nothing_and_new_weights_show(pixstat, re
     write("m/other.pt", b"weights")
     write("m/preprocessor_config.json", {})
     before = snapshot()
-    assert "would write" in pixstat("attach", "doc.json", release, "--dry-run")
+    assert "would write" in pixstat("attach", "doc.json", release, "--dry-run", "--force")
     assert snapshot() == before
-    pixstat("attach", "doc.json", release)
+    pixstat("attach", "doc.json", release, "--force")
     once = snapshot()
     assert pixstat("attach", "doc.json", release, "--force") == "nothing to change\n"
     assert snapshot() == once and pixstat.findings(release) == set()
@@ -76,7 +76,7 @@ def test_attaching_twice_or_dry_changes_nothing_and_new_weights_show(pixstat, re
 )
 def test_frameworks_own_keys(pixstat, name, config, section):
     write(f"m/{name}", config)
-    pixstat("attach", "doc.json", "m")
+    pixstat("attach", "doc.json", "m", "--force")
     assert read(f"m/{name}") == {**config, **({section: {**config.get(section, {}), **OURS}} if section else OURS)}
     assert stated(read("m/pixstat.json")) == OURS
 
@@ -100,17 +100,68 @@ def test_other_numbers_are_kept_unless_forced(pixstat):
     assert pixstat.inspect("m")["warnings"] == [] and pixstat.findings("m") == set()
 
 
+HALVES = {"mean": [0.5] * 3, "std": [0.5] * 3}
+OPENAI = {"mean": [0.48145466, 0.4578275, 0.40821073], "std": [0.26862954, 0.26130258, 0.27577711]}
+
+
+@pytest.mark.parametrize("files, defaults", [
+    ({"preprocessor_config.json": {"image_processor_type": "ViTImageProcessor"}}, HALVES),
+    ({"preprocessor_config.json": {"feature_extractor_type": "DetrFeatureExtractor", "image_mean": None}}, IMAGENET),
+    ({"preprocessor_config.json": {"size": 224}, "config.json": {"model_type": "clip"}}, OPENAI),
+    ({"processor_config.json": {"video_processor": {"video_processor_type": "VJEPA2VideoProcessor"}}}, IMAGENET),
+    ({"config.json": {"architecture": "vit_base_patch16_224", "pretrained_cfg": {}}}, IMAGENET),
+    ({"config.json": {"architecture": "resnet18"}}, IMAGENET),
+    ({"open_clip_config.json": {"model_cfg": {}, "preprocess_cfg": {}}}, OPENAI),
+])
+def test_a_loaders_defaults_are_the_configs_numbers(pixstat, files, defaults):
+    for name, config in files.items():
+        write(f"m/{name}", config)
+    assert pixstat.findings("m", against=document("same.json", defaults["mean"], defaults["std"])) == set()
+    before = snapshot()
+    pixstat("attach", "doc.json", "m")
+    assert "its loader's default mean and std" in pixstat.said and "--force" in pixstat.said
+    assert before.items() <= snapshot().items() and stated(read("m/pixstat.json")) == OURS
+    report = pixstat.inspect("m")
+    assert (stated(report), report["defaults"]) == (defaults, ["mean", "std"])
+    assert pixstat.findings("m") == {"preset"} and pixstat.findings("m", "--allow", "preset") == set()
+
+    assert "its loader's default" in pixstat("attach", "doc.json", "m", "--force")
+    assert pixstat.findings("m") == set() and "defaults" not in pixstat.inspect("m")
+
+
+def test_a_default_fills_in_only_what_is_missing(pixstat):
+    config = {"image_processor_type": "ViTImageProcessor", "image_mean": OURS["mean"]}
+    write("m/preprocessor_config.json", config)
+    pixstat("attach", "doc.json", "m")
+    report = pixstat.inspect("m")
+    assert read("m/preprocessor_config.json") == config and report["defaults"] == ["std"]
+    assert stated(report) == {"mean": OURS["mean"], "std": HALVES["std"]}
+
+
+@pytest.mark.parametrize("config", [
+    {},
+    {"image_mean": OURS["mean"]},
+    {"image_processor_type": "NovelImageProcessor"},
+    {"image_processor_type": "ViTImageProcessor", "auto_map": {"AutoImageProcessor": "mine.Processor"}},
+])
+def test_unknown_defaults_are_kept_too(pixstat, config):
+    write("m/preprocessor_config.json", config)
+    pixstat("attach", "doc.json", "m")
+    assert "does not know its loader's defaults" in pixstat.said and read("m/preprocessor_config.json") == config
+    assert "missing" in pixstat.findings("m")
+
+
 def test_numbers_that_only_python_writes_are_kept(pixstat):
     odd = {"limit": int(1e30), "range": [float("-inf"), float("inf")], "text": 'NaN \\" Infinity', "Infinity": 1}
     write("m/config.json", {"model_type": "vit", "none": float("nan")})
     write("m/preprocessor_config.json", odd)
-    pixstat("attach", "doc.json", "m")
+    pixstat("attach", "doc.json", "m", "--force")
     assert odd.items() <= read("m/preprocessor_config.json").items() and pixstat.findings("m") == set()
 
 
 def test_gray_numbers_for_a_processor_that_converts_to_rgb_earn_a_warning(pixstat):
     write("m/preprocessor_config.json", {"do_convert_rgb": True})
-    pixstat("attach", document("gray.json", [0.1], [0.3]), "m")
+    pixstat("attach", document("gray.json", [0.1], [0.3]), "m", "--force")
     assert "--color rgb" in pixstat.said
 
 
@@ -122,7 +173,7 @@ def test_a_document_in_utf_16_is_named_so(pixstat):
 def test_a_std_of_0_is_attached_as_1_and_verifies(pixstat):
     name = document("flat.json", [0.5, 0.5, 0.5], [0, 0, 0.2])
     write("m/preprocessor_config.json", {})
-    pixstat("attach", name, "m")
+    pixstat("attach", name, "m", "--force")
     assert read("m/preprocessor_config.json")["image_std"] == [1, 1, 0.2] and "so 1 is written" in pixstat.said
     assert pixstat.findings("m", against=name) == set() and pixstat.inspect("m")["warnings"] == []
 
@@ -142,7 +193,7 @@ def test_nothing_is_written_through_a_link(pixstat):
     os.symlink("../blobs/3", "m/pixstat.json")
     os.link("blobs/1", "hard.safetensors")
     for release in ("m", "m/model.safetensors", "hard.safetensors"):
-        pixstat("attach", "doc.json", release)
+        pixstat("attach", "doc.json", release, "--force")
         assert pixstat.findings(release) == set()
     assert before.items() <= snapshot().items() and sorted(os.listdir("blobs")) == ["1", "2"]
 
@@ -151,7 +202,8 @@ def test_a_full_disk_leaves_every_file_as_it_was(pixstat):
     write("m/model.safetensors", safetensors(bytes(5000)))
     write("m/preprocessor_config.json", {})
     for release in ("m", "m/model.safetensors"):  # The folder's config fits, and its record does not.
-        assert "cannot write" in pixstat.refusal("attach", "doc.json", release, **limited(resource.RLIMIT_FSIZE, 400))
+        small_disk = limited(resource.RLIMIT_FSIZE, 400)
+        assert "cannot write" in pixstat.refusal("attach", "doc.json", release, "--force", **small_disk)
 
 
 def test_a_kill_leaves_a_whole_file_and_a_large_one_takes_little_memory(pixstat):

@@ -5,6 +5,7 @@ import io
 import json
 import os
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -74,7 +75,7 @@ def test_the_class_decides(pixstat, model, config, kind):
     write("m/config.json", model)
     if config:
         write("m/preprocessor_config.json", config)
-    pixstat("attach", "doc.json", "m")
+    pixstat("attach", "doc.json", "m", "--force")
     assert pixstat.findings("m") == {kind}
 
 
@@ -89,7 +90,7 @@ def test_the_video_processor_inside_processor_config(pixstat):
 def test_a_channel_without_values_is_no_measurement(pixstat):
     name = document("empty.json", [0.5, None, 0.5], [0.2, None, 0.2])
     write("m/preprocessor_config.json", {})
-    for command in (["export", name, "--to", "torchvision"], ["attach", name, "m"]):
+    for command in (["export", name, "--to", "torchvision"], ["attach", name, "m", "--force"]):
         pixstat(*command)
         assert "channel G has no values, so it has no mean" in pixstat.said
     assert pixstat.findings("m", against=name) == {"unknown"}
@@ -117,8 +118,28 @@ def test_openvinos_numbers_count_whatever_the_record_says(pixstat, release, entr
     assert Path("m/model.xml").read_bytes() == before and pixstat.findings(release) == set(kinds.split())
 
 
+@pytest.mark.parametrize("entries, numbers, is_rgb", [
+    ({}, None, True),
+    ({"labels": "a b"}, None, True),
+    ({"model_type": "Classification"}, ([0], [1]), True),
+    ({"model_type": "ssd", "scale_values": [255]}, ([0], [255]), False),
+    ({"model_type": "YOLOv8"}, ([0], [255]), True),
+    ({"model_type": "YOLO-seg"}, ([0], [255]), False),
+])
+def test_model_apis_defaults_are_kept(pixstat, entries, numbers, is_rgb):
+    before = Path(openvino("m.xml", model_info(**entries))).read_bytes()
+    report = pixstat.inspect("m.xml")
+    assert (report["mean"], report["std"]) == (numbers or (None, None))
+    pixstat("attach", "doc.json", "m.xml")
+    assert Path("m.xml").read_bytes() == before and "--force" in pixstat.said
+    pixstat("attach", "doc.json", "m.xml", "--force")
+    written = ElementTree.parse("m.xml").find("rt_info/model_info/mean_values").get("value")
+    assert np.array(written.split(), float) == pytest.approx(255 * (MEAN if is_rgb else MEAN[::-1]))
+    assert pixstat.findings("m.xml") == set()
+
+
 def test_an_ir_is_hashed_by_its_weights_and_a_damaged_one_is_untouched(pixstat):
-    pixstat("attach", "doc.json", openvino("m.xml"))
+    pixstat("attach", "doc.json", openvino("m.xml"), "--force")
     assert "conversion_parameters" in Path("m.xml").read_text()
     assert pixstat("attach", "doc.json", "m.xml", "--force") == "nothing to change\n"
     write("m.bin", b"other")
@@ -160,7 +181,7 @@ def test_a_format_whose_own_numbers_are_not_read(pixstat):
 
 def test_other_data_and_geometry_fail_only_if_strict(pixstat):
     write("m/preprocessor_config.json", {"size": {"shortest_edge": 256}, "crop_size": 224})
-    pixstat("attach", "doc.json", "m")
+    pixstat("attach", "doc.json", "m", "--force")
     other = document("other.json", images={"used": 60000}, dataset={"fingerprint": FINGERPRINT.replace("a", "c")})
     text = pixstat("verify", "m", "--against", other)
     assert "50,000 images" in text and "60,000 images" in text and "--resize 256 --crop 224" in text

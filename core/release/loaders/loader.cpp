@@ -9,6 +9,28 @@
 
 namespace pixstat {
 
+DefaultNumbers imagenet_numbers() {
+  return {{0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}};
+}
+
+DefaultNumbers clip_numbers() {
+  return {{0.48145466, 0.4578275, 0.40821073}, {0.26862954, 0.26130258, 0.27577711}};
+}
+
+bool Config::exists() const {
+  return std::filesystem::exists(path);
+}
+
+void Config::fall_back_on(const DefaultNumbers& defaults) {
+  const auto fill = [&](Numbers& stated, const Numbers& numbers, const char* name) {
+    if (!stated.empty()) return;
+    stated = numbers;
+    statement.defaulted.emplace_back(name);
+  };
+  fill(statement.mean, defaults.mean, "mean");
+  fill(statement.std, defaults.std, "std");
+}
+
 std::optional<std::string> ReleaseFolder::text_of(std::string_view name) const {
   const std::string file = join_path(path, name);
   return about_file(file, [&]() -> std::optional<std::string> {

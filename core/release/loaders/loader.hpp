@@ -8,12 +8,22 @@
 /// its formula and what it sees. attach, inspect, verify and bake know loaders only through their Configs.
 namespace pixstat {
 
+/// What a loader applies where its config states no mean or no std. In RGB order.
+struct DefaultNumbers {
+  Numbers mean;
+  Numbers std;
+};
+
+DefaultNumbers imagenet_numbers();
+DefaultNumbers clip_numbers();
+
 /// A place where a loader looks for the numbers. One file may have several.
 struct Config {
   std::string path;
   /// The file's text, or what a missing file starts from.
   std::string text;
-  /// Its mean and std are empty where it has none. Without a scale, the loader divides bytes by 255.
+  /// Its mean and std are empty where it has none and the loader's defaults are unknown. Without a scale, the loader
+  /// divides bytes by 255.
   Statement statement;
   /// Returns the text with these numbers, which are in RGB order and for values divided by `divisor`.
   std::function<std::string(const std::string& text, const Numbers& mean, const Numbers& std, double divisor)> write;
@@ -32,6 +42,10 @@ struct Config {
   bool passes_values_on = false;
 
   bool has_numbers() const { return !statement.mean.empty() || !statement.std.empty() || !statement.applied; }
+  /// False for a file that `write` would create.
+  bool exists() const;
+  /// Gives the statement those numbers that it lacks.
+  void fall_back_on(const DefaultNumbers& defaults);
 };
 
 /// A folder of a release.

@@ -14,6 +14,7 @@
 #include "core/export/bad_file.hpp"
 #include "core/image/kind.hpp"
 #include "core/release/graph_front.hpp"
+#include "core/release/loaders/processor_classes.hpp"
 
 namespace pixstat {
 namespace {
@@ -37,6 +38,13 @@ class ModelInfo {
     return value == "None" ? "" : value;
   }
   bool is_on(const char* name) const { return text(name) == "True" || text(name) == "YES"; }
+
+  /// The wrappers for Ultralytics' models have defaults of their own.
+  bool is_yolo_detector() const { return is_among(lower_case(text("model_type")), "yolov5 yolov8 yolo11"); }
+  bool is_yolo() const { return is_yolo_detector() || lower_case(text("model_type")) == "yolo-seg"; }
+  bool takes_rgb() const {
+    return text("reverse_input_channels").empty() ? is_yolo_detector() : is_on("reverse_input_channels");
+  }
 
   Numbers numbers(const char* name) const {
     Numbers numbers;
@@ -72,9 +80,9 @@ std::string with_model_info(const std::string& text, Numbers mean, Numbers std) 
   const pugi::xml_document tree = parse_ir(text);
   const ModelInfo old(tree);
   // The order of the channels is the model's own matter once it is stated, or once there are numbers.
-  const bool sets_order = mean.size() == 3 && old.text("reverse_input_channels").empty() &&
+  const bool sets_order = mean.size() == 3 && !old.is_yolo() && old.text("reverse_input_channels").empty() &&
                           old.text("mean_values").empty() && old.text("scale_values").empty();
-  if (!sets_order && !old.is_on("reverse_input_channels")) {
+  if (!sets_order && !old.takes_rgb()) {
     std::ranges::reverse(mean);
     std::ranges::reverse(std);
   }
@@ -108,11 +116,13 @@ void describe_model_api(const ModelInfo& info, Config& config) {
   };
   statement.mean = info.numbers("mean_values");
   statement.std = info.numbers("scale_values");
-  if (!info.is_on("reverse_input_channels")) {
+  if (!info.takes_rgb()) {
     std::ranges::reverse(statement.mean);
     std::ranges::reverse(statement.std);
   }
-  config.passes_values_on = statement.scale == 1 && !config.has_numbers();
+  config.passes_values_on = statement.scale == 1 && !config.has_numbers() && !info.is_yolo();
+  // Without a type, the caller picks the wrapper, and so the defaults.
+  if (!info.text("model_type").empty()) config.fall_back_on({{0}, {info.is_yolo() ? 255.0 : 1.0}});
   if (statement.mean.size() > 1) config.channels = statement.mean.size();
   if (!info.scale()) {
     config.doubts.push_back(

@@ -55,6 +55,43 @@ constexpr std::string_view video_classes =
     "Timesformer:timesformer VJEPA2:vjepa2 VideoLlama3:video_llama_3 VideoLlava:video_llava VideoMAE:videomae "
     "Videomt:videomt Vivit:vivit ";
 
+/// The stems of the classes that have these defaults.
+struct ClassDefaults {
+  DefaultNumbers numbers;
+  std::string_view for_images;
+  std::string_view for_video;
+};
+
+std::vector<ClassDefaults> class_defaults() {
+  return {
+      {{{0.5, 0.5, 0.5}, {0.5, 0.5, 0.5}},
+       "Aria Beit ConvNext Cosmos3Edge DPT DeepseekOcr2 DeiT DepthPro Donut EfficientNet Gemma3 Idefics2 Idefics3 "
+       "ImageGPT Kimi_K25 LayoutLMv3 Lfm2Vl Llama4 MiniCPMV4_6 Mllama MobileNetV1 MobileNetV2 MobileViT "
+       "MuseGlimmer NeoMME PI0 PPOCRV5ServerRec PPOCRV6SmallRec PerceptionLM Phi4Multimodal PromptDepthAnything "
+       "Sam3 Siglip Siglip2 SmolVLM Tvp ViT VideoLlama3 VideoMAE Vilt VitMatte Vivit ZoeDepth",
+       "CohereCompass Cosmos3Edge Kimi_K25 MiniCPMV4_6 MuseGlimmer PerceptionLM Qwen3VL SmolVLM VideoLlama3 "
+       "VideoMAE Vivit"},
+      {clip_numbers(),
+       "Bit Blip BridgeTower CLIP ChineseCLIP Cohere2Vision CohereCompass DeepseekVL DeepseekVLHybrid Emu3 "
+       "Ernie4_5_VLMoe Ernie4_5_VL_Moe Flava Glm46V Glm4v Glm5Next GlmImage Glmga GotOcr2 HunYuanVL Idefics "
+       "Inkling Janus Llava LlavaNext LlavaOnevision MiniMaxM3VL Ovis2 OwlViT Owlv2 PPChart2Table PaddleOCRVL "
+       "Pixtral Qwen2VL Step3p7 VideoLlava",
+       "Ernie4_5_VLMoe Glm46V Glm4v Glm5Next Glmga InstructBlipVideo InternVL LlavaNextVideo LlavaOnevision "
+       "MiniMaxM3VL Qwen2VL VideoLlava"},
+      {imagenet_numbers(),
+       "ConditionalDetr DINOv3ViT DeformableDetr Detr Eomt GroundingDino Levit Mask2Former MaskFormer Nougat "
+       "OneFormer Perceiver PoolFormer Pvt RTDetr RfDetr SLANeXt Sam Sam2 Sapiens2 SegGpt Segformer TextNet "
+       "VitPose Yolos",
+       "Sam2Video Timesformer VJEPA2 Videomt"},
+      {{{0, 0, 0}, {1, 1, 1}}, "Gemma4 Gemma4Unified PPDocLayoutV2 PPDocLayoutV3", "Gemma4 Gemma4Unified"},
+      {{{1, 1, 1}, {1, 1, 1}}, "Chameleon"},
+      {{{0.5}, {0.5}}, "Fuyu"},
+      {{{0.42, 0.411, 0.296}, {0.213, 0.156, 0.143}}, "CHMv2"},
+      {{{0.7931, 0.7931, 0.7931}, {0.1738, 0.1738, 0.1738}}, "PPFormulaNet"},
+      {{{0.406, 0.456, 0.485}, {0.225, 0.224, 0.229}}, "PPLCNet PPOCRV5ServerDet"},
+  };
+}
+
 std::vector<std::string_view> classes_for(Medium medium) {
   return split(trimmed(medium == Medium::image ? image_classes : video_classes), ' ');
 }
@@ -72,6 +109,13 @@ std::string processor_stem(std::string_view name) {
 
 bool is_known_processor(std::string_view stem, Medium medium) {
   return std::ranges::any_of(classes_for(medium), [&](std::string_view row) { return split(row, ':')[0] == stem; });
+}
+
+std::optional<DefaultNumbers> processor_defaults(std::string_view stem, Medium medium) {
+  for (const ClassDefaults& row : class_defaults()) {
+    if (!stem.empty() && is_among(stem, medium == Medium::image ? row.for_images : row.for_video)) return row.numbers;
+  }
+  return std::nullopt;
 }
 
 std::string_view processor_of_model(std::string_view model_type, Medium medium) {

@@ -27,6 +27,7 @@ std::vector<Config> timm_configs(const ReleaseFolder& folder) {
     const char* const name = file.contains("pretrained_cfg") ? "pretrained_cfg" : nullptr;
     if (name == nullptr && !file.contains("architecture")) return;
     bind_numbers(config, file, {name});
+    config.fall_back_on(imagenet_numbers());
     const Json section = section_of(file, name);
     const Numbers size = numbers_in(section.value("input_size", Json()));
     const auto mode = setting<std::string>(section, "crop_mode", "center");
@@ -44,6 +45,7 @@ std::vector<Config> open_clip_configs(const ReleaseFolder& folder) {
   config.statement.decoder = Decoder::pillow_converted;
   read_config_json(config, [&](const Json& file) {
     bind_numbers(config, file, {"preprocess_cfg"});
+    config.fall_back_on(clip_numbers());
     const Json section = section_of(file, "preprocess_cfg");
     const Numbers size = numbers_in(file.value("/model_cfg/vision_cfg/image_size"_json_pointer, Json()));
     const auto mode = setting<std::string>(section, "resize_mode", "shortest");

@@ -69,6 +69,9 @@ class Processor {
       if (!ignores) section["do_normalize"] = true;
       if (!scale) section.update({{"do_rescale", true}, {"rescale_factor", 1 / divisor}});
     });
+    // Without its file, the processor does not load at all.
+    if (const auto defaults = default_numbers(); defaults && statement.applied && config.exists())
+      config.fall_back_on(*defaults);
     const bool converts = setting(settings_, "do_convert_rgb", false);
     if (converts) config.channels = 3;
     // A factor that is made for deep values shows that the processor is given arrays.
@@ -87,6 +90,11 @@ class Processor {
 
  private:
   bool is(std::string_view stems) const { return is_among(stem_, stems); }
+
+  std::optional<DefaultNumbers> default_numbers() const {
+    if (has_own_code_) return std::nullopt;
+    return processor_defaults(stem_, medium_);
+  }
 
   bool normalizes_by_default() const {
     return medium_ == Medium::image ? !is("Gemma4 Gemma4Unified RTDetr Tipsv2 Tipsv2Dpt UVDoc") : !is("PeVideo");
