@@ -138,6 +138,64 @@ def test_a_damaged_clip_is_left_out_whole(pixstat):
         "f.mp4": "corrupt", "g.mkv": "corrupt", "h.flv": "unsupported", "i.mp4": "not_an_image"}
 
 
+FRAGMENTS = H264 + " -g 4 -movflags frag_keyframe+empty_moov"
+LAYOUTS = {
+    "index-last.mp4": H264,
+    "index-first.mp4": H264 + " -movflags faststart",
+    "fragments.mp4": FRAGMENTS,
+    "no-trailer.mp4": FRAGMENTS + "+skip_trailer",
+    "first-in-index.mp4": H264 + " -g 4 -movflags frag_keyframe",
+    "hevc.mp4": HEVC + " -movflags faststart",
+    "av1.mp4": AV1 + " -movflags faststart",
+    "mjpeg.mov": "-c:v mjpeg -movflags faststart",
+    "h264.mkv": H264 + " -cluster_time_limit 100",
+    "live.mkv": H264 + " -live 1",
+    "vp9.webm": VP9,
+    "mpeg4.avi": "-c:v mpeg4",
+    "raw.avi": "-c:v rawvideo -pix_fmt bgr24",
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_a_clip_whose_end_is_zeros_is_left_out_unless_it_lost_no_frame(pixstat, name):
+    content = clip(name[name.index("."):], LAYOUTS[name])
+    starts = [*range(40, len(content), len(content) // 14), len(content) - 150, len(content) - 9]
+    pixstat.write({f"{at}/{name}": content[:at].ljust(len(content), b"\0") for at in starts})
+    pixstat.write({f"whole/{i}-{name}": content for i in range(len(starts))})
+    for options, frames in ([], frames_of(content)), (["--frames=2"], picked(frames_of(content), 2)):
+        document = pixstat.scan(".", *options)
+        assert_is_of_clips(document, *[frames] * (2 * len(starts) - len(document["problems"])))
+        assert len(document["problems"]) >= 13 and document["images"]["skipped"] == 0
+        assert all("only zeros" in problem["message"] for problem in document["problems"]), document["problems"]
+
+
+def test_zeros_from_the_edge_of_a_box_and_between_fragments(pixstat):
+    fragments, plain = clip(".mp4", FRAGMENTS), clip()
+    last, trailer = fragments.rindex(b"moof") - 4, fragments.rindex(b"mfra") - 4
+    files = {"gap.mp4": fragments[:last] + bytes(trailer - last) + fragments[trailer:]}
+    for content, names in (fragments, ("moof", "mdat")), (plain, ("moov", "trak", "stsd", "stsz", "stco")):
+        for name in names:
+            for kept in (-4, 0, 2, 12):
+                at = content.rindex(name.encode()) + kept
+                files[f"{name}{kept}.mp4"] = content[:at].ljust(len(content), b"\0")
+    document = pixstat.write(files).write({f"whole/{i}.mp4": plain for i in range(len(files))}).scan()
+    assert problems(document) == dict.fromkeys(files, "truncated")
+
+
+def test_zeros_that_belong_to_a_clip_are_no_damage(pixstat):
+    to_black = "-vf fade=out:0:6 -movflags faststart "
+    files = {name: clip(name[name.index("."):], LAYOUTS[name]) + bytes(5000)
+             for name in ("index-last.mp4", "index-first.mp4", "fragments.mp4", "h264.mkv", "mpeg4.avi")}
+    with_silence = "-i IN -f lavfi -i anullsrc=d=1 -c:v copy -c:a pcm_s16le -movflags faststart"
+    files |= {
+        "raw.mov": clip(".mov", to_black + "-c:v rawvideo -pix_fmt rgb24"),
+        "vp9.mp4": clip(".mp4", to_black + VP9),
+        "silence.mov": ffmpeg(with_silence, clip(), "o.mov"),
+        "padded.mov": clip(".mov", to_black + "-c:v mpeg2video -b:v 900k -minrate 900k -maxrate 900k -bufsize 99k"),
+    }
+    assert_each_is_right(pixstat, files)
+
+
 def with_data_in(path, movie):
     """The MOV file with an alias to `path` as its data reference. Its index is at its end, so no offset changes."""
     absolute = path.encode() + b"\0" * (len(path) % 2)

@@ -9,7 +9,6 @@ namespace pixstat::video {
 namespace {
 
 constexpr std::string_view ebml_header = "\x1A\x45\xDF\xA3";
-constexpr std::string_view ebml_segment = "\x18\x53\x80\x67";
 
 bool is_mp4(Bytes head) {
   // Old QuickTime files have no brands.
@@ -28,16 +27,13 @@ struct Piece {
 };
 
 Piece mp4_box(Bytes header) {
-  const uint64_t size = load_big_endian<uint32_t>(header.data());
-  return {size == 1 ? load_big_endian<uint64_t>(&header[8]) : size, has_signature(header, {"mdat", "moov", "moof"}, 4)};
+  return {mp4_box_size(header), has_signature(header, {"mdat", "moov", "moof"}, 4)};
 }
 
 Piece matroska_element(Bytes header) {
   if (!has_signature(header, {ebml_header, ebml_segment}) || header[4] == 0) return {};
-  const auto length = static_cast<unsigned>(std::countl_zero(header[4])) + 1;
-  const uint64_t unknown = (uint64_t{1} << (7 * length)) - 1;
-  const uint64_t size = load_big_endian<uint64_t>(&header[4]) >> (64 - 8 * length) & unknown;
-  return {size == unknown ? 0 : 4 + length + size};
+  const auto [size_bytes, size] = ebml_size(&header[4]);
+  return {size ? 4 + size_bytes + *size : 0};
 }
 
 Piece avi_chunk(Bytes header) {
@@ -46,6 +42,24 @@ Piece avi_chunk(Bytes header) {
 }
 
 }  // namespace
+
+PieceHeader header_at(const ByteSource& file, uint64_t at) {
+  PieceHeader header{};
+  file.read_at(at, header);
+  return header;
+}
+
+uint64_t mp4_box_size(Bytes header) {
+  const uint64_t size = load_big_endian<uint32_t>(header.data());
+  return size == 1 ? load_big_endian<uint64_t>(&header[8]) : size;
+}
+
+EbmlSize ebml_size(const uint8_t* field) {
+  const auto length = static_cast<unsigned>(std::countl_zero(*field)) + 1;
+  const uint64_t unknown = (uint64_t{1} << (7 * length)) - 1;
+  const uint64_t size = load_big_endian<uint64_t>(field) >> (64 - 8 * length) & unknown;
+  return {length, size != unknown ? std::optional(size) : std::nullopt};
+}
 
 std::optional<Container> container_of(Bytes head) {
   if (has_at(head, 0, ebml_header)) return Container::matroska;
@@ -56,9 +70,7 @@ std::optional<Container> container_of(Bytes head) {
 bool ends_early(const ByteSource& file, Container container) {
   constexpr std::array readers{mp4_box, matroska_element, avi_chunk};
   for (uint64_t at = 0; at < file.size();) {
-    std::array<uint8_t, 16> header{};
-    file.read_at(at, header);
-    const Piece piece = readers.at(static_cast<size_t>(container))(header);
+    const Piece piece = readers.at(static_cast<size_t>(container))(header_at(file, at));
     if (piece.size > file.size() - at) return piece.is_needed;
     if (piece.size < 8) break;
     at += piece.size;

@@ -9,6 +9,7 @@
 #include "core/formats/helper/helper.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/video/containers.hpp"
+#include "core/formats/video/zero_fill.hpp"
 #include "core/layout/clips.hpp"
 
 namespace pixstat {
@@ -104,6 +105,7 @@ void decode_clip(const ImageFile& file, PixelSink& sink) {
     throw BadImage(ProblemKind::not_an_image, "it is a video under the name of an image");
   const Container container = container_in(file);
   if (ends_early(file, container)) throw BadImage(ProblemKind::truncated, "the file is shorter than it states");
+  if (has_zeros_for_structure(ClipSource(file, sink), container)) throw zero_filled();
 
   const OpenClip open;
   const auto plan = ask<ClipPlan>({Question::About::plan, container, file.options().frames}, ClipSource(file, sink));

@@ -23,6 +23,7 @@ class Demuxer {
   /// Makes this keyframe the next packet.
   void seek(PacketTime keyframe);
 
+  const ByteSource& file() const { return file_; }
   AVStream& stream() const { return *stream_; }
   bool has_more_streams() const { return has_more_streams_; }
   Orientation orientation() const;

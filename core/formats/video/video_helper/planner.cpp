@@ -1,6 +1,9 @@
 #include "core/formats/video/video_helper/planner.hpp"
 
 #include <algorithm>
+#include <array>
+
+#include "core/formats/video/zero_fill.hpp"
 
 namespace pixstat::video {
 namespace {
@@ -28,16 +31,55 @@ struct Packet {
   bool is_filler = false;
 };
 
+/// Finds zeros that begin within the frames at a file's end, of which a decoder may make a picture without complaint.
+class ZeroTail {
+ public:
+  void add(const AVPacket& packet) {
+    if (packet.size == 0) return;
+    is_padded_ = is_padded_ || zeros_ > max_stray_zeros;
+    const std::string_view bytes = as_text({packet.data, static_cast<size_t>(packet.size)});
+    size_ = bytes.size();
+    zeros_ = size_ - (bytes.find_last_not_of('\0') + 1);
+    end_ = static_cast<uint64_t>(packet.pos) + size_;
+  }
+
+  bool has_lost_data(const Demuxer& demuxer) const {
+    // In these, zeros are black.
+    constexpr std::array plain{AV_CODEC_ID_RAWVIDEO, AV_CODEC_ID_HUFFYUV, AV_CODEC_ID_FFVHUFF,
+                               AV_CODEC_ID_R210,     AV_CODEC_ID_R10K,    AV_CODEC_ID_AVRP};
+    // Their frames end in a stop bit or a marker, unless the encoder pads them.
+    constexpr std::array marked{AV_CODEC_ID_H264,  AV_CODEC_ID_HEVC,  AV_CODEC_ID_AV1,
+                                AV_CODEC_ID_MPEG4, AV_CODEC_ID_MJPEG, AV_CODEC_ID_PNG};
+    const AVCodecID codec = demuxer.stream().codecpar->codec_id;
+    const bool lacks_mark = std::ranges::count(marked, codec) > 0 && !is_padded_ && zeros_ > max_stray_zeros;
+    const bool is_all_zeros = size_ > 1 && zeros_ == size_ && std::ranges::count(plain, codec) == 0;
+    return (lacks_mark || is_all_zeros) && is_zeros_from(demuxer.file(), end_);
+  }
+
+ private:
+  /// The rest of a start code, or what fills a word.
+  static constexpr size_t max_stray_zeros = 3;
+
+  bool is_padded_ = false;
+  /// Of the last packet.
+  size_t size_ = 0;
+  size_t zeros_ = 0;
+  uint64_t end_ = 0;
+};
+
 std::vector<Packet> list_packets(Demuxer& demuxer) {
   // MPEG-4's frames that are not coded. FFmpeg's mpeg4_unpack_bframes has the same bound.
   const int max_filler_bytes = demuxer.stream().codecpar->codec_id == AV_CODEC_ID_MPEG4 ? 19 : 0;
   std::vector<Packet> packets;
+  ZeroTail tail;
   while (const AVPacket* const packet = demuxer.next()) {
+    tail.add(*packet);
     packets.push_back({{packet->pts, packet->dts == AV_NOPTS_VALUE ? packet->pts : std::min(packet->pts, packet->dts)},
                        (packet->flags & AV_PKT_FLAG_KEY) != 0,
                        (packet->flags & AV_PKT_FLAG_DISCARD) != 0,
                        packet->size <= max_filler_bytes});
   }
+  if (tail.has_lost_data(demuxer)) throw zero_filled();
   const auto indexed = static_cast<size_t>(avformat_index_get_entries_count(&demuxer.stream()));
   if (packets.empty() && indexed > 0)
     throw BadImage(ProblemKind::unsupported, "its frames are not in the file, and other files are never opened");
