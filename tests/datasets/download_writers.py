@@ -51,6 +51,17 @@ def python2_pickle(batch):
     return content
 
 
+def transposed_pickle(stored, order):
+    """As NumPy 2.3 writes `stored.transpose(order)` under protocol 5."""
+
+    class Transposed:
+        def __reduce__(self):
+            rebuild = stored.__reduce_ex__(5)[0]
+            return rebuild, (bytearray(stored.tobytes()), stored.dtype, stored.shape, "K", order)
+
+    return pickle.dumps({"images": Transposed()}, 5)
+
+
 def numpy2_pickle(value, protocol):
     """NumPy 2 renamed numpy.core. The frames keep their old sizes, which pixstat does not use."""
     content = pickle.dumps(value, protocol)

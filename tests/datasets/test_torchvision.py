@@ -37,6 +37,19 @@ def test_every_form_of_a_cifar_batch(pixstat):
     assert answer(pixstat.scan("-", stdin=d.python2_pickle(BATCH))) == answer(pixstat.one(w.npy(IMAGES)))
 
 
+@pytest.mark.parametrize("order", [(0, 2, 3, 1), (3, 0, 1, 2), (1, 0, 2, 3), (2, 3, 1, 0)])
+def test_protocol_5_keeps_the_axes_of_a_transposed_array_in_their_stored_order(pixstat, order):
+    stored = np.ascontiguousarray(IMAGES.transpose(np.argsort(order)))
+    content = d.transposed_pickle(stored, order)
+    assert_is_of(pixstat.one(content, "--crop=20x6"), *centres(IMAGES, 20, 6))
+    assert answer(pixstat.one(content)) == answer(pixstat.one(w.npy(IMAGES)))
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (0, 1, 2, 2), (0, 1, 2, 4), (0, 1, 2, -1), None])
+def test_an_order_that_does_not_fit_the_axes_is_damage(pixstat, order):
+    assert "is a damaged pickle" in pixstat.write({"a.pkl": d.transposed_pickle(IMAGES, order)}).refusal("a.pkl")
+
+
 @pytest.mark.parametrize("dump", [d.python2_pickle, lambda batch: pickle.dumps(batch, 2)])
 def test_a_batch_that_is_larger_than_any_buffer(pixstat, dump):
     images = w.noise((400, 32, 32, 3))

@@ -18,6 +18,8 @@ struct PickledArray {
   std::string key;
   NumpyHeader header;
   PickledBytes samples;
+  /// For an array that is in neither C nor Fortran order: the place of each axis in the file, the slowest being 0.
+  std::vector<size_t> axis_places;
 };
 
 struct Pickle {

@@ -52,6 +52,14 @@ class Latin1Stream final : public Stream {
   unsigned previous_ = 0;
 };
 
+void put_in_stored_order(ArrayAxes& axes, const std::vector<size_t>& places) {
+  const ArrayAxes shown = axes;
+  for (size_t axis = 0; axis < places.size(); ++axis) {
+    axes.shape.at(places[axis]) = shown.shape.at(axis);
+    axes.letters.at(places[axis]) = shown.letters.at(axis);
+  }
+}
+
 class PickleReader final : public Reader {
  public:
   PickleReader(Stream& stream, std::string_view path, const ReadOptions& options)
@@ -111,6 +119,7 @@ class PickleReader final : public Reader {
     Stream* samples = &stored_.emplace(stream_, array.samples.size);
     if (array.samples.is_latin1) samples = &decoded_.emplace(*samples);
     name_ = chosen.name;
+    if (auto* const axes = std::get_if<ArrayAxes>(&chosen.reading)) put_in_stored_order(*axes, array.axis_places);
     images_ = open_array_stack(*samples, std::move(chosen.reading), array.header.stored_type().value_or(StoredType()),
                                array.header.fortran_order);
   }

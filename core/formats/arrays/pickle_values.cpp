@@ -94,9 +94,11 @@ PickleValues::Id PickleValues::reduce(Id function, Id arguments) {
     encoded.bytes.is_latin1 = true;
     return add(std::move(encoded));
   }
-  if (!is_call(Global::frombuffer, 4)) throw refused_pickle(called.text + " in an unknown way");
+  if (!is_call(Global::frombuffer, 4) && !is_call(Global::frombuffer, 5))
+    throw refused_pickle(called.text + " in an unknown way");
   const Id id = add({Type::array});
   set_array(values_[id], given[2], given[1], given[0], values_[given[3]].text == "F");
+  if (given.size() == 5 && values_[given[3]].text == "K") values_[id].items.push_back(given[4]);
   arrays_.push_back(id);
   return id;
 }
@@ -120,6 +122,24 @@ void PickleValues::set_array(Value& array, Id shape, Id dtype, Id samples, bool 
   array.number = fortran_order ? 1 : 0;
 }
 
+/// The samples are those of the shape in C order, and the array is their `transpose(order)`.
+void PickleValues::transpose(PickledArray& array, Id order) const {
+  const Shape stored = std::exchange(array.header.shape, {});
+  std::vector<size_t> places;
+  for (const Id axis : as(order, Type::tuple).items) {
+    const auto place = static_cast<size_t>(as(axis, Type::integer).number);
+    if (place >= stored.size() || std::ranges::count(places, place) > 0) throw damaged_pickle();
+    places.push_back(place);
+    array.header.shape.push_back(stored[place]);
+  }
+  if (places.size() != stored.size()) throw damaged_pickle();
+  if (places.size() > 2) {
+    array.axis_places = std::move(places);
+  } else {
+    array.header.fortran_order = !std::ranges::is_sorted(places);  // Such rows may yet be unfolded by --shape.
+  }
+}
+
 PickledArray PickleValues::array_at(Id id, std::string key) const {
   const Value& value = values_[id];
   if (value.items.empty()) throw damaged_pickle();
@@ -128,6 +148,7 @@ PickledArray PickleValues::array_at(Id id, std::string key) const {
     if (as(size, Type::integer).number < 0) throw damaged_pickle();
     array.header.shape.push_back(static_cast<uint64_t>(values_[size].number));
   }
+  if (value.items.size() > 3) transpose(array, value.items[3]);
   // An array of objects has a list here.
   if (values_[value.items[2]].type != Type::list) array.samples = as(value.items[2], Type::bytes).bytes;
   return array;

@@ -25,7 +25,8 @@ class PickleValues {
     /// A string's start, a global's full name, or NumPy's code for a dtype.
     std::string text;
     PickledBytes bytes;
-    /// A tuple's items; a dict's keys and values in turn; an array's shape, dtype and samples. A list keeps none.
+    /// A tuple's items; a dict's keys and values in turn; an array's shape, dtype, samples and perhaps
+    /// the order of its axes. A list keeps none.
     std::vector<Id> items;
   };
 
@@ -46,6 +47,7 @@ class PickleValues {
  private:
   const Value& as(Id id, Type type) const;
   void set_array(Value& array, Id shape, Id dtype, Id samples, bool fortran_order);
+  void transpose(PickledArray& array, Id order) const;
   PickledArray array_at(Id id, std::string key) const;
 
   std::deque<Value> values_;
