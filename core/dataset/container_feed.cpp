@@ -263,7 +263,7 @@ class ContainerFeed : public Feed {
   void visit(const std::string& name, const NamedFile& named) {
     if (!takes_whole_file()) return;
     Item item = item_named(name);
-    follow_row(top_, levels_.size() == 1, named.path, selection_.filter, item);
+    rows_.follow(named, levels_.size() == 1, item);
     release_image();
     ready_.push_back(std::move(item));
   }
@@ -361,6 +361,7 @@ class ContainerFeed : public Feed {
   Stream& stream_;
   const Selection& selection_;
   const ReadOptions& options_;
+  RowFollower rows_{top_, selection_.filter};
   ArchiveSidecars own_sidecars_;
   ArchiveSidecars& sidecars_;
   /// An image waits for the next one, since its sidecars usually follow it.

@@ -5,9 +5,15 @@
 #include <filesystem>
 
 #include "core/base/text.hpp"
+#include "core/formats/image_file.hpp"
+#include "core/formats/registry.hpp"
+#include "core/formats/tables/image_mode.hpp"
 
 namespace pixstat {
 namespace {
+
+/// Past so many members, the directories of earlier zips are forgotten.
+constexpr size_t max_indexed_members = 2'000'000;
 
 /// An absolute path as seen from the table's folder.
 std::string from_folder_of(const StoredFile& table, const std::filesystem::path& path) {
@@ -17,33 +23,93 @@ std::string from_folder_of(const StoredFile& table, const std::filesystem::path&
   return fs::relative(path.parent_path(), fs::absolute(*table.location()).parent_path(), unknown) / path.filename();
 }
 
-/// Whether the listing that found the table finds this file too.
-bool is_found_with(const Item& table, const std::string& path, const Filter& filter) {
-  if (!table.is_found) return false;
-  const std::string within = normal_path(join_path(folder_of(table.within()), from_folder_of(*table.file(), path)));
-  return !is_within(within, "..") && !is_ignored(within) && filter.takes(within);
+/// Only its name is shown, since a server's client may not learn the server's paths.
+BadImage unfollowed(std::string_view path, std::string_view why) {
+  const auto zipped = ZippedPath::parse(path);
+  const auto shown = [](std::string_view part) { return printable(name_in(part).substr(0, 200)); };
+  return {ProblemKind::unreadable,
+          fmt::format("the row holds only a path to {}, {}",
+                      zipped ? shown(zipped->member) + " in " + shown(zipped->archive) : shown(path), why)};
 }
+
+/// Reports a file that cannot be opened as the row's fault.
+template <class Use>
+auto with_named_file(StoredFile& file, Use use) try {
+  const SharedBytes bytes = file.open([](uint64_t /*bytes*/) {});
+  if (!bytes) throw BadImage(ProblemKind::unreadable, "the file that the row names is not a regular file");
+  return use(bytes);
+} catch (const std::system_error& error) {
+  if (!is_about_the_file(error.code())) throw;
+  throw BadImage(ProblemKind::unreadable, "the file that the row names cannot be read: " + error.code().message());
+}
+
+/// A file that is opened only when a worker decodes it.
+class NamedImage final : public Unit {
+ public:
+  explicit NamedImage(std::unique_ptr<StoredFile> file) : file_(std::move(file)) {}
+
+  size_t held_bytes() const override { return 0; }
+  Fingerprint decode(UnitSink& sink) override {
+    return with_named_file(*file_, [&](const SharedBytes& bytes) { return image_unit(bytes, "")->decode(sink); });
+  }
+
+ private:
+  std::unique_ptr<StoredFile> file_;
+};
 
 }  // namespace
 
-void follow_row(const Item& container, bool is_table, const std::string& path, const Filter& filter, Item& row) {
-  // Only its name is shown, since a server's client may not learn the server's paths.
-  const auto reject = [&](std::string_view why) {
-    row.content = Rejected{ProblemKind::unreadable, fmt::format("the row holds only a path to {}, {}",
-                                                                printable(name_in(path).substr(0, 200)), why)};
-  };
-  if (path.find("://") != std::string::npos) return reject("and URLs are not fetched");
-  if (!is_table) return reject("which is not followed out of an archive");
-  auto file = path.find('\0') == std::string::npos ? container.file()->follow(path) : nullptr;
-  if (!file) return reject("which leads to no file that can be reached");
+/// Whether the listing that found the table finds this file too, or this member of it.
+bool RowFollower::is_found_too(const std::string& path, std::string_view member) const {
+  if (!container_.is_found || (!member.empty() && !is_archive_name(path))) return false;
+  const std::string file =
+      normal_path(join_path(folder_of(container_.within()), from_folder_of(*container_.file(), path)));
+  const std::string within = join_path(file, member);
+  return !is_within(file, "..") && !is_ignored(within) && filter_.takes(within);
+}
+
+std::unique_ptr<StoredFile> RowFollower::member_of(std::shared_ptr<StoredFile> zip, const ZippedPath& path) {
+  const std::string key(path.archive);
+  if (!zips_.contains(key)) {
+    if (indexed_members_ > max_indexed_members) {
+      zips_.clear();
+      indexed_members_ = 0;
+    }
+    ZipIndex index = with_named_file(*zip, [](const SharedBytes& bytes) { return index_zip(*range_stream(bytes)); });
+    indexed_members_ += index.size() + 1;
+    zips_.emplace(key, std::move(index));
+  }
+  const ZipIndex& index = zips_.at(key);
+  const auto found = index.find(std::string(path.member));
+  if (found == index.end()) return nullptr;
+  return deferred_file([zip = std::move(zip), member = found->second] {
+    return with_named_file(*zip, [&](const SharedBytes& bytes) { return read_zipped(*bytes, member); });
+  });
+}
+
+void RowFollower::follow(const NamedFile& named, bool is_table, Item& row) try {
+  const auto zipped = ZippedPath::parse(named.path);
+  const std::string path(zipped ? zipped->archive : named.path);
+  if (path.find("://") != std::string::npos) throw unfollowed(named.path, "and URLs are not fetched");
+  if (!is_table) throw unfollowed(named.path, "which is not followed out of an archive");
+  auto file = path.find('\0') == std::string::npos ? container_.file()->follow(path) : nullptr;
+  if (!file) throw unfollowed(named.path, "which leads to no file that can be reached");
 
   row.is_outside = true;
-  if (is_found_with(container, path, filter)) {
+  if (is_found_too(path, zipped ? zipped->member : "")) {
     row.content = Skipped{"row that names a scanned file"};
-  } else {
+    return;
+  }
+  if (zipped) file = member_of(std::move(file), *zipped);
+  if (!file) throw unfollowed(named.path, "which lacks that member, or has no zip directory that can be read");
+  if (named.mode.empty()) {
     row.content = std::move(file);
     row.claim = Claim::image;
+  } else {
+    row.content = in_image_mode(std::make_unique<NamedImage>(std::move(file)), named.mode);
   }
+} catch (const BadImage& error) {
+  row.content = Rejected{error.kind(), error.what()};
 }
 
 }  // namespace pixstat

@@ -75,6 +75,8 @@ struct MemberLink {
 /// A row that holds no image, but the path of one.
 struct NamedFile {
   std::string path;
+  /// Pillow's name for the mode that the image is to be converted to, or empty.
+  std::string mode;
 };
 
 struct Entry {

@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import pixstat
 import pyarrow as pa
@@ -16,10 +17,10 @@ def cells(files):
     return pa.array([{"bytes": content, "path": path} for path, content in files], IMAGE)
 
 
-def write(file, features=None, **columns):
+def write(file, features=None, mode=None, **columns):
     table = pa.table(columns)
     if features:
-        described = {name: {"_type": kind} for name, kind in features.items()}
+        described = {name: {"_type": kind, "mode": mode} for name, kind in features.items()}
         table = table.replace_schema_metadata({"huggingface": json.dumps({"info": {"features": described}})})
     file.parent.mkdir(parents=True, exist_ok=True)
     pq.write_table(table, file, row_group_size=100, compression="none", write_page_checksum=True)
@@ -42,6 +43,19 @@ def test_files_folders_and_globs(site):
     document = pixstat.scan_parquet(top, group_by=1, crop=4).document
     assert numbers(document) == local(site, images, crop=4)
     assert {name: group["images"]["used"] for name, group in document["groups"].items()} == {"cats": 420, "dogs": 30}
+
+
+def test_a_mode_and_a_member_of_a_zip(site):
+    images = [samples.noise(0), samples.noise(1)]
+    with zipfile.ZipFile(site.folder / "x.zip", "w") as archive:
+        archive.writestr("cat/0.png", images[0])
+    rows = cells([("zip://cat/0.png::x.zip", None), (None, images[1])])
+    file = write(site.folder / "a.parquet", {"image": "Image"}, "L", image=rows)
+    assert numbers(pixstat.scan_parquet(file).document) == local(site, images, color="gray")
+    write(file, {"image": "Image"}, "HSV", image=rows)
+    with pytest.raises(pixstat.ScanError, match="HSV"):
+        pixstat.scan_parquet(file)
+    assert numbers(pixstat.scan_parquet(file, stored=True).document) == local(site, images)
 
 
 def test_each_file_counts_once(site):

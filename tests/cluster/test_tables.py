@@ -5,6 +5,7 @@ import io
 import json
 import os
 import resource
+import zipfile
 
 import numpy as np
 import pyarrow as pa
@@ -182,6 +183,80 @@ def test_rows_without_bytes(site, name):
     assert numbers(site.scan(source, key="file_name")) == as_files(site, IMAGES[:2], "two")
 
 
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", compression) as archive:
+        for name, image in files.items():
+            archive.writestr(name, image)
+    return content.getvalue()
+
+
+def paths_table(paths, features=None):
+    return table(features, image=pa.array([{"path": path} for path in paths], IMAGE))
+
+
+def test_rows_that_name_members_of_zips(site):
+    stored = zipped({"0.png": IMAGES[2], "bad.png": IMAGES[5], "XX.png": IMAGES[3]}, zipfile.ZIP_STORED)
+    stored = stored.replace(IMAGES[5], IMAGES[5][::-1]).replace(b"XX.png", "é.png".encode())
+    samples.write(site.folder, {
+        "downloads/3fa9": stored, "set/x.zip": zipped({"cat/0.png": IMAGES[0], "chat/é.png": IMAGES[1]}),
+        "cut.zip": stored[:-30], "other.zip": zipped({"0.png": IMAGES[4]}, zipfile.ZIP_BZIP2)})
+    download = site.folder / "downloads/3fa9"
+    paths = ["zip://cat/0.png::x.zip", f"zip://0.png::{download}", "zip://chat/é.png::x.zip",
+             f"zip://{zipfile.ZipFile(download).namelist()[2]}::file://{download}",
+             f"zip://bad.png::{download}", "zip://0.png::../other.zip", f"zip://gone.png::{download}",
+             "zip://0.png::../cut.zip", "zip://0.png::../downloads", "zip://0.png::hf://datasets/a/x.zip"]
+    document = site.scan(put(site, "a.arrow", paths_table([*paths, paths[1], paths[1], paths[1]])))
+    expected = as_files(site, IMAGES[:4] + [IMAGES[2]] * 3)
+    assert numbers(document) == expected
+    assert list(problems(document).values()) == ["corrupt", "unsupported", *["unreadable"] * 4]
+    assert numbers(site.scan("set")) == numbers(site.scan("set", include="*.arrow")) == expected
+
+
+def test_a_zip_in_s3_must_lie_below_the_tables_prefix(site, store, proxy):
+    archive = zipped({"0.png": IMAGES[0], "1.png": IMAGES[1]})
+    rows = paths_table(["zip://0.png::in/x.zip", "zip://1.png::in/x.zip", "zip://0.png::../x.zip"])
+    url = store.put("private/zipped", {"set/a.parquet": parquet(rows), "set/in/x.zip": archive, "x.zip": archive})
+    document = site.scan(url.rstrip("/") + "/set/a.parquet")
+    assert numbers(document) == as_files(site, IMAGES[:2])
+    assert problems(document) == {"a.parquet/2": "unreadable"}
+
+
+def in_many_modes():
+    random = np.random.default_rng(0)
+    rgba = Image.fromarray(random.integers(0, 256, (40, 9, 4), "u1"))
+    rgb = rgba.convert("RGB")
+    deep = Image.fromarray(random.integers(0, 600, (40, 9)).astype("i4"))
+    images = [rgba, rgb, rgb.quantize(9), *map(rgba.convert, ("L", "LA", "1"))]
+    return [*map(samples.encoded, images), samples.encoded(rgb.convert("CMYK"), "TIFF"), samples.encoded(deep, "TIFF")]
+
+
+@pytest.mark.parametrize("mode", ["L", "LA", "RGB", "RGBA", "I", "F"])
+def test_a_columns_mode_converts_as_pillow_does(site, mode):
+    contents = in_many_modes()[:6 if "A" in mode else None]
+    samples.write(site.folder, {"a.png": contents[0], "x.zip": zipped({"b.png": contents[1]})})
+    rows = [{"path": "../a.png"}, {"path": "zip://b.png::../x.zip"}, *({"bytes": it} for it in contents[2:])]
+    source = put(site, "a.parquet", table({"image": {"_type": "Image", "mode": mode}}, image=pa.array(rows, IMAGE)))
+    arrays = np.array([np.atleast_3d(Image.open(io.BytesIO(it)).convert(mode)) for it in contents], "f8")
+    colors = arrays[..., :len(mode.removesuffix("A"))]
+    for options, values in ({}, colors), ({"color": "bands"}, arrays), ({"crop": "3x20"}, colors[:, 10:30, 3:6]):
+        document = json.loads(site.scan(source, scale=1, **options))
+        assert document["images"]["used"] == len(contents)
+        assert document["mean"] == pytest.approx(values.mean((0, 1, 2)), 1e-12)
+        assert document["std"] == pytest.approx(values.std((0, 1, 2)), 1e-12)
+
+
+@pytest.mark.parametrize("mode, kept", [("1", [5]), ("P", [2, 3, 5]), ("CMYK", [6]), ("HSV", [])])
+def test_another_mode_counts_only_the_images_that_have_it(site, mode, kept):
+    contents = in_many_modes()[:7]
+    contents += [contents[index] for index in kept * 6]
+    source = put(site, "a.arrow", table({"image": {"_type": "Image", "mode": mode}}, image=cells(contents)))
+    if kept:
+        assert numbers(site.scan(source)) == as_files(site, [contents[index] for index in kept * 7], "kept")
+    else:
+        assert "its column's mode is HSV" in refusal(site, source)
+    assert numbers(site.scan(source, stored=True)) == as_files(site, contents)
+
+
 def test_the_cache_notices_a_change_to_a_file_that_a_row_names(site):
     samples.write(site.folder, {"a.png": IMAGES[0]})
     source = put(site, "a.arrow", table(image=pa.array([{"path": "../a.png"}], IMAGE)))
@@ -193,8 +268,9 @@ def test_the_cache_notices_a_change_to_a_file_that_a_row_names(site):
 
 def test_a_row_cannot_lead_a_server_out_of_its_root(site):
     server = site.serve()
-    samples.write(site.folder, {"secret.png": IMAGES[0]})
-    for path in ("../../secret.png", str(site.folder / "secret.png")):
+    samples.write(site.folder, {"secret.png": IMAGES[0], "secret.zip": zipped({"a.png": IMAGES[0]})})
+    archives = ("../../secret.zip", "../../gone.zip", site.folder / "secret.zip", f"file://{site.folder}/secret.zip")
+    for path in ("../../secret.png", str(site.folder / "secret.png"), *(f"zip://a.png::{it}" for it in archives)):
         content = parquet(table(image=pa.array([{"path": path}, {"bytes": IMAGES[1]}], IMAGE)))
         samples.write(site.data, {"set/a.parquet": content})
         server.get("/v1/stats", dataset="data/set").expect(403, "leads out of the server's roots")

@@ -29,7 +29,9 @@ def _parquet_arguments(arguments: list[str]) -> tuple[list[str], list[str], str 
 
 
 def _scan_parquet(sources: list[str], others: list[str], column: str | None) -> int:
-    stream = _parquet.as_tar(sources, column, [])
+    stream, color = _parquet.as_tar(sources, column, [], "--stored" in others)
+    if color and not any(word.partition("=")[0] == "--color" for word in others):
+        others = [*others, f"--color={color}"]
     with subprocess.Popen([find_binary(), "scan", *others, "-"], stdin=subprocess.PIPE) as process:
         assert process.stdin
         try:

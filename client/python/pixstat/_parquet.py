@@ -1,23 +1,28 @@
 """Scans Parquet files, by streaming their images to the program as a tar."""
 
+import functools
 import glob
 import importlib.util
 import os
 import re
 import tarfile
-from collections.abc import Iterable, Iterator
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from . import _commands
 from ._errors import ScanError, UsageError
 from ._options import Sources, normalized, source_names
-from ._parquet_rows import Image, image_column, read_images
+from ._parquet_rows import Image, image_column, image_mode, read_images
 from ._process import find_binary
 from ._result import Result, result_of
 
 _IMAGE_NAME = re.compile(r"\.(jpe?g|png|tiff?|webp|gif|avif|bmp|jp2)$", re.IGNORECASE)
 _BESIDE_PARQUET = re.compile(r"\.(parquet|md|txt|jsonl?|ya?ml|py)$|^[A-Z_]+$")
+_ZIPPED_PATH = re.compile(r"zip:///*(.*?)::(?:file://|local://)?(.*)", re.DOTALL)
 _MAX_NAME_LENGTH = 200
+_COLOR_OF_MODE = {"L": "gray", "LA": "gray", "RGB": "rgb", "RGBA": "rgb"}
 
 
 def scan_parquet(paths: Sources, *, column: str | None = None, quiet: bool = False, **options: object) -> Result:
@@ -31,21 +36,36 @@ def scan_parquet(paths: Sources, *, column: str | None = None, quiet: bool = Fal
     if key is not None and column not in (None, key):
         raise UsageError("column and key mean the same; give one of them")
     unread: list[str] = []
-    output = _commands.scan_stream(as_tar(source_names(paths), column if key is None else str(key), unread), settings)
+    column = column if key is None else str(key)
+    stream, color = as_tar(source_names(paths), column, unread, bool(options.get("stored")))
+    output = _commands.scan_stream(stream, normalized({"color": color}) | settings)
     if unread:
         output.warnings.append(f"cannot read {len(unread):,} of the files named in rows; the first is {unread[0]}")
     return result_of(output, quiet)
 
 
-def as_tar(names: list[str], column: str | None, unread: list[str]) -> Iterator[bytes]:
-    """Checks all files first, so that a wrong one fails now and not in an hour."""
+def as_tar(names: list[str], column: str | None, unread: list[str], stored: bool) -> tuple[Iterator[bytes], str | None]:
+    """The tar, and the --color that the column's mode asks for.
+
+    It checks all files first, so that a wrong one fails now and not in an hour.
+    """
     files = _deduplicated(file for name in names for file in _files(name))
     if not files:
         raise UsageError("name the Parquet files to scan")
     columns = [image_column(file, column) for file in files]
     if len(set(columns)) > 1:
         raise UsageError(f"the files have images in the columns {', '.join(sorted(set(columns)))}; scan one at a time")
-    return _tar(_members(files, columns, unread))
+    return _tar(_members(files, columns, unread)), None if stored else _color(files, columns[0])
+
+
+def _color(files: list[Path], column: str) -> str | None:
+    modes = {image_mode(file, column) for file in files}
+    if modes == {None}:
+        return None
+    if len(modes) == 1 and modes <= _COLOR_OF_MODE.keys():
+        return _COLOR_OF_MODE[str(modes.pop())]
+    names = ", ".join(sorted(map(str, modes)))
+    raise ScanError(f"cannot convert the column {column} to its mode ({names}); the option stored counts it as it is")
 
 
 def can_stand_in() -> bool:
@@ -91,22 +111,25 @@ def _deduplicated(files: Iterable[Path]) -> list[Path]:
 def _members(files: list[Path], columns: list[str], unread: list[str]) -> Iterator[tuple[str, bytes]]:
     """An image that is not there becomes an empty file, which the program counts and names as left out."""
     top = os.path.commonpath([os.path.abspath(file.parent) for file in files])
+    open_zip = functools.lru_cache(64)(zipfile.ZipFile)
     for file, column in zip(files, columns):
         folder = "/".join(map(_visible, Path(os.path.relpath(file, top)).parts))
         for image in read_images(file, column):
             content = image.content
             if content is None and image.path:
                 try:
-                    content = _read(file.parent / image.path)
-                except (OSError, ValueError) as error:
+                    content = _read(file.parent, image.path, open_zip)
+                except (OSError, ValueError, KeyError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
                     unread.append(f"{image.path!r} in row {image.row} of {file}: {getattr(error, 'strerror', error)}")
             yield f"{folder}/{_member_name(image)}", content or b""
 
 
-def _read(file: Path) -> bytes:
+def _read(folder: Path, path: str, open_zip: Callable[[Path], zipfile.ZipFile]) -> bytes:
+    zipped = _ZIPPED_PATH.fullmatch(path)
+    file = folder / (zipped[2] if zipped else path)
     if file.exists() and not file.is_file():
         raise ValueError("it is not a regular file")
-    return file.read_bytes()
+    return open_zip(file).read(zipped[1]) if zipped else file.read_bytes()
 
 
 def _visible(folder: str) -> str:
@@ -116,7 +139,8 @@ def _visible(folder: str) -> str:
 
 def _member_name(image: Image) -> str:
     """Always a visible image name, so that no row is skipped or mistaken for an archive."""
-    own = re.split(r"[/\\\0]", image.path or "")[-1][-_MAX_NAME_LENGTH:]
+    zipped = _ZIPPED_PATH.fullmatch(image.path or "")
+    own = re.split(r"[/\\\0]", zipped[1] if zipped else image.path or "")[-1][-_MAX_NAME_LENGTH:]
     name = f"{image.row}-{own}" if own else image.row
     return name if _IMAGE_NAME.search(name) else f"{name}.png"
 

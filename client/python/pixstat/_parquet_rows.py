@@ -45,6 +45,19 @@ def image_column(file: Path, wanted: str | None) -> str:
     return found[0]
 
 
+def image_mode(file: Path, column: str) -> str | None:
+    """What Hugging Face converts the column's images to, such as "L"."""
+    with _opened(file) as parquet:
+        metadata = parquet.schema_arrow.metadata
+    try:
+        feature = json.loads(metadata[b"huggingface"])["info"]["features"][column]
+        while isinstance(feature, list) or "feature" in feature:
+            feature = feature[0] if isinstance(feature, list) else feature["feature"]
+        return str(feature["mode"] or "") or None
+    except (ValueError, LookupError, TypeError):
+        return None
+
+
 def read_images(file: Path, column: str) -> Iterator[Image]:
     row = 0
     with _opened(file) as parquet:

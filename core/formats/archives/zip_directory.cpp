@@ -49,7 +49,8 @@ std::optional<ZipDirectory::Member> read_directory_record(Bytes record, Bytes ex
   ZipDirectory::Member member{long_at(record, 42), long_at(record, 20), long_at(record, 24), long_at(record, 16),
                               short_at(record, 10) == 8};
   const bool has_sizes = member.size != is_in_zip64 && member.packed_size != is_in_zip64;
-  member.is_plain = has_sizes && member.size > 0 && (member.is_deflated || short_at(record, 10) == 0);
+  const bool is_encrypted = short_at(record, 8) % 2 != 0;
+  member.is_plain = has_sizes && member.size > 0 && !is_encrypted && (member.is_deflated || short_at(record, 10) == 0);
   if (member.header_offset != is_in_zip64) return member;
 
   const size_t at = 4U + (member.size == is_in_zip64 ? 8 : 0) + (member.packed_size == is_in_zip64 ? 8 : 0);
@@ -61,30 +62,33 @@ std::optional<ZipDirectory::Member> read_directory_record(Bytes record, Bytes ex
   return std::nullopt;
 }
 
-std::vector<ZipDirectory::Member> read_directory(Stream& zip) {
+}  // namespace
+
+bool list_zip(Stream& zip, const OnZipMember& on_member) {
+  constexpr unsigned utf8_flag = 1U << 11;
   constexpr size_t record_bytes = 46;
   const auto place = find_directory(zip);
-  if (!place) return {};
-  std::vector<ZipDirectory::Member> members;
+  if (!place) return false;
   Buffer record(record_bytes);
   for (zip.seek(place->first); zip.position() < place->second;) {
     record.resize(record_bytes);
-    if (zip.read(record.writable()) < record_bytes || !has_at(record.bytes(), 0, "PK\1\2")) return {};
+    if (zip.read(record.writable()) < record_bytes || !has_at(record.bytes(), 0, "PK\1\2")) return false;
     const size_t extras_at = record_bytes + short_at(record.bytes(), 28);
     const size_t extras_size = short_at(record.bytes(), 30);
     record.resize(extras_at + extras_size + short_at(record.bytes(), 32));
-    if (zip.read(record.writable().subspan(record_bytes)) < record.size() - record_bytes) return {};
+    if (zip.read(record.writable().subspan(record_bytes)) < record.size() - record_bytes) return false;
     const auto member = read_directory_record(record.bytes(), record.bytes().subspan(extras_at, extras_size));
-    if (!member) return {};
-    members.push_back(*member);
+    if (!member) return false;
+    on_member(*member, as_text(record.bytes()).substr(record_bytes, extras_at - record_bytes),
+              (short_at(record.bytes(), 8) & utf8_flag) != 0);
   }
-  std::ranges::sort(members, {}, &ZipDirectory::Member::header_offset);
-  return members;
+  return true;
 }
 
-}  // namespace
-
-ZipDirectory::ZipDirectory(Stream& zip) : members_(read_directory(zip)) {
+ZipDirectory::ZipDirectory(Stream& zip) {
+  if (!list_zip(zip, [&](const Member& member, std::string_view, bool) { members_.push_back(member); }))
+    members_.clear();
+  std::ranges::sort(members_, {}, &Member::header_offset);
   zip.seek(0);
 }
 

@@ -15,7 +15,7 @@ class ZipDirectory {
     uint32_t size;
     uint32_t crc;
     bool is_deflated;
-    /// It is stored or deflated, not empty, and smaller than 4 GiB.
+    /// It is stored or deflated, neither empty nor encrypted, and smaller than 4 GiB.
     bool is_plain;
   };
 
@@ -30,6 +30,10 @@ class ZipDirectory {
  private:
   std::vector<Member> members_;
 };
+
+using OnZipMember = std::function<void(const ZipDirectory::Member& member, std::string_view name, bool is_utf8)>;
+/// Goes through the central directory. False, perhaps after some members, for a zip that is at all unusual.
+bool list_zip(Stream& zip, const OnZipMember& on_member);
 
 /// Nothing if the data or its checksum is wrong.
 std::optional<Buffer> unpack(const ZipDirectory::Member& member, Buffer packed);

@@ -7,6 +7,7 @@
 
 #include "core/base/text.hpp"
 #include "core/formats/image_file.hpp"
+#include "core/formats/tables/image_mode.hpp"
 #include "core/formats/tables/table_columns.hpp"
 #include "core/layout/words.hpp"
 
@@ -91,9 +92,10 @@ class TableReader final : public Reader {
   void add(TableCell& cell) {
     Entry entry{name_of(cell.header)};
     if (cell.header.content == CellHeader::Content::bytes) {
-      entry.content = image_unit(std::make_shared<MemorySource>(std::move(cell.bytes)), "");
+      entry.content =
+          in_image_mode(image_unit(std::make_shared<MemorySource>(std::move(cell.bytes)), ""), column().mode);
     } else if (cell.header.size > 0) {
-      entry.content = NamedFile{std::string(as_text(cell.bytes.bytes()))};
+      entry.content = NamedFile{std::string(as_text(cell.bytes.bytes())), column().mode};
     } else {
       entry.content = Skipped{"null cell"};
     }

@@ -7,6 +7,7 @@
 
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
+#include "core/formats/archives/zip_index.hpp"
 #include "core/formats/registry.hpp"
 #include "core/layout/words.hpp"
 
@@ -14,8 +15,14 @@ namespace pixstat {
 namespace {
 
 using ColumnValues = TableColumn::Values;
-/// Such as "Image" or "Audio", by column.
-using FeatureTypes = std::map<std::string, std::string>;
+
+struct FeatureType {
+  /// Such as "Image" or "Audio".
+  std::string name;
+  std::string mode;
+};
+/// By column.
+using FeatureTypes = std::map<std::string, FeatureType>;
 
 /// So many cells show whether a column holds images.
 constexpr size_t probed_cells = 8;
@@ -28,7 +35,9 @@ void collect_feature_types(const Json& feature, const std::string& name, Feature
   if (!feature.is_object()) return;
   if (const auto type = feature.find("_type"); type != feature.end() && type->is_string()) {
     if (feature.contains("feature")) return collect_feature_types(feature.at("feature"), name, types);
-    types[name] = type->get<std::string>();
+    const auto mode = feature.find("mode");
+    types[name] = {type->get<std::string>(),
+                   mode != feature.end() && mode->is_string() ? mode->get<std::string>() : ""};
     return;
   }
   for (const auto& [key, inner] : feature.items())
@@ -77,7 +86,10 @@ bool shows_images(TableFile& table, uint64_t index) {
   const bool is_named = is_named_as_images(table.description().columns[index]);
   return begins_with_cell(table, index, [&](const TableCell& cell) {
     const Bytes bytes = cell.bytes.bytes();
-    if (cell.header.content == CellHeader::Content::path) return is_named || is_image_name(as_text(bytes));
+    if (cell.header.content == CellHeader::Content::path) {
+      const auto zipped = ZippedPath::parse(as_text(bytes));
+      return is_named || is_image_name(zipped ? zipped->member : as_text(bytes));
+    }
     // Where the images are damaged or raw, their masks must not take their place. Old writers store text as bytes.
     return is_decodable(bytes) || (is_named && (bytes.size() > sniff_bytes || !is_image_name(as_text(bytes))));
   });
@@ -88,11 +100,11 @@ std::vector<uint64_t> columns_with_images(TableFile& table) {
   FeatureTypes types = feature_types(table.description().features);
   std::vector<uint64_t> found;
   for (uint64_t i = 0; i < columns.size(); ++i) {
-    if (columns[i].values == ColumnValues::bytes && types[columns[i].name] == "Image") found.push_back(i);
+    if (columns[i].values == ColumnValues::bytes && types[columns[i].name].name == "Image") found.push_back(i);
   }
   if (!std::ranges::all_of(found, [&](uint64_t i) { return is_named_as_labels(columns[i]); })) return found;
   for (uint64_t i = 0; i < columns.size(); ++i) {
-    const std::string& type = types[columns[i].name];
+    const std::string& type = types[columns[i].name].name;
     if (columns[i].values != ColumnValues::bytes || type == "Image" || type == "Audio") continue;
     if (type == "Video" || shows_images(table, i)) found.push_back(i);
   }
@@ -161,9 +173,7 @@ std::variant<std::vector<ChosenColumn>, Verdict> column_by_key(TableFile& table,
   return chosen;
 }
 
-}  // namespace
-
-std::variant<std::vector<ChosenColumn>, Verdict> choose_columns(TableFile& table, const ReadOptions& options) {
+std::variant<std::vector<ChosenColumn>, Verdict> find_columns(TableFile& table, const ReadOptions& options) {
   const std::vector<TableColumn>& columns = table.description().columns;
   const auto named = std::ranges::find(columns, options.key, &TableColumn::name);
   if (!options.key.empty() && named != columns.end())
@@ -183,6 +193,21 @@ std::variant<std::vector<ChosenColumn>, Verdict> choose_columns(TableFile& table
     return AmbiguousInput{fmt::format("has no column '{}'; use {}", printable(options.key), list_of(keys))};
   if (inputs > 1) return AmbiguousInput{"has several columns of images; choose one: " + list_of(keys)};
   return chosen;
+}
+
+}  // namespace
+
+std::variant<std::vector<ChosenColumn>, Verdict> choose_columns(TableFile& table, const ReadOptions& options) {
+  auto choice = find_columns(table, options);
+  auto* const chosen = std::get_if<std::vector<ChosenColumn>>(&choice);
+  if (chosen == nullptr || options.stored) return choice;
+  FeatureTypes types = feature_types(table.description().features);
+  for (ChosenColumn& column : *chosen) {
+    // Labels beside images keep their classes.
+    if (!column.is_label || chosen->size() == 1)
+      column.mode = types[table.description().columns[column.index].name].mode;
+  }
+  return choice;
 }
 
 }  // namespace pixstat

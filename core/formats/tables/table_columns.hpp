@@ -10,6 +10,8 @@ struct ChosenColumn {
   uint64_t index = 0;
   /// Its name marks it as labels, so its cells are a series of their own.
   bool is_label = false;
+  /// What Hugging Face converts its images to, such as "L". Empty if they stay as they are.
+  std::string mode;
 };
 
 /// The column of images that the options, the metadata or the content name, and the columns of labels beside it.
