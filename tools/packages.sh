@@ -24,7 +24,7 @@ runtime_packages=(
 test_packages=(
   python3-pytest python3-numpy python3-pil python3-tifffile python3-jsonschema python3-h5py python3-netcdf4 python3-zarr
   libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zip zstd python3-pip python3-setuptools python3-wheel git
-  python3-pydicom libgdcm-tools libheif-examples libjxl-tools ffmpeg python3-lmdb libmatio11
+  python3-pydicom libgdcm-tools libheif-examples libjxl-tools ffmpeg python3-lmdb libmatio11 python3-mrcfile python3-astropy
 )
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)
 # For clang-tidy on the Python module.
@@ -48,7 +48,7 @@ conda_build_packages=(
 )
 conda_test_packages=(
   python=3.11 pytest 'numpy<2' pillow tifffile jsonschema h5py netcdf4 zarr=2 pydicom=2 python-lmdb libmatio pip
-  setuptools wheel git zip
+  setuptools wheel git zip mrcfile astropy-base
 )
 # libarchive's other build links LZO, which is under the GPL.
 wheel_library_packages=("${conda_core_packages[@]}" 'libarchive=*=lgpl*')

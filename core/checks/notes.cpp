@@ -50,8 +50,8 @@ constexpr std::array wordings{
     Wording{"label_arrays",
             "an array that is named like labels was counted as images; --key reads only the array it names"},
     Wording{"images_missing",
-            "a TIFF has or describes more images than were counted; they are not in the file, or differ from the first "
-            "in size or channels"},
+            "a file has or describes more images than were counted; they are not in the file, or differ from the first "
+            "in size or channels, or in FITS by name, where --key chooses an extension"},
     Wording{"channels_elsewhere",
             "an OME-TIFF has only some of its image's channels, and the others are in other files; if the result has "
             "too few channels, --channel-pattern tells the files apart"},

@@ -102,7 +102,8 @@ std::vector<std::optional<Split>> crossed_splits(const std::vector<std::string_v
 
 bool cross_classes(const std::vector<std::string_view>& paths) {
   constexpr std::string_view containers =
-      ".tar .tgz .gz .bz2 .xz .zst .zip .7z .parquet .arrow .npy .npz .h5 .hdf5 .mat .csv .tfrecord .lmdb .zarr";
+      ".tar .tgz .gz .bz2 .xz .zst .zip .7z .parquet .arrow .npy .npz .h5 .hdf5 .mat .csv .tfrecord .lmdb .zarr .rec "
+      ".mrcs";
   std::set<std::string_view> classes;
   for (const std::string_view path : paths) {
     const std::string_view name = name_in(folder_of(path));

@@ -99,7 +99,7 @@ class SourcesFeed : public Feed {
     const std::string path = regular ? join_path(folder_of(names_[next_ - 1]), name) : "";
     auto file =
         disk_file(source.location, source.location == "-" ? "standard input" : source.label, storage_.roots, true);
-    if (regular && (is_image_name(name) || begins_as_image(*file))) {
+    if (regular && (is_image_name(name) || (!is_container_name(name) && begins_as_image(*file)))) {
       if (!selection_.filter.takes(name) || !selection_.owns_piece(name, 0)) return std::nullopt;
       return Item{path, path.size() - name.size(), std::move(file), Claim::image};
     }

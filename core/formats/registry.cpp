@@ -30,6 +30,8 @@ namespace pixstat {
   ROW(gif_format) \
   ROW(avif_format) \
   ROW(heic_format) \
+  ROW(fits_format) \
+  ROW(mrc_format) \
   ROW(bmp_format) \
   ROW(pnm_format) \
   ROW(pfm_format) \
@@ -53,6 +55,8 @@ namespace pixstat {
   ROW(hdf5_format) \
   ROW(netcdf_format) \
   ROW(tfrecord_format) \
+  ROW(recordio_format) \
+  ROW(mrc_stack_format) \
   ROW(lmdb_format) \
   ROW(pickle_format) \
   ROW(parquet_format) \
@@ -128,6 +132,18 @@ bool is_raw_by_name(std::string_view path, const ReadOptions& options) {
   return !options.shape.empty() && is_raw_name(path) && !is_container_name(path);
 }
 
+/// MRC and FITS share these endings with other things, so only its content makes such a file an image.
+bool has_shared_image_ending(std::string_view path) {
+  return has_extension(path, ".map .st .ali .fit");
+}
+
+/// Whether other things are named like this container too, and the file is one of those.
+bool is_namesake(const Format& claimed, std::string_view name, Bytes head) {
+  if (&claimed == &recordio_format) return has_extension(name, ".rec") && !failed_download(head);
+  // Notes are numbered like shards.
+  return &claimed == &tfrecord_format && !has_extension(name, claimed.extensions) && is_plain_text(head);
+}
+
 /// For a file that has neither a format's signature nor its name.
 std::unique_ptr<Reader> open_unsigned(Stream& stream, std::string_view path, const ReadOptions& options) {
   const bool is_text = is_plain_text(stream.peek(sniff_bytes));
@@ -147,9 +163,7 @@ std::unique_ptr<Reader> open_plain(Stream& stream, std::string_view path, const 
 
   const Format* const claimed = format_named(true, name);
   if (claimed == nullptr && sniff(head) == nullptr && !is_image_name(name)) return open_unsigned(stream, path, options);
-  // Notes are numbered like shards too.
-  const bool is_note = claimed == &tfrecord_format && !has_extension(name, claimed->extensions) && is_plain_text(head);
-  if (claimed == nullptr || is_note || is_decodable(head))
+  if (claimed == nullptr || is_namesake(*claimed, name, head) || is_decodable(head))
     return only({"", MemberFile{.stream = &stream, .size = stream.seekable_size(), .is_whole = true}});
   throw BrokenContainer(fmt::format("is not a valid {}: {}", claimed->name,
                                     failed_download(head).value_or("its first bytes are not those of one")));
@@ -231,6 +245,7 @@ bool might_be_image(std::string_view path) {
 bool is_container_name(std::string_view path) {
   const std::string_view plain = without_compression(path);
   // Also "a.png.gz", which is read as a container of one, but not "a.nii.gz", whose decoder inflates it.
+  if (has_shared_image_ending(plain)) return plain != path;
   return is_image_name(plain) ? !is_image_name(path) : format_named(true, plain) != nullptr;
 }
 

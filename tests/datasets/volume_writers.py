@@ -2,6 +2,11 @@
 
 import gzip
 import struct
+import tempfile
+from pathlib import Path
+
+import mrcfile
+import numpy as np
 
 NIFTI_TYPES = {"u1": 2, "i2": 4, "i4": 8, "f4": 16, "f8": 64, "i1": 256, "u2": 512, "u4": 768, "i8": 1024, "u8": 1280}
 NRRD_TYPES = {"u1": "uchar", "i2": "short", "u2": "unsigned short", "f4": "float", "i8": "int64"}
@@ -64,3 +69,11 @@ def envi(image, interleave="bsq", **fields):
     order = {"bsq": (2, 0, 1), "bil": (0, 2, 1), "bip": (0, 1, 2)}[interleave]
     header = lines("ENVI\ndescription = {\n bands = 99\n}\n", " = ", usual | fields)
     return header, bytes(fields.get("header_offset", 0)) + image.transpose(order).tobytes()
+
+
+def mrc(array, extension=b""):
+    """As mrcfile writes it, whose arrays have the fastest axis last."""
+    with tempfile.TemporaryDirectory() as folder:
+        with mrcfile.new(path := Path(folder, "a.mrc"), array) as file:
+            file.set_extended_header(np.frombuffer(extension, "V1"))
+        return path.read_bytes()

@@ -166,6 +166,24 @@ def tfrecord(records):
     return b"".join(part + masked_crc32c(part) for part in parts)
 
 
+RECORDIO_SIGNATURE = struct.pack("<I", 0xCED7230A)
+
+
+def image_record(image, labels=()):
+    """What mxnet.recordio.pack makes."""
+    return struct.pack(f"<IfQQ{len(labels)}f", len(labels), 0, 7, 0, *labels) + image
+
+
+def recordio(records):
+    content = b""
+    for record in records:
+        cuts = [at for at in range(0, len(record), 4) if record[at:at + 4] == RECORDIO_SIGNATURE]
+        parts = [record[start + 4:end] for start, end in zip([-4, *cuts], [*cuts, len(record)])]
+        for flag, part in zip([1, *[2] * (len(cuts) - 1), 3] if cuts else [0], parts):
+            content += RECORDIO_SIGNATURE + struct.pack("<I", flag << 29 | len(part)) + part + bytes(-len(part) % 4)
+    return content
+
+
 def tar(members, **options):
     """A member is bytes, or a link as (tarfile type, target)."""
 

@@ -135,6 +135,7 @@ std::string file_name_for(std::string_view harness, Bytes input) {
   if (harness == "mat") return has_at(input, 0, "MATLAB") && !has_at(input, 512, "\x89HDF") ? "a.mat" : "";
   if (harness == "pickle") return input.size() % 2 == 0 ? "data_batch_1" : "a.pkl";
   if (harness == "lmdb") return "data.mdb";
+  if (harness == "recordio") return "a.rec";
   if (harness == "npy") return "a.npy";
   if (harness == "idx") return "a-idx3-ubyte";
   if (harness == "image") return "a.jpg";
@@ -165,9 +166,11 @@ void run_harness(std::string_view name, Bytes input) {
   } else if (name == "tfrecord") {
     scan_bytes(as_bytes(as_tfrecord(input)), "a.tfrecord", options);
     scan_bytes(as_bytes(as_tfrecord({}) + std::string(as_text(input))), "a.tfrecord", options);
-  } else if (name == "nifti" || name == "nrrd" || name == "metaimage" || name == "envi") {
+  } else if (name == "nifti" || name == "nrrd" || name == "metaimage" || name == "envi" || name == "mrc" ||
+             name == "fits") {
     if (input.size() % 7 == 0) options.axes = "ZHWC";
     scan_volume(input, options);
+    if (name == "mrc") scan_bytes(input, "a.mrcs", options);
   } else if (const std::string file = file_name_for(name, input); !file.empty()) {
     scan_bytes(input, file, options);
   }

@@ -62,6 +62,12 @@ def tfrecord():
     yield w.tfrecord([w.example({"image": [image]})])
 
 
+def recordio():
+    image = w.encode(w.picture("RGB", (4, 4)), "PNG")
+    yield w.recordio([w.image_record(b"", [2, 3]), w.image_record(image), image])
+    yield w.recordio([w.image_record(image + bytes(-len(image) % 4) + w.RECORDIO_SIGNATURE * 2, [1])])
+
+
 def pickle():
     batch = d.cifar_batch(w.noise((2, 8, 8, 3)))
     yield d.python2_pickle(batch)
@@ -69,6 +75,7 @@ def pickle():
     for protocol in range(2, 6):
         for value in (batch, arrays, w.noise((5, 6, 3), "f4"), [np.array([{}])]):
             yield dumps(value, protocol)
+    yield d.transposed_pickle(w.noise((2, 3, 5, 6)), (0, 2, 3, 1))
 
 
 def mat():
@@ -123,6 +130,21 @@ def envi():
     lists = {"band_names": "{a,\nb}", "data_gain_values": "{2, 2}", "data_offset_values": "{1, 1}"}
     for interleave in ("bsq", "bil", "bip"):
         yield v.envi(w.noise((5, 4, 2), ">u2"), interleave, header_offset=3, data_ignore_value=0, **lists)[0]
+
+
+def mrc():
+    for dtype in ("i1", ">i2", "<u2", "<f2", ">f4"):
+        yield v.mrc(w.noise((3, 4, 5), dtype), extension=bytes(6))
+
+
+def fits():
+    from astropy.io.fits import CompImageHDU, HDUList, ImageHDU, PrimaryHDU
+
+    for dtype in ("i1", "u2", "i8", "f4"):
+        yield w.written(PrimaryHDU(w.noise((3, 4, 5), dtype)).writeto)
+    chips = [ImageHDU(w.noise((4, 5), "i2"), name=name) for name in ("SCI", "ERR", "SCI")]
+    chips[0].header["BLANK"] = 7
+    yield w.written(HDUList([PrimaryHDU(), *chips, CompImageHDU(w.noise((4, 5), "i2"))]).writeto)
 
 
 def jpeg():
