@@ -14,7 +14,8 @@ CLEAN = json.dumps({"channel_names": {"0": "CT"}, "labels": {"background": 0, "a
 
 
 def dataset(description):
-    return {"n/imagesTr/c_0000.png": w.png_of(IMAGE), "n/labelsTr/c.png": w.png_of(LABEL), "n/dataset.json": description}
+    images = {"n/imagesTr/c_0000.png": w.png_of(IMAGE), "n/labelsTr/c.png": w.png_of(LABEL)}
+    return images | {"n/dataset.json": description}
 
 
 @pytest.mark.parametrize("text", [
@@ -44,7 +45,7 @@ def test_a_faulty_one_ends_the_scan(pixstat, source, content, cause):
 
 
 def test_a_faulty_one_is_not_passed_over_for_a_single_volume(pixstat):
-    files = {"scans/a.nii": v.nifti(w.noise((5, 6, 7, 2), "i2")), "dataset.json": b'{"modality": {"0": "a", "1": "b",}}'}
+    files = {"scans/a.nii": v.nifti(w.noise((5, 6, 7, 2), "i2")), "dataset.json": b'{"modality": {"0": "a",}}'}
     assert "dataset.json is not valid JSON" in pixstat.write(files).refusal("scans/a.nii")
 
 

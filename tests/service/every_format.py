@@ -12,6 +12,7 @@ import netCDF4
 import numpy as np
 import pydicom.data
 import zarr
+from astropy.io.fits import PrimaryHDU
 
 DATASETS = Path(__file__).parents[1] / "datasets"
 sys.path.append(str(DATASETS))
@@ -65,6 +66,8 @@ WRITERS = {
     "gif": by_pillow("GIF", ".gif"),
     "avif": lambda: converted("avifenc in.png a.avif"),
     "heic": lambda: converted("heif-enc -p preset=ultrafast -o a.heic in.png"),
+    "fits": lambda: {"a.fits": w.written(PrimaryHDU(VOLUME).writeto)},
+    "mrc": lambda: {"a.mrc": v.mrc(VOLUME)},
     "bmp": by_pillow("BMP", ".bmp"),
     "pnm": by_pillow("PPM", ".ppm"),
     "pfm": lambda: {"a.pfm": b"Pf\n2 1\n-1.0\n" + np.array([0.25, 0.5], "<f4").tobytes()},
@@ -87,6 +90,8 @@ WRITERS = {
     "hdf5": lambda: written_by(write_hdf5),
     "netcdf": lambda: written_by(write_netcdf),
     "tfrecord": lambda: {"a.tfrecord": w.tfrecord([w.example({"image/encoded": [w.png()]})])},
+    "recordio": lambda: {"a.rec": w.recordio([w.image_record(w.png())])},
+    "mrc_stack": lambda: {"a.mrcs": v.mrc(VOLUME)},
     "lmdb": lambda: {"a/data.mdb": d.lmdb_file({"a": w.png()})},
     "pickle": lambda: {"data_batch_1": pickle.dumps(d.cifar_batch(IMAGES), 2)},
     "parquet": lambda: {"a.parquet": (DATASETS / "hub.parquet").read_bytes()},

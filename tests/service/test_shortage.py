@@ -17,14 +17,14 @@ def limited(kind, soft, hard=None):
     return lambda: resource.setrlimit(kind, (soft, hard or soft))
 
 
-def large_picture():
-    return w.picture(size=(30, 30)).resize((SIDE, SIDE), Image.Resampling.NEAREST)
+def large_picture(kind, **options):
+    return w.encode(w.picture(size=(30, 30)).resize((SIDE, SIDE), Image.Resampling.NEAREST), kind, **options)
 
 
 LARGE = {
-    "webp": lambda: {"a.webp": w.encode(large_picture(), "WEBP", lossless=True, method=0, quality=0)},
+    "webp": lambda: {"a.webp": large_picture("WEBP", lossless=True, method=0, quality=0)},
     "jpeg2000": lambda: {"a.jp2": w.encode(Image.new("RGB", (SIDE, SIDE), (9, 99, 199)), "JPEG2000")},
-    "heic": lambda: converted("heif-enc -p preset=ultrafast -o a.heic in.png", w.encode(large_picture(), "PNG", compress_level=1)),
+    "heic": lambda: converted("heif-enc -p preset=ultrafast -o a.heic in.png", large_picture("PNG", compress_level=1)),
     "video": lambda: {"a.mp4": clips.clip(frames=4, size=(2560, 1440))},
 }
 
