@@ -147,6 +147,16 @@ def test_unused_bits_are_ignored(pixstat, syntax, frames):
     assert_values(pixstat.one(dicom(frames << 4 | garbage, syntax, BitsStored=12, HighBit=15)), frames)
 
 
+@pytest.mark.parametrize("frames", [CT, noise("u2", 0, 4096)])
+def test_a_high_bit_that_the_words_contradict_is_ignored(pixstat, frames):
+    for words in frames, frames & 0xFFF:
+        assert_values(pixstat.one(dicom(words, BitsStored=12, HighBit=15)), frames)
+    dark = frames >> 5
+    assert_values(pixstat.one(dicom(dark << 4, BitsStored=12, HighBit=15)), dark)
+    dark_at_first = np.stack([dark[0], frames[0]])
+    assert_values(pixstat.one(dicom(dark_at_first << 4 | 1, BitsStored=12, HighBit=15)), dark_at_first)
+
+
 def test_single_bits_run_across_frames(pixstat):
     bits = noise("u1", 0, 2)
     packed = np.packbits(bits, bitorder="little").tobytes()

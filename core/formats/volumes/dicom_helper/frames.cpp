@@ -156,18 +156,41 @@ Bytes Frames::join_fragments(size_t z) {
   return stored_.bytes();
 }
 
+void Frames::read_words(size_t z) {
+  file_.encoding == Encoding::native ? read_native(z) : expand_rle(join_fragments(z), layout_, samples_);
+}
+
+// Today's standard puts the values in the low bits, and pydicom and ITK take them from there. Some writers do too, and
+// still give the word's last bit as HighBit. Then the bits below the stated ones are in use, and those on top are not.
+unsigned Frames::find_low_bits() {
+  if (layout_.low_bits == 0) return 0;
+  uint64_t used_bits = 0;
+  for (size_t z = 0; z < layout_.frames; ++z) {
+    read_words(z);
+    const bool fits_low_bits = with_sample_type(layout_.type, [&]<class T>(T) {
+      if constexpr (std::is_integral_v<T>) {
+        for (const T word : samples_in<T>(samples_)) {
+          const bool only_extends_sign = std::is_signed_v<T> && word >> (layout_.bits_stored - 1) == static_cast<T>(-1);
+          if (word >> layout_.bits_stored != 0 && !only_extends_sign) return false;
+          used_bits |= static_cast<std::make_unsigned_t<T>>(word);
+        }
+      }
+      return true;
+    });
+    if (!fits_low_bits) return layout_.low_bits;
+  }
+  return used_bits % (uint64_t{1} << layout_.low_bits) != 0 ? 0 : layout_.low_bits;
+}
+
 Bytes Frames::read(size_t z) {
   Decompressed content{layout_.bits_stored, layout_.color == Color::ybr || layout_.color == Color::ybr_422};
-  unsigned low_bits = layout_.low_bits;
-  if (file_.encoding == Encoding::native) {
-    read_native(z);
-  } else if (file_.encoding == Encoding::rle) {
-    expand_rle(join_fragments(z), layout_, samples_);
+  if (file_.encoding == Encoding::native || file_.encoding == Encoding::rle) {
+    if (!low_bits_) low_bits_ = find_low_bits();
+    read_words(z);
   } else {
     content = decompress(file_.encoding, join_fragments(z), layout_, samples_, sink_);
-    low_bits = 0;
   }
-  keep_bits(samples_, layout_.type, content.bits, low_bits);
+  keep_bits(samples_, layout_.type, content.bits, low_bits_.value_or(0));
   if (content.is_ybr) ybr_to_rgb(samples_, layout_.type, content.bits);
   return samples_.bytes();
 }

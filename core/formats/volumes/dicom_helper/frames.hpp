@@ -26,12 +26,17 @@ class Frames {
   void read_stored(uint64_t offset, size_t size, Buffer& into) const;
   void read_native(size_t z);
   Bytes join_fragments(size_t z);
+  /// For pixel data that is native or RLE, and so has every bit of its words.
+  void read_words(size_t z);
+  unsigned find_low_bits();
 
   const DicomFile& file_;
   FrameLayout layout_;
   PixelSink& sink_;
   /// For each compressed frame.
   std::vector<std::vector<Fragment>> fragments_;
+  /// The unused bits below the stored ones. They are the same in every frame, and known once one has been read.
+  std::optional<unsigned> low_bits_;
   Buffer stored_;
   Buffer samples_;
 };

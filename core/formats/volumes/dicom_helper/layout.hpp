@@ -17,7 +17,7 @@ struct FrameLayout {
   SampleType type = SampleType::uint8;
   unsigned bits_allocated = 8;
   unsigned bits_stored = 8;
-  /// The unused bits below the stored ones.
+  /// The unused bits below the stored ones, if HighBit is right.
   unsigned low_bits = 0;
   bool is_signed = false;
   bool is_planar = false;
