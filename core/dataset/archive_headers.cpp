@@ -1,6 +1,7 @@
 #include "core/dataset/archive_headers.hpp"
 
 #include "core/base/path.hpp"
+#include "core/formats/volumes/detached.hpp"
 
 namespace pixstat {
 namespace {
@@ -13,6 +14,7 @@ class JoinedHeader final : public StoredFile {
   JoinedHeader(SharedBytes header, std::string_view data_name, SharedBytes data)
       : StoredFile(""), header_(std::move(header)), held_bytes_(header_->size() + data->size()) {
     set_sibling(data_name, memory_file(std::move(data)));
+    set_namesakes({std::string(data_name)});
   }
 
   SharedBytes open(const OnRead& /*on_read*/) override { return header_; }
@@ -40,6 +42,16 @@ void ArchiveHeaders::add(Header header) {
     by_data_.emplace(join_path(folder_of(header.path), name), header.path);
   const std::string path = header.path;
   waiting_.emplace(path, std::move(header));
+}
+
+void ArchiveHeaders::offer(const std::string& path, uint64_t size) {
+  if (waiting_.empty() || awaits(path)) return;
+  for (const char* const ending : {".hdr", ".HDR"}) {
+    const auto found = waiting_.find(std::string(without_extension(path)) + ending);
+    if (found == waiting_.end() || found->second.data_bytes != size || !may_be_data_of(found->first, path)) continue;
+    found->second.data_names.emplace_back(name_in(path));
+    by_data_.emplace(join_path(folder_of(found->first), name_in(path)), found->first);
+  }
 }
 
 std::vector<ArchiveHeaders::Header> ArchiveHeaders::take(const std::string& data_path) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@ class ArchiveHeaders {
     SharedBytes bytes;
     /// Relative to its folder.
     std::vector<std::string> data_names;
+    /// As `data_bytes_of`.
+    std::optional<uint64_t> data_bytes;
 
     /// As a file with this data file beside it.
     std::unique_ptr<StoredFile> joined(std::string_view data_path, SharedBytes data) const;
@@ -27,6 +30,8 @@ class ArchiveHeaders {
   void add(Header header);
   /// Whether it was left over from the first reading, so that it comes with its data file or at the end.
   bool is_carried_over(const std::string& path) const { return carried_.contains(path); }
+  /// Has a header await this file, if it is a namesake of the right size.
+  void offer(const std::string& path, uint64_t size);
   bool awaits(const std::string& data_path) const { return by_data_.contains(data_path); }
   /// Those whose data file this is. They wait no longer.
   std::vector<Header> take(const std::string& data_path);

@@ -220,6 +220,7 @@ class ContainerFeed : public Feed {
                                             "upload; unpack it, and scan it where it lies"});
     }
     const bool is_whole = name.empty();  // Not a container after all, or just one compressed file.
+    if (file.size) sidecars_.headers().offer(item.path, *file.size);
     if (sidecars_.headers().awaits(item.path)) return visit_data_file(std::move(item), file, name);
     if (is_whole ? !takes_whole_file() : !wants(item, name)) return;
     if (is_header_name(name) && file.size.value_or(0) <= max_volume_header_bytes)
@@ -289,7 +290,7 @@ class ContainerFeed : public Feed {
     auto names = bytes != nullptr ? data_names_of(item.path, **bytes) : std::vector<std::string>();
     item.claim = Claim::image;
     if (names.empty()) return give_file(std::move(item), content);
-    headers.add({item.path, *bytes, std::move(names)});
+    headers.add({item.path, *bytes, std::move(names), data_bytes_of(**bytes)});
     if (!headers.awaits(kept_.path)) return;
     give_headers_of(kept_.path, kept_.content);
     if (kept_.item) give(*std::exchange(kept_.item, std::nullopt), skipped_data_file());

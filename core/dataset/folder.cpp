@@ -54,6 +54,13 @@ class Listing {
     return std::ranges::binary_search(starts_, wanted, {},
                                       [this](size_t start) { return std::string_view(at(start)); });
   }
+  std::vector<std::string> starting_with(std::string_view text) const {
+    auto start = std::ranges::lower_bound(starts_, text, {}, [this](size_t it) { return std::string_view(at(it)); });
+    std::vector<std::string> names;
+    for (; start != starts_.end() && std::string_view(at(*start)).starts_with(text); ++start)
+      names.emplace_back(at(*start));
+    return names;
+  }
 
  private:
   const char* at(size_t start) const { return &as_text(text_.bytes())[start]; }
@@ -62,6 +69,14 @@ class Listing {
   std::vector<size_t> starts_;
   bool is_store_ = false;
 };
+
+/// So that the file need not ask the disk.
+void tell_neighbours(const Listing& listing, std::string_view name, StoredFile& file) {
+  if (is_header_name(name)) file.set_namesakes(listing.starting_with(std::string(without_extension(name)) + '.'));
+  for (const std::string& sidecar : sidecars_of(name)) {
+    if (!listing.contains(sidecar)) file.set_sibling(sidecar, nullptr);
+  }
+}
 
 class FolderWalk : public Feed {
  public:
@@ -149,9 +164,7 @@ class FolderWalk : public Feed {
       item.content = skipped_beside_images(*disk_file(location, label(), storage_.roots), name);
     } else {
       item.set_file(disk_file(std::move(location), is_image_name(name) ? item.path : label(), storage_.roots));
-      for (const std::string& sidecar : sidecars_of(name)) {
-        if (!level.listing.contains(sidecar)) item.file()->set_sibling(sidecar, nullptr);
-      }
+      tell_neighbours(level.listing, name, *item.file());
     }
     return item;
   }

@@ -71,6 +71,8 @@ struct Format {
   void (*decode)(const ImageFile& file, PixelSink& sink) = nullptr;
   /// For a format with detached headers: see `data_names_of`. It throws BadImage.
   std::vector<std::string> (*data_names)(const ByteSource& header, std::string_view name) = nullptr;
+  /// For one whose data file may have any ending: see `data_bytes_of`. It throws BadImage.
+  std::optional<uint64_t> (*data_bytes)(const ByteSource& header) = nullptr;
   /// It does not throw BadImage.
   Orientation (*orientation)(const ByteSource& file) = nullptr;
   /// Pillow turns it without being asked.

@@ -80,6 +80,15 @@ class S3File final : public StoredFile {
     return found ? s3_file(std::move(*found), store_) : nullptr;
   }
 
+  std::vector<std::string> find_namesakes() const override {
+    const S3Place start{object_.bucket, std::string(without_extension(object_.key)) + '.', label()};
+    const S3Page page = S3Store::await(store_.list({.prefix = start, .is_shallow = true}));
+    std::vector<std::string> names;
+    names.reserve(page.objects.size());
+    for (const S3Object& object : page.objects) names.emplace_back(name_in(object.key));
+    return names;
+  }
+
   S3Object object_;
   S3Store& store_;
   std::future<Buffer> coming_;

@@ -2,6 +2,9 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <filesystem>
+
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
 
@@ -69,6 +72,18 @@ class DiskFile final : public StoredFile {
   std::unique_ptr<StoredFile> find_sibling(const std::string& name) const override {
     const std::string location = location_.substr(0, location_.size() - name_in(location_).size()) + name;
     return file_at(location, join_path(folder_of(label()), name));
+  }
+
+  std::vector<std::string> find_namesakes() const override {
+    const std::string folder = location_.substr(0, location_.size() - name_in(location_).size()) + '.';
+    const std::string start = std::string(without_extension(name_in(location_))) + '.';
+    roots_.check(folder, label());
+    std::vector<std::string> names;
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+      if (std::string name = entry.path().filename(); name.starts_with(start)) names.push_back(std::move(name));
+    }
+    std::ranges::sort(names);
+    return names;
   }
 
   std::unique_ptr<StoredFile> file_at(const std::string& location, const std::string& shown) const {

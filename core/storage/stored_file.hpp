@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,6 +53,10 @@ class StoredFile {
 
   /// The file of this name in the same folder, or null. It asks the storage, unless `set_sibling` has the answer.
   std::shared_ptr<StoredFile> sibling(const std::string& name) const;
+  /// The names in its folder, in order, that begin with its own up to the last dot, and with that dot. It asks the
+  /// storage, unless `set_namesakes` has the answer.
+  std::vector<std::string> namesakes() const { return namesakes_ ? *namesakes_ : find_namesakes(); }
+  void set_namesakes(std::vector<std::string> names) { namesakes_ = std::move(names); }
   /// The file at a path that this one holds, which is absolute or starts in its folder. Null if there is none, or if
   /// the storage cannot reach it.
   virtual std::unique_ptr<StoredFile> follow(const std::string& /*path*/) const { return nullptr; }
@@ -62,8 +67,10 @@ class StoredFile {
 
  private:
   virtual std::unique_ptr<StoredFile> find_sibling(const std::string& /*name*/) const { return nullptr; }
+  virtual std::vector<std::string> find_namesakes() const { return {}; }
 
   std::string label_;
+  std::optional<std::vector<std::string>> namesakes_;
   std::vector<std::pair<std::string, std::shared_ptr<StoredFile>>> siblings_;
 };
 

@@ -396,6 +396,11 @@ def test_detached_headers_find_their_data_files(site, mirror):
     assert (document["count"], document["mean"], document["problems"]) == ([6000], [2 / 255], [])
 
 
+def test_data_files_of_any_ending_are_found(site, mirror):
+    document = json.loads(site.scan(mirror(samples.unusual_pairs())))
+    assert (document["count"], document["mean"], document["problems"]) == ([6000], [2 / 255], [])
+
+
 def test_sidecars_are_known_from_the_listing(site, proxy, mirror):
     source = mirror(samples.tiffs_with_sidecars())
     assert json.loads(site.scan(source, include="*.tif"))["count"] == [8 + 16 + 15]

@@ -204,6 +204,42 @@ def test_detached_headers_in_folders_and_archives(pixstat):
         assert_channels(pixstat.scan(*arguments), VOLUME)
 
 
+def assert_found_everywhere(pixstat, files, header, check):
+    pixstat.write({f"d/{name}": content for name, content in files.items()})
+    pixstat.write({"d.tar": w.tar(files), "reversed.tar": w.tar(dict(reversed(files.items())))})
+    pixstat.write({"d.zip": w.zip_file(files)})
+    for source in "d", f"d/{header}", "d.tar", "reversed.tar", "d.zip":
+        check(document := pixstat.scan(source, "--strict"))
+        assert (document["images"]["used"], warnings(document)) == (1, [])
+    check(pixstat.scan("-", stdin=w.tar(files)))
+
+
+@pytest.mark.parametrize("header", [v.nifti_header(VOLUME, pair=True), v.nifti_header(VOLUME, pair=True, version=2),
+                                    v.nifti_header(VOLUME, pair=True)[:344] + bytes(4)], ids=["1", "2", "Analyze"])
+@pytest.mark.parametrize("name, pack", [("a.img.gz", gzip.compress), ("a.img", bytes)])
+def test_a_pair_with_a_gzipped_header(pixstat, header, name, pack):
+    files = {"a.hdr.gz": gzip.compress(header), name: pack(v.raw(VOLUME))}
+    assert_found_everywhere(pixstat, files, "a.hdr.gz", lambda document: assert_channels(document, VOLUME))
+    assert "a.hdr.gz" in pixstat.write({"d/a.hdr.gz": w.flipped(files["a.hdr.gz"], -6)}).refusal("d")
+
+
+def test_a_gzipped_hdr_may_be_a_radiance_picture(pixstat):
+    picture = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 2\n" + bytes([128, 64, 32, 129]) * 4
+    for files in {"a.hdr.gz": gzip.compress(picture)}, {"a.tar": w.tar({"a.hdr.gz": gzip.compress(picture)})}:
+        assert pixstat.write(files).scan(*files)["mean"] == [1, 0.5, 0.25]
+
+
+def test_envis_data_file_may_have_any_ending(pixstat):
+    header, data = v.envi(SCENE, header_offset=5)
+    files = {"a.hdr": header, "a.enp": data + b"more", "a.hyspex": data, "a.log": b"notes", "a.b.c": bytes(len(data))}
+    assert_found_everywhere(pixstat, files, "a.hdr", lambda document: assert_channels(document, *last_axis(SCENE)))
+    time.sleep(2.1)  # A file that has just changed is not cached.
+    assert_channels(pixstat.scan("d", "--cache", "cache"), *last_axis(SCENE))
+    pixstat.write({"d/a.hyspex": v.envi((SCENE + 1).astype(SCENE.dtype), header_offset=5)[1]})
+    assert_channels(pixstat.scan("d", "--cache", "cache"), *last_axis(SCENE + 1))
+    assert f"has its {len(data):,} bytes" in pixstat.write({"d/a.hyspex": data[:-1]}).refusal("d")
+
+
 def test_the_cache_notices_data_files_and_folder_names(pixstat):
     array = values((8, 7, 4, 2))
     pixstat.write({"e/a.mhd": v.meta_header(VOLUME, "other.raw"), "time/a.nii": v.nifti(array)})

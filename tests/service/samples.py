@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import struct
 import tarfile
 import time
 
@@ -114,6 +115,14 @@ def tiffs_with_sidecars():
 
 def metaimage(data_file):
     return f"NDims = 3\nDimSize = 20 10 10\nElementType = MET_UCHAR\nElementDataFile = {data_file}\n".encode()
+
+
+def unusual_pairs():
+    """Three more such units, whose files have other endings."""
+    envi = detached_headers()["a.hdr"]
+    nifti = struct.pack("<i36x8h14xh272x4s", 348, 3, 20, 10, 10, 1, 1, 1, 1, 2, b"ni1")
+    return {"a.hdr": envi, "a.cube": b"\1" * 2000, "b.hdr": envi, "b.hyspex": b"\2" * 2000, "b.log": b"notes",
+            "c.hdr.gz": gzip.compress(nifti), "c.img.gz": gzip.compress(b"\3" * 2000)}
 
 
 def detached_headers():

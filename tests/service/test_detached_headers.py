@@ -31,6 +31,13 @@ def test_an_uploaded_folder_brings_its_data_files(site, server):
         assert there["images"] == json.loads(site.scan("data", **options))["images"]
 
 
+def test_an_uploaded_folder_brings_data_files_of_any_ending(site, server):
+    samples.write(site.data, samples.unusual_pairs())
+    for options in ({}, {"include": "*.hdr*"}):
+        there = json.loads(site.scan("data", **options, server=server.url, upload=True))
+        assert (there["count"], there["mean"], there["problems"]) == ([6000], [2 / 255], [])
+
+
 def test_volumes_have_thumbnails(site, server):
     nifti = struct.pack("<i36x8h14xh36xf232x4s4x", 348, 3, 20, 10, 10, 1, 1, 1, 1, 2, 352, b"n+1") + bytes(2000)
     files = samples.detached_headers() | {"d.nii.gz": gzip.compress(nifti)}

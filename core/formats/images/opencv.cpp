@@ -4,8 +4,11 @@
 #include <fmt/format.h>
 
 #include "core/base/error.hpp"
+#include "core/base/inflate.hpp"
+#include "core/base/limits.hpp"
 #include "core/formats/format.hpp"
 #include "core/formats/helper/helper.hpp"
+#include "core/formats/volumes/sample_stream.hpp"
 
 namespace pixstat {
 namespace {
@@ -38,7 +41,21 @@ void decode_exr(const ImageFile& file, PixelSink& sink) {
 }
 
 void decode_hdr(const ImageFile& file, PixelSink& sink) {
-  decode_in_helper(opencv_helper, "hdr", file, sink);
+  if (!is_gzip(file.bytes())) return decode_in_helper(opencv_helper, "hdr", file, sink);
+  decode_in_helper(opencv_helper, "hdr", MemorySource(gunzipped(file, limits::decoder_bytes, sink)), sink);
+}
+
+/// Also gzipped, since a .hdr.gz is not opened as a container: it may be the header of a NIfTI pair.
+bool is_radiance(Bytes head) try {
+  std::array<uint8_t, 10> start{};
+  if (is_gzip(head)) {
+    Inflater inflater(Inflater::Wrapper::gzip, [&] { return std::exchange(head, {}); });
+    const size_t count = inflater.read(start);
+    head = Bytes(start).first(count);
+  }
+  return has_signature(head, {"#?RADIANCE", "#?RGBE"});
+} catch (const InflateError&) {
+  return false;
 }
 
 }  // namespace
@@ -62,10 +79,7 @@ extern const Format exr_format{.name = "OpenEXR",
 
 extern const Format hdr_format{.name = "Radiance HDR",
                                .extensions = ".hdr",
-                               .matches =
-                                   [](Bytes head, std::string_view) {
-                                     return has_signature(head, {"#?RADIANCE", "#?RGBE"});
-                                   },
+                               .matches = [](Bytes head, std::string_view) { return is_radiance(head); },
                                .decode = decode_hdr};
 
 }  // namespace pixstat

@@ -20,7 +20,12 @@ std::vector<std::string> usual_data_names(std::string_view header_name, std::str
 /// Where this file's data file may lie, from its own folder; the first that exists counts. Empty if it is no detached
 /// header, or not a valid one.
 std::vector<std::string> data_names_of(std::string_view path, const ByteSource& header);
-/// The same for a file that has not been opened. Throws std::system_error.
+/// Where none of those exists, the data file may be a namesake of the header with exactly this size. None if it may
+/// not.
+std::optional<uint64_t> data_bytes_of(const ByteSource& header);
+/// Whether it differs from the header's path in its ending alone, and that is not one of another format.
+bool may_be_data_of(std::string_view header_path, std::string_view path);
+/// `data_names_of` for a file that has not been opened, with such a namesake last. Throws std::system_error.
 std::vector<std::string> data_names_of(std::string_view path, StoredFile& header);
 
 /// The verdict on a data file, which is read with its header.
@@ -28,7 +33,7 @@ Skipped skipped_data_file();
 
 /// A name that a header gives, as `data_names_of` should list it. Throws BadImage if it leaves the header's folder.
 std::string checked_data_name(std::string_view name);
-/// Opens the first of these that exists, and has `decode` read it. Throws BadImage.
+/// Opens the first of these that exists, or else the namesake that fits, and has `decode` read it. Throws BadImage.
 void with_data_file(const ImageFile& header, const std::vector<std::string>& names, PixelSink& sink,
                     const std::function<void(const ByteSource& data, std::string_view name)>& decode);
 

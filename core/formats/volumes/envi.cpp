@@ -88,6 +88,16 @@ std::vector<std::string> envi_data_names(const ByteSource& /*header*/, std::stri
   return usual_data_names(name, ".img .dat .raw .bsq .bil .bip .bin");
 }
 
+std::optional<uint64_t> envi_data_bytes(const ByteSource& header) {
+  const RawVolume volume = envi_volume(read_envi_fields(header), {.stored = true});
+  if (volume.storage.encoding != SampleEncoding::raw) return std::nullopt;
+  uint64_t bytes = volume.storage.type.bytes();
+  for (const uint64_t size : volume.sizes) {
+    if (__builtin_mul_overflow(bytes, size, &bytes)) return std::nullopt;
+  }
+  return bytes + volume.storage.skip;
+}
+
 void decode_envi(const ImageFile& file, PixelSink& sink) {
   const RawVolume volume = envi_volume(read_envi_fields(file), file.options());
   with_data_file(file, envi_data_names(file, file.name()), sink,
@@ -104,6 +114,7 @@ bool is_envi(Bytes head) {
 extern const Format envi_format{.name = "ENVI",
                                 .matches = [](Bytes head, std::string_view) { return is_envi(head); },
                                 .decode = decode_envi,
-                                .data_names = envi_data_names};
+                                .data_names = envi_data_names,
+                                .data_bytes = envi_data_bytes};
 
 }  // namespace pixstat

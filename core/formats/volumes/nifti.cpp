@@ -28,11 +28,8 @@ class NiftiHeader {
  public:
   /// `head` is a file's start, which may be gzipped.
   explicit NiftiHeader(Bytes head) : is_gzipped_(is_gzip(head)) {
-    if (is_gzipped_) {
-      inflate(head);
-    } else {
-      std::copy_n(head.begin(), std::min(head.size(), bytes_.size()), bytes_.begin());
-    }
+    const size_t length = is_gzipped_ ? inflate(head) : std::min(head.size(), bytes_.size());
+    if (!is_gzipped_) std::copy_n(head.begin(), length, bytes_.begin());
     big_endian_ = bytes_[0] == 0;
     const auto size = at<uint32_t>(0);
     is_second_ = size == nifti2_bytes;
@@ -40,11 +37,12 @@ class NiftiHeader {
     holds_samples_ = has_at(bytes_, magic, is_second_ ? "n+2\0"sv : "n+1\0"sv);
     is_analyze_ = !holds_samples_ && !has_at(bytes_, magic, is_second_ ? "ni2\0"sv : "ni1\0"sv);
     // Analyze has no signature.
-    is_valid_ = is_analyze_ ? size == nifti1_bytes && head.size() == size && dim(0) >= 2 && dim(0) <= 7
+    is_valid_ = is_analyze_ ? size == nifti1_bytes && length == size && dim(0) >= 2 && dim(0) <= 7
                             : is_second_ || size == nifti1_bytes;
   }
 
-  bool is_valid() const { return is_valid_ && (holds_samples_ || !is_gzipped_); }
+  bool is_valid() const { return is_valid_; }
+  bool is_gzipped() const { return is_gzipped_; }
   bool holds_samples() const { return holds_samples_; }
 
   RawVolume volume(const ImageFile& file) const {
@@ -67,7 +65,7 @@ class NiftiHeader {
     if (volume.is_color) volume.interleave(datatype == 128 ? 3 : 4);
 
     volume.storage = {.type = volume.is_color ? StoredType() : type_of(datatype),
-                      .encoding = is_gzipped_ ? SampleEncoding::gzip : SampleEncoding::raw,
+                      .encoding = is_gzipped_ && holds_samples_ ? SampleEncoding::gzip : SampleEncoding::raw,
                       .skip = sample_offset()};
     volume.storage.type.big_endian = big_endian_;
     volume.rescale = rescale();
@@ -75,10 +73,11 @@ class NiftiHeader {
   }
 
  private:
-  void inflate(Bytes head) try {
-    Inflater(Inflater::Wrapper::gzip, [&] { return std::exchange(head, {}); }).read(bytes_);
+  size_t inflate(Bytes head) try {
+    return Inflater(Inflater::Wrapper::gzip, [&] { return std::exchange(head, {}); }).read(bytes_);
   } catch (const InflateError&) {
-    return;  // What it gave before that is enough to tell the format, and reading the samples meets the fault again.
+    // What it gave before that is enough to tell the format, and reading the samples meets the fault again.
+    return 0;
   }
 
   template <class T>
@@ -144,14 +143,15 @@ NiftiHeader read_nifti_header(const ByteSource& file) {
 }
 
 std::vector<std::string> nifti_data_names(const ByteSource& header, std::string_view name) {
-  return read_nifti_header(header).holds_samples() ? std::vector<std::string>()
-                                                   : usual_data_names(name, ".img .img.gz");
+  if (read_nifti_header(header).holds_samples()) return {};
+  return usual_data_names(name, has_extension(name, ".gz") ? ".img.gz .img" : ".img .img.gz");
 }
 
 void decode_nifti(const ImageFile& file, PixelSink& sink) {
   const NiftiHeader header = read_nifti_header(file);
   RawVolume volume = header.volume(file);
   if (header.holds_samples()) return decode_raw_volume(volume, file, sink);
+  if (header.is_gzipped()) gunzipped(file, max_volume_header_bytes, sink);  // For its checksum.
   with_data_file(file, nifti_data_names(file, file.name()), sink, [&](const ByteSource& data, std::string_view name) {
     if (has_extension(name, ".gz")) volume.storage.encoding = SampleEncoding::gzip;
     decode_raw_volume(volume, data, sink);
@@ -192,12 +192,13 @@ bool has_modalities(std::string_view path, const StoredFile* file) {
   return description && description->channel_names.size() > 1;
 }
 
-extern const Format nifti_format{.name = "NIfTI",
-                                 .extensions = ".nii",
-                                 .is_name = [](std::string_view name) { return name.ends_with(".nii.gz"); },
-                                 .matches = [](Bytes head, std::string_view) { return NiftiHeader(head).is_valid(); },
-                                 .decode = decode_nifti,
-                                 .data_names = nifti_data_names,
-                                 .seeks = true};
+extern const Format nifti_format{
+    .name = "NIfTI",
+    .extensions = ".nii",
+    .is_name = [](std::string_view name) { return name.ends_with(".nii.gz") || name.ends_with(".hdr.gz"); },
+    .matches = [](Bytes head, std::string_view) { return NiftiHeader(head).is_valid(); },
+    .decode = decode_nifti,
+    .data_names = nifti_data_names,
+    .seeks = true};
 
 }  // namespace pixstat

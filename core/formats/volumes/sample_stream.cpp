@@ -104,6 +104,28 @@ BadImage damaged_bzip2() {
 
 }  // namespace
 
+Buffer gunzipped(const ByteSource& file, uint64_t most, PixelSink& sink) try {
+  constexpr size_t step = size_t{256} << 10;
+  Buffer input(step);
+  uint64_t offset = 0;
+  Inflater inflater(Inflater::Wrapper::gzip, [&] {
+    const size_t count = file.read_at(offset, input.writable());
+    offset += count;
+    return input.bytes().first(count);
+  });
+  Buffer all;
+  for (size_t count = step; count == step;) {
+    sink.reserve(step);
+    all.resize(all.size() + step);
+    count = inflater.read(all.writable().last(step));
+    all.resize(all.size() - step + count);
+    if (all.size() > most) throw BadImage(ProblemKind::too_large, "it inflates to more than " + count_of(most, "byte"));
+  }
+  return all;
+} catch (const InflateError& error) {
+  throw BadImage(error.cut() ? ProblemKind::truncated : ProblemKind::corrupt, error.what());
+}
+
 BadImage samples_cut_short() {
   return {ProblemKind::truncated, "the file ends inside its pixel data"};
 }

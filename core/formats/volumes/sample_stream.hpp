@@ -22,6 +22,9 @@ inline bool is_gzip(Bytes head) {
   return has_at(head, 0, "\x1F\x8B\x08");
 }
 
+/// All that a gzipped file holds. Throws BadImage, also past `most` bytes.
+Buffer gunzipped(const ByteSource& file, uint64_t most, PixelSink& sink);
+
 BadImage samples_cut_short();
 
 /// Turns `is_at_end` into a skip. Throws BadImage if the file is too small for samples of this many bytes.
