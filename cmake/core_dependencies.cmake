@@ -10,7 +10,7 @@ find_package(Threads REQUIRED)
 
 pkg_check_modules(base_libraries REQUIRED QUIET IMPORTED_TARGET libhwy libisal libxxhash nettle re2 sqlite3>=3.35)
 pkg_check_modules(format_libraries REQUIRED QUIET IMPORTED_TARGET
-                  libarchive libdeflate libjpeg libtiff-4>=4.5 libwebp libwebpdemux pugixml)
+                  Lerc>=4 libarchive libdeflate libjpeg libtiff-4>=4.5 libwebp libwebpdemux pugixml)
 # Not through pkg-config: on conda-forge, ITK's package overwrites OpenJPEG's file for it.
 find_path(OPENJPEG_INCLUDE_DIR openjpeg.h PATH_SUFFIXES openjpeg-2.5 REQUIRED)
 find_library(OPENJPEG_LIBRARY openjp2 REQUIRED)

@@ -5,7 +5,7 @@
 library_packages=(
   pkg-config libtbb-dev nlohmann-json3-dev libfmt-dev libhwy-dev libxxhash-dev libdeflate-dev libisal-dev nettle-dev
   libarchive-dev libsqlite3-dev libpugixml-dev libjpeg62-turbo-dev libopenjp2-7-dev libtiff-dev libwebp-dev libgif-dev
-  libre2-dev libsqlitecpp-dev libutf8proc-dev libyaml-cpp-dev
+  liblerc-dev libre2-dev libsqlitecpp-dev libutf8proc-dev libyaml-cpp-dev
   libblosc-dev libsnappy-dev liblz4-dev liblzf-dev libzstd-dev zlib1g-dev
 )
 build_packages=(
@@ -16,7 +16,7 @@ build_packages=(
 packaging_packages=(dpkg-dev file)
 runtime_packages=(
   libtbb12 libopencv-imgcodecs406 libfmt9 libhwy1 libxxhash0 libdeflate0 libisal2 libarchive13
-  libjpeg62-turbo libopenjp2-7 libtiff6 libwebpdemux2 libgif7 libnettle8 libavif15 libre2-9
+  libjpeg62-turbo libopenjp2-7 libtiff6 liblerc4 libwebpdemux2 libgif7 libnettle8 libavif15 libre2-9
   libsqlite3-0 libpugixml1v5 libcurl4 ca-certificates libgdcm3.0 libhdf5-103-1 liblzf1 liblz4-1 libzstd1
   libheif1 libjxl0.7 libavformat59 libswscale6
 )
@@ -40,7 +40,7 @@ arrow_packages=('libparquet=25.*=*cpu')
 conda_core_packages=(
   gxx=14 sysroot_linux-64=2.28 cmake ninja pkgconf tbb-devel nlohmann_json fmt libhwy xxhash libdeflate isa-l nettle
   libsqlite sqlitecpp pugixml libjpeg-turbo openjpeg libtiff libwebp-base giflib=5 re2 libutf8proc yaml-cpp blosc
-  snappy lz4-c liblzf zstd zlib libboost-devel libcurl libiconv
+  lerc snappy lz4-c liblzf zstd zlib libboost-devel libcurl libiconv
 )
 conda_build_packages=(
   "${conda_core_packages[@]}" libarchive 'libopencv=4=headless*' openexr libitk-devel=5.4 libavif hdf5 libheif

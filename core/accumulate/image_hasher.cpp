@@ -37,7 +37,7 @@ ImageHasher::ImageHasher(const ImageInfo& info, const Recolor& recolor)
       height_(info.height),
       stored_pixel_bytes_(info.pixel_bytes()),
       type_(recolor.type()),
-      channels_(recolor.kind().channels),
+      channels_(recolor.kind().without_alpha().channels),
       samples_(recolor.samples()),
       nodata_(recolor.nodata()),
       has_grid_(info.depth == 1 && std::min(width_, height_) >= min_hashed_side),

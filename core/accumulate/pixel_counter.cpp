@@ -25,6 +25,7 @@ Bytes keep_if(Bytes pixels, size_t pixel_bytes, Buffer& kept, Test is_kept) {
 
 PixelCounter::PixelCounter(Kind kind, const SampleFormat& format, const CountOptions& options)
     : kind_(kind),
+      input_(format),
       input_pixel_bytes_(format.samples * bytes_of(format.type)),
       map_(format, options),
       type_(map_.output().type),
@@ -38,7 +39,7 @@ PixelCounter::PixelCounter(Kind kind, const SampleFormat& format, const CountOpt
     throw BadImage(ProblemKind::too_large, "--covariance takes at most " + count_of(limits::covariance_bands, "band"));
   }
   if (options.histograms) histograms_.emplace(type_, samples_, kind.channels, nodata_, bytes_of(format.type) <= 2);
-  if (options.covariance) comoments_.emplace(type_, samples_, kind.channels, nodata_);
+  if (options.covariance) comoments_.emplace(type_, samples_, kind.channels, hides_opaque() ? std::nullopt : nodata_);
   if (options.audit) extras_.clipped.resize(kind.channels);
 }
 
@@ -46,22 +47,44 @@ bool PixelCounter::takes_planes(const CountOptions& options) {
   return !options.background && !options.covariance && !options.histograms && !options.audit;
 }
 
-Bytes PixelCounter::without_background(Bytes pixels) {
+Bytes PixelCounter::without_background(Bytes pixels, Bytes unmapped) {
+  const size_t colors = kind_.without_alpha().channels;
+  const auto is_graded = [&](size_t at) {
+    return with_sample_type(input_.type, [&]<class T>(T) {
+      return !is_clear_or_opaque(static_cast<double>(as_samples<T>(unmapped)[at]), kind_);
+    });
+  };
   return with_sample_type(type_, [&]<class T>(T) {
     const T* const samples = as_samples<T>(pixels).data();
     const auto differs = [background = *background_](T sample) { return static_cast<double>(sample) != background; };
     return keep_if(pixels, samples_ * sizeof(T), foreground_, [&](size_t pixel) {
-      return std::any_of(samples + pixel * samples_, samples + pixel * samples_ + kind_.channels, differs);
+      const size_t end = pixel * samples_ + colors;
+      return std::any_of(samples + pixel * samples_, samples + end, differs) ||
+             (kind_.alpha != Alpha::none && differs(samples[end]) && is_graded(end));
+    });
+  });
+}
+
+bool PixelCounter::hides_opaque() const {
+  return kind_.alpha != Alpha::none && input_.nodata.value_or(0) != 0 && is_clear_or_opaque(*input_.nodata, kind_);
+}
+
+Bytes PixelCounter::with_all_colors(Bytes pixels) {
+  const NodataTest is_missing(nodata_);
+  return with_sample_type(type_, [&]<class T>(T) {
+    return keep_if(pixels, samples_ * sizeof(T), complete_, [&](size_t pixel) {
+      return std::ranges::none_of(as_samples<T>(pixels).subspan(pixel * samples_, samples_ - 1),
+                                  [&](T sample) { return is_missing(static_cast<double>(sample)); });
     });
   });
 }
 
 void PixelCounter::consume(Bytes pixels, std::optional<size_t> plane) {
   const Bytes stored = std::exchange(pixels, map_.apply(pixels));
-  if (background_) pixels = without_background(pixels);
+  if (background_) pixels = without_background(pixels, stored);
   sums_.consume(sums_stored_values_ ? stored : pixels, plane);
   if (histograms_) histograms_->consume(pixels);
-  if (comoments_) comoments_->consume(pixels);
+  if (comoments_) comoments_->consume(hides_opaque() ? with_all_colors(pixels) : pixels);
   if (!extras_.clipped.empty()) count_clipped(pixels, type_, samples_, nodata_, extras_.clipped);
 }
 

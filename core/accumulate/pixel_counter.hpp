@@ -26,9 +26,14 @@ class PixelCounter {
   KindTotals finish(Fingerprint fingerprint);
 
  private:
-  Bytes without_background(Bytes pixels);
+  /// `unmapped` are the same pixels, as they came.
+  Bytes without_background(Bytes pixels, Bytes unmapped);
+  /// Whether an opaque pixel would otherwise lack a value in its last channel.
+  bool hides_opaque() const;
+  Bytes with_all_colors(Bytes pixels);
 
   Kind kind_;
+  SampleFormat input_;
   size_t input_pixel_bytes_;
   ValueMap map_;
   // Of the samples that come out of the map.
@@ -45,6 +50,7 @@ class PixelCounter {
   OptionalStats extras_;
   Buffer masked_;
   Buffer foreground_;
+  Buffer complete_;
 };
 
 }  // namespace pixstat

@@ -9,6 +9,7 @@
 #include "core/base/error.hpp"
 #include "core/base/shortage.hpp"
 #include "core/base/working.hpp"
+#include "core/image/alpha_grades.hpp"
 
 namespace pixstat {
 namespace {
@@ -53,7 +54,9 @@ UnitStats UnitCounter::count(Unit& unit, Mask mask) {
   if (is_clip()) totals.frames = slices;
   if (channel_names_.size() != recolor_->kind().channels) channel_names_.clear();
   const auto [width, height] = upright_size(info_, orientation_);
-  return {.kind = recolor_->kind(),
+  Kind kind = recolor_->kind();
+  if (has_graded_alpha_) kind.alpha = Alpha::graded;
+  return {.kind = kind,
           .totals = std::move(totals),
           .width = static_cast<uint32_t>(width),
           .height = static_cast<uint32_t>(height),
@@ -131,6 +134,8 @@ bool UnitCounter::takes_planes() const {
 void UnitCounter::consume(const PixelBlock& block) {
   if (probe_) probe_->consume(block);
   if (hasher_) hasher_->consume(block, *recolor_);
+  if (recolor_->kind().alpha != Alpha::none && !has_graded_alpha_)
+    has_graded_alpha_ = has_graded_alpha(block, recolor_->kind(), recolor_->nodata());
   if (!buffers_ && !counter_) make_buffers();
   if (buffers_) {
     poll();
@@ -189,6 +194,7 @@ void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelS
     uint64_t samples_seen = 0;
     size_t slices_seen = 0;
     std::unique_ptr<ImageHasher> hasher;
+    bool has_graded_alpha = false;
   };
 
   const size_t at_once = PixelCounter::takes_planes(options_) && !hasher_ ? parts_at_once : detailed_parts_at_once;
@@ -201,14 +207,19 @@ void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelS
       if (hasher_) part.hasher_ = hasher_->for_part();
       part.begin(info_);
       decode_part(first + i, part);
-      parts[i] = {buffers_ ? std::nullopt : part.take_counter(), std::move(part.probe_), part.samples_seen_,
-                  part.slices_seen_, std::move(part.hasher_)};
+      parts[i] = {buffers_ ? std::nullopt : part.take_counter(),
+                  std::move(part.probe_),
+                  part.samples_seen_,
+                  part.slices_seen_,
+                  std::move(part.hasher_),
+                  part.has_graded_alpha_};
     });
     for (Part& part : parts) {  // In order, for the same last bits at any thread count.
       if (part.counter)
         counter_ ? counter_->merge(std::move(*part.counter)) : void(counter_.emplace(std::move(*part.counter)));
       if (part.probe) probe_->merge(*part.probe);
       if (part.hasher) hasher_->merge(*part.hasher);
+      has_graded_alpha_ = has_graded_alpha_ || part.has_graded_alpha;
       samples_seen_ += part.samples_seen;
       slices_seen_ = is_clip() ? slices_seen_ + part.slices_seen : std::max(slices_seen_, part.slices_seen);
     }

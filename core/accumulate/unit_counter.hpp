@@ -64,6 +64,7 @@ class UnitCounter final : public UnitSink {
   Buffer shown_samples_;
   uint64_t samples_seen_ = 0;
   size_t slices_seen_ = 0;
+  bool has_graded_alpha_ = false;
   std::vector<Note> notes_;
 };
 

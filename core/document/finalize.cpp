@@ -34,15 +34,15 @@ void count_images(const Tally& tally, const KindGroup& kinds, Document& document
   Listed<Problem> problems = tally.problems;
   document.failed = tally.failed;
   for (const auto& [kind, totals] : tally.totals.kinds) {
-    const Kind shown = kind.plain();
     if (kinds.has(kind)) {
       document.used += totals.images;
-      document.used_by_kind[shown] += totals.images;
+      document.used_by_kind[kinds.counted_as(kind)] += totals.images;
       document.fingerprint += totals.fingerprint;
       continue;
     }
     document.failed += totals.images;
-    const std::string message = fmt::format("it is {}, and the dataset is {}", shown.text(), kinds.kind().text());
+    const std::string message =
+        fmt::format("it is {}, and the dataset is {}", kind.plain().text(), kinds.kind().text());
     for (const std::string& path : tally.paths.at(kind).values())
       problems.offer({path, ProblemKind::mismatch, message});
   }
@@ -52,7 +52,12 @@ void count_images(const Tally& tally, const KindGroup& kinds, Document& document
 /// By the files' own names for them, or else the dataset's.
 void name_channels(Tally& tally, const DatasetTally& dataset, const KindGroup& kinds, Document& document) {
   decltype(tally.channel_names)::mapped_type names;
-  for (const Kind member : kinds.members()) names.merge(tally.channel_names[member]);
+  for (const Kind member : kinds.members()) {
+    for (std::vector<std::string> own : tally.channel_names[member].values()) {
+      if (own.size() > document.channels.size()) own.pop_back();  // That of an alpha channel.
+      names.offer(own);
+    }
+  }
   for (const Description& description : dataset.descriptions.values()) {
     const bool fits = description.channel_names.size() == document.channels.size() && !kinds.members().empty() &&
                       kinds.kind().family != Family::rgb;
@@ -85,6 +90,31 @@ std::optional<Warning> depth_warning(const Tally& tally, const KindGroup& kinds)
       fmt::format("{} of 9 to 16 bits (first {}) were among {} of 8 bits, so their values were scaled to 8 bits",
                   count_of(deep, "image"), printable(*paths.values().begin()),
                   with_commas(kinds.images(tally.totals.kinds) - deep))};
+}
+
+std::optional<Warning> alpha_warning(const Tally& tally, const KindGroup& kinds) {
+  uint64_t graded = 0;
+  bool is_kept = false;
+  Listed<std::string> paths;
+  for (const Kind kind : kinds.members()) {
+    if (kind.alpha != Alpha::graded) continue;
+    graded += tally.totals.kinds.at(kind).images;
+    is_kept = kind.channels == kinds.kind().channels;
+    paths.merge(tally.paths.at(kind));
+  }
+  if (graded == 0) return std::nullopt;
+  const std::string found =
+      fmt::format("in {} (first {}), the last band is marked as alpha, but has values between clear and opaque",
+                  count_of(graded, "image"), printable(*paths.values().begin()));
+  if (!is_kept) {
+    return Warning{std::string(alpha_unshared_kind),
+                   found +
+                       "; it was dropped, since more images lack it. If it is near infrared or a "
+                       "stain, leave those out with --exclude"};
+  }
+  return Warning{std::string(alpha_counted_kind),
+                 fmt::format("{}, as near infrared or a stain has, so it was counted{}", found,
+                             kinds.kind().channels == 4 ? "; if it is alpha, add --color rgb" : "")};
 }
 
 /// Appends those of which there is none of that kind yet.
@@ -133,7 +163,8 @@ void tidy(Tally& tally, const KindGroup& kinds, bool is_part) {
   for (auto& [kind, paths] : tally.paths) {
     if (!kinds.has(kind)) continue;
     const auto all = std::exchange(paths, {}).values();
-    const size_t kept_in_whole = kind.type == kinds.kind().type ? 0 : 1;  // For the warning of mixed depths.
+    // For the warnings of mixed depths and of alpha.
+    const size_t kept_in_whole = kind.type == kinds.kind().type && kind.alpha != Alpha::graded ? 0 : 1;
     for (auto path = all.begin();
          path != all.end() && paths.values().size() < (is_part ? paths_kept_in_part : kept_in_whole); ++path)
       paths.offer(*path);
@@ -205,6 +236,7 @@ Document finalize(State state, const Options& options, std::vector<std::string> 
   document.skipped_files.assign(tally.skipped_files.values().begin(), tally.skipped_files.values().end());
   name_channels(counted, tally, kinds, document);
   if (const auto warning = depth_warning(counted, kinds)) document.warnings.push_back(*warning);
+  if (const auto warning = alpha_warning(counted, kinds)) document.warnings.push_back(*warning);
   add_warnings(document.warnings, layout.warnings);
   add_warnings(document.warnings, state.settled_warnings);
   if (const auto warning = counted.splits.warning(options.group_by)) document.warnings.push_back(*warning);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
+#include <span>
 
 #include "core/base/packing.hpp"
 #include "core/document/packed_text.hpp"
@@ -48,7 +49,7 @@ std::array<float, 4> looks_of(std::vector<double> means, std::vector<double> var
 ImageRecord record_of(const std::string& path, const UnitStats& image) {
   std::vector<double> means;
   std::vector<double> variances;
-  for (const ChannelStats& channel : image.totals.channels) {
+  for (const ChannelStats& channel : std::span(image.totals.channels).first(image.kind.plain().channels)) {
     if (channel.moments.count == 0) continue;
     means.push_back(static_cast<double>(channel.moments.mean()));
     variances.push_back(static_cast<double>(channel.moments.variance()));

@@ -18,16 +18,38 @@ struct Candidate {
   uint64_t images = 0;
   std::vector<Kind> members;
 
-  void add(Kind member, uint64_t count) {
-    if (members.empty()) kind = member.plain();
-    if (member.physical && member.type != kind.type) kind.type = SampleType::float64;
-    if (member.family == Family::rgb) kind = {Family::rgb, 3, kind.type};
+  void add(Kind member, Kind counted, uint64_t count) {
+    if (members.empty()) kind = counted.plain();
+    if (counted.physical && counted.type != kind.type) kind.type = SampleType::float64;
+    if (counted.family == Family::rgb) kind = {Family::rgb, 3, kind.type};
     images += count;
     members.push_back(member);
   }
 
   auto rank() const { return std::tuple(images, kind.channels, bytes_of(kind.type)); }
 };
+
+/// One graded image shows that the channel is a band, which may well be all 0 or saturated in the others. But it is
+/// not worth leaving out more images than have it.
+Kind settle_alpha(Kind doubtful, const TotalsByKind& kinds) {
+  const Kind kept = doubtful.with_alpha_as_band();
+  const Kind dropped = doubtful.without_alpha();
+  if (kept == dropped) return doubtful;
+  uint64_t graded = 0;
+  uint64_t binary = 0;
+  uint64_t unmarked = 0;
+  uint64_t lacking = 0;
+  for (const auto& [kind, totals] : kinds) {
+    if (kind == kept) {
+      unmarked += totals.images;
+    } else if (kind.with_alpha_as_band() == kept) {
+      (kind.alpha == Alpha::graded ? graded : binary) += totals.images;
+    } else if (kind.without_alpha().channels == dropped.channels) {
+      lacking += totals.images;
+    }
+  }
+  return graded + unmarked >= lacking + (graded > 0 ? 0 : binary) ? kept : dropped;
+}
 
 Candidate choose(const TotalsByKind& kinds) {
   const auto joinable = [](Kind kind) {
@@ -36,12 +58,15 @@ Candidate choose(const TotalsByKind& kinds) {
                                         : Kind{Family::gray, 1, type, 0, kind.physical};
   };
   std::map<Kind, Candidate> candidates;
-  for (const auto& [kind, totals] : kinds) candidates[joinable(kind)].add(kind, totals.images);
+  for (const auto& [kind, totals] : kinds) {
+    const Kind counted = settle_alpha(kind, kinds);
+    candidates[joinable(counted)].add(kind, counted, totals.images);
+  }
 
   const auto shallow = candidates.find({Family::gray, 1, SampleType::uint8});
   const auto deep = candidates.find({Family::gray, 1, SampleType::uint16});
   if (shallow != candidates.end() && deep != candidates.end() && shallow->second.images >= deep->second.images) {
-    for (const Kind kind : deep->second.members) shallow->second.add(kind, kinds.at(kind).images);
+    for (const Kind kind : deep->second.members) shallow->second.add(kind, kind.without_alpha(), kinds.at(kind).images);
     candidates.erase(deep);
   }
   Candidate best;
@@ -83,6 +108,10 @@ KindGroup::KindGroup(const Document& document) : KindGroup(document.state->count
 
 bool KindGroup::has(Kind kind) const {
   return std::find(members_.begin(), members_.end(), kind) != members_.end();
+}
+
+Kind KindGroup::counted_as(Kind member) const {
+  return (member.channels == kind_.channels ? member.with_alpha_as_band() : member.without_alpha()).plain();
 }
 
 double KindGroup::factor(Kind member) const {

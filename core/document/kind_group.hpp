@@ -10,6 +10,7 @@ class KindGroup {
  public:
   /// Gray joins RGB of its type, and 16 bits join at least as many 8-bit images. Physical values join in any type. Of
   /// what is then still apart, the group with most images wins, then that with most channels, then most bits.
+  /// A doubtful alpha channel is a band or is dropped, in all images alike.
   KindGroup(const TotalsByKind& kinds, const Options& options);
   explicit KindGroup(const Document& document);
 
@@ -19,6 +20,8 @@ class KindGroup {
   double scale() const { return scale_; }
   const std::vector<Kind>& members() const { return members_; }
   bool has(Kind kind) const;
+  /// The plain kind that a member is counted as.
+  Kind counted_as(Kind member) const;
 
   /// Which of a member's channels goes into this one.
   static size_t channel_of(Kind member, size_t channel) { return member.family == Family::gray ? 0 : channel; }

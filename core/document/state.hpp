@@ -6,6 +6,8 @@ namespace pixstat {
 
 /// The warning that 16-bit images were scaled to 8 bits.
 inline constexpr std::string_view mixed_depths_kind = "mixed_depths";
+inline constexpr std::string_view alpha_counted_kind = "alpha_counted";
+inline constexpr std::string_view alpha_unshared_kind = "alpha_unshared";
 
 /// The shards of one scan that a merged document holds.
 struct PartSet {

@@ -142,7 +142,8 @@ void read_problems(const Document& document, Tally& tally) {
 /// Where a document has no evidence, all its warnings are settled but those that come from its sums.
 std::vector<Warning> warnings_without_evidence(std::vector<Warning> warnings) {
   std::erase_if(warnings, [](const Warning& warning) {
-    return warning.kind == partial_kind || warning.kind == mixed_depths_kind || warning.kind == no_values_kind;
+    return warning.kind == partial_kind || warning.kind == mixed_depths_kind || warning.kind == no_values_kind ||
+           warning.kind == alpha_counted_kind || warning.kind == alpha_unshared_kind;
   });
   return warnings;
 }

@@ -52,9 +52,8 @@ void write_extras(const Tally& tally, const Options& options, Kind kind, Json& j
 
 /// A kind is in its key in full only where that is needed to tell kinds apart.
 std::string key_of(Kind kind, const TotalsByKind& kinds) {
-  const auto first = kinds.lower_bound(kind.plain());
-  const auto second = std::next(first);
-  return (second != kinds.end() && second->first.plain() == kind.plain() ? kind : kind.plain()).text();
+  const auto is_alike = [&](const auto& other) { return other.first.plain() == kind.plain(); };
+  return (kind.alpha != Alpha::none || std::ranges::count_if(kinds, is_alike) > 1 ? kind : kind.plain()).text();
 }
 
 Kind kind_of(const std::string& key, const Json& totals) {

@@ -10,9 +10,18 @@
 namespace pixstat {
 namespace {
 
-/// A scan with --color bands has other names, and so says that the user's own code reads the files.
 bool has_names(const Normalization& dataset, std::initializer_list<std::string_view> names) {
   return std::ranges::equal(dataset.channels, names, {}, &Channel::name);
+}
+
+/// A scan with --color bands has bands, and so says that the user's own code reads the files.
+Family family_of(const Normalization& dataset) {
+  if (has_names(dataset, {"R", "G", "B"})) return Family::rgb;
+  if (has_names(dataset, {"gray"})) return Family::gray;
+  // Files may give gray and colours other names, as GeoTIFFs do.
+  const size_t channels = dataset.channels.size();
+  const bool may_be_renamed = (channels == 1 || channels == 3) && !has_names(dataset, {"1", "2", "3"});
+  return may_be_renamed && dataset.document ? KindGroup(dataset.document()).kind().family : Family::bands;
 }
 
 }  // namespace
@@ -21,8 +30,9 @@ bool alters(Decoder decoder, const Normalization& dataset) {
   if (decoder == Decoder::any_depth || dataset.dtype == SampleType::uint8) return false;
   if (decoder == Decoder::bytes) return true;
   if (dataset.is_physical) return false;
-  if (has_names(dataset, {"R", "G", "B"})) return dataset.dtype == SampleType::uint16;
-  return decoder == Decoder::pillow_converted && has_names(dataset, {"gray"});
+  const Family family = family_of(dataset);
+  if (family == Family::rgb) return dataset.dtype == SampleType::uint16;
+  return decoder == Decoder::pillow_converted && family == Family::gray;
 }
 
 Normalization seen_through(Decoder decoder, const Normalization& dataset, std::string_view loader) {
@@ -36,9 +46,9 @@ Normalization seen_through(Decoder decoder, const Normalization& dataset, std::s
                         : ", or with --color bands if your own code reads the files at their full depth"));
   };
   constexpr std::string_view convert = "convert the images to 8 bits and scan those";
-  const bool is_color = has_names(dataset, {"R", "G", "B"});
-  if (decoder != Decoder::bytes && !is_color) throw unknowable("clips them to 255 with Pillow", convert);
-  if (dataset.dtype != SampleType::uint16 || dataset.is_physical || !(is_color || has_names(dataset, {"gray"})))
+  const Family family = dataset.is_physical ? Family::bands : family_of(dataset);
+  if (decoder != Decoder::bytes && family != Family::rgb) throw unknowable("clips them to 255 with Pillow", convert);
+  if (dataset.dtype != SampleType::uint16 || family == Family::bands)
     throw unknowable("takes only 8-bit images", convert);
 
   constexpr std::string_view high_byte = "sees only the high 8 bits of each";

@@ -50,7 +50,8 @@ bool is_sidecar_name(std::string_view path) {
 bool affects_values(std::string_view path, const ByteSource& sidecar) {
   if (!path.ends_with(".xml") || sidecar.size() > limits::description_bytes) return true;
   Buffer text(sidecar.size());
-  return as_text(text.bytes().first(sidecar.read_at(0, text.writable()))).find("<NoDataValue") != std::string::npos;
+  const std::string_view xml = as_text(text.bytes().first(sidecar.read_at(0, text.writable())));
+  return xml.find("<NoDataValue") != std::string::npos || xml.find("NODATA_VALUES") != std::string::npos;
 }
 
 Skipped skipped_sidecar(std::string_view path, const ByteSource& sidecar) {

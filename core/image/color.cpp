@@ -31,6 +31,10 @@ Rgb from_cmyk(const uint8_t* cmyk) {
 Kind counted_kind(const ImageInfo& info, ColorMode mode) {
   const auto samples = static_cast<uint32_t>(info.samples);
   if (mode == ColorMode::bands) return {Family::bands, samples, info.type};
+  if (info.alpha && info.alpha_is_doubtful && mode == ColorMode::automatic) {
+    if (info.model == ColorModel::bands) return {Family::bands, samples, info.type, 0, false, Alpha::binary};
+    return {Family::rgb, samples, info.type, info.white, false, Alpha::binary};
+  }
   if (info.model == ColorModel::bands) {
     const uint32_t bands = samples - (info.alpha ? 1 : 0);
     if (mode == ColorMode::automatic) return {Family::bands, bands, info.type};

@@ -18,6 +18,10 @@ constexpr std::array<std::string_view, 9> sample_type_names{"uint8",  "int8",  "
                                                             "uint32", "int32", "float32", "float64"};
 constexpr std::string_view band_suffix = "-band";
 
+std::string_view suffix_of(Alpha alpha) {
+  return alpha == Alpha::binary ? "+binary-alpha" : "+graded-alpha";
+}
+
 }  // namespace
 
 std::string_view name_of(SampleType type) {
@@ -57,7 +61,16 @@ std::optional<double> as_stored(double value, SampleType type) {
   });
 }
 
+bool is_clear_or_opaque(double alpha, Kind kind) {
+  if (alpha == 0 || alpha == 255 || alpha == 65535 || alpha == kind.white) return true;
+  return with_sample_type(kind.type, [alpha]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) return alpha == std::numeric_limits<T>::max();
+    return alpha == 1;
+  });
+}
+
 std::string Kind::text() const {
+  if (alpha != Alpha::none) return without_alpha().text().append(suffix_of(alpha));
   const std::string color = family == Family::rgb ? "rgb" : "gray";
   return fmt::format("{}/{}{}", family == Family::bands ? fmt::format("{}{}", channels, band_suffix) : color,
                      name_of(type), physical || white == 0 ? "" : fmt::format("/{}", white)) +
@@ -70,6 +83,13 @@ std::string Kind::channel_name(size_t index) const {
 }
 
 std::optional<Kind> Kind::parse(std::string_view text) {
+  for (const Alpha alpha : {Alpha::binary, Alpha::graded}) {
+    if (!text.ends_with(suffix_of(alpha))) continue;
+    text.remove_suffix(suffix_of(alpha).size());
+    const auto kind = text.find('+') == std::string_view::npos ? parse(text) : std::nullopt;
+    if (!kind || kind->family == Family::gray || kind->physical) return std::nullopt;
+    return Kind{kind->family, kind->channels + 1, kind->type, kind->white, false, alpha};
+  }
   const auto parts = split(text, '/');
   if (parts.size() < 2 || parts.size() > 3) return std::nullopt;
   const auto type = parse_sample_type(parts[1]);

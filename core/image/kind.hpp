@@ -42,6 +42,9 @@ decltype(auto) with_sample_type(SampleType type, Use use) {
 /// The sample that `value` stands for: rounded for a float type, and none if no integer of the type equals it.
 std::optional<double> as_stored(double value, SampleType type);
 
+/// Opaque is the end of the type's range or, for floats, 1. GDAL also writes 255 and 65,535 into wider types.
+bool is_clear_or_opaque(double alpha, Kind kind);
+
 /// Detects the samples that are not counted: NaN, the infinities, and a nodata value.
 class NodataTest {
  public:

@@ -38,6 +38,8 @@ struct ImageInfo {
   uint64_t samples = 1;
   /// The last sample is alpha.
   bool alpha = false;
+  /// That may be a writer's default for a band of measurements, so the values decide. Only for RGB and bands.
+  bool alpha_is_doubtful = false;
   std::optional<double> nodata;
   /// The stored value of white, where `uint16` samples have fewer than 16 bits: 1023 for a 10-bit image. Otherwise 0.
   uint16_t white = 0;

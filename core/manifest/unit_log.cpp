@@ -58,8 +58,9 @@ void settle(LoggedUnit& unit, const DatasetLayout& layout, const KindGroup& kind
     row.detail = fmt::format("it is {}, and the dataset is {}", row.mode, kinds.kind().text());
     return;
   }
+  if (unit.kind.alpha != Alpha::none) row.mode = kinds.counted_as(unit.kind).text();
   for (auto* const values : {&row.means, &row.stds}) {
-    if (values->size() == 1) values->assign(kinds.kind().channels, double{values->front()});
+    values->resize(kinds.kind().channels, double{values->front()});  // Copies gray, and drops alpha.
     for (double& value : *values) value = kinds.scaled(unit.kind, value);
   }
 }

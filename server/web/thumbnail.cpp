@@ -78,6 +78,7 @@ class Painter final : public UnitSink {
                                      std::max<size_t>(height * longest_side / longer, 1)};
     ImageInfo shown = info;
     if (nodata_) shown.nodata = nodata_;
+    shown.alpha_is_doubtful = false;
     recolor_.emplace(shown, ColorMode::automatic);
     buffer_.emplace(info, orientation_, *recolor_, std::nullopt, options_, [&](uint64_t bytes) { reserve(bytes); });
     slice_ = info.depth / 2;

@@ -99,3 +99,32 @@ def test_a_sidecar_that_cannot_be_used_is_named(pixstat):
     assert_is_of(document, PIXELS, PIXELS)
     assert problems(document) == {"a.tif": "mismatch", "b.tif": "truncated"}
     assert "sidecar_ignored" in warnings(document)
+
+
+def with_gdal_items(pixels, *items, **options):
+    text = f"<GDALMetadata>{''.join(items)}</GDALMetadata>"
+    return w.tiff(pixels, photometric="rgb", extratags=[(42112, "s", 0, text, True)], **options)
+
+
+def test_nodata_values_hide_pixels_of_that_colour(pixstat):
+    pixels = PIXELS % 3
+    item, others = '<Item name="NODATA_VALUES">0 1  2</Item>', pixels[(pixels != [0, 1, 2]).any(2)][None]
+    assert_is_of(pixstat.one(with_gdal_items(pixels, item, nodata="1")), others)
+    assert_is_of(pixstat.scan("image", "--nodata", "none"), pixels)
+    assert_is_of(pixstat.scan("image", "--nodata", "2"), pixels, nodata=2)
+    assert_is_of(pixstat.one(with_gdal_items(pixels, item.replace("0 ", ""))), pixels)  # As in GDAL.
+    sidecar = b'<PAMDataset><Metadata><MDI key="NODATA_VALUES">0 1 2</MDI></Metadata></PAMDataset>'
+    pixstat.write({"d/a.tif": w.tiff(pixels, photometric="rgb"), "d/a.tif.aux.xml": sidecar})
+    assert_is_of(pixstat.scan("d"), others)
+
+
+def test_the_bands_descriptions_name_the_channels(pixstat):
+    def named(pixels, names):
+        item = '<Item name="DESCRIPTION" sample="{}" role="description">{}</Item>'
+        return pixstat.one(with_gdal_items(pixels, *(item.format(*pair) for pair in names.items())))["channels"]
+
+    assert named(PIXELS, {2: "B02", 0: "B04 &amp;amp; more", 7: "absent"}) == ["B04 & more", "2", "B02"]
+    names = dict(enumerate(["red", "green", "blue", "last"]))
+    assert named(np.dstack([PIXELS, PIXELS[..., 0]]), names) == ["red", "green", "blue", "last"]
+    assert named(np.dstack([PIXELS, SHOWN * np.uint8(255)]), names) == ["red", "green", "blue"]
+    assert named(PIXELS, {0: "<broken"}) == ["R", "G", "B"]

@@ -6,8 +6,6 @@ import tifffile
 import writers as w
 from expected import assert_is_of, pillow, problems, warnings
 
-GEOTIFF = [(33550, "d", 3, (10.0, 10.0, 0.0), True)]
-
 
 def planar(samples, **options):
     return w.tiff(np.moveaxis(samples, 2, 0), planarconfig="separate", **options)
@@ -95,16 +93,6 @@ def test_sparse_tiles_are_nodata_or_zero(pixstat, nodata):
     content = w.tiff(iter([tile, None]), shape=(16, 32), dtype="u2", tile=(16, 16), nodata=nodata, compression="zlib")
     assert_is_of(pixstat.one(content), np.hstack([tile, np.full_like(tile, nodata or 0)]), nodata=nodata and 7)
     assert warnings(pixstat.scan("image")) == ([] if nodata else ["unwritten_tiles"])
-
-
-def test_a_geotiffs_alpha_earns_a_warning(pixstat):
-    samples = w.noise((8, 8, 4))
-    content = w.tiff(samples, photometric="rgb", extrasamples=["unassalpha"], extratags=GEOTIFF)
-    dropped, kept = pixstat.one(content), pixstat.one(content, "--color", "bands")
-    assert_is_of(dropped, samples[..., :3])
-    assert_is_of(kept, samples)
-    assert (warnings(dropped), warnings(kept)) == (["alpha_dropped"], [])
-    assert warnings(pixstat.one(w.encode(w.picture("RGBA"), "TIFF"))) == []
 
 
 def test_more_pages_earn_a_warning_and_overviews_do_not(pixstat):

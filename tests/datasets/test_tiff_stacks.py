@@ -122,7 +122,37 @@ def test_options_apply_to_each_slice(pixstat):
     assert pixstat.scan("d", "--resize", "6")["std"] == pixstat.scan("s", "--resize", "6")["std"]
 
 
-def test_a_fourth_float_band_marked_as_alpha(pixstat):
-    values = w.noise((9, 11, 4), "f4")
-    (warning,) = pixstat.one(w.tiff(values, photometric="rgb"))["warnings"]
-    assert_has(pixstat.scan("image", *re.search(r"--color \w+", warning["message"])[0].split()), values, 2)
+@pytest.mark.parametrize("order", ["czt", "ctz", "zct", "ztc", "tcz", "tzc", "xyzct", "default"])
+def test_imagej_names_the_order_of_its_pages(pixstat, order):
+    axes = order.replace("default", "czt")[-3:][::-1]
+    values = w.noise([{"t": 3, "z": 5, "c": 2}[letter] for letter in axes] + [9, 11], "u2")
+    labels = np.array(["DAPI", "GFP"])[np.indices(values.shape[:3])[axes.index("c")]].ravel().tolist()
+    description = f"ImageJ=1.54f\nimages=30\nchannels=2\nslices=5\nframes=3\norder={order}\n"
+    tags = tifffile.imagej_metadata_tag({"Labels": labels}, "<")
+    document = pixstat.one(plain_pages(values.reshape(30, 9, 11), description=description, extratags=tags))
+    assert_has(document, values, axes.index("c"))
+    assert document["channels"] == ["DAPI", "GFP"]
+
+
+def test_imagejs_palette_only_displays_a_single_page(pixstat):
+    values, green = w.noise((9, 11)), np.outer([0, 257, 0], np.arange(256)).astype("u2")
+    assert_has(pixstat.one(w.tiff(values, photometric="palette", colormap=green, imagej=True)), values, None)
+    inverting = w.tiff(values, photometric="miniswhite", description="ImageJ=1.54f\n", metadata=None)
+    assert_has(pixstat.one(inverting), values, None)
+    ordinary = pixstat.one(w.tiff(values, photometric="palette", colormap=green))
+    assert_has(ordinary, np.dstack([0 * values, values, 0 * values]), 2)
+
+
+@pytest.mark.parametrize("axes, shape", [
+    ("CYX", (4, 9, 11)), ("YXC", (9, 11, 4)), ("ZCYX", (5, 4, 9, 11)), ("ZYX", (3, 9, 11)), ("TYX", (4, 9, 11)),
+    ("YXZ", (9, 11, 3)), ("CZYX", (2, 3, 9, 11)), ("TCZYX", (5, 2, 4, 9, 11)),
+])
+def test_tifffiles_axes_win_over_its_rgb(pixstat, axes, shape):
+    values = w.noise(shape)
+    planes = "separate" if axes.endswith("YX") else "contig"
+    content = w.tiff(values, photometric="rgb", planarconfig=planes, metadata={"axes": axes})
+    channel = axes.index("C") if "C" in axes else None
+    assert_has(document := pixstat.one(content), values, channel)
+    assert warnings(document) == []
+    middle = values.take(range(2, 7), axes.index("Y")).take(range(3, 8), axes.index("X"))
+    assert_has(pixstat.scan("image", "--crop", "5"), middle, channel)

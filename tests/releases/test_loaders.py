@@ -57,6 +57,13 @@ def test_deep_gray_that_pillow_would_clip_is_refused(pixstat):
     assert "clips them to 255" in pixstat.refusal("export", "gray.json", "--to", "timm")
 
 
+def test_a_name_does_not_hide_that_it_is_gray(pixstat):
+    name = '<GDALMetadata><Item name="DESCRIPTION" sample="0" role="description">height</Item></GDALMetadata>'
+    tifffile.imwrite("gray.tif", DEEP[..., 0], extratags=[(42112, "s", 0, name, True)])
+    assert "height" in pixstat("gray.tif", "-o", "gray.json")
+    assert "clips them to 255" in pixstat.refusal("export", "gray.json", "--to", "timm")
+
+
 def test_bands_that_the_model_does_not_take_are_refused(pixstat):
     name = document("bands.json", [900] * 13, [90] * 13, dtype="uint16", scale=1)
     write("m/config.json", {"model_type": "vit", "num_channels": 3})

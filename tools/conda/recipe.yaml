@@ -49,6 +49,7 @@ requirements:
     - libjpeg-turbo
     - openjpeg
     - libtiff
+    - lerc
     - libwebp-base
     - giflib 5.*
     - re2

@@ -8,31 +8,41 @@ namespace pixstat {
 namespace {
 
 /// In such files, GDAL and tifffile mark a fourth band as alpha unless they are told otherwise.
-bool holds_measurements(const TiffReader& tiff, const ImageInfo& info) {
+bool may_mistake_alpha(const TiffReader& tiff, const TiffLayout& layout) {
+  const ImageInfo& info = layout.info;
+  return info.alpha && (info.model == ColorModel::rgb || info.model == ColorModel::bands) && info.levels == nullptr &&
+         (layout.bits > 8 || is_geotiff(tiff) || text_field(tiff, gdal_metadata_tag));
+}
+
+/// No writer marks a second band by default, but someone who expects two should learn why there is one.
+bool drops_second_band(const TiffReader& tiff, const ImageInfo& info) {
   using enum SampleType;
-  return is_geotiff(tiff) || info.type == float16 || info.type == float32 || info.type == float64 ||
-         (info.type != uint8 && info.nodata);
+  return info.alpha && info.model == ColorModel::gray &&
+         (is_geotiff(tiff) || info.type == float16 || info.type == float32 || info.type == float64 ||
+          (info.type != uint8 && info.nodata));
 }
 
 void decode_tiff(const ImageFile& file, PixelSink& sink) {
   TiffReader tiff(file);
   TiffLayout layout(tiff);
   check_limits(layout.info);
-  const bool drops_a_band = layout.info.alpha && holds_measurements(tiff, layout.info);
+  layout.info.alpha_is_doubtful = may_mistake_alpha(tiff, layout);
+  const GdalMetadata metadata(tiff);
   const TiffPages pages(tiff, sink);
-  const TiffStack stack = find_stack(file, tiff, layout, pages);
-  const GdalValidity validity = read_gdal_validity(file, tiff, layout, pages, stack.is_one_page(), sink);
+  TiffStack stack = find_stack(file, tiff, layout, pages);
+  if (stack.channel_names.empty() && stack.is_one_page()) stack.channel_names = metadata.band_names;
+  const GdalValidity validity = read_gdal_validity(file, tiff, layout, pages, metadata, stack.is_one_page(), sink);
   layout.info.nodata = validity.nodata;
   if (validity.shown) layout.info.shown = &*validity.shown;
 
+  const ImageInfo whole = info_of_stack(layout, stack);
+  if (drops_second_band(tiff, whole)) stack.notes.push_back(Note::alpha_dropped);
+  sink.begin(whole);
   if (stack.is_one_page()) {
-    if (!stack.channel_names.empty()) layout.info.channel_names = &stack.channel_names;
-    sink.begin(layout.info);
     decode_page(file, layout, tiff, sink, true);
   } else {
-    decode_stack(file, tiff, layout, stack, sink);
+    decode_stack(file, tiff, layout, stack, whole, sink);
   }
-  if (drops_a_band && stack.channels == 1) sink.note(Note::alpha_dropped);
   for (const Note note : stack.notes) sink.note(note);
 }
 

@@ -1,4 +1,5 @@
-// ImageJ describes a stack in lines such as "channels=2". Channel varies fastest, then slice, then frame.
+// ImageJ describes a stack in lines such as "channels=2".
+#include <algorithm>
 #include <set>
 
 #include "core/base/text.hpp"
@@ -17,6 +18,17 @@ uint64_t imagej_count(std::string_view description, std::string_view key, uint64
     if (count.value_or(0) > 0) return *count;
   }
   return fallback;
+}
+
+/// Its letters, the axis that varies fastest first.
+std::string imagej_order(std::string_view description) {
+  for (const std::string_view line : split(description, '\n')) {
+    if (!line.starts_with("order=")) continue;
+    std::string order = upper_case(trimmed(line.substr(6)));
+    if (order.starts_with("XY")) order.erase(0, 2);
+    if (std::ranges::is_permutation(order, std::string_view("CZT"))) return order;
+  }
+  return "CZT";
 }
 
 /// The values of a tag that libtiff does not know.
@@ -67,15 +79,17 @@ std::vector<std::string> page_labels(const TiffReader& tiff) {
   return labels;
 }
 
-/// Labels name channels if they differ between channels, and not between slices.
-std::vector<std::string> names_from_labels(std::vector<std::string> labels, size_t channels) {
-  if (channels < 2 || labels.size() < channels) return {};
+/// Labels name channels if they differ between channels, and not between slices. Every `stride` pages, the channel
+/// changes.
+std::vector<std::string> names_from_labels(const std::vector<std::string>& labels, size_t channels, size_t stride) {
+  if (channels < 2 || labels.empty() || (labels.size() - 1) / stride < channels - 1) return {};
+  std::vector<std::string> names;
+  for (size_t channel = 0; channel < channels; ++channel) names.push_back(labels[channel * stride]);
   for (size_t i = 0; i < labels.size(); ++i) {
     // Bio-Formats labels a page with its position and its file's name: "c:1/3 - a.czi".
-    if (labels[i].empty() || labels[i].starts_with("c:") || labels[i] != labels[i % channels]) return {};
+    if (labels[i].empty() || labels[i].starts_with("c:") || labels[i] != names[i / stride % channels]) return {};
   }
-  labels.resize(channels);
-  return std::set(labels.begin(), labels.end()).size() == channels ? labels : std::vector<std::string>();
+  return std::set(names.begin(), names.end()).size() == channels ? names : std::vector<std::string>();
 }
 
 }  // namespace
@@ -86,11 +100,19 @@ std::optional<DescribedPages> describe_imagej(std::string_view description, cons
   const uint64_t slices = imagej_count(description, "slices=", 1);
   const uint64_t frames = imagej_count(description, "frames=", 1);
   const uint64_t images = imagej_count(description, "images=", 0);
-  DescribedPages described{{{'T', frames}, {'Z', slices}, {'C', channels}}};
+  DescribedPages described;
+  uint64_t channel_stride = 1;
+  const std::string order = imagej_order(description);
+  for (size_t i = 0; i < order.size(); ++i) {
+    const uint64_t size = order[i] == 'C' ? channels : order[i] == 'Z' ? slices : frames;
+    described.axes.insert(described.axes.begin(), {order[i], size});
+    if (i < order.find('C')) channel_stride *= size;
+  }
   // ImageJ too opens it as plain slices if the counts disagree.
   if (images != 0 && Uint128{channels} * slices * frames != images) described.axes = {{'Z', images}};
   described.stack.is_microscopy = true;
-  if (described.axes.size() > 1) described.stack.channel_names = names_from_labels(page_labels(tiff), channels);
+  if (described.axes.size() > 1)
+    described.stack.channel_names = names_from_labels(page_labels(tiff), channels, channel_stride);
   return described;
 }
 

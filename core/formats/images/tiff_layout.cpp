@@ -16,6 +16,15 @@ constexpr uint16_t aperio_ycc = 33003;
 constexpr uint16_t aperio_rgb = 33005;
 constexpr std::array<uint32_t, 4> geotiff_tags{33550, 33922, 34264, 34735};
 
+/// GDAL and tifffile write these with codecs of their own.
+struct ForeignCodec {
+  uint16_t number;
+  std::string_view name;
+};
+constexpr std::array foreign_codecs{ForeignCodec{22610, "JPEG XR"}, ForeignCodec{34712, "JPEG 2000"},
+                                    ForeignCodec{34933, "PNG"},     ForeignCodec{34934, "JPEG XR"},
+                                    ForeignCodec{50002, "JPEG XL"}, ForeignCodec{52546, "JPEG XL"}};
+
 BadImage unsupported(const std::string& what) {
   return {ProblemKind::unsupported, fmt::format("a TIFF with {} is not supported", what)};
 }
@@ -93,14 +102,29 @@ bool has_jpeg2000_tiles(const TiffReader& tiff) {
          tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE) % 8 == 0;
 }
 
-void check_readable(const TiffReader& tiff) {
+bool is_lerc(const TiffReader& tiff) {
+  const auto bits = tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE);
+  return tiff.field<uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_LERC && bits >= 8 && std::has_single_bit(bits) &&
+         (bits != 16 || tiff.field<uint16_t>(TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_IEEEFP);
+}
+
+/// Empty if there is a decoder for its compression.
+std::string why_no_decoder(const TiffReader& tiff) {
   const auto compression = tiff.field<uint16_t>(TIFFTAG_COMPRESSION);
-  if ((TIFFIsCODECConfigured(compression) == 0 && !has_jpeg2000_tiles(tiff)) ||
-      (compression == COMPRESSION_JPEG && tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE) != 8)) {
-    throw BadImage(ProblemKind::unsupported,
-                   fmt::format("libtiff cannot decode its compression, number {}; save it again with Deflate or LZW",
-                               compression));
-  }
+  const auto bits = tiff.field<uint16_t>(TIFFTAG_BITSPERSAMPLE);
+  if (has_jpeg2000_tiles(tiff) || is_lerc(tiff)) return "";
+  if (compression == COMPRESSION_JPEG && bits != 8) return fmt::format("JPEG of {} bits is not supported", bits);
+  if (TIFFIsCODECConfigured(compression) != 0) return "";
+  if (const TIFFCodec* const codec = TIFFFindCODEC(compression))
+    return fmt::format("this libtiff was built without its compression, {}", codec->name);
+  const auto* const known = std::ranges::find(foreign_codecs, compression, &ForeignCodec::number);
+  return fmt::format("libtiff cannot decode its compression, {}",
+                     known != foreign_codecs.end() ? std::string(known->name) : fmt::format("number {}", compression));
+}
+
+void check_readable(const TiffReader& tiff) {
+  if (const std::string why = why_no_decoder(tiff); !why.empty())
+    throw BadImage(ProblemKind::unsupported, why + "; save it again with Deflate or LZW");
   if (tiff.field<uint32_t>(TIFFTAG_IMAGEDEPTH) > 1) throw unsupported("a volume");
   uint16_t children = 0;
   const toff_t* offsets = nullptr;
@@ -127,6 +151,7 @@ TiffLayout::TiffLayout(const TiffReader& tiff)
   info.nodata = parse_nodata(text_field(tiff, gdal_nodata_tag).value_or(""));
   if (tiff.field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE) planes = info.samples;
 
+  lerc = is_lerc(tiff);
   jpeg2000 = has_jpeg2000_tiles(tiff);
   jpeg2000_ycc = compression == aperio_ycc;
   const bool codec_gives_rgb = jpeg2000 || (compression == COMPRESSION_JPEG && planes == 1);

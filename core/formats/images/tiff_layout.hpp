@@ -31,6 +31,8 @@ struct TiffLayout {
   bool jpeg2000 = false;
   bool jpeg2000_ycc = false;
 
+  bool lerc = false;
+
   bool tiled;
   size_t piece_width = 0;
   size_t piece_height = 0;

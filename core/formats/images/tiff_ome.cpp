@@ -153,8 +153,10 @@ std::optional<DescribedPages> describe_ome(std::string_view description, std::st
                                            const ImageInfo& page, const TiffPages& pages) {
   if (description.find("OME") == std::string_view::npos) return std::nullopt;
   pugi::xml_document tree;
-  if (!tree.load_buffer(description.data(), description.size(), pugi::parse_default, pugi::encoding_utf8))
-    return std::nullopt;
+  const auto result =
+      tree.load_buffer(description.data(), description.size(), pugi::parse_default, pugi::encoding_utf8);
+  if (result.status == pugi::status_out_of_memory) throw std::bad_alloc();
+  if (!result) return std::nullopt;
   const std::vector<pugi::xml_node> roots = ome_children(tree, "OME");
   if (roots.empty()) return std::nullopt;
 

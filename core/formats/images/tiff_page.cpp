@@ -8,6 +8,7 @@
 
 #include "core/formats/images/jpeg2000.hpp"
 #include "core/formats/images/tiff_deflate.hpp"
+#include "core/formats/images/tiff_lerc.hpp"
 #include "core/image/unpack.hpp"
 
 namespace pixstat {
@@ -47,6 +48,7 @@ class PieceDecoder {
   /// The memory in use at one time.
   uint64_t held_bytes(const PixelSink& sink) const {
     const uint64_t plane = layout_.piece_height * row_samples_ * sample_bytes_;
+    if (layout_.lerc) return plane * (joins_planes(sink) ? layout_.planes + 6 : 6);
     if (joins_planes(sink)) return plane * (layout_.planes + 2);
     if (layout_.jpeg2000) return 6 * plane;  // OpenJPEG gives each sample 32 bits.
     if (goes_by_row()) return 3 * row_samples_ * sample_bytes_;
@@ -75,7 +77,9 @@ class PieceDecoder {
 
  private:
   bool joins_planes(const PixelSink& sink) const { return layout_.planes > 1 && !sink.takes_planes(); }
-  bool goes_by_row() const { return !layout_.tiled && layout_.piece_height * stored_row_bytes_ > large_piece_bytes; }
+  bool goes_by_row() const {
+    return !layout_.tiled && !layout_.lerc && layout_.piece_height * stored_row_bytes_ > large_piece_bytes;
+  }
 
   uint32_t index_of(size_t piece, size_t plane) const {
     const auto index = static_cast<uint32_t>(plane * layout_.pieces() + piece);
@@ -95,6 +99,8 @@ class PieceDecoder {
       piece.finish();
     } else if (layout_.jpeg2000) {
       read_jpeg2000(index, rows);
+    } else if (layout_.lerc) {
+      decode_lerc_piece(compressed(index).bytes(), tiff_, layout_, stored_.writable());
     } else {
       const auto read_piece = layout_.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
       const auto wanted = static_cast<tmsize_t>(stored_.size());
@@ -103,12 +109,19 @@ class PieceDecoder {
     return widen(rows);
   }
 
-  void read_jpeg2000(uint32_t index, size_t rows) {
+  Buffer compressed(uint32_t index) const {
     const uint64_t size = TIFFGetStrileByteCount(tiff_.get(), index);
-    if (size == 0 || size > 2 * stored_.size() + part_bytes || sample_bytes_ * 8 != layout_.bits)
-      throw BadImage(ProblemKind::corrupt, "a JPEG 2000 tile has an impossible size");
+    if (size == 0 || size > 2 * stored_.size() + part_bytes)
+      throw BadImage(ProblemKind::corrupt, "a strip or tile has an impossible size");
     Buffer stream(size);
     stream.resize(file_.read_at(TIFFGetStrileOffset(tiff_.get(), index), stream.writable()));
+    return stream;
+  }
+
+  void read_jpeg2000(uint32_t index, size_t rows) {
+    if (sample_bytes_ * 8 != layout_.bits)
+      throw BadImage(ProblemKind::corrupt, "a JPEG 2000 tile has an impossible size");
+    const Buffer stream = compressed(index);
     ImageInfo tile = layout_.info;
     tile.width = layout_.piece_width;
     tile.height = layout_.piece_height;
@@ -233,6 +246,7 @@ void decode_as_rgba(const TiffLayout& layout, const TiffReader& tiff, PixelSink&
   TIFFRGBAImage image{};
   std::array<char, 1024> message{};
   if (TIFFRGBAImageBegin(&image, tiff.get(), 1, message.data()) == 0) {
+    if (tells_of_shortage(message.data())) throw std::bad_alloc();
     throw BadImage(ProblemKind::unsupported, message.data());
   }
   const Handle<TIFFRGBAImage, TIFFRGBAImageEnd> owner(&image);

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdio>
 
 #include "core/base/limits.hpp"
+#include "core/base/text.hpp"
 
 namespace pixstat {
 namespace {
@@ -17,6 +19,31 @@ constexpr std::array<std::string_view, 6> harmless_warnings{"Old-style LZW codes
                                                             "Subsampling",
                                                             "extraneous bytes before marker"};
 
+/// What libtiff and its codecs say of valid files that they are too old for, or were built without the means to read.
+constexpr std::array<std::string_view, 17> missing_features{"is not configured",
+                                                            "decoding is not implemented",
+                                                            "support missing",
+                                                            "\"Predictor\"",
+                                                            "Unsupported JPEG data precision",
+                                                            "Unsupported JPEG process",
+                                                            "feature was omitted",
+                                                            "arithmetic coding",
+                                                            "would require libjpeg to allocate",
+                                                            "Unsupported BitsPerSample",
+                                                            "not supported for this compression scheme",
+                                                            "Multistrip images not supported",
+                                                            "scanline oriented access is not supported",
+                                                            "WEBP driver",
+                                                            "Frame requires too much memory",
+                                                            "unsupported options",
+                                                            "Unsupported combination of SampleFormat"};
+
+constexpr std::array<std::string_view, 3> shortage_words{"memory", "alloc", "no space"};
+
+bool mentions(std::string_view message, std::span<const std::string_view> phrases) {
+  return std::ranges::any_of(phrases, [&](std::string_view it) { return message.find(it) != std::string_view::npos; });
+}
+
 std::string message_of(const char* format, va_list arguments) {
   std::array<char, 200> text{};
   std::vsnprintf(text.data(), text.size(), format, arguments);
@@ -25,7 +52,14 @@ std::string message_of(const char* format, va_list arguments) {
 
 }  // namespace
 
+// Neither sign is enough: libtiff has the same words for a size past its limit, and a malloc that succeeds at its
+// second try leaves errno set.
+bool tells_of_shortage(std::string_view message) {
+  return errno == ENOMEM && mentions(lower_case(message), shortage_words);
+}
+
 TiffReader::TiffReader(const ByteSource& file) : file_(file) {
+  errno = 0;
   const Handle<TIFFOpenOptions, TIFFOpenOptionsFree> options(allocated(TIFFOpenOptionsAlloc()));
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, this);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_warning, this);
@@ -41,6 +75,7 @@ TiffReader::TiffReader(const ByteSource& file) : file_(file) {
 void TiffReader::go_to(uint64_t directory) {
   read_past_end_ = false;
   first_error_.reset();
+  errno = 0;
   if (TIFFSetSubDirectory(get(), directory) == 0) check(false);
   begin_page();
 }
@@ -52,15 +87,27 @@ void TiffReader::begin_page() {
   }
   // Errors in other tags do not affect the pixels, unless the file ends among them: a table or a nodata
   // value may be gone.
-  if (read_past_end_) check(false);
+  if (read_past_end_ || failure_) check(false);
   first_error_.reset();
+  missing_feature_.reset();
 }
 
 void TiffReader::check(bool succeeded) const {
-  if (read_error_) std::rethrow_exception(read_error_);
+  if (failure_) std::rethrow_exception(failure_);
   if (succeeded && !first_error_) return;
+  if (!first_error_ && errno == ENOMEM) throw std::bad_alloc();  // Some allocations fail without a word.
   if (read_past_end_) throw BadImage(ProblemKind::truncated, "the file ends before data that it points to");
+  if (missing_feature_) throw BadImage(ProblemKind::unsupported, "this libtiff cannot decode it: " + *missing_feature_);
   throw BadImage(ProblemKind::corrupt, first_error_.value_or("libtiff cannot read it"));
+}
+
+void TiffReader::take_message(const char* format, va_list arguments, bool is_error) noexcept try {
+  std::string message = message_of(format, arguments);
+  if (tells_of_shortage(message)) throw std::bad_alloc();
+  if (is_error && mentions(message, missing_features)) missing_feature_ = message;
+  if (is_error || (!first_error_ && !mentions(message, harmless_warnings))) first_error_ = std::move(message);
+} catch (...) {
+  failure_ = std::current_exception();  // It must not pass through libtiff.
 }
 
 tmsize_t TiffReader::read(thandle_t handle, void* into, tmsize_t size) {
@@ -71,7 +118,7 @@ tmsize_t TiffReader::read(thandle_t handle, void* into, tmsize_t size) {
     self.read_past_end_ = self.read_past_end_ || count < static_cast<size_t>(size);
     return static_cast<tmsize_t>(count);
   } catch (...) {
-    self.read_error_ = std::current_exception();
+    self.failure_ = std::current_exception();
     return -1;
   }
 }
@@ -84,18 +131,13 @@ toff_t TiffReader::seek(thandle_t handle, toff_t offset, int whence) {
 }
 
 int TiffReader::on_error(TIFF* /*tiff*/, void* handle, const char* /*module*/, const char* format, va_list arguments) {
-  static_cast<TiffReader*>(handle)->first_error_ = message_of(format, arguments);
+  static_cast<TiffReader*>(handle)->take_message(format, arguments, true);
   return 1;  // Stops libtiff from printing it.
 }
 
 int TiffReader::on_warning(TIFF* /*tiff*/, void* handle, const char* /*module*/, const char* format,
                            va_list arguments) {
-  auto& self = *static_cast<TiffReader*>(handle);
-  std::string message = message_of(format, arguments);
-  const auto is_part = [&](std::string_view words) { return message.find(words) != std::string::npos; };
-  if (!self.first_error_ && std::none_of(harmless_warnings.begin(), harmless_warnings.end(), is_part)) {
-    self.first_error_ = std::move(message);
-  }
+  static_cast<TiffReader*>(handle)->take_message(format, arguments, false);
   return 1;
 }
 

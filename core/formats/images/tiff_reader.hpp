@@ -32,7 +32,7 @@ class TiffReader {
   }
 
   /// Follows each read of pixels. It throws if the read failed, and also if libtiff only warned: a damaged JPEG or
-  /// fax strip "succeeds".
+  /// fax strip "succeeds". Where libtiff was short of memory, this and all other calls throw std::bad_alloc.
   void check(bool succeeded) const;
 
   /// Turns to the directory at this offset. Throws BadImage.
@@ -40,6 +40,7 @@ class TiffReader {
 
  private:
   void begin_page();
+  void take_message(const char* format, va_list arguments, bool is_error) noexcept;
   static tmsize_t read(thandle_t handle, void* into, tmsize_t size);
   static toff_t seek(thandle_t handle, toff_t offset, int whence);
   static int on_error(TIFF* tiff, void* handle, const char* module, const char* format, va_list arguments);
@@ -48,9 +49,14 @@ class TiffReader {
   const ByteSource& file_;
   uint64_t position_ = 0;
   bool read_past_end_ = false;
-  std::exception_ptr read_error_;
+  /// From reading or allocating.
+  std::exception_ptr failure_;
+  std::optional<std::string> missing_feature_;
   std::optional<std::string> first_error_;
   Handle<TIFF, TIFFClose> tiff_;
 };
+
+/// Whether a message that libtiff has just given is about a failed allocation.
+bool tells_of_shortage(std::string_view message);
 
 }  // namespace pixstat

@@ -16,6 +16,14 @@ char page_axis_letter(char letter, std::string_view within_page) {
   return letter == 'Z' || letter == 'T' ? letter : '?';
 }
 
+/// tifffile's S stands for the samples of a colour, and its Q for an axis that it cannot name.
+TiffStack::Samples meaning_of_samples(std::string_view within_page) {
+  if (within_page.size() != 3 || within_page.find("YX") == std::string_view::npos) return TiffStack::Samples::as_tagged;
+  const char letter = within_page.starts_with("YX") ? within_page.back() : within_page.front();
+  if (letter == 'S' || letter == 'Q') return TiffStack::Samples::as_tagged;
+  return letter == 'Z' || letter == 'T' || letter == 'I' ? TiffStack::Samples::slices : TiffStack::Samples::channels;
+}
+
 }  // namespace
 
 std::optional<DescribedPages> describe_tifffile(std::string_view description, const ImageInfo& page) {
@@ -35,6 +43,8 @@ std::optional<DescribedPages> describe_tifffile(std::string_view description, co
     if (described.axes.empty() || rest % described.axes.back().size != 0) return std::nullopt;
     rest /= described.axes.back().size;
   }
+  if (has_letters && page.samples > 1)
+    described.stack.samples = meaning_of_samples(std::string_view(letters).substr(described.axes.size()));
   for (size_t i = 0; i < described.axes.size(); ++i) {
     PageAxis& axis = described.axes[i];
     if (has_letters)

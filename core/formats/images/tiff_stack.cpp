@@ -40,6 +40,7 @@ bool rename_axes(DescribedPages& described, const std::string& option, const Ima
       if (letters.size() != shape.size()) continue;
       for (size_t i = 0; i < shape.size(); ++i) shape[i].letter = letters[i];
       described.axes = shape;
+      if (described.stack.samples == TiffStack::Samples::slices) described.stack.samples = TiffStack::Samples::channels;
       return true;
     }
   }
@@ -114,7 +115,8 @@ TiffStack find_stack(const ImageFile& file, const TiffReader& tiff, const TiffLa
     described = describe_imagej(description, tiff);
     if (!described) described = describe_tifffile(description, first.info);
     if (described && !locate_pages(*described, pages, room_for_pages(file, tiff, first))) {
-      if (described->stack.is_microscopy && pages.all.size() == 1) return {.notes = {Note::images_missing}};
+      if (described->stack.is_microscopy && pages.all.size() == 1)
+        return {.is_microscopy = true, .notes = {Note::images_missing}};
       described.reset();
     }
   }
@@ -124,7 +126,8 @@ TiffStack find_stack(const ImageFile& file, const TiffReader& tiff, const TiffLa
 
   const std::string& option = file.options().axes;
   const bool has_pages = page_count(described->axes) > 1;
-  if (!described->is_named && (!is_regular || (has_pages && option.empty()))) return {.notes = {Note::more_pages}};
+  if (!described->is_named && (!is_regular || (has_pages && option.empty())))
+    return {.samples = described->stack.samples, .notes = {Note::more_pages}};
   if (has_pages && !option.empty() && !rename_axes(*described, option, first.info) && !described->is_named)
     throw axes_do_not_fit(described->axes, option, first.info);
   return arranged(std::move(*described));

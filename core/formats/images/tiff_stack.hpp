@@ -15,12 +15,14 @@ struct TiffStack {
   size_t channels = 1;
   /// How tifffile stores an H x W x C array by default: H pages of W x C.
   bool pages_are_rows = false;
+  /// What the description says a page's samples are, where tifffile has stored three or four of them as RGB.
+  enum class Samples : uint8_t { as_tagged, channels, slices } samples = Samples::as_tagged;
   /// A palette is then only a way to show the values.
   bool is_microscopy = false;
   std::vector<std::string> channel_names;
   std::vector<Note> notes;
 
-  bool is_one_page() const { return order.size() == 1 && order.front() == 0; }
+  bool is_one_page() const { return order.size() == 1 && order.front() == 0 && samples != Samples::slices; }
 };
 
 /// An axis along which pages follow each other: 'C' for channels, 'H' for rows, and any other letter for slices.
@@ -48,8 +50,11 @@ std::optional<DescribedPages> describe_tifffile(std::string_view description, co
 /// Goes by the description and --axes. Pages that neither explains leave the first page, with a note.
 TiffStack find_stack(const ImageFile& file, const TiffReader& tiff, const TiffLayout& first, const TiffPages& pages);
 
-/// Begins the sink, and holds at most one slice.
+/// The image that its pages make, which may be just one. It points into both arguments.
+ImageInfo info_of_stack(const TiffLayout& first, const TiffStack& stack);
+
+/// The sink has begun with `whole`. It holds at most the pages of one slice.
 void decode_stack(const ByteSource& file, TiffReader& tiff, const TiffLayout& first, const TiffStack& stack,
-                  PixelSink& sink);
+                  const ImageInfo& whole, PixelSink& sink);
 
 }  // namespace pixstat

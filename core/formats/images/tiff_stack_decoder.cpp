@@ -8,6 +8,10 @@ namespace {
 
 constexpr size_t plain_rows_bytes = size_t{256} << 10;
 
+size_t slices_in_page(const ImageInfo& page, const TiffStack& stack) {
+  return stack.samples == TiffStack::Samples::slices && !stack.pages_are_rows ? page.samples : 1;
+}
+
 /// Turns the pages' blocks into those of slices.
 class StackSink final : public PageSink {
  public:
@@ -16,11 +20,13 @@ class StackSink final : public PageSink {
         stack_(stack),
         page_(page),
         whole_(whole),
-        gathers_(stack.pages_are_rows || (stack.channels > 1 && (page.samples > 1 || !sink.takes_planes()))) {
+        depth_(slices_in_page(page, stack)),
+        slice_bytes_(whole.width * (stack.pages_are_rows ? 1 : whole.height) * whole.pixel_bytes()),
+        gathers_(stack.pages_are_rows || depth_ > 1 ||
+                 (stack.channels > 1 && (page.samples > 1 || !sink.takes_planes()))) {
     if (!gathers_) return;
-    const uint64_t bytes = whole.width * (stack.pages_are_rows ? 1 : whole.height) * whole.pixel_bytes();
-    sink.reserve(bytes);
-    gathered_.resize(bytes);
+    sink.reserve(depth_ * slice_bytes_);
+    gathered_.resize(depth_ * slice_bytes_);
   }
 
   void consume(const PixelBlock& block) override {
@@ -37,62 +43,46 @@ class StackSink final : public PageSink {
 
   void end_page() {
     const bool ends_slice = channel_ + 1 == stack_.channels;
-    if (stack_.pages_are_rows || (gathers_ && ends_slice)) {
-      host().consume({.data = gathered_.data(),
+    const bool is_complete = stack_.pages_are_rows || (gathers_ && ends_slice);
+    for (size_t z = 0; is_complete && z < depth_; ++z) {
+      host().consume({.data = gathered_.data() + z * slice_bytes_,
                       .stride_bytes = whole_.width * whole_.pixel_bytes(),
                       .width = whole_.width,
                       .height = stack_.pages_are_rows ? 1 : whole_.height,
                       .y = stack_.pages_are_rows ? channel_ : 0,
-                      .z = slice_});
+                      .z = slice_ + z});
     }
     channel_ = ends_slice ? 0 : channel_ + 1;
-    if (ends_slice) ++slice_;
+    if (ends_slice) slice_ += depth_;
   }
 
  private:
   void gather(const PixelBlock& block) {
     poll();
-    const size_t size = page_.pixel_bytes();
+    const size_t size = page_.pixel_bytes() / depth_;
     const size_t step = stack_.pages_are_rows ? size : whole_.pixel_bytes();
     uint8_t* const start = gathered_.data() + (stack_.pages_are_rows ? 0 : channel_ * size);
     for (size_t y = 0; y < block.height; ++y) {
       const uint8_t* const from = block.data + y * block.stride_bytes;
       uint8_t* const to = start + ((block.y + y) * page_.width + block.x) * step;
-      for (size_t x = 0; x < block.width; ++x) std::memcpy(to + x * step, from + x * size, size);
+      for (size_t z = 0; z < depth_; ++z) {
+        for (size_t x = 0; x < block.width; ++x)
+          std::memcpy(to + z * slice_bytes_ + x * step, from + (x * depth_ + z) * size, size);
+      }
     }
   }
 
   const TiffStack& stack_;
   const ImageInfo& page_;
   const ImageInfo& whole_;
+  size_t depth_;
+  size_t slice_bytes_;
   bool gathers_;
   Buffer gathered_;
   size_t slice_ = 0;
   size_t channel_ = 0;
   std::optional<Note> last_note_;
 };
-
-ImageInfo info_of_stack(const ImageInfo& page, const TiffStack& stack) {
-  ImageInfo whole = page;
-  whole.depth = stack.order.size() / stack.channels;
-  if (!stack.channel_names.empty()) whole.channel_names = &stack.channel_names;
-  if (page.model == ColorModel::palette && (stack.is_microscopy || stack.channels > 1)) {
-    whole.model = ColorModel::gray;
-    whole.palette = nullptr;
-  }
-  if (stack.pages_are_rows) {
-    whole.height = stack.channels;
-    whole.width = page.height;
-    whole.samples = page.width * page.samples;
-  } else {
-    whole.samples *= stack.channels;
-  }
-  if (whole.samples != page.samples) {
-    whole.model = ColorModel::bands;
-    whole.alpha = false;
-  }
-  return whole;
-}
 
 /// For a page that has no directory, and is stored like the first.
 void decode_plain_page(const ByteSource& file, const TiffReader& tiff, const ImageInfo& page, uint64_t number,
@@ -115,10 +105,33 @@ void decode_plain_page(const ByteSource& file, const TiffReader& tiff, const Ima
 
 }  // namespace
 
+ImageInfo info_of_stack(const TiffLayout& first, const TiffStack& stack) {
+  const ImageInfo& page = first.info;
+  ImageInfo whole = page;
+  whole.depth = stack.order.size() / stack.channels * slices_in_page(page, stack);
+  if (!stack.channel_names.empty()) whole.channel_names = &stack.channel_names;
+  if (page.model == ColorModel::palette && (stack.is_microscopy || stack.channels > 1)) {
+    whole.model = ColorModel::gray;
+    whole.palette = nullptr;
+  }
+  if (stack.is_microscopy && first.bits == 8) whole.levels = nullptr;  // How ImageJ stores an inverting palette.
+  if (stack.pages_are_rows) {
+    whole.height = stack.channels;
+    whole.width = page.height;
+    whole.samples = page.width * page.samples;
+  } else {
+    whole.samples = page.samples / slices_in_page(page, stack) * stack.channels;
+  }
+  if (whole.samples != page.samples || stack.samples == TiffStack::Samples::slices ||
+      (stack.samples == TiffStack::Samples::channels && page.alpha)) {
+    whole.model = whole.samples == 1 ? ColorModel::gray : ColorModel::bands;
+    whole.alpha = whole.alpha_is_doubtful = false;
+  }
+  return whole;
+}
+
 void decode_stack(const ByteSource& file, TiffReader& tiff, const TiffLayout& first, const TiffStack& stack,
-                  PixelSink& sink) {
-  const ImageInfo whole = info_of_stack(first.info, stack);
-  sink.begin(whole);
+                  const ImageInfo& whole, PixelSink& sink) {
   StackSink slices(stack, first.info, whole, sink);
   for (const uint64_t number : stack.order) {
     if (stack.directories.empty()) {

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/image/pixels.hpp"
+
+namespace pixstat {
+
+/// Whether the last sample of some pixel is neither clear nor opaque, nor missing. `nodata` is a stored value.
+bool has_graded_alpha(const PixelBlock& block, Kind kind, std::optional<double> nodata);
+
+}  // namespace pixstat
