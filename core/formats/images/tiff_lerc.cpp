@@ -6,7 +6,6 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include <cerrno>
 #include <cstring>
 
 #include "core/base/inflate.hpp"
@@ -38,10 +37,8 @@ Bytes unwrapped_lerc(Bytes piece, size_t most, Buffer& blob) try {
   throw damaged_lerc();
 }
 
-/// liblerc has no status for a failed allocation, so errno must have been cleared.
 void check_lerc(lerc_status status, Bytes blob) {
   if (status == 0) return;
-  if (errno == ENOMEM) throw std::bad_alloc();
   const bool has_version = has_at(blob, 0, lerc_signature) && blob.size() >= lerc_signature.size() + 4;
   const uint32_t version = has_version ? load_little_endian<uint32_t>(&blob[lerc_signature.size()]) : 0;
   if (version > known_lerc_version && version <= UINT8_MAX)
@@ -69,7 +66,6 @@ struct LercInfo {
 
 LercInfo lerc_info(Bytes blob) {
   std::array<unsigned, sizeof(LercInfo) / sizeof(unsigned)> fields{};
-  errno = 0;
   check_lerc(lerc_getBlobInfo(blob.data(), static_cast<unsigned>(blob.size()), fields.data(), nullptr,
                               static_cast<int>(fields.size()), 0),
              blob);
@@ -126,7 +122,6 @@ void decode_lerc_piece(Bytes piece, const TiffReader& tiff, const TiffLayout& la
   const MutableBytes values = is_as_stored ? rows : planes.writable();
   std::ranges::fill(values, 0);
   Buffer valid(lerc.pixels() * lerc.masks);
-  errno = 0;
   check_lerc(
       lerc_decode(blob.data(), static_cast<unsigned>(blob.size()), static_cast<int>(lerc.masks),
                   lerc.masks > 0 ? valid.data() : nullptr, static_cast<int>(lerc.depth), static_cast<int>(lerc.width),

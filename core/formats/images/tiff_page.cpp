@@ -245,10 +245,8 @@ void decode_pieces(const ByteSource& file, const TiffLayout& layout, const TiffR
 void decode_as_rgba(const TiffLayout& layout, const TiffReader& tiff, PixelSink& sink) {
   TIFFRGBAImage image{};
   std::array<char, 1024> message{};
-  if (TIFFRGBAImageBegin(&image, tiff.get(), 1, message.data()) == 0) {
-    if (tells_of_shortage(message.data())) throw std::bad_alloc();
+  if (TIFFRGBAImageBegin(&image, tiff.get(), 1, message.data()) == 0)
     throw BadImage(ProblemKind::unsupported, message.data());
-  }
   const Handle<TIFFRGBAImage, TIFFRGBAImageEnd> owner(&image);
   image.req_orientation = image.orientation;
 

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstdio>
 
 #include "core/base/limits.hpp"
-#include "core/base/text.hpp"
+#include "core/base/shortage.hpp"
 
 namespace pixstat {
 namespace {
@@ -38,8 +37,6 @@ constexpr std::array<std::string_view, 17> missing_features{"is not configured",
                                                             "unsupported options",
                                                             "Unsupported combination of SampleFormat"};
 
-constexpr std::array<std::string_view, 3> shortage_words{"memory", "alloc", "no space"};
-
 bool mentions(std::string_view message, std::span<const std::string_view> phrases) {
   return std::ranges::any_of(phrases, [&](std::string_view it) { return message.find(it) != std::string_view::npos; });
 }
@@ -52,14 +49,7 @@ std::string message_of(const char* format, va_list arguments) {
 
 }  // namespace
 
-// Neither sign is enough: libtiff has the same words for a size past its limit, and a malloc that succeeds at its
-// second try leaves errno set.
-bool tells_of_shortage(std::string_view message) {
-  return errno == ENOMEM && mentions(lower_case(message), shortage_words);
-}
-
 TiffReader::TiffReader(const ByteSource& file) : file_(file) {
-  errno = 0;
   const Handle<TIFFOpenOptions, TIFFOpenOptionsFree> options(allocated(TIFFOpenOptionsAlloc()));
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, this);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_warning, this);
@@ -75,7 +65,6 @@ TiffReader::TiffReader(const ByteSource& file) : file_(file) {
 void TiffReader::go_to(uint64_t directory) {
   read_past_end_ = false;
   first_error_.reset();
-  errno = 0;
   if (TIFFSetSubDirectory(get(), directory) == 0) check(false);
   begin_page();
 }
@@ -88,6 +77,7 @@ void TiffReader::begin_page() {
   // Errors in other tags do not affect the pixels, unless the file ends among them: a table or a nodata
   // value may be gone.
   if (read_past_end_ || failure_) check(false);
+  if (first_error_) throw_if_allocation_failed();
   first_error_.reset();
   missing_feature_.reset();
 }
@@ -95,7 +85,6 @@ void TiffReader::begin_page() {
 void TiffReader::check(bool succeeded) const {
   if (failure_) std::rethrow_exception(failure_);
   if (succeeded && !first_error_) return;
-  if (!first_error_ && errno == ENOMEM) throw std::bad_alloc();  // Some allocations fail without a word.
   if (read_past_end_) throw BadImage(ProblemKind::truncated, "the file ends before data that it points to");
   if (missing_feature_) throw BadImage(ProblemKind::unsupported, "this libtiff cannot decode it: " + *missing_feature_);
   throw BadImage(ProblemKind::corrupt, first_error_.value_or("libtiff cannot read it"));
@@ -103,7 +92,6 @@ void TiffReader::check(bool succeeded) const {
 
 void TiffReader::take_message(const char* format, va_list arguments, bool is_error) noexcept try {
   std::string message = message_of(format, arguments);
-  if (tells_of_shortage(message)) throw std::bad_alloc();
   if (is_error && mentions(message, missing_features)) missing_feature_ = message;
   if (is_error || (!first_error_ && !mentions(message, harmless_warnings))) first_error_ = std::move(message);
 } catch (...) {

@@ -32,7 +32,7 @@ class TiffReader {
   }
 
   /// Follows each read of pixels. It throws if the read failed, and also if libtiff only warned: a damaged JPEG or
-  /// fax strip "succeeds". Where libtiff was short of memory, this and all other calls throw std::bad_alloc.
+  /// fax strip "succeeds".
   void check(bool succeeded) const;
 
   /// Turns to the directory at this offset. Throws BadImage.
@@ -55,8 +55,5 @@ class TiffReader {
   std::optional<std::string> first_error_;
   Handle<TIFF, TIFFClose> tiff_;
 };
-
-/// Whether a message that libtiff has just given is about a failed allocation.
-bool tells_of_shortage(std::string_view message);
 
 }  // namespace pixstat
