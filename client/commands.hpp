@@ -18,6 +18,13 @@ int inspect_command(Arguments arguments);
 int verify_command(Arguments arguments);
 int bake_command(Arguments arguments);
 
+struct Command {
+  std::string_view name;
+  int (*run)(Arguments arguments);
+};
+
+std::optional<Command> find_command(std::string_view name);
+
 /// Whether these are a valid scan's arguments, whose first source exists or is on a server, and no command's.
 bool is_scan_of_source_named_like_command(Arguments arguments);
 

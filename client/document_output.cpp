@@ -26,12 +26,15 @@ void DocumentOutput::check(const std::vector<std::string>& inputs) {
   if (file_) check_output(*file_, inputs);
 }
 
-void DocumentOutput::warn(const Document& document) const {
+void DocumentOutput::warn(const Document& document, const std::optional<ScanCommand>& command) const {
   if (quiet_) return;
   print_remark(describe_problems(document, "warning: left out "));
   const bool table_names_labels = !json_ && !document.series.empty() && is_watched() && ::isatty(STDOUT_FILENO) != 0;
   for (const Warning& warning : document.warnings) {
     if (warning.kind != labels_kind || !table_names_labels) print_warnings({warning.message});
+    if (!warning.options) continue;
+    const ScanCommand scan = command.value_or(ScanCommand(document.sources, document.options));
+    print_remark(fmt::format("  {}\n", scan.with(*warning.options).text()));
   }
 }
 

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <array>
 #include <csignal>
 
 #include "client/commands.hpp"
@@ -10,25 +9,11 @@
 namespace pixstat {
 namespace {
 
-struct Command {
-  std::string_view name;
-  int (*run)(Arguments arguments);
-};
-
-constexpr std::array commands{
-    Command{"scan", scan_command},     Command{"serve", serve_command},     Command{"export", export_command},
-    Command{"attach", attach_command}, Command{"inspect", inspect_command}, Command{"verify", verify_command},
-    Command{"bake", bake_command},     Command{"merge", merge_command},     Command{"compare", compare_command},
-    Command{"report", report_command}, Command{"ls", ls_command},           Command{"clean", clean_command}};
-
 Command command_in(Arguments arguments) {
   // Release 0.1 has neither of these commands, so a script may scan a source of that name.
   const bool is_new = !arguments.empty() && (arguments.front() == "ls" || arguments.front() == "clean");
   if (is_new && is_scan_of_source_named_like_command(arguments)) return {"", scan_command};
-  for (const Command& command : commands) {
-    if (!arguments.empty() && arguments.front() == command.name) return command;
-  }
-  return {"", scan_command};
+  return find_command(arguments.empty() ? "" : arguments.front()).value_or(Command{"", scan_command});
 }
 
 }  // namespace

@@ -128,8 +128,8 @@ void warn_of_idle_globs(const ScanCall& call) {
   }
 }
 
-void print_remarks(const ScanCall& call, const Document& document, double seconds) {
-  call.output.warn(document);
+void print_remarks(const ScanCall& call, const ScanCommand& command, const Document& document, double seconds) {
+  call.output.warn(document, command);
   if (!call.server) warn_of_idle_globs(call);
   if (call.server && call.options.threads != 0) print_remark("warning: --threads has no effect on a server\n");
   if (call.server && !call.options.cache.empty())
@@ -144,10 +144,10 @@ void print_remarks(const ScanCall& call, const Document& document, double second
   }
 }
 
-std::string command_line(Arguments arguments) {
-  std::string command = "pixstat";
-  for (const std::string& argument : arguments) command += ' ' + shell_quoted(printable(argument));
-  return command;
+ScanCommand typed_command(Arguments arguments) {
+  std::vector<std::string> words(arguments.begin(), arguments.end());
+  if (!words.empty() && find_command(words.front())) words.insert(words.begin(), "scan");
+  return ScanCommand(std::move(words));
 }
 
 }  // namespace
@@ -188,8 +188,9 @@ int scan_command(Arguments arguments) {
   if (!call.server) json = write_document(document);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
-  if (!call.output.is_quiet()) print_remarks(call, document, elapsed.count());
-  return call.output.write(document, json, command_line(arguments));
+  const ScanCommand command = typed_command(arguments);
+  if (!call.output.is_quiet()) print_remarks(call, command, document, elapsed.count());
+  return call.output.write(document, json, command.text());
 }
 
 }  // namespace pixstat

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/image/pixels.hpp"
 #include "core/image/preprocess.hpp"
 
 namespace pixstat {
@@ -7,7 +8,9 @@ namespace pixstat {
 /// The options that say how a unit's pixels are counted.
 struct CountOptions {
   ColorMode color = ColorMode::automatic;
+  std::optional<Rgb> blend;
   std::optional<double> nodata;
+  std::optional<double> nodata_high;
   std::optional<double> background;
   bool stored = false;
   std::optional<ClipRange> clip;

@@ -11,6 +11,7 @@ void OptionalStats::merge(const OptionalStats& other) {
   if (histograms.empty()) histograms.resize(other.histograms.size());
   for (size_t i = 0; i < other.histograms.size(); ++i) histograms.at(i).merge(other.histograms[i]);
   comoments.merge(other.comoments);
+  suspicions.merge(other.suspicions);
   if (clipped.empty()) clipped.resize(other.clipped.size());
   for (size_t i = 0; i < other.clipped.size(); ++i) {
     clipped.at(i).low += other.clipped[i].low;

@@ -14,17 +14,19 @@
 #include "core/stats/comoments.hpp"
 #include "core/stats/histogram.hpp"
 #include "core/stats/moments.hpp"
+#include "core/stats/suspicions.hpp"
 
 namespace pixstat {
 
-/// What options add to a kind's totals. Each is empty while its option is off.
+/// What a kind's totals have and a group's do not. Those that an option adds are empty while it is off.
 struct OptionalStats {
   std::vector<Histogram> histograms;
   Comoments comoments;
   std::vector<Clipped> clipped;
+  Suspicions suspicions;
 
   void merge(const OptionalStats& other);
-  static auto fields(auto& self) { return std::tie(self.histograms, self.comoments, self.clipped); }
+  static auto fields(auto& self) { return std::tie(self.histograms, self.comoments, self.clipped, self.suspicions); }
   bool operator==(const OptionalStats&) const = default;
 };
 

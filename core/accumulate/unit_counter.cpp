@@ -45,6 +45,7 @@ void run_side_by_side(size_t count, const std::function<void(size_t)>& task) {
 
 UnitStats UnitCounter::count(Unit& unit, Mask mask) {
   mask_ = std::move(mask);
+  has_mask_ = !mask_.empty();
   const Fingerprint fingerprint = unit.decode(*this);
   const uint64_t slices = info_.depth != 0 ? info_.depth : std::max<size_t>(slices_seen_, 1);
   if (!recolor_ || samples_seen_ != info_.width * info_.height * info_.samples * slices) {
@@ -52,6 +53,7 @@ UnitStats UnitCounter::count(Unit& unit, Mask mask) {
   }
   KindTotals totals = take_counter().value().finish(fingerprint);
   if (is_clip()) totals.frames = slices;
+  if (sample_) totals.extras.suspicions = suspicions(totals.channels);
   if (channel_names_.size() != recolor_->kind().channels) channel_names_.clear();
   const auto [width, height] = upright_size(info_, orientation_);
   Kind kind = recolor_->kind();
@@ -64,6 +66,29 @@ UnitStats UnitCounter::count(Unit& unit, Mask mask) {
           .notes = std::move(notes_),
           .channel_names = std::move(channel_names_),
           .hashes = hasher_ ? hasher_->finish() : ImageHashes()};
+}
+
+/// Not where the user, or the file with a mask of its own, has said which values count.
+bool UnitCounter::looks_at_values() const {
+  return (bytes_of(info_.type) > 1 || info_.padding) && !options_.nodata && !options_.background && !options_.clip &&
+         !has_mask_ && info_.shown == nullptr;
+}
+
+bool UnitCounter::looks_at_alpha() const {
+  return info_.has_transparency() && !options_.blend && options_.color != ColorMode::bands;
+}
+
+Suspicions UnitCounter::suspicions(const std::vector<ChannelStats>& channels) {
+  Suspicions found;
+  const ImageInfo& info = sample_->info();
+  const Bytes sample = sample_->finish();
+  if (looks_at_alpha() && !has_graded_alpha_) look_for_picture_in_alpha(info, sample, found);
+  if (!looks_at_values()) return found;
+  look_for_padding(info, sample, found);
+  const bool sums_are_of_stored = !buffers_ && !recolor_->mixes_samples() && recolor_->rescale().is_identity();
+  if (bytes_of(info.type) > 1)
+    look_for_spikes(info, sample, std::span(channels).first(sums_are_of_stored ? channels.size() : 0), found);
+  return found;
 }
 
 void UnitCounter::make_buffers() {
@@ -104,7 +129,8 @@ void UnitCounter::begin(const ImageInfo& info) {
   ImageInfo counted = info;
   if (options_.nodata) counted.nodata = options_.nodata;
   if (options_.stored && counted.rescale) counted.rescale = Rescale();
-  recolor_.emplace(counted, options_.color);
+  if (options_.blend) counted.alpha_is_doubtful = false;
+  recolor_.emplace(counted, options_.color, options_.blend, options_.nodata_high);
   const bool hides_by_band = info.shown != nullptr && info.shown->channels > 1 && !recolor_->mixes_samples();
   if (hides_by_band && (needs_buffers() || !PixelCounter::takes_planes(options_))) {
     throw BadImage(ProblemKind::unsupported,
@@ -117,8 +143,11 @@ void UnitCounter::begin(const ImageInfo& info) {
     counter_.emplace(recolor_->kind(),
                      SampleFormat{recolor_->type(), recolor_->samples(), recolor_->nodata(), recolor_->rescale()},
                      options_);
+  const auto needed = buffers_ ? std::optional(buffers_->window()) : std::nullopt;
   if (probing_ == Probing::always || (probing_ == Probing::if_colorless && !has_color()))
-    probe_ = std::make_unique<FlatnessProbe>(info, buffers_ ? std::optional(buffers_->window()) : std::nullopt);
+    probe_ = std::make_unique<FlatnessProbe>(info, needed);
+  if (!is_part_ && !is_clip() && (looks_at_values() || looks_at_alpha()))
+    sample_ = std::make_shared<PixelSample>(info, needed);
   if (options_.hashes && !is_clip() && !hasher_) hasher_ = std::make_unique<ImageHasher>(info, *recolor_);
 }
 
@@ -133,6 +162,7 @@ bool UnitCounter::takes_planes() const {
 
 void UnitCounter::consume(const PixelBlock& block) {
   if (probe_) probe_->consume(block);
+  if (sample_) sample_->consume(block);
   if (hasher_) hasher_->consume(block, *recolor_);
   if (recolor_->kind().alpha != Alpha::none && !has_graded_alpha_)
     has_graded_alpha_ = has_graded_alpha(block, recolor_->kind(), recolor_->nodata());
@@ -202,7 +232,9 @@ void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelS
     std::vector<Part> parts(std::min(at_once, count - first));
     run_side_by_side(parts.size(), [&](size_t i) {
       UnitCounter part(options_, probing_, stop_);
+      part.is_part_ = true;
       part.buffers_ = buffers_;
+      part.sample_ = sample_;
       part.orientation_ = orientation_;
       if (hasher_) part.hasher_ = hasher_->for_part();
       part.begin(info_);

@@ -5,6 +5,7 @@
 #include "core/accumulate/image_hasher.hpp"
 #include "core/accumulate/slice_buffers.hpp"
 #include "core/image/flatness.hpp"
+#include "core/image/pixel_sample.hpp"
 
 namespace pixstat {
 
@@ -39,6 +40,9 @@ class UnitCounter final : public UnitSink {
   bool needs_buffers() const { return options_.preprocessing.resize || options_.preprocessing.crop || !mask_.empty(); }
   bool has_color() const { return info_.model != ColorModel::gray && info_.model != ColorModel::palette; }
   bool is_clip() const { return info_.depth == 0; }
+  bool looks_at_values() const;
+  bool looks_at_alpha() const;
+  Suspicions suspicions(const std::vector<ChannelStats>& channels);
   void make_buffers();
   /// None if it has buffers that no block has reached.
   std::optional<PixelCounter> take_counter();
@@ -51,6 +55,8 @@ class UnitCounter final : public UnitSink {
   MemoryClaim memory_;
   Orientation orientation_;
   Mask mask_;
+  bool has_mask_ = false;
+  bool is_part_ = false;
 
   /// As the file has it, whatever --nodata says.
   ImageInfo info_;
@@ -61,6 +67,8 @@ class UnitCounter final : public UnitSink {
   std::shared_ptr<SliceBuffers> buffers_;
   std::unique_ptr<FlatnessProbe> probe_;
   std::unique_ptr<ImageHasher> hasher_;
+  /// A unit's parts share it too.
+  std::shared_ptr<PixelSample> sample_;
   Buffer shown_samples_;
   uint64_t samples_seen_ = 0;
   size_t slices_seen_ = 0;

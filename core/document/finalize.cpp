@@ -7,6 +7,7 @@
 
 #include "core/base/text.hpp"
 #include "core/checks/splits.hpp"
+#include "core/checks/suspect_values.hpp"
 #include "core/document/kind_group.hpp"
 
 namespace pixstat {
@@ -115,6 +116,12 @@ std::optional<Warning> alpha_warning(const Tally& tally, const KindGroup& kinds)
   return Warning{std::string(alpha_counted_kind),
                  fmt::format("{}, as near infrared or a stain has, so it was counted{}", found,
                              kinds.kind().channels == 4 ? "; if it is alpha, add --color rgb" : "")};
+}
+
+Suspicions suspicions_in(const Tally& tally, const KindGroup& kinds) {
+  Suspicions found;
+  for (const Kind kind : kinds.members()) found.merge(tally.totals.kinds.at(kind).extras.suspicions);
+  return found;
 }
 
 /// Appends those of which there is none of that kind yet.
@@ -241,6 +248,7 @@ Document finalize(State state, const Options& options, std::vector<std::string> 
   add_warnings(document.warnings, state.settled_warnings);
   if (const auto warning = counted.splits.warning(options.group_by)) document.warnings.push_back(*warning);
   refuse_if_unfit(document, tally, is_part);
+  add_warnings(document.warnings, warnings_of(suspicions_in(counted, kinds), document.used, document.dtype));
 
   const auto is_empty = [](const Channel& channel) { return channel.count == 0; };
   if (!is_part && std::ranges::all_of(document.channels, is_empty)) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/options/table.hpp"
+
 namespace pixstat {
 
 void check_schema(const Json& json, std::string_view name, unsigned newest) {
@@ -41,6 +43,7 @@ Json write_problem(const Problem& problem) {
 Json write_warning(const Warning& warning) {
   Json json{{"kind", warning.kind}, {"message", warning.message}};
   if (!warning.exclude.empty()) json["exclude"] = warning.exclude;
+  if (warning.options) json["options"] = options_to_json(*warning.options, OptionScope::document);
   return json;
 }
 
@@ -60,7 +63,9 @@ Json write_series(const Series& series) {
 }
 
 Warning read_warning(const Json& json) {
-  return {json.at("kind"), json.at("message"), json.value("exclude", std::vector<std::string>())};
+  Warning warning{json.at("kind"), json.at("message"), json.value("exclude", std::vector<std::string>())};
+  if (json.contains("options")) warning.options = options_from_json(json.at("options"), OptionScope::document);
+  return warning;
 }
 
 Kind read_kind(const std::string& text) {

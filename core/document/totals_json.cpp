@@ -5,6 +5,7 @@
 #include "core/document/image_records.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/document/packed_text.hpp"
+#include "core/document/suspicions_json.hpp"
 
 namespace pixstat {
 namespace {
@@ -43,6 +44,7 @@ void write_extras(const Tally& tally, const Options& options, Kind kind, Json& j
     json["records"] = encode_records(tally.totals.images.at(kind));
     json["hashes"] = encode_hashes(tally.totals.images.at(kind));
   }
+  if (extras.suspicions != Suspicions()) json["suspicions"] = write_suspicions(extras.suspicions);
   if (const auto paths = tally.paths.find(kind); paths != tally.paths.end() && !paths->second.values().empty())
     json["first_paths"] = paths->second.values();
   if (const auto names = tally.channel_names.find(kind);
@@ -143,6 +145,7 @@ void read_extras(const Json& json, const Options& options, Kind kind, Tally& tal
         !decode_hashes(json.at("hashes").get_ref<const std::string&>(), tally.totals.images[kind]))
       throw std::invalid_argument("it has an invalid list of hashes");
   }
+  if (json.contains("suspicions")) extras.suspicions = read_suspicions(json.at("suspicions"));
   for (const std::string& path : json.value("first_paths", std::vector<std::string>())) tally.paths[kind].offer(path);
   for (const Json& names : json.value("channel_names", Json::array())) tally.channel_names[kind].offer(names);
 }

@@ -10,7 +10,7 @@
 #include "core/document/state.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/export/values.hpp"
-#include "core/options/table.hpp"
+#include "core/options/scan_command.hpp"
 
 namespace pixstat {
 namespace {
@@ -18,19 +18,7 @@ namespace {
 constexpr const char* intensities_key = "foreground_intensity_properties_per_channel";
 
 std::string scan_command_for(const std::vector<std::string>& sources, const Options& options) {
-  std::string command = "pixstat scan";
-  const auto add = [&](const std::string& word) { command += ' ' + shell_quoted(printable(word)); };
-  for (const std::string& source : sources) add(source.starts_with('-') && source != "-" ? "./" + source : source);
-  const Json settings = options_to_json(options, OptionScope::document);
-  for (const auto& [name, setting] : settings.items()) {
-    std::string flag = "--" + name;
-    std::ranges::replace(flag, '_', '-');
-    for (const Json& value : setting.is_array() ? setting : Json::array({setting})) {
-      add(flag);
-      if (!value.is_boolean()) add(value.is_string() ? value.get<std::string>() : value.dump());
-    }
-  }
-  return command + " -o stats.json";
+  return ScanCommand(sources, options).text() + " -o stats.json";
 }
 
 /// Its scale is 1, because nnU-Net's readers divide by nothing.

@@ -5,14 +5,20 @@
 #include <algorithm>
 
 #include "core/document/kind_group.hpp"
+#include "core/options/color_text.hpp"
 
 namespace pixstat {
 namespace {
+
+std::string blended_over(const std::array<uint8_t, 3>& color) {
+  return "blended over " + color_text(color);
+}
 
 /// `source` is empty for values as they are stored.
 std::string describe_steps(std::string_view source, const Options& options, double divisor) {
   std::vector<std::string> steps;
   if (!source.empty()) steps.emplace_back(source);
+  if (options.blend) steps.push_back(blended_over(*options.blend));
   if (options.clip) steps.push_back(clipped_to(*options.clip));
   if (divisor != 1) steps.push_back(fmt::format("{}divided by {}", steps.empty() ? "" : "then ", divisor));
   return steps.empty() ? "as stored" : fmt::format("{}", fmt::join(steps, ", "));
@@ -43,7 +49,7 @@ std::string clipped_to(const ClipRange& clip) {
 std::string describe_values(const Document& document) {
   std::string_view source = physical_kinds(document).empty() ? "" : "in physical units";
   if (is_rescaled(document)) source = "in physical units (after any slope and intercept)";
-  if (source.empty() && !document.options.clip && document.scale != 1)
+  if (source.empty() && !document.options.clip && !document.options.blend && document.scale != 1)
     return fmt::format("{} / {}", name_of(document.dtype), document.scale);
   return fmt::format("{}, {}", name_of(document.dtype), describe_steps(source, document.options, document.scale));
 }
@@ -67,6 +73,11 @@ std::vector<std::string> value_warnings(const Normalization& normalization, cons
         fmt::format("the dataset's numbers are of stored values, but {} applies a file's slope and intercept; scan "
                     "without --stored",
                     target.name));
+  }
+  if (options.blend) {
+    warnings.push_back(fmt::format(
+        "the dataset's numbers are of images {}; composite transparent input in the same way before normalizing",
+        blended_over(*options.blend)));
   }
   if (options.clip && !target.clips) {
     warnings.push_back(

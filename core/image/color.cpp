@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "core/base/error.hpp"
 
@@ -48,17 +49,47 @@ Kind counted_kind(const ImageInfo& info, ColorMode mode) {
   return {Family::rgb, 3, info.type, info.white};
 }
 
+/// An array cannot mark its alpha, so whoever asks for a blend of two or four bands of bytes means the last.
+ImageInfo with_last_band_as_alpha(ImageInfo info) {
+  if (info.model != ColorModel::bands || info.alpha || info.type != SampleType::uint8) return info;
+  if (info.samples != 2 && info.samples != 4) return info;
+  info.model = info.samples == 2 ? ColorModel::gray : ColorModel::rgb;
+  info.alpha = true;
+  return info;
+}
+
+/// The lowest sample in the range, if the type has one there.
+std::optional<double> lowest_in(ValueRange range, SampleType type) {
+  const double low = with_sample_type(type, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) return std::max<double>(std::ceil(range.low), std::numeric_limits<T>::min());
+    return range.low;
+  });
+  return range.has(low) ? as_stored(low, type) : std::nullopt;
+}
+
 }  // namespace
 
-Recolor::Recolor(const ImageInfo& info, ColorMode mode)
-    : info_(info),
-      kind_(counted_kind(info, mode)),
+Recolor::Recolor(const ImageInfo& info, ColorMode mode, std::optional<Rgb> blend, std::optional<double> nodata_high)
+    : info_(blend && mode != ColorMode::bands ? with_last_band_as_alpha(info) : info),
+      kind_(counted_kind(info_, mode)),
       type_(info.type),
       to_rgb_(mode != ColorMode::bands && (info.model == ColorModel::palette || info.model == ColorModel::cmyk)),
-      to_gray_(mode == ColorMode::gray && info.model != ColorModel::gray) {
+      to_gray_(mode == ColorMode::gray && info_.model != ColorModel::gray) {
+  if (blend && mode != ColorMode::bands && info_.has_transparency()) {
+    type_ = blender_.emplace(info_, *blend).type();
+    if (info_.model == ColorModel::gray && blender_->channels() == 3) {
+      to_gray_ = mode == ColorMode::gray;
+      if (!to_gray_) kind_ = {Family::rgb, 3, info.type, info.white};
+    }
+  }
   if (info.rescale)
     kind_ = {kind_.family, kind_.channels, info.rescale->is_identity() ? kind_.type : SampleType::float64, 0, true};
-  if (info.nodata) info_.nodata = as_stored(*info.nodata, info.type);
+  if (info.nodata && nodata_high) {
+    info_.nodata = lowest_in({*info.nodata, *nodata_high}, info.type);
+    if (info_.nodata) nodata_range_ = {*info_.nodata, as_stored(*nodata_high, info.type).value_or(*nodata_high)};
+  } else if (info.nodata) {
+    info_.nodata = as_stored(*info.nodata, info.type);
+  }
   if (to_gray_ && (type_ == SampleType::float16 || type_ == SampleType::float32)) type_ = SampleType::float64;
 }
 
@@ -84,12 +115,17 @@ Bytes Recolor::apply(Bytes stored) {
 }
 
 Bytes Recolor::convert(Bytes stored) {
-  if (info_.levels != nullptr) stored = look_up_levels(stored);
-  if (to_rgb_) stored = expand_to_rgb(stored);
-  return to_gray_ ? reduce_to_gray(stored, to_rgb_ ? 3 : info_.samples) : stored;
+  Bytes colors = nodata_range_ && !mixes_samples() ? fold_nodata_range(stored) : stored;
+  if (info_.levels != nullptr) colors = look_up_levels(colors);
+  if (to_rgb_) colors = expand_to_rgb(colors);
+  const size_t samples = to_rgb_ ? 3 : info_.samples;
+  if (!blender_) return to_gray_ ? reduce_to_gray(colors, info_.type, samples) : colors;
+  colors = blender_->apply(stored, colors, samples);
+  return to_gray_ ? reduce_to_gray(colors, blender_->type(), blender_->channels()) : colors;
 }
 
 Bytes Recolor::presence(Bytes stored) {
+  if (nodata_range_) stored = fold_nodata_range(stored);
   present_.resize(stored.size() / info_.pixel_bytes());
   const NodataTest is_missing(info_.nodata);
   with_sample_type(info_.type, [&]<class T>(T) {
@@ -100,6 +136,22 @@ Bytes Recolor::presence(Bytes stored) {
     }
   });
   return present_.bytes();
+}
+
+/// Gives all samples in the range one value that is not counted.
+Bytes Recolor::fold_nodata_range(Bytes stored) {
+  folded_.resize(stored.size());
+  with_sample_type(info_.type, [&, range = *nodata_range_]<class T>(T) {
+    T missing{};
+    if constexpr (std::is_same_v<T, Half>) {
+      missing.bits = 0x7E00;  // NaN
+    } else {
+      missing = static_cast<T>(range.low);
+    }
+    const auto is_in_range = [&](T sample) { return range.has(static_cast<double>(sample)); };
+    std::ranges::replace_copy_if(as_samples<T>(stored), reinterpret_cast<T*>(folded_.data()), is_in_range, missing);
+  });
+  return folded_.bytes();
 }
 
 Bytes Recolor::look_up_levels(Bytes stored) {
@@ -123,8 +175,8 @@ Bytes Recolor::expand_to_rgb(Bytes stored) {
   return rgb_.bytes();
 }
 
-Bytes Recolor::reduce_to_gray(Bytes rgb, size_t samples) {
-  with_sample_type(info_.type, [&]<class T>(T) {
+Bytes Recolor::reduce_to_gray(Bytes rgb, SampleType type, size_t samples) {
+  with_sample_type(type, [&]<class T>(T) {
     const auto colors = as_samples<T>(rgb);
     using Gray = decltype(luma(colors.data()));
     const size_t pixels = colors.size() / samples;

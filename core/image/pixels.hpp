@@ -28,6 +28,15 @@ struct Rescale {
   bool is_identity() const { return slope == 1 && intercept == 0; }
 };
 
+/// From `low` to `high`, with both.
+struct ValueRange {
+  double low = 0;
+  double high = 0;
+
+  bool has(double value) const { return value >= low && value <= high; }
+  auto operator<=>(const ValueRange&) const = default;  // NOLINT(modernize-use-nullptr): a mistake of clang-tidy 14
+};
+
 /// An image as its file stores it.
 struct ImageInfo {
   uint64_t width = 0;
@@ -57,7 +66,16 @@ struct ImageInfo {
   /// Set by the formats of measurements, such as DICOM and NIfTI, even if they do not scale. Such images are counted
   /// together whatever their sample types. Both numbers must be finite. `nodata` stays a stored value.
   std::optional<Rescale> rescale;
+  /// The stored values that the file calls padding. Unlike `nodata`, loaders count them.
+  std::optional<ValueRange> padding;
+  /// The colours are stored multiplied by alpha.
+  bool premultiplied = false;
+  /// Where a pixel is one byte: the alpha that each value stands for. The decoder keeps it alive too.
+  const Levels* opacities = nullptr;
+  /// Otherwise, without `alpha`: the stored samples of the one colour that is transparent.
+  std::optional<std::array<uint16_t, 3>> transparent_color;
 
+  bool has_transparency() const { return alpha || opacities != nullptr || transparent_color; }
   size_t pixel_bytes() const { return samples * bytes_of(type); }
 };
 

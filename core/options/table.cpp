@@ -13,6 +13,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/layout/channel_pattern.hpp"
+#include "core/options/color_text.hpp"
 
 namespace pixstat {
 namespace {
@@ -101,13 +102,27 @@ void set_scale(Options& options, std::string_view value) {
 }
 
 void set_nodata(Options& options, std::string_view value) {
-  options.nodata = parse_number<double>(value == "none" ? "nan" : value);
-  require(options.nodata.has_value(), "a number or none");
+  const auto words = split(value, ',');
+  options.nodata = parse_number<double>(value == "none" ? "nan" : trimmed(words.front()));
+  options.nodata_high = words.size() == 2 ? parse_number<double>(trimmed(words.back())) : std::nullopt;
+  const bool is_range = std::isfinite(options.nodata.value_or(NAN)) &&
+                        std::isfinite(options.nodata_high.value_or(NAN)) && options.nodata < options.nodata_high;
+  require(words.size() == 1 ? options.nodata.has_value() : is_range, "a number, LO,HI with LO below HI, or none");
 }
 
 Json get_nodata(const Options& options) {
   if (!options.nodata) return {};
+  if (options.nodata_high) return fmt::format("{},{}", *options.nodata, *options.nodata_high);
   return std::isfinite(*options.nodata) ? json_number(*options.nodata) : Json("none");
+}
+
+void set_blend(Options& options, std::string_view value) {
+  options.blend = parse_color(value);
+  require(options.blend.has_value(), "white, black, #rrggbb, or R,G,B from 0 to 255");
+}
+
+Json get_blend(const Options& options) {
+  return options.blend ? Json(color_text(*options.blend)) : Json();
 }
 
 template <auto Member, uint64_t Min, uint64_t Max>
@@ -231,6 +246,10 @@ constexpr std::array specs{
              "auto (default), rgb, gray, or bands for every stored sample, alpha too",
              [](Options& options, std::string_view value) { set_choice<color_names>(options.color, value); },
              [](const Options& options) { return get_choice(color_names, options.color); }},
+  OptionSpec{"blend", Type::text, OptionScope::document, Effect::values, CacheKey::units,
+             "COLOR",
+             "composite transparent images over white, black, #rrggbb or R,G,B (default: drop alpha)",
+             set_blend, get_blend},
   OptionSpec{"scale", Type::number, OptionScope::document, Effect::values, CacheKey::none,
              "X", "divide values by X (default: 255 for uint8, else 1)",
              set_scale, get_number<&Options::scale>},
@@ -240,8 +259,8 @@ constexpr std::array specs{
   OptionSpec{"clip", Type::text, OptionScope::document, Effect::values, CacheKey::units,
              "LO,HI", "clamp values to this range first, as a CT window does", set_clip, get_clip},
   OptionSpec{"nodata", Type::number, OptionScope::document, Effect::values, CacheKey::units,
-             "V|none",
-             "leave out samples stored as V (default: each file's own nodata value)", set_nodata, get_nodata},
+             "V|LO,HI|none",
+             "leave out samples stored as V, or as LO to HI (default: each file's own nodata value)", set_nodata, get_nodata},
   OptionSpec{"background", Type::number, OptionScope::document, Effect::values, CacheKey::units,
              "V", "leave out pixels whose channels are all stored as V",
              set_background, get_number<&Options::background>},

@@ -23,7 +23,9 @@ constexpr uint64_t descriptors_for_a_file = 16;
 
 CountOptions count_options_of(const Options& options) {
   return {.color = options.color,
+          .blend = options.blend,
           .nodata = options.nodata,
+          .nodata_high = options.nodata_high,
           .background = options.background,
           .stored = options.stored,
           .clip = options.clip,

@@ -84,6 +84,8 @@ void check_options(const ScanRequest& request) {
             "--foreground finds the dataset's own labels, so it cannot be used with --mask or --layout files");
   refuse_if(!options.channel_pattern.empty() && (options.color == ColorMode::rgb || options.color == ColorMode::gray),
             "--channel-pattern makes bands, so it cannot be used with --color rgb or gray");
+  refuse_if(options.blend && options.color == ColorMode::bands,
+            "--color bands counts alpha as a band, so it cannot be used with --blend");
   refuse_if(options.channels_first && !options.axes.empty(), "--axes replaces --channels-first; give only one of them");
   if (options.sample > 0) require_rereadable(request, "--sample");
   if (options.foreground) require_rereadable(request, "--foreground");

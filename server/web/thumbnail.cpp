@@ -57,7 +57,7 @@ Raster as_display_bytes(const Raster& image, bool is_rgb, std::optional<double> 
 
 class Painter final : public UnitSink {
  public:
-  Painter(std::optional<double> nodata, std::stop_token stop) : nodata_(nodata), stop_(std::move(stop)) {}
+  Painter(const Options& scan, std::stop_token stop) : scan_(scan), stop_(std::move(stop)) {}
 
   std::string paint(Unit& unit) {
     try {
@@ -77,9 +77,9 @@ class Painter final : public UnitSink {
     options_.preprocessing.resize = {std::max<size_t>(width * longest_side / longer, 1),
                                      std::max<size_t>(height * longest_side / longer, 1)};
     ImageInfo shown = info;
-    if (nodata_) shown.nodata = nodata_;
+    if (scan_.nodata) shown.nodata = scan_.nodata;
     shown.alpha_is_doubtful = false;
-    recolor_.emplace(shown, ColorMode::automatic);
+    recolor_.emplace(shown, ColorMode::automatic, scan_.blend, scan_.nodata_high);
     buffer_.emplace(info, orientation_, *recolor_, std::nullopt, options_, [&](uint64_t bytes) { reserve(bytes); });
     slice_ = info.depth / 2;
     missing_pixels_ = info.depth == 1 ? UINT64_MAX : info.width * info.height;
@@ -114,7 +114,7 @@ class Painter final : public UnitSink {
         as_display_bytes(buffer_->preprocessed(), recolor_->kind().family == Family::rgb, recolor_->nodata()));
   }
 
-  std::optional<double> nodata_;
+  const Options& scan_;
   std::stop_token stop_;
   Clock::time_point deadline_ = Clock::now() + max_time;
   MemoryClaim memory_;
@@ -176,7 +176,7 @@ std::string make_thumbnail(const ScanRequest& request, const std::stop_token& st
     if (fs::is_regular_file(location, missing)) {
       const Item item{std::string(name_in(location)), 0, disk_file(holder.location, holder.label, request.fence)};
       const Working working({request.observer, item.path, &stop});
-      Painter painter(request.options.nodata, stop);
+      Painter painter(request.options, stop);
       if (!member.empty() || is_container_name(location)) {
         jpeg = paint_member(item, member, read_options_of(request.options), painter);
       } else if (const SharedBytes bytes = item.file()->open(nullptr)) {

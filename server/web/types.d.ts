@@ -52,7 +52,7 @@ interface Stats extends Spread {
   series?: Series[];
   skipped_files?: { path: string; what: string }[];
   problems: { path: string; kind: string; message: string }[];
-  warnings: { kind: string; message: string; exclude?: string[] }[];
+  warnings: { kind: string; message: string; exclude?: string[]; options?: ScanOptions }[];
   options: ScanOptions;
   dataset: { sources: string[]; fingerprint: string };
   groups?: Record<string, Spread & { images: { used: number } }>;

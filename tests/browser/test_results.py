@@ -6,6 +6,7 @@ import pictures
 import pytest
 import samples
 from harness import ENDLESS, until
+from PIL import Image
 from selenium.webdriver.support.select import Select
 from shown import EVERYTHING, check_result, id_of, newest_document, numbers_in, open_job, rounded
 
@@ -68,6 +69,16 @@ def test_a_warning_offers_its_remedy(page, site, server):
     page.click("Scan without them")
     page.find("#result .heading", "6 images")
     assert newest_document(server)["options"]["exclude"] == warning["exclude"]
+
+
+def test_advice_is_a_button(page, site, server):
+    ink = Image.new("RGBA", (24, 24))
+    ink.paste("black", (0, 0, 24, 12))
+    samples.write(site.data, {"ink.png": samples.encoded(ink)})
+    open_job(page, server, "data")
+    page.click("Scan with --blend white")
+    page.find("#result .heading", "--blend white")
+    assert newest_document(server)["mean"] == [0.5] * 3
 
 
 @pytest.mark.parametrize("options", [{}, {"foreground": True}])

@@ -11,6 +11,7 @@ import pytest
 
 pytest.register_assert_rewrite("expected")
 
+REMARKS = (b"warning: ", b"  pixstat ")
 PROJECT = Path(__file__).parents[2]
 SCHEMA = jsonschema.Draft202012Validator(json.loads((PROJECT / "docs/document.schema.json").read_text()))
 
@@ -40,7 +41,7 @@ class Pixstat:
         """Also holds each document against the schema, and standard error against decoders' chatter."""
         result = self.run(*arguments, **options)
         assert result.returncode == 0, result.stderr
-        assert all(line.startswith(b"warning: ") for line in result.stderr.splitlines()), result.stderr
+        assert all(line.startswith(REMARKS) for line in result.stderr.splitlines()), result.stderr
         document = json.loads(result.stdout)
         SCHEMA.validate(document)
         return document

@@ -361,3 +361,24 @@ def test_a_tar_and_the_cache_agree_with_the_folder(pixstat):
     for _ in range(2):
         assert pixstat.scan("d", "--cache", "cache") == document
         assert pixstat.scan("d", "--cache", "cache", "--stored")["mean"] == pytest.approx([CT.mean()])
+
+
+@pytest.mark.parametrize(
+    "dtype, tags, padded, advised",
+    [
+        ("i2", {"PixelPaddingValue": ("SS", -2000)}, [-2000], -2000),
+        ("i2", {"PixelPaddingValue": ("US", 63536)}, [-2000], -2000),
+        ("u2", {"PixelPaddingValue": ("US", 9), "PixelPaddingRangeLimit": ("US", 0)}, [0, 4, 9], "0,9"),
+        ("u1", {"PixelPaddingValue": ("US", 9)}, [9], 9),
+    ],
+)
+def test_padding_is_counted_and_advised_in_stored_units(pixstat, dtype, tags, padded, advised):
+    frames = noise(dtype, 10, 250)
+    pixstat.write({"a.dcm": dicom(frames, RescaleIntercept=-1024, RescaleSlope=1, **tags)})
+    assert warnings(pixstat.scan("a.dcm")) == []
+    frames[:, :12] = np.resize(padded, frames[:, :12].shape)
+    document = pixstat.one(dicom(frames, RescaleIntercept=-1024, RescaleSlope=1, **tags))
+    assert document["count"] == [frames.size]
+    assert [(each["kind"], each["options"]) for each in document["warnings"]] == [("padding", {"nodata": advised})]
+    resolved = pixstat.scan("image", f"--nodata={advised}")
+    assert (warnings(resolved), resolved["mean"]) == ([], [pytest.approx(frames[:, 12:].mean() - 1024, rel=1e-14)])

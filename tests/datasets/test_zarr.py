@@ -47,7 +47,8 @@ def test_a_fill_value_that_xarray_hides_earns_a_warning(pixstat):
     array.attrs.update(_ARRAY_DIMENSIONS=["time", "lat", "lon"], scale_factor=0.5, add_offset=200)
     assert warnings(pixstat.scan()) == []
     array[1, :4] = stored[1, :4] = -9999
-    for flags, counted, expected in [([], stored, ["fill_counted"]), (["--nodata=-9999"], stored[stored != -9999], [])]:
+    cases = [([], stored, ["fill_counted", "spike"]), (["--nodata=-9999"], stored[stored != -9999], [])]
+    for flags, counted, expected in cases:
         document = pixstat.scan(".", *flags)
         assert document["mean"] == [pytest.approx(counted.mean() * 0.5 + 200, rel=1e-14)]
         assert warnings(document) == expected

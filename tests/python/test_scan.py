@@ -29,6 +29,15 @@ def test_the_numbers_are_those_of_arithmetic(site):
     assert repr(result) == f"<pixstat.Result of 2 images: mean={result.mean}, std=[0.5, 0.0, 0.0]>"
 
 
+def test_a_warning_names_the_argument_that_resolves_it(site):
+    heights = np.arange(400, dtype="i2").reshape(1, 20, 20, 1)
+    np.save(site.data / "heights.npy", np.where(heights % 3, heights, -9999).astype("i2"))
+    with pytest.warns(pixstat.PixstatWarning, match="; scan with nodata=-9999$") as issued:
+        [warning] = pixstat.scan(site.data, axes="NHWC").document["warnings"]
+    assert len(issued) == 1
+    assert pixstat.scan(site.data, axes="NHWC", **warning["options"]).document["min"] == [1]
+
+
 @pytest.mark.parametrize(
     "options, flags",
     [
@@ -39,6 +48,7 @@ def test_the_numbers_are_those_of_arithmetic(site):
         ({"quantiles": np.array([0.5]), "scale": np.float32(2)}, "--quantiles 0.5 --scale 2"),
         ({"layout": "files", "axes": "CHW", "shape": (3, 24, 24)}, "--layout files --axes CHW --shape 3x24x24"),
         ({"clip": (-160, 100.5), "stored": True}, "--clip -160,100.5 --stored"),
+        ({"blend": (255, 128, 0), "nodata": (3, 9)}, "--blend #ff8000 --nodata 3,9"),
         ({"shard": (1, 2)}, "--shard 1/2"),
         ({"resize": "8x12", "crop": (6, 6)}, "--resize 8x12 --crop 6x6"),
         ({"sample": 4e0, "seed": 2**64 - 1}, f"--sample 4 --seed {2**64 - 1}"),

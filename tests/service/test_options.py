@@ -12,6 +12,7 @@ OPTIONS = [
     {"resize": 10, "crop": "8x3", "interpolation": "lanczos", "exif": True},
     {"resize": "9x30", "interpolation": "cv-area"},
     {"background": 0, "color": "gray"},
+    {"blend": "#ff8000", "nodata": "3,9"},
     {"group_by": 1},
     {"group_by": 2, "covariance": True},
     {"histogram": True, "quantiles": [0.1, 0.5]},

@@ -208,3 +208,13 @@ def test_it_gets_along_with_another_cpp_runtime(steps):
         "system": "import ctypes, sys; ctypes.CDLL(sys.base_prefix + '/lib/libstdc++.so.6', ctypes.RTLD_GLOBAL)",
     }
     subprocess.run([sys.executable, "-c", "\n".join(code[step] for step in steps)], check=True)
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
+def test_pillow_images_are_blended(mode):
+    rgba = Image.fromarray(np.dstack([PIXELS[0], PIXELS[1, ..., 0]]))
+    image = rgba.quantize(20) if mode == "P" else rgba.convert(mode)
+    image.save("image.png")
+    image = Image.open("image.png")
+    blended = Image.alpha_composite(Image.new("RGBA", image.size, "#ff8000"), image.convert("RGBA"))
+    check(pixstat.scan([image], blend="#ff8000"), np.array(blended)[..., :3])

@@ -43,6 +43,7 @@ class Accumulator:
             for item in (value if isinstance(value, list) else [value])
         ]
         self._sums = _core().Accumulator(settings)
+        self._blends = "blend" in self._options
         self._batches = itertools.count()
 
     def update(self, batch: Any, mask: Any = None) -> "Accumulator":
@@ -53,11 +54,11 @@ class Accumulator:
         """
         name = f"batch {next(self._batches)}"
         if not isinstance(batch, (list, tuple)):
-            self._sums.add([_items.item_of(batch, name, mask)])
+            self._sums.add([_items.item_of(batch, name, mask, self._blends)])
             return self
         masks = mask if isinstance(mask, (list, tuple)) else [mask] * len(batch)
         pairs = enumerate(zip(batch, masks, strict=True))
-        self._sums.add([_items.item_of(each, f"item {index} of {name}", own) for index, (each, own) in pairs])
+        self._sums.add([_items.item_of(each, f"item {i} of {name}", own, self._blends) for i, (each, own) in pairs])
         return self
 
     def merge(self, other: "Accumulator") -> "Accumulator":
@@ -92,7 +93,7 @@ def scan_rows(
     waiting: list[_items.Item] = []
     with ProgressLine(progress) as line:
         for index, row in enumerate(rows):
-            waiting += _items.items_in(row, key, f"item {index}")
+            waiting += _items.items_in(row, key, f"item {index}", accumulator._blends)
             # An array cannot wait, since a generator may fill the same one again.
             has_array = any(not item.is_picture and not isinstance(item.data, bytes) for item in waiting[-1:])
             if has_array or len(waiting) >= _PICTURES_AT_ONCE:

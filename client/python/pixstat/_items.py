@@ -52,8 +52,10 @@ def as_array(value: Any) -> Any:
     return value
 
 
-def _pillow_pixels(image: Any) -> memoryview:
+def _pillow_pixels(image: Any, keeps_alpha: bool = False) -> memoryview:
     mode, code, channels = _PILLOW_LAYOUTS.get(image.mode, ("RGB", "B", 3))
+    if keeps_alpha and code == "B" and (image.mode.endswith(("A", "a", "P")) or "transparency" in image.info):
+        mode, channels = mode + "A", channels + 1
     if image.mode.startswith("I;16"):
         content, code, channels = image.tobytes("raw", "I;16N" if image.mode != "I;16" else "I;16"), "H", 1
     else:
@@ -61,7 +63,7 @@ def _pillow_pixels(image: Any) -> memoryview:
     return memoryview(content).cast(code, (image.height, image.width, channels))
 
 
-def item_of(value: Any, name: str, mask: Any = None) -> Item:
+def item_of(value: Any, name: str, mask: Any = None, keeps_alpha: bool = False) -> Item:
     if isinstance(value, Mapping) and is_image(value):
         if value["bytes"] is None:
             with open(value["path"], "rb") as file:
@@ -71,7 +73,7 @@ def item_of(value: Any, name: str, mask: Any = None) -> Item:
     if isinstance(value, (bytes, bytearray)):
         return Item(name, bytes(value), mask)
     if _is_pillow(value):
-        return Item(name, _pillow_pixels(value), mask, True)
+        return Item(name, _pillow_pixels(value, keeps_alpha), mask, True)
     if not is_array(value):
         raise DataError(f"{name} is a {type(value).__name__}, and not an array, a Pillow image or encoded bytes")
     if hasattr(value, "mask") and hasattr(value, "filled"):
@@ -104,11 +106,11 @@ def _picked(row: Any, key: Any, name: str) -> Any:
     raise UsageError(f"{name} holds several images; choose one with {' or '.join(f'key={k!r}' for k in keys[:6])}")
 
 
-def items_in(row: Any, key: Key, name: str) -> list[Item]:
+def items_in(row: Any, key: Key, name: str, keeps_alpha: bool) -> list[Item]:
     value = _picked(row, key, name)
     if isinstance(value, (list, tuple)):  # A batch of images of several sizes.
-        return [item_of(each, f"image {index} of {name}") for index, each in enumerate(value)]
-    return [item_of(value, name)]
+        return [item_of(each, f"image {index} of {name}", None, keeps_alpha) for index, each in enumerate(value)]
+    return [item_of(value, name, None, keeps_alpha)]
 
 
 def rows_of(data: Any) -> tuple[Iterator[Any], int | None]:

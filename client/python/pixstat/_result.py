@@ -103,7 +103,7 @@ def result_of(output: Output, quiet: bool, exporter: Callable[[str], Output] | N
     """Issues the document's warnings and the output's other warnings."""
     document = json.loads(output.body)
     if not quiet:
-        warn([*_left_out(document), *(warning["message"] for warning in document["warnings"])])
+        warn([*_left_out(document), *map(_with_advice, document["warnings"])])
         warn(extra_warnings(document, output.warnings))
     return Result(document, exporter)
 
@@ -112,6 +112,11 @@ def extra_warnings(document: dict[str, Any], warnings: Iterable[str]) -> list[st
     """The warnings that are not in the document: those about the cache and the network."""
     held = {warning["message"] for warning in document["warnings"]}
     return [warning for warning in warnings if warning not in held and not warning.startswith("left out ")]
+
+
+def _with_advice(warning: dict[str, Any]) -> str:
+    arguments = ", ".join(f"{name}={value!r}" for name, value in warning.get("options", {}).items())
+    return f"{warning['message']}; scan with {arguments}" if arguments else str(warning["message"])
 
 
 def _left_out(document: dict[str, Any]) -> list[str]:

@@ -86,10 +86,11 @@ class HelperExchange {
   }
 
   void begin(const Message& message) {
-    const auto [width, height, model, type, samples, alpha, white, nodata, depth, has_rescale, slope, intercept] =
-        message.numbers;
+    const auto [width, height, model, type, samples, alpha_form, white, nodata, depth, has_rescale, slope, intercept,
+                padding_low, padding_high] = message.numbers;
+    const uint64_t alpha = alpha_form > 0 ? 1 : 0;
     require(!info_ && model <= static_cast<uint64_t>(ColorModel::bands) &&
-            type <= static_cast<uint64_t>(SampleType::float64) && alpha <= 1 && samples > alpha && white < 65535);
+            type <= static_cast<uint64_t>(SampleType::float64) && alpha_form <= 2 && samples > alpha && white < 65535);
     ImageInfo info{width, height, static_cast<ColorModel>(model), static_cast<SampleType>(type), samples, alpha == 1};
     info.white = static_cast<uint16_t>(white);
     if (const auto value = std::bit_cast<double>(nodata); !std::isnan(value)) info.nodata = value;
@@ -100,6 +101,9 @@ class HelperExchange {
     const Rescale rescale{std::bit_cast<double>(slope), std::bit_cast<double>(intercept)};
     require(has_rescale <= 1 && std::isfinite(rescale.slope) && std::isfinite(rescale.intercept));
     if (has_rescale == 1) info.rescale = rescale;
+    info.premultiplied = alpha_form == 2;
+    const ValueRange padding{std::bit_cast<double>(padding_low), std::bit_cast<double>(padding_high)};
+    if (std::isfinite(padding.high - padding.low) && padding.low <= padding.high) info.padding = padding;
     check_limits(info);
     info_ = info;
     if (is_news()) sink_.begin(info);
@@ -110,8 +114,8 @@ class HelperExchange {
   }
 
   void consume(const Message& message) {
-    const auto [width, height, x, y, x_step, y_step, plane, z, unused_1, unused_2, unused_3, unused_4] =
-        message.numbers;
+    const auto [width, height, x, y, x_step, y_step, plane, z, unused_1, unused_2, unused_3, unused_4, unused_5,
+                unused_6] = message.numbers;
     require(info_ && fits(x, width, x_step, info_->width) && fits(y, height, y_step, info_->height));
     // Slices of an unknown number may not leave gaps.
     require(info_->depth != 0 ? z < info_->depth : z <= slices_seen_);

@@ -17,24 +17,25 @@ inline constexpr int socket_descriptor = 3, input_descriptor = 4, output_descrip
 
 /// The comments name the numbers of each message. pixstat sends `request` and `reply`, and the helper all others.
 enum class Type : uint64_t {
-  hello,      // version. This message is the same in every version.
-  request,    // file size, whether the input holds the whole file, whether the sink takes planes, whether it comes
-              // from `ask_helper`; the request as text
-  reply,      // the result of `read` or `reserve`. It also says that the output may be overwritten.
-  read,       // offset, size: asks for these bytes in the input
-  reserve,    // bytes
-  begin,      // width, height, model, type, samples, alpha, white, the bits of nodata or of NaN, depth, whether it has
-              // a rescale, the bits of its slope and of its intercept
-  block,      // width, height, x, y, x_step, y_step, plane + 1 or 0, z. The output holds its packed rows.
-  note,       // Note
-  failed,     // ProblemKind, whether it is a NoImage; the reason as text. It ends the request.
-  done,       // for `ask_helper`, the size of the answer in the output
+  hello,    // version. This message is the same in every version.
+  request,  // file size, whether the input holds the whole file, whether the sink takes planes, whether it comes
+            // from `ask_helper`; the request as text
+  reply,    // the result of `read` or `reserve`. It also says that the output may be overwritten.
+  read,     // offset, size: asks for these bytes in the input
+  reserve,  // bytes
+  begin,    // width, height, model, type, samples, alpha (2 if premultiplied), white, the bits of nodata or of NaN,
+            // depth, whether it has a rescale, the bits of its slope and of its intercept, those of the padding's ends
+            // or of NaN
+  block,    // width, height, x, y, x_step, y_step, plane + 1 or 0, z. The output holds its packed rows.
+  note,     // Note
+  failed,   // ProblemKind, whether it is a NoImage; the reason as text. It ends the request.
+  done,     // for `ask_helper`, the size of the answer in the output
   no_memory,  // An allocation has failed. Any thread may send it at any time.
 };
 
 struct Message {
   Type type{};
-  std::array<uint64_t, 12> numbers{};
+  std::array<uint64_t, 14> numbers{};
   /// Cut to 4,000 bytes.
   std::string text;
 };

@@ -62,11 +62,14 @@ class ProxySink final : public PixelSink {
     check_limits(info);
     info_ = info;
     const Rescale rescale = info.rescale.value_or(Rescale());
+    const ValueRange padding = info.padding.value_or(ValueRange{NAN, NAN});
+    const uint64_t alpha = (info.alpha ? 1U : 0U) << (info.premultiplied ? 1 : 0);
     parent_.send(
         {Type::begin,
          {info.width, info.height, static_cast<uint64_t>(info.model), static_cast<uint64_t>(info.type), info.samples,
-          info.alpha ? 1U : 0U, info.white, std::bit_cast<uint64_t>(info.nodata.value_or(NAN)), info.depth,
-          info.rescale ? 1U : 0U, std::bit_cast<uint64_t>(rescale.slope), std::bit_cast<uint64_t>(rescale.intercept)}});
+          alpha, info.white, std::bit_cast<uint64_t>(info.nodata.value_or(NAN)), info.depth, info.rescale ? 1U : 0U,
+          std::bit_cast<uint64_t>(rescale.slope), std::bit_cast<uint64_t>(rescale.intercept),
+          std::bit_cast<uint64_t>(padding.low), std::bit_cast<uint64_t>(padding.high)}});
   }
   void reserve(uint64_t bytes) override { parent_.call({Type::reserve, {bytes}}); }
   void consume(const PixelBlock& block) override {

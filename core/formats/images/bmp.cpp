@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t file_header_bytes = 14;
 constexpr size_t os2_header_bytes = 12;
+constexpr size_t header_bytes_with_alpha = 56;
 constexpr size_t compression_at = 30;
 constexpr size_t masks_at = 54;
 constexpr uint32_t uncompressed = 0;
@@ -19,7 +20,8 @@ constexpr uint32_t rle8 = 1;
 constexpr uint32_t rle4 = 2;
 constexpr uint32_t bit_fields = 3;
 
-using Masks = std::array<uint32_t, 3>;
+/// Red, green, blue, and alpha or 0.
+using Masks = std::array<uint32_t, 4>;
 
 BadImage truncated() {
   return {ProblemKind::truncated, "the file is shorter than its header says"};
@@ -42,7 +44,9 @@ struct BmpHeader {
     colors = os2 ? 0 : field<uint32_t>(file, 46);
     if (colors == 0 && bits <= 8) colors = 1U << bits;
     if (bits == 16) masks = {0x7C00, 0x03E0, 0x001F};
-    for (size_t i = 0; compression == bit_fields && i < masks.size(); ++i) {
+    // As in Pillow, only pixels of 32 bits have alpha.
+    const size_t mask_count = bits == 32 && bytes >= header_bytes_with_alpha ? 4 : 3;
+    for (size_t i = 0; compression == bit_fields && i < mask_count; ++i) {
       masks.at(i) = field<uint32_t>(file, masks_at + 4 * i);
     }
   }
@@ -162,19 +166,24 @@ void decode_bgr(Bytes file, const BmpHeader& header, PixelSink& sink) {
 
 /// Each colour is a bit field, which is stretched to 0 to 255.
 void decode_masked(Bytes file, const BmpHeader& header, PixelSink& sink) {
-  if (std::count(header.masks.begin(), header.masks.end(), 0) > 0) {
+  if (std::count(header.masks.begin(), header.masks.end() - 1, 0) > 0) {
     throw BadImage(ProblemKind::corrupt, "a colour has no bits in its pixels");
   }
-  const ImageInfo info{.width = header.width, .height = header.height, .model = ColorModel::rgb, .samples = 3};
+  const bool alpha = header.masks.back() != 0;
+  const ImageInfo info{.width = header.width,
+                       .height = header.height,
+                       .model = ColorModel::rgb,
+                       .samples = alpha ? 4U : 3U,
+                       .alpha = alpha};
   sink.begin(info);
-  Buffer row(info.width * 3);
+  Buffer row(info.width * info.samples);
   for (size_t y = 0; y < info.height; ++y) {
     const uint8_t* stored = &file[header.pixels_at + y * header.row_bytes()];
     for (size_t x = 0; x < info.width; ++x, stored += header.bits / 8) {
       const uint64_t pixel =
           header.bits == 16 ? load_little_endian<uint16_t>(stored) : load_little_endian<uint32_t>(stored);
-      for (size_t i = 0; i < 3; ++i)
-        row.data()[3 * x + i] = static_cast<uint8_t>((pixel & header.masks[i]) * 255 / header.masks[i]);
+      for (size_t i = 0; i < info.samples; ++i)
+        row.data()[info.samples * x + i] = static_cast<uint8_t>((pixel & header.masks[i]) * 255 / header.masks[i]);
     }
     sink.consume({.data = row.data(), .width = info.width, .height = 1, .y = header.y_of(y)});
   }

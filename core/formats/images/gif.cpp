@@ -24,7 +24,8 @@ class GifDecoder {
   }
 
   void decode(PixelSink& sink) {
-    const uint8_t surround = go_to_first_frame();
+    const std::optional<uint8_t> transparent = go_to_first_frame();
+    const uint8_t surround = transparent.value_or(0);  // What Pillow fills the canvas with.
     const GifImageDesc& frame = gif_->Image;
     if (frame.Width <= 0 || frame.Height <= 0) throw fault(D_GIF_ERR_IMAGE_DEFECT);
     // As in Pillow, the canvas grows to hold a frame that extends past it.
@@ -34,6 +35,12 @@ class GifDecoder {
     if (!is_gray_ramp(palette, read_palette(palette))) {
       info.model = ColorModel::palette;
       info.palette = &palette;
+    }
+    Levels opacities{};
+    if (transparent) {
+      opacities.fill(255);
+      opacities.at(*transparent) = 0;
+      info.opacities = &opacities;
     }
     sink.begin(info);
 
@@ -74,20 +81,20 @@ class GifDecoder {
     if (status == GIF_ERROR) throw fault(gif_->Error);
   }
 
-  /// Returns the index that Pillow fills the canvas with: the transparent one, or else 0.
-  uint8_t go_to_first_frame() {
-    uint8_t surround = 0;
+  /// Returns its transparent index.
+  std::optional<uint8_t> go_to_first_frame() {
+    std::optional<uint8_t> transparent;
     for (GifRecordType record{}; check(DGifGetRecordType(gif_.get(), &record)), record != IMAGE_DESC_RECORD_TYPE;) {
       if (record != EXTENSION_RECORD_TYPE) throw fault(D_GIF_ERR_NO_IMAG_DSCR);
       int code = 0;
       GifByteType* block = nullptr;  // Its length, then its bytes.
       check(DGifGetExtension(gif_.get(), &code, &block));
       if (code == GRAPHICS_EXT_FUNC_CODE && block != nullptr && block[0] >= 4 && (block[1] & 1) != 0)
-        surround = block[4];
+        transparent = block[4];
       while (block != nullptr) check(DGifGetExtensionNext(gif_.get(), &block));
     }
     check(DGifGetImageDesc(gif_.get()));
-    return surround;
+    return transparent;
   }
 
   /// Returns the number of colours.

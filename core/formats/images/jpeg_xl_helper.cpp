@@ -93,7 +93,8 @@ ImageInfo info_of(const JxlBasicInfo& header, const ExtraChannels& extra) {
                  .model = header.num_color_channels == 1 ? ColorModel::gray : ColorModel::rgb,
                  .type = header.bits_per_sample > 8 ? SampleType::uint16 : SampleType::uint8,
                  .samples = header.num_color_channels + extra.bands.size() + (extra.alpha ? 1 : 0),
-                 .alpha = extra.alpha.has_value()};
+                 .alpha = extra.alpha.has_value(),
+                 .premultiplied = header.alpha_premultiplied != 0};
   if (is_float) info.type = SampleType::float32;
   if (!extra.bands.empty()) info.model = ColorModel::bands;
   info.white = white_of(info.type, header.bits_per_sample);

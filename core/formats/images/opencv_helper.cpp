@@ -29,7 +29,8 @@ void emit(const cv::Mat& image, ColorModel model, PixelSink& sink) {
                        .model = model,
                        .type = opencv_types.at(static_cast<size_t>(image.depth())),
                        .samples = static_cast<uint64_t>(image.channels()),
-                       .alpha = model != ColorModel::bands && image.channels() % 2 == 0};
+                       .alpha = model != ColorModel::bands && image.channels() % 2 == 0,
+                       .premultiplied = true};  // Only EXR has alpha here, and it always is.
   sink.begin(info);
   consume_whole(sink, info, image.data);
 }

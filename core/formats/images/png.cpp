@@ -162,6 +162,7 @@ void decode_png(const ImageFile& file, PixelSink& sink) {
     levels = stretched_levels((1U << png.bit_depth) - 1);
     info.levels = &levels;
   }
+  if (png.opacities) info.opacities = &*png.opacities;
   sink.begin(info);
 
   const std::vector<Pass> passes = passes_of(png);

@@ -56,6 +56,25 @@ void read_palette(Bytes colors, PngChunks& png) {
   std::memcpy(png.palette.data(), colors.data(), colors.size());
 }
 
+/// Loaders that drop alpha do not depend on this chunk, so one that does not fit is passed over.
+void read_transparency(Bytes chunk, PngChunks& png) {
+  ImageInfo& info = png.info;
+  const bool has_palette = info.model == ColorModel::palette;
+  if (info.alpha || (!has_palette && chunk.size() < 2 * info.samples)) return;
+  if (info.pixel_bytes() > 1) {
+    info.transparent_color = {0, 0, 0};
+    for (size_t i = 0; i < info.samples; ++i) info.transparent_color->at(i) = load_big_endian<uint16_t>(&chunk[2 * i]);
+    return;
+  }
+  Levels& opacities = png.opacities.emplace();
+  opacities.fill(255);
+  if (has_palette) {
+    std::copy_n(chunk.begin(), std::min(chunk.size(), opacities.size()), opacities.begin());
+  } else if (chunk[0] == 0) {
+    opacities.at(chunk[1]) = 0;
+  }
+}
+
 /// The data of the chunk that `rest` begins with.
 Bytes verified_data(Bytes rest, size_t length) {
   const Bytes summed = rest.subspan(4, 4 + length);
@@ -92,6 +111,8 @@ PngChunks read_png_chunks(Bytes file) {
     } else if (type == "PLTE" && png.info.model == ColorModel::palette) {
       read_palette(verified_data(rest, length), png);
       has_palette = true;
+    } else if (type == "tRNS") {
+      read_transparency(rest.subspan(8, length), png);
     }
     rest = rest.subspan(framing_bytes + length);
   }

@@ -51,6 +51,13 @@ bool ends_in_alpha(const TiffReader& tiff) {
   return count > 0 && kinds[count - 1] != EXTRASAMPLE_UNSPECIFIED;
 }
 
+bool is_premultiplied(const TiffReader& tiff) {
+  uint16_t count = 0;
+  const uint16_t* kinds = nullptr;
+  TIFFGetFieldDefaulted(tiff.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds);
+  return count > 0 && kinds[count - 1] == EXTRASAMPLE_ASSOCALPHA;
+}
+
 Palette palette_of(const TiffReader& tiff, unsigned bits) {
   const uint16_t* red = nullptr;
   const uint16_t* green = nullptr;
@@ -148,6 +155,7 @@ TiffLayout::TiffLayout(const TiffReader& tiff)
   info.alpha = info.samples > 1 && ends_in_alpha(tiff);
   info.model = color_model(photometric, info.samples - (info.alpha ? 1 : 0), info.type);
   info.white = white_of(info.type, bits);
+  info.premultiplied = is_premultiplied(tiff);
   info.nodata = parse_nodata(text_field(tiff, gdal_nodata_tag).value_or(""));
   if (tiff.field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE) planes = info.samples;
 

@@ -53,6 +53,8 @@ struct Warning {
   std::string message;
   /// Globs for --exclude that would fix it.
   std::vector<std::string> exclude;
+  /// Those of its members that are not at their defaults would resolve it, if they were added to the scan's.
+  std::optional<Options> options;
 };
 
 /// The warning of images of which no pixel was counted.

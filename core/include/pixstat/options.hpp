@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -88,6 +89,10 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): programs 
   std::string exclude_from;
   /// Keep a row for each image.
   bool manifest = false;
+  /// Makes a range of `nodata`, which ends with this value.
+  std::optional<double> nodata_high;
+  /// The red, green and blue over which transparent images are composited.
+  std::optional<std::array<uint8_t, 3>> blend;
 
   unsigned thread_count() const;
   bool counts_values() const { return histogram || !quantiles.empty(); }

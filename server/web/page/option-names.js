@@ -26,6 +26,7 @@ export const WORDING = {
   scale: { label: "Divide values by", hint: "255 for 8 bits, else 1" },
   clip: { label: "Clip values to a range", hint: "e.g. -160,240" },
   nodata: { label: "Leave out the value", hint: "the file's nodata" },
+  blend: { label: "Blend transparency over", hint: "e.g. white or #808080" },
   background: { label: "Leave out the background", hint: "e.g. 0" },
   sample: { label: "Images to sample", hint: "all" },
   seed: { label: "Seed of the sample", hint: "0" },

@@ -4,7 +4,7 @@ import { auditCard, leakNotice } from "./audit.js";
 import { hasManyBands } from "./channels.js";
 import { covarianceCard, detailsCard, missingCard, originCard, shapingOptions } from "./details.js";
 import { el } from "./dom.js";
-import { countOf, formatCount } from "./format.js";
+import { countOf, formatCount, formatFlags } from "./format.js";
 import { groupsCard } from "./groups.js";
 import { histogramsCard } from "./histograms.js";
 import { numbersCard } from "./numbers.js";
@@ -45,11 +45,15 @@ export function withExcluded({ exclude }, globs) {
  * @param {Live} live
  */
 function warningsOf({ warnings, options }, { rescan }) {
-  return warnings.map(({ kind, message, exclude }) => {
+  return warnings.map(({ kind, message, exclude, options: advised }) => {
     if (kind === "labels") {
       // The option foreground needs the labels as labels.
       const countAll = rescan && rescan("Count every file", { layout: "files", foreground: false });
       return notice("note", "Layout", message, countAll);
+    }
+    if (advised) {
+      const flags = formatFlags(advised).join(" ");
+      return notice("warning", "Warning", message, rescan ? rescan(`Scan with ${flags}`, advised) : flagList(advised));
     }
     const fix = exclude && rescan && rescan("Scan without them", withExcluded(options, exclude));
     return notice("warning", "Warning", message, fix);

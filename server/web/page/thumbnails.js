@@ -6,7 +6,7 @@ import { button } from "./widgets.js";
 
 // A browser opens six connections to a server, and slow pictures must not take them all.
 const AT_ONCE = 3;
-const READING_OPTIONS = ["key", "channels_first", "axes", "shape", "nodata"];
+const READING_OPTIONS = ["key", "channels_first", "axes", "shape", "nodata", "blend"];
 
 /**
  * @param {Job} job

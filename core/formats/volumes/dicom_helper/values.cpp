@@ -91,6 +91,7 @@ Values::Values(const Tags& tags, const FrameLayout& layout, bool stored)
   if (layout.color == Color::monochrome1 || layout.color == Color::monochrome2) {
     info_.rescale = Rescale();
     if (!stored) read_modality(tags, layout);
+    read_padding(tags, layout);
   } else {
     info_.model = ColorModel::rgb;
     info_.samples = 3;
@@ -139,6 +140,27 @@ void Values::read_modality(const Tags& tags, const FrameLayout& layout) {
   } else {
     throw damaged("it does not have one rescale for each frame");
   }
+}
+
+void Values::read_padding(const Tags& tags, const FrameLayout& layout) {
+  // --nodata sees these after they were mapped, when padding may have no values of its own.
+  if (!tables_.empty() || !rescales_.empty()) return;
+  const bool is_single = layout.type == SampleType::float32;
+  const bool is_double = layout.type == SampleType::float64;
+  const auto value_at = [&](uint32_t tag) -> std::optional<double> {
+    const Bytes bytes = tags.bytes(tag);
+    if (is_single) return bytes.size() == 4 ? std::optional<double>(as_samples<float>(bytes)[0]) : std::nullopt;
+    if (is_double) return bytes.size() == 8 ? std::optional(as_samples<double>(bytes)[0]) : std::nullopt;
+    const auto word = tags.word(tag);
+    if (!word) return std::nullopt;
+    return layout.is_signed ? static_cast<int16_t>(*word) : *word;  // Whichever type the element claims.
+  };
+  // PixelPaddingValue and PixelPaddingRangeLimit, or their kin for floats and doubles.
+  const uint32_t tag = is_single || is_double ? 0x0028'0122 + (is_double ? 1 : 0) : 0x0028'0120;
+  const auto value = value_at(tag);
+  if (!value) return;
+  const double limit = value_at(tag + (is_single || is_double ? 2 : 1)).value_or(*value);
+  info_.padding = {std::min(*value, limit), std::max(*value, limit)};
 }
 
 Bytes Values::of(Bytes samples, size_t z, Buffer& mapped) const {

@@ -24,6 +24,7 @@ class Values {
  private:
   void read_palette(const Tags& tags, const FrameLayout& layout);
   void read_modality(const Tags& tags, const FrameLayout& layout);
+  void read_padding(const Tags& tags, const FrameLayout& layout);
 
   SampleType stored_type_;
   ImageInfo info_;
