@@ -102,10 +102,17 @@ class ModeConverter {
       return mode_.type == SampleType::int32 ? copy_colors<int32_t>(from, into) : copy_as_floats(from, into);
     });
     if (!mode_.alpha) return;
-    const bool has_alpha = loaded_.alpha && loaded_.type == SampleType::uint8;
     const size_t samples = mode_.colors() + 1;
     for (size_t x = 1; x * samples <= into.size(); ++x)
-      into[x * samples - 1] = has_alpha ? row[x * loaded_.samples - 1] : UINT8_MAX;
+      into[x * samples - 1] = alpha_of(row.subspan((x - 1) * loaded_.pixel_bytes(), loaded_.pixel_bytes()));
+  }
+
+  uint8_t alpha_of(Bytes pixel) const {
+    if (loaded_.type != SampleType::uint8) return UINT8_MAX;
+    if (loaded_.alpha) return pixel.back();
+    if (loaded_.opacities != nullptr) return (*loaded_.opacities)[pixel.front()];
+    const auto& clear = loaded_.transparent_color;
+    return clear && std::equal(pixel.begin(), pixel.end(), clear->begin()) ? 0 : UINT8_MAX;
   }
 
   template <class To, class From>
