@@ -11,3 +11,4 @@ set(Iconv_IS_BUILT_IN OFF CACHE BOOL "")  # Its iconv.h comes before the C libra
 set(Boost_USE_STATIC_LIBS OFF CACHE BOOL "")
 set(PIXSTAT_ARROW ${conda} CACHE PATH "")
 set(PIXSTAT_BUNDLE_ARROW OFF CACHE BOOL "")
+set(PIXSTAT_HDF5 "" CACHE PATH "")

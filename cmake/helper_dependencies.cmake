@@ -16,9 +16,7 @@ foreach(part Common DICT DSED MSFF)
 endforeach()
 find_package(ZLIB REQUIRED)
 
-# conda-forge's HDF5 1.14 has files neither for pkg-config nor for CMake.
-find_path(HDF5_INCLUDE_DIR hdf5.h PATH_SUFFIXES hdf5/serial REQUIRED)
-find_library(HDF5_LIBRARY NAMES hdf5_serial hdf5 NAMES_PER_DIR REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/hdf5.cmake)
 
 pkg_check_modules(avif REQUIRED QUIET IMPORTED_TARGET libavif)
 pkg_check_modules(heif REQUIRED QUIET IMPORTED_TARGET libheif>=1.15)

@@ -37,7 +37,11 @@ unite_by_folder(pixstat-dicom)
 file(REAL_PATH ${GDCM_MSFF_LIBRARY} gdcm)
 target_compile_definitions(pixstat_core PRIVATE "PIXSTAT_GDCM_LIBRARY=\"${gdcm}\"")
 
-add_helper_program(pixstat-hdf5 SOURCES formats/chunked/hdf5_helper.cpp INCLUDES ${HDF5_INCLUDE_DIR} LIBRARIES ${HDF5_LIBRARY})
+add_helper_program(pixstat-hdf5
+  SOURCES formats/chunked/hdf5_helper.cpp
+  INCLUDES ${HDF5_INCLUDE_DIR}
+  LIBRARIES ${HDF5_LIBRARY} ${ZSTD_LIBRARY})
+set_target_properties(pixstat-hdf5 PROPERTIES INSTALL_RPATH "$ORIGIN/hdf5;${CMAKE_INSTALL_RPATH}")
 target_compile_definitions(pixstat-hdf5 PRIVATE H5_USE_110_API)
 
 add_helper_program(pixstat-avif SOURCES formats/images/avif_helper.cpp image/unpack.cpp LIBRARIES PkgConfig::avif)

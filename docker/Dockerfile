@@ -1,6 +1,6 @@
 # From the repository's top: docker build -f docker/Dockerfile -t pixstat .
 FROM debian:12-slim AS build
-# For Apache Arrow, which Debian lacks.
+# For Apache Arrow and HDF5 2, which Debian lacks.
 COPY --from=mambaorg/micromamba:2 /bin/micromamba /usr/local/bin/
 WORKDIR /src
 COPY . .

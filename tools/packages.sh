@@ -36,6 +36,8 @@ interop_packages=(python3-torch)
 bench_packages=(dataset-fashion-mnist time nginx-light wrk)
 # For the helper program that reads Parquet and Arrow. Debian 12 has no Apache Arrow.
 arrow_packages=('libparquet=25.*=*cpu')
+# For the helper program that reads HDF5. Debian 12's library cannot open all that HDF5 2 writes.
+hdf5_packages=('hdf5=2.*=nompi*')
 # In place of Debian's, for other systems and for users without root. tools/conda/recipe.yaml names the same libraries.
 conda_core_packages=(
   gxx=14 sysroot_linux-64=2.28 cmake ninja pkgconf tbb-devel nlohmann_json fmt libhwy xxhash libdeflate isa-l nettle

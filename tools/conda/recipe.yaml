@@ -17,7 +17,7 @@ build:
       - >-
         cmake -B build -G Ninja $CMAKE_ARGS -DCMAKE_INSTALL_PREFIX=$PREFIX -DPython_EXECUTABLE=$PYTHON
         -DPIXSTAT_TESTS=OFF -DPIXSTAT_PYTHON_MODULE=ON -DPIXSTAT_WIDE_UNITS=ON -DBoost_USE_STATIC_LIBS=OFF
-        -DPIXSTAT_ARROW=$PREFIX -DPIXSTAT_BUNDLE_ARROW=OFF -DIconv_IS_BUILT_IN=OFF
+        -DPIXSTAT_ARROW=$PREFIX -DPIXSTAT_BUNDLE_ARROW=OFF -DPIXSTAT_HDF5= -DIconv_IS_BUILT_IN=OFF
       - cmake --build build -j $CPU_COUNT
       - cmake --install build --component program --strip
       - $PYTHON -m pip install --no-deps --no-build-isolation ./client/python

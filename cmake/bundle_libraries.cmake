@@ -1,11 +1,11 @@
-# Runs at installation. It copies the libraries that `helper` loads from the conda prefix `arrow` into `folder`, with a
+# Runs at installation. It copies the libraries that `helper` loads from the conda prefix `conda` into `folder`, with a
 # list of their packages and licences.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${helper} RESOLVED_DEPENDENCIES_VAR libraries
-     CONFLICTING_DEPENDENCIES_PREFIX conflicting POST_INCLUDE_REGEXES "^${arrow}/" POST_EXCLUDE_REGEXES ".")
+     CONFLICTING_DEPENDENCIES_PREFIX conflicting POST_INCLUDE_REGEXES "^${conda}/" POST_EXCLUDE_REGEXES ".")
 file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/${folder} FOLLOW_SYMLINK_CHAIN MESSAGE_NEVER)
 
 set(licences "The libraries in this folder are conda-forge's builds of these packages:\n\n")
-file(GLOB packages ${arrow}/conda-meta/*.json)
+file(GLOB packages ${conda}/conda-meta/*.json)
 foreach(package IN LISTS packages)
   file(READ ${package} record)
   foreach(library IN LISTS libraries)
