@@ -27,6 +27,8 @@ void KindTotals::merge(const KindTotals& other) {
 void KindTotals::merge_without_extras(const KindTotals& other) {
   images += other.images;
   frames += other.frames;
+  chunked_samples += other.chunked_samples;
+  filled_samples += other.filled_samples;
   fingerprint += other.fingerprint;
   channels.resize(other.channels.size());
   for (size_t i = 0; i < channels.size(); ++i) channels[i].merge(other.channels[i]);

@@ -38,11 +38,15 @@ struct KindTotals {
   OptionalStats extras;
   /// Those that were counted, of the images that are clips.
   uint64_t frames = 0;
+  /// The samples of the images that are stored in chunks, and those of them that a fill value stood in for.
+  uint64_t chunked_samples = 0;
+  uint64_t filled_samples = 0;
 
   void merge(const KindTotals& other);
   void merge_without_extras(const KindTotals& other);
   static auto fields(auto& self) {
-    return std::tie(self.images, self.fingerprint, self.channels, self.extras, self.frames);
+    return std::tie(self.images, self.fingerprint, self.channels, self.extras, self.frames, self.chunked_samples,
+                    self.filled_samples);
   }
   bool operator==(const KindTotals&) const = default;
 };

@@ -54,6 +54,8 @@ UnitStats UnitCounter::count(Unit& unit, Mask mask) {
   KindTotals totals = take_counter().value().finish(fingerprint);
   if (is_clip()) totals.frames = slices;
   if (sample_) totals.extras.suspicions = suspicions(totals.channels);
+  totals.chunked_samples = chunked_samples_;
+  totals.filled_samples = filled_samples_;
   if (channel_names_.size() != recolor_->kind().channels) channel_names_.clear();
   const auto [width, height] = upright_size(info_, orientation_);
   Kind kind = recolor_->kind();
@@ -120,6 +122,11 @@ void UnitCounter::decode_and_hash(const std::function<void()>& decode,
       throw;
     }
   });
+}
+
+void UnitCounter::note_filled(uint64_t filled, uint64_t samples) {
+  filled_samples_ = filled;
+  chunked_samples_ = samples;
 }
 
 void UnitCounter::begin(const ImageInfo& info) {

@@ -26,6 +26,7 @@ class UnitCounter final : public UnitSink {
   void orient(const std::function<Orientation()>& read, bool always_turns) override;
   void decode_and_hash(const std::function<void()>& decode,
                        const std::function<void(const std::function<void()>&)>& hash) override;
+  void note_filled(uint64_t filled, uint64_t samples) override;
 
   void begin(const ImageInfo& info) override;
   void reserve(uint64_t bytes) override { memory_.add_for_decoding(bytes); }
@@ -73,6 +74,8 @@ class UnitCounter final : public UnitSink {
   uint64_t samples_seen_ = 0;
   size_t slices_seen_ = 0;
   bool has_graded_alpha_ = false;
+  uint64_t chunked_samples_ = 0;
+  uint64_t filled_samples_ = 0;
   std::vector<Note> notes_;
 };
 

@@ -31,9 +31,11 @@ enum class Note {
   frames_scaled,
   more_streams,
   ignore_label,
+  no_stored_chunk,
+  fill_hidden,
 };
 
 /// Add new notes at the end, and name the last one here.
-inline constexpr size_t note_count = static_cast<size_t>(Note::ignore_label) + 1;
+inline constexpr size_t note_count = static_cast<size_t>(Note::fill_hidden) + 1;
 
 }  // namespace pixstat

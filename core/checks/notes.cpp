@@ -67,14 +67,20 @@ constexpr std::array wordings{
             Note::monochrome2},
     Wording{"monochrome2", ""},
     Wording{"fill_counted",
-            "samples that equal the Zarr array's fill_value were counted, but xarray reads them as missing; to leave "
-            "them out, add --nodata with the fill_value in the array's .zarray file"},
+            "samples that equal the Zarr array's fill_value were counted, but some readers take them as missing; to "
+            "leave them out, add --nodata with the fill_value in the array's metadata"},
     Wording{"channel_order",
             "the planes of Caffe's Datums are counted in their stored order, which the file does not name; if it was "
             "made from image files, as by convert_imageset, the channels shown as R, G, B are B, G, R"},
     Wording{"frames_scaled", "a clip changes its size, so its frames were scaled to that of the first, as FFmpeg does"},
     Wording{"video_streams", "only the first video stream of a file with more is counted"},
     Wording{"ignore_label", ""},
+    Wording{"no_stored_chunk",
+            "a Zarr image has no stored chunk, so all of it was read as the fill value; it is blank, or was never "
+            "written"},
+    Wording{"fill_hidden",
+            "samples that equal a default fill value (255 or -127 in NetCDF's bytes, 0 in Zarr 2) were left out, as in "
+            "netCDF4-python and xarray; if they are data, add --nodata none"},
 };
 static_assert(wordings.size() == note_count);
 

@@ -124,6 +124,16 @@ Suspicions suspicions_in(const Tally& tally, const KindGroup& kinds) {
   return found;
 }
 
+std::optional<Warning> filled_warning(const Tally& tally, const KindGroup& kinds) {
+  const double share = kinds.filled_share(tally.totals.kinds);
+  if (share == 0) return std::nullopt;
+  return Warning{
+      std::string(filled_kind),
+      fmt::format("{:.3g}% of the arrays' samples are in no stored chunk, and were counted as the fill value, "
+                  "as a loader reads them; if they were never written, add --nodata with that value",
+                  100 * share)};
+}
+
 /// Appends those of which there is none of that kind yet.
 void add_warnings(std::vector<Warning>& warnings, const std::vector<Warning>& more) {
   for (const Warning& warning : more) {
@@ -146,7 +156,7 @@ std::string what_was_found(const DatasetTally& tally, uint64_t failed, const Opt
                      filtered ? " after --include and --exclude, which match the path within the source" : "");
 }
 
-void refuse_if_unfit(const Document& document, const DatasetTally& tally, bool is_part) {
+void refuse_if_unfit(const Document& document, const DatasetTally& tally, const Notes& notes, bool is_part) {
   const std::string where = printable(list_of(document.sources, 3));
   std::string reason;
   if (document.used == 0 && !is_part) {
@@ -157,6 +167,9 @@ void refuse_if_unfit(const Document& document, const DatasetTally& tally, bool i
   } else if (document.options.strict && document.failed > 0) {
     reason =
         fmt::format("{} in {} had to be left out, which --strict forbids", count_of(document.failed, "image"), where);
+  } else if (document.options.strict && notes.files.contains(Note::no_stored_chunk)) {
+    reason = fmt::format("no chunk is stored for {} in {}, which --strict forbids",
+                         count_of(notes.files.at(Note::no_stored_chunk).count, "image"), where);
   } else {
     return;
   }
@@ -244,10 +257,11 @@ Document finalize(State state, const Options& options, std::vector<std::string> 
   name_channels(counted, tally, kinds, document);
   if (const auto warning = depth_warning(counted, kinds)) document.warnings.push_back(*warning);
   if (const auto warning = alpha_warning(counted, kinds)) document.warnings.push_back(*warning);
+  if (const auto warning = filled_warning(counted, kinds)) document.warnings.push_back(*warning);
   add_warnings(document.warnings, layout.warnings);
   add_warnings(document.warnings, state.settled_warnings);
   if (const auto warning = counted.splits.warning(options.group_by)) document.warnings.push_back(*warning);
-  refuse_if_unfit(document, tally, is_part);
+  refuse_if_unfit(document, tally, counted.notes, is_part);
   add_warnings(document.warnings, warnings_of(suspicions_in(counted, kinds), document.used, document.dtype));
 
   const auto is_empty = [](const Channel& channel) { return channel.count == 0; };

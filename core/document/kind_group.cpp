@@ -143,4 +143,15 @@ uint64_t KindGroup::frames(const TotalsByKind& kinds) const {
   return frames;
 }
 
+double KindGroup::filled_share(const TotalsByKind& kinds) const {
+  uint64_t filled = 0;
+  uint64_t samples = 0;
+  for (const auto& [kind, totals] : kinds) {
+    if (!has(kind)) continue;
+    filled += totals.filled_samples;
+    samples += totals.chunked_samples;
+  }
+  return filled == 0 ? 0 : static_cast<double>(filled) / static_cast<double>(samples);
+}
+
 }  // namespace pixstat

@@ -38,6 +38,8 @@ class KindGroup {
   std::vector<Channel> channels(const TotalsByKind& kinds) const;
   uint64_t images(const TotalsByKind& kinds) const;
   uint64_t frames(const TotalsByKind& kinds) const;
+  /// Of the samples of arrays in chunks, the share that was counted as a fill value for want of a stored chunk.
+  double filled_share(const TotalsByKind& kinds) const;
 
  private:
   Kind kind_;

@@ -168,6 +168,8 @@ Matrix covariance_of(const Document& document) {
 
 void write_results(const Document& document, Json& json) {
   const Options& options = document.options;
+  const double filled = document.state ? KindGroup(document).filled_share(document.state->counted.totals.kinds) : 0;
+  if (filled > 0) json["filled_share"] = filled;
   if (has_groups(document)) json["groups"] = write_groups(document);
   if (!options.quantiles.empty()) json["quantiles"] = write_quantiles(document);
   if (options.histogram) json["histogram"] = write_histogram(document);

@@ -8,6 +8,7 @@ namespace pixstat {
 inline constexpr std::string_view mixed_depths_kind = "mixed_depths";
 inline constexpr std::string_view alpha_counted_kind = "alpha_counted";
 inline constexpr std::string_view alpha_unshared_kind = "alpha_unshared";
+inline constexpr std::string_view filled_kind = "filled";
 
 /// The shards of one scan that a merged document holds.
 struct PartSet {

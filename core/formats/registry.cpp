@@ -10,6 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/archives/compression.hpp"
 #include "core/formats/arrays/array_stack.hpp"
+#include "core/formats/chunked/hdf5.hpp"
 #include "core/formats/chunked/zarr.hpp"
 #include "core/formats/tables/pixel_csv.hpp"
 #include "core/formats/unsupported.hpp"
@@ -151,6 +152,7 @@ std::unique_ptr<Reader> open_unsigned(Stream& stream, std::string_view path, con
   if (is_csv_name(path)) return only({"", skipped_file(path)});
   if (!options.shape.empty()) return open_raw_bytes(stream, path, options);
   if (is_raw_name(path)) return only({"", skipped_raw_bytes()});
+  if (auto arrays = stream.whole_file() ? open_after_user_block(stream, path, options) : nullptr) return arrays;
   return only({"", MemberFile{.stream = &stream, .size = stream.seekable_size(), .is_whole = true}});
 }
 
@@ -165,8 +167,9 @@ std::unique_ptr<Reader> open_plain(Stream& stream, std::string_view path, const 
   if (claimed == nullptr && sniff(head) == nullptr && !is_image_name(name)) return open_unsigned(stream, path, options);
   if (claimed == nullptr || is_namesake(*claimed, name, head) || is_decodable(head))
     return only({"", MemberFile{.stream = &stream, .size = stream.seekable_size(), .is_whole = true}});
-  throw BrokenContainer(fmt::format("is not a valid {}: {}", claimed->name,
-                                    failed_download(head).value_or("its first bytes are not those of one")));
+  const std::string why(failed_download(head).value_or("its first bytes are not those of one"));
+  if (auto arrays = is_hdf5_name(name) ? open_after_user_block(stream, path, options) : nullptr) return arrays;
+  throw BrokenContainer(fmt::format("is not a valid {}: {}", claimed->name, why));
 }
 
 const Format* format_sharing_name(std::string_view path) {

@@ -17,6 +17,8 @@ class UnitSink : public PixelSink {
                                const std::function<void(const std::function<void()>&)>& /*hash*/) {
     decode();
   }
+  /// For an array in chunks: `filled` of the unit's `samples` lie in no stored chunk, and count as the fill value.
+  virtual void note_filled(uint64_t /*filled*/, uint64_t /*samples*/) {}
 };
 
 /// What is sampled, cached, counted and left out as a whole: an image, one image of an array, a volume or a clip.

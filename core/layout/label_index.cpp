@@ -6,6 +6,7 @@
 #include "core/base/fingerprint.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/layout/own_labels.hpp"
 #include "core/layout/words.hpp"
 
 namespace pixstat {
@@ -47,13 +48,28 @@ uint64_t key_of(const std::string& sample, const std::string& folder) {
   return hash_of_path(sample, hash_of_path(folder));
 }
 
+uint64_t key_of_owner(std::string_view image) {
+  return hash_of_path(image, hash_of_path(own_labels_marker));
+}
+
 }  // namespace
 
 void LabelIndex::add(std::string_view label) {
-  const std::vector<std::string> folders = Folders(label).plain;
-  for (const std::string& sample : namer_.sample_names(label))
-    labels_.emplace(key_of(sample, folders.empty() ? "" : folders.back()), paths_.size());
+  if (const auto owner = owner_of_label(label)) {
+    labels_.emplace(key_of_owner(*owner), paths_.size());
+  } else {
+    const std::vector<std::string> folders = Folders(label).plain;
+    for (const std::string& sample : namer_.sample_names(label))
+      labels_.emplace(key_of(sample, folders.empty() ? "" : folders.back()), paths_.size());
+  }
   paths_.emplace_back(label);
+}
+
+std::vector<size_t> LabelIndex::find_own(std::string_view image) const {
+  std::vector<size_t> own;
+  for (auto [entry, end] = labels_.equal_range(key_of_owner(image)); entry != end; ++entry)
+    own.push_back(entry->second);
+  return own;
 }
 
 std::vector<size_t> LabelIndex::find(std::string_view image) const {

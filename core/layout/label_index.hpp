@@ -15,6 +15,8 @@ class LabelIndex {
   /// Labels are numbered from 0, in the order in which they are added.
   void add(std::string_view label);
 
+  /// Those that the format gives the image of this path. Unlike all others, their paths are the document's.
+  std::vector<size_t> find_own(std::string_view image) const;
   /// The labels that name the image's sample, and whose folders fit its folders best.
   std::vector<size_t> find(std::string_view image) const;
 

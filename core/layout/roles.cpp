@@ -11,6 +11,7 @@
 #include "core/layout/channels.hpp"
 #include "core/layout/clips.hpp"
 #include "core/layout/globs.hpp"
+#include "core/layout/own_labels.hpp"
 #include "core/layout/strays.hpp"
 #include "core/layout/words.hpp"
 
@@ -41,6 +42,7 @@ bool has_label_word(const std::string& marker) {
 Role role_by_content(const std::string& marker, const SeriesEvidence& series) {
   const std::string_view word = last_marker(marker);
   if (!has_label_word(marker)) return Role::images;
+  if (word == own_labels_marker) return Role::labels;
   if (word == resampled_marker || is_auxiliary_marker(word)) return Role::auxiliary;
   const bool is_flat = is_mostly_flat(series) || series.measured == 0;
   if (is_depth_marker(word)) return is_flat || is_one_deep_channel(series) ? Role::depth : Role::images;

@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/layout/channel_tokens.hpp"
 #include "core/layout/clips.hpp"
+#include "core/layout/own_labels.hpp"
 #include "core/layout/words.hpp"
 
 namespace pixstat {
@@ -101,6 +102,7 @@ std::string SeriesNamer::without_channel(std::string_view path, SeriesKey& key) 
 }
 
 SeriesPlace SeriesNamer::place_of(std::string_view path) const {
+  if (const auto owner = owner_of_label(path)) return {{std::string(own_labels_marker)}, place_of(*owner).stem};
   SeriesPlace place;
   if (is_on_) place.key.marker = marker_of_folder(folder_of(path));
   if (const std::string_view name = name_in(path); !pattern_ && is_number(name)) {  // As for an array's many images.

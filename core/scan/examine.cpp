@@ -9,6 +9,7 @@
 #include "core/formats/no_image.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
+#include "core/layout/own_labels.hpp"
 #include "core/scan/container_scan.hpp"
 #include "core/scan/label_store.hpp"
 
@@ -39,10 +40,11 @@ CacheSlot slot_for(StoredFile& file, const Item& item, const SeriesPlace& place,
 Result count_unit(Unit& unit, const Item& item, Probing probing, const Pass& pass) {
   UnitCounter counter(pass.count_options, probing, pass.storage.stop);
   if (pass.labels != nullptr) {
-    pass.labels->add(item.image_path(), unit, counter);
+    pass.labels->add(owner_of_label(item.path) ? std::string_view(item.path) : item.image_path(), unit, counter);
     return Skipped();
   }
-  MaskSource::Found found = pass.masks != nullptr ? pass.masks->load(item.image_path(), counter) : MaskSource::Found();
+  MaskSource::Found found =
+      pass.masks != nullptr ? pass.masks->load(item.image_path(), item.path, counter) : MaskSource::Found();
   if (found.note && found.mask.empty()) return Skipped{"image without a label", found.note};
   UnitStats stats = counter.count(unit, std::move(found.mask));
   if (found.note) stats.notes.push_back(*found.note);

@@ -12,6 +12,7 @@
 #include "core/base/temporary_file.hpp"
 #include "core/base/text.hpp"
 #include "core/base/wire.hpp"
+#include "core/layout/own_labels.hpp"
 
 namespace pixstat {
 namespace {
@@ -57,7 +58,7 @@ void LabelStore::add(std::string_view path, Unit& unit, PixelSink& sink) {
   if (!rule.ignored && mentions(path, {"segmentationclass", "segmentationobject", "ann_dir", "trainids"}))
     rule.ignored = 255;
 
-  Label label{std::string(path), rank_of(path)};
+  Label label{std::string(path), owner_of_label(path) ? 0 : rank_of(path)};
   std::string runs;
   try {
     const auto [mask, has_ignored] = decode_mask(unit, rule, sink);
@@ -84,9 +85,9 @@ void LabelStore::add(std::string_view path, Unit& unit, PixelSink& sink) {
   labels_.push_back(std::move(label));
 }
 
-std::vector<const LabelStore::Label*> LabelStore::labels_of(std::string_view image) const {
+std::vector<const LabelStore::Label*> LabelStore::ranked(const std::vector<size_t>& numbers) const {
   std::vector<const Label*> found;
-  for (const size_t label : index_.find(image)) found.push_back(&labels_[label]);
+  for (const size_t label : numbers) found.push_back(&labels_[label]);
   std::ranges::sort(found, {}, [](const Label* label) { return std::tie(label->rank, label->path); });
   found.erase(std::ranges::find_if(found, [&](const Label* label) { return label->rank != found[0]->rank; }),
               found.end());
@@ -96,7 +97,7 @@ std::vector<const LabelStore::Label*> LabelStore::labels_of(std::string_view ima
 std::optional<std::string> LabelStore::version(std::string_view image) {
   if (is_label(image)) return "label";
   std::string version;
-  for (const Label* const label : labels_of(image)) {
+  for (const Label* const label : ranked(index_.find(image))) {
     if (label->error) return std::nullopt;
     version += packed(label->fingerprint, label->width, label->height, label->path, label->has_ignored);
   }
@@ -116,9 +117,10 @@ void LabelStore::paint(const Label& label, Mask& mask) const {
   }
 }
 
-MaskSource::Found LabelStore::load(std::string_view image, PixelSink& sink) {
+MaskSource::Found LabelStore::load(std::string_view image, std::string_view whole_path, PixelSink& sink) {
   if (is_label(image)) return {};
-  const std::vector<const Label*> labels = labels_of(image);
+  const std::vector<size_t> own = index_.find_own(whole_path);
+  const std::vector<const Label*> labels = ranked(own.empty() ? index_.find(image) : own);
   if (labels.empty()) return {.note = Note::unlabelled};
 
   const Label& first = *labels.front();

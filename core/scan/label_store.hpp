@@ -21,7 +21,7 @@ class LabelStore final : public MaskSource {
   void add(std::string_view path, Unit& unit, PixelSink& sink);
 
   std::optional<std::string> version(std::string_view image) override;
-  Found load(std::string_view image, PixelSink& sink) override;
+  Found load(std::string_view image, std::string_view whole_path, PixelSink& sink) override;
 
  private:
   struct Label {
@@ -40,7 +40,7 @@ class LabelStore final : public MaskSource {
   };
 
   bool is_label(std::string_view path) const { return markers_.contains(namer_.place_of(path).key.marker); }
-  std::vector<const Label*> labels_of(std::string_view image) const;
+  std::vector<const Label*> ranked(const std::vector<size_t>& numbers) const;
   void paint(const Label& label, Mask& mask) const;
 
   SeriesNamer namer_;

@@ -45,7 +45,7 @@ class MaskFolder final : public MaskSource {
     return std::nullopt;  // Loading it will say what is wrong.
   }
 
-  Found load(std::string_view image, PixelSink& sink) override {
+  Found load(std::string_view image, std::string_view /*whole_path*/, PixelSink& sink) override {
     const std::string path = path_for(image);
     const auto file = file_at(path);
     try {

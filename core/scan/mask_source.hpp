@@ -22,8 +22,9 @@ class MaskSource {
 
   /// Changes whenever `load` would give something else. None if that cannot be promised.
   virtual std::optional<std::string> version(std::string_view image) = 0;
-  /// Memory is asked of `sink`. Throws BadImage, or Error if the scan cannot go on.
-  virtual Found load(std::string_view image, PixelSink& sink) = 0;
+  /// `whole_path` is the image's in the document. Memory is asked of `sink`. Throws BadImage, or Error if the scan
+  /// cannot go on.
+  virtual Found load(std::string_view image, std::string_view whole_path, PixelSink& sink) = 0;
 };
 
 }  // namespace pixstat

@@ -41,17 +41,104 @@ def test_version_2_with_a_missing_chunk(pixstat, dtype, options):
         assert document["images"]["skipped"] == 0
 
 
-def test_a_fill_value_that_xarray_hides_earns_a_warning(pixstat):
+def zarr_3(path, array, codecs=("bytes",), content=None, **metadata):
+    """The files of an array of one chunk."""
+    metadata = {
+        "zarr_format": 3, "node_type": "array", "shape": array.shape, "data_type": array.dtype.name, "fill_value": 0,
+        "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": array.shape}},
+        "chunk_key_encoding": {"name": "default"}, "codecs": codecs,
+    } | metadata
+    chunk = f"{path}/c" + "/0" * array.ndim
+    return {f"{path}/zarr.json": json.dumps(metadata).encode(), chunk: content or array.tobytes()}
+
+
+def test_missing_chunks_count_and_their_share_is_given(pixstat):
+    images = w.noise((4, 20, 20, 3))
+    images[1, :10] = 0
+    for name, part in (("a", images[:2]), ("b", images[2:])):
+        zarr.array(part, store=str(pixstat.folder / "d" / name), chunks=(1, 10, 20, 3), write_empty_chunks=False)
+    document = pixstat.scan("d", "--strict")
+    assert_is_of(document, *images)
+    assert (document["filled_share"], warnings(document)) == (1 / 8, ["filled"])
+    assert "12.5%" in document["warnings"][0]["message"]
+    assert "filled_share" not in pixstat.scan("d", "--nodata=0")
+
+    for row in "01":
+        (pixstat.folder / f"d/b/1.{row}.0.0").unlink()
+    images[3] = 0
+    document = pixstat.scan("d")
+    assert_is_of(document, *images)
+    assert (document["filled_share"], warnings(document)) == (3 / 8, ["no_stored_chunk", "filled"])
+    refusal = pixstat.refusal("d", "--strict")
+    assert "no chunk is stored for 1 image" in refusal and "b/1: " in refusal
+
+    shards = [pixstat.saved(f"{index}.json", "d", "--shard", f"{index}/5") for index in range(5)]
+    merged = pixstat.merge(*shards)
+    assert (merged["filled_share"], merged["warnings"]) == (3 / 8, document["warnings"])
+    assert "--strict forbids" in pixstat.command("merge", *shards, "--strict", code=1)[1]
+    merged = pixstat.merge(*(pixstat.saved(f"{name}.json", f"d/{name}") for name in "ab"))
+    assert (merged["filled_share"], warnings(merged)) == (3 / 8, warnings(document))
+
+
+@pytest.mark.parametrize("fill, expected", [(-9999, []), (0, ["fill_hidden"])])
+def test_version_2_has_the_fill_value_of_xarray(pixstat, fill, expected):
     stored = w.noise((3, 20, 22), "i2") // 8
-    array = zarr.array(stored, store=str(pixstat.folder / "x"), chunks=(2, 8, 9), fill_value=-9999)
+    stored[1, :4] = fill
+    array = zarr.array(stored, store=str(pixstat.folder / "x"), chunks=(2, 8, 9), fill_value=fill)
     array.attrs.update(_ARRAY_DIMENSIONS=["time", "lat", "lon"], scale_factor=0.5, add_offset=200)
-    assert warnings(pixstat.scan()) == []
-    array[1, :4] = stored[1, :4] = -9999
-    cases = [([], stored, ["fill_counted", "spike"]), (["--nodata=-9999"], stored[stored != -9999], [])]
-    for flags, counted, expected in cases:
+    for flags, counted, warned in [([], stored[stored != fill], expected), (["--nodata=none"], stored, [])]:
         document = pixstat.scan(".", *flags)
         assert document["mean"] == [pytest.approx(counted.mean() * 0.5 + 200, rel=1e-14)]
-        assert warnings(document) == expected
+        assert warnings(document) == warned
+
+
+def test_version_3_has_the_nodata_value_of_gdal(pixstat):
+    image = w.noise((20, 22), "i2") // 8
+    image[:4] = -9999
+    metadata = {"fill_value": -9999, "dimension_names": ["Y", "X"]}
+    document = pixstat.write(zarr_3("x", image, **metadata)).scan()
+    assert_is_of(document, image)
+    assert warnings(document) == ["fill_counted"]
+    document = pixstat.write(zarr_3("x", image, **metadata, attributes={"COLOR_INTERPRETATION": "Gray"})).scan()
+    assert_is_of(document, image, nodata=-9999)
+
+
+def test_a_valid_range_of_half_floats(pixstat):
+    images = (w.noise((2, 20, 22, 1)) / 4).astype("f2")
+    pixstat.write(zarr_3("x", images, attributes={"valid_max": 50, "missing_value": [1, 2]}))
+    assert_is_of(pixstat.scan(), *np.where((images > 50) | (images == 1) | (images == 2), np.float16("nan"), images))
+
+
+@pytest.mark.parametrize("dtype, steps", [("u2", None), (">i4", None), ("i4", "i2"), ("u2", "u1"), ("f4", None)])
+def test_delta_in_both_versions(pixstat, dtype, steps):
+    images = (w.noise((2, 20, 22, 3)) // 3 * 1.1).astype(dtype)
+    delta = numcodecs.Delta(dtype, steps)
+    store = zarr.array(images, store=str(pixstat.folder / "2"), filters=[delta])
+    native = store[:].astype(images.dtype.name)
+    assert_is_of(pixstat.scan("2"), *native)
+    settings = {"dtype": images.dtype.name} | ({"astype": steps} if steps else {})
+    endian = {"endian": "big" if dtype[0] == ">" else "little"}
+    codecs = [{"name": "numcodecs.delta", "configuration": settings}, {"name": "bytes", "configuration": endian}]
+    assert_is_of(pixstat.write(zarr_3("3", images, codecs, delta.encode(images).tobytes())).scan("3"), *native)
+
+
+@pytest.mark.parametrize(
+    "settings, encode",
+    [
+        ({"id": "crc32c"}, lambda data: data + crc32c(data)),
+        ({"id": "crc32c", "location": "start"}, lambda data: crc32c(data) + data),
+        ({"id": "crc32"}, numcodecs.CRC32().encode),
+        ({"id": "adler32"}, numcodecs.Adler32().encode),
+    ],
+)
+def test_checksums_in_both_versions(pixstat, settings, encode):
+    images = w.noise((1, 20, 22, 3))
+    content = bytes(encode(images.tobytes()))
+    metadata = {"zarr_format": 2, "shape": images.shape, "chunks": images.shape, "dtype": "|u1", "order": "C"}
+    files = {"2/.zarray": json.dumps(metadata | {"compressor": settings}).encode(), "2/0.0.0.0": content}
+    files |= zarr_3("3", images, ["bytes", {"name": "numcodecs." + settings["id"], "configuration": settings}], content)
+    assert_is_of(pixstat.write(files).scan(), *images, *images)
+    assert problems(pixstat.write({"2/0.0.0.0": w.flipped(content, 99)}).scan()) == {"2/0": "corrupt"}
 
 
 @pytest.mark.parametrize("location", ["start", "end"])
@@ -94,6 +181,62 @@ def test_a_plate_counts_the_full_level_of_each_field(pixstat):
     document = pixstat.scan()
     assert_is_of(document, *(np.moveaxis(image, 0, -1) for image in fields))
     assert document["channels"] == ["DAPI", "GFP"]
+
+
+@pytest.mark.parametrize(
+    "multiscales",
+    [
+        [{"datasets": [{"path": level} for level in "012"]}],
+        {"layout": [{"asset": level} for level in "210"]},
+        {"layout": [{"asset": f"{level}/air"} for level in "210"]},
+        {"tile_matrix_set": "WebMercatorQuad"},
+    ],
+)
+def test_a_pyramid_of_groups_counts_its_largest_level(pixstat, multiscales):
+    root = zarr.open_group(str(pixstat.folder / "x"))
+    root.attrs["multiscales"] = multiscales
+    levels = [w.noise((side, side), "f4", side) for side in (16, 32, 64)]
+
+    def add(variable):
+        for level, image in enumerate(levels):
+            root.array(f"{level}/{variable}", image, fill_value=None).attrs["_ARRAY_DIMENSIONS"] = ["y", "x"]
+
+    add("air")
+    for key, level in {"": 2, "air": 2, "*/air": 2, "1/air": 1, "0": 0}.items():
+        assert_is_of(pixstat.scan(".", *["--key", key] * bool(key)), levels[level])
+    add("rain")
+    assert "choose one: --key 2/air for (64, 64), --key 2/rain for (64, 64)\n" in pixstat.refusal().replace(" and", ",")
+
+
+def test_a_layout_of_arrays(pixstat):
+    root = zarr.open_group(str(pixstat.folder / "x"))
+    root.attrs["multiscales"] = {"layout": [{"asset": "full"}, {"asset": "half"}]}
+    image = root["full"] = w.noise((32, 32, 3))
+    root["half"] = image[::2, ::2]
+    assert_is_of(pixstat.scan(), image)
+
+
+@pytest.mark.parametrize("fields", [[""], ["A/1/0", "B/1/0"]])
+def test_foreground_takes_the_labels_of_each_image(pixstat, fields):
+    def add(group, array):
+        group["0"] = array
+        group["0"].attrs["_ARRAY_DIMENSIONS"] = axes = list("cyx"[-array.ndim:])
+        group.attrs["multiscales"] = [{"axes": axes, "datasets": [{"path": "0"}]}]
+
+    shown = []
+    for store in ("d/a.zarr", "d/b.zarr"):
+        for field in fields:
+            seed = len(shown)
+            group = zarr.open_group(str(pixstat.folder / store)).require_group(field)
+            image = w.noise((2, 20, 22), "u2", seed) % 50
+            cells, nuclei = (w.noise((20, 22), "u1", 10 * seed + i) // 200 for i in range(2))
+            add(group, image)
+            add(group.create_group("labels/cells"), cells[None])
+            add(group.create_group("labels/nuclei"), nuclei)
+            shown.append(image[:, (cells | nuclei) > 0].T[None])
+    assert_is_of(pixstat.scan("d", "--foreground"), *shown)
+    assert_is_of(pixstat.scan("d/a.zarr", "--foreground"), *shown[: len(fields)])
+    assert_is_of(pixstat.scan("d/a.zarr", "d/b.zarr", "--foreground"), *shown)
 
 
 def test_what_cannot_be_read_is_named(pixstat):

@@ -18,7 +18,7 @@ bool tells_more(const Verdict& verdict) {
 
 std::optional<ArrayChoice::Chosen> ArrayChoice::consider(const Offer& array) {
   const std::string shape = shape_text(array.shape);
-  all_.push_back(fmt::format("{} {}", printable(array.key), shape));
+  if (is_keyed_ && candidates_.empty()) all_.push_back(fmt::format("{} {}", printable(array.key), shape));
   if (!array.is_named && is_label_name(array.key))
     return !is_keyed_ || options_.wants_labels ? consider_labels(array) : std::nullopt;
   if (is_keyed_ && !array.is_named) return std::nullopt;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -10,6 +12,11 @@ namespace pixstat {
 
 inline constexpr size_t max_arrays_in_file = 1'000'000;
 inline constexpr uint64_t max_array_chunks = 50'000'000;
+
+/// The attributes that CF gives a meaning.
+inline constexpr std::array cf_attributes{"scale_factor", "add_offset", "_FillValue", "missing_value",
+                                          "valid_range",  "valid_min",  "valid_max",  "_Unsigned",
+                                          "coordinates",  "bounds",     "climatology"};
 
 /// What HDF5, NetCDF or Zarr says about an array.
 struct ArrayHeader {
@@ -20,17 +27,19 @@ struct ArrayHeader {
   std::string type;
   /// A name for each axis, or none.
   std::vector<std::string> dimensions;
-  /// The attributes that CF gives a meaning.
+  /// Its `cf_attributes`.
   std::map<std::string, std::vector<double>> numbers;
   std::map<std::string, std::string> texts;
+  /// Those of `numbers` that are stored as floats.
+  std::set<std::string> float_attributes;
   /// The stored bytes of the value that fills a missing chunk. Empty if there is none.
   std::string fill;
   /// Why its samples cannot be read, if so.
   std::string unsupported;
 
   static auto fields(auto& self) {
-    return std::tie(self.name, self.shape, self.type, self.dimensions, self.numbers, self.texts, self.fill,
-                    self.unsupported);
+    return std::tie(self.name, self.shape, self.type, self.dimensions, self.numbers, self.texts, self.float_attributes,
+                    self.fill, self.unsupported);
   }
 };
 

@@ -145,6 +145,19 @@ uint64_t ChunkPlan::end_of_layer(uint64_t unit) const {
   return (unit / inner + std::min(step - at % step, unit_grid[axis] - at)) * inner;
 }
 
+bool ChunkPlan::is_written(uint64_t unit, PixelSink& sink) const {
+  Shape first = cell_at(unit, unit_grid);
+  Shape end = grid;
+  for (size_t axis = 0; axis < grid.size(); ++axis) {
+    first[axis] /= array->chunk_shape[axis];
+    if (axes.letters[axis] == 'N') end[axis] = first[axis] + 1;
+  }
+  for (Shape cell = first; !array->locate(cell).file; sink.poll()) {
+    if (!next_cell(cell, first, end)) return false;
+  }
+  return true;
+}
+
 bool ChunkPlan::load(const Shape& cell, Buffer& into, Buffer& scratch) const {
   const StoredChunk chunk = array->locate(cell);
   if (!chunk.file) {
@@ -160,21 +173,21 @@ const ChunkLayer::Chunk* ChunkLayer::get(const ChunkPlan& plan, const Shape& cel
   std::unique_lock listing(mutex_);
   Chunk& chunk = chunks_[index_of_cell(cell, plan.grid)];
   listing.unlock();
-  if (chunk.is_done) return &chunk;
-
-  std::unique_lock decoding(chunk.decoding, std::try_to_lock);
-  if (!decoding && !waits) return nullptr;
-  if (!decoding) {  // The lock is given up before this thread asks for a core again.
-    const Waiting waiting;
-    const std::lock_guard until_done(chunk.decoding);
+  while (!chunk.is_done) {
+    const std::unique_lock decoding(chunk.decoding, std::try_to_lock);
+    if (!decoding && !waits) return nullptr;
+    if (!decoding) {  // The lock is given up before this thread asks for a core again.
+      const Waiting waiting;
+      const std::lock_guard until_done(chunk.decoding);
+    } else if (!chunk.is_done) {
+      try {
+        chunk.is_stored = plan.load(cell, chunk.bytes, scratch);
+      } catch (const BadImage&) {  // Any other failure says nothing of the chunk, so the next unit tries again.
+        chunk.error = std::current_exception();
+      }
+      chunk.is_done = true;
+    }
   }
-  if (chunk.is_done) return &chunk;
-  try {
-    chunk.is_stored = plan.load(cell, chunk.bytes, scratch);
-  } catch (...) {
-    chunk.error = std::current_exception();
-  }
-  chunk.is_done = true;
   return &chunk;
 }
 

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "core/formats/chunked/conventions.hpp"
+#include "core/formats/chunked/sample_coding.hpp"
 
 namespace pixstat {
 
@@ -15,6 +15,8 @@ struct ChunkPlan {
 
   /// Reads and decodes a chunk. False if it is missing, so that the fill value stands for it. Throws BadImage.
   bool load(const Shape& cell, Buffer& into, Buffer& scratch) const;
+  /// Whether any chunk of this unit is stored.
+  bool is_written(uint64_t unit, PixelSink& sink) const;
   /// The number of the unit after the last one of this unit's layer.
   uint64_t end_of_layer(uint64_t unit) const;
 

@@ -44,6 +44,11 @@ void ChunkedArray::set_contiguous(SharedBytes file, uint64_t offset, uint64_t sa
   };
 }
 
+ArrayList ArrayList::of(std::vector<ChunkedArray> arrays) {
+  const auto held = std::make_shared<std::vector<ChunkedArray>>(std::move(arrays));
+  return {held->size(), [held](size_t index) { return SharedArray(held, &held->at(index)); }};
+}
+
 bool next_cell(Shape& cell, const Shape& first, const Shape& end) {
   for (size_t axis = cell.size(); axis-- > 0; cell[axis] = first[axis]) {
     if (++cell[axis] < end[axis]) return true;

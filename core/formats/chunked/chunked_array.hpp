@@ -34,15 +34,33 @@ struct ChunkedArray : ArrayHeader {
   std::vector<std::string> channel_names;
   /// Its values are physical ones even without CF's scaling, as in NetCDF.
   bool is_measurement = false;
-  /// A fill value that is data by the format's rules, but that xarray reads as missing.
+  /// The value that is missing, if it has no `_FillValue`.
+  std::optional<double> default_fill;
+  /// A fill value that is data by the format's rules, but that some readers take as missing.
   std::optional<double> disputed_fill;
   /// The format says that it holds an image, and it counts together with all others that do.
   bool is_declared_image = false;
+  /// The label maps that the format says are its own. They are listed only if labels are wanted.
+  std::vector<ChunkedArray> labels;
+  /// For a lower level of a pyramid, the name of the largest.
+  std::string full_level;
+  /// As in Zarr, a chunk may be missing because it holds only the fill value. Otherwise it was never written.
+  bool omits_filled_chunks = false;
 
   /// How many chunks there are along each axis.
   Shape grid() const;
   /// Treats samples without gaps, in C order, as small chunks. With `record_bytes`, that is the first axis's stride.
   void set_contiguous(SharedBytes file, uint64_t offset, uint64_t sample_bytes, uint64_t record_bytes = 0);
+};
+
+using SharedArray = std::shared_ptr<const ChunkedArray>;
+
+/// The arrays of a file or a store. They may be too many to hold, so `at` may have to make each; it is quick in order.
+struct ArrayList {
+  size_t size = 0;
+  std::function<SharedArray(size_t index)> at;
+
+  static ArrayList of(std::vector<ChunkedArray> arrays);
 };
 
 /// Steps through the positions from `first` up to `end`, in C order. False after the last.
@@ -57,7 +75,7 @@ std::unique_ptr<Reader> open_chunked_array(std::shared_ptr<const ChunkedArray> a
 
 /// Gives the units of those arrays of a file or store that hold images, by --key and their names and shapes. `is_cut`
 /// says that the file's end is missing.
-std::unique_ptr<Reader> open_chunked_arrays(std::vector<ChunkedArray> arrays, std::string_view path,
-                                            const ReadOptions& options, bool is_cut = false);
+std::unique_ptr<Reader> open_chunked_arrays(ArrayList arrays, std::string_view path, const ReadOptions& options,
+                                            bool is_cut = false);
 
 }  // namespace pixstat

@@ -93,6 +93,9 @@ class UnitPart {
     return Fingerprint::of(buffers_.samples.bytes());
   }
 
+  /// The samples that lay in no stored chunk.
+  uint64_t unstored() const { return unstored_; }
+
  private:
   /// False if another thread is decoding it. A damaged chunk is reported in the second round, whoever decoded it.
   bool place_shared(ChunkLayer& layer, const Shape& cell, bool waits) {
@@ -131,6 +134,8 @@ class UnitPart {
       into += (begin - first_[axis]) * loop.into;
     }
     copy_box(from, into, loops, sample_bytes);
+    if (chunk == nullptr)
+      unstored_ += loops[0].count * loops[1].count * loops[2].count * loops[3].count * loops[4].count;
   }
 
   /// Where the part begins on this axis, and its size.
@@ -156,6 +161,7 @@ class UnitPart {
   PartBuffers& buffers_;
   Shape first_;
   Shape sizes_;
+  uint64_t unstored_ = 0;
 };
 
 class ChunkedUnit final : public Unit {
@@ -171,10 +177,16 @@ class ChunkedUnit final : public Unit {
   }
 
   Fingerprint decode(UnitSink& sink) override {
+    if (!plan_->array->omits_filled_chunks && !plan_->is_written(index_, sink))
+      throw BadImage(ProblemKind::truncated, "it was never written: none of its samples are stored");
+    unstored_ = 0;
     sink.begin(plan_->info);
     sink.reserve(std::max(plan_->part_bytes, plan_->chunk_bytes));
     const Fingerprint fingerprint = decode_parts(sink);
-    if (has_disputed_) sink.note(Note::fill_counted);
+    if (has_disputed_) sink.note(plan_->coding.disputed->note);
+    const uint64_t samples = plan_->axes.size("TZCHW");
+    if (unstored_ == samples) sink.note(Note::no_stored_chunk);
+    sink.note_filled(unstored_ > 0 && plan_->coding.counts(plan_->array->fill) ? unstored_.load() : 0, samples);
     return fingerprint;
   }
 
@@ -200,7 +212,9 @@ class ChunkedUnit final : public Unit {
   Fingerprint decode_part(uint64_t part, PixelSink& sink) {
     thread_local PartBuffers kept;
     PartBuffers buffers = std::move(kept);
-    const Fingerprint fingerprint = UnitPart(*plan_, index_, part, buffers).decode(layers_, sink);
+    UnitPart unit_part(*plan_, index_, part, buffers);
+    const Fingerprint fingerprint = unit_part.decode(layers_, sink);
+    unstored_ += unit_part.unstored();
     if (!has_disputed_ && plan_->coding.has_disputed(buffers.samples.bytes())) has_disputed_ = true;
     if (std::max(plan_->part_bytes, plan_->chunk_bytes) <= max_kept_buffer_bytes) kept = std::move(buffers);
     return fingerprint;
@@ -210,6 +224,7 @@ class ChunkedUnit final : public Unit {
   uint64_t index_;
   UnitLayers layers_;
   std::atomic<bool> has_disputed_ = false;
+  std::atomic<uint64_t> unstored_ = 0;
 };
 
 }  // namespace

@@ -5,11 +5,13 @@
 #include <libdeflate.h>
 #include <lz4.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 extern "C" {
 #include <liblzf/lzf.h>
 }
 
 #include <algorithm>
+#include <cerrno>
 #include <climits>
 #include <cstring>
 #include <optional>
@@ -35,13 +37,16 @@ Written inflate_chunk(Bytes from, MutableBytes into, bool is_gzip) {
 Written undo_zstd(Bytes from, MutableBytes into) {
   thread_local const Handle<ZSTD_DCtx, ZSTD_freeDCtx> state(allocated(ZSTD_createDCtx()));
   const size_t size = ZSTD_decompressDCtx(state.get(), into.data(), into.size(), from.data(), from.size());
+  if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
   return ZSTD_isError(size) == 0 ? Written(size) : std::nullopt;
 }
 
 Written undo_blosc(Bytes from, MutableBytes into) {
   size_t claimed = 0;
   if (blosc_cbuffer_validate(from.data(), from.size(), &claimed) != 0 || claimed > into.size()) return std::nullopt;
+  errno = 0;
   const int size = blosc_decompress_ctx(from.data(), into.data(), claimed, 1);
+  if (size <= 0 && errno == ENOMEM) throw std::bad_alloc();  // Its result is the same as for damage.
   return size > 0 ? Written(size) : std::nullopt;
 }
 
@@ -97,16 +102,43 @@ Written undo_shuffle(Bytes from, MutableBytes into, size_t size) {
   return from.size();
 }
 
-Written undo_delta(Bytes from, MutableBytes into, size_t size) {
-  if (from.size() % size != 0 || from.size() > into.size()) return std::nullopt;
-  uint64_t sum = 0;
-  for (size_t at = 0; at < from.size(); at += size) {
-    uint64_t step = 0;
-    std::memcpy(&step, &from[at], size);
-    sum += step;
-    std::memcpy(&into[at], &sum, size);
+template <class Sum, class Step>
+void add_up_steps(Bytes from, MutableBytes into) {
+  Sum sum = 0;
+  for (size_t i = 0; i < from.size() / sizeof(Step); ++i) {
+    Step step = 0;
+    std::memcpy(&step, &from[i * sizeof step], sizeof step);
+    sum = static_cast<Sum>(sum + static_cast<Sum>(step));
+    std::memcpy(&into[i * sizeof sum], &sum, sizeof sum);
   }
-  return from.size();
+}
+
+/// Calls `use` with an unsigned zero of the size of this NumPy type.
+template <class Use>
+void with_unsigned_like(std::string_view type, Use use) {
+  if (type[2] == '1') return use(uint8_t{});
+  if (type[2] == '2') return use(uint16_t{});
+  return type[2] == '4' ? use(uint32_t{}) : use(uint64_t{});
+}
+
+Written undo_delta(const Codec& codec, MutableBytes from, MutableBytes into) {
+  const auto step_bytes = static_cast<size_t>(codec.step_type[2] - '0');
+  const auto value_bytes = static_cast<size_t>(codec.type[2] - '0');
+  const size_t size = from.size() / step_bytes * value_bytes;
+  if (from.size() % step_bytes != 0 || size > into.size()) return std::nullopt;
+  if (codec.step_type[0] == '>' && step_bytes > 1) swap_byte_order(from, step_bytes);
+  if (codec.type[1] == 'f') {
+    value_bytes == 4 ? add_up_steps<float, float>(from, into) : add_up_steps<double, double>(from, into);
+  } else {
+    with_unsigned_like(codec.type, [&]<class Sum>(Sum) {
+      with_unsigned_like(codec.step_type, [&]<class Step>(Step) {
+        codec.step_type[1] == 'i' ? add_up_steps<Sum, std::make_signed_t<Step>>(from, into)
+                                  : add_up_steps<Sum, Step>(from, into);
+      });
+    });
+  }
+  if (codec.type[0] == '>' && value_bytes > 1) swap_byte_order(into.first(size), value_bytes);
+  return size;
 }
 
 /// As HDF5 has it: over big-endian words, with sums in ones' complement.
@@ -125,17 +157,30 @@ uint32_t fletcher32_of(Bytes bytes) {
   return static_cast<uint32_t>(high << 16 | low);
 }
 
-void remove_checksum(Codec::Kind kind, Buffer& bytes) {
+uint32_t checksum_of(Codec::Kind kind, MutableBytes bytes) {
+  switch (kind) {
+    case Codec::Kind::crc32c:
+      return ~crc32_iscsi(bytes.data(), static_cast<int>(bytes.size()), ~0U);
+    case Codec::Kind::crc32:
+      return libdeflate_crc32(0, bytes.data(), bytes.size());
+    case Codec::Kind::adler32:
+      return libdeflate_adler32(1, bytes.data(), bytes.size());
+    default:
+      return fletcher32_of(bytes);
+  }
+}
+
+void remove_checksum(const Codec& codec, Buffer& bytes) {
   if (bytes.size() < 4) throw BadImage(ProblemKind::corrupt, "a chunk is cut short");
   const size_t size = bytes.size() - 4;
-  const uint32_t sum = kind == Codec::Kind::crc32c ? ~crc32_iscsi(bytes.data(), static_cast<int>(size), ~0U)
-                                                   : fletcher32_of(bytes.bytes().first(size));
-  if (sum != load_little_endian<uint32_t>(bytes.data() + size))
+  const MutableBytes data = bytes.writable().subspan(codec.is_first ? 4 : 0, size);
+  if (checksum_of(codec.kind, data) != load_little_endian<uint32_t>(bytes.data() + (codec.is_first ? 0 : size)))
     throw BadImage(ProblemKind::corrupt, "a chunk has a wrong checksum");
+  if (codec.is_first) std::memmove(bytes.data(), data.data(), size);
   bytes.resize(size);
 }
 
-Written undo_codec(const Codec& codec, Bytes from, MutableBytes into) {
+Written undo_codec(const Codec& codec, MutableBytes from, MutableBytes into) {
   switch (codec.kind) {
     case Codec::Kind::zlib:
     case Codec::Kind::gzip:
@@ -154,7 +199,7 @@ Written undo_codec(const Codec& codec, Bytes from, MutableBytes into) {
     case Codec::Kind::shuffle:
       return undo_shuffle(from, into, codec.element_bytes);
     default:
-      return undo_delta(from, into, codec.element_bytes);
+      return undo_delta(codec, from, into);
   }
 }
 
@@ -166,12 +211,12 @@ void decode_chunk(const std::vector<Codec>& codecs, uint64_t skipped, size_t siz
     const Codec& codec = codecs[i];
     if ((skipped >> i & 1) != 0) continue;
     if (bytes.size() == 0 || bytes.size() > INT_MAX) throw damaged();
-    if (codec.kind == Codec::Kind::crc32c || codec.kind == Codec::Kind::fletcher32) {
-      remove_checksum(codec.kind, bytes);
+    if (codec.is_checksum()) {
+      remove_checksum(codec, bytes);
       continue;
     }
     scratch.resize(size + size / 8 + 1024);  // An earlier codec may have made the data a little larger.
-    const Written written = undo_codec(codec, bytes.bytes(), scratch.writable());
+    const Written written = undo_codec(codec, bytes.writable(), scratch.writable());
     if (!written) throw damaged();
     scratch.resize(*written);
     std::swap(bytes, scratch);

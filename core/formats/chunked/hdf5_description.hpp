@@ -6,7 +6,7 @@
 namespace pixstat {
 
 /// Its number changes with these structures.
-inline constexpr std::string_view hdf5_request = "describe 1";
+inline constexpr std::string_view hdf5_request = "describe 2";
 
 /// A dataset's path follows. The answer is its values as doubles, or none if they are many.
 inline constexpr std::string_view hdf5_numbers_request = "numbers ";
@@ -39,15 +39,25 @@ struct Hdf5Dataset {
   }
 };
 
+/// A file may have a dataset for each image. Their descriptions are much alike, so they are kept compressed.
+struct Hdf5Page {
+  /// The number of the dataset after its last.
+  uint64_t end = 0;
+  /// One packed Hdf5Dataset after the other, as a frame of Zstandard.
+  std::string datasets;
+
+  static auto fields(auto& self) { return std::tie(self.end, self.datasets); }
+};
+
 struct Hdf5Description {
   /// As the file states it.
   uint64_t size = 0;
-  std::vector<Hdf5Dataset> datasets;
+  std::vector<Hdf5Page> pages;
   std::vector<std::string> external_links;
   /// The names of the root group's attributes.
   std::vector<std::string> attributes;
 
-  static auto fields(auto& self) { return std::tie(self.size, self.datasets, self.external_links, self.attributes); }
+  static auto fields(auto& self) { return std::tie(self.size, self.pages, self.external_links, self.attributes); }
 };
 
 }  // namespace pixstat

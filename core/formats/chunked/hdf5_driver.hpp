@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include <cerrno>
 #include <map>
 #include <optional>
 
@@ -32,6 +33,8 @@ class Hdf5Driver {
  private:
   static constexpr uint64_t block_bytes = uint64_t{64} << 10;
   static constexpr size_t max_blocks = 256;
+  /// The library counts metadata by its size in the file. In memory, a dataset's header takes some twenty times that.
+  static constexpr size_t cache_bytes = size_t{512} << 10;
   static constexpr haddr_t max_address = haddr_t{1} << 62;
 
   static hid_t file_access() {
@@ -44,7 +47,7 @@ class Hdf5Driver {
     driver.maxaddr = max_address;
     driver.fc_degree = H5F_CLOSE_STRONG;
     driver.open = [](const char* name, unsigned, hid_t, haddr_t) {
-      return std::string_view(name) == "source" ? new H5FD_t() : nullptr;
+      return std::string_view(name) == "source" ? new (std::nothrow) H5FD_t() : nullptr;
     };
     driver.close = [](H5FD_t* file) {
       delete file;
@@ -65,6 +68,10 @@ class Hdf5Driver {
     driver.write = [](H5FD_t*, H5FD_mem_t, hid_t, haddr_t, size_t, const void*) { return -1; };
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_driver(access, H5FDregister(&driver), nullptr);
+    H5AC_cache_config_t cache{.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+    H5Pget_mdc_config(access, &cache);
+    cache.initial_size = cache.min_size = cache.max_size = cache_bytes;
+    H5Pset_mdc_config(access, &cache);
     return access;
   }
 
@@ -81,6 +88,9 @@ class Hdf5Driver {
     // The library reads past a header on the chance that it is long. Only in a cut file could that be data.
     std::ranges::fill(into, 0);
     return true;
+  } catch (const std::bad_alloc&) {
+    errno = ENOMEM;  // For Hdf5Failures.
+    return false;
   } catch (const std::exception&) {
     return false;
   }

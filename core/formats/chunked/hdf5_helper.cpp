@@ -1,5 +1,6 @@
 // pixstat-hdf5 describes the datasets of an HDF5 file, and says where their chunks are. It decodes none.
 #include <fmt/format.h>
+#include <zstd.h>
 
 #include <array>
 
@@ -8,12 +9,14 @@
 #include "core/base/path.hpp"
 #include "core/formats/chunked/hdf5_description.hpp"
 #include "core/formats/chunked/hdf5_driver.hpp"
+#include "core/formats/chunked/hdf5_failures.hpp"
 #include "core/formats/helper/serve.hpp"
 
 namespace pixstat {
 namespace {
 
 constexpr hssize_t max_attribute_values = 64;
+constexpr size_t page_bytes = size_t{128} << 10;
 
 /// For the library's results, which are negative after a failure.
 template <class Result>
@@ -88,8 +91,9 @@ std::vector<std::string> scale_names(hid_t attribute, size_t count, const Paths&
 }
 
 void read_attributes(hid_t dataset, const Paths& paths, ArrayHeader& header) {
-  for (const std::string name : {"scale_factor", "add_offset", "_FillValue", "missing_value", "_Unsigned",
-                                 "coordinates", "bounds", "climatology", "DIMENSION_LIST", "DIMENSION_LABELS"}) {
+  std::vector<std::string> names{cf_attributes.begin(), cf_attributes.end()};
+  names.insert(names.end(), {"DIMENSION_LIST", "DIMENSION_LABELS"});
+  for (const std::string& name : names) {
     if (checked(H5Aexists(dataset, name.c_str())) == 0) continue;
     const Id attribute(H5Aopen(dataset, name.c_str(), H5P_DEFAULT));
     const Id type(H5Aget_type(*attribute));
@@ -101,6 +105,7 @@ void read_attributes(hid_t dataset, const Paths& paths, ArrayHeader& header) {
     if (kind == H5T_INTEGER || kind == H5T_FLOAT) {
       header.numbers[name].resize(count);
       checked(H5Aread(*attribute, H5T_NATIVE_DOUBLE, header.numbers[name].data()));
+      if (kind == H5T_FLOAT) header.float_attributes.insert(name);
     } else if (kind == H5T_VLEN && name == "DIMENSION_LIST") {
       header.dimensions = scale_names(*attribute, count, paths);
       header.texts[name] = "";
@@ -205,23 +210,27 @@ struct Links {
   std::vector<std::string> external;
 };
 
-herr_t note_link(hid_t /*group*/, const char* path, const H5L_info_t* link, void* found) {
+herr_t note_link(hid_t /*group*/, const char* path, const H5L_info_t* link, void* found) try {
   auto& links = *static_cast<Links*>(found);
   if (link->type == H5L_TYPE_EXTERNAL) links.external.emplace_back(path);
   if (link->type == H5L_TYPE_HARD && links.paths.emplace(link->u.address, path).second)
     links.in_order.push_back(link->u.address);
   return links.paths.size() + links.external.size() > max_arrays_in_file ? 1 : 0;
+} catch (const std::bad_alloc&) {
+  errno = ENOMEM;  // No exception may pass through the library.
+  return -1;
 }
 
-herr_t note_attribute(hid_t /*object*/, const char* name, const H5A_info_t* /*info*/, void* names) {
+herr_t note_attribute(hid_t /*object*/, const char* name, const H5A_info_t* /*info*/, void* names) try {
   static_cast<std::vector<std::string>*>(names)->emplace_back(name);
   return 0;
+} catch (const std::bad_alloc&) {
+  errno = ENOMEM;
+  return -1;
 }
 
-std::vector<double> read_numbers(const std::string& path, const ByteSource& source) {
-  Hdf5Driver driver(source);
-  const Id file(Hdf5Driver::open());
-  const Id dataset(H5Dopen2(*file, path.c_str(), H5P_DEFAULT));
+std::vector<double> read_numbers(hid_t file, const std::string& path) {
+  const Id dataset(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
   const auto count = static_cast<size_t>(checked(H5Sget_simple_extent_npoints(*Id(H5Dget_space(*dataset)))));
   if (count > limits::bands || H5Dget_offset(*dataset) == HADDR_UNDEF) return {};  // Nothing outside the file is read.
   std::vector<double> numbers(count);
@@ -229,23 +238,52 @@ std::vector<double> read_numbers(const std::string& path, const ByteSource& sour
   return numbers;
 }
 
-std::string describe(const std::string& request, const ByteSource& source) {
-  if (request.starts_with(hdf5_numbers_request))
-    return packed(read_numbers(request.substr(hdf5_numbers_request.size()), source));
-  if (request != hdf5_request) throw BadImage(ProblemKind::unreadable, "pixstat-hdf5 is of another version");
-  Hdf5Driver driver(source);
-  const Id file(Hdf5Driver::open());
+std::string zstd_frame_of(const std::string& bytes) {
+  std::string frame(ZSTD_compressBound(bytes.size()), '\0');
+  const size_t size = ZSTD_compress(frame.data(), frame.size(), bytes.data(), bytes.size(), 1);
+  if (ZSTD_isError(size) != 0) throw std::bad_alloc();  // Nothing else can go wrong.
+  return frame.substr(0, size);
+}
+
+Hdf5Description describe_file(hid_t file, Hdf5Driver& driver) {
   Links links;
-  if (checked(H5Lvisit(*file, H5_INDEX_NAME, H5_ITER_INC, note_link, &links)) > 0)
+  if (checked(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note_link, &links)) > 0)
     throw BadImage(ProblemKind::too_large, fmt::format("it has more than {} groups and datasets", max_arrays_in_file));
   Hdf5Description description{.size = driver.stated_size, .external_links = std::move(links.external)};
-  checked(H5Aiterate2(*file, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, note_attribute, &description.attributes));
+  checked(H5Aiterate2(file, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, note_attribute, &description.attributes));
+  uint64_t datasets = 0;
+  std::string page;
+  const auto end_page = [&] { description.pages.push_back({datasets, zstd_frame_of(std::exchange(page, {}))}); };
   for (const haddr_t address : links.in_order) {
-    const Id object(H5Oopen_by_addr(*file, address));
-    if (H5Iget_type(*object) == H5I_DATASET)
-      description.datasets.push_back(describe_dataset(*object, links.paths.at(address), links.paths, driver));
+    const Id object(H5Oopen_by_addr(file, address));
+    if (H5Iget_type(*object) != H5I_DATASET) continue;
+    pack(describe_dataset(*object, links.paths.at(address), links.paths, driver), page);
+    ++datasets;
+    if (page.size() >= page_bytes) end_page();
   }
-  return packed(description);
+  if (!page.empty()) end_page();
+  return description;
+}
+
+std::string answer_about_hdf5(const std::string& request, const ByteSource& source) {
+  const bool wants_numbers = request.starts_with(hdf5_numbers_request);
+  if (request != hdf5_request && !wants_numbers)
+    throw BadImage(ProblemKind::unreadable, "pixstat-hdf5 is of another version");
+  Hdf5Failures failures;
+  Hdf5Driver driver(source);
+  H5F_info2_t info{};
+  try {
+    const Id file(Hdf5Driver::open());
+    checked(H5Fget_info2(*file, &info));
+    std::string answer = wants_numbers ? packed(read_numbers(*file, request.substr(hdf5_numbers_request.size())))
+                                       : packed(describe_file(*file, driver));
+    failures.throw_if_short_of_memory();
+    return answer;
+  } catch (const BadImage&) {
+    failures.throw_if_short_of_memory();
+    failures.throw_if_too_new(info.super.version >= 2);
+    throw;
+  }
 }
 
 }  // namespace
@@ -253,6 +291,5 @@ std::string describe(const std::string& request, const ByteSource& source) {
 
 int main() {
   H5PLset_loading_state(0);
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  pixstat::serve(pixstat::describe);
+  pixstat::serve(pixstat::answer_about_hdf5);
 }

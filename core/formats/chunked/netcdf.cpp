@@ -1,4 +1,6 @@
 // Classic NetCDF: CDF-1, CDF-2 and CDF-5.
+#include "core/formats/chunked/netcdf.hpp"
+
 #include <fmt/format.h>
 
 #include <array>
@@ -28,17 +30,6 @@ struct NetcdfVariable {
     return product_of(std::array{product_of(std::span(array.shape).subspan(has_records ? 1 : 0)), sample_bytes()});
   }
 };
-
-double netcdf_number(std::string_view type, const uint8_t* bytes) {
-  const auto size = static_cast<size_t>(type[2] - '0');
-  uint64_t bits = 0;
-  for (size_t i = 0; i < size; ++i) bits = bits << 8 | bytes[i];
-  if (type[1] == 'f')
-    return size == 4 ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
-  const size_t unused = 64 - 8 * size;
-  return type[1] == 'u' ? static_cast<double>(bits)
-                        : static_cast<double>(static_cast<int64_t>(bits << unused) >> unused);
-}
 
 class NetcdfHeader {
  public:
@@ -101,7 +92,8 @@ class NetcdfHeader {
         header.texts[key] = as_text(values).substr(0, as_text(values).find('\0'));
       } else if (values.size() <= max_values * size) {
         for (size_t at = 0; at < values.size(); at += size)
-          header.numbers[key].push_back(netcdf_number(code, &values[at]));
+          header.numbers[key].push_back(netcdf_number(code, as_text(values.subspan(at, size))));
+        if (code[1] == 'f') header.float_attributes.insert(key);
       }
     }
   }
@@ -123,6 +115,7 @@ class NetcdfHeader {
     read_attributes(array);
     array.type = type();
     array.is_measurement = true;
+    array.default_fill = netcdf_default_fill(array.type);
     count();  // Its size, which is wrong from 4 GiB on.
     found.offset = number(version_ != 1);
     return found;
@@ -172,7 +165,7 @@ std::unique_ptr<Reader> open_netcdf(Stream& stream, std::string_view path, const
                                   variable.has_records ? record_bytes : 0);
     arrays.push_back(std::move(variable.array));
   }
-  return open_chunked_arrays(std::move(arrays), path, options, is_cut);
+  return open_chunked_arrays(ArrayList::of(std::move(arrays)), path, options, is_cut);
 }
 
 bool is_classic_netcdf(Bytes head, std::string_view /*name*/) {
@@ -180,6 +173,25 @@ bool is_classic_netcdf(Bytes head, std::string_view /*name*/) {
 }
 
 }  // namespace
+
+std::optional<double> netcdf_default_fill(std::string_view type) {
+  static const std::map<std::string_view, double> fills{
+      {"i1", -127},       {"u1", 255},     {"i2", -32767}, {"u2", 65535},     {"i4", -2147483647},
+      {"u4", 4294967295}, {"i8", -0x1p63}, {"u8", 0x1p64}, {"f4", 0x1.Ep122}, {"f8", 0x1.Ep122}};
+  const auto found = fills.find(type.substr(1));
+  return found != fills.end() ? std::optional(found->second) : std::nullopt;
+}
+
+double netcdf_number(std::string_view type, std::string_view bytes) {
+  const size_t size = bytes.size();
+  uint64_t bits = 0;
+  for (size_t i = 0; i < size; ++i) bits = bits << 8 | as_bytes(bytes)[type[0] == '>' ? i : size - 1 - i];
+  if (type[1] == 'f')
+    return size == 4 ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
+  const size_t unused = 64 - 8 * size;
+  return type[1] == 'u' ? static_cast<double>(bits)
+                        : static_cast<double>(static_cast<int64_t>(bits << unused) >> unused);
+}
 
 extern const Format netcdf_format{
     .name = "NetCDF file", .extensions = ".nc .nc4", .matches = is_classic_netcdf, .open = open_netcdf};

@@ -1,4 +1,4 @@
-// Finds the arrays of a Zarr store, and the full level of each OME-Zarr image.
+// Finds the arrays of a Zarr store, and the full level of each pyramid.
 #include "core/formats/chunked/zarr.hpp"
 
 #include <fmt/format.h>
@@ -7,6 +7,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/chunked/zarr_array.hpp"
+#include "core/formats/chunked/zarr_pyramid.hpp"
 #include "core/storage/stored_folder.hpp"
 
 namespace pixstat {
@@ -50,7 +51,8 @@ std::string ome_letters(const Json& multiscale, size_t rank) {
 
 class ZarrWalk {
  public:
-  explicit ZarrWalk(std::shared_ptr<const StoredFolder> store) : store_(std::move(store)) {}
+  ZarrWalk(std::shared_ptr<const StoredFolder> store, bool wants_labels)
+      : store_(std::move(store)), wants_labels_(wants_labels) {}
 
   std::vector<ChunkedArray> arrays() try {
     visit("", 0);
@@ -107,23 +109,46 @@ class ZarrWalk {
     const Node node = node_at(path);
     if (!node.array.is_null()) return arrays_.push_back(zarr_array(store_, path, node.array, node.attributes));
     const Json& ome = node.attributes.contains("ome") ? node.attributes["ome"] : node.attributes;
-    if (ome.contains("multiscales") && ome["multiscales"].is_array()) return add_image(path, ome);
+    const Json multiscales = ome.value("multiscales", Json());
+    const bool is_pyramid = multiscales.is_structured() && !multiscales.empty();
+    if (is_pyramid && multiscales.is_array() && add_ome_image(path, ome, depth)) return;
+    const size_t first = arrays_.size();
+    visit_members(path, depth);
+    at_ = path;
+    if (is_pyramid) find_full_levels(multiscales, path, std::span(arrays_).subspan(first));
+  }
+
+  void visit_members(const std::string& path, size_t depth) {
     for (const std::string& name : store_->folders_in(path)) {
       if (!name.starts_with('.')) visit(join_path(path, name), depth + 1);
     }
   }
 
-  /// The lower levels and the labels lie in the same group, and are not visited.
-  void add_image(const std::string& path, const Json& ome) {
+  /// The arrays in an image's group "labels".
+  std::vector<ChunkedArray> labels_of(const std::string& path, size_t depth) {
+    if (!wants_labels_ || std::ranges::count(store_->folders_in(path), "labels") == 0) return {};
+    std::vector<ChunkedArray> others = std::exchange(arrays_, {});
+    visit_members(join_path(path, "labels"), depth + 1);
+    return std::exchange(arrays_, std::move(others));
+  }
+
+  /// False if the levels are groups, as in ndpyramid. The lower levels are not visited.
+  bool add_ome_image(const std::string& path, const Json& ome, size_t depth) {
     const Json& multiscale = ome["multiscales"].at(0);
     const std::string level = normal_path(multiscale.at("datasets").at(0).at("path").get<std::string>());
     if (level.starts_with('/') || level.starts_with("..") || level.find('\0') != std::string::npos)
       throw invalid("the path of its full level leads out of its group");
     const std::string level_path = join_path(path, level);
     const Node node = node_at(level_path);
-    if (node.array.is_null()) throw invalid("the array of the full level is missing");
+    if (node.array.is_null()) {
+      if (store_->open(join_path(level_path, "zarr.json")) || store_->open(join_path(level_path, ".zgroup")))
+        return false;
+      throw invalid("the array of the full level is missing");
+    }
 
-    ChunkedArray array = zarr_array(store_, level_path, node.array, node.attributes);
+    // Without OME's keys it is a pyramid of xarray's, whose conventions then hold.
+    const bool is_ome = multiscale.contains("axes") || multiscale.contains("version") || ome.contains("omero");
+    ChunkedArray array = zarr_array(store_, level_path, node.array, node.attributes, is_ome);
     at_ = array.name = path;
     array.is_declared_image = true;
     array.letters = ome_letters(multiscale, array.shape.size());
@@ -131,10 +156,13 @@ class ZarrWalk {
       if (channel.value("label", Json()).is_string())
         array.channel_names.push_back(channel["label"].get<std::string>());
     }
+    array.labels = labels_of(path, depth);
     arrays_.push_back(std::move(array));
+    return true;
   }
 
   std::shared_ptr<const StoredFolder> store_;
+  bool wants_labels_;
   std::vector<ChunkedArray> arrays_;
   size_t nodes_ = 0;
   /// The node that is being read, for messages.
@@ -145,7 +173,7 @@ class ZarrWalk {
 
 std::unique_ptr<Reader> open_zarr(const std::shared_ptr<const StoredFolder>& store, std::string_view path,
                                   const ReadOptions& options) {
-  return open_chunked_arrays(ZarrWalk(store).arrays(), path, options);
+  return open_chunked_arrays(ArrayList::of(ZarrWalk(store, options.wants_labels).arrays()), path, options);
 }
 
 }  // namespace pixstat

@@ -79,14 +79,14 @@ std::string zarr_fill(const Json& value, const std::string& type, const StoredTy
 
 void read_zarr_attributes(const Json& attributes, ChunkedArray& array) {
   constexpr size_t max_values = 64;
-  for (const std::string name : {"scale_factor", "add_offset", "_FillValue", "missing_value", "_Unsigned",
-                                 "coordinates", "bounds", "climatology"}) {
+  for (const std::string name : cf_attributes) {
     if (!attributes.contains(name)) continue;
     require_of_zarr(attributes[name].size() <= max_values, "an attribute has too many values");
     for (const Json& value : attributes[name]) {  // A single value is its own list.
       const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
       // xarray writes a float's _FillValue as the Base64 of a double.
       const auto bytes = name == "_FillValue" ? from_base64(text) : std::nullopt;
+      if (value.is_number_float()) array.float_attributes.insert(name);
       if (const auto number = zarr_number(value)) {
         array.numbers[name].push_back(*number);
       } else if (bytes && bytes->size() == sizeof(double)) {
@@ -103,23 +103,43 @@ std::string unsupported_codec(const std::string& name) {
   return fmt::format("the Zarr codec '{}' is not supported; store it with blosc, zstd or gzip", name.substr(0, 64));
 }
 
-/// For the codecs that turn bytes into bytes. False for any other.
-bool add_zarr_codec(std::string name, const Json& settings, const ChunkedArray& array, std::vector<Codec>& codecs) {
+/// The type that a codec of numcodecs names, in any of NumPy's spellings.
+std::string codec_type(const Json& settings, const char* key, const std::string& usual) {
+  std::string code = settings.value(key, Json()).is_null() ? usual : zarr_type_code(settings[key]);
+  return code.size() == 2 ? '<' + code : code;
+}
+
+bool can_undo_delta(const std::string& type, const std::string& step_type) {
+  const auto is_integer = [](std::string_view code) { return is_one_of(code.substr(1), "i1 i2 i4 i8 u1 u2 u4 u8"); };
+  if (type.size() != 3 || step_type.size() != 3) return false;
+  if (type[1] == 'f') return is_one_of(type.substr(1), "f4 f8") && type.substr(1) == step_type.substr(1);
+  return is_integer(type) && is_integer(step_type) && step_type[2] <= type[2];
+}
+
+/// For the codecs that can be undone on bytes. False for any other.
+bool add_zarr_codec(std::string name, const Json& settings, ChunkedArray& array) {
   using enum Codec::Kind;
-  static const std::map<std::string, Codec::Kind> known{
-      {"zlib", zlib},  {"gzip", gzip},     {"zstd", zstd},       {"blosc", blosc},
-      {"lz4", lz4},    {"crc32c", crc32c}, {"shuffle", shuffle}, {"fletcher32", fletcher32},
-      {"delta", delta}};
-  require_of_zarr(codecs.size() < 32, "it has too many codecs");
+  static const std::map<std::string, Codec::Kind> known{{"zlib", zlib},
+                                                        {"gzip", gzip},
+                                                        {"zstd", zstd},
+                                                        {"blosc", blosc},
+                                                        {"lz4", lz4},
+                                                        {"delta", delta},
+                                                        {"shuffle", shuffle},
+                                                        {"crc32c", crc32c},
+                                                        {"crc32", crc32},
+                                                        {"adler32", adler32},
+                                                        {"fletcher32", fletcher32}};
+  require_of_zarr(array.codecs.size() < 32, "it has too many codecs");
   if (name.starts_with("numcodecs.")) name.erase(0, name.find('.') + 1);
-  const bool keeps_type =
-      settings.value("dtype", array.type) == array.type && settings.value("astype", array.type) == array.type;
-  if (name == "bitround" || name == "quantize") return keeps_type;  // They only round before they store.
-  if (!known.contains(name) || settings.value("location", "end") != "end") return false;
-  if (name == "delta" && (!keeps_type || array.type[0] == '>' || array.type[1] == 'f')) return false;
-  const size_t element_bytes =
-      name == "delta" ? static_cast<size_t>(array.type[2] - '0') : settings.value("elementsize", 4U);
-  codecs.push_back({known.at(name), std::max<size_t>(element_bytes, 1)});
+  const std::string type = codec_type(settings, "dtype", array.type);
+  const std::string step_type = codec_type(settings, "astype", type);
+  // They only round before they store.
+  if (name == "bitround" || name == "quantize") return type == array.type && step_type == type;
+  if (!known.contains(name) || (name == "delta" && !can_undo_delta(type, step_type))) return false;
+  const Json location = settings.value("location", Json());
+  const bool is_first = location.is_null() ? name == "crc32" || name == "adler32" : location == "start";
+  array.codecs.push_back({known.at(name), std::max(settings.value("elementsize", 4U), 1U), is_first, type, step_type});
   return true;
 }
 
@@ -208,10 +228,12 @@ void read_zarr_codecs(const Json& codecs, ChunkedArray& array) {
                       "the order of transpose does not fit the shape");
       for (uint64_t& axis : order) axis = array.order.empty() ? axis : array.order[axis];
       array.order = order;
+      if (!array.codecs.empty()) array.unsupported = "a transpose after another codec is not supported";
     } else if (name == "bytes") {
-      if (settings.value("endian", "little") == "big") array.type[0] = '>';
-      if (array.type[0] == '>' && !array.codecs.empty()) array.unsupported = unsupported_codec("delta");
-    } else if (!add_zarr_codec(name, settings, array, array.codecs)) {
+      array.type[0] = settings.value("endian", "little") == "big" ? '>' : array.type[0];
+      // The codecs before it work on numbers, whose byte order is settled only here.
+      for (Codec& earlier : array.codecs) earlier.type[0] = earlier.step_type[0] = array.type[0];
+    } else if (!add_zarr_codec(name, settings, array)) {
       array.unsupported = unsupported_codec(name);
     }
   }
@@ -255,9 +277,7 @@ void read_zarr_2(const Json& metadata, ZarrKeys keys, ChunkedArray& array) {
   if (!metadata.at("compressor").is_null()) codecs.push_back(metadata.at("compressor"));
   for (const Json& codec : codecs) {
     const auto name = codec.at("id").get<std::string>();
-    // numcodecs puts its crc32c in front unless it says otherwise.
-    if ((name == "crc32c" && !codec.contains("location")) || !add_zarr_codec(name, codec, array, array.codecs))
-      array.unsupported = unsupported_codec(name);
+    if (!add_zarr_codec(name, codec, array)) array.unsupported = unsupported_codec(name);
   }
   keys.separator = zarr_separator(metadata, "dimension_separator", ".");
   array.locate = std::move(keys);
@@ -282,10 +302,23 @@ void read_zarr_3(const Json& metadata, ZarrKeys keys, ChunkedArray& array) {
   array.locate = std::move(keys);
 }
 
+/// For an array with named axes. To Zarr, its fill value is data. But xarray keeps CF's _FillValue there in version 2,
+/// and GDAL its nodata value in both. Version 3 must have a fill value, so there 0 says nothing.
+void interpret_zarr_fill(double fill, bool is_2, const Json& attributes, ChunkedArray& array) {
+  if (array.numbers.contains("_FillValue") || (!is_2 && fill == 0)) return;
+  if (fill == 0) {
+    array.default_fill = 0;
+  } else if (is_2 || attributes.contains("_CRS") || attributes.contains("COLOR_INTERPRETATION")) {
+    array.numbers["_FillValue"] = {fill};
+  } else {
+    array.disputed_fill = fill;
+  }
+}
+
 }  // namespace
 
 ChunkedArray zarr_array(std::shared_ptr<const StoredFolder> store, const std::string& path, const Json& metadata,
-                        const Json& attributes) {
+                        const Json& attributes, bool is_ome) {
   const bool is_2 = metadata.at("zarr_format") == 2;
   require_of_zarr(is_2 || metadata.at("zarr_format") == 3, "zarr_format is neither 2 nor 3");
   ChunkedArray array{
@@ -293,8 +326,9 @@ ChunkedArray zarr_array(std::shared_ptr<const StoredFolder> store, const std::st
   read_zarr_attributes(attributes, array);
   const Json names = is_2 ? attributes.value("_ARRAY_DIMENSIONS", Json()) : metadata.value("dimension_names", Json());
   for (const Json& name : names) array.dimensions.push_back(name.is_string() ? name.get<std::string>() : "");
-  // In version 2, this is where xarray keeps CF's _FillValue.
-  if (is_2 && !array.dimensions.empty()) array.disputed_fill = zarr_number(metadata.value("fill_value", Json()));
+  array.omits_filled_chunks = true;
+  if (const auto fill = zarr_number(metadata.value("fill_value", Json())); fill && !array.dimensions.empty() && !is_ome)
+    interpret_zarr_fill(*fill, is_2, attributes, array);
   if (!NumpyHeader{array.type}.stored_type() || array.shape.empty()) return array;
 
   ZarrKeys keys{std::move(store), path.empty() ? "" : path + '/'};

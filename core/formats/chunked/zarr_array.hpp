@@ -6,7 +6,8 @@
 namespace pixstat {
 
 /// The array at `path` in the store, from its .zarray or zarr.json. Throws std::logic_error or JSON's exceptions.
+/// In OME-Zarr, the fill value is the background, although many writers name the axes for xarray.
 ChunkedArray zarr_array(std::shared_ptr<const StoredFolder> store, const std::string& path, const Json& metadata,
-                        const Json& attributes);
+                        const Json& attributes, bool is_ome = false);
 
 }  // namespace pixstat
