@@ -79,8 +79,8 @@ constexpr std::array wordings{
             "a Zarr image has no stored chunk, so all of it was read as the fill value; it is blank, or was never "
             "written"},
     Wording{"fill_hidden",
-            "samples that equal a default fill value (255 or -127 in NetCDF's bytes, 0 in Zarr 2) were left out, as in "
-            "netCDF4-python and xarray; if they are data, add --nodata none"},
+            "samples of 0 were left out, as in xarray, since that is the Zarr 2 array's fill value; if they are data, "
+            "add --nodata none"},
 };
 static_assert(wordings.size() == note_count);
 

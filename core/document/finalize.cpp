@@ -9,6 +9,7 @@
 #include "core/checks/splits.hpp"
 #include "core/checks/suspect_values.hpp"
 #include "core/document/kind_group.hpp"
+#include "core/document/kind_warnings.hpp"
 
 namespace pixstat {
 namespace {
@@ -75,63 +76,6 @@ void name_channels(Tally& tally, const DatasetTally& dataset, const KindGroup& k
   } else if (!names.values().empty() && names.values().begin()->size() == document.channels.size()) {
     for (size_t i = 0; i < document.channels.size(); ++i) document.channels[i].name = (*names.values().begin())[i];
   }
-}
-
-std::optional<Warning> depth_warning(const Tally& tally, const KindGroup& kinds) {
-  uint64_t deep = 0;
-  Listed<std::string> paths;
-  for (const Kind kind : kinds.members()) {
-    if (kind.type == kinds.kind().type || kind.physical) continue;
-    deep += tally.totals.kinds.at(kind).images;
-    paths.merge(tally.paths.at(kind));
-  }
-  if (deep == 0) return std::nullopt;
-  return Warning{
-      std::string(mixed_depths_kind),
-      fmt::format("{} of 9 to 16 bits (first {}) were among {} of 8 bits, so their values were scaled to 8 bits",
-                  count_of(deep, "image"), printable(*paths.values().begin()),
-                  with_commas(kinds.images(tally.totals.kinds) - deep))};
-}
-
-std::optional<Warning> alpha_warning(const Tally& tally, const KindGroup& kinds) {
-  uint64_t graded = 0;
-  bool is_kept = false;
-  Listed<std::string> paths;
-  for (const Kind kind : kinds.members()) {
-    if (kind.alpha != Alpha::graded) continue;
-    graded += tally.totals.kinds.at(kind).images;
-    is_kept = kind.channels == kinds.kind().channels;
-    paths.merge(tally.paths.at(kind));
-  }
-  if (graded == 0) return std::nullopt;
-  const std::string found =
-      fmt::format("in {} (first {}), the last band is marked as alpha, but has values between clear and opaque",
-                  count_of(graded, "image"), printable(*paths.values().begin()));
-  if (!is_kept) {
-    return Warning{std::string(alpha_unshared_kind),
-                   found +
-                       "; it was dropped, since more images lack it. If it is near infrared or a "
-                       "stain, leave those out with --exclude"};
-  }
-  return Warning{std::string(alpha_counted_kind),
-                 fmt::format("{}, as near infrared or a stain has, so it was counted{}", found,
-                             kinds.kind().channels == 4 ? "; if it is alpha, add --color rgb" : "")};
-}
-
-Suspicions suspicions_in(const Tally& tally, const KindGroup& kinds) {
-  Suspicions found;
-  for (const Kind kind : kinds.members()) found.merge(tally.totals.kinds.at(kind).extras.suspicions);
-  return found;
-}
-
-std::optional<Warning> filled_warning(const Tally& tally, const KindGroup& kinds) {
-  const double share = kinds.filled_share(tally.totals.kinds);
-  if (share == 0) return std::nullopt;
-  return Warning{
-      std::string(filled_kind),
-      fmt::format("{:.3g}% of the arrays' samples are in no stored chunk, and were counted as the fill value, "
-                  "as a loader reads them; if they were never written, add --nodata with that value",
-                  100 * share)};
 }
 
 /// Appends those of which there is none of that kind yet.
@@ -255,9 +199,7 @@ Document finalize(State state, const Options& options, std::vector<std::string> 
   for (const auto& [what, count] : tally.skipped) document.skipped += count;
   document.skipped_files.assign(tally.skipped_files.values().begin(), tally.skipped_files.values().end());
   name_channels(counted, tally, kinds, document);
-  if (const auto warning = depth_warning(counted, kinds)) document.warnings.push_back(*warning);
-  if (const auto warning = alpha_warning(counted, kinds)) document.warnings.push_back(*warning);
-  if (const auto warning = filled_warning(counted, kinds)) document.warnings.push_back(*warning);
+  add_warnings(document.warnings, kind_warnings(counted, kinds));
   add_warnings(document.warnings, layout.warnings);
   add_warnings(document.warnings, state.settled_warnings);
   if (const auto warning = counted.splits.warning(options.group_by)) document.warnings.push_back(*warning);

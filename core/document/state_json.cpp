@@ -143,8 +143,7 @@ void read_problems(const Document& document, Tally& tally) {
 std::vector<Warning> warnings_without_evidence(std::vector<Warning> warnings) {
   std::erase_if(warnings, [](const Warning& warning) {
     return warning.kind == partial_kind || warning.kind == mixed_depths_kind || warning.kind == no_values_kind ||
-           warning.kind == alpha_counted_kind || warning.kind == alpha_unshared_kind ||
-           warning.kind == filled_kind;
+           warning.kind == alpha_counted_kind || warning.kind == alpha_unshared_kind || warning.kind == filled_kind;
   });
   return warnings;
 }

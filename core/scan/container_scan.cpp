@@ -194,7 +194,9 @@ Contents contents_of(const Item& container, Pass& pass) {
   const auto stream = open_container(container, pass);
   const CacheSlot slot = slot_of_container(container, pass);
   std::optional<Contents> known = slot.find<Contents>();
-  const auto is_unchanged = [&](const auto& mask) { return pass.masks->version(mask.first) == mask.second; };
+  const auto is_unchanged = [&](const auto& mask) {
+    return pass.masks->version({mask.first, container.source_index}) == mask.second;
+  };
   if (!known || !std::ranges::all_of(known->masks, is_unchanged)) return read_contents(container, *stream, slot, pass);
 
   pass.progress.bytes += stream->seekable_size().value_or(0);

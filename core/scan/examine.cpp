@@ -9,7 +9,6 @@
 #include "core/formats/no_image.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
-#include "core/layout/own_labels.hpp"
 #include "core/scan/container_scan.hpp"
 #include "core/scan/label_store.hpp"
 
@@ -25,8 +24,12 @@ Probing probing_for(const SeriesPlace& place, bool is_file, const Pass& pass) {
   return is_file && pass.request.options.layout == LayoutMode::automatic ? Probing::if_colorless : Probing::never;
 }
 
+MaskedPlace masked_place_of(const Item& item) {
+  return {item.image_path(), item.source_index, item.path};
+}
+
 std::optional<std::string> mask_version(const Item& item, const Pass& pass) {
-  return pass.masks != nullptr && pass.cache.is_on() ? pass.masks->version(item.image_path()) : "";
+  return pass.masks != nullptr && pass.cache.is_on() ? pass.masks->version(masked_place_of(item)) : "";
 }
 
 CacheSlot slot_for(StoredFile& file, const Item& item, const SeriesPlace& place, const std::optional<std::string>& mask,
@@ -40,11 +43,11 @@ CacheSlot slot_for(StoredFile& file, const Item& item, const SeriesPlace& place,
 Result count_unit(Unit& unit, const Item& item, Probing probing, const Pass& pass) {
   UnitCounter counter(pass.count_options, probing, pass.storage.stop);
   if (pass.labels != nullptr) {
-    pass.labels->add(owner_of_label(item.path) ? std::string_view(item.path) : item.image_path(), unit, counter);
+    pass.labels->add(masked_place_of(item), unit, counter);
     return Skipped();
   }
   MaskSource::Found found =
-      pass.masks != nullptr ? pass.masks->load(item.image_path(), item.path, counter) : MaskSource::Found();
+      pass.masks != nullptr ? pass.masks->load(masked_place_of(item), counter) : MaskSource::Found();
   if (found.note && found.mask.empty()) return Skipped{"image without a label", found.note};
   UnitStats stats = counter.count(unit, std::move(found.mask));
   if (found.note) stats.notes.push_back(*found.note);

@@ -52,13 +52,15 @@ LabelStore::LabelStore(const Options& options, std::set<std::string> markers, st
       file_(temporary_file("--foreground")),
       index_(namer_) {}
 
-void LabelStore::add(std::string_view path, Unit& unit, PixelSink& sink) {
+void LabelStore::add(const MaskedPlace& place, Unit& unit, PixelSink& sink) {
+  const std::string_view path = owner_of_label(place.whole_path) ? place.whole_path : place.path;
   MaskRule rule{.takes_negative = false, .ignored = ignore_label_, .heeds_exif = heeds_exif_};
   // Elsewhere 255 is usually the object.
   if (!rule.ignored && mentions(path, {"segmentationclass", "segmentationobject", "ann_dir", "trainids"}))
     rule.ignored = 255;
 
   Label label{std::string(path), owner_of_label(path) ? 0 : rank_of(path)};
+  label.source_index = place.source_index;
   std::string runs;
   try {
     const auto [mask, has_ignored] = decode_mask(unit, rule, sink);
@@ -85,7 +87,13 @@ void LabelStore::add(std::string_view path, Unit& unit, PixelSink& sink) {
   labels_.push_back(std::move(label));
 }
 
-std::vector<const LabelStore::Label*> LabelStore::ranked(const std::vector<size_t>& numbers) const {
+std::vector<const LabelStore::Label*> LabelStore::labels_of(const MaskedPlace& image) const {
+  std::vector<size_t> numbers = index_.find_own(image.whole_path);
+  if (numbers.empty()) numbers = index_.find(image.path);
+  // Two datasets may use the same names. But images and labels may also be given as two sources.
+  const auto is_foreign = [&](size_t label) { return labels_[label].source_index != image.source_index; };
+  if (!std::ranges::all_of(numbers, is_foreign)) std::erase_if(numbers, is_foreign);
+
   std::vector<const Label*> found;
   for (const size_t label : numbers) found.push_back(&labels_[label]);
   std::ranges::sort(found, {}, [](const Label* label) { return std::tie(label->rank, label->path); });
@@ -94,10 +102,10 @@ std::vector<const LabelStore::Label*> LabelStore::ranked(const std::vector<size_
   return found;
 }
 
-std::optional<std::string> LabelStore::version(std::string_view image) {
-  if (is_label(image)) return "label";
+std::optional<std::string> LabelStore::version(const MaskedPlace& image) {
+  if (is_label(image.path)) return "label";
   std::string version;
-  for (const Label* const label : ranked(index_.find(image))) {
+  for (const Label* const label : labels_of(image)) {
     if (label->error) return std::nullopt;
     version += packed(label->fingerprint, label->width, label->height, label->path, label->has_ignored);
   }
@@ -117,10 +125,9 @@ void LabelStore::paint(const Label& label, Mask& mask) const {
   }
 }
 
-MaskSource::Found LabelStore::load(std::string_view image, std::string_view whole_path, PixelSink& sink) {
-  if (is_label(image)) return {};
-  const std::vector<size_t> own = index_.find_own(whole_path);
-  const std::vector<const Label*> labels = ranked(own.empty() ? index_.find(image) : own);
+MaskSource::Found LabelStore::load(const MaskedPlace& image, PixelSink& sink) {
+  if (is_label(image.path)) return {};
+  const std::vector<const Label*> labels = labels_of(image);
   if (labels.empty()) return {.note = Note::unlabelled};
 
   const Label& first = *labels.front();

@@ -18,10 +18,10 @@ class LabelStore final : public MaskSource {
   LabelStore(const Options& options, std::set<std::string> markers, std::optional<int64_t> ignore_label);
 
   /// Any thread may call it. A label that cannot be decoded costs its image.
-  void add(std::string_view path, Unit& unit, PixelSink& sink);
+  void add(const MaskedPlace& place, Unit& unit, PixelSink& sink);
 
-  std::optional<std::string> version(std::string_view image) override;
-  Found load(std::string_view image, std::string_view whole_path, PixelSink& sink) override;
+  std::optional<std::string> version(const MaskedPlace& image) override;
+  Found load(const MaskedPlace& image, PixelSink& sink) override;
 
  private:
   struct Label {
@@ -36,11 +36,12 @@ class LabelStore final : public MaskSource {
     /// Of its runs in the file.
     uint64_t offset = 0;
     uint64_t size = 0;
+    size_t source_index = 0;
     bool has_ignored = false;
   };
 
   bool is_label(std::string_view path) const { return markers_.contains(namer_.place_of(path).key.marker); }
-  std::vector<const Label*> ranked(const std::vector<size_t>& numbers) const;
+  std::vector<const Label*> labels_of(const MaskedPlace& image) const;
   void paint(const Label& label, Mask& mask) const;
 
   SeriesNamer namer_;

@@ -32,8 +32,8 @@ class MaskFolder final : public MaskSource {
         rule_{.heeds_exif = heeds_exif},
         options_{.axes = std::move(axes)} {}
 
-  std::optional<std::string> version(std::string_view image) override try {
-    const std::string path = path_for(image);
+  std::optional<std::string> version(const MaskedPlace& image) override try {
+    const std::string path = path_for(image.path);
     const auto file = file_at(path);
     file->track_version();
     file->open(nullptr);
@@ -45,8 +45,8 @@ class MaskFolder final : public MaskSource {
     return std::nullopt;  // Loading it will say what is wrong.
   }
 
-  Found load(std::string_view image, std::string_view /*whole_path*/, PixelSink& sink) override {
-    const std::string path = path_for(image);
+  Found load(const MaskedPlace& image, PixelSink& sink) override {
+    const std::string path = path_for(image.path);
     const auto file = file_at(path);
     try {
       const SharedBytes bytes = file->open(nullptr);

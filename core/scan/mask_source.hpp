@@ -6,7 +6,16 @@
 
 namespace pixstat {
 
-/// Says which pixels of each image count. `image` is a path within the source. Any thread may call it.
+/// Where an image or a label is.
+struct MaskedPlace {
+  /// Within its source.
+  std::string_view path;
+  size_t source_index = 0;
+  /// As the document names it. Only a Zarr image's own labels are found by it, and those are never cached.
+  std::string_view whole_path;
+};
+
+/// Says which pixels of each image count. Any thread may call it.
 class MaskSource {
  public:
   struct Found {
@@ -21,10 +30,9 @@ class MaskSource {
   virtual ~MaskSource() = default;
 
   /// Changes whenever `load` would give something else. None if that cannot be promised.
-  virtual std::optional<std::string> version(std::string_view image) = 0;
-  /// `whole_path` is the image's in the document. Memory is asked of `sink`. Throws BadImage, or Error if the scan
-  /// cannot go on.
-  virtual Found load(std::string_view image, std::string_view whole_path, PixelSink& sink) = 0;
+  virtual std::optional<std::string> version(const MaskedPlace& image) = 0;
+  /// Memory is asked of `sink`. Throws BadImage, or Error if the scan cannot go on.
+  virtual Found load(const MaskedPlace& image, PixelSink& sink) = 0;
 };
 
 }  // namespace pixstat

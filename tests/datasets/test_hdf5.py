@@ -194,12 +194,20 @@ def numbers(dtype, rows=17):
 
 
 @pytest.mark.parametrize("kind", ["NETCDF4", "NETCDF3_64BIT_DATA"])
-@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"])
+@pytest.mark.parametrize("dtype", ["i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"])
 def test_the_default_fill_is_not_counted(pixstat, kind, dtype):
     values = netcdf(pixstat, kind, numbers(dtype))
     document = pixstat.scan("a.nc", "--scale=1")
     assert_has_values(document, values)
-    assert values.size == 3 * 17 * 19 and warnings(document) == ["fill_hidden"] * (dtype[1] == "1")
+    assert values.size == 3 * 17 * 19 and warnings(document) == []
+
+
+@pytest.mark.parametrize("kind", ["NETCDF4", "NETCDF3_64BIT_DATA"])
+def test_white_is_no_default_fill(pixstat, kind):
+    stored = numbers("u1", rows=20)
+    stored[1, 2] = 255
+    netcdf(pixstat, kind, stored)
+    assert_has_values(pixstat.scan("a.nc", "--scale=1"), stored.ravel())
 
 
 @pytest.mark.parametrize(

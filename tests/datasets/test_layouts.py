@@ -231,6 +231,15 @@ def test_foreground_never_takes_the_label_of_another_image(pixstat):
     assert pixstat.scan("data", "--foreground", "--exclude=train_gt")["mean"] == document["mean"]
 
 
+def test_foreground_keeps_the_labels_of_two_sources_apart(pixstat):
+    for source, first in (("a", 0), ("b", COUNT)):
+        for i in range(COUNT):
+            pixstat.write({f"{source}/images/{i}.png": w.png_of(photo(first + i))})
+            pixstat.write({f"{source}/masks/{i}.png": w.png_of(blob(first + i))})
+    document = pixstat.scan("a", "b", "--foreground")
+    assert_is_of(document, *[where(photo(i), blob(i) > 0) for i in range(2 * COUNT)])
+
+
 def test_foreground_knows_ignore_labels(pixstat):
     label = np.where(blob(0) > 0, blob(4, 1) + 1, 0).astype("u1")
     description = {"channel_names": {"0": "CT"}, "labels": {"background": 0, "a": 1, "ignore": 2}}

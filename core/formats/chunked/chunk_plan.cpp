@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/base/limits.hpp"
+#include "core/base/shortage.hpp"
 #include "core/base/text.hpp"
 #include "core/base/working.hpp"
 
@@ -181,7 +182,7 @@ const ChunkLayer::Chunk* ChunkLayer::get(const ChunkPlan& plan, const Shape& cel
       const std::lock_guard until_done(chunk.decoding);
     } else if (!chunk.is_done) {
       try {
-        chunk.is_stored = plan.load(cell, chunk.bytes, scratch);
+        chunk.is_stored = blaming_no_file_for_shortage([&] { return plan.load(cell, chunk.bytes, scratch); });
       } catch (const BadImage&) {  // Any other failure says nothing of the chunk, so the next unit tries again.
         chunk.error = std::current_exception();
       }

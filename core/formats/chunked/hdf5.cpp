@@ -18,7 +18,8 @@
 namespace pixstat {
 namespace {
 
-constexpr HelperProgram hdf5_helper{"pixstat-hdf5", "HDF5"};
+/// It only lists what is in a file, so a long silence means that libhdf5 is in an endless loop.
+constexpr HelperProgram hdf5_helper{"pixstat-hdf5", "HDF5", std::chrono::seconds(120)};
 constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1A\n";
 constexpr uint64_t min_user_block_bytes = 512;
 
@@ -45,14 +46,13 @@ void add_hdf5_filter(const Hdf5Filter& filter, ChunkedArray& array) {
                   names.contains(filter.id) ? fmt::format(" ({})", names.at(filter.id)) : "");
 }
 
-/// NetCDF makes its default HDF5's fill value too, unless filling is off. Then netCDF4-python still masks all but
-/// bytes.
+/// NetCDF makes its default HDF5's fill value too, unless filling is off. Then netCDF4-python still masks it.
 std::optional<double> default_fill_of(const ChunkedArray& array, bool is_netcdf) {
   const std::optional<double> fill = netcdf_default_fill(array.type);
   const auto size = static_cast<size_t>(array.type[2] - '0');
   if (!fill || !array.is_measurement) return std::nullopt;
   const bool is_set = array.fill.size() == size && netcdf_number(array.type, array.fill) == *fill;
-  return is_set || (is_netcdf && size > 1) ? fill : std::nullopt;
+  return is_set || is_netcdf ? fill : std::nullopt;
 }
 
 ChunkedArray array_of_dataset(Hdf5Dataset dataset, const SharedBytes& file, bool is_netcdf) {

@@ -175,9 +175,9 @@ bool is_classic_netcdf(Bytes head, std::string_view /*name*/) {
 }  // namespace
 
 std::optional<double> netcdf_default_fill(std::string_view type) {
-  static const std::map<std::string_view, double> fills{
-      {"i1", -127},       {"u1", 255},     {"i2", -32767}, {"u2", 65535},     {"i4", -2147483647},
-      {"u4", 4294967295}, {"i8", -0x1p63}, {"u8", 0x1p64}, {"f4", 0x1.Ep122}, {"f8", 0x1.Ep122}};
+  static const std::map<std::string_view, double> fills{{"i2", -32767},     {"u2", 65535},    {"i4", -2147483647},
+                                                        {"u4", 4294967295}, {"i8", -0x1p63},  {"u8", 0x1p64},
+                                                        {"f4", 0x1.Ep122},  {"f8", 0x1.Ep122}};
   const auto found = fills.find(type.substr(1));
   return found != fills.end() ? std::optional(found->second) : std::nullopt;
 }

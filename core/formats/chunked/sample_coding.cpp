@@ -57,9 +57,8 @@ std::vector<double> missing_values_of(const ChunkedArray& array) {
 }
 
 std::optional<SampleCoding::Dispute> dispute_of(const ChunkedArray& array, const SampleCoding& coding) {
-  // A byte or a 0 is often data. It can be found only if `convert` turns no other value into it.
-  if (hides_default_fill(array) && (coding.stored.bytes() == 1 || array.default_fill == 0) &&
-      coding.hidden.size() == 1 && !coding.valid)
+  // A 0 is often data. It can be found only if `convert` turns no other value into it.
+  if (hides_default_fill(array) && array.default_fill == 0 && coding.hidden.size() == 1 && !coding.valid)
     return {{*array.default_fill, Note::fill_hidden}};
   const std::optional<double> fill = as_stored(array.disputed_fill.value_or(NAN), coding.type);
   if (fill && std::ranges::count(coding.hidden, *fill) == 0) return {{*fill, Note::fill_counted}};

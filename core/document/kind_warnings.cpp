@@ -1,0 +1,78 @@
+#include "core/document/kind_warnings.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
+#include "core/document/state.hpp"
+
+namespace pixstat {
+namespace {
+
+std::optional<Warning> depth_warning(const Tally& tally, const KindGroup& kinds) {
+  uint64_t deep = 0;
+  Listed<std::string> paths;
+  for (const Kind kind : kinds.members()) {
+    if (kind.type == kinds.kind().type || kind.physical) continue;
+    deep += tally.totals.kinds.at(kind).images;
+    paths.merge(tally.paths.at(kind));
+  }
+  if (deep == 0) return std::nullopt;
+  return Warning{
+      std::string(mixed_depths_kind),
+      fmt::format("{} of 9 to 16 bits (first {}) were among {} of 8 bits, so their values were scaled to 8 bits",
+                  count_of(deep, "image"), printable(*paths.values().begin()),
+                  with_commas(kinds.images(tally.totals.kinds) - deep))};
+}
+
+std::optional<Warning> alpha_warning(const Tally& tally, const KindGroup& kinds) {
+  uint64_t graded = 0;
+  bool is_kept = false;
+  Listed<std::string> paths;
+  for (const Kind kind : kinds.members()) {
+    if (kind.alpha != Alpha::graded) continue;
+    graded += tally.totals.kinds.at(kind).images;
+    is_kept = kind.channels == kinds.kind().channels;
+    paths.merge(tally.paths.at(kind));
+  }
+  if (graded == 0) return std::nullopt;
+  const std::string found =
+      fmt::format("in {} (first {}), the last band is marked as alpha, but has values between clear and opaque",
+                  count_of(graded, "image"), printable(*paths.values().begin()));
+  if (!is_kept) {
+    return Warning{std::string(alpha_unshared_kind),
+                   found +
+                       "; it was dropped, since more images lack it. If it is near infrared or a "
+                       "stain, leave those out with --exclude"};
+  }
+  return Warning{std::string(alpha_counted_kind),
+                 fmt::format("{}, as near infrared or a stain has, so it was counted{}", found,
+                             kinds.kind().channels == 4 ? "; if it is alpha, add --color rgb" : "")};
+}
+
+std::optional<Warning> filled_warning(const Tally& tally, const KindGroup& kinds) {
+  const double share = kinds.filled_share(tally.totals.kinds);
+  if (share == 0) return std::nullopt;
+  return Warning{
+      std::string(filled_kind),
+      fmt::format("{:.3g}% of the arrays' samples are in no stored chunk, and were counted as the fill value, "
+                  "as a loader reads them; if they were never written, add --nodata with that value",
+                  100 * share)};
+}
+
+}  // namespace
+
+std::vector<Warning> kind_warnings(const Tally& tally, const KindGroup& kinds) {
+  std::vector<Warning> warnings;
+  for (const auto find : {depth_warning, alpha_warning, filled_warning}) {
+    if (auto warning = find(tally, kinds)) warnings.push_back(std::move(*warning));
+  }
+  return warnings;
+}
+
+Suspicions suspicions_in(const Tally& tally, const KindGroup& kinds) {
+  Suspicions found;
+  for (const Kind kind : kinds.members()) found.merge(tally.totals.kinds.at(kind).extras.suspicions);
+  return found;
+}
+
+}  // namespace pixstat
