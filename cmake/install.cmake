@@ -34,7 +34,7 @@ install(FILES ${manual}/pixstat.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/v
 # Debian's zsh looks only in the first of these below /usr, and only in the second below /usr/local.
 install(FILES ${manual}/_pixstat DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
 install(FILES ${manual}/_pixstat DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs TYPE DOC)
 
