@@ -70,14 +70,22 @@ UnitStats UnitCounter::count(Unit& unit, Mask mask) {
           .hashes = hasher_ ? hasher_->finish() : ImageHashes()};
 }
 
-/// Not where the user, or the file with a mask of its own, has said which values count.
+/// Not where the user, or the file with a mask of its own, has said which values count, or where they are
+/// blended.
 bool UnitCounter::looks_at_values() const {
   return (bytes_of(info_.type) > 1 || info_.padding) && !options_.nodata && !options_.background && !options_.clip &&
-         !has_mask_ && info_.shown == nullptr;
+         !has_mask_ && info_.shown == nullptr && !(options_.blend && info_.has_transparency());
 }
 
 bool UnitCounter::looks_at_alpha() const {
   return info_.has_transparency() && !options_.blend && options_.color != ColorMode::bands;
+}
+
+/// It errs towards yes, since NaN and a crop also lower the counts.
+bool UnitCounter::uses_own_nodata(const std::vector<ChannelStats>& channels) const {
+  const uint64_t pixels = samples_seen_ / info_.samples;
+  return std::isfinite(info_.nodata.value_or(NAN)) &&
+         std::ranges::any_of(channels, [&](const ChannelStats& channel) { return channel.moments.count != pixels; });
 }
 
 Suspicions UnitCounter::suspicions(const std::vector<ChannelStats>& channels) {
@@ -86,6 +94,10 @@ Suspicions UnitCounter::suspicions(const std::vector<ChannelStats>& channels) {
   const Bytes sample = sample_->finish();
   if (looks_at_alpha() && !has_graded_alpha_) look_for_picture_in_alpha(info, sample, found);
   if (!looks_at_values()) return found;
+  if (uses_own_nodata(channels)) {
+    found.with_own_nodata = 1;
+    return found;
+  }
   look_for_padding(info, sample, found);
   const bool sums_are_of_stored = !buffers_ && !recolor_->mixes_samples() && recolor_->rescale().is_identity();
   if (bytes_of(info.type) > 1)

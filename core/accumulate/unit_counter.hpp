@@ -43,6 +43,7 @@ class UnitCounter final : public UnitSink {
   bool is_clip() const { return info_.depth == 0; }
   bool looks_at_values() const;
   bool looks_at_alpha() const;
+  bool uses_own_nodata(const std::vector<ChannelStats>& channels) const;
   Suspicions suspicions(const std::vector<ChannelStats>& channels);
   void make_buffers();
   /// None if it has buffers that no block has reached.

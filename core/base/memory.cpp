@@ -50,8 +50,8 @@ uint64_t usable_memory() {
 }
 
 uint64_t threads_that_fit() {
-  // A thread's stack is 4 MiB of data, and malloc reserves another 64 MiB of addresses for it.
-  return std::max<uint64_t>(std::min(own_limit(RLIMIT_AS) / (128 << 20), own_limit(RLIMIT_DATA) / (16 << 20)), 1);
+  // A thread keeps its stack and its buffers, and malloc reserves another 64 MiB of addresses for it.
+  return std::max<uint64_t>(std::min(own_limit(RLIMIT_AS) / (192 << 20), own_limit(RLIMIT_DATA) / (64 << 20)), 1);
 }
 
 Error out_of_memory() {

@@ -33,9 +33,10 @@ enum class Note {
   ignore_label,
   no_stored_chunk,
   fill_hidden,
+  never_written,
 };
 
 /// Add new notes at the end, and name the last one here.
-inline constexpr size_t note_count = static_cast<size_t>(Note::fill_hidden) + 1;
+inline constexpr size_t note_count = static_cast<size_t>(Note::never_written) + 1;
 
 }  // namespace pixstat

@@ -12,8 +12,8 @@
 namespace pixstat {
 
 Shortage Shortage::of_memory() {
-  return Shortage(
-      fmt::format("there is not enough memory, with a limit of {} MB", with_commas(usable_memory() / 1'000'000)));
+  return Shortage(fmt::format("there is not enough memory, with a limit of {} MB; raise it, or try --threads 1",
+                              with_commas(usable_memory() / 1'000'000)));
 }
 
 void throw_if_memory_is_short() {
@@ -38,6 +38,9 @@ void throw_if_shortage(std::error_code code) {
   if (code == not_enough_memory) throw Shortage::of_memory();
   if (code == too_many_files_open || code == too_many_files_open_in_system)
     throw Shortage("there are too many open files; raise the limit with ulimit -n");
+  if (code == file_too_large)
+    throw Shortage(
+        "the limit on file sizes also holds for memory that is shared with helpers; raise it with ulimit -f");
   if (code == resource_unavailable_try_again) throw Shortage("the system allows no more threads or processes");
 }
 

@@ -81,6 +81,7 @@ constexpr std::array wordings{
     Wording{"fill_hidden",
             "samples of 0 were left out, as in xarray, since that is the Zarr 2 array's fill value; if they are data, "
             "add --nodata none"},
+    Wording{"never_written", ""},
 };
 static_assert(wordings.size() == note_count);
 

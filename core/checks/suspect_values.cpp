@@ -26,35 +26,44 @@ bool marks_missing_data(double value, const Spike& spike, uint64_t images) {
 }
 
 std::optional<Warning> spike_warning(const Suspicions& found, uint64_t images) {
-  const std::pair<const double, Spike>* worst = nullptr;
-  const auto weight = [](const auto& entry) { return std::pair(is_telltale(entry.first), entry.second.thousandths); };
-  for (const auto& entry : found.spikes) {
-    if (marks_missing_data(entry.first, entry.second, images) && (worst == nullptr || weight(entry) > weight(*worst)))
-      worst = &entry;
-  }
-  if (worst == nullptr) return std::nullopt;
-  const auto& [value, spike] = *worst;
+  std::vector<std::pair<double, Spike>> marks;
+  std::ranges::copy_if(found.spikes, std::back_inserter(marks),
+                       [&](const auto& entry) { return marks_missing_data(entry.first, entry.second, images); });
+  if (marks.empty()) return std::nullopt;
+  std::ranges::stable_sort(marks, std::greater(), [](const auto& mark) {
+    return std::pair(is_telltale(mark.first), mark.second.thousandths);
+  });
+  const auto& [value, spike] = marks.front();
   const uint64_t percent = (spike.thousandths / std::max<uint64_t>(spike.images, 1) + 5) / 10;
-  const std::string share = percent == 0 ? "" : fmt::format(", where it fills about {}% of a channel", percent);
-  return Warning{.kind = "spike",
-                 .message = fmt::format("the stored value {} was counted, as loaders do, but it lies apart from the "
-                                        "others and probably marks missing data; it was seen in {}{}",
-                                        value, some_of(spike.images, images), share),
-                 .options = Options{.nodata = value}};
+  std::string message = fmt::format(
+      "the stored value {} was counted, as loaders do, but it lies apart from the others and probably marks missing "
+      "data; it was seen in {}",
+      value, some_of(spike.images, images));
+  if (percent > 0) message += fmt::format(", where it fills about {}% of a channel", percent);
+  if (marks.size() > 1) message += fmt::format("; {} lies apart too, and would still count", marks[1].first);
+  return Warning{.kind = "spike", .message = message, .options = Options{.nodata = value}};
 }
 
 std::optional<Warning> padding_warning(const Suspicions& found, uint64_t images) {
   if (found.paddings.empty()) return std::nullopt;
-  const auto& [range, count] =
-      *std::ranges::max_element(found.paddings, {}, [](const auto& padding) { return padding.second; });
-  const bool is_range = range.high != range.low;
+  ValueRange all = found.paddings.begin()->first;
+  uint64_t padded = 0;
+  for (const auto& [range, count] : found.paddings) {
+    all.high = std::max(all.high, range.high);
+    padded += count;
+  }
+  const std::string counted = "DICOM's padding was counted, as loaders do; it is stored as ";
+  if (found.paddings.size() > 1) {
+    return Warning{"padding", counted + fmt::format("several values in {}; if no measurement lies between them, add "
+                                                    "--nodata={},{}",
+                                                    some_of(padded, images), all.low, all.high)};
+  }
+  const bool is_range = all.high != all.low;
   return Warning{
       .kind = "padding",
-      .message = fmt::format(
-          "DICOM's padding was counted, as loaders do; it is stored as {}{} in {}{}", range.low,
-          is_range ? fmt::format(" to {}", range.high) : "", some_of(count, images),
-          found.paddings.size() > 1 ? ", and as other values in others, which need a scan of their own" : ""),
-      .options = Options{.nodata = range.low, .nodata_high = is_range ? std::optional(range.high) : std::nullopt}};
+      .message = counted + fmt::format("{}{} in {}", all.low, is_range ? fmt::format(" to {}", all.high) : "",
+                                       some_of(padded, images)),
+      .options = Options{.nodata = all.low, .nodata_high = is_range ? std::optional(all.high) : std::nullopt}};
 }
 
 std::optional<Warning> alpha_warning(const Suspicions& found, uint64_t images) {
@@ -75,6 +84,11 @@ std::vector<Warning> warnings_of(const Suspicions& found, uint64_t images, Sampl
   // A scan takes one --nodata, so what the files declare comes first. Among bytes it would hit ordinary values.
   std::optional<Warning> of_values = padding_warning(found, images);
   if (!of_values && bytes_of(type) > 1) of_values = spike_warning(found, images);
+  if (of_values && found.with_own_nodata > 0) {
+    of_values->options.reset();
+    of_values->message += fmt::format("; --nodata would replace the value that {} declare, so give all files one",
+                                      some_of(found.with_own_nodata, images));
+  }
   std::vector<Warning> warnings;
   for (const std::optional<Warning>& warning : {of_values, alpha_warning(found, images)}) {
     if (warning) warnings.push_back(*warning);

@@ -27,6 +27,7 @@ namespace {
 constexpr uint64_t max_kept_data_bytes = uint64_t{256} << 20;
 
 Error broken_container(std::string_view within, const std::string& label, const BrokenContainer& error) {
+  throw_if_allocation_failed();
   return blocked_by(within, fmt::format("{} {}; download or pack it again, or leave it out", label, error.what()));
 }
 

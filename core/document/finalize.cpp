@@ -102,10 +102,12 @@ std::string what_was_found(const DatasetTally& tally, uint64_t failed, const Opt
 
 void refuse_if_unfit(const Document& document, const DatasetTally& tally, const Notes& notes, bool is_part) {
   const std::string where = printable(list_of(document.sources, 3));
+  const auto unwritten = notes.files.find(Note::never_written);
+  const uint64_t faulty = document.failed - (unwritten != notes.files.end() ? unwritten->second.count : 0);
   std::string reason;
   if (document.used == 0 && !is_part) {
     reason = fmt::format("no images in {}; {}", where, what_was_found(tally, document.failed, document.options));
-  } else if (document.failed > document.used && !is_part) {
+  } else if (faulty > document.used && !is_part) {
     reason = fmt::format("more images in {} were left out ({}) than used ({}); fix them, or skip them with --exclude",
                          where, with_commas(document.failed), with_commas(document.used));
   } else if (document.options.strict && document.failed > 0) {

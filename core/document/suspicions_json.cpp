@@ -31,12 +31,14 @@ Json write_suspicions(const Suspicions& found) {
     json["paddings"].push_back({{"low", range.low}, {"high", range.high}, {"images", images}});
   if (found.shown_on_white > 0) json["shown_on_white"] = found.shown_on_white;
   if (found.shown_on_black > 0) json["shown_on_black"] = found.shown_on_black;
+  if (found.with_own_nodata > 0) json["with_own_nodata"] = found.with_own_nodata;
   return json;
 }
 
 Suspicions read_suspicions(const Json& json) {
   Suspicions found{.shown_on_white = read_count(json.value("shown_on_white", Json(0U))),
-                   .shown_on_black = read_count(json.value("shown_on_black", Json(0U)))};
+                   .shown_on_black = read_count(json.value("shown_on_black", Json(0U))),
+                   .with_own_nodata = read_count(json.value("with_own_nodata", Json(0U)))};
   for (const Json& written : json.value("spikes", Json::array())) {
     Spike& spike = found.spikes[written.at("value").get<double>()];
     spike.seen = known(parse_number<uint64_t>(written.at("seen").get<std::string>()), "spike");

@@ -12,4 +12,10 @@ class NoImage : public BadImage {
   explicit NoImage(const std::string& what) : BadImage(ProblemKind::not_an_image, what) {}
 };
 
+/// An image for which a file only has room. It is left out, but says nothing against the images that were written.
+class NeverWritten : public BadImage {
+ public:
+  NeverWritten() : BadImage(ProblemKind::truncated, "it was never written: none of its samples are stored") {}
+};
+
 }  // namespace pixstat

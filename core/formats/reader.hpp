@@ -28,8 +28,9 @@ struct ReadOptions {
 struct Rejected {
   ProblemKind kind;
   std::string message;
+  std::optional<Note> note;
 
-  static auto fields(auto& self) { return std::tie(self.kind, self.message); }
+  static auto fields(auto& self) { return std::tie(self.kind, self.message, self.note); }
 };
 
 /// A file that is not an image and never claimed to be.

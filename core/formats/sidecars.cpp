@@ -76,8 +76,8 @@ std::optional<std::string> version_of_sidecars(StoredFile& image, std::string_vi
     if (is_header) break;
   }
   return versions;
-} catch (const std::system_error&) {
-  return std::nullopt;  // The decoder will say what is wrong.
+} catch (const std::runtime_error&) {
+  return std::nullopt;  // If the decoder needs that file, it will say what is wrong.
 }
 
 }  // namespace pixstat

@@ -12,11 +12,12 @@
 namespace pixstat {
 namespace {
 
-/// Many other tools write a file of this name, and not always as JSON. Their faults must not end a scan.
-bool has_keys_of_description(std::string text) {
+/// Many other tools write a file of this name, and not always as JSON. Their faults must not end a scan. But of a file
+/// that is empty or cut short, nobody can tell whose it is.
+bool may_be_description(std::string text) {
   std::erase(text, '\0');  // So that UTF-16 is recognised, and refused by name.
   static const RE2 keys(R"((channel_names|modality)\W{0,3}\s*:\s*\{|\b(numTraining|file_ending)\b)", RE2::Latin1);
-  return RE2::PartialMatch(text, keys);
+  return RE2::PartialMatch(text, keys) || !(trimmed(text).ends_with('}') || trimmed(text).ends_with(']'));
 }
 
 /// Like nnU-Net, it orders the channels by the numbers in their keys.
@@ -49,7 +50,7 @@ std::optional<Description> Description::read(const ByteSource& file, std::string
   if (file.size() > limits::description_bytes) return std::nullopt;
   Buffer bytes(file.size());
   const std::string_view text = as_text(bytes.bytes().first(file.read_at(0, bytes.writable())));
-  if (!has_keys_of_description(std::string(text))) return std::nullopt;
+  if (!may_be_description(std::string(text))) return std::nullopt;
 
   const Json json = parse_config(text, std::string(label));
   const auto names = json.find(json.contains("channel_names") ? "channel_names" : "modality");

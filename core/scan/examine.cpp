@@ -55,9 +55,12 @@ Result count_unit(Unit& unit, const Item& item, Probing probing, const Pass& pas
   return stats;
 }
 
+bool describes(const Item& item, const Pass& pass) {
+  return Description::is_name(item.path) && pass.request.options.layout == LayoutMode::automatic;
+}
+
 Result examine_other_file(const ByteSource& file, const Item& item, const Pass& pass) {
-  const bool describes = Description::is_name(item.path) && pass.request.options.layout == LayoutMode::automatic;
-  if (auto description = describes ? Description::read(file, item.path) : std::nullopt) return *description;
+  if (auto description = describes(item, pass) ? Description::read(file, item.path) : std::nullopt) return *description;
   return skipped_file(item.path);
 }
 
@@ -98,7 +101,7 @@ Result examine_file(StoredFile& file, const Item& item, const Outcome& outcome, 
   return result;
 } catch (const std::system_error& error) {
   throw_if_shortage(error.code());
-  if (!is_about_the_file(error.code())) throw cannot_read(item.path, error.code());
+  if (!is_about_the_file(error.code()) || describes(item, pass)) throw cannot_read(item.path, error.code());
   if (item.claim != Claim::image && !might_be_image(item.path)) return skipped_file(item.path);
   return Rejected{ProblemKind::unreadable, error.code().message()};
 }
@@ -113,6 +116,8 @@ Result examine_content(const Item& item, Content& content, const Outcome& outcom
   return count_unit(*std::get<std::unique_ptr<Unit>>(content), item, probing_for(outcome.place, false, pass), pass);
 } catch (const NoImage& verdict) {
   return Skipped{verdict.what()};
+} catch (const NeverWritten& verdict) {
+  return Rejected{verdict.kind(), verdict.what(), Note::never_written};
 } catch (const BadImage& error) {
   throw_if_allocation_failed();
   return Rejected{error.kind(), error.what()};
@@ -139,7 +144,7 @@ Outcome examine(Item& item, Pass& pass) {
     outcome.result = pass.throttle.run([&] { return examine_content(item, content, outcome, pass); });
   } catch (const Shortage& shortage) {
     throw Error(Failure::data,
-                fmt::format("cannot read {}, even on its own: {}", printable(item.path), shortage.what()));
+                fmt::format("cannot read {}, even one file at a time: {}", printable(item.path), shortage.what()));
   }
   if (std::holds_alternative<UnitStats>(outcome.result)) ++pass.progress.images;
   return outcome;

@@ -31,7 +31,10 @@ void record(const Item& item, const Outcome& outcome, const TallyOptions& option
         if (!skipped.what.empty()) tally.add_skipped({item.path, skipped.what});
         if (skipped.note) tally.add_note(file, *skipped.note);
       },
-      [&](const Rejected& why) { tally.add_problem(file, why.kind, why.message); },
+      [&](const Rejected& why) {
+        tally.add_problem(file, why.kind, why.message);
+        if (why.note) tally.add_note(file, *why.note);
+      },
       [&](const AmbiguousInput& input) { tally.add_ambiguity(file, input.file, input.message); }};
   std::visit(Overloaded{[&](const Verdict& verdict) { std::visit(record_verdict, verdict); },
                         [&](const UnitStats& image) { tally.add_image(file, image, options); },

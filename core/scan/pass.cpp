@@ -17,7 +17,12 @@ namespace pixstat {
 namespace {
 
 /// A file and a helper process that is starting take eight, and half of all are left to others.
-constexpr uint64_t descriptors_for_a_file = 16;
+constexpr uint64_t descriptors_for_a_thread = 16;
+
+uint64_t usable_threads(const Options& options) {
+  const uint64_t most = std::min(threads_that_fit(), allow_all_descriptors() / descriptors_for_a_thread);
+  return std::clamp<uint64_t>(most, 1, options.thread_count());
+}
 
 }  // namespace
 
@@ -81,7 +86,6 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
       masks(plan.masks),
       labels(plan.labels),
       excluded(plan.excluded ? plan.excluded : excluded_paths_of(request, stop.get_token())),
-      throttle(std::max<uint64_t>(allow_all_descriptors() / descriptors_for_a_file, 1)),
       reads_files(!cache.is_on()) {
   selection.splits_source = splits_source(request);
   if (request.options.manifest) tally_options.spool = std::make_shared<Spool>("the manifest");
@@ -104,7 +108,7 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
                       [&](const Item& item) { return pass.is_blocked() || is_cached(item, pass); });
   }
 
-  const uint64_t threads = std::min<uint64_t>(request.options.thread_count(), threads_that_fit());
+  const uint64_t threads = usable_threads(request.options);
   std::optional<tbb::global_control> oversubscription;
   if (threads > tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism)) {
     oversubscription.emplace(tbb::global_control::max_allowed_parallelism, threads);

@@ -36,6 +36,18 @@ void note_overlap(const ScanRequest& request, DatasetTally& tally) {
   }
 }
 
+/// Null also if it lies outside the roots.
+SharedBytes open_if_present(const std::filesystem::path& path, const std::string& label,
+                            const AllowedRoots& roots) try {
+  roots.check(path.string(), label);
+  return exists(symlink_status(path)) ? disk_file(path, label, roots)->open(nullptr) : nullptr;
+} catch (const std::system_error& error) {
+  throw cannot_read(label, error.code());
+} catch (const Error& error) {
+  if (error.failure() != Failure::forbidden) throw;
+  return nullptr;
+}
+
 /// nnU-Net's imagesTr, scanned alone, is described by the file beside it.
 std::vector<Description> descriptions_beside(const ScanRequest& request) {
   std::vector<Description> descriptions;
@@ -44,11 +56,8 @@ std::vector<Description> descriptions_beside(const ScanRequest& request) {
     const std::filesystem::path folder = std::filesystem::canonical(source.location);
     if (!is_one_of(folder.filename().string(), "imagestr imagests")) continue;
     const std::string label = join_path(source.label, "../dataset.json");
-    SharedBytes file;
-    try {
-      file = disk_file(folder.parent_path() / "dataset.json", label, request.fence)->open(nullptr);
-    } catch (const std::runtime_error&) {  // The folder's name is enough to tell channels from frames.
-    }
+    const SharedBytes file = open_if_present(folder.parent_path() / "dataset.json", label, request.fence);
+    // Without one, the folder's name is enough to tell channels from frames.
     descriptions.push_back((file ? Description::read(*file, label) : std::nullopt).value_or(Description()));
   }
   return descriptions;

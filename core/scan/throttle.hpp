@@ -8,11 +8,9 @@
 
 namespace pixstat {
 
-/// Limits how many files a pass decodes at once, and halves that limit whenever memory or descriptors run short.
+/// Halves the number of files that a pass decodes at once, whenever memory or descriptors run short.
 class Throttle {
  public:
-  explicit Throttle(uint64_t limit) : limit_(limit) {}
-
   /// Calls `work` again after a Shortage, which is thrown only if `work` met it while it ran alone.
   template <class Work>
   auto run(Work work) {
@@ -48,7 +46,7 @@ class Throttle {
   void leave();
   void tighten();
 
-  std::atomic<uint64_t> limit_;
+  std::atomic<uint64_t> limit_ = UINT64_MAX;
   std::atomic<uint64_t> at_work_ = 0;
   std::atomic<uint64_t> waiting_ = 0;
   std::mutex mutex_;

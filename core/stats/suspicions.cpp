@@ -158,14 +158,10 @@ void Suspicions::merge(const Suspicions& other) {
   while (paddings.size() > max_suspects) paddings.erase(std::prev(paddings.end()));
   shown_on_white += other.shown_on_white;
   shown_on_black += other.shown_on_black;
+  with_own_nodata += other.with_own_nodata;
 }
 
 void look_for_spikes(const ImageInfo& info, Bytes sample, std::span<const ChannelStats> exact, Suspicions& found) {
-  // --nodata would replace the file's own value, and so let that in.
-  const auto nodata = info.nodata ? as_stored(*info.nodata, info.type) : std::nullopt;
-  const NodataTest is_missing(nodata);
-  if (nodata && has_sample(info, sample, [&](double value) { return std::isfinite(value) && is_missing(value); }))
-    return;
   ImageSpikes spikes;
   with_sample_type(info.type, [&]<class T>(T) {
     for (size_t channel = 0; channel < info.samples - (info.alpha ? 1 : 0); ++channel) {

@@ -37,10 +37,12 @@ struct Suspicions {
   /// How many images have their picture in alpha alone, by the colour over which it shows.
   uint64_t shown_on_white = 0;
   uint64_t shown_on_black = 0;
+  /// How many images leave out samples for a nodata value of their own, which --nodata would let in.
+  uint64_t with_own_nodata = 0;
 
   void merge(const Suspicions& other);
   static auto fields(auto& self) {
-    return std::tie(self.spikes, self.paddings, self.shown_on_white, self.shown_on_black);
+    return std::tie(self.spikes, self.paddings, self.shown_on_white, self.shown_on_black, self.with_own_nodata);
   }
   bool operator==(const Suspicions&) const = default;
 };

@@ -35,6 +35,15 @@ Error no_such_job(const std::string& id) {
   return {Failure::not_found, fmt::format("there is no job {}; it may have expired", printable(id.substr(0, 80)))};
 }
 
+/// Identical requests share a scan.
+size_t running_scans(const std::vector<Job>& jobs) {
+  std::set<std::string_view> requests;
+  for (const Job& job : jobs) {
+    if (job.status == JobStatus::running) requests.insert(job.request);
+  }
+  return requests.size();
+}
+
 Error store_failed(const SQLite::Exception& error) {
   return {Failure::internal, fmt::format("the server's job store failed: {}", error.what())};
 }
@@ -71,15 +80,12 @@ void Jobs::resume() try {
   const std::lock_guard lock(write_mutex_);
   std::vector<Job> jobs = store_.load();
   const std::optional<CrashRecord::Death> death = crash_record_ ? crash_record_->last_death() : std::nullopt;
-  std::set<std::string> running;
-  for (const Job& job : jobs) {
-    if (job.status == JobStatus::running) running.insert(job.request);
-  }
+  const bool had_company = running_scans(jobs) > 1;
   for (Job& job : jobs) {
     if (job.has_ended()) continue;
     const bool was_running = std::exchange(job.status, JobStatus::queued) == JobStatus::running;
     // A job that joined a running scan may not have been stored as running.
-    if (death && (was_running || !death->scan.empty())) record_failure(job, *death, running.size() > 1);
+    if (death && (was_running || !death->scan.empty())) record_failure(job, *death, had_company);
     if (was_running || job.has_ended()) store_.save(job);
   }
   if (crash_record_) crash_record_->begin();

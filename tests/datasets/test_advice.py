@@ -108,6 +108,23 @@ def test_it_is_quiet_about_what_is_not_counted(pixstat):
     assert warnings(pixstat.scan("data")) == []
 
 
+def test_no_command_lets_in_the_nodata_of_other_files(pixstat):
+    tagged = DEPTH[0].astype("i2") | 1
+    tagged[1, 1] = -9999
+    document = pixstat.write(as_files(DEPTH.astype("i2")) | {"data/tagged.tif": w.tiff(tagged, nodata="-9999")}).scan()
+    assert advice(document) == [("spike", None)] and "1 of 7 images declare" in document["warnings"][0]["message"]
+
+
+def test_a_second_mark_is_named(pixstat):
+    document = pixstat.write(as_files([*DEPTH[:3].astype("i2"), *marked(DEPTH[3:] | 2048, -9999, 0.1, "i2")])).scan()
+    assert advice(document) == [("spike", {"nodata": -9999})] and "0 lies apart too" in str(document["warnings"])
+
+
+def test_transparent_pixels_that_are_blended_are_no_spike(pixstat):
+    rgba = np.stack([*[DEPTH[0]] * 3, np.where(DEPTH[0] > 0, 65535, 0).astype("u2")], axis=-1)
+    assert warnings(pixstat.one(w.tiff(rgba, photometric="rgb", extrasamples=["unassalpha"]), "--blend=white")) == []
+
+
 def test_the_storage_of_an_image_does_not_change_the_evidence(pixstat):
     image = marked(random().normal(900, 90, (700, 600, 3)), 0, 0.3, "u2")
     files = [

@@ -34,6 +34,9 @@ def test_it_is_read_as_python_reads_it(pixstat, text):
     (CLEAN.replace('"CT"', '"CT",').encode(), "line 4, column 3"),
     (CLEAN.replace('"', "'").encode(), "line 2"),
     (CLEAN[:-9].encode(), "end of input"),
+    (b"", "end of input"),
+    (CLEAN[:15].encode(), "line 2"),
+    (bytes(200), "not valid JSON"),
     (CLEAN.encode("utf-16"), "UTF-16"),
     (CLEAN.replace('"0"', '"first"').encode(), 'its channel "first"'),
     (CLEAN.replace(": 2", ": [2, 3]").encode(), '"ignore" is not a whole number'),
@@ -44,11 +47,26 @@ def test_a_faulty_one_ends_the_scan(pixstat, source, content, cause):
     assert "dataset.json" in refusal and cause in refusal
 
 
+@pytest.mark.parametrize("source", ["n", "n/imagesTr"])
+def test_one_that_cannot_be_opened_ends_the_scan(pixstat, source):
+    path = pixstat.write(dataset(b"")).folder / "n/dataset.json"
+    path.unlink()
+    path.symlink_to("nowhere")
+    assert "dataset.json: No such file" in pixstat.refusal(source)
+
+
 def test_a_faulty_one_is_not_passed_over_for_a_single_volume(pixstat):
     files = {"scans/a.nii": v.nifti(w.noise((5, 6, 7, 2), "i2")), "dataset.json": b'{"modality": {"0": "a",}}'}
     assert "dataset.json is not valid JSON" in pixstat.write(files).refusal("scans/a.nii")
 
 
-@pytest.mark.parametrize("content", [b'{"modality": "CT"}\n{"modality": "MR"}\n', b'{"labels": [["a.png", 1],]}', b""])
+@pytest.mark.parametrize("options", [(), ("--cache", "cache")])
+def test_a_faulty_one_does_not_matter_to_a_volume_without_a_fourth_axis(pixstat, options):
+    volume = w.noise((5, 6, 7), "i2")
+    pixstat.write({"scans/a.nii": v.nifti(volume), "dataset.json": b'{"modality": {"0": "a",}}'})
+    assert pixstat.scan("scans/a.nii", *options)["mean"] == pytest.approx([volume.mean()])
+
+
+@pytest.mark.parametrize("content", [b'{"modality": "CT"}\n{"modality": "MR"}\n', b'{"labels": [["a.png", 1],]}'])
 def test_the_files_of_other_tools_are_skipped(pixstat, content):
     assert_is_of(pixstat.write({"a.png": w.png_of(IMAGE), "dataset.json": content}).scan(), IMAGE)

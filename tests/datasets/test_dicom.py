@@ -151,6 +151,8 @@ def test_unused_bits_are_ignored(pixstat, syntax, frames):
 def test_a_high_bit_that_the_words_contradict_is_ignored(pixstat, frames):
     for words in frames, frames & 0xFFF:
         assert_values(pixstat.one(dicom(words, BitsStored=12, HighBit=15)), frames)
+    flat = np.full_like(frames, 64)
+    assert_values(pixstat.one(dicom(flat, BitsStored=12, HighBit=15)), flat)
     dark = frames >> 5
     assert_values(pixstat.one(dicom(dark << 4, BitsStored=12, HighBit=15)), dark)
     dark_at_first = np.stack([dark[0], frames[0]])
@@ -382,3 +384,12 @@ def test_padding_is_counted_and_advised_in_stored_units(pixstat, dtype, tags, pa
     assert [(each["kind"], each["options"]) for each in document["warnings"]] == [("padding", {"nodata": advised})]
     resolved = pixstat.scan("image", f"--nodata={advised}")
     assert (warnings(resolved), resolved["mean"]) == ([], [pytest.approx(frames[:, 12:].mean() - 1024, rel=1e-14)])
+
+
+def test_several_paddings_get_no_command_that_leaves_one_in(pixstat):
+    frames = noise("i2", 10, 250)
+    for padding in (-2000, -3024):
+        frames[:, :12] = padding
+        pixstat.write({f"{-padding}.dcm": dicom(frames, PixelPaddingValue=("SS", padding))})
+    [warning] = pixstat.scan()["warnings"]
+    assert "options" not in warning and "--nodata=-3024,-2000" in warning["message"]

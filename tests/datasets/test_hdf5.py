@@ -264,6 +264,22 @@ def test_a_range_in_physical_units_is_not_held_against_packed_values(pixstat):
     assert_has_values(pixstat.scan(), stored * 0.5 + 250)
 
 
+def test_most_of_a_dataset_and_of_its_labels_may_be_unwritten(pixstat):
+    images = w.noise((3, 32, 32, 3))
+    with h5py.File(pixstat.folder / "room.h5", "w") as file:
+        file.create_dataset("images", (40, 32, 32, 3), "u1", chunks=(1, 32, 32, 3))[:3] = images
+    document = pixstat.scan("room.h5")
+    assert_is_of(document, *images)
+    assert (document["images"]["failed"], warnings(document)) == (37, [])
+    assert pixstat.merge(pixstat.saved("room.json", "room.h5"))["mean"] == document["mean"]
+
+    with h5py.File(pixstat.folder / "labelled.h5", "w") as file:
+        file["images"] = images
+        file.create_dataset("masks", (3, 32, 32), "u1", chunks=(1, 32, 32))[0, :8] = 1
+    document = pixstat.scan("labelled.h5", "--foreground", "--strict")
+    assert_is_of(document, images[0, :8], images[1, :0], images[2, :0])
+
+
 def test_a_time_step_that_was_never_written(pixstat):
     netcdf(pixstat, "NETCDF4", numbers("f4"), chunksizes=(1, 20, 19))
     with netCDF4.Dataset(pixstat.folder / "a.nc", "a") as file:

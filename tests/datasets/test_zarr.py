@@ -98,7 +98,7 @@ def test_version_3_has_the_nodata_value_of_gdal(pixstat):
     metadata = {"fill_value": -9999, "dimension_names": ["Y", "X"]}
     document = pixstat.write(zarr_3("x", image, **metadata)).scan()
     assert_is_of(document, image)
-    assert warnings(document) == ["fill_counted"]
+    assert warnings(document) == ["fill_counted", "spike"]
     document = pixstat.write(zarr_3("x", image, **metadata, attributes={"COLOR_INTERPRETATION": "Gray"})).scan()
     assert_is_of(document, image, nodata=-9999)
 

@@ -2,6 +2,7 @@
 
 import json
 import resource
+import zipfile
 
 import pytest
 import samples
@@ -59,13 +60,26 @@ def test_a_lack_of_memory_is_no_verdict_on_a_file(site, large, name):
 @capped
 def test_a_scan_goes_on_with_fewer_files_at_once(site, large):
     samples.write(site.data, {f"{number}.jp2": (large / "jpeg2000/a.jp2").read_bytes() for number in range(4)})
-    result = site.run("data", "--json", "--threads", 4, preexec_fn=limited(resource.RLIMIT_DATA, 220 << 20))
+    result = site.run("data", "--json", "--threads", 4, preexec_fn=limited(resource.RLIMIT_DATA, 260 << 20))
     assert result.stdout == site.scan("data"), result.stderr
 
 
+def test_a_limit_on_file_sizes_is_no_verdict_on_a_file(site, large):
+    result = site.run(large / "heic", preexec_fn=limited(resource.RLIMIT_FSIZE, 1 << 20))
+    assert result.returncode == 1 and "ulimit -f" in result.stderr
+
+
+@capped
+def test_an_archive_is_not_called_damaged(site):
+    (site.data / "a.zip").write_bytes(w.zip_file({"a.png": w.png()}, zipfile.ZIP_LZMA))
+    results = [site.run("data", preexec_fn=limited(resource.RLIMIT_DATA, size << 20)) for size in range(4, 40, 2)]
+    assert results[-1].returncode == 0 and not any("damaged" in result.stderr for result in results)
+
+
+@pytest.mark.parametrize("kind, name", [("dicom", "a.dcm"), ("hdf5", "a.h5")])
 @pytest.mark.parametrize("soft, hard", [(64, 4096), (64, 64)])
-def test_many_threads_share_few_descriptors(site, soft, hard):
-    samples.write(site.data, {f"{number}.dcm": files_of("dicom")["a.dcm"] for number in range(100)})
+def test_many_threads_share_few_descriptors(site, soft, hard, kind, name):
+    samples.write(site.data, {f"{number}/{name}": files_of(kind)[name] for number in range(100)})
     result = site.run("data", "--json", "--threads", 32, preexec_fn=limited(resource.RLIMIT_NOFILE, soft, hard))
     assert result.stdout == site.scan("data"), result.stderr
 

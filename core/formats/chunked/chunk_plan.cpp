@@ -57,7 +57,10 @@ class ChunkedUnits final : public Reader {
 }  // namespace
 
 ChunkPlan::ChunkPlan(std::shared_ptr<const ChunkedArray> chunked, ArrayAxes array_axes, const ReadOptions& options)
-    : array(std::move(chunked)), axes(std::move(array_axes)), coding(*array, options) {
+    : array(std::move(chunked)),
+      axes(std::move(array_axes)),
+      coding(*array, options),
+      leaves_out_unwritten(!array->omits_filled_chunks && !options.wants_labels) {
   if (!array->unsupported.empty()) throw BadImage(ProblemKind::unsupported, printable(array->unsupported));
   if (axes.shape != array->shape) {
     throw BadImage(ProblemKind::unsupported,

@@ -23,6 +23,8 @@ struct ChunkPlan {
   std::shared_ptr<const ChunkedArray> array;
   ArrayAxes axes;
   SampleCoding coding;
+  /// Not of labels, which are often written only where there is an object.
+  bool leaves_out_unwritten;
   ImageInfo info;
   Shape grid;
   /// In bytes, within a chunk.

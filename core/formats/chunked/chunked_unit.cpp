@@ -5,6 +5,7 @@
 
 #include "core/base/packing.hpp"
 #include "core/formats/chunked/chunk_plan.hpp"
+#include "core/formats/no_image.hpp"
 
 namespace pixstat {
 namespace {
@@ -177,8 +178,7 @@ class ChunkedUnit final : public Unit {
   }
 
   Fingerprint decode(UnitSink& sink) override {
-    if (!plan_->array->omits_filled_chunks && !plan_->is_written(index_, sink))
-      throw BadImage(ProblemKind::truncated, "it was never written: none of its samples are stored");
+    if (plan_->leaves_out_unwritten && !plan_->is_written(index_, sink)) throw NeverWritten();
     unstored_ = 0;
     sink.begin(plan_->info);
     sink.reserve(std::max(plan_->part_bytes, plan_->chunk_bytes));

@@ -188,7 +188,7 @@ double netcdf_number(std::string_view type, std::string_view bytes) {
   for (size_t i = 0; i < size; ++i) bits = bits << 8 | as_bytes(bytes)[type[0] == '>' ? i : size - 1 - i];
   if (type[1] == 'f')
     return size == 4 ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
-  const size_t unused = 64 - 8 * size;
+  const size_t unused = (64 - 8 * size) % 64;
   return type[1] == 'u' ? static_cast<double>(bits)
                         : static_cast<double>(static_cast<int64_t>(bits << unused) >> unused);
 }

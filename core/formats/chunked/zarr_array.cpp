@@ -100,7 +100,8 @@ void read_zarr_attributes(const Json& attributes, ChunkedArray& array) {
 }
 
 std::string unsupported_codec(const std::string& name) {
-  return fmt::format("the Zarr codec '{}' is not supported; store it with blosc, zstd or gzip", name.substr(0, 64));
+  return fmt::format("the Zarr codec '{}' is not supported, or not with these types; store it with blosc, zstd or gzip",
+                     name.substr(0, 64));
 }
 
 /// The type that a codec of numcodecs names, in any of NumPy's spellings.

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/base/limits.hpp"
+#include "core/base/shortage.hpp"
 #include "core/base/working.hpp"
 #include "core/formats/helper/pool.hpp"
 #include "core/formats/no_image.hpp"
@@ -39,6 +40,7 @@ class HelperExchange {
       if (message.type == Type::done) break;
       if (message.type == Type::failed) {
         require(message.numbers[0] < problem_kind_names.size() && message.numbers[1] <= 1);
+        throw_if_shortage({static_cast<int>(message.numbers[2]), std::generic_category()});
         if (message.numbers[1] == 1) return std::make_exception_ptr(NoImage(message.text));
         return std::make_exception_ptr(BadImage(static_cast<ProblemKind>(message.numbers[0]), message.text));
       }
@@ -168,7 +170,8 @@ void with_second_try(std::unique_ptr<HelperProcess>& helper, const HelperProgram
       std::rethrow_exception(verdict);
     } catch (const HelperStopped& stopped) {
       if (is_second_try && busy->has_started()) throw BadImage(ProblemKind::unreadable, stopped.what());
-      if (is_second_try) throw Error(Failure::data, std::string(stopped.what()) + " before it was given a file");
+      if (is_second_try)
+        throw Error(Failure::data, std::string(stopped.what()) + " as it started, perhaps for lack of memory");
       busy.reset();
     }
   }

@@ -40,7 +40,7 @@ MutableBytes SharedMemory::first(size_t size) {
   if (size > mapped_.size()) {
     unmap();
     if (file_.status().size < size && ::ftruncate(file_.descriptor(), static_cast<off_t>(size)) != 0) {
-      throw std::bad_alloc();
+      throw std::system_error(errno, std::generic_category());
     }
     void* const memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.descriptor(), 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr): the system's macro

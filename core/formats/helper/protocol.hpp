@@ -28,8 +28,8 @@ enum class Type : uint64_t {
             // or of NaN
   block,    // width, height, x, y, x_step, y_step, plane + 1 or 0, z. The output holds its packed rows.
   note,     // Note
-  failed,   // ProblemKind, whether it is a NoImage; the reason as text. It ends the request.
-  done,     // for `ask_helper`, the size of the answer in the output
+  failed,  // ProblemKind, whether it is a NoImage, a system call's errno or 0; the reason as text. It ends the request.
+  done,    // for `ask_helper`, the size of the answer in the output
   no_memory,  // An allocation has failed. Any thread may send it at any time.
 };
 
@@ -59,7 +59,7 @@ class SharedMemory {
   SharedMemory& operator=(const SharedMemory&) = delete;
   ~SharedMemory() { unmap(); }
 
-  /// Valid until the next call. Throws std::bad_alloc.
+  /// Valid until the next call. Throws std::bad_alloc or std::system_error.
   MutableBytes first(size_t size);
   /// Frees the memory of an unusually large image.
   void trim();

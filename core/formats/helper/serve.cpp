@@ -129,6 +129,10 @@ Message answer(const Message& request, Handler handler, ParentLink& parent) {
     return failed(error.kind(), error.what());
   } catch (const std::bad_alloc&) {
     return failed(ProblemKind::too_large, "there is not enough memory for it");
+  } catch (const std::system_error& error) {
+    return {Type::failed,
+            {static_cast<uint64_t>(ProblemKind::unreadable), 0, static_cast<uint64_t>(error.code().value())},
+            error.what()};
   } catch (const std::exception& error) {
     return failed(ProblemKind::unreadable, error.what());
   }

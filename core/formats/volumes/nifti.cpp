@@ -170,7 +170,7 @@ std::optional<Description> description_beside(const StoredFile& file, const std:
   return bytes ? Description::read(*bytes, found->label().empty() ? name : found->label()) : std::nullopt;
 } catch (const std::system_error& error) {
   if (!is_about_the_file(error.code())) throw;
-  return std::nullopt;
+  throw cannot_read(join_path(folder_of(file.label()), name), error.code());
 } catch (const Error& error) {
   if (error.failure() != Failure::forbidden) throw;
   return std::nullopt;

@@ -164,6 +164,8 @@ void Frames::read_words(size_t z) {
 // still give the word's last bit as HighBit. Then the bits below the stated ones are in use, and those on top are not.
 unsigned Frames::find_low_bits() {
   if (layout_.low_bits == 0) return 0;
+  constexpr size_t convincing_values = 16;
+  std::set<uint64_t> values;
   uint64_t used_bits = 0;
   for (size_t z = 0; z < layout_.frames; ++z) {
     read_words(z);
@@ -173,13 +175,16 @@ unsigned Frames::find_low_bits() {
           const bool only_extends_sign = std::is_signed_v<T> && word >> (layout_.bits_stored - 1) == static_cast<T>(-1);
           if (word >> layout_.bits_stored != 0 && !only_extends_sign) return false;
           used_bits |= static_cast<std::make_unsigned_t<T>>(word);
+          if (values.size() < convincing_values) values.insert(static_cast<std::make_unsigned_t<T>>(word));
         }
       }
       return true;
     });
     if (!fits_low_bits) return layout_.low_bits;
   }
-  return used_bits % (uint64_t{1} << layout_.low_bits) != 0 ? 0 : layout_.low_bits;
+  // A flat slice may leave the lowest bits empty by chance.
+  const bool is_shifted = used_bits % (uint64_t{1} << layout_.low_bits) == 0 && values.size() == convincing_values;
+  return is_shifted ? layout_.low_bits : 0;
 }
 
 Bytes Frames::read(size_t z) {
