@@ -95,6 +95,7 @@ std::vector<const LabelStore::Label*> LabelStore::labels_of(const MaskedPlace& i
   if (!std::ranges::all_of(numbers, is_foreign)) std::erase_if(numbers, is_foreign);
 
   std::vector<const Label*> found;
+  found.reserve(numbers.size());
   for (const size_t label : numbers) found.push_back(&labels_[label]);
   std::ranges::sort(found, {}, [](const Label* label) { return std::tie(label->rank, label->path); });
   found.erase(std::ranges::find_if(found, [&](const Label* label) { return label->rank != found[0]->rank; }),

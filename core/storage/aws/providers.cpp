@@ -11,6 +11,8 @@
 namespace pixstat::aws {
 namespace {
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the analyzer does not see std::function free its target.
+
 constexpr size_t max_role_depth = 8;
 
 /// The error waits until credentials are needed, since a public bucket does without them.
@@ -181,6 +183,8 @@ class Chain {
   /// The profiles whose source is being followed.
   std::vector<std::string> roles_;
 };
+
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 }  // namespace
 
