@@ -21,4 +21,10 @@ SimdLevel& simd_level() {
   return level;
 }
 
+void clear_wide_registers() {
+#ifdef __x86_64__
+  if (simd_level() >= SimdLevel::avx2) asm volatile("vzeroupper");
+#endif
+}
+
 }  // namespace pixstat

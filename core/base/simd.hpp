@@ -13,6 +13,10 @@ SimdLevel supported_simd_level();
 /// The supported one, unless a test has lowered it.
 SimdLevel& simd_level();
 
+/// xxHash and ISA-L return with the upper halves of the AVX registers in use. Until those are cleared, each SSE
+/// instruction waits for the last one that wrote its register, and a loop can take four times as long.
+void clear_wide_registers();
+
 /// `wider` has the other levels in order, and null for one that was not compiled.
 template <class Function>
 Function* kernel_for_this_cpu(Function* baseline, const std::array<Function*, 3>& wider) {
