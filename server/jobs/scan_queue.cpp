@@ -48,6 +48,10 @@ struct ScanQueue::Scan : ScanState {
 
   /// Null unless it is an upload.
   const Pipe* pipe() const { return request.is_upload() ? request.sources.front().pipe.get() : nullptr; }
+  /// Listeners that are gone stay in the list until the queue is next tended.
+  bool is_wanted() const {
+    return std::ranges::any_of(listeners, [](const Listener& listener) { return !listener.gone.stop_requested(); });
+  }
   bool waits_for_client() const { return pipe() != nullptr && (running ? pipe()->is_stalled() : !pipe()->is_ready()); }
 };
 
@@ -88,7 +92,7 @@ std::shared_ptr<const ScanState> ScanQueue::add(ScanRequest request, Listener li
   const std::lock_guard lock(mutex_);
   if (closed_) throw shutting_down();
   auto scan = std::find_if(scans_.begin(), scans_.end(),
-                           [&](const auto& other) { return other->tag == tag && !other->listeners.empty(); });
+                           [&](const auto& other) { return other->tag == tag && other->is_wanted(); });
   if (scan == scans_.end()) {
     if (history == History::none && scans_.size() - slots().idle >= max_running + max_waiting_) {
       throw Error(Failure::busy, fmt::format("the queue is full, with {}", count_of(scans_.size(), "scan")));

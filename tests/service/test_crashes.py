@@ -100,8 +100,8 @@ def test_a_crash_that_names_no_job_fails_none_that_had_company(site, serve):
     assert site.sql("SELECT strikes FROM jobs") == [(20,), (20,)]
     server.await_scans(1, waiting=1)  # They now run one at a time, so that the next crash tells them apart.
 
-    for nodata in range(2, 5):
-        company = server.under_way(server.submit(ENDLESS, nodata=nodata))
+    for _ in range(3):
+        company = server.under_way(server.submit(ENDLESS, nodata=9))
         server.process.send_signal(signal.SIGSEGV)
         server.wait()
         server.start()
