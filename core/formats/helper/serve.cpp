@@ -117,22 +117,22 @@ Message handle(std::pair<HelperHandler, QueryHandler> both, const Message& reque
 
 template <class Handler>
 Message answer(const Message& request, Handler handler, ParentLink& parent) {
-  const auto failed = [](ProblemKind kind, const char* reason) {
-    return Message{Type::failed, {static_cast<uint64_t>(kind)}, reason};
+  const auto failed = [](ProblemKind kind, const char* reason, bool is_no_image = false, int system_errno = 0) {
+    return Message{Type::failed,
+                   {static_cast<uint64_t>(kind), is_no_image ? 1U : 0U, static_cast<uint64_t>(system_errno)},
+                   reason};
   };
   try {
     if (request.numbers[1] == 0) return handle(handler, request, ProxySource(parent, request.numbers[0]), parent);
     return handle(handler, request, MemorySource(parent.input.first(request.numbers[0])), parent);
   } catch (const NoImage& verdict) {
-    return {Type::failed, {static_cast<uint64_t>(verdict.kind()), 1}, verdict.what()};
+    return failed(verdict.kind(), verdict.what(), /*is_no_image=*/true);
   } catch (const BadImage& error) {
     return failed(error.kind(), error.what());
   } catch (const std::bad_alloc&) {
     return failed(ProblemKind::too_large, "there is not enough memory for it");
   } catch (const std::system_error& error) {
-    return {Type::failed,
-            {static_cast<uint64_t>(ProblemKind::unreadable), 0, static_cast<uint64_t>(error.code().value())},
-            error.what()};
+    return failed(ProblemKind::unreadable, error.what(), /*is_no_image=*/false, error.code().value());
   } catch (const std::exception& error) {
     return failed(ProblemKind::unreadable, error.what());
   }
