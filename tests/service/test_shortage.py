@@ -58,9 +58,10 @@ def test_a_lack_of_memory_is_no_verdict_on_a_file(site, large, name):
 
 
 @capped
-def test_a_scan_goes_on_with_fewer_files_at_once(site, large):
+@pytest.mark.parametrize("megabytes", [220, 260])  # These allow three threads, and four.
+def test_a_scan_goes_on_with_fewer_files_at_once(site, large, megabytes):
     samples.write(site.data, {f"{number}.jp2": (large / "jpeg2000/a.jp2").read_bytes() for number in range(4)})
-    result = site.run("data", "--json", "--threads", 4, preexec_fn=limited(resource.RLIMIT_DATA, 260 << 20))
+    result = site.run("data", "--json", "--threads", 4, preexec_fn=limited(resource.RLIMIT_DATA, megabytes << 20))
     assert result.stdout == site.scan("data"), result.stderr
 
 
