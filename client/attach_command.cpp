@@ -1,46 +1,100 @@
 #include <fmt/format.h>
 
 #include "client/commands.hpp"
-#include "client/group_choice.hpp"
+#include "client/numbers_choice.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
+#include "core/export/geometry.hpp"
 #include "core/release/attach.hpp"
+#include "core/release/presets.hpp"
 
 namespace pixstat {
 namespace {
 
-constexpr std::string_view attach_help = R"(Writes a document's numbers into a model's file or folder.
+constexpr std::string_view attach_help = R"(Writes the numbers that a model was trained with into its file or folder.
 
 Usage:
   pixstat attach DOC RELEASE
+  pixstat attach --mean X,... --std X,... RELEASE
+  pixstat attach --preset NAME RELEASE
 
 RELEASE is a safetensors, ONNX or OpenVINO file, or a Hugging Face, timm or open_clip folder. Any other file gets only a
-sidecar, RELEASE.pixstat.json.
+sidecar, RELEASE.pixstat.json, which no loader reads. To make a PyTorch model normalize by itself, see
+pixstat export --to pytorch.
 
 Examples:
-  pixstat attach stats.json model.safetensors
-  pixstat attach stats.json my-model/ --dry-run
+  pixstat attach stats.json my-model/ --card
+  pixstat attach --preset imagenet --resize 256 --crop 224 my-model/
+  pixstat attach depth.json model.onnx --input depth
 )";
+
+/// The numbers that stand in for a document.
+class GivenNumbers {
+ public:
+  std::vector<Flag> flags() {
+    std::vector<Flag> all = typed_.flags("the means, instead of a document: for values of 0 to 1, or of 0 to 255");
+    all.push_back({"preset", "NAME", "the numbers of pretrained weights: imagenet, clip or inception", store(preset_)});
+    for (const OptionSpec& spec : option_specs()) {
+      if (!is_among(spec.name, "resize crop interpolation")) continue;
+      all.push_back(flag_for(spec, options_));
+      all.back().help = spec.name == "interpolation" ? spec.help : "with --mean or --preset: that of training";
+    }
+    return all;
+  }
+
+  /// None if a document is to give them. Throws Error.
+  std::optional<Normalization> numbers() const {
+    if (!preset_ && typed_.is_empty()) {
+      if (!has_geometry(options_.preprocessing)) return std::nullopt;
+      throw Error(Failure::usage, "a document has its own resize and crop; give those options to the scan");
+    }
+    if (preset_ ? !typed_.is_empty() : !typed_.is_complete())
+      throw Error(Failure::usage, "give either --preset, or both --mean and --std");
+    Normalization given = preset_ ? normalization_of_preset(*preset_) : typed_numbers();
+    given.options = options_;
+    return given;
+  }
+
+ private:
+  Normalization typed_numbers() const try {
+    return normalization_of(typed_.mean, typed_.std, std::nullopt);
+  } catch (const Error& error) {
+    throw Error(Failure::usage, error.what());
+  }
+
+  TypedNumbers typed_;
+  std::optional<std::string> preset_;
+  Options options_;
+};
 
 }  // namespace
 
 int attach_command(Arguments arguments) {
   AttachOptions options;
-  GroupChoice group;
-  const auto operands = parse_command(
-      arguments, attach_help,
-      {{"force", "", "replace a config's numbers, or its loader's defaults, even if they differ", store(options.force)},
-       group.flag(),
+  NumbersChoice choice;
+  GivenNumbers given;
+  std::vector<Flag> flags = given.flags();
+  flags.insert(
+      flags.end(),
+      {choice.group_flag(),
+       choice.input_flag("the model's input, if it has several; A=B gives it the document's input B"),
+       {"card", "", "also keep a section of the model card, README.md, up to date", store(options.card)},
+       {"force", "", "replace a config's numbers, or its loader's defaults, even if they differ", store(options.force)},
        {"dry-run", "", "show the change, and write nothing", store(options.dry_run)}});
+  const auto operands = parse_command(arguments, attach_help, flags);
   if (!operands) return 0;
-  if (operands->size() != 2) throw Error(Failure::usage, "usage: pixstat attach DOC RELEASE");
-  const Attached result = attach(group.of(load_normalization(operands->at(0))), operands->at(1), options);
+  const std::optional<Normalization> numbers = given.numbers();
+  if (operands->size() != (numbers ? 1 : 2))
+    throw Error(Failure::usage,
+                "usage: pixstat attach DOC RELEASE, or --preset or both --mean and --std instead of DOC");
+  const Attached result =
+      attach(numbers ? choice.of(*numbers) : choice.load_document(operands->front()), operands->back(), options);
   print_warnings(result.warnings);
   for (const Change& change : result.changes) {
     print_result(fmt::format("{} {}\n{}  + {}\n", options.dry_run ? "would write" : "wrote", printable(change.path),
                              change.before.empty() ? "" : fmt::format("  - {}\n", change.before), change.after));
   }
-  if (result.changes.empty()) print_result("nothing to change\n");
+  print_result(result.changes.empty() ? "nothing to change\n" : result.feed + '\n');
   return 0;
 }
 

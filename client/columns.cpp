@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/text.hpp"
+
 namespace pixstat {
 
 std::string in_columns(const Rows& rows, size_t text_columns) {
@@ -21,9 +23,21 @@ std::string in_columns(const Rows& rows, size_t text_columns) {
       if (i > 0) text += "   ";
       text += i < text_columns ? fmt::format("{:<{}}", row[i], widths[i]) : fmt::format("{:>{}}", row[i], widths[i]);
     }
-    text += '\n';
+    text.erase(text.find_last_not_of(' ') + 1) += '\n';
   }
   return text;
+}
+
+std::vector<std::string> wrapped_lines(std::string_view text, size_t width) {
+  std::vector<std::string> lines;
+  for (const std::string_view word : split(text, ' ')) {
+    if (lines.empty() || lines.back().size() + 1 + word.size() > width) {
+      lines.emplace_back(word);
+    } else {
+      lines.back().append(" ").append(word);
+    }
+  }
+  return lines;
 }
 
 std::string number_text(std::optional<double> value) {

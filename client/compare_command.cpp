@@ -4,10 +4,12 @@
 #include "client/columns.hpp"
 #include "client/commands.hpp"
 #include "client/gates.hpp"
+#include "client/numbers_choice.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/document/results.hpp"
-#include "core/export/normalization.hpp"
+#include "core/export/record.hpp"
+#include "core/release/release.hpp"
 
 namespace pixstat {
 namespace {
@@ -15,7 +17,7 @@ namespace {
 constexpr std::string_view compare_help = R"(Shows how much a second dataset differs from the first.
 
 Usage:
-  pixstat compare DOC DOC
+  pixstat compare DOC|RELEASE DOC|RELEASE
   pixstat compare DOC --group NAME --group NAME
 
 Examples:
@@ -42,9 +44,10 @@ std::string render(const Comparison& comparison) {
 
 /// One name is of each document that has groups. Of two, each document has its own.
 std::array<Document, 2> documents_to_compare(const std::vector<std::string>& paths,
-                                             const std::vector<std::string>& groups) {
-  const auto load = [](const std::string& path) {
-    return document_or_record(load_document_text(path), document_label(path));
+                                             const std::vector<std::string>& groups, const NumbersChoice& choice) {
+  const auto load = [&](const std::string& path) {
+    if (is_release(path)) return document_of(choice.load_document_or_release(path));
+    return document_or_record(load_document_text(path), document_label(path), choice.dataset_input);
   };
   const Document first = load(paths.front());
   std::array documents{first, paths.size() == 2 ? load(paths.back()) : first};
@@ -76,12 +79,14 @@ int compare_command(Arguments arguments) {
   std::vector<Flag> flags = gates.flags();
   flags.push_back({"group", "NAME", "use this group of a scan with --group-by; repeatable, for the second document",
                    [&](const std::string& name) { groups.push_back(name); }});
+  NumbersChoice choice;
+  flags.push_back(choice.input_flag("the input, where there are several"));
   flags.push_back({"json", "", "print JSON instead of the table", store(json)});
   const auto operands = parse_command(arguments, compare_help, flags);
   if (!operands) return 0;
   if (groups.size() > 2 || !(operands->size() == 2 || (operands->size() == 1 && groups.size() == 2)))
     throw Error(Failure::usage, "usage: pixstat compare DOC DOC, or one DOC with --group NAME --group NAME");
-  const auto [first, second] = documents_to_compare(*operands, groups);
+  const auto [first, second] = documents_to_compare(*operands, groups, choice);
   const Comparison comparison = compare(first, second);
   const std::vector<FailedGate> failed = gates.judge(comparison, first, second);
   print_warnings(comparison.warnings);

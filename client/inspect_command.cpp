@@ -4,17 +4,23 @@
 #include "client/commands.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
-#include "core/release/verify.hpp"
+#include "core/export/geometry.hpp"
+#include "core/export/record.hpp"
+#include "core/release/feed.hpp"
 
 namespace pixstat {
 namespace {
 
-constexpr std::string_view inspect_help = R"(Prints the normalization that a model's file or folder states.
+constexpr std::string_view inspect_help =
+    R"(Says what to feed a model, and prints each normalization that its files state.
 
 Usage:
   pixstat inspect RELEASE
 
-Example:
+RELEASE is a model's file or folder, or training code, YAML or a model card. No code and no pickle is run.
+
+Examples:
+  pixstat inspect model.pth
   pixstat inspect my-model/ --json
 )";
 
@@ -25,21 +31,70 @@ Json json_of(const Statement& statement) {
             {"scale", statement.scale ? json_number(*statement.scale) : Json()},
             {"applied", statement.applied},
             {"file", statement.where.empty() ? Json() : Json(statement.where)}};
+  if (statement.line > 0) json["line"] = statement.line;
+  if (!statement.key.empty()) json["key"] = statement.key;
+  if (!statement.input.empty()) json["input"] = statement.input;
+  if (statement.clip) json["clip"] = {statement.clip->low, statement.clip->high};
   if (!statement.defaulted.empty()) json["defaults"] = statement.defaulted;
   if (statement.record) json["record"] = record_of(*statement.record);
   return json;
 }
 
 std::string text_of(const Statement& statement) {
-  std::string text = printable(fmt::format("{} says {}", statement.where, statement.text())) + '\n';
+  std::string text = printable(fmt::format("{} says {}", statement.place(), statement.text())) + '\n';
   if (!statement.record) return text;
   const Normalization& record = *statement.record;
   if (record.images && record.fingerprint) {
     text +=
         fmt::format("  measured by pixstat on {}, {}\n", count_of(*record.images, "image"), record.fingerprint->text());
   }
-  if (record.baked) text += "  baked into the model: give it the values as stored, and do not normalize them\n";
+  if (record.origin == given_origin) {
+    text += "  given by hand, not measured\n";
+  } else if (!record.origin.empty() && record.origin != dataset_origin) {
+    text += printable("  the preset " + record.origin) + '\n';
+  }
+  if (record.baked) text += "  baked into the model\n";
   return text;
+}
+
+/// For each input, by its name. A model with one input has only an empty name.
+std::vector<std::pair<std::string, FeedAdvice>> feeds_of(const Release& release) {
+  std::vector<std::string> names = release.input_names();
+  if (names.size() <= 1) names = {""};
+  std::vector<std::pair<std::string, FeedAdvice>> feeds;
+  feeds.reserve(names.size());
+  for (const std::string& name : names) feeds.emplace_back(name, feed_of(release, name));
+  return feeds;
+}
+
+std::string feed_line(const std::pair<std::string, FeedAdvice>& feed) {
+  return printable(feed.first.empty() ? feed.second.sentence
+                                      : fmt::format("Input {}: {}", feed.first, feed.second.sentence));
+}
+
+Json json_of(const Release& release, const std::vector<std::string>& remarks) {
+  const std::vector<Statement> statements = release.statements();
+  // What only stands in a text is not what a loader would apply.
+  auto first = std::ranges::find_if(statements, [](const Statement& each) { return each.by != AppliedBy::nothing; });
+  if (first == statements.end()) first = statements.begin();
+  Json json = json_of(statements.empty() ? Statement{.applied = false} : *first);
+  const auto feeds = feeds_of(release);
+  json["normalizes_itself"] =
+      std::ranges::all_of(feeds, [](const auto& feed) { return feed.second.normalizes_itself; });
+  std::string sentences;
+  for (const auto& feed : feeds) {
+    sentences += (sentences.empty() ? "" : " ") + feed_line(feed);
+    if (!feed.first.empty())
+      json["inputs"].push_back(
+          {{"name", feed.first}, {"normalizes_itself", feed.second.normalizes_itself}, {"feed", feed.second.sentence}});
+  }
+  json["feed"] = sentences;
+  json["statements"] = Json::array();
+  for (const Statement& statement : statements) json["statements"].push_back(json_of(statement));
+  if (const auto steps = release.geometry())
+    json["geometry"] = options_to_json({.preprocessing = *steps}, OptionScope::document);
+  json["warnings"] = remarks;
+  return json;
 }
 
 }  // namespace
@@ -50,22 +105,18 @@ int inspect_command(Arguments arguments) {
   if (!operands) return 0;
   if (operands->size() != 1) throw Error(Failure::usage, "usage: pixstat inspect RELEASE");
   const Release release = read_release(operands->front());
-  const std::vector<Statement> statements = release.statements();
-  print_warnings(release.warnings);
+  const std::vector<std::string> remarks = release.all_remarks();
+  print_warnings(remarks);
   if (as_json) {
-    Json json = json_of(statements.empty() ? Statement{.applied = false} : statements.front());
-    json["statements"] = Json::array();
-    for (const Statement& statement : statements) json["statements"].push_back(json_of(statement));
-    if (const auto steps = release.geometry())
-      json["geometry"] = options_to_json({.preprocessing = *steps}, OptionScope::document);
-    json["warnings"] = release.warnings;
-    print_result(json_text(json));
+    print_result(json_text(json_of(release, remarks)));
     return 0;
   }
+  const std::vector<Statement> statements = release.statements();
   for (const Statement& statement : statements) print_result(text_of(statement));
   if (const std::string flags = geometry_flags(release.geometry().value_or(Preprocessing())); !flags.empty())
     print_result(fmt::format("its loader resizes and crops as {} does\n", flags));
   if (statements.empty()) print_result(printable(operands->front()) + " states no mean and std\n");
+  for (const auto& feed : feeds_of(release)) print_result(feed_line(feed) + '\n');
   return 0;
 }
 

@@ -6,7 +6,7 @@ option(PIXSTAT_WIDE_UNITS "Join related folders too, which speeds up a full buil
 # Each is named after its first folder.
 set(wide_units "formats archives arrays chunked helper lmdb tables" "images video volumes"
                "storage aws base cache dataset layout lists scan" "image accumulate stats" "document checks manifest"
-               "export loaders onnx release" "api jobs web")
+               "export loaders onnx release torch" "api jobs web")
 
 function(unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PIXSTAT_UNITY} UNITY_BUILD_MODE GROUP)

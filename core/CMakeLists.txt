@@ -17,10 +17,11 @@ target_link_libraries(pixstat_core
           PkgConfig::codec_libraries ${CMAKE_DL_LIBS})
 
 unite_by_folder(pixstat_core)
+embed_files(pixstat_core python_file ${PROJECT_SOURCE_DIR}/client/python/pixstat/_layer.py)
 if(NOT PIXSTAT_WIDE_UNITS)  # It runs for each unit, so it is fully optimised.
   set_source_files_properties(document/tally.cpp PROPERTIES UNITY_GROUP UnifiedSource_accumulate)
 endif()
-optimise_lightly(pixstat_core aws checks document export lists loaders onnx options release)
+optimise_lightly(pixstat_core aws checks document export lists loaders onnx options release torch)
 # Highway includes each of these once for every instruction set. At -O0, g++ 12 builds code from it that gives wrong sums.
 set(simd_sources stats/kernels.cpp image/resample_bytes.cpp formats/images/png_filter.cpp
                  formats/images/fast_jpeg/kernels.cpp formats/images/fast_jpeg/lanes.cpp)

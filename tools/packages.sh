@@ -60,7 +60,7 @@ aarch64_packages=(g++-aarch64-linux-gnu qemu-user)
 # The consumers of our exports.
 conda_packages=(
   python=3.12 numpy pillow tifffile pytest py-opencv pytorch-cpu torchvision keras transformers timm safetensors onnx
-  onnxruntime monai torchgeo pydicom nibabel datasets
+  onnxruntime onnxscript monai torchgeo pydicom nibabel datasets lightning mlflow-skinny dvc pystac bioimageio.core
 )
 # Debian 12 has no driver for Firefox.
 driver_packages=(geckodriver)

@@ -19,7 +19,7 @@ export -f tidy
 
 {
   # The embedded files are not code, and only a build makes them. What helper programs take from core is checked there.
-  sed -nE 's/^ *"file": "(.*)",?$/\1/p' build-lint/compile_commands.json | grep -vE -e 'build-lint/server/[a-z_]*\.cpp' \
+  sed -nE 's/^ *"file": "(.*)",?$/\1/p' build-lint/compile_commands.json | grep -vE -e 'build-lint/(core|server)/[a-z_]*\.cpp' \
     -e 'pixstat(_helper|-arrow).dir/.*_(storage|image)_' -e '/core/.*/(jpeg|orientation|unpack|simd)\.cpp'
   echo client/python/module.cpp
   echo tests/fuzz/entry.cpp

@@ -51,6 +51,12 @@ inline constexpr size_t json_keys = 10'000;
 /// A model's config may map each of ImageNet-21k's labels.
 inline constexpr size_t config_keys = 50'000;
 inline constexpr uint64_t json_file_bytes = uint64_t{64} << 20;
+/// In one record.
+inline constexpr size_t model_inputs = 256;
+/// What is read of a PyTorch file's pickles, code and small tensors together.
+inline constexpr uint64_t checkpoint_bytes = uint64_t{512} << 20;
+/// Training code, YAML or a model card.
+inline constexpr uint64_t source_text_bytes = uint64_t{16} << 20;
 /// SQLite keeps no larger value.
 inline constexpr uint64_t document_bytes = 1'000'000'000;
 

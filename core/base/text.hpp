@@ -26,6 +26,8 @@ std::string upper_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::string_view without_byte_order_mark(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// Whether the word is one of these, which have spaces between them.
+bool is_among(std::string_view word, std::string_view words);
 
 /// The candidate that `word` is most likely a typo for.
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);

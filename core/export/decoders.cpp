@@ -27,7 +27,8 @@ Family family_of(const Normalization& dataset) {
 }  // namespace
 
 bool alters(Decoder decoder, const Normalization& dataset) {
-  if (decoder == Decoder::any_depth || dataset.dtype == SampleType::uint8) return false;
+  if (decoder == Decoder::any_depth || decoder == Decoder::image_files) return false;
+  if (dataset.dtype == SampleType::uint8 || dataset.memory_floats != MemoryFloats::none) return false;
   if (decoder == Decoder::bytes) return true;
   if (dataset.is_physical) return false;
   const Family family = family_of(dataset);
@@ -35,8 +36,27 @@ bool alters(Decoder decoder, const Normalization& dataset) {
   return decoder == Decoder::pillow_converted && family == Family::gray;
 }
 
+Normalization as_images(Normalization dataset) {
+  if (dataset.memory_floats != MemoryFloats::zero_to_one) return dataset;
+  const double factor = 255 / std::exchange(dataset.scale, 255);
+  if (auto& clip = dataset.options.clip) *clip = {clip->low * factor, clip->high * factor};
+  dataset.options.scale.reset();
+  dataset.dtype = SampleType::uint8;
+  dataset.memory_floats = MemoryFloats::none;
+  return dataset;
+}
+
 Normalization seen_through(Decoder decoder, const Normalization& dataset, std::string_view loader) {
-  if (!alters(decoder, dataset)) return dataset;
+  if (decoder == Decoder::any_depth) return dataset;
+  if (dataset.memory_floats == MemoryFloats::other) {
+    throw Error(
+        Failure::data,
+        fmt::format("{} takes images, and these numbers are of floats in memory that do not lie in 0 to 1. What "
+                    "are they? If they are normalized, scan them before that step. If they are 0 to 255, scan "
+                    "with scale=255. If the model is given such floats as they are, scan with color=\"bands\"",
+                    loader));
+  }
+  if (!alters(decoder, dataset)) return as_images(dataset);
   const auto unknowable = [&](std::string_view fault, std::string_view remedy) {
     return Error(
         Failure::data,

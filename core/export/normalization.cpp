@@ -1,7 +1,6 @@
 #include "core/export/normalization.hpp"
 
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -9,20 +8,15 @@
 #include <cmath>
 
 #include "core/base/limits.hpp"
-#include "core/base/path.hpp"
-#include "core/document/json_fields.hpp"
+#include "core/base/text.hpp"
 #include "core/document/kind_group.hpp"
 #include "core/document/results.hpp"
 #include "core/document/state.hpp"
-#include "core/export/bad_file.hpp"
-#include "core/export/safetensors.hpp"
 #include "core/export/values.hpp"
 #include "core/stats/real.hpp"
 
 namespace pixstat {
 namespace {
-
-constexpr std::string_view record_schema = "pixstat-release";
 
 Numbers rescaled(const Normalization& from, std::optional<double> Channel::*statistic, double divisor) {
   Numbers numbers;
@@ -36,6 +30,17 @@ Numbers rescaled(const Normalization& from, std::optional<double> Channel::*stat
 bool can_divide_by(double std) {
   return std * std >= FLT_MIN;
 }
+
+std::vector<Channel> with_safe_names(std::vector<Channel> channels) {
+  for (size_t i = 0; i < channels.size(); ++i) channels[i].name = safe_name(channels[i].name, i);
+  return channels;
+}
+
+bool has_note(const Document& document, Note note) {
+  return document.state && document.state->counted.notes.files.contains(note);
+}
+
+}  // namespace
 
 Options without_file_names(const Options& given) {
   Options options = select_options(given, [](const OptionSpec& spec) { return !spec.names_files; });
@@ -56,78 +61,27 @@ std::string safe_name(const std::string& name, size_t index) {
   return is_safe ? name : std::to_string(index + 1);
 }
 
-std::vector<Channel> with_safe_names(std::vector<Channel> channels) {
-  for (size_t i = 0; i < channels.size(); ++i) channels[i].name = safe_name(channels[i].name, i);
-  return channels;
-}
-
-std::string read_name(const Json& json, size_t index, size_t channels) {
-  if (json.contains("channels")) {
-    const Json& name = cell(json, "channels", index, channels);
-    return safe_name(name.is_string() ? name.get<std::string>() : "", index);
-  }
+std::string plain_channel_name(size_t index, size_t channels) {
   const Family family = channels == 3 ? Family::rgb : Family::bands;
   return Kind{channels == 1 ? Family::gray : family}.channel_name(index);
 }
 
-/// Looks only at the kinds, so that the rest of the state need not be readable.
-void read_physical_kinds(const Json& state, Normalization& normalization) {
-  for (const auto& [name, totals] : state.at("kinds").items()) {
-    if (!totals.value("physical", false)) continue;
-    normalization.is_physical = true;
-    if (is_rescaled(read_kind(name).type, normalization.options)) normalization.is_rescaled = true;
-  }
-}
-
-bool has_note(const Document& document, Note note) {
-  return document.state && document.state->counted.notes.files.contains(note);
-}
-
-bool has_note(const Json& document, Note note) {
-  return document.contains("/state/evidence/notes"_json_pointer / std::string(name_of(note)));
-}
-
-Normalization read(const Json& json) {
-  const bool is_record = json.at("schema").get<std::string>().starts_with(record_schema);
-  check_schema(json, is_record ? record_schema : document_schema, 1);
-  Normalization normalization{.scale = json.at("scale")};
-  if (normalization.scale < 1e-100 || normalization.scale > 1e100)
-    throw std::invalid_argument("it has an invalid scale");
-  normalization.dtype =
-      known(parse_sample_type(json.value("dtype", normalization.scale == 255 ? "uint8" : "float32")), "dtype");
-
-  const size_t channels = json.at("mean").size();
-  if (channels == 0 || channels > limits::bands) throw std::invalid_argument("it has an invalid number of channels");
-  for (size_t i = 0; i < channels; ++i) {
-    const auto value = [&](const char* key) { return read_value(cell(json, key, i, channels)); };
-    Channel channel{.name = read_name(json, i, channels), .mean = value("mean"), .std = value("std")};
-    if (json.contains("mean_of_image_stds")) channel.mean_of_image_stds = value("mean_of_image_stds");
-    if (channel.std < 0 && channel.std) throw std::invalid_argument("it has a negative std");
-    normalization.channels.push_back(std::move(channel));
-  }
-  if (json.contains("images")) normalization.images = read_count(json.at("images").at("used"));
-  if (json.contains("dataset")) normalization.fingerprint = read_fingerprint(json.at("dataset"));
-  if (json.contains("options"))
-    normalization.options = without_file_names(options_from_json(json.at("options"), OptionScope::document));
-  const auto warns_of = [warnings = json.value("warnings", Json::array())](std::string_view kind) {
-    return std::any_of(warnings.begin(), warnings.end(),
-                       [&](const Json& one) { return one.value("kind", "") == kind; });
+MemoryFloats memory_floats_of(const Normalization& numbers, const std::vector<std::string>& sources) {
+  // As far as rounding in a resize goes past 0 and 1.
+  constexpr double slack = 1e-3;
+  const bool is_float = numbers.dtype == SampleType::float16 || numbers.dtype == SampleType::float32 ||
+                        numbers.dtype == SampleType::float64;
+  const size_t channels = numbers.channels.size();
+  const bool may_be_images = is_float && (channels == 1 || channels == 3) && numbers.options.color != ColorMode::bands;
+  const auto is_memory = [](const std::string& source) { return source == memory_label; };
+  if (!may_be_images || sources.empty() || !std::ranges::all_of(sources, is_memory)) return MemoryFloats::none;
+  const auto is_in_range = [](const Channel& channel) {
+    return channel.min && channel.max && *channel.min >= -slack && *channel.max <= 1 + slack;
   };
-  normalization.is_partial = normalization.options.shard || warns_of(partial_kind);
-  normalization.mixes_splits = warns_of(splits_kind);
-  if (json.contains("state")) read_physical_kinds(json.at("state"), normalization);
-  normalization.has_monochrome1 = json.value("monochrome1", has_note(json, Note::monochrome1));
-  normalization.omits_ignore_label = has_note(json, Note::ignore_label);
-  if (is_record) {
-    normalization.is_rescaled = json.value("rescaled", false);
-    normalization.is_physical = json.value("physical", normalization.is_rescaled);
-    normalization.weights_sha256 = json.at("weights").at("sha256");
-    normalization.baked = json.value("baked", false);
-  }
-  return normalization;
+  const bool is_eight_bit =
+      (numbers.scale == 1 || numbers.scale == 255) && std::ranges::all_of(numbers.channels, is_in_range);
+  return is_eight_bit ? MemoryFloats::zero_to_one : MemoryFloats::other;
 }
-
-}  // namespace
 
 std::string joined(const Numbers& numbers, std::string_view separator) {
   std::vector<std::string> words;
@@ -213,19 +167,49 @@ std::vector<std::string> Normalization::warnings(double divisor) const {
 }
 
 Normalization normalization_of(const Document& document) {
-  return {.channels = with_safe_names(document.channels),
-          .scale = document.scale,
-          .dtype = document.dtype,
-          .images = document.used,
-          .fingerprint = document.fingerprint,
-          .options = without_file_names(document.options),
-          .is_partial = document.is_partial(),
-          .is_rescaled = is_rescaled(document),
-          .document = document.state ? [document] { return document; } : std::function<Document()>(),
-          .is_physical = document.state && std::ranges::any_of(KindGroup(document).members(), &Kind::physical),
-          .mixes_splits = std::ranges::count(document.warnings, splits_kind, &Warning::kind) > 0,
-          .has_monochrome1 = has_note(document, Note::monochrome1),
-          .omits_ignore_label = has_note(document, Note::ignore_label)};
+  Normalization numbers{
+      .channels = with_safe_names(document.channels),
+      .scale = document.scale,
+      .dtype = document.dtype,
+      .images = document.used,
+      .fingerprint = document.fingerprint,
+      .options = without_file_names(document.options),
+      .is_partial = document.is_partial(),
+      .is_rescaled = is_rescaled(document),
+      .document = document.state ? [document] { return document; } : std::function<Document()>(),
+      .is_physical = document.state && std::ranges::any_of(KindGroup(document).members(), &Kind::physical),
+      .mixes_splits = std::ranges::count(document.warnings, splits_kind, &Warning::kind) > 0,
+      .has_monochrome1 = has_note(document, Note::monochrome1),
+      .omits_ignore_label = has_note(document, Note::ignore_label),
+      .origin = std::string(dataset_origin)};
+  numbers.memory_floats = memory_floats_of(numbers, document.sources);
+  return numbers;
+}
+
+bool are_stored_units(const Numbers& mean, const Numbers& std) {
+  const auto is_large = [](double number) { return std::abs(number) > 1.5; };
+  return std::ranges::any_of(mean, is_large) || std::ranges::any_of(std, is_large);
+}
+
+Normalization normalization_of(const Numbers& mean, const Numbers& std, std::optional<double> scale) {
+  const size_t channels = std::max(mean.size(), std.size());
+  const auto fits = [&](const Numbers& numbers) { return numbers.size() == 1 || numbers.size() == channels; };
+  if (channels == 0 || channels > limits::bands || !fits(mean) || !fits(std))
+    throw Error(Failure::data,
+                fmt::format("there are {} and {}", count_of(mean.size(), "mean"), count_of(std.size(), "std")));
+  if (!std::ranges::all_of(std, [](double number) { return number > 0; }))
+    throw Error(Failure::data, "a std must be above 0, and these are " + brief(std));
+  Normalization numbers{.scale = scale.value_or(are_stored_units(mean, std) ? 1 : 255),
+                        .origin = std::string(given_origin)};
+  const auto is_byte = [&](double number) { return number * numbers.scale >= 0 && number * numbers.scale <= 255; };
+  if (!std::ranges::all_of(mean, is_byte) || !std::ranges::all_of(std, is_byte)) {
+    numbers.dtype = SampleType::float32;
+    numbers.scale = scale.value_or(1);
+  }
+  for (size_t i = 0; i < channels; ++i)
+    numbers.channels.push_back(
+        {.name = plain_channel_name(i, channels), .mean = mean[i % mean.size()], .std = std[i % std.size()]});
+  return numbers;
 }
 
 Normalization normalization_of_group(const Normalization& whole, std::string_view name) {
@@ -236,50 +220,6 @@ Normalization normalization_of_group(const Normalization& whole, std::string_vie
   group.is_physical = whole.is_physical;
   group.has_monochrome1 = whole.has_monochrome1;
   return group;
-}
-
-Normalization read_normalization(std::string_view text, std::string_view what) {
-  const auto json = std::make_shared<const Json>(parse_document(text, what));
-  Normalization normalization = read_as_document(*json, what, read);
-  if (json->contains("state"))
-    normalization.document = [json, what = std::string(what)] { return document_from_json(*json, what); };
-  return normalization;
-}
-
-Normalization load_normalization(const std::string& path) {
-  return read_normalization(load_document_text(path), document_label(path));
-}
-
-Document document_or_record(std::string_view text, std::string_view what) {
-  const Json json = parse_document(text, what);
-  const bool is_record = json.contains("schema") && json["schema"].is_string() &&
-                         json["schema"].get<std::string>().starts_with(record_schema);
-  if (!is_record) return document_from_json(json, what);
-  const Normalization record = read_as_document(json, what, read);
-  return {.channels = record.channels,
-          .scale = record.scale,
-          .dtype = record.dtype,
-          .used = record.images.value_or(0),
-          .options = record.options,
-          .fingerprint = record.fingerprint.value_or(Fingerprint())};
-}
-
-Json record_of(const Normalization& normalization) {
-  Json record{{"schema", fmt::format("{}/1", record_schema)},
-              {"channels", column(normalization.channels, &Channel::name)},
-              {"mean", column_of(normalization.channels, &Channel::mean)},
-              {"std", column_of(normalization.channels, &Channel::std)},
-              {"scale", json_number(normalization.scale)},
-              {"dtype", name_of(normalization.dtype)},
-              {"options", options_to_json(normalization.options, OptionScope::document)}};
-  if (normalization.images) record["images"]["used"] = *normalization.images;
-  if (normalization.fingerprint) record["dataset"]["fingerprint"] = normalization.fingerprint->text();
-  record["weights"]["sha256"] = normalization.weights_sha256;
-  if (normalization.is_rescaled) record["rescaled"] = true;
-  if (normalization.is_physical && !normalization.is_rescaled) record["physical"] = true;
-  if (normalization.has_monochrome1) record["monochrome1"] = true;
-  if (normalization.baked) record["baked"] = true;
-  return record;
 }
 
 }  // namespace pixstat

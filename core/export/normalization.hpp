@@ -21,10 +21,21 @@ std::string brief(const Numbers& numbers);
 /// The names of the channels that have no values, for a message. Empty if there are none.
 std::string empty_channels(const Normalization& normalization);
 
-/// A record gives a document without a state. Throws Error.
-Document document_or_record(std::string_view text, std::string_view what);
+/// The origins of numbers that are not a preset's.
+inline constexpr std::string_view dataset_origin = "dataset";
+inline constexpr std::string_view given_origin = "given";
 
-/// The record, which docs/releases.md describes. It holds no path and no file's name.
-Json record_of(const Normalization& normalization);
+Options without_file_names(const Options& given);
+std::string safe_name(const std::string& name, size_t index);
+/// For numbers that do not name their channels.
+std::string plain_channel_name(size_t index, size_t channels);
+MemoryFloats memory_floats_of(const Normalization& numbers, const std::vector<std::string>& sources);
+
+/// Numbers that no scan gave, for the stored values of 8-bit images divided by `scale`, or else for floats. A single
+/// mean or std stands for all channels. Throws Error.
+Normalization normalization_of(const Numbers& mean, const Numbers& std, std::optional<double> scale);
+
+/// Whether they are too large for values of 0 to 1.
+bool are_stored_units(const Numbers& mean, const Numbers& std);
 
 }  // namespace pixstat

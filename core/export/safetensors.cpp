@@ -77,7 +77,7 @@ bool SafetensorsHeader::matches(Bytes head) {
   return has_at(head, length_bytes, "{") && load_little_endian<uint64_t>(head.data()) <= max_header_bytes;
 }
 
-SafetensorsHeader::SafetensorsHeader(const File& file) {
+SafetensorsHeader::SafetensorsHeader(const File& file, const std::function<void(const Tensor&)>& on_tensor) {
   Buffer text(length_bytes + 1);
   if (!matches(text.bytes().first(file.read_at(0, text.writable())))) {
     throw BadFile("is not a safetensors file: it does not begin with the length of a JSON header, of at most 100 MB");
@@ -92,7 +92,8 @@ SafetensorsHeader::SafetensorsHeader(const File& file) {
   try {
     for_each_entry(text.bytes(), [&](const std::string& name, const Json& entry) {
       if (name != metadata_key) {
-        extents.push_back(extent_of(name, entry));
+        const auto [begin, end] = extents.emplace_back(extent_of(name, entry));
+        on_tensor({name, entry.at("dtype"), entry.at("shape"), data_at_ + begin, end - begin});
         tensors_ += fmt::format(",{}:{}", Json(name).dump(), entry.dump());
       } else if (!entry.is_null()) {
         metadata_ = entry;

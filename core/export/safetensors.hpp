@@ -12,8 +12,17 @@ namespace pixstat {
 /// can grow without touching them.
 class SafetensorsHeader {
  public:
-  /// Checks the header against the file's size. Throws BadFile.
-  explicit SafetensorsHeader(const File& file);
+  struct Tensor {
+    std::string name;
+    std::string dtype;
+    std::vector<uint64_t> shape;
+    /// From the file's start.
+    uint64_t offset = 0;
+    uint64_t bytes = 0;
+  };
+
+  /// Checks the header against the file's size, and tells `on_tensor` of each. Throws BadFile.
+  SafetensorsHeader(const File& file, const std::function<void(const Tensor&)>& on_tensor);
 
   static bool matches(Bytes head);
 

@@ -13,10 +13,12 @@
 #include "core/base/text.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/export/decoders.hpp"
+#include "core/export/geometry.hpp"
 #include "core/export/lerobot.hpp"
 #include "core/export/nnunet.hpp"
 #include "core/export/normalization.hpp"
 #include "core/export/values.hpp"
+#include "core/export/writers.hpp"
 
 namespace pixstat {
 namespace {
@@ -27,12 +29,14 @@ constexpr std::string_view json_type = "application/json";
 
 // clang-format off
 constexpr std::array table{
+  Target{.name = "pytorch", .description = "a file with a Normalization layer for the start of a model", .write = write_pytorch,
+         .clips = true},
   Target{.name = "torchvision", .description = "a Normalize transform, for v1 and v2", .text =
 R"(from torchvision.transforms import Normalize
 
 # Takes floats: {input}.
 normalize = Normalize(mean=[{mean}], std=[{std}])
-)"},
+)", .geometry_code = torchvision_geometry},
   Target{.name = "keras", .description = "a Keras 3 Normalization layer", .units = stored, .text =
 R"(import keras
 
@@ -47,7 +51,7 @@ R"({{
   "image_mean": [{mean}],
   "image_std": [{std}]
 }}
-)", .content_type = json_type, .decoder = Decoder::pillow},
+)", .content_type = json_type, .decoder = Decoder::pillow, .set_geometry = set_huggingface_geometry},
   Target{.name = "timm", .description = "keys for config.json", .text =
 R"({{
   "pretrained_cfg": {{
@@ -55,7 +59,7 @@ R"({{
     "std": [{std}]
   }}
 }}
-)", .content_type = json_type, .decoder = Decoder::pillow_converted},
+)", .content_type = json_type, .decoder = Decoder::pillow_converted, .set_geometry = set_timm_geometry},
   Target{.name = "open_clip", .description = "keys for open_clip_config.json", .text =
 R"({{
   "preprocess_cfg": {{
@@ -63,18 +67,18 @@ R"({{
     "std": [{std}]
   }}
 }}
-)", .content_type = json_type, .decoder = Decoder::pillow_converted},
+)", .content_type = json_type, .decoder = Decoder::pillow_converted, .set_geometry = set_open_clip_geometry},
   Target{.name = "albumentations", .description = "a Normalize transform", .text =
 R"(import albumentations as A
 
 normalize = A.Normalize(mean=[{mean}], std=[{std}], max_pixel_value={divisor})
-)"},
+)", .decoder = Decoder::image_files},
   Target{.name = "mmengine", .description = "a config's data_preprocessor; for MMPreTrain, use mmpretrain", .units = stored, .text =
 R"(data_preprocessor = dict(mean=[{mean}], std=[{std}], bgr_to_rgb={color})
-)", .gray_word = "False", .color_word = "True"},
+)", .gray_word = "False", .color_word = "True", .decoder = Decoder::image_files},
   Target{.name = "mmpretrain", .description = "a config's data_preprocessor", .units = stored, .text =
 R"(data_preprocessor = dict(mean=[{mean}], std=[{std}], to_rgb={color})
-)", .gray_word = "False", .color_word = "True"},
+)", .gray_word = "False", .color_word = "True", .decoder = Decoder::image_files},
   Target{.name = "detectron2", .description = "a YAML config's keys, in BGR", .units = stored, .text =
 R"(# With the MSRA weights, PIXEL_STD must stay at 1.
 INPUT:
@@ -89,7 +93,7 @@ R"(from nvidia.dali import fn
 
 def normalize(images):
     return fn.crop_mirror_normalize(images, mean=[{mean}], std=[{std}])
-)"},
+)", .decoder = Decoder::image_files},
   Target{.name = "opencv", .description = "a blobFromImage call; one scale for all channels", .units = stored, .text =
 R"(import cv2
 
@@ -97,14 +101,15 @@ R"(import cv2
 # Takes {input}, from cv2.imread(path, cv2.IMREAD_{imread} | cv2.IMREAD_ANYDEPTH).{scale_error}
 def normalize(image):
     return cv2.dnn.blobFromImage(image.astype("float32"), scalefactor={one_scale}, mean=({mean},), swapRB={color})
-)", .one_scale = true, .gray_word = "False", .color_word = "True"},
+)", .one_scale = true, .gray_word = "False", .color_word = "True", .decoder = Decoder::image_files},
   Target{.name = "openvino", .description = "Model API's entries in the rt_info of model.xml", .units = stored, .text =
 R"(<model_info>
   <mean_values value="{mean}" />
   <scale_values value="{std}" />
   <reverse_input_channels value="{color}" />
 </model_info>
-)", .separator = " ", .gray_word = "False", .color_word = "True", .decoder = Decoder::bytes},
+)", .separator = " ", .gray_word = "False", .color_word = "True", .decoder = Decoder::bytes,
+         .comment = "<!-- {} -->"},
   Target{.name = "deepstream", .description = "nvinfer's properties; one scale for all channels", .units = stored,
          .text =
 R"([property]
@@ -112,21 +117,21 @@ R"([property]
 net-scale-factor={one_scale}
 offsets={mean}
 model-color-format={color}
-)", .separator = ";", .one_scale = true, .gray_word = "2", .color_word = "0"},
+)", .separator = ";", .one_scale = true, .gray_word = "2", .color_word = "0", .decoder = Decoder::image_files},
   Target{.name = "coreml", .description = "a coremltools ImageType; one scale for all channels", .units = stored,
          .text =
 R"(import coremltools as ct
 
 # Add the model's shape, and pass it in inputs= to ct.convert.{scale_error}
 image_type = ct.ImageType(scale={one_scale}, bias={bias}, color_layout=ct.colorlayout.{color})
-)", .one_scale = true, .gray_word = "GRAYSCALE", .color_word = "RGB"},
+)", .one_scale = true, .gray_word = "GRAYSCALE", .color_word = "RGB", .decoder = Decoder::image_files},
   Target{.name = "tflite", .description = "the metadata's NormalizationOptions", .units = stored, .text =
 R"(from tflite_support import metadata_schema_py_generated as schema
 
 normalization = schema.NormalizationOptionsT()
 normalization.mean = [{mean}]
 normalization.std = [{std}]
-)"},
+)", .decoder = Decoder::image_files},
   Target{.name = "monai", .description = "a NormalizeIntensity transform, for arrays and dictionaries", .units = stored,
          .text =
 R"(from monai import transforms
@@ -171,6 +176,21 @@ class DataModule(NonGeoDataModule):
     def on_after_batch_transfer(self, batch, dataloader_idx):
         batch["image"] = batch["image"].clamp({low}, {high})
         return super().on_after_batch_transfer(batch, dataloader_idx))"},
+  Target{.name = "stac-mlm", .description = "mlm:input for a STAC item's properties", .units = stored,
+         .content_type = json_type, .write = write_stac_mlm},
+  Target{.name = "bioimageio", .description = "an input's preprocessing in rdf.yaml, format 0.5", .units = stored, .text =
+R"(# For {input}, in the order {names}.
+preprocessing:
+  - id: ensure_dtype
+    kwargs: {{dtype: float32}}{clip}
+  - id: fixed_zero_mean_unit_variance
+    kwargs:
+      axis: channel
+      mean: [{mean}]
+      std: [{std}]
+)", .least_std = 1e-6, .clips = true, .clip_text = R"(
+  - id: clip
+    kwargs: {{min: {low}, max: {high}}})"},
   Target{.name = "c-header", .description = "constants for C and C++", .text =
 R"(#ifndef PIXSTAT_NORMALIZATION_H
 #define PIXSTAT_NORMALIZATION_H
@@ -182,9 +202,11 @@ static const float PIXSTAT_MEAN[PIXSTAT_CHANNELS] = {{{mean}f}};
 static const float PIXSTAT_STD[PIXSTAT_CHANNELS] = {{{std}f}};
 
 #endif
-)", .separator = "f, "},
+)", .separator = "f, ", .comment = "/* {} */"},
   Target{.name = "csv", .description = "a row for each channel", .units = document,
          .content_type = "text/csv; charset=utf-8", .write = write_csv},
+  Target{.name = "metrics", .description = "flat JSON for DVC and MLflow", .units = document, .content_type = json_type,
+         .write = write_metrics, .clips = true},
   Target{.name = "markdown", .description = "a section for a model card", .units = document,
          .content_type = "text/markdown; charset=utf-8", .write = write_markdown, .clips = true},
   Target{.name = "batchnorm", .description = "a safetensors state dict for BatchNorm2d(C, affine=False)",
@@ -215,6 +237,21 @@ std::string clip_step(const Target& target, const std::optional<ClipRange>& clip
   const auto bound = [](double value) { return joined({std::clamp<double>(value, -FLT_MAX, FLT_MAX)}); };
   return fmt::format(fmt::runtime(target.clip_text), fmt::arg("low", bound(clip->low)),
                      fmt::arg("high", bound(clip->high)));
+}
+
+void add_geometry(const Target& target, const Preprocessing& steps, Export& result) {
+  if (target.set_geometry != nullptr) {
+    Json file = Json::parse(result.body);
+    if (!target.set_geometry(file.size() == 1 ? file.front() : file, steps))
+      return result.warnings.push_back(geometry_warning(target.name, steps));
+    result.body = json_text(file);
+  } else if (target.geometry_code != nullptr) {
+    result.body += target.geometry_code(steps);
+  } else {
+    result.body.insert(0, fmt::format(fmt::runtime(target.comment), "First " + describe_geometry(steps) + '.') + '\n');
+    return;
+  }
+  if (const auto warning = filter_warning(target.name, steps)) result.warnings.push_back(*warning);
 }
 
 Export fill_in(const Target& target, const Normalization& normalization, double divisor) {
@@ -260,6 +297,8 @@ Export fill_in(const Target& target, const Normalization& normalization, double 
       arg("imread", gray ? "GRAYSCALE" : "COLOR"), arg("channels", mean.size()),
       arg("names", list_of(names, names.size())), arg("color", gray ? target.gray_word : target.color_word),
       arg("input", describe_input(normalization, divisor)), arg("clip", clip_step(target, normalization.options.clip)));
+  if (const Preprocessing& steps = normalization.options.preprocessing; has_geometry(steps))
+    add_geometry(target, steps, result);
   return result;
 }
 

@@ -10,7 +10,11 @@
 #include "core/base/atomic_file.hpp"
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
+#include "core/export/decoders.hpp"
+#include "core/export/record.hpp"
 #include "core/export/values.hpp"
+#include "core/release/feed.hpp"
+#include "core/release/inputs.hpp"
 #include "core/release/model_file.hpp"
 #include "core/release/onnx/onnx_graph.hpp"
 #include "core/release/release.hpp"
@@ -47,12 +51,35 @@ void copy_external_data(const std::set<std::string>& names, const std::string& m
   }
 }
 
-void refuse_if_normalized_inside(std::string_view bytes, const std::string& path) {
-  const onnx::Model model(bytes);
-  const Builtin front = onnx::builtin_of(model, fs::absolute(path).parent_path(), "it");
-  if (model.is_baked() || !front.changes_values) return;
+void refuse_if_normalized_inside(const Builtin& front, const std::string& name) {
+  const auto input = std::ranges::find(front.inputs, name, &ModelInput::name);
+  if (input == front.inputs.end() || !input->changes_values) return;
+  const auto stated = std::ranges::find_if(front.statements, [&](const Statement& each) { return each.is_for(name); });
   throw BadFile(fmt::format("already rescales or normalizes its input{}, and would then do it twice",
-                            front.statements.empty() ? "" : " (" + front.statements.front().text() + ")"));
+                            stated == front.statements.end() ? "" : " (" + stated->text() + ")"));
+}
+
+/// The inputs of the baked model's record. It warns if the old one had other numbers.
+std::vector<Normalization> baked_record(const onnx::Model& model, const std::string& folder, Normalization added,
+                                        Baked& baked) {
+  const Builtin front = onnx::builtin_of(model, folder, "it");
+  const auto text = model.metadata(record_key);
+  std::vector<Normalization> inputs = text ? read_inputs(*text, "the model's record") : std::vector<Normalization>();
+  added.input = front.inputs.size() > 1 ? baked.input : "";
+  for (Normalization& old : inputs) {
+    // An earlier release did not name the one input that it could bake.
+    const auto is_other_baked = [&](const ModelInput& input) { return input.is_baked && input.name != baked.input; };
+    if (const auto other = std::ranges::find_if(front.inputs, is_other_baked);
+        old.baked && old.input.empty() && other != front.inputs.end())
+      old.input = other->name;
+    const Statement attached = statement_of("", old);
+    if (attached.is_for(added.input) && !agree(attached, statement_of("", added), added.unit()))
+      baked.warnings.push_back(
+          "the model's own record has different numbers, and it may have been trained with them: " + attached.text());
+  }
+  added.baked = added.normalizes_itself = true;
+  added.feed = feed_of({.builtin = front.statements}, added.input, &added, false).sentence;
+  return with_input(std::move(inputs), added, front.inputs.size() <= 1);
 }
 
 /// Throws Error if a loader would apply one of them to the baked model.
@@ -77,8 +104,10 @@ std::vector<std::string> check_configs(const Normalization& normalization, const
 
 }  // namespace
 
-Baked bake(const Normalization& normalization, const std::string& model, const std::string& output,
+Baked bake(const Normalization& dataset, const std::string& model, const std::string& output,
            const BakeOptions& options) {
+  const Normalization normalization =
+      options.uint8 ? seen_through(Decoder::image_files, dataset, "a uint8 input") : dataset;
   if (options.uint8 && normalization.dtype != SampleType::uint8) {
     throw Error(Failure::data,
                 fmt::format("--uint8 cannot be used with a dataset of {}", name_of(normalization.dtype)));
@@ -86,16 +115,17 @@ Baked bake(const Normalization& normalization, const std::string& model, const s
   Baked baked;
   std::list<AtomicFileWriter> files;
   about_file(model, [&] {
+    const std::string folder = fs::absolute(model).parent_path();
     std::string bytes = read_whole(open_model_file(model), onnx::max_bytes);
-    refuse_if_normalized_inside(bytes, model);
+    const Builtin front = onnx::builtin_of(onnx::Model(bytes), folder, "it");
     bytes = bake_model(bytes, normalization, options, baked);
+    refuse_if_normalized_inside(front, baked.input);
     std::ranges::move(check_configs(normalization, model, output), std::back_inserter(baked.warnings));
     const onnx::Model result(bytes);
     Sha256 hash;
     result.add_weights(fs::path(model).parent_path(), hash);
-    Normalization record = normalization;
-    record.weights_sha256 = hash.finish();
-    record.baked = true;
+    std::vector<Normalization> record = baked_record(result, folder, normalization, baked);
+    record.front().weights_sha256 = hash.finish();
     copy_external_data(result.external_files(), model, output, files);
     files.emplace_back(output).write(as_bytes(result.with_metadata(record_key, record_of(record).dump())));
   });

@@ -28,7 +28,7 @@ std::string bake_model(std::string_view bytes, const Normalization& normalizatio
                        Baked& baked);
 
 /// Writes the baked model with its record to `output`, and its external data beside it. Throws Error.
-Baked bake(const Normalization& normalization, const std::string& model, const std::string& output,
+Baked bake(const Normalization& dataset, const std::string& model, const std::string& output,
            const BakeOptions& options);
 
 }  // namespace pixstat

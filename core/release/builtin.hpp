@@ -4,6 +4,17 @@
 
 namespace pixstat {
 
+/// One of a graph's inputs that takes images.
+struct ModelInput {
+  std::string name;
+  /// 0 if its shape does not say.
+  size_t channels = 0;
+  bool changes_values = false;
+  bool is_baked = false;
+  /// Its graph has further inputs that take images.
+  bool has_others = false;
+};
+
 /// What a model file says or does by itself, in its format's own way.
 struct Builtin {
   std::vector<Statement> statements;
@@ -11,6 +22,11 @@ struct Builtin {
   Findings doubts;
   /// Its graph does arithmetic on the pixels before its first learned layer.
   bool changes_values = false;
+  /// Each input was followed up to a learned layer, so nothing else happens to the pixels.
+  bool is_followed = false;
+  std::vector<ModelInput> inputs;
+  /// How many channels its first convolution takes. There are several where the file does not show which is first.
+  std::set<size_t> first_channels;
 };
 
 /// `where` is the file's path in the release. Each throws BadFile.

@@ -1,10 +1,14 @@
 // Applies each common mistake to the dataset's numbers, and finds the fewest mistakes that give the stated numbers.
+#include "core/release/diagnose.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include "core/release/verify.hpp"
+#include "core/base/text.hpp"
+#include "core/release/presets.hpp"
 
 namespace pixstat {
 namespace {
@@ -27,6 +31,7 @@ struct Guess {
   Numbers spreads;
   Mistakes mistakes;
   bool is_std = false;
+  std::string_view preset;
 
   bool fits(const Numbers& stated, double part, bool rounded) const {
     const size_t count = std::max(stated.size(), values.size());
@@ -48,122 +53,208 @@ Numbers image_stds(Normalization dataset, double divisor) {
   return dataset.std(divisor);
 }
 
+bool is_uniform(const Numbers& numbers) {
+  return std::ranges::count(numbers, numbers.front()) == std::ssize(numbers);
+}
+
+double average(const Numbers& numbers) {
+  return std::accumulate(numbers.begin(), numbers.end(), 0.0) / static_cast<double>(numbers.size());
+}
+
+/// Of all channels' values together.
+double pooled_std(const Numbers& means, const Numbers& stds) {
+  const double mean = average(means);
+  Numbers squares;
+  for (size_t i = 0; i < means.size(); ++i) squares.push_back(std::pow(stds[i], 2) + std::pow(means[i] - mean, 2));
+  return std::sqrt(average(squares));
+}
+
+/// A graph that only divides by 255 and subtracts has a std of 255, in stored units.
+bool only_centres(const Statement& stated, const Normalization& dataset) {
+  const double std = stated.std.front();
+  return is_uniform(stated.std) && (std == 1 || (stated.scale == 1 && std::abs(std / dataset.unit() - 1) < 1e-6));
+}
+
+/// The mistakes in the mean and in the std, apart.
+struct Explanation {
+  Mistakes of_mean;
+  Mistakes of_std;
+  std::string_view preset;
+
+  Mistakes all() const {
+    Mistakes both = of_mean;
+    both.insert(of_std.begin(), of_std.end());
+    return both;
+  }
+  /// What has this mistake.
+  std::string_view subject(Mistake mistake) const {
+    return !of_std.contains(mistake) ? "the mean is" : !of_mean.contains(mistake) ? "the std is" : "the numbers are";
+  }
+};
+
 class Diagnosis {
  public:
   Diagnosis(const Statement& stated, const Normalization& dataset, double tolerance)
       : stated_(stated), dataset_(dataset), scale_(stated.scale.value_or(dataset.unit())), tolerance_(tolerance) {}
 
-  double tolerance() const { return tolerance_; }
-
-  bool is_within(double part) const {
-    return mean_guess(scale_).fits(stated_.mean, part, false) && std_guess(scale_).fits(stated_.std, part, false);
+  bool is_right(bool is_std, double part) const {
+    const Numbers& stated = is_std ? stated_.std : stated_.mean;
+    return (is_std && only_centres(stated_, dataset_)) ||
+           std::ranges::any_of(right_guesses(stated, is_std, scale_),
+                               [&](const Guess& guess) { return guess.fits(stated, part, false); });
   }
 
   /// Whether a mean or std that no mistake explains is nearly right.
-  bool rest_is_near() const {
-    return mean_guess(scale_).fits(stated_.mean, small_difference, false) ||
-           std_guess(scale_).fits(stated_.std, small_difference, false);
+  bool rest_is_near(const Explanation& explanation) const {
+    return is_right(explanation.of_std.contains(Mistake::different), small_difference);
   }
 
-  Mistakes fewest_mistakes() const {
-    Mistakes best;
+  Explanation explain() const {
+    if (const auto whole = as_preset()) return *whole;
+    if (stated_.std == stated_.mean && !is_right(true, tolerance_)) {
+      Statement centred = stated_;
+      centred.std = {1};
+      const Diagnosis of_mean(centred, dataset_, tolerance_);
+      Explanation explanation = of_mean.is_right(false, tolerance_) ? Explanation() : of_mean.explain();
+      explanation.of_std = {Mistake::mean_as_std};
+      return explanation;
+    }
+    Explanation best;
     size_t min_cost = SIZE_MAX;
     for (const bool swapped : {false, true}) {
       for (const auto& [mean_reversed, std_reversed] : {std::pair(false, false), {true, true}, {true, false}}) {
-        const auto [all, cost] = read_as(swapped, mean_reversed, std_reversed);
-        if (cost < min_cost) std::tie(best, min_cost) = std::pair(all, cost);
+        const auto [explanation, cost] = read_as(swapped, mean_reversed, std_reversed);
+        if (cost < min_cost) std::tie(best, min_cost) = std::pair(explanation, cost);
       }
     }
     return best;
   }
 
-  /// The published preset that the numbers match, and any other mistakes in using it.
-  std::optional<std::pair<std::string_view, Mistakes>> preset() const {
-    static const std::array<std::pair<std::string_view, DefaultNumbers>, 3> presets{{
-        {"ImageNet's", imagenet_numbers()},
-        {"CLIP's", clip_numbers()},
-        {"Inception's 0.5", {{0.5}, {0.5}}},
-    }};
-    for (const auto& [name, numbers] : presets) {
-      const auto& [mean, std] = numbers;
-      for (const double factor : {1, 255}) {
-        for (const bool reversed : {false, true}) {
-          if (!is_constant(stated_.mean, mean, factor, reversed) || !is_constant(stated_.std, std, factor, reversed))
-            continue;
-          Mistakes mistakes{Mistake::preset};
-          if (reversed) mistakes.insert(Mistake::channel_order);
-          if (!is_in_units_of(factor)) mistakes.insert(Mistake::units);
-          return std::pair(name, mistakes);
-        }
-      }
-    }
-    return std::nullopt;
-  }
-
-  std::string comparison() const {
-    return fmt::format("the stated values are mean {} and std {}; the dataset has {} and {}", brief(stated_.mean),
-                       brief(stated_.std), brief(dataset_.mean(scale_)), brief(dataset_.std(scale_)));
+  ComparedNumbers numbers(std::string_view reference) const {
+    ComparedNumbers compared{{}, stated_.mean, stated_.std, dataset_.mean(scale_), dataset_.std(scale_), reference};
+    for (const Channel& channel : dataset_.channels) compared.channels.push_back(channel.name);
+    return compared;
   }
 
   std::string expected_input() const { return scale_ == 1 ? "as stored" : fmt::format("divided by {:.6g}", scale_); }
 
  private:
-  /// The mistakes that this arrangement implies, and how unlikely it is.
-  std::pair<Mistakes, size_t> read_as(bool swapped, bool mean_reversed, bool std_reversed) const {
-    const auto mean = explain(swapped ? stated_.std : stated_.mean, false, mean_reversed);
-    const auto std = explain(swapped ? stated_.mean : stated_.std, true, std_reversed);
-    Mistakes all = mean.value_or(Mistakes{Mistake::different});
-    all.merge(std.value_or(Mistakes{Mistake::different}));
-    if (swapped) all.insert(Mistake::swapped);
-    if (mean_reversed) all.insert(Mistake::channel_order);
-    // A chance match of only the mean or only the std is not evidence of a swap.
-    return {all, all.size() + (mean ? 0 : 10) + (std ? 0 : 10) + (swapped && !(mean && std) ? 20 : 0)};
+  /// Both are one preset's, perhaps with mistakes in using it. Caffe's models take only the mean.
+  std::optional<Explanation> as_preset() const {
+    for (const bool swapped : {false, true}) {
+      for (const Guess& mean : preset_guesses(false)) {
+        if (!is_constant(swapped ? stated_.std : stated_.mean, mean)) continue;
+        Explanation explanation{mean.mistakes, mean.mistakes, mean.preset};
+        if (swapped) explanation.of_mean.insert(Mistake::swapped);
+        const auto is_its_std = [&](const Guess& std) {
+          return std.preset == mean.preset && std.spreads == mean.spreads && std.mistakes == mean.mistakes &&
+                 is_constant(swapped ? stated_.mean : stated_.std, std);
+        };
+        if (std::ranges::any_of(preset_guesses(true), is_its_std)) return explanation;
+        if (!swapped && only_centres(stated_, dataset_)) return Explanation{mean.mistakes, {}, mean.preset};
+      }
+    }
+    return std::nullopt;
   }
 
-  static bool is_constant(const Numbers& stated, Numbers constant, double factor, bool reversed) {
-    if (reversed) std::reverse(constant.begin(), constant.end());
-    for (double& value : constant) value *= factor;
-    return (constant.size() == 1 || stated.size() == constant.size()) &&
-           Guess{constant, Numbers(constant.size(), factor)}.fits(stated, 1e-3, constant.size() > 1);
+  /// Each preset in both units and both orders. The spreads are the value of white.
+  std::vector<Guess> preset_guesses(bool is_std) const {
+    std::vector<Guess> all;
+    for (const Preset& preset : presets()) {
+      for (const double white : {1, 255}) {
+        Guess guess{is_std ? preset.numbers.std : preset.numbers.mean,
+                    Numbers(3, white),
+                    {Mistake::preset},
+                    false,
+                    preset.owner};
+        for (double& value : guess.values) value *= white;
+        if (!is_in_units_of(white)) guess.mistakes.insert(Mistake::units);
+        all.push_back(guess);
+        std::ranges::reverse(guess.values);
+        guess.mistakes.insert(Mistake::channel_order);
+        if (!is_uniform(guess.values)) all.push_back(guess);
+      }
+    }
+    return all;
+  }
+
+  static bool is_constant(const Numbers& stated, const Guess& preset) {
+    const bool is_plain = is_uniform(preset.values);
+    return (is_plain || stated.size() == preset.values.size()) && preset.fits(stated, 1e-3, !is_plain);
+  }
+
+  /// The mistakes that this arrangement implies, and how unlikely it is.
+  std::pair<Explanation, size_t> read_as(bool swapped, bool mean_reversed, bool std_reversed) const {
+    const auto mean = explain_part(swapped ? stated_.std : stated_.mean, false, mean_reversed);
+    const auto std = !swapped && only_centres(stated_, dataset_)
+                         ? Guess()
+                         : explain_part(swapped ? stated_.mean : stated_.std, true, std_reversed);
+    const Mistakes unexplained{Mistake::different};
+    Explanation explanation{mean ? mean->mistakes : unexplained, std ? std->mistakes : unexplained};
+    for (const auto& part : {mean, std}) {
+      if (part && !part->preset.empty()) explanation.preset = part->preset;
+    }
+    // No weights were trained with halves of two presets.
+    if (explanation.of_mean.contains(Mistake::preset) && explanation.of_std.contains(Mistake::preset)) {
+      explanation.of_mean = unexplained;
+    }
+    if (swapped) explanation.of_mean.insert(Mistake::swapped);
+    if (mean_reversed) explanation.of_mean.insert(Mistake::channel_order);
+    // A chance match of only the mean or only the std is not evidence of a swap.
+    const bool is_chance = swapped && !(mean && std && explanation.preset.empty());
+    return {explanation, explanation.all().size() + (mean ? 0 : 10) + (std ? 0 : 10) + (is_chance ? 20 : 0)};
   }
 
   /// Whether the model's input values range from 0 to about `white`.
   bool is_in_units_of(double white) const {
     if (dataset_.dtype == SampleType::uint8) return std::abs(white * scale_ - 255) <= 1;
-    const Numbers means = dataset_.mean(scale_);
-    return *std::max_element(means.begin(), means.end()) <= white;
+    return std::ranges::max(dataset_.mean(scale_)) <= white;
   }
 
-  Guess mean_guess(double divisor) const { return {dataset_.mean(divisor), dataset_.std(divisor)}; }
-  Guess std_guess(double divisor) const { return {dataset_.std(divisor), dataset_.std(divisor), {}, true}; }
+  /// Each channel's own, or one number for all: that of all values together, or the average.
+  std::vector<Guess> right_guesses(const Numbers& stated, bool is_std, double divisor) const {
+    const Numbers means = dataset_.mean(divisor);
+    const Numbers stds = dataset_.std(divisor);
+    std::vector<Guess> all{{is_std ? stds : means, stds, {}, is_std}};
+    if (!is_uniform(stated) || means.size() == 1) return all;
+    const double spread = average(stds);
+    all.push_back({{is_std ? spread : average(means)}, {spread}, {}, is_std});
+    if (is_std) all.push_back({{pooled_std(means, stds)}, {spread}, {}, true});
+    return all;
+  }
 
-  std::vector<Guess> guesses(bool is_std, double divisor) const {
-    if (!is_std) return {mean_guess(divisor)};
+  std::vector<Guess> guesses(const Numbers& stated, bool is_std, double divisor) const {
+    std::vector<Guess> all = right_guesses(stated, is_std, divisor);
+    if (!is_std) return all;
     Guess variance{dataset_.std(divisor), {}, {Mistake::variance_as_std}, true};
     for (double& value : variance.values) variance.spreads.push_back(2 * (value *= value));
-    Guess root{
-        dataset_.std(divisor), {}, {Mistake::variance_as_std}, true};  // Keras was given the std as its variance.
+    // Keras was given the std as its variance.
+    Guess root{dataset_.std(divisor), {}, {Mistake::variance_as_std}, true};
     for (double& value : root.values) root.spreads.push_back((value = std::sqrt(value)) / 2);
-    return {std_guess(divisor),
-            variance,
-            root,
-            {image_stds(dataset_, divisor), dataset_.std(divisor), {Mistake::mean_of_image_stds}, true}};
+    all.insert(
+        all.end(),
+        {variance, root, {image_stds(dataset_, divisor), dataset_.std(divisor), {Mistake::mean_of_image_stds}, true}});
+    return all;
   }
 
-  std::optional<Mistakes> explain(const Numbers& stated, bool is_std, bool reversed) const {
+  std::optional<Guess> explain_part(const Numbers& stated, bool is_std, bool reversed) const {
     const double unit = dataset_.unit();
     const auto is_twice = [&](double divisor) { return unit > 1 && std::abs(divisor / unit / unit - 1) < 1e-3; };
     for (const double divisor : {scale_, 1.0, unit, unit * unit, 255.0, 65535.0}) {
-      for (Guess guess : guesses(is_std, divisor)) {
+      for (Guess guess : guesses(stated, is_std, divisor)) {
         if (reversed) {
-          std::reverse(guess.values.begin(), guess.values.end());
-          std::reverse(guess.spreads.begin(), guess.spreads.end());
+          std::ranges::reverse(guess.values);
+          std::ranges::reverse(guess.spreads);
         }
         if (divisor != scale_)
           guess.mistakes.insert(is_twice(divisor) || is_twice(scale_) ? Mistake::scaled_twice : Mistake::units);
         // Rounding may hide a mistake, but it does not make numbers right.
-        if (guess.fits(stated, tolerance_, reversed || !guess.mistakes.empty())) return guess.mistakes;
+        if (guess.fits(stated, tolerance_, (reversed && guess.values.size() > 1) || !guess.mistakes.empty()))
+          return guess;
       }
+    }
+    for (const Guess& guess : preset_guesses(is_std)) {
+      if (!reversed && !is_uniform(guess.values) && is_constant(stated, guess)) return guess;
     }
     return std::nullopt;
   }
@@ -174,30 +265,31 @@ class Diagnosis {
   double tolerance_;
 };
 
-std::string explanation(Mistake mistake, const Diagnosis& diagnosis, std::string_view preset) {
+std::string cause_of(Mistake mistake, const Explanation& explanation, const Diagnosis& diagnosis,
+                     const Criteria& criteria) {
+  const std::string_view subject = explanation.subject(mistake);
   switch (mistake) {
     case Mistake::channel_order:
       return "the channels are in reverse order: BGR instead of RGB";
     case Mistake::units:
-      return fmt::format(
-          "the numbers are in the wrong units (0-255 instead of 0-1, or the reverse) for the values, which are {}",
-          diagnosis.expected_input());
+      return fmt::format("{} in the wrong units (0-255 instead of 0-1, or the reverse) for the values, which are {}",
+                         subject, diagnosis.expected_input());
     case Mistake::scaled_twice:
       return "the scale is applied twice, as when values of 0-1 are divided by 255 again";
     case Mistake::variance_as_std:
       return "variance and std are confused: one is the square of the other";
     case Mistake::swapped:
       return "mean and std are swapped";
+    case Mistake::mean_as_std:
+      return "the std is a copy of the mean";
     case Mistake::mean_of_image_stds:
       return "the std is the mean of the images' own stds, which ignores the differences between images";
     case Mistake::preset:
-      return fmt::format(
-          "the numbers are {}, not the dataset's. That is right when fine-tuning weights that were trained with them; "
-          "then add --allow preset",
-          preset);
+      return fmt::format("{} {}, not the {}'s. That is right when fine-tuning weights that were trained with them",
+                         subject, explanation.preset, criteria.reference);
     default:
-      return fmt::format("the numbers differ from the dataset's by more than {:g}% of its std",
-                         100 * diagnosis.tolerance());
+      return fmt::format("{} more than {:.3g}% of the std away from the {}'s", subject, 100 * criteria.tolerance,
+                         criteria.reference);
   }
 }
 
@@ -207,28 +299,41 @@ Findings diagnose(const Statement& stated, const Normalization& dataset, const C
   if (!stated.applied) return {{Mistake::missing, "normalization is switched off"}};
   if (!stated.is_complete()) return {{Mistake::missing, stated.mean.empty() ? "there is no mean" : "there is no std"}};
   const size_t channels = dataset.channels.size();
-  // Loaders copy gray to three channels.
-  const auto fits = [&](size_t count) { return count == channels || count == 1 || (channels == 1 && count == 3); };
+  // Loaders copy gray to three channels. A record has a number for each channel.
+  const auto fits = [&](size_t count) {
+    return count == channels || (count == 1 && !stated.record) || (channels == 1 && count == 3);
+  };
   if (!fits(stated.mean.size()) || !fits(stated.std.size())) {
-    return {{Mistake::different, fmt::format("there are {} means and {} stds, and the dataset has {} channels",
-                                             stated.mean.size(), stated.std.size(), channels)}};
+    return {{Mistake::different,
+             fmt::format("there are {} and {}, and the {} has {}", count_of(stated.mean.size(), "mean"),
+                         count_of(stated.std.size(), "std"), criteria.reference, count_of(channels, "channel"))}};
   }
   const Diagnosis diagnosis(stated, dataset, criteria.tolerance);
-  if (diagnosis.is_within(criteria.tolerance)) return {};
+  if (diagnosis.is_right(false, criteria.tolerance) && diagnosis.is_right(true, criteria.tolerance)) return {};
 
-  const auto preset = diagnosis.preset();
-  Mistakes mistakes = preset ? preset->second : diagnosis.fewest_mistakes();
+  const Explanation explanation = diagnosis.explain();
+  Mistakes mistakes = explanation.all();
   const auto fails = [&](Mistake mistake) {
     return mistake != Mistake::different && !criteria.allowed.contains(mistake);
   };
-  if (std::any_of(mistakes.begin(), mistakes.end(), fails) && diagnosis.rest_is_near())
-    mistakes.erase(Mistake::different);
+  if (std::ranges::any_of(mistakes, fails) && diagnosis.rest_is_near(explanation)) mistakes.erase(Mistake::different);
   Findings findings;
-  for (const Mistake mistake : mistakes) {
-    findings.push_back({mistake, fmt::format("{} ({})", explanation(mistake, diagnosis, preset ? preset->first : ""),
-                                             diagnosis.comparison())});
-  }
+  for (const Mistake mistake : mistakes)
+    findings.push_back(
+        {mistake, cause_of(mistake, explanation, diagnosis, criteria), diagnosis.numbers(criteria.reference)});
   return findings;
+}
+
+std::vector<std::string> simplifications_of(const Statement& stated, const Normalization& dataset) {
+  std::vector<std::string> sentences;
+  if (!stated.is_complete()) return sentences;
+  const auto is_unlike_one = [](double std) { return std > 0 && std::abs(std - 1) > usual_tolerance; };
+  if (only_centres(stated, dataset) &&
+      std::ranges::any_of(dataset.std(stated.scale.value_or(dataset.unit())), is_unlike_one))
+    sentences.emplace_back("the std is 1, so the values are only centred");
+  if (is_uniform(stated.mean) && !is_uniform(dataset.mean(1)))
+    sentences.emplace_back("one mean stands for all channels");
+  return sentences;
 }
 
 }  // namespace pixstat

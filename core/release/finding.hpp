@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@ enum class Mistake {
   scaled_twice,
   variance_as_std,
   swapped,
+  mean_as_std,
   mean_of_image_stds,
   preset,
   weights_changed,
@@ -21,18 +23,41 @@ enum class Mistake {
   different,
   axis,
   unknown,
+  unreadable,
   other_data,
-  geometry
+  geometry,
+  record_only
 };
 
-inline constexpr std::array<std::string_view, 14> mistake_names{
-    "channel_order", "units",           "scaled_twice", "variance_as_std", "swapped", "mean_of_image_stds",
-    "preset",        "weights_changed", "missing",      "different",       "axis",    "unknown",
-    "other_data",    "geometry"};
+inline constexpr std::array<std::string_view, 17> mistake_names{
+    "channel_order",   "units",       "scaled_twice",       "variance_as_std",
+    "swapped",         "mean_as_std", "mean_of_image_stds", "preset",
+    "weights_changed", "missing",     "different",          "axis",
+    "unknown",         "unreadable",  "other_data",         "geometry",
+    "record_only"};
+
+/// Stated numbers beside those that they should be, in the same units.
+struct ComparedNumbers {
+  std::vector<std::string> channels;
+  std::vector<double> mean;
+  std::vector<double> std;
+  std::vector<double> expected_mean;
+  std::vector<double> expected_std;
+  /// "dataset" or "record".
+  std::string_view expected_by = "dataset";
+
+  bool operator==(const ComparedNumbers&) const = default;
+};
 
 struct Finding {
   Mistake kind;
   std::string message;
+  std::optional<ComparedNumbers> numbers;
+  /// Of the statement that it is about, if there is one. See Statement.
+  std::string place;
+  std::string file;
+  size_t line = 0;
+  bool is_allowed = false;
 };
 
 using Findings = std::vector<Finding>;

@@ -39,9 +39,14 @@ class Constants {
     if (graph_.constants.contains(name)) return graph_.read(name);
     if (!makers_.contains(name) || depth > 8) return {};
     const Node& node = *makers_.at(name);
-    if (!is_step(node, {"Cast", "Identity", "Reshape", "Unsqueeze"})) return {};
+    if (!is_step(node, {"Cast", "Identity", "Reshape", "Unsqueeze", "Gather"})) return {};
     Tensor tensor = read(node.inputs.front(), depth + 1);
     const Numbers sizes = node.inputs.size() > 1 ? read(node.inputs[1], depth + 1).values : node.axes;
+    if (node.operation == "Gather") {
+      const bool picks_one = tensor.shape.size() == 1 && sizes.size() == 1 && sizes[0] >= 0 &&
+                             sizes[0] < static_cast<double>(tensor.values.size());
+      return picks_one ? Tensor{{}, {tensor.values[static_cast<size_t>(sizes[0])]}} : Tensor();
+    }
     if (node.operation == "Reshape") {
       tensor.shape.clear();
       for (const double size : sizes) tensor.shape.push_back(size == 1 ? 1 : tensor.values.size());
@@ -74,26 +79,36 @@ class Front {
     }
   }
 
-  void add_to(Builtin& found, const std::string& where) const {
+  /// Returns whether it changes the values.
+  bool add_to(Builtin& found, const std::string& where) const {
     const auto is_usable = [](double factor) { return std::isnormal(factor) && factor > 0; };
     if (has_further_arithmetic() || !std::ranges::all_of(factor_, is_usable)) {
-      found.changes_values = true;
       found.doubts.push_back({Mistake::unknown, where + " does arithmetic on its input that pixstat cannot follow"});
-      return;
+      return true;
     }
-    Statement statement{where};
+    if (only_rescales()) return factor_.front() != 1;
+    if (axis_ && (mixes_axes_ || !is_channel_axis(*axis_))) {
+      found.doubts.push_back(wrong_axis(where, *axis_));
+      return true;
+    }
+    Statement statement{
+        .where = where, .by = AppliedBy::model, .takes = input_.takes, .clip = clip_, .input = input_.name};
     for (size_t i = 0; i < factor_.size(); ++i) {
       statement.mean.push_back(0 - offset_[i] / factor_[i]);
       statement.std.push_back(1 / factor_[i]);
     }
-    const bool only_rescales = !axis_ && offset_.front() == 0;
-    found.changes_values = found.changes_values || !only_rescales || factor_.front() != 1;
-    if (only_rescales) return;
-    if (axis_ && (mixes_axes_ || !is_channel_axis(*axis_))) return found.doubts.push_back(wrong_axis(where, *axis_));
     // A graph does not say whether its floats are to be 0 to 1 or 0 to 255, but its numbers do.
-    if (!input_.is_float || std::ranges::max(statement.std) > 1.5 || std::ranges::max(statement.mean) > 1.5)
-      statement.scale = 1;
+    const bool looks_stored =
+        are_stored_units(statement.mean, statement.std) && (divides_first_ || !graph_.expects_scaled_floats);
+    if (input_.takes == Takes::integers || input_.is_ours || looks_stored) statement.scale = 1;
     found.statements.push_back(std::move(statement));
+    return true;
+  }
+
+  bool reaches_weights() const {
+    const std::vector<const Node*> readers = readers_of(value_);
+    const auto is_learned = [](const Node* node) { return is_step(*node, {"Conv", "Gemm"}); };
+    return !readers.empty() && std::ranges::all_of(readers, is_learned);
   }
 
  private:
@@ -112,6 +127,7 @@ class Front {
     if (node.operation == "Transpose")
       return transpose(node.inputs.size() > 1 ? constants_.read(node.inputs[1]).values : node.axes);
     if (node.operation == "BatchNormalization") return follow_batch_norm(node);
+    if (node.operation == "Clip") return follow_clip(node);
     if (!is_arithmetic(node) || node.inputs.size() != 2) return false;
     const bool is_first = node.inputs[0] == value_;
     const Tensor operand = constants_.read(node.inputs[is_first ? 1 : 0]);
@@ -122,6 +138,18 @@ class Front {
       factor *= scale;
       offset *= scale;
     });
+    divides_first_ = divides_first_ || (only_rescales() && factor_.front() < 0.5);
+    return true;
+  }
+
+  bool only_rescales() const { return !axis_ && offset_.front() == 0; }
+
+  bool follow_clip(const Node& node) {
+    if (node.inputs.size() != 3 || !only_rescales() || clip_) return false;
+    const Numbers low = constants_.read(node.inputs[1]).values;
+    const Numbers high = constants_.read(node.inputs[2]).values;
+    if (low.size() != 1 || high.size() != 1) return false;
+    clip_ = {low.front() / factor_.front(), high.front() / factor_.front()};
     return true;
   }
 
@@ -129,7 +157,9 @@ class Front {
     if (node.inputs.size() != 5 || shape_.size() < 2) return false;
     std::array<Numbers, 4> parts;
     for (size_t i = 0; i < parts.size(); ++i) parts.at(i) = constants_.read(node.inputs[i + 1]).values;
-    const auto& [weight, bias, mean, variance] = parts;
+    auto& [weight, bias, mean, variance] = parts;
+    if (node.inputs[1].empty()) weight.assign(mean.size(), 1);
+    if (node.inputs[2].empty()) bias.assign(mean.size(), 0);
     Tensor channels{std::vector<uint64_t>(shape_.size() - 1, 1), mean};
     channels.shape.front() = mean.size();
     const auto fits = [&](const Numbers& part) { return part.size() == channels.values.size(); };
@@ -209,15 +239,31 @@ class Front {
   /// Of `value_`, along which the numbers differ.
   std::optional<size_t> axis_;
   bool mixes_axes_ = false;
+  bool divides_first_ = false;
+  std::optional<ClipRange> clip_;
 };
+
+/// 0 unless one of the axes that may hold them is short.
+size_t channels_in(const InputShape& shape) {
+  constexpr uint64_t most = 32;
+  const auto short_or_none = [](uint64_t size) { return size > 0 && size <= most ? size : most + 1; };
+  const uint64_t first = short_or_none(shape[shape.size() == 3 ? 0 : 1]);
+  const uint64_t last = short_or_none(shape.back());
+  const uint64_t size = first <= 4 ? first : std::min(first, last);
+  return size <= most ? size : 0;
+}
 
 bool takes_images(const Graph::Input& input, bool is_alone) {
   const InputShape& shape = input.shape;
   if (input.is_ours) return true;
   if (shape.size() < (is_alone ? 3 : 4) || shape.size() > 5) return false;
+  if (is_alone) return true;
   const std::string name = lower_case(input.name);
-  return is_alone || shape[1] == 3 || shape.back() == 3 || name.find("pixel") != std::string::npos ||
-         name.find("image") != std::string::npos;
+  const auto has = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return name.find(word) != std::string::npos; });
+  };
+  return !has({"mask", "past", "cache", "state", "hidden", "embed", "feat", "latent", "noise", "point", "grid"}) &&
+         (channels_in(shape) > 0 || has({"pixel", "image", "img", "rgb"}));
 }
 
 }  // namespace
@@ -237,11 +283,19 @@ Numbers numbers_of(std::string_view bytes, std::optional<SampleType> type, uint6
 
 Builtin front_of(const Graph& graph, const std::string& where) {
   const Constants constants(graph);
-  Builtin found;
-  size_t followed = 0;
+  Builtin found{.is_followed = true};
   for (const Graph::Input& input : graph.inputs) {
-    if (takes_images(input, graph.inputs.size() == 1) && ++followed <= 16)
-      Front(graph, constants, input).add_to(found, where);
+    if (!takes_images(input, graph.inputs.size() == 1) || found.inputs.size() == 16) continue;
+    const Front front(graph, constants, input);
+    const bool changes_values = front.add_to(found, where);
+    found.inputs.push_back(
+        {input.name, input.shape.size() < 3 ? 0 : channels_in(input.shape), changes_values, input.is_ours});
+    found.changes_values = found.changes_values || changes_values || input.is_ours;
+    found.is_followed = found.is_followed && front.reaches_weights();
+  }
+  found.is_followed = found.is_followed && !found.inputs.empty();
+  for (Statement& statement : found.statements) {
+    if (found.inputs.size() == 1) statement.input.clear();
   }
   return found;
 }

@@ -19,7 +19,7 @@ struct Graph {
   struct Input {
     std::string name;
     InputShape shape;
-    bool is_float = true;
+    Takes takes = Takes::floats;
     /// `bake` has put its steps behind it, and so knew that it takes images, and in which layout.
     bool is_ours = false;
   };
@@ -33,6 +33,8 @@ struct Graph {
   std::vector<Node> nodes;
   std::vector<Input> inputs;
   std::set<std::string> constants;
+  /// PyTorch's users feed floats of 0 to 1. Only a graph that divides them first is taken to want more.
+  bool expects_scaled_floats = false;
   /// Takes one of `constants`. Throws BadFile.
   std::function<Tensor(const std::string& name)> read;
 };

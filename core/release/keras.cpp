@@ -86,6 +86,7 @@ class KerasLayers {
     if (axis_ && !is_channel_axis(*axis_)) return {.doubts = {wrong_axis(where_, *axis_)}};
     if (found_.statements.empty() && offset_ != 0)  // Rescaling(1 / 127.5, -1) normalizes by itself.
       found_.statements.push_back({where_, {-offset_ / factor_ / 255}, {1 / factor_ / 255}, 255});
+    for (Statement& statement : found_.statements) statement.by = AppliedBy::model;
     return std::move(found_);
   }
 
@@ -108,10 +109,10 @@ class KerasLayers {
   }
 
   void rescale(const Numbers& scale, const Numbers& shift) {
-    const auto is_uniform = [](const Numbers& numbers) {
+    const auto is_one_number = [](const Numbers& numbers) {
       return !numbers.empty() && std::equal(numbers.begin() + 1, numbers.end(), numbers.begin());
     };
-    if (!found_.statements.empty() || !is_uniform(scale) || !is_uniform(shift) || scale[0] <= 0)
+    if (!found_.statements.empty() || !is_one_number(scale) || !is_one_number(shift) || scale[0] <= 0)
       return doubt(Mistake::different, "rescales by channel or after its Normalization, which changes the formula");
     factor_ *= scale[0];
     offset_ = offset_ * scale[0] + shift[0];

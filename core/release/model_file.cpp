@@ -7,9 +7,21 @@
 
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
+#include "core/export/record.hpp"
 #include "core/release/onnx/onnx_graph.hpp"
+#include "core/release/torch/torch.hpp"
 
 namespace pixstat {
+namespace {
+
+/// The record of a checkpoint is a file of its own, which must still open.
+Builtin builtin_or_fault(const SharedBytes& file, const std::string& where) try {
+  return builtin_of_torch(file, where);
+} catch (const BadFile& fault) {
+  return {.doubts = {{Mistake::unreadable, printable(where + ' ' + fault.what())}}};
+}
+
+}  // namespace
 
 ModelFile::ModelFile(std::string path)
     : path_(std::move(path)), file_(about_file(path_, [this] { return open_model_file(path_); })) {
@@ -17,19 +29,26 @@ ModelFile::ModelFile(std::string path)
 }
 
 void ModelFile::read_metadata() {
-  Buffer head(16);
+  Buffer head(256);
   head.resize(file_.read_at(0, head.writable()));
   is_gguf_ = has_at(head.bytes(), 0, "GGUF");
   if (has_extension(path_, ".safetensors") ||
       (SafetensorsHeader::matches(head.bytes()) && has_at(head.bytes(), 8, "{\""))) {
-    const auto& metadata = header_.emplace(file_).metadata();
+    const auto add_tensor = [this, file = bytes()](const SafetensorsHeader::Tensor& tensor) {
+      add_safetensor(tensor, file, tensors_);
+    };
+    const auto& metadata = header_.emplace(file_, add_tensor).metadata();
     if (metadata.contains(record_key)) record_text_ = metadata.at(record_key);
   } else if (has_extension(path_, ".onnx")) {
     onnx_ = read_whole(file_, onnx::max_bytes);
-    const onnx::Model model(onnx_);
-    record_text_ = model.metadata(record_key);
-    baked_ = model.is_baked();
+    record_text_ = onnx::Model(onnx_).metadata(record_key);
+  } else {
+    is_torch_ = is_torch_file(path_, head.bytes());
   }
+}
+
+SharedBytes ModelFile::bytes() const {
+  return std::make_shared<FileSource>(File::open(file_.alias()), file_.status().size);
 }
 
 bool ModelFile::is_name(std::string_view name) {
@@ -37,7 +56,7 @@ bool ModelFile::is_name(std::string_view name) {
   constexpr std::array<std::string_view, 6> others{".",         "training_args", "optimizer",
                                                    "scheduler", "rng_state",     "scaler"};
   if (name.ends_with(".pth.tar")) name = without_extension(name);
-  return has_extension(name, ".safetensors .onnx .bin .pt .pth .ckpt .h5 .keras .msgpack .gguf .tflite .pb") &&
+  return has_extension(name, ".safetensors .onnx .bin .pt .pth .ckpt .pt2 .h5 .keras .msgpack .gguf .tflite .pb") &&
          std::none_of(others.begin(), others.end(), [&](std::string_view start) { return name.starts_with(start); });
 }
 
@@ -54,6 +73,8 @@ bool ModelFile::contains(std::string_view text) const {
 Builtin ModelFile::builtin(const std::string& where) const {
   return about_file(path_, [&]() -> Builtin {
     if (is_gguf_) return builtin_of_gguf(path_, where);
+    if (header_) return tensors_.finish(where);
+    if (is_torch_) return builtin_or_fault(bytes(), where);
     if (has_extension(path_, ".keras")) return builtin_of_keras(path_, where);
     if (!onnx_.empty())
       return onnx::builtin_of(onnx::Model(onnx_), std::filesystem::absolute(path_).parent_path(), where);
@@ -79,23 +100,24 @@ std::string ModelFile::hash_of_weights() const {
   return hash.finish();
 }
 
-void ModelFile::write_with(Normalization& record, const AtomicFileWriter& output) const {
+void ModelFile::write_with(std::span<Normalization> record, const AtomicFileWriter& output) const {
   about_file(path_, [&] {
     Sha256 hash;
     const auto text = [&] { return record_of(record).dump(); };
-    const bool hashes = record.weights_sha256.empty();
+    std::string& digest = record.front().weights_sha256;
+    const bool hashes = digest.empty();
     if (!header_) {
-      if (hashes) record.weights_sha256 = hash_of_weights();
+      if (hashes) digest = hash_of_weights();
       return output.write(as_bytes(onnx::Model(onnx_).with_metadata(record_key, text())));
     }
     // The header comes first, so it has a placeholder until the weights have passed.
-    if (hashes) record.weights_sha256.assign(Sha256::digits, '0');
+    if (hashes) digest.assign(Sha256::digits, '0');
     output.write(as_bytes(header_->with(record_key, text())));
     file_.read_pieces(header_->data_at(), [&](Bytes piece) {
       if (hashes) hash.add(piece);
       output.write(piece);
     });
-    if (hashes) record.weights_sha256 = hash.finish();
+    if (hashes) digest = hash.finish();
     output.rewrite_start(as_bytes(header_->with(record_key, text())));
   });
 }

@@ -8,6 +8,7 @@
 #include "core/export/safetensors.hpp"
 #include "core/release/builtin.hpp"
 #include "core/release/sha256.hpp"
+#include "core/release/torch/named_tensors.hpp"
 
 namespace pixstat {
 
@@ -29,7 +30,6 @@ class ModelFile {
   bool holds_record() const { return header_ || !onnx_.empty(); }
   std::string sidecar_path() const { return path_ + sidecar_ending; }
   const std::optional<std::string>& record_text() const { return record_text_; }
-  bool is_baked() const { return baked_; }
 
   /// `where` is its path in the release.
   Builtin builtin(const std::string& where) const;
@@ -37,18 +37,20 @@ class ModelFile {
   void add_weights(Sha256& hash) const;
   std::string hash_of_weights() const;
   /// Writes the file again, with the record inside. If that has no hash of the weights yet, it gets it on the way.
-  void write_with(Normalization& record, const AtomicFileWriter& output) const;
+  void write_with(std::span<Normalization> record, const AtomicFileWriter& output) const;
 
  private:
   void read_metadata();
+  SharedBytes bytes() const;
   bool contains(std::string_view text) const;
 
   std::string path_;
   File file_;
   std::optional<SafetensorsHeader> header_;
+  NamedTensors tensors_{false};
   std::string onnx_;
   bool is_gguf_ = false;
-  bool baked_ = false;
+  bool is_torch_ = false;
   std::optional<std::string> record_text_;
 };
 

@@ -9,6 +9,8 @@
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/export/decoders.hpp"
+#include "core/export/record.hpp"
+#include "core/release/literals.hpp"
 #include "core/release/loaders/openvino.hpp"
 
 namespace pixstat {
@@ -41,15 +43,17 @@ class ReleaseReader {
     } else if (is_config_name(name)) {
       release_.configs = configs_in(folder_holding_model(path));
       std::erase_if(release_.configs, [&](const Config& config) { return name_in(config.path) != name; });
+      if (release_.configs.empty()) read_literals(path, name);
     } else if (name.ends_with(folder_record_name)) {
-      add_record(read_json_file(path), path, name, {});
+      add_record(read_small_file(path), path, name, {});
+    } else if (may_hold_literals(name)) {
+      read_literals(path, name);
     } else {
       read_lone_model(path, name);
     }
     release_.normalizes_itself = !release_.weights.empty() && self_normalizing_ >= release_.weights.size();
     for (const Config& config : release_.configs) check_config(config);
-    for (const Finding& doubt : release_.doubts) release_.warnings.push_back(doubt.message);
-    warn_of_disagreement();
+    if (release_.records.empty()) release_.require_readable();
     return std::move(release_);
   }
 
@@ -57,22 +61,50 @@ class ReleaseReader {
   void add_record(const std::optional<std::string>& text, const std::string& path, const std::string& where,
                   std::vector<std::vector<std::string>> weights) {
     if (!text) return;
-    const Normalization record = read_normalization(*text, "the record in " + printable(path));
-    release_.records.push_back({statement_of(where, record), std::move(weights)});
+    // The weights are hashed for one of its inputs.
+    for (const Normalization& input : read_inputs(*text, "the record in " + printable(path)))
+      release_.records.push_back({statement_of(where, input), std::exchange(weights, {})});
   }
 
-  void add_builtin(Builtin found, bool is_baked) {
-    if (found.changes_values || is_baked) ++changing_values_;
-    if ((found.changes_values && !found.statements.empty()) || is_baked) ++self_normalizing_;
+  void read_literals(const std::string& path, const std::string& where) {
+    std::string text = about_file(path, [&] { return read_whole(File::open(path), limits::source_text_bytes); });
+    std::ranges::move(literals_in(std::move(text), where), std::back_inserter(release_.written));
+  }
+
+  /// A baked graph's record says the same as the graph, and more. So it stands for both.
+  bool joins_record(const Statement& statement) {
+    for (FoundRecord& found : release_.records) {
+      Statement& recorded = found.statement;
+      if (!recorded.record->baked || recorded.where != statement.where || !recorded.is_for(statement.input) ||
+          !agree(recorded, statement, 1, 1e-4))
+        continue;
+      recorded.by = AppliedBy::model;
+      recorded.takes = statement.takes;
+      return true;
+    }
+    return false;
+  }
+
+  void add_builtin(Builtin found, const std::string& where) {
+    const auto is_baked = [&](const Statement& statement) {
+      return std::ranges::any_of(
+          found.inputs, [&](const ModelInput& input) { return input.is_baked && statement.is_for(input.name); });
+    };
+    if (found.changes_values) ++changing_values_;
+    if (found.changes_values && std::ranges::any_of(found.statements, &Statement::is_inside_model)) ++self_normalizing_;
     std::ranges::move(found.doubts, std::back_inserter(release_.doubts));
+    if (!found.first_channels.empty()) release_.first_channels.emplace_back(where, found.first_channels);
     for (Statement& statement : found.statements) {
-      if (is_baked) statement.scale = 1;
-      // A baked graph's record says the same, and more.
-      const bool is_recorded =
-          is_baked && !release_.records.empty() && agree(release_.records.back().statement, statement, 1, 1e-4);
-      if (is_recorded) continue;
-      if (found.changes_values && !is_baked) in_graphs_.push_back(release_.builtin.size());
-      release_.builtin.push_back(std::move(statement));
+      if (statement.by == AppliedBy::nothing) {
+        release_.written.push_back(std::move(statement));
+      } else if (!is_baked(statement) || !joins_record(statement)) {
+        if (found.changes_values && !is_baked(statement)) in_graphs_.push_back(release_.builtin.size());
+        release_.builtin.push_back(std::move(statement));
+      }
+    }
+    for (ModelInput& input : found.inputs) {
+      input.has_others = found.inputs.size() > 1;
+      release_.inputs.push_back(std::move(input));
     }
   }
 
@@ -80,8 +112,8 @@ class ReleaseReader {
     auto model = std::make_shared<const ModelFile>(path);
     release_.weights.push_back(path);
     add_record(model->record_text(), path, where, {{path}});
-    add_builtin(model->builtin(where), model->is_baked());
-    add_record(read_json_file(model->sidecar_path()), model->sidecar_path(), where + sidecar_ending, {{path}});
+    add_builtin(model->builtin(where), where);
+    add_record(read_small_file(model->sidecar_path()), model->sidecar_path(), where + sidecar_ending, {{path}});
     return model;
   }
 
@@ -89,8 +121,8 @@ class ReleaseReader {
     OpenVinoModel model = read_openvino_model(folder, name);
     const std::string path = model.config.path;
     const std::string weights = openvino_weights_of(path);
-    add_builtin(std::move(model.graph), false);
-    add_record(read_json_file(path + sidecar_ending), path + sidecar_ending,
+    add_builtin(std::move(model.graph), join_path(folder.within, name));
+    add_record(read_small_file(path + sidecar_ending), path + sidecar_ending,
                join_path(folder.within, name) + sidecar_ending, {{fs::exists(weights) ? weights : path}, {path}});
     release_.configs.push_back(std::move(model.config));
   }
@@ -115,14 +147,29 @@ class ReleaseReader {
   void read_top_folder(const std::string& path) {
     release_.is_folder = true;
     const std::string record = join_path(path, folder_record_name);
-    add_record(read_json_file(record), record, std::string(folder_record_name), {});
+    add_record(read_small_file(record), record, std::string(folder_record_name), {});
     const bool has_record = !release_.records.empty();
     read_folder({path}, 0);
     if (!has_record) return;
-    std::vector<std::string> at_top = release_.weights;
-    std::erase_if(at_top, [&](const std::string& file) { return file != join_path(path, name_in(file)); });
     auto& covered = release_.records.front().weights = {release_.weights};
-    if (at_top != release_.weights) covered.push_back(at_top);
+    const auto add_without = [&](auto is_left_out) {
+      std::vector<std::string> files = covered.back();
+      if (std::erase_if(files, is_left_out) > 0) covered.push_back(std::move(files));
+    };
+    add_without([](const std::string& file) { return has_extension(file, ".pt2"); });
+    add_without([&](const std::string& file) { return file != join_path(path, name_in(file)); });
+  }
+
+  /// A folder may hold much else, so what cannot be read there is no fault of the release.
+  void read_literals_beside(const std::string& path, const std::string& where) {
+    std::error_code error;
+    const bool has_loader = std::ranges::count(release_.configs, path, &Config::path) > 0;
+    if (has_loader || !fs::is_regular_file(path, error)) return;
+    try {
+      read_literals(path, where);
+    } catch (const Error& fault) {
+      release_.warnings.push_back(fmt::format("{}, so any numbers in it were not checked", fault.what()));
+    }
   }
 
   void read_folder(const ReleaseFolder& folder, int depth) {
@@ -139,6 +186,8 @@ class ReleaseReader {
     for (const std::string& name : files) {
       const std::string path = join_path(folder.path, name);
       if (has_extension(name, ".xml") && files.contains(openvino_weights_of(name))) read_openvino(folder, name);
+      if (may_hold_literals(name) && !name.ends_with(folder_record_name))
+        read_literals_beside(path, join_path(folder.within, name));
       if (!ModelFile::is_name(name)) continue;
       const auto model = read_model(path, join_path(folder.within, name));
       if (hash_ != nullptr) model->add_weights(*hash_);
@@ -167,23 +216,19 @@ class ReleaseReader {
     const Statement& statement = config.statement;
     if (changing_values_ > 0) check_twice(config, changing_values_ >= release_.weights.size());
     if (release_.normalizes_itself) return;
+    const auto buffers = std::ranges::find(release_.builtin, AppliedBy::buffers, &Statement::by);
+    if (buffers != release_.builtin.end() && statement.applied && config.has_numbers()) {
+      release_.doubts.push_back(
+          {Mistake::unknown,
+           printable(fmt::format(
+               "{} normalizes, and {} has a mean and std too; if the model applies them, that happens twice",
+               statement.where, buffers->place()))});
+    }
     release_.doubts.insert(release_.doubts.end(), config.doubts.begin(), config.doubts.end());
     if (statement.formula) release_.warnings.push_back(printable(statement.where + ": " + statement.formula->reason));
     if (!config.has_numbers() && !config.is_optional && config.exists())
       release_.warnings.push_back(statement.where +
                                   " has no mean and std, and pixstat does not know its loader's defaults");
-  }
-
-  void warn_of_disagreement() {
-    const std::vector<Statement> all = release_.statements();
-    const double unit = release_.records.empty() ? 255 : release_.records.front().statement.record->unit();
-    for (const Statement& other : all) {
-      const bool is_of_other_values = other.record && alters(all.front().decoder, *other.record);
-      if (is_of_other_values || agree(all.front(), other, unit)) continue;
-      release_.warnings.push_back(
-          printable(fmt::format("{} and {} disagree: the first says {}; the second says {}", all.front().where,
-                                other.where, all.front().text(), other.text())));
-    }
   }
 
   Sha256* hash_;
@@ -197,14 +242,75 @@ class ReleaseReader {
 
 }  // namespace
 
-std::vector<Statement> Release::statements() const {
+std::vector<Statement> Release::statements(std::string_view input) const {
   std::vector<Statement> all;
   for (const Config& config : configs) {
     if (config.has_numbers() && !normalizes_itself) all.push_back(config.statement);
   }
   all.insert(all.end(), builtin.begin(), builtin.end());
+  all.insert(all.end(), written.begin(), written.end());
   for (const FoundRecord& record : records) all.push_back(record.statement);
+
+  // Beside numbers that name the input, those that name none and have other channels are for another.
+  const auto own =
+      std::ranges::find_if(all, [&](const Statement& each) { return !each.input.empty() && each.is_for(input); });
+  const std::optional<Statement> named = input.empty() || own == all.end() ? std::nullopt : std::optional(*own);
+  const bool has_others = input_names().size() > 1 || (named && named->record && records.size() > 1);
+  std::erase_if(all, [&](const Statement& each) {
+    return !each.is_for(input) || (named && has_others && each.input.empty() && !agree(each, *named, 255));
+  });
   return all;
+}
+
+std::vector<std::string> Release::input_names() const {
+  std::vector<std::string> names;
+  const auto add = [&](const std::string& name) {
+    if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
+  };
+  for (const ModelInput& input : inputs) add(input.has_others ? input.name : "");
+  for (const FoundRecord& record : records) add(record.statement.input);
+  for (const Statement& statement : builtin) {
+    const auto is_for = [&](const std::string& name) { return statement.is_for(name); };
+    if (std::ranges::none_of(names, is_for)) add(statement.input);
+  }
+  return names;
+}
+
+void Release::check_input(std::string_view name) const {
+  std::vector<std::string> names = input_names();
+  const bool are_all_known = !inputs.empty();
+  for (const ModelInput& input : inputs) {
+    if (!input.has_others) names.push_back(input.name);
+  }
+  if (!name.empty() && are_all_known && std::ranges::count(names, name) == 0)
+    throw Error(Failure::usage, printable(no_such("image input", name, names)));
+}
+
+void Release::require_readable() const {
+  const auto fault = std::ranges::find(doubts, Mistake::unreadable, &Finding::kind);
+  if (fault != doubts.end()) throw Error(Failure::data, fault->message);
+}
+
+bool Release::clips(std::string_view input) const {
+  return std::ranges::any_of(builtin, [&](const Statement& each) { return each.clip && each.is_for(input); });
+}
+
+std::vector<std::string> Release::all_remarks() const {
+  std::vector<std::string> remarks = warnings;
+  for (const Finding& doubt : doubts) remarks.push_back(doubt.message);
+  std::vector<std::string> names = input_names();
+  if (names.empty()) names.emplace_back();
+  for (const std::string& name : names) {
+    const std::vector<Statement> all = statements(name);
+    const double unit = records.empty() ? 255 : records.front().statement.record->unit();
+    for (const Statement& other : all) {
+      const bool is_of_other_values = other.record && alters(all.front().decoder, *other.record);
+      if (is_of_other_values || agree(all.front(), other, unit)) continue;
+      remarks.push_back(printable(fmt::format("{} and {} disagree: the first says {}; the second says {}",
+                                              all.front().place(), other.place(), all.front().text(), other.text())));
+    }
+  }
+  return remarks;
 }
 
 std::optional<Preprocessing> Release::geometry() const {
@@ -213,6 +319,14 @@ std::optional<Preprocessing> Release::geometry() const {
 
 Release read_release(const std::string& path, Sha256* hash) {
   return ReleaseReader(hash).read(path);
+}
+
+bool is_release(const std::string& path) {
+  std::error_code missing;
+  const std::string_view name = name_in(path);
+  return fs::is_directory(path, missing) || is_config_name(name) ||
+         (may_hold_literals(name) && !has_extension(name, ".json")) || ModelFile::is_name(name) ||
+         has_extension(name, ".xml .torchscript .ptl") || fs::exists(path + sidecar_ending, missing);
 }
 
 std::vector<Config> configs_beside(const std::string& model) {
@@ -227,7 +341,7 @@ bool changes_values(const Config& config) {
   return !config.passes_values_on && config.exists() && (statement.applied || statement.scale != 1);
 }
 
-std::optional<std::string> read_json_file(const std::string& path) {
+std::optional<std::string> read_small_file(const std::string& path) {
   return about_file(path, [&] {
     return fs::exists(path) ? std::optional(read_whole(open_model_file(path), limits::json_file_bytes)) : std::nullopt;
   });

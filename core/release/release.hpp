@@ -7,9 +7,10 @@
 
 namespace pixstat {
 
+/// One input of a record.
 struct FoundRecord {
   Statement statement;
-  /// The sets of files whose hash it may have. The second is what release 0.1 hashed, where that was another.
+  /// The sets of files whose hash it may have. The others are what earlier releases hashed.
   std::vector<std::vector<std::string>> weights;
 };
 
@@ -23,16 +24,32 @@ struct Release {
   std::vector<Config> configs;
   /// In model files' own formats, which pixstat does not write.
   std::vector<Statement> builtin;
+  /// In code, cards and hyperparameters.
+  std::vector<Statement> written;
   std::vector<FoundRecord> records;
+  /// Those of its graphs that take images.
+  std::vector<ModelInput> inputs;
+  /// For each checkpoint that shows it: its path in the release, and the channels that its first convolution may take.
+  std::vector<std::pair<std::string, std::set<size_t>>> first_channels;
   /// What is wrong or cannot be judged, whatever the dataset.
   Findings doubts;
-  /// Those, and all other remarks.
+  /// Other remarks.
   std::vector<std::string> warnings;
   /// All its weights normalize their input themselves, so the configs' numbers are not needed.
   bool normalizes_itself = false;
 
-  /// What a loader would apply comes first, and pixstat's records last.
-  std::vector<Statement> statements() const;
+  /// Those for one input, or for all. What a loader would apply comes first, and pixstat's records last.
+  std::vector<Statement> statements(std::string_view input = "") const;
+  /// Empty unless it has several inputs, or its record names one.
+  std::vector<std::string> input_names() const;
+  /// Throws Error if its graphs show that there is no such input.
+  void check_input(std::string_view name) const;
+  /// Throws Error if one of its checkpoints cannot be read.
+  void require_readable() const;
+  /// Whether the model clips this input by itself.
+  bool clips(std::string_view input) const;
+  /// The doubts, the warnings, and the places that disagree.
+  std::vector<std::string> all_remarks() const;
   /// The resize and crop of the first loader, if it says.
   std::optional<Preprocessing> geometry() const;
 };
@@ -43,13 +60,16 @@ inline constexpr std::string_view folder_record_name = "pixstat.json";
 /// Throws Error.
 Release read_release(const std::string& path, Sha256* hash = nullptr);
 
+/// Whether it is a folder, or a file that `read_release` knows by its name, and so not a document.
+bool is_release(const std::string& path);
+
 /// The configs that a loader would use for this model file. Throws Error.
 std::vector<Config> configs_beside(const std::string& model);
 /// Whether its file exists, and rescales or normalizes.
 bool changes_values(const Config& config);
 
-/// The text of a record, if there is such a file. Throws Error.
-std::optional<std::string> read_json_file(const std::string& path);
+/// The text of a record or a card, if there is such a file. Throws Error.
+std::optional<std::string> read_small_file(const std::string& path);
 
 /// One SHA-256 over the weights of these files, in their order. Throws Error.
 std::string hash_weights(const std::vector<std::string>& paths);

@@ -4,7 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
+
+#include "core/export/decoders.hpp"
 
 namespace pixstat {
 
@@ -19,9 +22,44 @@ std::string Statement::text() const {
   return fmt::format("mean {}, std {}{}{}", shown(mean), shown(std), values, origin);
 }
 
+std::string Statement::place() const {
+  if (line > 0) return fmt::format("{}:{}", where, line);
+  if (!key.empty()) return fmt::format("{} ({})", where, key);
+  return input.empty() ? where : fmt::format("{} (input {})", where, input);
+}
+
+bool Statement::is_for(std::string_view name) const {
+  if (input.empty() || name.empty() || input == name) return true;
+  const std::vector<std::string> wanted = words_of(name);
+  const std::vector<std::string> own = words_of(input);
+  return !key.empty() && !std::ranges::search(own, wanted).empty();
+}
+
+double Statement::likely_scale(double unit) const {
+  return scale.value_or(are_stored_units(mean, std) ? 1 : unit);
+}
+
+std::vector<std::string> words_of(std::string_view name) {
+  std::vector<std::string> words{""};
+  for (size_t i = 0; i < name.size(); ++i) {
+    const auto c = static_cast<unsigned char>(name[i]);
+    const bool is_hump = i > 0 && std::isupper(c) != 0 && std::islower(static_cast<unsigned char>(name[i - 1])) != 0;
+    if (std::isalnum(c) == 0 || is_hump) words.emplace_back();
+    if (std::isalnum(c) != 0) words.back() += static_cast<char>(std::tolower(c));
+  }
+  std::erase(words, "");
+  return words;
+}
+
 Statement statement_of(std::string where, const Normalization& normalization) {
   const double scale = normalization.scale;
-  return {std::move(where), normalization.mean(scale), normalization.std(scale), scale, true, normalization};
+  return {.where = std::move(where),
+          .mean = normalization.mean(scale),
+          .std = normalization.std(scale),
+          .scale = scale,
+          .record = normalization,
+          .by = AppliedBy::record,
+          .input = normalization.input};
 }
 
 double tolerance_for(double value, double std, double part) {
@@ -30,6 +68,11 @@ double tolerance_for(double value, double std, double part) {
 
 bool agree(const Statement& a, const Statement& b, double unit, double tolerance) {
   if (a.applied != b.applied) return false;
+  // Floats in memory may stand for 8-bit images.
+  for (const auto& [one, other] : {std::pair(&a, &b), {&b, &a}}) {
+    const bool has_two_readings = one->record && one->record->memory_floats == MemoryFloats::zero_to_one;
+    if (has_two_readings && agree(statement_of("", as_images(*one->record)), *other, 255, tolerance)) return true;
+  }
   const size_t channels = std::max({a.mean.size(), a.std.size(), b.mean.size(), b.std.size()});
   const auto fits = [&](const Numbers& numbers) { return numbers.size() <= 1 || numbers.size() == channels; };
   if (!fits(a.mean) || !fits(a.std) || !fits(b.mean) || !fits(b.std)) return false;

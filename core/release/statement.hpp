@@ -19,6 +19,21 @@ struct Formula {
   bool ignores_numbers = false;
 };
 
+/// What puts a statement's numbers to use.
+enum class AppliedBy {
+  loader,
+  model,
+  /// The model has buffers with such names, and its code is not in the file.
+  buffers,
+  /// They only stand in code, a card or a checkpoint's hyperparameters.
+  nothing,
+  /// pixstat wrote them, in a record or a card.
+  record,
+};
+
+/// The type that a model takes. A state dict of our layer does not show whether it takes floats too.
+enum class Takes { unknown, integers, floats, either, at_least_integers };
+
 /// The normalization that one place in a release states: the model takes (stored / scale - mean) / std.
 struct Statement {
   /// A file's path in the release.
@@ -37,7 +52,23 @@ struct Statement {
   std::optional<Formula> formula;
   /// "mean", "std" or both, where the file leaves them out and these are its loader's defaults.
   std::vector<std::string> defaulted;
+  AppliedBy by = AppliedBy::loader;
+  Takes takes = Takes::unknown;
+  /// Applied before the mean, and in its units.
+  std::optional<ClipRange> clip;
+  /// Which of a model's several inputs it is for. Empty for any.
+  std::string input;
+  /// Where in the file: a tensor's name, or a line.
+  std::string key;
+  size_t line = 0;
 
+  bool is_inside_model() const { return by == AppliedBy::model || by == AppliedBy::buffers; }
+  /// "train.py:12", "model.pth (norm.mean)".
+  std::string place() const;
+  /// Whether it may be for the input of this name. A layer named `rgb_norm` is for `rgb`.
+  bool is_for(std::string_view name) const;
+  /// The scale, or else what the size of the numbers suggests.
+  double likely_scale(double unit) const;
   bool is_complete() const { return !mean.empty() && !std.empty(); }
   /// "mean [0.5], std [0.5]".
   std::string text() const;
@@ -54,6 +85,9 @@ double tolerance_for(double value, double std, double part);
 /// Whether the numbers that both state differ by at most the tolerance, in stored units. `unit` is the default for a
 /// missing scale.
 bool agree(const Statement& a, const Statement& b, double unit, double tolerance = usual_tolerance);
+
+/// In lower case. They end at punctuation and before a capital that follows a small letter.
+std::vector<std::string> words_of(std::string_view name);
 
 /// Of a JSON number or array of numbers; empty for null. Throws std::exception.
 Numbers numbers_in(const Json& json);

@@ -2,10 +2,13 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
+#include <cmath>
 
 #include "core/base/text.hpp"
 #include "core/export/decoders.hpp"
+#include "core/export/geometry.hpp"
+#include "core/export/values.hpp"
+#include "core/release/inputs.hpp"
 
 namespace pixstat {
 namespace {
@@ -17,87 +20,7 @@ Statement in_usual_formula(Statement stated, const Formula& formula) {
   return stated;
 }
 
-class Verifier {
- public:
-  Verifier(const Release& release, const Normalization& dataset, const Criteria& criteria)
-      : release_(release), dataset_(dataset), criteria_(criteria) {}
-
-  Findings verify() {
-    const std::vector<Statement> statements = release_.statements();
-    if (statements.empty() && release_.doubts.empty())
-      add(Mistake::missing, "", "the release states no mean and std; pixstat attach adds them");
-    for (const Statement& statement : statements) {
-      for (const Finding& finding : judge(statement, dataset_, criteria_))
-        add(finding.kind, statement.where, finding.message);
-    }
-    for (const Finding& doubt : release_.doubts) add(doubt.kind, "", doubt.message);
-    check_agreement(statements);
-    for (const Config& config : release_.configs) check(config);
-    for (const FoundRecord& found : release_.records) check(found);
-    return std::move(findings_);
-  }
-
- private:
-  void add(Mistake kind, std::string_view where, const std::string& message) {
-    if (std::ranges::count(findings_, kind, &Finding::kind) > 0) return;
-    findings_.push_back({kind, printable(where.empty() ? message : std::string(where) + ": " + message)});
-  }
-
-  /// Two different presets still disagree, even if presets are allowed.
-  void check_agreement(const std::vector<Statement>& statements) {
-    const auto is_allowed = [&](const Finding& finding) { return criteria_.allowed.contains(finding.kind); };
-    if (findings_.empty() || !std::ranges::all_of(findings_, is_allowed)) return;
-    for (const Statement& other : statements) {
-      if (!other.record && !agree(statements.front(), other, dataset_.unit(), criteria_.tolerance))
-        add(Mistake::different, other.where, "it disagrees with " + statements.front().where);
-    }
-  }
-
-  void check(const Config& config) {
-    const std::string& where = config.statement.where;
-    if (!config.has_numbers() && !config.is_optional && !release_.normalizes_itself)
-      add(Mistake::missing, where, "there is no mean and std here, and pixstat does not know its loader's defaults");
-    const size_t channels = dataset_.channels.size();
-    if (const size_t taken = config.model_channels.value_or(channels);
-        taken != channels && (channels != 1 || taken != 3)) {
-      add(Mistake::different, where,
-          fmt::format("the model takes {}, and the dataset has {}", count_of(taken, "channel"), channels));
-    }
-    if (!config.geometry) return;
-    const std::string theirs = geometry_flags(*config.geometry);
-    const std::string ours = geometry_flags(dataset_.options.preprocessing);
-    if (theirs == ours) return;
-    const auto described = [](const std::string& flags) { return flags.empty() ? "no resize or crop" : flags; };
-    add(Mistake::geometry, where,
-        fmt::format("the loader applies {}, and the dataset was scanned with {}", described(theirs), described(ours)));
-  }
-
-  void check(const FoundRecord& found) {
-    const Normalization& record = found.statement.record.value();
-    const auto is_unchanged = [&](const auto& files) { return hash_weights(files) == record.weights_sha256; };
-    if (!record.weights_sha256.empty() && !found.weights.empty() && std::ranges::none_of(found.weights, is_unchanged)) {
-      add(Mistake::weights_changed, found.statement.where,
-          "the weights have changed since the numbers were attached; if they were trained on this dataset, attach "
-          "again");
-    }
-    if (!record.fingerprint || !dataset_.fingerprint || *record.fingerprint == *dataset_.fingerprint) return;
-    const auto described = [](const Normalization& data) {
-      return (data.images ? count_of(*data.images, "image") + ", " : "") + data.fingerprint.value().text();
-    };
-    add(Mistake::other_data, found.statement.where,
-        fmt::format("the numbers were measured on other files ({}) than this dataset's ({})", described(record),
-                    described(dataset_)));
-  }
-
-  const Release& release_;
-  const Normalization& dataset_;
-  const Criteria& criteria_;
-  Findings findings_;
-};
-
-}  // namespace
-
-Findings judge(const Statement& stated, const Normalization& dataset, const Criteria& criteria) {
+Findings judge_as_seen(const Statement& stated, const Normalization& dataset, const Criteria& criteria) {
   Normalization seen;
   try {
     seen = seen_through(stated.decoder, dataset, "its loader");
@@ -116,27 +39,268 @@ Findings judge(const Statement& stated, const Normalization& dataset, const Crit
       finding.message +=
           fmt::format("; the file states no {}, so its loader's default applies", fmt::join(stated.defaulted, " or "));
     if (alters(stated.decoder, dataset)) finding.message += "; " + eight_bits_warning("its loader");
+    if (finding.kind == Mistake::units && stated.is_inside_model() && !stated.scale)
+      finding.message += "; if the model is meant to be fed values as stored, add --allow units";
   }
   if (const std::string empty = empty_channels(dataset); !empty.empty())
     findings.push_back({Mistake::unknown, "channel " + empty + " has no values in the dataset, so no numbers fit it"});
   return findings;
 }
 
-Findings verify(const Release& release, const Normalization& dataset, const Criteria& criteria) {
-  return Verifier(release, dataset, criteria).verify();
+/// Floats in memory may stand for 8-bit images, on either side.
+Findings judge(const Statement& stated, const Normalization& dataset, const Criteria& criteria) {
+  if (stated.record && stated.record->memory_floats == MemoryFloats::zero_to_one && dataset.dtype == SampleType::uint8)
+    return judge_as_seen(statement_of(stated.where, as_images(*stated.record)), dataset, criteria);
+  Findings findings = judge_as_seen(stated, dataset, criteria);
+  if (findings.empty() || dataset.memory_floats != MemoryFloats::zero_to_one) return findings;
+  Findings as_bytes = judge_as_seen(stated, as_images(dataset), criteria);
+  return as_bytes.size() < findings.size() || stated.scale == 255 ? as_bytes : findings;
 }
 
-std::string geometry_flags(const Preprocessing& steps) {
-  const auto text = [](Sides sides) {
-    return sides.height == 0 ? std::to_string(sides.width) : fmt::format("{}x{}", sides.width, sides.height);
-  };
-  std::string flags = steps.resize ? " --resize " + text(*steps.resize) : "";
-  if (steps.crop) {
-    const Sides crop{steps.crop->width, steps.crop->height == 0 ? steps.crop->width : steps.crop->height};
-    if (!steps.resize || text(*steps.resize) != text(crop))
-      flags += " --crop " + text({crop.width, crop.height == crop.width ? 0 : crop.height});
+/// How far the numbers of two samples of the same images may lie apart, as a share of the std. docs/releases.md
+/// derives it.
+double sampling_error(const Normalization& dataset, const Normalization& record) {
+  constexpr double standard_errors = 3.5;
+  constexpr double most = 0.5;
+  const auto images = static_cast<double>(dataset.images.value_or(0));
+  if (images < 1) return 0;
+  double between = 0;
+  for (const Channel& channel : dataset.channels) {
+    // One image shows nothing of how images differ.
+    const double within = images > 1 && channel.std > 0 ? channel.mean_of_image_stds.value_or(0) / *channel.std : 0;
+    between = std::max(between, 1 - within * within);
   }
-  return std::string(trimmed(flags));
+  const double share =
+      1 / std::max(images - 1, 1.0) + (record.images > 0U ? 1 / static_cast<double>(*record.images) : 0);
+  return std::min(standard_errors * std::sqrt(between * share), most);
+}
+
+/// Loaders copy gray to three channels.
+bool model_takes(size_t taken, size_t channels) {
+  return taken == channels || (channels == 1 && taken == 3);
+}
+
+class Verifier {
+ public:
+  Verifier(const Release& release, const Normalization& dataset, const Criteria& criteria)
+      : release_(release), dataset_(dataset), criteria_(criteria) {
+    judgement_.tolerance = criteria.tolerance;
+  }
+
+  Judgement verify() {
+    release_.check_input(criteria_.input);
+    const std::vector<std::string> inputs =
+        criteria_.input.empty() ? inputs_of_dataset(release_, dataset_) : std::vector{criteria_.input};
+    const std::vector<std::string> lacking = inputs_without_numbers(release_);
+    for (const std::string& input : inputs) {
+      if (std::ranges::count(lacking, input) == 0) check_input(input);
+    }
+    for (const std::string& input : lacking)
+      add({Mistake::missing, fmt::format("the input {0} has no numbers; pixstat attach --input {0} adds them", input)});
+    for (const Finding& doubt : release_.doubts) add(doubt);
+    for (const FoundRecord& found : release_.records) check_weights(found);
+    if (release_.input_names().size() <= 1) check_channels();
+    for (const std::string& name : release_.input_names()) {
+      if (!inputs.front().empty() && std::ranges::count(inputs, name) + std::ranges::count(lacking, name) == 0)
+        note(fmt::format("the input {} was not checked; give its own dataset, with --input", name));
+    }
+    return std::move(judgement_);
+  }
+
+ private:
+  void add(Finding finding, const Statement* about = nullptr) {
+    if (about != nullptr && !about->where.empty()) {
+      finding.place = printable(about->place());
+      finding.file = about->where;
+      finding.line = about->line;
+      finding.message.insert(0, about->place() + ": ");
+    }
+    finding.is_allowed = finding.is_allowed || criteria_.allowed.contains(finding.kind);
+    if (finding.kind == Mistake::preset && !finding.is_allowed) finding.message += "; then add --allow preset";
+    finding.message = printable(finding.message);
+    // A record that repeats what has been said of its release adds nothing.
+    const auto is_same = [&](const Finding& other) {
+      const bool is_copy =
+          about != nullptr && about->record && other.numbers.has_value() == finding.numbers.has_value();
+      return other.kind == finding.kind && other.is_allowed == finding.is_allowed &&
+             (is_copy || other.message == finding.message);
+    };
+    if (std::ranges::none_of(judgement_.findings, is_same)) judgement_.findings.push_back(std::move(finding));
+  }
+
+  void note(const std::string& text) {
+    if (std::ranges::count(judgement_.notes, printable(text)) == 0) judgement_.notes.push_back(printable(text));
+  }
+
+  void check_input(const std::string& input) {
+    const std::vector<Statement> statements = release_.statements(input);
+    if (statements.empty() && release_.doubts.empty()) {
+      add({Mistake::missing, fmt::format("the release states no mean and std{}; pixstat attach adds them",
+                                         input.empty() ? "" : " for the input " + input)});
+    }
+    const auto recorded =
+        std::ranges::find_if(statements, [](const Statement& each) { return each.record.has_value(); });
+    const Statement* const record = recorded == statements.end() ? nullptr : &*recorded;
+    for (const Statement& statement : statements) check(statement, record);
+    check_agreement(statements);
+    for (const Config& config : release_.configs) {
+      const auto is_its = [&](const Statement& each) { return each.where == config.statement.where; };
+      if (!config.has_numbers() || release_.normalizes_itself || std::ranges::any_of(statements, is_its)) check(config);
+    }
+    for (const Statement& statement : statements) {
+      if (statement.record) check_data(statement);
+    }
+    if (record != nullptr &&
+        std::ranges::count(statements, AppliedBy::record, &Statement::by) == std::ssize(statements)) {
+      add({Mistake::record_only,
+           "only pixstat's own record could be checked. Nothing in the release applies its numbers, so whoever loads "
+           "the "
+           "model must normalize by hand"});
+    }
+  }
+
+  void check(const Statement& statement, const Statement* record) {
+    Findings findings = judge(statement, dataset_, criteria_);
+    if (!findings.empty() && record != nullptr) findings = judge_beside_record(statement, *record, std::move(findings));
+    for (const Finding& finding : findings) add(finding, &statement);
+    if (!findings.empty()) return;
+    for (const std::string& sentence : simplifications_of(statement, dataset_)) note(sentence);
+    if (statement.clip) check_clip(statement);
+  }
+
+  Findings judge_beside_record(const Statement& statement, const Statement& recorded, Findings findings) {
+    const Normalization& record = recorded.record.value();
+    const bool is_as_recorded = agree(statement, recorded, record.unit(), criteria_.tolerance);
+    const bool was_chosen = !record.origin.empty() && record.origin != dataset_origin;
+    if (was_chosen && std::ranges::count(findings, Mistake::preset, &Finding::kind) > 0) {
+      for (Finding& finding : findings) finding.is_allowed = finding.kind == Mistake::preset && is_as_recorded;
+      return findings;
+    }
+    Criteria wide = criteria_;
+    if (criteria_.allows_for_sampling && record.fingerprint != dataset_.fingerprint)
+      wide.tolerance = std::max(criteria_.tolerance, sampling_error(dataset_, record));
+    if (wide.tolerance == criteria_.tolerance) return findings;
+    judgement_.tolerance = std::max(judgement_.tolerance, wide.tolerance);
+    note(fmt::format("the tolerance is {:.2g}% of the std, for the sampling error of {} other than the record's",
+                     100 * wide.tolerance, count_of(dataset_.images.value_or(0), "image")));
+    // Only the record gets the allowance. All else must still have the record's numbers.
+    if (!statement.record) {
+      Criteria narrow = criteria_;
+      narrow.reference = "record";
+      if (Findings own = judge(statement, record, narrow); !own.empty()) return own;
+    }
+    findings = judge(statement, dataset_, wide);
+    // At so wide a tolerance, a mistake would often fit by chance.
+    const auto is_guess = [](const Finding& each) {
+      return each.numbers && each.kind != Mistake::units && each.kind != Mistake::preset;
+    };
+    if (const auto guess = std::ranges::find_if(findings, is_guess); guess != findings.end()) {
+      return {
+          {Mistake::different,
+           fmt::format("the dataset's numbers are more than {:.2g}% of the std away, which sampling does not explain",
+                       100 * wide.tolerance),
+           guess->numbers}};
+    }
+    return findings;
+  }
+
+  void check_clip(const Statement& statement) {
+    const Normalization seen = statement.scale == 255 ? as_images(dataset_) : dataset_;
+    const double scale = statement.scale.value_or(seen.unit());
+    const ClipRange own{statement.clip->low * scale, statement.clip->high * scale};
+    const double slack = criteria_.tolerance * std::ranges::max(seen.std(1));
+    const std::optional<ClipRange>& clip = seen.options.clip;
+    // A clip to the range of the data changes nothing.
+    const auto is_inside = [&](const Channel& channel) {
+      return channel.min.value_or(own.low) * seen.scale >= own.low - slack &&
+             channel.max.value_or(0) * seen.scale <= own.high + slack;
+    };
+    if (clip ? std::abs(clip->low - own.low) <= slack && std::abs(clip->high - own.high) <= slack
+             : std::ranges::all_of(seen.channels, is_inside))
+      return;
+    add({Mistake::different, fmt::format("the model's input is clipped to [{:.6g}, {:.6g}], and the dataset was {}",
+                                         own.low, own.high, clip ? clipped_to(*clip) : "not clipped")},
+        &statement);
+  }
+
+  /// Two different presets still disagree, even if presets are allowed.
+  void check_agreement(const std::vector<Statement>& statements) {
+    const auto is_of_numbers = [](const Finding& finding) { return finding.numbers.has_value(); };
+    if (std::ranges::none_of(judgement_.findings, is_of_numbers) || !judgement_.is_ok()) return;
+    for (Statement other : statements) {
+      Statement first = statements.front();
+      for (Statement* const each : {&first, &other}) each->scale = each->likely_scale(dataset_.unit());
+      if (!other.record && !agree(first, other, dataset_.unit(), criteria_.tolerance))
+        add({Mistake::different, "it disagrees with " + first.place()}, &other);
+    }
+  }
+
+  void check(const Config& config) {
+    if (!config.has_numbers() && !config.is_optional && !release_.normalizes_itself)
+      add({Mistake::missing, "there is no mean and std here, and pixstat does not know its loader's defaults"},
+          &config.statement);
+    const size_t channels = dataset_.channels.size();
+    if (const size_t taken = config.model_channels.value_or(channels); !model_takes(taken, channels))
+      add({Mistake::different,
+           fmt::format("the model takes {}, and the dataset has {}", count_of(taken, "channel"), channels)},
+          &config.statement);
+    if (!config.geometry) return;
+    const std::string theirs = geometry_flags(*config.geometry);
+    const std::string ours = geometry_flags(dataset_.options.preprocessing);
+    if (theirs == ours) return;
+    const auto described = [](const std::string& flags) { return flags.empty() ? "no resize or crop" : flags; };
+    add({Mistake::geometry,
+         fmt::format("the loader applies {}, and the dataset was scanned with {}", described(theirs), described(ours))},
+        &config.statement);
+  }
+
+  /// In a folder of several checkpoints, one that takes the images is enough: the others may be later stages.
+  void check_channels() {
+    const size_t channels = dataset_.channels.size();
+    // YOLOv5 and others first fold each 2 x 2 pixels into channels.
+    const auto fits = [&](size_t taken) { return model_takes(taken, channels) || (channels == 3 && taken == 12); };
+    const auto takes_images = [&](const auto& file) { return std::ranges::any_of(file.second, fits); };
+    if (release_.first_channels.empty() || std::ranges::any_of(release_.first_channels, takes_images)) return;
+    const auto& [where, taken] = release_.first_channels.front();
+    const Statement file{where};
+    add({Mistake::different, fmt::format("the model's first convolution takes {}, and the dataset has {}",
+                                         count_of(*taken.begin(), "channel"), channels)},
+        &file);
+  }
+
+  void check_weights(const FoundRecord& found) {
+    const std::string& hash = found.statement.record.value().weights_sha256;
+    const auto is_unchanged = [&](const auto& files) { return hash_weights(files) == hash; };
+    if (hash.empty() || found.weights.empty() || std::ranges::any_of(found.weights, is_unchanged)) return;
+    const Statement file{found.statement.where};
+    add({Mistake::weights_changed,
+         "the weights have changed since the numbers were attached; if they were trained on this dataset, attach "
+         "again"},
+        &file);
+  }
+
+  void check_data(const Statement& statement) {
+    const Normalization& record = statement.record.value();
+    if (!record.fingerprint || !dataset_.fingerprint || *record.fingerprint == *dataset_.fingerprint) return;
+    const auto described = [](const Normalization& data) {
+      return (data.images ? count_of(*data.images, "image") + ", " : "") +
+             data.fingerprint.value().text().substr(0, 13);
+    };
+    add({Mistake::other_data, fmt::format("the numbers were measured on other files ({}) than this dataset's ({})",
+                                          described(record), described(dataset_))},
+        &statement);
+  }
+
+  const Release& release_;
+  const Normalization& dataset_;
+  const Criteria& criteria_;
+  Judgement judgement_;
+};
+
+}  // namespace
+
+Judgement verify(const Release& release, const Normalization& dataset, const Criteria& criteria) {
+  return Verifier(release, dataset, criteria).verify();
 }
 
 }  // namespace pixstat

@@ -1,26 +1,22 @@
 #pragma once
 
+#include "core/release/diagnose.hpp"
 #include "core/release/release.hpp"
 
 namespace pixstat {
 
-struct Criteria {
-  Mistakes allowed;
-  /// As a share of a channel's std.
+struct Judgement {
+  Findings findings;
+  /// The largest that was applied.
   double tolerance = usual_tolerance;
+  /// What a reader should know of what passed, or was not checked.
+  std::vector<std::string> notes;
+
+  bool is_ok() const { return std::ranges::all_of(findings, &Finding::is_allowed); }
 };
 
-/// What is wrong with these numbers for this dataset; empty if each is within the tolerance. If a mistake explains only
-/// the mean or only the std, a small difference in the other is reported only when that mistake is allowed.
-Findings diagnose(const Statement& stated, const Normalization& dataset, const Criteria& criteria);
-
-/// The same for what the statement's loader makes of the numbers and of the dataset's values.
-Findings judge(const Statement& stated, const Normalization& dataset, const Criteria& criteria);
-
-/// Judges a release's statements, and checks its records. Returns at most one finding of each kind. Throws Error.
-Findings verify(const Release& release, const Normalization& dataset, const Criteria& criteria);
-
-/// "--resize 256 --crop 224", without a crop that changes nothing. Empty for no steps.
-std::string geometry_flags(const Preprocessing& steps);
+/// Judges a release's statements by what their loaders make of the numbers and of the dataset's values, and checks its
+/// records. Throws Error.
+Judgement verify(const Release& release, const Normalization& dataset, const Criteria& criteria);
 
 }  // namespace pixstat

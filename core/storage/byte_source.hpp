@@ -60,4 +60,21 @@ class FileSource final : public ByteSource {
 
 using SharedBytes = std::shared_ptr<const ByteSource>;
 
+/// `size` bytes of another source, from `offset` on.
+class RangeSource final : public ByteSource {
+ public:
+  RangeSource(SharedBytes whole, uint64_t offset, uint64_t size)
+      : whole_(std::move(whole)), offset_(offset), size_(size) {}
+
+  uint64_t size() const override { return size_; }
+  size_t read_at(uint64_t offset, MutableBytes into) const override {
+    return offset < size_ ? whole_->read_at(offset_ + offset, into.first(std::min(into.size(), size_ - offset))) : 0;
+  }
+
+ private:
+  SharedBytes whole_;
+  uint64_t offset_;
+  uint64_t size_;
+};
+
 }  // namespace pixstat

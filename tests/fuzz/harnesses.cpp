@@ -10,13 +10,14 @@
 #include "core/dataset/container_feed.hpp"
 #include "core/document/finalize.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/export/normalization.hpp"
-#include "core/export/safetensors.hpp"
+#include "core/export/record.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/volumes/detached.hpp"
 #include "core/release/bake.hpp"
+#include "core/release/diagnose.hpp"
+#include "core/release/literals.hpp"
 #include "core/release/onnx/onnx_graph.hpp"
-#include "core/release/verify.hpp"
+#include "core/release/torch/torch.hpp"
 #include "core/scan/examine.hpp"
 #include "tests/formats/jpeg_paths.hpp"
 
@@ -102,7 +103,44 @@ std::string as_tfrecord(Bytes payload) {
 void read_safetensors(Bytes bytes) try {
   const File file(::memfd_create("model", MFD_CLOEXEC));
   file.write(bytes);
-  SafetensorsHeader(file).with("pixstat", "{}");
+  NamedTensors tensors(false);
+  const auto content = std::make_shared<MemorySource>(bytes);
+  SafetensorsHeader(file, [&](const auto& tensor) { add_safetensor(tensor, content, tensors); }).with("pixstat", "{}");
+  tensors.finish("model");
+} catch (const BadFile&) {
+  return;
+}
+
+std::string little_endian(size_t value, size_t bytes) {
+  return {reinterpret_cast<const char*>(&value), bytes};
+}
+
+/// The input is members with a separator between them, and each has its name on its first line. They get no CRC.
+std::string as_zip(std::string_view input) {
+  constexpr std::string_view separator = "\n==member==";
+  std::string members;
+  std::string directory;
+  while (!input.empty()) {
+    const std::string_view member = input.substr(0, input.find(separator));
+    input.remove_prefix(std::min(member.size() + separator.size(), input.size()));
+    const std::string name = "m/" + std::string(member.substr(0, std::min<size_t>(member.find('\n'), 200)));
+    const std::string_view data = member.substr(std::min(name.size() - 1, member.size()));
+    const std::string sizes = std::string(14, '\0') + little_endian(data.size(), 4) + little_endian(data.size(), 4) +
+                              little_endian(name.size(), 4);
+    directory.append("PK\1\2")
+        .append(2, '\0')
+        .append(sizes)
+        .append(10, '\0')
+        .append(little_endian(members.size(), 4))
+        .append(name);
+    members.append("PK\3\4").append(sizes).append(name).append(data);
+  }
+  return members + directory + "PK\5\6" + std::string(8, '\0') + little_endian(directory.size(), 4) +
+         little_endian(members.size(), 6);
+}
+
+void read_checkpoint(Bytes bytes) try {
+  builtin_of_torch(std::make_shared<MemorySource>(bytes), "model");
 } catch (const BadFile&) {
   return;
 }
@@ -120,8 +158,8 @@ void bake_onnx(Bytes bytes) try {
 }
 
 void use_document(std::string_view text) try {
+  record_of(read_inputs(text, "it")).dump();
   const Normalization normalization = read_normalization(text, "it");
-  record_of(normalization).dump();
   diagnose({.mean = normalization.std(1), .std = normalization.mean(255)}, normalization, {});
   export_to(targets()[text.size() % targets().size()], normalization);
   write_document(read_document(text, "it"));
@@ -154,6 +192,12 @@ void compare_jpeg_paths(Bytes bytes) {
 void run_harness(std::string_view name, Bytes input) {
   if (name == "jpeg") return compare_jpeg_paths(input);
   if (name == "safetensors") return read_safetensors(input);
+  if (name == "torch") {
+    read_checkpoint(input);
+    return read_checkpoint(as_bytes(as_zip(as_text(input))));
+  }
+  if (name == "literals")
+    return static_cast<void>(literals_in(std::string(as_text(input)), input.size() % 2 == 0 ? "a.py" : "a.md"));
   if (name == "onnx") return bake_onnx(input);
   if (name == "document") return use_document(as_text(input));
   // The input's length picks the options, so that seeds are plain files.

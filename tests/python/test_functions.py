@@ -45,7 +45,7 @@ def test_save_load_merge_and_compare():
 def test_attach_inspect_and_verify():
     result = pixstat.scan("common/clean")
     Path("-m").mkdir()
-    Path("-m/model.pt").write_bytes(b"weights")
+    Path("-m/model.bin").write_bytes(b"weights")
     Path("-m/preprocessor_config.json").write_text(json.dumps({"image_mean": 0.5, "image_std": 0.5}))
     verdict = pixstat.verify("-m", result)
     assert not verdict and [finding.kind for finding in verdict.findings] == ["preset"]
@@ -55,7 +55,7 @@ def test_attach_inspect_and_verify():
     with pytest.raises(pixstat.ScanError, match="does not exist"):
         pixstat.verify("gone", result)
     with pytest.raises(pixstat.ScanError, match="not an ONNX model"):
-        pixstat.bake(result, "-m/model.pt", "out.onnx")
+        pixstat.bake(result, "-m/model.bin", "out.onnx")
 
 
 def test_a_result_prints_as_the_table_and_shows_as_the_report(site):

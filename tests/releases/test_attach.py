@@ -40,19 +40,20 @@ def test_safetensors_gets_a_record_and_keeps_all_else(pixstat, metadata):
     assert "secret" not in text and "m.safetensors" not in text
 
 
-def test_a_record_of_the_first_version_opens_whole(pixstat):
-    write("m.pt", b"weights")
-    shutil.copy(Path(__file__).parent / "pixstat-release-1.json", "m.pt.pixstat.json")
-    assert pixstat.inspect("m.pt")["record"] == read("m.pt.pixstat.json")
-    assert pixstat.findings("m.pt") == set()
-    write("m.pt.pixstat.json", {**read("m.pt.pixstat.json"), "schema": "pixstat-release/2"})
-    assert "pixstat-release/2" in pixstat.refusal("attach", "doc.json", "m.pt", "--force")
+@pytest.mark.parametrize("name, findings", [("m.bin", set()), ("m.pt", {"unreadable"})])
+def test_a_record_of_the_first_version_opens_whole(pixstat, name, findings):
+    write(name, b"weights")
+    shutil.copy(Path(__file__).parent / "pixstat-release-1.json", f"{name}.pixstat.json")
+    assert pixstat.inspect(name)["record"] == read(f"{name}.pixstat.json")
+    assert pixstat.findings(name) == findings
+    write(f"{name}.pixstat.json", {**read(f"{name}.pixstat.json"), "schema": "pixstat-release/2"})
+    assert "pixstat-release/2" in pixstat.refusal("attach", "doc.json", name, "--force")
 
 
-@pytest.mark.parametrize("release", ["m/model.safetensors", "m/other.pt", "m"])
+@pytest.mark.parametrize("release", ["m/model.safetensors", "m/other.bin", "m"])
 def test_attaching_twice_or_dry_changes_nothing_and_new_weights_show(pixstat, release):
     write("m/model.safetensors", safetensors())
-    write("m/other.pt", b"weights")
+    write("m/other.bin", b"weights")
     write("m/preprocessor_config.json", {})
     before = snapshot()
     assert "would write" in pixstat("attach", "doc.json", release, "--dry-run", "--force")
@@ -61,7 +62,7 @@ def test_attaching_twice_or_dry_changes_nothing_and_new_weights_show(pixstat, re
     once = snapshot()
     assert pixstat("attach", "doc.json", release, "--force") == "nothing to change\n"
     assert snapshot() == once and pixstat.findings(release) == set()
-    for name in ("m/model.safetensors", "m/other.pt"):
+    for name in ("m/model.safetensors", "m/other.bin"):
         write(name, Path(name).read_bytes()[:-1] + b"!")
     assert pixstat.findings(release) == {"weights_changed"}
 

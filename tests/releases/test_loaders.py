@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import tifffile
+from checkpoints import checkpoint
 from models import FINGERPRINT, IMAGENET, MEAN, STD, document, model_info, openvino, read, safetensors, write
 from PIL import Image
 
@@ -172,8 +173,9 @@ def test_subfolders(pixstat):
 
 def test_records_of_the_first_release_cover_what_they_covered(pixstat):
     record = read(Path(__file__).parent / "pixstat-release-1.json")
-    write("m/model.pt", b"weights")
-    write("m/part/model.pt", b"more")
+    write("m/model.bin", b"weights")
+    write("m/part/model.bin", b"more")
+    write("m/model.pt2", checkpoint({}))
     write("m/pixstat.json", record)
     assert pixstat.findings("m") == set()
     xml = Path(openvino("old.xml")).read_bytes()
@@ -219,6 +221,6 @@ def test_the_tolerance(pixstat):
 def test_compare_takes_a_record(pixstat):
     Image.fromarray(np.uint8([[0, 255]])).save("a.png")
     pixstat("a.png", "--histogram", "-o", "a.json")
-    pixstat("attach", "doc.json", write("m.pt", b"weights"))
-    comparison = json.loads(pixstat("compare", "m.pt.pixstat.json", "a.json", "--json"))
+    pixstat("attach", "doc.json", write("m.bin", b"weights"))
+    comparison = json.loads(pixstat("compare", "m.bin.pixstat.json", "a.json", "--json"))
     assert comparison["shift"] == pytest.approx((0.5 - MEAN) / STD)

@@ -1,6 +1,8 @@
+import json
+
 import numpy as np
 import pytest
-from models import IMAGENET, MEAN, STD, document, write
+from models import IMAGENET, MEAN, STD, document, safetensors, write
 
 CLIP = [0.48145466, 0.4578275, 0.40821073], [0.26862954, 0.26130258, 0.27577711]
 
@@ -33,6 +35,18 @@ def typed(mean, std):
         (*CLIP, "preset"),
         ([0.5], [0.5], "preset"),
         ([103.53, 116.28, 123.675], [57.375, 57.12, 58.395], "preset channel_order units"),
+        (MEAN, [1], ""),
+        (MEAN[::-1], [1, 1, 1], "channel_order"),
+        ([0.4734], [0.2516], ""),  # Of all channels' values together.
+        ([0.4734] * 3, STD, ""),
+        ([0.4914], [0.247], "different"),  # Red's alone.
+        (MEAN, MEAN, "mean_as_std"),
+        (MEAN * 255, MEAN * 255, "mean_as_std units"),
+        (IMAGENET["mean"], IMAGENET["mean"], "mean_as_std preset"),
+        (IMAGENET["std"], IMAGENET["mean"], "preset swapped"),
+        (MEAN, IMAGENET["std"], "preset"),
+        (CLIP[0], IMAGENET["std"], "preset different"),
+        ([103.53, 116.28, 123.675], [1], "preset channel_order units"),
         ([0.1, 0.2, 0.3], [0.9, 0.8, 0.7], "different"),
         ([0.5, 0.5], [0.2, 0.2], "different"),
     ],
@@ -94,3 +108,40 @@ def test_a_video_processor_counts(pixstat):
 def test_gray_may_be_stated_three_times(pixstat):
     name = document("gray.json", [0.1307], [0.3081])
     assert pixstat.findings(*typed(np.full(3, 0.1307), [0.3081]), against=name) == set()
+
+
+@pytest.mark.parametrize("mean, std, subject", [(MEAN + 0.1, STD, "the mean is"), (MEAN, STD * 1.3, "the std is")])
+def test_findings_are_a_small_table_that_names_the_wrong_half(pixstat, mean, std, subject):
+    lines = pixstat("verify", *typed(mean, std), "--against", "doc.json", code=1).splitlines()
+    assert lines[0].split() == ["finding", "cause"] and subject in lines[1] and max(map(len, lines)) <= 100
+    rows = [[float(cell) for cell in line.split()[1:]] for line in lines[-3:]]
+    np.testing.assert_allclose(rows, np.transpose([mean, MEAN, std, STD]), rtol=1e-5)
+
+
+def test_numbers_that_only_centre_are_said_to(pixstat):
+    assert "only centred" in pixstat("verify", *typed(MEAN, [1]), "--against", "doc.json")
+
+
+def photographs(name, count, seed, shift=0):
+    """Images that differ from each other about as much as their pixels do."""
+    random = np.random.default_rng(seed)
+    pixels = random.normal(120 + shift, 30, (count, 1, 1, 3)) + random.normal(0, 40, (count, 8, 8, 3))
+    np.save(name, pixels.clip(0, 255).astype("u1"))
+    return name
+
+
+def test_other_images_are_allowed_their_sampling_error(pixstat):
+    pixstat(photographs("train.npy", 5000, 0), "-o", "train.json")
+    write("m/model.safetensors", safetensors())
+    write("m/preprocessor_config.json", {})
+    pixstat("attach", "train.json", "m", "--force")
+    for seed in range(1, 21):
+        assert pixstat.findings("m", against=photographs("new.npy", 200, seed)) == set()
+    assert "sampling error of 200 images" in pixstat("verify", "m", "--against", "new.npy")
+    assert pixstat.findings("m", "--tolerance", "0.01", against="new.npy") == {"different"}
+    assert pixstat.findings("m", against=photographs("brighter.npy", 200, 1, shift=15)) == {"different"}
+
+    # The allowance is the record's. A config that is 3% off is still wrong.
+    record = json.loads(pixstat("inspect", "m/pixstat.json", "--json"))
+    write("m/preprocessor_config.json", {"image_mean": record["mean"], "image_std": [1.03 * s for s in record["std"]]})
+    assert pixstat.findings("m", against="new.npy") == {"different"}

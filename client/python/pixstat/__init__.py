@@ -11,7 +11,7 @@ from . import dask
 from . import torch as torch  # noqa: F401 - not in __all__, where it would replace PyTorch's name.
 from ._accumulator import Accumulator
 from ._client import Client
-from ._documents import compare, load, merge, save
+from ._documents import compare, export, load, merge, save
 from ._errors import BinaryNotFoundError, DataError, PixstatError, PixstatWarning, ScanError, ServerError, UsageError
 from ._local import clean, ls, scan
 from ._manifest import read_manifest
@@ -41,6 +41,7 @@ __all__ = [
     "clean",
     "compare",
     "dask",
+    "export",
     "inspect",
     "load",
     "ls",

@@ -1,4 +1,4 @@
-"""Saving, loading, merging and comparing results."""
+"""Saving, loading, merging, comparing and exporting results."""
 
 import contextlib
 import json
@@ -15,7 +15,7 @@ from ._process import run
 from ._result import Result, result_of
 
 Statistics = Result | Source
-"""A result, or the file of a document or a record."""
+"""A result, or the file of a document or a record. `export` and `compare` also take a release."""
 
 
 @contextlib.contextmanager
@@ -66,3 +66,11 @@ def compare(first: Statistics, second: Statistics, **options: object) -> dict[st
         output = run(["compare", "--json", *_commands.flags("compare", normalized(options)), a, b], may_say_no=True)
     warn(output.warnings)
     return dict(json.loads(output.body))
+
+
+def export(statistics: Statistics, target: str, **options: object) -> str | bytes:
+    """The numbers of a result, a document or a release for one framework, as `Result.export` gives them."""
+    with as_file(statistics) as document:
+        output = run(["export", f"--to={target}", *_commands.flags("export", normalized(options)), document])
+    warn(output.warnings)
+    return output.body if target == "batchnorm" else output.body.decode()

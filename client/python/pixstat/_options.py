@@ -41,7 +41,7 @@ def _value(name: str, value: object) -> bool | str | list[str]:
         return items
     if name == "shard" and len(items) == 2:
         return "/".join(items)
-    if (name, len(items)) in (("clip", 2), ("nodata", 2), ("blend", 3)):
+    if name in ("mean", "std") or (name, len(items)) in (("clip", 2), ("nodata", 2), ("blend", 3)):
         return ",".join(items)
     if name == "shape":
         return "x".join(items)

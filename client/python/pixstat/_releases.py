@@ -1,5 +1,6 @@
 """Keeping the numbers with a model. Each function takes the options of its command, with `_` for `-`."""
 
+import contextlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ class Finding:
     kind: str
     message: str
     allowed: bool
+    file: str | None = None
+    line: int | None = None
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,15 @@ def _answer(command: str, options: dict[str, object], *arguments: str) -> str:
     return output.body.decode(errors="replace")
 
 
-def attach(statistics: Statistics, release: Source, **options: object) -> str:
-    """Writes the numbers into a model's file or folder, and says what changed. `force` replaces existing ones."""
-    with as_file(statistics) as document:
-        return _answer("attach", options, document, operand(release))
+def attach(statistics: Statistics | None = None, release: Source | None = None, **options: object) -> str:
+    """Writes the numbers into a model's file or folder, and says what changed. `force` replaces existing ones.
+
+        pixstat.attach(result, "my-model", card=True)
+        pixstat.attach("my-model", preset="imagenet")    # or mean= and std=
+    """
+    with contextlib.ExitStack() as files:
+        operands = [files.enter_context(as_file(each)) for each in (statistics, release) if each is not None]
+        return _answer("attach", options, *operands)
 
 
 def inspect(release: Source) -> dict[str, Any]:
@@ -52,7 +60,8 @@ def verify(release: Source, against: Statistics, *, allow: str | Iterable[str] =
     allowed = [f"--allow={kind}" for kind in ([allow] if isinstance(allow, str) else allow)]
     with as_file(against) as document:
         answer = json.loads(_answer("verify", options, "--json", *allowed, f"--against={document}", operand(release)))
-    findings = [Finding(each["kind"], each["message"], each["allowed"]) for each in answer["findings"]]
+    keys = ("kind", "message", "allowed", "file", "line")
+    findings = [Finding(*map(each.get, keys)) for each in answer["findings"]]
     return Verdict(answer["ok"], findings)
 
 

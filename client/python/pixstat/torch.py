@@ -1,9 +1,23 @@
-"""For torch.distributed. It imports PyTorch only when it is called."""
+"""The Normalization layer, and sums across torch.distributed. It imports PyTorch only when either is used."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ._accumulator import Accumulator
+from . import _items
+from ._accumulator import Accumulator, scan_rows
+from ._local import scan
+from ._result import Result
+
+if TYPE_CHECKING:
+    from ._adapting_layer import Normalization
+
+__all__ = ["Normalization", "all_reduce"]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Normalization":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return importlib.import_module(f"{__package__}._adapting_layer").Normalization
 
 
 def all_reduce(accumulator: Accumulator, group: Any = None) -> Accumulator:
@@ -20,3 +34,28 @@ def all_reduce(accumulator: Accumulator, group: Any = None) -> Accumulator:
         parts[0].merge(part)
     accumulator.__setstate__(accumulator.__getstate__() | {"document": parts[0].__getstate__()["document"]})
     return accumulator
+
+
+def _axes_of(rank: int, channel_axis: int) -> str | None:
+    """Those of a batch or an image that a layer with this channel axis takes."""
+    from_end = -channel_axis if channel_axis < 0 else rank - channel_axis
+    axes = {1: "NZHWC" if rank == 5 else "NHWC", 3: "NTCHW" if rank == 5 else "NCHW", 4: "NCZHW"}.get(from_end, "")
+    # An item of a dataset lacks the batch's axis, so only an axis that counts from the end is certain there.
+    return axes[-rank:] if rank == len(axes) or (channel_axis < 0 and rank == len(axes) - 1) else None
+
+
+def _scan_for_layer(data: Any, channel_axis: int, options: dict[str, Any]) -> Result:
+    """Scans as `pixstat.scan` does, but knows the axes of tensors, and sums over the ranks of a distributed loader."""
+    if _items.is_path(data):
+        return scan(data, **options)
+    rows, count = _items.rows_of([data] if _items.is_image(data) else data)
+    first, rows = _items.peeked(rows)
+    if all(map(_items.is_path, first)):
+        return scan(rows, **options)
+    key, quiet, progress = options.pop("key", None), options.pop("quiet", False), options.pop("progress", None)
+    item = _items.items_in(first[0], key, "item 0", False)[0]
+    if hasattr(item.data, "detach") and "axes" not in options:
+        options["axes"] = _axes_of(item.data.dim(), channel_axis)
+    accumulator = scan_rows(rows, count, key, False if quiet and progress is None else progress, options)
+    is_one_share = hasattr(getattr(data, "sampler", None), "num_replicas")
+    return (all_reduce(accumulator) if is_one_share else accumulator).result(quiet=quiet)

@@ -29,6 +29,16 @@ ZipIndex index_zip(Stream& zip) {
   return index;
 }
 
+std::optional<uint64_t> data_offset_of(const ByteSource& zip, const ZipDirectory::Member& member) {
+  std::array<uint8_t, 30> header{};
+  if (member.header_offset > zip.size() || zip.read_at(member.header_offset, header) < header.size() ||
+      !has_at(header, 0, "PK\3\4"))
+    return std::nullopt;
+  // The name and the extra fields come between the header and the data.
+  return member.header_offset + header.size() + load_little_endian<uint16_t>(&header[26]) +
+         load_little_endian<uint16_t>(&header[28]);
+}
+
 Buffer read_zipped(const ByteSource& zip, const ZipDirectory::Member& member) {
   constexpr uint64_t max_deflate_ratio = 1032;
   if (member.size == 0) return {};
@@ -37,16 +47,11 @@ Buffer read_zipped(const ByteSource& zip, const ZipDirectory::Member& member) {
                    "its zip holds it encrypted, larger than 4 GiB, or compressed with another method than Deflate");
   }
   const auto damaged = [] { return BadImage(ProblemKind::corrupt, "its data or its CRC in the zip is wrong"); };
-  std::array<uint8_t, 30> header{};
-  if (member.header_offset > zip.size() || zip.read_at(member.header_offset, header) < header.size() ||
-      !has_at(header, 0, "PK\3\4") || member.packed_size > zip.size() ||
-      member.size > member.packed_size * max_deflate_ratio)
+  const std::optional<uint64_t> start = data_offset_of(zip, member);
+  if (!start || member.packed_size > zip.size() || member.size > member.packed_size * max_deflate_ratio)
     throw damaged();
-  // The name and the extra fields come between the header and the data.
-  const uint64_t start = member.header_offset + header.size() + load_little_endian<uint16_t>(&header[26]) +
-                         load_little_endian<uint16_t>(&header[28]);
   Buffer packed(member.packed_size);
-  if (zip.read_at(start, packed.writable()) < packed.size()) throw damaged();
+  if (zip.read_at(*start, packed.writable()) < packed.size()) throw damaged();
   std::optional<Buffer> bytes = unpack(member, std::move(packed));
   if (!bytes) throw damaged();
   return std::move(*bytes);

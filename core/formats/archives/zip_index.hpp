@@ -22,6 +22,8 @@ using ZipIndex = std::unordered_map<std::string, ZipDirectory::Member>;
 
 /// Empty if the directory cannot be read. The stream must seek.
 ZipIndex index_zip(Stream& zip);
+/// None if its local header is damaged.
+std::optional<uint64_t> data_offset_of(const ByteSource& zip, const ZipDirectory::Member& member);
 /// Any thread may call it. Throws BadImage.
 Buffer read_zipped(const ByteSource& zip, const ZipDirectory::Member& member);
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "core/base/text.hpp"
 #include "core/formats/arrays/pickle_values.hpp"
 
 namespace pixstat {
@@ -17,13 +18,17 @@ enum class Opcode : uint8_t {
   mark = '(',
   empty_tuple = ')',
   stop = '.',
+  pop_top = '0',
+  pop_mark = '1',
   binbytes = 'B',
   short_binbytes = 'C',
   binfloat = 'G',
+  int_line = 'I',
   binint = 'J',
   binint1 = 'K',
   binint2 = 'M',
   none = 'N',
+  binpersid = 'Q',
   reduce = 'R',
   binstring = 'T',
   short_binstring = 'U',
@@ -35,6 +40,7 @@ enum class Opcode : uint8_t {
   appends = 'e',
   binget = 'h',
   long_binget = 'j',
+  obj = 'o',
   binput = 'q',
   long_binput = 'r',
   setitem = 's',
@@ -42,15 +48,21 @@ enum class Opcode : uint8_t {
   setitems = 'u',
   empty_dict = '}',
   proto = 0x80,
+  newobj = 0x81,
   tuple1 = 0x85,
   tuple2 = 0x86,
   tuple3 = 0x87,
   newtrue = 0x88,
   newfalse = 0x89,
   long1 = 0x8A,
+  long4 = 0x8B,
   short_binunicode = 0x8C,
   binunicode8 = 0x8D,
   binbytes8 = 0x8E,
+  empty_set = 0x8F,
+  additems = 0x90,
+  frozenset = 0x91,
+  newobj_ex = 0x92,
   stack_global = 0x93,
   memoize = 0x94,
   frame = 0x95,
@@ -75,19 +87,20 @@ enum class Opcode : uint8_t {
 
 class PickleParser {
  public:
-  explicit PickleParser(Stream& stream) : stream_(stream), size_(stream.seekable_size().value_or(0)) {}
+  using Id = PickleValues::Id;
 
-  Pickle parse() {
+  PickleParser(Stream& stream, PickleValues& values)
+      : stream_(stream), size_(stream.seekable_size().value_or(0)), values_(values) {}
+
+  Id parse() {
     size_t count = 0;
     for (Opcode opcode{}; (opcode = static_cast<Opcode>(number(1))) != Opcode::stop; step(opcode)) {
       if (++count > max_opcodes) throw oversized_pickle(max_opcodes, "opcodes");
     }
-    if (stream_.position() < size_) throw refused_pickle("more data after its end");
-    return values_.contents(pop());
+    return pop();
   }
 
  private:
-  using Id = PickleValues::Id;
   using Type = PickleValues::Type;
 
   void step(Opcode opcode) {
@@ -104,7 +117,7 @@ class PickleParser {
       case binint2: return push_integer(static_cast<int64_t>(number(2)));
       case binint: return push_signed(4);
       case long1: return push_signed(number(1));
-      case binfloat: return push_string(Type::other, 8);
+      case binfloat: return push(values_.add({.type = Type::real, .number = static_cast<int64_t>(__builtin_bswap64(number(8)))}));
       case short_binstring: case short_binbytes: return push_string(Type::bytes, number(1));
       case binstring: case binbytes: return push_string(Type::bytes, number(4));
       case binbytes8: case bytearray8: return push_string(Type::bytes, number(8));
@@ -131,6 +144,25 @@ class PickleParser {
       case stack_global: { const Id name = pop(); return push(values_.global(pop(), name)); }
       case reduce: { const Id arguments = pop(); return push(values_.reduce(pop(), arguments)); }
       case build: { const Id state = pop(); return values_.build(top(), state); }
+      default: return values_.describes_objects() ? step_of_object(opcode) : refuse_opcode(opcode);
+    }
+    // clang-format on
+  }
+
+  void step_of_object(Opcode opcode) {
+    using enum Opcode;
+    // clang-format off
+    switch (opcode) {
+      case pop_top: return static_cast<void>(pop());
+      case pop_mark: return static_cast<void>(pop_to_mark());
+      case int_line: return push_integer(parse_number<int64_t>(line()).value_or(0));
+      case long4: return push_string(Type::other, number(4));
+      case empty_set: return push(values_.add({Type::list}));
+      case additems: return extend(Type::list, pop_to_mark());
+      case frozenset: case obj: return push(values_.tuple(pop_to_mark()));
+      case binpersid: return push(values_.add({.type = Type::reference, .items = {pop()}}));
+      case newobj_ex: pop(); [[fallthrough]];
+      case newobj: { const Id arguments = pop(); return push(values_.object(pop(), arguments)); }
       default: refuse_opcode(opcode);
     }
     // clang-format on
@@ -155,7 +187,7 @@ class PickleParser {
   std::string line() {
     std::string text;
     for (char letter = 0; (letter = static_cast<char>(number(1))) != '\n'; text += letter) {
-      if (text.size() == PickleValues::max_text_bytes) throw refused_pickle(text);
+      if (text.size() == values_.max_text_bytes()) throw refused_pickle(text);
     }
     return text;
   }
@@ -181,7 +213,7 @@ class PickleParser {
     } else {
       stream_.read_up_to(rest);
     }
-    const std::string_view text = as_text(taken).substr(0, PickleValues::max_text_bytes);
+    const std::string_view text = as_text(taken).substr(0, values_.max_text_bytes());
     push(values_.add({.type = type, .text = std::string(text), .bytes = place}));
   }
 
@@ -205,7 +237,7 @@ class PickleParser {
   }
 
   void begin_mark() {
-    if (marks_.size() == PickleValues::max_depth) throw oversized_pickle(PickleValues::max_depth, "levels");
+    if (marks_.size() == values_.max_depth()) throw oversized_pickle(values_.max_depth(), "levels");
     marks_.push_back(stack_.size());
   }
 
@@ -232,7 +264,7 @@ class PickleParser {
 
   Stream& stream_;
   uint64_t size_;
-  PickleValues values_;
+  PickleValues& values_;
   std::vector<Id> stack_;
   std::vector<size_t> marks_;
   std::vector<Id> popped_;
@@ -241,8 +273,15 @@ class PickleParser {
 
 }  // namespace
 
+PickleValues::Id read_pickle(Stream& stream, PickleValues& values) {
+  return PickleParser(stream, values).parse();
+}
+
 Pickle parse_pickle(Stream& stream) {
-  return PickleParser(stream).parse();
+  PickleValues values(PickleValues::Objects::refuse);
+  const PickleValues::Id top = read_pickle(stream, values);
+  if (stream.position() < stream.seekable_size().value_or(0)) throw refused_pickle("more data after its end");
+  return values.contents(top);
 }
 
 }  // namespace pixstat

@@ -14,7 +14,7 @@ constexpr size_t max_pickled_arrays = 1000;
 /// NumPy's own limit.
 constexpr size_t max_pickled_axes = 64;
 
-enum class Global { reconstruct, frombuffer, scalar, ndarray, dtype, encode, empty_bytes };
+enum class Global { reconstruct, frombuffer, scalar, ndarray, dtype, encode, empty_bytes, other };
 
 std::optional<Global> known_global(std::string name) {
   static const std::map<std::string_view, Global> known{{"numpy.core.multiarray._reconstruct", Global::reconstruct},
@@ -65,20 +65,30 @@ PickleValues::Id PickleValues::tuple(std::span<const Id> items) {
 
 void PickleValues::extend(Id id, Type type, std::span<const Id> items) {
   Value& value = values_[id];
-  if (value.type != type || (type == Type::dict && items.size() % 2 != 0)) throw damaged_pickle();
+  const bool is_object = value.type == Type::object;
+  if ((value.type != type && !is_object) || (type == Type::dict && items.size() % 2 != 0)) throw damaged_pickle();
   for (const Id item : items) value.depth = std::max(value.depth, values_[item].depth + 1);
-  if (value.depth > max_depth) throw oversized_pickle(max_depth, "levels");
-  if (type != Type::list) value.items.insert(value.items.end(), items.begin(), items.end());
+  if (value.depth > max_depth()) throw oversized_pickle(max_depth(), "levels");
+  if (type != Type::list || (describes_objects_ && !is_object))
+    value.items.insert(value.items.end(), items.begin(), items.end());
 }
 
 PickleValues::Id PickleValues::global(std::string_view module, std::string_view name) {
   std::string full_name = fmt::format("{}.{}", module, name);
   const std::optional<Global> known = known_global(full_name);
-  if (!known) throw refused_pickle(full_name);
-  return add({.type = Type::global, .number = static_cast<int64_t>(*known), .text = std::move(full_name)});
+  if (!known && !describes_objects_) throw refused_pickle(full_name);
+  return add({.type = Type::global,
+              .number = static_cast<int64_t>(known.value_or(Global::other)),
+              .text = std::move(full_name)});
+}
+
+PickleValues::Id PickleValues::object(Id maker, Id arguments) {
+  const Id no_state = add({});
+  return add({.type = Type::object, .text = values_[maker].text, .items = {arguments, no_state}});
 }
 
 PickleValues::Id PickleValues::reduce(Id function, Id arguments) {
+  if (describes_objects_ && values_[function].type != Type::global) return object(function, arguments);
   const Value& called = as(function, Type::global);
   const std::vector<Id>& given = as(arguments, Type::tuple).items;
   const auto is_call = [&](Global global, size_t count) {
@@ -86,7 +96,8 @@ PickleValues::Id PickleValues::reduce(Id function, Id arguments) {
   };
   if (is_call(Global::reconstruct, 3) && values_[given[0]].text == "numpy.ndarray") return add({Type::array});
   if (is_call(Global::dtype, 3)) return add({.type = Type::dtype, .text = '|' + values_[given[0]].text});
-  if (is_call(Global::scalar, 2)) return add({});
+  if (is_call(Global::scalar, 2))
+    return add(describes_objects_ ? Value{.type = Type::scalar, .items = {tuple({}), given[0], given[1]}} : Value());
   if (is_call(Global::empty_bytes, 0)) return add({Type::bytes});
   if (is_call(Global::encode, 2) && values_[given[1]].text == "latin1") {
     Value encoded = as(given[0], Type::text);
@@ -94,8 +105,10 @@ PickleValues::Id PickleValues::reduce(Id function, Id arguments) {
     encoded.bytes.is_latin1 = true;
     return add(std::move(encoded));
   }
-  if (!is_call(Global::frombuffer, 4) && !is_call(Global::frombuffer, 5))
+  if (!is_call(Global::frombuffer, 4) && !is_call(Global::frombuffer, 5)) {
+    if (describes_objects_) return object(function, arguments);
     throw refused_pickle(called.text + " in an unknown way");
+  }
   const Id id = add({Type::array});
   set_array(values_[id], given[2], given[1], given[0], values_[given[3]].text == "F");
   if (given.size() == 5 && values_[given[3]].text == "K") values_[id].items.push_back(given[4]);
@@ -105,7 +118,11 @@ PickleValues::Id PickleValues::reduce(Id function, Id arguments) {
 
 void PickleValues::build(Id id, Id state) {
   Value& value = values_[id];
-  if (value.type != Type::dtype && value.type != Type::array) throw refused_pickle("the state of an object");
+  if (value.type == Type::object) value.items[1] = state;
+  if (value.type != Type::dtype && value.type != Type::array) {
+    if (describes_objects_) return;
+    throw refused_pickle("the state of an object");
+  }
   const std::vector<Id>& parts = as(state, Type::tuple).items;  // The first is a version.
   if (parts.size() < 5 || !value.items.empty()) throw damaged_pickle();
   if (value.type == Type::dtype) {

@@ -12,6 +12,9 @@ namespace pixstat {
 
 using Numbers = std::vector<double>;
 
+/// Gray or colour floats that a program held in memory. Its own code made them, perhaps from 8-bit images.
+enum class MemoryFloats { none, zero_to_one, other };
+
 /// What a model needs to know of its dataset. It comes from a document, or from the record that `attach` leaves.
 struct Normalization {  // NOLINT(clang-analyzer-optin.performance.Padding): programs depend on the members' order
   std::vector<Channel> channels;
@@ -39,6 +42,14 @@ struct Normalization {  // NOLINT(clang-analyzer-optin.performance.Padding): pro
   bool has_monochrome1 = false;
   /// Its labels have pixels with the ignore label, which --foreground left out.
   bool omits_ignore_label = false;
+  MemoryFloats memory_floats = MemoryFloats::none;
+  /// Where the numbers came from: "dataset", "given", or a preset's name. Older records do not say.
+  std::string origin;
+  /// The input that they are for. Empty if it has no name.
+  std::string input;
+  /// Only a record has these: a sentence on what to feed the model, and whether that normalizes by itself.
+  std::string feed;
+  bool normalizes_itself = false;
 
   /// What frameworks divide stored values by before they normalize: 255 for bytes, whatever the document's scale.
   double unit() const { return dtype == SampleType::uint8 ? 255 : scale; }
@@ -76,6 +87,8 @@ enum class Decoder {
   pillow_converted,
   /// It takes only bytes: the high ones, as cv2.imread gives them.
   bytes,
+  /// It opens image files, at their full depth.
+  image_files,
 };
 
 /// One consumer's way of writing the numbers.
@@ -119,6 +132,10 @@ struct Target {
   Decoder decoder = Decoder::any_depth;
   /// What it says of a dataset with MONOCHROME1 images, as a warning and as the comment {remark} in the template.
   std::string_view monochrome1_warning;
+  /// How the template gets a scan's resize and crop: as keys of its JSON, as code at its end, or else as a comment.
+  bool (*set_geometry)(nlohmann::ordered_json& section, const Preprocessing& steps) = nullptr;
+  std::string (*geometry_code)(const Preprocessing& steps) = nullptr;
+  std::string_view comment = "# {}";
 };
 
 std::span<const Target> targets();

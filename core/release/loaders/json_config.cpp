@@ -33,6 +33,16 @@ void bind_numbers(Config& config, const Json& file, JsonPlace place, std::functi
   };
 }
 
+void bind_geometry(Config& config, const char* section, std::function<bool(Json&, const Preprocessing&)> set) {
+  config.write_geometry = [section, set = std::move(set), path = config.path](
+                              const std::string& text, const Preprocessing& steps) -> std::optional<std::string> {
+    const Json before = parse_config(text, path);
+    Json json = before;
+    if (!set(section == nullptr ? json : json[section], steps)) return std::nullopt;
+    return json == before ? text : config_text(json, text);
+  };
+}
+
 void read_config_json(const Config& config, const std::function<void(const Json&)>& read) try {
   read(parse_config(config.text, config.path));
 } catch (const Json::exception& error) {

@@ -26,6 +26,9 @@ struct JsonPlace {
 void bind_numbers(Config& config, const Json& file, JsonPlace place,
                   std::function<void(Json& section, double divisor)> also = {});
 
+/// Makes `write_geometry` of a function that changes the section, and returns whether it could.
+void bind_geometry(Config& config, const char* section, std::function<bool(Json&, const Preprocessing&)> set);
+
 /// Empty if there is none.
 Json section_of(const Json& file, const char* name);
 

@@ -9,14 +9,6 @@
 
 namespace pixstat {
 
-DefaultNumbers imagenet_numbers() {
-  return {{0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}};
-}
-
-DefaultNumbers clip_numbers() {
-  return {{0.48145466, 0.4578275, 0.40821073}, {0.26862954, 0.26130258, 0.27577711}};
-}
-
 bool Config::exists() const {
   return std::filesystem::exists(path);
 }

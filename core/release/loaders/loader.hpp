@@ -2,20 +2,12 @@
 
 #include <functional>
 
+#include "core/release/presets.hpp"
 #include "core/release/statement.hpp"
 
 /// A loader is what turns a release's files into the model's input. Each has one file here, which says where it looks,
 /// its formula and what it sees. attach, inspect, verify and bake know loaders only through their Configs.
 namespace pixstat {
-
-/// What a loader applies where its config states no mean or no std. In RGB order.
-struct DefaultNumbers {
-  Numbers mean;
-  Numbers std;
-};
-
-DefaultNumbers imagenet_numbers();
-DefaultNumbers clip_numbers();
 
 /// A place where a loader looks for the numbers. One file may have several.
 struct Config {
@@ -27,6 +19,8 @@ struct Config {
   Statement statement;
   /// Returns the text with these numbers, which are in RGB order and for values divided by `divisor`.
   std::function<std::string(const std::string& text, const Numbers& mean, const Numbers& std, double divisor)> write;
+  /// Returns the text with this resize and crop. None if its loader cannot be told them.
+  std::function<std::optional<std::string>(const std::string& text, const Preprocessing& steps)> write_geometry;
 
   /// The scale is only the loader's default, which `write` may replace.
   bool has_default_scale = false;

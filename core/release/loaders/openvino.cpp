@@ -158,7 +158,7 @@ Graph::Tensor read_ir_constant(pugi::xml_node layer, const std::string& weights)
   return tensor;
 }
 
-/// A value is named by the layer that makes it.
+/// A value is named by the layer that makes it: an input by its name, and any other by its ID.
 Builtin front_of_ir(pugi::xml_node net, const std::string& weights, const std::string& where) {
   static const std::map<std::string_view, std::string_view> onnx_names{{"Subtract", "Sub"},
                                                                        {"Divide", "Div"},
@@ -171,19 +171,26 @@ Builtin front_of_ir(pugi::xml_node net, const std::string& weights, const std::s
                                                                        {"StridedSlice", "Slice"},
                                                                        {"VariadicSplit", "Split"},
                                                                        {"BatchNormInference", "BatchNormalization"}};
+  std::map<std::string, std::string> input_names;
+  for (const pugi::xml_node layer : net.child("layers").children("layer")) {
+    if (std::string_view(layer.attribute("type").value()) == "Parameter")
+      input_names[layer.attribute("id").value()] = layer.attribute("name").value();
+  }
+  const auto value_of = [&](const std::string& id) { return input_names.contains(id) ? input_names.at(id) : '#' + id; };
   std::map<std::string, std::map<unsigned, std::string>> sources;
   for (const pugi::xml_node edge : net.child("edges").children("edge"))
-    sources[edge.attribute("to-layer").value()][edge.attribute("to-port").as_uint()] =
-        edge.attribute("from-layer").value();
+    sources[value_of(edge.attribute("to-layer").value())][edge.attribute("to-port").as_uint()] =
+        value_of(edge.attribute("from-layer").value());
 
   std::map<std::string, pugi::xml_node> constants;
   Graph graph{.read = [&](const std::string& name) { return read_ir_constant(constants.at(name), weights); }};
   for (const pugi::xml_node layer : net.child("layers").children("layer")) {
-    const std::string id = layer.attribute("id").value();
+    const std::string id = value_of(layer.attribute("id").value());
     const std::string_view type = layer.attribute("type").value();
     const pugi::xml_node data = layer.child("data");
     if (type == "Parameter") {
-      graph.inputs.push_back({id, shape_in(layer), data.attribute("element_type").value()[0] != 'u'});
+      graph.inputs.push_back(
+          {id, shape_in(layer), data.attribute("element_type").value()[0] == 'u' ? Takes::integers : Takes::floats});
     } else if (type == "Const") {
       constants[id] = layer;
       graph.constants.insert(id);

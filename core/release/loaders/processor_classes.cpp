@@ -126,8 +126,4 @@ std::string_view processor_of_model(std::string_view model_type, Medium medium) 
   return "";
 }
 
-bool is_among(std::string_view word, std::string_view words) {
-  return std::ranges::count(split(words, ' '), word) > 0;
-}
-
 }  // namespace pixstat

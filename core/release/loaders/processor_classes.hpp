@@ -21,7 +21,4 @@ std::optional<DefaultNumbers> processor_defaults(std::string_view stem, Medium m
 /// The stem of the class that a model of this type gets. Empty if there is none.
 std::string_view processor_of_model(std::string_view model_type, Medium medium);
 
-/// Whether the word is one of these, which have spaces between them.
-bool is_among(std::string_view word, std::string_view words);
-
 }  // namespace pixstat

@@ -1,5 +1,6 @@
 // timm and open_clip: Pillow converts to RGB, and torchvision resizes, crops, divides by 255 and normalizes. timm
-// refuses unknown keys, so nothing but the numbers is written.
+// refuses unknown keys, so only its own are written.
+#include "core/export/geometry.hpp"
 #include "core/release/loaders/json_config.hpp"
 
 namespace pixstat {
@@ -27,6 +28,7 @@ std::vector<Config> timm_configs(const ReleaseFolder& folder) {
     const char* const name = file.contains("pretrained_cfg") ? "pretrained_cfg" : nullptr;
     if (name == nullptr && !file.contains("architecture")) return;
     bind_numbers(config, file, {name});
+    bind_geometry(config, name, set_timm_geometry);
     config.fall_back_on(imagenet_numbers());
     const Json section = section_of(file, name);
     const Numbers size = numbers_in(section.value("input_size", Json()));
@@ -48,6 +50,13 @@ std::vector<Config> open_clip_configs(const ReleaseFolder& folder) {
     config.fall_back_on(clip_numbers());
     const Json section = section_of(file, "preprocess_cfg");
     const Numbers size = numbers_in(file.value("/model_cfg/vision_cfg/image_size"_json_pointer, Json()));
+    // The model's own size wins over that of preprocess_cfg.
+    bind_geometry(config, "preprocess_cfg", [size](Json& changed, const Preprocessing& steps) {
+      const Sides sides = final_size(steps).value_or(Sides());
+      const bool fits = size.empty() || (size.front() == static_cast<double>(sides.height) &&
+                                         size.back() == static_cast<double>(sides.width));
+      return fits && set_open_clip_geometry(changed, steps);
+    });
     const auto mode = setting<std::string>(section, "resize_mode", "shortest");
     if (size.empty() || (mode != "shortest" && mode != "squash")) return;
     config.geometry = resize_and_crop(size, 1, mode == "squash", setting(section, "interpolation", Json("bicubic")));

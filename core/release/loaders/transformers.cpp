@@ -6,6 +6,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/export/geometry.hpp"
 #include "core/release/loaders/json_config.hpp"
 #include "core/release/loaders/processor_classes.hpp"
 
@@ -32,6 +33,8 @@ constexpr std::string_view only_resizing =
 constexpr std::string_view also_cropping =
     "Bit CLIP ChineseCLIP DeiT Flava Llava LlavaNextVideo MobileNetV1 MobileNetV2 Timesformer VJEPA2 VideoLlava "
     "VideoMAE";
+/// Of those, the ones that cannot crop, or resize by the shorter side.
+constexpr std::string_view only_exact_sizes = "NONE";
 constexpr std::string_view bicubic_by_default =
     "Beit Bit Blip CLIP ChineseCLIP ConvNext DPT DeiT Flava Idefics InstructBlipVideo Llava LlavaNextVideo OwlViT Pvt "
     "SegGpt Siglip VideoLlava";
@@ -76,7 +79,11 @@ class Processor {
     if (converts) config.channels = 3;
     // A factor that is made for deep values shows that the processor is given arrays.
     if (statement.scale < 1000) statement.decoder = converts ? Decoder::pillow_converted : Decoder::pillow;
-    if (name_.empty() || is(only_resizing) || is(also_cropping)) config.geometry = geometry();
+    if (name_.empty() || is(only_resizing) || is(also_cropping)) {
+      config.geometry = geometry();
+      bind_geometry(config, place.section,
+                    [*this](Json& section, const Preprocessing& steps) { return set_geometry(section, steps); });
+    }
 
     const auto doubt = [&](std::string_view fault) {
       config.doubts.push_back({Mistake::unknown, printable(fmt::format("{}: {}", statement.where, fault))});
@@ -157,6 +164,21 @@ class Processor {
     steps.resize =
         side < 384 ? sides_of(static_cast<double>(side) / setting(settings_, "crop_pct", 0.875), 0) : steps.crop;
     return steps;
+  }
+
+  bool set_geometry(Json& section, const Preprocessing& steps) const {
+    Processor changed = *this;
+    changed.settings_ = section;
+    set_huggingface_geometry(changed.settings_, steps);
+    if (const auto size = final_size(steps); size && steps.resize && is("ConvNext")) {
+      changed.settings_.update(
+          {{"size", {{"shortest_edge", size->width}}}, {"crop_pct", crop_share(size->width, steps.resize->width)}});
+    }
+    const bool takes_steps = !is(only_exact_sizes) || (steps.resize && steps.resize->height > 0 && !steps.crop);
+    const std::optional<Preprocessing> result = changed.geometry();
+    if (!takes_steps || !result || geometry_flags(*result) != geometry_flags(steps)) return false;
+    section = std::move(changed.settings_);
+    return true;
   }
 
   Json settings_;

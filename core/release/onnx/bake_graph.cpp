@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "core/export/bad_file.hpp"
-#include "core/release/model_file.hpp"
 #include "core/release/onnx/onnx_input.hpp"
 
 namespace pixstat {
@@ -12,8 +11,12 @@ namespace {
 
 using namespace onnx;
 
-std::string own_name(std::string_view role) {
-  return fmt::format("{}{}", baked_prefix, role);
+/// That of the names for one more baked input.
+std::string unused_prefix(const Proto& graph) {
+  const auto names = initializer_names(graph);
+  std::string prefix(baked_prefix);
+  for (int number = 2; names.contains(prefix + "mean"); ++number) prefix = fmt::format("{}{}_", baked_prefix, number);
+  return prefix;
 }
 
 bool lists(const Proto& proto, uint32_t number, std::string_view name) {
@@ -66,8 +69,8 @@ std::string with_byte_input(std::string bytes, const std::string& name) {
 /// The nodes and constants that lead from the input to its normalized values.
 class Prologue {
  public:
-  Prologue(const ImageInput& input, bool lists_constants_as_inputs)
-      : input_(input), lists_constants_(lists_constants_as_inputs), value_(input.name) {}
+  Prologue(const ImageInput& input, std::string prefix, bool lists_constants_as_inputs)
+      : input_(input), prefix_(std::move(prefix)), lists_constants_(lists_constants_as_inputs), value_(input.name) {}
 
   /// float16 would round the mean by a thousandth of the std, so the arithmetic is in float32.
   uint64_t working_type() const { return input_.type == data_type::float64 ? data_type::float64 : data_type::float32; }
@@ -98,6 +101,8 @@ class Prologue {
   std::string around(const std::string& graph) const { return nodes_ + graph + constants_; }
 
  private:
+  std::string own_name(std::string_view role) const { return prefix_ + std::string(role); }
+
   void add_node(std::string_view operation, std::string_view result, const std::string& more) {
     const std::string output = own_name(result);
     nodes_ += proto_field(graph::node, proto_field(node::input, value_) + more + proto_field(node::output, output) +
@@ -106,6 +111,7 @@ class Prologue {
   }
 
   const ImageInput& input_;
+  std::string prefix_;
   bool lists_constants_;
   std::string value_;
   std::string nodes_;
@@ -117,7 +123,8 @@ class Prologue {
 std::string bake_model(std::string_view bytes, const Normalization& normalization, const BakeOptions& options,
                        Baked& baked) {
   const Model original(bytes);
-  if (original.is_baked()) throw BadFile("has its normalization baked in already; bake the original model");
+  if (original.is_baked(choose_input(original.graph(), options.input).text(value_info::name)))
+    throw BadFile("has its normalization baked in already; bake the original model");
   if (original.opset() < 7) {
     throw BadFile(fmt::format("has opset {}; baking needs 7 or later, so convert it with onnx.version_converter",
                               original.opset()));
@@ -125,16 +132,8 @@ std::string bake_model(std::string_view bytes, const Normalization& normalizatio
   const ImageInput input = find_image_input(original.graph(), normalization.channels.size(), options);
   baked = {input.name, input.layout, normalization.warnings(1)};
 
-  if (const auto text = original.metadata(record_key)) {
-    const Statement attached = statement_of("", read_normalization(*text, "the model's record"));
-    if (!agree(attached, statement_of("", normalization), normalization.unit())) {
-      baked.warnings.push_back(
-          "the model's own record has different numbers, and it may have been trained with them: " + attached.text());
-    }
-  }
-
   // Before IR 4 every initializer must be an input too. Later that would let a caller override it.
-  Prologue prologue(input, original.proto().integer(model::ir_version) < 4U);
+  Prologue prologue(input, unused_prefix(original.graph()), original.proto().integer(model::ir_version) < 4U);
   const bool is_narrow = input.type != prologue.working_type();
   if (options.uint8 || is_narrow) prologue.cast(prologue.working_type(), "pixels");
   prologue.apply("Sub", "mean", normalization.mean(1), "centred");

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
 
@@ -72,10 +74,13 @@ uint64_t Model::opset() const {
   return 0;
 }
 
-bool Model::is_baked() const {
-  const auto names = initializer_names(graph_);
-  const auto first = names.lower_bound(baked_prefix);
-  return first != names.end() && first->starts_with(baked_prefix);
+bool Model::is_baked(std::string_view input) const {
+  for (const std::string_view bytes : graph_.all(graph::node)) {
+    const Proto step(bytes);
+    if (!step.text(node::output).starts_with(baked_prefix)) break;  // Ours come first.
+    if (std::ranges::count(step.all(node::input), input) > 0) return true;
+  }
+  return false;
 }
 
 std::optional<std::string_view> Model::metadata(std::string_view key) const {

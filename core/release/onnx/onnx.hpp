@@ -47,7 +47,8 @@ class Model {
   const Proto& graph() const { return graph_; }
   /// Of the default domain; 0 if it imports none.
   uint64_t opset() const;
-  bool is_baked() const;
+  /// Whether `bake` has put its steps behind this input.
+  bool is_baked(std::string_view input) const;
 
   std::optional<std::string_view> metadata(std::string_view key) const;
   /// A copy of the model in which this entry replaces any with the same key.

@@ -83,13 +83,11 @@ Builtin builtin_of(const Model& model, const std::string& folder, const std::str
     const Proto input(bytes);
     const std::string name(input.text(value_info::name));
     const Proto stated = input.child(value_info::type).child(type::tensor_type);
-    const auto is_our_step = [&](const Graph::Node& step) {
-      return std::ranges::count(step.inputs, name) > 0 && !step.outputs.empty() &&
-             step.outputs.front().starts_with(baked_prefix);
-    };
     if (tensors.contains(name)) continue;
-    read.inputs.push_back({name, shape_of(stated), stated.integer(tensor_type::elem_type) != data_type::uint8,
-                           !read.nodes.empty() && is_our_step(read.nodes.front())});
+    const uint64_t type = stated.integer(tensor_type::elem_type).value_or(0);
+    const bool is_float = type == data_type::float32 || type == data_type::float16 || type == data_type::float64 ||
+                          type == data_type::bfloat16;
+    read.inputs.push_back({name, shape_of(stated), is_float ? Takes::floats : Takes::integers, model.is_baked(name)});
   }
   return front_of(read, where);
 }

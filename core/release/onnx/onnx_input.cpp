@@ -9,24 +9,6 @@
 namespace pixstat::onnx {
 namespace {
 
-/// Old models list their weights as inputs too.
-Proto choose_input(const Proto& graph, const std::string& wanted) {
-  const auto weights = initializer_names(graph);
-  std::vector<Proto> inputs;
-  std::vector<std::string> names;
-  for (const std::string_view bytes : graph.all(graph::input)) {
-    const Proto input(bytes);
-    const std::string_view name = input.text(value_info::name);
-    if (weights.contains(name)) continue;
-    names.emplace_back(name.substr(0, 100));
-    if (wanted.empty() || name == wanted) inputs.push_back(input);
-  }
-  if (inputs.size() == 1) return inputs.front();
-  if (names.empty()) throw BadFile("has no input");
-  if (inputs.empty()) throw BadFile(fmt::format("has no input '{}'; it has {}", wanted, list_of(names)));
-  throw BadFile(fmt::format("has several inputs; select the image input with --input: {}", list_of(names)));
-}
-
 std::string shape_text(const InputShape& shape) {
   std::vector<std::string> sizes;
   for (const uint64_t size : shape) sizes.push_back(size == 0 ? "?" : std::to_string(size));
@@ -62,6 +44,24 @@ Layout choose_layout(const InputShape& shape, uint64_t channels, std::optional<L
 }
 
 }  // namespace
+
+/// Old models list their weights as inputs too.
+Proto choose_input(const Proto& graph, const std::string& wanted) {
+  const auto weights = initializer_names(graph);
+  std::vector<Proto> inputs;
+  std::vector<std::string> names;
+  for (const std::string_view bytes : graph.all(graph::input)) {
+    const Proto input(bytes);
+    const std::string_view name = input.text(value_info::name);
+    if (weights.contains(name)) continue;
+    names.emplace_back(name.substr(0, 100));
+    if (wanted.empty() || name == wanted) inputs.push_back(input);
+  }
+  if (inputs.size() == 1) return inputs.front();
+  if (names.empty()) throw BadFile("has no input");
+  if (inputs.empty()) throw BadFile(fmt::format("has no input '{}'; it has {}", wanted, list_of(names)));
+  throw BadFile(fmt::format("has several inputs; select the image input with --input: {}", list_of(names)));
+}
 
 InputShape shape_of(const Proto& tensor) {
   if (tensor.all(tensor_type::shape).empty()) return {0, 0, 0, 0};

@@ -18,6 +18,9 @@ struct ImageInput {
   Layout layout = Layout::nchw;
 };
 
+/// The one of this name, or for an empty name the only one. Throws BadFile.
+Proto choose_input(const Proto& graph, const std::string& wanted);
+
 /// Of a tensor's type. Without a stated rank, it is taken to have four axes.
 InputShape shape_of(const Proto& tensor);
 

@@ -1,0 +1,39 @@
+// The layer's one source is the Python package's _layer.py. The export is that file with its constants filled in.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cfloat>
+
+#include "core/export/decoders.hpp"
+#include "core/export/geometry.hpp"
+#include "core/export/normalization.hpp"
+#include "core/export/values.hpp"
+#include "core/export/writers.hpp"
+
+namespace pixstat {
+
+/// The build embeds it.
+std::string_view python_file(std::string_view name);
+
+Export write_pytorch(const Normalization& dataset) {
+  const Normalization normalization = as_images(dataset);
+  const double unit = normalization.unit();
+  std::string code(python_file("_layer.py"));
+  const auto set = [&](const std::string& name, const std::string& value) {
+    const size_t at = code.find("= ", code.find('\n' + name)) + 2;
+    code.replace(at, code.find('\n', at) - at, value);
+  };
+  set("MEAN", '[' + joined(normalization.mean(unit)) + ']');
+  set("STD", '[' + joined(normalization.safe_std(unit)) + ']');
+  set("SCALE", joined({unit}));
+  if (const auto& clip = normalization.options.clip) {
+    const auto bound = [&](double value) { return std::clamp<double>(value / unit, -FLT_MAX, FLT_MAX); };
+    set("CLIP", '[' + joined({bound(clip->low), bound(clip->high)}) + ']');
+  }
+  std::string comment = fmt::format("# For {}.\n", describe_input(normalization, unit));
+  if (const Preprocessing& steps = normalization.options.preprocessing; has_geometry(steps))
+    comment += fmt::format("# First {}.\n", describe_geometry(steps));
+  return {code.insert(code.find("\nMEAN") + 1, comment)};
+}
+
+}  // namespace pixstat

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+
+#include "core/export/normalization.hpp"
+
+/// The section of a model card that `attach` keeps up to date.
+namespace pixstat {
+
+inline constexpr std::string_view card_name = "README.md";
+
+/// Where it begins and ends, with its marks. None unless both marks are there, in their order.
+std::optional<std::pair<size_t, size_t>> find_card_section(std::string_view card);
+
+/// The card with a section for a record's inputs, in place of its old one or else at its end. Throws BadFile.
+std::string with_card_section(std::string card, std::span<const Normalization> inputs);
+
+}  // namespace pixstat

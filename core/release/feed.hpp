@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/release/release.hpp"
+
+namespace pixstat {
+
+/// What to give a model. It holds no path.
+struct FeedAdvice {
+  std::string sentence;
+  bool normalizes_itself = false;
+};
+
+/// For one of the release's inputs, or with an empty name for its only one. `numbers` are what it should get, if that
+/// is known. `has_loader` if a config normalizes for it.
+FeedAdvice feed_of(const Release& release, std::string_view input, const Normalization* numbers, bool has_loader);
+
+/// The same, from what the release states.
+FeedAdvice feed_of(const Release& release, std::string_view input);
+
+/// The numbers that a loader or the model applies, or else those of the record, or of its code. Throws Error.
+Normalization normalization_of(const Release& release, const std::string& path, std::string_view input);
+
+}  // namespace pixstat

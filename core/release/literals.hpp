@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/release/statement.hpp"
+
+/// Numbers that people have written out, in training code, YAML, JSON or a model card. Nothing is run, so numbers that
+/// code computes or imports are not found.
+namespace pixstat {
+
+bool may_hold_literals(std::string_view name);
+
+/// `where` is the file's path in the release.
+std::vector<Statement> literals_in(std::string text, const std::string& where);
+
+}  // namespace pixstat

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "core/release/graph_front.hpp"
+#include "core/storage/byte_source.hpp"
+
+namespace pixstat {
+
+/// A tensor, or a list of numbers, whose values are read only on demand.
+struct LazyTensor {
+  std::vector<uint64_t> shape;
+  /// Empty if they are too many for channels, or of a type that cannot be read. Throws BadFile.
+  std::function<Numbers()> read = [] { return Numbers(); };
+
+  /// It stops just above the most channels that there may be.
+  uint64_t count() const;
+};
+
+/// How a tensor lies in its storage.
+struct TensorLayout {
+  /// NumPy's name for it, or "bfloat16".
+  std::string type;
+  std::vector<uint64_t> shape;
+  /// In elements. Without strides, it is in C order.
+  std::vector<uint64_t> strides;
+  uint64_t offset = 0;
+};
+
+/// `open` gives the storage, when the values are read.
+LazyTensor lazy_tensor(TensorLayout layout, std::function<SharedBytes()> open);
+LazyTensor lazy_tensor(Numbers values, std::vector<uint64_t> shape);
+
+}  // namespace pixstat

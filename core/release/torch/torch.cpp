@@ -1,0 +1,110 @@
+#include "core/release/torch/torch.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "core/base/path.hpp"
+#include "core/export/bad_file.hpp"
+
+namespace pixstat {
+namespace {
+
+bool begins_as_zip(Bytes head) {
+  return has_at(head, 0, "PK\3\4");
+}
+
+bool begins_as_pickle(Bytes head) {
+  return head.size() > 1 && head[0] == 0x80 && head[1] >= 2 && head[1] <= 5;
+}
+
+Builtin builtin_of_archive(const SharedBytes& file, const std::string& where) {
+  TorchArchive archive(file);
+  NamedTensors tensors(true);
+  if (is_exported_program(archive)) return builtin_of_exported(archive, where);
+  if (archive.has("archive_format"))
+    return {.doubts = {{Mistake::unknown, where + " holds a compiled model, which pixstat does not read"}}};
+  if (!archive.has("data.pkl")) throw BadFile("is a zip, but not one that PyTorch saved: it has no data.pkl");
+  const Checkpoint checkpoint(archive, "data");
+  checkpoint.list_into(tensors);
+  if (!archive.has("constants.pkl")) return tensors.finish(where);
+  return reconciled(front_of_script(archive, checkpoint, where), tensors.finish(where));
+}
+
+}  // namespace
+
+Builtin reconciled(Builtin graph, Builtin named) {
+  graph.first_channels = named.first_channels;
+  const auto is_in_graph = [&](const Statement& statement) {
+    return std::ranges::any_of(graph.statements, [&](Statement found) {
+      found.scale = found.likely_scale(statement.likely_scale(255));
+      return agree(found, statement, statement.likely_scale(255), 1e-3);
+    });
+  };
+  const auto is_hidden = [&](const Statement& statement) {
+    return statement.is_inside_model() && !is_in_graph(statement);
+  };
+  if (!graph.is_followed && std::ranges::any_of(named.statements, is_hidden)) {
+    named.inputs = graph.inputs;
+    return named;
+  }
+  std::vector<Statement> others;
+  for (Statement& statement : named.statements) {
+    if (statement.is_inside_model() && !graph.statements.empty()) {
+      for (Statement& found : graph.statements) {
+        if (found.scale || !agree(found, statement, statement.scale.value_or(255), 1e-3)) continue;
+        // The graph takes the buffers' own units, which their layer or their name may tell.
+        found.scale = statement.scale;
+        if (found.takes == Takes::unknown && statement.takes != Takes::at_least_integers) found.takes = statement.takes;
+      }
+    } else {
+      statement.by = AppliedBy::nothing;
+      others.push_back(std::move(statement));
+    }
+  }
+  std::ranges::move(others, std::back_inserter(graph.statements));
+  return graph;
+}
+
+bool is_torch_file(std::string_view path, Bytes head) {
+  if (path.ends_with(".pth.tar") || has_extension(path, ".pt .pth .ckpt .pt2 .ptl .torchscript")) return true;
+  // Other frameworks have files with these endings too.
+  if (has_extension(path, ".bin") && name_in(path).starts_with("pytorch_model")) return true;
+  return (has_extension(path, ".bin .tar .jit .ts .model .pkl") && begins_as_zip(head) &&
+          as_text(head).find(".pkl") != std::string_view::npos) ||
+         is_legacy_checkpoint(head);
+}
+
+Builtin builtin_of_torch(const SharedBytes& file, const std::string& where) try {
+  Buffer head(512);
+  head.resize(file->read_at(0, head.writable()));
+  if (begins_as_zip(head.bytes())) return builtin_of_archive(file, where);
+  if (has_at(head.bytes(), 257, "ustar"))
+    return {.doubts = {{Mistake::unknown, where + " is a tar, as PyTorch 0.1 wrote it, which pixstat does not read"}}};
+  if (!begins_as_pickle(head.bytes()))
+    throw BadFile("is damaged or not a PyTorch file: it is neither a zip nor a pickle");
+  NamedTensors tensors(true);
+  const Checkpoint checkpoint(file);
+  checkpoint.list_into(tensors);
+  return tensors.finish(where);
+} catch (const BrokenContainer& error) {
+  throw BadFile(error.what());
+} catch (const BadImage& error) {
+  throw BadFile(error.kind() == ProblemKind::too_large ? fmt::format("is too large to read: {}", error.what())
+                                                       : "is damaged, or uses a part of pickle that PyTorch does not");
+}
+
+void add_safetensor(const SafetensorsHeader::Tensor& tensor, const SharedBytes& file, NamedTensors& tensors) {
+  static const std::map<std::string_view, std::string> types{
+      {"F64", "float64"}, {"F32", "float32"}, {"F16", "float16"}, {"BF16", "bfloat16"},
+      {"I64", "int64"},   {"I32", "int32"},   {"I16", "int16"},   {"U8", "uint8"}};
+  const auto type = types.find(tensor.dtype);
+  tensors.add(tensor.name,
+              lazy_tensor({type == types.end() ? "" : type->second, tensor.shape},
+                          [file, offset = tensor.offset, bytes = tensor.bytes] {
+                            return std::make_shared<RangeSource>(file, offset, bytes);
+                          }),
+              true);
+}
+
+}  // namespace pixstat
