@@ -188,6 +188,9 @@ preprocessing:
       axis: channel
       mean: [{mean}]
       std: [{std}]
+  # Without this step, the values would be cast back to the input's own type.
+  - id: ensure_dtype
+    kwargs: {{dtype: float32}}
 )", .least_std = 1e-6, .clips = true, .clip_text = R"(
   - id: clip
     kwargs: {{min: {low}, max: {high}}})"},

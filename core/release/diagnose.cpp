@@ -109,6 +109,18 @@ class Diagnosis {
     return is_right(explanation.of_std.contains(Mistake::different), small_difference);
   }
 
+  bool is_applied_twice() const {
+    Guess mean{dataset_.mean(scale_), dataset_.std(scale_)};
+    Guess std{mean.spreads, mean.spreads};
+    const Numbers inner_mean = dataset_.mean(dataset_.unit());
+    const Numbers inner_std = dataset_.std(dataset_.unit());
+    for (size_t i = 0; i < inner_mean.size(); ++i) {
+      mean.values[i] += inner_mean[i] * std.values[i];
+      std.spreads[i] = std.values[i] *= inner_std[i];
+    }
+    return mean.fits(stated_.mean, tolerance_, false) && std.fits(stated_.std, 2 * tolerance_, false);
+  }
+
   Explanation explain() const {
     if (const auto whole = as_preset()) return *whole;
     if (stated_.std == stated_.mean && !is_right(true, tolerance_)) {
@@ -310,6 +322,9 @@ Findings diagnose(const Statement& stated, const Normalization& dataset, const C
   }
   const Diagnosis diagnosis(stated, dataset, criteria.tolerance);
   if (diagnosis.is_right(false, criteria.tolerance) && diagnosis.is_right(true, criteria.tolerance)) return {};
+
+  if (stated.by == AppliedBy::model && diagnosis.is_applied_twice())
+    return {{Mistake::different, "the model normalizes its input twice", diagnosis.numbers(criteria.reference)}};
 
   const Explanation explanation = diagnosis.explain();
   Mistakes mistakes = explanation.all();

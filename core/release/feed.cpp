@@ -20,10 +20,15 @@ const Statement* first_statement(const std::vector<Statement>& statements, Test 
 
 /// What a model takes that has this statement inside.
 std::string values_taken(const Statement& statement, const Normalization* numbers) {
-  const bool are_bytes = numbers == nullptr ? statement.likely_scale(255) == 255 || statement.takes == Takes::integers
+  const auto is_byte = [&](double mean) { return mean >= 0 && mean * statement.likely_scale(255) <= 255; };
+  const bool are_bytes = numbers == nullptr ? std::ranges::all_of(statement.mean, is_byte) && !statement.clip
                                             : as_images(*numbers).dtype == SampleType::uint8;
-  const double scale = statement.likely_scale(are_bytes || numbers == nullptr ? 255 : numbers->unit());
-  const bool is_of_bytes = scale == 255 || (are_bytes && scale == 1 && are_stored_units(statement.mean, statement.std));
+  // A record stands for the graph that `bake` made of it, which takes values as stored.
+  const double scale =
+      statement.record ? 1 : statement.likely_scale(numbers == nullptr || are_bytes ? 255 : numbers->unit());
+  const bool looks_stored =
+      statement.record ? statement.record->dtype == SampleType::uint8 : are_stored_units(statement.mean, statement.std);
+  const bool is_of_bytes = scale == 255 || (are_bytes && scale == 1 && looks_stored);
   const std::string integers = is_of_bytes ? "uint8 pixels" : "integer values as stored";
   std::string floats = fmt::format("floats that are the stored values divided by {:.6g}", scale);
   if (scale == 1) floats = is_of_bytes ? "floats of 0 to 255" : "the values as stored, as floats";

@@ -105,6 +105,18 @@ class Front {
     return true;
   }
 
+  /// Those that the first convolutions take.
+  std::set<size_t> convolved_channels() const {
+    std::set<size_t> channels;
+    for (const Node* const node : readers_of(value_)) {
+      if (node->operation != "Conv" || node->inputs.size() < 2 || shape_.size() < 4) continue;
+      const InputShape weights = constants_.read(node->inputs[1]).shape;
+      // The weights of a convolution in groups have fewer channels than its input.
+      if (shape_[1] > 0 || weights.size() >= 4) channels.insert(shape_[1] > 0 ? shape_[1] : weights[1]);
+    }
+    return channels;
+  }
+
   bool reaches_weights() const {
     const std::vector<const Node*> readers = readers_of(value_);
     const auto is_learned = [](const Node* node) { return is_step(*node, {"Conv", "Gemm"}); };
@@ -138,7 +150,7 @@ class Front {
       factor *= scale;
       offset *= scale;
     });
-    divides_first_ = divides_first_ || (only_rescales() && factor_.front() < 0.5);
+    divides_first_ = divides_first_ || (only_rescales() && factor_.front() < 1);
     return true;
   }
 
@@ -292,6 +304,7 @@ Builtin front_of(const Graph& graph, const std::string& where) {
         {input.name, input.shape.size() < 3 ? 0 : channels_in(input.shape), changes_values, input.is_ours});
     found.changes_values = found.changes_values || changes_values || input.is_ours;
     found.is_followed = found.is_followed && front.reaches_weights();
+    found.first_channels.merge(front.convolved_channels());
   }
   found.is_followed = found.is_followed && !found.inputs.empty();
   for (Statement& statement : found.statements) {

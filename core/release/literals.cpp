@@ -115,8 +115,8 @@ class LiteralReader {
     const std::string_view before = std::string_view(text_).substr(0, at);
     // x.mean((0, 2, 3)) is a call.
     if (rest.starts_with('(')) return false;
-    return take_match(rest, in_code) || take_match(rest, as_argument) || before.ends_with("--") ||
-           (is_prose_ && take_match(rest, in_prose));
+    const bool is_assigned = take_match(rest, in_code) || take_match(rest, as_argument) || before.ends_with("--");
+    return (is_prose_ && take_match(rest, in_prose)) || is_assigned;
   }
 
   static std::optional<std::pair<Numbers, Numbers>> take_two_lists(std::string_view& text) {

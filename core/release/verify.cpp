@@ -60,11 +60,12 @@ Findings judge(const Statement& stated, const Normalization& dataset, const Crit
 /// How far the numbers of two samples of the same images may lie apart, as a share of the std. docs/releases.md
 /// derives it.
 double sampling_error(const Normalization& dataset, const Normalization& record) {
-  constexpr double standard_errors = 3.5;
+  constexpr double standard_errors = 4;
   constexpr double most = 0.5;
   const auto images = static_cast<double>(dataset.images.value_or(0));
   if (images < 1) return 0;
-  double between = 0;
+  // Images of unequal sizes can hide all of it.
+  double between = 0.05;
   for (const Channel& channel : dataset.channels) {
     // One image shows nothing of how images differ.
     const double within = images > 1 && channel.std > 0 ? channel.mean_of_image_stds.value_or(0) / *channel.std : 0;

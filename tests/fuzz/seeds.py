@@ -3,6 +3,7 @@
 import gzip
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 from pickle import dumps
 
@@ -10,6 +11,7 @@ import numpy as np
 
 TESTS = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(TESTS / "datasets"), str(TESTS / "releases")]
+import checkpoints as c  # noqa: E402
 import download_writers as d  # noqa: E402
 import models  # noqa: E402
 import volume_writers as v  # noqa: E402
@@ -160,6 +162,34 @@ def safetensors():
     yield models.safetensors(__metadata__={"format": "pt"})
 
 
+def torch():
+    """The harness makes a zip of members that are joined so."""
+    def joined(members):
+        return b"\n==member==".join(name.encode() + b"\n" + data for name, data in members.items())
+
+    numbers = {"0.mean": c.Tensor([0.1, 0.2, 0.3]), "0.std": c.Tensor([[[1]], [[2]], [[3]]]), "0.pixel_scale": c.Tensor(255),
+               "0.clip": c.Tensor([0, 1]), "1.weight": c.Tensor(np.ones((1, 3, 1, 1)))}
+    beside = {"state_dict": numbers, "args": {"mean": np.ones(3), "std": [np.float32(1), 2.0, c.Tensor(3)]}}
+    yield c.legacy_checkpoint(beside)
+    yield joined(c.members_of(beside))
+    yield joined(c.members_of(beside, protocol=5))
+    # TorchScript and exported programs, from the tests that have PyTorch.
+    for path in sorted((TESTS / "releases/programs").iterdir()):
+        with zipfile.ZipFile(path) as archive:
+            yield joined({name.partition("/")[2]: archive.read(name) for name in archive.namelist()})
+
+
+def literals():
+    yield b"""T.Normalize(mean=[.4, 1e-1, 125 / 255], std=np.array([x / 255 for x in (1, 2, 3)]))  # mean: 1
+mean, std = (0.5,) * 3, torch.tensor([1, 2, 3], dtype=f).view(3, 1, 1)
+add_argument("--img_mean", type=float, default=[1, 2, 3]); PIXEL_STD: !!python/tuple
+  - 1
+| channel | mean | std |
+|---|--:|--:|
+| R | 0.4 | 0.2 |
+<!-- pixstat:begin --> a mean of 1, 2, 3 and **standard deviation** `[1]` <!-- pixstat:end -->"""
+
+
 def onnx():
     dimensions = b"".join(w.field(1, bytes([8, size])) for size in (1, 3, 8, 8))
     image = w.field(11, w.field(1, b"x") + w.field(2, w.field(1, b"\x08\x01" + w.field(2, dimensions))))
@@ -171,6 +201,7 @@ def onnx():
 def document():
     yield (TESTS / "document/pixstat-1.json").read_bytes()
     yield (TESTS / "releases/pixstat-release-1.json").read_bytes()
+    yield (TESTS / "releases/pixstat-release-1-inputs.json").read_bytes()
 
 
 harness, folder = sys.argv[1], Path(sys.argv[2])

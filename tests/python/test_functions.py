@@ -42,6 +42,14 @@ def test_save_load_merge_and_compare():
         pixstat.load("common/clean/a/0.png")
 
 
+def test_given_numbers_are_attached_and_exported_from_the_release():
+    Path("model.bin").write_bytes(b"weights")
+    with pytest.warns(pixstat.PixstatWarning, match="no loader reads"):
+        pixstat.attach("model.bin", mean=(0.25, 0.5, 0.75), std=[0.125])
+    assert pixstat.export("model.bin", "csv").splitlines()[1:] == [
+        "R,0.25,0.125,255", "G,0.5,0.125,255", "B,0.75,0.125,255"]
+
+
 def test_attach_inspect_and_verify():
     result = pixstat.scan("common/clean")
     Path("-m").mkdir()

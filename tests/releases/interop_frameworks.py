@@ -103,7 +103,7 @@ def test_keras_numbers_from_adapt(pixstat, is_nested):
     Image.fromarray(PIXELS[:3, :3]).save("a.png")
     assert findings(-1) == findings(1, "channels_first") == set()
     assert findings(2) == findings(-1, "channels_first") == {"axis"}
-    assert findings(None) == {"different"}
+    assert findings(None) == set()  # One pair for all channels.
 
 
 def test_a_keras_lambda_cannot_be_judged(pixstat):

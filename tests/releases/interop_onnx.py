@@ -1,5 +1,6 @@
 """Baked and attached models in ONNX's checker, ONNX Runtime and OpenCV, against NumPy."""
 
+import json
 import os
 from pathlib import Path
 
@@ -97,6 +98,7 @@ def test_refusals(pixstat):
     other = document("other.json", STD, MEAN)
     assert "different numbers baked in" in pixstat.refusal("attach", other, "baked.onnx", "--force")
     assert pixstat("attach", "doc.json", "baked.onnx") == "nothing to change\n"
+    assert "floats of 0 to 255" in pixstat.inspect("baked.onnx")["feed"]
 
 
 def test_a_baked_release_is_not_normalized_twice(pixstat):
@@ -259,3 +261,31 @@ def test_bake_sees_the_config_beside_the_model(pixstat):
         assert "twice" in pixstat.refusal("bake", "doc.json", name, "-o", output)
     pixstat("bake", "doc.json", name, "-o", "baked.onnx")
     assert "do not use it with the baked model" in pixstat.said and "trained with its numbers" in pixstat.said
+
+
+def test_the_record_says_that_someone_elses_graph_normalizes(pixstat):
+    for operations, feed in ([("Sub", M), ("Div", S)], "0 to 1"), ([("Sub", 255 * M), ("Div", 255 * S)], "0 to 255"):
+        pixstat("attach", "doc.json", steps(*operations, end="Conv"))
+        record = json.loads(onnx.load("in/m.onnx").metadata_props[0].value)
+        assert record["normalizes_itself"] and f"floats of {feed}, and do not normalize" in record["feed"]
+    pixstat("attach", "doc.json", steps(end="Conv"))
+    assert not json.loads(onnx.load("in/m.onnx").metadata_props[0].value)["normalizes_itself"]
+    assert pixstat.findings("in/m.onnx", "--strict") == {"record_only"}
+
+
+def test_each_input_is_baked_in_turn(pixstat):
+    depth = document("depth.json", [2000], [500], dtype="uint16", scale=1, dataset={"fingerprint": "xxh3:" + "0" * 32})
+    name = model(nodes=[helper.make_node("Add", ["x", "depth"], "y")],
+                 inputs=[helper.make_tensor_value_info("depth", TensorProto.FLOAT, [1, 1, 4, 5])])
+    pixstat("bake", "doc.json", name, "-o", "one.onnx", "--input", "x", "--uint8")
+    assert "the input depth has no numbers" in pixstat("verify", "one.onnx", "--against", "doc.json", code=1)
+    pixstat("attach", depth, "one.onnx")
+    assert [each["normalizes_itself"] for each in pixstat.inspect("one.onnx")["inputs"]] == [True, False]
+    assert "already" in pixstat.refusal("bake", "doc.json", "one.onnx", "-o", "two.onnx", "--input", "x")
+
+    [result] = run(bake(pixstat, "one.onnx", "--input", "depth", doc=depth), x=pixels(SHAPE),
+                   depth=np.full([1, 1, 4, 5], 3000, "f4"))
+    assert_close(result, normalized(pixels(SHAPE)) + 2)
+    assert pixstat.findings("baked.onnx", "--strict") == set() and pixstat.inspect("baked.onnx")["normalizes_itself"]
+    pixstat("attach", depth, "baked.onnx", "--input", "dept", code=2)
+    assert "did you mean depth" in pixstat.said

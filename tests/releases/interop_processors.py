@@ -182,6 +182,50 @@ def test_the_geometry_that_is_read_is_the_classs_own(pixstat, photo):
     assert {f"{stem}ImageProcessor" for stem in ("ViT", "CLIP", "Siglip", "ConvNext", "DeiT", "Bit")} <= set(known)
 
 
+GEOMETRIES = [["--resize=36", "--crop=32"], ["--resize=48x32", "--interpolation=bicubic"], ["--resize=32x32"],
+              ["--resize=57", "--crop=49", "--interpolation=bicubic"]]
+
+
+@pytest.mark.parametrize("options", GEOMETRIES, ids=" ".join)
+def test_a_config_that_attach_makes_resizes_and_crops_as_the_scan_did(pixstat, photo, options):
+    pixstat("photo.png", *options, "-o", "doc.json")
+    steps = {}
+    exec(pixstat("export", "doc.json", "--to", "torchvision"), steps)
+    expected = steps["transform"](photo)
+    assert_standard(expected)
+
+    told, wrong = set(), []
+    for name in CLASSES:
+        kind, file = ("video", "video_") if "VideoProcessor" in name else ("image", "")
+        shutil.rmtree("m", ignore_errors=True)
+        write(f"m/{file}preprocessor_config.json", {f"{kind}_processor_type": name, "apply_ocr": False})
+        pixstat("attach", "doc.json", "m", "--force")
+        if "set its size yourself" not in pixstat.said:
+            told.add(name)
+            try:
+                output = run(getattr(transformers, name).from_pretrained("m"), name, photo)[0]
+                output = output.reshape(-1, *output.shape[-3:])[0]
+                if output.shape != expected.shape or (output - expected).abs().mean() > 0.02:
+                    wrong.append((name, output.shape))
+            except Exception as error:
+                wrong.append((name, str(error)[:80]))
+    assert wrong == [] and {"ViTImageProcessor", "CLIPImageProcessor"} <= told, str(wrong)
+
+    write("t/config.json", {"architecture": "resnet18", "pretrained_cfg": {}})
+    pixstat("attach", "doc.json", "t", "--force")
+    config = timm.data.resolve_data_config(read("t/config.json")["pretrained_cfg"])
+    torch.testing.assert_close(timm.data.create_transform(**config)(photo), expected)
+
+
+def test_a_resnet_without_a_processor_gets_the_scans_size(pixstat, photo):
+    pixstat("photo.png", "--resize=36", "--crop=32", "-o", "doc.json")
+    write("m/config.json", {"model_type": "resnet"})
+    pixstat("attach", "doc.json", "m")
+    output = transformers.AutoImageProcessor.from_pretrained("m")(photo, return_tensors="pt")["pixel_values"]
+    assert output.shape == (1, 3, 32, 32) and pixstat.findings("m", "--strict") == set()
+    assert_standard(output)
+
+
 def timm_configs():
     distinct = {}
     for name in timm.list_pretrained():

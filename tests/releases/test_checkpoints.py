@@ -109,6 +109,17 @@ def test_each_of_two_layers_is_judged_by_its_own_dataset(pixstat):
     assert pixstat.findings("m.pth", "--input", "depth") == {"different"}
 
 
+@pytest.mark.parametrize("name, feed", [
+    ("layer.pt", "uint8 pixels, and"), ("layer.pt2", "uint8 pixels, and"), ("torchvision.pt", "floats of 0 to 1,"),
+    ("buffers.pt", "floats of 0 to 1,"), ("traced.pt", "floats of 0 to 255,"),
+])
+def test_the_code_of_a_program_is_followed(pixstat, name, feed):
+    path = str(Path(__file__).parent / "programs" / name)
+    assert pixstat.findings(path, "--strict") == set()
+    assert pixstat.findings(path, against=document("other.json", MEAN[::-1], STD[::-1])) == {"channel_order"}
+    assert pixstat.inspect(path)["feed"].startswith(f"The model normalizes by itself: feed it {feed}")
+
+
 def test_no_pickle_is_run(pixstat):
     class Trap:
         def __reduce__(self):

@@ -84,7 +84,9 @@ PickleValues::Id PickleValues::global(std::string_view module, std::string_view 
 
 PickleValues::Id PickleValues::object(Id maker, Id arguments) {
   const Id no_state = add({});
-  return add({.type = Type::object, .text = values_[maker].text, .items = {arguments, no_state}});
+  // The old format of torch.save gives a module's class as a persistent ID.
+  const std::string name = values_[maker].type == Type::global ? values_[maker].text : "?";
+  return add({.type = Type::object, .text = name, .items = {arguments, no_state}});
 }
 
 PickleValues::Id PickleValues::reduce(Id function, Id arguments) {

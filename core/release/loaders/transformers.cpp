@@ -34,7 +34,9 @@ constexpr std::string_view also_cropping =
     "Bit CLIP ChineseCLIP DeiT Flava Llava LlavaNextVideo MobileNetV1 MobileNetV2 Timesformer VJEPA2 VideoLlava "
     "VideoMAE";
 /// Of those, the ones that cannot crop, or resize by the shorter side.
-constexpr std::string_view only_exact_sizes = "NONE";
+constexpr std::string_view only_exact_sizes = "DPT Gemma3 LayoutLMv3 RTDetr SegGpt Segformer";
+/// And the ones that do not follow other sizes as a scan does.
+constexpr std::string_view own_resizing = "DepthPro VJEPA2";
 constexpr std::string_view bicubic_by_default =
     "Beit Bit Blip CLIP ChineseCLIP ConvNext DPT DeiT Flava Idefics InstructBlipVideo Llava LlavaNextVideo OwlViT Pvt "
     "SegGpt Siglip VideoLlava";
@@ -176,7 +178,7 @@ class Processor {
     }
     const bool takes_steps = !is(only_exact_sizes) || (steps.resize && steps.resize->height > 0 && !steps.crop);
     const std::optional<Preprocessing> result = changed.geometry();
-    if (!takes_steps || !result || geometry_flags(*result) != geometry_flags(steps)) return false;
+    if (is(own_resizing) || !takes_steps || !result || geometry_flags(*result) != geometry_flags(steps)) return false;
     section = std::move(changed.settings_);
     return true;
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/release/literals.hpp"
 #include "core/release/torch/aten_graph.hpp"
 #include "core/release/torch/script_tokens.hpp"
 #include "core/release/torch/torch.hpp"
@@ -30,6 +31,16 @@ class ScriptReader {
     }
     run(*forward, arguments);
     return graph_;
+  }
+
+  /// Freezing writes attributes into the code, under their own names.
+  std::vector<Statement> written_numbers(const std::string& where) const {
+    std::vector<Statement> all;
+    for (const auto& [file, source] : sources_) {
+      for (const Statement& found : literals_in(source, file))
+        all.push_back({.where = where, .mean = found.mean, .std = found.std, .by = AppliedBy::buffers});
+    }
+    return all;
   }
 
  private:
@@ -231,7 +242,11 @@ Builtin front_of_script(TorchArchive& archive, const Checkpoint& module, const s
   // The code does not say whether it takes images or volumes.
   const Builtin flat = graph.front(where, 4);
   const Builtin deep = flat.doubts.empty() ? flat : graph.front(where, 5);
-  return deep.doubts.empty() ? deep : flat;
+  Builtin front = deep.doubts.empty() ? deep : flat;
+  if (front.is_followed || !front.statements.empty()) return front;
+  front.statements = reader.written_numbers(where);
+  if (!front.statements.empty()) front.doubts.clear();
+  return front;
 }
 
 }  // namespace pixstat

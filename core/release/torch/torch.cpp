@@ -34,6 +34,7 @@ Builtin builtin_of_archive(const SharedBytes& file, const std::string& where) {
 }  // namespace
 
 Builtin reconciled(Builtin graph, Builtin named) {
+  if (!graph.first_channels.empty()) named.first_channels = graph.first_channels;
   graph.first_channels = named.first_channels;
   const auto is_in_graph = [&](const Statement& statement) {
     return std::ranges::any_of(graph.statements, [&](Statement found) {
