@@ -20,8 +20,9 @@ const Statement* first_statement(const std::vector<Statement>& statements, Test 
 
 /// What a model takes that has this statement inside.
 std::string values_taken(const Statement& statement, const Normalization* numbers) {
+  if (statement.takes == Takes::bytes) return "uint8 pixels";
   const auto is_byte = [&](double mean) { return mean >= 0 && mean * statement.likely_scale(255) <= 255; };
-  const bool are_bytes = numbers == nullptr ? std::ranges::all_of(statement.mean, is_byte) && !statement.clip
+  const bool are_bytes = numbers == nullptr ? statement.mean.size() == 3 && std::ranges::all_of(statement.mean, is_byte)
                                             : as_images(*numbers).dtype == SampleType::uint8;
   // A record stands for the graph that `bake` made of it, which takes values as stored.
   const double scale =

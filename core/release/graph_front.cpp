@@ -100,7 +100,8 @@ class Front {
     // A graph does not say whether its floats are to be 0 to 1 or 0 to 255, but its numbers do.
     const bool looks_stored =
         are_stored_units(statement.mean, statement.std) && (divides_first_ || !graph_.expects_scaled_floats);
-    if (input_.takes == Takes::integers || input_.is_ours || looks_stored) statement.scale = 1;
+    if (input_.takes == Takes::bytes || input_.takes == Takes::integers || input_.is_ours || looks_stored)
+      statement.scale = 1;
     found.statements.push_back(std::move(statement));
     return true;
   }

@@ -32,7 +32,7 @@ enum class AppliedBy {
 };
 
 /// The type that a model takes. A state dict of our layer does not show whether it takes floats too.
-enum class Takes { unknown, integers, floats, either, at_least_integers };
+enum class Takes { unknown, bytes, integers, floats, either, at_least_integers };
 
 /// The normalization that one place in a release states: the model takes (stored / scale - mean) / std.
 struct Statement {

@@ -57,7 +57,7 @@ Findings judge(const Statement& stated, const Normalization& dataset, const Crit
   return as_bytes.size() < findings.size() || stated.scale == 255 ? as_bytes : findings;
 }
 
-/// How far the numbers of two samples of the same images may lie apart, as a share of the std. docs/releases.md
+/// How far the numbers of two samples of the same images may lie apart, as a share of the std. docs/verify.md
 /// derives it.
 double sampling_error(const Normalization& dataset, const Normalization& record) {
   constexpr double standard_errors = 4;

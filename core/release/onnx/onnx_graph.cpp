@@ -87,7 +87,8 @@ Builtin builtin_of(const Model& model, const std::string& folder, const std::str
     const uint64_t type = stated.integer(tensor_type::elem_type).value_or(0);
     const bool is_float = type == data_type::float32 || type == data_type::float16 || type == data_type::float64 ||
                           type == data_type::bfloat16;
-    read.inputs.push_back({name, shape_of(stated), is_float ? Takes::floats : Takes::integers, model.is_baked(name)});
+    const Takes integers = type == data_type::uint8 ? Takes::bytes : Takes::integers;
+    read.inputs.push_back({name, shape_of(stated), is_float ? Takes::floats : integers, model.is_baked(name)});
   }
   return front_of(read, where);
 }
