@@ -1,10 +1,10 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "client/commands.hpp"
 #include "client/numbers_choice.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
-#include "core/export/geometry.hpp"
 #include "core/release/attach.hpp"
 #include "core/release/presets.hpp"
 
@@ -45,8 +45,9 @@ class GivenNumbers {
   /// None if a document is to give them. Throws Error.
   std::optional<Normalization> numbers() const {
     if (!preset_ && typed_.is_empty()) {
-      if (!has_geometry(options_.preprocessing)) return std::nullopt;
-      throw Error(Failure::usage, "a document has its own resize and crop; give those options to the scan");
+      if (options_to_json(options_, OptionScope::document).empty()) return std::nullopt;
+      throw Error(Failure::usage,
+                  "a document has its own resize, crop and interpolation; give those options to the scan");
     }
     if (preset_ ? !typed_.is_empty() : !typed_.is_complete())
       throw Error(Failure::usage, "give either --preset, or both --mean and --std");
@@ -57,7 +58,10 @@ class GivenNumbers {
 
  private:
   Normalization typed_numbers() const try {
-    return normalization_of(typed_.mean, typed_.std, std::nullopt);
+    const auto is_byte = [](double number) { return number >= 0 && number <= 255; };
+    const bool are_bytes = std::ranges::all_of(typed_.mean, is_byte) && std::ranges::all_of(typed_.std, is_byte);
+    return normalization_of(typed_.mean, typed_.std, are_bytes && !are_stored_units(typed_.mean, typed_.std) ? 255 : 1,
+                            are_bytes ? SampleType::uint8 : SampleType::float32);
   } catch (const Error& error) {
     throw Error(Failure::usage, error.what());
   }

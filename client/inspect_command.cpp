@@ -59,7 +59,7 @@ std::string text_of(const Statement& statement) {
 
 /// For each input, by its name. A model with one input has only an empty name.
 std::vector<std::pair<std::string, FeedAdvice>> feeds_of(const Release& release) {
-  std::vector<std::string> names = release.input_names();
+  std::vector<std::string> names = release.input_names;
   if (names.size() <= 1) names = {""};
   std::vector<std::pair<std::string, FeedAdvice>> feeds;
   feeds.reserve(names.size());

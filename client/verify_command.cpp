@@ -40,7 +40,7 @@ Examples:
 )";
 
 /// They fail only with --strict.
-const Mistakes strict_mistakes{Mistake::other_data, Mistake::geometry, Mistake::record_only};
+const Mistakes strict_mistakes{Mistake::other_data, Mistake::geometry, Mistake::record_only, Mistake::unfollowed};
 
 auto add_mistakes(Mistakes& mistakes) {
   return [&mistakes](const std::string& text) {
@@ -70,11 +70,11 @@ Normalization scan_for(const Release& release, const std::string& source, const 
   if (choice.group) options.group_by = static_cast<unsigned>(std::ranges::count(normal_path(*choice.group + '/'), '/'));
   const std::vector<Statement> statements = release.statements(choice.model_input);
   // Where no loader says how, the images are scanned as those of the record were.
-  if (!statements.empty() && statements.back().record &&
-      (release.input_names().size() <= 1 || !choice.model_input.empty())) {
-    const Options& recorded = statements.back().record->options;
+  const std::optional<Statement> record = release.record_for(choice.model_input);
+  if (record && (release.input_names.size() <= 1 || !choice.model_input.empty())) {
+    const Options recorded = as_images(record->record.value()).options;
     options.preprocessing = recorded.preprocessing;
-    options.clip = as_images(*statements.back().record).options.clip;
+    options.clip = recorded.clip;
     options.color = recorded.color;
   }
   if (!release.configs.empty()) options.preprocessing = release.geometry().value_or(Preprocessing());
@@ -120,7 +120,7 @@ int verify_command(Arguments arguments) {
                 {"allow", "KIND", "accept this kind of finding; repeatable", add_mistakes(criteria.allowed)},
                 {"tolerance", "X", "how far a number may be off, in stds; by default 0.01, or the sampling error",
                  set_tolerance},
-                {"strict", "", "also fail for record_only, other_data and geometry", store(is_strict)},
+                {"strict", "", "also fail for record_only, unfollowed, other_data and geometry", store(is_strict)},
                 {"json", "", "print JSON", store(as_json)}});
   const auto operands = parse_command(arguments, verify_help, flags);
   if (!operands) return 0;

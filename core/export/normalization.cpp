@@ -191,7 +191,7 @@ bool are_stored_units(const Numbers& mean, const Numbers& std) {
   return std::ranges::any_of(mean, is_large) || std::ranges::any_of(std, is_large);
 }
 
-Normalization normalization_of(const Numbers& mean, const Numbers& std, std::optional<double> scale) {
+Normalization normalization_of(const Numbers& mean, const Numbers& std, double scale, SampleType dtype) {
   const size_t channels = std::max(mean.size(), std.size());
   const auto fits = [&](const Numbers& numbers) { return numbers.size() == 1 || numbers.size() == channels; };
   if (channels == 0 || channels > limits::bands || !fits(mean) || !fits(std))
@@ -199,13 +199,7 @@ Normalization normalization_of(const Numbers& mean, const Numbers& std, std::opt
                 fmt::format("there are {} and {}", count_of(mean.size(), "mean"), count_of(std.size(), "std")));
   if (!std::ranges::all_of(std, [](double number) { return number > 0; }))
     throw Error(Failure::data, "a std must be above 0, and these are " + brief(std));
-  Normalization numbers{.scale = scale.value_or(are_stored_units(mean, std) ? 1 : 255),
-                        .origin = std::string(given_origin)};
-  const auto is_byte = [&](double number) { return number * numbers.scale >= 0 && number * numbers.scale <= 255; };
-  if (!std::ranges::all_of(mean, is_byte) || !std::ranges::all_of(std, is_byte)) {
-    numbers.dtype = SampleType::float32;
-    numbers.scale = scale.value_or(1);
-  }
+  Normalization numbers{.scale = scale, .dtype = dtype, .origin = std::string(given_origin)};
   for (size_t i = 0; i < channels; ++i)
     numbers.channels.push_back(
         {.name = plain_channel_name(i, channels), .mean = mean[i % mean.size()], .std = std[i % std.size()]});

@@ -31,9 +31,9 @@ std::string safe_name(const std::string& name, size_t index);
 std::string plain_channel_name(size_t index, size_t channels);
 MemoryFloats memory_floats_of(const Normalization& numbers, const std::vector<std::string>& sources);
 
-/// Numbers that no scan gave, for the stored values of 8-bit images divided by `scale`, or else for floats. A single
-/// mean or std stands for all channels. Throws Error.
-Normalization normalization_of(const Numbers& mean, const Numbers& std, std::optional<double> scale);
+/// Numbers that no scan gave, for stored values divided by `scale`. A single mean or std stands for all channels of
+/// the other. Throws Error.
+Normalization normalization_of(const Numbers& mean, const Numbers& std, double scale, SampleType dtype);
 
 /// Whether they are too large for values of 0 to 1.
 bool are_stored_units(const Numbers& mean, const Numbers& std);

@@ -55,6 +55,9 @@ std::string describe_values(const Document& document) {
 }
 
 std::string describe_input(const Normalization& normalization, double divisor) {
+  if (normalization.memory_floats == MemoryFloats::zero_to_one && divisor == normalization.scale &&
+      !normalization.options.clip)
+    return fmt::format("{} values of 0 to 1", name_of(normalization.dtype));
   return fmt::format(
       "{} values {}", name_of(normalization.dtype),
       describe_steps(normalization.is_rescaled ? "in physical units" : "", normalization.options, divisor));

@@ -49,6 +49,8 @@ class Attacher {
       throw Error(Failure::data, printable(record_path) +
                                      " is a whole document, which the record would replace; move it, or add --force");
     }
+    spread_over_channels();
+    choose_input();
     describe_input();
     check_baked(path, holder != nullptr);
     if (release_.is_folder && release_.weights.empty())
@@ -67,35 +69,63 @@ class Attacher {
   }
 
  private:
-  /// Names the input, updates the configs, and makes the record's inputs.
-  void describe_input() {
+  /// One pair that was given for all channels gets as many as the model has.
+  void spread_over_channels() {
+    if (record_.origin != given_origin || record_.channels.size() != 1) return;
+    size_t count = 1;
+    if (!release_.configs.empty()) {
+      const Config& config = release_.configs.front();
+      count = config.model_channels.value_or(config.channels.value_or(3));
+    } else if (!release_.first_channels.empty() && release_.first_channels.front().second.size() == 1) {
+      count = *release_.first_channels.front().second.begin();
+    }
+    if (count < 2 || count > limits::bands || !record_.input.empty()) return;
+    record_.channels = normalization_of(Numbers(count, record_.mean(record_.scale).front()), record_.std(record_.scale),
+                                        record_.scale, record_.dtype)
+                           .channels;
+  }
+
+  void choose_input() {
     release_.check_input(record_.input);
-    if (record_.input.empty()) record_.input = input_that_fits(release_, record_.channels.size());
-    const bool takes_one_input = release_.inputs.size() == 1 && !release_.is_folder;
-    inputs_ = with_input(old_inputs_, record_, takes_one_input);
-    Normalization& own = *std::ranges::find(inputs_, record_.input, &Normalization::input);
+    const size_t channels = record_.channels.size();
+    if (record_.input.empty()) record_.input = input_that_fits(release_.inputs, channels);
+    for (const ModelInput& input : release_.inputs) {
+      if (input.has_others && input.name == record_.input && input.channels > 0 &&
+          !serves_channels(input.channels, channels)) {
+        throw Error(Failure::data, printable(fmt::format("the input {} takes {}, and the numbers are for {}",
+                                                         input.name, count_of(input.channels, "channel"), channels)));
+      }
+    }
+    inputs_ = old_inputs_;
+    own_ = put_input(inputs_, record_, release_.inputs);
+    record_.input = inputs_[own_].input;
+    if (inputs_.size() > 1 && old_inputs_.size() == 1 && old_inputs_.front().input.empty())
+      warn({printable("the record's first input had no name, and is now called " + inputs_.front().input)});
+  }
+
+  /// Updates the configs, and completes the record with what the release then does.
+  void describe_input() {
     warn(record_.warnings(record_.scale));
     warn(value_warnings(record_, {.clips = release_.clips(record_.input)}));
     for (const Finding& doubt : release_.doubts) warn({doubt.message});
     // A config has room for one input.
-    const bool has_loader = !release_.normalizes_itself && &own == &inputs_.front() && update_all(release_.configs);
-    for (const Statement& statement : release_.statements(record_.input)) {
-      if (statement.is_inside_model() && !statement.record)
-        warn_if_different(statement, ours(), "pixstat does not change a model's own numbers");
-      if (statement.by == AppliedBy::nothing) warn_if_different(statement, ours(), "pixstat does not change that text");
-    }
-    const bool has_own_loader = std::ranges::count(release_.builtin, AppliedBy::loader, &Statement::by) > 0;
+    if (!release_.normalizes_itself && own_ == 0) update_all(release_.configs);
     for (const Statement& statement : release_.builtin) {
-      if (statement.by == AppliedBy::loader)
-        warn_if_different(statement, ours(), "pixstat does not rewrite this format");
+      if (!statement.is_for(record_.input)) continue;
+      const bool differs = warn_if_different(statement, ours(), "pixstat does not change a model's own numbers");
+      if (statement.by == AppliedBy::loader) note_loader(differs);
     }
-    const FeedAdvice feed = feed_of(release_, record_.input, &record_, has_loader || has_own_loader);
+    for (const Statement& statement : release_.written) {
+      if (own_ == 0) warn_if_different(statement, ours(), "pixstat does not change that text");
+    }
+    const FeedAdvice feed = feed_of(release_, record_.input, &record_, loader_);
+    Normalization& own = inputs_[own_];
     own.feed = result_.feed = feed.sentence;
     own.normalizes_itself = feed.normalizes_itself;
     own.baked = !release_.is_folder && std::ranges::any_of(release_.inputs, [&](const ModelInput& input) {
       return input.is_baked && (record_.input.empty() || input.name == record_.input);
     });
-    if (!feed.normalizes_itself && !has_loader && !has_own_loader) {
+    if (!feed.normalizes_itself && loader_ == Loader::none) {
       warn(
           {"no loader reads pixstat's record, so whoever loads this model must normalize by hand. To make the model do "
            "it, start it with pixstat.torch.Normalization, or use pixstat bake for ONNX"});
@@ -126,8 +156,7 @@ class Attacher {
       if (release_.is_folder && other.where != folder_record_name)
         warn_if_different(other, ours(), "attach to that file too");
     }
-    if (is_holder && !has_same && std::ranges::find(inputs_, record_.input, &Normalization::input)->baked)
-      throw baked_otherwise(path);
+    if (is_holder && !has_same && inputs_[own_].baked) throw baked_otherwise(path);
   }
 
   void warn(const std::vector<std::string>& warnings) {
@@ -137,8 +166,7 @@ class Attacher {
     }
   }
 
-  /// Returns whether one of them normalizes afterwards.
-  bool update_all(const std::vector<Config>& configs) {
+  void update_all(const std::vector<Config>& configs) {
     const bool has_needed = !std::ranges::all_of(configs, &Config::is_optional);
     std::map<std::string, std::string> texts;
     for (const Config& config : configs) {
@@ -150,13 +178,16 @@ class Attacher {
     for (const auto& [path, text] : texts) {
       if (!options_.dry_run) files_.emplace_back(path).write(as_bytes(text));
     }
-    return !texts.empty() || std::ranges::any_of(configs, [](const Config& config) {
-      return config.has_numbers() && config.statement.applied;
-    });
+  }
+
+  void note_loader(bool differs) {
+    loader_ = std::max(loader_, differs ? Loader::with_other_numbers : Loader::with_these_numbers);
   }
 
   void explain_keeping(const Statement& stated, const Statement& ours) {
-    if (warn_if_different(stated, ours, "--force replaces them") || stated.is_complete()) return;
+    const bool differs = warn_if_different(stated, ours, "--force replaces them");
+    if (stated.applied && stated.is_complete()) note_loader(differs);
+    if (differs || stated.is_complete()) return;
     warn(
         {printable(fmt::format("{} lacks a mean or a std, and pixstat does not know its loader's defaults. The model "
                                "may have been trained with those, so it is not changed; --force writes {}",
@@ -174,6 +205,7 @@ class Attacher {
     } catch (const Error& error) {
       if (!may_keep) throw;
       warn({error.what()});
+      if (stated.applied) note_loader(true);
       return std::nullopt;
     }
     if (may_keep) {
@@ -187,8 +219,7 @@ class Attacher {
     }
 
     const size_t channels = seen.channels.size();
-    if (const size_t taken = config.model_channels.value_or(channels);
-        taken != channels && (channels != 1 || taken != 3)) {
+    if (const size_t taken = config.model_channels.value_or(channels); !serves_channels(taken, channels)) {
       throw Error(Failure::data, fmt::format("the model takes {}, as its config.json says, and the dataset has {}",
                                              count_of(taken, "channel"), channels));
     }
@@ -197,6 +228,7 @@ class Attacher {
     const Statement after{"", seen.mean(divisor), seen.safe_std(divisor), divisor};
     std::string changed = config.write(text, after.mean, after.std, divisor);
     const std::string geometry = add_geometry(config, changed);
+    note_loader(stated.formula.has_value());
     if (changed == text) return std::nullopt;
 
     if (alters(stated.decoder, record_)) warn({eight_bits_warning("the loader of " + printable(stated.where))});
@@ -259,20 +291,14 @@ class Attacher {
   }
 
   void change_record(const std::string& path, const std::function<void(const AtomicFileWriter&)>& write) {
-    const auto described = [&](const std::vector<Normalization>& inputs) -> std::string {
-      const auto own = std::ranges::find(inputs, record_.input, &Normalization::input);
-      if (own == inputs.end() && inputs.size() >= inputs_.size())
-        return described_record(inputs.front(), inputs.front());
-      return own == inputs.end() ? "" : described_record(*own, inputs.front());
+    const auto described = [&](const std::vector<Normalization>& inputs) {
+      const Normalization& input = inputs[own_];
+      return printable(fmt::format("a record of {}{}; weights {}", statement_of("", input).text(),
+                                   input.input.empty() ? "" : ", for the input " + input.input,
+                                   inputs.front().weights_sha256.substr(0, 12)));
     };
     if (!options_.dry_run) write(files_.emplace_back(path));
-    result_.changes.push_back({path, described(old_inputs_), described(inputs_)});
-  }
-
-  static std::string described_record(const Normalization& input, const Normalization& first) {
-    return printable(fmt::format("a record of {}{}; weights {}", statement_of("", input).text(),
-                                 input.input.empty() ? "" : ", for the input " + input.input,
-                                 first.weights_sha256.substr(0, 12)));
+    result_.changes.push_back({path, own_ < old_inputs_.size() ? described(old_inputs_) : "", described(inputs_)});
   }
 
   Normalization record_;
@@ -280,6 +306,8 @@ class Attacher {
   /// Those of the record that was there, and of the new one.
   std::vector<Normalization> old_inputs_;
   std::vector<Normalization> inputs_;
+  size_t own_ = 0;
+  Loader loader_ = Loader::none;
   AttachOptions options_;
   std::list<AtomicFileWriter> files_;
   Attached result_;

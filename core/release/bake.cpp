@@ -78,8 +78,9 @@ std::vector<Normalization> baked_record(const onnx::Model& model, const std::str
           "the model's own record has different numbers, and it may have been trained with them: " + attached.text());
   }
   added.baked = added.normalizes_itself = true;
-  added.feed = feed_of({.builtin = front.statements}, added.input, &added, false).sentence;
-  return with_input(std::move(inputs), added, front.inputs.size() <= 1);
+  added.feed = feed_of({.builtin = front.statements}, added.input, &added, Loader::none).sentence;
+  put_input(inputs, added, front.inputs);
+  return inputs;
 }
 
 /// Throws Error if a loader would apply one of them to the baked model.

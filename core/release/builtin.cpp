@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
+
 namespace pixstat {
 
 bool may_hold_channels(const InputShape& shape, size_t axis, size_t usual) {
@@ -13,6 +15,12 @@ bool may_hold_channels(const InputShape& shape, size_t axis, size_t usual) {
   const auto is_small = [&](size_t index) { return shape[index] > 0 && shape[index] <= 4; };
   if (is_small(first) && is_small(last)) return axis == usual;
   return !is_small(axis == first ? last : first);
+}
+
+std::string input_shape_text(const InputShape& shape) {
+  std::vector<std::string> sizes;
+  for (const uint64_t size : shape) sizes.push_back(size == 0 ? "?" : std::to_string(size));
+  return '(' + list_of(sizes) + ')';
 }
 
 Finding wrong_axis(const std::string& where, size_t axis) {

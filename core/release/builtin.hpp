@@ -11,6 +11,7 @@ struct ModelInput {
   size_t channels = 0;
   bool changes_values = false;
   bool is_baked = false;
+  Takes takes = Takes::unknown;
   /// Its graph has further inputs that take images.
   bool has_others = false;
 };
@@ -35,6 +36,9 @@ Builtin builtin_of_keras(const std::string& path, const std::string& where);
 
 /// 0 means a dynamic size.
 using InputShape = std::vector<uint64_t>;
+
+/// "(?, 3, 224, 224)".
+std::string input_shape_text(const InputShape& shape);
 
 /// Whether `axis` can hold the channels of a batch of images, judged by its sizes alone. `usual` decides where the
 /// first and the last are both small.

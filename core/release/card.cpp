@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "core/export/bad_file.hpp"
+#include "core/export/values.hpp"
 #include "core/export/writers.hpp"
 
 namespace pixstat {
@@ -30,20 +31,29 @@ std::string card_section(std::span<const Normalization> inputs) {
     // A record from elsewhere may hold any text.
     std::string feed = input.feed;
     std::erase_if(feed, [](unsigned char c) { return c < ' ' || c == '<' || c == '>' || c == '`'; });
-    const std::string values = input.scale == 1 ? "as stored" : fmt::format("divided by {}", input.scale);
-    text += fmt::format("\n{}\n\nThe numbers are for {} values {}.\n\n{}\n{}\n", feed, name_of(input.dtype), values,
+    text += fmt::format("\n{}\n\n{}{}.\n\n{}\n{}\n", feed, card_units_line, describe_input(input, input.scale),
                         markdown_table(input), markdown_origin(input));
   }
   return text += end_mark;
 }
 
+/// A card may also speak of the marks.
+std::vector<size_t> lines_with_mark(std::string_view card, std::string_view mark) {
+  std::vector<size_t> places;
+  for (const std::string_view line : split(card, '\n')) {
+    const std::string_view text = trimmed(without_byte_order_mark(line));
+    if (text == mark) places.push_back(static_cast<size_t>(text.data() - card.data()));
+  }
+  return places;
+}
+
 }  // namespace
 
 std::optional<std::pair<size_t, size_t>> find_card_section(std::string_view card) {
-  const size_t begin = card.find(begin_mark);
-  const size_t end = card.find(end_mark, begin);
-  if (end == std::string_view::npos) return std::nullopt;
-  return std::pair(begin, end + end_mark.size());
+  const std::vector<size_t> begins = lines_with_mark(card, begin_mark);
+  const std::vector<size_t> ends = lines_with_mark(card, end_mark);
+  if (begins.empty() || ends.empty() || ends.front() < begins.front()) return std::nullopt;
+  return std::pair(begins.front(), ends.front() + end_mark.size());
 }
 
 std::string with_card_section(std::string card, std::span<const Normalization> inputs) {
@@ -53,11 +63,7 @@ std::string with_card_section(std::string card, std::span<const Normalization> i
   for (const char c : card_section(inputs)) c == '\n' ? section += line_end : section += c;
 
   const auto place = find_card_section(card);
-  const auto is_stray = [&](std::string_view mark, size_t own) {
-    return card.find(mark) != own || card.rfind(mark) != own;
-  };
-  if (is_stray(begin_mark, place ? place->first : std::string::npos) ||
-      is_stray(end_mark, place ? place->second - end_mark.size() : std::string::npos))
+  if (lines_with_mark(card, begin_mark).size() + lines_with_mark(card, end_mark).size() != (place ? 2 : 0))
     throw BadFile(fmt::format("must have {} and then {} once each, or neither", begin_mark, end_mark));
   if (place) return card.replace(place->first, place->second - place->first, section);
   if (!card.empty() && !card.ends_with('\n')) card += line_end;

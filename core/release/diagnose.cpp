@@ -243,9 +243,9 @@ class Diagnosis {
     // Keras was given the std as its variance.
     Guess root{dataset_.std(divisor), {}, {Mistake::variance_as_std}, true};
     for (double& value : root.values) root.spreads.push_back((value = std::sqrt(value)) / 2);
-    all.insert(
-        all.end(),
-        {variance, root, {image_stds(dataset_, divisor), dataset_.std(divisor), {Mistake::mean_of_image_stds}, true}});
+    all.insert(all.end(), {variance, root});
+    if (dataset_.channels.front().mean_of_image_stds)
+      all.push_back({image_stds(dataset_, divisor), dataset_.std(divisor), {Mistake::mean_of_image_stds}, true});
     return all;
   }
 
@@ -311,15 +311,20 @@ Findings diagnose(const Statement& stated, const Normalization& dataset, const C
   if (!stated.applied) return {{Mistake::missing, "normalization is switched off"}};
   if (!stated.is_complete()) return {{Mistake::missing, stated.mean.empty() ? "there is no mean" : "there is no std"}};
   const size_t channels = dataset.channels.size();
-  // Loaders copy gray to three channels. A record has a number for each channel.
-  const auto fits = [&](size_t count) {
-    return count == channels || (count == 1 && !stated.record) || (channels == 1 && count == 3);
-  };
+  // A record of a dataset has a number for each channel.
+  const bool may_be_for_all = !stated.record || stated.record->origin == given_origin;
+  const auto fits = [&](size_t count) { return serves_channels(count, channels) || (count == 1 && may_be_for_all); };
   if (!fits(stated.mean.size()) || !fits(stated.std.size())) {
     return {{Mistake::different,
              fmt::format("there are {} and {}, and the {} has {}", count_of(stated.mean.size(), "mean"),
                          count_of(stated.std.size(), "std"), criteria.reference, count_of(channels, "channel"))}};
   }
+  const auto is_finite = [](double number) { return std::isfinite(number); };
+  if (!std::ranges::all_of(stated.mean, is_finite) || !std::ranges::all_of(stated.std, is_finite))
+    return {{Mistake::different, "a mean or a std is NaN or infinite"}};
+  if (stated.by != AppliedBy::record && !stated.record && std::ranges::min(stated.std) <= 0 &&
+      std::ranges::min(dataset.std(1)) > 0)
+    return {{Mistake::different, "a std is 0 or negative"}};
   const Diagnosis diagnosis(stated, dataset, criteria.tolerance);
   if (diagnosis.is_right(false, criteria.tolerance) && diagnosis.is_right(true, criteria.tolerance)) return {};
 

@@ -18,24 +18,33 @@ const Statement* first_statement(const std::vector<Statement>& statements, Test 
   return found == statements.end() ? nullptr : &*found;
 }
 
-/// What a model takes that has this statement inside.
-std::string values_taken(const Statement& statement, const Normalization* numbers) {
-  if (statement.takes == Takes::bytes) return "uint8 pixels";
-  const auto is_byte = [&](double mean) { return mean >= 0 && mean * statement.likely_scale(255) <= 255; };
-  const bool are_bytes = numbers == nullptr ? statement.mean.size() == 3 && std::ranges::all_of(statement.mean, is_byte)
-                                            : as_images(*numbers).dtype == SampleType::uint8;
+std::string floats_taken(const Statement& statement, const Normalization* numbers, bool are_bytes) {
   // A record stands for the graph that `bake` made of it, which takes values as stored.
   const double scale =
-      statement.record ? 1 : statement.likely_scale(numbers == nullptr || are_bytes ? 255 : numbers->unit());
-  const bool looks_stored =
-      statement.record ? statement.record->dtype == SampleType::uint8 : are_stored_units(statement.mean, statement.std);
-  const bool is_of_bytes = scale == 255 || (are_bytes && scale == 1 && looks_stored);
-  const std::string integers = is_of_bytes ? "uint8 pixels" : "integer values as stored";
-  std::string floats = fmt::format("floats that are the stored values divided by {:.6g}", scale);
-  if (scale == 1) floats = is_of_bytes ? "floats of 0 to 255" : "the values as stored, as floats";
-  if (scale == 255) floats = "floats of 0 to 1";
-  if (statement.takes == Takes::either) return fmt::format("{}, or {}", integers, floats);
-  return statement.takes == Takes::integers || statement.takes == Takes::at_least_integers ? integers : floats;
+      statement.record ? 1 : statement.likely_scale(numbers == nullptr ? 255 : as_images(*numbers).unit());
+  const bool are_small = !are_stored_units(statement.record ? statement.record->mean(1) : statement.mean, {});
+  const bool are_from_memory = numbers != nullptr && numbers->memory_floats == MemoryFloats::zero_to_one;
+  if (scale == 255 || (are_from_memory && are_small)) return "floats of 0 to 1";
+  if (scale != 1) return fmt::format("floats that are the stored values divided by {:.6g}", scale);
+  return are_bytes ? "floats of 0 to 255" : "the values as stored, as floats";
+}
+
+/// What a model takes that has this statement inside.
+std::string values_taken(const Statement& statement, const Normalization* numbers) {
+  const bool are_bytes = numbers == nullptr ? statement.is_for_bytes() : as_images(*numbers).dtype == SampleType::uint8;
+  std::string integers = are_bytes || statement.takes == Takes::bytes ? "uint8 pixels" : "integer values as stored";
+  std::string floats = floats_taken(statement, numbers, are_bytes);
+  switch (statement.takes) {
+    case Takes::either:
+      return fmt::format("{}, or {}", integers, floats);
+    case Takes::as_traced:
+      return fmt::format("whichever it was traced with, {} or {}", integers, floats);
+    case Takes::unknown:
+    case Takes::floats:
+      return floats;
+    default:
+      return integers;
+  }
 }
 
 std::string formula_for(const Normalization& numbers) {
@@ -54,23 +63,24 @@ bool hides_arithmetic(const Release& release, std::string_view input) {
 Normalization normalization_of_statement(const Statement& statement) {
   const bool is_rgb = statement.decoder != Decoder::any_depth && statement.mean.size() == 1;
   return normalization_of(is_rgb ? Numbers(3, statement.mean.front()) : statement.mean, statement.std,
-                          statement.likely_scale(255));
+                          statement.likely_scale(255),
+                          statement.is_for_bytes() ? SampleType::uint8 : SampleType::float32);
 }
 
 }  // namespace
 
-FeedAdvice feed_of(const Release& release, std::string_view input, const Normalization* numbers, bool has_loader) {
+FeedAdvice feed_of(const Release& release, std::string_view input, const Normalization* numbers, Loader loader) {
   const std::vector<Statement> statements = release.statements(input);
   const Statement* inside =
       first_statement(statements, [](const Statement& each) { return each.by == AppliedBy::model; });
-  if (inside == nullptr && !has_loader) inside = first_statement(statements, &Statement::is_inside_model);
+  if (inside == nullptr && loader == Loader::none) inside = first_statement(statements, &Statement::is_inside_model);
   const bool resizes = numbers != nullptr && has_geometry(numbers->options.preprocessing);
   const std::string first = resizes ? describe_geometry(numbers->options.preprocessing) + ", then " : "";
   if (inside != nullptr) {
     return {
-        fmt::format("The model {} by itself: {}feed it {}, and do not normalize them.",
+        fmt::format("The model {} by itself: {}feed it {}{}, and do not normalize them.",
                     inside->by == AppliedBy::model ? "normalizes" : "holds a mean and std, so it probably normalizes",
-                    first, values_taken(*inside, numbers)),
+                    first, values_taken(*inside, numbers), inside->layout.empty() ? "" : " " + inside->layout),
         true};
   }
   if (std::ranges::count(release.doubts, Mistake::unreadable, &Finding::kind) > 0)
@@ -78,8 +88,11 @@ FeedAdvice feed_of(const Release& release, std::string_view input, const Normali
   if (hides_arithmetic(release, input))
     return {
         "The model changes its input in a way that is not a known normalization: its own code says what to feed it."};
-  if (has_loader)
-    return {"The model does not normalize by itself: give the images to its loader, which normalizes them."};
+  if (loader != Loader::none) {
+    return {
+        fmt::format("The model does not normalize by itself: give the images to its loader, which normalizes them{}.",
+                    loader == Loader::with_other_numbers ? ", but not with the record's numbers" : "")};
+  }
   if (numbers == nullptr)
     return {"The release does not say what to feed the model, and shows no normalization inside it."};
   return {fmt::format("The model does not normalize by itself, as far as its files show: {}feed it {}.", first,
@@ -88,39 +101,42 @@ FeedAdvice feed_of(const Release& release, std::string_view input, const Normali
 
 FeedAdvice feed_of(const Release& release, std::string_view input) {
   const std::vector<Statement> statements = release.statements(input);
-  const auto is_loaders = [](const Statement& each) { return each.by == AppliedBy::loader && each.applied; };
-  const bool has_loader = first_statement(statements, is_loaders) != nullptr;
-  if (const Statement* const record =
-          first_statement(statements, [](const Statement& each) { return each.record.has_value(); })) {
+  const std::optional<Statement> recorded = release.record_for(input);
+  Loader loader = Loader::none;
+  for (const Statement& each : statements) {
+    if (each.by != AppliedBy::loader || !each.applied) continue;
+    const bool differs = recorded && !alters(each.decoder, *recorded->record) &&
+                         (each.formula || !agree(each, *recorded, recorded->record->unit()));
+    loader = std::max(loader, differs ? Loader::with_other_numbers : Loader::with_these_numbers);
+  }
+  if (recorded) {
+    const Normalization& record = recorded->record.value();
     // A record by itself has only its own word.
-    if (release.weights.empty() && release.configs.empty() && !record->record->feed.empty())
-      return {printable(record->record->feed), record->record->normalizes_itself};
-    return feed_of(release, input, &*record->record, has_loader);
+    if (release.weights.empty() && release.configs.empty() && !record.feed.empty())
+      return {printable(record.feed), record.normalizes_itself};
+    return feed_of(release, input, &record, loader);
   }
-  const Statement* const written =
-      first_statement(statements, [](const Statement& each) { return each.by == AppliedBy::nothing; });
-  if (written == nullptr || !agree(*written, statements.back(), 255))
-    return feed_of(release, input, nullptr, has_loader);
-  try {
-    const Normalization numbers = normalization_of_statement(*written);
-    return feed_of(release, input, &numbers, has_loader);
-  } catch (const Error&) {
-    return feed_of(release, input, nullptr, has_loader);
-  }
+  const auto is_usable = [&](const Statement& each) {
+    const bool fits = each.mean.size() == each.std.size() || each.std.size() == 1;
+    return !each.is_inside_model() && fits && each.is_complete() &&
+           std::ranges::all_of(each.std, [](double std) { return std > 0; }) && agree(each, statements.front(), 255);
+  };
+  if (statements.empty() || !std::ranges::all_of(statements, is_usable))
+    return feed_of(release, input, nullptr, loader);
+  const Normalization numbers = normalization_of_statement(statements.front());
+  return feed_of(release, input, &numbers, loader);
 }
 
 Normalization normalization_of(const Release& release, const std::string& path, std::string_view input) {
   const auto refusal = [&](const std::string& fault) { return Error(Failure::data, printable(path + ' ' + fault)); };
-  const std::vector<std::string> names = release.input_names();
+  const std::vector<std::string>& names = release.input_names;
   if (input.empty() && names.size() > 1)
     throw Error(Failure::usage, printable(path + " has several inputs; choose one with --input: " + list_of(names)));
   release.check_input(input);
   const std::vector<Statement> statements = release.statements(input);
   if (statements.empty()) throw refusal("states no mean and std");
-  const Statement* const record =
-      first_statement(statements, [](const Statement& each) { return each.record.has_value(); });
-  const Statement& first =
-      statements.front().by == AppliedBy::nothing && record != nullptr ? *record : statements.front();
+  const std::optional<Statement> record = release.record_for(input);
+  const Statement& first = statements.front().by == AppliedBy::nothing && record ? *record : statements.front();
   if (!first.applied || !first.is_complete()) throw refusal("says " + first.text());
   if (first.formula) throw refusal("does not normalize as (x - mean) / std: " + first.formula->reason);
   const auto differs = [&](const Statement& other) { return other.by == first.by && !agree(first, other, 255); };
@@ -129,7 +145,7 @@ Normalization normalization_of(const Release& release, const std::string& path, 
         fmt::format("has other numbers in {} than in {}; name the file that you mean", other->place(), first.place()));
 
   // The record has more digits, and knows the channels' names.
-  if (record != nullptr && agree(first, *record, record->record->unit(), 1e-4)) return *record->record;
+  if (record && agree(first, *record, record->record->unit(), 1e-4)) return *record->record;
   Normalization numbers = normalization_of_statement(first);
   numbers.options.preprocessing = release.geometry().value_or(Preprocessing());
   if (first.clip) numbers.options.clip = {first.clip->low * numbers.scale, first.clip->high * numbers.scale};

@@ -10,9 +10,12 @@ struct FeedAdvice {
   bool normalizes_itself = false;
 };
 
+/// Whether a loader normalizes for a model.
+enum class Loader { none, with_these_numbers, with_other_numbers };
+
 /// For one of the release's inputs, or with an empty name for its only one. `numbers` are what it should get, if that
-/// is known. `has_loader` if a config normalizes for it.
-FeedAdvice feed_of(const Release& release, std::string_view input, const Normalization* numbers, bool has_loader);
+/// is known.
+FeedAdvice feed_of(const Release& release, std::string_view input, const Normalization* numbers, Loader loader);
 
 /// The same, from what the release states.
 FeedAdvice feed_of(const Release& release, std::string_view input);

@@ -26,15 +26,16 @@ enum class Mistake {
   unreadable,
   other_data,
   geometry,
-  record_only
+  record_only,
+  unfollowed
 };
 
-inline constexpr std::array<std::string_view, 17> mistake_names{
+inline constexpr std::array<std::string_view, 18> mistake_names{
     "channel_order",   "units",       "scaled_twice",       "variance_as_std",
     "swapped",         "mean_as_std", "mean_of_image_stds", "preset",
     "weights_changed", "missing",     "different",          "axis",
     "unknown",         "unreadable",  "other_data",         "geometry",
-    "record_only"};
+    "record_only",     "unfollowed"};
 
 /// Stated numbers beside those that they should be, in the same units.
 struct ComparedNumbers {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <map>
+#include <numeric>
 
 #include "core/base/text.hpp"
 #include "core/image/kind.hpp"
@@ -22,13 +23,34 @@ bool is_arithmetic(const Node& node) {
   return is_step(node, {"Sub", "Div", "Mul", "Add", "BatchNormalization"});
 }
 
+/// Empty unless they have one shape, or one is a single number.
+Tensor combined(std::string_view operation, const Tensor& a, const Tensor& b) {
+  if (a.values.empty() || b.values.empty()) return {};
+  if (a.values.size() > 1 && b.values.size() > 1 && (a.shape != b.shape || a.values.size() != b.values.size()))
+    return {};
+  Tensor result = a.values.size() >= b.values.size() ? a : b;
+  for (size_t i = 0; i < result.values.size(); ++i) {
+    const double x = a.values[i % a.values.size()];
+    const double y = b.values[i % b.values.size()];
+    if (operation == "Sub" || operation == "Add") {
+      result.values[i] = operation == "Add" ? x + y : x - y;
+    } else {
+      result.values[i] = operation == "Mul" ? x * y : x / y;
+    }
+  }
+  return result;
+}
+
 /// The values that do not depend on any input.
 class Constants {
  public:
   explicit Constants(const Graph& graph) : graph_(graph) {
     for (const Node& node : graph.nodes) {
       const auto is_known = [&](const std::string& name) { return name.empty() || has(name); };
-      if (node.inputs.empty() || !std::ranges::all_of(node.inputs, is_known)) continue;
+      if (node.inputs.empty()) continue;
+      // A constant may be given the shape of an input.
+      if (node.operation == "Reshape" ? !has(node.inputs.front()) : !std::ranges::all_of(node.inputs, is_known))
+        continue;
       for (const std::string& output : node.outputs) makers_.emplace(output, &node);
     }
   }
@@ -39,6 +61,8 @@ class Constants {
     if (graph_.constants.contains(name)) return graph_.read(name);
     if (!makers_.contains(name) || depth > 8) return {};
     const Node& node = *makers_.at(name);
+    if (is_step(node, {"Sub", "Div", "Mul", "Add"}) && node.inputs.size() == 2)
+      return combined(node.operation, read(node.inputs[0], depth + 2), read(node.inputs[1], depth + 2));
     if (!is_step(node, {"Cast", "Identity", "Reshape", "Unsqueeze", "Gather"})) return {};
     Tensor tensor = read(node.inputs.front(), depth + 1);
     const Numbers sizes = node.inputs.size() > 1 ? read(node.inputs[1], depth + 1).values : node.axes;
@@ -71,7 +95,13 @@ class Constants {
 class Front {
  public:
   Front(const Graph& graph, const Constants& constants, const Graph::Input& input)
-      : graph_(graph), constants_(constants), input_(input), value_(input.name), shape_(input.shape) {
+      : graph_(graph),
+        constants_(constants),
+        input_(input),
+        value_(input.name),
+        shape_(input.shape),
+        input_axes_(shape_.size()) {
+    std::iota(input_axes_.begin(), input_axes_.end(), 0);
     for (size_t steps = 0; steps < max_steps; ++steps) {
       const std::vector<const Node*> readers = readers_of(value_);
       if (readers.size() != 1 || readers.front()->outputs.empty() || !follow(*readers.front())) break;
@@ -102,6 +132,7 @@ class Front {
         are_stored_units(statement.mean, statement.std) && (divides_first_ || !graph_.expects_scaled_floats);
     if (input_.takes == Takes::bytes || input_.takes == Takes::integers || input_.is_ours || looks_stored)
       statement.scale = 1;
+    statement.layout = describe_layout();
     found.statements.push_back(std::move(statement));
     return true;
   }
@@ -136,6 +167,7 @@ class Front {
   }
 
   bool follow(const Node& node) {
+    if (node.may_not_run) return false;
     if (is_step(node, {"Cast", "Identity", "Resize"})) return node.inputs.front() == value_;
     if (node.operation == "Transpose")
       return transpose(node.inputs.size() > 1 ? constants_.read(node.inputs[1]).values : node.axes);
@@ -153,6 +185,12 @@ class Front {
     });
     divides_first_ = divides_first_ || (only_rescales() && factor_.front() < 1);
     return true;
+  }
+
+  std::string describe_layout() const {
+    if (std::ranges::any_of(input_.shape, [](uint64_t size) { return size > 0; }))
+      return "in the shape " + input_shape_text(input_.shape);
+    return axis_ && input_axes_.at(*axis_) == shape_.size() - 1 ? "with channels last" : "";
   }
 
   bool only_rescales() const { return !axis_ && offset_.front() == 0; }
@@ -208,9 +246,12 @@ class Front {
   bool transpose(const Numbers& order) {
     const auto is_axis = [&](double axis) { return axis >= 0 && axis < static_cast<double>(shape_.size()); };
     if (order.size() != shape_.size() || !std::ranges::all_of(order, is_axis)) return false;
-    InputShape turned;
-    for (const double axis : order) turned.push_back(shape_[static_cast<size_t>(axis)]);
-    shape_ = std::move(turned);
+    if (std::set(order.begin(), order.end()).size() != order.size()) return false;
+    for (InputShape* const axes : {&shape_, &input_axes_}) {
+      InputShape turned;
+      for (const double axis : order) turned.push_back((*axes)[static_cast<size_t>(axis)]);
+      *axes = std::move(turned);
+    }
     if (axis_) axis_ = std::ranges::find(order, static_cast<double>(*axis_)) - order.begin();
     return true;
   }
@@ -235,7 +276,7 @@ class Front {
         const auto long_axes = std::ranges::count_if(shape, [](uint64_t size) { return size > 1; });
         if (long_axes < 2 || !is_step(node, {"Mul", "Add"})) return true;
       } else if (is_step(node, {"Cast", "Identity", "Resize", "Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze",
-                                "Split", "Slice", "Gather", "Concat", "Pad", "Clip", "Round"})) {
+                                "Split", "Slice", "Gather", "Concat", "Pad", "Clip", "Round", "If"})) {
         pixels.insert(node.outputs.begin(), node.outputs.end());
       }
     }
@@ -247,6 +288,8 @@ class Front {
   const Graph::Input& input_;
   std::string value_;
   InputShape shape_;
+  /// For each axis of `value_`, the input's own.
+  InputShape input_axes_;
   Numbers factor_{1};
   Numbers offset_{0};
   /// Of `value_`, along which the numbers differ.
@@ -301,13 +344,14 @@ Builtin front_of(const Graph& graph, const std::string& where) {
     if (!takes_images(input, graph.inputs.size() == 1) || found.inputs.size() == 16) continue;
     const Front front(graph, constants, input);
     const bool changes_values = front.add_to(found, where);
-    found.inputs.push_back(
-        {input.name, input.shape.size() < 3 ? 0 : channels_in(input.shape), changes_values, input.is_ours});
+    found.inputs.push_back({input.name, input.shape.size() < 3 ? 0 : channels_in(input.shape), changes_values,
+                            input.is_ours, input.takes});
     found.changes_values = found.changes_values || changes_values || input.is_ours;
     found.is_followed = found.is_followed && front.reaches_weights();
     found.first_channels.merge(front.convolved_channels());
   }
   found.is_followed = found.is_followed && !found.inputs.empty();
+  for (ModelInput& input : found.inputs) input.has_others = found.inputs.size() > 1;
   for (Statement& statement : found.statements) {
     if (found.inputs.size() == 1) statement.input.clear();
   }

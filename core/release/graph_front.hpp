@@ -15,6 +15,8 @@ struct Graph {
     /// Transpose's order or Unsqueeze's axes, where they are not an input.
     Numbers axes;
     double epsilon = 1e-5;
+    /// It lies in a branch or a loop.
+    bool may_not_run = false;
   };
   struct Input {
     std::string name;

@@ -7,16 +7,45 @@
 
 namespace pixstat {
 
-std::string input_that_fits(const Release& release, size_t channels) {
+std::vector<std::string> names_of_inputs(const Release& release) {
+  std::vector<std::string> names;
+  const auto add = [&](const std::string& name) {
+    if (!name.empty() && names.size() < limits::model_inputs && std::ranges::count(names, name) == 0)
+      names.push_back(name);
+  };
+  for (const ModelInput& input : release.inputs) add(input.has_others ? input.name : "");
+  for (const FoundRecord& record : release.records) add(record.statement.input);
+  for (const Statement& statement : release.builtin) {
+    if (std::ranges::none_of(names, [&](const std::string& name) { return statement.is_for(name); }))
+      add(statement.input);
+  }
+  return names;
+}
+
+bool is_for_another_input(const Release& release, const Statement& statement, std::string_view input) {
+  if (input.empty() || !statement.input.empty()) return false;
+  // 2 for the same numbers, and 1 for the same channels.
+  int own = 0;
+  int other = 0;
+  for (const FoundRecord& found : release.records) {
+    const Statement& named = found.statement;
+    if (named.input.empty() || named.mean.size() != statement.mean.size()) continue;
+    int& likeness = named.is_for(input) ? own : other;
+    likeness = std::max(likeness, agree(statement, named, named.record->unit()) ? 2 : 1);
+  }
+  return other > own;
+}
+
+std::string input_that_fits(const std::vector<ModelInput>& inputs, size_t channels) {
   std::set<std::string> names;
-  for (const ModelInput& input : release.inputs) {
+  for (const ModelInput& input : inputs) {
     if (input.channels == channels || input.channels == 0) names.insert(input.has_others ? input.name : "");
   }
   return names.size() == 1 ? *names.begin() : "";
 }
 
 std::vector<std::string> inputs_of_dataset(const Release& release, const Normalization& dataset) {
-  const std::vector<std::string> all = release.input_names();
+  const std::vector<std::string>& all = release.input_names;
   const auto those_with = [&](auto holds) {
     std::vector<std::string> names = all;
     std::erase_if(names, [&](const std::string& name) {
@@ -51,23 +80,34 @@ std::vector<std::string> inputs_without_numbers(const Release& release) {
   return names;
 }
 
-std::vector<Normalization> with_input(std::vector<Normalization> inputs, const Normalization& added,
-                                      bool takes_one_input) {
-  if (takes_one_input || (added.input.empty() && inputs.size() == 1)) inputs.clear();
-  const auto same = std::ranges::find(inputs, added.input, &Normalization::input);
-  if (same != inputs.end()) {
-    *same = added;
-    return inputs;
+size_t put_input(std::vector<Normalization>& inputs, Normalization added, const std::vector<ModelInput>& graph_inputs) {
+  const bool has_one_input = !graph_inputs.empty() && std::ranges::none_of(graph_inputs, &ModelInput::has_others);
+  if (has_one_input) inputs.clear();
+  if (inputs.size() == 1 && inputs.front().input.empty() && !added.input.empty()) {
+    Normalization& first = inputs.front();
+    const bool is_same = first.channels.size() == added.channels.size() &&
+                         agree(statement_of("", first), statement_of("", added), added.unit());
+    first.input = is_same ? added.input : input_that_fits(graph_inputs, first.channels.size());
+    if (first.input.empty()) first.input = added.input == "image" ? "input" : "image";
   }
-  if (added.input.empty() && !inputs.empty()) {
-    std::vector<std::string> names;
-    for (const Normalization& input : inputs) names.push_back(input.input);
-    throw Error(Failure::usage, printable("the record has several inputs; choose one with --input: " + list_of(names)));
+  if (inputs.size() == 1 && added.input.empty() && inputs.front().channels.size() == added.channels.size())
+    added.input = inputs.front().input;
+
+  std::vector<std::string> names;
+  for (Normalization& input : inputs) {
+    if (input.input == added.input) {
+      input = std::move(added);
+      return names.size();
+    }
+    names.push_back(input.input);
   }
+  if (added.input.empty() && !inputs.empty())
+    throw Error(Failure::usage, printable("the record names its inputs; choose one, or name a new one, with --input: " +
+                                          list_of(names)));
   if (inputs.size() == limits::model_inputs)
     throw Error(Failure::data, "a record holds at most " + count_of(limits::model_inputs, "input"));
-  inputs.push_back(added);
-  return inputs;
+  inputs.push_back(std::move(added));
+  return names.size();
 }
 
 }  // namespace pixstat

@@ -5,8 +5,14 @@
 /// Which of a model's several inputs a dataset's numbers are for.
 namespace pixstat {
 
+/// Those that its graphs, records and layers name.
+std::vector<std::string> names_of_inputs(const Release& release);
+
+/// Whether numbers that name no input are those of another than this one, by their values or their channels.
+bool is_for_another_input(const Release& release, const Statement& statement, std::string_view input);
+
 /// The only input that can take these channels. Empty if the model has just one, or if several can.
-std::string input_that_fits(const Release& release, size_t channels);
+std::string input_that_fits(const std::vector<ModelInput>& inputs, size_t channels);
 
 /// The inputs to judge by a dataset that names none: those whose record is of it, or else those with its channels.
 /// One empty name stands for all.
@@ -15,8 +21,8 @@ std::vector<std::string> inputs_of_dataset(const Release& release, const Normali
 /// The image inputs for which nothing states numbers.
 std::vector<std::string> inputs_without_numbers(const Release& release);
 
-/// A record's inputs, with `added` in place of the one of its name. Throws Error if that would lose another's numbers.
-std::vector<Normalization> with_input(std::vector<Normalization> inputs, const Normalization& added,
-                                      bool takes_one_input);
+/// Puts `added` into a record's inputs, in place of the one of its name, and returns its place. Each of several inputs
+/// has a name. Throws Error if that would lose another's numbers.
+size_t put_input(std::vector<Normalization>& inputs, Normalization added, const std::vector<ModelInput>& graph_inputs);
 
 }  // namespace pixstat

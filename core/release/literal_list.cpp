@@ -22,7 +22,10 @@ class ListReader {
     static const RE2 wrapper(
         R"(\s*(?:\w+\.)*(?:[tT]ensor|FloatTensor|as_tensor|array|asarray|Parameter|Buffer|constant|tuple|list)\()");
     static const RE2 comprehension(R"(\s*[\[(]\s*\w+\s*([/*])\s*)" + number_pattern + R"(\s+for\s+\w+\s+in\b)");
-    static const RE2 wrapper_end(R"((?:\s*,\s*\w+\s*=\s*[\w."']+)*\s*\)(?:\.\w+\([^()]*\)|\[[\w\s,:.]*\])*)");
+    // What follows may change the shape or the type, and nothing else.
+    static const RE2 wrapper_end(
+        R"((?:\s*,\s*\w+\s*=\s*[\w."']+)*\s*\)(?:\.(?:view|reshape|unsqueeze|expand|to|type|type_as|astype|float|double|half|cuda|cpu)\([^()]*\)|\[(?:None|np.newaxis|[\s,:.])*\])*)");
+    static const RE2 further_step(R"(\.\w+\(|\[|[ \t]*(?:\*\*|[-+])[ \t]*\.?\d)");
     static const RE2 closing(R"(\s*[\])])");
     int wrappers = 0;
     while (wrappers < 4 && RE2::Consume(&text_, wrapper)) ++wrappers;
@@ -34,6 +37,7 @@ class ListReader {
     if (is_comprehension) scale_all(sign, operand);
     do read_operations();
     while (wrappers-- > 0 && RE2::Consume(&text_, wrapper_end));
+    if (RE2::Consume(&text_, further_step)) return std::nullopt;
     const auto is_finite = [](double number) { return std::isfinite(number); };
     return std::ranges::all_of(list_.numbers, is_finite) ? std::optional(list_) : std::nullopt;
   }

@@ -6,46 +6,29 @@
 #include <cmath>
 #include <map>
 
-#include "core/base/encoding.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/release/card.hpp"
 #include "core/release/literal_list.hpp"
 #include "core/release/number_name.hpp"
+#include "core/release/presets.hpp"
+#include "core/release/source_text.hpp"
 
 namespace pixstat {
 namespace {
 
 constexpr size_t max_statements = 100;
+constexpr size_t max_names = 100'000;
 
-bool take_match(std::string_view& text, const RE2& pattern, std::string* group = nullptr) {
-  re2::StringPiece rest(text.data(), text.size());
-  if (!(group != nullptr ? RE2::Consume(&rest, pattern, group) : RE2::Consume(&rest, pattern))) return false;
-  text = {rest.data(), rest.size()};
-  return true;
-}
-
-std::string with_plain_characters(std::string text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = to_utf8(std::move(text), "UTF-16");
-  text.erase(0, text.size() - without_byte_order_mark(text).size());
-  RE2::GlobalReplace(&text, "\r\n?", "\n");
-  RE2::GlobalReplace(&text, "\u00A0", " ");
-  RE2::GlobalReplace(&text, "\u2212", "-");
-  return text;
-}
-
-/// Comments and docstrings become spaces, so that lines keep their numbers.
-void blank_comments(std::string& code) {
-  static const RE2 string_or_comment(R"re(("""(?s:.*?)"""|'{3}(?s:.*?)'{3}|#[^\n]*)|"[^"\n]*"|'[^'\n]*')re",
-                                     RE2::Latin1);
-  re2::StringPiece rest(code);
-  for (re2::StringPiece comment; RE2::FindAndConsume(&rest, string_or_comment, &comment);) {
-    if (comment.empty()) continue;
-    const std::span blanked =
-        std::span(code).subspan(static_cast<size_t>(comment.data() - code.data()), comment.size());
-    std::ranges::replace_if(
-        blanked, [](char c) { return c != '\n'; }, ' ');
+/// Those that timm and transformers define, which code imports.
+std::map<std::string, Numbers> imported_constants() {
+  std::map<std::string, Numbers> constants;
+  for (const auto& [prefix, numbers] : {std::pair<std::string, DefaultNumbers>("IMAGENET_DEFAULT_", imagenet_numbers()),
+                                        {"OPENAI_CLIP_", clip_numbers()}}) {
+    constants[prefix + "MEAN"] = numbers.mean;
+    constants[prefix + "STD"] = numbers.std;
   }
+  return constants;
 }
 
 /// Code that shows images undoes the normalization with a Normalize of its own.
@@ -66,10 +49,13 @@ class LiteralReader {
 
   std::vector<Statement> read() {
     static const RE2 name_pattern(
-        R"((?i)(\w*(?:mean|std|standard deviation|var|sigma|subtrahend|divisor|normalize|channel|band)\w*))",
+        R"((?i)(\w*(?:mean|std|standard deviation|var|stats|subtrahend|divisor|normalize|channel|band)\w*))",
         RE2::Latin1);
     re2::StringPiece rest(text_);
-    for (re2::StringPiece name; found_.size() < max_statements && RE2::FindAndConsume(&rest, name_pattern, &name);) {
+    re2::StringPiece name;
+    for (size_t names = 0;
+         names < max_names && found_.size() < max_statements && RE2::FindAndConsume(&rest, name_pattern, &name);
+         ++names) {
       std::string_view after(rest.data(), rest.size());
       read_after({name.data(), name.size()}, after);
       rest = {after.data(), after.size()};
@@ -78,6 +64,7 @@ class LiteralReader {
   }
 
  private:
+  using TwoLists = std::pair<Numbers, Numbers>;
   struct Half {
     NumberName name;
     std::string word;
@@ -95,16 +82,19 @@ class LiteralReader {
 
   void read_after(std::string_view word, std::string_view& after) {
     const size_t at = offset_of(word);
+    if (word.size() > window_bytes) return;
     if (word == "Normalize" || word == "normalize") return read_call(at, after);
     if (is_prose_ && is_among(lower_case(word), "channel band")) return read_table(at, after);
+    if (lower_case(word).ends_with("stats")) return read_pair_of_lists(word, after);
     const auto name = parse_number_name(lower_case(word) == "standard deviation" ? "std" : word);
     if (!name || read_two_names(*name, word, after)) return;
     std::string_view rest = after;
     if (!take_assignment(at, rest)) return;
     const std::optional<LiteralList> list = take_literal_list(rest);
-    if (!list) return;
+    if (!list || (is_yaml_ && !parse_number_name(parent_key(text_, at) + '.' + std::string(word)))) return;
     after = rest;
-    add_half({*name, std::string(word), *list, at});
+    variables_[std::string(word)] = list->numbers;
+    add_half({*name, std::string(word), *list, at}, after);
   }
 
   bool take_assignment(size_t at, std::string_view& rest) const {
@@ -119,7 +109,7 @@ class LiteralReader {
     return (is_prose_ && take_match(rest, in_prose)) || is_assigned;
   }
 
-  static std::optional<std::pair<Numbers, Numbers>> take_two_lists(std::string_view& text) {
+  static std::optional<TwoLists> take_two_lists(std::string_view& text) {
     static const RE2 comma(R"(\s*,\s*(?:std\s*=)?)");
     std::string_view rest = text;
     const std::optional<LiteralList> mean = take_literal_list(rest);
@@ -134,14 +124,36 @@ class LiteralReader {
   /// Normalize takes values of 0 to 1, in torchvision, albumentations and Kornia.
   void read_call(size_t at, std::string_view& after) {
     static const RE2 opening(R"(\(\s*(?:mean\s*=)?\s*)");
-    static const RE2 variable(R"((?:\w+\.)*([A-Za-z_]\w*)\s*,)");
+    static const RE2 two_names(R"((?:\w+\.)*([A-Za-z_]\w*)\s*,\s*(?:std\s*=\s*)?(?:\w+\.)*([A-Za-z_]\w*)\s*[,)])");
+    static const RE2 starred_name(R"(\*(\w+)\s*\))");
+    static const RE2 own_scale(R"([^()]*max_pixel_value\s*=\s*([1-9]\d*\.?\d*))");
     std::string_view rest = after;
     if (!take_match(rest, opening)) return;
-    if (const auto lists = take_two_lists(rest)) {
+    std::optional<TwoLists> lists = take_two_lists(rest);
+    std::string mean;
+    std::string std;
+    if (lists) {
       after = rest;
-      found_.push_back({{.mean = lists->first, .std = lists->second}, "", at});
-    } else if (std::string name; take_match(rest, variable, &name)) {
-      passed_to_normalize_.insert(name);
+    } else if (take_match(rest, starred_name, &mean) && pairs_of_lists_.contains(mean)) {
+      lists = pairs_of_lists_.at(mean);
+    } else if (take_match(rest, two_names, &mean, &std) && variables_.contains(mean) && variables_.contains(std)) {
+      lists = {variables_.at(mean), variables_.at(std)};
+      // The call says in which units and roles they are used.
+      std::erase_if(found_, [&](const Found& found) { return found.word == mean; });
+    }
+    if (!lists) return;
+    Statement statement{.mean = lists->first, .std = lists->second, .key = std::string(normalize_call)};
+    if (double scale = 1; take_match(rest, own_scale, &scale)) statement.scale = scale;
+    found_.push_back({statement, "", at});
+  }
+
+  /// stats = ((...), (...)), for a later Normalize(*stats)
+  void read_pair_of_lists(std::string_view word, std::string_view& after) {
+    static const RE2 opening(R"(\s*=\s*[(\[])");
+    std::string_view rest = after;
+    if (const auto lists = take_match(rest, opening) ? take_two_lists(rest) : std::nullopt) {
+      pairs_of_lists_[std::string(word)] = *lists;
+      after = rest;
     }
   }
 
@@ -155,8 +167,9 @@ class LiteralReader {
     const auto lists = other_name && other_name->pair == name.pair ? take_two_lists(rest) : std::nullopt;
     if (!lists) return false;
     after = rest;
-    add_half({name, std::string(word), {lists->first}, offset_of(word)});
-    add_half({*other_name, other, {lists->second}, offset_of(word)});
+    std::tie(variables_[std::string(word)], variables_[other]) = *lists;
+    add_half({name, std::string(word), {lists->first}, offset_of(word)}, after);
+    add_half({*other_name, other, {lists->second}, offset_of(word)}, after);
     return true;
   }
 
@@ -172,25 +185,49 @@ class LiteralReader {
       statement.std.push_back(parse_number<double>(trimmed(numbers[1])).value_or(NAN));
       if (!std::isfinite(statement.mean.back() + statement.std.back())) return;
     }
+    const std::string_view before = text_before(text_, at);
+    if (const size_t line = before.rfind(card_units_line); line != std::string_view::npos) {
+      static const RE2 divided(R"([^\n]*divided by ([1-9][\d.e+]*\d|\d))");
+      std::string_view units = before.substr(line);
+      double scale = 1;
+      if (take_match(units, divided, &scale) || units.find("0 to 1") == std::string_view::npos) statement.scale = scale;
+      statement.by = AppliedBy::record;
+    }
     if (statement.is_complete()) found_.push_back({statement, "mean", at});
   }
 
-  void add_half(Half half) {
+  /// `after` is the text that follows it.
+  void add_half(Half half, std::string_view after) {
+    static const RE2 stays_bgr(R"([^()]{0,100}to_rgb["']?\s*[=:]\s*[Ff]alse)");
+    static const RE2 hydra_target(R"(transforms\.(?:v2\.)?Normalize\s*\n(?:[^\n]*\n)?[ \t]*$)");
     const size_t count = half.list.numbers.size();
     const bool is_likely = half.name.is_of_images || count == 3 || (!half.list.is_bare && !half.name.has_other_words) ||
                            (count == 1 && half.name.has_other_words && upper_case(half.word) == half.word);
     if (!is_likely) return;
     const bool is_mean = half.name.part == NumberName::Part::mean;
     const auto waiting = halves_.find(half.name.pair);
-    if (waiting == halves_.end() || is_mean == (waiting->second.name.part == NumberName::Part::mean)) {
-      halves_[half.name.pair] = half;
+    const auto completes = [&](const Half& other) {
+      const size_t other_count = other.list.numbers.size();
+      // A std comes first only right before its mean.
+      return is_mean != (other.name.part == NumberName::Part::mean) &&
+             (count == other_count || count == 1 || other_count == 1) &&
+             (!is_mean || half.at - other.at < window_bytes / 4);
+    };
+    if (waiting == halves_.end() || !completes(waiting->second)) {
+      if (is_mean || waiting == halves_.end() || waiting->second.name.part != NumberName::Part::mean)
+        halves_[half.name.pair] = half;
       return;
     }
     const Half other = std::move(halves_.extract(waiting).mapped());
     const Half& mean = is_mean ? half : other;
     const Half& spread = is_mean ? other : half;
     Statement statement{.mean = mean.list.numbers, .std = spread.list.numbers};
-    apply_name(spread.name, statement);
+    NumberName name = spread.name;
+    name.is_bgr = name.is_bgr || take_match(after, stays_bgr);  // As in MMCV.
+    apply_name(name, statement);
+    // Hydra's way to call it.
+    if (is_yaml_ && RE2::PartialMatch(std::string(text_before(text_, mean.at)), hydra_target))
+      statement.key = normalize_call;
     found_.push_back({statement, mean.word, mean.at});
   }
 
@@ -201,17 +238,18 @@ class LiteralReader {
     const auto [card_begin, card_end] = find_card_section(text_).value_or(std::pair<size_t, size_t>());
     std::vector<Statement> statements;
     for (auto& [statement, word, at] : found_) {
-      if (undoes_normalization(statement)) continue;
-      if (are_stored_units(statement.mean, statement.std) && !word.empty() && !passed_to_normalize_.contains(word)) {
+      // Our own section counts by its tables, which say their units.
+      const bool is_ours = at >= card_begin && at < card_end;
+      if (is_ours ? statement.by != AppliedBy::record : undoes_normalization(statement)) continue;
+      if (!is_ours) statement.by = AppliedBy::nothing;
+      if (!statement.scale && statement.key.empty() && are_stored_units(statement.mean, statement.std)) {
         statement.scale = 1;
         if (word == "PIXEL_MEAN" && may_be_detectron) apply_name({.is_bgr = true}, statement);
       }
       statement.where = where_;
       statement.line =
           1 + static_cast<size_t>(std::count(text_.begin(), text_.begin() + static_cast<ptrdiff_t>(at), '\n'));
-      // The record has the same numbers as our section, with their inputs and units.
-      statement.by = AppliedBy::nothing;
-      if (at < card_begin || at >= card_end) statements.push_back(std::move(statement));
+      statements.push_back(std::move(statement));
     }
     return statements;
   }
@@ -219,9 +257,12 @@ class LiteralReader {
   std::string text_;
   std::string where_;
   bool is_prose_;
+  bool is_yaml_ = has_extension(where_, ".yaml .yml");
   /// Those that wait for their other half.
   std::map<std::string, Half> halves_;
-  std::set<std::string> passed_to_normalize_;
+  /// What each name stood for last.
+  std::map<std::string, Numbers> variables_ = imported_constants();
+  std::map<std::string, TwoLists> pairs_of_lists_;
   std::vector<Found> found_;
 };
 

@@ -6,6 +6,9 @@
 /// code computes or imports are not found.
 namespace pixstat {
 
+/// The key of a statement that is a call of Normalize.
+inline constexpr std::string_view normalize_call = "Normalize";
+
 bool may_hold_literals(std::string_view name);
 
 /// `where` is the file's path in the release.

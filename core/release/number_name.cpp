@@ -9,7 +9,7 @@ namespace pixstat {
 namespace {
 
 constexpr std::string_view mean_words = "mean means subtrahend";
-constexpr std::string_view std_words = "std stds stdev stddev stdv sigma divisor";
+constexpr std::string_view std_words = "std stds stdev stddev stdv divisor";
 constexpr std::string_view variance_words = "var variance variances";
 constexpr std::string_view image_words = "pixel pixels img imgs image images input rgb bgr channel channels band bands";
 constexpr std::string_view neutral_words =

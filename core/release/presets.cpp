@@ -26,7 +26,7 @@ Normalization normalization_of_preset(std::string_view name) {
   for (const Preset& preset : presets()) {
     names.emplace_back(preset.name);
     if (preset.name != lower_case(name)) continue;
-    Normalization numbers = normalization_of(preset.numbers.mean, preset.numbers.std, 255);
+    Normalization numbers = normalization_of(preset.numbers.mean, preset.numbers.std, 255, SampleType::uint8);
     numbers.origin = preset.name;
     return numbers;
   }

@@ -10,6 +10,7 @@
 #include "core/export/bad_file.hpp"
 #include "core/export/decoders.hpp"
 #include "core/export/record.hpp"
+#include "core/release/inputs.hpp"
 #include "core/release/literals.hpp"
 #include "core/release/loaders/openvino.hpp"
 
@@ -53,6 +54,8 @@ class ReleaseReader {
     }
     release_.normalizes_itself = !release_.weights.empty() && self_normalizing_ >= release_.weights.size();
     for (const Config& config : release_.configs) check_config(config);
+    release_.input_names = names_of_inputs(release_);
+    warn_of_code_that_normalizes_too();
     if (release_.records.empty()) release_.require_readable();
     return std::move(release_);
   }
@@ -68,7 +71,8 @@ class ReleaseReader {
 
   void read_literals(const std::string& path, const std::string& where) {
     std::string text = about_file(path, [&] { return read_whole(File::open(path), limits::source_text_bytes); });
-    std::ranges::move(literals_in(std::move(text), where), std::back_inserter(release_.written));
+    for (Statement& found : literals_in(std::move(text), where))
+      (found.by == AppliedBy::record ? release_.cards : release_.written).push_back(std::move(found));
   }
 
   /// A baked graph's record says the same as the graph, and more. So it stands for both.
@@ -80,6 +84,7 @@ class ReleaseReader {
         continue;
       recorded.by = AppliedBy::model;
       recorded.takes = statement.takes;
+      recorded.layout = statement.layout;
       return true;
     }
     return false;
@@ -102,10 +107,7 @@ class ReleaseReader {
         release_.builtin.push_back(std::move(statement));
       }
     }
-    for (ModelInput& input : found.inputs) {
-      input.has_others = found.inputs.size() > 1;
-      release_.inputs.push_back(std::move(input));
-    }
+    std::ranges::move(found.inputs, std::back_inserter(release_.inputs));
   }
 
   std::shared_ptr<const ModelFile> read_model(const std::string& path, const std::string& where) {
@@ -231,6 +233,15 @@ class ReleaseReader {
                                   " has no mean and std, and pixstat does not know its loader's defaults");
   }
 
+  /// Only a warning, since that code may be the model's own.
+  void warn_of_code_that_normalizes_too() {
+    const auto call = std::ranges::find(release_.written, normalize_call, &Statement::key);
+    if (!release_.normalizes_itself || call == release_.written.end()) return;
+    release_.warnings.push_back(printable(
+        call->place() +
+        " calls Normalize, and the model normalizes by itself; if that code feeds the model, it happens twice"));
+  }
+
   Sha256* hash_;
   Release release_;
   /// How many models do arithmetic on their input, and how many of them subtract a mean.
@@ -250,34 +261,21 @@ std::vector<Statement> Release::statements(std::string_view input) const {
   all.insert(all.end(), builtin.begin(), builtin.end());
   all.insert(all.end(), written.begin(), written.end());
   for (const FoundRecord& record : records) all.push_back(record.statement);
-
-  // Beside numbers that name the input, those that name none and have other channels are for another.
-  const auto own =
-      std::ranges::find_if(all, [&](const Statement& each) { return !each.input.empty() && each.is_for(input); });
-  const std::optional<Statement> named = input.empty() || own == all.end() ? std::nullopt : std::optional(*own);
-  const bool has_others = input_names().size() > 1 || (named && named->record && records.size() > 1);
-  std::erase_if(all, [&](const Statement& each) {
-    return !each.is_for(input) || (named && has_others && each.input.empty() && !agree(each, *named, 255));
-  });
+  all.insert(all.end(), cards.begin(), cards.end());
+  std::erase_if(all,
+                [&](const Statement& each) { return !each.is_for(input) || is_for_another_input(*this, each, input); });
   return all;
 }
 
-std::vector<std::string> Release::input_names() const {
-  std::vector<std::string> names;
-  const auto add = [&](const std::string& name) {
-    if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
-  };
-  for (const ModelInput& input : inputs) add(input.has_others ? input.name : "");
-  for (const FoundRecord& record : records) add(record.statement.input);
-  for (const Statement& statement : builtin) {
-    const auto is_for = [&](const std::string& name) { return statement.is_for(name); };
-    if (std::ranges::none_of(names, is_for)) add(statement.input);
-  }
-  return names;
+std::optional<Statement> Release::record_for(std::string_view input) const {
+  const auto found = std::ranges::find_if(records, [&](const FoundRecord& each) {
+    return each.statement.is_for(input) && !is_for_another_input(*this, each.statement, input);
+  });
+  return found == records.end() ? std::nullopt : std::optional(found->statement);
 }
 
 void Release::check_input(std::string_view name) const {
-  std::vector<std::string> names = input_names();
+  std::vector<std::string> names = input_names;
   const bool are_all_known = !inputs.empty();
   for (const ModelInput& input : inputs) {
     if (!input.has_others) names.push_back(input.name);
@@ -298,7 +296,7 @@ bool Release::clips(std::string_view input) const {
 std::vector<std::string> Release::all_remarks() const {
   std::vector<std::string> remarks = warnings;
   for (const Finding& doubt : doubts) remarks.push_back(doubt.message);
-  std::vector<std::string> names = input_names();
+  std::vector<std::string> names = input_names;
   if (names.empty()) names.emplace_back();
   for (const std::string& name : names) {
     const std::vector<Statement> all = statements(name);

@@ -27,6 +27,10 @@ struct Release {
   /// In code, cards and hyperparameters.
   std::vector<Statement> written;
   std::vector<FoundRecord> records;
+  /// In the sections that `attach` has written into cards.
+  std::vector<Statement> cards;
+  /// Empty unless it has several inputs, or its record names one.
+  std::vector<std::string> input_names;
   /// Those of its graphs that take images.
   std::vector<ModelInput> inputs;
   /// For each checkpoint that shows it: its path in the release, and the channels that its first convolution may take.
@@ -38,10 +42,10 @@ struct Release {
   /// All its weights normalize their input themselves, so the configs' numbers are not needed.
   bool normalizes_itself = false;
 
-  /// Those for one input, or for all. What a loader would apply comes first, and pixstat's records last.
+  /// Those for one input, or for all. What a loader would apply comes first, and what pixstat wrote last.
   std::vector<Statement> statements(std::string_view input = "") const;
-  /// Empty unless it has several inputs, or its record names one.
-  std::vector<std::string> input_names() const;
+  /// The first record's statement for it, if there is one.
+  std::optional<Statement> record_for(std::string_view input) const;
   /// Throws Error if its graphs show that there is no such input.
   void check_input(std::string_view name) const;
   /// Throws Error if one of its checkpoints cannot be read.

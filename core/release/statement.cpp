@@ -32,11 +32,19 @@ bool Statement::is_for(std::string_view name) const {
   if (input.empty() || name.empty() || input == name) return true;
   const std::vector<std::string> wanted = words_of(name);
   const std::vector<std::string> own = words_of(input);
-  return !key.empty() && !std::ranges::search(own, wanted).empty();
+  return !key.empty() && std::search(own.begin(), own.end(), wanted.begin(), wanted.end()) != own.end();
 }
 
 double Statement::likely_scale(double unit) const {
   return scale.value_or(are_stored_units(mean, std) ? 1 : unit);
+}
+
+bool Statement::is_for_bytes() const {
+  if (takes == Takes::bytes || decoder != Decoder::any_depth || likely_scale(255) == 255) return true;
+  const auto is_byte = [](double number) { return number >= 0 && number <= 255; };
+  // Our layer has a scale of 255 for them.
+  return (takes == Takes::unknown || takes == Takes::floats) && likely_scale(255) == 1 && mean.size() == 3 &&
+         are_stored_units(mean, std) && std::ranges::all_of(mean, is_byte);
 }
 
 std::vector<std::string> words_of(std::string_view name) {

@@ -32,7 +32,7 @@ enum class AppliedBy {
 };
 
 /// The type that a model takes. A state dict of our layer does not show whether it takes floats too.
-enum class Takes { unknown, bytes, integers, floats, either, at_least_integers };
+enum class Takes { unknown, bytes, integers, floats, either, at_least_integers, as_traced };
 
 /// The normalization that one place in a release states: the model takes (stored / scale - mean) / std.
 struct Statement {
@@ -61,6 +61,8 @@ struct Statement {
   /// Where in the file: a tensor's name, or a line.
   std::string key;
   size_t line = 0;
+  /// What a graph shows of its input: "in the shape (?, 3, 224, 224)", or "with channels last".
+  std::string layout;
 
   bool is_inside_model() const { return by == AppliedBy::model || by == AppliedBy::buffers; }
   /// "train.py:12", "model.pth (norm.mean)".
@@ -69,6 +71,8 @@ struct Statement {
   bool is_for(std::string_view name) const;
   /// The scale, or else what the size of the numbers suggests.
   double likely_scale(double unit) const;
+  /// Whether it is for 8-bit images, as far as it shows by itself.
+  bool is_for_bytes() const;
   bool is_complete() const { return !mean.empty() && !std.empty(); }
   /// "mean [0.5], std [0.5]".
   std::string text() const;
@@ -85,6 +89,11 @@ double tolerance_for(double value, double std, double part);
 /// Whether the numbers that both state differ by at most the tolerance, in stored units. `unit` is the default for a
 /// missing scale.
 bool agree(const Statement& a, const Statement& b, double unit, double tolerance = usual_tolerance);
+
+/// Whether numbers or a model for `taken` channels serve a dataset. Loaders copy gray to three channels.
+inline bool serves_channels(size_t taken, size_t channels) {
+  return taken == channels || (channels == 1 && taken == 3);
+}
 
 /// In lower case. They end at punctuation and before a capital that follows a small letter.
 std::vector<std::string> words_of(std::string_view name);

@@ -9,6 +9,7 @@
 #include "core/export/geometry.hpp"
 #include "core/export/values.hpp"
 #include "core/release/inputs.hpp"
+#include "core/release/literals.hpp"
 
 namespace pixstat {
 namespace {
@@ -76,9 +77,19 @@ double sampling_error(const Normalization& dataset, const Normalization& record)
   return std::min(standard_errors * std::sqrt(between * share), most);
 }
 
-/// Loaders copy gray to three channels.
-bool model_takes(size_t taken, size_t channels) {
-  return taken == channels || (channels == 1 && taken == 3);
+bool was_chosen(const Normalization& record) {
+  return !record.origin.empty() && record.origin != dataset_origin;
+}
+
+/// Code may have a table of datasets. Numbers with other channels are then not meant for this one.
+void drop_other_datasets(std::vector<Statement>& statements, size_t channels) {
+  std::set<std::string> files;
+  for (const Statement& each : statements) {
+    if (each.line > 0 && each.mean.size() == channels) files.insert(each.where);
+  }
+  std::erase_if(statements, [&](const Statement& each) {
+    return each.key != normalize_call && each.line > 0 && each.mean.size() != channels && files.contains(each.where);
+  });
 }
 
 class Verifier {
@@ -100,8 +111,8 @@ class Verifier {
       add({Mistake::missing, fmt::format("the input {0} has no numbers; pixstat attach --input {0} adds them", input)});
     for (const Finding& doubt : release_.doubts) add(doubt);
     for (const FoundRecord& found : release_.records) check_weights(found);
-    if (release_.input_names().size() <= 1) check_channels();
-    for (const std::string& name : release_.input_names()) {
+    if (release_.input_names.size() <= 1) check_channels();
+    for (const std::string& name : release_.input_names) {
       if (!inputs.front().empty() && std::ranges::count(inputs, name) + std::ranges::count(lacking, name) == 0)
         note(fmt::format("the input {} was not checked; give its own dataset, with --input", name));
     }
@@ -134,14 +145,13 @@ class Verifier {
   }
 
   void check_input(const std::string& input) {
-    const std::vector<Statement> statements = release_.statements(input);
+    std::vector<Statement> statements = release_.statements(input);
+    drop_other_datasets(statements, dataset_.channels.size());
     if (statements.empty() && release_.doubts.empty()) {
       add({Mistake::missing, fmt::format("the release states no mean and std{}; pixstat attach adds them",
                                          input.empty() ? "" : " for the input " + input)});
     }
-    const auto recorded =
-        std::ranges::find_if(statements, [](const Statement& each) { return each.record.has_value(); });
-    const Statement* const record = recorded == statements.end() ? nullptr : &*recorded;
+    const std::optional<Statement> record = release_.record_for(input);
     for (const Statement& statement : statements) check(statement, record);
     check_agreement(statements);
     for (const Config& config : release_.configs) {
@@ -151,19 +161,30 @@ class Verifier {
     for (const Statement& statement : statements) {
       if (statement.record) check_data(statement);
     }
-    if (record != nullptr &&
-        std::ranges::count(statements, AppliedBy::record, &Statement::by) == std::ssize(statements)) {
+    check_that_something_applies(statements, record.has_value());
+  }
+
+  void check_that_something_applies(const std::vector<Statement>& statements, bool has_record) {
+    const auto count_by = [&](AppliedBy by) { return std::ranges::count(statements, by, &Statement::by); };
+    if (has_record && count_by(AppliedBy::record) == std::ssize(statements)) {
       add({Mistake::record_only,
            "only pixstat's own record could be checked. Nothing in the release applies its numbers, so whoever loads "
-           "the "
-           "model must normalize by hand"});
+           "the model must normalize by hand"});
+    } else if (release_.weights.empty() || count_by(AppliedBy::loader) + count_by(AppliedBy::model) > 0) {
+      return;
+    } else if (count_by(AppliedBy::buffers) > 0) {
+      note("the model's numbers were found by their names; that its code applies them was not checked");
+    } else if (!statements.empty()) {
+      note("no model or loader applies these numbers, so whoever loads the model must normalize by hand");
     }
   }
 
-  void check(const Statement& statement, const Statement* record) {
+  void check(const Statement& statement, const std::optional<Statement>& record) {
     Findings findings = judge(statement, dataset_, criteria_);
-    if (!findings.empty() && record != nullptr) findings = judge_beside_record(statement, *record, std::move(findings));
+    if (!findings.empty() && record) findings = judge_beside_record(statement, *record, std::move(findings));
     for (const Finding& finding : findings) add(finding, &statement);
+    if (!record && statement.is_inside_model() && std::ranges::count(findings, Mistake::different, &Finding::kind) > 0)
+      note("if training resized its images, or had other ones, attach its numbers first; verify then allows for both");
     if (!findings.empty()) return;
     for (const std::string& sentence : simplifications_of(statement, dataset_)) note(sentence);
     if (statement.clip) check_clip(statement);
@@ -172,17 +193,16 @@ class Verifier {
   Findings judge_beside_record(const Statement& statement, const Statement& recorded, Findings findings) {
     const Normalization& record = recorded.record.value();
     const bool is_as_recorded = agree(statement, recorded, record.unit(), criteria_.tolerance);
-    const bool was_chosen = !record.origin.empty() && record.origin != dataset_origin;
-    if (was_chosen && std::ranges::count(findings, Mistake::preset, &Finding::kind) > 0) {
+    if (was_chosen(record) && std::ranges::count(findings, Mistake::preset, &Finding::kind) > 0) {
       for (Finding& finding : findings) finding.is_allowed = finding.kind == Mistake::preset && is_as_recorded;
       return findings;
     }
     Criteria wide = criteria_;
-    if (criteria_.allows_for_sampling && record.fingerprint != dataset_.fingerprint)
+    if (criteria_.allows_for_sampling && record.fingerprint && record.fingerprint != dataset_.fingerprint)
       wide.tolerance = std::max(criteria_.tolerance, sampling_error(dataset_, record));
     if (wide.tolerance == criteria_.tolerance) return findings;
     judgement_.tolerance = std::max(judgement_.tolerance, wide.tolerance);
-    note(fmt::format("the tolerance is {:.2g}% of the std, for the sampling error of {} other than the record's",
+    note(fmt::format("the tolerance is {:.3g}% of the std, for the sampling error of {} other than the record's",
                      100 * wide.tolerance, count_of(dataset_.images.value_or(0), "image")));
     // Only the record gets the allowance. All else must still have the record's numbers.
     if (!statement.record) {
@@ -198,7 +218,7 @@ class Verifier {
     if (const auto guess = std::ranges::find_if(findings, is_guess); guess != findings.end()) {
       return {
           {Mistake::different,
-           fmt::format("the dataset's numbers are more than {:.2g}% of the std away, which sampling does not explain",
+           fmt::format("the dataset's numbers are more than {:.3g}% of the std away, which sampling does not explain",
                        100 * wide.tolerance),
            guess->numbers}};
     }
@@ -231,7 +251,9 @@ class Verifier {
     for (Statement other : statements) {
       Statement first = statements.front();
       for (Statement* const each : {&first, &other}) each->scale = each->likely_scale(dataset_.unit());
-      if (!other.record && !agree(first, other, dataset_.unit(), criteria_.tolerance))
+      // A record of a dataset may rightly differ from an allowed preset.
+      const bool is_claimed = other.by != AppliedBy::record || (other.record && was_chosen(*other.record));
+      if (is_claimed && !agree(first, other, dataset_.unit(), criteria_.tolerance))
         add({Mistake::different, "it disagrees with " + first.place()}, &other);
     }
   }
@@ -241,7 +263,7 @@ class Verifier {
       add({Mistake::missing, "there is no mean and std here, and pixstat does not know its loader's defaults"},
           &config.statement);
     const size_t channels = dataset_.channels.size();
-    if (const size_t taken = config.model_channels.value_or(channels); !model_takes(taken, channels))
+    if (const size_t taken = config.model_channels.value_or(channels); !serves_channels(taken, channels))
       add({Mistake::different,
            fmt::format("the model takes {}, and the dataset has {}", count_of(taken, "channel"), channels)},
           &config.statement);
@@ -259,7 +281,7 @@ class Verifier {
   void check_channels() {
     const size_t channels = dataset_.channels.size();
     // YOLOv5 and others first fold each 2 x 2 pixels into channels.
-    const auto fits = [&](size_t taken) { return model_takes(taken, channels) || (channels == 3 && taken == 12); };
+    const auto fits = [&](size_t taken) { return serves_channels(taken, channels) || (channels == 3 && taken == 12); };
     const auto takes_images = [&](const auto& file) { return std::ranges::any_of(file.second, fits); };
     if (release_.first_channels.empty() || std::ranges::any_of(release_.first_channels, takes_images)) return;
     const auto& [where, taken] = release_.first_channels.front();

@@ -65,7 +65,8 @@ def test_a_group_is_exported_attached_and_verified(scanned):
     assert "validation" not in scanned.command("attach", "all.json", "model.bin", "--group", "train")[1]
     scanned.command("verify", "model.bin", "--against", "train.json", "--strict", "--allow", "record_only")
     for against in ("all.json", "data"):
-        scanned.command("verify", "model.bin", "--against", against, "--group", "train", "--strict", "--allow=record_only")
+        scanned.command("verify", "model.bin", f"--against={against}", "--group=train", "--strict",
+                        "--allow=record_only")
         scanned.command("verify", "model.bin", "--against", against, "--group", "val", code=1)
     assert "did you mean train" in scanned.command("export", "all.json", "--to=csv", "--group=trian", code=1)[1]
     assert "--group-by" in scanned.command("export", "train.json", "--to=csv", "--group=train", code=1)[1]

@@ -167,8 +167,8 @@ def torch():
     def joined(members):
         return b"\n==member==".join(name.encode() + b"\n" + data for name, data in members.items())
 
-    numbers = {"0.mean": c.Tensor([0.1, 0.2, 0.3]), "0.std": c.Tensor([[[1]], [[2]], [[3]]]), "0.pixel_scale": c.Tensor(255),
-               "0.clip": c.Tensor([0, 1]), "1.weight": c.Tensor(np.ones((1, 3, 1, 1)))}
+    numbers = {"0.mean": c.Tensor([0.1, 0.2, 0.3]), "0.std": c.Tensor([[[1]], [[2]], [[3]]]),
+               "0.pixel_scale": c.Tensor(255), "0.clip": c.Tensor([0, 1]), "1.weight": c.Tensor(np.ones((1, 3, 1, 1)))}
     beside = {"state_dict": numbers, "args": {"mean": np.ones(3), "std": [np.float32(1), 2.0, c.Tensor(3)]}}
     yield c.legacy_checkpoint(beside)
     yield joined(c.members_of(beside))

@@ -61,8 +61,8 @@ def test_bioimageio(pixstat, channels):
                     options={"clip": "100,1500"})
     names = [f"c{index}" for index in range(channels)]
     axes = [{"type": "channel", "channel_names": names}, {"type": "space", "id": "x", "size": 3}]
-    described = v0_5.InputTensorDescr.model_validate(
-        {"id": "raw", "axes": axes, "data": {"type": "uint16"}} | yaml.safe_load(pixstat("export", name, "--to", "bioimageio")))
+    ours = yaml.safe_load(pixstat("export", name, "--to", "bioimageio"))
+    described = v0_5.InputTensorDescr.model_validate({"id": "raw", "axes": axes, "data": {"type": "uint16"}} | ours)
     values = np.uint16([[0, 1000, 4000]] * channels)
     sample = Sample({"raw": Tensor(values, ("channel", "x"))}, stat={}, id=None)
     for step in described.preprocessing:

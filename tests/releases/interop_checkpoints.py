@@ -10,7 +10,7 @@ import torch
 from models import MEAN, STD, document
 from omegaconf import OmegaConf
 from torch import nn
-from torchvision.transforms import Normalize
+from torchvision.transforms import Normalize, Resize
 
 IMAGES = torch.zeros(2, 3, 4, 5)
 
@@ -87,6 +87,11 @@ class Unused(Buffers):
         return self.conv(x)
 
 
+class NoBrackets(Buffers):
+    def forward(self, x):
+        return self.conv(x - self.mean.view(3, 1, 1) / self.std)
+
+
 class Branching(Buffers):
     def forward(self, x):
         if x.dim() == 3:
@@ -108,10 +113,17 @@ def test_a_graph_counts_for_more_than_names(pixstat, name):
     assert pixstat.findings(saved(name, Inline(), IMAGES.movedim(1, -1).byte())) == set()
     assert "0 to 1" not in pixstat.inspect(name)["feed"] and pixstat.inspect(name)["normalizes_itself"]
     assert pixstat.findings(saved(name, Twice())) == {"different"}
-    assert not pixstat.inspect(saved(name, Unused()))["normalizes_itself"]
+    assert not pixstat.inspect(saved(name, Unused()))["normalizes_itself"] and pixstat.findings(name) == {"missing"}
+    assert "different" in pixstat.findings(saved(name, NoBrackets()))
     assert pixstat.findings(saved(name, Volumes(), IMAGES[:, :, None])) == set()
     if name != "frozen.pt":  # Freezing drops the names, which serve where the graph cannot be followed.
         assert pixstat.findings(saved(name, Branching(MEAN, STD**2))) == {"variance_as_std"}
+        assert pixstat.findings(saved(name, Branching()), "--strict") == {"unfollowed"}
+
+
+def test_a_scripted_resize_with_its_enum(pixstat):
+    model = nn.Sequential(Resize([4]), Normalize(MEAN.tolist(), STD.tolist()), nn.Conv2d(3, 1, 1))
+    assert pixstat.findings(saved("script.pt", model)) == set()
 
 
 @pytest.mark.parametrize("name", ["state.pth", "script.pt", "traced.pt", "m.pt2"])

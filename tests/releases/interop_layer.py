@@ -15,7 +15,8 @@ from models import MEAN, STD, document
 from PIL import Image
 from torch import nn
 
-os.environ.update(PIXSTAT_BINARY=BINARY, HF_HUB_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1", MLFLOW_DISABLE_TELEMETRY="true")
+os.environ.update(PIXSTAT_BINARY=BINARY, HF_HUB_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1",
+                  MLFLOW_DISABLE_TELEMETRY="true")
 sys.path.insert(0, str(Path(__file__).parents[2] / "client/python"))
 
 import pixstat as package  # noqa: E402
@@ -86,8 +87,8 @@ def test_it_clips_where_the_scan_did(make):
 
 
 @pytest.mark.parametrize("convert, dtype", [
-    (nn.Module.half, torch.half), (nn.Module.bfloat16, torch.bfloat16), (lambda model: model.to(torch.half), torch.half),
-    (lambda model: model.half().float(), torch.float),
+    (nn.Module.half, torch.half), (nn.Module.bfloat16, torch.bfloat16),
+    (lambda model: model.to(torch.half), torch.half), (lambda model: model.half().float(), torch.float),
 ])
 def test_large_values_survive_low_precision(make, convert, dtype):
     name = document("pressure.json", [101325.5], [4], dtype="float32", scale=1)
@@ -240,7 +241,22 @@ def test_every_format_loads_without_pixstat_and_verifies(pixstat):
         assert pixstat.findings(name, "--strict") == set() and report["warnings"] == [], name
         record = report["statements"][-1]["record"]
         assert record["normalizes_itself"] and record["feed"] == report["feed"]
-        assert "uint8 pixels" in report["feed"] or name == "traced.pt" and "0 to 255" in report["feed"], name
+        assert "uint8 pixels" in report["feed"], name
+
+
+class Shifting(nn.Conv2d):
+    def forward(self, x):
+        return super().forward(x.flip(2) * 2)
+
+
+def test_a_graph_that_is_hard_to_follow_gets_no_wrong_advice(pixstat):
+    model = nn.Sequential(Normalization("doc.json"), Shifting(3, 1, 1)).eval()
+    for example, feed in ((PIXELS, "feed it uint8 pixels"), (PIXELS / 255, "feed it floats of 0 to 1")):
+        torch.jit.trace(model, example).save("m.pt")
+        assert feed in pixstat.inspect("m.pt")["feed"] and pixstat.findings("m.pt", "--strict") == {"unfollowed"}
+    torch.jit.freeze(torch.jit.script(network(model[0]).eval())).save("m.pt")
+    pixstat("attach", "doc.json", "m.pt")
+    assert "does not normalize" not in pixstat.inspect("m.pt")["feed"] and pixstat.findings("m.pt") == {"unknown"}
 
 
 OLD_PYTORCH = """

@@ -267,7 +267,8 @@ def test_the_record_says_that_someone_elses_graph_normalizes(pixstat):
     for operations, feed in ([("Sub", M), ("Div", S)], "0 to 1"), ([("Sub", 255 * M), ("Div", 255 * S)], "0 to 255"):
         pixstat("attach", "doc.json", steps(*operations, end="Conv"))
         record = json.loads(onnx.load("in/m.onnx").metadata_props[0].value)
-        assert record["normalizes_itself"] and f"floats of {feed}, and do not normalize" in record["feed"]
+        assert record["normalizes_itself"]
+        assert f"floats of {feed} in the shape (1, 3, 4, 5), and do not normalize" in record["feed"]
     pixstat("attach", "doc.json", steps(end="Conv"))
     assert not json.loads(onnx.load("in/m.onnx").metadata_props[0].value)["normalizes_itself"]
     assert pixstat.findings("in/m.onnx", "--strict") == {"record_only"}
@@ -279,6 +280,7 @@ def test_each_input_is_baked_in_turn(pixstat):
                  inputs=[helper.make_tensor_value_info("depth", TensorProto.FLOAT, [1, 1, 4, 5])])
     pixstat("bake", "doc.json", name, "-o", "one.onnx", "--input", "x", "--uint8")
     assert "the input depth has no numbers" in pixstat("verify", "one.onnx", "--against", "doc.json", code=1)
+    assert "depth takes 1 channel" in pixstat.refusal("attach", "doc.json", "one.onnx", "--input", "depth")
     pixstat("attach", depth, "one.onnx")
     assert [each["normalizes_itself"] for each in pixstat.inspect("one.onnx")["inputs"]] == [True, False]
     assert "already" in pixstat.refusal("bake", "doc.json", "one.onnx", "-o", "two.onnx", "--input", "x")

@@ -1,4 +1,4 @@
-"""Writes the files in programs/, for the tests and the fuzzer that have no PyTorch. Run it with build/conda's Python."""
+"""Writes programs/, for the tests and the fuzzer that have no PyTorch. Run it with build/conda's Python."""
 
 import io
 import re
@@ -21,7 +21,7 @@ def keep(name, save):
             content = whole.read(member)
             if member.endswith("model.json"):
                 content = re.sub(rb'"stack_trace": "(?:[^"\\]|\\.)*"', b'"stack_trace": ""', content)
-            if not member.endswith(("debug_pkl", "serialization_id")) and "inputs" not in member:
+            if not member.endswith(("debug_pkl", "serialization_id")) and "sample_inputs" not in member:
                 kept.writestr(zipfile.ZipInfo(member), content, zipfile.ZIP_DEFLATED)
 
 

@@ -70,8 +70,10 @@ def test_our_batchnorm_in_front_of_a_model(pixstat, save):
     assert pixstat.findings("n.safetensors", "--strict") == set()
 
 
-@pytest.mark.parametrize("form", [list, tuple, np.array, lambda values: [float(each) for each in values], Tensor,
-                                  lambda values: [Tensor(each) for each in values], lambda values: Tensor(values, "f8")])
+@pytest.mark.parametrize("form", [
+    list, tuple, np.array, np.ndarray.tolist, Tensor, lambda values: Tensor(values, "f8"),
+    lambda values: [Tensor(each) for each in values],
+])
 @pytest.mark.parametrize("protocol", [2, 5])
 def test_hyperparameters_in_every_form(pixstat, form, protocol):
     numbers = {"mean": form(MEAN), "std": form(STD**2)}
@@ -110,14 +112,55 @@ def test_each_of_two_layers_is_judged_by_its_own_dataset(pixstat):
 
 
 @pytest.mark.parametrize("name, feed", [
-    ("layer.pt", "uint8 pixels, and"), ("layer.pt2", "uint8 pixels, and"), ("torchvision.pt", "floats of 0 to 1,"),
-    ("buffers.pt", "floats of 0 to 1,"), ("traced.pt", "floats of 0 to 255,"),
+    ("layer.pt", "uint8 pixels, and"), ("layer.pt2", "uint8 pixels in the shape (2, 3, 4, 5), and"),
+    ("torchvision.pt", "floats of 0 to 1,"), ("buffers.pt", "floats of 0 to 1,"),
+    ("traced.pt", "floats of 0 to 255 with channels last,"),
 ])
 def test_the_code_of_a_program_is_followed(pixstat, name, feed):
     path = str(Path(__file__).parent / "programs" / name)
     assert pixstat.findings(path, "--strict") == set()
     assert pixstat.findings(path, against=document("other.json", MEAN[::-1], STD[::-1])) == {"channel_order"}
     assert pixstat.inspect(path)["feed"].startswith(f"The model normalizes by itself: feed it {feed}")
+
+
+def layer(prefix="", mean=MEAN, std=STD, scale=255):
+    buffers = {"mean": mean, "std": std, "pixel_scale": scale, "output_type": 0}
+    return {prefix + name: Tensor(values) for name, values in buffers.items()}
+
+
+@pytest.mark.parametrize("content, words", [
+    (layer("0.") | layer("1."), "normalizes twice"), (layer(scale=0), "NaN"), (layer(std=[0, 1, 1]), "0 or negative"),
+    (layer("a.") | layer("b.", [np.nan] * 3), "NaN"), (layer(mean=[], std=[]), "without numbers"),
+])
+def test_a_broken_layer_fails(pixstat, content, words):
+    assert words in pixstat("verify", write("m.pth", checkpoint(content)), "--against", "doc.json", code=1)
+
+
+def test_copies_of_a_model_and_its_metrics_are_no_fault(pixstat):
+    content = {"model": layer("0."), "ema": layer("0."), "accuracy": {"mean": 0.91, "std": 0.02}}
+    assert pixstat.findings(write("m.pth", checkpoint(content)), "--strict") == set()
+
+
+def test_settings_that_a_callback_shares_are_found(pixstat):
+    settings = {"mean": list(STD), "std": list(MEAN)}
+    write("m.ckpt", checkpoint({"callbacks": {"x": settings}, "hyper_parameters": settings}))
+    assert pixstat.findings("m.ckpt") == {"swapped"}
+
+
+def test_a_layer_for_other_data_than_bytes_is_exported_as_it_is(pixstat):
+    code = pixstat("export", write("m.pth", checkpoint(layer(mean=[12.5], std=[4], scale=1))), "--to", "pytorch")
+    assert all(line in code for line in ("= [12.5]\n", "= [4.0]\n", "SCALE = 1.0\n"))
+
+
+def test_a_recorded_preset_does_not_excuse_a_model_with_other_numbers(pixstat):
+    pixstat("attach", "--preset", "imagenet", write("m.pth", checkpoint(layer())))
+    assert pixstat.findings("m.pth") == {"different"}
+
+
+def test_code_that_normalizes_for_such_a_model_earns_a_warning(pixstat):
+    write("m/model.pth", checkpoint(layer()))
+    write("m/infer.py", f"Normalize({list(MEAN)}, {list(STD)})".encode())
+    assert "infer.py:1 calls Normalize" in pixstat.inspect("m")["warnings"][0]
 
 
 def test_no_pickle_is_run(pixstat):
@@ -174,6 +217,8 @@ def test_a_pickle_that_unpacks_past_the_limit_is_not_unpacked(pixstat):
 
 def test_shared_values_are_walked_once(pixstat):
     assert pixstat.inspect(write("m.pth", zipped({"data.pkl": doubling(100)})))["statements"] == []
+    shared = [Tensor(1)] * 4096
+    assert pixstat.inspect(write("m.pth", checkpoint({f"a{i}.img_mean": shared for i in range(500)})))["mean"] is None
 
 
 def test_a_checkpoint_that_was_damaged_after_attach_fails_and_its_record_opens(pixstat):

@@ -27,6 +27,11 @@ def block(numbers):
              f"self.register_buffer('std', torch.Tensor([{S}])[None, :, None, None])"),
     ("a.py", f"p.add_argument('--mean', type=float, nargs=3, default=[{M}])\np.add_argument('--std', default=({S}))"),
     ("a.py", f"img_norm_cfg = dict(mean=[{BIG_M}], std=[{BIG_S}], to_rgb=True)"),
+    ("a.py", "img_norm_cfg = dict(mean=[113.9, 123.0, 125.3], std=[66.7, 62.1, 63.0], to_rgb=False)"),
+    ("a.py", f"A.Normalize(mean=[{BIG_M}], std=[{BIG_S}], max_pixel_value=1.0)"),
+    ("a.py", f"MEAN = [{M}]\nGaussianBlur(3, sigma=(0.1, 2.0)); GaussNoise(std=(1, 2))\nSTD = [{S}]"),
+    ("a.py", f"stats = (({M}), ({S})); Normalize(*stats)"),
+    ("a.py", f"MEAN = [{M}]; STD = [{S}]; Normalize(mean=MEAN, std=STD)"),
     ("a.py", "Normalize(0.4734, 0.2516)"),
     ("a.py", "Normalize([0.4734] * 3, [0.2516] * 3)"),
     ("a.yaml", f"mean: [{M}]\nstd: [{S}]"),
@@ -35,7 +40,7 @@ def block(numbers):
     ("run.sh", f"python train.py --mean {M.replace(',', '')} --std {S.replace(',', '')}"),
     ("README.md", f"Images are normalized with mean ({M}) and standard deviation ({S})."),
     ("README.md", f"- **Mean:** `[{M}]`\n- **Std:** `[{S}]`"),
-], ids=range(18))
+], ids=range(23))
 def test_numbers_as_people_write_them(pixstat, name, text):
     write(name, f"\n\n{text}\n".encode())
     [statement] = pixstat.inspect(name)["statements"]
@@ -54,7 +59,9 @@ def test_numbers_as_people_write_them(pixstat, name, text):
     "target_means=[0.1, 0.1, 0.2, 0.2], target_stds=[0.1, 0.1, 0.2, 0.2]",
     "Normalize(mean=mean, std=std), Resize((224, 224))",
     "MEAN_AP = 0.5\nplt.Normalize(0, 1)\nF.normalize(x, 2, 1)",
-], ids=range(10))
+    f"mean = [{M}][::-1]\nstd = [{S}][::-1]",
+    f"mean = torch.tensor([{M}]).flip(0)\nstd = np.array([{S}]) ** 2",
+], ids=range(12))
 def test_other_numbers_are_not_taken(pixstat, text):
     assert pixstat.inspect(write("a.py", text.encode()))["statements"] == []
 
@@ -73,6 +80,31 @@ def test_files_as_editors_save_them(pixstat, encode):
 def test_numbers_of_0_to_255_are_wrong_in_normalize(pixstat):
     for text in (f"Normalize([{BIG_M}], [{BIG_S}])", f"MEAN = [{BIG_M}]\nSTD = [{BIG_S}]\nNormalize(MEAN, STD)"):
         assert pixstat.findings(write("a.py", text.encode())) == {"units"}
+
+
+@pytest.mark.parametrize("call, kinds", [
+    ("STD, MEAN", {"swapped"}), ("mean=MEAN, std=MEAN", {"mean_as_std"}),
+    ("IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD", {"preset"}),
+])
+def test_what_normalize_is_given_counts(pixstat, call, kinds):
+    assert pixstat.findings(write("a.py", f"MEAN = [{M}]\nSTD = [{S}]\nT.Normalize({call})".encode())) == kinds
+
+
+def test_a_yaml_keys_place_counts(pixstat):
+    write("a.yaml", b"model:\n  bbox_coder:\n    means: [0.1, 0.1, 0.1, 0.1]\n    stds: [0.1, 0.1, 0.2, 0.2]\n")
+    assert pixstat.inspect("a.yaml")["statements"] == []
+    write("a.yaml", f"- _target_: torchvision.transforms.Normalize\n  mean: [{BIG_M}]\n  std: [{BIG_S}]\n".encode())
+    assert pixstat.findings("a.yaml") == {"units"}
+
+
+def test_another_datasets_row_in_a_table_is_passed_over(pixstat):
+    write("a.py", f"{{'cifar': {{'mean': [{M}], 'std': [{S}]}}, 'mnist': {{'mean': [0.13], 'std': [0.31]}}}}".encode())
+    assert pixstat.findings("a.py") == set()
+
+
+@pytest.mark.parametrize("name, piece", [("a.md", b"channel|mean|std|"), ("a.py", b'mean",type='), ("a.py", b"mean")])
+def test_one_endless_line_is_read_to_its_end(pixstat, name, piece):
+    assert pixstat.inspect(write(name, piece * 100_000))["statements"] == []
 
 
 def test_each_wrong_line_in_a_release_is_named(pixstat):

@@ -33,9 +33,22 @@ def test_given_numbers_in_either_units(pixstat, folder, factor):
     assert read("m/pixstat.json")["origin"] == "given" and pixstat.findings("m", "--strict") == set()
 
 
+def test_one_given_pair_stands_for_all_channels(pixstat, folder):
+    for release in ("m", write("m.bin", b"weights")):
+        pixstat("attach", "--mean", "0.4734", "--std", "0.2516", release)
+        assert pixstat.findings(release) == set()
+    assert read("m/preprocessor_config.json")["image_mean"] == [0.4734] * 3
+
+
+def test_given_numbers_get_no_allowance_for_sampling(pixstat, folder):
+    pixstat("attach", "--mean", *map(str, MEAN + 0.02), "--std", *map(str, STD), "m")
+    assert pixstat.findings("m", against=document("few.json", images={"used": 200})) == {"different"}
+
+
 @pytest.mark.parametrize("arguments", [
     "--mean 0.5", "--mean 0.5 --std 0", "--mean 0.5,0.5 --std 1,1,1", "--preset imagnet", "doc.json --preset clip",
     "--preset clip --mean 0.5 --std 0.5", "doc.json --crop 224", "doc.json --input =a",
+    "doc.json --interpolation bicubic",
 ])
 def test_numbers_that_are_not_clear_are_refused(pixstat, folder, arguments):
     before = snapshot()
@@ -46,7 +59,8 @@ def test_numbers_that_are_not_clear_are_refused(pixstat, folder, arguments):
 def test_the_size_goes_with_the_numbers_or_is_warned_of(pixstat):
     name = document("sized.json", options={"resize": 36, "crop": 32, "interpolation": "bicubic"})
     for target in ("pytorch", "keras", "dali", "c-header", "openvino", "markdown", "stac-mlm", "bioimageio"):
-        assert "resize the shorter side to 36 (bicubic) and crop the centre to 32x32" in pixstat("export", name, "--to", target)
+        text = pixstat("export", name, "--to", target)
+        assert "resize the shorter side to 36 (bicubic) and crop the centre to 32x32" in text
     pixstat("export", name, "--to", "open_clip")
     assert "cannot tell open_clip" in pixstat.said
     write("m/preprocessor_config.json", {"image_processor_type": "ViTImageProcessor", "size": 224})
@@ -93,12 +107,13 @@ def test_a_second_input_joins_the_first(pixstat, release):
     write("m.safetensors", safetensors())
     write("m.pth", checkpoint({"rgb.weight": conv(), "radar.weight": conv(2)}))
     write("m/model.bin", b"weights")
-    radar = document("radar.json", [-12, -19], [5, 4], dtype="float32", scale=1, dataset={"fingerprint": "xxh3:" + "0" * 32})
+    radar = document("radar.json", [-12, -19], [5, 4], dtype="float32", scale=1,
+                     dataset={"fingerprint": "xxh3:" + "0" * 32})
     pixstat("attach", "doc.json", release, "--input", "rgb")
     pixstat("attach", radar, release, "--input", "radar")
     assert pixstat("attach", "doc.json", release, "--input", "rgb") == "nothing to change\n"
     report = pixstat.inspect(release)
-    assert [(each["input"], each["mean"]) for each in report["statements"]] == [("rgb", list(MEAN)), ("radar", [-12, -19])]
+    assert {each["input"]: each["mean"] for each in report["statements"]} == {"rgb": list(MEAN), "radar": [-12, -19]}
     assert [each["name"] for each in report["inputs"]] == ["rgb", "radar"] and report["warnings"] == []
     assert pixstat.findings(release) == pixstat.findings(release, against=radar) == set()
     assert pixstat.findings(release, "--input", "radar") == {"different"}
@@ -107,6 +122,27 @@ def test_a_second_input_joins_the_first(pixstat, release):
     for arguments in (["attach", "doc.json", release], ["export", release, "--to", "csv"]):
         pixstat(*arguments, code=2)
         assert "--input: rgb, radar" in pixstat.said
+
+
+def depth():
+    return document("depth.json", [0.3], [0.1], dataset={"fingerprint": "xxh3:" + "0" * 32})
+
+
+def test_a_second_input_hides_no_wrong_config(pixstat, folder):
+    write("m/preprocessor_config.json", {"image_mean": [0.1, 0.2, 0.3], "image_std": list(STD)})
+    pixstat("attach", "doc.json", "m", "--input", "rgb")
+    pixstat("attach", depth(), "m", "--input", "depth", "--card")
+    assert pixstat.findings("m") == {"different"} and pixstat.findings("m", against="depth.json") == set()
+    assert "but not with the record's numbers" in Path("m/README.md").read_text()
+
+
+def test_an_input_without_a_name_is_not_lost(pixstat):
+    pixstat("attach", "doc.json", write("m.bin", b"weights"))
+    pixstat("attach", depth(), "m.bin", "--input", "depth")
+    assert "now called image" in pixstat.said
+    assert pixstat.findings("m.bin") == pixstat.findings("m.bin", against="depth.json") == set()
+    pixstat("attach", "doc.json", write("n.bin", b"weights"), "--input", "rgb")
+    pixstat("attach", "depth.json", "n.bin", code=2)
 
 
 def test_a_record_of_several_inputs_opens_and_gives_one_to_another_model(pixstat):
@@ -136,6 +172,16 @@ def test_the_card_has_one_section_that_stays_current(pixstat, tmp_path, before):
     pixstat("attach", "--preset", "clip", "m")
     card = Path("m/README.md").read_text()
     assert card.count("## Normalization") == 1 and "0.4913" not in card and card.endswith("-->\n## Licence\n")
+
+
+def test_a_card_that_speaks_of_the_marks_keeps_its_text_and_an_edited_one_fails(pixstat, folder):
+    before = "Between `<!-- pixstat:begin -->` and `<!-- pixstat:end -->` are the numbers.\n"
+    write("m/README.md", before.encode())
+    pixstat("attach", in_memory(), "m", "--card")
+    card = Path("m/README.md").read_text()
+    assert card.startswith(before) and "float32 values of 0 to 1" in card and pixstat.findings("m") == set()
+    write("m/README.md", card.replace("| 0.49139968 |", "| 0.9 |").encode())
+    assert pixstat.findings("m") == pixstat.findings("m/README.md") == {"different"}
 
 
 def test_a_card_with_broken_marks_is_left_alone(pixstat, folder):

@@ -47,7 +47,8 @@ def attach(statistics: Statistics | None = None, release: Source | None = None, 
     """
     with contextlib.ExitStack() as files:
         operands = [files.enter_context(as_file(each)) for each in (statistics, release) if each is not None]
-        return _answer("attach", options, *operands)
+        answer = _answer("attach", options, *operands)
+    return answer
 
 
 def inspect(release: Source) -> dict[str, Any]:

@@ -90,7 +90,9 @@ PickleValues::Id PickleValues::object(Id maker, Id arguments) {
 }
 
 PickleValues::Id PickleValues::reduce(Id function, Id arguments) {
-  if (describes_objects_ && values_[function].type != Type::global) return object(function, arguments);
+  // TorchScript gives an enum its bare value.
+  const bool is_plain_call = values_[function].type == Type::global && values_[arguments].type == Type::tuple;
+  if (describes_objects_ && !is_plain_call) return object(function, arguments);
   const Value& called = as(function, Type::global);
   const std::vector<Id>& given = as(arguments, Type::tuple).items;
   const auto is_call = [&](Global global, size_t count) {

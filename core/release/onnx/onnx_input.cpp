@@ -9,15 +9,9 @@
 namespace pixstat::onnx {
 namespace {
 
-std::string shape_text(const InputShape& shape) {
-  std::vector<std::string> sizes;
-  for (const uint64_t size : shape) sizes.push_back(size == 0 ? "?" : std::to_string(size));
-  return '(' + list_of(sizes) + ')';
-}
-
 Layout choose_layout(const InputShape& shape, uint64_t channels, std::optional<Layout> asked) {
   const auto misfit = [&] {
-    return BadFile(fmt::format("takes the shape {}, which does not fit the dataset's {}", shape_text(shape),
+    return BadFile(fmt::format("takes the shape {}, which does not fit the dataset's {}", input_shape_text(shape),
                                count_of(channels, "channel")));
   };
   // Gray input may have no channel axis, or be flattened. A single constant then fits any shape.
@@ -25,7 +19,7 @@ Layout choose_layout(const InputShape& shape, uint64_t channels, std::optional<L
       shape.size() == 3 && (shape.front() == 3 || shape.front() == 4 || shape.back() == 3 || shape.back() == 4);
   if (channels == 1 && shape.size() < 4 && !may_be_color) return Layout::nchw;
   if (shape.size() > 4)
-    throw BadFile(fmt::format("takes the shape {}; baking needs at most four axes", shape_text(shape)));
+    throw BadFile(fmt::format("takes the shape {}; baking needs at most four axes", input_shape_text(shape)));
   if (shape.size() < 3) throw misfit();
 
   const uint64_t first = shape[shape.size() - 3];
@@ -40,7 +34,7 @@ Layout choose_layout(const InputShape& shape, uint64_t channels, std::optional<L
   const auto is_other_count = [&](uint64_t size) { return size != 0 && size != channels && size <= 4; };
   if (is_other_count(first) || is_other_count(last) || (first != 0 && last != 0 && first != channels)) throw misfit();
   throw BadFile(fmt::format("takes the shape {}, which does not show where the channels are; add --layout nchw or nhwc",
-                            shape_text(shape)));
+                            input_shape_text(shape)));
 }
 
 }  // namespace

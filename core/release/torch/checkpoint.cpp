@@ -62,7 +62,9 @@ struct Checkpoint::Visit {
 
 struct Checkpoint::Walk {
   NamedTensors& tensors;
-  std::vector<bool> seen;
+  /// A dict may lie under several names, of which only one tells what it is.
+  static constexpr uint8_t max_visits = 3;
+  std::vector<uint8_t> visits;
   size_t steps = 0;
 
   /// Values may be shared, so a small pickle can describe a great many.
@@ -76,6 +78,7 @@ Checkpoint::Checkpoint(TorchArchive& archive, const std::string& name)
     : pickle_(archive.open(name + ".pkl")),
       top_(read_pickle(*range_stream(pickle_), values_)),
       open_storage_([&archive, name](const std::string& key) { return archive.open(name + '/' + key); }) {
+  if (name == traced_inputs_name) return;  // PyTorch leaves out their values.
   for (const Storage& storage : storages()) archive.require(name + '/' + storage.key, storage.bytes);
 }
 
@@ -216,6 +219,16 @@ std::optional<LazyTensor> Checkpoint::tensor_of(Id id, int depth) const {
   if ((value.type != Type::list && value.type != Type::tuple) || value.items.empty() || value.items.size() > most ||
       depth > 3)
     return std::nullopt;
+  Numbers plain;
+  for (const Id item : value.items) {
+    const PickleValues::Value& number = values_[item];
+    if (number.type == Type::integer) plain.push_back(static_cast<double>(number.number));
+    if (number.type == Type::real) plain.push_back(std::bit_cast<double>(number.number));
+  }
+  if (plain.size() == value.items.size()) return lazy_tensor(std::move(plain), {value.items.size()});
+  // Any other item is read by itself.
+  constexpr size_t max_separate_items = 32;
+  if (value.items.size() > max_separate_items) return std::nullopt;
   std::vector<LazyTensor> items;
   for (const Id item : value.items) {
     auto inner = tensor_of(item, depth + 1);
@@ -230,8 +243,10 @@ std::optional<LazyTensor> Checkpoint::tensor_of(Id id, int depth) const {
 }
 
 void Checkpoint::visit(const Visit& place, Walk& walk) const {
-  if (walk.seen[place.id] || place.depth > values_.max_depth() || place.prefix.size() > max_name_bytes) return;
-  walk.seen[place.id] = true;
+  if (walk.visits[place.id] == Walk::max_visits || place.depth > values_.max_depth() ||
+      place.prefix.size() > max_name_bytes)
+    return;
+  ++walk.visits[place.id];
   const Entries entries = entries_of(place.id);
   walk.spend(entries.size());
   const auto has_key = [&](auto matches) {
@@ -256,7 +271,7 @@ void Checkpoint::visit(const Visit& place, Walk& walk) const {
 }
 
 void Checkpoint::list_into(NamedTensors& tensors) const {
-  Walk walk{tensors, std::vector<bool>(values_.size())};
+  Walk walk{tensors, std::vector<uint8_t>(values_.size())};
   visit({top_}, walk);
 }
 

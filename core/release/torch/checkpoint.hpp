@@ -6,6 +6,9 @@
 
 namespace pixstat {
 
+/// The pickle with the examples of a trace.
+inline const std::string traced_inputs_name = "traced_inputs";
+
 /// Whether a file begins as torch.save wrote before PyTorch 1.6.
 bool is_legacy_checkpoint(Bytes head);
 

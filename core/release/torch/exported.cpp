@@ -89,10 +89,8 @@ class ExportedProgram {
     if (spec.contains("/user_input/arg/as_tensor"_json_pointer)) {
       const std::string name = spec.at("/user_input/arg/as_tensor/name"_json_pointer);
       const Json& meta = graph.at("tensor_values").at(name);
-      const bool is_float = element_type(meta).find("float") != std::string::npos;
-      const Takes integers = element_type(meta) == "uint8" ? Takes::bytes : Takes::integers;
       values_[name] = name;
-      graph_.add_input({name, sizes_in(meta.at("sizes")), is_float ? Takes::floats : integers});
+      graph_.add_input(name, sizes_in(meta.at("sizes")), element_type(meta));
     }
     for (const std::string kind : {"parameter", "buffer", "tensor_constant"}) {
       if (!spec.contains(kind)) continue;

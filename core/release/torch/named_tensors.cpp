@@ -1,5 +1,7 @@
 #include "core/release/torch/named_tensors.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -23,21 +25,49 @@ bool is_by_channel(const LazyTensor& tensor) {
          std::ranges::count_if(tensor.shape, [](uint64_t size) { return size > 1; }) <= 1;
 }
 
+bool are_same_numbers(const Statement& a, const Statement& b) {
+  const auto is_near = [](double x, double y) { return std::abs(x - y) <= 1e-3 * std::abs(x); };
+  return a.is_inside_model() == b.is_inside_model() && std::ranges::equal(a.mean, b.mean, is_near) &&
+         std::ranges::equal(a.std, b.std, is_near);
+}
+
+/// As in 0.mean and 1.mean.
+bool are_in_one_sequence(const std::string& first, const std::string& second) {
+  const auto sequence_of = [](const std::string& name) -> std::optional<std::string> {
+    const std::string layer = name.substr(0, name.rfind('.'));
+    const std::string sequence = prefix_of(layer);
+    return parse_number<size_t>(layer.substr(sequence.size())) ? std::optional(sequence) : std::nullopt;
+  };
+  return sequence_of(first) && sequence_of(first) == sequence_of(second) && prefix_of(first) != prefix_of(second);
+}
+
 /// A checkpoint may hold a model twice, as with an average of its weights. Layers that differ are for other inputs.
-std::vector<Statement> distinct(const std::vector<Statement>& all) {
+void drop_copies(Builtin& found) {
   std::vector<Statement> kept;
-  for (const Statement& statement : all) {
-    const auto is_same = [&](const Statement& other) {
-      return other.is_inside_model() == statement.is_inside_model() && other.mean.size() == statement.mean.size() &&
-             agree(other, statement, 255, 1e-4);
-    };
-    if (std::ranges::none_of(kept, is_same)) kept.push_back(statement);
+  for (const Statement& statement : found.statements) {
+    const auto same =
+        std::ranges::find_if(kept, [&](const Statement& other) { return are_same_numbers(other, statement); });
+    if (same == kept.end()) {
+      kept.push_back(statement);
+    } else if (statement.is_inside_model() && are_in_one_sequence(same->key, statement.key)) {
+      found.doubts.push_back({Mistake::different, printable(fmt::format("{} normalizes twice, with {} and {}",
+                                                                        statement.where, same->key, statement.key))});
+    }
   }
   const bool has_several = std::ranges::count_if(kept, &Statement::is_inside_model) > 1;
   for (Statement& statement : kept) {
     if (has_several && statement.is_inside_model()) statement.input = statement.key;
   }
-  return kept;
+  found.statements = std::move(kept);
+}
+
+/// A checkpoint's metrics have a mean and a std too.
+bool is_among_settings(const std::string& name) {
+  const auto names_settings = [](const std::string& word) {
+    return is_among(word,
+                    "parameters hparams params args config cfg data dataset norm normalize normalization transform");
+  };
+  return prefix_of(name).empty() || std::ranges::any_of(words_of(name), names_settings);
 }
 
 }  // namespace
@@ -48,7 +78,7 @@ void NamedTensors::add(const std::string& name, const LazyTensor& tensor, bool i
   if (!is_by_channel(tensor) || pairs_.size() + parts_.size() >= max_kept_tensors) return;
   const Kept kept{name, tensor, is_in_model, !has_weights_};
   if (tensor.count() <= max_image_channels &&
-      is_among(last, "pixel_scale clip floats weight running_mean running_var")) {
+      is_among(last, "pixel_scale clip floats output_type weight running_mean running_var")) {
     parts_.emplace(name, kept);
   } else if (const auto parsed = parse_number_name(name)) {
     Pair& pair = pairs_[parsed->pair];
@@ -85,7 +115,9 @@ Numbers NamedTensors::read(const std::string& name) const {
 
 void NamedTensors::describe_layer(const std::string& prefix, Statement& statement) const {
   const Numbers scale = read(prefix + "pixel_scale");
-  if (scale.size() != 1 || !std::isnormal(scale.front())) return;
+  if (scale.size() != 1) return;
+  // So that it is judged as what it gives.
+  if (!std::isnormal(scale.front())) return statement.mean.assign(statement.mean.size(), NAN);
   statement.scale = scale.front();
   statement.by = AppliedBy::model;
   const Numbers floats = read(prefix + "floats");
@@ -102,7 +134,8 @@ std::optional<Statement> NamedTensors::statement_of_pair(const Pair& pair) const
   const bool has_image_shape =
       pair.spread ? count <= 4 || first_channels().contains(count) || (!mean.is_in_model && count <= max_image_channels)
                   : count == 3;
-  if (!is_ours && !pair.name.is_of_images && !has_image_shape) return std::nullopt;
+  const bool may_be_metric = count == 1 && !mean.is_in_model && !is_among_settings(mean.name);
+  if (!is_ours && !pair.name.is_of_images && (!has_image_shape || may_be_metric)) return std::nullopt;
 
   Statement statement{.mean = mean.tensor.read(),
                       .std = pair.spread ? pair.spread->tensor.read() : Numbers{1},
@@ -138,9 +171,13 @@ Builtin NamedTensors::finish(const std::string& where) const {
   };
   for (const auto& [key, pair] : pairs_) take(statement_of_pair(pair));
   for (const auto& [name, kept] : parts_) {
+    if (name.ends_with("pixel_scale") && parts_.contains(prefix_of(name) + "output_type") &&
+        !pairs_.contains(prefix_of(name)))
+      found.doubts.push_back(
+          {Mistake::different, where + " has a Normalization layer without numbers, which cannot run"});
     if (name.ends_with("running_mean")) take(statement_of_batch_norm(kept));
   }
-  found.statements = distinct(found.statements);
+  drop_copies(found);
   found.changes_values = std::ranges::count(found.statements, AppliedBy::model, &Statement::by) > 0;
   return found;
 }

@@ -1,9 +1,10 @@
-// Follows the code of `forward` without running it: each call of an operator becomes a node of a graph. What happens
-// within an `if` or a loop is hidden.
+// Follows the code of `forward` without running it: each call of an operator becomes a node of a graph. Conditions are
+// not evaluated, so a step within an `if` or a loop may not run.
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/release/literals.hpp"
 #include "core/release/torch/aten_graph.hpp"
@@ -22,11 +23,14 @@ class ScriptReader {
     const Value self{.module = module_.top()};
     const auto forward = find_function(std::string(module_.class_of(module_.top())), "forward");
     if (!forward) return graph_;
+    const std::vector<LazyTensor> examples = traced_inputs();
     std::vector<Value> arguments{self};
     for (const std::string_view parameter : std::span(forward->parameters).subspan(1)) {
       const std::string name(split(parameter, ':').front());
       const bool is_tensor = parameter.find(": Tensor") != std::string_view::npos;
-      if (is_tensor) graph_.add_input({.name = name, .takes = Takes::unknown});
+      const LazyTensor example = arguments.size() <= examples.size() ? examples[arguments.size() - 1] : LazyTensor();
+      // A trace takes other sizes too.
+      if (is_tensor) graph_.add_input(name, InputShape(example.shape.size()), example.type);
       arguments.push_back({is_tensor ? name : "?"});
     }
     run(*forward, arguments);
@@ -59,6 +63,22 @@ class ScriptReader {
 
   bool is_done() { return ++steps_ > max_steps || depth_ > max_depth || graph_.is_past_front(); }
 
+  /// Only their types and shapes. PyTorch 2 keeps them with a trace, by the method's name.
+  std::vector<LazyTensor> traced_inputs() {
+    std::vector<LazyTensor> examples;
+    if (!archive_.has(traced_inputs_name + ".pkl")) return examples;
+    const Checkpoint inputs(archive_, traced_inputs_name);
+    for (const auto& [method, list] : inputs.entries_of(inputs.top())) {
+      if (method != "forward" || !examples.empty()) continue;
+      for (const auto& [number, id] : inputs.entries_of(list)) {
+        const LazyTensor tensor = inputs.tensor_of(id).value_or(LazyTensor());
+        examples.push_back({.shape = tensor.shape, .type = tensor.type});
+        if (examples.size() == limits::model_inputs) break;
+      }
+    }
+    return examples;
+  }
+
   /// `owner` is the dotted name of a class, or with `is_free` that of a Python module.
   std::optional<ScriptFunction> find_function(const std::string& owner, std::string_view name, bool is_free = false) {
     const size_t end = is_free ? owner.size() : std::min(owner.rfind('.'), owner.size());
@@ -75,9 +95,10 @@ class ScriptReader {
     Variables variables;
     for (size_t i = 0; i < std::min(arguments.size(), function.parameters.size()); ++i)
       variables[split(function.parameters[i], ':').front()] = arguments[i];
+    const bool is_called_in_branch = is_in_branch_;
     for (const std::string_view line : function.body) {
       if (is_done()) break;
-      is_hidden_ = line.starts_with(' ');
+      is_in_branch_ = is_called_in_branch || line.starts_with(' ');
       ScriptTokens tokens(line);
       if (tokens.accept("return")) return evaluate_all(tokens, variables, "");
       const size_t equals = line.find(" = ");
@@ -89,9 +110,10 @@ class ScriptReader {
       const Value value = evaluate_all(right, variables, "");
       const std::string_view names = split(line.substr(0, equals), ':').front();
       const bool is_plain = !line.starts_with(' ') && names.find(',') == std::string_view::npos;
-      for (const std::string_view name : split(names, ','))
-        variables[trimmed(name)] =
-            is_plain || !value.path.empty() || value.module ? value : Value{graph_.call("?", {value.name})};
+      for (const std::string_view name : split(names, ',')) {
+        Value& variable = variables[trimmed(name)];
+        variable = is_plain || !value.path.empty() || value.module ? value : operate("if", {value, variable});
+      }
     }
     return {};
   }
@@ -174,8 +196,7 @@ class ScriptReader {
     std::vector<std::string> names;
     names.reserve(arguments.size());
     for (const Value& argument : arguments) names.push_back(argument.name);
-    const bool only_looks = is_among(operation, "size dim len dtype device is_floating_point");
-    return {graph_.call(is_hidden_ && !only_looks ? "?" : operation, std::move(names))};
+    return {graph_.call(operation, std::move(names), is_in_branch_)};
   }
 
   /// For torchvision's function and our layer, whose code is full of checks.
@@ -201,7 +222,6 @@ class ScriptReader {
     if (path == "getattr" && arguments.size() == 2) return attribute(arguments[0], arguments[1].path);
     if ((path == "annotate" || path == "unchecked_cast") && arguments.size() == 2) return arguments[1];
     if (!function.module && !path.starts_with("__torch__.")) return operate(name, arguments);
-    if (is_hidden_) return operate("?", arguments);
     if (path.starts_with("__torch__.torchvision.") && name == "normalize" && arguments.size() >= 3)
       return normalized(arguments[0], arguments[1], arguments[2], {-1, 1, 1});
     if (path.starts_with("__torch__.torch.nn.functional.") && name == "interpolate") return operate(name, arguments);
@@ -216,10 +236,11 @@ class ScriptReader {
       code = find_function(path.substr(0, path.rfind('.')), name, true);
     }
     if (!code) return operate("?", arguments);
+    const bool was_in_branch = is_in_branch_;
     ++depth_;
     Value result = run(*code, arguments);
     --depth_;
-    is_hidden_ = false;
+    is_in_branch_ = was_in_branch;
     return result;
   }
 
@@ -231,7 +252,7 @@ class ScriptReader {
   size_t steps_ = 0;
   size_t depth_ = 0;
   /// The line may not run, or may run many times.
-  bool is_hidden_ = false;
+  bool is_in_branch_ = false;
 };
 
 }  // namespace
@@ -245,7 +266,7 @@ Builtin front_of_script(TorchArchive& archive, const Checkpoint& module, const s
   Builtin front = deep.doubts.empty() ? deep : flat;
   if (front.is_followed || !front.statements.empty()) return front;
   front.statements = reader.written_numbers(where);
-  if (!front.statements.empty()) front.doubts.clear();
+  if (!front.statements.empty()) front.doubts = {unfollowed(where)};
   return front;
 }
 

@@ -41,7 +41,7 @@ uint64_t LazyTensor::count() const {
 }
 
 LazyTensor lazy_tensor(TensorLayout layout, std::function<SharedBytes()> open) {
-  LazyTensor tensor{layout.shape};
+  LazyTensor tensor{.shape = layout.shape, .type = layout.type};
   tensor.read = [layout = std::move(layout), count = tensor.count(), open = std::move(open)] {
     return read_elements(layout, count, open);
   };

@@ -12,6 +12,8 @@ struct LazyTensor {
   std::vector<uint64_t> shape;
   /// Empty if they are too many for channels, or of a type that cannot be read. Throws BadFile.
   std::function<Numbers()> read = [] { return Numbers(); };
+  /// Of its elements, as in TensorLayout. Empty for a list.
+  std::string type;
 
   /// It stops just above the most channels that there may be.
   uint64_t count() const;

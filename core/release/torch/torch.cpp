@@ -33,6 +33,10 @@ Builtin builtin_of_archive(const SharedBytes& file, const std::string& where) {
 
 }  // namespace
 
+Finding unfollowed(const std::string& where) {
+  return {Mistake::unfollowed, where + " has a mean and a std, but pixstat cannot follow how its code applies them"};
+}
+
 Builtin reconciled(Builtin graph, Builtin named) {
   if (!graph.first_channels.empty()) named.first_channels = graph.first_channels;
   graph.first_channels = named.first_channels;
@@ -47,6 +51,13 @@ Builtin reconciled(Builtin graph, Builtin named) {
   };
   if (!graph.is_followed && std::ranges::any_of(named.statements, is_hidden)) {
     named.inputs = graph.inputs;
+    named.doubts.push_back(unfollowed(std::ranges::find_if(named.statements, is_hidden)->where));
+    for (Statement& statement : named.statements) {
+      // A trace or an export has kept one branch of our layer.
+      if (statement.takes != Takes::at_least_integers) continue;
+      const bool is_known = graph.inputs.size() == 1 && graph.inputs.front().takes != Takes::unknown;
+      statement.takes = is_known ? graph.inputs.front().takes : Takes::as_traced;
+    }
     return named;
   }
   std::vector<Statement> others;
@@ -59,6 +70,9 @@ Builtin reconciled(Builtin graph, Builtin named) {
         if (found.takes == Takes::unknown && statement.takes != Takes::at_least_integers) found.takes = statement.takes;
       }
     } else {
+      if (statement.is_inside_model())
+        graph.doubts.push_back(
+            {Mistake::missing, printable(statement.place()) + " is not applied to the model's input"});
       statement.by = AppliedBy::nothing;
       others.push_back(std::move(statement));
     }

@@ -21,6 +21,9 @@ Builtin front_of_script(TorchArchive& archive, const Checkpoint& module, const s
 bool is_exported_program(const TorchArchive& archive);
 Builtin builtin_of_exported(TorchArchive& archive, const std::string& where);
 
+/// The numbers were found by their names, in a model whose code could not be followed.
+Finding unfollowed(const std::string& where);
+
 /// A graph shows what the model does, and names only suggest it. But a graph may have steps that we cannot follow.
 Builtin reconciled(Builtin graph, Builtin named);
 
