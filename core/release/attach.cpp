@@ -5,16 +5,13 @@
 
 #include <filesystem>
 #include <list>
-#include <map>
 
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/export/decoders.hpp"
-#include "core/export/geometry.hpp"
 #include "core/export/record.hpp"
 #include "core/export/values.hpp"
 #include "core/release/card.hpp"
-#include "core/release/feed.hpp"
+#include "core/release/config_update.hpp"
 #include "core/release/inputs.hpp"
 
 namespace pixstat {
@@ -109,14 +106,14 @@ class Attacher {
     warn(value_warnings(record_, {.clips = release_.clips(record_.input)}));
     for (const Finding& doubt : release_.doubts) warn({doubt.message});
     // A config has room for one input.
-    if (!release_.normalizes_itself && own_ == 0) update_all(release_.configs);
+    if (!release_.normalizes_itself && own_ == 0) write_configs();
     for (const Statement& statement : release_.builtin) {
       if (!statement.is_for(record_.input)) continue;
-      const bool differs = warn_if_different(statement, ours(), "pixstat does not change a model's own numbers");
-      if (statement.by == AppliedBy::loader) note_loader(differs);
+      const bool differs = warn_if_different(statement, "pixstat does not change a model's own numbers");
+      if (statement.by == AppliedBy::loader) loader_ = std::max(loader_, loader_that(differs));
     }
     for (const Statement& statement : release_.written) {
-      if (own_ == 0) warn_if_different(statement, ours(), "pixstat does not change that text");
+      if (own_ == 0) warn_if_different(statement, "pixstat does not change that text");
     }
     const FeedAdvice feed = feed_of(release_, record_.input, &record_, loader_);
     Normalization& own = inputs_[own_];
@@ -135,13 +132,10 @@ class Attacher {
   Statement ours() const { return statement_of("", record_); }
 
   /// Returns whether the numbers differ.
-  bool warn_if_different(const Statement& stated, const Statement& ours, std::string_view remedy) {
-    if (agree(stated, ours, ours.record.value().unit())) return false;
-    result_.warnings.push_back(printable(
-        fmt::format("{} says {}, and the new numbers are {}. The model may have been trained with the existing "
-                    "numbers, so they are kept; {}",
-                    stated.place(), stated.text(), ours.text(), remedy)));
-    return true;
+  bool warn_if_different(const Statement& stated, std::string_view remedy) {
+    const std::optional<std::string> warning = keeping_warning(stated, ours(), remedy);
+    if (warning) warn({*warning});
+    return warning.has_value();
   }
 
   /// `is_holder` if the record goes into the file whose own record this may be.
@@ -153,8 +147,7 @@ class Attacher {
       const bool agrees = agree(other, ours(), record_.unit());
       has_same = has_same || agrees;
       if (other.record->baked && !agrees) throw baked_otherwise(release_.is_folder ? other.where : path);
-      if (release_.is_folder && other.where != folder_record_name)
-        warn_if_different(other, ours(), "attach to that file too");
+      if (release_.is_folder && other.where != folder_record_name) warn_if_different(other, "attach to that file too");
     }
     if (is_holder && !has_same && inputs_[own_].baked) throw baked_otherwise(path);
   }
@@ -166,102 +159,14 @@ class Attacher {
     }
   }
 
-  void update_all(const std::vector<Config>& configs) {
-    const bool has_needed = !std::ranges::all_of(configs, &Config::is_optional);
-    std::map<std::string, std::string> texts;
-    for (const Config& config : configs) {
-      if (!config.write || (config.is_optional && has_needed)) continue;
-      const auto known = texts.find(config.path);
-      if (auto text = updated(config, known != texts.end() ? known->second : config.text))
-        texts[config.path] = std::move(*text);
-    }
-    for (const auto& [path, text] : texts) {
+  void write_configs() {
+    ConfigUpdate update = update_configs(release_.configs, record_, options_.force);
+    warn(update.warnings);
+    loader_ = update.loader;
+    result_.changes = std::move(update.changes);
+    for (const auto& [path, text] : update.texts) {
       if (!options_.dry_run) files_.emplace_back(path).write(as_bytes(text));
     }
-  }
-
-  void note_loader(bool differs) {
-    loader_ = std::max(loader_, differs ? Loader::with_other_numbers : Loader::with_these_numbers);
-  }
-
-  void explain_keeping(const Statement& stated, const Statement& ours) {
-    const bool differs = warn_if_different(stated, ours, "--force replaces them");
-    if (stated.applied && stated.is_complete()) note_loader(differs);
-    if (differs || stated.is_complete()) return;
-    warn(
-        {printable(fmt::format("{} lacks a mean or a std, and pixstat does not know its loader's defaults. The model "
-                               "may have been trained with those, so it is not changed; --force writes {}",
-                               stated.where, ours.text()))});
-  }
-
-  /// None if the text is to stay.
-  std::optional<std::string> updated(const Config& config, const std::string& text) {
-    const Statement& stated = config.statement;
-    if (stated.formula) warn({printable(stated.where + ": " + stated.formula->reason)});
-    const bool may_keep = config.exists() && !options_.force;
-    Normalization seen;
-    try {
-      seen = seen_through(stated.decoder, record_, "the loader of " + printable(stated.where));
-    } catch (const Error& error) {
-      if (!may_keep) throw;
-      warn({error.what()});
-      if (stated.applied) note_loader(true);
-      return std::nullopt;
-    }
-    if (may_keep) {
-      explain_keeping(stated, statement_of("", seen));
-      const Preprocessing& steps = record_.options.preprocessing;
-      if (has_geometry(steps) && config.geometry && geometry_flags(*config.geometry) != geometry_flags(steps)) {
-        warn({printable(fmt::format("{} does not {}; its own size is kept, and --force replaces it", stated.where,
-                                    describe_geometry(steps)))});
-      }
-      return std::nullopt;
-    }
-
-    const size_t channels = seen.channels.size();
-    if (const size_t taken = config.model_channels.value_or(channels); !serves_channels(taken, channels)) {
-      throw Error(Failure::data, fmt::format("the model takes {}, as its config.json says, and the dataset has {}",
-                                             count_of(taken, "channel"), channels));
-    }
-    const double divisor = config.has_default_scale ? seen.unit() : stated.scale.value_or(seen.unit());
-    warn(seen.warnings(divisor));
-    const Statement after{"", seen.mean(divisor), seen.safe_std(divisor), divisor};
-    std::string changed = config.write(text, after.mean, after.std, divisor);
-    const std::string geometry = add_geometry(config, changed);
-    note_loader(stated.formula.has_value());
-    if (changed == text) return std::nullopt;
-
-    if (alters(stated.decoder, record_)) warn({eight_bits_warning("the loader of " + printable(stated.where))});
-    if (!config.exists()) {
-      warn({printable(stated.where) + " is new, and has these numbers; if the model was trained with its "
-                                      "processor's defaults, save that processor instead"});
-    }
-    if (config.channels.value_or(channels) != channels) {
-      warn({fmt::format("{} was for {} channels, and the dataset has {}{}", printable(stated.where), *config.channels,
-                        channels,
-                        channels == 1 ? "; if the model receives gray images as RGB, scan with --color rgb" : "")});
-    }
-    result_.changes.push_back({config.path, config.has_numbers() ? stated.text() : "", after.text() + geometry});
-    return changed;
-  }
-
-  /// Returns what to add to the description of the change.
-  std::string add_geometry(const Config& config, std::string& text) {
-    const Preprocessing& steps = record_.options.preprocessing;
-    const std::string loader = "the loader of " + printable(config.statement.where);
-    if (!has_geometry(steps)) {
-      if (!config.exists())
-        warn({loader + " will resize to its own default size; for that of training, scan with --resize and --crop"});
-      return "";
-    }
-    auto changed = config.write_geometry ? config.write_geometry(text, steps) : std::nullopt;
-    if (!changed) {
-      warn({geometry_warning(loader, steps)});
-      return "";
-    }
-    if (const auto warning = filter_warning(loader, steps)) warn({*warning});
-    text = std::move(*changed);
-    return "; " + describe_geometry(steps);
   }
 
   void update_card(const std::string& folder) {

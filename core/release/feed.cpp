@@ -107,7 +107,7 @@ FeedAdvice feed_of(const Release& release, std::string_view input) {
     if (each.by != AppliedBy::loader || !each.applied) continue;
     const bool differs = recorded && !alters(each.decoder, *recorded->record) &&
                          (each.formula || !agree(each, *recorded, recorded->record->unit()));
-    loader = std::max(loader, differs ? Loader::with_other_numbers : Loader::with_these_numbers);
+    loader = std::max(loader, loader_that(differs));
   }
   if (recorded) {
     const Normalization& record = recorded->record.value();

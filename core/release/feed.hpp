@@ -13,6 +13,10 @@ struct FeedAdvice {
 /// Whether a loader normalizes for a model.
 enum class Loader { none, with_these_numbers, with_other_numbers };
 
+inline Loader loader_that(bool differs) {
+  return differs ? Loader::with_other_numbers : Loader::with_these_numbers;
+}
+
 /// For one of the release's inputs, or with an empty name for its only one. `numbers` are what it should get, if that
 /// is known.
 FeedAdvice feed_of(const Release& release, std::string_view input, const Normalization* numbers, Loader loader);

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <map>
 #include <numeric>
 
 #include "core/base/text.hpp"
 #include "core/image/kind.hpp"
+#include "core/release/graph_constants.hpp"
 
 namespace pixstat {
 namespace {
@@ -15,86 +15,14 @@ namespace {
 using Node = Graph::Node;
 using Tensor = Graph::Tensor;
 
-bool is_step(const Node& node, std::initializer_list<std::string_view> operations) {
-  return std::ranges::count(operations, node.operation) > 0;
-}
-
 bool is_arithmetic(const Node& node) {
   return is_step(node, {"Sub", "Div", "Mul", "Add", "BatchNormalization"});
 }
 
-/// Empty unless they have one shape, or one is a single number.
-Tensor combined(std::string_view operation, const Tensor& a, const Tensor& b) {
-  if (a.values.empty() || b.values.empty()) return {};
-  if (a.values.size() > 1 && b.values.size() > 1 && (a.shape != b.shape || a.values.size() != b.values.size()))
-    return {};
-  Tensor result = a.values.size() >= b.values.size() ? a : b;
-  for (size_t i = 0; i < result.values.size(); ++i) {
-    const double x = a.values[i % a.values.size()];
-    const double y = b.values[i % b.values.size()];
-    if (operation == "Sub" || operation == "Add") {
-      result.values[i] = operation == "Add" ? x + y : x - y;
-    } else {
-      result.values[i] = operation == "Mul" ? x * y : x / y;
-    }
-  }
-  return result;
-}
-
-/// The values that do not depend on any input.
-class Constants {
- public:
-  explicit Constants(const Graph& graph) : graph_(graph) {
-    for (const Node& node : graph.nodes) {
-      const auto is_known = [&](const std::string& name) { return name.empty() || has(name); };
-      if (node.inputs.empty()) continue;
-      // A constant may be given the shape of an input.
-      if (node.operation == "Reshape" ? !has(node.inputs.front()) : !std::ranges::all_of(node.inputs, is_known))
-        continue;
-      for (const std::string& output : node.outputs) makers_.emplace(output, &node);
-    }
-  }
-
-  bool has(const std::string& name) const { return graph_.constants.contains(name) || makers_.contains(name); }
-
-  Tensor read(const std::string& name, int depth = 0) const {
-    if (graph_.constants.contains(name)) return graph_.read(name);
-    if (!makers_.contains(name) || depth > 8) return {};
-    const Node& node = *makers_.at(name);
-    if (is_step(node, {"Sub", "Div", "Mul", "Add"}) && node.inputs.size() == 2)
-      return combined(node.operation, read(node.inputs[0], depth + 2), read(node.inputs[1], depth + 2));
-    if (!is_step(node, {"Cast", "Identity", "Reshape", "Unsqueeze", "Gather"})) return {};
-    Tensor tensor = read(node.inputs.front(), depth + 1);
-    const Numbers sizes = node.inputs.size() > 1 ? read(node.inputs[1], depth + 1).values : node.axes;
-    if (node.operation == "Gather") {
-      const bool picks_one = tensor.shape.size() == 1 && sizes.size() == 1 && sizes[0] >= 0 &&
-                             sizes[0] < static_cast<double>(tensor.values.size());
-      return picks_one ? Tensor{{}, {tensor.values[static_cast<size_t>(sizes[0])]}} : Tensor();
-    }
-    if (node.operation == "Reshape") {
-      tensor.shape.clear();
-      for (const double size : sizes) tensor.shape.push_back(size == 1 ? 1 : tensor.values.size());
-    } else if (node.operation == "Unsqueeze") {
-      const auto rank = static_cast<double>(tensor.shape.size() + sizes.size());
-      std::set<double> axes;
-      for (const double axis : sizes) axes.insert(axis < 0 ? axis + rank : axis);
-      for (const double axis : axes) {
-        if (!(axis >= 0 && axis <= static_cast<double>(tensor.shape.size()))) return {};
-        tensor.shape.insert(tensor.shape.begin() + static_cast<ptrdiff_t>(axis), 1);
-      }
-    }
-    return tensor;
-  }
-
- private:
-  const Graph& graph_;
-  std::map<std::string, const Node*> makers_;
-};
-
 /// The steps from one input, as long as they come to x * factor + offset for each channel.
 class Front {
  public:
-  Front(const Graph& graph, const Constants& constants, const Graph::Input& input)
+  Front(const Graph& graph, const GraphConstants& constants, const Graph::Input& input)
       : graph_(graph),
         constants_(constants),
         input_(input),
@@ -284,7 +212,7 @@ class Front {
   }
 
   const Graph& graph_;
-  const Constants& constants_;
+  const GraphConstants& constants_;
   const Graph::Input& input_;
   std::string value_;
   InputShape shape_;
@@ -338,7 +266,7 @@ Numbers numbers_of(std::string_view bytes, std::optional<SampleType> type, uint6
 }
 
 Builtin front_of(const Graph& graph, const std::string& where) {
-  const Constants constants(graph);
+  const GraphConstants constants(graph);
   Builtin found{.is_followed = true};
   for (const Graph::Input& input : graph.inputs) {
     if (!takes_images(input, graph.inputs.size() == 1) || found.inputs.size() == 16) continue;

@@ -174,7 +174,7 @@ class Verifier {
       return;
     } else if (count_by(AppliedBy::buffers) > 0) {
       note("the model's numbers were found by their names; that its code applies them was not checked");
-    } else if (!statements.empty()) {
+    } else if (!statements.empty() && release_.doubts.empty()) {
       note("no model or loader applies these numbers, so whoever loads the model must normalize by hand");
     }
   }

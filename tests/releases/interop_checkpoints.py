@@ -123,7 +123,7 @@ def test_a_graph_counts_for_more_than_names(pixstat, name):
 
 def test_a_scripted_resize_with_its_enum(pixstat):
     model = nn.Sequential(Resize([4]), Normalize(MEAN.tolist(), STD.tolist()), nn.Conv2d(3, 1, 1))
-    assert pixstat.findings(saved("script.pt", model)) == set()
+    assert pixstat.findings(saved("script.pt", model), "--strict") == set()
 
 
 @pytest.mark.parametrize("name", ["state.pth", "script.pt", "traced.pt", "m.pt2"])

@@ -214,11 +214,13 @@ std::optional<LazyTensor> Checkpoint::tensor_of(Id id, int depth) const {
   if (class_of(id).starts_with("torch._tensor._rebuild_from_type") && arguments_of(id).size() > 2)
     return rebuilt_tensor(values_[arguments_of(id)[2]].items);
 
+  return value.type == Type::list || value.type == Type::tuple ? listed_tensor(value, depth) : std::nullopt;
+}
+
+std::optional<LazyTensor> Checkpoint::listed_tensor(const PickleValues::Value& value, int depth) const {
   // Only the outermost list may be long, as in [[[0.5]], [[0.4]]].
   const size_t most = depth == 0 ? limits::bands : 1;
-  if ((value.type != Type::list && value.type != Type::tuple) || value.items.empty() || value.items.size() > most ||
-      depth > 3)
-    return std::nullopt;
+  if (value.items.empty() || value.items.size() > most || depth > 3) return std::nullopt;
   Numbers plain;
   for (const Id item : value.items) {
     const PickleValues::Value& number = values_[item];

@@ -55,6 +55,7 @@ class Checkpoint {
   std::vector<uint64_t> sizes_of(Id id) const;
   LazyTensor rebuilt_tensor(const std::vector<Id>& arguments) const;
   LazyTensor numpy_tensor(Id id) const;
+  std::optional<LazyTensor> listed_tensor(const PickleValues::Value& value, int depth) const;
   void visit(const Visit& place, Walk& walk) const;
 
   PickleValues values_{PickleValues::Objects::describe};

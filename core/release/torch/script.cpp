@@ -222,9 +222,13 @@ class ScriptReader {
     if (path == "getattr" && arguments.size() == 2) return attribute(arguments[0], arguments[1].path);
     if ((path == "annotate" || path == "unchecked_cast") && arguments.size() == 2) return arguments[1];
     if (!function.module && !path.starts_with("__torch__.")) return operate(name, arguments);
-    if (path.starts_with("__torch__.torchvision.") && name == "normalize" && arguments.size() >= 3)
+    const bool is_torchvisions = path.starts_with("__torch__.torchvision.");
+    if (is_torchvisions && name == "normalize" && arguments.size() >= 3)
       return normalized(arguments[0], arguments[1], arguments[2], {-1, 1, 1});
-    if (path.starts_with("__torch__.torch.nn.functional.") && name == "interpolate") return operate(name, arguments);
+    // These leave floats in their units.
+    if ((is_torchvisions || path.starts_with("__torch__.torch.nn.functional.")) &&
+        is_among(name, "interpolate resize center_crop convert_image_dtype"))
+      return operate("interpolate", arguments);
 
     std::optional<ScriptFunction> code;
     if (const Value self{.module = function.module}; self.module) {

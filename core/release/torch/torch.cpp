@@ -31,6 +31,26 @@ Builtin builtin_of_archive(const SharedBytes& file, const std::string& where) {
   return reconciled(front_of_script(archive, checkpoint, where), tensors.finish(where));
 }
 
+/// For a graph that does not show how these numbers are applied.
+Builtin by_names(Builtin named, const Builtin& graph) {
+  named.inputs = graph.inputs;
+  named.doubts.push_back(unfollowed(named.statements.front().where));
+  // A trace or an export has kept one branch of our layer.
+  const bool is_known = graph.inputs.size() == 1 && graph.inputs.front().takes != Takes::unknown;
+  for (Statement& statement : named.statements) {
+    if (statement.takes == Takes::at_least_integers)
+      statement.takes = is_known ? graph.inputs.front().takes : Takes::as_traced;
+  }
+  return named;
+}
+
+/// A graph that applies buffers as they are takes their units, which their layer or their name may tell.
+void take_units(const Statement& buffers, Statement& found) {
+  if (found.scale || !agree(found, buffers, buffers.scale.value_or(255), 1e-3)) return;
+  found.scale = buffers.scale;
+  if (found.takes == Takes::unknown && buffers.takes != Takes::at_least_integers) found.takes = buffers.takes;
+}
+
 }  // namespace
 
 Finding unfollowed(const std::string& where) {
@@ -49,28 +69,13 @@ Builtin reconciled(Builtin graph, Builtin named) {
   const auto is_hidden = [&](const Statement& statement) {
     return statement.is_inside_model() && !is_in_graph(statement);
   };
-  if (!graph.is_followed && std::ranges::any_of(named.statements, is_hidden)) {
-    named.inputs = graph.inputs;
-    named.doubts.push_back(unfollowed(std::ranges::find_if(named.statements, is_hidden)->where));
-    for (Statement& statement : named.statements) {
-      // A trace or an export has kept one branch of our layer.
-      if (statement.takes != Takes::at_least_integers) continue;
-      const bool is_known = graph.inputs.size() == 1 && graph.inputs.front().takes != Takes::unknown;
-      statement.takes = is_known ? graph.inputs.front().takes : Takes::as_traced;
-    }
-    return named;
-  }
+  if (!graph.is_followed && std::ranges::any_of(named.statements, is_hidden)) return by_names(std::move(named), graph);
   std::vector<Statement> others;
   for (Statement& statement : named.statements) {
     if (statement.is_inside_model() && !graph.statements.empty()) {
-      for (Statement& found : graph.statements) {
-        if (found.scale || !agree(found, statement, statement.scale.value_or(255), 1e-3)) continue;
-        // The graph takes the buffers' own units, which their layer or their name may tell.
-        found.scale = statement.scale;
-        if (found.takes == Takes::unknown && statement.takes != Takes::at_least_integers) found.takes = statement.takes;
-      }
+      for (Statement& found : graph.statements) take_units(statement, found);
     } else {
-      if (statement.is_inside_model())
+      if (statement.is_inside_model() && graph.doubts.empty())
         graph.doubts.push_back(
             {Mistake::missing, printable(statement.place()) + " is not applied to the model's input"});
       statement.by = AppliedBy::nothing;
