@@ -4,7 +4,7 @@
 
 namespace pixstat {
 
-/// For an encoding of single bytes or UTF-16, as iconv names it. The text itself if it is not in that encoding.
+/// For an encoding of single bytes, as iconv names it. The text itself if it is not in that encoding.
 std::string to_utf8(std::string text, const char* encoding);
 
 }  // namespace pixstat

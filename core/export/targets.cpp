@@ -29,14 +29,14 @@ constexpr std::string_view json_type = "application/json";
 
 // clang-format off
 constexpr std::array table{
-  Target{.name = "pytorch", .description = "a file with a Normalization layer for the start of a model", .write = write_pytorch,
-         .clips = true},
   Target{.name = "torchvision", .description = "a Normalize transform, for v1 and v2", .text =
 R"(from torchvision.transforms import Normalize
 
 # Takes floats: {input}.
 normalize = Normalize(mean=[{mean}], std=[{std}])
 )", .geometry_code = torchvision_geometry},
+  Target{.name = "pytorch", .description = "a file with a Normalization layer for the start of a model", .write = write_pytorch,
+         .clips = true},
   Target{.name = "keras", .description = "a Keras 3 Normalization layer", .units = stored, .text =
 R"(import keras
 

@@ -276,6 +276,8 @@ bool may_hold_literals(std::string_view name) {
 }
 
 std::vector<Statement> literals_in(std::string text, const std::string& where) {
+  // One of our documents has the numbers of every group, and is no claim about a model.
+  if (has_extension(where, ".json") && text.find(R"("pixstat/1")") != std::string::npos) return {};
   return LiteralReader(std::move(text), where).read();
 }
 

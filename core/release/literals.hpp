@@ -11,7 +11,7 @@ inline constexpr std::string_view normalize_call = "Normalize";
 
 bool may_hold_literals(std::string_view name);
 
-/// `where` is the file's path in the release.
+/// `where` is the file's path in the release. Throws BadFile.
 std::vector<Statement> literals_in(std::string text, const std::string& where);
 
 }  // namespace pixstat

@@ -70,8 +70,8 @@ class ReleaseReader {
   }
 
   void read_literals(const std::string& path, const std::string& where) {
-    std::string text = about_file(path, [&] { return read_whole(File::open(path), limits::source_text_bytes); });
-    for (Statement& found : literals_in(std::move(text), where))
+    const auto read = [&] { return literals_in(read_whole(File::open(path), limits::source_text_bytes), where); };
+    for (Statement& found : about_file(path, read))
       (found.by == AppliedBy::record ? release_.cards : release_.written).push_back(std::move(found));
   }
 

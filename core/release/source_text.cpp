@@ -2,14 +2,13 @@
 
 #include <span>
 
-#include "core/base/encoding.hpp"
 #include "core/base/text.hpp"
+#include "core/export/bad_file.hpp"
 
 namespace pixstat {
 
 std::string with_plain_characters(std::string text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = to_utf8(std::move(text), "UTF-16");
-  text.erase(0, text.size() - without_byte_order_mark(text).size());
+  if (text.find('\0') != std::string::npos) throw BadFile("holds NUL bytes, as UTF-16 does; save it as UTF-8");
   RE2::GlobalReplace(&text, "\r\n?", "\n");
   RE2::GlobalReplace(&text, "\u00A0", " ");
   RE2::GlobalReplace(&text, "\u2212", "-");

@@ -22,7 +22,7 @@ bool take_match(std::string_view& text, const RE2& pattern, Groups*... groups) {
   return true;
 }
 
-/// UTF-8 without a mark, with line feeds, and with plain spaces and minus signs.
+/// With line feeds, and with plain spaces and minus signs. Throws BadFile.
 std::string with_plain_characters(std::string text);
 
 /// Comments and docstrings become spaces, so that lines keep their numbers.

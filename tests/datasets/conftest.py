@@ -43,7 +43,8 @@ class Pixstat:
         assert result.returncode == 0, result.stderr
         assert all(line.startswith(REMARKS) for line in result.stderr.splitlines()), result.stderr
         document = json.loads(result.stdout)
-        SCHEMA.validate(document)
+        if not os.environ.get("PIXSTAT_SANITIZED"):  # The documents are the same there, and this is slow.
+            SCHEMA.validate(document)
         return document
 
     def one(self, content, *arguments, name="image", **options):

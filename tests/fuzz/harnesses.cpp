@@ -145,6 +145,12 @@ void read_checkpoint(Bytes bytes) try {
   return;
 }
 
+void read_literals(std::string_view text) try {
+  literals_in(std::string(text), std::array{"a.py", "a.md", "a.yaml"}.at(text.size() % 3));
+} catch (const BadFile&) {
+  return;
+}
+
 void bake_onnx(Bytes bytes) try {
   const Normalization colors{std::vector(3, Channel{.mean = 0.5, .std = 0.25}), 255};
   Baked baked;
@@ -196,8 +202,7 @@ void run_harness(std::string_view name, Bytes input) {
     read_checkpoint(input);
     return read_checkpoint(as_bytes(as_zip(as_text(input))));
   }
-  if (name == "literals")
-    return static_cast<void>(literals_in(std::string(as_text(input)), input.size() % 2 == 0 ? "a.py" : "a.md"));
+  if (name == "literals") return read_literals(as_text(input));
   if (name == "onnx") return bake_onnx(input);
   if (name == "document") return use_document(as_text(input));
   // The input's length picks the options, so that seeds are plain files.

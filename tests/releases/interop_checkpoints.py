@@ -177,6 +177,21 @@ def test_a_checkpoint_without_crcs(pixstat):
     assert pixstat.findings("state.pth") == set()
 
 
+def test_a_record_is_all_that_hub_and_mlflow_folders_have(pixstat, monkeypatch):
+    monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+    import mlflow.pytorch
+    from huggingface_hub import PyTorchModelHubMixin
+
+    class Hub(nn.Sequential, PyTorchModelHubMixin):
+        pass
+
+    Hub(nn.Conv2d(3, 1, 1)).save_pretrained("hub")
+    mlflow.pytorch.save_model(nn.Conv2d(3, 1, 1), "mlflow", pip_requirements=["torch"])
+    for folder in ("hub", "mlflow"):
+        pixstat("attach", "doc.json", folder)
+        assert pixstat.findings(folder, "--strict") == {"record_only"}
+
+
 class TwoInputs(Buffers):
     def __init__(self):
         super().__init__()

@@ -68,8 +68,7 @@ def test_other_numbers_are_not_taken(pixstat, text):
 
 @pytest.mark.parametrize("encode", [
     lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"), lambda text: text.replace("\n", "\r").encode(),
-    lambda text: text.encode("utf-16"), lambda text: text.replace(" ", "\N{NO-BREAK SPACE}").encode(),
-    lambda text: text.encode("latin-1"),
+    lambda text: text.replace(" ", "\N{NO-BREAK SPACE}").encode(), lambda text: text.encode("latin-1"),
 ])
 def test_files_as_editors_save_them(pixstat, encode):
     write("a.yaml", encode(f"name: caf\xe9  # d\xe9j\xe0\nmean:{block(M)}\nstd: [{S}]\n"))
@@ -127,7 +126,8 @@ def test_our_own_exports_verify(pixstat, target, name):
     assert pixstat.findings(name, "--strict") == set()
 
 
-def test_a_file_past_the_limit(pixstat):
+def test_a_file_that_cannot_be_read_is_named(pixstat):
+    assert "UTF-16" in pixstat.refusal("inspect", write("a.yaml", f"mean: [{M}]".encode("utf-16")))
     write("m/big.py", b" " * (17 << 20))
     assert "16,777,216 bytes" in pixstat.refusal("inspect", "m/big.py")
     assert "were not checked" in pixstat.inspect("m")["warnings"][0]
