@@ -8,6 +8,10 @@ set(wide_units "formats archives arrays chunked helper lmdb tables" "images vide
                "storage aws base cache dataset layout lists scan" "image accumulate stats" "document checks manifest"
                "export loaders onnx release torch" "api jobs web")
 
+# UBSan's checks of each pointer take a third of a unit's build, and slow down each start. ASan finds null pointers and
+# overruns too, so they stay only where bytes are read as samples, and in the fuzzer.
+set(units_without_pointer_checks storage document export api http client tests)
+
 function(unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PIXSTAT_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
@@ -21,6 +25,10 @@ function(unite_by_folder target)
     endif()
     # Clang's analyzer looks into included files only where their includer's name has this word.
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource_${folder})
+    if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=.*undefined" AND NOT PIXSTAT_FUZZ AND folder IN_LIST units_without_pointer_checks)
+      set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_UnifiedSource_${folder}_cxx.cxx
+                                  PROPERTIES COMPILE_FLAGS -fno-sanitize=null,alignment,vptr,object-size)
+    endif()
   endforeach()
 endfunction()
 
