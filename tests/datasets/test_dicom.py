@@ -267,9 +267,9 @@ def test_a_mix_of_monochromes_warns_also_across_shards(pixstat):
 
 @pytest.mark.parametrize("colors", ["MONOCHROME1", "MONOCHROME2"])
 def test_the_monai_export_says_when_itk_would_invert(pixstat, colors):
-    pixstat.write({"data/train/0.dcm": dicom(CT, PhotometricInterpretation=colors), "m.pt": b"weights"})
-    pixstat.command("attach", pixstat.saved("doc.json", "data", "--group-by", "1"), "m.pt")
-    for numbers in (["doc.json"], ["doc.json", "--group", "train"], ["m.pt.pixstat.json"]):
+    pixstat.write({"data/train/0.dcm": dicom(CT, PhotometricInterpretation=colors), "m.bin": b"weights"})
+    pixstat.command("attach", pixstat.saved("doc.json", "data", "--group-by", "1"), "m.bin")
+    for numbers in (["doc.json"], ["doc.json", "--group", "train"], ["m.bin.pixstat.json"]):
         snippet, said = pixstat.command("export", *numbers, "--to", "monai")
         compile(snippet, "snippet", "exec")
         assert ("PydicomReader" in snippet) == ("PydicomReader" in said) == (colors == "MONOCHROME1")
