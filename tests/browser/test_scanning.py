@@ -54,7 +54,7 @@ def test_the_keyboard_alone_starts_a_scan(page, server):
     for step in ["common", "night", "Scan common/night", "torchvision"]:
         tab_to(step)
     page.press(Keys.ARROW_RIGHT)
-    page.find("#snippets pre", "import keras")
+    page.find("#snippets pre", "class Normalization")
 
 
 def test_a_scan_advances_and_is_cancelled(page, server):
