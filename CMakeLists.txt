@@ -36,6 +36,9 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-
 add_link_options(LINKER:--build-id)
 
 add_subdirectory(core)
+if(PIXSTAT_HELPERS)
+  add_subdirectory(helpers)
+endif()
 add_subdirectory(server)
 add_subdirectory(client)
 if(PIXSTAT_PYTHON_MODULE)

@@ -10,7 +10,7 @@
 #include "core/base/path.hpp"
 #include "core/dataset/folder_tar.hpp"
 #include "core/scan/pass.hpp"
-#include "core/storage/s3_object.hpp"
+#include "core/fs/s3_object.hpp"
 
 namespace pixstat {
 namespace {

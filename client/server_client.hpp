@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/storage/http_client.hpp"
+#include "core/fs/http_client.hpp"
 
 namespace pixstat {
 

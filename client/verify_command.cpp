@@ -17,7 +17,7 @@
 #include "core/export/geometry.hpp"
 #include "core/export/values.hpp"
 #include "core/release/verify.hpp"
-#include "core/storage/s3_object.hpp"
+#include "core/fs/s3_object.hpp"
 
 namespace pixstat {
 namespace {

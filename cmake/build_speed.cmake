@@ -5,12 +5,12 @@ option(PIXSTAT_WIDE_UNITS "Join related folders too, which speeds up a full buil
 
 # Each is named after its first folder.
 set(wide_units "formats archives arrays chunked helper lmdb tables" "images video volumes"
-               "storage aws base cache dataset layout lists scan" "image accumulate stats" "document checks manifest"
+               "fs aws conventions base cache dataset layout lists scan" "image accumulate stats" "document checks manifest"
                "export loaders onnx release torch" "api jobs web")
 
 # UBSan's checks of each pointer take a third of a unit's build, and slow down each start. ASan finds null pointers and
 # overruns too, so they stay only where bytes are read as samples, and in the fuzzer.
-set(units_without_pointer_checks storage document export api http client tests)
+set(units_without_pointer_checks fs document export api http client tests)
 
 function(unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PIXSTAT_UNITY} UNITY_BUILD_MODE GROUP)

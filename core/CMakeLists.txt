@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "(_helper|_helper/[^/]*|/helper/(serve|memory_cap)|/fast_jpeg/[^/]*)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX /fast_jpeg/)
 
 # It is compiled once, for core and for the helper that restores JPEGs from JPEG XL.
 file(GLOB fast_jpeg_sources CONFIGURE_DEPENDS formats/images/fast_jpeg/*.cpp)
@@ -32,9 +32,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set_source_files_properties(${simd_sources} PROPERTIES COMPILE_FLAGS "-march=armv8-a+crypto -DHWY_COMPILE_ONLY_STATIC")
 endif()
 
-if(PIXSTAT_HELPERS)
-  include(helpers.cmake)
-else()
+if(NOT PIXSTAT_HELPERS)
   target_compile_definitions(pixstat_core PRIVATE PIXSTAT_OPENCV_LIBRARIES= PIXSTAT_GDCM_LIBRARY= PIXSTAT_AVIF_LIBRARY=
                              PIXSTAT_HEIC_LIBRARIES= PIXSTAT_JXL_LIBRARY= PIXSTAT_AVCODEC_LIBRARY=)
 endif()

@@ -45,13 +45,13 @@ function(add_pytest name)
 endfunction()
 
 # The longest suite starts first, in two halves, so that no core waits for it at the end.
-add_pytest(datasets-a-l datasets "--ignore-glob=*/test_[!a-l]*.py")
-add_pytest(datasets-m-z datasets "--ignore-glob=*/test_[a-l]*.py")
+add_pytest(end-to-end-a-l end_to_end "--ignore-glob=*/test_[!a-l]*.py")
+add_pytest(end-to-end-m-z end_to_end "--ignore-glob=*/test_[a-l]*.py")
 foreach(suite service releases python)
   add_pytest(${suite} ${suite})
 endforeach()
 
-foreach(room base image stats formats dataset document scan client server fuzz)
+foreach(room base image stats formats fs dataset document scan client server fuzz)
   add_test(NAME ${room} COMMAND pixstat-tests "[${room}]" --warn NoTests)
 endforeach()
 

@@ -82,7 +82,7 @@ replay
 # As the compose file has it: only the volumes can be written. An HDR file needs the helper program.
 mkdir "$tree.data"
 printf '#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x00\x00\x00\x00\x80\x80\x80\x81' >"$tree.data/image.hdr"
-cp "$project/tests/datasets/hub.parquet" "$tree/tmp"
+cp "$project/tests/end_to_end/hub.parquet" "$tree/tmp"
 as_user "${entrypoint[@]}" /tmp/hub.parquet | grep -F Normalize
 mount --bind -o ro "$tree.data" "$tree/data"
 for volume in "${volumes[@]}"; do mount --bind "$tree$volume" "$tree$volume"; done

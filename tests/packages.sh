@@ -7,7 +7,7 @@ tree=$(mktemp -d)
 trap 'rm -rf --one-file-system "$tree"' EXIT
 chmod 755 "$tree"
 debootstrap --variant=minbase bookworm "$tree" >/dev/null
-cp "$@" "$project/tests/datasets/hub.parquet" "$tree/tmp"
+cp "$@" "$project/tests/end_to_end/hub.parquet" "$tree/tmp"
 cp -r "$project/docs/example" "$tree/tmp/example"
 mkdir "$tree/data"
 printf '#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x00\x00\x00\x00\x80\x80\x80\x81' >"$tree/data/a.hdr" # It needs the helper.

@@ -6,21 +6,22 @@ cd "$(dirname "$0")/.."
 declare -A below=(
   [core/include]=''
   [core/base]=''
-  [core/storage]='core/base'
+  [core/fs]='core/base'
   [core/cache]='core/base'
   [core/image]='core/base'
   [core/stats]='core/(base|image)'
-  [core/layout]='core/(base|storage|image)'
+  [core/layout]='core/(base|fs|image)'
   [core/options]='core/(base|layout)'
-  [core/formats]='core/(base|storage|image|layout)'
-  [core/dataset]='core/(base|storage|image|layout|formats)'
+  [core/formats]='core/(base|fs|image|layout)'
+  [core/dataset]='core/(base|fs|image|layout|formats)'
   [core/accumulate]='core/(base|image|stats)'
   [core/checks]='core/(base|image|stats)'
   [core/document]='core/(base|options|image|stats|layout|accumulate|checks)'
   [core/manifest]='core/(base|image|stats|layout|accumulate|checks|document)'
-  [core/scan]='core/(base|options|storage|image|stats|layout|cache|formats|dataset|accumulate|checks|document|manifest)'
+  [core/scan]='core/(base|options|fs|image|stats|layout|cache|formats|dataset|accumulate|checks|document|manifest)'
   [core/export]='core/(base|options|image|stats|document)'
-  [core/release]='core/(base|options|storage|image|formats|stats|document|export)'
+  [core/release]='core/(base|options|fs|image|formats|stats|document|export)'
+  [helpers]='core'
   [server/http]='core'
   [server/jobs]='core'
   [server/web]='core'
@@ -29,10 +30,10 @@ declare -A below=(
 )
 
 status=0
-for room in core/*/ server/*/ client/; do
+for room in core/*/ helpers/ server/*/ client/; do
   room=${room%/}
   allowed=${below[$room]?is a new room; give it a row}
-  if grep -rnE --include='*.[ch]pp' '^#include "(core|server|client)/' "$room" | grep -vE "#include \"($room${allowed:+|$allowed})/"; then
+  if grep -rnE --include='*.[ch]pp' '^#include "(core|helpers|server|client)/' "$room" | grep -vE "#include \"($room${allowed:+|$allowed})/"; then
     echo "error: $room may include only itself${allowed:+ and $allowed}" >&2
     status=1
   fi

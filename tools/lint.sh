@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 files() {
-  find client core docs server tests -name "$1"
+  find client core docs helpers server tests -name "$1"
 }
 
 { files '*.cpp' && files '*.hpp'; } | xargs clang-format --dry-run --Werror

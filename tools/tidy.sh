@@ -9,7 +9,7 @@ tidy() {
   # The analyzer of clang-tidy 14 reports a null pointer inside Asio, where no comment of ours can reach.
   [[ $1 == *_http_* ]] && set -- "$1" --checks=-clang-analyzer-core.NullDereference
   # Nor does it follow the reference counts in GDCM's headers.
-  [[ $1 == *_dicom_helper_* ]] && set -- "$1" --checks=-clang-analyzer-cplusplus.NewDelete
+  [[ $1 == *_dicom_* ]] && set -- "$1" --checks=-clang-analyzer-cplusplus.NewDelete
   # Only the wheel's build compiles the Python module.
   [[ $1 == */module.cpp ]] && set -- "$1" -- -std=c++20 -I. -Icore/include -isystem build/conda-lint/include/python3.12 \
     -isystem build/conda-lint/lib/python3.12/site-packages/nanobind/include
@@ -20,7 +20,7 @@ export -f tidy
 {
   # The embedded files are not code, and only a build makes them. What helper programs take from core is checked there.
   sed -nE 's/^ *"file": "(.*)",?$/\1/p' build-lint/compile_commands.json | grep -vE -e 'build-lint/(core|server)/[a-z_]*\.cpp' \
-    -e 'pixstat(_helper|-arrow).dir/.*_(storage|image)_' -e '/core/.*/(jpeg|orientation|unpack|simd)\.cpp'
+    -e 'pixstat_helper.dir/.*_(base|image|helper)_' -e '/core/.*/(jpeg|orientation|unpack|simd|temporary_file)\.cpp'
   echo client/python/module.cpp
   echo tests/fuzz/entry.cpp
   echo docs/example/example.cpp

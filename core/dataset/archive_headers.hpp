@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/storage/stored_file.hpp"
+#include "core/fs/stored_file.hpp"
 
 namespace pixstat {
 

@@ -4,7 +4,7 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
-#include "core/storage/stream.hpp"
+#include "core/fs/stream.hpp"
 
 namespace pixstat {
 

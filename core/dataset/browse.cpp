@@ -5,7 +5,7 @@
 #include "core/base/limits.hpp"
 #include "core/dataset/s3_feed.hpp"
 #include "core/formats/registry.hpp"
-#include "core/storage/s3_object.hpp"
+#include "core/fs/s3_object.hpp"
 
 namespace pixstat {
 namespace {

@@ -16,7 +16,7 @@
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
 #include "core/formats/volumes/detached.hpp"
-#include "core/storage/stored_folder.hpp"
+#include "core/fs/stored_folder.hpp"
 
 namespace pixstat {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/dataset/source.hpp"
-#include "core/storage/stream.hpp"
+#include "core/fs/stream.hpp"
 
 namespace pixstat {
 

@@ -4,7 +4,7 @@
 
 #include "core/base/path.hpp"
 #include "core/formats/reader.hpp"
-#include "core/storage/stored_file.hpp"
+#include "core/fs/stored_file.hpp"
 
 namespace pixstat {
 

@@ -10,9 +10,9 @@
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
 #include "core/formats/volumes/detached.hpp"
-#include "core/storage/s3_file.hpp"
-#include "core/storage/s3_store.hpp"
-#include "core/storage/stored_folder.hpp"
+#include "core/fs/s3_file.hpp"
+#include "core/fs/s3_store.hpp"
+#include "core/fs/stored_folder.hpp"
 
 namespace pixstat {
 namespace {

@@ -17,8 +17,8 @@
 #include "core/formats/sidecars.hpp"
 #include "core/formats/tables/table.hpp"
 #include "core/layout/description.hpp"
-#include "core/storage/pipe.hpp"
-#include "core/storage/s3_client.hpp"
+#include "core/fs/pipe.hpp"
+#include "core/fs/s3_client.hpp"
 
 namespace pixstat {
 namespace {

@@ -9,9 +9,9 @@
 
 #include "core/base/handle.hpp"
 #include "core/base/path.hpp"
-#include "core/storage/s3_file.hpp"
-#include "core/storage/s3_store.hpp"
-#include "core/storage/s3_tree.hpp"
+#include "core/fs/s3_file.hpp"
+#include "core/fs/s3_store.hpp"
+#include "core/fs/s3_tree.hpp"
 
 namespace pixstat {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/storage/stored_file.hpp"
+#include "core/fs/stored_file.hpp"
 #include "pixstat/scan.hpp"
 
 namespace pixstat {

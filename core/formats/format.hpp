@@ -4,7 +4,7 @@
 
 #include "core/base/path.hpp"
 #include "core/formats/reader.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 namespace pixstat {
 

@@ -6,8 +6,8 @@
 #include "core/base/path.hpp"
 #include "core/base/temporary_file.hpp"
 #include "core/formats/registry.hpp"
-#include "core/storage/random_access.hpp"
-#include "core/storage/stored_file.hpp"
+#include "core/fs/random_access.hpp"
+#include "core/fs/stored_file.hpp"
 
 namespace pixstat {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/image/unit.hpp"
-#include "core/storage/stream.hpp"
+#include "core/fs/stream.hpp"
 
 namespace pixstat {
 

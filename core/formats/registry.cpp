@@ -14,7 +14,7 @@
 #include "core/formats/chunked/zarr.hpp"
 #include "core/formats/tables/pixel_csv.hpp"
 #include "core/formats/unsupported.hpp"
-#include "core/storage/stored_file.hpp"
+#include "core/fs/stored_file.hpp"
 
 namespace pixstat {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/formats/reader.hpp"
-#include "core/storage/stored_file.hpp"
+#include "core/fs/stored_file.hpp"
 
 /// A sidecar is a file that belongs to the image beside it, and is named after it: a.tif.msk, a.tif.aux.xml. Listings,
 /// archives, shards and the cache go by these functions to keep the two together.

@@ -7,7 +7,7 @@
 #include "core/base/path.hpp"
 #include "core/base/python_json.hpp"
 #include "core/base/text.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 namespace pixstat {
 namespace {

@@ -11,7 +11,7 @@
 #include "core/scan/examine.hpp"
 #include "core/scan/pipeline.hpp"
 #include "core/scan/tally_memory.hpp"
-#include "core/storage/s3_store.hpp"
+#include "core/fs/s3_store.hpp"
 
 namespace pixstat {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/scan/mask_source.hpp"
 #include "core/scan/scan_cache.hpp"
 #include "core/scan/throttle.hpp"
-#include "core/storage/read_ahead.hpp"
+#include "core/fs/read_ahead.hpp"
 
 namespace pixstat {
 

@@ -10,7 +10,7 @@
 #include "core/options/table.hpp"
 #include "core/scan/mask_folder.hpp"
 #include "core/scan/survey.hpp"
-#include "core/storage/s3_object.hpp"
+#include "core/fs/s3_object.hpp"
 
 namespace pixstat {
 namespace {

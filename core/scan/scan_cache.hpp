@@ -5,7 +5,7 @@
 
 #include "core/base/packing.hpp"
 #include "core/cache/cache.hpp"
-#include "core/storage/stored_file.hpp"
+#include "core/fs/stored_file.hpp"
 #include "pixstat/options.hpp"
 
 namespace pixstat {

@@ -9,7 +9,7 @@
 #include "core/base/json.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/storage/s3_client.hpp"
+#include "core/fs/s3_client.hpp"
 
 namespace pixstat {
 

@@ -14,7 +14,7 @@
 #include <poll.h>
 
 #include "core/base/text.hpp"
-#include "core/storage/pipe.hpp"
+#include "core/fs/pipe.hpp"
 #include "server/http/url.hpp"
 
 namespace pixstat::http {

@@ -13,7 +13,7 @@
 #include "core/formats/helper/helper.hpp"
 #include "core/manifest/manifest.hpp"
 #include "core/options/table.hpp"
-#include "core/storage/pipe.hpp"
+#include "core/fs/pipe.hpp"
 #include "server/jobs/crash_record.hpp"
 
 namespace pixstat {

@@ -17,7 +17,7 @@
 #include "core/formats/images/jpeg_encoder.hpp"
 #include "core/formats/registry.hpp"
 #include "core/scan/pass.hpp"
-#include "core/storage/s3_object.hpp"
+#include "core/fs/s3_object.hpp"
 
 namespace pixstat {
 namespace {

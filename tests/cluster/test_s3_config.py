@@ -1,4 +1,4 @@
-"""The endpoints and certificates of an AWS config. tests/dataset/s3_settings_test.cpp has their order."""
+"""The endpoints and certificates of an AWS config. tests/fs/s3_settings_test.cpp has their order."""
 
 import ssl
 import subprocess

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/formats/helper/protocol.hpp"
-#include "core/formats/helper/serve.hpp"
+#include "helpers/serve/serve.hpp"
 
 namespace pixstat {
 namespace {

@@ -1,4 +1,4 @@
-// tests/datasets holds the whole of --resize against Pillow. Here each instruction set is held against plain loops.
+// tests/end_to_end holds the whole of --resize against Pillow. Here each instruction set is held against plain loops.
 #include "core/image/resample.hpp"
 
 #include <catch2/catch.hpp>

@@ -6,8 +6,8 @@
 #include <future>
 #include <thread>
 
-#include "core/storage/http_client.hpp"
-#include "core/storage/pipe.hpp"
+#include "core/fs/http_client.hpp"
+#include "core/fs/pipe.hpp"
 #include "server/http/url.hpp"
 #include "tests/support/image_writers.hpp"
 #include "tests/support/scratch.hpp"

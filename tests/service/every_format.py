@@ -14,7 +14,7 @@ import pydicom.data
 import zarr
 from astropy.io.fits import PrimaryHDU
 
-DATASETS = Path(__file__).parents[1] / "datasets"
+DATASETS = Path(__file__).parents[1] / "end_to_end"
 sys.path.append(str(DATASETS))
 
 import clips  # noqa: E402

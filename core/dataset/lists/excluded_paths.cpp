@@ -10,7 +10,7 @@
 #include "core/dataset/lists/fields.hpp"
 #include "core/dataset/lists/list_file.hpp"
 #include "core/dataset/lists/spelling.hpp"
-#include "core/storage/s3_object.hpp"
+#include "core/fs/s3_object.hpp"
 
 namespace pixstat {
 namespace {

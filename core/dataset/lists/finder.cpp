@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/dataset/lists/spelling.hpp"
 #include "core/formats/registry.hpp"
-#include "core/storage/s3_object.hpp"
+#include "core/fs/s3_object.hpp"
 
 namespace pixstat {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/storage/stream.hpp"
+#include "core/fs/stream.hpp"
 
 namespace pixstat {
 

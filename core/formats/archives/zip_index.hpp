@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "core/formats/archives/zip_directory.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 namespace pixstat {
 

@@ -7,7 +7,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/storage/random_access.hpp"
+#include "core/fs/random_access.hpp"
 
 namespace pixstat {
 namespace {

@@ -10,8 +10,8 @@
 #include "core/formats/arrays/pickle_values.hpp"
 #include "core/formats/arrays/stream_part.hpp"
 #include "core/formats/format.hpp"
-#include "core/storage/random_access.hpp"
-#include "core/storage/stored_file.hpp"
+#include "core/fs/random_access.hpp"
+#include "core/fs/stored_file.hpp"
 
 namespace pixstat {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/storage/stream.hpp"
+#include "core/fs/stream.hpp"
 
 namespace pixstat {
 

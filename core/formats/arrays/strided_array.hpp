@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/arrays/axes.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 // Turns the samples of an array, in any order of axes, into PixelBlocks.
 namespace pixstat {

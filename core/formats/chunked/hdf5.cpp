@@ -13,7 +13,7 @@
 #include "core/formats/chunked/netcdf.hpp"
 #include "core/formats/format.hpp"
 #include "core/formats/helper/helper.hpp"
-#include "core/storage/random_access.hpp"
+#include "core/fs/random_access.hpp"
 
 namespace pixstat {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/formats/reader.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 namespace pixstat {
 

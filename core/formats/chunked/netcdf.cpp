@@ -8,7 +8,7 @@
 
 #include "core/formats/chunked/chunked_array.hpp"
 #include "core/formats/format.hpp"
-#include "core/storage/random_access.hpp"
+#include "core/fs/random_access.hpp"
 
 namespace pixstat {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/chunked/zarr_array.hpp"
 #include "core/formats/chunked/zarr_pyramid.hpp"
-#include "core/storage/stored_folder.hpp"
+#include "core/fs/stored_folder.hpp"
 
 namespace pixstat {
 namespace {

@@ -11,7 +11,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/arrays/numpy_header.hpp"
 #include "core/layout/words.hpp"
-#include "core/storage/stored_folder.hpp"
+#include "core/fs/stored_folder.hpp"
 
 namespace pixstat {
 namespace {

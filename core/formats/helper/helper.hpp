@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "core/image/pixels.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 /// Runs a reader in a separate program, so that its library cannot crash, hang or change this process.
 namespace pixstat {

@@ -1,4 +1,4 @@
-// avif_helper.cpp decodes.
+// helpers/avif decodes.
 #include "core/formats/images/avif.hpp"
 
 #include "core/base/text.hpp"

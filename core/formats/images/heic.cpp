@@ -1,4 +1,4 @@
-// heic_helper.cpp decodes.
+// helpers/heic decodes.
 #include "core/formats/images/heic.hpp"
 
 #include "core/formats/format.hpp"

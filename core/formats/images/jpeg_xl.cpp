@@ -1,4 +1,4 @@
-// jpeg_xl_helper.cpp decodes.
+// helpers/jpeg_xl decodes.
 #include "core/formats/images/jpeg_xl.hpp"
 
 #include <array>

@@ -1,4 +1,4 @@
-// The requests that opencv_helper.cpp serves.
+// The requests that helpers/opencv serves.
 #include "core/formats/images/opencv.hpp"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/image/raster.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 namespace pixstat {
 

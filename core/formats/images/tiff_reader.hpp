@@ -9,7 +9,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/handle.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 namespace pixstat {
 

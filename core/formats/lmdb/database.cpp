@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "core/storage/random_access.hpp"
+#include "core/fs/random_access.hpp"
 
 namespace pixstat {
 namespace {

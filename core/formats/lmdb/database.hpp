@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/storage/byte_source.hpp"
-#include "core/storage/stream.hpp"
+#include "core/fs/byte_source.hpp"
+#include "core/fs/stream.hpp"
 
 namespace pixstat {
 

@@ -1,7 +1,7 @@
 // Arrow's IPC formats: the stream, which Hugging Face's datasets writes, and the file, which is also called Feather.
 #include "core/formats/format.hpp"
 #include "core/formats/tables/table.hpp"
-#include "core/storage/random_access.hpp"
+#include "core/fs/random_access.hpp"
 
 namespace pixstat {
 namespace {

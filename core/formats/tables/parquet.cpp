@@ -4,7 +4,7 @@
 #include "core/formats/tables/table.hpp"
 #include "core/formats/tables/thrift.hpp"
 #include "core/layout/words.hpp"
-#include "core/storage/random_access.hpp"
+#include "core/fs/random_access.hpp"
 
 namespace pixstat {
 namespace {

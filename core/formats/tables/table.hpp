@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/reader.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 namespace pixstat {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "core/formats/video/plan.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 namespace pixstat::video {
 

@@ -1,4 +1,4 @@
-// Shares the parts of a clip out among the scan's workers. video_helper.cpp plans and decodes them.
+// Shares the parts of a clip out among the scan's workers. helpers/video plans and decodes them.
 #include "core/formats/video/video.hpp"
 
 #include <oneapi/tbb/task_arena.h>

@@ -2,7 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/formats/video/plan.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 /// A download into a file of full size leaves zeros where it was interrupted. FFmpeg takes them for the clip's end.
 namespace pixstat::video {

@@ -7,7 +7,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/registry.hpp"
-#include "core/storage/stored_file.hpp"
+#include "core/fs/stored_file.hpp"
 
 namespace pixstat {
 namespace {

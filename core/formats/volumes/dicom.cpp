@@ -1,4 +1,4 @@
-// Recognises DICOM by a file's first bytes. dicom_helper.cpp decodes it.
+// Recognises DICOM by a file's first bytes. helpers/dicom decodes it.
 #include "core/formats/volumes/dicom.hpp"
 
 #include "core/formats/format.hpp"

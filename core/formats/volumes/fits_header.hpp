@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/formats/arrays/axes.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 namespace pixstat {
 

@@ -14,7 +14,7 @@
 #include "core/formats/volumes/raw_volume.hpp"
 #include "core/layout/description.hpp"
 #include "core/layout/words.hpp"
-#include "core/storage/stored_file.hpp"
+#include "core/fs/stored_file.hpp"
 
 namespace pixstat {
 namespace {

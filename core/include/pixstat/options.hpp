@@ -93,6 +93,8 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): programs 
   std::optional<double> nodata_high;
   /// The red, green and blue over which transparent images are composited.
   std::optional<std::array<uint8_t, 3>> blend;
+  /// The heading of the column of `list` that holds the paths, or its number from 1.
+  std::string list_column;
 
   unsigned thread_count() const;
   bool counts_values() const { return histogram || !quantiles.empty(); }

@@ -4,7 +4,7 @@
 
 #include "core/base/limits.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/storage/stored_file.hpp"
+#include "core/fs/stored_file.hpp"
 
 namespace pixstat {
 

@@ -7,7 +7,7 @@
 #include "core/base/limits.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/image/kind.hpp"
-#include "core/storage/stored_file.hpp"
+#include "core/fs/stored_file.hpp"
 
 namespace pixstat {
 namespace {

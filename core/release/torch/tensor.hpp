@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "core/release/graph_front.hpp"
-#include "core/storage/byte_source.hpp"
+#include "core/fs/byte_source.hpp"
 
 namespace pixstat {
 
