@@ -8,7 +8,7 @@
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 /// getopt_long's codes for long flags start above all letters.
@@ -111,4 +111,4 @@ std::optional<std::vector<std::string>> parse_command(Arguments arguments, std::
   return std::nullopt;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -8,7 +8,7 @@
 
 #include "core/options/table.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 using Arguments = std::span<const std::string>;
 
@@ -42,4 +42,4 @@ std::vector<std::string> parse_arguments(Arguments arguments, const std::vector<
 std::optional<std::vector<std::string>> parse_command(Arguments arguments, std::string_view help,
                                                       std::vector<Flag> flags);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

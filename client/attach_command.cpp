@@ -8,7 +8,7 @@
 #include "core/release/attach.hpp"
 #include "core/release/presets.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view attach_help = R"(Writes the numbers that a model was trained with into its file or folder.
@@ -102,4 +102,4 @@ int attach_command(Arguments arguments) {
   return 0;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

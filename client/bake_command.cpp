@@ -7,7 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/release/bake.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view bake_help =
@@ -58,4 +58,4 @@ int bake_command(Arguments arguments) {
   return 0;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -14,7 +14,7 @@
 #include "core/manifest/cleaning.hpp"
 #include "core/manifest/writing.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view clean_help = R"(Writes the list of the images to train on. It never changes the dataset.
@@ -236,4 +236,4 @@ int clean_command(Arguments arguments) {
   return 0;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

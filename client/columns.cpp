@@ -7,7 +7,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 std::string in_columns(const Rows& rows, size_t text_columns) {
   const auto is_start = [](unsigned char byte) { return (byte & 0xC0) != 0x80; };  // Of a character in UTF-8.
@@ -46,4 +46,4 @@ std::string number_text(std::optional<double> value) {
   return size == 0 || (size >= 1e-3 && size < 1e10) ? fmt::format("{:.6f}", *value) : fmt::format("{:.5e}", *value);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 using Rows = std::vector<std::vector<std::string>>;
 
@@ -18,4 +18,4 @@ std::vector<std::string> wrapped_lines(std::string_view text, size_t width);
 /// Six decimals, or scientific notation for very small and very large numbers.
 std::string number_text(std::optional<double> value);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::array commands{
@@ -19,4 +19,4 @@ std::optional<Command> find_command(std::string_view name) {
   return found == commands.end() ? std::nullopt : std::optional(*found);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

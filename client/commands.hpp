@@ -3,7 +3,7 @@
 #include "client/arguments.hpp"
 
 /// Each takes the arguments after its name, and returns the exit code or throws Error.
-namespace pixstat {
+namespace pixstat::inline client {
 
 int scan_command(Arguments arguments);
 int ls_command(Arguments arguments);
@@ -28,4 +28,4 @@ std::optional<Command> find_command(std::string_view name);
 /// Whether these are a valid scan's arguments, whose first source exists or is on a server, and no command's.
 bool is_scan_of_source_named_like_command(Arguments arguments);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

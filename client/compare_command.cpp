@@ -11,7 +11,7 @@
 #include "core/export/record.hpp"
 #include "core/release/release.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view compare_help = R"(Shows how much a second dataset differs from the first.
@@ -95,4 +95,4 @@ int compare_command(Arguments arguments) {
   return failed.empty() ? 0 : exit_failure;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

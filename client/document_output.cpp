@@ -9,7 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/document/audit.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 std::vector<Flag> DocumentOutput::flags() {
   return {{"fail-on-leaks", "", "exit with 1 if --audit finds duplicates across splits", store(fails_on_leaks_)},
@@ -51,4 +51,4 @@ int DocumentOutput::write(const Document& document, const std::string& json, con
   return exit_failure;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

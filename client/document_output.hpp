@@ -4,7 +4,7 @@
 #include "core/options/scan_command.hpp"
 #include "pixstat/document.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 /// Where a command's document goes.
 class DocumentOutput {
@@ -29,4 +29,4 @@ class DocumentOutput {
   bool fails_on_leaks_ = false;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -7,7 +7,7 @@
 #include "core/base/atomic_file.hpp"
 #include "core/export/normalization.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view export_help = R"(Writes a document's or a release's numbers in the format of one framework.
@@ -56,4 +56,4 @@ int export_command(Arguments arguments) {
   return 0;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -6,7 +6,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 Flag limit_flag(const std::string& name, std::string_view value_name, std::string_view help, std::string_view expected,
@@ -78,4 +78,4 @@ std::vector<FailedGate> Gates::judge(const Comparison& comparison, const Documen
   return failed;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -3,7 +3,7 @@
 #include "client/arguments.hpp"
 #include "pixstat/compare.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 struct FailedGate {
   /// Its flag, with underscores.
@@ -27,4 +27,4 @@ class Gates {
   bool same_data_ = false;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -8,7 +8,7 @@
 #include "core/export/record.hpp"
 #include "core/release/feed.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view inspect_help =
@@ -120,4 +120,4 @@ int inspect_command(Arguments arguments) {
   return 0;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -7,7 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/release/verify.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 std::string_view kind_of(const Finding& finding) {
@@ -78,4 +78,4 @@ std::string judgement_json(const Judgement& judgement) {
       {{"ok", judgement.is_ok()}, {"findings", rows}, {"tolerance", judgement.tolerance}, {"notes", judgement.notes}});
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

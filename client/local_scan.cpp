@@ -4,7 +4,7 @@
 #include "client/terminal.hpp"
 #include "core/cache/cache.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 Document scan_locally(ScanRequest request, bool is_quiet) {
   std::optional<Cache> cache;
@@ -21,4 +21,4 @@ Document scan_locally(ScanRequest request, bool is_quiet) {
   return scan(request, {}, &progress);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

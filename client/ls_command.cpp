@@ -12,7 +12,7 @@
 #include "core/base/text.hpp"
 #include "core/document/json_fields.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view ls_help = R"(Shows what a dataset holds, and which of its files a scan would count.
@@ -97,4 +97,4 @@ int ls_command(Arguments arguments) {
   return 0;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

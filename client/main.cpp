@@ -6,7 +6,7 @@
 #include "client/terminal.hpp"
 #include "core/base/memory.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 Command command_in(Arguments arguments) {
@@ -17,7 +17,7 @@ Command command_in(Arguments arguments) {
 }
 
 }  // namespace
-}  // namespace pixstat
+}  // namespace pixstat::inline client
 
 int main(int argc, char** argv) {
   using namespace pixstat;

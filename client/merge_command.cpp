@@ -7,7 +7,7 @@
 #include "core/manifest/writing.hpp"
 #include "pixstat/merge.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view merge_help = R"(Merges the documents of shards, or of datasets that do not overlap, into one.
@@ -50,4 +50,4 @@ int merge_command(Arguments arguments) {
   return output.write(document, write_document(document), "pixstat SOURCE");
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -10,7 +10,7 @@
 #include "core/export/record.hpp"
 #include "core/release/feed.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 /// Accepts lists pasted from code, such as "[0.5, 0.5]".
@@ -68,4 +68,4 @@ std::vector<Flag> TypedNumbers::flags(std::string_view mean_help) {
           {"std", "X,...", "the stds, in the same units", add_numbers(std, "--std"), 0, true}};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

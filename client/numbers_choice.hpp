@@ -3,7 +3,7 @@
 #include "client/arguments.hpp"
 #include "pixstat/export.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 /// --group and --input, for the commands that take one set of numbers.
 struct NumbersChoice {
@@ -35,4 +35,4 @@ struct TypedNumbers {
   bool is_complete() const { return !mean.empty() && !std.empty(); }
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

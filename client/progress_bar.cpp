@@ -9,7 +9,7 @@
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 std::string duration_text(double seconds) {
@@ -45,4 +45,4 @@ void ProgressBar::draw_until(const std::stop_token& stop, const Progress& progre
   show_status("");
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -7,7 +7,7 @@
 
 #include "pixstat/scan.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 /// `total_bytes` is 0 while it is not known.
 std::string progress_line(uint64_t images, uint64_t bytes, uint64_t total_bytes, double seconds);
@@ -25,4 +25,4 @@ class ProgressBar {
   std::jthread drawer_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -7,7 +7,7 @@
 
 /// Scans on a server. Each returns the document's text, or throws Error with the server's message. Unless `quiet`, it
 /// shows progress on a terminal.
-namespace pixstat {
+namespace pixstat::inline client {
 
 /// Scans the server's own datasets as a job. The job is followed across restarts, and cancelled on Ctrl-C. Its
 /// manifest is saved in the file `manifest`, even if the job fails under --strict.
@@ -17,4 +17,4 @@ std::string scan_on_server(const std::string& url, const ScanRequest& request, b
 /// Uploads one local folder, file or pipe.
 std::string upload_to_server(const std::string& url, const ScanRequest& request, bool quiet);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -10,7 +10,7 @@
 #include "core/manifest/writing.hpp"
 #include "server/api/stats_request.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 using namespace std::chrono_literals;
@@ -179,4 +179,4 @@ std::string scan_on_server(const std::string& url, const ScanRequest& request, b
   return RemoteJob(url, write_json_request(request), quiet, manifest).finish();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -9,10 +9,10 @@
 #include "client/terminal.hpp"
 #include "core/base/path.hpp"
 #include "core/dataset/folder_tar.hpp"
-#include "core/scan/pass.hpp"
 #include "core/fs/s3_object.hpp"
+#include "core/scan/pass.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 std::string query_of(const Options& options, std::string_view name) {
@@ -71,4 +71,4 @@ std::string upload_to_server(const std::string& url, const ScanRequest& request,
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -6,7 +6,7 @@
 #include "server/web/report.hpp"
 #include "server/web/report_thumbnails.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view report_help =
@@ -53,4 +53,4 @@ int report_command(Arguments arguments) {
   return 0;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

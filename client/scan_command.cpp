@@ -17,7 +17,7 @@
 #include "pixstat/scan.hpp"
 #include "pixstat/version.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view scan_help = R"(The exact mean and standard deviation of each channel of an image dataset.
@@ -193,4 +193,4 @@ int scan_command(Arguments arguments) {
   return call.output.write(document, json, command.text());
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -8,7 +8,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 ScanRequest request_for(const std::vector<std::string>& sources, const Options& options) {
   if (std::ranges::count(sources, "") > 0) throw Error(Failure::usage, "a source's name is empty");
@@ -39,4 +39,4 @@ std::vector<std::string> read_names(const std::string& path) try {
   throw cannot_read(path, error.code());
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -2,7 +2,7 @@
 
 #include "pixstat/scan.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 /// The request for the sources that a command line names. Throws Error for wrong usage.
 ScanRequest request_for(const std::vector<std::string>& sources, const Options& options);
@@ -10,4 +10,4 @@ ScanRequest request_for(const std::vector<std::string>& sources, const Options& 
 /// The names in a file: one on each line, or each ended by NUL, as `find -print0` writes them. Throws Error.
 std::vector<std::string> read_names(const std::string& path);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

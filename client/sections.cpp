@@ -10,7 +10,7 @@
 #include "core/document/distribution.hpp"
 #include "core/document/results.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr size_t max_groups = 40;
@@ -163,4 +163,4 @@ std::string render_sections(const Document& document) {
   return text;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

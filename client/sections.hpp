@@ -4,9 +4,9 @@
 
 #include "pixstat/document.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 /// The sections that options add to the table, each followed by an empty line. Long lists are shortened.
 std::string render_sections(const Document& document);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

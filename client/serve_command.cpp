@@ -11,7 +11,7 @@
 #include "server/api/api.hpp"
 #include "server/http/server.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view serve_help =
@@ -125,4 +125,4 @@ int serve_command(Arguments arguments) {
   return exit_code_for(server.run(api, [&](int signal) { shut_down(backend, signal); }));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

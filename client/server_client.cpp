@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "server/http/url.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 ServerClient::ServerClient(const std::string& url) : token_(token_from_environment()) {
   const auto parsed = http::parse_url(url.find("://") == std::string::npos ? "http://" + url : url);
@@ -49,4 +49,4 @@ void ServerClient::fail(const HttpError& error) const {
               fmt::format("no response from {}: {}; is pixstat serve running there?", base_, error.what()));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

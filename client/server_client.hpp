@@ -2,7 +2,7 @@
 
 #include "core/fs/http_client.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 /// A pixstat server, by the URL that the user gave. The token comes from the environment.
 class ServerClient {
@@ -25,4 +25,4 @@ class ServerClient {
   HttpClient http_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -11,7 +11,7 @@
 #include "core/document/results.hpp"
 #include "core/export/values.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 std::string channel_rows(const Document& document) {
@@ -104,4 +104,4 @@ std::string render_table(const Document& document, const std::string& command) {
   return text + line_to_paste(document);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -12,7 +12,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view clear_line = "\r\x1B[K";
@@ -85,4 +85,4 @@ std::string token_from_environment() {
   return token;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

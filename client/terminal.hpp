@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline client {
 
 inline constexpr int exit_failure = 1;
 inline constexpr int exit_usage = 2;
@@ -41,4 +41,4 @@ class DeferredInterrupt {
 /// PIXSTAT_TOKEN, or empty.
 std::string token_from_environment();
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -16,10 +16,10 @@
 #include "core/export/decoders.hpp"
 #include "core/export/geometry.hpp"
 #include "core/export/values.hpp"
-#include "core/release/verify.hpp"
 #include "core/fs/s3_object.hpp"
+#include "core/release/verify.hpp"
 
-namespace pixstat {
+namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view verify_help = R"(Compares a release's normalization with the data, and explains any mistake.
@@ -146,4 +146,4 @@ int verify_command(Arguments arguments) {
   return judgement.is_ok() ? 0 : exit_failure;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline client

@@ -1,11 +1,11 @@
-# embed_files(TARGET FUNCTION FILE...) adds `std::string_view pixstat::FUNCTION(std::string_view name)` to a target. It
-# gives the bytes of the file of that name, without its folder, or nothing.
+# embed_files(TARGET ROOM FUNCTION FILE...) adds `std::string_view pixstat::ROOM::FUNCTION(std::string_view name)` to a
+# target. It gives the bytes of the file of that name, without its folder, or nothing.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
-  function(embed_files target function)
+  function(embed_files target room function)
     set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
     add_custom_command(
       OUTPUT ${output}
-      COMMAND ${CMAKE_COMMAND} -Dfunction=${function} "-Dfiles=${ARGN}" -Doutput=${output} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+      COMMAND ${CMAKE_COMMAND} -Droom=${room} -Dfunction=${function} "-Dfiles=${ARGN}" -Doutput=${output} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       DEPENDS ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       VERBATIM)
     target_sources(${target} PRIVATE ${output})
@@ -14,7 +14,7 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
-set(code "#include <string_view>\nnamespace pixstat {\nstd::string_view ${function}(std::string_view name) {\n")
+set(code "#include <string_view>\nnamespace pixstat::inline ${room} {\nstd::string_view ${function}(std::string_view name) {\n")
 foreach(file IN LISTS files)
   cmake_path(GET file FILENAME name)
   file(SIZE ${file} size)

@@ -17,7 +17,7 @@ target_link_libraries(pixstat_core
           PkgConfig::codec_libraries ${CMAKE_DL_LIBS})
 
 unite_by_folder(pixstat_core)
-embed_files(pixstat_core python_file ${PROJECT_SOURCE_DIR}/client/python/pixstat/_layer.py)
+embed_files(pixstat_core exporting python_file ${PROJECT_SOURCE_DIR}/client/python/pixstat/_layer.py)
 if(NOT PIXSTAT_WIDE_UNITS)  # It runs for each unit, so it is fully optimised.
   set_source_files_properties(document/tally.cpp PROPERTIES UNITY_GROUP UnifiedSource_accumulate)
 endif()

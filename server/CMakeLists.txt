@@ -6,6 +6,6 @@ unite_by_folder(pixstat_server)
 optimise_lightly(pixstat_server api jobs)
 
 file(GLOB page_files CONFIGURE_DEPENDS web/page/*.html web/page/*.js web/page/*.css web/page/*.svg)
-embed_files(pixstat_server web_file ${page_files} ${CHART_JS})
-embed_files(pixstat_server api_file ${CMAKE_CURRENT_SOURCE_DIR}/api/openapi.json
+embed_files(pixstat_server web web_file ${page_files} ${CHART_JS})
+embed_files(pixstat_server api api_file ${CMAKE_CURRENT_SOURCE_DIR}/api/openapi.json
             ${PROJECT_SOURCE_DIR}/docs/document.schema.json)

@@ -3,7 +3,7 @@
 #include "core/image/pixels.hpp"
 #include "core/image/preprocess.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 /// The options that say how a unit's pixels are counted.
 struct CountOptions {
@@ -23,4 +23,4 @@ struct CountOptions {
   OpenCvResize opencv_resize = nullptr;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

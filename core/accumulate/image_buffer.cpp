@@ -7,7 +7,7 @@
 
 #include "core/base/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 namespace {
 
 constexpr size_t run_pixels = size_t{64} << 10;
@@ -110,4 +110,4 @@ PixelCounter ImageBuffer::count(PixelSink& sink) {
   return counter;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

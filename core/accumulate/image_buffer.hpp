@@ -3,7 +3,7 @@
 #include "core/accumulate/pixel_counter.hpp"
 #include "core/image/color.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 /// Holds an image, or the part of it that a crop needs, for the options that go by where a pixel lies.
 class ImageBuffer {
@@ -38,4 +38,4 @@ class ImageBuffer {
   std::optional<Raster> mask_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

@@ -11,7 +11,7 @@
 #include "core/base/packing.hpp"
 #include "core/stats/kernels.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 namespace {
 
 constexpr size_t min_hashed_side = 8;
@@ -157,4 +157,4 @@ ImageHashes ImageHasher::finish() {
   return {sum_of_rows_, has_grid_ ? perceptual_hash(grid_) : std::array<uint64_t, 2>{}};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

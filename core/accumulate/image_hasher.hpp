@@ -7,7 +7,7 @@
 #include "core/accumulate/perceptual_hash.hpp"
 #include "core/image/color.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 /// Makes a unit's hashes from its blocks, in whatever shape and order they come. Blocks may not hold single planes.
 class ImageHasher {
@@ -59,4 +59,4 @@ class ImageHasher {
   BrightnessGrid grid_{};
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 /// What tells copies of an image apart from other images, however they were saved. Zero stands for none.
 /// docs/cleaning.md has the method. Documents store these, so it may never change.
@@ -16,4 +16,4 @@ struct ImageHashes {
   bool operator==(const ImageHashes&) const = default;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

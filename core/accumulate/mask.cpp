@@ -4,7 +4,7 @@
 
 #include "core/base/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 namespace {
 
 class MaskSink final : public UnitSink {
@@ -94,4 +94,4 @@ DecodedMask decode_mask(Unit& unit, const MaskRule& rule, PixelSink& host) {
   return sink.finish();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

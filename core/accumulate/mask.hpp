@@ -4,7 +4,7 @@
 
 #include "core/image/unit.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 /// A byte for each pixel, 1 where it counts and otherwise 0. It is upright, and has a raster for each slice.
 using Mask = std::vector<Raster>;
@@ -26,4 +26,4 @@ struct DecodedMask {
 /// Memory is asked of `host`. Throws BadImage.
 DecodedMask decode_mask(Unit& unit, const MaskRule& rule, PixelSink& host);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

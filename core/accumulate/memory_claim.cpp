@@ -7,7 +7,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/working.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 namespace {
 
 constexpr uint64_t free_bytes = uint64_t{32} << 20;
@@ -46,4 +46,4 @@ void MemoryClaim::add(uint64_t bytes) {
   bytes_ += bytes;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 /// Keeps many workers from each holding a giant image at once. Past the process's budget, only one image at a time may
 /// go on. That one never waits again, so there is no deadlock.
@@ -23,4 +23,4 @@ class MemoryClaim {
   bool overdrawn_ = false;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

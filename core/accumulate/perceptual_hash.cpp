@@ -6,7 +6,7 @@
 #include <numbers>
 #include <numeric>
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 namespace {
 
 constexpr size_t hash_bits = 128;
@@ -74,4 +74,4 @@ std::array<uint64_t, 2> perceptual_hash(const BrightnessGrid& grid) {
   return ones >= 32 && ones <= 96 ? hash : std::array<uint64_t, 2>{};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

@@ -7,7 +7,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 namespace {
 
 template <class Test>
@@ -113,4 +113,4 @@ KindTotals PixelCounter::finish(Fingerprint fingerprint) {
   return {1, fingerprint, std::move(channels), std::move(extras_)};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

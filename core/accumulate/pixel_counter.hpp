@@ -8,7 +8,7 @@
 #include "core/stats/image_comoments.hpp"
 #include "core/stats/image_sums.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 /// Gathers every statistic that the options ask for, over the final pixels of one image or of part of it.
 class PixelCounter {
@@ -53,4 +53,4 @@ class PixelCounter {
   Buffer complete_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

@@ -6,7 +6,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 SliceBuffers::SliceBuffers(const ImageInfo& info, Orientation orientation, const Recolor& recolor, Mask mask,
                            const CountOptions& options, MemoryClaim& memory)
@@ -53,4 +53,4 @@ void SliceBuffers::place(const PixelBlock& block, Recolor& recolor, PixelSink& s
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

@@ -7,7 +7,7 @@
 #include "core/accumulate/mask.hpp"
 #include "core/accumulate/memory_claim.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 /// Gathers the blocks of a unit's slices, and counts each slice as soon as it is whole. Any thread may call it.
 class SliceBuffers {
@@ -49,4 +49,4 @@ class SliceBuffers {
   size_t next_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

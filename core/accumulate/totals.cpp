@@ -5,7 +5,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 void OptionalStats::merge(const OptionalStats& other) {
   if (histograms.empty()) histograms.resize(other.histograms.size());
@@ -54,4 +54,4 @@ void Totals::merge(const Totals& other) {
     images[kind].insert(images[kind].end(), records.begin(), records.end());
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

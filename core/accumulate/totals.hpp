@@ -16,7 +16,7 @@
 #include "core/stats/moments.hpp"
 #include "core/stats/suspicions.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 /// What a kind's totals have and a group's do not. Those that an option adds are empty while it is off.
 struct OptionalStats {
@@ -104,4 +104,4 @@ struct Totals {
   bool operator==(const Totals&) const = default;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

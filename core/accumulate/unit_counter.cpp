@@ -11,7 +11,7 @@
 #include "core/base/working.hpp"
 #include "core/image/alpha_grades.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 namespace {
 
 /// Converted pixels should still be in the cache when they are summed.
@@ -288,4 +288,4 @@ void UnitCounter::poll() {
   Working::poll();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

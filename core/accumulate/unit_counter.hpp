@@ -7,7 +7,7 @@
 #include "core/image/flatness.hpp"
 #include "core/image/pixel_sample.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 /// Which units are tested for flatness.
 enum class Probing : uint8_t { never, if_colorless, always };
@@ -80,4 +80,4 @@ class UnitCounter final : public UnitSink {
   std::vector<Note> notes_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

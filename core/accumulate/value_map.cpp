@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 ValueMap::ValueMap(const SampleFormat& input, const CountOptions& options)
     : input_(input), output_(input), clip_(options.clip) {
@@ -44,4 +44,4 @@ Bytes ValueMap::apply(Bytes samples) {
   return mapped_.bytes();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

@@ -3,7 +3,7 @@
 #include "core/accumulate/count_options.hpp"
 #include "core/image/pixels.hpp"
 
-namespace pixstat {
+namespace pixstat::inline accumulate {
 
 /// What a run of samples is.
 struct SampleFormat {
@@ -33,4 +33,4 @@ class ValueMap {
   Buffer mapped_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline accumulate

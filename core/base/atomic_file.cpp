@@ -12,7 +12,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 namespace {
 
 namespace fs = std::filesystem;
@@ -124,4 +124,4 @@ void check_output(const std::string& path, const std::vector<std::string>& input
   if (::access(folder_around(target_of(path)).c_str(), W_OK) != 0) throw cannot_write(path);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

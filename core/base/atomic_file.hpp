@@ -6,7 +6,7 @@
 
 #include "core/base/file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// A file that takes another's place in one step, so that a kill or a full disk leaves the old one whole. If `path` is
 /// a link, the link is replaced, and what it led to stays as it was. Every call throws Error.
@@ -47,4 +47,4 @@ void stream_output(const std::string& path, const std::function<void(const TakeT
 /// `inputs`.
 void check_output(const std::string& path, const std::vector<std::string>& inputs);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -2,7 +2,7 @@
 
 #include <nettle/base64.h>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 std::string to_base64(Bytes bytes) {
   std::string text(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
@@ -20,4 +20,4 @@ std::optional<Buffer> from_base64(std::string_view text) {
   return bytes;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -5,9 +5,9 @@
 
 #include "core/base/bytes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 std::string to_base64(Bytes bytes);
 std::optional<Buffer> from_base64(std::string_view text);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -6,7 +6,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 Error blocked_by(std::string_view within, const std::string& message) {
   if (within.empty()) return {Failure::data, message};
@@ -36,4 +36,4 @@ Error Blockers::with_advice(bool is_complete) const {
   return {Failure::data, message, exclude_};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -2,7 +2,7 @@
 
 #include "pixstat/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// The error of a file that a scan cannot pass. `within` is its path in the source, or empty if it is the source.
 Error blocked_by(std::string_view within, const std::string& message);
@@ -23,4 +23,4 @@ class Blockers {
   std::vector<std::string> exclude_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <new>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 void swap_byte_order(MutableBytes samples, size_t sample_bytes) {
   uint8_t* const data = samples.data();
@@ -39,4 +39,4 @@ void Buffer::append(Bytes bytes) {
   std::copy(bytes.begin(), bytes.end(), data() + end);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 static_assert(std::endian::native == std::endian::little, "fingerprints and kernels assume little-endian samples");
 
@@ -81,4 +81,4 @@ class Buffer {
   size_t capacity_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -6,7 +6,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 std::vector<Cgroup> cgroups_of(std::string_view controller, const std::string& membership, const std::string& mount) {
   std::vector<Cgroup> groups;
@@ -23,4 +23,4 @@ std::vector<Cgroup> cgroups_of(std::string_view controller, const std::string& m
   return groups;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

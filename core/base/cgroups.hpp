@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 struct Cgroup {
   std::string folder;
@@ -16,4 +16,4 @@ struct Cgroup {
 std::vector<Cgroup> cgroups_of(std::string_view controller, const std::string& membership = "/proc/self/cgroup",
                                const std::string& mount = "/sys/fs/cgroup");
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

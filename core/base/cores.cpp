@@ -8,7 +8,7 @@
 #include "core/base/cgroups.hpp"
 #include "core/base/limits.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 namespace {
 
 std::optional<unsigned> quota_in(const std::string& folder, bool version_2) {
@@ -41,4 +41,4 @@ unsigned usable_cores() {
   return std::min(allowed, cgroup_cores("/proc/self/cgroup", "/sys/fs/cgroup").value_or(limits::threads));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// The cores that this process may really use: those of its affinity mask, within its cgroup's quota.
 unsigned usable_cores();
@@ -11,4 +11,4 @@ unsigned usable_cores();
 /// The tightest CPU quota, rounded up to cores, of the cgroups that `cgroups_of` finds with these.
 std::optional<unsigned> cgroup_cores(const std::string& membership, const std::string& mount);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 std::string to_utf8(std::string text, const char* encoding) {
   iconv_t converter = ::iconv_open("UTF-8", encoding);
@@ -19,4 +19,4 @@ std::string to_utf8(std::string text, const char* encoding) {
   return in_left == 0 ? converted.substr(0, converted.size() - out_left) : text;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

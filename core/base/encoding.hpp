@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// For an encoding of single bytes, as iconv names it. The text itself if it is not in that encoding.
 std::string to_utf8(std::string text, const char* encoding);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -5,7 +5,7 @@
 
 #include "pixstat/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 inline Error cancelled() {
   return {Failure::cancelled, "the scan was cancelled"};
@@ -26,4 +26,4 @@ inline BadImage too_many_bytes(const std::string& what, uint64_t limit) {
   return {ProblemKind::too_large, what + " may take at most " + std::to_string(limit >> 30) + " GiB of memory"};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -4,7 +4,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 std::optional<std::string_view> failed_download(Bytes head) {
   if (head.empty()) return "the file is empty";
@@ -15,4 +15,4 @@ std::optional<std::string_view> failed_download(Bytes head) {
   return std::nullopt;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

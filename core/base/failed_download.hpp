@@ -5,9 +5,9 @@
 
 #include "core/base/bytes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// Says what a file is, by its first bytes, if it is one of the things that a failed download leaves behind.
 std::optional<std::string_view> failed_download(Bytes head);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -15,7 +15,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 namespace {
 
 // The headers of Linux 4 lack these two.
@@ -125,4 +125,4 @@ Error cannot_read(std::string_view label, std::error_code code) {
   return {Failure::data, fmt::format("cannot read {}: {}", printable(label), code.message())};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -10,7 +10,7 @@
 #include "core/base/bytes.hpp"
 #include "core/base/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// An owned file descriptor. Failures are std::system_error and name no path: the caller knows the name to show.
 class File {
@@ -63,4 +63,4 @@ bool is_about_the_file(std::error_code code);
 
 Error cannot_read(std::string_view label, std::error_code code);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

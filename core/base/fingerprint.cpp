@@ -10,7 +10,7 @@
 
 #include "core/base/handle.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 namespace {
 
 constexpr std::string_view hash_prefix = "xxh3:";
@@ -60,4 +60,4 @@ std::string Fingerprint::text() const {
   return fmt::format("{}{:032x}", hash_prefix, value);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

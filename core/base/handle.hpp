@@ -3,7 +3,7 @@
 #include <memory>
 #include <new>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 template <auto Release>
 struct Releaser {
@@ -24,4 +24,4 @@ T* allocated(T* object) {
   return object;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 class Inflater::State {
  public:
@@ -87,4 +87,4 @@ size_t Inflater::read(MutableBytes into) {
   return state_->read(into);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -6,7 +6,7 @@
 
 #include "core/base/bytes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 class InflateError : public std::runtime_error {
  public:
@@ -37,4 +37,4 @@ class Inflater {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -9,7 +9,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 namespace {
 
 /// Builds a value from the parser's events in linear time. The library's own builder searches all earlier keys for
@@ -132,4 +132,4 @@ Json json_number(double value) {
   return whole ? Json(static_cast<int64_t>(value)) : Json(value);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -9,7 +9,7 @@
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// Keeps keys in the order in which they were written.
 using Json = nlohmann::ordered_json;
@@ -54,4 +54,4 @@ std::string as_utf8(std::string_view bytes);
 /// 255 rather than 255.0.
 Json json_number(double value);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -12,7 +12,7 @@
 #include "core/base/cgroups.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 namespace {
 
 /// It is never touched, so it takes only address space.
@@ -86,4 +86,4 @@ void ResultMemory::resize(uint64_t bytes, std::string_view what, std::string_vie
                           megabytes(usable_memory()), advice));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

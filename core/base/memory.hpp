@@ -4,7 +4,7 @@
 
 #include "pixstat/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// The least of the machine's memory, the cgroup's limit and the process's own limits.
 uint64_t usable_memory();
@@ -34,4 +34,4 @@ class ResultMemory {
   uint64_t bytes_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

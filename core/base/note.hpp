@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// Something about a file that costs no image but earns a warning. core/checks/notes.cpp has the words.
 enum class Note {
@@ -39,4 +39,4 @@ enum class Note {
 /// Add new notes at the end, and name the last one here.
 inline constexpr size_t note_count = static_cast<size_t>(Note::never_written) + 1;
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

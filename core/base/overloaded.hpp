@@ -1,6 +1,6 @@
 #pragma once
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// One visitor of a variant, from a function for each case.
 template <class... Cases>
@@ -10,4 +10,4 @@ struct Overloaded : Cases... {
 template <class... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -12,7 +12,7 @@
 /// Values as bytes, in this build's own layout: for the cache, which no other build reads. A class takes part by naming
 /// its members in `static auto fields(auto& self) { return std::tie(...); }`, or by having `compressed` and
 /// `from_compressed`.
-namespace pixstat {
+namespace pixstat::inline base {
 
 template <class T, template <class...> class Template>
 inline constexpr bool is_a = false;
@@ -86,4 +86,4 @@ std::string packed(const Values&... values) {
   return bytes;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

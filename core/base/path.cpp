@@ -7,7 +7,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 bool has_extension(std::string_view path, std::string_view extensions) {
   // This runs a dozen times for each file, so it does not look at more of the name than it must.
@@ -64,4 +64,4 @@ std::string glob_escaped(std::string_view path) {
   return glob;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -5,7 +5,7 @@
 #include <vector>
 
 /// Paths within a source, as plain text: std::filesystem::path allocates too much for a million small files.
-namespace pixstat {
+namespace pixstat::inline base {
 
 inline std::string_view name_in(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
@@ -59,4 +59,4 @@ std::vector<std::string> distinct_names(const std::vector<std::string>& paths);
 /// A glob that matches exactly this text.
 std::string glob_escaped(std::string_view path);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -9,7 +9,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 namespace {
 
 /// The end of the first token: a string, a word or a punctuation mark.
@@ -66,4 +66,4 @@ std::string config_text(const Json& json, std::string_view original) {
   return PythonJson(original).restored(json.dump(indent_of(original))) + '\n';
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -5,7 +5,7 @@
 
 #include "core/base/json.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// Python's json module writes numbers that ours refuses or rounds: NaN, the infinities, and integers of any length.
 /// They go through the parser as strings.
@@ -30,4 +30,4 @@ Json parse_config(std::string_view text, const std::string& path);
 /// Writes a changed result of `parse_config`, with the indentation and the numbers of the original text.
 std::string config_text(const Json& json, std::string_view original);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

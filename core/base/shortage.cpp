@@ -9,7 +9,7 @@
 #include "core/base/memory.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 Shortage Shortage::of_memory() {
   return Shortage(fmt::format("there is not enough memory, with a limit of {} MB; raise it, or try --threads 1",
@@ -44,4 +44,4 @@ void throw_if_shortage(std::error_code code) {
   if (code == resource_unavailable_try_again) throw Shortage("the system allows no more threads or processes");
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

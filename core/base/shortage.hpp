@@ -4,7 +4,7 @@
 
 #include "core/base/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// The process lacks memory or descriptors. That says nothing about a file: the work is tried again, or the scan fails.
 class Shortage : public Error {
@@ -36,4 +36,4 @@ auto blaming_no_file_for_shortage(Work work) try {
 /// Returns if a system call failed for another reason.
 void throw_if_shortage(std::error_code code);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

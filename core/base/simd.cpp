@@ -1,6 +1,6 @@
 #include "core/base/simd.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 SimdLevel supported_simd_level() {
 #ifdef __x86_64__
@@ -27,4 +27,4 @@ void clear_wide_registers() {
 #endif
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -5,7 +5,7 @@
 
 /// Chooses among the versions of a kernel that Highway has compiled. Highway's own dispatch is in its shared library,
 /// which spends 4 ms on timing the clock whenever it is loaded.
-namespace pixstat {
+namespace pixstat::inline base {
 
 enum class SimdLevel { baseline, sse4, avx2, avx512 };
 
@@ -26,7 +26,7 @@ Function* kernel_for_this_cpu(Function* baseline, const std::array<Function*, 3>
   return baseline;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base
 
 #define PIXSTAT_SIMD(kernel)                        \
   kernel_for_this_cpu(&HWY_STATIC_DISPATCH(kernel), \

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <stop_token>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// Returns false, and at once, if it is asked to stop.
 inline bool sleep_unless_stopped(std::chrono::milliseconds duration, const std::stop_token& stop) {
@@ -14,4 +14,4 @@ inline bool sleep_unless_stopped(std::chrono::milliseconds duration, const std::
   return !std::condition_variable_any().wait_for(lock, stop, duration, [&] { return stop.stop_requested(); });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

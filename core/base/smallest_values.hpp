@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// The `Limit` smallest of all values that were offered. The result does not depend on their order.
 template <class T, size_t Limit, template <class...> class Set = std::multiset>
@@ -29,4 +29,4 @@ class SmallestValues {
   Set<T> values_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

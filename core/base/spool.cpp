@@ -4,7 +4,7 @@
 
 #include "core/base/temporary_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 namespace {
 
 constexpr size_t spooled_piece_bytes = size_t{128} << 10;
@@ -54,4 +54,4 @@ void SpooledLog::read(const std::function<void(std::string_view)>& use) const {
   use(last_);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -9,7 +9,7 @@
 
 #include "core/base/file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// A temporary file that several logs share. Any thread may call it. Calls throw Error.
 class Spool {
@@ -48,4 +48,4 @@ class SpooledLog {
   std::string last_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 File temporary_file(std::string_view user) try {
   std::string name = std::filesystem::temp_directory_path() / "pixstat-XXXXXX";
@@ -21,4 +21,4 @@ bool has_temporary_folder() {
   return ::access(std::filesystem::temp_directory_path(missing).c_str(), W_OK) == 0;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <numeric>
 
-namespace pixstat {
+namespace pixstat::inline base {
 namespace {
 
 size_t edit_distance(std::string_view a, std::string_view b) {
@@ -119,4 +119,4 @@ std::string no_such(std::string_view noun, std::string_view name, const std::vec
                      meant ? "did you mean " + *meant + "?" : "there are " + list_of(names, names.size()));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

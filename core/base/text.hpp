@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// 1234567 as "1,234,567".
 std::string with_commas(uint64_t number);
@@ -45,4 +45,4 @@ std::optional<T> parse_number(std::string_view text) {
   return value;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -8,7 +8,7 @@
 #include <utility>
 
 // Varints and the fields of a protocol buffer. libprotobuf would slow every start, and conda-forge has no protozero.
-namespace pixstat {
+namespace pixstat::inline base {
 
 struct BadWire : std::invalid_argument {
   explicit BadWire(bool ends_early) : invalid_argument("its encoded numbers are damaged"), is_cut(ends_early) {}
@@ -76,4 +76,4 @@ inline WireField take_field(std::string_view& rest) {
   return field;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -3,7 +3,7 @@
 #include "core/base/error.hpp"
 #include "pixstat/scan.hpp"
 
-namespace pixstat {
+namespace pixstat::inline base {
 namespace {
 
 thread_local Working::Task current_task;
@@ -25,4 +25,4 @@ void Working::switch_to(Task task) {
   if (task.observer != nullptr) task.observer->on_work(task.path);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

@@ -3,9 +3,11 @@
 #include <stop_token>
 #include <string_view>
 
-namespace pixstat {
-
+namespace pixstat::inline scanning {
 class ScanObserver;
+}
+
+namespace pixstat::inline base {
 
 /// While it lives, this thread computes for a file of a scan. It tells the scan's observer, if there is one.
 class Working {
@@ -39,4 +41,4 @@ class Waiting : Working {
   Waiting() : Working({.stop = current().stop}) {}
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

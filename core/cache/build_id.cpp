@@ -7,7 +7,7 @@
 
 #include "core/base/bytes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline cache {
 
 const std::string& build_ids() {
   // The ID is one of an object's notes, and the others are as constant.
@@ -28,4 +28,4 @@ const std::string& build_ids() {
   return ids;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline cache

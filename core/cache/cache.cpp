@@ -17,7 +17,7 @@
 #include "core/base/working.hpp"
 #include "core/cache/build_id.hpp"
 
-namespace pixstat {
+namespace pixstat::inline cache {
 namespace {
 
 using namespace std::chrono_literals;
@@ -211,4 +211,4 @@ void Cache::expire() {
     remove_older_than(age);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline cache

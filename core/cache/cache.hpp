@@ -15,7 +15,7 @@ class Statement;
 class Transaction;
 }  // namespace SQLite
 
-namespace pixstat {
+namespace pixstat::inline cache {
 
 /// Stores per-file results between scans. Threads and processes may share one cache. An error only causes a warning
 /// and a slower scan: no call throws, and a damaged entry is never returned.
@@ -82,4 +82,4 @@ class Cache {
   Clock::time_point silent_until_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline cache

@@ -8,7 +8,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline checks {
 namespace {
 
 struct Wording {
@@ -133,4 +133,4 @@ std::vector<Warning> Notes::warnings() const {
   return warnings;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline checks

@@ -9,7 +9,7 @@
 #include "core/base/note.hpp"
 #include "pixstat/document.hpp"
 
-namespace pixstat {
+namespace pixstat::inline checks {
 
 /// The evidence for the warnings that are about single files: how many files earned each Note, and the first by name.
 struct Notes {
@@ -35,4 +35,4 @@ struct Notes {
 std::string_view name_of(Note note);
 std::optional<Note> parse_note(std::string_view name);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline checks

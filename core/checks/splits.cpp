@@ -9,7 +9,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline checks {
 namespace {
 
 std::optional<Split> split_of_word(std::string_view word) {
@@ -156,4 +156,4 @@ std::optional<Warning> Splits::warning(unsigned group_by) const {
                   printable(train), printable(*first.rbegin()->second.begin()), includes_for(training), by_group)};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline checks

@@ -7,7 +7,7 @@
 #include "core/base/smallest_values.hpp"
 #include "pixstat/document.hpp"
 
-namespace pixstat {
+namespace pixstat::inline checks {
 
 enum class Split { train, validation, test };
 
@@ -43,4 +43,4 @@ class Splits {
   std::string last_added_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline checks

@@ -7,7 +7,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline checks {
 namespace {
 
 std::string some_of(uint64_t some, uint64_t images) {
@@ -96,4 +96,4 @@ std::vector<Warning> warnings_of(const Suspicions& found, uint64_t images, Sampl
   return warnings;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline checks

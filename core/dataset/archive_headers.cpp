@@ -3,7 +3,7 @@
 #include "core/base/path.hpp"
 #include "core/formats/volumes/detached.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 constexpr uint64_t max_waiting_header_bytes = uint64_t{256} << 20;
@@ -78,4 +78,4 @@ void ArchiveHeaders::begin_second_reading() {
   for (const auto& [path, header] : waiting_) carried_.insert(path);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

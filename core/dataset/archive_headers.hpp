@@ -8,7 +8,7 @@
 
 #include "core/fs/stored_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// Brings the detached headers in an archive together with their data files. A header waits until its data file comes.
 /// If that has passed, and the archive is read again with the same object, the header is known in time.
@@ -46,4 +46,4 @@ class ArchiveHeaders {
   uint64_t bytes_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

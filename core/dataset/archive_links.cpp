@@ -6,7 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/fs/stream.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 void ArchiveLinks::add(std::string name, std::string target) {
   if (targets_.size() == limits::archive_links) {
@@ -37,4 +37,4 @@ std::vector<std::string> ArchiveLinks::take_all() {
   return all;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

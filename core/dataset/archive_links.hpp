@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// The links in one archive. A link holds no data, and its target has gone by when it comes, so they are collected,
 /// and their targets picked up in a second pass.
@@ -25,4 +25,4 @@ class ArchiveLinks {
   std::map<std::string, std::vector<std::string>> names_by_target_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -2,7 +2,7 @@
 
 #include "core/formats/sidecars.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 constexpr uint64_t max_waiting_bytes = uint64_t{1} << 30;
@@ -37,4 +37,4 @@ std::vector<std::string> ArchiveSidecars::waiting() const {
   return paths;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -7,7 +7,7 @@
 #include "core/dataset/archive_headers.hpp"
 #include "core/dataset/item.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// The sidecars in an archive that wait for their images. One that is left at the end came too late, or has no image.
 /// If the archive is then read again with the same object, they are there in time.
@@ -34,4 +34,4 @@ class ArchiveSidecars {
   bool is_second_reading_ = false;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

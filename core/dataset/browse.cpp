@@ -7,7 +7,7 @@
 #include "core/formats/registry.hpp"
 #include "core/fs/s3_object.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 namespace fs = std::filesystem;
@@ -51,4 +51,4 @@ Overview browse(const Source& folder, const Storage& storage) try {
   throw cannot_read(folder.label, error.code());
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

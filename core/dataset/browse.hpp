@@ -4,7 +4,7 @@
 
 #include "core/dataset/source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// What lies directly in a folder.
 struct Overview {
@@ -21,4 +21,4 @@ struct Overview {
 /// Error.
 Overview browse(const Source& folder, const Storage& storage);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -20,7 +20,7 @@
 #include "core/formats/volumes/detached.hpp"
 #include "core/layout/description.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 /// A file that is named like a data file is kept up to this size, in case its header comes next.
@@ -388,4 +388,4 @@ std::unique_ptr<Feed> read_container(const Item& container, Stream& stream, cons
   return std::make_unique<ContainerFeed>(container, stream, selection, options, sidecars);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -7,7 +7,7 @@
 #include "core/base/database.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 bool any_matches(const std::vector<std::string>& globs, std::string_view path) {
@@ -64,4 +64,4 @@ bool is_ignored(std::string_view path) {
   return false;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// --include and --exclude, on paths within a source. `*` crosses `/`, a glob that matches a folder or an archive
 /// matches all that is in it, and an exclusion wins.
@@ -27,4 +27,4 @@ class Filter {
 /// Whether any part of the path is hidden, or something that an operating system, GDAL or pixstat leaves behind.
 bool is_ignored(std::string_view path);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -18,7 +18,7 @@
 #include "core/formats/volumes/detached.hpp"
 #include "core/fs/stored_folder.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 /// A folder's entries, sorted, in one block of memory: each is its d_type, its name and a NUL.
@@ -194,4 +194,4 @@ std::unique_ptr<Feed> walk_folder(const Source& folder, const std::string& path,
   return std::make_unique<FolderWalk>(folder, path, within_at, storage, selection);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -17,7 +17,7 @@
 #include "core/formats/volumes/detached.hpp"
 #include "core/layout/description.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 constexpr size_t copied_bytes = size_t{256} << 10;
@@ -170,4 +170,4 @@ std::unique_ptr<Stream> tar_of_folder(const Source& folder, const Storage& stora
   return std::make_unique<FolderTar>(folder, storage, selection);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

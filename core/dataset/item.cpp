@@ -2,7 +2,7 @@
 
 #include "core/formats/registry.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 StoredFile* Item::file() const {
   const auto* const stored = std::get_if<std::unique_ptr<StoredFile>>(&content);
@@ -23,4 +23,4 @@ size_t Item::held_bytes() const {
   return file() != nullptr ? file()->held_bytes() : 0;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

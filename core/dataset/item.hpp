@@ -6,7 +6,7 @@
 #include "core/formats/reader.hpp"
 #include "core/fs/stored_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// What a file's name, or the list that names it, says that it is.
 enum class Claim { nothing, image, container };
@@ -50,4 +50,4 @@ class Feed {
   virtual std::optional<Item> next() = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -9,7 +9,7 @@
 #include "core/formats/registry.hpp"
 #include "core/formats/tables/image_mode.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 /// Past so many members, the directories of earlier zips are forgotten.
@@ -112,4 +112,4 @@ void RowFollower::follow(const NamedFile& named, bool is_table, Item& row) try {
   row.content = Rejected{error.kind(), error.what()};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -6,7 +6,7 @@
 #include "core/dataset/item.hpp"
 #include "core/formats/archives/zip_index.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// Finds the files that the rows in one container name.
 class RowFollower {
@@ -29,4 +29,4 @@ class RowFollower {
   size_t indexed_members_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

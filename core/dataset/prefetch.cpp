@@ -4,7 +4,7 @@
 
 #include "core/formats/format.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 /// A larger image is read by its worker, in ranges.
@@ -54,4 +54,4 @@ std::unique_ptr<Feed> prefetched(std::unique_ptr<Feed> feed, size_t connections,
   return std::make_unique<Prefetcher>(std::move(feed), connections, std::move(is_known));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -14,7 +14,7 @@
 #include "core/fs/s3_store.hpp"
 #include "core/fs/stored_folder.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 /// Browsing a folder stops counting here.
@@ -194,4 +194,4 @@ Overview browse_s3(const Source& folder, const Storage& storage) {
   return overview;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -2,7 +2,7 @@
 
 #include "core/base/fingerprint.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 void Sampler::mark(Item& item) const {
   if (item.claim == Claim::container) return;
@@ -13,4 +13,4 @@ void Sampler::mark(Item& item) const {
   if (threshold == thresholds.end() || hash > threshold->second) item.unsampled = hash;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

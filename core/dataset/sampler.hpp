@@ -5,7 +5,7 @@
 #include "core/dataset/item.hpp"
 #include "core/layout/series.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// Takes the images whose paths hash to no more than a threshold. This is the one place where sampling is decided.
 struct Sampler {
@@ -18,4 +18,4 @@ struct Sampler {
   void mark(Item& item) const;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -16,11 +16,11 @@
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
 #include "core/formats/tables/table.hpp"
-#include "core/layout/description.hpp"
 #include "core/fs/pipe.hpp"
 #include "core/fs/s3_client.hpp"
+#include "core/layout/description.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 namespace fs = std::filesystem;
@@ -209,4 +209,4 @@ std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std
   return std::make_unique<SourcesFeed>(read_file_list(*list, source, storage, selection), storage, selection);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -4,7 +4,7 @@
 #include "core/dataset/item.hpp"
 #include "core/dataset/storage.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 struct Sampler;
 
@@ -53,4 +53,4 @@ struct FileList {
 std::unique_ptr<Feed> list_sources(const std::vector<Source>& sources, const std::optional<FileList>& list,
                                    const Storage& storage, const Selection& selection);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -13,7 +13,7 @@
 #include "core/fs/s3_store.hpp"
 #include "core/fs/s3_tree.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 class MissingFile final : public StoredFile {
@@ -97,4 +97,4 @@ std::string canonical_location(const std::string& location) {
   return is_s3(location) ? normal_s3_location(location) : std::filesystem::canonical(location, missing).string();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -3,10 +3,12 @@
 #include "core/fs/stored_file.hpp"
 #include "pixstat/scan.hpp"
 
-namespace pixstat {
-
+namespace pixstat::inline fs {
 class S3Store;
 class S3Tree;
+}  // namespace pixstat::inline fs
+
+namespace pixstat::inline dataset {
 
 enum class FileType { missing, file, folder, other };
 
@@ -32,4 +34,4 @@ struct Storage {
 /// Without "." and "..", and on disk without links. Empty if it is not on the disk.
 std::string canonical_location(const std::string& location);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

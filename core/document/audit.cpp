@@ -10,7 +10,7 @@
 #include "core/document/originals.hpp"
 #include "core/document/state.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 constexpr size_t max_named = 10;
@@ -222,4 +222,4 @@ Audit audit_of(const Document& document) {
   return audit;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -3,7 +3,7 @@
 #include "core/document/duplicates.hpp"
 #include "pixstat/document.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// What --audit says of the used images. Every list is bounded.
 struct Audit {
@@ -55,4 +55,4 @@ struct Audit {
 /// The document's options must ask for it.
 Audit audit_of(const Document& document);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

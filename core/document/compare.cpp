@@ -9,7 +9,7 @@
 #include "core/document/json_fields.hpp"
 #include "core/options/table.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 bool is_gray(const Document& document) {
@@ -108,4 +108,4 @@ std::string write_comparison(const Comparison& comparison) {
   return json_text(json);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

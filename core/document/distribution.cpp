@@ -5,7 +5,7 @@
 
 #include "core/document/state.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 constexpr double max_bins = 256;
@@ -104,4 +104,4 @@ double Distribution::distance_to(const Distribution& other) const {
   return area;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -4,7 +4,7 @@
 
 #include "core/document/kind_group.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// One channel's values in a document's units, from the histograms in its state.
 class Distribution {
@@ -42,4 +42,4 @@ class Distribution {
   std::vector<std::pair<double, uint64_t>> values_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

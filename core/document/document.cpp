@@ -7,7 +7,7 @@
 #include "core/base/file.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 bool Document::is_partial() const {
   return options.shard || std::any_of(warnings.begin(), warnings.end(),
@@ -49,4 +49,4 @@ std::string describe_problems(const Document& document, std::string_view prefix)
   return lines;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -10,7 +10,7 @@
 #include "core/document/state_json.hpp"
 #include "core/options/table.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 constexpr unsigned schema_version = 1;
@@ -119,4 +119,4 @@ Document document_from_json(const Json& json, std::string_view what) {
   return read_as_document(json, what, read);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

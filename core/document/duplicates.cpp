@@ -7,7 +7,7 @@
 
 #include "core/base/packing.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 /// How far the means and the stds of near copies may differ, in their stds.
@@ -139,4 +139,4 @@ std::vector<DuplicateSet> find_duplicates(std::span<const ScaledRecord> images) 
   return found;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -4,7 +4,7 @@
 
 #include "core/accumulate/totals.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// An image's record, in the units of its document.
 struct ScaledRecord {
@@ -40,4 +40,4 @@ struct DuplicateSet {
 /// docs/cleaning.md has the method.
 std::vector<DuplicateSet> find_duplicates(std::span<const ScaledRecord> images);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -11,7 +11,7 @@
 #include "core/document/kind_group.hpp"
 #include "core/document/kind_warnings.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 /// A merge may find that a kind which a part used does not fit, and then names these.
@@ -224,4 +224,4 @@ Document finalize(State state, const Options& options, std::vector<std::string> 
   return document;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -3,7 +3,7 @@
 #include "core/document/state.hpp"
 #include "core/layout/roles.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// `sources` are their names for the user. Throws Error.
 DatasetLayout layout_of(const DatasetTally& tally, const Options& options, const std::vector<std::string>& sources,
@@ -22,4 +22,4 @@ Document finalize(State state, const Options& options, std::vector<std::string> 
 /// What a document was made of, to add more to.
 DatasetTally tally_of(const Document& document);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -9,7 +9,7 @@
 #include "core/base/packing.hpp"
 #include "core/document/packed_text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 /// Calls `visit` with the bytes of each record's fixed fields, a column at a time, since like values compress better.
@@ -101,4 +101,4 @@ bool decode_hashes(std::string_view text, std::vector<ImageRecord>& records) {
   return true;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -5,7 +5,7 @@
 /// The records of --audit, as one string in a document's state. docs/document.md has the layout.
 #include "core/accumulate/totals.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// See ImageRecord. Channels without values have NaN.
 std::array<float, 4> looks_of(std::vector<double> means, std::vector<double> variances);
@@ -20,4 +20,4 @@ std::string encode_hashes(const std::vector<ImageRecord>& records);
 /// False unless it holds those of exactly these records.
 bool decode_hashes(std::string_view text, std::vector<ImageRecord>& records);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

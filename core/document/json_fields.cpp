@@ -4,7 +4,7 @@
 
 #include "core/options/table.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 void check_schema(const Json& json, std::string_view name, unsigned newest) {
   const std::string schema = json.at("schema");
@@ -84,4 +84,4 @@ Json column_of(const std::vector<Channel>& channels, std::optional<double> Chann
   return column(channels, [&](const Channel& channel) { return or_null(channel.*statistic); });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

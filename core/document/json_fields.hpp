@@ -10,7 +10,7 @@
 #include "pixstat/document.hpp"
 
 /// For the .cpp files that read and write a document's fields. What is wrong is thrown as any std::exception.
-namespace pixstat {
+namespace pixstat::inline document {
 
 inline constexpr std::string_view document_schema = "pixstat";
 
@@ -60,4 +60,4 @@ auto read_as_document(const Json& json, std::string_view what, Read read) {
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

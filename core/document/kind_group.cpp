@@ -5,7 +5,7 @@
 
 #include "core/document/state.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 uint64_t white_level(Kind kind) {
@@ -154,4 +154,4 @@ double KindGroup::filled_share(const TotalsByKind& kinds) const {
   return filled == 0 ? 0 : static_cast<double>(filled) / static_cast<double>(samples);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -3,7 +3,7 @@
 #include "core/accumulate/totals.hpp"
 #include "pixstat/document.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// The kinds that a document counts together, and how their values become its own.
 class KindGroup {
@@ -49,4 +49,4 @@ class KindGroup {
   uint64_t common_white_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

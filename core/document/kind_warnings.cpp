@@ -5,7 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/document/state.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 std::optional<Warning> depth_warning(const Tally& tally, const KindGroup& kinds) {
@@ -75,4 +75,4 @@ Suspicions suspicions_in(const Tally& tally, const KindGroup& kinds) {
   return found;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

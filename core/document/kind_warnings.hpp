@@ -3,7 +3,7 @@
 #include "core/document/kind_group.hpp"
 #include "core/document/tally.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// About how the counted kinds of images were joined: their depths, a doubtful alpha band, and fill values.
 std::vector<Warning> kind_warnings(const Tally& tally, const KindGroup& kinds);
@@ -11,4 +11,4 @@ std::vector<Warning> kind_warnings(const Tally& tally, const KindGroup& kinds);
 /// The evidence of values that may be no measurements, in all counted kinds.
 Suspicions suspicions_in(const Tally& tally, const KindGroup& kinds);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

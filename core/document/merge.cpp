@@ -8,7 +8,7 @@
 #include "core/document/parts.hpp"
 #include "core/options/table.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 /// As a scan of several folders would have them. A file's or a container's paths begin with its name already.
@@ -188,4 +188,4 @@ Document Merger::finish(bool partial, bool strict) {
   return document;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -4,7 +4,7 @@
 
 #include "core/base/path.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 /// With more pieces than differing bits, near copies have a whole piece in common.
@@ -70,4 +70,4 @@ bool is_better_copy(const ImageRecord& a, const ImageRecord& b) {
   return rank(a) < rank(b);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

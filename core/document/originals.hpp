@@ -6,7 +6,7 @@
 
 #include "core/document/duplicates.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// Images among which it finds one that another is itself a copy of, and not just linked to by a chain of copies.
 class Originals {
@@ -37,4 +37,4 @@ class Originals {
 /// The order in which copies are worth keeping: the largest, then one that is no JPEG, then by name.
 bool is_better_copy(const ImageRecord& a, const ImageRecord& b);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -8,7 +8,7 @@
 #include "core/base/handle.hpp"
 #include "core/base/inflate.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 /// What packed data may inflate to, so that a small document cannot claim much memory.
@@ -46,4 +46,4 @@ std::optional<Buffer> from_packed_text(std::string_view text) try {
   return std::nullopt;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -10,7 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/options/table.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 PartSet own_part(const Document& document) {
@@ -152,4 +152,4 @@ std::vector<PartSet> Parts::sets() const {
   return sets;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -2,7 +2,7 @@
 
 #include "core/document/state.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// The parts that a merge has seen. Every refusal is an Error that names the documents.
 class Parts {
@@ -37,4 +37,4 @@ class Parts {
 /// The options that select files, in their plain form.
 Options picks_of(const Options& options);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -10,7 +10,7 @@
 #include "core/document/state.hpp"
 #include "core/options/table.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 Json write_matrix(const Matrix& rows) {
@@ -177,4 +177,4 @@ void write_results(const Document& document, Json& json) {
   if (options.audit) json["audit"] = write_audit(audit_of(document));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -4,7 +4,7 @@
 #include "pixstat/document.hpp"
 
 /// What options add to a document. Each is worked out from its state, so a merged one has them too.
-namespace pixstat {
+namespace pixstat::inline document {
 
 struct Group {
   std::string name;
@@ -34,4 +34,4 @@ Matrix covariance_of(const Document& document);
 /// Adds the keys of all that its options ask for.
 void write_results(const Document& document, Json& json);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 void Sample::add_unsampled(uint64_t hash, uint64_t hashes_to_keep) {
   ++unsampled;
@@ -79,4 +79,4 @@ Sampling Sample::estimate(const KindGroup& kinds, const Document& document, uint
   return sampling;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -2,7 +2,7 @@
 
 #include "core/document/kind_group.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// What --sample keeps. A first pass takes no image, to learn which hashes are the smallest.
 struct Sample {
@@ -28,4 +28,4 @@ struct Sample {
   void trim();
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

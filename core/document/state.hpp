@@ -2,7 +2,7 @@
 
 #include "core/document/tally.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// The warning that 16-bit images were scaled to 8 bits.
 inline constexpr std::string_view mixed_depths_kind = "mixed_depths";
@@ -48,4 +48,4 @@ struct State {
   std::vector<PartSet> parts;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

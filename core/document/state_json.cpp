@@ -5,7 +5,7 @@
 #include "core/document/json_fields.hpp"
 #include "core/document/totals_json.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 /// Release 0.1 did not write it, and a stream cannot be sharded.
@@ -193,4 +193,4 @@ State read_state(const Json& json, const Document& document) {
   return state;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -5,7 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/document/json_fields.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 constexpr std::array<std::pair<const char*, uint64_t Spike::*>, 7> spike_counts{
@@ -49,4 +49,4 @@ Suspicions read_suspicions(const Json& json) {
   return found;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -3,9 +3,9 @@
 #include "core/base/json.hpp"
 #include "core/stats/suspicions.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 Json write_suspicions(const Suspicions& found);
 Suspicions read_suspicions(const Json& json);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -6,7 +6,7 @@
 #include "core/document/image_records.hpp"
 #include "core/layout/clips.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 template <class T>
@@ -161,4 +161,4 @@ void DatasetTally::merge(const DatasetTally& other) {
   units.merge(other.units);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

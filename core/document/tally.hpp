@@ -9,7 +9,7 @@
 #include "core/layout/description.hpp"
 #include "core/layout/evidence.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// The options that say what is kept of each image.
 struct TallyOptions {
@@ -95,4 +95,4 @@ struct DatasetTally {
   static auto fields(auto& self) { return std::tie(self.series, self.skipped, self.skipped_files, self.descriptions); }
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

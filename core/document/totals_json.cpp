@@ -7,7 +7,7 @@
 #include "core/document/packed_text.hpp"
 #include "core/document/suspicions_json.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 namespace {
 
 Json write_totals(const KindTotals& totals) {
@@ -174,4 +174,4 @@ void read_sums(const Json& json, const Options& options, Tally& tally) {
   for (const auto& [name, kinds] : json.at("groups").items()) tally.totals.group(name) = read_kinds(kinds);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -2,7 +2,7 @@
 
 #include "core/base/failed_download.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 File open_model_file(const std::string& path) {
   File file = File::open(path);
@@ -30,4 +30,4 @@ std::string read_whole(const File& file, uint64_t max_bytes) {
   return text;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -8,7 +8,7 @@
 #include "core/base/file.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 /// A model or a config that cannot be used. The message follows the file's name: "is truncated".
 class BadFile : public std::runtime_error {
@@ -32,4 +32,4 @@ File open_model_file(const std::string& path);
 /// Stops with an error as soon as there are more than `max_bytes`.
 std::string read_whole(const File& file, uint64_t max_bytes);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -8,7 +8,7 @@
 #include "core/export/normalization.hpp"
 #include "core/export/safetensors.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 Export write_batchnorm(const Normalization& normalization) {
   constexpr float eps = 1e-5F;
@@ -48,4 +48,4 @@ Export write_batchnorm(const Normalization& normalization) {
   return result;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -7,7 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/document/distribution.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 namespace {
 
 bool has_names(const Normalization& dataset, std::initializer_list<std::string_view> names) {
@@ -96,4 +96,4 @@ std::string eight_bits_warning(std::string_view loader) {
   return fmt::format("{} sees only the high 8 bits of the dataset's 16, so the numbers are of those", loader);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

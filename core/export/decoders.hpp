@@ -2,7 +2,7 @@
 
 #include "pixstat/export.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 /// Whether the decoder gives other values than those that the dataset stores.
 bool alters(Decoder decoder, const Normalization& dataset);
@@ -16,4 +16,4 @@ Normalization seen_through(Decoder decoder, const Normalization& dataset, std::s
 /// What to say when such numbers are written.
 std::string eight_bits_warning(std::string_view loader);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

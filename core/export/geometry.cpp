@@ -8,7 +8,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 namespace {
 
 struct FilterNames {
@@ -139,4 +139,4 @@ std::optional<std::string> filter_warning(std::string_view consumer, const Prepr
   return fmt::format("{} does not have {}, so it resizes with {}", consumer, filter.own, filter.pillow);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

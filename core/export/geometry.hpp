@@ -6,7 +6,7 @@
 #include "pixstat/options.hpp"
 
 /// A scan's resize, crop and interpolation, in the words and keys of others.
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 inline bool has_geometry(const Preprocessing& steps) {
   return steps.resize || steps.crop;
@@ -35,4 +35,4 @@ std::string geometry_warning(std::string_view consumer, const Preprocessing& ste
 /// The same where it gets Pillow's filter in place of OpenCV's. None for one of Pillow's.
 std::optional<std::string> filter_warning(std::string_view consumer, const Preprocessing& steps);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -7,7 +7,7 @@
 #include "core/document/results.hpp"
 #include "core/export/bad_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 namespace {
 
 /// Where a camera's frames are in the Parquet files, a scan reads the one column that --key names.
@@ -86,4 +86,4 @@ std::vector<std::string> update_lerobot(const Normalization& normalization, Json
   return warnings;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

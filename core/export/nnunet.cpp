@@ -12,7 +12,7 @@
 #include "core/export/values.hpp"
 #include "core/options/scan_command.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 namespace {
 
 constexpr const char* intensities_key = "foreground_intensity_properties_per_channel";
@@ -108,4 +108,4 @@ std::vector<std::string> update_nnunet(const Normalization& normalization, Json&
   return nnunet_warnings(normalization);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -15,7 +15,7 @@
 #include "core/export/values.hpp"
 #include "core/stats/real.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 namespace {
 
 Numbers rescaled(const Normalization& from, std::optional<double> Channel::*statistic, double divisor) {
@@ -216,4 +216,4 @@ Normalization normalization_of_group(const Normalization& whole, std::string_vie
   return group;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -11,7 +11,7 @@
 #include "core/options/table.hpp"
 #include "pixstat/export.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 /// "[0.5, 1.0]" without its brackets, with every digit that a double needs.
 std::string joined(const Numbers& numbers, std::string_view separator = ", ");
@@ -38,4 +38,4 @@ Normalization normalization_of(const Numbers& mean, const Numbers& std, double s
 /// Whether they are too large for values of 0 to 1.
 bool are_stored_units(const Numbers& mean, const Numbers& std);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

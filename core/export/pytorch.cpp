@@ -10,7 +10,7 @@
 #include "core/export/values.hpp"
 #include "core/export/writers.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 /// The build embeds it.
 std::string_view python_file(std::string_view name);
@@ -36,4 +36,4 @@ Export write_pytorch(const Normalization& dataset) {
   return {code.insert(code.find("\nMEAN") + 1, comment)};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -11,7 +11,7 @@
 #include "core/document/state.hpp"
 #include "core/export/values.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 namespace {
 
 constexpr std::string_view record_schema = "pixstat-release";
@@ -210,4 +210,4 @@ Json record_of(const Normalization& normalization) {
   return record_of({&normalization, 1});
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

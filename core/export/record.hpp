@@ -3,7 +3,7 @@
 #include "core/export/normalization.hpp"
 
 /// The numbers as JSON: read from a document or a record, and written as the record that docs/releases.md describes.
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 /// Those of each of a record's inputs. Throws Error, which calls the text `what`.
 std::vector<Normalization> read_inputs(std::string_view text, std::string_view what);
@@ -20,4 +20,4 @@ Document document_of(const Normalization& numbers);
 Json record_of(std::span<const Normalization> inputs);
 Json record_of(const Normalization& normalization);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -10,7 +10,7 @@
 #include "core/document/json_fields.hpp"
 #include "core/export/bad_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 namespace {
 
 constexpr size_t length_bytes = 8;
@@ -122,4 +122,4 @@ std::string safetensors_start(std::string json) {
   return json.insert(0, reinterpret_cast<const char*>(&length), length_bytes);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -6,7 +6,7 @@
 
 #include "core/base/file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 /// The start of a safetensors file: a length in 8 bytes, and that much JSON. Tensors' offsets count from its end, so it
 /// can grow without touching them.
@@ -41,4 +41,4 @@ class SafetensorsHeader {
 /// The length, and the JSON padded so that the data is aligned.
 std::string safetensors_start(std::string json);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

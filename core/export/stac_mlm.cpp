@@ -8,7 +8,7 @@
 #include "core/export/values.hpp"
 #include "core/export/writers.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 Export write_stac_mlm(const Normalization& normalization) {
   // In the order of Interpolation.
@@ -37,4 +37,4 @@ Export write_stac_mlm(const Normalization& normalization) {
   return {json_text({{"mlm:input", Json::array({input})}})};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

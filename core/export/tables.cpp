@@ -12,7 +12,7 @@
 #include "core/export/values.hpp"
 #include "core/export/writers.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 namespace {
 
 /// `row` takes a channel's name, its mean, its std and the scale.
@@ -93,4 +93,4 @@ Export write_markdown(const Normalization& normalization) {
                       markdown_origin(normalization))};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -20,7 +20,7 @@
 #include "core/export/values.hpp"
 #include "core/export/writers.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 namespace {
 
 using enum Target::Units;
@@ -368,4 +368,4 @@ Export export_for_file(const Target& target, const Normalization& normalization,
   return {config_text(content, text), std::move(warnings)};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -7,7 +7,7 @@
 #include "core/document/kind_group.hpp"
 #include "core/options/color_text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 namespace {
 
 std::string blended_over(const std::array<uint8_t, 3>& color) {
@@ -90,4 +90,4 @@ std::vector<std::string> value_warnings(const Normalization& normalization, cons
   return warnings;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -6,7 +6,7 @@
 #include "pixstat/export.hpp"
 
 /// What happened to values between their files and the statistics: a file's slope and intercept, --clip and --scale.
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 /// For physical values of this type. A slope or an intercept makes them float64, so the other types are as stored.
 bool is_rescaled(SampleType type, const Options& options);
@@ -22,4 +22,4 @@ std::string describe_input(const Normalization& normalization, double divisor);
 /// A warning for each step that the target would not repeat. The default target takes values as they are stored.
 std::vector<std::string> value_warnings(const Normalization& normalization, const Target& target = {});
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -3,7 +3,7 @@
 #include "pixstat/export.hpp"
 
 /// The targets that a template cannot write.
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 Export write_pytorch(const Normalization& dataset);
 Export write_metrics(const Normalization& normalization);
@@ -14,4 +14,4 @@ std::string markdown_table(const Normalization& normalization);
 /// A sentence on where the numbers came from.
 std::string markdown_origin(const Normalization& normalization);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

@@ -6,12 +6,14 @@
 #include "core/formats/reader.hpp"
 #include "core/fs/byte_source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
+class StoredFile;
+}
+
+namespace pixstat::inline formats {
 
 /// How much of a file's start is looked at to tell its format.
 inline constexpr size_t sniff_bytes = 1024;
-
-class StoredFile;
 
 /// Where an image's file comes from. What these point to must outlive its unit.
 struct ImageOrigin {
@@ -96,4 +98,4 @@ inline bool has_signature(Bytes head, std::initializer_list<std::string_view> si
 /// Whether an ISO media file lists one of these among its brands.
 bool has_brand(Bytes head, std::initializer_list<std::string_view> brands);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

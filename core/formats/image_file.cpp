@@ -9,7 +9,7 @@
 #include "core/fs/random_access.hpp"
 #include "core/fs/stored_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// Up to this size a file is read at once, into a buffer that its thread keeps.
@@ -207,4 +207,4 @@ SharedBytes read_member(const MemberFile& member, bool wants_all) {
   return of_stated_size(std::make_shared<MemorySource>(std::move(bytes)), member);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,7 +2,7 @@
 
 #include "core/formats/format.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// The unit of a file that is one image. It reads the file, tells its format and decodes it. The last two are as in
 /// ImageOrigin.
@@ -16,4 +16,4 @@ uint64_t useful_bytes(const ByteSource& file);
 /// That much of an archive's member. Throws BadImage or BrokenContainer.
 SharedBytes read_member(const MemberFile& member, bool wants_all = false);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

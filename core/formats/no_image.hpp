@@ -2,7 +2,7 @@
 
 #include "core/base/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// A decoder throws it for a sound file that is not meant to hold an image. A scan skips such a file, and to any other
 /// caller it is a bad image.
@@ -18,4 +18,4 @@ class NeverWritten : public BadImage {
   NeverWritten() : BadImage(ProblemKind::truncated, "it was never written: none of its samples are stored") {}
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,7 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 Skipped skipped_file(std::string_view path) {
   const std::string_view extension = extension_of(path);
@@ -25,4 +25,4 @@ std::unique_ptr<Reader> only(Entry entry) {
   return std::make_unique<OneEntry>(std::move(entry));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,10 +4,10 @@
 #include <variant>
 
 #include "core/base/error.hpp"
-#include "core/image/unit.hpp"
 #include "core/fs/stream.hpp"
+#include "core/image/unit.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// The options that say how a file is read.
 struct ReadOptions {
@@ -109,4 +109,4 @@ class Reader {
 /// A reader that gives this one entry.
 std::unique_ptr<Reader> only(Entry entry);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -16,7 +16,7 @@
 #include "core/formats/unsupported.hpp"
 #include "core/fs/stored_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 // A row names a Format that its own file defines. Rows are tried in order: a DICOM file may begin like any other, a CR2
 // is a TIFF too, an AVIF a HEIF, and an .npz a zip.
@@ -317,4 +317,4 @@ std::unique_ptr<Reader> open_reader(Stream& stream, std::string_view path, const
   return std::make_unique<Decompressed>(std::move(plain), std::move(reader));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

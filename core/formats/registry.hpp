@@ -2,9 +2,11 @@
 
 #include "core/formats/format.hpp"
 
-namespace pixstat {
-
+namespace pixstat::inline fs {
 class StoredFile;
+}
+
+namespace pixstat::inline formats {
 
 /// The image format, with or without a decoder, of a file that begins so. Null if there is none.
 const Format* sniff(Bytes head);
@@ -45,4 +47,4 @@ bool holds_rows(StoredFile& file, std::string_view path, const ReadOptions& opti
 /// The stream and the options must outlive the reader. Throws BrokenContainer.
 std::unique_ptr<Reader> open_reader(Stream& stream, std::string_view path, const ReadOptions& options);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -9,7 +9,7 @@
 #include "core/formats/volumes/detached.hpp"
 #include "core/formats/volumes/nifti.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 extern const Format tiff_format;
 
@@ -80,4 +80,4 @@ std::optional<std::string> version_of_sidecars(StoredFile& image, std::string_vi
   return std::nullopt;  // If the decoder needs that file, it will say what is wrong.
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

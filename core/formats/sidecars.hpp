@@ -9,7 +9,7 @@
 
 /// A sidecar is a file that belongs to the image beside it, and is named after it: a.tif.msk, a.tif.aux.xml. Listings,
 /// archives, shards and the cache go by these functions to keep the two together.
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// The paths at which this image's sidecars would lie. Empty for a format that has none.
 std::vector<std::string> sidecars_of(std::string_view image);
@@ -26,4 +26,4 @@ Skipped skipped_sidecar(std::string_view path, const ByteSource& sidecar);
 /// of the image's axes. None if a change could go unnoticed.
 std::optional<std::string> version_of_sidecars(StoredFile& image, std::string_view path);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

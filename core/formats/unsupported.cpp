@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 using namespace std::string_view_literals;
 
@@ -48,4 +48,4 @@ std::span<const Format> unsupported_formats() {
   return formats;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,9 +2,9 @@
 
 #include "core/formats/format.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// The formats that are recognised only in order to say what to do about them.
 std::span<const Format> unsupported_formats();
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -11,7 +11,7 @@
 #include "core/base/text.hpp"
 #include "core/fs/s3_object.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 namespace {
 
 namespace fs = std::filesystem;
@@ -56,4 +56,4 @@ void AllowedRoots::require_inside(const std::string& canonical, std::string_view
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

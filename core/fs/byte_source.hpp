@@ -7,7 +7,7 @@
 #include "core/base/bytes.hpp"
 #include "core/base/file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 /// A file's bytes, read by range. Several threads may read at once.
 class ByteSource {
@@ -77,4 +77,4 @@ class RangeSource final : public ByteSource {
   uint64_t size_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -14,7 +14,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 namespace {
 
 constexpr long connect_timeout_s = 10;
@@ -207,4 +207,4 @@ std::string percent_encoded(std::string_view text, bool keep_slashes) {
   return boost::urls::encode(text, keep_slashes ? path_chars : boost::urls::unreserved_chars);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

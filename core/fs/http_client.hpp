@@ -10,7 +10,7 @@
 
 #include "core/base/bytes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 struct HttpResponse {
   long status = 0;
@@ -82,4 +82,4 @@ std::chrono::milliseconds backoff(int failures, std::chrono::milliseconds first,
 /// Encodes every byte except letters, digits and "-._~", as SigV4 requires.
 std::string percent_encoded(std::string_view text, bool keep_slashes = false);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -4,7 +4,7 @@
 
 #include "core/base/working.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 namespace {
 
 constexpr size_t max_pieces = 16;
@@ -85,4 +85,4 @@ size_t Pipe::read(MutableBytes into, const std::stop_token& stop) {
   return count;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -9,7 +9,7 @@
 
 #include "core/fs/stored_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 /// Carries bytes from a writer that must never wait, such as a socket's thread, to a scan.
 class Pipe {
@@ -45,4 +45,4 @@ class Pipe {
   std::optional<std::chrono::steady_clock::time_point> waiting_since_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -2,7 +2,7 @@
 
 #include "core/base/temporary_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 SharedBytes random_access(Stream& stream) {
   if (SharedBytes file = stream.whole_file()) return file;
@@ -22,4 +22,4 @@ SharedBytes spool(Stream& stream, uint64_t size) {
   return std::make_shared<FileSource>(std::move(file), done);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -12,7 +12,7 @@
 #include "core/base/file.hpp"
 #include "core/base/working.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 namespace {
 
 /// A larger file is read in order, so the kernel's own read-ahead takes over.
@@ -121,4 +121,4 @@ void ReadAhead::start(std::span<StoredFile* const> files, bool will_be_read) try
   return;  // A file's worker will say what is wrong with it.
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

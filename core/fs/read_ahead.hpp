@@ -5,7 +5,7 @@
 
 #include "core/fs/stored_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 /// A worker opens and reads one file at a time, which leaves a disk mostly idle, and a core too if the disk is remote.
 /// This asks the kernel to fetch files ahead and, where opening is slow, opens them on threads of its own.
@@ -25,4 +25,4 @@ class ReadAhead {
   std::shared_ptr<Openers> openers_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -11,7 +11,7 @@
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 namespace {
 
 constexpr int max_tries = 10;
@@ -303,4 +303,4 @@ Buffer S3Client::read(const S3Object& object, uint64_t first, uint64_t count) {
   return bytes;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -9,7 +9,7 @@
 #include "core/fs/s3_object.hpp"
 #include "core/fs/s3_settings.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 /// Throws Error unless it is s3://BUCKET or s3://BUCKET/KEY.
 S3Place s3_place(std::string_view location, std::string label);
@@ -60,4 +60,4 @@ class S3Client {
   HttpClient http_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

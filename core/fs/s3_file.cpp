@@ -5,7 +5,7 @@
 #include "core/base/path.hpp"
 #include "core/fs/s3_store.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 namespace {
 
 /// A longer read is made in several ranges at once.
@@ -109,4 +109,4 @@ std::unique_ptr<StoredFile> s3_file(S3Object object, S3Store& store) {
   return std::make_unique<S3File>(std::move(object), store);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

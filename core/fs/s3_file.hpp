@@ -3,7 +3,7 @@
 #include "core/fs/s3_object.hpp"
 #include "core/fs/stored_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 class S3Store;
 
@@ -13,4 +13,4 @@ std::unique_ptr<StoredFile> s3_file(S3Object object, S3Store& store);
 /// The object of exactly this key, if there is one.
 std::optional<S3Object> object_at(const S3Place& place, S3Store& store);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

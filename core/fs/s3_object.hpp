@@ -6,7 +6,7 @@
 
 #include "core/base/path.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 inline constexpr std::string_view s3_scheme = "s3://";
 
@@ -35,4 +35,4 @@ struct S3Object : S3Place {
   std::string etag;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -8,7 +8,7 @@
 #include "core/fs/aws/providers.hpp"
 #include "core/fs/http_client.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 namespace {
 
 using aws::variable;
@@ -64,4 +64,4 @@ std::string S3Settings::url_of(std::string_view bucket, std::string_view in_regi
   return fmt::format("{}{}.{}/", store.substr(0, host), bucket, store.substr(host));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

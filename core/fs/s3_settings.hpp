@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 /// Whether it is safe in a host name and in a message.
 bool is_plain_name(std::string_view name);
@@ -33,4 +33,4 @@ struct S3Settings {
   bool requester_pays = false;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

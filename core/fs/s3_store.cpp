@@ -11,7 +11,7 @@
 #include "core/base/working.hpp"
 #include "core/fs/byte_source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 namespace {
 
 constexpr uint64_t range_bytes = uint64_t{4} << 20;
@@ -143,4 +143,4 @@ Result S3Store::await(std::future<Result> result) {
 template S3Page S3Store::await(std::future<S3Page>);
 template Buffer S3Store::await(std::future<Buffer>);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

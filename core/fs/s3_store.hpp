@@ -5,7 +5,7 @@
 #include "core/fs/s3_client.hpp"
 #include "core/fs/stream.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 /// Runs S3 requests on its own thread pool with reused connections, so that they never block a worker. Thread-safe.
 /// The destructor cancels the remaining requests.
@@ -44,4 +44,4 @@ class S3Store {
   std::unique_ptr<Pool> pool_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

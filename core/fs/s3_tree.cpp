@@ -6,7 +6,7 @@
 #include "core/base/working.hpp"
 #include "core/fs/s3_store.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 namespace {
 
 /// Past this, the listings of other folders are dropped.
@@ -70,4 +70,4 @@ std::vector<std::string> S3Tree::names_in(const S3Place& folder) {
   return names;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

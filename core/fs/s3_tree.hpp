@@ -5,7 +5,7 @@
 
 #include "core/fs/s3_client.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 class S3Store;
 
@@ -31,4 +31,4 @@ class S3Tree {
   size_t listed_keys_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -8,7 +8,7 @@
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 namespace {
 
 /// Some file systems keep times this coarsely, so a second change within it could leave them as they are.
@@ -162,4 +162,4 @@ std::unique_ptr<StoredFile> memory_file(SharedBytes bytes) {
   return std::make_unique<MemoryFile>(std::move(bytes));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -9,7 +9,7 @@
 #include "core/fs/stream.hpp"
 #include "pixstat/allowed_roots.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 /// Tells one state of one file from all others, for the cache.
 struct FileVersion {
@@ -84,4 +84,4 @@ std::unique_ptr<StoredFile> deferred_file(std::function<Buffer()> load);
 /// A stream that reads no more of the file than it is asked for.
 std::unique_ptr<Stream> range_stream(SharedBytes file);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -5,7 +5,7 @@
 #include "core/base/path.hpp"
 #include "core/fs/s3_store.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 namespace {
 
 using SharedFolder = std::shared_ptr<const StoredFolder>;
@@ -131,4 +131,4 @@ std::unique_ptr<StoredFile> s3_folder(S3Place prefix, std::vector<S3Object> obje
   return std::make_unique<FolderAsFile>(std::move(prefix.label), std::move(opener));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -4,7 +4,7 @@
 #include "core/fs/stored_file.hpp"
 
 // Folders that are read as one container, as a Zarr store is. They have no version, and so are never cached.
-namespace pixstat {
+namespace pixstat::inline fs {
 
 class S3Store;
 
@@ -24,4 +24,4 @@ std::unique_ptr<StoredFile> disk_folder(std::string location, std::string label,
 /// The same for `objects`, which are all below the prefix and sorted by key. `store` must outlive it.
 std::unique_ptr<StoredFile> s3_folder(S3Place prefix, std::vector<S3Object> objects, S3Store& store);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

@@ -8,7 +8,7 @@
 
 #include "core/fs/byte_source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 namespace {
 
 constexpr size_t piece_bytes = size_t{128} << 10;
@@ -138,4 +138,4 @@ size_t FileStream::fetch(uint64_t position, MutableBytes into) {
   return count;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

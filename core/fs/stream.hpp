@@ -9,7 +9,7 @@
 #include "core/base/bytes.hpp"
 #include "core/base/file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline fs {
 
 class ByteSource;
 class StoredFolder;
@@ -82,4 +82,4 @@ class FileStream : public Stream {
   uint64_t hinted_end_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

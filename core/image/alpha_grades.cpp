@@ -1,6 +1,6 @@
 #include "core/image/alpha_grades.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 bool has_graded_alpha(const PixelBlock& block, Kind kind, std::optional<double> nodata) {
   const size_t last = kind.channels - 1;
@@ -22,4 +22,4 @@ bool has_graded_alpha(const PixelBlock& block, Kind kind, std::optional<double> 
   });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 /// What an image's pixels say of its role.
 struct Appearance {
@@ -12,4 +12,4 @@ struct Appearance {
   std::optional<bool> is_flat;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -7,7 +7,7 @@
 
 #include "core/base/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 namespace {
 
 template <class Wide>
@@ -90,4 +90,4 @@ Bytes Blender::apply(Bytes stored, Bytes colors, size_t samples) {
   return blended_.bytes();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -2,7 +2,7 @@
 
 #include "core/image/pixels.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 /// The value of white and of full opacity in an image's samples, after any levels.
 double full_scale(const ImageInfo& info);
@@ -31,4 +31,4 @@ class Blender {
   Buffer blended_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -7,7 +7,7 @@
 
 #include "core/base/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 namespace {
 
 /// ITU-R 601 in 16-bit fixed point. Floats stay unrounded, as doubles.
@@ -187,4 +187,4 @@ Bytes Recolor::reduce_to_gray(Bytes rgb, SampleType type, size_t samples) {
   return gray_.bytes();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

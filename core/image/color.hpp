@@ -3,7 +3,7 @@
 #include "core/image/blend.hpp"
 #include "pixstat/options.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 /// Turns one image's stored samples into those that are counted, by Pillow's formulas.
 class Recolor {
@@ -56,4 +56,4 @@ class Recolor {
   Buffer gray_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

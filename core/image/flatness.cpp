@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace pixstat {
+namespace pixstat::inline image {
 namespace {
 
 constexpr size_t probed_rows = 8;
@@ -101,4 +101,4 @@ bool FlatnessProbe::is_flat() const {
   return has_few_values || has_regions || (4 * steps_ <= 3 * pixels_ && has_sharp_peaks());
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

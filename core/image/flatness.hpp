@@ -4,7 +4,7 @@
 
 #include "core/image/pixels.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 /// Tells a label map from a photograph, by a few rows of its stored pixels.
 class FlatnessProbe {
@@ -37,4 +37,4 @@ class FlatnessProbe {
   std::array<uint32_t, 256> levels_{};
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

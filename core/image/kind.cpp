@@ -11,7 +11,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 namespace {
 
 constexpr std::array<std::string_view, 9> sample_type_names{"uint8",  "int8",  "uint16",  "int16",  "float16",
@@ -104,4 +104,4 @@ std::optional<Kind> Kind::parse(std::string_view text) {
   return Kind{Family::bands, *bands, *type, 0, physical};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -10,7 +10,7 @@
 
 #include "pixstat/kind.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 size_t bytes_of(SampleType type);
 
@@ -59,4 +59,4 @@ class NodataTest {
   double slack_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <numeric>
 
-namespace pixstat {
+namespace pixstat::inline image {
 namespace {
 
 /// The sample is a small share of a unit, within these bounds. With many bands, it has fewer pixels.
@@ -70,4 +70,4 @@ Bytes PixelSample::finish() {
   return pixels_.bytes().first(kept * pixel_bytes_);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -4,7 +4,7 @@
 
 #include "core/image/pixels.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 /// A few of a unit's stored pixels, evenly spread. Their places depend only on its size, so neither the order of the
 /// blocks nor their shapes change the sample. Several threads may hand it blocks.
@@ -36,4 +36,4 @@ class PixelSample {
   std::vector<uint8_t> is_filled_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -6,7 +6,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 void check_limits(const ImageInfo& info) {
   if (info.width == 0 || info.height == 0 || info.samples == 0) {
@@ -30,4 +30,4 @@ void consume_whole(PixelSink& sink, const ImageInfo& info, const uint8_t* pixels
       {.data = pixels, .stride_bytes = info.width * info.pixel_bytes(), .width = info.width, .height = info.height});
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -11,7 +11,7 @@
 #include "core/base/note.hpp"
 #include "core/image/raster.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 enum class ColorModel : uint8_t { gray, rgb, palette, cmyk, bands };
 
@@ -139,4 +139,4 @@ class PixelSink {
 /// For decoders that give an image whole: hands over its tightly packed rows.
 void consume_whole(PixelSink& sink, const ImageInfo& info, const uint8_t* pixels);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -7,7 +7,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 namespace {
 
 Sides resized_sides(const std::optional<Sides>& resize, size_t width, size_t height) {
@@ -99,4 +99,4 @@ Raster Preprocessor::cropped(Raster resized, uint8_t filling) const {
   return result;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

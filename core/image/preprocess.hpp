@@ -4,7 +4,7 @@
 
 #include "core/image/resample.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 /// torchvision's Resize and then CenterCrop, for an upright image of one size. Only what the crop keeps is computed.
 class Preprocessor {
@@ -44,4 +44,4 @@ class Preprocessor {
   OpenCvResize opencv_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

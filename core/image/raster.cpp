@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 Raster upright(Raster stored, Orientation orientation) {
   const unsigned code = orientation.code;
@@ -25,4 +25,4 @@ Raster upright(Raster stored, Orientation orientation) {
   return turned;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -3,7 +3,7 @@
 #include "core/base/bytes.hpp"
 #include "core/image/kind.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 /// A range of columns or rows.
 struct Span {
@@ -50,4 +50,4 @@ struct Orientation {
 /// A whole image, turned the way that it is meant to be seen.
 Raster upright(Raster stored, Orientation orientation);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

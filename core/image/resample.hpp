@@ -5,7 +5,7 @@
 #include "core/image/taps.hpp"
 
 /// Each gives the kept part of the resized image. `source` holds at least what the taps reach.
-namespace pixstat {
+namespace pixstat::inline image {
 
 /// For 8-bit pixels that are all present, in Pillow's fixed-point arithmetic.
 Raster resample_bytes(const Raster& source, const Taps& across, const Taps& down);
@@ -32,4 +32,4 @@ inline SampleType resampled_type(SampleType type) {
   return type == SampleType::float16 ? SampleType::float32 : type;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -149,7 +149,7 @@ void resample_rows(const Raster& source, const Taps& across, const Taps& down, R
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace pixstat {
+namespace pixstat::inline image {
 
 Raster resample_bytes(const Raster& source, const Taps& across, const Taps& down) {
   Raster result(across.kept(), down.kept(), source.channels, source.type);
@@ -157,5 +157,5 @@ Raster resample_bytes(const Raster& source, const Taps& across, const Taps& down
   return result;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image
 #endif

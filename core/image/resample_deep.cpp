@@ -5,7 +5,7 @@
 #include "core/base/working.hpp"
 #include "core/image/resample.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 namespace {
 
 constexpr double missing = std::numeric_limits<double>::quiet_NaN();
@@ -146,4 +146,4 @@ Raster resample_in_opencv(const Raster& source, const Gaps& gaps, size_t width, 
   return result;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace pixstat {
+namespace pixstat::inline image {
 namespace {
 
 double triangle(double x) {
@@ -76,4 +76,4 @@ void Taps::weigh(size_t from, double step, Interpolation interpolation) {
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

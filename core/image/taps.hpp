@@ -6,7 +6,7 @@
 #include "core/image/raster.hpp"
 #include "pixstat/options.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 /// Along one axis, which source pixels make each resized one, and by what weights. They are Pillow's, to the bit.
 class Taps {
@@ -39,4 +39,4 @@ class Taps {
   std::vector<double> weights_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

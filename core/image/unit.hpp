@@ -3,7 +3,7 @@
 #include "core/base/fingerprint.hpp"
 #include "core/image/pixels.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 /// A sink for a whole unit. The additions are for the code that reads a file and calls its decoder.
 class UnitSink : public PixelSink {
@@ -33,4 +33,4 @@ class Unit {
   virtual size_t held_bytes() const = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace pixstat {
+namespace pixstat::inline image {
 namespace {
 
 template <class T>
@@ -78,4 +78,4 @@ bool is_gray_ramp(const Palette& palette, size_t size) {
   return true;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

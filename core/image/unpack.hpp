@@ -4,7 +4,7 @@
 
 #include "core/image/pixels.hpp"
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 /// Widens `count` samples of `bits` bits, packed from the high bit down, to `type`. A signed type keeps their sign.
 void unpack_bits(const uint8_t* packed, size_t count, unsigned bits, SampleType type, uint8_t* samples);
@@ -24,4 +24,4 @@ Levels stretched_levels(unsigned highest, bool inverted = false);
 /// Whether each of the first `size` entries is the gray of its own index. Pillow opens such an image as gray.
 bool is_gray_ramp(const Palette& palette, size_t size);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -5,7 +5,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 
 struct ChannelPattern::Compiled {
   explicit Compiled(std::string_view text) : expression({text.data(), text.size()}, RE2::Quiet) {}
@@ -28,4 +28,4 @@ std::optional<std::string_view> ChannelPattern::find(std::string_view path) cons
   return std::nullopt;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

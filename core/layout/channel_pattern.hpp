@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-namespace pixstat {
+namespace pixstat::inline layout {
 
 /// The regular expression of --channel-pattern. Matching takes linear time, whatever the expression.
 class ChannelPattern {
@@ -21,4 +21,4 @@ class ChannelPattern {
   std::shared_ptr<const Compiled> compiled_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

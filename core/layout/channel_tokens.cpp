@@ -6,7 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 namespace {
 
 struct NamedFamily {
@@ -128,4 +128,4 @@ std::tuple<TokenFamily, std::string, uint64_t, std::string> token_order(std::str
   return {family, lower_case(letters), number.value_or(0), std::string(token)};  // So B8A follows B08 and B8.
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <tuple>
 
-namespace pixstat {
+namespace pixstat::inline layout {
 
 /// The ways in which fields name the files of a sample's channels, in the order in which channels are listed.
 enum class TokenFamily { radar, band, wavelength, channel, dye, stain, color, mri, numbered, other };
@@ -26,4 +26,4 @@ TokenFamily family_of(std::string_view token);
 /// Sorts tokens in their field's order, and unknown ones by their letters and then their numbers.
 std::tuple<TokenFamily, std::string, uint64_t, std::string> token_order(std::string_view token);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

@@ -9,7 +9,7 @@
 #include "core/layout/channel_tokens.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 namespace {
 
 using ByToken = std::map<std::string, SeriesEvidence>;
@@ -86,4 +86,4 @@ void decide_channels(const ByToken& by_token, const LayoutHints& hints, DatasetL
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

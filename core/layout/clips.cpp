@@ -3,7 +3,7 @@
 #include "core/base/path.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 namespace {
 
 bool is_numbered(std::string_view name, std::string_view prefix) {
@@ -30,4 +30,4 @@ std::string_view camera_of(std::string_view path) {
   return {};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

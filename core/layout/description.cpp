@@ -9,7 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/fs/byte_source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 namespace {
 
 /// Many other tools write a file of this name, and not always as JSON. Their faults must not end a scan. But of a file
@@ -64,4 +64,4 @@ bool Description::is_name(std::string_view path) {
   return name_in(path) == "dataset.json";
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

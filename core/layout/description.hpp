@@ -5,9 +5,11 @@
 #include <tuple>
 #include <vector>
 
-namespace pixstat {
-
+namespace pixstat::inline fs {
 class ByteSource;
+}
+
+namespace pixstat::inline layout {
 
 /// What a dataset says of itself in the dataset.json of nnU-Net or of the Medical Decathlon.
 struct Description {
@@ -24,4 +26,4 @@ struct Description {
   auto operator<=>(const Description&) const = default;  // NOLINT(modernize-use-nullptr): a mistake of clang-tidy 14
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

@@ -2,7 +2,7 @@
 
 #include "core/base/path.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 namespace {
 
 void narrow(std::string& common, std::string_view folder) {
@@ -54,4 +54,4 @@ bool SeriesEvidence::pairs_with(const SeriesEvidence& other) const {
   return paired > 0 && 2 * paired >= compared;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

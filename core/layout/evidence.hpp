@@ -9,7 +9,7 @@
 #include "core/layout/series.hpp"
 #include "pixstat/kind.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 
 /// All that the role of a series is judged by. Its size is bounded, and it does not depend on the order of the files.
 struct SeriesEvidence {
@@ -50,4 +50,4 @@ struct SeriesEvidence {
   }
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

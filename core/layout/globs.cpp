@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 namespace {
 
 constexpr size_t max_separating_globs = 8;
@@ -74,4 +74,4 @@ std::string place_of_marker(std::string_view path) {
   return '*' + std::string(marker.begin() - 1, marker.end()) + '*';
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

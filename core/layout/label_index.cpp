@@ -9,7 +9,7 @@
 #include "core/layout/own_labels.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 namespace {
 
 /// The folders of a path, in lower case and without extensions.
@@ -94,4 +94,4 @@ std::vector<size_t> LabelIndex::find(std::string_view image) const {
   return best;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

@@ -5,7 +5,7 @@
 
 #include "core/layout/series.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 
 /// Finds an image's labels by their paths within the source.
 class LabelIndex {
@@ -27,4 +27,4 @@ class LabelIndex {
   std::multimap<uint64_t, size_t> labels_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

@@ -15,7 +15,7 @@
 #include "core/layout/strays.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 namespace {
 
 using ByName = std::map<std::string, SeriesEvidence>;
@@ -263,4 +263,4 @@ DatasetLayout decide_layout(const std::map<SeriesKey, const SeriesEvidence*>& se
   return layout;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

@@ -4,7 +4,7 @@
 #include "core/layout/evidence.hpp"
 #include "pixstat/document.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 
 /// What is known of a dataset beside its series.
 struct LayoutHints {
@@ -39,4 +39,4 @@ struct DatasetLayout {
 /// Leaves a series out only where its path, its content and its pairing agree. docs/layouts.md has the rules.
 DatasetLayout decide_layout(const std::map<SeriesKey, const SeriesEvidence*>& series, const LayoutHints& hints);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

@@ -8,7 +8,7 @@
 #include "core/layout/own_labels.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 namespace {
 
 void add_marker(std::string& marker, std::string_view word) {
@@ -127,4 +127,4 @@ std::vector<std::string> SeriesNamer::sample_names(std::string_view path) const 
   return names;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

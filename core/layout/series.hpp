@@ -8,7 +8,7 @@
 #include "core/layout/channel_pattern.hpp"
 #include "pixstat/options.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 
 /// What a file's path says of its role. The files of one key are a series, and are summed apart from the others.
 struct SeriesKey {
@@ -54,4 +54,4 @@ class SeriesNamer {
   std::optional<ChannelPattern> pattern_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

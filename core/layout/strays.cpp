@@ -7,7 +7,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 namespace {
 
 /// A glob for each ending of the series' files. The images of an array have that of the array.
@@ -48,4 +48,4 @@ Warning stray_images_warning(const SeriesEvidence& images, const SeriesEvidence&
           stray_message(images, "image", count_of(clips.files, "clip"), "--exclude", globs_by_ending(clips))};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

@@ -5,7 +5,7 @@
 
 #include "core/base/path.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
 namespace {
 
 /// A word that contains one of these is a marker, as in "labelsTr" and "SegmentationClass".
@@ -109,4 +109,4 @@ bool is_role_word(std::string_view letters) {
          is_one_of(letters, "x y l data color colors training test jpg jpeg png tif") || !marker_word(letters).empty();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline layout

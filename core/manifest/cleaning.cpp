@@ -4,7 +4,7 @@
 
 #include "core/document/originals.hpp"
 
-namespace pixstat {
+namespace pixstat::inline manifest {
 namespace {
 
 struct JudgedImage {
@@ -130,4 +130,4 @@ Cleaning clean(const Manifest& manifest, const CleaningRules& rules) {
   return cleaner.finish();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline manifest

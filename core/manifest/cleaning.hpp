@@ -5,7 +5,7 @@
 #include "core/checks/splits.hpp"
 #include "core/manifest/manifest.hpp"
 
-namespace pixstat {
+namespace pixstat::inline manifest {
 
 /// Why an image is not to be trained on. Each image counts for the first that holds.
 enum class Flaw : uint8_t { damaged, blank, small, gray, leaked, duplicate, near };
@@ -43,4 +43,4 @@ struct Cleaning {
 /// The manifest must know its duplicates. Throws Error.
 Cleaning clean(const Manifest& manifest, const CleaningRules& rules);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline manifest

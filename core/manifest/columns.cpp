@@ -6,7 +6,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline manifest {
 namespace {
 
 // A spreadsheet would take bare digits for a number, and round it.
@@ -92,4 +92,4 @@ std::span<const ManifestColumn> manifest_columns() {
   return columns;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline manifest

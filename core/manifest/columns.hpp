@@ -4,7 +4,7 @@
 
 #include "core/manifest/manifest.hpp"
 
-namespace pixstat {
+namespace pixstat::inline manifest {
 
 /// One of a manifest's columns, other than the means and the stds. An empty cell is null in JSON.
 struct ManifestColumn {
@@ -18,4 +18,4 @@ struct ManifestColumn {
 /// The first is the path.
 std::span<const ManifestColumn> manifest_columns();
 
-}  // namespace pixstat
+}  // namespace pixstat::inline manifest

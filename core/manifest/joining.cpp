@@ -15,7 +15,7 @@
 #include "core/base/text.hpp"
 #include "core/manifest/columns.hpp"
 
-namespace pixstat {
+namespace pixstat::inline manifest {
 namespace {
 
 constexpr size_t max_manifest_row_bytes = size_t{1} << 20;
@@ -187,4 +187,4 @@ Manifest join_manifests(const std::vector<std::string>& paths) {
   return {rows, true};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline manifest

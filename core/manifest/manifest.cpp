@@ -5,7 +5,7 @@
 
 #include "core/document/image_records.hpp"
 
-namespace pixstat {
+namespace pixstat::inline manifest {
 
 ImageRecord record_in(const ManifestRow& row) {
   std::vector<double> variances = row.stds;
@@ -42,4 +42,4 @@ void Manifest::read(const TakeRow& take) const {
   });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline manifest

@@ -4,7 +4,7 @@
 
 #include "core/document/duplicates.hpp"
 
-namespace pixstat {
+namespace pixstat::inline manifest {
 
 enum class UnitStatus : uint8_t { used, failed, left_out, skipped, unsampled };
 inline constexpr std::array<std::string_view, 5> unit_status_names{"used", "failed", "left_out", "skipped",
@@ -66,4 +66,4 @@ class Manifest {
   std::vector<Sameness> set_kinds_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline manifest

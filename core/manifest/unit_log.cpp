@@ -8,7 +8,7 @@
 #include "core/base/packing.hpp"
 #include "core/document/kind_group.hpp"
 
-namespace pixstat {
+namespace pixstat::inline manifest {
 namespace {
 
 struct LoggedUnit {
@@ -97,4 +97,4 @@ Manifest::Rows settled_rows(SpooledLog log, const DatasetLayout& layout, const K
   };
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline manifest

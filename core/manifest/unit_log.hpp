@@ -4,7 +4,7 @@
 #include "core/manifest/manifest.hpp"
 
 /// A scan logs each unit as it passes. Only at the end is it known which series and kinds count, and in which units.
-namespace pixstat {
+namespace pixstat::inline manifest {
 
 void log_image(const FilePath& file, const UnitStats& image, const TallyOptions& options, DatasetTally& tally);
 /// For what was not decoded.
@@ -12,4 +12,4 @@ void log_other(const FilePath& file, ManifestRow row, const TallyOptions& option
 
 Manifest::Rows settled_rows(SpooledLog log, const DatasetLayout& layout, const KindGroup& kinds);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline manifest

@@ -12,7 +12,7 @@
 #include "core/base/text.hpp"
 #include "core/manifest/columns.hpp"
 
-namespace pixstat {
+namespace pixstat::inline manifest {
 namespace {
 
 constexpr size_t written_piece_bytes = size_t{1} << 20;
@@ -104,4 +104,4 @@ void save_manifest(const Manifest& manifest, const std::string& path) {
   stream_output(path, [&](const TakeText& take) { write_manifest(manifest, format, take); });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline manifest

@@ -3,7 +3,7 @@
 #include "core/base/atomic_file.hpp"
 #include "core/manifest/manifest.hpp"
 
-namespace pixstat {
+namespace pixstat::inline manifest {
 
 enum class ManifestFormat : uint8_t { csv, jsonl };
 inline constexpr std::array<std::string_view, 2> manifest_format_names{"csv", "jsonl"};
@@ -21,4 +21,4 @@ std::string path_field(const std::string& path);
 /// The same for other text.
 std::string text_field(const std::string& text);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline manifest

@@ -6,7 +6,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline options {
 namespace {
 
 struct NamedColor {
@@ -38,4 +38,4 @@ std::string color_text(const std::array<uint8_t, 3>& color) {
   return named != named_colors.end() ? std::string(named->name) : fmt::format("#{:02x}", fmt::join(color, ""));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline options

@@ -7,7 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/options/table.hpp"
 
-namespace pixstat {
+namespace pixstat::inline options {
 namespace {
 
 std::vector<std::string> options_to_flags(const Options& options) {
@@ -46,4 +46,4 @@ std::string ScanCommand::text() const {
   return text;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline options

@@ -5,7 +5,7 @@
 
 #include "pixstat/options.hpp"
 
-namespace pixstat {
+namespace pixstat::inline options {
 
 /// The arguments of a command line that scans.
 class ScanCommand {
@@ -24,4 +24,4 @@ class ScanCommand {
   std::vector<std::string> arguments_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline options

@@ -15,7 +15,7 @@
 #include "core/layout/channel_pattern.hpp"
 #include "core/options/color_text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline options {
 namespace {
 
 using Type = OptionSpec::Type;
@@ -428,4 +428,4 @@ Options options_from_json(const Json& json, OptionScope scope) {
   return options;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline options

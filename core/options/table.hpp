@@ -9,7 +9,7 @@
 #include "core/base/json.hpp"
 #include "pixstat/options.hpp"
 
-namespace pixstat {
+namespace pixstat::inline options {
 
 /// Each scope is part of the next.
 enum class OptionScope {
@@ -81,4 +81,4 @@ std::string options_key(const Options& options, OptionScope scope);
 /// A request may hold only options that it may set. In a document, unknown ones are ignored. Throws Error.
 Options options_from_json(const Json& json, OptionScope scope);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline options

@@ -14,7 +14,7 @@
 #include "core/release/config_update.hpp"
 #include "core/release/inputs.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 Error baked_otherwise(const std::string& model) {
@@ -224,4 +224,4 @@ Attached attach(const Normalization& normalization, const std::string& path, con
   return Attacher(normalization, options).attach(path);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

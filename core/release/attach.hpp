@@ -5,7 +5,7 @@
 
 #include "core/export/normalization.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 struct AttachOptions {
   /// Replaces a framework's existing numbers, or its loader's defaults, even if they differ.
@@ -34,4 +34,4 @@ struct Attached {
 /// all are on the disk. Throws Error.
 Attached attach(const Normalization& normalization, const std::string& path, const AttachOptions& options);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -19,7 +19,7 @@
 #include "core/release/onnx/onnx_graph.hpp"
 #include "core/release/release.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 namespace fs = std::filesystem;
@@ -135,4 +135,4 @@ Baked bake(const Normalization& dataset, const std::string& model, const std::st
   return baked;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

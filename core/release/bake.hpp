@@ -6,7 +6,7 @@
 
 #include "core/export/normalization.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 enum class Layout { nchw, nhwc };
 
@@ -31,4 +31,4 @@ std::string bake_model(std::string_view bytes, const Normalization& normalizatio
 Baked bake(const Normalization& dataset, const std::string& model, const std::string& output,
            const BakeOptions& options);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -4,7 +4,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 bool may_hold_channels(const InputShape& shape, size_t axis, size_t usual) {
   if (shape.size() < 3) return true;
@@ -29,4 +29,4 @@ Finding wrong_axis(const std::string& where, size_t axis) {
                                      where, axis)};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

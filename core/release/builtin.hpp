@@ -2,7 +2,7 @@
 
 #include "core/release/statement.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// One of a graph's inputs that takes images.
 struct ModelInput {
@@ -46,4 +46,4 @@ bool may_hold_channels(const InputShape& shape, size_t axis, size_t usual);
 
 Finding wrong_axis(const std::string& where, size_t axis);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

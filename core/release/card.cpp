@@ -9,7 +9,7 @@
 #include "core/export/values.hpp"
 #include "core/export/writers.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 constexpr std::string_view begin_mark = "<!-- pixstat:begin -->";
@@ -71,4 +71,4 @@ std::string with_card_section(std::string card, std::span<const Normalization> i
   return card.append(section).append(line_end);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

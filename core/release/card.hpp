@@ -5,7 +5,7 @@
 #include "core/export/normalization.hpp"
 
 /// The section of a model card that `attach` keeps up to date.
-namespace pixstat {
+namespace pixstat::inline release {
 
 inline constexpr std::string_view card_name = "README.md";
 /// How the line before each table begins.
@@ -18,4 +18,4 @@ std::optional<std::pair<size_t, size_t>> find_card_section(std::string_view card
 /// The card with a section for a record's inputs, in place of its old one or else at its end. Throws BadFile.
 std::string with_card_section(std::string card, std::span<const Normalization> inputs);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

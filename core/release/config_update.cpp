@@ -6,7 +6,7 @@
 #include "core/export/decoders.hpp"
 #include "core/export/geometry.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 class ConfigUpdater {
@@ -131,4 +131,4 @@ std::optional<std::string> keeping_warning(const Statement& stated, const Statem
                   stated.place(), stated.text(), ours.text(), remedy));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -5,7 +5,7 @@
 #include "core/release/attach.hpp"
 #include "core/release/feed.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// What attaching does to the configs of a release's loaders.
 struct ConfigUpdate {
@@ -23,4 +23,4 @@ ConfigUpdate update_configs(const std::vector<Config>& configs, const Normalizat
 /// What to say if other numbers than ours stay in a release. None if they agree.
 std::optional<std::string> keeping_warning(const Statement& stated, const Statement& ours, std::string_view remedy);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

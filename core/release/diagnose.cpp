@@ -10,7 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/release/presets.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 /// As a fraction of a channel's std.
@@ -356,4 +356,4 @@ std::vector<std::string> simplifications_of(const Statement& stated, const Norma
   return sentences;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -2,7 +2,7 @@
 
 #include "core/release/statement.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 struct Criteria {
   Mistakes allowed;
@@ -23,4 +23,4 @@ Findings diagnose(const Statement& stated, const Normalization& dataset, const C
 /// How right numbers depart from each channel's own mean and std, as sentences.
 std::vector<std::string> simplifications_of(const Statement& stated, const Normalization& dataset);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

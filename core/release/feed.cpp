@@ -9,7 +9,7 @@
 #include "core/export/geometry.hpp"
 #include "core/export/values.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 template <class Test>
@@ -152,4 +152,4 @@ Normalization normalization_of(const Release& release, const std::string& path, 
   return numbers;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

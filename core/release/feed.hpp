@@ -2,7 +2,7 @@
 
 #include "core/release/release.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// What to give a model. It holds no path.
 struct FeedAdvice {
@@ -27,4 +27,4 @@ FeedAdvice feed_of(const Release& release, std::string_view input);
 /// The numbers that a loader or the model applies, or else those of the record, or of its code. Throws Error.
 Normalization normalization_of(const Release& release, const std::string& path, std::string_view input);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

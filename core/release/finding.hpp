@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 enum class Mistake {
   channel_order,
@@ -64,4 +64,4 @@ struct Finding {
 using Findings = std::vector<Finding>;
 using Mistakes = std::set<Mistake>;
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -5,7 +5,7 @@
 #include "core/export/bad_file.hpp"
 #include "core/release/builtin.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 enum Type : uint32_t { float32 = 6, string = 8, array = 9, float64 = 12 };
@@ -87,4 +87,4 @@ Builtin builtin_of_gguf(const std::string& path, const std::string& where) {
   return {{statement}};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -1,6 +1,6 @@
 #include "core/release/graph_constants.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 /// Empty unless they have one shape, or one is a single number.
@@ -68,4 +68,4 @@ Graph::Tensor GraphConstants::read(const std::string& name, int depth) const {
   return tensor;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

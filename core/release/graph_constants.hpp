@@ -5,7 +5,7 @@
 
 #include "core/release/graph_front.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 inline bool is_step(const Graph::Node& node, std::initializer_list<std::string_view> operations) {
   return std::ranges::count(operations, node.operation) > 0;
@@ -25,4 +25,4 @@ class GraphConstants {
   std::map<std::string, const Graph::Node*> makers_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

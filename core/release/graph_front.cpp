@@ -9,7 +9,7 @@
 #include "core/image/kind.hpp"
 #include "core/release/graph_constants.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 using Node = Graph::Node;
@@ -286,4 +286,4 @@ Builtin front_of(const Graph& graph, const std::string& where) {
   return found;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

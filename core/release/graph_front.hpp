@@ -4,7 +4,7 @@
 
 #include "core/release/builtin.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// A model's graph, as far as its first steps need it. Operations have their ONNX names.
 struct Graph {
@@ -48,4 +48,4 @@ Numbers numbers_of(std::string_view bytes, std::optional<SampleType> type, uint6
 /// BadFile.
 Builtin front_of(const Graph& graph, const std::string& where);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

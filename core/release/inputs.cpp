@@ -5,7 +5,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 std::vector<std::string> names_of_inputs(const Release& release) {
   std::vector<std::string> names;
@@ -110,4 +110,4 @@ size_t put_input(std::vector<Normalization>& inputs, Normalization added, const 
   return names.size();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -3,7 +3,7 @@
 #include "core/release/release.hpp"
 
 /// Which of a model's several inputs a dataset's numbers are for.
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// Those that its graphs, records and layers name.
 std::vector<std::string> names_of_inputs(const Release& release);
@@ -25,4 +25,4 @@ std::vector<std::string> inputs_without_numbers(const Release& release);
 /// has a name. Throws Error if that would lose another's numbers.
 size_t put_input(std::vector<Normalization>& inputs, Normalization added, const std::vector<ModelInput>& graph_inputs);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -16,7 +16,7 @@
 #include "core/formats/chunked/hdf5.hpp"
 #include "core/release/builtin.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 /// Hands over all of a member, piece by piece.
@@ -178,4 +178,4 @@ Builtin builtin_of_keras(const std::string& path, const std::string& where) {
   return layers.finish();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -7,7 +7,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 const std::string number_pattern = R"(([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?))";
@@ -117,4 +117,4 @@ std::optional<LiteralList> take_literal_list(std::string_view& text) {
   return list;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -5,7 +5,7 @@
 
 #include "pixstat/export.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 struct LiteralList {
   Numbers numbers;
@@ -17,4 +17,4 @@ struct LiteralList {
 /// torch.tensor(...) and any division. None if there is anything else.
 std::optional<LiteralList> take_literal_list(std::string_view& text);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -14,7 +14,7 @@
 #include "core/release/presets.hpp"
 #include "core/release/source_text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 constexpr size_t max_statements = 100;
@@ -281,4 +281,4 @@ std::vector<Statement> literals_in(std::string text, const std::string& where) {
   return LiteralReader(std::move(text), where).read();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -4,7 +4,7 @@
 
 /// Numbers that people have written out, in training code, YAML, JSON or a model card. Nothing is run, so numbers that
 /// code computes or imports are not found.
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// The key of a statement that is a call of Normalize.
 inline constexpr std::string_view normalize_call = "Normalize";
@@ -14,4 +14,4 @@ bool may_hold_literals(std::string_view name);
 /// `where` is the file's path in the release. Throws BadFile.
 std::vector<Statement> literals_in(std::string text, const std::string& where);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -11,7 +11,7 @@
 #include "core/release/onnx/onnx_graph.hpp"
 #include "core/release/torch/torch.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 /// The record of a checkpoint is a file of its own, which must still open.
@@ -122,4 +122,4 @@ void ModelFile::write_with(std::span<Normalization> record, const AtomicFileWrit
   });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -10,7 +10,7 @@
 #include "core/release/sha256.hpp"
 #include "core/release/torch/named_tensors.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// Under this key, safetensors and ONNX files hold the record.
 inline constexpr const char* record_key = "pixstat";
@@ -54,4 +54,4 @@ class ModelFile {
   std::optional<std::string> record_text_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -5,7 +5,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 constexpr std::string_view mean_words = "mean means subtrahend";
@@ -65,4 +65,4 @@ void apply_name(const NumberName& name, Statement& statement) {
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

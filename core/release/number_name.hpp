@@ -2,7 +2,7 @@
 
 #include "core/release/statement.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// What the name of a tensor, a key or a variable says of its numbers, as in `model.pixel_mean` or `CIFAR10_STD`.
 struct NumberName {
@@ -26,4 +26,4 @@ std::optional<NumberName> parse_number_name(std::string_view name);
 /// Makes a std of a variance, and RGB of BGR, where the name of the spread says so.
 void apply_name(const NumberName& name, Statement& statement);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

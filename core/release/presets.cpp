@@ -4,7 +4,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 DefaultNumbers imagenet_numbers() {
   return {{0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}};
@@ -33,4 +33,4 @@ Normalization normalization_of_preset(std::string_view name) {
   throw Error(Failure::usage, no_such("preset", name, names));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -4,7 +4,7 @@
 
 #include "core/export/normalization.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// For values of 0 to 1, in RGB order.
 struct DefaultNumbers {
@@ -27,4 +27,4 @@ std::span<const Preset> presets();
 /// Throws Error, with the nearest name.
 Normalization normalization_of_preset(std::string_view name);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

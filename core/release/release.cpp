@@ -14,7 +14,7 @@
 #include "core/release/literals.hpp"
 #include "core/release/loaders/openvino.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 namespace fs = std::filesystem;
@@ -351,4 +351,4 @@ std::string hash_weights(const std::vector<std::string>& paths) {
   return hash.finish();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

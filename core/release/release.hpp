@@ -5,7 +5,7 @@
 #include "core/release/loaders/loader.hpp"
 #include "core/release/model_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// One input of a record.
 struct FoundRecord {
@@ -78,4 +78,4 @@ std::optional<std::string> read_small_file(const std::string& path);
 /// One SHA-256 over the weights of these files, in their order. Throws Error.
 std::string hash_weights(const std::vector<std::string>& paths);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -6,7 +6,7 @@
 
 #include <array>
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 Sha256::Sha256() : state_(std::make_unique<sha256_ctx>()) {
   sha256_init(state_.get());
@@ -28,4 +28,4 @@ std::string Sha256::finish() {
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

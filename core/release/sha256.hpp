@@ -7,7 +7,7 @@
 
 struct sha256_ctx;
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 class Sha256 {
  public:
@@ -26,4 +26,4 @@ class Sha256 {
   std::unique_ptr<sha256_ctx> state_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -5,7 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/export/bad_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 std::string with_plain_characters(std::string text) {
   if (text.find('\0') != std::string::npos) throw BadFile("holds NUL bytes, as UTF-16 does; save it as UTF-8");
@@ -41,4 +41,4 @@ std::string parent_key(std::string_view text, size_t at) {
   return "";
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -7,7 +7,7 @@
 #include <string_view>
 
 /// Code and prose as people save them, made ready for patterns.
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// How far a pattern looks, so that the work stays linear in a file's size.
 inline constexpr size_t window_bytes = 512;
@@ -34,4 +34,4 @@ std::string_view text_before(std::string_view text, size_t at);
 /// In YAML, the key of the nearest line above that is indented less than `at`. Empty if there is none.
 std::string parent_key(std::string_view text, size_t at);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

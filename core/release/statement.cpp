@@ -9,7 +9,7 @@
 
 #include "core/export/decoders.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 std::string Statement::text() const {
   if (!applied) return "that normalization is switched off";
@@ -109,4 +109,4 @@ Numbers numbers_in(const Json& json) {
   return numbers;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -7,7 +7,7 @@
 #include "core/export/normalization.hpp"
 #include "core/release/finding.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// How a loader departs from (x - mean) / std.
 struct Formula {
@@ -101,4 +101,4 @@ std::vector<std::string> words_of(std::string_view name);
 /// Of a JSON number or array of numbers; empty for null. Throws std::exception.
 Numbers numbers_in(const Json& json);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

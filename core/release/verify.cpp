@@ -11,7 +11,7 @@
 #include "core/release/inputs.hpp"
 #include "core/release/literals.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 /// The numbers with which the usual formula does the same.
@@ -326,4 +326,4 @@ Judgement verify(const Release& release, const Normalization& dataset, const Cri
   return Verifier(release, dataset, criteria).verify();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -3,7 +3,7 @@
 #include "core/release/diagnose.hpp"
 #include "core/release/release.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 struct Judgement {
   Findings findings;
@@ -19,4 +19,4 @@ struct Judgement {
 /// records. Throws Error.
 Judgement verify(const Release& release, const Normalization& dataset, const Criteria& criteria);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

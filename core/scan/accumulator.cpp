@@ -13,7 +13,7 @@
 #include "core/scan/memory_units.hpp"
 #include "core/scan/pass.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 /// Bounds the sums that wait to be merged, and the time between two polls.
@@ -168,4 +168,4 @@ void Accumulator::restore(std::string_view saved) {
   if (document.used + document.failed > 0) sums_->add_tally(tally_of(document));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -7,7 +7,7 @@
 #include "core/base/bytes.hpp"
 #include "pixstat/document.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 /// Samples in another program's memory.
 struct ArrayView {
@@ -54,4 +54,4 @@ class Accumulator {
   std::unique_ptr<Sums> sums_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

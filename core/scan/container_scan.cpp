@@ -13,7 +13,7 @@
 #include "core/scan/pipeline.hpp"
 #include "core/scan/tally_memory.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 struct Contents {
@@ -219,4 +219,4 @@ std::unique_ptr<DatasetTally> scan_container(Item& container, Pass& pass) try {
   throw cannot_read(container.file()->label(), std::make_error_code(std::errc::not_enough_memory));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

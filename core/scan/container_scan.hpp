@@ -2,9 +2,9 @@
 
 #include "core/scan/pass.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 /// The tally of all that is in a top-level container, from the cache or from a pipeline of its own. Throws Error.
 std::unique_ptr<DatasetTally> scan_container(Item& container, Pass& pass);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

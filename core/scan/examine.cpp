@@ -12,7 +12,7 @@
 #include "core/scan/container_scan.hpp"
 #include "core/scan/label_store.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 using Content = decltype(Item::content);
@@ -155,4 +155,4 @@ bool is_cached(const Item& item, const Pass& pass) {
          slot_for(*item.file(), item, pass.namer.place_of(item.within()), mask_version(item, pass), pass).is_filled();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -3,7 +3,7 @@
 #include "core/scan/outcome.hpp"
 #include "core/scan/pass.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 /// Opens, decodes and counts one item, and takes its content. A fault of one image is an outcome; any other is thrown.
 Outcome examine(Item& item, Pass& pass);
@@ -11,4 +11,4 @@ Outcome examine(Item& item, Pass& pass);
 /// Whether the cache has the result of this file, whose version is known without opening it.
 bool is_cached(const Item& item, const Pass& pass);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -14,7 +14,7 @@
 #include "core/base/wire.hpp"
 #include "core/layout/own_labels.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 bool mentions(std::string_view path, std::initializer_list<std::string_view> words) {
@@ -155,4 +155,4 @@ MaskSource::Found LabelStore::load(const MaskedPlace& image, PixelSink& sink) {
   return found;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

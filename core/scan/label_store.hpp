@@ -8,7 +8,7 @@
 #include "core/layout/label_index.hpp"
 #include "core/scan/mask_source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 /// The masks of --foreground. A pass over the dataset fills it with the labels, wherever they are stored, so that an
 /// image can then find its own. Their pixels wait in a temporary file.
@@ -56,4 +56,4 @@ class LabelStore final : public MaskSource {
   LabelIndex index_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -18,7 +18,7 @@
 #include "core/layout/series.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 /// Listings of earlier folders are kept, since an archive may go back and forth between them.
@@ -133,4 +133,4 @@ std::unique_ptr<MaskSource> open_mask_folder(Source folder, Storage storage, boo
   return std::make_unique<MaskFolder>(std::move(folder), std::move(storage), heeds_exif, std::move(axes));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

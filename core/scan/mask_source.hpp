@@ -4,7 +4,7 @@
 
 #include "core/accumulate/mask.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 /// Where an image or a label is.
 struct MaskedPlace {
@@ -35,4 +35,4 @@ class MaskSource {
   virtual Found load(const MaskedPlace& image, PixelSink& sink) = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

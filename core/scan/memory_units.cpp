@@ -5,7 +5,7 @@
 #include "core/formats/arrays/numpy_header.hpp"
 #include "core/formats/image_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 Error unfit(const std::string& name, std::string_view fault) {
@@ -100,4 +100,4 @@ void MemoryReader::read(const MemoryItem& item, const std::function<void(MemoryU
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -3,7 +3,7 @@
 #include "core/formats/arrays/axes.hpp"
 #include "core/scan/accumulator.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 struct MemoryUnit {
   std::string name;
@@ -29,4 +29,4 @@ class MemoryReader {
   ReadOptions options_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -3,7 +3,7 @@
 #include "core/base/overloaded.hpp"
 #include "core/manifest/unit_log.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 /// A bin's counter, the copy in the tally, and its text in the document.
@@ -73,4 +73,4 @@ void HeldHistograms::add_to(DatasetTally& tally) const {
     tally.series.at(place.first).totals.kinds.at(place.second).extras.merge(extras);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

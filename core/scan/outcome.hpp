@@ -7,7 +7,7 @@
 #include "core/dataset/item.hpp"
 #include "core/document/tally.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 /// An image that a Sampler did not take.
 struct Unsampled {};
@@ -46,4 +46,4 @@ class HeldHistograms {
   ResultMemory memory_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -8,12 +8,12 @@
 #include "core/dataset/lists/excluded_paths.hpp"
 #include "core/dataset/prefetch.hpp"
 #include "core/formats/images/opencv.hpp"
+#include "core/fs/s3_store.hpp"
 #include "core/scan/examine.hpp"
 #include "core/scan/pipeline.hpp"
 #include "core/scan/tally_memory.hpp"
-#include "core/fs/s3_store.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 /// A file and a helper process that is starting take eight, and half of all are left to others.
@@ -144,4 +144,4 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
   return tally;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -5,14 +5,17 @@
 #include "core/dataset/sampler.hpp"
 #include "core/dataset/source.hpp"
 #include "core/document/tally.hpp"
+#include "core/fs/read_ahead.hpp"
 #include "core/scan/mask_source.hpp"
 #include "core/scan/scan_cache.hpp"
 #include "core/scan/throttle.hpp"
-#include "core/fs/read_ahead.hpp"
 
-namespace pixstat {
-
+namespace pixstat::inline dataset {
 class ExcludedPaths;
+}
+
+namespace pixstat::inline scanning {
+
 class LabelStore;
 
 /// What sets one pass over the sources apart from a plain one.
@@ -80,4 +83,4 @@ std::shared_ptr<ExcludedPaths> excluded_paths_of(const ScanRequest& request, con
 DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const std::stop_token& stop, Progress& progress,
                       Fingerprint* listed = nullptr);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -12,7 +12,7 @@
 #include "core/base/working.hpp"
 #include "core/dataset/lists/excluded_paths.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 constexpr size_t batch_items = 64;
@@ -143,4 +143,4 @@ void run_pipeline(Feed& feed, std::string_view path, Pass& pass, HeldHistograms&
   Pipeline(feed, path, pass, histograms).run(merge);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

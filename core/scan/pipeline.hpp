@@ -3,7 +3,7 @@
 #include "core/scan/outcome.hpp"
 #include "core/scan/pass.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 /// Examines the feed's items side by side, in the current arena, and hands their outcomes to `merge` one at a time and
 /// in the feed's order. Errors of the feed and of the workers come as outcomes too; what `merge` throws ends the run.
@@ -11,4 +11,4 @@ namespace pixstat {
 void run_pipeline(Feed& feed, std::string_view path, Pass& pass, HeldHistograms& histograms,
                   const std::function<void(const Item&, const Outcome&)>& merge);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

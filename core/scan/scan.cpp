@@ -5,14 +5,14 @@
 #include <filesystem>
 
 #include "core/dataset/lists/excluded_paths.hpp"
+#include "core/fs/s3_object.hpp"
 #include "core/layout/words.hpp"
 #include "core/manifest/unit_log.hpp"
 #include "core/options/table.hpp"
 #include "core/scan/mask_folder.hpp"
 #include "core/scan/survey.hpp"
-#include "core/fs/s3_object.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 void note_overlap(const ScanRequest& request, DatasetTally& tally) {
@@ -202,4 +202,4 @@ std::optional<uint64_t> bytes_to_scan(const ScanRequest& request, const std::sto
   return std::nullopt;  // The scan itself will meet the same fault, and report it.
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -12,7 +12,7 @@
 #include "core/formats/volumes/dicom.hpp"
 #include "core/options/table.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 std::string digest(const std::string& bytes) {
@@ -49,4 +49,4 @@ CacheSlot ScanCache::for_container(const StoredFile& file, const std::string& pa
   return is_on() ? slot(digest(container_settings_ + packed(path, within_at)), file, "") : CacheSlot();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -8,7 +8,7 @@
 #include "core/fs/stored_file.hpp"
 #include "pixstat/options.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 /// One file's place in the cache, under one scan's options. One that is made empty finds and keeps nothing.
 class CacheSlot {
@@ -64,4 +64,4 @@ class ScanCache {
   std::string container_settings_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -6,7 +6,7 @@
 #include "core/document/finalize.hpp"
 #include "core/options/table.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 using Thresholds = std::map<std::string, uint64_t>;
@@ -91,7 +91,7 @@ std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std
   }
   if (thresholds.empty()) {
     throw Error(Failure::data, "--foreground found no labels that pair with the images in " +
-                                   printable(list_of(labels_of(request), 3)) +
+                                   printable(base::list_of(labels_of(request), 3)) +
                                    "; scan the folder that holds both, or name the masks' folder with --mask");
   }
   const auto& descriptions = found.tally.descriptions.values();
@@ -102,4 +102,4 @@ std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std
   return labels;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

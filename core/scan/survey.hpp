@@ -4,7 +4,7 @@
 #include "core/scan/label_store.hpp"
 #include "core/scan/pass.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 // The passes that come before the one that counts. They read the sources again, and throw Error.
 
@@ -25,4 +25,4 @@ std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std
 /// The sources' names for the user.
 std::vector<std::string> labels_of(const ScanRequest& request);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

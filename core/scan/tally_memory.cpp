@@ -4,7 +4,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 namespace {
 
 // The peaks of the sums, their JSON values and their text together, as measured.
@@ -40,4 +40,4 @@ void TallyMemory::follow(const DatasetTally& tally, const Outcome& outcome) {
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

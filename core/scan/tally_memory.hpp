@@ -3,7 +3,7 @@
 #include "core/base/memory.hpp"
 #include "core/scan/outcome.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 /// Claims what a growing tally will take once its document is written, so that a scan fails early and not at its end.
 class TallyMemory {
@@ -17,4 +17,4 @@ class TallyMemory {
   size_t outcomes_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

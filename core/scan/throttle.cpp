@@ -5,7 +5,7 @@
 #include "core/base/working.hpp"
 #include "core/formats/helper/helper.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 uint64_t Throttle::try_to_enter() {
   const uint64_t limit = limit_;
@@ -40,4 +40,4 @@ void Throttle::tighten() {
   if (at_work_ <= limit_) limit_ = std::max<uint64_t>(at_work_ / 2, 1);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

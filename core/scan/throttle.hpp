@@ -6,7 +6,7 @@
 
 #include "core/base/shortage.hpp"
 
-namespace pixstat {
+namespace pixstat::inline scanning {
 
 /// Halves the number of files that a pass decodes at once, whenever memory or descriptors run short.
 class Throttle {
@@ -53,4 +53,4 @@ class Throttle {
   std::condition_variable has_room_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline stats {
 namespace {
 
 /// Samples are taken as rows of this many pixels and counted by column, in their own width, which a compiler
@@ -49,4 +49,4 @@ void count_clipped(Bytes pixels, SampleType type, size_t samples, std::optional<
   });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

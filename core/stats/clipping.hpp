@@ -6,7 +6,7 @@
 #include "core/base/bytes.hpp"
 #include "core/image/kind.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 /// How many of a channel's values equal the minimum or maximum of their integer type.
 struct Clipped {
@@ -20,4 +20,4 @@ struct Clipped {
 void count_clipped(Bytes pixels, SampleType type, size_t samples, std::optional<double> nodata,
                    std::span<Clipped> channels);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace pixstat {
+namespace pixstat::inline stats {
 namespace {
 
 /// A block's products of 16-bit samples add up exactly in a double.
@@ -118,4 +118,4 @@ Comoments Comoments::spread(size_t channels, double factor) const {
   return result;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

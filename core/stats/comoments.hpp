@@ -8,7 +8,7 @@
 #include "core/image/kind.hpp"
 #include "core/stats/real.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 /// Moments for pairs of channels, over the pixels that have a value in every channel. Both lists are empty at first.
 struct Comoments {
@@ -29,4 +29,4 @@ struct Comoments {
   bool operator==(const Comoments&) const = default;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

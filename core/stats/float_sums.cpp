@@ -8,7 +8,7 @@
 #include "core/base/simd.hpp"
 #include "core/image/kind.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 namespace {
 
 /// Long enough to amortize a merge in binary128.
@@ -112,4 +112,4 @@ template void add_floats(std::span<const Half>, std::optional<double>, std::span
 template void add_floats(std::span<const float>, std::optional<double>, std::span<ChannelStats>);
 template void add_floats(std::span<const double>, std::optional<double>, std::span<ChannelStats>);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -9,7 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/base/wire.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 namespace {
 
 /// Keeps 10 of a double's 52 fraction bits.
@@ -185,4 +185,4 @@ std::vector<Histogram> HistogramCounter::finish() {
   return std::move(channels_);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -11,7 +11,7 @@
 #include "core/image/kind.hpp"
 #include "core/stats/value_counts.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 /// How often each value of a channel occurs. Counts just add, so no order matters.
 class Histogram {
@@ -73,4 +73,4 @@ class HistogramCounter {
   uint64_t bytes_in_tables_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -1,6 +1,6 @@
 #include "core/stats/image_comoments.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 void ImageComoments::consume(Bytes pixels) {
   if (type_ == SampleType::uint8 && samples_ == 3 && channels_ == 3 && !nodata_) return add_products(pixels, rgb_);
@@ -21,4 +21,4 @@ Comoments ImageComoments::finish() const {
   return result;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -3,7 +3,7 @@
 #include "core/stats/comoments.hpp"
 #include "core/stats/kernels.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 /// The comoments of one image. Those of 8-bit RGB stay whole numbers until the end, which is far faster.
 class ImageComoments {
@@ -24,4 +24,4 @@ class ImageComoments {
   Comoments others_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -2,7 +2,7 @@
 
 #include "core/stats/float_sums.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 ImageSums::ImageSums(SampleType type, size_t samples_per_pixel, std::optional<double> nodata)
     : type_(type), nodata_(nodata) {
@@ -45,4 +45,4 @@ std::vector<ChannelStats> ImageSums::finalize(size_t channels) const {
   return stats;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -8,7 +8,7 @@
 #include "core/stats/integer_sums.hpp"
 #include "core/stats/moments.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 /// The sums over one image, or over part of it, in whichever way suits its sample type.
 class ImageSums {
@@ -29,4 +29,4 @@ class ImageSums {
   std::vector<ChannelStats> floats_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -2,7 +2,7 @@
 
 #include "core/stats/kernels.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 ChannelStats IntegerSums::stats(int64_t lowest) const {
   if (count == 0) return {};
@@ -47,4 +47,4 @@ template void add_integers(std::span<const int16_t>, std::optional<int16_t>, std
 template void add_integers(std::span<const uint32_t>, std::optional<uint32_t>, std::span<IntegerSums>);
 template void add_integers(std::span<const int32_t>, std::optional<int32_t>, std::span<IntegerSums>);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -10,7 +10,7 @@
 #include "core/base/bytes.hpp"
 #include "core/stats/moments.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 /// Exact sums over one channel of one image. Signed samples are first shifted up, to start at 0.
 struct IntegerSums {
@@ -39,4 +39,4 @@ struct IntegerSums {
 template <class T>
 void add_integers(std::span<const T> samples, std::optional<T> nodata, std::span<IntegerSums> channels);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -195,7 +195,7 @@ uint64_t sum_words(std::span<const uint16_t> words) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace pixstat {
+namespace pixstat::inline stats {
 
 size_t add_vectors(std::span<const uint8_t> samples, KernelOptions options, std::span<IntegerSums> channels) {
   return PIXSTAT_SIMD(add_bytes)(samples, options, channels);
@@ -225,5 +225,5 @@ void add_products(Bytes pixels, RgbProducts& totals) {
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats
 #endif

@@ -6,7 +6,7 @@
 
 #include "core/stats/integer_sums.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 struct KernelOptions {
   /// XORed into each sample first.
@@ -32,4 +32,4 @@ struct RgbProducts {
 
 void add_products(Bytes pixels, RgbProducts& totals);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 // Chan, Golub and LeVeque (1979): M2 = M2a + M2b + (mean_b - mean_a)^2 na nb / (na + nb).
 void Moments::merge(const Moments& other) {
@@ -47,4 +47,4 @@ ChannelStats ChannelStats::rescaled(double slope, double intercept) const {
       image_std_count};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -5,7 +5,7 @@
 
 #include "core/stats/real.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 /// Welford's state, with the sum in place of the mean, since a sum of integers stays exact.
 struct Moments {
@@ -43,4 +43,4 @@ struct ChannelStats {
   bool operator==(const ChannelStats&) const = default;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -13,7 +13,7 @@ int strfromf128(char*, size_t, const char*, __float128);
 }
 #endif
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 Real square_root(Real x) {
   return sqrtf128(x);
@@ -32,4 +32,4 @@ std::optional<Real> parse_real(const std::string& text) {
   return x;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 /// IEEE binary128. Its 113 bits keep every sum of integer pixels exact. The error of a variance is so small that
 /// rounding it to a double gives the same result in any merge order.
@@ -21,4 +21,4 @@ std::string to_hex(Real x);
 /// Only finite numbers.
 std::optional<Real> parse_real(const std::string& text);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

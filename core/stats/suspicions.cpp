@@ -6,7 +6,7 @@
 
 #include "core/image/color.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 namespace {
 
 /// Each map keeps the keys that come first in a fixed order, so the order of merging cannot change them.
@@ -189,4 +189,4 @@ void look_for_picture_in_alpha(const ImageInfo& info, Bytes sample, Suspicions& 
   (on_white >= on_black ? found.shown_on_white : found.shown_on_black) = 1;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

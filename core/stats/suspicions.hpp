@@ -7,7 +7,7 @@
 #include "core/image/pixels.hpp"
 #include "core/stats/moments.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 /// The evidence that one stored value marks missing data. It is summed over the sampled channels that have the value.
 struct Spike {
@@ -57,4 +57,4 @@ void look_for_spikes(const ImageInfo& info, Bytes sample, std::span<const Channe
 void look_for_padding(const ImageInfo& info, Bytes sample, Suspicions& found);
 void look_for_picture_in_alpha(const ImageInfo& info, Bytes sample, Suspicions& found);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

@@ -9,7 +9,7 @@
 
 #include "core/base/wire.hpp"
 
-namespace pixstat {
+namespace pixstat::inline stats {
 namespace {
 
 constexpr int exact_exponent = -1075;
@@ -155,4 +155,4 @@ ValueCounts ValueCounts::from_compressed(std::string_view bytes) {
   return values;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

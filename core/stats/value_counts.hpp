@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline stats {
 
 /// How often each value occurs, for values of any size. They are exact until there are too many distinct ones. Then
 /// they are cut towards zero, to the finest step at which few enough remain, but never to fewer than 12 significant
@@ -58,4 +58,4 @@ class ValueCounts {
   std::unique_ptr<Table> table_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline stats

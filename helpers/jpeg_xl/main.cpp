@@ -9,9 +9,11 @@
 #include "core/formats/format.hpp"
 #include "helpers/serve/serve.hpp"
 
-namespace pixstat {
-
+namespace pixstat::inline formats {
 extern const Format jpeg_format;
+}
+
+namespace pixstat {
 
 namespace {
 

@@ -3,7 +3,7 @@
 #include "core/base/text.hpp"
 #include "server/http/url.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 /// Constant-time comparison: the duration does not reveal where the first difference is.
@@ -43,4 +43,4 @@ std::optional<http::Response> Access::refusal(const http::Request& request) cons
   return std::nullopt;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

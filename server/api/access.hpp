@@ -5,7 +5,7 @@
 
 #include "server/http/message.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 
 /// Who may use the server.
 struct Access {
@@ -17,4 +17,4 @@ struct Access {
   std::optional<http::Response> refusal(const http::Request& request) const;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

@@ -12,7 +12,7 @@
 #include "pixstat/version.hpp"
 #include "server/api/routes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 struct Route {
@@ -153,4 +153,4 @@ void Api::record(const http::Exchange& exchange) {
   if (!exchange.cause.empty()) backend_.log.write("error: " + printable(exchange.cause));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

@@ -4,7 +4,7 @@
 #include "server/api/backend.hpp"
 #include "server/http/service.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 
 /// The routes: a request in, a response out, and no sockets.
 class Api : public http::Service {
@@ -20,4 +20,4 @@ class Api : public http::Service {
   Access access_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

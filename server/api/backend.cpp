@@ -4,7 +4,7 @@
 
 #include "server/api/stats_request.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 auto warning_logger(Log& log) {
@@ -28,4 +28,4 @@ Backend::~Backend() {
   queue.close();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

@@ -11,7 +11,7 @@ namespace boost::asio {
 class thread_pool;
 }
 
-namespace pixstat {
+namespace pixstat::inline api {
 
 struct BackendSettings {
   /// If a folder is empty, its data lasts only as long as the process.
@@ -42,4 +42,4 @@ struct Backend {
   std::unique_ptr<boost::asio::thread_pool> slow_pool;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

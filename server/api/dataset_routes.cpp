@@ -4,7 +4,7 @@
 #include "core/dataset/browse.hpp"
 #include "server/api/routes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 Overview overview_of(const std::string& path, const Roots& roots, const std::stop_token& stop) {
@@ -36,4 +36,4 @@ void get_datasets(const Call& call) {
   });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

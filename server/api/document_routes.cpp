@@ -7,7 +7,7 @@
 #include "server/api/routes.hpp"
 #include "server/api/stats_request.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 constexpr uint64_t max_merge_bytes = uint64_t{64} << 20;
@@ -59,4 +59,4 @@ void get_job_comparison(const Call& call) {
   });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

@@ -5,7 +5,7 @@
 #include "server/api/stats_request.hpp"
 #include "server/web/report_thumbnails.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 using namespace std::chrono_literals;
@@ -145,4 +145,4 @@ void delete_job(const Call& call) {
   call.respond_later([](const Call& later) { return job_response(later.backend.jobs.cancel(later.argument)); });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

@@ -10,7 +10,7 @@
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 constexpr size_t max_pending_bytes = size_t{4} << 20;
@@ -62,4 +62,4 @@ void Log::work(const std::stop_token& stop) {
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

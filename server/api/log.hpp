@@ -5,7 +5,7 @@
 #include <string>
 #include <thread>
 
-namespace pixstat {
+namespace pixstat::inline api {
 
 /// "2026-01-31T09:30:00.250Z".
 std::string timestamp(int64_t ms_since_1970);
@@ -29,4 +29,4 @@ class Log {
   std::jthread thread_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

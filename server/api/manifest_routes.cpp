@@ -7,7 +7,7 @@
 
 #include "server/api/routes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 ManifestFormat manifest_format_in(const http::Fields& query) {
@@ -66,4 +66,4 @@ void get_job_manifest(const Call& call) {
   });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

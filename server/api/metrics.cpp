@@ -4,7 +4,7 @@
 
 #include "server/api/routes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 std::string heading(std::string_view name, std::string_view type, std::string_view help) {
@@ -72,4 +72,4 @@ void get_metrics(const Call& call) {
                     metric("cache_misses_total", "Files that were not found in the cache.", backend.cache.misses())});
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-namespace pixstat {
+namespace pixstat::inline api {
 
 /// Counts requests. Thread-safe.
 class RequestMetrics {
@@ -29,4 +29,4 @@ class RequestMetrics {
   std::map<std::string_view, Route> routes_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

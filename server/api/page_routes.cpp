@@ -6,7 +6,7 @@
 #include "server/web/files.hpp"
 #include "server/web/thumbnail.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 constexpr std::string_view page_policy =
@@ -54,4 +54,4 @@ void get_thumbnail(const Call& call) {
   });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

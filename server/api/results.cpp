@@ -7,7 +7,7 @@
 #include "core/base/text.hpp"
 #include "server/web/report.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 constexpr size_t max_recent_results = 64;
@@ -74,4 +74,4 @@ void RecentResults::keep(const std::string& key, const http::Response& response)
   responses_.emplace(key, response);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

@@ -6,9 +6,11 @@
 #include "core/export/normalization.hpp"
 #include "server/http/message.hpp"
 
-namespace pixstat {
-
+namespace pixstat::inline web {
 struct ReportThumbnails;
+}
+
+namespace pixstat::inline api {
 
 /// The formats that are not exports: the data for the web page, and the HTML report.
 inline constexpr Target view_format{.name = "view"};
@@ -38,4 +40,4 @@ class RecentResults {
   std::map<std::string, http::Response> responses_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

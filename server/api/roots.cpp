@@ -11,7 +11,7 @@
 #include "core/base/text.hpp"
 #include "core/fs/s3_client.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 
 namespace {
 
@@ -105,4 +105,4 @@ std::vector<std::string> Roots::names() const {
   return names;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

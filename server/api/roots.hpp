@@ -6,7 +6,7 @@
 
 #include "core/dataset/source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 
 /// The folders that a server offers, by name.
 class Roots {
@@ -23,4 +23,4 @@ class Roots {
   std::map<std::string, std::string> folders_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

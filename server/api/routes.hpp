@@ -5,7 +5,7 @@
 
 /// The handlers in the table in api.cpp. Each runs on an I/O thread, and either responds once (now or later) or throws
 /// Error.
-namespace pixstat {
+namespace pixstat::inline api {
 
 struct Call {
   Backend& backend;
@@ -51,4 +51,4 @@ void get_job_comparison(const Call& call);
 void get_page(const Call& call);
 void get_thumbnail(const Call& call);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

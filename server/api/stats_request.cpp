@@ -9,7 +9,7 @@
 #include "core/base/text.hpp"
 #include "server/api/results.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 constexpr std::string_view body_shape = R"(the body must be {"sources": ["ROOT/sub"], "options": {...}})";
@@ -124,4 +124,4 @@ std::string write_json_request(const ScanRequest& scan) {
   return text;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

@@ -6,7 +6,7 @@
 #include "server/http/message.hpp"
 
 /// Parsers for scan requests. Each function throws Error.
-namespace pixstat {
+namespace pixstat::inline api {
 
 struct StatsRequest {
   /// Restricted to the server's roots.
@@ -25,4 +25,4 @@ const Target* read_format(const http::Fields& query);
 /// The inverse of read_json_request.
 std::string write_json_request(const ScanRequest& scan);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

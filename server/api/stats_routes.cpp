@@ -4,7 +4,7 @@
 #include "server/api/routes.hpp"
 #include "server/api/stats_request.hpp"
 
-namespace pixstat {
+namespace pixstat::inline api {
 namespace {
 
 /// curl sends both JSON and archives with a form's content type, so without a name the content decides. A tar may start
@@ -54,4 +54,4 @@ void answer_stats(const Call& call) {
   call.backend.queue.add(std::move(parsed.scan), {call.gone, answer});
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline api

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline fs {
 class Pipe;
 }
 

@@ -5,7 +5,7 @@
 
 #include "server/jobs/crash_record.hpp"
 
-namespace pixstat {
+namespace pixstat::inline jobs {
 namespace {
 
 /// A thread waits this long before it gets in line: handing a core over takes longer than a small image does.
@@ -52,4 +52,4 @@ void SharingObserver::on_pause() {
   cores_.give();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline jobs

@@ -7,7 +7,7 @@
 
 #include "pixstat/scan.hpp"
 
-namespace pixstat {
+namespace pixstat::inline jobs {
 
 /// Lets the threads of several scans take turns on a number of cores. oneTBB's arenas cannot: each scan brings a thread
 /// of its own, and a worker that has entered an archive stays there until the archive ends.
@@ -43,4 +43,4 @@ class SharingObserver final : public ScanObserver {
   std::string scan_tag_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline jobs

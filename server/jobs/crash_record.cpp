@@ -13,7 +13,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline jobs {
 namespace {
 
 using namespace std::chrono_literals;
@@ -124,4 +124,4 @@ void CrashRecord::end() const {
   [[maybe_unused]] const int truncated = ::ftruncate(file_.descriptor(), 0);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline jobs

@@ -5,7 +5,7 @@
 
 #include "core/base/file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline jobs {
 
 /// A file in the state folder that tells the next run how this run ended. Its lock keeps a second server out.
 class CrashRecord {
@@ -48,4 +48,4 @@ class CrashRecord {
   std::optional<Death> last_death_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline jobs

@@ -7,7 +7,7 @@
 
 #include "core/base/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline jobs {
 
 enum class JobStatus { queued, running, done, failed, cancelled };
 
@@ -39,4 +39,4 @@ struct Job {
   bool has_ended() const { return status != JobStatus::queued && status != JobStatus::running; }
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline jobs

@@ -12,7 +12,7 @@
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline jobs {
 namespace {
 
 constexpr int64_t store_version = 1;
@@ -158,4 +158,4 @@ std::vector<std::string> JobStore::expire(int64_t before_ms, int64_t max_kept) {
   return ids;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline jobs

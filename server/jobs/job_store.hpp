@@ -7,7 +7,7 @@
 #include "core/manifest/writing.hpp"
 #include "server/jobs/job.hpp"
 
-namespace pixstat {
+namespace pixstat::inline jobs {
 
 struct ManifestPiece {
   std::string text;
@@ -38,4 +38,4 @@ class JobStore {
   SQLite::Database database_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline jobs

@@ -11,7 +11,7 @@
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline jobs {
 namespace {
 
 using std::chrono::milliseconds;
@@ -278,4 +278,4 @@ std::vector<Job> Jobs::all() const {
   return jobs;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline jobs

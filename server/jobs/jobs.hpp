@@ -6,7 +6,7 @@
 #include "server/jobs/job_store.hpp"
 #include "server/jobs/scan_queue.hpp"
 
-namespace pixstat {
+namespace pixstat::inline jobs {
 
 /// Scans that continue after the client disconnects or the server restarts. Thread-safe.
 class Jobs {
@@ -79,4 +79,4 @@ class Jobs {
   std::jthread expiry_thread_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline jobs

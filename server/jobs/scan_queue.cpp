@@ -11,12 +11,12 @@
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/helper/helper.hpp"
+#include "core/fs/pipe.hpp"
 #include "core/manifest/manifest.hpp"
 #include "core/options/table.hpp"
-#include "core/fs/pipe.hpp"
 #include "server/jobs/crash_record.hpp"
 
-namespace pixstat {
+namespace pixstat::inline jobs {
 namespace {
 
 using namespace std::chrono_literals;
@@ -265,4 +265,4 @@ void ScanQueue::make_way() {
   youngest->stop.request_stop();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline jobs

@@ -11,7 +11,7 @@
 #include "pixstat/scan.hpp"
 #include "server/jobs/core_share.hpp"
 
-namespace pixstat {
+namespace pixstat::inline jobs {
 
 /// How a scan ended.
 struct Ending {
@@ -115,4 +115,4 @@ class ScanQueue {
   std::jthread tender_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline jobs

@@ -15,7 +15,7 @@
 #include "server/web/files.hpp"
 #include "server/web/report_thumbnails.hpp"
 
-namespace pixstat {
+namespace pixstat::inline web {
 namespace {
 
 Json snippets_for(const Document& document) {
@@ -95,4 +95,4 @@ std::string write_report(std::string_view document, std::string_view what, Repor
                      fmt::arg("view", view), fmt::arg("charts", charts), fmt::arg("script", script));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline web

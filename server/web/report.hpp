@@ -4,7 +4,7 @@
 #include <string_view>
 
 /// Both take a document's text and throw Error. `what` names the document in messages.
-namespace pixstat {
+namespace pixstat::inline web {
 
 struct ReportThumbnails;
 
@@ -14,4 +14,4 @@ std::string write_view(std::string_view document, std::string_view what);
 /// The same view with its scripts and styles, as one HTML file.
 std::string write_report(std::string_view document, std::string_view what, ReportThumbnails* thumbnails = nullptr);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline web

@@ -8,7 +8,7 @@
 #include "core/base/base64.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline web {
 namespace {
 
 constexpr size_t pictured_sets = 24;
@@ -59,4 +59,4 @@ Json ReportThumbnails::make(const Document& document, const Json& audit) {
   return urls;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline web

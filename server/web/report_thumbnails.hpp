@@ -3,7 +3,7 @@
 #include "core/base/json.hpp"
 #include "server/web/thumbnail.hpp"
 
-namespace pixstat {
+namespace pixstat::inline web {
 
 /// Reads the images that a report shows from their dataset.
 struct ReportThumbnails {
@@ -20,4 +20,4 @@ struct ReportThumbnails {
   Json make(const Document& document, const Json& audit);
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline web

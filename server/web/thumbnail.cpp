@@ -16,10 +16,10 @@
 #include "core/formats/image_file.hpp"
 #include "core/formats/images/jpeg_encoder.hpp"
 #include "core/formats/registry.hpp"
-#include "core/scan/pass.hpp"
 #include "core/fs/s3_object.hpp"
+#include "core/scan/pass.hpp"
 
-namespace pixstat {
+namespace pixstat::inline web {
 namespace {
 
 namespace fs = std::filesystem;
@@ -193,4 +193,4 @@ std::string make_thumbnail(const ScanRequest& request, const std::stop_token& st
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline web

@@ -2,7 +2,7 @@
 
 #include "pixstat/scan.hpp"
 
-namespace pixstat {
+namespace pixstat::inline web {
 
 /// A small JPEG of the request's only source. That is an image's path as in a document, and may point into a container.
 /// Samples of more than 8 bits are stretched to their own range. Throws Error.
@@ -15,4 +15,4 @@ using LocateSource = std::function<Source(const std::string& name)>;
 Source locate_image(const std::vector<std::string>& sources, const std::string& path, const LocateSource& locate,
                     const AllowedRoots& roots);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline web

@@ -9,7 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/dataset/lists/fields.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 constexpr std::string_view json_spaces = " \t\r\n";
@@ -183,4 +183,4 @@ std::unique_ptr<Feed> read_coco_list(ListFile file, const std::string& start, co
   return std::make_unique<CocoList>(std::move(file), start, context);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

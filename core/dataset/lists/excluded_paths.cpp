@@ -12,7 +12,7 @@
 #include "core/dataset/lists/spelling.hpp"
 #include "core/fs/s3_object.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 std::string comparable_path(std::string_view path) {
@@ -79,4 +79,4 @@ std::optional<Warning> ExcludedPaths::warning() const {
                                              count_of(count, "path"), printable(first->text))};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -6,7 +6,7 @@
 
 #include "core/dataset/source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// The paths of --exclude-from. Each is as in a document, or begins with its source. A folder or a container stands for
 /// all that is in it.
@@ -33,4 +33,4 @@ class ExcludedPaths {
   std::unordered_multimap<std::string, Line*> meanings_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

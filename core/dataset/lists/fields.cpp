@@ -6,7 +6,7 @@
 #include "core/formats/registry.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 constexpr size_t nowhere = std::string_view::npos;
@@ -92,4 +92,4 @@ bool is_data_name(std::string_view path) {
   return is_image_name(path) || is_container_name(path);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -5,7 +5,7 @@
 #include <vector>
 
 /// The text of a list's row, without regard to which files exist.
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// What may stand between a path and its label.
 inline constexpr std::string_view label_separators = " \t,;|";
@@ -32,4 +32,4 @@ std::vector<std::string> readings_of(std::string_view row);
 /// Whether its ending is an image's or a container's.
 bool is_data_name(std::string_view path);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -5,7 +5,7 @@
 #include "core/dataset/lists/text_list.hpp"
 #include "core/dataset/lists/yolo.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 struct ListHome {
@@ -47,4 +47,4 @@ std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<S
   return read(std::move(file), home.start, {home.dataset, storage, selection, list.paths, is_of_container});
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -2,7 +2,7 @@
 
 #include "core/dataset/source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// The folder of the dataset that a list belongs to: its own, or the one above VOC's ImageSets or COCO's annotations.
 Source dataset_folder_of(const Source& list, const Storage& storage);
@@ -11,4 +11,4 @@ Source dataset_folder_of(const Source& list, const Storage& storage);
 std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<Source>& source, const Storage& storage,
                                      const Selection& selection);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -10,7 +10,7 @@
 #include "core/formats/registry.hpp"
 #include "core/fs/s3_object.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 namespace fs = std::filesystem;
@@ -169,4 +169,4 @@ std::string Finder::why_missing(const std::string& path) {
              : "no file has this name, and names in its folder are in another encoding; convert them to UTF-8";
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

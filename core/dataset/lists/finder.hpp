@@ -4,7 +4,7 @@
 
 #include "core/dataset/lists/folder_index.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// Whether it is a path from the top of the disk, or a place in S3.
 bool is_absolute(std::string_view path);
@@ -61,4 +61,4 @@ class Finder {
   std::map<std::string, bool> containers_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -8,7 +8,7 @@
 #include "core/formats/registry.hpp"
 #include "core/layout/clips.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 std::string_view stem_of(std::string_view name) {
@@ -53,4 +53,4 @@ std::vector<std::string> FolderIndex::spelled_like(std::string_view name) const 
   return names;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -6,7 +6,7 @@
 
 #include "core/dataset/source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// The names in one folder, to look up by stem or in another spelling.
 class FolderIndex {
@@ -31,4 +31,4 @@ class FolderIndex {
   bool is_all_utf8_ = true;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -6,7 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/dataset/lists/fields.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 ListFile::ListFile(const Source& file, const Storage& storage) try : label_(file.label) {
   stream_ = storage.file_at(file, true)->open_stream([&storage](uint64_t /*bytes*/) {
@@ -83,4 +83,4 @@ bool RowReader::read_line(std::string& line) {
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

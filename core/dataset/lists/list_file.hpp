@@ -4,7 +4,7 @@
 
 #include "core/dataset/source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// An open file that names a dataset's files. Calls throw Error.
 class ListFile {
@@ -43,4 +43,4 @@ class RowReader {
   std::deque<std::string> ahead_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

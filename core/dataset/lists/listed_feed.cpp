@@ -10,7 +10,7 @@
 #include "core/formats/registry.hpp"
 #include "core/fs/s3_object.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 ListedFeed::ListedFeed(const ListContext& context, const std::vector<std::string>& starts)
     : context_(context), finder_(context.base, starts, context.storage) {}
@@ -125,4 +125,4 @@ std::string ListedFeed::path_within(const std::string& path) {
   return normal.substr(std::min(normal.find_first_not_of('/', base_spelling_.size()), normal.size()));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

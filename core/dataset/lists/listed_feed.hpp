@@ -2,7 +2,7 @@
 
 #include "core/dataset/lists/finder.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// What the feeds of one list have in common. The references must outlive them.
 struct ListContext {
@@ -58,4 +58,4 @@ class ListedFeed : public Feed {
   std::map<std::string, std::set<std::string>> members_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -1,6 +1,6 @@
 #include "core/dataset/lists/listed_members.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 class ListedMembers final : public Feed {
@@ -33,4 +33,4 @@ std::unique_ptr<Feed> only_listed_members(std::unique_ptr<Feed> feed, const Item
   return container.members ? std::make_unique<ListedMembers>(std::move(feed), container) : std::move(feed);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -7,7 +7,7 @@
 #include "core/dataset/lists/fields.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 /// What the first rows show of one column.
@@ -170,4 +170,4 @@ int rank_of_heading(std::string_view heading) {
   return text.ends_with("id") || text.starts_with("id") || text.ends_with("name") ? 1 : 0;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

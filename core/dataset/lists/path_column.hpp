@@ -4,7 +4,7 @@
 
 #include "core/dataset/lists/finder.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// Where the rows of a text list name their files.
 struct PathColumn {
@@ -31,4 +31,4 @@ Match find_id_in(std::string_view text, Finder& finder);
 /// 2 for a heading such as "image_path", 1 for one such as "id", and otherwise 0.
 int rank_of_heading(std::string_view heading);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

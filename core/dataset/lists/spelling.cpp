@@ -9,7 +9,7 @@
 #include "core/base/bytes.hpp"
 #include "core/base/encoding.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
@@ -27,4 +27,4 @@ std::string standard_spelling(std::string_view name) {
   return composed ? static_cast<const char*>(composed.get()) : text;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

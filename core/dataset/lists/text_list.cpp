@@ -9,7 +9,7 @@
 #include "core/dataset/lists/path_column.hpp"
 #include "core/formats/registry.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 /// The path column is chosen from this many rows, or from fewer if they are long.
@@ -151,4 +151,4 @@ std::unique_ptr<Feed> read_text_list(ListFile file, const std::string& start, co
   return std::make_unique<TextList>(std::move(file), start, context);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

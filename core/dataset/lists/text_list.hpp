@@ -3,9 +3,9 @@
 #include "core/dataset/lists/list_file.hpp"
 #include "core/dataset/lists/listed_feed.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// The files that the rows of a text file or a table name. Relative paths are tried in `start` first.
 std::unique_ptr<Feed> read_text_list(ListFile file, const std::string& start, const ListContext& context);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -10,7 +10,7 @@
 #include "core/dataset/lists/fields.hpp"
 #include "core/dataset/lists/text_list.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 namespace {
 
 constexpr size_t max_yaml_bytes = size_t{256} << 10;
@@ -171,4 +171,4 @@ std::unique_ptr<Feed> read_yolo_split(const Source& file, const std::string& nam
   return std::make_unique<NamedFeed>(std::move(feed), name);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

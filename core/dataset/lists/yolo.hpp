@@ -2,7 +2,7 @@
 
 #include "core/dataset/source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline dataset {
 
 /// Whether a file of this name is read as YOLO's data.yaml.
 bool is_yolo_name(std::string_view path);
@@ -14,4 +14,4 @@ Source yolo_folder(const Source& file, const Storage& storage);
 std::unique_ptr<Feed> read_yolo_split(const Source& file, const std::string& name, const Storage& storage,
                                       const Selection& selection);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline dataset

@@ -17,7 +17,7 @@
 #include "core/formats/format.hpp"
 #include "core/formats/registry.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t tar_block_bytes = 512;
@@ -301,4 +301,4 @@ extern const Format tar_format{
     .name = "tar archive", .extensions = ".tar .tgz .tbz .tbz2 .txz .tzst", .matches = is_tar, .open = open_tar};
 const Format zip_format{.name = "zip archive", .extensions = ".zip", .matches = is_zip, .open = open_zip};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

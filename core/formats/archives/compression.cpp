@@ -5,7 +5,7 @@
 #include "core/base/inflate.hpp"
 #include "core/formats/archives/archive.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// libarchive 3.6 does not verify gzip's checksum.
@@ -47,4 +47,4 @@ Buffer zlib_start(Bytes head, size_t size) try {
   return {};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

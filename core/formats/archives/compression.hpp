@@ -4,7 +4,7 @@
 
 #include "core/fs/stream.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// The content of a gzip, bzip2, xz or zstd stream, which must outlive the result. Null if it is none of those.
 std::unique_ptr<Stream> open_compressed(Stream& stream);
@@ -14,4 +14,4 @@ std::unique_ptr<Stream> open_zlib(Stream& stream);
 /// Up to `size` bytes of what `head` inflates to. Empty if it is not the start of so much zlib data.
 Buffer zlib_start(Bytes head, size_t size);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

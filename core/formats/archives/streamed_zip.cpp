@@ -5,7 +5,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t end_record_bytes = 22;
@@ -56,4 +56,4 @@ void StreamedZip::check_end(uint64_t entries) {
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

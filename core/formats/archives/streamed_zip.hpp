@@ -4,7 +4,7 @@
 
 #include "core/fs/stream.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// A zip that cannot seek. libarchive then skips damage and never reads the directory, so this keeps the last
 /// bytes that went by, to hold what was read against them.
@@ -22,4 +22,4 @@ class StreamedZip : public Stream {
   std::string tail_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -8,7 +8,7 @@
 
 #include "core/base/handle.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr uint32_t is_in_zip64 = 0xFFFFFFFF;
@@ -111,4 +111,4 @@ std::optional<Buffer> unpack(const ZipDirectory::Member& member, Buffer packed) 
   return bytes;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

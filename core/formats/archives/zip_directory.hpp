@@ -4,7 +4,7 @@
 
 #include "core/fs/stream.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// What a zip's central directory says about how members are stored, which libarchive knows but does not tell.
 class ZipDirectory {
@@ -38,4 +38,4 @@ bool list_zip(Stream& zip, const OnZipMember& on_member);
 /// Nothing if the data or its checksum is wrong.
 std::optional<Buffer> unpack(const ZipDirectory::Member& member, Buffer packed);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

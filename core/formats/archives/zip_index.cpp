@@ -5,7 +5,7 @@
 #include "core/base/encoding.hpp"
 #include "core/base/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 std::optional<ZippedPath> ZippedPath::parse(std::string_view path) {
   constexpr std::string_view scheme = "zip://";
@@ -57,4 +57,4 @@ Buffer read_zipped(const ByteSource& zip, const ZipDirectory::Member& member) {
   return std::move(*bytes);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -6,7 +6,7 @@
 #include "core/formats/archives/zip_directory.hpp"
 #include "core/fs/byte_source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// A file in a zip, as fsspec and Hugging Face write it: zip://cat/0.png::x.zip.
 struct ZippedPath {
@@ -27,4 +27,4 @@ std::optional<uint64_t> data_offset_of(const ByteSource& zip, const ZipDirectory
 /// Any thread may call it. Throws BadImage.
 Buffer read_zipped(const ByteSource& zip, const ZipDirectory::Member& member);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -5,7 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// Whether it is about an array that may hold images after all.
@@ -64,4 +64,4 @@ std::optional<Entry> ArrayChoice::verdict() const {
   return skipped != nullptr ? ask("holds labels beside a " + skipped->what) : Entry{"", *table_};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,7 +4,7 @@
 
 #include "core/formats/arrays/axes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Of a file's arrays, picks the one that --key names, or else the only one that can hold images, and the label maps
 /// beside it. It sees them one at a time, so the file may be a stream.
@@ -52,4 +52,4 @@ class ArrayChoice {
   bool has_labels_ = false;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -9,7 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/fs/random_access.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// A larger volume waits in a temporary file, since a worker decodes it after the stream has moved on.
@@ -109,4 +109,4 @@ Skipped skipped_raw_bytes() {
   return {"file without a header (for raw bytes, add --shape)"};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,7 +2,7 @@
 
 #include "core/formats/arrays/strided_array.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Gives the units of the array that fills the rest of the stream, or the verdict. They are named by their index along
 /// N; without that axis, the one unit has no name.
@@ -14,4 +14,4 @@ std::unique_ptr<Reader> open_raw_bytes(Stream& stream, std::string_view path, co
 /// The verdict on such a stream without --shape.
 Skipped skipped_raw_bytes();
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

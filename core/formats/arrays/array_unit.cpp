@@ -1,6 +1,6 @@
 #include "core/formats/arrays/array_unit.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 std::unique_ptr<Unit> array_unit(const ImageInfo& info, Buffer samples, bool channels_first) {
   ArrayAxes axes = channels_first ? ArrayAxes{{info.samples, info.height, info.width}, "CHW"}
@@ -9,4 +9,4 @@ std::unique_ptr<Unit> array_unit(const ImageInfo& info, Buffer samples, bool cha
                       std::make_shared<MemorySource>(std::move(samples)));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -10,7 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// Class labels, boxes and points have fewer columns.
@@ -270,4 +270,4 @@ AxesOrVerdict decide_axes(const ArrayFacts& facts, const ReadOptions& options) {
   return skipped_table(shape, true);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

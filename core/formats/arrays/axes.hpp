@@ -3,7 +3,7 @@
 #include "core/formats/reader.hpp"
 
 // Which axis of an array is which, whatever format stores it.
-namespace pixstat {
+namespace pixstat::inline formats {
 
 using Shape = std::vector<uint64_t>;
 
@@ -55,4 +55,4 @@ uint64_t side_of_square(uint64_t area);
 /// The flags that make an image of a row of this length, such as "--shape 28x28".
 std::string shape_advice(uint64_t length);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

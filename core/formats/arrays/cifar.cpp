@@ -8,7 +8,7 @@
 #include "core/formats/arrays/array_unit.hpp"
 #include "core/formats/format.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t side = 32;
@@ -83,4 +83,4 @@ bool is_cifar_10_stem(std::string_view stem) {
 extern const Format cifar_format{
     .name = "CIFAR batch", .is_name = is_cifar_name, .matches = is_cifar, .open = open_cifar};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// "data_batch_1" or "test_batch".
 bool is_cifar_10_stem(std::string_view stem);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,7 +2,7 @@
 #include "core/formats/arrays/array_stack.hpp"
 #include "core/formats/format.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 std::optional<SampleType> sample_type(uint8_t code) {
@@ -39,4 +39,4 @@ std::unique_ptr<Reader> open_idx(Stream& stream, std::string_view path, const Re
 
 extern const Format idx_format{.name = "IDX file", .is_name = is_idx_name, .matches = is_idx, .open = open_idx};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

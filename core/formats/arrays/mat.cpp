@@ -9,7 +9,7 @@
 #include "core/formats/format.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 extern const Format hdf5_format;
 
@@ -140,4 +140,4 @@ std::unique_ptr<Reader> open_mat(Stream& stream, std::string_view path, const Re
 
 extern const Format mat_format{.name = "MAT-file", .is_name = is_svhn_name, .matches = is_mat, .open = open_mat};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

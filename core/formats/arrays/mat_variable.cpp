@@ -5,7 +5,7 @@
 
 #include "core/formats/archives/compression.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr uint32_t mat_array_type = 14;
@@ -86,4 +86,4 @@ void MatVariable::read_array_header(Stream& stream) {
   samples_.emplace(stream, tag.size);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

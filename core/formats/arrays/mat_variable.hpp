@@ -3,7 +3,7 @@
 #include "core/formats/arrays/numpy_header.hpp"
 #include "core/formats/arrays/stream_part.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// One variable of a MAT-file of level 5, as MATLAB 5 to 7.2 and SciPy write it. Calls throw BrokenContainer.
 class MatVariable {
@@ -41,4 +41,4 @@ class MatVariable {
   NumpyHeader header_{.fortran_order = true};
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -7,7 +7,7 @@
 #include "core/formats/arrays/numpy_header.hpp"
 #include "core/formats/format.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 bool is_npy(Bytes head, std::string_view /*name*/) {
@@ -116,4 +116,4 @@ std::unique_ptr<Reader> open_npz(Stream& stream, std::string_view path, const Re
 extern const Format npy_format{.name = "NumPy array", .extensions = ".npy", .matches = is_npy, .open = open_npy};
 extern const Format npz_format{.name = "NumPy archive", .extensions = ".npz", .matches = is_npz, .open = open_npz};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -7,7 +7,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 BrokenContainer damaged_header() {
@@ -99,4 +99,4 @@ NumpyHeader read_numpy_header(Stream& stream) {
   return header;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -7,7 +7,7 @@
 
 #include "core/formats/arrays/strided_array.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 struct NumpyHeader {
   /// NumPy's code for the type, such as "<u2". Empty for records.
@@ -24,4 +24,4 @@ struct NumpyHeader {
 /// Reads up to the array's data. Throws BrokenContainer.
 NumpyHeader read_numpy_header(Stream& stream);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

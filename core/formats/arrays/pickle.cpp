@@ -9,7 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/arrays/pickle_values.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t max_opcodes = 10'000'000;
@@ -284,4 +284,4 @@ Pickle parse_pickle(Stream& stream) {
   return values.contents(top);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

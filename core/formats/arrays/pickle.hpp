@@ -3,7 +3,7 @@
 #include "core/formats/arrays/numpy_header.hpp"
 
 // Python's pickles, parsed as data. Nothing that a pickle names is ever imported or called.
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Where a string's bytes lie in the file.
 struct PickledBytes {
@@ -35,4 +35,4 @@ struct Pickle {
 /// and past a limit, and BrokenContainer for damage.
 Pickle parse_pickle(Stream& stream);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

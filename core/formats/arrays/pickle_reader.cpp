@@ -13,7 +13,7 @@
 #include "core/fs/random_access.hpp"
 #include "core/fs/stored_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// Turns UTF-8 into Latin-1.
@@ -156,4 +156,4 @@ std::unique_ptr<Reader> open_pickle(Stream& stream, std::string_view path, const
 extern const Format pickle_format{
     .name = "pickle", .is_name = is_cifar_10_stem, .matches = is_pickle, .open = open_pickle};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -7,7 +7,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t max_pickled_arrays = 1000;
@@ -196,4 +196,4 @@ Pickle PickleValues::contents(Id top) const {
   return pickle;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,7 +4,7 @@
 
 #include "core/formats/arrays/pickle.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// What a pickle's opcodes build. Values refer to each other by index, so that neither cycles nor depth cost anything.
 /// Calls throw as `parse_pickle` does.
@@ -92,4 +92,4 @@ BadImage refused_pickle(std::string_view construct);
 BadImage oversized_pickle(size_t limit, std::string_view things);
 BrokenContainer damaged_pickle();
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

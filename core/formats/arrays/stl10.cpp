@@ -5,7 +5,7 @@
 #include "core/formats/arrays/array_stack.hpp"
 #include "core/formats/format.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 class Stl10 final : public Reader {
@@ -47,4 +47,4 @@ extern const Format stl10_format{.name = "STL-10 file",
                                  .matches = [](Bytes, std::string_view name) { return is_stl10_name(name); },
                                  .open = open_stl10};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

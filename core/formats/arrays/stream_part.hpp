@@ -4,7 +4,7 @@
 
 #include "core/fs/stream.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// The next `size` bytes of a stream, which must outlive it. Throws BrokenContainer if there are fewer.
 class StreamPart final : public Stream {
@@ -31,4 +31,4 @@ class StreamPart final : public Stream {
   uint64_t remaining_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

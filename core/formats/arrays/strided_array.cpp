@@ -7,7 +7,7 @@
 
 #include "core/image/unpack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 struct Step {
@@ -195,4 +195,4 @@ std::unique_ptr<Unit> strided_unit(std::shared_ptr<const StridedArray> array, Sh
   return std::make_unique<StridedUnit>(std::move(array), std::move(samples), offset);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,7 +4,7 @@
 #include "core/fs/byte_source.hpp"
 
 // Turns the samples of an array, in any order of axes, into PixelBlocks.
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// How one sample is stored.
 struct StoredType {
@@ -47,4 +47,4 @@ ColorModel array_color_model(uint64_t samples);
 /// fingerprint is that of its little-endian slices of H x W x C samples.
 std::unique_ptr<Unit> strided_unit(std::shared_ptr<const StridedArray> array, SharedBytes samples, uint64_t offset = 0);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 inline constexpr size_t max_arrays_in_file = 1'000'000;
 inline constexpr uint64_t max_array_chunks = 50'000'000;
@@ -43,4 +43,4 @@ struct ArrayHeader {
   }
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

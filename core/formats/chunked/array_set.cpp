@@ -12,7 +12,7 @@
 #include "core/layout/own_labels.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// So many arrays are samples, and neither the levels of a pyramid nor the bands of one scene.
@@ -263,4 +263,4 @@ std::unique_ptr<Reader> open_chunked_arrays(ArrayList arrays, std::string_view p
   return std::make_unique<ArraySet>(std::move(arrays), path, options, is_cut);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -9,7 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/base/working.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr uint64_t max_chunk_bytes = uint64_t{1} << 30;
@@ -204,4 +204,4 @@ std::unique_ptr<Reader> open_chunked_array(std::shared_ptr<const ChunkedArray> a
   return only({"", Rejected{error.kind(), error.what()}});
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

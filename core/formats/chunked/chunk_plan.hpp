@@ -5,7 +5,7 @@
 
 #include "core/formats/chunked/sample_coding.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// How an array's chunks become units. A unit is cut into parts along the borders of chunks, and each part has all
 /// channels. So a chunk is needed again only by other units: those of its layer.
@@ -73,4 +73,4 @@ struct UnitLayers {
 /// If it has one part, its fingerprint is that of the same unit of a .npy file.
 std::unique_ptr<Unit> chunked_unit(std::shared_ptr<const ChunkPlan> plan, uint64_t index, UnitLayers layers);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 void StoredChunk::read(Buffer& into, uint64_t decoded_size) const {
   const auto cut = [] { return BadImage(ProblemKind::truncated, "the file ends inside its pixel data"); };
@@ -68,4 +68,4 @@ uint64_t index_of_cell(const Shape& cell, const Shape& sizes) {
   return index;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,7 +4,7 @@
 #include "core/formats/chunked/array_header.hpp"
 #include "core/formats/chunked/codecs.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Where a chunk's encoded bytes are.
 struct StoredChunk {
@@ -78,4 +78,4 @@ std::unique_ptr<Reader> open_chunked_array(std::shared_ptr<const ChunkedArray> a
 std::unique_ptr<Reader> open_chunked_arrays(ArrayList arrays, std::string_view path, const ReadOptions& options,
                                             bool is_cut = false);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -7,7 +7,7 @@
 #include "core/formats/chunked/chunk_plan.hpp"
 #include "core/formats/no_image.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// One of the nested loops of a copy, with its steps in bytes.
@@ -233,4 +233,4 @@ std::unique_ptr<Unit> chunked_unit(std::shared_ptr<const ChunkPlan> plan, uint64
   return std::make_unique<ChunkedUnit>(std::move(plan), index, std::move(layers));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -19,7 +19,7 @@ extern "C" {
 #include "core/base/error.hpp"
 #include "core/base/handle.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// How many bytes a codec wrote. None if its input is damaged.
@@ -224,4 +224,4 @@ void decode_chunk(const std::vector<Codec>& codecs, uint64_t skipped, size_t siz
   if (bytes.size() != size) throw damaged();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -5,7 +5,7 @@
 
 #include "core/base/bytes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// A filter of HDF5, or a codec of Zarr.
 struct Codec {
@@ -28,4 +28,4 @@ struct Codec {
 /// that codec i was not applied. Throws BadImage.
 void decode_chunk(const std::vector<Codec>& codecs, uint64_t skipped, size_t size, Buffer& bytes, Buffer& scratch);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// '?' for a name that says nothing.
@@ -70,4 +70,4 @@ bool Coordinates::contains(const ChunkedArray& array) const {
          named_.contains(array.name);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -5,7 +5,7 @@
 #include "core/formats/chunked/chunked_array.hpp"
 
 // What an array's attributes and the names of its axes mean, by the CF conventions and as xarray reads them.
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// `decide_axes`, with what the names of the array's axes say.
 AxesOrVerdict decide_named_axes(const ChunkedArray& array, ArrayFacts facts, const ReadOptions& options);
@@ -20,4 +20,4 @@ class Coordinates {
   std::set<std::string> named_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -15,7 +15,7 @@
 #include "core/formats/helper/helper.hpp"
 #include "core/fs/random_access.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// It only lists what is in a file, so a long silence means that libhdf5 is in an endless loop.
@@ -191,4 +191,4 @@ std::vector<double> read_hdf5_numbers(const ByteSource& file, const std::string&
 extern const Format hdf5_format{
     .name = "HDF5 file", .extensions = ".h5 .hdf5 .he5", .matches = is_hdf5, .open = open_hdf5};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -7,7 +7,7 @@
 #include "core/formats/reader.hpp"
 #include "core/fs/byte_source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Changes when pixstat-hdf5 does, for the cache.
 std::string hdf5_id();
@@ -19,4 +19,4 @@ std::unique_ptr<Reader> open_after_user_block(Stream& stream, std::string_view p
 /// The values of a small dataset that is stored in one piece, and none of any other. Throws BadImage.
 std::vector<double> read_hdf5_numbers(const ByteSource& file, const std::string& path);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -3,7 +3,7 @@
 #include "core/formats/chunked/array_header.hpp"
 
 // What pixstat-hdf5 answers, packed. Offsets count from the start of the file.
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Its number changes with these structures.
 inline constexpr std::string_view hdf5_request = "describe 2";
@@ -60,4 +60,4 @@ struct Hdf5Description {
   static auto fields(auto& self) { return std::tie(self.size, self.pages, self.external_links, self.attributes); }
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

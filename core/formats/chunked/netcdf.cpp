@@ -10,7 +10,7 @@
 #include "core/formats/format.hpp"
 #include "core/fs/random_access.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr uint64_t max_netcdf_header_bytes = uint64_t{64} << 20;
@@ -196,4 +196,4 @@ double netcdf_number(std::string_view type, std::string_view bytes) {
 extern const Format netcdf_format{
     .name = "NetCDF file", .extensions = ".nc .nc4", .matches = is_classic_netcdf, .open = open_netcdf};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/arrays/numpy_header.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 std::optional<double> scaling_attribute(const ChunkedArray& array, const std::string& name) {
@@ -175,4 +175,4 @@ bool SampleCoding::has_disputed(Bytes samples) const {
          });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

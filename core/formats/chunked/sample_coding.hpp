@@ -2,7 +2,7 @@
 
 #include "core/formats/chunked/chunked_array.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// How an array's stored samples become values, by the CF conventions and as netCDF4-python and xarray read them.
 struct SampleCoding {
@@ -36,4 +36,4 @@ struct SampleCoding {
   std::optional<Dispute> disputed;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

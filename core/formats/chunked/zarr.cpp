@@ -10,7 +10,7 @@
 #include "core/formats/chunked/zarr_pyramid.hpp"
 #include "core/fs/stored_folder.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t max_zarr_depth = 32;
@@ -176,4 +176,4 @@ std::unique_ptr<Reader> open_zarr(const std::shared_ptr<const StoredFolder>& sto
   return open_chunked_arrays(ArrayList::of(ZarrWalk(store, options.wants_labels).arrays()), path, options);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

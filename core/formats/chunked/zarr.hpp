@@ -2,7 +2,7 @@
 
 #include "core/formats/reader.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Whether a file of this name makes its folder a Zarr store.
 inline bool is_zarr_marker(std::string_view name) {
@@ -13,4 +13,4 @@ inline bool is_zarr_marker(std::string_view name) {
 std::unique_ptr<Reader> open_zarr(const std::shared_ptr<const StoredFolder>& store, std::string_view path,
                                   const ReadOptions& options);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

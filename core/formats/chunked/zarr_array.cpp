@@ -10,10 +10,10 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/arrays/numpy_header.hpp"
-#include "core/layout/words.hpp"
 #include "core/fs/stored_folder.hpp"
+#include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 void require_of_zarr(bool is_valid, const char* what) {
@@ -338,4 +338,4 @@ ChunkedArray zarr_array(std::shared_ptr<const StoredFolder> store, const std::st
   return array;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

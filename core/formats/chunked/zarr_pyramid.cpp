@@ -4,7 +4,7 @@
 
 #include "core/base/path.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// The group's members that hold levels: by ndpyramid's `datasets`, or the `layout` of the Zarr convention. Empty where
@@ -53,4 +53,4 @@ void find_full_levels(const Json& multiscales, const std::string& path, std::spa
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

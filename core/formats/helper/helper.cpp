@@ -9,7 +9,7 @@
 #include "core/formats/helper/pool.hpp"
 #include "core/formats/no_image.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 using protocol::Message;
@@ -226,4 +226,4 @@ Bytes HelperSession::ask(const std::string& request) {
   return answer;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

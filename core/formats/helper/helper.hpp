@@ -3,11 +3,11 @@
 #include <chrono>
 #include <filesystem>
 
-#include "core/image/pixels.hpp"
 #include "core/fs/byte_source.hpp"
+#include "core/image/pixels.hpp"
 
 /// Runs a reader in a separate program, so that its library cannot crash, hang or change this process.
-namespace pixstat {
+namespace pixstat::inline formats {
 
 struct HelperProgram {
   /// The executable's file name.
@@ -62,4 +62,4 @@ class HelperSession {
   std::vector<std::string> asked_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 HelperPool& HelperPool::shared() {
   static HelperPool pool;
@@ -38,4 +38,4 @@ void dismiss_idle_helpers(std::chrono::milliseconds idle_for) {
   HelperPool::shared().dismiss(idle_for);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

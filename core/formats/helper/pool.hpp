@@ -6,7 +6,7 @@
 
 #include "core/formats/helper/process.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// The idle helpers. One is started only when none is idle, so a program never has more than there are callers at once.
 class HelperPool {
@@ -31,4 +31,4 @@ class HelperPool {
   std::list<Idle> idle_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -19,7 +19,7 @@
 #include "core/base/shortage.hpp"
 #include "core/base/working.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 std::vector<std::filesystem::path> helper_folders() {
@@ -182,4 +182,4 @@ int HelperProcess::stop() {
   return status;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

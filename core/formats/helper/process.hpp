@@ -5,7 +5,7 @@
 #include "core/formats/helper/helper.hpp"
 #include "core/formats/helper/protocol.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// A helper has died, hung or broken the protocol, which may or may not be the fault of its file.
 class HelperStopped : public std::runtime_error {
@@ -51,4 +51,4 @@ class HelperProcess {
   uint64_t earlier_oom_kills_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -5,7 +5,7 @@
 #include "core/formats/format.hpp"
 #include "core/formats/helper/helper.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr HelperProgram avif_helper{"pixstat-avif", "libavif"};
@@ -36,4 +36,4 @@ extern const Format avif_format{.name = "AVIF",
                                 .decode = decode_avif,
                                 .orientation = avif_orientation};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Changes when the helper program pixstat-avif, or libavif where the build found it, is replaced.
 std::string avif_id();
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

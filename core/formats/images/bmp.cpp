@@ -7,7 +7,7 @@
 #include "core/formats/format.hpp"
 #include "core/image/unpack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t file_header_bytes = 14;
@@ -219,4 +219,4 @@ extern const Format bmp_format{.name = "BMP",
                                .matches = [](Bytes head, std::string_view) { return is_bmp(head); },
                                .decode = decode_bmp};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,7 +4,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 pugi::xml_document gdal_xml(std::string_view text) {
@@ -42,4 +42,4 @@ GdalMetadata::GdalMetadata(const TiffReader& tiff) {
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -5,7 +5,7 @@
 
 #include "core/formats/images/tiff_layout.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 inline constexpr uint32_t gdal_metadata_tag = 42112;
 
@@ -19,4 +19,4 @@ struct GdalMetadata {
   std::string hidden_color;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -10,7 +10,7 @@
 #include "core/formats/images/tiff_page.hpp"
 #include "core/formats/sidecars.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// For each band, the value that hides a sample.
@@ -172,4 +172,4 @@ GdalValidity read_gdal_validity(const ImageFile& file, TiffReader& tiff, const T
   return validity;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

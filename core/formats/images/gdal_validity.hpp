@@ -4,7 +4,7 @@
 #include "core/formats/images/gdal_metadata.hpp"
 #include "core/formats/images/tiff_directories.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Which of a TIFF's samples hold data. At most one of the two is set.
 struct GdalValidity {
@@ -19,4 +19,4 @@ GdalValidity read_gdal_validity(const ImageFile& file, TiffReader& tiff, const T
                                 const TiffPages& pages, const GdalMetadata& metadata, bool is_one_page,
                                 PixelSink& sink);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

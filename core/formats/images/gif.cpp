@@ -8,7 +8,7 @@
 #include "core/formats/format.hpp"
 #include "core/image/unpack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 void close_gif(GifFileType* gif) {
@@ -125,4 +125,4 @@ extern const Format gif_format{.name = "GIF",
                                    },
                                .decode = decode_gif};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,7 +4,7 @@
 #include "core/formats/format.hpp"
 #include "core/formats/helper/helper.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr HelperProgram heic_helper{"pixstat-heic", "libheif"};
@@ -27,4 +27,4 @@ std::string heic_id() {
 extern const Format heic_format{
     .name = "HEIC", .extensions = ".heic .heif .hif", .matches = is_heic, .decode = decode_heic};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

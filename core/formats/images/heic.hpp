@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Changes when the helper program pixstat-heic, or libheif or libde265 where the build found them, is replaced.
 std::string heic_id();
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

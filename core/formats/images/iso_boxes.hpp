@@ -4,7 +4,7 @@
 
 #include "core/base/bytes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// A box of an ISO media file, such as HEIF or JPEG XL's container.
 struct IsoBox {
@@ -28,4 +28,4 @@ inline std::optional<IsoBox> next_iso_box(Bytes& rest) {
                 size > bytes.size()};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

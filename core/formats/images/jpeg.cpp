@@ -20,7 +20,7 @@
 #include "core/formats/images/orientation.hpp"
 #include "core/image/unpack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t rows_per_block = 16;
@@ -297,4 +297,4 @@ extern const Format jpeg_format{
     .decode = decode_jpeg_file,
     .orientation = jpeg_orientation};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

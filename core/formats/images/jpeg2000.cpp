@@ -14,7 +14,7 @@
 #include "core/formats/format.hpp"
 #include "core/image/unpack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 using Components = std::span<const opj_image_comp_t>;
@@ -224,4 +224,4 @@ extern const Format jpeg2000_format{.name = "JPEG 2000",
                                         },
                                     .decode = decode_jpeg2000};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

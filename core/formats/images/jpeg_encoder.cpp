@@ -9,7 +9,7 @@
 
 #include "core/base/handle.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 std::string encode_jpeg(const Raster& image) {
   jpeg_error_mgr errors{};
@@ -38,4 +38,4 @@ std::string encode_jpeg(const Raster& image) {
   return std::string(as_text({bytes, size}));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

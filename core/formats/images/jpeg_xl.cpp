@@ -8,7 +8,7 @@
 #include "core/formats/helper/helper.hpp"
 #include "core/formats/images/iso_boxes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr HelperProgram jpeg_xl_helper{"pixstat-jxl", "libjxl"};
@@ -65,4 +65,4 @@ extern const Format jpeg_xl_format{.name = "JPEG XL",
                                    .orientation = jpeg_xl_orientation,
                                    .always_turns = true};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Changes when the helper program pixstat-jxl, or libjxl where the build found it, is replaced.
 std::string jpeg_xl_id();
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -10,7 +10,7 @@
 #include "core/formats/helper/helper.hpp"
 #include "core/formats/volumes/sample_stream.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr HelperProgram opencv_helper{"pixstat-opencv", "OpenCV"};
@@ -82,4 +82,4 @@ extern const Format hdr_format{.name = "Radiance HDR",
                                .matches = [](Bytes head, std::string_view) { return is_radiance(head); },
                                .decode = decode_hdr};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr uint64_t orientation_tag = 0x112;
@@ -80,4 +80,4 @@ Orientation webp_orientation(const ByteSource& file) {
   return {};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

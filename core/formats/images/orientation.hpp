@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/image/raster.hpp"
 #include "core/fs/byte_source.hpp"
+#include "core/image/raster.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 // How a file's EXIF data asks for it to be turned. These do not throw BadImage.
 Orientation jpeg_orientation(const ByteSource& file);
@@ -11,4 +11,4 @@ Orientation png_orientation(const ByteSource& file);
 Orientation tiff_orientation(const ByteSource& file);
 Orientation webp_orientation(const ByteSource& file);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

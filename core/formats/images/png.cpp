@@ -12,7 +12,7 @@
 #include "core/formats/images/png_filter.hpp"
 #include "core/image/unpack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// Up to here an image is inflated in one call, which is fastest; a larger one as a stream.
@@ -182,4 +182,4 @@ extern const Format png_format{.name = "PNG",
                                .decode = decode_png,
                                .orientation = png_orientation};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

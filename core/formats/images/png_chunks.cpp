@@ -8,7 +8,7 @@
 
 #include "core/base/error.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr std::string_view signature = "\x89PNG\r\n\x1A\n";
@@ -122,4 +122,4 @@ PngChunks read_png_chunks(Bytes file) {
   return png;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,7 +4,7 @@
 
 #include "core/image/pixels.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// The contents of a PNG's chunks. It points into the file.
 struct PngChunks {
@@ -25,4 +25,4 @@ struct PngChunks {
 /// Verifies the checksum of every chunk that the pixels depend on. Throws BadImage.
 PngChunks read_png_chunks(Bytes file);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -158,11 +158,11 @@ void unfilter(const uint8_t* filtered, uint8_t* rows, size_t height, size_t row_
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace pixstat {
+namespace pixstat::inline formats {
 
 void unfilter_rows(const uint8_t* filtered, uint8_t* rows, size_t height, size_t row_bytes, size_t pixel_bytes) {
   PIXSTAT_SIMD(unfilter)(filtered, rows, height, row_bytes, pixel_bytes);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats
 #endif

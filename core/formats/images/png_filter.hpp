@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// `unfilter_rows` may read, and write, this far past the end of each row that it is given.
 inline constexpr size_t png_row_slack = 8;
@@ -12,4 +12,4 @@ inline constexpr size_t png_row_slack = 8;
 /// them, and they are written directly after it. Throws BadImage for an unknown filter.
 void unfilter_rows(const uint8_t* filtered, uint8_t* rows, size_t height, size_t row_bytes, size_t pixel_bytes);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

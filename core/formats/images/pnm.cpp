@@ -6,7 +6,7 @@
 #include "core/formats/format.hpp"
 #include "core/image/unpack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr std::string_view blanks = " \t\r\n";
@@ -166,4 +166,4 @@ extern const Format pfm_format{.name = "PFM",
                                    },
                                .decode = decode_pfm};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

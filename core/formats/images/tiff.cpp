@@ -4,7 +4,7 @@
 #include "core/formats/images/tiff_page.hpp"
 #include "core/formats/images/tiff_stack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// In such files, GDAL and tifffile mark a fourth band as alpha unless they are told otherwise.
@@ -61,4 +61,4 @@ extern const Format tiff_format{.name = "TIFF",
                                 .always_turns = true,
                                 .seeks = true};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t step_bytes = size_t{256} << 10;
@@ -71,4 +71,4 @@ void DeflatedPiece::finish() {
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

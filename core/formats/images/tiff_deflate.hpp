@@ -3,7 +3,7 @@
 #include "core/base/inflate.hpp"
 #include "core/formats/images/tiff_layout.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Inflates one strip or tile. libtiff 4.5 stops as soon as it has enough bytes, before the checksum, and so accepts
 /// about one in five damaged pieces. Every call may throw BadImage.
@@ -29,4 +29,4 @@ class DeflatedPiece {
   Inflater inflater_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -1,6 +1,6 @@
 #include "core/formats/images/tiff_directories.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 struct PageForm {
@@ -52,4 +52,4 @@ TiffPages::TiffPages(TiffReader& tiff, PixelSink& sink)
   tiff.go_to(all.front());
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

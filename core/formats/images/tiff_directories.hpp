@@ -4,7 +4,7 @@
 
 #include "core/formats/images/tiff_layout.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// What a TIFF's directories are, each by its offset.
 struct TiffPages {
@@ -24,4 +24,4 @@ struct TiffPages {
   std::optional<uint64_t> mask;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -5,7 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/images/tiff_stack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr uint32_t imagej_sizes_tag = 50838;
@@ -116,4 +116,4 @@ std::optional<DescribedPages> describe_imagej(std::string_view description, cons
   return described;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

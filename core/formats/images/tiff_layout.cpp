@@ -8,7 +8,7 @@
 #include "core/formats/format.hpp"
 #include "core/image/unpack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr uint32_t gdal_nodata_tag = 42113;
@@ -214,4 +214,4 @@ std::optional<double> parse_nodata(std::string_view text) {
   throw BadImage(ProblemKind::corrupt, fmt::format("its nodata value, '{}', is not a number", text.substr(0, 40)));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -3,7 +3,7 @@
 #include "core/formats/images/tiff_reader.hpp"
 #include "core/image/pixels.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// What a TIFF page's tags say about its pixels, and about how they are cut into pieces: strips or tiles.
 struct TiffLayout {
@@ -48,4 +48,4 @@ std::optional<std::string_view> text_field(const TiffReader& tiff, uint32_t tag)
 /// As GDAL writes it. Throws BadImage.
 std::optional<double> parse_nodata(std::string_view text);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -11,7 +11,7 @@
 #include "core/base/inflate.hpp"
 #include "core/image/unpack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr std::string_view lerc_signature = "Lerc2 ";
@@ -134,4 +134,4 @@ void decode_lerc_piece(Bytes piece, const TiffReader& tiff, const TiffLayout& la
   interleave_lerc(lerc, values, valid.bytes(), samples, rows);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

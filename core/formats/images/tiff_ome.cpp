@@ -8,7 +8,7 @@
 #include "core/base/path.hpp"
 #include "core/formats/images/tiff_stack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// By their name without a namespace's prefix.
@@ -178,4 +178,4 @@ std::optional<DescribedPages> describe_ome(std::string_view description, std::st
   return slices.finish();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -11,7 +11,7 @@
 #include "core/formats/images/tiff_lerc.hpp"
 #include "core/image/unpack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// A large image is cut into parts of about this size, for the workers to share.
@@ -280,4 +280,4 @@ void decode_page(const ByteSource& file, const TiffLayout& layout, const TiffRea
     sink.note(Note::unwritten_pieces);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

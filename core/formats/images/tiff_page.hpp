@@ -2,7 +2,7 @@
 
 #include "core/formats/images/tiff_layout.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Hands over the pixels of the page that the reader is on, to a sink that has begun. Only a file's first page can be
 /// decoded `in_parts`.
@@ -33,4 +33,4 @@ class PageSink : public PixelSink {
   uint64_t reserved_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -7,7 +7,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/shortage.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// The warnings during the reading of pixels that do not mean damage.
@@ -129,4 +129,4 @@ int TiffReader::on_warning(TIFF* /*tiff*/, void* handle, const char* /*module*/,
   return 1;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -11,7 +11,7 @@
 #include "core/base/handle.hpp"
 #include "core/fs/byte_source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// A libtiff handle for one thread, which begins on a file's first page. It captures libtiff's errors and warnings.
 class TiffReader {
@@ -56,4 +56,4 @@ class TiffReader {
   Handle<TIFF, TIFFClose> tiff_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

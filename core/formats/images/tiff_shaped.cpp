@@ -3,7 +3,7 @@
 
 #include "core/formats/images/tiff_stack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t max_shaped_description_bytes = size_t{1} << 20;
@@ -54,4 +54,4 @@ std::optional<DescribedPages> describe_tifffile(std::string_view description, co
   return described;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 using PageAxes = std::vector<PageAxis>;
@@ -133,4 +133,4 @@ TiffStack find_stack(const ImageFile& file, const TiffReader& tiff, const TiffLa
   return arranged(std::move(*described));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -3,7 +3,7 @@
 #include "core/formats/format.hpp"
 #include "core/formats/images/tiff_directories.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Which of a TIFF's pages are counted, and as what.
 struct TiffStack {
@@ -57,4 +57,4 @@ ImageInfo info_of_stack(const TiffLayout& first, const TiffStack& stack);
 void decode_stack(const ByteSource& file, TiffReader& tiff, const TiffLayout& first, const TiffStack& stack,
                   const ImageInfo& whole, PixelSink& sink);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -3,7 +3,7 @@
 #include "core/formats/images/tiff_page.hpp"
 #include "core/formats/images/tiff_stack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t plain_rows_bytes = size_t{256} << 10;
@@ -148,4 +148,4 @@ void decode_stack(const ByteSource& file, TiffReader& tiff, const TiffLayout& fi
   }
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

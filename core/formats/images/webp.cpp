@@ -6,7 +6,7 @@
 #include "core/formats/format.hpp"
 #include "core/formats/images/orientation.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 BadImage damaged() {
@@ -61,4 +61,4 @@ extern const Format webp_format{
     .decode = decode_webp,
     .orientation = webp_orientation};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -5,7 +5,7 @@
 
 #include "core/fs/random_access.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 // MDB_page.
@@ -177,4 +177,4 @@ Buffer LmdbCursor::read(uint64_t offset, uint64_t size) const {
   return bytes;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -7,7 +7,7 @@
 #include "core/fs/byte_source.hpp"
 #include "core/fs/stream.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 bool begins_as_lmdb(Bytes head);
 
@@ -53,4 +53,4 @@ class LmdbCursor {
   std::vector<Level> levels_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -9,7 +9,7 @@
 #include "core/formats/arrays/array_unit.hpp"
 #include "core/formats/image_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 struct DatumFields {
@@ -61,4 +61,4 @@ std::optional<Datum> read_datum(Bytes message) {
   return Datum(array_unit(info, std::move(samples), /*channels_first=*/true), channels == 3);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

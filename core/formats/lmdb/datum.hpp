@@ -4,7 +4,7 @@
 
 #include "core/formats/reader.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 struct Datum {
   explicit Datum(std::unique_ptr<Unit> unit, bool is_bare = false)
@@ -19,4 +19,4 @@ struct Datum {
 /// BadImage if its sizes do not fit its samples.
 std::optional<Datum> read_datum(Bytes message);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -9,7 +9,7 @@
 #include "core/formats/registry.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// Longer text may be an image in Base64.
@@ -120,4 +120,4 @@ extern const Format lmdb_format{.name = "LMDB database",
                                 .matches = [](Bytes head, std::string_view) { return begins_as_lmdb(head); },
                                 .open = open_lmdb};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

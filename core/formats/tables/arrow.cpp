@@ -3,7 +3,7 @@
 #include "core/formats/tables/table.hpp"
 #include "core/fs/random_access.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// A stream has no signature. It begins with a mark, the padded size of its schema, and the offset of that one's root.
@@ -30,4 +30,4 @@ std::unique_ptr<Reader> open_arrow(Stream& stream, std::string_view /*path*/, co
 extern const Format arrow_format{
     .name = "Arrow file", .extensions = arrow_extensions, .matches = is_arrow, .open = open_arrow};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// A title or a comment may come before the header.
@@ -264,4 +264,4 @@ std::optional<PixelColumns> find_pixel_columns(const CsvFields& lines, uint64_t 
   return std::nullopt;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,7 +2,7 @@
 
 #include "core/formats/arrays/axes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 using CsvFields = std::vector<std::string_view>;
 
@@ -34,4 +34,4 @@ struct PixelColumns {
 /// metadata.
 std::optional<PixelColumns> find_pixel_columns(const CsvFields& lines, uint64_t wanted);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -9,7 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/image/color.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 struct PillowMode {
@@ -241,4 +241,4 @@ std::unique_ptr<Unit> in_image_mode(std::unique_ptr<Unit> unit, std::string_view
   return std::make_unique<UnitInMode>(std::move(unit), mode);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

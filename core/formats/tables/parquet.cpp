@@ -3,10 +3,10 @@
 #include "core/formats/format.hpp"
 #include "core/formats/tables/table.hpp"
 #include "core/formats/tables/thrift.hpp"
-#include "core/layout/words.hpp"
 #include "core/fs/random_access.hpp"
+#include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t max_footer_bytes = size_t{16} << 20;
@@ -79,4 +79,4 @@ std::unique_ptr<Reader> open_parquet(Stream& stream, std::string_view /*path*/, 
 extern const Format parquet_format{
     .name = "Parquet file", .extensions = parquet_extensions, .matches = is_parquet, .open = open_parquet};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

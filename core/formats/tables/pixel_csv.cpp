@@ -10,7 +10,7 @@
 #include "core/formats/arrays/strided_array.hpp"
 #include "core/formats/tables/csv_columns.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t max_line_bytes = size_t{16} << 20;
@@ -154,4 +154,4 @@ std::unique_ptr<Reader> open_pixel_csv(Stream& stream, const ReadOptions& option
   return std::make_unique<PixelCsv>(stream, CsvLayout{std::move(*columns), std::move(array)});
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,9 +2,9 @@
 
 #include "core/formats/reader.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Gives an image for each row of a CSV of pixels, named by its index. Null, with nothing read, for any other text.
 std::unique_ptr<Reader> open_pixel_csv(Stream& stream, const ReadOptions& options);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

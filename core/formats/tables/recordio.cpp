@@ -5,7 +5,7 @@
 #include "core/formats/format.hpp"
 #include "core/formats/image_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr std::string_view recordio_signature = "\x0A\x23\xD7\xCE";
@@ -83,4 +83,4 @@ extern const Format recordio_format{
     .matches = [](Bytes head, std::string_view) { return has_at(head, 0, recordio_signature); },
     .open = open_recordio};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

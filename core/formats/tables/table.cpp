@@ -11,7 +11,7 @@
 #include "core/formats/tables/table_columns.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 BrokenContainer broken_table(const BadImage& error) {
@@ -153,4 +153,4 @@ std::string arrow_id() {
   return helper_id(arrow_helper, {});
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

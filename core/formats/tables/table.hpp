@@ -3,7 +3,7 @@
 #include "core/formats/reader.hpp"
 #include "core/fs/byte_source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 inline constexpr std::string_view parquet_extensions = ".parquet .parq";
 inline constexpr std::string_view arrow_extensions = ".arrow .arrows .feather";
@@ -20,4 +20,4 @@ std::unique_ptr<Reader> open_table(SharedBytes file, const ReadOptions& options)
 /// Changes when the helper program is replaced or installed.
 std::string arrow_id();
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -11,7 +11,7 @@
 #include "core/formats/registry.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 using ColumnValues = TableColumn::Values;
@@ -210,4 +210,4 @@ std::variant<std::vector<ChosenColumn>, Verdict> choose_columns(TableFile& table
   return choice;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -3,7 +3,7 @@
 #include "core/formats/reader.hpp"
 #include "core/formats/tables/table_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 struct ChosenColumn {
   /// Within the table's description.
@@ -17,4 +17,4 @@ struct ChosenColumn {
 /// The column of images that the options, the metadata or the content name, and the columns of labels beside it.
 std::variant<std::vector<ChosenColumn>, Verdict> choose_columns(TableFile& table, const ReadOptions& options);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

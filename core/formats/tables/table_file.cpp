@@ -3,7 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/packing.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 BadImage invalid_table_answer() {
@@ -56,4 +56,4 @@ void TableFile::close() {
   helper_.ask(packed(TableRequest{TableRequest::Action::close}));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -3,7 +3,7 @@
 #include "core/formats/helper/helper.hpp"
 #include "core/formats/tables/table_protocol.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 inline constexpr HelperProgram arrow_helper{"pixstat-arrow", "Apache Arrow"};
 
@@ -35,4 +35,4 @@ class TableFile {
   TableRequest next_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -6,7 +6,7 @@
 #include <vector>
 
 /// What pixstat-arrow is asked and what it answers, as `packed` values.
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// A column of plain values, which may lie inside lists and structs. A struct of `bytes` and `path` is one column.
 struct TableColumn {
@@ -66,4 +66,4 @@ struct CellHeader {
   uint64_t size = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

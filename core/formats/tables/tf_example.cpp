@@ -12,7 +12,7 @@
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 struct Feature {
@@ -141,4 +141,4 @@ std::vector<Entry> images_in_example(Bytes example, uint64_t index, const ReadOp
   return members;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -10,7 +10,7 @@
 #include "core/formats/format.hpp"
 #include "core/formats/tables/tf_example.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t checksum_bytes = 4;
@@ -85,4 +85,4 @@ extern const Format tfrecord_format{.name = "TFRecord file",
                                     .matches = is_tfrecord,
                                     .open = open_tfrecord};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

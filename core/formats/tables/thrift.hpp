@@ -6,7 +6,7 @@
 
 #include "core/base/wire.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Reads Thrift's compact protocol, as far as Parquet's schema and page headers use it. It throws BadWire.
 class ThriftCursor {
@@ -48,4 +48,4 @@ class ThriftCursor {
   std::string_view rest_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

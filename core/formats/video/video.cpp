@@ -12,8 +12,7 @@
 #include "core/formats/video/zero_fill.hpp"
 #include "core/layout/clips.hpp"
 
-namespace pixstat {
-namespace video {
+namespace pixstat::video {
 namespace {
 
 constexpr HelperProgram video_helper{"pixstat-video", "FFmpeg"};
@@ -137,7 +136,9 @@ bool is_other_video(Bytes head, std::string_view /*name*/) {
 }
 
 }  // namespace
-}  // namespace video
+}  // namespace pixstat::video
+
+namespace pixstat::inline formats {
 
 std::string video_id() {
   return helper_id(video::video_helper, {PIXSTAT_AVCODEC_LIBRARY});
@@ -159,4 +160,4 @@ extern const Format other_video_format{.name = "this video container",
                                        .is_video = true,
                                        .hint = "copy its frames into another with ffmpeg -i FILE -c copy FILE.mkv"};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

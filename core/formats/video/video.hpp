@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// Changes when the program or the library that decodes video is replaced.
 std::string video_id();
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

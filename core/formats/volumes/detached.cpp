@@ -9,7 +9,7 @@
 #include "core/formats/registry.hpp"
 #include "core/fs/stored_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// From a server, a data file up to this size is fetched at once, and a larger one range by range.
@@ -157,4 +157,4 @@ void with_data_file(const ImageFile& header, const std::vector<std::string>& nam
   throw BadImage(ProblemKind::unreadable, missing);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,7 +4,7 @@
 
 // A detached header is a unit whose samples lie in a data file: a.mhd and a.raw, a.hdr and a.img. Listings, archives,
 // uploads and the cache go by these functions to keep the two together.
-namespace pixstat {
+namespace pixstat::inline formats {
 
 inline constexpr size_t max_volume_header_bytes = size_t{4} << 20;
 
@@ -37,4 +37,4 @@ std::string checked_data_name(std::string_view name);
 void with_data_file(const ImageFile& header, const std::vector<std::string>& names, PixelSink& sink,
                     const std::function<void(const ByteSource& data, std::string_view name)>& decode);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

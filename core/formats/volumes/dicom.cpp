@@ -5,7 +5,7 @@
 #include "core/formats/helper/helper.hpp"
 #include "core/formats/no_image.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr HelperProgram dicom_helper{"pixstat-dicom", "GDCM"};
@@ -89,4 +89,4 @@ extern const Format dicom_format{.name = "DICOM",
                                  .seeks = true,
                                  .lacks_image = is_dicom_without_image};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -8,7 +8,7 @@
 #include "core/formats/volumes/raw_volume.hpp"
 #include "core/formats/volumes/text_header.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr std::array envi_types{NamedType{"1", {SampleType::uint8}},
@@ -117,4 +117,4 @@ extern const Format envi_format{.name = "ENVI",
                                 .data_names = envi_data_names,
                                 .data_bytes = envi_data_bytes};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -11,7 +11,7 @@
 #include "core/formats/volumes/raw_volume.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t max_fits_units = 10'000;
@@ -199,4 +199,4 @@ extern const Format fits_format{.name = "FITS",
                                 .decode = decode_fits,
                                 .seeks = true};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -9,7 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/volumes/detached.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t fits_card_bytes = 80;
@@ -91,4 +91,4 @@ uint64_t FitsHeader::end() const {
   return data_start_ + (data_bytes_ + fits_block_bytes - 1) / fits_block_bytes * fits_block_bytes;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

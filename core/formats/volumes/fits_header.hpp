@@ -5,7 +5,7 @@
 #include "core/formats/arrays/axes.hpp"
 #include "core/fs/byte_source.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// The header of one of the units that a FITS file is a row of. Calls throw BadImage.
 class FitsHeader {
@@ -36,4 +36,4 @@ class FitsHeader {
   uint64_t data_bytes_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

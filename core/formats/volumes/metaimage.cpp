@@ -6,7 +6,7 @@
 #include "core/formats/volumes/text_header.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 // MetaIO's "long" has 32 bits on every machine.
@@ -107,4 +107,4 @@ extern const Format metaimage_format{
     .data_names = [](const ByteSource& header, std::string_view) { return MetaImageHeader(header).data_names(); },
     .seeks = true};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

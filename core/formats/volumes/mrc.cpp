@@ -8,7 +8,7 @@
 #include "core/formats/format.hpp"
 #include "core/formats/volumes/raw_volume.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t mrc_header_bytes = 1024;
@@ -160,4 +160,4 @@ extern const Format mrc_format{.name = "MRC",
 extern const Format mrc_stack_format{
     .name = "MRC stack", .extensions = mrc_stack_extension, .matches = is_mrc_stack, .open = open_mrc_stack};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

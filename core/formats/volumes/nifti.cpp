@@ -12,11 +12,11 @@
 #include "core/base/path.hpp"
 #include "core/formats/volumes/detached.hpp"
 #include "core/formats/volumes/raw_volume.hpp"
+#include "core/fs/stored_file.hpp"
 #include "core/layout/description.hpp"
 #include "core/layout/words.hpp"
-#include "core/fs/stored_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 using namespace std::string_view_literals;
@@ -201,4 +201,4 @@ extern const Format nifti_format{
     .data_names = nifti_data_names,
     .seeks = true};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

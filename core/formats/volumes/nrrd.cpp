@@ -6,7 +6,7 @@
 #include "core/formats/volumes/text_header.hpp"
 #include "core/layout/words.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr std::array nrrd_types{
@@ -131,4 +131,4 @@ extern const Format nrrd_format{
     .data_names = [](const ByteSource& header, std::string_view) { return NrrdHeader(header).data_names(); },
     .seeks = true};
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -6,7 +6,7 @@
 
 #include "core/image/unpack.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 /// A piece should still be in the CPU's cache when it is summed.
@@ -224,4 +224,4 @@ void decode_raw_volume(const RawVolume& volume, const ByteSource& data, PixelSin
          : decode_by_stream(pieces, data, storage, sink);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,7 +4,7 @@
 #include "core/formats/volumes/sample_stream.hpp"
 
 // What NIfTI, NRRD, MetaImage and ENVI share: a header, and then samples without gaps.
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// All that such a header says.
 struct RawVolume {
@@ -31,4 +31,4 @@ std::string spatial_letters(size_t rank);
 /// Hands over the samples in `data`, a few rows at a time. Throws BadImage.
 void decode_raw_volume(const RawVolume& volume, const ByteSource& data, PixelSink& sink);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

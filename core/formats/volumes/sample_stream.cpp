@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/archives/compression.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr uint64_t sample_step_bytes = uint64_t{1} << 20;
@@ -192,4 +192,4 @@ uint64_t SampleStream::finish() {
   return stream().position();
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -2,7 +2,7 @@
 
 #include "core/formats/arrays/strided_array.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 enum class SampleEncoding : uint8_t { raw, gzip, zlib, bzip2, text };
 
@@ -53,4 +53,4 @@ class SampleStream {
   std::unique_ptr<Stream> decoded_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -7,7 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/volumes/detached.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t header_step_bytes = size_t{16} << 10;
@@ -112,4 +112,4 @@ StoredType named_type(const HeaderFields& fields, std::string_view name, std::sp
   throw fields.unsupported(name);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,7 +4,7 @@
 
 #include "core/formats/arrays/strided_array.hpp"
 
-namespace pixstat {
+namespace pixstat::inline formats {
 
 /// The lines at the start of a file. Calls throw BadImage.
 class HeaderLines {
@@ -58,4 +58,4 @@ struct NamedType {
 /// The type that this field names. Throws BadImage.
 StoredType named_type(const HeaderFields& fields, std::string_view name, std::span<const NamedType> types);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline formats

@@ -4,9 +4,11 @@
 #include <string_view>
 #include <vector>
 
-namespace pixstat {
-
+namespace pixstat::inline base {
 class File;
+}
+
+namespace pixstat::inline fs {
 
 /// The folders that a scan may read. `label` is what the Error names when a path leads out of them.
 class AllowedRoots {
@@ -29,4 +31,4 @@ class AllowedRoots {
   std::vector<std::string> roots_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline fs

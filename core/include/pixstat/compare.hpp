@@ -2,7 +2,7 @@
 
 #include "document.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// How far a second dataset lies from a first.
 struct Comparison {
@@ -25,4 +25,4 @@ struct Comparison {
 Comparison compare(const Document& first, const Document& second);
 std::string write_comparison(const Comparison& comparison);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -16,7 +16,33 @@
 #include "kind.hpp"
 #include "options.hpp"
 
-namespace pixstat {
+namespace pixstat::inline layout {
+
+/// What a set of files was taken for.
+enum class Role { images, channel, labels, depth, auxiliary, stray };
+/// "images", "channel", "labels", "depth", "auxiliary" or "stray", which is a clip among images or the reverse.
+std::string_view name_of(Role role);
+
+/// Files that play one role. Only images and channels are counted.
+struct Series {
+  Role role = Role::images;
+  /// Where its files are, such as "train/labels" or "*_mask.png". Empty if that is the whole source.
+  std::string place;
+  /// The name of a channel.
+  std::string channel;
+  uint64_t images = 0;
+  /// Of those that were decoded.
+  std::vector<Kind> kinds;
+
+  bool is_counted() const { return role == Role::images || role == Role::channel; }
+};
+
+/// "2,975 images in leftImg8bit; left out: 8,925 labels in gtFine (use --layout files to count them)".
+std::string describe_series(const std::vector<Series>& series);
+
+}  // namespace pixstat::inline layout
+
+namespace pixstat::inline document {
 
 /// Values are stored values divided by the scale, and absent where the channel has none.
 struct Channel {
@@ -65,28 +91,6 @@ inline constexpr std::string_view labels_kind = "labels";
 inline constexpr std::string_view splits_kind = "splits";
 /// The warning of a merge that lacks shards.
 inline constexpr std::string_view partial_kind = "partial";
-
-/// What a set of files was taken for.
-enum class Role { images, channel, labels, depth, auxiliary, stray };
-/// "images", "channel", "labels", "depth", "auxiliary" or "stray", which is a clip among images or the reverse.
-std::string_view name_of(Role role);
-
-/// Files that play one role. Only images and channels are counted.
-struct Series {
-  Role role = Role::images;
-  /// Where its files are, such as "train/labels" or "*_mask.png". Empty if that is the whole source.
-  std::string place;
-  /// The name of a channel.
-  std::string channel;
-  uint64_t images = 0;
-  /// Of those that were decoded.
-  std::vector<Kind> kinds;
-
-  bool is_counted() const { return role == Role::images || role == Role::channel; }
-};
-
-/// "2,975 images in leftImg8bit; left out: 8,925 labels in gtFine (use --layout files to count them)".
-std::string describe_series(const std::vector<Series>& series);
 
 /// What --sample adds.
 struct Sampling {
@@ -142,4 +146,4 @@ std::string document_label(const std::string& path);
 /// One line for each of the first problems, each after `prefix`, and one more if there are others.
 std::string describe_problems(const Document& document, std::string_view prefix);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// Why there is no result. The command line makes an exit code of it, and the server a status.
 enum class Failure { usage, not_found, forbidden, data, cancelled, busy, internal };
@@ -41,4 +41,4 @@ inline std::string_view name_of(ProblemKind kind) {
   return problem_kind_names.at(static_cast<size_t>(kind));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

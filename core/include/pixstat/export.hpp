@@ -8,7 +8,7 @@
 
 #include "document.hpp"
 
-namespace pixstat {
+namespace pixstat::inline exporting {
 
 using Numbers = std::vector<double>;
 
@@ -152,4 +152,4 @@ Export write_batchnorm(const Normalization& normalization);
 Export write_csv(const Normalization& normalization);
 Export write_markdown(const Normalization& normalization);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline exporting

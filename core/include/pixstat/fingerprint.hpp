@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace pixstat {
+namespace pixstat::inline base {
 
 /// The sum, modulo 2^128, of images' XXH3-128 hashes. A sum does not depend on order, and adds up across shards.
 struct Fingerprint {
@@ -21,4 +21,4 @@ struct Fingerprint {
   bool operator==(const Fingerprint&) const = default;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline base

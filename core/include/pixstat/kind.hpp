@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace pixstat {
+namespace pixstat::inline image {
 
 enum class SampleType : uint8_t { uint8, int8, uint16, int16, float16, uint32, int32, float32, float64 };
 
@@ -50,4 +50,4 @@ struct Kind {
   auto operator<=>(const Kind&) const = default;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline image

@@ -2,7 +2,7 @@
 
 #include "document.hpp"
 
-namespace pixstat {
+namespace pixstat::inline document {
 
 /// Makes one document from those of disjoint parts, taking them one at a time and in any order. Calls throw Error.
 class Merger {
@@ -22,4 +22,4 @@ class Merger {
   std::unique_ptr<Inputs> inputs_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline document

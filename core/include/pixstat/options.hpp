@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace pixstat {
+namespace pixstat::inline options {
 
 /// The values of --color.
 enum class ColorMode : uint8_t { automatic, rgb, gray, bands };
@@ -100,4 +100,4 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): programs 
   bool counts_values() const { return histogram || !quantiles.empty(); }
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline options

@@ -7,11 +7,19 @@
 #include "allowed_roots.hpp"
 #include "document.hpp"
 
-namespace pixstat {
-
+namespace pixstat::inline cache {
 class Cache;
+}
+
+namespace pixstat::inline manifest {
 class Manifest;
+}
+
+namespace pixstat::inline fs {
 class Pipe;
+}
+
+namespace pixstat::inline scanning {
 
 /// Something that the user named.
 struct Source {
@@ -86,4 +94,4 @@ void check_sources(const ScanRequest& request);
 /// belongs on a thread of its own.
 std::optional<uint64_t> bytes_to_scan(const ScanRequest& request, const std::stop_token& stop);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline scanning

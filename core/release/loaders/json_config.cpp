@@ -6,7 +6,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 Json section_of(const Json& file, const char* name) {
   return name == nullptr ? file : setting(file, name, Json::object());
@@ -63,4 +63,4 @@ std::optional<Sides> sides_of(double width, double height) {
   return Sides{static_cast<size_t>(width), static_cast<size_t>(height)};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -5,7 +5,7 @@
 #include "core/base/python_json.hpp"
 #include "core/release/loaders/loader.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// A key that is null counts as absent.
 template <class T>
@@ -40,4 +40,4 @@ std::optional<Interpolation> interpolation_of(const Json& filter);
 /// None unless both are sizes that a scan takes. A height of 0 makes the width that of the shorter side.
 std::optional<Sides> sides_of(double width, double height);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

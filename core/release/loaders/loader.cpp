@@ -7,7 +7,7 @@
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 bool Config::exists() const {
   return std::filesystem::exists(path);
@@ -47,4 +47,4 @@ bool is_config_name(std::string_view name) {
          name == "preprocessor_config.json" || name == "video_preprocessor_config.json";
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

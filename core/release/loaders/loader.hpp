@@ -7,7 +7,7 @@
 
 /// A loader is what turns a release's files into the model's input. Each has one file here, which says where it looks,
 /// its formula and what it sees. attach, inspect, verify and bake know loaders only through their Configs.
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// A place where a loader looks for the numbers. One file may have several.
 struct Config {
@@ -63,4 +63,4 @@ std::vector<Config> transformers_configs(const ReleaseFolder& folder);
 std::vector<Config> open_clip_configs(const ReleaseFolder& folder);
 std::vector<Config> timm_configs(const ReleaseFolder& folder);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -16,7 +16,7 @@
 #include "core/release/graph_front.hpp"
 #include "core/release/loaders/processor_classes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 pugi::xml_document parse_ir(const std::string& text) {
@@ -233,4 +233,4 @@ OpenVinoModel read_openvino_model(const ReleaseFolder& folder, std::string_view 
   return model;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -3,7 +3,7 @@
 #include "core/release/builtin.hpp"
 #include "core/release/loaders/loader.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// A model in OpenVINO's IR: NAME.xml, with its weights in NAME.bin.
 struct OpenVinoModel {
@@ -19,4 +19,4 @@ std::string openvino_weights_of(const std::string& path);
 /// Throws Error.
 OpenVinoModel read_openvino_model(const ReleaseFolder& folder, std::string_view name);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

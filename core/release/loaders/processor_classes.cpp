@@ -4,7 +4,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 // Each class's stem, and after a colon the model types that get it.
@@ -126,4 +126,4 @@ std::string_view processor_of_model(std::string_view model_type, Medium medium) 
   return "";
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -6,7 +6,7 @@
 #include "core/release/loaders/loader.hpp"
 
 /// The image and video processor classes of transformers 5.17. tests/releases/interop_processors.py runs each of them.
-namespace pixstat {
+namespace pixstat::inline release {
 
 enum class Medium { image, video };
 
@@ -21,4 +21,4 @@ std::optional<DefaultNumbers> processor_defaults(std::string_view stem, Medium m
 /// The stem of the class that a model of this type gets. Empty if there is none.
 std::string_view processor_of_model(std::string_view model_type, Medium medium);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

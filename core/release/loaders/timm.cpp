@@ -3,7 +3,7 @@
 #include "core/export/geometry.hpp"
 #include "core/release/loaders/json_config.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 /// Resizes to `scale` times the size, keeping the aspect ratio unless `squashes`, and crops to the size.
@@ -64,4 +64,4 @@ std::vector<Config> open_clip_configs(const ReleaseFolder& folder) {
   return {config};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

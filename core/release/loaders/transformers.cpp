@@ -10,7 +10,7 @@
 #include "core/release/loaders/json_config.hpp"
 #include "core/release/loaders/processor_classes.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 struct ProcessorFile {
@@ -229,4 +229,4 @@ std::vector<Config> transformers_configs(const ReleaseFolder& folder) {
   return configs;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -6,7 +6,7 @@
 #include "core/export/bad_file.hpp"
 #include "core/release/onnx/onnx_input.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 using namespace onnx;
@@ -145,4 +145,4 @@ std::string bake_model(std::string_view bytes, const Normalization& normalizatio
   return original.proto().edited(model::graph, [&](std::string_view /*old*/) { return prologue.around(rest); });
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

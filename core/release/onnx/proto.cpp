@@ -2,7 +2,7 @@
 
 #include "core/export/bad_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 std::string tag_and_varint(uint32_t number, bool is_length, uint64_t value) {
@@ -83,4 +83,4 @@ std::string proto_field(uint32_t number, uint64_t integer) {
   return tag_and_varint(number, false, integer);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

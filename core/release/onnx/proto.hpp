@@ -9,7 +9,7 @@
 
 #include "core/base/wire.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// One level of a protocol buffer, as views of its fields. Editing at this level keeps every other byte, whatever
 /// version of the schema wrote it, and spares each start of pixstat the loading of libprotobuf.
@@ -42,4 +42,4 @@ class Proto {
 std::string proto_field(uint32_t number, std::string_view contents);
 std::string proto_field(uint32_t number, uint64_t integer);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -6,7 +6,7 @@
 #include "core/export/bad_file.hpp"
 #include "core/fs/stored_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 TorchArchive::TorchArchive(SharedBytes file) : file_(std::move(file)), members_(index_zip(*range_stream(file_))) {
   if (members_.empty()) throw BadFile("is truncated or damaged: its zip has no readable directory at its end");
@@ -53,4 +53,4 @@ std::string TorchArchive::text(const std::string& name) {
   return text;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -2,7 +2,7 @@
 
 #include "core/formats/archives/zip_index.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// The zip that PyTorch writes. Every call throws BadFile.
 class TorchArchive {
@@ -26,4 +26,4 @@ class TorchArchive {
   uint64_t bytes_read_ = 0;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

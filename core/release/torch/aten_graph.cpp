@@ -7,7 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/export/bad_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 struct AtenOperator {
@@ -124,4 +124,4 @@ Builtin AtenGraph::front(const std::string& where, size_t rank) const {
   return front_of(graph, where);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -4,7 +4,7 @@
 
 #include "core/release/torch/tensor.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// Builds a Graph from calls of PyTorch's operators. Values go by name, and an empty name is None.
 class AtenGraph {
@@ -39,4 +39,4 @@ class AtenGraph {
   bool has_learned_layer_ = false;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -6,10 +6,10 @@
 
 #include "core/base/limits.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/image/kind.hpp"
 #include "core/fs/stored_file.hpp"
+#include "core/image/kind.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 /// The first pickle of the old format holds only this integer.
@@ -277,4 +277,4 @@ void Checkpoint::list_into(NamedTensors& tensors) const {
   visit({top_}, walk);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

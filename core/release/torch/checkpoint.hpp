@@ -4,7 +4,7 @@
 #include "core/release/torch/archive.hpp"
 #include "core/release/torch/named_tensors.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// The pickle with the examples of a trace.
 inline const std::string traced_inputs_name = "traced_inputs";
@@ -64,4 +64,4 @@ class Checkpoint {
   std::function<SharedBytes(const std::string& key)> open_storage_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -9,7 +9,7 @@
 #include "core/release/torch/aten_graph.hpp"
 #include "core/release/torch/torch.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 /// Since PyTorch 2.8, and before.
@@ -152,4 +152,4 @@ Builtin builtin_of_exported(TorchArchive& archive, const std::string& where) try
   throw BadFile(fmt::format("cannot be read: {}", error.what()));
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -8,7 +8,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 /// A convolution that takes more does not take images, as far as its shape can tell.
@@ -182,4 +182,4 @@ Builtin NamedTensors::finish(const std::string& where) const {
   return found;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -5,7 +5,7 @@
 #include "core/release/number_name.hpp"
 #include "core/release/torch/tensor.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// Finds a normalization among a file's tensors and lists of numbers, by their names and shapes. It keeps only the few
 /// that may matter.
@@ -50,4 +50,4 @@ class NamedTensors {
   std::set<size_t> channels_out_;
 };
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

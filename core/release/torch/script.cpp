@@ -11,7 +11,7 @@
 #include "core/release/torch/script_tokens.hpp"
 #include "core/release/torch/torch.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 class ScriptReader {
@@ -274,4 +274,4 @@ Builtin front_of_script(TorchArchive& archive, const Checkpoint& module, const s
   return front;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -7,7 +7,7 @@
 
 #include "core/base/text.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 size_t script_token_size(std::string_view text) {
@@ -77,4 +77,4 @@ std::optional<ScriptFunction> find_script_function(std::string_view source, std:
   return function;
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

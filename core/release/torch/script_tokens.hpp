@@ -5,7 +5,7 @@
 #include <vector>
 
 /// The Python that TorchScript prints. It has one statement on a line, and no operators.
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// Names, numbers, strings and single marks, in turn.
 class ScriptTokens {
@@ -36,4 +36,4 @@ struct ScriptFunction {
 std::optional<ScriptFunction> find_script_function(std::string_view source, std::string_view owner,
                                                    std::string_view name);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -6,7 +6,7 @@
 #include "core/export/bad_file.hpp"
 #include "core/image/kind.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 Numbers read_elements(const TensorLayout& layout, uint64_t count, const std::function<SharedBytes()>& open) {
@@ -52,4 +52,4 @@ LazyTensor lazy_tensor(Numbers values, std::vector<uint64_t> shape) {
   return {std::move(shape), [values = std::move(values)] { return values; }};
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -2,10 +2,10 @@
 
 #include <functional>
 
-#include "core/release/graph_front.hpp"
 #include "core/fs/byte_source.hpp"
+#include "core/release/graph_front.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// A tensor, or a list of numbers, whose values are read only on demand.
 struct LazyTensor {
@@ -33,4 +33,4 @@ struct TensorLayout {
 LazyTensor lazy_tensor(TensorLayout layout, std::function<SharedBytes()> open);
 LazyTensor lazy_tensor(Numbers values, std::vector<uint64_t> shape);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -7,7 +7,7 @@
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
 
-namespace pixstat {
+namespace pixstat::inline release {
 namespace {
 
 bool begins_as_zip(Bytes head) {
@@ -127,4 +127,4 @@ void add_safetensor(const SafetensorsHeader::Tensor& tensor, const SharedBytes& 
               true);
 }
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release

@@ -4,7 +4,7 @@
 #include "core/release/torch/checkpoint.hpp"
 
 /// PyTorch's files. Each function takes the file's path in the release as `where`, and throws BadFile.
-namespace pixstat {
+namespace pixstat::inline release {
 
 /// Whether the file must be PyTorch's by its name, or is by its first bytes.
 bool is_torch_file(std::string_view path, Bytes head);
@@ -27,4 +27,4 @@ Finding unfollowed(const std::string& where);
 /// A graph shows what the model does, and names only suggest it. But a graph may have steps that we cannot follow.
 Builtin reconciled(Builtin graph, Builtin named);
 
-}  // namespace pixstat
+}  // namespace pixstat::inline release
