@@ -37,10 +37,9 @@ The reasons to drop an image, for --keep and --drop:
   near       a kept image of its split looks the same
 )";
 
-/// In the order of Flaw and of Split.
+/// In the order of Flaw.
 constexpr std::array<std::string_view, flaw_names.size()> flaw_labels{
     "damaged", "blank", "too small", "gray", "leaked into another split", "duplicate", "near duplicate"};
-constexpr std::array<std::string_view, 3> split_names{"train", "val", "test"};
 
 template <class Enum>
 Enum choice_named(std::string_view noun, std::string_view name, std::span<const std::string_view> names) {

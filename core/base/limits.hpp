@@ -20,7 +20,8 @@ inline constexpr uint64_t helper_bytes = 2 * decoder_bytes;
 inline constexpr uint64_t partial_row_bytes = uint64_t{1} << 30;
 inline constexpr int jpeg_scans = 500;
 inline constexpr size_t container_nesting = 8;
-inline constexpr size_t archive_links = 10'000'000;
+/// Links, sidecars, headers and chunks that wait for the rest of their archive.
+inline constexpr size_t waiting_members = 10'000'000;
 inline constexpr size_t npy_header_bytes = 65'536;
 inline constexpr size_t list_line_bytes = 65'536;
 /// For --sources-from and --exclude-from.

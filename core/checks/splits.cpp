@@ -12,29 +12,6 @@
 namespace pixstat::inline checks {
 namespace {
 
-std::optional<Split> split_of_word(std::string_view word) {
-  if (word == "train" || word == "training" || word == "imagestr") return Split::train;
-  if (word == "val" || word == "valid" || word == "validation") return Split::validation;
-  return word == "test" || word == "testing" || word == "imagests" ? std::optional(Split::test) : std::nullopt;
-}
-
-std::optional<SplitName> split_of_name(std::string_view name) {
-  std::string words = lower_case(name.substr(0, name.find('.')));
-  if (words.starts_with("t10k")) words.replace(0, 4, "test");          // MNIST's.
-  if (words.starts_with("data_batch_")) words.replace(0, 4, "train");  // CIFAR-10's.
-  std::replace_if(
-      words.begin(), words.end(), [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
-  std::optional<Split> found;
-  std::string family;
-  for (const std::string_view word : split(words, ' ')) {
-    const auto split = split_of_word(word);
-    if (split && found && split != found) return std::nullopt;  // As in train_val.
-    if (split) found = split;
-    if (!split) family += word;
-  }
-  return found ? std::optional(SplitName{family, *found}) : std::nullopt;
-}
-
 /// One that takes its numbered siblings too, such as the other shards.
 std::string numbered_glob(std::string_view sibling) {
   constexpr std::string_view any_number = "[0-9]*";
@@ -78,13 +55,6 @@ std::string_view common_folder(const std::vector<std::string_view>& paths) {
 
 }  // namespace
 
-std::optional<SplitName> split_of_path(std::string_view path) {
-  for (const std::string_view name : split(folder_of(path), '/')) {
-    if (auto found = split_of_name(name)) return found;
-  }
-  return std::nullopt;
-}
-
 std::vector<std::optional<Split>> crossed_splits(const std::vector<std::string_view>& paths) {
   const size_t common = common_folder(paths).size();
   std::vector<std::optional<SplitName>> names;
@@ -101,13 +71,9 @@ std::vector<std::optional<Split>> crossed_splits(const std::vector<std::string_v
 }
 
 bool cross_classes(const std::vector<std::string_view>& paths) {
-  constexpr std::string_view containers =
-      ".tar .tgz .gz .bz2 .xz .zst .zip .7z .parquet .arrow .npy .npz .h5 .hdf5 .mat .csv .tfrecord .lmdb .zarr .rec "
-      ".mrcs";
   std::set<std::string_view> classes;
   for (const std::string_view path : paths) {
-    const std::string_view name = name_in(folder_of(path));
-    if (!name.empty() && !has_extension(name, containers)) classes.insert(name);
+    if (const std::string_view name = class_of(path); !name.empty()) classes.insert(name);
   }
   const bool has_splits = std::ranges::any_of(crossed_splits(paths), [](auto split) { return split.has_value(); });
   if (has_splits) std::erase_if(classes, [](std::string_view name) { return split_of_name(name).has_value(); });

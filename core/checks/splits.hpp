@@ -5,21 +5,10 @@
 #include <string_view>
 
 #include "core/base/smallest_values.hpp"
+#include "core/conventions/splits.hpp"
 #include "pixstat/document.hpp"
 
 namespace pixstat::inline checks {
-
-enum class Split { train, validation, test };
-
-/// A name such as train, val2017 or cifar_test.tar.
-struct SplitName {
-  /// Its other words. Splits of one dataset have the same, unlike the classes bullet_train and test_tube.
-  std::string family;
-  Split split;
-};
-
-/// The first of its folders or containers that is named like a split.
-std::optional<SplitName> split_of_path(std::string_view path);
 
 /// The split of each of these files, or none for all unless they lie in several splits of one dataset.
 std::vector<std::optional<Split>> crossed_splits(const std::vector<std::string_view>& paths);

@@ -1,22 +1,16 @@
 #include "core/dataset/browse.hpp"
 
-#include <filesystem>
-
 #include "core/base/limits.hpp"
-#include "core/dataset/s3_feed.hpp"
+#include "core/conventions/folders.hpp"
 #include "core/formats/registry.hpp"
-#include "core/fs/s3_object.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
 
-namespace fs = std::filesystem;
-
-bool is_in_bounds(const fs::directory_entry& entry, const AllowedRoots& roots) try {
-  if (entry.is_symlink()) roots.check(entry.path(), "");
-  return true;
-} catch (const Error&) {
-  return false;
+/// `missing` for one that leads out of the roots.
+FileType type_of_entry(const Folder& folder, const Listing& listing, size_t index, const Storage& storage) {
+  if (listing.type(index) != FileType::link) return listing.type(index);
+  return storage.type_at(folder.place_of(listing.name(index)));
 }
 
 }  // namespace
@@ -35,16 +29,15 @@ void Overview::add(const std::string& name, bool is_folder) {
 }
 
 Overview browse(const Source& folder, const Storage& storage) try {
-  if (is_s3(folder.location)) return browse_s3(folder, storage);
   list_sources({folder}, std::nullopt, storage, {});
+  const Folder opened{storage.tree_of(folder), folder};
+  const FileType type = opened.tree->for_walk(folder)->type_at(folder);
+  if (type == FileType::missing) throw does_not_exist(folder);
   Overview overview;
-  if (!fs::is_directory(folder.location)) return overview;
-  const File opened = File::open(folder.location);
-  storage.roots.check(opened, folder.label);
-
-  for (const fs::directory_entry& entry : fs::directory_iterator(fs::canonical(opened.alias()))) {
-    std::error_code dangling;
-    if (is_in_bounds(entry, storage.roots)) overview.add(entry.path().filename(), entry.is_directory(dangling));
+  const Listing listing = type == FileType::folder ? opened.tree->list_start(folder) : Listing();
+  for (size_t i = 0; i < listing.size(); ++i) {
+    const FileType own = type_of_entry(opened, listing, i, storage);
+    if (own != FileType::missing) overview.add(std::string(listing.name(i)), own == FileType::folder);
   }
   return overview;
 } catch (const std::system_error& error) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/base/database.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat::inline dataset {
@@ -23,13 +22,6 @@ std::vector<std::string> tidied(std::vector<std::string> globs) {
     if (glob.ends_with('/')) glob += '*';
   }
   return globs;
-}
-
-bool is_ignored_name(std::string_view name) {
-  // To close any descriptor of a database would drop this process's locks on it.
-  const bool is_ours = name.starts_with(cache_file_name) || name.starts_with(job_store_file_name);
-  return (name.starts_with('.') && name != "." && name != "..") || name == "__MACOSX" || name == "Thumbs.db" ||
-         name.ends_with(".ovr") || is_ours;
 }
 
 }  // namespace
@@ -53,15 +45,6 @@ bool Filter::may_take_from(std::string_view folder) const {
     return literal.starts_with(inside) || (wildcard != std::string_view::npos && inside.starts_with(literal));
   };
   return !excludes(inside) && (takes(folder) || std::any_of(include_.begin(), include_.end(), may_match_inside));
-}
-
-bool is_ignored(std::string_view path) {
-  for (size_t start = 0; start < path.size();) {
-    const std::string_view name = path.substr(start, path.find('/', start) - start);
-    if (is_ignored_name(name)) return true;
-    start += name.size() + 1;
-  }
-  return false;
 }
 
 }  // namespace pixstat::inline dataset

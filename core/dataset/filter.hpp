@@ -24,7 +24,4 @@ class Filter {
   std::vector<std::string> exclude_;
 };
 
-/// Whether any part of the path is hidden, or something that an operating system, GDAL or pixstat leaves behind.
-bool is_ignored(std::string_view path);
-
 }  // namespace pixstat::inline dataset

@@ -5,17 +5,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 #include "core/base/handle.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/dataset/folder.hpp"
+#include "core/conventions/companions.hpp"
+#include "core/dataset/companions.hpp"
+#include "core/dataset/walker.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
-#include "core/formats/sidecars.hpp"
-#include "core/formats/volumes/detached.hpp"
-#include "core/layout/description.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
@@ -25,10 +25,7 @@ constexpr size_t copied_bytes = size_t{256} << 10;
 class FolderTar : public Stream {
  public:
   FolderTar(const Source& folder, const Storage& storage, const Selection& selection)
-      : folder_(folder),
-        storage_(storage),
-        selection_(selection),
-        feed_(walk_folder(folder, "", 0, storage, selection)) {
+      : folder_(folder), feed_(walk(*storage.tree_of(folder), folder, {}, selection)) {
     // GNU's format keeps a name's bytes as they are, whatever their encoding.
     check(archive_write_set_format_gnutar(tar_.get()));
     check(archive_write_set_bytes_per_block(tar_.get(), 0));
@@ -55,60 +52,62 @@ class FolderTar : public Stream {
     given_ += count;
     return count;
   } catch (const std::system_error& error) {
-    throw cannot_read(join_path(folder_.label, path_), error.code());
+    throw cannot_read(join_path(folder_.label, current_.path), error.code());
   }
 
   void check(la_ssize_t status) const {
     if (status >= ARCHIVE_WARN) return;
-    throw Error(Failure::data, fmt::format("cannot pack {}", printable(join_path(folder_.label, path_))));
+    throw Error(Failure::data, fmt::format("cannot pack {}", printable(join_path(folder_.label, current_.path))));
   }
 
-  static bool is_data_file(const Item& item) {
-    const auto* const skipped = std::get_if<Skipped>(std::get_if<Verdict>(&item.content));
-    return skipped != nullptr && skipped->what == skipped_data_file().what;
+  /// The server decides what each file is, so it gets those too that the walker would skip.
+  void queue(const Item& item) {
+    if (std::holds_alternative<FolderContainer>(item.content)) return queue_all(*item.folder, "", item.id.path);
+    if (sent_early_.erase(item.id.path) > 0) return;
+    const std::string name(name_in(item.id.path));
+    const std::shared_ptr<StoredFile> file = item.folder->find(name);
+    // A data file waits for its header, since a stream needs them in that order.
+    const auto comes_later = [&](const std::string& header) { return header > name && item.folder->has(header); };
+    if (!file || std::ranges::any_of(usual_headers_of(name), comes_later)) return;
+    queue_.push_back({item.id.path, file, is_needed_whole(name)});
+    for (Companion& companion : surroundings_of(name, *file, item.folder.get(), nullptr).companions) {
+      std::string path = join_path(folder_of(item.id.path), companion.name);
+      if (companion.name > name) sent_early_.insert(path);
+      queue_.push_back({std::move(path), std::move(companion.file), true});
+    }
   }
 
-  void add_data_file(const Item& header) try {
-    for (const std::string& name : data_names_of(header.path, *header.file())) {
-      if (header.file()->sibling(name)) return next_sidecars_.push_back(join_path(folder_of(header.path), name));
+  /// Files come first, so that the server meets a store's marker before its chunks.
+  void queue_all(const Folder& store, const std::string& folder, const std::string& top) {
+    const Listing listing = store.tree->list(store.place_of(folder));
+    const std::vector<std::string> folders = StoredFolder(store, nullptr).folders_in(folder);
+    for (size_t i = 0; i < listing.size(); ++i) {
+      const std::string path = join_path(folder, listing.name(i));
+      if (!std::ranges::binary_search(folders, listing.name(i)))
+        queue_.push_back({join_path(top, path), store.tree->file(store.place_of(path)), true});
     }
-  } catch (const std::system_error& error) {
-    if (!is_about_the_file(error.code())) throw;  // Otherwise the header is sent as unreadable.
+    for (const std::string& name : folders) queue_all(store, join_path(folder, name), top);
   }
 
-  /// An image's sidecars and a header's data file come right after it, whatever the globs say.
-  std::optional<std::string> next_path() {
-    if (!next_sidecars_.empty()) {
-      std::string path = std::move(next_sidecars_.back());
-      next_sidecars_.pop_back();
-      if (selection_.wants(path)) sent_sidecars_.insert(path);
-      return path;
-    }
-    std::optional<Item> item = feed_->next();
-    while (item && (sent_sidecars_.erase(item->path) != 0 || is_data_file(*item))) item = feed_->next();
-    if (!item) return std::nullopt;
-    // Of a Zarr store, only an empty marker is sent, for which the server names it as unsupported.
-    is_store_ = item->file() != nullptr && item->file()->location() == nullptr;
-    if (is_store_) return join_path(item->path, "zarr.json");
-    for (std::string& path : sidecars_of(item->path)) {
-      if (item->file() != nullptr && item->file()->sibling(std::string(name_in(path))))
-        next_sidecars_.push_back(std::move(path));
-    }
-    if (item->file() != nullptr) add_data_file(*item);
-    return item->path;
+  static bool is_needed_whole(std::string_view name) {
+    return is_container_name(name) || has_shared_name(name, {}) || has_data_ending(name) ||
+           !owner_of_sidecar(name).empty() || is_description_name(name);
   }
 
   void add_member() {
-    const bool is_sidecar = !next_sidecars_.empty();
-    const std::optional<std::string> path = next_path();
-    if (!path) {
-      feed_.reset();
-      return check(archive_write_close(tar_.get()));
+    while (queue_.empty()) {
+      const std::optional<Item> item = feed_->next();
+      if (!item) {
+        feed_.reset();
+        return check(archive_write_close(tar_.get()));
+      }
+      queue(*item);
     }
-    path_ = *path;
-    const bool opened = open(is_sidecar);
+    current_ = std::move(queue_.front());
+    queue_.pop_front();
+    const bool opened = open();
     const Handle<archive_entry, archive_entry_free> entry(allocated(archive_entry_new()));
-    archive_entry_copy_pathname(entry.get(), path_.c_str());
+    archive_entry_copy_pathname(entry.get(), current_.path.c_str());
     archive_entry_set_size(entry.get(), static_cast<la_int64_t>(size_));
     // As a link to nowhere, a file that cannot be read is still counted and named.
     archive_entry_set_filetype(entry.get(), opened ? AE_IFREG : AE_IFLNK);
@@ -116,43 +115,40 @@ class FolderTar : public Stream {
     check(archive_write_header(tar_.get(), entry.get()));
   }
 
-  bool open(bool is_sidecar) {
+  bool open() {
     offset_ = size_ = 0;
-    if (std::exchange(is_store_, false)) return true;
-    const bool is_container = is_container_name(path_);
+    file_.reset();
     try {
-      file_ = disk_file(join_path(folder_.location, path_), path_, storage_.roots)->open(nullptr);
+      file_ = current_.file->open([](uint64_t /*bytes*/) {});
     } catch (const std::system_error& error) {
-      if (is_container || !is_about_the_file(error.code())) throw;
-      return false;
+      if (is_container_name(current_.path) || !is_about_the_file(error.code())) throw;
     }
-    if (!file_) return false;
-    const bool is_whole = is_container || is_sidecar || is_csv_name(path_) || has_shared_name(path_) ||
-                          has_data_ending(path_) || is_sidecar_name(path_) || Description::is_name(path_);
-    size_ = is_whole ? file_->size() : useful_bytes(*file_);
-    return true;
+    if (file_) size_ = current_.is_whole ? file_->size() : useful_bytes(*file_);
+    return file_ != nullptr;
   }
 
   void add_piece() {
     piece_.resize(std::min<uint64_t>(copied_bytes, size_ - offset_));
     if (file_->read_at(offset_, piece_.writable()) < piece_.size()) {
       throw Error(Failure::data,
-                  fmt::format("{} shrank while it was read", printable(join_path(folder_.label, path_))));
+                  fmt::format("{} shrank while it was read", printable(join_path(folder_.label, current_.path))));
     }
     check(archive_write_data(tar_.get(), piece_.data(), piece_.size()));
     offset_ += piece_.size();
   }
 
   Source folder_;
-  const Storage& storage_;
-  const Selection& selection_;
   std::unique_ptr<Feed> feed_;
-  std::vector<std::string> next_sidecars_;
-  /// Those that went with their image, and that the feed has yet to list.
-  std::set<std::string> sent_sidecars_;
-
-  std::string path_;
-  bool is_store_ = false;
+  struct Member {
+    std::string path;
+    std::shared_ptr<StoredFile> file;
+    /// Otherwise only its start is sent, unless it is an image.
+    bool is_whole = false;
+  };
+  std::deque<Member> queue_;
+  Member current_;
+  /// The companions that went with their images, and that the walker has yet to find.
+  std::set<std::string> sent_early_;
   SharedBytes file_;
   uint64_t offset_ = 0;
   uint64_t size_ = 0;

@@ -1,45 +1,55 @@
 #pragma once
 
 #include <set>
+#include <variant>
 
-#include "core/base/path.hpp"
-#include "core/formats/reader.hpp"
-#include "core/fs/stored_file.hpp"
+#include "core/dataset/unit_id.hpp"
+#include "core/formats/format.hpp"
+#include "core/fs/folder.hpp"
+#include "pixstat/options.hpp"
 
 namespace pixstat::inline dataset {
 
 /// What a file's name, or the list that names it, says that it is.
-enum class Claim { nothing, image, container };
+enum class Claim : uint8_t { nothing, image, container };
 
-/// What a source gives to a worker.
+Claim claim_of(std::string_view path);
+
+/// Which of the units in a source or a container a scan takes.
+struct Part {
+  Shard shard;
+  /// If set, only the units of these paths.
+  std::shared_ptr<const std::set<std::string, std::less<>>> members;
+  /// Each of them that does not come is a problem.
+  bool expects_members = true;
+};
+
+/// A folder that is one container, as a Zarr store is. It is its item's `folder`.
+struct FolderContainer {
+  const Format* format;
+};
+
+/// What a feed gives to a worker.
 struct Item {
-  /// As the document names it.
-  std::string path;
-  /// Where in `path` the path within the source begins; this may be past its end.
-  size_t within_at = 0;
-  std::variant<Verdict, std::unique_ptr<Unit>, std::unique_ptr<StoredFile>> content;
+  UnitId id;
+  std::variant<Verdict, std::unique_ptr<Unit>, std::unique_ptr<StoredFile>, FolderContainer> content;
   Claim claim = Claim::nothing;
-  /// For what comes from a .npy or .npz in an archive: how much of `path` names that file.
-  size_t numpy_path_length = 0;
-  size_t source_index = 0;
+  /// Where the file's companions are. Null if it has none.
+  SharedFolder folder;
+  /// As in Entry.
+  std::optional<uint64_t> piece;
+  /// For a container.
+  Part part;
   /// Its hash, if a Sampler does not take it.
   std::optional<uint64_t> unsampled;
-  /// It was found by listing a folder, and was not named by the user or a list.
-  bool is_found = false;
-  /// It is a file outside its container, whose row only names it.
-  bool is_outside = false;
-  /// It falls to another shard, and only stands in for what its container holds.
-  bool is_foreign = false;
-  /// Of a container of which a list names only some members: their paths.
-  std::unique_ptr<std::set<std::string>> members;
 
-  std::string_view within() const { return std::string_view(path).substr(std::min(within_at, path.size())); }
-  /// The same, but the file's name where the source is that one image.
-  std::string_view image_path() const { return within().empty() ? name_in(path) : within(); }
+  /// With the claim of its name.
+  static Item of_file(UnitId id, std::unique_ptr<StoredFile> file, SharedFolder folder = nullptr);
+
   /// Null if it is not a file.
   StoredFile* file() const;
-  /// Makes it this file, with the claim of its name.
-  void set_file(std::unique_ptr<StoredFile> stored);
+  /// What messages call a file or a container.
+  const std::string& label() const;
   size_t held_bytes() const;
 };
 
@@ -49,5 +59,8 @@ class Feed {
   virtual ~Feed() = default;
   virtual std::optional<Item> next() = 0;
 };
+
+/// A feed of this one item, or of none.
+std::unique_ptr<Feed> feed_of_one(std::optional<Item> item);
 
 }  // namespace pixstat::inline dataset

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/base/text.hpp"
+#include "core/conventions/folders.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/tables/image_mode.hpp"
@@ -21,15 +22,6 @@ std::string from_folder_of(const StoredFile& table, const std::filesystem::path&
   if (path.is_relative() || table.location() == nullptr) return path;
   std::error_code unknown;
   return fs::relative(path.parent_path(), fs::absolute(*table.location()).parent_path(), unknown) / path.filename();
-}
-
-/// Only its name is shown, since a server's client may not learn the server's paths.
-BadImage unfollowed(std::string_view path, std::string_view why) {
-  const auto zipped = ZippedPath::parse(path);
-  const auto shown = [](std::string_view part) { return printable(name_in(part).substr(0, 200)); };
-  return {ProblemKind::unreadable,
-          fmt::format("the row holds only a path to {}, {}",
-                      zipped ? shown(zipped->member) + " in " + shown(zipped->archive) : shown(path), why)};
 }
 
 /// Reports a file that cannot be opened as the row's fault.
@@ -59,11 +51,22 @@ class NamedImage final : public Unit {
 
 }  // namespace
 
+Skipped row_of_scanned_file() {
+  return {"row that names a scanned file"};
+}
+
+Rejected unfollowed_row(std::string_view path, std::string_view why) {
+  const auto zipped = ZippedPath::parse(path);
+  const auto shown = [](std::string_view part) { return printable(name_in(part).substr(0, 200)); };
+  return {ProblemKind::unreadable,
+          fmt::format("the row holds only a path to {}, {}",
+                      zipped ? shown(zipped->member) + " in " + shown(zipped->archive) : shown(path), why)};
+}
+
 /// Whether the listing that found the table finds this file too, or this member of it.
 bool RowFollower::is_found_too(const std::string& path, std::string_view member) const {
-  if (!container_.is_found || (!member.empty() && !is_archive_name(path))) return false;
-  const std::string file =
-      normal_path(join_path(folder_of(container_.within()), from_folder_of(*container_.file(), path)));
+  if (!table_.folder->listing || (!member.empty() && !is_archive_name(path))) return false;
+  const std::string file = normal_path(join_path(folder_of(table_.id.within()), from_folder_of(*table_.file(), path)));
   const std::string within = join_path(file, member);
   return !is_within(file, "..") && !is_ignored(within) && filter_.takes(within);
 }
@@ -83,25 +86,30 @@ std::unique_ptr<StoredFile> RowFollower::member_of(std::shared_ptr<StoredFile> z
   const auto found = index.find(std::string(path.member));
   if (found == index.end()) return nullptr;
   return deferred_file([zip = std::move(zip), member = found->second] {
-    return with_named_file(*zip, [&](const SharedBytes& bytes) { return read_zipped(*bytes, member); });
+    return with_named_file(
+        *zip, [&](const SharedBytes& bytes) { return std::make_shared<MemorySource>(read_zipped(*bytes, member)); });
   });
 }
 
-void RowFollower::follow(const NamedFile& named, bool is_table, Item& row) try {
+std::unique_ptr<StoredFile> RowFollower::find(const std::string& path) const {
+  if (!table_.folder || path.find('\0') != std::string::npos) return nullptr;
+  return path.starts_with('/') ? table_.folder->tree->find({"a path in " + table_.file()->label(), path})
+                               : table_.folder->find(path);
+}
+
+void RowFollower::follow(const NamedFile& named, Item& row) try {
   const auto zipped = ZippedPath::parse(named.path);
   const std::string path(zipped ? zipped->archive : named.path);
-  if (path.find("://") != std::string::npos) throw unfollowed(named.path, "and URLs are not fetched");
-  if (!is_table) throw unfollowed(named.path, "which is not followed out of an archive");
-  auto file = path.find('\0') == std::string::npos ? container_.file()->follow(path) : nullptr;
-  if (!file) throw unfollowed(named.path, "which leads to no file that can be reached");
-
-  row.is_outside = true;
+  const auto reject = [&](std::string_view why) { row.content = unfollowed_row(named.path, why); };
+  if (path.find("://") != std::string::npos) return reject("and URLs are not fetched");
+  auto file = find(path);
+  if (!file) return reject("which leads to no file that can be reached");
   if (is_found_too(path, zipped ? zipped->member : "")) {
-    row.content = Skipped{"row that names a scanned file"};
+    row.content = row_of_scanned_file();
     return;
   }
   if (zipped) file = member_of(std::move(file), *zipped);
-  if (!file) throw unfollowed(named.path, "which lacks that member, or has no zip directory that can be read");
+  if (!file) return reject("which lacks that member, or has no zip directory that can be read");
   if (named.mode.empty()) {
     row.content = std::move(file);
     row.claim = Claim::image;

@@ -8,22 +8,27 @@
 
 namespace pixstat::inline dataset {
 
-/// Finds the files that the rows in one container name.
+Skipped row_of_scanned_file();
+/// For a row that holds `path`. Only its name is shown, since a server's client may not learn the server's paths.
+Rejected unfollowed_row(std::string_view path, std::string_view why);
+
+/// Finds the files that the rows of a table name.
 class RowFollower {
  public:
   /// Both must outlive it.
-  RowFollower(const Item& container, const Filter& filter) : container_(container), filter_(filter) {}
+  RowFollower(const Item& table, const Filter& filter) : table_(table), filter_(filter) {}
 
-  /// Gives `row` its file, or a verdict. The container is its table if `is_table`, and otherwise an archive around
-  /// that.
-  void follow(const NamedFile& named, bool is_table, Item& row);
+  /// Gives `row` its file, or a verdict.
+  void follow(const NamedFile& named, Item& row);
 
  private:
   bool is_found_too(const std::string& path, std::string_view member) const;
+  /// Null if there is none within reach.
+  std::unique_ptr<StoredFile> find(const std::string& path) const;
   /// Throws BadImage.
   std::unique_ptr<StoredFile> member_of(std::shared_ptr<StoredFile> zip, const ZippedPath& path);
 
-  const Item& container_;
+  const Item& table_;
   const Filter& filter_;
   std::map<std::string, ZipIndex> zips_;
   size_t indexed_members_ = 0;

@@ -1,95 +1,67 @@
 #include "core/dataset/storage.hpp"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <algorithm>
 #include <filesystem>
+#include <mutex>
 
-#include "core/base/handle.hpp"
-#include "core/base/path.hpp"
-#include "core/fs/s3_file.hpp"
+#include "core/fs/disk.hpp"
 #include "core/fs/s3_store.hpp"
 #include "core/fs/s3_tree.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
 
-class MissingFile final : public StoredFile {
- public:
-  using StoredFile::StoredFile;
-
-  SharedBytes open(const OnRead& /*on_read*/) override {
-    throw std::system_error(std::make_error_code(std::errc::no_such_file_or_directory));
-  }
-};
-
-bool is_allowed(const Source& place, const AllowedRoots& roots) try {
-  roots.check(place.location, place.label);
-  return true;
-} catch (const Error&) {
-  return false;
-}
-
-S3Place place_in_s3(const Source& place, const Storage& storage) {
-  storage.roots.check(place.location, place.label);
-  return s3_place(normal_s3_location(place.location), place.label);
+size_t connections_for(const Options& options) {
+  // A core decodes some 30 photographs while one request is under way, and a connection takes three descriptors.
+  const size_t wanted = std::clamp<size_t>(size_t{32} * options.thread_count(), 64, 256);
+  return std::clamp<size_t>(allow_all_descriptors() / 8, 4, wanted);
 }
 
 }  // namespace
 
+struct Storage::Trees {
+  std::shared_ptr<const Tree> disk;
+  std::mutex mutex;
+  std::optional<S3Store> store;
+  std::shared_ptr<const Tree> s3;
+};
+
 Storage::Storage(const ScanRequest& request, std::stop_token stop_token)
-    : roots(request.fence), stop(std::move(stop_token)) {
-  const std::array others{request.options.list, request.list_location, request.options.mask, request.mask_location};
-  if (std::ranges::none_of(request.sources, is_s3, &Source::location) && std::ranges::none_of(others, is_s3)) return;
-  // A core decodes some 30 photographs while one request is under way.
-  const size_t cores = request.options.thread_count();
-  const size_t wanted = std::clamp<size_t>(32 * cores, 64, 256);
-  // Each takes three descriptors.
-  s3 = std::make_shared<S3Store>(std::clamp<size_t>(allow_all_descriptors() / 8, 4, wanted), stop);
-  s3_tree = std::make_shared<S3Tree>(*s3);
+    : roots(request.fence),
+      stop(std::move(stop_token)),
+      connections_(connections_for(request.options)),
+      trees_(std::make_shared<Trees>()) {
+  trees_->disk = disk_tree(roots);
 }
 
-FileType Storage::type_at(const Source& place) const {
-  if (!is_allowed(place, roots)) return FileType::missing;
-  if (s3 && is_s3(place.location)) {
-    const S3Place key = place_in_s3(place, *this);
-    if (!extension_of(key.key).empty() && s3_tree->object_at(key)) return FileType::file;
-    if (s3_tree->is_folder(key)) return FileType::folder;
-    return s3_tree->object_at(key) ? FileType::file : FileType::missing;
-  }
-  std::error_code error;
-  const std::filesystem::file_type type = std::filesystem::status(place.location, error).type();
-  if (error) return FileType::missing;
-  if (type == std::filesystem::file_type::directory) return FileType::folder;
-  return type == std::filesystem::file_type::regular ? FileType::file : FileType::other;
+std::shared_ptr<const Tree> Storage::tree_of(const Source& place) const {
+  if (!is_s3(place.location)) return trees_->disk;
+  roots.check(place.location, place.label);
+  const std::lock_guard lock(trees_->mutex);
+  if (!trees_->s3) trees_->s3 = s3_tree(trees_->store.emplace(connections_, stop), roots);
+  return trees_->s3;
 }
 
-std::vector<std::string> Storage::names_in(const Source& folder) const {
-  if (s3 && is_s3(folder.location)) return s3_tree->names_in(place_in_s3(folder, *this));
+FileType Storage::type_at(const Source& place) const try {
+  const FileType type = tree_of(place)->type_at(place);
+  return type == FileType::link ? FileType::missing : type;
+} catch (const Error& error) {
+  if (error.failure() != Failure::forbidden) throw;
+  return FileType::missing;
+}
+
+std::vector<std::string> Storage::names_in(const Source& folder) const try {
   roots.check(folder.location, folder.label);
-  const int descriptor = ::open(folder.location.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) {
-    const std::error_code error(errno, std::generic_category());
-    if (is_about_the_file(error)) return {};
-    throw cannot_read(folder.label, error);
-  }
-  const File file(descriptor);
-  roots.check(file, folder.label);
-  const Handle<DIR, ::closedir> stream(::fdopendir(::dup(descriptor)));
+  const Listing listing = tree_of(folder)->list(folder);
   std::vector<std::string> names;
-  for (const dirent* entry = nullptr; stream && (errno = 0, entry = ::readdir(stream.get())) != nullptr;)
-    names.emplace_back(entry->d_name);
-  if (errno != 0) throw cannot_read(folder.label, {errno, std::generic_category()});
+  for (size_t i = 0; i < listing.size(); ++i) names.emplace_back(listing.name(i));
   return names;
+} catch (const std::system_error& error) {
+  if (!is_about_the_file(error.code())) throw cannot_read(folder.label, error.code());
+  return {};
 }
 
 std::unique_ptr<StoredFile> Storage::file_at(const Source& place, bool may_be_a_pipe) const {
-  if (!s3 || !is_s3(place.location)) return disk_file(place.location, place.label, roots, may_be_a_pipe);
-  const S3Place key = place_in_s3(place, *this);
-  std::optional<S3Object> object = s3_tree->object_at(key);
-  return object ? s3_file(std::move(*object), *s3) : std::make_unique<MissingFile>(place.label);
+  return may_be_a_pipe && !is_s3(place.location) ? file_or_pipe(place, roots) : tree_of(place)->file(place);
 }
 
 std::string canonical_location(const std::string& location) {

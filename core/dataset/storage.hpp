@@ -1,34 +1,39 @@
 #pragma once
 
-#include "core/fs/stored_file.hpp"
-#include "pixstat/scan.hpp"
+#include <memory>
+#include <stop_token>
 
-namespace pixstat::inline fs {
-class S3Store;
-class S3Tree;
-}  // namespace pixstat::inline fs
+#include "core/fs/tree.hpp"
+#include "pixstat/scan.hpp"
 
 namespace pixstat::inline dataset {
 
-enum class FileType { missing, file, folder, other };
-
-/// Where files are read from. Its functions look at a place on disk or in S3 alike, and any thread may call them.
-struct Storage {
-  /// `stop` breaks off what waits for S3 or for an upload. Throws Error.
+/// Where a scan's files are: on disk, or in S3. Any thread may call it, and copies share their connections.
+class Storage {
+ public:
+  /// `stop_token` breaks off what waits for S3 or for an upload.
   explicit Storage(const ScanRequest& request, std::stop_token stop_token = {});
 
-  /// What lies outside the roots is `missing`, whether it exists or not.
+  /// The first place in S3 sets that up. Throws Error.
+  std::shared_ptr<const Tree> tree_of(const Source& place) const;
+  /// How many requests to S3 may run at once.
+  size_t connections() const { return connections_; }
+
+  /// What lies outside the roots is `missing`, whether it exists or not, and so is a link that leads nowhere.
   FileType type_at(const Source& place) const;
   /// None for a folder that is missing. Throws Error.
   std::vector<std::string> names_in(const Source& folder) const;
-  /// If it is missing, opening it fails. `may_be_a_pipe` is as in disk_file.
+  /// If it is missing, opening it fails. With `may_be_a_pipe`, it is as from `file_or_pipe`.
   std::unique_ptr<StoredFile> file_at(const Source& place, bool may_be_a_pipe = false) const;
 
   AllowedRoots roots;
-  /// Both are set if a source, the list or the masks are in S3.
-  std::shared_ptr<S3Store> s3;
-  std::shared_ptr<S3Tree> s3_tree;
   std::stop_token stop;
+
+ private:
+  struct Trees;
+
+  size_t connections_;
+  std::shared_ptr<Trees> trees_;
 };
 
 /// Without "." and "..", and on disk without links. Empty if it is not on the disk.

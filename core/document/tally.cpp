@@ -3,8 +3,8 @@
 #include "core/base/blockers.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/clips.hpp"
 #include "core/document/image_records.hpp"
-#include "core/layout/clips.hpp"
 
 namespace pixstat::inline document {
 namespace {

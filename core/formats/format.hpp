@@ -8,50 +8,60 @@
 
 namespace pixstat::inline fs {
 class StoredFile;
-}
+class StoredFolder;
+}  // namespace pixstat::inline fs
 
 namespace pixstat::inline formats {
 
 /// How much of a file's start is looked at to tell its format.
 inline constexpr size_t sniff_bytes = 1024;
 
-/// Where an image's file comes from. What these point to must outlive its unit.
-struct ImageOrigin {
-  std::string path;
-  /// Null where no files lie beside it.
-  const StoredFile* stored = nullptr;
-  /// Null for the defaults.
-  const ReadOptions* options = nullptr;
+/// A sidecar or a data file, with its path from the image's folder.
+struct Companion {
+  std::string name;
+  std::shared_ptr<StoredFile> file;
 };
 
-/// What a decoder gets: a file's bytes, the options, and the files beside it.
+/// What a dataset says of an image's file. A decoder learns nothing else of the files around it.
+struct Surroundings {
+  StoredFile* stored = nullptr;
+  /// Null for the defaults.
+  const ReadOptions* options = nullptr;
+  std::vector<Companion> companions;
+  /// Whether a volume's fourth axis holds channels. It may be empty, and may throw Error.
+  std::function<bool()> has_modalities;
+};
+
+/// What a decoder gets: a file's bytes, the options, and the file's companions.
 class ImageFile final : public ByteSource {
  public:
-  /// `content` must outlive it.
-  explicit ImageFile(const ByteSource& content, ImageOrigin origin = {})
-      : content_(content), origin_(std::move(origin)) {}
+  /// All three must outlive it.
+  explicit ImageFile(const ByteSource& content, std::string_view name = "", const Surroundings* around = nullptr)
+      : content_(content), name_(name), around_(around) {}
 
   uint64_t size() const override { return content_.size(); }
   size_t read_at(uint64_t offset, MutableBytes into) const override { return content_.read_at(offset, into); }
   Bytes bytes() const override { return content_.bytes(); }
   bool seeks_quickly() const override { return content_.seeks_quickly(); }
 
-  /// As the document names it. It may be empty. The cache must know of any use beyond its name.
-  const std::string& path() const { return origin_.path; }
-  std::string_view name() const { return name_in(origin_.path); }
-  const StoredFile* stored() const { return origin_.stored; }
+  /// It may be empty.
+  std::string_view name() const { return name_; }
   const ReadOptions& options() const;
-  /// The file of this name in the same folder, or null. Archives and the cache know only the names that `sidecars_of`
-  /// and `data_names_of` give. Throws BadImage if it cannot be opened.
-  SharedBytes sibling(const std::string& name) const;
-  /// Makes a sibling that affects the result part of the unit's fingerprint.
-  void depends_on(const ByteSource& sibling) const;
-  Fingerprint fingerprint_of_siblings() const { return siblings_; }
+  bool has_modalities() const { return around_ != nullptr && around_->has_modalities && around_->has_modalities(); }
+
+  /// The sidecars that it has or, for a detached header, its data file.
+  std::span<const Companion> companions() const;
+  /// Throws BadImage.
+  static SharedBytes open(const Companion& companion);
+  /// Makes a companion that affects the result part of the unit's fingerprint.
+  void depends_on(const ByteSource& companion) const;
+  Fingerprint fingerprint_of_companions() const { return companions_; }
 
  private:
   const ByteSource& content_;
-  ImageOrigin origin_;
-  mutable Fingerprint siblings_;
+  std::string_view name_;
+  const Surroundings* around_;
+  mutable Fingerprint companions_;
 };
 
 /// One format. Its file defines `NAME_format`, and registry.cpp has a row for it.
@@ -66,7 +76,8 @@ struct Format {
   bool (*matches)(Bytes head, std::string_view name) = nullptr;
 
   /// For a container, which holds any number of units or files. The stream and the options outlive the reader.
-  /// `path` is the file's in the document, without a compression's ending.
+  /// `path` is the file's in the document, without a compression's ending. A format without `matches` returns null,
+  /// having read nothing, for content that is not its own.
   std::unique_ptr<Reader> (*open)(Stream& stream, std::string_view path, const ReadOptions& options) = nullptr;
 
   /// For an image, whose file is one unit. It throws BadImage, perhaps after some pixels. Several threads may call it.
@@ -86,6 +97,22 @@ struct Format {
   bool is_video = false;
   /// Whether the head already shows that `decode` would throw NoImage. A sample then does not count the file.
   bool (*lacks_image)(Bytes head) = nullptr;
+
+  /// For names that a container shares with other things, such as a.mat. Only its content makes such a file one.
+  bool (*shares_name)(std::string_view name, const ReadOptions& options) = nullptr;
+  /// Its members are files with paths of their own, for globs to match.
+  bool is_archive = false;
+  /// In a folder of ordinary images, it is their copy or their labels, and is skipped.
+  bool is_array = false;
+
+  /// For a container that is a folder: "a b", the names of the files that show it to be one.
+  std::string_view markers;
+  /// What such a folder's name usually ends with.
+  std::string_view folder_extension;
+  /// Whether a file of this name may belong to such a folder, so that it must wait where files go by in a stream.
+  bool (*is_part)(std::string_view name) = nullptr;
+  std::unique_ptr<Reader> (*open_folder)(const std::shared_ptr<const StoredFolder>& folder, std::string_view path,
+                                         const ReadOptions& options) = nullptr;
 
   /// For a format that is only recognised: what to do about it.
   std::string_view hint;

@@ -80,8 +80,8 @@ SharedBytes spooled_if_large(Stream& stream, const Format& format) {
 
 class ImageUnit final : public Unit {
  public:
-  ImageUnit(SharedBytes file, std::string_view path, StoredFile* stored, const ReadOptions* options)
-      : file_(std::move(file)), stored_(stored), origin_{std::string(path), stored, options} {}
+  ImageUnit(SharedBytes file, std::string_view path, const Surroundings* around)
+      : file_(std::move(file)), name_(name_in(path)), around_(around) {}
 
   size_t held_bytes() const override { return file_->bytes().size(); }
 
@@ -92,8 +92,8 @@ class ImageUnit final : public Unit {
     if (size <= small_file_bytes) return read_and_decode(kept, sink);
 
     const Format& format = format_of(Head(*file_).bytes());
-    if (format.is_video && !file_->seeks_quickly() && stored_ != nullptr)
-      file_ = spool(*stored_->open_stream([&](uint64_t /*bytes*/) { sink.poll(); }), size);
+    if (format.is_video && !file_->seeks_quickly() && around_ != nullptr)
+      file_ = spool(*around_->stored->open_stream([&](uint64_t /*bytes*/) { sink.poll(); }), size);
     if (format.seeks && file_->seeks_quickly()) return decode_in_place(format, sink);
     if (size > limits::file_bytes) throw too_many_bytes("a file", limits::file_bytes);
     Buffer large(probed_header_bytes);
@@ -105,16 +105,16 @@ class ImageUnit final : public Unit {
  private:
   const Format& format_of(Bytes head) const {
     const Format* const format = sniff(head);
-    if (format == nullptr || format->decode == nullptr) throw why_undecodable(head, origin_.path);
+    if (format == nullptr || format->decode == nullptr) throw why_undecodable(head, name_);
     return *format;
   }
 
-  /// Returns the fingerprint of the siblings that were used.
+  /// Returns the fingerprint of the companions that were used.
   Fingerprint run_decoder(const Format& format, const ByteSource& content, UnitSink& sink) const {
-    const ImageFile file(content, origin_);
+    const ImageFile file(content, name_, around_);
     if (format.orientation != nullptr) sink.orient([&] { return format.orientation(file); }, format.always_turns);
     format.decode(file, sink);
-    return file.fingerprint_of_siblings();
+    return file.fingerprint_of_companions();
   }
 
   Fingerprint read_and_decode(Buffer& buffer, UnitSink& sink) const {
@@ -131,48 +131,44 @@ class ImageUnit final : public Unit {
 
   Fingerprint decode_in_place(const Format& format, UnitSink& sink) const {
     Fingerprint own;
-    Fingerprint siblings;
-    sink.decode_and_hash([&] { siblings = run_decoder(format, *file_, sink); },
+    Fingerprint companions;
+    sink.decode_and_hash([&] { companions = run_decoder(format, *file_, sink); },
                          [&](const std::function<void()>& poll) { own = fingerprint_in_pieces(*file_, poll); });
-    own += siblings;
+    own += companions;
     return own;
   }
 
   SharedBytes file_;
-  StoredFile* stored_;
-  ImageOrigin origin_;
+  std::string name_;
+  const Surroundings* around_;
 };
 
 }  // namespace
 
 const ReadOptions& ImageFile::options() const {
   static const ReadOptions defaults;
-  return origin_.options != nullptr ? *origin_.options : defaults;
+  return around_ != nullptr && around_->options != nullptr ? *around_->options : defaults;
 }
 
-SharedBytes ImageFile::sibling(const std::string& name) const try {
-  if (origin_.stored == nullptr) return nullptr;
-  struct Opened {
-    std::shared_ptr<StoredFile> file;
-    SharedBytes bytes;
-  };
-  const auto opened = std::make_shared<Opened>(Opened{origin_.stored->sibling(name)});
-  if (!opened->file) return nullptr;
-  opened->bytes = opened->file->open([](uint64_t /*bytes*/) {});
-  if (!opened->bytes) throw BadImage(ProblemKind::unreadable, name + " is not a regular file");
-  return {opened, opened->bytes.get()};
+std::span<const Companion> ImageFile::companions() const {
+  return around_ != nullptr ? around_->companions : std::span<const Companion>();
+}
+
+SharedBytes ImageFile::open(const Companion& companion) try {
+  SharedBytes bytes = companion.file->open([](uint64_t /*bytes*/) {});
+  if (!bytes) throw BadImage(ProblemKind::unreadable, companion.name + " is not a regular file");
+  return bytes;
 } catch (const std::system_error& error) {
   if (!is_about_the_file(error.code())) throw;
-  throw BadImage(ProblemKind::unreadable, name + ": " + error.code().message());
+  throw BadImage(ProblemKind::unreadable, companion.name + ": " + error.code().message());
 }
 
-void ImageFile::depends_on(const ByteSource& sibling) const {
-  siblings_ += fingerprint_in_pieces(sibling, [] {});
+void ImageFile::depends_on(const ByteSource& companion) const {
+  companions_ += fingerprint_in_pieces(companion, [] {});
 }
 
-std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path, StoredFile* stored,
-                                 const ReadOptions* options) {
-  return std::make_unique<ImageUnit>(std::move(file), path, stored, options);
+std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path, const Surroundings* around) {
+  return std::make_unique<ImageUnit>(std::move(file), path, around);
 }
 
 bool holds_image(const ByteSource& file) {

@@ -4,10 +4,8 @@
 
 namespace pixstat::inline formats {
 
-/// The unit of a file that is one image. It reads the file, tells its format and decodes it. The last two are as in
-/// ImageOrigin.
-std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path, StoredFile* stored = nullptr,
-                                 const ReadOptions* options = nullptr);
+/// The unit of a file that is one image. It reads the file, tells its format and decodes it. `around` must outlive it.
+std::unique_ptr<Unit> image_unit(SharedBytes file, std::string_view path, const Surroundings* around = nullptr);
 
 /// Whether the file begins like an image, of a format with or without a decoder. A video needs its name.
 bool holds_image(const ByteSource& file);

@@ -2,7 +2,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/layout/words.hpp"
+#include "core/conventions/words.hpp"
 
 namespace pixstat::inline formats {
 
@@ -12,7 +12,8 @@ Skipped skipped_file(std::string_view path) {
 }
 
 Skipped array_beside_images(std::string_view path) {
-  return {"array", find_marker(name_in(path)).word.empty() ? std::optional(Note::array_beside_images) : std::nullopt};
+  return {std::string(skipped_array),
+          find_marker(name_in(path)).word.empty() ? std::optional(Note::array_beside_images) : std::nullopt};
 }
 
 std::unique_ptr<Reader> only(Entry entry) {

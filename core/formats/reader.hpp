@@ -41,6 +41,11 @@ struct Skipped {
 };
 
 Skipped skipped_file(std::string_view path);
+inline Skipped skipped_transform_cache() {
+  return {"cached transform"};
+}
+
+inline constexpr std::string_view skipped_array = "array";
 /// An array in the same folder as ordinary images is their copy or their label.
 Skipped array_beside_images(std::string_view path);
 
@@ -55,8 +60,8 @@ struct AmbiguousInput {
 /// Why there is nothing to decode.
 using Verdict = std::variant<Skipped, Rejected, AmbiguousInput>;
 
-/// Reads all of a file in an archive, on any thread and at any time. Throws BrokenContainer.
-using MemberLoader = std::function<Buffer()>;
+/// Gives the bytes of a file in an archive, on any thread and at any time. Throws BrokenContainer.
+using MemberLoader = std::function<std::shared_ptr<const ByteSource>()>;
 
 /// A file in an archive. Its stream is valid until the reader is asked for the next entry.
 struct MemberFile {
@@ -64,7 +69,7 @@ struct MemberFile {
   std::optional<uint64_t> size;
   /// Instead of reading the stream, leaves the reading and inflating to a worker. Either function may be empty.
   std::function<MemberLoader()> defer;
-  /// It is all of the stream, which is no container after all.
+  /// The file turned out to be no container, and this one member is all of it.
   bool is_whole = false;
 };
 
@@ -84,6 +89,9 @@ struct Entry {
   /// Empty where the file holds nothing else.
   std::string name;
   std::variant<Verdict, std::unique_ptr<Unit>, MemberFile, MemberLink, NamedFile> content;
+  /// Units that are cheap to read together have one number, and go to one shard. Without it, each is a piece of its
+  /// own.
+  std::optional<uint64_t> piece;
 };
 
 /// What a scan needs of a file whose pieces can be read apart, as a table's row groups can.
@@ -102,7 +110,7 @@ class Reader {
 
   /// None at the end. Throws BrokenContainer where it cannot know what is missing.
   virtual std::optional<Entry> next() = 0;
-  /// Comes before `next`. Returns false if the reader takes no heed, so that all of its file is piece 0.
+  /// Comes before `next`, and only saves work: a reader may take no heed.
   virtual bool narrow(const Demand& /*demand*/) { return false; }
 };
 

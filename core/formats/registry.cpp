@@ -11,8 +11,6 @@
 #include "core/formats/archives/compression.hpp"
 #include "core/formats/arrays/array_stack.hpp"
 #include "core/formats/chunked/hdf5.hpp"
-#include "core/formats/chunked/zarr.hpp"
-#include "core/formats/tables/pixel_csv.hpp"
 #include "core/formats/unsupported.hpp"
 #include "core/fs/stored_file.hpp"
 
@@ -62,7 +60,10 @@ namespace pixstat::inline formats {
   ROW(pickle_format) \
   ROW(parquet_format) \
   ROW(arrow_format) \
-  ROW(idx_format)
+  ROW(idx_format) \
+  ROW(csv_format) \
+  ROW(raw_format) \
+  ROW(zarr_format)
 // clang-format on
 
 #define PIXSTAT_DECLARE(format) extern const Format format;
@@ -70,11 +71,13 @@ PIXSTAT_FORMATS(PIXSTAT_DECLARE)
 
 namespace {
 
+#define PIXSTAT_ADDRESS(format) &(format),
+constexpr std::array rows{PIXSTAT_FORMATS(PIXSTAT_ADDRESS)};
+
 template <class Test>
 const Format* find_format(bool among_containers, Test test) {
-#define PIXSTAT_ADDRESS(format) &(format),
-  for (const Format* const format : {PIXSTAT_FORMATS(PIXSTAT_ADDRESS)}) {
-    if ((format->open != nullptr) == among_containers && test(*format)) return format;
+  for (const Format* const format : rows) {
+    if ((format->open != nullptr || format->open_folder != nullptr) == among_containers && test(*format)) return format;
   }
   for (const Format& format : unsupported_formats()) {
     if (!among_containers && test(format)) return &format;
@@ -130,7 +133,7 @@ bool is_plain_text(Bytes head) {
 }
 
 bool is_raw_by_name(std::string_view path, const ReadOptions& options) {
-  return !options.shape.empty() && is_raw_name(path) && !is_container_name(path);
+  return raw_format.shares_name(path, options) && !is_container_name(path);
 }
 
 /// MRC and FITS share these endings with other things, so only its content makes such a file an image.
@@ -148,8 +151,8 @@ bool is_namesake(const Format& claimed, std::string_view name, Bytes head) {
 /// For a file that has neither a format's signature nor its name.
 std::unique_ptr<Reader> open_unsigned(Stream& stream, std::string_view path, const ReadOptions& options) {
   const bool is_text = is_plain_text(stream.peek(sniff_bytes));
-  if (auto table = is_text ? open_pixel_csv(stream, options) : nullptr) return table;
-  if (is_csv_name(path)) return only({"", skipped_file(path)});
+  if (auto table = is_text ? csv_format.open(stream, path, options) : nullptr) return table;
+  if (csv_format.shares_name(path, options)) return only({"", skipped_file(path)});
   if (!options.shape.empty()) return open_raw_bytes(stream, path, options);
   if (is_raw_name(path)) return only({"", skipped_raw_bytes()});
   if (auto arrays = stream.whole_file() ? open_after_user_block(stream, path, options) : nullptr) return arrays;
@@ -168,15 +171,15 @@ std::unique_ptr<Reader> open_plain(Stream& stream, std::string_view path, const 
   if (claimed == nullptr || is_namesake(*claimed, name, head) || is_decodable(head))
     return only({"", MemberFile{.stream = &stream, .size = stream.seekable_size(), .is_whole = true}});
   const std::string why(failed_download(head).value_or("its first bytes are not those of one"));
-  if (auto arrays = is_hdf5_name(name) ? open_after_user_block(stream, path, options) : nullptr) return arrays;
+  if (auto arrays =
+          claimed == &hdf5_format || claimed == &netcdf_format ? open_after_user_block(stream, path, options) : nullptr)
+    return arrays;
   throw BrokenContainer(fmt::format("is not a valid {}: {}", claimed->name, why));
 }
 
-const Format* format_sharing_name(std::string_view path) {
-  const std::string_view name = name_in(path);
-  if (name == "train" || name == "test") return &pickle_format;
-  if (has_extension(name, ".mat")) return &mat_format;
-  return has_extension(name, ".mdb") ? &lmdb_format : nullptr;
+const Format* format_sharing_name(std::string_view path, const ReadOptions& options) {
+  return find_format(
+      true, [&](const Format& row) { return row.shares_name != nullptr && row.shares_name(name_in(path), options); });
 }
 
 /// Whether it begins with something other than a skipped file.
@@ -253,17 +256,14 @@ bool is_container_name(std::string_view path) {
 }
 
 bool is_archive_name(std::string_view path) {
-  path = without_compression(path);
-  return has_extension(path, tar_format.extensions) || has_extension(path, zip_format.extensions);
+  const Format* const format = format_named(true, without_compression(path));
+  return format != nullptr && format->is_archive;
 }
 
-bool is_numpy_name(std::string_view path) {
-  return has_extension(without_compression(path), ".npy .npz");
-}
-
-bool is_hdf5_name(std::string_view path) {
-  path = without_compression(path);
-  return has_extension(path, hdf5_format.extensions) || has_extension(path, netcdf_format.extensions);
+bool is_array_name(std::string_view path) {
+  const Format* format = format_named(true, without_compression(path));
+  if (format == nullptr) format = format_sharing_name(path, {});
+  return format != nullptr && format->is_array;
 }
 
 bool is_decodable_name(std::string_view path) {
@@ -271,42 +271,45 @@ bool is_decodable_name(std::string_view path) {
   return format != nullptr && format->decode != nullptr && !format->is_video;
 }
 
-bool is_csv_name(std::string_view path) {
-  return has_extension(without_compression(path), ".csv .tsv");
+bool has_shared_name(std::string_view path, const ReadOptions& options) {
+  return format_sharing_name(path, options) != nullptr;
 }
 
-bool is_raw_name(std::string_view path) {
-  return has_extension(without_compression(path), ".raw .bin .dat");
+bool may_be_container(Stream& stream, std::string_view path, const ReadOptions& options) {
+  const Format* const format = format_sharing_name(path, options);
+  return format != nullptr && (format->matches == nullptr || format->matches(stream.peek(sniff_bytes), ""));
 }
 
-bool may_hold_rows(std::string_view path, const ReadOptions& options) {
-  return is_csv_name(path) || is_raw_by_name(path, options);
+bool holds_units(StoredFile& file, std::string_view path, const ReadOptions& options) {
+  const Format* const format = format_sharing_name(path, options);
+  return format != nullptr && stream_passes(file, [&](Stream& stream) {
+           return format->matches != nullptr ? may_be_container(stream, path, options)
+                                             : has_first_entry(stream, path, options);
+         });
 }
 
-bool has_shared_name(std::string_view path) {
-  return format_sharing_name(path) != nullptr;
-}
-
-bool begins_as_container(Stream& stream, std::string_view path) {
-  const Format* const format = format_sharing_name(path);
-  return format != nullptr && format->matches(stream.peek(sniff_bytes), "");
-}
-
-bool holds_rows(StoredFile& file, std::string_view path, const ReadOptions& options) {
-  if (has_shared_name(path)) return stream_passes(file, [&](Stream& it) { return begins_as_container(it, path); });
-  return may_hold_rows(path, options) &&
-         stream_passes(file, [&](Stream& it) { return has_first_entry(it, path, options); });
+bool begins_as_container(Bytes head) {
+  return sniff(head) == nullptr && (format_matching(true, head, "") != nullptr || is_compressed(head));
 }
 
 Skipped skipped_beside_images(StoredFile& file, std::string_view path) {
   const auto holds_images = [&](Stream& stream) {
-    return (is_csv_name(path) || begins_as_container(stream, path)) && has_first_entry(stream, path, {});
+    return may_be_container(stream, path, {}) && has_first_entry(stream, path, {});
   };
   return is_container_name(path) || stream_passes(file, holds_images) ? array_beside_images(path) : skipped_file(path);
 }
 
+std::span<const Format* const> folder_formats() {
+  static const auto formats = [] {
+    std::vector<const Format*> found;
+    std::ranges::copy_if(rows, std::back_inserter(found),
+                         [](const Format* row) { return row->open_folder != nullptr; });
+    return found;
+  }();
+  return formats;
+}
+
 std::unique_ptr<Reader> open_reader(Stream& stream, std::string_view path, const ReadOptions& options) {
-  if (const auto folder = stream.folder()) return open_zarr(folder, path, options);
   const std::string_view plain_path = without_compression(path);
   // A TFRecord begins with a length, and raw bytes with pixels, which may look like any signature.
   const bool is_plain =

@@ -20,28 +20,23 @@ bool might_be_image(std::string_view path);
 bool is_container_name(std::string_view path);
 /// Whether it holds files with paths of their own, for globs to match.
 bool is_archive_name(std::string_view path);
-bool is_numpy_name(std::string_view path);
-/// HDF5 or NetCDF.
-bool is_hdf5_name(std::string_view path);
-bool is_csv_name(std::string_view path);
-bool is_raw_name(std::string_view path);
-
 /// Whether it is named like an image that has a decoder. Arrays in the same folder as such a file are skipped.
 bool is_decodable_name(std::string_view path);
-inline bool is_array_name(std::string_view path) {
-  return is_numpy_name(path) || is_hdf5_name(path) || is_csv_name(path) || has_extension(path, ".mat");
-}
-/// The verdict on a file with an array's name in such a folder. It reads the start of a CSV or a MAT-file.
+bool is_array_name(std::string_view path);
+/// What is recorded of a file with an array's name in such a folder. It reads the start of a CSV or a MAT-file.
 Skipped skipped_beside_images(StoredFile& file, std::string_view path);
 
-/// Whether it is named like a CSV, or under --shape like raw bytes. Most such files are not containers.
-bool may_hold_rows(std::string_view path, const ReadOptions& options);
-/// Whether it has a name that a container shares with other things, such as CIFAR-100's "train", or a.mat.
-bool has_shared_name(std::string_view path);
-/// Whether it has such a name, and that container's signature.
-bool begins_as_container(Stream& stream, std::string_view path);
-/// Whether a file whose name leaves it open is a container, by either of these two ways.
-bool holds_rows(StoredFile& file, std::string_view path, const ReadOptions& options);
+/// Whether a container shares this name with other things, as with a.csv, a.mat and CIFAR-100's "train".
+bool has_shared_name(std::string_view path, const ReadOptions& options);
+/// Whether it has such a name, and its first bytes do not rule that container out.
+bool may_be_container(Stream& stream, std::string_view path, const ReadOptions& options);
+/// Whether it has such a name, and is that container.
+bool holds_units(StoredFile& file, std::string_view path, const ReadOptions& options);
+/// For bytes that have no name.
+bool begins_as_container(Bytes head);
+
+/// The containers that are folders.
+std::span<const Format* const> folder_formats();
 
 /// Decompresses if need be, and opens what the content shows. An image or an unknown file comes as one nameless member.
 /// The stream and the options must outlive the reader. Throws BrokenContainer.

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/fs/stored_file.hpp"
+#include "pixstat/allowed_roots.hpp"
 
 namespace pixstat::inline fs {
 

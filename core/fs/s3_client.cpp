@@ -43,7 +43,7 @@ std::string url_decoded(std::string_view text) {
   return decoded;
 }
 
-S3Page read_page(const std::string& xml, const S3Listing& listing) {
+S3Page read_page(const std::string& xml, const S3ListRequest& listing) {
   pugi::xml_document tree;
   const pugi::xml_node result =
       tree.load_buffer(xml.data(), xml.size()) ? tree.child("ListBucketResult") : pugi::xml_node();
@@ -256,7 +256,7 @@ void S3Client::retry(const std::string& label, const std::function<void()>& atte
   }
 }
 
-S3Page S3Client::list(const S3Listing& listing) {
+S3Page S3Client::list(const S3ListRequest& listing) {
   // libcurl 7.88 signs the query as it is given, so it is sorted and encoded as SigV4 wants it.
   const std::string query =
       fmt::format("?{}{}encoding-type=url&list-type=2&max-keys={}&prefix={}",

@@ -22,7 +22,7 @@ struct S3Page {
   std::string next;
 };
 
-struct S3Listing {
+struct S3ListRequest {
   S3Place prefix;
   /// List only the direct children.
   bool is_shallow = false;
@@ -37,7 +37,7 @@ class S3Client {
   S3Client(const S3Settings& settings, aws::Identities& identities, aws::BucketRegions& regions, std::stop_token stop)
       : settings_(settings), identities_(identities), regions_(regions), stop_(std::move(stop)) {}
 
-  S3Page list(const S3Listing& listing);
+  S3Page list(const S3ListRequest& listing);
   /// Exactly these bytes of the version that was listed. An interrupted transfer is resumed.
   Buffer read(const S3Object& object, uint64_t first, uint64_t count);
 

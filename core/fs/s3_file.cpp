@@ -2,7 +2,6 @@
 
 #include "core/base/fingerprint.hpp"
 #include "core/base/packing.hpp"
-#include "core/base/path.hpp"
 #include "core/fs/s3_store.hpp"
 
 namespace pixstat::inline fs {
@@ -67,28 +66,7 @@ class S3File final : public StoredFile {
 
   size_t held_bytes() const override { return start_.size(); }
 
-  /// It stays below its own prefix, which a server may not leave.
-  std::unique_ptr<StoredFile> follow(const std::string& path) const override {
-    const std::string normal = normal_path(path);
-    return normal.starts_with('/') || is_within(normal, "..") ? nullptr : find_sibling(normal);
-  }
-
  private:
-  std::unique_ptr<StoredFile> find_sibling(const std::string& name) const override {
-    auto found = object_at(
-        {object_.bucket, join_path(folder_of(object_.key), name), join_path(folder_of(label()), name)}, store_);
-    return found ? s3_file(std::move(*found), store_) : nullptr;
-  }
-
-  std::vector<std::string> find_namesakes() const override {
-    const S3Place start{object_.bucket, std::string(without_extension(object_.key)) + '.', label()};
-    const S3Page page = S3Store::await(store_.list({.prefix = start, .is_shallow = true}));
-    std::vector<std::string> names;
-    names.reserve(page.objects.size());
-    for (const S3Object& object : page.objects) names.emplace_back(name_in(object.key));
-    return names;
-  }
-
   S3Object object_;
   S3Store& store_;
   std::future<Buffer> coming_;
@@ -96,14 +74,6 @@ class S3File final : public StoredFile {
 };
 
 }  // namespace
-
-std::optional<S3Object> object_at(const S3Place& place, S3Store& store) {
-  if (place.key.empty() || place.key.ends_with('/')) return std::nullopt;
-  S3Page page =
-      S3Store::await(store.list({.prefix = place, .max_keys = 1}));  // It would be the first with that prefix.
-  if (page.objects.empty() || page.objects.front().key != place.key) return std::nullopt;
-  return std::move(page.objects.front());
-}
 
 std::unique_ptr<StoredFile> s3_file(S3Object object, S3Store& store) {
   return std::make_unique<S3File>(std::move(object), store);

@@ -10,7 +10,4 @@ class S3Store;
 /// `store` must outlive it.
 std::unique_ptr<StoredFile> s3_file(S3Object object, S3Store& store);
 
-/// The object of exactly this key, if there is one.
-std::optional<S3Object> object_at(const S3Place& place, S3Store& store);
-
 }  // namespace pixstat::inline fs

@@ -122,7 +122,7 @@ auto S3Store::start(Work work) {
                            }));
 }
 
-std::future<S3Page> S3Store::list(S3Listing listing) {
+std::future<S3Page> S3Store::list(S3ListRequest listing) {
   return start([listing = std::move(listing)](S3Client& client) { return client.list(listing); });
 }
 

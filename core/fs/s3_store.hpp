@@ -20,7 +20,7 @@ class S3Store {
   const std::string& endpoint() const { return settings_.endpoint; }
   size_t connections() const { return connections_; }
 
-  std::future<S3Page> list(S3Listing listing);
+  std::future<S3Page> list(S3ListRequest listing);
   std::future<Buffer> read(S3Object object, uint64_t first, uint64_t count);
   /// A seekable stream that prefetches several ranges. `on_read` receives the size of each read, and may throw.
   std::unique_ptr<Stream> open(const S3Object& object, std::function<void(uint64_t)> on_read);

@@ -1,73 +1,199 @@
 #include "core/fs/s3_tree.hpp"
 
-#include <algorithm>
+#include <mutex>
+#include <set>
 
 #include "core/base/path.hpp"
 #include "core/base/working.hpp"
+#include "core/fs/file_index.hpp"
+#include "core/fs/s3_file.hpp"
 #include "core/fs/s3_store.hpp"
 
 namespace pixstat::inline fs {
 namespace {
 
-/// Past this, the listings of other folders are dropped.
+/// Past this many keys, the listings of other folders are dropped.
 constexpr size_t max_listed_keys = 2'000'000;
 
-S3Place parent_of(const S3Place& place) {
-  return {place.bucket, std::string(folder_of(place.key)), std::string(folder_of(place.label))};
+S3Place prefix_in_s3(const Source& folder) {
+  return s3_place(FileIndex::prefix_of(folder), folder.label);
+}
+
+void add_page(S3Page page, const std::string& bucket, S3Store& store, FileIndex& index) {
+  const std::string start = std::string(s3_scheme) + bucket + '/';
+  for (const std::string& key : page.folders) index.add(start + key, nullptr);
+  for (S3Object& object : page.objects) {
+    std::string location = start + object.key;
+    index.add(std::move(location), [object = std::move(object), &store] { return s3_file(object, store); });
+  }
+}
+
+void add_all_pages(S3ListRequest request, S3Store& store, FileIndex& index, size_t max_pages = SIZE_MAX) {
+  do {
+    S3Page page = store.list(request).get();
+    request.after = page.next;
+    add_page(std::move(page), request.prefix.bucket, store, index);
+  } while (!request.after.empty() && --max_pages > 0);
+}
+
+/// To find a key, it lists that key's folder, since one request then answers for a thousand.
+class S3Tree : public Tree {
+ public:
+  S3Tree(S3Store& store, AllowedRoots roots) : store_(store), roots_(std::move(roots)) {}
+
+  FileType type_at(const Source& given) const override {
+    const Source place = normal(given);
+    if (s3_place(place.location, place.label).key.empty()) return FileType::folder;
+    const Source parent = folder_holding(place);
+    const auto type = [&](const FileIndex& index) { return index.type_at(place); };
+    // A policy may forbid to list a folder's parent, so that is left for last.
+    const bool is_folder =
+        extension_of(place.location).empty() && !is_listed(parent) && with_listing(place, type) == FileType::folder;
+    return is_folder ? FileType::folder : with_listing(parent, type);
+  }
+
+  std::unique_ptr<StoredFile> find(const Source& given) const override {
+    if (!is_s3(given.location)) return nullptr;
+    const Source place = normal(given);
+    return with_listing(folder_holding(place), [&](const FileIndex& index) { return index.find(place); });
+  }
+
+  Listing list(const Source& given) const override {
+    const Source folder = normal(given);
+    return with_listing(folder, [&](const FileIndex& index) { return index.list(folder); });
+  }
+
+  Listing list_start(const Source& folder) const override {
+    constexpr size_t max_pages = 20;
+    FileIndex index;
+    add_all_pages({.prefix = prefix_in_s3(folder), .is_shallow = true}, store_, index, max_pages);
+    return index.list(folder);
+  }
+
+  std::shared_ptr<const Tree> for_walk(const Source& folder) const override;
+  std::shared_ptr<const Tree> for_few_lookups() const override;
+
+  std::shared_ptr<const Tree> for_many_lookups(const Source& folder) const override {
+    const Waiting waiting;
+    auto index = std::make_shared<FileIndex>();
+    add_all_pages({prefix_in_s3(folder)}, store_, *index);
+    return index;
+  }
+
+ protected:
+  Source normal(const Source& place) const {
+    roots_.check(place.location, place.label);
+    return {place.label, normal_s3_location(place.location)};
+  }
+
+  S3Store& store() const { return store_; }
+
+ private:
+  bool is_listed(const Source& folder) const {
+    const Waiting waiting;
+    const std::lock_guard lock(mutex_);
+    return listed_.contains(folder.location);
+  }
+
+  template <class Use>
+  std::invoke_result_t<Use, FileIndex&> with_listing(const Source& folder, Use use) const {
+    const Waiting waiting;
+    const std::lock_guard lock(mutex_);
+    if (!listed_.contains(folder.location)) {
+      if (index_.size() > max_listed_keys && listed_.size() > 4) {
+        index_ = {};
+        listed_.clear();
+      }
+      add_all_pages({.prefix = prefix_in_s3(folder), .is_shallow = true}, store_, index_);
+      listed_.insert(folder.location);
+    }
+    return use(index_);
+  }
+
+  S3Store& store_;
+  AllowedRoots roots_;
+  mutable std::mutex mutex_;
+  mutable FileIndex index_;
+  mutable std::set<std::string> listed_;
+};
+
+/// Asks for each key by itself.
+class S3Keys : public S3Tree {
+ public:
+  using S3Tree::S3Tree;
+
+  FileType type_at(const Source& place) const override {
+    if (find(place)) return FileType::file;
+    return extension_of(place.location).empty() && first_at(prefix_in_s3(normal(place))) ? FileType::folder
+                                                                                         : FileType::missing;
+  }
+
+  std::unique_ptr<StoredFile> find(const Source& place) const override {
+    if (!is_s3(place.location) || place.location.ends_with('/')) return nullptr;
+    const S3Place wanted = s3_place(normal(place).location, place.label);
+    std::optional<S3Object> first = first_at(wanted);
+    return first && first->key == wanted.key ? s3_file(std::move(*first), store()) : nullptr;
+  }
+
+ private:
+  std::optional<S3Object> first_at(const S3Place& prefix) const {
+    S3Page page = S3Store::await(store().list({.prefix = prefix, .max_keys = 1}));
+    return page.objects.empty() ? std::nullopt : std::optional(std::move(page.objects.front()));
+  }
+};
+
+/// Keys come in the order of a walk, so one listing of them all serves every folder, a page at a time.
+class S3Walk final : public S3Keys {
+ public:
+  S3Walk(S3Store& s3, const AllowedRoots& roots, const Source& top)
+      : S3Keys(s3, roots), top_(top.location), prefix_(prefix_in_s3(top)), next_page_(s3.list({prefix_})) {}
+
+  FileType type_at(const Source& place) const override {
+    // The folder is tried first: a policy may allow nothing else to be listed, and some tools mark it with an object.
+    if (place.location == top_ && (turn_to("") || prefix_.key.empty())) return FileType::folder;
+    return S3Keys::type_at(place);
+  }
+
+  std::shared_ptr<const Tree> for_walk(const Source& /*folder*/) const override { return shared_from_this(); }
+
+  Listing list_run(const Source& folder, const Listing* previous) const override {
+    const std::string from = previous != nullptr ? previous->resume_at : FileIndex::prefix_of(folder);
+    turn_to(from);
+    Listing run = page_.list_from(folder, from);
+    run.is_last = run.is_last || !next_page_.valid();
+    return run;
+  }
+
+ private:
+  /// False if no key comes at or after this location.
+  bool turn_to(const std::string& location) const {
+    while (!page_.has_any_from(location) && next_page_.valid()) {
+      S3Page page = S3Store::await(std::move(next_page_));
+      if (!page.next.empty()) next_page_ = store().list({.prefix = prefix_, .after = page.next});
+      page_ = {};
+      add_page(std::move(page), prefix_.bucket, store(), page_);
+    }
+    return page_.has_any_from(location);
+  }
+
+  std::string top_;
+  S3Place prefix_;
+  mutable std::future<S3Page> next_page_;
+  mutable FileIndex page_;
+};
+
+std::shared_ptr<const Tree> S3Tree::for_few_lookups() const {
+  return std::make_shared<S3Keys>(store_, roots_);
+}
+
+std::shared_ptr<const Tree> S3Tree::for_walk(const Source& folder) const {
+  return std::make_shared<S3Walk>(store_, roots_, folder);
 }
 
 }  // namespace
 
-const S3Page& S3Tree::listing_of(S3Place folder) {
-  if (!folder.key.empty()) folder.key += '/';
-  const std::pair name(folder.bucket, folder.key);
-  if (const auto known = listings_.find(name); known != listings_.end()) return known->second;
-  if (listed_keys_ > max_listed_keys && listings_.size() > 4) {
-    listings_.clear();
-    listed_keys_ = 0;
-  }
-  S3Page all;
-  S3Listing listing{std::move(folder), true};
-  do {
-    S3Page page = store_.list(listing).get();
-    std::ranges::move(page.objects, std::back_inserter(all.objects));
-    std::ranges::move(page.folders, std::back_inserter(all.folders));
-    listing.after = page.next;
-  } while (!listing.after.empty());
-  std::ranges::sort(all.objects, {}, &S3Object::key);
-  listed_keys_ += 1 + all.objects.size() + all.folders.size();
-  return listings_[name] = std::move(all);
-}
-
-std::optional<S3Object> S3Tree::object_at(const S3Place& place) {
-  const Waiting waiting;
-  const std::lock_guard lock(mutex_);
-  const std::vector<S3Object>& objects = listing_of(parent_of(place)).objects;
-  const auto found = std::ranges::lower_bound(objects, place.key, {}, &S3Object::key);
-  if (found == objects.end() || found->key != place.key) return std::nullopt;
-  return S3Object{place, found->size, found->etag};
-}
-
-bool S3Tree::is_folder(const S3Place& place) {
-  const Waiting waiting;
-  const std::lock_guard lock(mutex_);
-  // The parent's listing spares a request for each name that is missing, but a policy may forbid to make it.
-  const S3Place parent = parent_of(place);
-  const auto known = listings_.find({parent.bucket, parent.key.empty() ? "" : parent.key + '/'});
-  if (place.key.empty()) return true;
-  if (known != listings_.end()) return std::ranges::count(known->second.folders, place.key + '/') > 0;
-  const S3Page& inside = listing_of(place);
-  return !inside.objects.empty() || !inside.folders.empty();
-}
-
-std::vector<std::string> S3Tree::names_in(const S3Place& folder) {
-  const Waiting waiting;
-  const std::lock_guard lock(mutex_);
-  const S3Page& listing = listing_of(folder);
-  std::vector<std::string> names;
-  for (const S3Object& object : listing.objects) names.emplace_back(name_in(object.key));
-  for (const std::string& key : listing.folders) names.emplace_back(name_in(folder_of(key)));
-  return names;
+std::shared_ptr<const Tree> s3_tree(S3Store& store, AllowedRoots roots) {
+  return std::make_shared<S3Tree>(store, std::move(roots));
 }
 
 }  // namespace pixstat::inline fs

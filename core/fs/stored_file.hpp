@@ -7,7 +7,6 @@
 
 #include "core/fs/byte_source.hpp"
 #include "core/fs/stream.hpp"
-#include "pixstat/allowed_roots.hpp"
 
 namespace pixstat::inline fs {
 
@@ -26,7 +25,6 @@ class StoredFile {
   /// Is told the size of each read, and may throw to end the reading.
   using OnRead = std::function<void(uint64_t)>;
 
-  /// `label` is its name in messages.
   explicit StoredFile(std::string label) : label_(std::move(label)) {}
   virtual ~StoredFile() = default;
 
@@ -49,37 +47,22 @@ class StoredFile {
   /// For a file with a location: `open` gives what its next opening would.
   virtual void open_next_with(const std::function<File()>& /*open*/) {}
 
+  /// Its name in messages. Empty for a member of a container.
   const std::string& label() const { return label_; }
 
-  /// The file of this name in the same folder, or null. It asks the storage, unless `set_sibling` has the answer.
-  std::shared_ptr<StoredFile> sibling(const std::string& name) const;
-  /// The names in its folder, in order, that begin with its own up to the last dot, and with that dot. It asks the
-  /// storage, unless `set_namesakes` has the answer.
-  std::vector<std::string> namesakes() const { return namesakes_ ? *namesakes_ : find_namesakes(); }
-  void set_namesakes(std::vector<std::string> names) { namesakes_ = std::move(names); }
-  /// The file at a path that this one holds, which is absolute or starts in its folder. Null if there is none, or if
-  /// the storage cannot reach it.
-  virtual std::unique_ptr<StoredFile> follow(const std::string& /*path*/) const { return nullptr; }
-  /// For whoever has listed the folder. Null says that there is no such file.
-  void set_sibling(std::string_view name, std::shared_ptr<StoredFile> file) {
-    siblings_.emplace_back(name, std::move(file));
-  }
-
  private:
-  virtual std::unique_ptr<StoredFile> find_sibling(const std::string& /*name*/) const { return nullptr; }
-  virtual std::vector<std::string> find_namesakes() const { return {}; }
-
   std::string label_;
-  std::optional<std::vector<std::string>> namesakes_;
-  std::vector<std::pair<std::string, std::shared_ptr<StoredFile>>> siblings_;
 };
 
-/// `roots` must outlive it. With `may_be_a_pipe`, opening it as a stream waits for a writer, and "-" is standard input.
-std::unique_ptr<StoredFile> disk_file(std::string location, std::string label, const AllowedRoots& roots,
-                                      bool may_be_a_pipe = false);
+/// Makes a file anew for each user.
+using FileMaker = std::function<std::unique_ptr<StoredFile>()>;
+
+/// Opens the file to learn its version.
+FileVersion version_of(StoredFile& file);
+
 std::unique_ptr<StoredFile> memory_file(SharedBytes bytes);
 /// Each opening calls `load`.
-std::unique_ptr<StoredFile> deferred_file(std::function<Buffer()> load);
+std::unique_ptr<StoredFile> deferred_file(std::function<SharedBytes()> load, std::string label = "");
 
 /// A stream that reads no more of the file than it is asked for.
 std::unique_ptr<Stream> range_stream(SharedBytes file);

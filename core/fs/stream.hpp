@@ -12,7 +12,6 @@
 namespace pixstat::inline fs {
 
 class ByteSource;
-class StoredFolder;
 
 /// A container cannot be read to its end. The message follows its name: "ends inside a.jpg".
 class BrokenContainer : public std::runtime_error {
@@ -45,8 +44,6 @@ class Stream {
   /// Leaves a range for another thread to read, and counts it as read. Returns the whole file, which may outlive the
   /// stream, or null where reading by range is slow.
   virtual std::shared_ptr<const ByteSource> lend(uint64_t /*offset*/, uint64_t /*size*/) { return nullptr; }
-  /// Set for the empty stream of a folder that is one container.
-  virtual std::shared_ptr<const StoredFolder> folder() const { return nullptr; }
 
  protected:
   /// Returns 0 only at the end. `position` matters only to a stream that can seek.

@@ -27,7 +27,7 @@ class Unit {
   virtual ~Unit() = default;
 
   /// Hands over all pixels, or throws BadImage. It is called on any thread, perhaps after its reader has gone, and
-  /// again only if the first call ran short of memory or descriptors.
+  /// again for a label, or if the first call ran short of memory or descriptors.
   virtual Fingerprint decode(UnitSink& sink) = 0;
   /// The memory that it takes while it waits.
   virtual size_t held_bytes() const = 0;

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/base/text.hpp"
-#include "core/layout/words.hpp"
+#include "core/conventions/words.hpp"
 
 namespace pixstat::inline layout {
 namespace {

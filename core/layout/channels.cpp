@@ -6,8 +6,9 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/companions.hpp"
+#include "core/conventions/words.hpp"
 #include "core/layout/channel_tokens.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline layout {
 namespace {
@@ -16,9 +17,7 @@ using ByToken = std::map<std::string, SeriesEvidence>;
 using Tokens = std::vector<std::string>;
 
 bool is_nnunet(const SeriesEvidence& series, const LayoutHints& hints) {
-  const auto says_so = [](std::string_view path) {
-    return std::ranges::any_of(split(path, '/'), [](auto name) { return is_one_of(name, "imagestr imagests"); });
-  };
+  const auto says_so = [](std::string_view path) { return std::ranges::any_of(split(path, '/'), is_nnunet_folder); };
   return hints.description || std::ranges::any_of(hints.sources, says_so) ||
          says_so(series.examples.values().begin()->path);
 }

@@ -60,8 +60,4 @@ std::optional<Description> Description::read(const ByteSource& file, std::string
   throw Error(Failure::data, printable(fmt::format("cannot use {}: {}", label, fault.what())));
 }
 
-bool Description::is_name(std::string_view path) {
-  return name_in(path) == "dataset.json";
-}
-
 }  // namespace pixstat::inline layout

@@ -20,7 +20,6 @@ struct Description {
   /// None if it is another tool's file of this name. If it is one of ours and is faulty, it throws an Error about
   /// `label`.
   static std::optional<Description> read(const ByteSource& file, std::string_view label);
-  static bool is_name(std::string_view path);
 
   static auto fields(auto& self) { return std::tie(self.channel_names, self.ignore_label); }
   auto operator<=>(const Description&) const = default;  // NOLINT(modernize-use-nullptr): a mistake of clang-tidy 14

@@ -6,8 +6,9 @@
 #include "core/base/fingerprint.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/layout/own_labels.hpp"
-#include "core/layout/words.hpp"
+#include "core/conventions/own_labels.hpp"
+#include "core/conventions/splits.hpp"
+#include "core/conventions/words.hpp"
 
 namespace pixstat::inline layout {
 namespace {
@@ -21,9 +22,7 @@ struct Folders {
       std::string_view rest = name;
       for (std::string_view run; !(run = next_run(rest)).empty();) {
         words.emplace(run);
-        if (is_one_of(run, "train training imagestr labelstr")) splits.emplace("train");
-        if (is_one_of(run, "val valid validation")) splits.emplace("val");
-        if (is_one_of(run, "test testing imagests labelsts")) splits.emplace("test");
+        if (const std::optional<Split> named = split_of_word(run)) splits.insert(*named);
       }
     }
   }
@@ -31,7 +30,7 @@ struct Folders {
   /// Those that do not say what role their files have.
   std::vector<std::string> plain;
   std::set<std::string> words;
-  std::set<std::string> splits;
+  std::set<Split> splits;
 };
 
 /// How well a label's folders fit an image's. None if they are those of another split, class or case.
@@ -58,9 +57,13 @@ void LabelIndex::add(std::string_view label) {
   if (const auto owner = owner_of_label(label)) {
     labels_.emplace(key_of_owner(*owner), paths_.size());
   } else {
-    const std::vector<std::string> folders = Folders(label).plain;
-    for (const std::string& sample : namer_.sample_names(label))
-      labels_.emplace(key_of(sample, folders.empty() ? "" : folders.back()), paths_.size());
+    std::vector<std::string> folders = Folders(label).plain;
+    if (folders.empty()) folders.emplace_back();
+    for (const std::string& sample : namer_.sample_names(label)) {
+      // An image must have all of these folders, so any one finds the label. The least used keeps the search short.
+      const auto uses = [&](const std::string& folder) { return labels_.count(key_of(sample, folder)); };
+      labels_.emplace(key_of(sample, *std::ranges::min_element(folders, {}, uses)), paths_.size());
+    }
   }
   paths_.emplace_back(label);
 }

@@ -23,7 +23,7 @@ class LabelIndex {
  private:
   SeriesNamer namer_;
   std::vector<std::string> paths_;
-  /// By the hash of a sample's name together with the label's last plain folder, since many folders may have a 0.png.
+  /// By the hash of a sample's name together with one of the label's folders, since many folders may have a 0.png.
   std::multimap<uint64_t, size_t> labels_;
 };
 

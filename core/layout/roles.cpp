@@ -7,13 +7,13 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/clips.hpp"
+#include "core/conventions/own_labels.hpp"
+#include "core/conventions/words.hpp"
 #include "core/image/kind.hpp"
 #include "core/layout/channels.hpp"
-#include "core/layout/clips.hpp"
 #include "core/layout/globs.hpp"
-#include "core/layout/own_labels.hpp"
 #include "core/layout/strays.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline layout {
 namespace {

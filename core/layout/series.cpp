@@ -3,10 +3,10 @@
 #include "core/base/fingerprint.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/clips.hpp"
+#include "core/conventions/own_labels.hpp"
+#include "core/conventions/words.hpp"
 #include "core/layout/channel_tokens.hpp"
-#include "core/layout/clips.hpp"
-#include "core/layout/own_labels.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline layout {
 namespace {
@@ -74,6 +74,12 @@ SeriesKey key_of_clip(std::string_view path, const SeriesKey& as_image) {
 
 std::string_view last_marker(std::string_view marker) {
   return name_in(marker);
+}
+
+bool may_mark_labels(std::string_view marker) {
+  const std::string_view word = last_marker(marker);
+  return !word.empty() && word != clip_marker && word != camera_marker && word != resampled_marker &&
+         !is_auxiliary_marker(word) && !is_depth_marker(word);
 }
 
 std::string sample_key(std::string_view name) {

@@ -28,6 +28,9 @@ inline constexpr std::string_view resampled_marker = "resampled";
 /// The last word of a key's marker.
 std::string_view last_marker(std::string_view marker);
 
+/// Whether a series with this marker is one of labels, if its content and its partner agree.
+bool may_mark_labels(std::string_view marker);
+
 /// What a file's name has in common with its label's: the same for 07_img.tif and 7_mask.png. It ends in a slash.
 std::string sample_key(std::string_view name);
 

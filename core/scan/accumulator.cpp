@@ -2,56 +2,66 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
-#include "core/accumulate/unit_counter.hpp"
+#include <thread>
+
 #include "core/base/text.hpp"
+#include "core/dataset/walker.hpp"
 #include "core/document/finalize.hpp"
 #include "core/document/kind_group.hpp"
+#include "core/manifest/unit_log.hpp"
 #include "core/options/table.hpp"
 #include "core/scan/memory_units.hpp"
 #include "core/scan/pass.hpp"
+#include "core/scan/pipeline.hpp"
 
 namespace pixstat::inline scanning {
 namespace {
 
-/// Bounds the sums that wait to be merged, and the time between two polls.
-constexpr size_t units_at_once = 256;
-
-void refuse_file_options(const Options& options) {
-  const Json given = options_to_json(options, OptionScope::process);
-  for (const char* const name :
-       {"include", "exclude", "exclude_from", "manifest", "list", "key", "shard", "sample", "mask", "foreground",
-        "layout", "channel_pattern", "group_by", "cache", "refresh", "frames", "shape"}) {
-    if (given.contains(name))
-      throw Error(Failure::usage, fmt::format("{} is an option for files, and not for data in memory", name));
-  }
+/// The members of --list, whose entries cannot be looked up before the items come. Null without one.
+decltype(Part::members) listed_items(const ScanRequest& request, const Selection& selection) {
+  if (request.options.list.empty()) return nullptr;
+  const Storage storage(request);
+  const std::optional<Item> stream = list_sources({{"-", "-"}}, list_of(request), storage, selection)->next();
+  if (!stream) throw Error(Failure::data, "the list names no image");
+  return stream->part.members;
 }
 
-/// Empty if nothing was counted.
+/// Of the images whose names say nothing of a role.
 const TotalsByKind& kinds_in(const DatasetTally& tally) {
   static const TotalsByKind none;
-  return tally.series.empty() ? none : tally.series.begin()->second.totals.kinds;
+  const auto plain = tally.series.find({});
+  return plain == tally.series.end() ? none : plain->second.totals.kinds;
 }
 
 }  // namespace
 
+/// Calls a function now and then, and only on the thread that made it, which is where Python handles signals.
+class Poller final : public ScanObserver {
+ public:
+  void start(const std::function<void()>& poll) {
+    poll_ = &poll;
+    caller_ = std::this_thread::get_id();
+  }
+
+  void on_work(std::string_view /*path*/) override {}
+  void on_pause() override {}
+  void on_poll() override {
+    constexpr unsigned calls_between_polls = 256;
+    if (std::this_thread::get_id() == caller_ && ++calls_ % calls_between_polls == 0) (*poll_)();
+  }
+
+ private:
+  const std::function<void()>* poll_ = nullptr;
+  std::thread::id caller_;
+  unsigned calls_ = 0;
+};
+
 struct Accumulator::Sums {
-  explicit Sums(const Options& given)
-      : options(given), count_options(count_options_of(given)), arena(static_cast<int>(given.thread_count())) {}
-
-  using Counted = std::variant<UnitStats, Rejected, std::exception_ptr>;
-
-  Counted count(MemoryUnit& unit) const try {
-    const std::stop_token never;
-    UnitCounter counter(count_options, Probing::never, never);
-    const auto pixels = std::move(unit.pixels);  // Its buffers are then free for the next one.
-    return counter.count(*pixels, unit.mask ? decode_mask(*unit.mask, {}, counter).mask : Mask());
-  } catch (const BadImage& error) {
-    return Rejected{error.kind(), error.what()};
-  } catch (...) {
-    return std::current_exception();
+  explicit Sums(const Options& given) : options(given), arena(static_cast<int>(given.thread_count())) {
+    pass.selection.part.members = listed_items(request, pass.selection);
+    pass.selection.part.expects_members = false;  // They may come with a later call.
   }
 
   /// Arrays must all be of one kind. Pictures may be of any kinds that a scan counts together.
@@ -68,22 +78,35 @@ struct Accumulator::Sums {
                                            count_of(before.channels, "channel"), name_of(before.type)));
   }
 
-  void add_units(std::vector<MemoryUnit>& units, DatasetTally& pending) {
-    std::vector<Counted> counted(units.size());
-    arena.execute([&] { tbb::parallel_for(size_t{0}, units.size(), [&](size_t i) { counted[i] = count(units[i]); }); });
-    for (size_t i = 0; i < units.size(); ++i) {
-      const MemoryUnit& unit = units[i];
-      if (const auto* const error = std::get_if<std::exception_ptr>(&counted[i])) std::rethrow_exception(*error);
-      if (const auto* const why = std::get_if<Rejected>(&counted[i])) {
-        if (!unit.is_encoded || options.strict) throw Error(Failure::data, unit.name + ": " + why->message);
-        pending.add_problem({unit.name}, why->kind, why->message);
-        continue;
-      }
-      const UnitStats& image = std::get<UnitStats>(counted[i]);
-      check_kind(image.kind, unit.is_picture, pending, unit.name);
-      pending.add_image({unit.name}, image, {.audit = options.audit});
-    }
-    units.clear();
+  /// Only what is encoded can be damaged. Anything else that cannot be counted is the caller's mistake.
+  void check(const MemoryItem& given, const Item& item, const Outcome& outcome, const DatasetTally& pending) const {
+    if (const auto* const why = outcome.verdict<Rejected>(); why != nullptr && (given.array || options.strict))
+      throw Error(Failure::data, item.id.path + ": " + why->message);
+    if (const auto* const image = std::get_if<UnitStats>(&outcome.result))
+      check_kind(image->kind, given.is_picture || !given.array, pending, item.id.path);
+  }
+
+  DatasetTally count(std::span<const MemoryItem> items, ReadOptions& array_options) {
+    DatasetTally pending;
+    HeldHistograms histograms;
+    const auto run = [&](std::unique_ptr<Feed> feed, bool is_checked) {
+      const auto merge = [&](const Item& item, const Outcome& outcome) {
+        if (is_checked && !item.id.path.empty()) check(items[item.id.source], item, outcome, pending);
+        record(item, outcome, pass.tally_options, pending);
+      };
+      feed = selected(std::move(feed), pass.selection);
+      arena.execute([&] { run_pipeline(*feed, nullptr, pass, histograms, merge); });
+    };
+    auto units = std::make_unique<MemoryFeed>(items, array_options);
+    pass.masks = std::ranges::any_of(items, [](const MemoryItem& item) { return item.mask.has_value(); })
+                     ? units.get()
+                     : mask_folder.get();
+    run(std::move(units), true);
+    pass.masks = mask_folder.get();
+    if (std::ranges::any_of(items, &MemoryItem::is_file))
+      run(walk(*tree_of_files(items), {}, {}, pass.selection), false);
+    histograms.add_to(pending);
+    return pending;
   }
 
   void add_tally(const DatasetTally& other) {
@@ -95,22 +118,29 @@ struct Accumulator::Sums {
     tally.merge(other);
   }
 
-  Document document(bool is_part) const {
+  Document document(bool is_part, const OnSettled& on_settled = nullptr) const {
     const std::lock_guard lock(mutex);
     if (!is_part && tally.series.empty()) throw Error(Failure::data, "there are no images yet");
-    return finalize({.unsettled = tally}, options, {std::string(memory_label)}, is_part);
+    State state{.unsettled = tally};
+    state.unsettled.units = {};
+    return finalize(std::move(state), without_folders(options), {std::string(memory_label)}, is_part, on_settled);
   }
 
   const Options options;
-  const CountOptions count_options;
   tbb::task_arena arena;
   mutable std::mutex mutex;
   DatasetTally tally;
-  MemoryReader reader{read_options_of(options)};
+  Poller poller;
+  const ScanRequest request{.options = options, .observer = &poller};
+  Progress progress;
+  Pass pass{request, {}, progress};
+  std::unique_ptr<MaskSource> mask_folder = mask_folder_of(request, {});
+  ReadOptions array_reading = pass.selection.reading;
 };
 
 Accumulator::Accumulator(const Options& options) {
-  refuse_file_options(options);
+  if (options.sample > 0) throw cannot_read_twice("--sample");
+  if (options.foreground) throw cannot_read_twice("--foreground");
   sums_ = std::make_unique<Sums>(options);
 }
 
@@ -118,20 +148,10 @@ Accumulator::~Accumulator() = default;
 
 void Accumulator::add(std::span<const MemoryItem> items, const std::function<void()>& poll) {
   const std::lock_guard lock(sums_->mutex);
-  MemoryReader reader = sums_->reader;
-  DatasetTally pending;
-  std::vector<MemoryUnit> units;
-  for (const MemoryItem& item : items) {
-    reader.read(item, [&](MemoryUnit unit) {
-      units.push_back(std::move(unit));
-      if (units.size() < units_at_once) return;
-      sums_->add_units(units, pending);
-      poll();
-    });
-  }
-  sums_->add_units(units, pending);
-  sums_->tally.merge(pending);
-  sums_->reader = reader;
+  sums_->poller.start(poll);
+  ReadOptions reading = sums_->array_reading;
+  sums_->tally.merge(sums_->count(items, reading));
+  sums_->array_reading = std::move(reading);
 }
 
 void Accumulator::merge(const Accumulator& other) {
@@ -151,12 +171,22 @@ void Accumulator::merge(const Accumulator& other) {
 uint64_t Accumulator::images() const {
   const std::lock_guard lock(sums_->mutex);
   uint64_t images = 0;
-  for (const auto& [kind, totals] : kinds_in(sums_->tally)) images += totals.images;
+  for (const auto& [key, series] : sums_->tally.series)
+    images += may_mark_labels(key.marker) ? 0 : series.evidence.decoded();
   return images;
 }
 
 Document Accumulator::result() const {
-  return sums_->document(false);
+  return sums_->document(sums_->options.shard.has_value());
+}
+
+Manifest Accumulator::manifest() const {
+  if (!sums_->options.manifest) throw Error(Failure::usage, "an accumulator keeps rows only with the option manifest");
+  std::optional<Manifest> rows;
+  sums_->document(false, [&](const DatasetLayout& layout, const KindGroup& kinds) {
+    rows.emplace(settled_rows(sums_->tally.units, layout, kinds), sums_->options.audit);
+  });
+  return rows.value();
 }
 
 std::string Accumulator::save() const {

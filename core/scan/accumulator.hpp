@@ -7,6 +7,10 @@
 #include "core/base/bytes.hpp"
 #include "pixstat/document.hpp"
 
+namespace pixstat::inline manifest {
+class Manifest;
+}
+
 namespace pixstat::inline scanning {
 
 /// Samples in another program's memory.
@@ -29,12 +33,14 @@ struct MemoryItem {
   std::optional<ArrayView> mask;
   /// The array is a decoded picture of H x W x C, so gray may join RGB as it does for files.
   bool is_picture = false;
+  /// `name` is a path, and `encoded` a file of any format. The files of one call count as those of a folder would.
+  bool is_file = false;
 };
 
 /// Counts images that exist only in memory, as a scan counts those in files. Thread-safe. Calls throw Error.
 class Accumulator {
  public:
-  /// Refuses the options that are about files.
+  /// Refuses the options that would need the items twice.
   explicit Accumulator(const Options& options);
   ~Accumulator();
 
@@ -43,6 +49,8 @@ class Accumulator {
   void merge(const Accumulator& other);
   uint64_t images() const;
   Document result() const;
+  /// Under `options.manifest`: a row for each image that this very object was given, or was merged with.
+  Manifest manifest() const;
 
   /// As a document of a part, which later releases read too.
   std::string save() const;

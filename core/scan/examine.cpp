@@ -5,6 +5,8 @@
 #include "core/accumulate/unit_counter.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/companions.hpp"
+#include "core/dataset/companions.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/no_image.hpp"
 #include "core/formats/registry.hpp"
@@ -24,30 +26,29 @@ Probing probing_for(const SeriesPlace& place, bool is_file, const Pass& pass) {
   return is_file && pass.request.options.layout == LayoutMode::automatic ? Probing::if_colorless : Probing::never;
 }
 
-MaskedPlace masked_place_of(const Item& item) {
-  return {item.image_path(), item.source_index, item.path};
-}
-
 std::optional<std::string> mask_version(const Item& item, const Pass& pass) {
-  return pass.masks != nullptr && pass.cache.is_on() ? pass.masks->version(masked_place_of(item)) : "";
+  return pass.masks != nullptr && pass.cache.is_on() ? pass.masks->version(item.id) : "";
 }
 
-CacheSlot slot_for(StoredFile& file, const Item& item, const SeriesPlace& place, const std::optional<std::string>& mask,
+Surroundings surroundings_in(const Pass& pass, const Item& item, StoredFile& file) {
+  return surroundings_of(item.id.path, file, item.folder.get(), &pass.selection.reading);
+}
+
+CacheSlot slot_for(const Surroundings& around, const SeriesPlace& place, const std::optional<std::string>& mask,
                    const Pass& pass) {
   if (!pass.cache.is_on() || !mask) return {};
-  const std::optional<std::string> sidecars = version_of_sidecars(file, item.path);
-  if (!sidecars) return {};
-  return pass.cache.for_unit(file, packed(probing_for(place, true, pass)) + *mask + *sidecars);
+  const std::optional<std::string> companions = version_of_companions(around);
+  if (!companions) return {};
+  return pass.cache.for_unit(around.stored->version(), packed(probing_for(place, true, pass)) + *mask + *companions);
 }
 
-Result count_unit(Unit& unit, const Item& item, Probing probing, const Pass& pass) {
-  UnitCounter counter(pass.count_options, probing, pass.storage.stop);
-  if (pass.labels != nullptr) {
-    pass.labels->add(masked_place_of(item), unit, counter);
-    return Skipped();
+Result count_unit(Unit& unit, const Item& item, const SeriesPlace& place, bool is_file, const Pass& pass) {
+  if (pass.labels != nullptr && may_mark_labels(place.key.marker)) {
+    UnitCounter memory(pass.count_options, Probing::never, pass.storage.stop);
+    pass.labels->add(item.id, unit, memory);
   }
-  MaskSource::Found found =
-      pass.masks != nullptr ? pass.masks->load(masked_place_of(item), counter) : MaskSource::Found();
+  UnitCounter counter(pass.count_options, probing_for(place, is_file, pass), pass.storage.stop);
+  MaskSource::Found found = pass.masks != nullptr ? pass.masks->load(item.id, counter) : MaskSource::Found();
   if (found.note && found.mask.empty()) return Skipped{"image without a label", found.note};
   UnitStats stats = counter.count(unit, std::move(found.mask));
   if (found.note) stats.notes.push_back(*found.note);
@@ -56,12 +57,13 @@ Result count_unit(Unit& unit, const Item& item, Probing probing, const Pass& pas
 }
 
 bool describes(const Item& item, const Pass& pass) {
-  return Description::is_name(item.path) && pass.request.options.layout == LayoutMode::automatic;
+  return is_description_name(item.id.path) && pass.request.options.layout == LayoutMode::automatic;
 }
 
 Result examine_other_file(const ByteSource& file, const Item& item, const Pass& pass) {
-  if (auto description = describes(item, pass) ? Description::read(file, item.path) : std::nullopt) return *description;
-  return skipped_file(item.path);
+  if (auto description = describes(item, pass) ? Description::read(file, item.id.path) : std::nullopt)
+    return *description;
+  return skipped_file(item.id.path);
 }
 
 /// Only what the content alone decides is kept: an image's sums, or its damage.
@@ -82,27 +84,28 @@ Result through_cache(const CacheSlot& slot, Examine examine_afresh) {
 }
 
 Result examine_file(StoredFile& file, const Item& item, const Outcome& outcome, Pass& pass) try {
-  const bool claims_image = item.claim == Claim::image && !is_sidecar_name(item.path);
+  const bool is_sidecar = !owner_of_sidecar(item.id.path).empty();  // It is no image, even if it is a TIFF.
+  const bool claims_image = item.claim == Claim::image && !is_sidecar;
   if (item.unsampled && claims_image) return Unsampled();
   const SharedBytes bytes = file.open([&](uint64_t /*bytes*/) { pass.poll(); });
   if (!bytes) return Rejected{ProblemKind::unreadable, "it is not a regular file"};
   if (!file.label().empty()) pass.progress.bytes += bytes->size();  // A member's bytes were counted in its archive.
-  if (is_sidecar_name(item.path)) return skipped_sidecar(item.path, *bytes);
+  if (is_sidecar) return skipped_sidecar(item.id.path, *bytes);
   if (item.unsampled) return holds_image(*bytes) ? Unsampled() : examine_other_file(*bytes, item, pass);
 
+  const Surroundings around = surroundings_in(pass, item, file);
   bool was_read = false;
-  Result result = through_cache(slot_for(file, item, outcome.place, outcome.mask_version, pass), [&] {
+  Result result = through_cache(slot_for(around, outcome.place, outcome.mask_version, pass), [&] {
     was_read = true;
     if (!claims_image && !holds_image(*bytes)) return examine_other_file(*bytes, item, pass);
-    return count_unit(*image_unit(bytes, item.path, &file, &pass.read_options), item,
-                      probing_for(outcome.place, true, pass), pass);
+    return count_unit(*image_unit(bytes, item.id.path, &around), item, outcome.place, true, pass);
   });
   if (claims_image && pass.reads_files != was_read) pass.reads_files = was_read;
   return result;
 } catch (const std::system_error& error) {
   throw_if_shortage(error.code());
-  if (!is_about_the_file(error.code()) || describes(item, pass)) throw cannot_read(item.path, error.code());
-  if (item.claim != Claim::image && !might_be_image(item.path)) return skipped_file(item.path);
+  if (!is_about_the_file(error.code()) || describes(item, pass)) throw cannot_read(item.id.path, error.code());
+  if (item.claim != Claim::image && !might_be_image(item.id.path)) return skipped_file(item.id.path);
   return Rejected{ProblemKind::unreadable, error.code().message()};
 }
 
@@ -113,7 +116,7 @@ Result examine_content(const Item& item, Content& content, const Outcome& outcom
   auto* const verdict = std::get_if<Verdict>(&content);
   if (item.unsampled && (verdict == nullptr || std::holds_alternative<Rejected>(*verdict))) return Unsampled();
   if (verdict != nullptr) return std::move(*verdict);
-  return count_unit(*std::get<std::unique_ptr<Unit>>(content), item, probing_for(outcome.place, false, pass), pass);
+  return count_unit(*std::get<std::unique_ptr<Unit>>(content), item, outcome.place, false, pass);
 } catch (const NoImage& verdict) {
   return Skipped{verdict.what()};
 } catch (const NeverWritten& verdict) {
@@ -132,27 +135,29 @@ Outcome examine(Item& item, Pass& pass) {
   pass.poll();
   if (pass.cache.is_on() && item.file() != nullptr) item.file()->track_version();
   const bool is_unclaimed_file = item.claim == Claim::nothing && item.file() != nullptr;
-  if (item.claim == Claim::container || (is_unclaimed_file && holds_rows(*item.file(), item.path, pass.read_options)))
+  if (item.claim == Claim::container ||
+      (is_unclaimed_file && holds_units(*item.file(), item.id.path, pass.selection.reading)))
     return {scan_container(item, pass)};
   if (pass.is_blocked() && !std::holds_alternative<Verdict>(item.content)) return {Skipped()};
 
-  const Working working(pass.task(item.path));
-  Outcome outcome{.place = pass.namer.place_of(item.within())};
+  const Working working(pass.task(item.id.path));
+  Outcome outcome{.place = pass.namer.place_of(item.id.within())};
   outcome.mask_version = mask_version(item, pass);
   Content content = std::exchange(item.content, Verdict());
   try {
     outcome.result = pass.throttle.run([&] { return examine_content(item, content, outcome, pass); });
   } catch (const Shortage& shortage) {
     throw Error(Failure::data,
-                fmt::format("cannot read {}, even one file at a time: {}", printable(item.path), shortage.what()));
+                fmt::format("cannot read {}, even one file at a time: {}", printable(item.id.path), shortage.what()));
   }
   if (std::holds_alternative<UnitStats>(outcome.result)) ++pass.progress.images;
   return outcome;
 }
 
 bool is_cached(const Item& item, const Pass& pass) {
-  return pass.cache.is_on() &&
-         slot_for(*item.file(), item, pass.namer.place_of(item.within()), mask_version(item, pass), pass).is_filled();
+  return pass.cache.is_on() && slot_for(surroundings_in(pass, item, *item.file()),
+                                        pass.namer.place_of(item.id.within()), mask_version(item, pass), pass)
+                                   .is_filled();
 }
 
 }  // namespace pixstat::inline scanning

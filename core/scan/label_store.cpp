@@ -12,21 +12,10 @@
 #include "core/base/temporary_file.hpp"
 #include "core/base/text.hpp"
 #include "core/base/wire.hpp"
-#include "core/layout/own_labels.hpp"
+#include "core/conventions/own_labels.hpp"
 
 namespace pixstat::inline scanning {
 namespace {
-
-bool mentions(std::string_view path, std::initializer_list<std::string_view> words) {
-  const std::string text = lower_case(path);
-  return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
-}
-
-/// Cityscapes has several labels for an image, and VOC two.
-int rank_of(std::string_view path) {
-  if (mentions(name_in(path), {"color", "instance"}) || mentions(path, {"segmentationobject"})) return 2;
-  return mentions(name_in(path), {"trainids"}) ? 1 : 0;
-}
 
 /// The lengths of the runs of zeros and of ones, in turn, as varints.
 std::string runs_of(const Mask& mask) {
@@ -44,23 +33,21 @@ std::string runs_of(const Mask& mask) {
 
 }  // namespace
 
-LabelStore::LabelStore(const Options& options, std::set<std::string> markers, std::optional<int64_t> ignore_label)
+LabelStore::LabelStore(const Options& options, std::optional<int64_t> ignore_label)
     : namer_(options.layout, options.channel_pattern),
-      markers_(std::move(markers)),
       ignore_label_(ignore_label),
       heeds_exif_(options.exif),
       file_(temporary_file("--foreground")),
       index_(namer_) {}
 
-void LabelStore::add(const MaskedPlace& place, Unit& unit, PixelSink& sink) {
-  const std::string_view path = owner_of_label(place.whole_path) ? place.whole_path : place.path;
-  MaskRule rule{.takes_negative = false, .ignored = ignore_label_, .heeds_exif = heeds_exif_};
-  // Elsewhere 255 is usually the object.
-  if (!rule.ignored && mentions(path, {"segmentationclass", "segmentationobject", "ann_dir", "trainids"}))
-    rule.ignored = 255;
-
-  Label label{std::string(path), owner_of_label(path) ? 0 : rank_of(path)};
-  label.source_index = place.source_index;
+void LabelStore::add(const UnitId& id, Unit& unit, PixelSink& sink) {
+  const std::string_view path = owner_of_label(id.path) ? id.path : id.image_path();
+  const MaskRule rule{.takes_negative = false,
+                      .ignored = ignore_label_ ? ignore_label_ : usual_ignore_label(path),
+                      .heeds_exif = heeds_exif_};
+  Label label{std::string(path), namer_.place_of(id.within()).key.marker,
+              owner_of_label(path) ? LabelRank::plain : rank_of_label(path)};
+  label.source_index = id.source;
   std::string runs;
   try {
     const auto [mask, has_ignored] = decode_mask(unit, rule, sink);
@@ -83,15 +70,23 @@ void LabelStore::add(const MaskedPlace& place, Unit& unit, PixelSink& sink) {
   } catch (const std::system_error& error) {
     throw Error(Failure::data, "--foreground cannot write its temporary file; set TMPDIR: " + error.code().message());
   }
-  index_.add(path);
   labels_.push_back(std::move(label));
 }
 
-std::vector<const LabelStore::Label*> LabelStore::labels_of(const MaskedPlace& image) const {
-  std::vector<size_t> numbers = index_.find_own(image.whole_path);
-  if (numbers.empty()) numbers = index_.find(image.path);
+void LabelStore::settle(std::map<std::string, Role> uncounted) {
+  uncounted_ = std::move(uncounted);
+  std::erase_if(labels_, [&](const Label& label) {
+    const auto series = uncounted_.find(label.marker);
+    return series == uncounted_.end() || series->second != Role::labels;
+  });
+  for (const Label& label : labels_) index_.add(label.path);
+}
+
+std::vector<const LabelStore::Label*> LabelStore::labels_of(const UnitId& image) const {
+  std::vector<size_t> numbers = index_.find_own(image.path);
+  if (numbers.empty()) numbers = index_.find(image.image_path());
   // Two datasets may use the same names. But images and labels may also be given as two sources.
-  const auto is_foreign = [&](size_t label) { return labels_[label].source_index != image.source_index; };
+  const auto is_foreign = [&](size_t label) { return labels_[label].source_index != image.source; };
   if (!std::ranges::all_of(numbers, is_foreign)) std::erase_if(numbers, is_foreign);
 
   std::vector<const Label*> found;
@@ -103,8 +98,8 @@ std::vector<const LabelStore::Label*> LabelStore::labels_of(const MaskedPlace& i
   return found;
 }
 
-std::optional<std::string> LabelStore::version(const MaskedPlace& image) {
-  if (is_label(image.path)) return "label";
+std::optional<std::string> LabelStore::version(const UnitId& image) {
+  if (is_label(image.image_path())) return "label";
   std::string version;
   for (const Label* const label : labels_of(image)) {
     if (label->error) return std::nullopt;
@@ -126,8 +121,8 @@ void LabelStore::paint(const Label& label, Mask& mask) const {
   }
 }
 
-MaskSource::Found LabelStore::load(const MaskedPlace& image, PixelSink& sink) {
-  if (is_label(image.path)) return {};
+MaskSource::Found LabelStore::load(const UnitId& image, PixelSink& sink) {
+  if (is_label(image.image_path())) return {};
   const std::vector<const Label*> labels = labels_of(image);
   if (labels.empty()) return {.note = Note::unlabelled};
 
@@ -144,7 +139,7 @@ MaskSource::Found LabelStore::load(const MaskedPlace& image, PixelSink& sink) {
                      fmt::format("its labels {} and {} differ in size", first.path, label->path));
   }
   sink.reserve(first.width * first.height * first.depth);
-  Found found{.note = first.rank == 1 ? std::optional(Note::zero_is_a_class) : std::nullopt,
+  Found found{.note = first.rank == LabelRank::zero_is_a_class ? std::optional(Note::zero_is_a_class) : std::nullopt,
               .has_ignored = std::ranges::any_of(labels, &Label::has_ignored)};
   for (size_t z = 0; z < first.depth; ++z) {
     std::ranges::fill(

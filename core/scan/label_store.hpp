@@ -4,9 +4,11 @@
 #include <set>
 
 #include "core/base/file.hpp"
+#include "core/conventions/label_files.hpp"
 #include "core/layout/description.hpp"
 #include "core/layout/label_index.hpp"
 #include "core/scan/mask_source.hpp"
+#include "pixstat/document.hpp"
 
 namespace pixstat::inline scanning {
 
@@ -14,20 +16,21 @@ namespace pixstat::inline scanning {
 /// image can then find its own. Their pixels wait in a temporary file.
 class LabelStore final : public MaskSource {
  public:
-  /// `markers` are those of the series that are not counted.
-  LabelStore(const Options& options, std::set<std::string> markers, std::optional<int64_t> ignore_label);
+  LabelStore(const Options& options, std::optional<int64_t> ignore_label);
 
-  /// Any thread may call it. A label that cannot be decoded costs its image.
-  void add(const MaskedPlace& place, Unit& unit, PixelSink& sink);
+  /// Takes what may be a label. Any thread may call it. A label that cannot be decoded costs its image.
+  void add(const UnitId& id, Unit& unit, PixelSink& sink);
+  /// After the last `add`: the roles of the series that are not counted, by their markers.
+  void settle(std::map<std::string, Role> uncounted);
 
-  std::optional<std::string> version(const MaskedPlace& image) override;
-  Found load(const MaskedPlace& image, PixelSink& sink) override;
+  std::optional<std::string> version(const UnitId& image) override;
+  Found load(const UnitId& image, PixelSink& sink) override;
 
  private:
   struct Label {
     std::string path;
-    /// Of a sample's labels, those of the lowest rank are used.
-    int rank = 0;
+    std::string marker;
+    LabelRank rank = LabelRank::plain;
     std::optional<BadImage> error;
     Fingerprint fingerprint;
     size_t width = 0;
@@ -40,12 +43,12 @@ class LabelStore final : public MaskSource {
     bool has_ignored = false;
   };
 
-  bool is_label(std::string_view path) const { return markers_.contains(namer_.place_of(path).key.marker); }
-  std::vector<const Label*> labels_of(const MaskedPlace& image) const;
+  bool is_label(std::string_view path) const { return uncounted_.contains(namer_.place_of(path).key.marker); }
+  std::vector<const Label*> labels_of(const UnitId& image) const;
   void paint(const Label& label, Mask& mask) const;
 
   SeriesNamer namer_;
-  std::set<std::string> markers_;
+  std::map<std::string, Role> uncounted_;
   std::optional<int64_t> ignore_label_;
   bool heeds_exif_;
 

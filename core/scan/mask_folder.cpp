@@ -9,14 +9,14 @@
 #include "core/base/path.hpp"
 #include "core/base/shortage.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/clips.hpp"
+#include "core/conventions/words.hpp"
+#include "core/dataset/companions.hpp"
 #include "core/dataset/source.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
-#include "core/formats/sidecars.hpp"
 #include "core/layout/channel_tokens.hpp"
-#include "core/layout/clips.hpp"
 #include "core/layout/series.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline scanning {
 namespace {
@@ -32,26 +32,28 @@ class MaskFolder final : public MaskSource {
         rule_{.heeds_exif = heeds_exif},
         options_{.axes = std::move(axes)} {}
 
-  std::optional<std::string> version(const MaskedPlace& image) override try {
-    const std::string path = path_for(image.path);
+  std::optional<std::string> version(const UnitId& image) override try {
+    const std::string path = path_for(image.image_path());
     const auto file = file_at(path);
-    file->track_version();
-    file->open(nullptr);
-    const FileVersion found = file->version();
-    const std::optional<std::string> sidecars = version_of_sidecars(*file, path);
-    if (found.identity.empty() || !sidecars) return std::nullopt;
-    return found.identity + found.state + *sidecars;
+    const FileVersion found = version_of(*file);
+    const Folder folder = folder_at(path);
+    const std::optional<std::string> companions =
+        version_of_companions(surroundings_of(path, *file, &folder, &options_));
+    if (found.identity.empty() || !companions) return std::nullopt;
+    return found.identity + found.state + *companions;
   } catch (const std::runtime_error&) {
     return std::nullopt;  // Loading it will say what is wrong.
   }
 
-  Found load(const MaskedPlace& image, PixelSink& sink) override {
-    const std::string path = path_for(image.path);
+  Found load(const UnitId& image, PixelSink& sink) override {
+    const std::string path = path_for(image.image_path());
     const auto file = file_at(path);
     try {
       const SharedBytes bytes = file->open(nullptr);
       if (!bytes) throw BadImage(ProblemKind::unreadable, "it is not a regular file");
-      return {decode_mask(*image_unit(bytes, path, file.get(), &options_), rule_, sink).mask};
+      const Folder folder = folder_at(path);
+      const Surroundings around = surroundings_of(path, *file, &folder, &options_);
+      return {decode_mask(*image_unit(bytes, path, &around), rule_, sink).mask};
     } catch (const BadImage& error) {
       throw BadImage(error.kind(), fmt::format("its mask {}: {}", path, error.what()));
     } catch (const std::system_error& error) {
@@ -64,7 +66,7 @@ class MaskFolder final : public MaskSource {
 
  private:
   /// Files' names, each by its stem and, if it has a word such as "mask", by the sample that it names.
-  using Listing = std::multimap<std::string, std::string, std::less<>>;
+  using MaskNames = std::multimap<std::string, std::string, std::less<>>;
 
   Source place_of(const std::string& path) const {
     return {join_path(folder_.label, path), join_path(folder_.location, path)};
@@ -72,8 +74,12 @@ class MaskFolder final : public MaskSource {
 
   std::unique_ptr<StoredFile> file_at(const std::string& path) const { return storage_.file_at(place_of(path)); }
 
-  Listing list(const std::string& folder) const {
-    Listing listing;
+  Folder folder_at(const std::string& path) const {
+    return {storage_.tree_of(folder_), folder_holding(place_of(path))};
+  }
+
+  MaskNames list(const std::string& folder) const {
+    MaskNames listing;
     for (const std::string& name : storage_.names_in(place_of(folder))) {
       if (!is_image_name(name) || is_clip_name(name) || name.starts_with('.')) continue;
       listing.emplace(without_extension(without_compression(name)), name);
@@ -96,7 +102,7 @@ class MaskFolder final : public MaskSource {
       }
       listed_names_ += 1 + listings_.emplace(folder, list(folder)).first->second.size();
     }
-    const Listing& listing = listings_.at(folder);
+    const MaskNames& listing = listings_.at(folder);
     const std::string_view stem = without_extension(without_compression(image));
     auto [first, end] = listing.equal_range(name_in(stem));
     if (first == end) std::tie(first, end) = listing.equal_range(sample_key(name_in(image)));
@@ -119,7 +125,7 @@ class MaskFolder final : public MaskSource {
   ReadOptions options_;
 
   std::mutex mutex_;
-  std::map<std::string, Listing> listings_;
+  std::map<std::string, MaskNames> listings_;
   size_t listed_names_ = 0;
 };
 

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "core/formats/arrays/axes.hpp"
 #include "core/formats/arrays/numpy_header.hpp"
 #include "core/formats/image_file.hpp"
+#include "core/formats/registry.hpp"
+#include "core/fs/file_index.hpp"
 
 namespace pixstat::inline scanning {
 namespace {
@@ -11,6 +14,8 @@ namespace {
 Error unfit(const std::string& name, std::string_view fault) {
   return {Failure::data, fmt::format("{} {}", name, fault)};
 }
+
+}  // namespace
 
 class MemoryArray {
  public:
@@ -37,6 +42,8 @@ class MemoryArray {
   std::shared_ptr<const StridedArray> layout_;
   SharedBytes samples_;
 };
+
+namespace {
 
 MemoryArray mask_for(const ArrayAxes& axes, ArrayView mask, const std::string& name) {
   std::string letters;
@@ -65,7 +72,16 @@ MemoryArray mask_for(const ArrayAxes& axes, ArrayView mask, const std::string& n
 
 }  // namespace
 
-std::string MemoryReader::letters_of(const MemoryItem& item) {
+struct MemoryFeed::Arrays {
+  MemoryArray images;
+  std::optional<MemoryArray> mask;
+  uint64_t next = 0;
+};
+
+MemoryFeed::MemoryFeed(std::span<const MemoryItem> items, ReadOptions& options) : items_(items), options_(options) {}
+MemoryFeed::~MemoryFeed() = default;
+
+std::string MemoryFeed::letters_of(const MemoryItem& item) {
   const Shape& shape = item.array.value().shape;
   if (item.is_picture) return shape.size() == 2 ? "HW" : "HWC";
   if (options_.axes.empty() && shape.size() == 2) return options_.axes = "HW";
@@ -83,21 +99,57 @@ std::string MemoryReader::letters_of(const MemoryItem& item) {
               fmt::format("has the shape {}, which is not that of images; if it is, add --axes", shape_text(shape)));
 }
 
-void MemoryReader::read(const MemoryItem& item, const std::function<void(MemoryUnit)>& take) {
+/// Returns the one item of encoded bytes, and makes an array the one that is being read.
+std::optional<Item> MemoryFeed::open(const MemoryItem& item) {
   if (!item.array) {
     if (item.mask) throw unfit(item.name, "is an encoded image, which takes no mask");
-    return take({item.name, image_unit(std::make_shared<MemorySource>(item.encoded), ""), nullptr, true, true});
+    if (item.is_file) return std::nullopt;
+    auto bytes = std::make_shared<MemorySource>(item.encoded);
+    if (!begins_as_container(item.encoded)) return Item{id_of(item.name), image_unit(std::move(bytes), "")};
+    return Item{UnitId::of_source(item.name, next_item_ - 1), memory_file(std::move(bytes)), Claim::container};
   }
   const Shape& shape = item.array->shape;
-  if (shape.size() > 2 && shape.front() == 0) return;  // An empty batch.
+  if (shape.size() > 2 && shape.front() == 0) return std::nullopt;  // An empty batch.
   if (product_of(shape) == 0) throw unfit(item.name, "is empty: its shape is " + shape_text(shape));
-  const MemoryArray images(*item.array, letters_of(item), item.name);
-  const auto mask = item.mask ? std::make_unique<MemoryArray>(mask_for(images.axes(), *item.mask, item.name)) : nullptr;
-  const bool is_batch = images.axes().letters.find('N') != std::string::npos;
-  for (uint64_t index = 0; index < images.axes().size("N"); ++index) {
-    take({is_batch ? fmt::format("image {} of {}", index, item.name) : item.name, images.unit(index),
-          mask ? mask->unit(index) : nullptr, false, item.is_picture});
+  arrays_ = std::make_unique<Arrays>(Arrays{{*item.array, letters_of(item), item.name}});
+  if (item.mask) arrays_->mask = mask_for(arrays_->images.axes(), *item.mask, item.name);
+  return std::nullopt;
+}
+
+std::optional<Item> MemoryFeed::next() {
+  while (!arrays_ || arrays_->next == arrays_->images.axes().size("N")) {
+    arrays_.reset();
+    if (next_item_ == items_.size()) return std::nullopt;
+    if (auto item = open(items_[next_item_++])) return item;
   }
+  const std::string& name = items_[next_item_ - 1].name;
+  const uint64_t index = arrays_->next++;
+  const bool is_batch = arrays_->images.axes().letters.find('N') != std::string::npos;
+  UnitId id = id_of(is_batch ? fmt::format("image {} of {}", index, name) : name);
+  if (arrays_->mask) {
+    const std::lock_guard lock(mutex_);
+    masks_[{id.source, id.path}] = arrays_->mask->unit(index);
+  }
+  return Item{std::move(id), arrays_->images.unit(index)};
+}
+
+MaskSource::Found MemoryFeed::load(const UnitId& image, PixelSink& sink) {
+  const std::pair key(image.source, image.path);
+  std::unique_lock lock(mutex_);
+  const auto mask = masks_.find(key);
+  if (mask == masks_.end()) return {};
+  lock.unlock();
+  return {decode_mask(*mask->second, {}, sink).mask};
+}
+
+std::shared_ptr<const Tree> tree_of_files(std::span<const MemoryItem> items) {
+  auto tree = std::make_shared<FileIndex>();
+  for (const MemoryItem& item : items) {
+    if (item.is_file)
+      tree->add(normal_path(item.name),
+                [bytes = item.encoded] { return memory_file(std::make_shared<MemorySource>(bytes)); });
+  }
+  return tree;
 }
 
 }  // namespace pixstat::inline scanning

@@ -25,10 +25,10 @@ void log_outcome(const FilePath& file, const Outcome& outcome, const TallyOption
 }  // namespace
 
 void record(const Item& item, const Outcome& outcome, const TallyOptions& options, DatasetTally& tally) {
-  const FilePath file{item.path, item.within_at, outcome.place};
+  const FilePath file{item.id.path, item.id.within_at, outcome.place};
   const Overloaded record_verdict{
       [&](const Skipped& skipped) {
-        if (!skipped.what.empty()) tally.add_skipped({item.path, skipped.what});
+        if (!skipped.what.empty()) tally.add_skipped({item.id.path, skipped.what});
         if (skipped.note) tally.add_note(file, *skipped.note);
       },
       [&](const Rejected& why) {
@@ -40,7 +40,7 @@ void record(const Item& item, const Outcome& outcome, const TallyOptions& option
                         [&](const UnitStats& image) { tally.add_image(file, image, options); },
                         [&](Unsampled) { tally.add_unsampled(file, item.unsampled.value(), options); },
                         [&](const Description& description) {
-                          tally.add_skipped({item.path, skipped_file(item.path).what});
+                          tally.add_skipped({item.id.path, skipped_file(item.id.path).what});
                           tally.descriptions.offer(description);
                         },
                         [&](const std::unique_ptr<DatasetTally>& inside) { tally.merge(*inside); },

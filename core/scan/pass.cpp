@@ -3,13 +3,16 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <filesystem>
+
 #include "core/base/blockers.hpp"
 #include "core/base/memory.hpp"
 #include "core/dataset/lists/excluded_paths.hpp"
 #include "core/dataset/prefetch.hpp"
 #include "core/formats/images/opencv.hpp"
-#include "core/fs/s3_store.hpp"
+#include "core/fs/s3_object.hpp"
 #include "core/scan/examine.hpp"
+#include "core/scan/mask_folder.hpp"
 #include "core/scan/pipeline.hpp"
 #include "core/scan/tally_memory.hpp"
 
@@ -44,14 +47,29 @@ CountOptions count_options_of(const Options& options) {
 }
 
 Selection selection_of(const Options& options) {
-  return {Filter(options.include, options.exclude), options.shard.value_or(Shard())};
+  return {Filter(options.include, options.exclude),
+          {options.shard.value_or(Shard())},
+          {.key = options.key,
+           .channels_first = options.channels_first,
+           .axes = options.axes,
+           .shape = options.shape,
+           .stored = options.stored,
+           .nodata = options.nodata,
+           .frames = options.frames}};
 }
 
-ReadOptions read_options_of(const Options& options) {
-  ReadOptions read{options.key, options.channels_first, options.axes, options.shape, options.stored};
-  read.nodata = options.nodata;
-  read.frames = options.frames;
-  return read;
+Options without_folders(Options options) {
+  options.list = name_in(options.list);
+  options.exclude_from = name_in(options.exclude_from);
+  if (!options.mask.empty())
+    options.mask = (std::filesystem::absolute(options.mask) / "").lexically_normal().parent_path().filename();
+  return options;
+}
+
+Error cannot_read_twice(std::string_view reader) {
+  return {
+      Failure::usage,
+      fmt::format("{} reads its source twice, so it takes no standard input, pipe, upload or data in memory", reader)};
 }
 
 std::optional<FileList> list_of(const ScanRequest& request, Fingerprint* paths) {
@@ -66,6 +84,13 @@ std::optional<Source> exclusions_file_of(const ScanRequest& request) {
   return Source{file, request.exclude_from_location.empty() ? file : request.exclude_from_location};
 }
 
+std::unique_ptr<MaskSource> mask_folder_of(const ScanRequest& request, const std::stop_token& stop) {
+  const std::string& mask = request.options.mask;
+  if (mask.empty()) return nullptr;
+  return open_mask_folder({mask, request.mask_location.empty() ? mask : request.mask_location}, Storage(request, stop),
+                          request.options.exif, request.options.axes);
+}
+
 std::shared_ptr<ExcludedPaths> excluded_paths_of(const ScanRequest& request, const std::stop_token& stop) {
   const std::optional<Source> file = exclusions_file_of(request);
   return file ? std::make_shared<ExcludedPaths>(*file, request.sources, Storage(request, stop)) : nullptr;
@@ -77,7 +102,6 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
       storage(request, stop.get_token()),
       namer(request.options.layout, request.options.channel_pattern),
       selection(selection_of(request.options)),
-      read_options(read_options_of(request.options)),
       count_options(count_options_of(request.options)),
       tally_options{request.options.group_by, request.options.audit,
                     plan.thresholds ? std::max(request.options.sample, probed_images) : 0,
@@ -87,10 +111,11 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
       labels(plan.labels),
       excluded(plan.excluded ? plan.excluded : excluded_paths_of(request, stop.get_token())),
       reads_files(!cache.is_on()) {
-  selection.splits_source = splits_source(request);
+  selection.excluded = excluded.get();
   if (request.options.manifest) tally_options.spool = std::make_shared<Spool>("the manifest");
-  read_options.wants_labels = plan.wants_labels;
-  if (plan.thresholds) selection.sampler = &sampler.emplace(Sampler{namer, request.options.seed, *plan.thresholds});
+  selection.reading.wants_labels = labels != nullptr;
+  if (plan.thresholds)
+    selection.sampler = &sampler.emplace(Sampler{namer, request.options.seed, *plan.thresholds, labels != nullptr});
 }
 
 void Pass::poll() const {
@@ -102,9 +127,10 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
                       Fingerprint* listed) {
   Pass pass(request, plan, progress);
   const std::stop_callback pass_on(stop, [&] { pass.stop.request_stop(); });
-  auto feed = list_sources(request.sources, list_of(request, listed), pass.storage, pass.selection);
-  if (pass.storage.s3) {
-    feed = prefetched(std::move(feed), pass.storage.s3->connections(),
+  const std::optional<FileList> list = list_of(request, listed);
+  auto feed = list_sources(request.sources, list, pass.storage, pass.selection);
+  if (std::ranges::any_of(request.sources, is_s3, &Source::location) || (list && is_s3(list->file.location))) {
+    feed = prefetched(std::move(feed), pass.storage.connections(),
                       [&](const Item& item) { return pass.is_blocked() || is_cached(item, pass); });
   }
 
@@ -137,7 +163,7 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
     }
   };
   // In a shared arena, a new scan would wait for a long one to end.
-  tbb::task_arena(static_cast<int>(threads)).execute([&] { run_pipeline(*feed, "", pass, histograms, merge); });
+  tbb::task_arena(static_cast<int>(threads)).execute([&] { run_pipeline(*feed, nullptr, pass, histograms, merge); });
   if (request.cache != nullptr) request.cache->flush();
   if (!blockers.empty()) throw blockers.with_advice(true);
   histograms.add_to(tally);

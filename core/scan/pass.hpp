@@ -2,7 +2,6 @@
 
 #include "core/accumulate/count_options.hpp"
 #include "core/base/working.hpp"
-#include "core/dataset/sampler.hpp"
 #include "core/dataset/source.hpp"
 #include "core/document/tally.hpp"
 #include "core/fs/read_ahead.hpp"
@@ -23,9 +22,8 @@ struct PassPlan {
   /// By the marker of a series. If set, only the images that a Sampler takes are decoded.
   std::optional<std::map<std::string, uint64_t>> thresholds;
   MaskSource* masks = nullptr;
-  /// If set, units go into it and are not counted.
+  /// If set, all that may be labels go into it, and only a few other images are decoded.
   LabelStore* labels = nullptr;
-  bool wants_labels = false;
   /// Without them, the pass reads those of --exclude-from itself.
   std::shared_ptr<ExcludedPaths> excluded;
 };
@@ -44,7 +42,6 @@ struct Pass {
   SeriesNamer namer;
   std::optional<Sampler> sampler;
   Selection selection;
-  ReadOptions read_options;
   CountOptions count_options;
   TallyOptions tally_options;
   ScanCache cache;
@@ -73,9 +70,14 @@ inline constexpr uint64_t probed_images = 16;
 
 CountOptions count_options_of(const Options& options);
 Selection selection_of(const Options& options);
-ReadOptions read_options_of(const Options& options);
+/// For a document, in which only `sources` may tell where a scan ran.
+Options without_folders(Options options);
+/// `reader` names what would need that.
+Error cannot_read_twice(std::string_view reader);
 std::optional<FileList> list_of(const ScanRequest& request, Fingerprint* paths = nullptr);
 std::optional<Source> exclusions_file_of(const ScanRequest& request);
+/// Null without --mask. Throws Error.
+std::unique_ptr<MaskSource> mask_folder_of(const ScanRequest& request, const std::stop_token& stop);
 /// Null without --exclude-from. Throws Error.
 std::shared_ptr<ExcludedPaths> excluded_paths_of(const ScanRequest& request, const std::stop_token& stop);
 

@@ -10,7 +10,6 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include "core/base/working.hpp"
-#include "core/dataset/lists/excluded_paths.hpp"
 
 namespace pixstat::inline scanning {
 namespace {
@@ -38,8 +37,8 @@ struct Batch {
 /// No stage throws or cancels, since oneTBB 2021.8 then leaks the batches in flight. Errors travel with their jobs.
 class Pipeline {
  public:
-  Pipeline(Feed& feed, std::string_view path, Pass& pass, HeldHistograms& histograms)
-      : feed_(feed), path_(path), pass_(pass), histograms_(histograms) {}
+  Pipeline(Feed& feed, const Container* container, Pass& pass, HeldHistograms& histograms)
+      : feed_(feed), container_(container), pass_(pass), histograms_(histograms) {}
 
   void run(const std::function<void(const Item&, const Outcome&)>& merge) {
     using Token = std::unique_ptr<Batch>;
@@ -65,7 +64,7 @@ class Pipeline {
     auto batch = std::make_unique<Batch>();
     batch->jobs.reserve(batch_items);
     try {
-      const Working working(pass_.task(path_));
+      const Working working(pass_.task(container_ != nullptr ? std::string_view(container_->item().id.path) : ""));
       pass_.poll();
       const size_t max_items = pass_.count_options.covariance ? covariance_batch_items : batch_items;
       while (!fed_all_ && batch->jobs.size() < max_items && batch->bytes < batch_bytes) {
@@ -74,7 +73,6 @@ class Pipeline {
         fed_all_ = !item;
         if (!item) break;
         if (std::get_if<Rejected>(std::get_if<Verdict>(&item->content)) != nullptr) throw_if_allocation_failed();
-        if (pass_.excluded != nullptr && pass_.excluded->has(*item)) continue;
         batch->bytes += item->held_bytes();
         batch->jobs.push_back({std::move(*item)});
       }
@@ -95,15 +93,21 @@ class Pipeline {
     const auto examine_one = [&](size_t index) {
       Job& job = batch.jobs[index];
       try {
-        if (!std::holds_alternative<std::exception_ptr>(job.outcome.result)) job.outcome = examine(job.item, pass_);
-        // An array in an archive may yet be skipped.
-        if (pass_.count_options.histograms && job.item.numpy_path_length == 0) histograms_.take_from(job.outcome);
+        if (!std::holds_alternative<std::exception_ptr>(job.outcome.result)) job.outcome = examine_member(job.item);
+        if (pass_.count_options.histograms && (container_ == nullptr || !container_->is_undecided(job.item.id)))
+          histograms_.take_from(job.outcome);
       } catch (...) {
         job.outcome = {std::current_exception()};
       }
     };
     tbb::parallel_for(size_t{0}, batch.jobs.size(), examine_one, tbb::simple_partitioner());
     pass_.bytes_in_flight -= batch.bytes;
+  }
+
+  /// The worker that inflates a member is the one to find damage in it.
+  Outcome examine_member(Item& item) const try { return examine(item, pass_); } catch (const BrokenContainer& damage) {
+    if (container_ == nullptr) throw;
+    throw container_->broken(container_->item().id.path, damage);
   }
 
   void read_ahead(const Batch& batch) const {
@@ -127,7 +131,7 @@ class Pipeline {
   }
 
   Feed& feed_;
-  std::string_view path_;
+  const Container* container_;
   Pass& pass_;
   HeldHistograms& histograms_;
 
@@ -138,9 +142,9 @@ class Pipeline {
 
 }  // namespace
 
-void run_pipeline(Feed& feed, std::string_view path, Pass& pass, HeldHistograms& histograms,
+void run_pipeline(Feed& feed, const Container* container, Pass& pass, HeldHistograms& histograms,
                   const std::function<void(const Item&, const Outcome&)>& merge) {
-  Pipeline(feed, path, pass, histograms).run(merge);
+  Pipeline(feed, container, pass, histograms).run(merge);
 }
 
 }  // namespace pixstat::inline scanning

@@ -4,12 +4,12 @@
 
 #include <filesystem>
 
+#include "core/conventions/companions.hpp"
+#include "core/dataset/companions.hpp"
 #include "core/dataset/lists/excluded_paths.hpp"
 #include "core/fs/s3_object.hpp"
-#include "core/layout/words.hpp"
 #include "core/manifest/unit_log.hpp"
 #include "core/options/table.hpp"
-#include "core/scan/mask_folder.hpp"
 #include "core/scan/survey.hpp"
 
 namespace pixstat::inline scanning {
@@ -36,29 +36,15 @@ void note_overlap(const ScanRequest& request, DatasetTally& tally) {
   }
 }
 
-/// Null also if it lies outside the roots.
-SharedBytes open_if_present(const std::filesystem::path& path, const std::string& label,
-                            const AllowedRoots& roots) try {
-  roots.check(path.string(), label);
-  return exists(symlink_status(path)) ? disk_file(path, label, roots)->open(nullptr) : nullptr;
-} catch (const std::system_error& error) {
-  throw cannot_read(label, error.code());
-} catch (const Error& error) {
-  if (error.failure() != Failure::forbidden) throw;
-  return nullptr;
-}
-
 /// nnU-Net's imagesTr, scanned alone, is described by the file beside it.
 std::vector<Description> descriptions_beside(const ScanRequest& request) {
   std::vector<Description> descriptions;
   for (const Source& source : request.sources) {
     if (request.options.layout == LayoutMode::files || source.pipe || !is_folder(source)) continue;
-    const std::filesystem::path folder = std::filesystem::canonical(source.location);
-    if (!is_one_of(folder.filename().string(), "imagestr imagests")) continue;
-    const std::string label = join_path(source.label, "../dataset.json");
-    const SharedBytes file = open_if_present(folder.parent_path() / "dataset.json", label, request.fence);
+    if (!is_nnunet_folder(name_in(canonical_location(source.location)))) continue;
+    const Folder folder{Storage(request).tree_of(source), source};
     // Without one, the folder's name is enough to tell channels from frames.
-    descriptions.push_back((file ? Description::read(*file, label) : std::nullopt).value_or(Description()));
+    descriptions.push_back(description_at(folder, join_path("..", description_name)).value_or(Description()));
   }
   return descriptions;
 }
@@ -73,10 +59,7 @@ std::vector<Source> inputs_of(const ScanRequest& request) {
 
 /// `reader` names what needs that.
 void require_rereadable(const ScanRequest& request, std::string_view reader) {
-  if (std::ranges::any_of(inputs_of(request), is_stream)) {
-    throw Error(Failure::usage,
-                fmt::format("{} reads its source twice, so it takes no standard input, pipe or upload", reader));
-  }
+  if (std::ranges::any_of(inputs_of(request), is_stream)) throw cannot_read_twice(reader);
 }
 
 void check_options(const ScanRequest& request) {
@@ -87,8 +70,6 @@ void check_options(const ScanRequest& request) {
   refuse_if(request.sources.empty() && options.list.empty(), "there is nothing to scan");
   refuse_if(options.sample > 0 && options.shard,
             "--sample cannot be used with --shard, since samples cannot be merged");
-  refuse_if(options.shard && std::ranges::any_of(request.sources, is_stream),
-            "--shard picks files by their paths, so it takes no standard input, pipe or upload");
   refuse_if(options.foreground && (!options.mask.empty() || options.layout == LayoutMode::files),
             "--foreground finds the dataset's own labels, so it cannot be used with --mask or --layout files");
   refuse_if(!options.channel_pattern.empty() && (options.color == ColorMode::rgb || options.color == ColorMode::gray),
@@ -98,18 +79,6 @@ void check_options(const ScanRequest& request) {
   refuse_if(options.channels_first && !options.axes.empty(), "--axes replaces --channels-first; give only one of them");
   if (options.sample > 0) require_rereadable(request, "--sample");
   if (options.foreground) require_rereadable(request, "--foreground");
-}
-
-std::string plain_name(const std::string& path) {
-  return path.empty() ? ""
-                      : (std::filesystem::absolute(path) / "").lexically_normal().parent_path().filename().string();
-}
-
-std::unique_ptr<MaskSource> mask_folder_of(const ScanRequest& request, const std::stop_token& stop) {
-  const std::string& mask = request.options.mask;
-  if (mask.empty()) return nullptr;
-  return open_mask_folder({mask, request.mask_location.empty() ? mask : request.mask_location}, Storage(request, stop),
-                          request.options.exif, request.options.axes);
 }
 
 }  // namespace
@@ -123,7 +92,7 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
     return scan(cached, stop, progress);
   }
 
-  Options options = request.options;
+  const Options& options = request.options;
   const std::vector<Description> descriptions = descriptions_beside(request);
   const std::unique_ptr<MaskSource> masks =
       options.foreground ? collect_labels(request, stop) : mask_folder_of(request, stop);
@@ -133,23 +102,20 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
   Progress unwatched;
   Fingerprint listed;
   State state{.unsettled = run_pass(request, plan, stop, progress != nullptr ? *progress : unwatched, &listed),
-              .is_upload = request.is_upload(),
-              .is_split = splits_source(request)};
+              .is_upload = request.is_upload()};
   for (const Description& description : descriptions) state.unsettled.descriptions.offer(description);
   if (!options.list.empty()) state.listed = listed;
   if (options.shard.value_or(Shard()).index == 0) note_overlap(request, state.unsettled);  // Once for all shards.
   if (const auto warning = plan.excluded && !options.shard ? plan.excluded->warning() : std::nullopt)
     state.settled_warnings.push_back(*warning);
 
-  options.list = name_in(options.list);  // Only `sources` may tell where a scan ran.
-  options.exclude_from = name_in(options.exclude_from);
-  options.mask = plain_name(options.mask);
   const auto hand_over_manifest = [&, units = std::exchange(state.unsettled.units, {})](const DatasetLayout& layout,
                                                                                         const KindGroup& kinds) {
     if (options.manifest && request.on_manifest)
       request.on_manifest(Manifest(settled_rows(units, layout, kinds), options.audit));
   };
-  return finalize(std::move(state), options, labels_of(request), options.shard.has_value(), hand_over_manifest);
+  return finalize(std::move(state), without_folders(options), labels_of(request), options.shard.has_value(),
+                  hand_over_manifest);
 }
 
 DatasetListing list_dataset(const ScanRequest& request, const std::stop_token& stop) {
@@ -190,9 +156,9 @@ std::optional<uint64_t> bytes_to_scan(const ScanRequest& request, const std::sto
   uint64_t total = 0;
   while (const auto item = feed->next()) {
     if (stop.stop_requested()) return std::nullopt;
-    if (item->file() == nullptr) continue;
-    const std::string* const location = item->file()->location();
-    if (location == nullptr) return std::nullopt;  // A store of many files, such as Zarr's.
+    if (std::holds_alternative<Verdict>(item->content)) continue;
+    const std::string* const location = item->file() != nullptr ? item->file()->location() : nullptr;
+    if (location == nullptr) return std::nullopt;  // Only its reader knows which of a store's files it needs.
     std::error_code error;
     const uint64_t size = std::filesystem::file_size(*location, error);
     if (!error) total += size;

@@ -35,18 +35,17 @@ ScanCache::ScanCache(Cache* cache, const Options& options) : cache_(cache), refr
       settings_of(select_options(options, [](const OptionSpec& spec) { return spec.cache_key != CacheKey::none; }));
 }
 
-CacheSlot ScanCache::slot(const std::string& settings, const StoredFile& file, const std::string& inputs) const {
-  const FileVersion version = file.version();
-  return version.identity.empty() ? CacheSlot()
-                                  : CacheSlot(cache_, {settings + version.identity, version.state + inputs}, refresh_);
+CacheSlot ScanCache::slot(const std::string& settings, const FileVersion& file, const std::string& inputs) const {
+  if (!is_on() || file.identity.empty()) return {};
+  return {cache_, {settings + file.identity, file.state + inputs}, refresh_};
 }
 
-CacheSlot ScanCache::for_unit(const StoredFile& file, const std::optional<std::string>& inputs) const {
-  return is_on() && inputs ? slot(unit_settings_, file, *inputs) : CacheSlot();
+CacheSlot ScanCache::for_unit(const FileVersion& file, const std::string& inputs) const {
+  return slot(unit_settings_, file, inputs);
 }
 
-CacheSlot ScanCache::for_container(const StoredFile& file, const std::string& path, size_t within_at) const {
-  return is_on() ? slot(digest(container_settings_ + packed(path, within_at)), file, "") : CacheSlot();
+CacheSlot ScanCache::for_container(const FileVersion& file, const std::string& place) const {
+  return slot(digest(container_settings_ + place), file, "");
 }
 
 }  // namespace pixstat::inline scanning

@@ -50,13 +50,13 @@ class ScanCache {
   ScanCache(Cache* cache, const Options& options);
 
   bool is_on() const { return cache_ != nullptr; }
-  /// `inputs` is whatever else the unit's result depends on, such as its mask's version. None if that is not known.
-  CacheSlot for_unit(const StoredFile& file, const std::optional<std::string>& inputs) const;
-  /// A container's tally names its members, so it depends on its path too.
-  CacheSlot for_container(const StoredFile& file, const std::string& path, size_t within_at) const;
+  /// `inputs` is whatever else the unit's result depends on, such as its mask's version.
+  CacheSlot for_unit(const FileVersion& file, const std::string& inputs) const;
+  /// A container's tally names its members, so it depends on its path too. That is part of `place`.
+  CacheSlot for_container(const FileVersion& file, const std::string& place) const;
 
  private:
-  CacheSlot slot(const std::string& settings, const StoredFile& file, const std::string& inputs) const;
+  CacheSlot slot(const std::string& settings, const FileVersion& file, const std::string& inputs) const;
 
   Cache* cache_;
   bool refresh_;

@@ -22,23 +22,20 @@ ScanRequest without_extras(ScanRequest request) {
   return request;
 }
 
-std::map<std::string, Sample> hashes_by_marker(const ScanRequest& request, bool wants_labels,
-                                               const std::stop_token& stop) {
+std::map<std::string, Sample> hashes_by_marker(const ScanRequest& request, const std::stop_token& stop) {
   Progress unwatched;
   std::map<std::string, Sample> hashes;
-  const DatasetTally tally =
-      run_pass(without_extras(request), {.thresholds = Thresholds(), .wants_labels = wants_labels}, stop, unwatched);
+  const DatasetTally tally = run_pass(without_extras(request), {.thresholds = Thresholds()}, stop, unwatched);
   for (const auto& [key, series] : tally.series) hashes[key.marker].merge(series.sample);
   return hashes;
 }
 
-Survey probe(const ScanRequest& request, const std::map<std::string, Sample>& hashes, bool wants_labels,
-             const std::stop_token& stop) {
+Survey probe(const ScanRequest& request, const std::map<std::string, Sample>& hashes, const std::stop_token& stop) {
   Thresholds thresholds;
   for (const auto& [marker, sample] : hashes) thresholds[marker] = sample.threshold(probed_images);
   Progress unwatched;
   const ScanRequest plain = without_extras(request);
-  Survey found{run_pass(plain, {.thresholds = thresholds, .wants_labels = wants_labels}, stop, unwatched)};
+  Survey found{run_pass(plain, {.thresholds = thresholds}, stop, unwatched)};
   found.layout = layout_of(found.tally, plain.options, labels_of(request), request.options.shard.has_value());
   return found;
 }
@@ -53,12 +50,12 @@ std::vector<std::string> labels_of(const ScanRequest& request) {
 }
 
 Survey survey(const ScanRequest& request, const std::stop_token& stop) {
-  return probe(request, hashes_by_marker(request, false, stop), false, stop);
+  return probe(request, hashes_by_marker(request, stop), stop);
 }
 
 Thresholds sample_thresholds(const ScanRequest& request, const std::stop_token& stop) {
-  const std::map<std::string, Sample> hashes = hashes_by_marker(request, false, stop);
-  const DatasetLayout layout = hashes.size() > 1 ? probe(request, hashes, false, stop).layout : DatasetLayout();
+  const std::map<std::string, Sample> hashes = hashes_by_marker(request, stop);
+  const DatasetLayout layout = hashes.size() > 1 ? probe(request, hashes, stop).layout : DatasetLayout();
   Sample counted;
   for (const auto& [marker, sample] : hashes) {
     if (!layout.left_out.contains(marker)) counted.merge(sample);
@@ -79,26 +76,27 @@ std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std
   if (const auto list = list_of(request); list && whole.sources.empty())
     whole.sources = {dataset_folder_of(list->file, Storage(request))};
   whole.options.include = {};
-  whole.options.list = "";
+  whole.options.list = whole.options.list_column = "";
   whole.options.shard.reset();
-  const Survey found = probe(whole, hashes_by_marker(whole, true, stop), true, stop);
-
-  std::set<std::string> markers;
-  Thresholds thresholds;
-  for (const auto& [marker, role] : found.layout.left_out) {
-    markers.insert(marker);
-    if (role == Role::labels) thresholds[marker] = UINT64_MAX;
-  }
-  if (thresholds.empty()) {
+  const auto read_labels = [&](LabelStore& store) {
+    Progress unwatched;
+    return run_pass(whole, {.thresholds = Thresholds(), .labels = &store}, stop, unwatched);
+  };
+  auto labels = std::make_unique<LabelStore>(request.options, std::nullopt);
+  const DatasetTally tally = read_labels(*labels);
+  const auto uncounted = layout_of(tally, whole.options, labels_of(whole), false).left_out;
+  if (std::ranges::none_of(uncounted, [](const auto& series) { return series.second == Role::labels; })) {
     throw Error(Failure::data, "--foreground found no labels that pair with the images in " +
                                    printable(base::list_of(labels_of(request), 3)) +
                                    "; scan the folder that holds both, or name the masks' folder with --mask");
   }
-  const auto& descriptions = found.tally.descriptions.values();
-  auto labels = std::make_unique<LabelStore>(request.options, std::move(markers),
-                                             descriptions.empty() ? std::nullopt : descriptions.begin()->ignore_label);
-  Progress unwatched;
-  run_pass(whole, {.thresholds = thresholds, .labels = labels.get(), .wants_labels = true}, stop, unwatched);
+  // Only now is it known whether the dataset has a label for pixels to ignore, which few have.
+  if (const auto& descriptions = tally.descriptions.values();
+      !descriptions.empty() && descriptions.begin()->ignore_label) {
+    labels = std::make_unique<LabelStore>(request.options, descriptions.begin()->ignore_label);
+    read_labels(*labels);
+  }
+  labels->settle(uncounted);
   return labels;
 }
 

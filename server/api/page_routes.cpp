@@ -48,9 +48,9 @@ void get_thumbnail(const Call& call) {
       }
     }
     if (datasets.empty() || path.empty()) throw Error(Failure::usage, "add ?dataset=ROOT/sub&path=PATH");
-    request.sources = {
-        locate_image(datasets, path, std::bind_front(&Roots::locate, &later.backend.roots), request.fence)};
-    return apply_if_none_match(with_etag({200, "image/jpeg", make_thumbnail(request, later.gone)}), *later.request);
+    const LocateSource locate = std::bind_front(&Roots::locate, &later.backend.roots);
+    return apply_if_none_match(
+        with_etag({200, "image/jpeg", make_thumbnail(datasets, path, locate, request, later.gone)}), *later.request);
   });
 }
 

@@ -47,8 +47,9 @@ Json ReportThumbnails::make(const Document& document, const Json& audit) {
     try {
       if (std::chrono::steady_clock::now() > deadline)
         throw Error(Failure::data, fmt::format("they take more than {} s to reach", time_for_thumbnails.count()));
-      request.sources = {locate_image(source ? std::vector{*source} : document.sources, path, locate, access.fence)};
-      urls[path] = "data:image/jpeg;base64," + to_base64(as_bytes(make_thumbnail(request, stop)));
+      const std::string jpeg =
+          make_thumbnail(source ? std::vector{*source} : document.sources, path, locate, request, stop);
+      urls[path] = "data:image/jpeg;base64," + to_base64(as_bytes(jpeg));
     } catch (const Error& error) {
       if (error.failure() == Failure::cancelled) throw;
       if (first_fault.empty()) first_fault = error.what();

@@ -4,25 +4,24 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/accumulate/image_buffer.hpp"
 #include "core/accumulate/memory_claim.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/base/working.hpp"
-#include "core/dataset/container_feed.hpp"
+#include "core/dataset/companions.hpp"
+#include "core/dataset/container.hpp"
+#include "core/dataset/lists/listed_feed.hpp"
 #include "core/dataset/lists/yolo.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/images/jpeg_encoder.hpp"
-#include "core/formats/registry.hpp"
 #include "core/fs/s3_object.hpp"
 #include "core/scan/pass.hpp"
 
 namespace pixstat::inline web {
 namespace {
 
-namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
 constexpr size_t longest_side = 192;
@@ -127,63 +126,66 @@ class Painter final : public UnitSink {
   std::optional<ImageBuffer> buffer_;
 };
 
-std::optional<std::string> paint_member(const Item& container, const std::string& member, const ReadOptions& options,
-                                        Painter& painter) {
-  const auto stream = container.file()->open_stream([&](uint64_t /*bytes*/) { painter.poll(); });
-  const Selection everything;
-  const auto feed = read_container(container, *stream, everything, options);
-  while (std::optional<Item> item = feed->next()) {
-    if (item->path != container.path + member) continue;
-    if (auto* const unit = std::get_if<std::unique_ptr<Unit>>(&item->content)) return painter.paint(**unit);
-    if (item->file() != nullptr)
-      return painter.paint(*image_unit(item->file()->open(nullptr), item->path, item->file(), &options));
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
-// The path starts with the source's name if there are several sources, or if the source is a file.
-Source locate_image(const std::vector<std::string>& sources, const std::string& path, const LocateSource& locate,
-                    const AllowedRoots& roots) {
+/// The folder that a path of the document starts at, and the path from there.
+std::pair<Source, std::string> locate_image(const std::vector<std::string>& sources, const std::string& path,
+                                            const LocateSource& locate, const Storage& storage) {
   const std::vector<std::string> names = distinct_names(sources);
   for (size_t i = 0; i < sources.size(); ++i) {
-    const std::string& dataset = sources[i];
-    if (is_s3(locate(dataset).location)) throw Error(Failure::not_found, "objects in S3 have no thumbnails");
-    const std::string folder = normal_path(dataset + '/');
-    const std::string& name = names[i];
-    if (sources.size() == 1 && is_folder(locate(dataset))) return locate(folder + path);
-    if (sources.size() == 1 && is_yolo_name(dataset)) {
-      const Storage storage({.fence = roots});
-      return locate(normal_path(join_path(yolo_folder(locate(dataset), storage).label, path)));
-    }
-    if (is_within(path, name)) return locate(std::string(folder_of(folder)) + path.substr(name.size()));
+    const Source source = locate(is_s3(sources[i]) ? normal_s3_location(sources[i])
+                                                   : std::string(folder_of(normal_path(sources[i] + '/'))));
+    if (is_stream(source)) throw cannot_read_twice("a thumbnail");
+    // The path starts with the source's name if there are several sources, or if the source is a file or a store.
+    const bool is_named = is_within(path, names[i]);
+    const std::string rest = is_named ? path.substr(std::min(names[i].size() + 1, path.size())) : path;
+    if (sources.size() > 1 && !is_named) continue;
+    if (is_yolo_name(source.location)) return {yolo_folder(source, storage), sources.size() > 1 ? rest : path};
+    if (!Finder(source, {}, storage).is_container("")) return {source, sources.size() > 1 ? rest : path};
+    if (is_named) return {folder_holding(source), join_path(name_in(source.location), rest)};
   }
   throw Error(Failure::not_found, fmt::format("{} is not in any of these datasets", printable(path.substr(0, 200))));
 }
 
-std::string make_thumbnail(const ScanRequest& request, const std::stop_token& stop) {
-  const Source& image = request.sources.at(0);
-  request.fence.check(image.location, image.label);
-  std::error_code missing;
-  std::string_view location = image.location;
-  while (!location.empty() && !fs::exists(location, missing)) location = folder_of(location);
-  const std::string member = image.location.substr(location.size());
-  const Source holder{image.label.substr(0, image.label.size() - std::min(member.size(), image.label.size())),
-                      std::string(location)};
+std::optional<std::string> paint_item(const Item& item, const Selection& selection, Painter& painter) {
+  if (const auto* const unit = std::get_if<std::unique_ptr<Unit>>(&item.content)) return painter.paint(**unit);
+  const SharedBytes bytes = item.file() != nullptr ? item.file()->open([](uint64_t /*bytes*/) {}) : nullptr;
+  if (!bytes) return std::nullopt;
+  const Surroundings around = surroundings_of(item.id.path, *item.file(), item.folder.get(), &selection.reading);
+  return painter.paint(*image_unit(bytes, item.id.path, &around));
+}
+
+/// A thumbnail is a selection of one.
+std::optional<std::string> paint_unit(const Source& base, const std::string& path, const Storage& storage,
+                                      const Selection& selection, Painter& painter) {
+  const std::string holder = Finder(base, {""}, storage).container_in(path);
+  const std::string& file = holder.empty() ? path : holder;
+  if (storage.type_at(place_in(base, file)) == FileType::missing) return std::nullopt;
+  Item item = item_at(base, file, {file}, storage, true);
+  if (holder.empty() && item.claim != Claim::container) return paint_item(item, selection, painter);
+  item.part.members = std::make_shared<std::set<std::string, std::less<>>>(std::set<std::string, std::less<>>{path});
+  Container container(item, selection, [&](uint64_t /*bytes*/) { painter.poll(); });
+  const auto feed = container.read();
   try {
-    std::optional<std::string> jpeg;
-    if (fs::is_regular_file(location, missing)) {
-      const Item item{std::string(name_in(location)), 0, disk_file(holder.location, holder.label, request.fence)};
-      const Working working({request.observer, item.path, &stop});
-      Painter painter(request.options, stop);
-      if (!member.empty() || is_container_name(location)) {
-        jpeg = paint_member(item, member, read_options_of(request.options), painter);
-      } else if (const SharedBytes bytes = item.file()->open(nullptr)) {
-        const ReadOptions options = read_options_of(request.options);
-        jpeg = painter.paint(*image_unit(bytes, item.path, item.file(), &options));
-      }
-    }
+    std::optional<Item> member = feed->next();
+    while (member && std::holds_alternative<Verdict>(member->content)) member = feed->next();
+    return member ? paint_item(*member, selection, painter) : std::nullopt;
+  } catch (const BrokenContainer& damage) {
+    throw container.broken(file, damage);
+  }
+}
+
+}  // namespace
+
+std::string make_thumbnail(const std::vector<std::string>& sources, const std::string& path, const LocateSource& locate,
+                           const ScanRequest& request, const std::stop_token& stop) {
+  const Storage storage(request, stop);
+  const auto [base, within] = locate_image(sources, path, locate, storage);
+  const Source image = place_in(base, within);
+  storage.roots.check(image.location, image.label);
+  try {
+    const Working working({request.observer, within, &stop});
+    Painter painter(request.options, stop);
+    auto jpeg =
+        paint_unit(base, normal_path(within), storage, {.reading = selection_of(request.options).reading}, painter);
     if (!jpeg) throw Error(Failure::not_found, fmt::format("there is no image {}", printable(image.label)));
     return std::move(*jpeg);
   } catch (const BadImage& error) {

@@ -4,15 +4,12 @@
 
 namespace pixstat::inline web {
 
-/// A small JPEG of the request's only source. That is an image's path as in a document, and may point into a container.
-/// Samples of more than 8 bits are stretched to their own range. Throws Error.
-std::string make_thumbnail(const ScanRequest& request, const std::stop_token& stop);
-
 /// Where a source of this name is.
 using LocateSource = std::function<Source(const std::string& name)>;
 
-/// Finds the file for a path in the document of these sources. Throws Error.
-Source locate_image(const std::vector<std::string>& sources, const std::string& path, const LocateSource& locate,
-                    const AllowedRoots& roots);
+/// A small JPEG of the image that has this path in the document of these sources. Samples of more than 8 bits are
+/// stretched to their own range. `request` has the options and the roots. Throws Error.
+std::string make_thumbnail(const std::vector<std::string>& sources, const std::string& path, const LocateSource& locate,
+                           const ScanRequest& request, const std::stop_token& stop);
 
 }  // namespace pixstat::inline web

@@ -5,7 +5,7 @@
 #include <ctime>
 #include <filesystem>
 
-#include "core/dataset/container_feed.hpp"
+#include "core/dataset/container.hpp"
 #include "core/scan/examine.hpp"
 
 namespace pixstat {
@@ -24,8 +24,9 @@ void measure(const std::string& source) {
   Pass pass(request, {}, progress);
   std::unique_ptr<Feed> feed = list_sources(request.sources, std::nullopt, pass.storage, pass.selection);
   const std::optional<Item> container = std::filesystem::is_directory(source) ? std::nullopt : feed->next();
-  const auto stream = container ? container->file()->open_stream([](uint64_t /*bytes*/) {}) : nullptr;
-  const auto inner = container ? read_container(*container, *stream, pass.selection, pass.read_options) : nullptr;
+  std::optional<Container> opened;
+  if (container) opened.emplace(*container, pass.selection, [](uint64_t /*bytes*/) {});
+  const auto inner = opened ? opened->read() : nullptr;
 
   double listing = 0;
   double examining = 0;

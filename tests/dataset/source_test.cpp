@@ -16,7 +16,7 @@ Paths listed(const Scratch& scratch, const Options& options = {}) {
   const Selection selection = selection_of(options);
   const auto feed = list_sources({{"data", scratch.path()}}, std::nullopt, storage, selection);
   Paths paths;
-  while (const auto item = feed->next()) paths.push_back(item->path);
+  while (const auto item = feed->next()) paths.push_back(item->id.path);
   return paths;
 }
 

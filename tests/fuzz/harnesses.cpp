@@ -7,12 +7,13 @@
 #include <sys/mman.h>
 
 #include "core/base/handle.hpp"
-#include "core/dataset/container_feed.hpp"
+#include "core/dataset/container.hpp"
 #include "core/document/finalize.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/export/record.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/volumes/detached.hpp"
+#include "core/fs/file_index.hpp"
 #include "core/release/bake.hpp"
 #include "core/release/diagnose.hpp"
 #include "core/release/literals.hpp"
@@ -24,18 +25,22 @@
 namespace pixstat::test {
 namespace {
 
+const Format* format_of(StoredFile& file) try { return sniff(file.open(nullptr)->bytes()); } catch (const BadImage&) {
+  return nullptr;
+}
+
 /// Goes the whole way from the bytes of a file of this name to the document, on one thread.
 void scan_bytes(Bytes bytes, const std::string& name, const Options& options = {}) try {
   const ScanRequest request{.options = options};
   Progress progress;
   Pass pass(request, {}, progress);
-  const Item container{name, 0, memory_file(std::make_shared<MemorySource>(bytes))};
-  const auto stream = container.file()->open_stream(nullptr);
-  const auto feed = read_container(container, *stream, pass.selection, pass.read_options);
+  const Item file{{name}, memory_file(std::make_shared<MemorySource>(bytes))};
+  Container container(file, pass.selection, nullptr);
+  const auto feed = container.read();
   State state;
   while (auto item = feed->next()) {
     // Otherwise the fuzzer would spend a container's time in other people's decoders.
-    const Format* const format = item->file() != nullptr ? sniff(item->file()->open(nullptr)->bytes()) : nullptr;
+    const Format* const format = item->file() != nullptr ? format_of(*item->file()) : nullptr;
     if (name == "a.jpg" || format == nullptr || format->name == "PNG")
       record(*item, examine(*item, pass), pass.tally_options, state.unsettled);
   }
@@ -50,9 +55,9 @@ void scan_volume(Bytes bytes, const Options& options) try {
   Progress progress;
   Pass pass(request, {}, progress);
   const auto content = std::make_shared<MemorySource>(bytes);
-  data_names_of("a.hdr", *content);
-  Item item{"a.hdr", 0, memory_file(content), Claim::image};
-  item.file()->set_sibling("a.img", memory_file(content));
+  const auto files = std::make_shared<FileIndex>();
+  files->add("a.img", [&] { return memory_file(content); });
+  Item item = Item::of_file({"a.hdr"}, memory_file(content), std::make_shared<Folder>(Folder{files}));
   State state;
   record(item, examine(item, pass), pass.tally_options, state.unsettled);
   finalize(std::move(state), options, {"a.hdr"}, false);

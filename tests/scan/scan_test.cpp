@@ -137,7 +137,7 @@ TEST_CASE("a file that vanishes after it was listed costs that image; an I/O err
   Progress progress;
   Pass pass(request, {}, progress);
   const Scratch scratch;
-  Item vanished{"a.png", 0, disk_file(scratch.path("a.png"), "a.png", request.fence), Claim::image};
+  Item vanished = Item::of_file({"a.png"}, pass.storage.file_at({"a.png", scratch.path("a.png")}));
   CHECK(examine(vanished, pass).verdict<Rejected>()->kind == ProblemKind::unreadable);
   // Reading this process's memory at address 0 is EIO.
   CHECK_THROWS_WITH(scan({.sources = {{"broken", "/proc/self/mem"}}}),

@@ -59,9 +59,9 @@ ExcludedPaths::ExcludedPaths(const Source& file, const std::vector<Source>& sour
   }
 }
 
-bool ExcludedPaths::has(const Item& item) {
+bool ExcludedPaths::has(const UnitId& id) {
   bool is_excluded = false;
-  for (const std::string& path : {standard_spelling(item.path), standard_spelling(item.within())}) {
+  for (const std::string& path : {standard_spelling(id.path), standard_spelling(id.within())}) {
     for (std::string_view start = path; !start.empty(); start = folder_of(start)) {
       for (auto [meaning, end] = meanings_.equal_range(std::string(start)); meaning != end; ++meaning)
         meaning->second->was_met = is_excluded = true;

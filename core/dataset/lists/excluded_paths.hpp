@@ -16,7 +16,7 @@ class ExcludedPaths {
   ExcludedPaths(const Source& file, const std::vector<Source>& sources, const Storage& storage);
 
   /// Any thread may call it.
-  bool has(const Item& item);
+  bool has(const UnitId& id);
   /// Of the paths that `has` never met, if there are any.
   std::optional<Warning> warning() const;
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/conventions/words.hpp"
 #include "core/formats/registry.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline dataset {
 namespace {

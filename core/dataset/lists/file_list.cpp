@@ -1,6 +1,7 @@
 #include "core/dataset/lists/file_list.hpp"
 
 #include "core/base/text.hpp"
+#include "core/conventions/folders.hpp"
 #include "core/dataset/lists/coco.hpp"
 #include "core/dataset/lists/text_list.hpp"
 #include "core/dataset/lists/yolo.hpp"
@@ -14,19 +15,19 @@ struct ListHome {
   std::string start;
 };
 
+Source without_closing_slash(Source place) {
+  for (std::string* const path : {&place.label, &place.location}) path->erase(path->find_last_not_of('/') + 1);
+  return place;
+}
+
 ListHome home_of(const Source& list, const Storage& storage) {
   const Source own = folder_holding(list);
   const std::string path = canonical_location(own.location);
-  const std::string name = lower_case(name_in(path));
-  std::string up;
-  if (name == "imagesets" || (name.starts_with("annotation") && has_extension(list.label, ".json"))) {
-    up = "..";
-  } else if (lower_case(name_in(folder_of(path))) == "imagesets") {
-    up = "../..";
-  }
+  const size_t depth = depth_of_list(path, list.label);
+  const std::string up = depth == 0 ? "" : depth == 1 ? ".." : "../..";
   const Source above = place_in(own, up);
   if (up.empty() || list.location == "-" || storage.type_at(above) != FileType::folder) return {own};
-  const std::string_view top = up == ".." ? folder_of(path) : folder_of(folder_of(path));
+  const std::string_view top = depth == 1 ? folder_of(path) : folder_of(folder_of(path));
   return {{normal_path(above.label), above.location}, path.substr(top.size() + 1)};
 }
 
@@ -39,12 +40,14 @@ Source dataset_folder_of(const Source& list, const Storage& storage) {
 std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<Source>& source, const Storage& storage,
                                      const Selection& selection) {
   if (is_yolo_name(list.file.label)) throw Error(Failure::usage, "give a YAML file as the source, without --list");
-  const bool is_of_container = source && storage.type_at(*source) == FileType::file;
-  const ListHome home =
-      source ? ListHome{is_of_container ? folder_holding(*source) : *source} : home_of(list.file, storage);
+  const bool is_of_container = source && (is_stream(*source) || Finder(*source, {}, storage).is_container(""));
+  ListHome home = source ? ListHome{*source} : home_of(list.file, storage);
+  if (is_of_container)
+    home.dataset = is_stream(*source) ? Source{"", "."} : folder_holding(without_closing_slash(*source));
   ListFile file(list.file, storage);
   const auto read = begins_as_json(file) ? read_coco_list : read_text_list;
-  return read(std::move(file), home.start, {home.dataset, storage, selection, list.paths, is_of_container});
+  return read(std::move(file), home.start,
+              {home.dataset, storage, selection, list.paths, is_of_container ? source : std::nullopt});
 }
 
 }  // namespace pixstat::inline dataset

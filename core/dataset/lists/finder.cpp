@@ -6,7 +6,9 @@
 #include <filesystem>
 
 #include "core/base/text.hpp"
+#include "core/dataset/lists/fields.hpp"
 #include "core/dataset/lists/spelling.hpp"
+#include "core/dataset/walker.hpp"
 #include "core/formats/registry.hpp"
 #include "core/fs/s3_object.hpp"
 
@@ -19,20 +21,6 @@ namespace fs = std::filesystem;
 constexpr size_t max_indexed_names = 2'000'000;
 
 }  // namespace
-
-bool is_absolute(std::string_view path) {
-  return path.starts_with('/') || is_s3(path);
-}
-
-Source place_in(const Source& base, const std::string& path) {
-  if (is_absolute(path)) return {path, path};
-  return {join_path(base.label, path), join_path(base.location, path)};
-}
-
-Source folder_holding(const Source& file) {
-  const fs::path folder = fs::path(file.location).parent_path();
-  return {fs::path(file.label).parent_path(), folder.empty() ? "." : folder};
-}
 
 Finder::Finder(Source base, const std::vector<std::string>& starts, const Storage& storage)
     : base_(std::move(base)), storage_(storage) {
@@ -66,12 +54,21 @@ std::vector<std::string> Finder::paths_for(const std::string& name) const {
   return paths;
 }
 
+bool Finder::is_container(const std::string& path) const {
+  const Source place = place_in(base_, path);
+  const FileType type = storage_.type_at(place);
+  if (type != FileType::folder) return type == FileType::file;
+  return format_of_folder({storage_.tree_of(place)->for_few_lookups(), place}) != nullptr;
+}
+
 std::string Finder::container_in(const std::string& path) {
+  // Rows and chunks may lie in something of any name. To find that out takes a look at each folder on the way.
+  const bool needs_name = is_s3(path) || is_image_name(path);
   for (size_t slash = path.find('/', 1); slash < path.size() - 1; slash = path.find('/', slash + 1)) {
     std::string start = path.substr(0, slash);
-    if (!is_container_name(start)) continue;
+    if (needs_name && !is_container_name(start) && !containers_.contains(start)) continue;
     const auto [known, is_new] = containers_.try_emplace(start);
-    if (is_new) known->second = type_of(start) == FileType::file;
+    if (is_new) known->second = is_container(start);
     if (known->second) return start;
   }
   return "";
@@ -115,6 +112,8 @@ std::vector<std::string> Finder::spellings_of(const std::string& path) {
 }
 
 Match Finder::by_name(const std::string& name) {
+  if (is_blind_)
+    return is_data_name(name) || name.find_first_of(label_separators) == std::string::npos ? Match{{name}} : Match();
   for (const std::string& path : paths_for(name)) {
     if (!container_in(path).empty()) return {{path}};
     const FileType type = type_of(path);

@@ -6,13 +6,6 @@
 
 namespace pixstat::inline dataset {
 
-/// Whether it is a path from the top of the disk, or a place in S3.
-bool is_absolute(std::string_view path);
-/// Where `path` leads from `base`.
-Source place_in(const Source& base, const std::string& path);
-/// The folder that holds it.
-Source folder_holding(const Source& file);
-
 /// What a name in a list stands for. Paths start at the finder's base, or are absolute.
 struct Match {
   /// Empty if nothing was found. Several if the name fits several files.
@@ -31,6 +24,12 @@ class Finder {
   const Source& base() const { return base_; }
   FileType type_of(const std::string& path) const { return storage_.type_at(place_in(base_, path)); }
 
+  /// For a source that is a container: its name, whatever that is.
+  void add_container(const std::string& name) { containers_[name] = true; }
+  /// For a source that is a stream, in which nothing can be looked up: whatever may be a path is found.
+  void make_blind() { is_blind_ = true; }
+  /// Whether it is a file, or a folder that is read as one.
+  bool is_container(const std::string& path) const;
   /// The start of the path that is an archive or another container, if the path leads into one. Otherwise empty.
   std::string container_in(const std::string& path);
   /// Whether the name can mean only the file of that very path, so that there is no need to look.
@@ -57,8 +56,9 @@ class Finder {
   std::vector<std::string> base_paths_;
   std::map<std::string, std::optional<FolderIndex>> indexes_;
   size_t indexed_names_ = 0;
-  /// Of the paths that were named like containers, and had more after them: whether they are files.
+  /// Of the starts of paths that were looked at: whether they are containers.
   std::map<std::string, bool> containers_;
+  bool is_blind_ = false;
 };
 
 }  // namespace pixstat::inline dataset

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/base/fingerprint.hpp"
+#include "core/conventions/clips.hpp"
 #include "core/dataset/lists/fields.hpp"
 #include "core/dataset/lists/spelling.hpp"
 #include "core/formats/registry.hpp"
-#include "core/layout/clips.hpp"
 
 namespace pixstat::inline dataset {
 namespace {

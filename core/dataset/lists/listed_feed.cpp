@@ -7,13 +7,36 @@
 
 #include "core/base/fingerprint.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/companions.hpp"
+#include "core/dataset/walker.hpp"
 #include "core/formats/registry.hpp"
 #include "core/fs/s3_object.hpp"
 
 namespace pixstat::inline dataset {
 
+Item item_at(const Source& base, const std::string& path, UnitId id, const Storage& storage, bool may_be_a_store) {
+  const Source place = place_in(base, path);
+  storage.roots.check(place.location, place.label);
+  const auto tree = storage.tree_of(place);
+  if (may_be_a_store && storage.type_at(place) == FileType::folder) {
+    auto folder = std::make_shared<Folder>(
+        Folder{tree, is_s3(place.location) ? Source{place.label, normal_s3_location(place.location)} : place});
+    if (const Format* const format = format_of_folder(*folder))
+      return {std::move(id), FolderContainer{format}, Claim::container, std::move(folder)};
+  }
+  Item item = Item::of_file(std::move(id), tree->file(place));
+  if (item.claim == Claim::container || may_have_companions(path))
+    item.folder = std::make_shared<Folder>(Folder{tree, folder_holding(place)});
+  return item;
+}
+
 ListedFeed::ListedFeed(const ListContext& context, const std::vector<std::string>& starts)
-    : context_(context), finder_(context.base, starts, context.storage) {}
+    : context_(context),
+      is_of_stream_(context.container && is_stream(*context.container)),
+      finder_(context.base, starts, context.storage) {
+  if (is_of_stream_) finder_.make_blind();
+  if (context.container && !is_of_stream_) finder_.add_container(plain_name(*context.container));
+}
 
 std::optional<Item> ListedFeed::next() {
   for (;;) {
@@ -37,7 +60,7 @@ void ListedFeed::add(Match match) {
   } else if (match.is_folder) {
     Source folder = place_in(context_.base, path);
     if (is_s3(folder.location)) folder.location = normal_s3_location(folder.location);
-    add_all(walk(folder, listed(path), 0, context_.storage, context_.selection));
+    add_all(walk(*context_.storage.tree_of(folder), folder, context_.top.file_in(listed(path)), context_.selection));
   } else {
     add_file(path);
   }
@@ -46,28 +69,31 @@ void ListedFeed::add(Match match) {
 std::optional<Item> ListedFeed::next_container() {
   if (members_.empty()) return std::nullopt;
   auto named = members_.extract(members_.begin());
-  const Source place = place_in(context_.base, named.key());
-  context_.storage.roots.check(place.location, place.label);
-  Item item{path_within(named.key())};
-  if (context_.is_of_container) item.within_at = item.path.size() + 1;
-  item.set_file(context_.storage.file_at(place));
-  item.members = std::make_unique<std::set<std::string>>(std::move(named.mapped()));
+  const std::string path = is_of_stream_ ? named.key() : path_within(named.key());
+  Item item = is_of_stream_ ? item_of_source(*context_.container, path, 0, context_.storage)
+                            : item_at(context_.base, named.key(),
+                                      context_.container ? UnitId::of_source(path, 0) : context_.top.file_in(path),
+                                      context_.storage, true);
+  item.claim = Claim::container;
+  item.part.members = std::make_shared<std::set<std::string, std::less<>>>(std::move(named.mapped()));
   return item;
 }
 
 void ListedFeed::add_member(const std::string& container, const std::string& path) {
   const std::string member = listed(path);
-  const std::string holder = path_within(container);
-  const Selection& selection = context_.selection;
-  const bool is_wanted = selection.filter.takes(context_.is_of_container ? member.substr(holder.size() + 1) : member);
-  if (is_wanted && selection.owns_piece(member, 0)) members_[container].insert(member);
+  const size_t hidden = context_.container && !container.empty() ? path_within(container).size() + 1 : 0;
+  if (context_.selection.filter.takes(std::string_view(member).substr(std::min(hidden, member.size()))))
+    members_[container].insert(context_.top.file_in(member).path);
 }
 
 void ListedFeed::add_file(const std::string& path) {
+  if (is_of_stream_) return add_member(context_.container->pipe ? context_.container->location : "", path);
   if (const std::string container = finder_.container_in(path); !container.empty()) return add_member(container, path);
-  if (!begin_item(path)) return;
-  const Source place = place_in(context_.base, path);
-  item_->set_file(context_.storage.file_at({is_container_name(path) ? place.label : item_->path, place.location}));
+  std::optional<UnitId> id = id_if_wanted(path);
+  if (!id) return;
+  item_ = item_at(context_.base, path, std::move(*id), context_.storage, false);
+  if (item_->claim == Claim::nothing && !has_shared_name(path, context_.selection.reading))
+    item_->claim = Claim::image;  // Whatever it is called.
 }
 
 void ListedFeed::add_missing(const std::string& name) {
@@ -81,23 +107,18 @@ void ListedFeed::add_missing(const std::string& name) {
 }
 
 void ListedFeed::add_problem(const std::string& path, std::string message) {
-  if (!begin_item(path)) return;
+  std::optional<UnitId> id = id_if_wanted(path);
+  if (!id) return;
+  const Source place = place_in(context_.base, path);
+  context_.storage.roots.check(place.location, place.label);
   // A container may hold any number of images.
   if (is_container_name(path)) throw Error(Failure::data, printable(fmt::format("cannot read {}: {}", path, message)));
-  item_->content = Rejected{ProblemKind::unreadable, std::move(message)};
+  item_ = {std::move(*id), Rejected{ProblemKind::unreadable, std::move(message)}, Claim::image};
 }
 
-/// False if this scan does not take it.
-bool ListedFeed::begin_item(const std::string& path) {
-  Item item{listed(path)};
-  if (!context_.selection.wants(item.within()) || !context_.selection.owns(item.path)) return false;
-  if (context_.storage.roots.is_set()) {
-    const Source place = place_in(context_.base, path);
-    context_.storage.roots.check(place.location, place.label);
-  }
-  item.claim = Claim::image;  // Whatever it is called.
-  item_ = std::move(item);
-  return true;
+std::optional<UnitId> ListedFeed::id_if_wanted(const std::string& path) {
+  const std::string within = listed(path);
+  return context_.selection.wants(within) ? std::optional(context_.top.file_in(within)) : std::nullopt;
 }
 
 std::string ListedFeed::listed(const std::string& path) {

@@ -12,9 +12,14 @@ struct ListContext {
   const Selection& selection;
   /// Null, or the sum of the listed paths' hashes.
   Fingerprint* paths = nullptr;
-  /// The source is a container in `base`, so globs and groups see only the paths within containers.
-  bool is_of_container = false;
+  /// The source, if it is a stream or a container in `base`. Globs and groups then see only the paths within it.
+  std::optional<Source> container;
+  /// What the items' addresses begin with.
+  UnitId top;
 };
+
+/// The item of the file or store at `path` from `base`. If nothing is there, opening it fails.
+Item item_at(const Source& base, const std::string& path, UnitId id, const Storage& storage, bool may_be_a_store);
 
 /// Turns the entries of a list into items. A subclass reads the entries.
 class ListedFeed : public Feed {
@@ -43,11 +48,12 @@ class ListedFeed : public Feed {
 
  private:
   std::string listed(const std::string& path);
-  bool begin_item(const std::string& path);
+  std::optional<UnitId> id_if_wanted(const std::string& path);
   void add_member(const std::string& container, const std::string& path);
   std::optional<Item> next_container();
 
   ListContext context_;
+  bool is_of_stream_;
   Finder finder_;
   /// How the last path that led into the base from outside named it.
   std::string base_spelling_;
@@ -55,7 +61,7 @@ class ListedFeed : public Feed {
   std::unique_ptr<Feed> inner_;
   bool has_ended_ = false;
   /// By their containers, which are read once each, after the last entry.
-  std::map<std::string, std::set<std::string>> members_;
+  std::map<std::string, std::set<std::string, std::less<>>> members_;
 };
 
 }  // namespace pixstat::inline dataset

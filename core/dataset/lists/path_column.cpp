@@ -4,8 +4,8 @@
 #include <set>
 
 #include "core/base/text.hpp"
+#include "core/conventions/words.hpp"
 #include "core/dataset/lists/fields.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline dataset {
 namespace {

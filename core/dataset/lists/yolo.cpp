@@ -114,8 +114,9 @@ YoloSplit locate_split(const Source& file, const Storage& storage) {
 
 class YoloList final : public ListedFeed {
  public:
-  YoloList(YoloSplit split, const Storage& storage, const Selection& selection)
-      : ListedFeed({split.folder, storage, selection}, {""}), paths_(std::move(split.paths)) {}
+  YoloList(YoloSplit split, const UnitId& top, const Storage& storage, const Selection& selection)
+      : ListedFeed({.base = split.folder, .storage = storage, .selection = selection, .top = top}, {""}),
+        paths_(std::move(split.paths)) {}
 
  private:
   bool read_entry() override {
@@ -135,25 +136,6 @@ class YoloList final : public ListedFeed {
   size_t next_ = 0;
 };
 
-/// Puts a source's name before the paths of its files.
-class NamedFeed final : public Feed {
- public:
-  NamedFeed(std::unique_ptr<Feed> feed, const std::string& name) : feed_(std::move(feed)), prefix_(name + '/') {}
-
-  std::optional<Item> next() override {
-    std::optional<Item> item = feed_->next();
-    if (item) {
-      item->path.insert(0, prefix_);
-      item->within_at += prefix_.size();
-    }
-    return item;
-  }
-
- private:
-  std::unique_ptr<Feed> feed_;
-  std::string prefix_;
-};
-
 }  // namespace
 
 bool is_yolo_name(std::string_view path) {
@@ -164,11 +146,9 @@ Source yolo_folder(const Source& file, const Storage& storage) {
   return locate_split(file, storage).folder;
 }
 
-std::unique_ptr<Feed> read_yolo_split(const Source& file, const std::string& name, const Storage& storage,
+std::unique_ptr<Feed> read_yolo_split(const Source& file, const UnitId& top, const Storage& storage,
                                       const Selection& selection) {
-  auto feed = std::make_unique<YoloList>(locate_split(file, storage), storage, selection);
-  if (name.empty()) return feed;
-  return std::make_unique<NamedFeed>(std::move(feed), name);
+  return std::make_unique<YoloList>(locate_split(file, storage), top, storage, selection);
 }
 
 }  // namespace pixstat::inline dataset

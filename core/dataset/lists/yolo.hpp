@@ -10,8 +10,8 @@ bool is_yolo_name(std::string_view path);
 /// The dataset's folder, which its paths start at. Throws Error.
 Source yolo_folder(const Source& file, const Storage& storage);
 
-/// The files of the training split. Their paths begin with `name`, which may be empty. Throws Error.
-std::unique_ptr<Feed> read_yolo_split(const Source& file, const std::string& name, const Storage& storage,
+/// The files of the training split. `top` is the address of the dataset's folder. Throws Error.
+std::unique_ptr<Feed> read_yolo_split(const Source& file, const UnitId& top, const Storage& storage,
                                       const Selection& selection);
 
 }  // namespace pixstat::inline dataset

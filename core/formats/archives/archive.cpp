@@ -23,9 +23,10 @@ namespace {
 constexpr size_t tar_block_bytes = 512;
 /// A tar ends with two blocks and is padded to a record of 20; the next one's headers may follow.
 constexpr la_int64_t max_tar_gap_bytes = 16 << 10;
-/// A smaller member of a tar has come with its header anyway. A larger one must count towards the pipeline's memory.
+/// A smaller member of a tar has come with its header anyway.
 constexpr uint64_t min_deferred_tar_bytes = 16 << 10;
-constexpr uint64_t max_deferred_bytes = 16 << 20;
+/// A larger member of a zip must count towards the pipeline's memory.
+constexpr uint64_t max_deferred_zip_bytes = 16 << 20;
 
 /// In the C locale libarchive gives no name for a member whose name is not ASCII.
 class Utf8Locale {
@@ -206,19 +207,21 @@ class Archive : public Reader {
     const ZipDirectory::Member* const found = directory_.find(offset, size);
     const auto zipped = found != nullptr ? std::optional(*found) : std::nullopt;
     const uint64_t packed_size = zipped ? zipped->packed_size : size;
-    const bool pays = zipped || (is_a_tar() && size >= min_deferred_tar_bytes);
-    SharedBytes file =
-        pays && std::max(size, packed_size) <= max_deferred_bytes ? stream_.lend(offset, packed_size) : nullptr;
+    const bool pays =
+        zipped ? std::max(size, packed_size) <= max_deferred_zip_bytes : is_a_tar() && size >= min_deferred_tar_bytes;
+    SharedBytes file = pays ? stream_.lend(offset, packed_size) : nullptr;
     if (!file) return nullptr;
-    return [file = std::move(file), offset, packed_size, zipped, name = reader_.name()] {
-      std::optional bytes(Buffer{packed_size});
-      const bool is_whole = file->read_at(offset, bytes->writable()) == packed_size;
-      if (is_whole && zipped) bytes = unpack(*zipped, std::move(*bytes));
-      if (!is_whole || !bytes) {
-        throw BrokenContainer(fmt::format("is cut short or damaged at or after {} ({})", printable(name),
-                                          is_whole ? "its data or its CRC is wrong" : "the file ends inside it"));
-      }
-      return std::move(*bytes);
+    return [file = std::move(file), offset, packed_size, zipped, name = reader_.name()]() -> SharedBytes {
+      const auto damage = [&](const char* why) {
+        return BrokenContainer(fmt::format("is cut short or damaged at or after {} ({})", printable(name), why));
+      };
+      if (offset + packed_size > file->size()) throw damage("the file ends inside it");
+      if (!zipped) return std::make_shared<RangeSource>(file, offset, packed_size);
+      Buffer packed(packed_size);
+      packed.resize(file->read_at(offset, packed.writable()));
+      std::optional<Buffer> bytes = unpack(*zipped, std::move(packed));
+      if (!bytes) throw damage("its data or its CRC is wrong");
+      return std::make_shared<MemorySource>(std::move(*bytes));
     };
   }
 
@@ -297,8 +300,12 @@ std::unique_ptr<Stream> open_libarchive_filter(Stream& stream) {
   return std::make_unique<FilterStream>(stream);
 }
 
-extern const Format tar_format{
-    .name = "tar archive", .extensions = ".tar .tgz .tbz .tbz2 .txz .tzst", .matches = is_tar, .open = open_tar};
-const Format zip_format{.name = "zip archive", .extensions = ".zip", .matches = is_zip, .open = open_zip};
+extern const Format tar_format{.name = "tar archive",
+                               .extensions = ".tar .tgz .tbz .tbz2 .txz .tzst",
+                               .matches = is_tar,
+                               .open = open_tar,
+                               .is_archive = true};
+const Format zip_format{
+    .name = "zip archive", .extensions = ".zip", .matches = is_zip, .open = open_zip, .is_archive = true};
 
 }  // namespace pixstat::inline formats

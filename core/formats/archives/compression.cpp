@@ -8,6 +8,8 @@
 namespace pixstat::inline formats {
 namespace {
 
+constexpr std::string_view gzip_signature = "\x1F\x8B\x08";
+
 /// libarchive 3.6 does not verify gzip's checksum.
 class InflatedStream : public Stream {
  public:
@@ -26,12 +28,16 @@ class InflatedStream : public Stream {
 
 }  // namespace
 
-std::unique_ptr<Stream> open_compressed(Stream& stream) {
-  const Bytes head = stream.peek(10);
-  if (has_at(head, 0, "\x1F\x8B\x08")) return std::make_unique<InflatedStream>(Inflater::Wrapper::gzip, stream);
+bool is_compressed(Bytes head) {
   const bool bzip2 = has_at(head, 0, "BZh") && has_at(head, 4, "1AY&SY");
   const bool zstd = has_at(head, 0, "\x28\xB5\x2F\xFD") || has_at(head, 1, "\x2A\x4D\x18");  // Or a skippable frame.
-  return bzip2 || zstd || has_at(head, 0, "\3757zXZ") ? open_libarchive_filter(stream) : nullptr;
+  return has_at(head, 0, gzip_signature) || bzip2 || zstd || has_at(head, 0, "\3757zXZ");
+}
+
+std::unique_ptr<Stream> open_compressed(Stream& stream) {
+  const Bytes head = stream.peek(10);
+  if (has_at(head, 0, gzip_signature)) return std::make_unique<InflatedStream>(Inflater::Wrapper::gzip, stream);
+  return is_compressed(head) ? open_libarchive_filter(stream) : nullptr;
 }
 
 std::unique_ptr<Stream> open_zlib(Stream& stream) {

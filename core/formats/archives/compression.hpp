@@ -6,7 +6,9 @@
 
 namespace pixstat::inline formats {
 
-/// The content of a gzip, bzip2, xz or zstd stream, which must outlive the result. Null if it is none of those.
+/// With gzip, bzip2, xz or zstd.
+bool is_compressed(Bytes head);
+/// The content of such a stream, which must outlive the result. Null if it is none of those.
 std::unique_ptr<Stream> open_compressed(Stream& stream);
 
 /// The same for zlib, whose two first bytes are too few to tell it by.

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
-#include "core/layout/words.hpp"
+#include "core/conventions/words.hpp"
 
 namespace pixstat::inline formats {
 namespace {

@@ -7,6 +7,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/formats/format.hpp"
 #include "core/fs/random_access.hpp"
 
 namespace pixstat::inline formats {
@@ -14,6 +15,10 @@ namespace {
 
 /// A larger volume waits in a temporary file, since a worker decodes it after the stream has moved on.
 constexpr uint64_t max_held_volume_bytes = uint64_t{256} << 20;
+
+/// A shard reads rows in runs of this size, which a disk gives at full speed, but not so few that shards stay idle.
+constexpr uint64_t piece_bytes_of_rows = uint64_t{4} << 20;
+constexpr uint64_t min_pieces = 1024;
 
 /// Reads an array in blocks: one for each index of an N that varies slowest, or else one for all of it.
 class ArrayStack final : public Reader {
@@ -31,6 +36,8 @@ class ArrayStack final : public Reader {
     units_ = axes.size("N");
     block_units_ = streams && units_ > 0 ? units_ / axes.shape[n_axis] : units_;
     block_bytes_ = product_of(std::array<uint64_t, 3>{block_units_, axes.size("TZCHW"), array_->stored.bytes()});
+    piece_units_ =
+        std::max<uint64_t>(std::min(piece_bytes_of_rows / std::max<uint64_t>(block_bytes_, 1), units_ / min_pieces), 1);
     const uint64_t slice_bytes = axes.size("CHW") * array_->stored.bytes();
     spools_ = block_bytes_ > max_held_volume_bytes && axes.size("TZ") > 1 && array_->slice_span() == slice_bytes;
     if ((spools_ ? slice_bytes : block_bytes_) > limits::file_bytes) {
@@ -40,6 +47,11 @@ class ArrayStack final : public Reader {
     }
   }
 
+  bool narrow(const Demand& demand) override {
+    demand_ = demand;
+    return true;
+  }
+
   std::optional<Entry> next() override {
     if (doubt_) return Entry{"", *std::exchange(doubt_, std::nullopt)};
     if (is_open_ended_ ? next_ % block_units_ == 0 && stream_.peek(1).empty() : next_ == units_) {
@@ -47,17 +59,26 @@ class ArrayStack final : public Reader {
       return std::nullopt;
     }
     const uint64_t index = next_++;
+    const auto piece = is_single() ? std::nullopt : std::optional(index / piece_units_);
+    std::string name = is_single() ? "" : std::to_string(index);
+    if (piece && can_skip() && (!demand_.lists(*piece) || (demand_.decodes && !demand_.decodes(name)))) {
+      stream_.seek(stream_.position() + block_bytes_);
+      return Entry{std::move(name), Rejected{}, piece};
+    }
     if (index % block_units_ == 0) {
       block_ =
           spools_ ? spool(stream_, block_bytes_) : std::make_shared<MemorySource>(stream_.read_up_to(block_bytes_));
       if (block_->size() < block_bytes_) return Entry{"", cut_short(index)};
     }
-    return Entry{is_single() ? "" : std::to_string(index),
-                 strided_unit(array_, block_, array_->offset_of("N", index % block_units_))};
+    return Entry{std::move(name), strided_unit(array_, block_, array_->offset_of("N", index % block_units_)), piece};
   }
 
  private:
   bool is_single() const { return array_->axes.letters.find('N') == std::string::npos; }
+
+  bool can_skip() const {
+    return demand_.lists && block_units_ == 1 && stream_.position() + block_bytes_ <= stream_.seekable_size();
+  }
 
   Verdict cut_short(uint64_t index) {
     if (is_single()) return Rejected{ProblemKind::truncated, "the file ends inside its pixel data"};
@@ -77,6 +98,8 @@ class ArrayStack final : public Reader {
   uint64_t units_ = 0;
   uint64_t block_units_ = 0;
   uint64_t block_bytes_ = 0;
+  uint64_t piece_units_ = 1;
+  Demand demand_;
   bool spools_ = false;
   uint64_t next_ = 0;
   SharedBytes block_;
@@ -103,6 +126,15 @@ std::unique_ptr<Reader> open_raw_bytes(Stream& stream, std::string_view path, co
   if (is_label_name(name_in(path)) && stream.peek(image_bytes).size() < image_bytes)
     return only({"", skipped_file(path)});
   return open_stack(stream, axes_of_rows(1, options), {}, false, true);
+}
+
+extern const Format raw_format{
+    .name = "raw bytes", .open = open_raw_bytes, .shares_name = [](std::string_view name, const ReadOptions& options) {
+      return !options.shape.empty() && is_raw_name(name);
+    }};
+
+bool is_raw_name(std::string_view path) {
+  return has_extension(without_compression(path), ".raw .bin .dat");
 }
 
 Skipped skipped_raw_bytes() {

@@ -11,6 +11,7 @@ std::unique_ptr<Reader> open_array_stack(Stream& stream, AxesOrVerdict reading, 
 
 /// Gives the units of a stream of bytes that has no header, by --shape.
 std::unique_ptr<Reader> open_raw_bytes(Stream& stream, std::string_view path, const ReadOptions& options);
+bool is_raw_name(std::string_view path);
 /// The verdict on such a stream without --shape.
 Skipped skipped_raw_bytes();
 

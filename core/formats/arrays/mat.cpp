@@ -3,11 +3,11 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/words.hpp"
 #include "core/formats/arrays/array_choice.hpp"
 #include "core/formats/arrays/array_stack.hpp"
 #include "core/formats/arrays/mat_variable.hpp"
 #include "core/formats/format.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline formats {
 
@@ -138,6 +138,12 @@ std::unique_ptr<Reader> open_mat(Stream& stream, std::string_view path, const Re
 
 }  // namespace
 
-extern const Format mat_format{.name = "MAT-file", .is_name = is_svhn_name, .matches = is_mat, .open = open_mat};
+extern const Format mat_format{
+    .name = "MAT-file",
+    .is_name = is_svhn_name,
+    .matches = is_mat,
+    .open = open_mat,
+    .shares_name = [](std::string_view name, const ReadOptions&) { return has_extension(name, ".mat"); },
+    .is_array = true};
 
 }  // namespace pixstat::inline formats

@@ -113,7 +113,9 @@ std::unique_ptr<Reader> open_npz(Stream& stream, std::string_view path, const Re
 
 }  // namespace
 
-extern const Format npy_format{.name = "NumPy array", .extensions = ".npy", .matches = is_npy, .open = open_npy};
-extern const Format npz_format{.name = "NumPy archive", .extensions = ".npz", .matches = is_npz, .open = open_npz};
+extern const Format npy_format{
+    .name = "NumPy array", .extensions = ".npy", .matches = is_npy, .open = open_npy, .is_array = true};
+extern const Format npz_format{
+    .name = "NumPy archive", .extensions = ".npz", .matches = is_npz, .open = open_npz, .is_array = true};
 
 }  // namespace pixstat::inline formats

@@ -151,9 +151,16 @@ std::unique_ptr<Reader> open_pickle(Stream& stream, std::string_view path, const
   return only({"", Rejected{error.kind(), error.what()}});
 }
 
+bool is_cifar_100_pickle_name(std::string_view name, const ReadOptions& /*options*/) {
+  return name == "train" || name == "test";
+}
+
 }  // namespace
 
-extern const Format pickle_format{
-    .name = "pickle", .is_name = is_cifar_10_stem, .matches = is_pickle, .open = open_pickle};
+extern const Format pickle_format{.name = "pickle",
+                                  .is_name = is_cifar_10_stem,
+                                  .matches = is_pickle,
+                                  .open = open_pickle,
+                                  .shares_name = is_cifar_100_pickle_name};
 
 }  // namespace pixstat::inline formats

@@ -6,11 +6,11 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/own_labels.hpp"
+#include "core/conventions/words.hpp"
 #include "core/formats/arrays/array_choice.hpp"
 #include "core/formats/arrays/numpy_header.hpp"
 #include "core/formats/chunked/conventions.hpp"
-#include "core/layout/own_labels.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline formats {
 namespace {
@@ -222,6 +222,7 @@ class ArraySet final : public Reader {
     for (;;) {
       if (auto entry = current_ ? current_->next() : std::nullopt) {
         entry->name = join_path(name_, entry->name);
+        if (entry->piece) *entry->piece += hash_of_path(name_);
         return entry;
       }
       current_.reset();

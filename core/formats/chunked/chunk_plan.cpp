@@ -21,6 +21,8 @@ constexpr uint64_t probed_chunks = 1000;
 constexpr uint64_t max_undivided_unit_bytes = uint64_t{4} << 20;
 constexpr uint64_t wanted_part_bytes = uint64_t{1} << 20;
 constexpr uint64_t max_layer_bytes_ahead = uint64_t{32} << 20;
+/// With fewer layers, shards that took whole ones would be too uneven, so each decodes the chunks of its own units.
+constexpr uint64_t min_layers_for_pieces = 16;
 
 uint64_t bytes_in(const Shape& shape, const StoredType& stored) {
   return product_of(std::array<uint64_t, 2>{product_of(shape), stored.bytes()});
@@ -36,12 +38,14 @@ class ChunkedUnits final : public Reader {
     if (next_ == units) return std::nullopt;
     if (plan_->shared_axis && next_ == layer_end_) {
       layer_end_ = plan_->end_of_layer(next_);
+      ++layers_begun_;
       layers_.own = layers_.next ? layers_.next : std::make_shared<ChunkLayer>();
       const bool looks_ahead = layer_end_ < units && plan_->layer_bytes <= max_layer_bytes_ahead;
       layers_.next = looks_ahead ? std::make_shared<ChunkLayer>() : nullptr;
     }
     const bool is_single = plan_->axes.letters.find('N') == std::string::npos;
     Entry entry{is_single ? "" : std::to_string(next_), chunked_unit(plan_, next_, layers_)};
+    if (plan_->shared_axis && plan_->grid[*plan_->shared_axis] >= min_layers_for_pieces) entry.piece = layers_begun_;
     if (++next_ == layer_end_) layers_.own.reset();
     return entry;
   }
@@ -51,6 +55,7 @@ class ChunkedUnits final : public Reader {
   std::optional<Verdict> doubt_;
   uint64_t next_ = 0;
   uint64_t layer_end_ = 0;
+  uint64_t layers_begun_ = 0;
   UnitLayers layers_;
 };
 

@@ -6,7 +6,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/layout/words.hpp"
+#include "core/conventions/words.hpp"
 
 namespace pixstat::inline formats {
 namespace {

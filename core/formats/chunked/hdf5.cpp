@@ -189,6 +189,6 @@ std::vector<double> read_hdf5_numbers(const ByteSource& file, const std::string&
 }
 
 extern const Format hdf5_format{
-    .name = "HDF5 file", .extensions = ".h5 .hdf5 .he5", .matches = is_hdf5, .open = open_hdf5};
+    .name = "HDF5 file", .extensions = ".h5 .hdf5 .he5", .matches = is_hdf5, .open = open_hdf5, .is_array = true};
 
 }  // namespace pixstat::inline formats

@@ -193,7 +193,10 @@ double netcdf_number(std::string_view type, std::string_view bytes) {
                         : static_cast<double>(static_cast<int64_t>(bits << unused) >> unused);
 }
 
-extern const Format netcdf_format{
-    .name = "NetCDF file", .extensions = ".nc .nc4", .matches = is_classic_netcdf, .open = open_netcdf};
+extern const Format netcdf_format{.name = "NetCDF file",
+                                  .extensions = ".nc .nc4",
+                                  .matches = is_classic_netcdf,
+                                  .open = open_netcdf,
+                                  .is_array = true};
 
 }  // namespace pixstat::inline formats

@@ -1,5 +1,4 @@
 // Finds the arrays of a Zarr store, and the full level of each pyramid.
-#include "core/formats/chunked/zarr.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -8,7 +7,8 @@
 #include "core/base/text.hpp"
 #include "core/formats/chunked/zarr_array.hpp"
 #include "core/formats/chunked/zarr_pyramid.hpp"
-#include "core/fs/stored_folder.hpp"
+#include "core/formats/format.hpp"
+#include "core/fs/folder.hpp"
 
 namespace pixstat::inline formats {
 namespace {
@@ -169,11 +169,23 @@ class ZarrWalk {
   std::string at_;
 };
 
-}  // namespace
-
 std::unique_ptr<Reader> open_zarr(const std::shared_ptr<const StoredFolder>& store, std::string_view path,
                                   const ReadOptions& options) {
   return open_chunked_arrays(ArrayList::of(ZarrWalk(store, options.wants_labels).arrays()), path, options);
 }
+
+/// Metadata, or a chunk such as 7, 0.1.2 or c.0.1.
+bool is_zarr_part(std::string_view name) {
+  return name == ".zarray" || name == ".zgroup" || name == ".zattrs" || name == "zarr.json" ||
+         name.find_first_not_of("0123456789.", name.starts_with('c') ? 1 : 0) == std::string_view::npos;
+}
+
+}  // namespace
+
+extern const Format zarr_format{.name = "Zarr",
+                                .markers = ".zarray .zgroup zarr.json",
+                                .folder_extension = ".zarr",
+                                .is_part = is_zarr_part,
+                                .open_folder = open_zarr};
 
 }  // namespace pixstat::inline formats

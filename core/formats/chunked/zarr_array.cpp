@@ -9,9 +9,9 @@
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/words.hpp"
 #include "core/formats/arrays/numpy_header.hpp"
-#include "core/fs/stored_folder.hpp"
-#include "core/layout/words.hpp"
+#include "core/fs/folder.hpp"
 
 namespace pixstat::inline formats {
 namespace {

@@ -3,6 +3,10 @@
 #include "core/base/json.hpp"
 #include "core/formats/chunked/chunked_array.hpp"
 
+namespace pixstat::inline fs {
+class StoredFolder;
+}
+
 namespace pixstat::inline formats {
 
 /// The array at `path` in the store, from its .zarray or zarr.json. Throws std::logic_error or JSON's exceptions.

@@ -119,8 +119,9 @@ void read_aux_nodata(const ByteSource& aux, HidingValues& values, std::string& h
 /// Runs `read` on the .aux.xml or else the .msk, and says whether there is one that affects values.
 template <class Read>
 bool with_gdal_sidecar(const ImageFile& file, bool is_xml, Read read) {
-  return std::ranges::any_of(sidecars_of(file.name()), [&](const std::string& name) {
-    const SharedBytes sidecar = name.ends_with(".xml") == is_xml ? file.sibling(name) : nullptr;
+  return std::ranges::any_of(file.companions(), [&](const Companion& companion) {
+    const std::string& name = companion.name;
+    const SharedBytes sidecar = name.ends_with(".xml") == is_xml ? ImageFile::open(companion) : nullptr;
     if (!sidecar || !affects_values(name, *sidecar)) return false;
     try {
       read(*sidecar);

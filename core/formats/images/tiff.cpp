@@ -1,3 +1,4 @@
+#include "core/conventions/companions.hpp"
 #include "core/formats/format.hpp"
 #include "core/formats/images/gdal_validity.hpp"
 #include "core/formats/images/orientation.hpp"
@@ -51,7 +52,7 @@ void decode_tiff(const ImageFile& file, PixelSink& sink) {
 using namespace std::string_view_literals;
 
 extern const Format tiff_format{.name = "TIFF",
-                                .extensions = ".tif .tiff .btf .tf8 .svs",
+                                .extensions = tiff_extensions,
                                 .matches =
                                     [](Bytes head, std::string_view) {
                                       return has_signature(head, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv});

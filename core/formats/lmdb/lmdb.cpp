@@ -2,12 +2,12 @@
 #include <fmt/ranges.h>
 
 #include "core/base/path.hpp"
+#include "core/conventions/words.hpp"
 #include "core/formats/arrays/strided_array.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/lmdb/database.hpp"
 #include "core/formats/lmdb/datum.hpp"
 #include "core/formats/registry.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline formats {
 namespace {
@@ -114,10 +114,12 @@ std::unique_ptr<Reader> open_lmdb(Stream& stream, std::string_view /*path*/, con
 
 }  // namespace
 
-extern const Format lmdb_format{.name = "LMDB database",
-                                .extensions = ".lmdb",
-                                .is_name = [](std::string_view name) { return name == "data.mdb"; },
-                                .matches = [](Bytes head, std::string_view) { return begins_as_lmdb(head); },
-                                .open = open_lmdb};
+extern const Format lmdb_format{
+    .name = "LMDB database",
+    .extensions = ".lmdb",
+    .is_name = [](std::string_view name) { return name == "data.mdb"; },
+    .matches = [](Bytes head, std::string_view) { return begins_as_lmdb(head); },
+    .open = open_lmdb,
+    .shares_name = [](std::string_view name, const ReadOptions&) { return has_extension(name, ".mdb"); }};
 
 }  // namespace pixstat::inline formats

@@ -1,10 +1,10 @@
 // Where the helper program is not installed, the schema in the footer still tells a Parquet file of metadata. The file
 // ends in the footer, its length and "PAR1".
+#include "core/conventions/words.hpp"
 #include "core/formats/format.hpp"
 #include "core/formats/tables/table.hpp"
 #include "core/formats/tables/thrift.hpp"
 #include "core/fs/random_access.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline formats {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "core/base/text.hpp"
 #include "core/formats/arrays/strided_array.hpp"
+#include "core/formats/format.hpp"
 #include "core/formats/tables/csv_columns.hpp"
 
 namespace pixstat::inline formats {
@@ -153,5 +154,13 @@ std::unique_ptr<Reader> open_pixel_csv(Stream& stream, const ReadOptions& option
       std::make_shared<StridedArray>(StridedArray::dense(std::get<ArrayAxes>(std::move(reading)), {columns->type}));
   return std::make_unique<PixelCsv>(stream, CsvLayout{std::move(*columns), std::move(array)});
 }
+
+extern const Format csv_format{
+    .name = "CSV of pixels",
+    .open = [](Stream& stream, std::string_view,
+               const ReadOptions& options) { return open_pixel_csv(stream, options); },
+    .shares_name = [](std::string_view name,
+                      const ReadOptions&) { return has_extension(without_compression(name), ".csv .tsv"); },
+    .is_array = true};
 
 }  // namespace pixstat::inline formats

@@ -6,10 +6,10 @@
 #include <deque>
 
 #include "core/base/text.hpp"
+#include "core/conventions/words.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/tables/image_mode.hpp"
 #include "core/formats/tables/table_columns.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline formats {
 namespace {
@@ -65,7 +65,7 @@ class TableReader final : public Reader {
 
     std::vector<TableCell> cells;
     if (std::string name = name_of({row_}); is_sampled && !demand_.decodes(name)) {
-      ready_.push_back({std::move(name), Rejected{}});
+      ready_.push_back({std::move(name), Rejected{}, piece_});
     } else {
       cells = table_->read(row_, end_row);
     }
@@ -90,7 +90,7 @@ class TableReader final : public Reader {
   }
 
   void add(TableCell& cell) {
-    Entry entry{name_of(cell.header)};
+    Entry entry{.name = name_of(cell.header), .piece = piece_};
     if (cell.header.content == CellHeader::Content::bytes) {
       entry.content =
           in_image_mode(image_unit(std::make_shared<MemorySource>(std::move(cell.bytes)), ""), column().mode);
@@ -118,11 +118,6 @@ class TableReader final : public Reader {
 
 bool is_table_name(std::string_view path) {
   return has_extension(path, parquet_extensions) || has_extension(path, arrow_extensions);
-}
-
-bool is_transform_cache_name(std::string_view path) {
-  const std::string_view name = name_in(path);
-  return name.starts_with("cache-") && name.ends_with(".arrow");
 }
 
 bool can_read_tables() {

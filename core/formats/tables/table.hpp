@@ -10,9 +10,6 @@ inline constexpr std::string_view arrow_extensions = ".arrow .arrows .feather";
 
 /// Parquet or Arrow, whose pieces can be read apart.
 bool is_table_name(std::string_view path);
-/// What `map` or `filter` of Hugging Face's datasets leaves beside the table whose rows it repeats.
-bool is_transform_cache_name(std::string_view path);
-
 bool can_read_tables();
 /// For a Parquet or an Arrow file. If tables cannot be read, its one entry says what to install.
 std::unique_ptr<Reader> open_table(SharedBytes file, const ReadOptions& options);

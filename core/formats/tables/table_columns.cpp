@@ -7,9 +7,9 @@
 
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/words.hpp"
 #include "core/formats/archives/zip_index.hpp"
 #include "core/formats/registry.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline formats {
 namespace {

@@ -6,11 +6,11 @@
 #include <atomic>
 
 #include "core/base/packing.hpp"
+#include "core/conventions/clips.hpp"
 #include "core/formats/helper/helper.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/video/containers.hpp"
 #include "core/formats/video/zero_fill.hpp"
-#include "core/layout/clips.hpp"
 
 namespace pixstat::video {
 namespace {
@@ -100,7 +100,7 @@ Orientation clip_orientation(const ByteSource& file) try {
 }
 
 void decode_clip(const ImageFile& file, PixelSink& sink) {
-  if (is_image_name(file.path()) && !is_clip_name(file.path()))
+  if (is_image_name(file.name()) && !is_clip_name(file.name()))
     throw BadImage(ProblemKind::not_an_image, "it is a video under the name of an image");
   const Container container = container_in(file);
   if (ends_early(file, container)) throw BadImage(ProblemKind::truncated, "the file is shorter than it states");

@@ -1,19 +1,13 @@
 #pragma once
 
+#include "core/conventions/companions.hpp"
 #include "core/formats/format.hpp"
 
-// A detached header is a unit whose samples lie in a data file: a.mhd and a.raw, a.hdr and a.img. Listings, archives,
-// uploads and the cache go by these functions to keep the two together.
+// A detached header is a unit whose samples lie in a data file: a.mhd and a.raw, a.hdr and a.img.
 namespace pixstat::inline formats {
 
 inline constexpr size_t max_volume_header_bytes = size_t{4} << 20;
 
-/// Whether it is named like a detached header. A Radiance image is too.
-bool is_header_name(std::string_view path);
-/// Whether it has one of the endings that data files usually have.
-bool has_data_ending(std::string_view path);
-/// The paths of the headers whose data file it would usually be.
-std::vector<std::string> usual_headers_of(std::string_view path);
 /// For ENVI and NIfTI, whose headers do not name their data file.
 std::vector<std::string> usual_data_names(std::string_view header_name, std::string_view endings);
 
@@ -25,15 +19,10 @@ std::vector<std::string> data_names_of(std::string_view path, const ByteSource& 
 std::optional<uint64_t> data_bytes_of(const ByteSource& header);
 /// Whether it differs from the header's path in its ending alone, and that is not one of another format.
 bool may_be_data_of(std::string_view header_path, std::string_view path);
-/// `data_names_of` for a file that has not been opened, with such a namesake last. Throws std::system_error.
-std::vector<std::string> data_names_of(std::string_view path, StoredFile& header);
-
-/// The verdict on a data file, which is read with its header.
-Skipped skipped_data_file();
 
 /// A name that a header gives, as `data_names_of` should list it. Throws BadImage if it leaves the header's folder.
 std::string checked_data_name(std::string_view name);
-/// Opens the first of these that exists, or else the namesake that fits, and has `decode` read it. Throws BadImage.
+/// Has `decode` read the header's companion. `names` are as from `data_names_of`. Throws BadImage.
 void with_data_file(const ImageFile& header, const std::vector<std::string>& names, PixelSink& sink,
                     const std::function<void(const ByteSource& data, std::string_view name)>& decode);
 

@@ -5,11 +5,11 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
+#include "core/conventions/words.hpp"
 #include "core/formats/format.hpp"
 #include "core/formats/no_image.hpp"
 #include "core/formats/volumes/fits_header.hpp"
 #include "core/formats/volumes/raw_volume.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline formats {
 namespace {

@@ -1,10 +1,10 @@
 #include <array>
 
 #include "core/base/text.hpp"
+#include "core/conventions/words.hpp"
 #include "core/formats/volumes/detached.hpp"
 #include "core/formats/volumes/raw_volume.hpp"
 #include "core/formats/volumes/text_header.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline formats {
 namespace {

@@ -1,20 +1,15 @@
 // NIfTI 1 and 2, and their ancestor Analyze 7.5.
-#include "core/formats/volumes/nifti.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
 #include <cmath>
 #include <cstring>
-#include <filesystem>
 
 #include "core/base/inflate.hpp"
 #include "core/base/path.hpp"
 #include "core/formats/volumes/detached.hpp"
 #include "core/formats/volumes/raw_volume.hpp"
-#include "core/fs/stored_file.hpp"
-#include "core/layout/description.hpp"
-#include "core/layout/words.hpp"
 
 namespace pixstat::inline formats {
 namespace {
@@ -58,7 +53,7 @@ class NiftiHeader {
     volume.letters = spatial_letters(volume.sizes.size());
     if (dim(0) >= 5 && dim(5) > 1) {
       volume.letters[4] = 'C';
-    } else if (dim(0) >= 4 && dim(4) > 1 && !volume.is_color && has_modalities(file.path(), file.stored())) {
+    } else if (dim(0) >= 4 && dim(4) > 1 && !volume.is_color && file.has_modalities()) {
       volume.letters[3] = 'C';
     }
     volume.name_axes(file.options().axes);
@@ -158,39 +153,7 @@ void decode_nifti(const ImageFile& file, PixelSink& sink) {
   });
 }
 
-bool is_in_decathlon_folder(std::string_view path) {
-  const std::string_view folder = name_in(folder_of(path));
-  return is_one_of(folder.substr(0, folder.find('.')), "imagestr imagests");
-}
-
-/// None if there is no such file within reach.
-std::optional<Description> description_beside(const StoredFile& file, const std::string& name) try {
-  const auto found = file.sibling(name);
-  const SharedBytes bytes = found ? found->open([](uint64_t /*bytes*/) {}) : nullptr;
-  return bytes ? Description::read(*bytes, found->label().empty() ? name : found->label()) : std::nullopt;
-} catch (const std::system_error& error) {
-  if (!is_about_the_file(error.code())) throw;
-  throw cannot_read(join_path(folder_of(file.label()), name), error.code());
-} catch (const Error& error) {
-  if (error.failure() != Failure::forbidden) throw;
-  return std::nullopt;
-}
-
 }  // namespace
-
-bool has_modalities(std::string_view path, const StoredFile* file) {
-  if (!has_extension(without_compression(path), ".nii .hdr")) return false;
-  if (is_in_decathlon_folder(path)) return true;
-  if (file == nullptr) return false;
-  const std::string* const location = file->location();
-  if (is_in_decathlon_folder(location != nullptr ? normal_path(std::filesystem::absolute(*location).native())
-                                                 : file->label()))
-    return true;
-  auto description = description_beside(*file, "dataset.json");
-  const bool can_go_up = location != nullptr || file->label().empty();  // A key in S3 cannot.
-  if (!description && can_go_up) description = description_beside(*file, "../dataset.json");
-  return description && description->channel_names.size() > 1;
-}
 
 extern const Format nifti_format{
     .name = "NIfTI",

@@ -6,6 +6,7 @@
 
 #include "allowed_roots.hpp"
 #include "document.hpp"
+#include "source.hpp"
 
 namespace pixstat::inline cache {
 class Cache;
@@ -15,21 +16,7 @@ namespace pixstat::inline manifest {
 class Manifest;
 }
 
-namespace pixstat::inline fs {
-class Pipe;
-}
-
 namespace pixstat::inline scanning {
-
-/// Something that the user named.
-struct Source {
-  /// As the user wrote it. Messages show this, so a server's own paths stay unknown.
-  std::string label;
-  /// Where it is on this machine, "-" for standard input, or s3://bucket/prefix.
-  std::string location;
-  /// For an upload. `location` is then only the name of the file that is sent, if it has one.
-  std::shared_ptr<Pipe> pipe;
-};
 
 /// Lets a host that runs several scans watch and pace their threads. Each call comes from the thread in question.
 class ScanObserver {

@@ -1,9 +1,9 @@
-#include "core/layout/clips.hpp"
+#include "core/conventions/clips.hpp"
 
 #include "core/base/path.hpp"
-#include "core/layout/words.hpp"
+#include "core/conventions/words.hpp"
 
-namespace pixstat::inline layout {
+namespace pixstat::inline conventions {
 namespace {
 
 bool is_numbered(std::string_view name, std::string_view prefix) {
@@ -30,4 +30,4 @@ std::string_view camera_of(std::string_view path) {
   return {};
 }
 
-}  // namespace pixstat::inline layout
+}  // namespace pixstat::inline conventions

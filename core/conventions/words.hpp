@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace pixstat::inline layout {
+namespace pixstat::inline conventions {
 
 // The words by which datasets name their inputs and labels. All arguments are single names, not paths, in any case.
 
@@ -31,4 +31,4 @@ bool is_number(std::string_view text);
 /// Whether `word`, in any case, is in `words`, which are in lower case and separated by spaces.
 bool is_one_of(std::string_view word, std::string_view words);
 
-}  // namespace pixstat::inline layout
+}  // namespace pixstat::inline conventions

@@ -7,7 +7,7 @@
 
 /// A format may say whose label an array is, as OME-Zarr does. Its reader then gives the label a path that says so too,
 /// IMAGE/(own labels)/NAME, and no guess from names is needed.
-namespace pixstat::inline layout {
+namespace pixstat::inline conventions {
 
 /// Their folder, and their series' marker.
 inline constexpr std::string_view own_labels_marker = "(own labels)";
@@ -22,4 +22,4 @@ inline std::optional<std::string_view> owner_of_label(std::string_view path) {
   return name_in(folder) == own_labels_marker ? std::optional(folder_of(folder)) : std::nullopt;
 }
 
-}  // namespace pixstat::inline layout
+}  // namespace pixstat::inline conventions

@@ -3,7 +3,7 @@
 #include <string_view>
 
 /// What a path says of video. Clips are series of their own, so that they are never summed with photographs.
-namespace pixstat::inline layout {
+namespace pixstat::inline conventions {
 
 inline constexpr std::string_view video_extensions = ".mp4 .m4v .mov .3gp .webm .mkv .avi";
 inline constexpr std::string_view unsupported_video_extensions =
@@ -18,4 +18,4 @@ bool is_marker_of_clips(std::string_view marker);
 /// The camera in a path that LeRobot gives a clip. Empty for any other path.
 std::string_view camera_of(std::string_view path);
 
-}  // namespace pixstat::inline layout
+}  // namespace pixstat::inline conventions

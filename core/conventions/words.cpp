@@ -1,11 +1,12 @@
-#include "core/layout/words.hpp"
+#include "core/conventions/words.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "core/base/path.hpp"
+#include "core/conventions/companions.hpp"
 
-namespace pixstat::inline layout {
+namespace pixstat::inline conventions {
 namespace {
 
 /// A word that contains one of these is a marker, as in "labelsTr" and "SegmentationClass".
@@ -16,7 +17,7 @@ constexpr std::array<std::string_view, 19> marker_words{"gt",     "gts", "ann", 
                                                         "segmap", "lbl", "lbls", "msk",  "matte", "mattes", "disp",
                                                         "scl",    "tci", "aot",  "wvp",  "qa"};
 constexpr std::string_view image_words =
-    "image images imagestr imagests jpegimages img imgs im rgb input inputs leftimg rightimg photo photos sat raw "
+    "image images jpegimages img imgs im rgb input inputs leftimg rightimg photo photos sat raw "
     "volume volumes original";
 
 char lower(char c) {
@@ -51,6 +52,10 @@ std::string_view marker_word(std::string_view letters) {
     }
   }
   return {};
+}
+
+bool is_image_word(std::string_view letters) {
+  return is_one_of(letters, image_words) || is_nnunet_folder(letters);
 }
 
 }  // namespace
@@ -99,14 +104,14 @@ bool is_auxiliary_marker(std::string_view word) {
 
 bool has_image_word(std::string_view name) {
   for (std::string_view run; !(run = next_run(name)).empty();) {
-    if (is_one_of(run, image_words)) return true;
+    if (is_image_word(run)) return true;
   }
   return false;
 }
 
 bool is_role_word(std::string_view letters) {
-  return is_one_of(letters, image_words) ||
-         is_one_of(letters, "x y l data color colors training test jpg jpeg png tif") || !marker_word(letters).empty();
+  return is_image_word(letters) || is_one_of(letters, "x y l data color colors training test jpg jpeg png tif") ||
+         !marker_word(letters).empty();
 }
 
-}  // namespace pixstat::inline layout
+}  // namespace pixstat::inline conventions

@@ -1,0 +1,167 @@
+#include "core/dataset/selection.hpp"
+
+#include "core/base/fingerprint.hpp"
+#include "core/conventions/companions.hpp"
+#include "core/dataset/lists/excluded_paths.hpp"
+#include "core/formats/registry.hpp"
+#include "core/formats/tables/table.hpp"
+
+namespace pixstat::inline dataset {
+namespace {
+
+/// Every shard opens a container that is shared out. So many cost little, however many a dataset has.
+constexpr size_t max_shared_containers = 16;
+/// Before the labels are known, the first so many of a series in a feed are decoded, and one in this many after them.
+constexpr uint64_t first_probed = 16;
+constexpr uint64_t probed_one_in = 64;
+
+uint64_t sample_hash(const UnitId& id, uint64_t seed) {
+  // Sources often have the same paths within them, which should not be drawn together.
+  return hash_of_path(id.within(), seed ^ (id.source == 0 ? 0 : hash_of_path("", id.source)));
+}
+
+bool is_below_threshold(const Sampler& sampler, const UnitId& id, uint64_t hash) {
+  if (sampler.thresholds.empty()) return false;
+  const auto threshold = sampler.thresholds.find(sampler.namer.place_of(id.within()).key.marker);
+  return threshold != sampler.thresholds.end() && hash <= threshold->second;
+}
+
+class SelectedFeed final : public Feed {
+ public:
+  SelectedFeed(std::unique_ptr<Feed> feed, const Selection& selection, UnitId top, size_t named)
+      : feed_(std::move(feed)), selection_(selection), top_(std::move(top)), named_(named) {
+    if (const auto& members = selection.part.members; members && selection.part.expects_members)
+      missing_.insert(members->begin(), members->end());
+  }
+
+  std::optional<Item> next() override {
+    while (std::optional<Item> item = next_of_all()) {
+      if (takes(*item)) return item;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<Item> next_of_all() {
+    if (auto item = has_ended_ ? std::nullopt : feed_->next()) return item;
+    has_ended_ = true;
+    if (missing_.empty()) return std::nullopt;
+    UnitId id{std::string(*missing_.begin()), top_.within_at, top_.source};
+    return Item{std::move(id), Rejected{ProblemKind::unreadable, "it is in the list, but not in its container"},
+                Claim::image};
+  }
+
+  bool takes(Item& item) {
+    if (selection_.part.members && !is_listed(item)) return false;
+    if (selection_.excluded != nullptr && selection_.excluded->has(item.id)) return false;
+    if (selection_.part.shard.count > 1 && is_shared_out(item)) {
+      item.part.shard = selection_.part.shard;
+    } else if (!selection_.owns(item.id, item.piece)) {
+      return false;
+    }
+    if (selection_.sampler != nullptr && item.claim != Claim::container) draw(*selection_.sampler, item);
+    return true;
+  }
+
+  /// A container stands for its members, and so does a question about it.
+  bool is_listed(Item& item) {
+    const auto& members = selection_.part.members;
+    const std::string path = normal_path(item.id.path);
+    missing_.erase(path);
+    if (members->contains(path)) return true;
+    const bool holds_members =
+        item.claim != Claim::image && !item.id.is_member() && !std::holds_alternative<Verdict>(item.content);
+    if (holds_members) item.part = {.members = members, .expects_members = false};
+    return (holds_members || std::get_if<AmbiguousInput>(std::get_if<Verdict>(&item.content)) != nullptr) &&
+           selection_.lists(item.id);
+  }
+
+  /// Many containers spread over the shards as they are. Where there are few, each shard takes pieces of each.
+  bool is_shared_out(Item& item) {
+    const bool may_be_container =
+        item.claim == Claim::nothing && item.file() != nullptr && has_shared_name(item.id.path, selection_.reading);
+    if (item.claim != Claim::container && !may_be_container) return false;
+    if (item.part.members || is_table_name(item.id.path)) return true;
+    if (shared_ == max_shared_containers || !has_few_alike(item)) return false;
+    ++shared_;
+    if (may_be_container && holds_units(*item.file(), item.id.path, selection_.reading)) item.claim = Claim::container;
+    return item.claim == Claim::container;
+  }
+
+  /// Whether fewer files than there are shards have its ending in its folder.
+  bool has_few_alike(const Item& item) {
+    const uint64_t shards = selection_.part.shard.count;
+    if (item.file() == nullptr) return true;
+    if (!item.folder || !item.folder->listing) return named_ < shards;
+    if (item.folder != counted_folder_) {
+      counted_folder_ = item.folder;
+      endings_.clear();
+      const Listing& listing = *item.folder->listing;
+      for (size_t i = 0; i < listing.size(); ++i) ++endings_[extension_of(listing.name(i))];
+    }
+    return endings_.at(extension_of(item.id.path)) < shards;
+  }
+
+  void draw(const Sampler& sampler, Item& item) {
+    const uint64_t hash = sample_hash(item.id, sampler.seed);
+    if (!(sampler.seeks_labels ? is_probed(sampler, item.id, hash) : is_below_threshold(sampler, item.id, hash)))
+      item.unsampled = hash;
+  }
+
+  bool is_probed(const Sampler& sampler, const UnitId& id, uint64_t hash) {
+    const std::string marker = sampler.namer.place_of(id.within()).key.marker;
+    return may_mark_labels(marker) || hash % probed_one_in == 0 ||
+           ((id.is_member() || might_be_image(id.path)) && probed_[marker]++ < first_probed);
+  }
+
+  std::unique_ptr<Feed> feed_;
+  const Selection& selection_;
+  UnitId top_;
+  size_t named_;
+  bool has_ended_ = false;
+  std::set<std::string_view> missing_;
+  size_t shared_ = 0;
+  SharedFolder counted_folder_;
+  std::map<std::string_view, uint64_t> endings_;
+  std::map<std::string, uint64_t> probed_;
+};
+
+}  // namespace
+
+Selection Selection::inside(const Item& container) const {
+  Selection narrowed = *this;
+  narrowed.part = container.part;
+  return narrowed;
+}
+
+bool Selection::wants(std::string_view path) const {
+  if (filter.is_empty()) return true;
+  if (is_description_name(path)) return !filter.excludes(path);  // It describes whatever is included.
+  return is_archive_name(path) ? filter.may_take_from(path) : filter.takes(path);
+}
+
+bool Selection::lists(const UnitId& id) const {
+  if (!part.members || id.path.empty()) return true;
+  const std::string path = normal_path(id.path);
+  const auto below = part.members->lower_bound(path + '/');
+  return part.members->contains(path) || (below != part.members->end() && is_within(*below, path));
+}
+
+bool Selection::owns(const UnitId& id, std::optional<uint64_t> piece) const {
+  const auto [index, count] = part.shard;
+  if (count == 1) return true;
+  const std::string_view path = piece ? id.file() : id.image_path();
+  return (hash_of_path(path) % count + piece.value_or(0) % count) % count == index;
+}
+
+bool Selection::may_decode(const UnitId& id) const {
+  return lists(id) && (sampler == nullptr || sampler->seeks_labels ||
+                       is_below_threshold(*sampler, id, sample_hash(id, sampler->seed)));
+}
+
+std::unique_ptr<Feed> selected(std::unique_ptr<Feed> feed, const Selection& selection, const UnitId& top,
+                               size_t named) {
+  return std::make_unique<SelectedFeed>(std::move(feed), selection, top, named);
+}
+
+}  // namespace pixstat::inline dataset

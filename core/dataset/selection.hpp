@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+
+#include "core/dataset/filter.hpp"
+#include "core/dataset/item.hpp"
+#include "core/layout/series.hpp"
+
+namespace pixstat::inline dataset {
+
+class ExcludedPaths;
+
+/// Takes the images whose paths hash to no more than a threshold.
+struct Sampler {
+  const SeriesNamer& namer;
+  uint64_t seed = 0;
+  /// By the marker of the series. Of a series that has no threshold, nothing is taken.
+  std::map<std::string, uint64_t> thresholds;
+  /// In place of thresholds, it takes all that may be labels, and enough of each other series to learn its role.
+  bool seeks_labels = false;
+};
+
+/// All that decides which units a scan counts: globs, exclusions, a list's members, the shard and the sample.
+struct Selection {
+  Filter filter;
+  Part part;
+  /// They say which files are containers, and which of their arrays or columns hold the units.
+  ReadOptions reading;
+  /// Both may be null, and must outlive it.
+  const Sampler* sampler = nullptr;
+  ExcludedPaths* excluded = nullptr;
+
+  /// The same for what is in this container.
+  Selection inside(const Item& container) const;
+
+  /// Whether the globs take the file of this path within its source or, if it is an archive, may take something in it.
+  bool wants(std::string_view path) const;
+  /// Whether this unit, or something in this container, is among the members.
+  bool lists(const UnitId& id) const;
+  /// Whether this file or unit, or this piece of its file, falls to the shard.
+  bool owns(const UnitId& id, std::optional<uint64_t> piece = std::nullopt) const;
+  /// False only for a unit that will not be decoded, whichever shard it falls to.
+  bool may_decode(const UnitId& id) const;
+};
+
+/// The items of `feed` that the selection takes, and a problem for each of its members that never came. Feeds apply
+/// only the globs themselves, since those tell which folders to open. `named` is how many files the user gave as
+/// sources. The selection must outlive the result.
+std::unique_ptr<Feed> selected(std::unique_ptr<Feed> feed, const Selection& selection, const UnitId& top = {},
+                               size_t named = SIZE_MAX);
+
+}  // namespace pixstat::inline dataset

@@ -1,0 +1,90 @@
+#include "core/fs/folder.hpp"
+
+#include <algorithm>
+
+#include "core/base/fingerprint.hpp"
+#include "core/base/packing.hpp"
+#include "core/base/path.hpp"
+
+namespace pixstat::inline fs {
+namespace {
+
+bool any_file_in(const Listing& listing, const std::function<bool(std::string_view)>& test) {
+  for (size_t i = 0; i < listing.size(); ++i) {
+    if (listing.type(i) != FileType::folder && test(listing.name(i))) return true;
+  }
+  return false;
+}
+
+/// False if a change to any file could go unnoticed. That includes one behind a link to a folder.
+bool add_versions(const Folder& top, const std::string& folder, const StoredFile::OnRead& on_read, Fingerprint& sum) {
+  const Listing listing = top.tree->list(top.place_of(folder));
+  for (size_t i = 0; i < listing.size(); ++i) {
+    const std::string path = join_path(folder, listing.name(i));
+    if (listing.type(i) == FileType::folder) {
+      if (!add_versions(top, path, on_read, sum)) return false;
+      continue;
+    }
+    on_read(0);
+    const FileVersion version = version_of(*top.tree->file(top.place_of(path)));
+    if (version.identity.empty()) return false;
+    sum += Fingerprint::of(as_bytes(packed(path, version.identity, version.state)));
+  }
+  return true;
+}
+
+}  // namespace
+
+Source Folder::place_of(std::string_view path) const {
+  return {join_path(place.label, path), join_path(place.location, path)};
+}
+
+bool Folder::has(std::string_view name) const {
+  if (listing && listing->find(name)) return true;
+  return !(listing && listing->covers(name)) && tree->type_at(place_of(name)) != FileType::missing;
+}
+
+std::unique_ptr<StoredFile> Folder::find(std::string_view path) const {
+  if (listing && name_in(path) == path && listing->covers(path)) {
+    const std::optional<size_t> index = listing->find(path);
+    if (!index) return nullptr;
+    if (auto file = listing->file(*index)) return file;
+  }
+  return tree->find(place_of(path));
+}
+
+bool Folder::any_file(const std::function<bool(std::string_view)>& test) const {
+  return listing && listing->is_whole() ? any_file_in(*listing, test) : any_file_in(tree->list(place), test);
+}
+
+SharedBytes StoredFolder::open(const std::string& path) const try {
+  const auto file = folder_.find(path);
+  SharedBytes bytes = file ? file->open_stream(on_read_)->whole_file() : nullptr;
+  if (file && !bytes) throw std::system_error(std::make_error_code(std::errc::invalid_seek));
+  return bytes;
+} catch (const std::system_error& error) {
+  throw cannot_read(folder_.place_of(path).label, error.code());
+}
+
+std::vector<std::string> StoredFolder::folders_in(const std::string& path) const try {
+  const Listing listing = folder_.tree->list(folder_.place_of(path));
+  std::vector<std::string> names;
+  for (size_t i = 0; i < listing.size(); ++i) {
+    FileType type = listing.type(i);
+    if (type == FileType::link) type = folder_.tree->type_at(folder_.place_of(join_path(path, listing.name(i))));
+    if (type == FileType::folder) names.emplace_back(listing.name(i));
+  }
+  std::ranges::sort(names);
+  return names;
+} catch (const std::system_error& error) {
+  throw cannot_read(folder_.place_of(path).label, error.code());
+}
+
+FileVersion StoredFolder::version() const try {
+  Fingerprint sum;
+  return add_versions(folder_, "", on_read_, sum) ? FileVersion{folder_.place.location, packed(sum)} : FileVersion();
+} catch (const std::system_error&) {
+  return {};  // If the reader needs that file, it will say what is wrong.
+}
+
+}  // namespace pixstat::inline fs

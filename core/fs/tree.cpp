@@ -1,0 +1,32 @@
+#include "core/fs/tree.hpp"
+
+#include <filesystem>
+
+#include "core/base/path.hpp"
+#include "core/fs/s3_object.hpp"
+
+namespace pixstat::inline fs {
+
+std::unique_ptr<StoredFile> Tree::file(const Source& place) const {
+  if (auto found = find(place)) return found;
+  const auto fail = []() -> SharedBytes {
+    throw std::system_error(std::make_error_code(std::errc::no_such_file_or_directory));
+  };
+  return deferred_file(fail, place.label);
+}
+
+bool is_absolute(std::string_view path) {
+  return path.starts_with('/') || is_s3(path);
+}
+
+Source place_in(const Source& base, const std::string& path) {
+  if (is_absolute(path)) return {path, path};
+  return {join_path(base.label, path), join_path(base.location, path)};
+}
+
+Source folder_holding(const Source& file) {
+  const std::filesystem::path folder = std::filesystem::path(file.location).parent_path();
+  return {std::filesystem::path(file.label).parent_path(), folder.empty() ? "." : folder};
+}
+
+}  // namespace pixstat::inline fs

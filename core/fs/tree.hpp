@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+
+#include "core/fs/listing.hpp"
+#include "pixstat/source.hpp"
+
+namespace pixstat::inline fs {
+
+/// Files in folders: the disk, S3, or the members of an archive. All that reads a dataset goes through one.
+/// Any thread may call it. Calls throw std::system_error, or Error, also for a place outside a server's roots.
+class Tree : public std::enable_shared_from_this<Tree> {
+ public:
+  virtual ~Tree() = default;
+
+  /// Follows links, so `link` is one that leads nowhere.
+  virtual FileType type_at(const Source& place) const = 0;
+  /// Null if nothing is there. The tree must outlive the file.
+  virtual std::unique_ptr<StoredFile> find(const Source& place) const = 0;
+  /// The same for a file that should be there. If it is not, opening it fails.
+  virtual std::unique_ptr<StoredFile> file(const Source& place) const;
+  virtual Listing list(const Source& folder) const = 0;
+  /// As much of that as a person would wait for.
+  virtual Listing list_start(const Source& folder) const { return list(folder); }
+
+  /// The same files, for one thread that goes through this folder depth first with `list_run`.
+  virtual std::shared_ptr<const Tree> for_walk(const Source& /*folder*/) const { return shared_from_this(); }
+  /// The run of the folder's entries that follows `previous`, or its first. S3 lists a large folder in several.
+  virtual Listing list_run(const Source& folder, const Listing* /*previous*/) const { return list(folder); }
+  /// The same files, where listing a folder would not pay.
+  virtual std::shared_ptr<const Tree> for_few_lookups() const { return shared_from_this(); }
+  /// The files in this folder, for a reader that will look most of them up.
+  virtual std::shared_ptr<const Tree> for_many_lookups(const Source& /*folder*/) const { return shared_from_this(); }
+};
+
+/// Whether it is a path from the top of the disk, or a place in S3.
+bool is_absolute(std::string_view path);
+/// Where `path` leads from `base`.
+Source place_in(const Source& base, const std::string& path);
+/// The folder that holds it.
+Source folder_holding(const Source& file);
+
+}  // namespace pixstat::inline fs
