@@ -89,6 +89,8 @@ struct Format {
 
   /// For a format that is only recognised: what to do about it.
   std::string_view hint;
+  /// The bytes of a small file of this format, for the matrix test.
+  std::string_view example;
 };
 
 inline bool has_signature(Bytes head, std::initializer_list<std::string_view> signatures, size_t offset = 0) {

@@ -68,12 +68,17 @@ namespace pixstat::inline formats {
 #define PIXSTAT_DECLARE(format) extern const Format format;
 PIXSTAT_FORMATS(PIXSTAT_DECLARE)
 
+std::span<const Format* const> all_formats() {
+#define PIXSTAT_ADDRESS(format) &(format),
+  static constexpr std::array rows{PIXSTAT_FORMATS(PIXSTAT_ADDRESS)};
+  return rows;
+}
+
 namespace {
 
 template <class Test>
 const Format* find_format(bool among_containers, Test test) {
-#define PIXSTAT_ADDRESS(format) &(format),
-  for (const Format* const format : {PIXSTAT_FORMATS(PIXSTAT_ADDRESS)}) {
+  for (const Format* const format : all_formats()) {
     if ((format->open != nullptr) == among_containers && test(*format)) return format;
   }
   for (const Format& format : unsupported_formats()) {

@@ -8,6 +8,9 @@ class StoredFile;
 
 namespace pixstat::inline formats {
 
+/// The registry's rows, in the order in which they are tried.
+std::span<const Format* const> all_formats();
+
 /// The image format, with or without a decoder, of a file that begins so. Null if there is none.
 const Format* sniff(Bytes head);
 bool is_decodable(Bytes head);

@@ -156,7 +156,8 @@ void decode_pnm(const ImageFile& file, PixelSink& sink) {
 extern const Format pnm_format{.name = "PNM",
                                .extensions = ".pbm .pgm .ppm .pnm",
                                .matches = [](Bytes head, std::string_view) { return is_pnm(head); },
-                               .decode = decode_pnm};
+                               .decode = decode_pnm,
+                               .example = "P2 3 2 255  0 40 90  160 200 255\n"};
 
 extern const Format pfm_format{.name = "PFM",
                                .extensions = ".pfm",
@@ -164,6 +165,7 @@ extern const Format pfm_format{.name = "PFM",
                                    [](Bytes head, std::string_view) {
                                      return has_signature(head, {"PF\n", "Pf\n"});
                                    },
-                               .decode = decode_pfm};
+                               .decode = decode_pfm,
+                               .example = "Pf\n2 1\n1\n\x3e\x99\x99\x9a\x3f\x33\x33\x33"};
 
 }  // namespace pixstat::inline formats
