@@ -18,6 +18,9 @@ add_library(slow-open MODULE bench/slow_open.cpp)
 target_link_libraries(slow-open PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(slow-open PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+add_executable(matrix-driver EXCLUDE_FROM_ALL matrix/driver.cpp)
+target_link_libraries(matrix-driver PRIVATE pixstat_core)
+
 add_executable(test-helper formats/test_helper.cpp)
 target_link_libraries(test-helper PRIVATE pixstat_helper)
 

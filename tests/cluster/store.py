@@ -6,10 +6,8 @@ import hmac
 import http.client
 import json
 import os
-import shutil
 import socket
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -23,6 +21,9 @@ IDENTITIES = [
 NO_ACCOUNT = {"AWS_CONFIG_FILE": os.devnull, "AWS_SHARED_CREDENTIALS_FILE": os.devnull}
 NO_ACCOUNT |= {"AWS_EC2_METADATA_DISABLED": "true", "BOTO_CONFIG": os.devnull}
 SERVICES = ["master", "volume", "filer", "s3"]
+# Where ./run installs SeaweedFS, and a Python that has pyarrow.
+CLUSTER_PROGRAMS = Path(__file__).parents[2] / "build/conda-cluster/bin"
+SMALL_OBJECT_BYTES = 1 << 20
 
 
 def without_aws(environment):
@@ -60,11 +61,11 @@ def signed(method, host, path):
 class Store:
     """Has the buckets `private` and `public`."""
 
-    def __init__(self, port):
-        self.port = port
+    def __init__(self, ports):
+        self.port, self.filer_port = ports["s3.port"], ports["filer.port"]
 
-    def request(self, method, place, body=b""):
-        host, path = f"127.0.0.1:{self.port}", "/" + quote(place)
+    def request(self, method, place, body=b"", port=None):
+        host, path = f"127.0.0.1:{port or self.port}", "/" + quote(place)
         with contextlib.closing(http.client.HTTPConnection(host, timeout=60)) as connection:
             connection.request(method, path, body, signed(method, host, path))
             response = connection.getresponse()
@@ -72,26 +73,37 @@ class Store:
         if response.status >= 300:
             raise OSError(f"{method} {path}: {response.status} {answer!r}")
 
+    def put_object(self, place, body):
+        self.request("PUT", place, body)
+
     def put(self, prefix, files):
         """Their place as a source."""
         with ThreadPoolExecutor(8) as pool:
-            list(pool.map(lambda name: self.request("PUT", f"{prefix}/{name}", files[name]), files))
+            list(pool.map(lambda name: self.put_object(f"{prefix}/{name}", files[name]), files))
         return f"s3://{prefix}"
 
 
+class SmallObjectStore(Store):
+    """It is ready 20 s sooner: SeaweedFS 4.18 delays S3's first uploads, but its filer takes small files at once."""
+
+    def put_object(self, place, body):
+        self.request("PUT", f"buckets/{place}", body, self.filer_port)
+
+
 @contextlib.contextmanager
-def seaweedfs(folder):
+def seaweedfs(folder, kind=Store):
     (folder / "s3.json").write_text(json.dumps({"identities": IDENTITIES}))
     names = [f"{service}.port{kind}" for service in SERVICES for kind in ("", ".grpc")]
     ports = dict(zip(names, free_ports(len(names))))
-    command = [shutil.which("weed", path=os.path.dirname(sys.executable)) or "weed", "server", f"-dir={folder}"]
+    command = [CLUSTER_PROGRAMS / "weed", "server", f"-dir={folder}"]
     command += ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.volumeSizeLimitMB=64"]
     command += ["-s3", "-s3.port.iceberg=0", "-s3.config=s3.json", "-volume.max=100"]
+    command += [f"-filer.saveToFilerLimit={SMALL_OBJECT_BYTES}"]
     command += [f"-{name}={port}" for name, port in ports.items()]
     with open(folder / "log", "wb") as log:
         process = subprocess.Popen(command, cwd=folder, env=without_aws(os.environ), stdout=log, stderr=log)
     try:
-        store, deadline = Store(ports["s3.port"]), time.monotonic() + 60
+        store, deadline = kind(ports), time.monotonic() + 60
         for place in ("private", "public", "private/ready", "public/ready"):
             while not is_put(store, place):
                 assert process.poll() is None and time.monotonic() < deadline, (folder / "log").read_text()
@@ -107,6 +119,6 @@ def seaweedfs(folder):
 
 def is_put(store, place):
     with contextlib.suppress(OSError):
-        store.request("PUT", place, b"ready" if "/" in place else b"")
+        store.put_object(place, b"ready") if "/" in place else store.request("PUT", place)
         return True
     return False
