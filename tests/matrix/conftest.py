@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from typing import Any
 
 import pytest
 from harness import Server, Site
@@ -36,7 +37,7 @@ def all_holes() -> list[Hole]:
     return HOLES
 
 
-def pytest_terminal_summary(terminalreporter) -> None:
+def pytest_terminal_summary(terminalreporter: Any) -> None:
     if HOLES:
         terminalreporter.section(f"{len(HOLES)} cells failed")
         terminalreporter.line("\n".join(by_cause(HOLES)))

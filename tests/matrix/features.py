@@ -194,6 +194,8 @@ def check_terminal(place: Place, reference: Reference) -> None:
     screen, terminal = pty.openpty()
     with os.fdopen(screen), os.fdopen(terminal):
         result = place.start_scan(place.dataset.options, stderr=terminal)
+        os.write(terminal, b"\n")  # Reading an empty screen would wait.
+        result.stderr = os.read(screen, io.DEFAULT_BUFFER_SIZE).strip()
     expect_numbers(json.loads(output_of(result)), reference.document)
 
 
