@@ -21,5 +21,7 @@ for program in bare/lib/python*/site-packages/pixstat/{bin/pixstat,_core*.so}; d
 done
 install "$2" torch --system-site-packages
 install "$3" arrow --system-site-packages
-BARE=$scratch/bare torch/bin/python -B -m pytest -q -p no:cacheprovider tests --ignore tests/test_parquet.py
-arrow/bin/python -B -m pytest -q -p no:cacheprovider tests/test_parquet.py
+# The project's configuration would put the package's source on the path too.
+pytest=(-B -m pytest -q -p no:cacheprovider -o "pythonpath=$project/tests/support")
+BARE=$scratch/bare torch/bin/python "${pytest[@]}" tests --ignore tests/test_parquet.py
+arrow/bin/python "${pytest[@]}" tests/test_parquet.py

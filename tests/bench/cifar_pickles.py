@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-sys.path.append(str(Path(__file__).parents[1] / "end_to_end"))
+sys.path.append(str(Path(__file__).parents[1] / "support"))
 from download_writers import cifar_batch, python2_pickle  # noqa: E402
 
 

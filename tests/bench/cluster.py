@@ -22,7 +22,7 @@ from race import ROUNDS, race
 from service import show, timed
 
 PROJECT = Path(__file__).resolve().parents[2]
-sys.path += [str(PROJECT / "client/python"), str(PROJECT / "tests/cluster")]
+sys.path += [str(PROJECT / "client/python"), str(PROJECT / "tests/support")]
 
 import pixstat  # noqa: E402
 from store import seaweedfs, variables_for, without_aws  # noqa: E402

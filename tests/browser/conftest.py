@@ -1,11 +1,7 @@
 """The real server, in a real browser. Expected numbers come from the API."""
 
-import sys
-from pathlib import Path
-
 import pytest
 
-sys.path.append(str(Path(__file__).parents[1] / "service"))
 pytest.register_assert_rewrite("harness", "browser", "shown")
 
 import pictures  # noqa: E402

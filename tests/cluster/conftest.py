@@ -1,18 +1,14 @@
 """Parquet, Dask and S3, in the environment of ./run test cluster. Expected numbers come from a local scan."""
 
 import os
-import sys
-from pathlib import Path
 
 import pytest
+from program import BINARY
 
-PROJECT = Path(__file__).parents[2]
-sys.path += [str(PROJECT / folder) for folder in ("client/python", "tests/service", "tests/python")]
 pytest.register_assert_rewrite("account", "harness")
 
 import samples  # noqa: E402
 from account import aws, issuer  # noqa: E402, F401
-from harness import BINARY  # noqa: E402
 from site_fixtures import site  # noqa: E402, F401
 from proxy import Proxy  # noqa: E402
 from store import NO_ACCOUNT, seaweedfs, variables_for, without_aws  # noqa: E402

@@ -4,38 +4,31 @@ import json
 import os
 import resource
 import subprocess
-from pathlib import Path
 
 import jsonschema
 import pytest
+from program import PROJECT, SANITIZED, Program
 
 pytest.register_assert_rewrite("expected")
 
 REMARKS = (b"warning: ", b"  pixstat ")
-PROJECT = Path(__file__).parents[2]
 SCHEMA = jsonschema.Draft202012Validator(json.loads((PROJECT / "docs/document.schema.json").read_text()))
 
 
-class Pixstat:
-    binary = os.path.abspath(os.environ.get("PIXSTAT_BINARY", PROJECT / "build/pixstat"))
-
-    def __init__(self, folder):
-        self.folder = folder
-
+class Pixstat(Program):
     def write(self, files):
         for name, content in files.items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_bytes(content)
         return self
 
-    def run(self, *arguments, stdin=b"", memory_mb=None, prefix=(), threads=2):
+    def run(self, *arguments, memory_mb=None, threads=2, **settings):
         def cap():
             # A sanitizer's own bookkeeping is past any cap.
-            if memory_mb and not os.environ.get("PIXSTAT_SANITIZED"):
+            if memory_mb and not SANITIZED:
                 resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))
 
-        command = [*prefix, self.binary, *(arguments or ["."]), "--json", "--threads", str(threads)]
-        return subprocess.run(command, cwd=self.folder, input=stdin, capture_output=True, timeout=120, preexec_fn=cap)
+        return self.complete(*(arguments or ["."]), "--json", "--threads", threads, preexec_fn=cap, **settings)
 
     def scan(self, *arguments, **options):
         """Also holds each document against the schema, and standard error against decoders' chatter."""
@@ -43,7 +36,7 @@ class Pixstat:
         assert result.returncode == 0, result.stderr
         assert all(line.startswith(REMARKS) for line in result.stderr.splitlines()), result.stderr
         document = json.loads(result.stdout)
-        if not os.environ.get("PIXSTAT_SANITIZED"):  # The documents are the same there, and this is slow.
+        if not SANITIZED:  # The documents are the same there, and this is slow.
             SCHEMA.validate(document)
         return document
 
@@ -55,13 +48,6 @@ class Pixstat:
         result = self.run(*arguments, **options)
         assert (result.returncode, result.stdout) == (1, b""), result.stderr
         return result.stderr.decode(errors="replace")
-
-    def command(self, *arguments, code=0, stdin=b""):
-        """Any command, with no flags added."""
-        command = [self.binary, *arguments]
-        result = subprocess.run(command, cwd=self.folder, input=stdin, capture_output=True, timeout=120)
-        assert result.returncode == code, result.stderr
-        return result.stdout.decode(errors="replace"), result.stderr.decode(errors="replace")
 
     def saved(self, name, *arguments):
         """Has a scan or a merge write its document, and returns the file's name."""

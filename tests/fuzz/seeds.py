@@ -10,7 +10,7 @@ from pickle import dumps
 import numpy as np
 
 TESTS = Path(__file__).resolve().parents[1]
-sys.path[:0] = [str(TESTS / "end_to_end"), str(TESTS / "releases")]
+sys.path[:0] = [str(TESTS / "support"), str(TESTS / "releases")]
 import checkpoints as c  # noqa: E402
 import download_writers as d  # noqa: E402
 import models  # noqa: E402

@@ -2,12 +2,11 @@
 
 import functools
 import json
-import subprocess
 from dataclasses import dataclass
 
 import writers as w
 from format_writers import ROW_WRITERS, VARIANT_WRITERS, Files, Writer
-from program import BINARY
+from program import BINARY, Program
 
 DRIVER = BINARY.with_name("matrix-driver")
 # Each part is a folder, since some formats are known by their files' names. Three shards that take whole parts by a
@@ -28,7 +27,8 @@ class Dataset:
 def rows() -> dict[str, dict]:
     """Those that have a decoder, by name."""
     assert DRIVER.exists(), f"{DRIVER} is missing: build the target matrix-driver"
-    return {row["name"]: row for row in json.loads(subprocess.check_output([DRIVER, "formats"])) if row["has_decoder"]}
+    printed, _ = Program(binary=DRIVER).command("formats")
+    return {row["name"]: row for row in json.loads(printed) if row["has_decoder"]}
 
 
 def format_names() -> list[str]:

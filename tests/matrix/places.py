@@ -8,7 +8,8 @@ from pathlib import Path
 import samples
 import writers as w
 from format_files import DRIVER, PART_PREFIX, Dataset
-from harness import PATIENCE, Response, Server, flags_of
+from harness import Response, Server
+from program import Program, flags_of
 from store import Store
 
 # Options that name a file. Such a name is relative to the site's folder, and so is the same on its server.
@@ -58,9 +59,8 @@ class Place:
         """The name of a file for this place alone."""
         return f"{self.home}/{self.name}-{name}"
 
-    def run(self, *arguments: str, stderr: int = subprocess.PIPE) -> subprocess.CompletedProcess:
-        return subprocess.run([self.server.site.binary, *arguments], cwd=self.folder, input=self.stdin,
-                              stdout=subprocess.PIPE, stderr=stderr, timeout=PATIENCE)
+    def run(self, *arguments: str, **streams: int) -> subprocess.CompletedProcess:
+        return Program(self.folder).complete(*arguments, stdin=self.stdin, **streams)
 
     def command(self, name: str, *arguments: str) -> bytes:
         return output_of(self.run(name, self.source, *flags_of(self.dataset.options), *arguments))
@@ -153,8 +153,7 @@ class Memory(SentFolder):
 
     def start_scan(self, options: dict, **streams: int) -> subprocess.CompletedProcess:
         options = {name: str(self.folder / value) if name in PATH_OPTIONS else value for name, value in options.items()}
-        return subprocess.run([DRIVER, "memory", json.dumps(options), *self.dataset.files],
-                              cwd=self.folder / self.source, capture_output=True, timeout=PATIENCE)
+        return Program(self.folder / self.source, DRIVER).complete("memory", json.dumps(options), *self.dataset.files)
 
 
 # The folder is first, since the others are held against it.

@@ -1,17 +1,13 @@
 """The Python package, from its source, on the real binary. Expected documents come from the command line."""
 
 import os
-import sys
-from pathlib import Path
 
 import pytest
+from program import BINARY, PROJECT
 
-PROJECT = Path(__file__).parents[2]
-sys.path += [str(PROJECT / "client/python"), str(PROJECT / "tests/service")]
 pytest.register_assert_rewrite("harness")
 
 import samples  # noqa: E402
-from harness import BINARY  # noqa: E402
 from site_fixtures import site  # noqa: E402, F401
 
 os.environ["PIXSTAT_BINARY"] = str(BINARY)

@@ -14,7 +14,8 @@ import numpy as np
 import pixstat
 import pytest
 import samples
-from harness import BINARY, ENDLESS, PATIENCE, until
+from harness import ENDLESS, PATIENCE, until
+from program import BINARY
 from processes import is_scanning, scans_of
 
 pytestmark = pytest.mark.filterwarnings("error::pixstat.PixstatWarning")

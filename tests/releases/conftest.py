@@ -2,28 +2,18 @@
 
 import json
 import os
-import subprocess
 from pathlib import Path
 
 import pytest
 from models import document
+from program import Program
 
-BINARY = os.path.abspath(os.environ.get("PIXSTAT_BINARY", Path(__file__).parents[2] / "build/pixstat"))
 
-
-class Pixstat:
-    def start(self, *arguments, **options):
-        # conda's cv2 points it at conda's libraries, which are not those that pixstat was built with.
-        options.setdefault("env", {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"})
-        return subprocess.Popen([BINARY, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
-
-    def __call__(self, *arguments, code=0, **options):
+class Pixstat(Program):
+    def __call__(self, *arguments, **options):
         """Returns standard output, and keeps standard error in `said`."""
-        process = self.start(*arguments, **options)
-        out, err = process.communicate(timeout=120)
-        self.said = err.decode()
-        assert process.returncode == code, self.said + out.decode()
-        return out.decode()
+        output, self.said = self.command(*arguments, **options)
+        return output
 
     def refusal(self, *arguments, **options):
         before = snapshot()
@@ -35,11 +25,10 @@ class Pixstat:
         return json.loads(self("inspect", release, "--json"))
 
     def findings(self, *arguments, against="doc.json"):
-        process = self.start("verify", *arguments, "--against", against, "--json")
-        out, err = process.communicate(timeout=120)
-        assert out, err
-        report = json.loads(out)
-        assert process.returncode == (0 if report["ok"] else 1)
+        result = self.complete("verify", *arguments, "--against", against, "--json")
+        assert result.stdout, result.stderr
+        report = json.loads(result.stdout)
+        assert result.returncode == (0 if report["ok"] else 1)
         return {finding["kind"] for finding in report["findings"] if not finding["allowed"]}
 
 

@@ -10,14 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from conftest import BINARY
 from models import MEAN, STD, document
 from PIL import Image
+from program import BINARY
 from torch import nn
 
-os.environ.update(PIXSTAT_BINARY=BINARY, HF_HUB_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1",
+os.environ.update(PIXSTAT_BINARY=str(BINARY), HF_HUB_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1",
                   MLFLOW_DISABLE_TELEMETRY="true")
-sys.path.insert(0, str(Path(__file__).parents[2] / "client/python"))
 
 import pixstat as package  # noqa: E402
 from pixstat.torch import Normalization  # noqa: E402
@@ -28,7 +27,7 @@ NORMALIZED = torch.from_numpy((PIXELS.numpy() / 255 - MEAN[:, None, None]) / STD
 
 @pytest.fixture(autouse=True)
 def own_libraries(monkeypatch):
-    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)  # As in conftest.py.
+    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)  # As in program.py.
 
 
 def exported(pixstat, name="doc.json"):

@@ -211,7 +211,7 @@ def test_a_kill_leaves_a_whole_file_and_a_large_one_takes_little_memory(pixstat)
     data = bytes(range(256)) * 300_000
     for delay_s in (0.05, 0.1, 0.15, 0.2, 0.3):
         write("m.safetensors", safetensors(data))
-        process = pixstat.start("attach", "doc.json", "m.safetensors")
+        process = pixstat.spawn("attach", "doc.json", "m.safetensors")
         time.sleep(delay_s)
         process.kill()
         process.communicate()

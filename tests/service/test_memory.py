@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 import samples
 import tifffile
-from harness import SANITIZED, disk_of
+from harness import disk_of
+from program import SANITIZED
 from PIL import Image
 
 capped = pytest.mark.skipif(SANITIZED, reason="a sanitizer needs terabytes of address space")

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 import samples
 from every_format import clips, converted, files_of, w
-from harness import SANITIZED
+from program import SANITIZED
 from PIL import Image
 
 SIDE = 3000

@@ -10,27 +10,29 @@ from pathlib import Path
 import pixstat
 import pytest
 from conftest import check
+from program import Program
 
 BIN = Path(os.environ["BARE"], "bin")
 
 
-def run(program, *arguments):
-    return subprocess.run([BIN / program, *arguments], capture_output=True, text=True, env={})
+def run(program, *arguments, code=0):
+    """Standard output and standard error."""
+    return Program(binary=BIN / program).command(*arguments, code=code, env={})
 
 
 def test_the_command_and_the_function():
-    check(pixstat.Result(json.loads(run("pixstat", "data", "--json").stdout)))
+    check(pixstat.Result(json.loads(run("pixstat", "data", "--json")[0])))
     script = "import json, pixstat; print(json.dumps(pixstat.scan('data').document))"
-    check(pixstat.Result(json.loads(run("python", "-c", script).stdout)))
+    check(pixstat.Result(json.loads(run("python", "-c", script)[0])))
 
 
 def test_the_version_is_the_programs():
-    assert run("pixstat", "--version").stdout == f"pixstat {importlib.metadata.version('pixstat')}\n"
+    assert run("pixstat", "--version")[0] == f"pixstat {importlib.metadata.version('pixstat')}\n"
 
 
 def test_the_server():
-    command = [BIN / "pixstat", "serve", "--root", "data", "--listen", "127.0.0.1:0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    arguments = ["serve", "--root", "data", "--listen", "127.0.0.1:0"]
+    with Program(binary=BIN / "pixstat").spawn(*arguments, text=True) as server:
         try:
             url = server.stdout.readline().split()[-1]
             check(pixstat.Client(url).scan("data"))
@@ -46,7 +48,7 @@ def test_the_server():
 ])
 def test_a_reader_that_it_lacks_is_named(name, content, advice):
     Path(name).write_bytes(content)
-    assert advice in run("pixstat", name).stderr
+    assert advice in run("pixstat", name, code=1)[1]
 
 
 def test_the_licences_are_listed():

@@ -11,17 +11,13 @@ import select
 import signal
 import socket
 import sqlite3
-import subprocess
 import time
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import jsonschema
+from program import PATIENCE, Program, flags_of
 
-BINARY = Path(os.environ.get("PIXSTAT_BINARY", Path(__file__).parents[2] / "build/pixstat")).absolute()
-SANITIZED = bool(os.environ.get("PIXSTAT_SANITIZED"))
-# Only a test that fails waits this long.
-PATIENCE = 180 if SANITIZED else 60
 ENDLESS = "common/endless.tar.gz"
 # Scans that run at once.
 PLACES = 8
@@ -34,14 +30,6 @@ def until(condition):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.01)
     return value
-
-
-def flags_of(options):
-    flags = []
-    for name, values in options.items():
-        for value in values if isinstance(values, list) else [values]:
-            flags += ["--" + name.replace("_", "-")] + ([] if value is True else [str(value)])
-    return flags
 
 
 def without_state(document):
@@ -59,28 +47,24 @@ def disk_of(size):
     return limit
 
 
-class Site:
+class Site(Program):
     """A test's folder, with the roots `data` and `common`. A dataset has the same name here as on its server."""
 
     def __init__(self, folder, common):
-        self.folder, self.data, self.state = folder, folder / "data", folder / "state"
-        self.binary = BINARY
+        super().__init__(folder)
+        self.data, self.state = folder / "data", folder / "state"
         self.processes, self.servers = [], []
         self.data.mkdir()
         (folder / "common").symlink_to(common)
 
-    def spawn(self, *arguments, token=None, **popen):
-        environment = {name: value for name, value in os.environ.items() if name != "PIXSTAT_TOKEN"}
-        environment |= {"PIXSTAT_TOKEN": token} if token else {}
-        popen = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | popen
-        process = subprocess.Popen([self.binary, *map(str, arguments)], cwd=self.folder, env=environment, **popen)
-        self.processes.append(process)
+    def spawn(self, *arguments, **settings):
+        self.processes.append(process := super().spawn(*arguments, **settings))
         return process
 
     def run(self, *arguments, **settings):
-        process = self.spawn(*arguments, **settings)
-        output, errors = process.communicate(timeout=PATIENCE)
-        return subprocess.CompletedProcess(arguments, process.returncode, output, errors.decode(errors="replace"))
+        result = self.complete(*arguments, **settings)
+        result.stderr = result.stderr.decode(errors="replace")
+        return result
 
     def scan(self, *arguments, **options):
         """The document's bytes."""
