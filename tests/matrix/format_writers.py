@@ -4,7 +4,6 @@ import gzip
 import json
 import pickle
 import subprocess
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -44,23 +43,8 @@ def container(name: str, encode: Callable[[np.ndarray], bytes], side: int = 32, 
     return Writer(lambda images: {name: encode(images)}, 2, side, options)
 
 
-def written_by(write: Callable[[Path], object]) -> Files:
-    """The files that `write` leaves in a folder."""
-    with tempfile.TemporaryDirectory() as name:
-        write(folder := Path(name))
-        return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def converted(command: str, png: bytes) -> Files:
-    def write(folder: Path) -> None:
-        (folder / "in.png").write_bytes(png)
-        subprocess.run(command + " && rm in.png", shell=True, cwd=folder, check=True, capture_output=True)
-
-    return written_by(write)
-
-
 def by_tool(command: str) -> Writer:
-    return Writer(lambda images: converted(command, w.png_of(images[0])))
+    return Writer(lambda images: w.converted(command, w.png_of(images[0])))
 
 
 def by_pillow(name: str, kind: str) -> Writer:
@@ -109,7 +93,7 @@ def netcdf(images: np.ndarray) -> bytes:
                 file.createDimension(name, size)
             file.createVariable("height", "i2", ("time", "y", "x"))[:] = images[..., 0]
 
-    return written_by(write)["a.nc"]
+    return w.written_by(write)["a.nc"]
 
 
 def by_pyarrow(name: str, statement: str) -> Writer:
@@ -122,7 +106,8 @@ table, out = pa.table({{"image": [bytes.fromhex(cell) for cell in sys.argv[1:]]}
 
 
 def zarr_2(images: np.ndarray) -> Files:
-    return written_by(lambda folder: zarr.save_array(str(folder / "a.zarr"), images, chunks=(1, 16, *images.shape[2:])))
+    chunks = (1, images.shape[1] // 2, *images.shape[2:])
+    return w.written_by(lambda folder: zarr.save_array(str(folder / "a.zarr"), images, chunks=chunks))
 
 
 def zarr_3(images: np.ndarray) -> Files:

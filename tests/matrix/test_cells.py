@@ -1,5 +1,6 @@
 """Each format, in each place, with each feature, gives the numbers of the plain scan of its folder."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -7,10 +8,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import pytest
 import samples
-from features import FEATURES, NO_CELLS, Reference
+from features import FEATURES, NO_CELLS, Reference, expect_numbers
 from format_files import dataset_of, format_names, rows
 from format_writers import ROW_WRITERS
-from harness import Server
+from harness import ENDLESS, PLACES as SCANS_AT_ONCE, Server, until
 from holes import Hole, grid
 from places import PLACES, Place, Refusal
 from store import Store
@@ -29,7 +30,9 @@ def places(request: pytest.FixtureRequest, server: Server, store: Store) -> Iter
         dataset = dataset_of(name)
         return [place(dataset, f"data/{identifier(name)}", server, store) for place in PLACES]
 
-    names = [item.callspec.params["name"] for item in request.session.items if "places" in item.fixturenames]
+    users = [item for item in request.session.items if "places" in item.fixturenames]
+    needs_all = not all(hasattr(item, "callspec") for item in users)
+    names = format_names() if needs_all else [item.callspec.params["name"] for item in users]
     pool = ThreadPoolExecutor(1)  # The libraries that write the files are not thread-safe.
     yield {name: pool.submit(fill, name) for name in names}
     pool.shutdown(cancel_futures=True)
@@ -67,6 +70,24 @@ def test_format(name: str, places: dict[str, Future], all_holes: list[Hole]) -> 
     all_holes += holes
     if holes:
         pytest.fail(grid(holes), pytrace=False)
+
+
+def test_a_job_counts_the_bytes_of_each_folder(places: dict[str, Future], server: Server) -> None:
+    """Only a job that takes a while counts them for its progress, so each gets a second source that never ends."""
+
+    def is_counted(route: str) -> bool:
+        progress = server.job(route)["progress"]
+        return progress["total_bytes"] or progress["seconds"] > 1  # Some sizes are never known.
+
+    samples.write(server.site.folder, {ENDLESS: samples.endless()})
+    folders = [filled.result()[0] for filled in places.values()]
+    for first in range(0, len(folders), SCANS_AT_ONCE):
+        some = folders[first:first + SCANS_AT_ONCE]
+        for route in [server.submit(folder.source, ENDLESS, **folder.dataset.options) for folder in some]:
+            until(lambda: is_counted(route))
+            assert server.cancel(route)["status"] == "cancelled"
+    for folder in folders:
+        expect_numbers(json.loads(server.result(server.submit(folder.source, **folder.dataset.options))), folder.scan())
 
 
 def test_each_writer_has_a_row() -> None:

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import pytest
 import samples
-from every_format import IN_HELPERS, files_of
 from harness import until
+from helper_formats import HDR, IN_HELPERS, files_of
 from program import BINARY
 
-HDR = files_of("hdr")["a.hdr"]
 LOOPS_IN_LIBHDF5 = Path(__file__).parent / "loops-in-libhdf5.nc"
 
 

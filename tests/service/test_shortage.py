@@ -4,9 +4,11 @@ import json
 import resource
 import zipfile
 
+import clips
 import pytest
 import samples
-from every_format import clips, converted, files_of, w
+import writers as w
+from helper_formats import files_of
 from program import SANITIZED
 from PIL import Image
 
@@ -25,7 +27,8 @@ def large_picture(kind, **options):
 LARGE = {
     "webp": lambda: {"a.webp": large_picture("WEBP", lossless=True, method=0, quality=0)},
     "jpeg2000": lambda: {"a.jp2": w.encode(Image.new("RGB", (SIDE, SIDE), (9, 99, 199)), "JPEG2000")},
-    "heic": lambda: converted("heif-enc -p preset=ultrafast -o a.heic in.png", large_picture("PNG", compress_level=1)),
+    "heic": lambda: w.converted("heif-enc -p preset=ultrafast -o a.heic in.png",
+                                large_picture("PNG", compress_level=1)),
     "video": lambda: {"a.mp4": clips.clip(frames=4, size=(2560, 1440))},
 }
 

@@ -2,9 +2,13 @@
 
 import io
 import struct
+import subprocess
 import tarfile
+import tempfile
 import zipfile
 import zlib
+from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import tifffile
@@ -34,6 +38,21 @@ def written(write):
     file = io.BytesIO()
     write(file)
     return file.getvalue()
+
+
+def written_by(write: Callable[[Path], object]) -> dict[str, bytes]:
+    """The files that `write` leaves in a folder."""
+    with tempfile.TemporaryDirectory() as name:
+        write(folder := Path(name))
+        return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def converted(command: str, png: bytes) -> dict[str, bytes]:
+    def write(folder: Path) -> None:
+        (folder / "in.png").write_bytes(png)
+        subprocess.run(command + " && rm in.png", shell=True, cwd=folder, check=True, capture_output=True)
+
+    return written_by(write)
 
 
 def encode(image, name, **options):
