@@ -22,6 +22,6 @@ done
 install "$2" torch --system-site-packages
 install "$3" arrow --system-site-packages
 # The project's configuration would put the package's source on the path too.
-pytest=(-B -m pytest -q -p no:cacheprovider -o "pythonpath=$project/tests/support")
-BARE=$scratch/bare torch/bin/python "${pytest[@]}" tests --ignore tests/test_parquet.py
-arrow/bin/python "${pytest[@]}" tests/test_parquet.py
+printf '[pytest]\npythonpath = "%s"\n' "$project/tests/support" >pytest.ini
+BARE=$scratch/bare torch/bin/python -B -m pytest -q -p no:cacheprovider tests --ignore tests/test_parquet.py
+arrow/bin/python -B -m pytest -q -p no:cacheprovider tests/test_parquet.py
