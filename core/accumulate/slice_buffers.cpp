@@ -8,14 +8,23 @@
 
 namespace pixstat::inline accumulate {
 
-SliceBuffers::SliceBuffers(const ImageInfo& info, Orientation orientation, const Recolor& recolor, Mask mask,
+SliceBuffers::SliceBuffers(const ImageInfo& info, Orientation orientation, const Recolor& recolor, std::shared_ptr<Mask> mask,
                            const CountOptions& options, MemoryClaim& memory)
     : info_(info), orientation_(orientation), mask_(std::move(mask)), options_(options), memory_(memory) {
-  if (!mask_.empty() && mask_.size() != info.depth) {
-    throw BadImage(ProblemKind::mismatch,
-                   fmt::format("it has {}, and its mask {}", count_of(info.depth, "slice"), mask_.size()));
+  if (mask_ && mask_->size() != std::max<size_t>(info.depth, 1)) {
+    const std::string own = info.depth == 0 ? "is a clip, whose frames share a mask of one slice" : "has " + count_of(info.depth, "slice");
+    throw BadImage(ProblemKind::mismatch, fmt::format("it {}, and its mask {}{}", own, info.depth == 0 ? "has " : "", mask_->size()));
   }
   window_ = slice_at(0, recolor).buffer->window();
+}
+
+std::optional<Raster> SliceBuffers::take_mask(size_t z) const {
+  if (!mask_) return std::nullopt;
+  if (info_.depth != 0) return std::move(mask_->at(z));
+  const Raster& shared = mask_->front();
+  Raster copy(shared.columns, shared.rows, shared.channels, shared.type);
+  std::ranges::copy(shared.bytes(), copy.buffer.data());
+  return copy;
 }
 
 SliceBuffers::Slice& SliceBuffers::slice_at(size_t z, const Recolor& recolor) {
@@ -29,7 +38,7 @@ SliceBuffers::Slice& SliceBuffers::slice_at(size_t z, const Recolor& recolor) {
       throw too_many_bytes("decoding an image", limits::decoder_bytes);
     if (open_slices_ == 1) memory_.add(bytes);  // It may wait, which must not happen while other threads need the lock.
   };
-  ImageBuffer buffer(info_, orientation_, recolor, mask_.empty() ? std::nullopt : std::optional(std::move(mask_.at(z))),
+  ImageBuffer buffer(info_, orientation_, recolor, take_mask(z),
                      options_, reserve);
   slices_[z].buffer.emplace(std::move(buffer));
   return slices_[z];

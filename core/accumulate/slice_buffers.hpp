@@ -13,7 +13,7 @@ namespace pixstat::inline accumulate {
 class SliceBuffers {
  public:
   /// `memory` is the unit's. Throws BadImage.
-  SliceBuffers(const ImageInfo& info, Orientation orientation, const Recolor& recolor, Mask mask,
+  SliceBuffers(const ImageInfo& info, Orientation orientation, const Recolor& recolor, std::shared_ptr<Mask> mask,
                const CountOptions& options, MemoryClaim& memory);
 
   /// The part of each slice that is needed.
@@ -30,11 +30,13 @@ class SliceBuffers {
     std::optional<PixelCounter> counted;
   };
 
+  /// All frames of a clip have the same.
+  std::optional<Raster> take_mask(size_t z) const;
   Slice& slice_at(size_t z, const Recolor& recolor);
 
   ImageInfo info_;
   Orientation orientation_;
-  Mask mask_;
+  std::shared_ptr<Mask> mask_;
   const CountOptions& options_;
   MemoryClaim& memory_;
   Window window_;

@@ -44,8 +44,7 @@ void run_side_by_side(size_t count, const std::function<void(size_t)>& task) {
 }  // namespace
 
 UnitStats UnitCounter::count(Unit& unit, Mask mask) {
-  mask_ = std::move(mask);
-  has_mask_ = !mask_.empty();
+  mask_ = mask.empty() ? nullptr : std::make_shared<Mask>(std::move(mask));
   const Fingerprint fingerprint = unit.decode(*this);
   const uint64_t slices = info_.depth != 0 ? info_.depth : std::max<size_t>(slices_seen_, 1);
   if (!recolor_ || samples_seen_ != info_.width * info_.height * info_.samples * slices) {
@@ -74,7 +73,7 @@ UnitStats UnitCounter::count(Unit& unit, Mask mask) {
 /// blended.
 bool UnitCounter::looks_at_values() const {
   return (bytes_of(info_.type) > 1 || info_.padding) && !options_.nodata && !options_.background && !options_.clip &&
-         !has_mask_ && info_.shown == nullptr && !(options_.blend && info_.has_transparency());
+         !mask_ && info_.shown == nullptr && !(options_.blend && info_.has_transparency());
 }
 
 bool UnitCounter::looks_at_alpha() const {
@@ -107,7 +106,7 @@ Suspicions UnitCounter::suspicions(const std::vector<ChannelStats>& channels) {
 
 void UnitCounter::make_buffers() {
   buffers_ =
-      std::make_shared<SliceBuffers>(info_, orientation_, *recolor_, std::exchange(mask_, {}), options_, memory_);
+      std::make_shared<SliceBuffers>(info_, orientation_, *recolor_, mask_, options_, memory_);
 }
 
 std::optional<PixelCounter> UnitCounter::take_counter() {
@@ -156,7 +155,6 @@ void UnitCounter::begin(const ImageInfo& info) {
                    "its bands have different masks or nodata values, which work only without resizing, cropping, "
                    "--mask, --background, histograms, --covariance and --audit; --nodata none ignores them");
   }
-  if (is_clip() && !mask_.empty()) throw BadImage(ProblemKind::unsupported, "a video cannot have a mask");
   if (!buffers_ && needs_buffers() && !is_clip()) make_buffers();
   if (!buffers_ && !needs_buffers())
     counter_.emplace(recolor_->kind(),
@@ -253,6 +251,7 @@ void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelS
       UnitCounter part(options_, probing_, stop_);
       part.is_part_ = true;
       part.buffers_ = buffers_;
+      part.mask_ = mask_;
       part.sample_ = sample_;
       part.orientation_ = orientation_;
       if (hasher_) part.hasher_ = hasher_->for_part();

@@ -38,7 +38,7 @@ class UnitCounter final : public UnitSink {
   void poll() override;
 
  private:
-  bool needs_buffers() const { return options_.preprocessing.resize || options_.preprocessing.crop || !mask_.empty(); }
+  bool needs_buffers() const { return options_.preprocessing.resize || options_.preprocessing.crop || mask_; }
   bool has_color() const { return info_.model != ColorModel::gray && info_.model != ColorModel::palette; }
   bool is_clip() const { return info_.depth == 0; }
   bool looks_at_values() const;
@@ -56,8 +56,8 @@ class UnitCounter final : public UnitSink {
   const std::stop_token& stop_;
   MemoryClaim memory_;
   Orientation orientation_;
-  Mask mask_;
-  bool has_mask_ = false;
+  /// Null if every pixel counts.
+  std::shared_ptr<Mask> mask_;
   bool is_part_ = false;
 
   /// As the file has it, whatever --nodata says.

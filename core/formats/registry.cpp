@@ -69,14 +69,17 @@ namespace pixstat::inline formats {
 #define PIXSTAT_DECLARE(format) extern const Format format;
 PIXSTAT_FORMATS(PIXSTAT_DECLARE)
 
-namespace {
-
+std::span<const Format* const> all_formats() {
 #define PIXSTAT_ADDRESS(format) &(format),
-constexpr std::array rows{PIXSTAT_FORMATS(PIXSTAT_ADDRESS)};
+  static constexpr std::array rows{PIXSTAT_FORMATS(PIXSTAT_ADDRESS)};
+  return rows;
+}
+
+namespace {
 
 template <class Test>
 const Format* find_format(bool among_containers, Test test) {
-  for (const Format* const format : rows) {
+  for (const Format* const format : all_formats()) {
     if ((format->open != nullptr || format->open_folder != nullptr) == among_containers && test(*format)) return format;
   }
   for (const Format& format : unsupported_formats()) {
@@ -302,7 +305,7 @@ Skipped skipped_beside_images(StoredFile& file, std::string_view path) {
 std::span<const Format* const> folder_formats() {
   static const auto formats = [] {
     std::vector<const Format*> found;
-    std::ranges::copy_if(rows, std::back_inserter(found),
+    std::ranges::copy_if(all_formats(), std::back_inserter(found),
                          [](const Format* row) { return row->open_folder != nullptr; });
     return found;
   }();
