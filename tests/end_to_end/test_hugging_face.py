@@ -52,7 +52,7 @@ def test_another_format_under_a_tables_name_belongs_to_one_shard(pixstat):
 
 def test_without_the_helper_images_are_named_and_metadata_is_skipped(pixstat):
     metadata = (HERE / "metadata.parquet").read_bytes()
-    pixstat.write({"d/urls.parquet": metadata, "d/a.parquet": PARQUET, "d/a.arrow": ARROW})
+    pixstat.write({"d/metadata.parquet": metadata, "d/a.parquet": PARQUET, "d/a.arrow": ARROW})
     pixstat.write({"d/a.png": w.png(), "d/b.png": w.png()})
     pixstat.binary = shutil.copy(pixstat.binary, pixstat.folder)
     assert problems(pixstat.scan("d")) == {"a.arrow": "unsupported", "a.parquet": "unsupported"}

@@ -92,7 +92,7 @@ def test_metadata_is_skipped(pixstat):
         "more/features.csv": csv(labelled([f"feature_{i}" for i in range(64)])),
         "more/empty.csv": b"",
         "notes-1-of-2": b"some notes\n",
-        "urls.parquet": (Path(__file__).parent / "metadata.parquet").read_bytes(),
+        "metadata.parquet": (Path(__file__).parent / "metadata.parquet").read_bytes(),
     }
     for source in in_folder_and_tar(pixstat, {"a.png": w.png(), **metadata}):
         document = pixstat.scan(source, "--strict")
