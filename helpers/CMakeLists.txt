@@ -65,9 +65,6 @@ string(REGEX MATCH "^[0-9]+" avcodec_major ${ffmpeg_libavcodec_VERSION})
 target_compile_definitions(pixstat_core PRIVATE "PIXSTAT_AVCODEC_LIBRARY=\"${ffmpeg_libavcodec_LIBDIR}/libavcodec.so.${avcodec_major}\"")
 
 if(ARROW_LIBRARIES)
-  add_helper_program(pixstat-arrow arrow
-    SOURCES ../core/base/temporary_file.cpp
-    INCLUDES ${PIXSTAT_ARROW}/include
-    LIBRARIES ${ARROW_LIBRARIES})
+  add_helper_program(pixstat-arrow arrow INCLUDES ${PIXSTAT_ARROW}/include LIBRARIES ${ARROW_LIBRARIES})
   set_target_properties(pixstat-arrow PROPERTIES INSTALL_RPATH "$ORIGIN/arrow;${CMAKE_INSTALL_RPATH}")
 endif()

@@ -1,126 +1,204 @@
-// A stream is a row of messages, the first of which is the schema. A file ends in a footer, its size and "ARROW1", and
-// the footer has the schema and says where the other messages are. Fields are numbered as in File.fbs and Schema.fbs.
-#include <arrow/buffer.h>
-#include <arrow/io/memory.h>
+// Arrow's stream is a row of messages: the schema, then dictionaries and record batches. Its file has the same
+// messages, and a footer that says where they are. Both are first listed, so that one field of one batch can be read.
+#include <arrow/array.h>
+#include <arrow/array/validate.h>
 #include <arrow/ipc/dictionary.h>
 #include <arrow/ipc/message.h>
 #include <arrow/ipc/reader.h>
-#include <arrow/type.h>
 #include <arrow/util/key_value_metadata.h>
 
-#include "helpers/arrow/ipc_leaf.hpp"
+#include "helpers/arrow/array_leaf.hpp"
+#include "helpers/arrow/memory.hpp"
 
 namespace pixstat {
 namespace {
 
-class IpcTable final : public Table {
+namespace ipc = arrow::ipc;
+
+/// A message begins with four bytes of 0xFF and the size of its metadata. A size of 0 ends a stream.
+constexpr uint64_t prefix_bytes = 8;
+/// Enough for the metadata of a batch of some hundred columns, so that one request to a server fetches it.
+constexpr uint64_t usual_metadata_bytes = uint64_t{16} << 10;
+
+/// A message whose body stays in the file.
+struct StoredMessage {
+  std::shared_ptr<ipc::Message> message;
+  uint64_t offset = 0;
+  uint64_t body_offset = 0;
+
+  uint64_t body_size() const { return static_cast<uint64_t>(message->body_length()); }
+  uint64_t end() const { return body_offset + body_size(); }
+  bool is_batch() const { return message->type() == ipc::MessageType::RECORD_BATCH; }
+};
+
+/// None for the mark that ends a stream.
+std::optional<StoredMessage> message_at(const Input& input, uint64_t offset) {
+  if (offset == input.size()) throw_cut_short("it lacks the mark that ends a stream");
+  auto head = input.read(offset, std::clamp(input.size() - offset, prefix_bytes, usual_metadata_bytes));
+  require(has_at(head->span_as<uint8_t>(), 0, "\xFF\xFF\xFF\xFF"), "a message does not begin where it should");
+  const uint64_t size = load_little_endian<uint32_t>(head->data() + 4);
+  if (size == 0) return std::nullopt;
+  if (std::cmp_less(head->size(), prefix_bytes + size)) head = input.read(offset, prefix_bytes + size);
+  auto metadata = value_of(head->CopySlice(prefix_bytes, static_cast<int64_t>(size), memory_pool()));
+  StoredMessage stored{value_of(ipc::Message::Open(std::move(metadata), nullptr)), offset,
+                       offset + prefix_bytes + size};
+  input.require_range(stored.body_offset, stored.body_size());
+  return stored;
+}
+
+/// Without `fields`, all are read.
+ipc::IpcReadOptions read_options(std::vector<int> fields = {}) {
+  return {.memory_pool = memory_pool(),
+          .included_fields = std::move(fields),
+          .use_threads = false,
+          .ensure_native_endian = false};
+}
+
+class IpcTable : public Table {
  public:
-  explicit IpcTable(const Input& input) : input_(input) {
-    input.read(0, 6) == "ARROW1" ? read_file() : read_stream();
-    for (const auto& field : schema->fields()) types_.push_back(field->type().get());
-    if (schema->metadata()) features = schema->metadata()->Get("huggingface").ValueOr("");
-    require(schema->is_native_endian(), "it is big-endian");
+  explicit IpcTable(const Input& input) : input_(input) {}
+
+  std::unique_ptr<LeafReader> read(size_t piece, const Leaf& leaf) override {
+    return read_array_leaf(field_of(piece, leaf.path[0]), leaf);
   }
 
-  std::unique_ptr<LeafReader> read(uint64_t piece, size_t leaf) const override {
-    const Batch& batch = batches_.at(piece);
-    const std::vector<IpcArray> path = arrays_down_to(batch.message, types_, leaf);
-    return read_ipc_leaf(input_, piece_rows[piece], path, dictionary_of(batch, path));
+  uint64_t count_values(size_t piece, const Leaf& leaf) override {
+    const arrow::ArrayData* data = field_of(piece, leaf.path[0])->data().get();
+    for (const int child : std::span(leaf.path).subspan(1))
+      data = data->child_data.at(static_cast<size_t>(child)).get();
+    return static_cast<uint64_t>(data->length);
   }
 
-  uint64_t count_values(uint64_t piece, size_t leaf) const override {
-    return arrays_down_to(batches_.at(piece).message, types_, leaf).back().length;
+ protected:
+  void add_batch(const StoredMessage& batch) {
+    batches_.push_back(batch);
+    piece_rows.push_back(static_cast<uint64_t>(read_fields(batch, arrow::schema({}), {})->num_rows()));
+    require(piece_rows.back() <= INT64_MAX, "a batch is damaged");
+  }
+
+  /// Only Arrow's readers of whole batches can look up a dictionary.
+  virtual std::shared_ptr<arrow::RecordBatch> read_whole(size_t piece) = 0;
+
+  const Input& input_;
+  std::vector<StoredMessage> batches_;
+
+ private:
+  std::shared_ptr<arrow::RecordBatch> read_fields(const StoredMessage& batch, const std::shared_ptr<arrow::Schema>& all,
+                                                  std::vector<int> fields) const {
+    InputFile body(input_, batch.body_offset, batch.body_size());
+    const ipc::DictionaryMemo no_dictionaries;
+    return value_of(ipc::ReadRecordBatch(*batch.message->metadata(), all, &no_dictionaries,
+                                         read_options(std::move(fields)), &body));
+  }
+
+  /// The last one is kept, since a cell's bytes and its path lie in one field.
+  const std::shared_ptr<arrow::Array>& field_of(size_t piece, int field) {
+    if (held_place_ == std::pair(piece, field)) return held_;
+    held_.reset();
+    const bool has_dictionary = ipc::DictionaryFieldMapper(arrow::Schema({schema->field(field)})).num_dicts() > 0;
+    const auto data = has_dictionary ? read_whole(piece)->column_data(field)
+                                     : read_fields(batches_.at(piece), schema, {field})->column_data(0);
+    require_ok(arrow::internal::ValidateArrayFull(*data));
+    held_place_ = {piece, field};
+    return held_ = arrow::MakeArray(data);
+  }
+
+  std::shared_ptr<arrow::Array> held_;
+  std::optional<std::pair<size_t, int>> held_place_;
+};
+
+class IpcStream final : public IpcTable {
+ public:
+  explicit IpcStream(const Input& input) : IpcTable(input) {
+    uint64_t offset = 0;
+    while (const auto stored = message_at(input, offset)) {
+      stored->is_batch() ? add_batch(*stored) : definitions_.push_back(*stored);
+      offset = stored->end();
+    }
+    require(offset + prefix_bytes == input.size(), "more data follows the end of its stream");
+    require(!definitions_.empty() && definitions_[0].offset == 0, "it does not begin with a schema");
+    ipc::DictionaryMemo unused;
+    schema = value_of(ipc::ReadSchema(*definitions_[0].message, &unused));
   }
 
  private:
-  struct Batch {
-    IpcMessage message;
-    /// How many come before it.
-    size_t dictionaries = 0;
-  };
-
-  void read_stream() {
-    std::optional<IpcMessage> message = IpcMessage::read(input_, 0);
-    require(message && message->kind() == IpcMessage::schema, "it does not begin with a schema");
-    schema_buffer_ = message.value().metadata;
-    flat_schema_ = FlatTable::root(schema_buffer_).table(2);
-    arrow::ipc::DictionaryMemo unused;
-    const auto opened = value_of(arrow::ipc::Message::Open(arrow::Buffer::FromString(schema_buffer_), nullptr));
-    schema = value_of(arrow::ipc::ReadSchema(*opened, &unused));
-    uint64_t offset = message->body_offset + message->body_size;
-    while ((message = IpcMessage::read(input_, offset))) {
-      offset = message->body_offset + message->body_size;
-      add(std::move(*message));
+  /// The decoder gets the definitions before the batch, and no other batch. It starts over if it has had later ones.
+  std::shared_ptr<arrow::RecordBatch> read_whole(size_t piece) override {
+    const StoredMessage& batch = batches_.at(piece);
+    if (!decoder_ || definitions_[defined_ - 1].offset > batch.offset) {
+      decoder_.emplace(decoded_, read_options());
+      defined_ = 0;
     }
-    require(offset + 8 == input_.size(), "more data follows the end of its stream");
+    while (defined_ < definitions_.size() && definitions_[defined_].offset < batch.offset)
+      decode(definitions_[defined_++]);
+    decode(batch);
+    return decoded_->PopRecordBatch();
   }
 
-  void read_file() {
-    enum FooterField : uint8_t { schema_field = 1, dictionaries_field, batches_field };
-    constexpr uint64_t head_bytes = 8;
-    constexpr uint64_t trailer_bytes = 10;
-    const std::string trailer =
-        input_.size() > head_bytes + trailer_bytes ? input_.read(input_.size() - trailer_bytes, trailer_bytes) : "";
-    if (!trailer.ends_with("ARROW1")) throw_cut_short("it does not end in a footer");
-    const uint64_t size = load_little_endian<uint32_t>(as_bytes(trailer).data());
-    require(size <= input_.size() - head_bytes - trailer_bytes, "its footer is damaged");
-    check_metadata_size(size);
-    schema_buffer_ = input_.read(input_.size() - trailer_bytes - size, size);
+  void decode(const StoredMessage& stored) {
+    require_ok(decoder_.value().Consume(input_.read(stored.offset, stored.end() - stored.offset)));
+  }
 
-    // For the schema, Arrow's reader needs only the footer.
-    const auto outline = arrow::Buffer::FromString(input_.read(0, head_bytes) + schema_buffer_ + trailer);
-    schema =
-        value_of(arrow::ipc::RecordBatchFileReader::Open(std::make_shared<arrow::io::BufferReader>(outline)))->schema();
-    const FlatTable footer = FlatTable::root(schema_buffer_);
-    flat_schema_ = footer.table(schema_field);
-    for (const size_t field : {dictionaries_field, batches_field}) {
-      for (uint64_t i = 0; i < footer.size(field); ++i) {
-        auto message = IpcMessage::read(input_, footer.word_in(field, i, 0, 3));
-        require(message.has_value(), "its footer is damaged");
-        add(std::move(message.value()));
-      }
+  /// The schema and the dictionaries.
+  std::vector<StoredMessage> definitions_;
+  /// How many of those the decoder has had.
+  size_t defined_ = 0;
+  std::shared_ptr<ipc::CollectListener> decoded_ = std::make_shared<ipc::CollectListener>();
+  std::optional<ipc::StreamDecoder> decoder_;
+};
+
+/// Arrow's reader of files does not tell where a batch lies. This file notes where it asks for one, and refuses.
+class BatchFinder final : public InputFile {
+ public:
+  using InputFile::InputFile;
+  using InputFile::Read;
+
+  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(int64_t count) override {
+    if (is_searching) found = message_at(input_, position_);
+    if (is_searching && found && found->is_batch()) return arrow::Status::Cancelled("found");
+    return InputFile::Read(count);
+  }
+
+  bool is_searching = false;
+  std::optional<StoredMessage> found;
+};
+
+class IpcFile final : public IpcTable {
+ public:
+  explicit IpcFile(const Input& input) : IpcTable(input) {
+    if (input.tail(6) != "ARROW1") throw_cut_short("it does not end in a footer");
+    const auto file = std::make_shared<BatchFinder>(input);
+    reader_ = value_of(ipc::RecordBatchFileReader::Open(file, read_options()));
+    schema = reader_->schema();
+    file->is_searching = true;
+    for (int batch = 0; batch < reader_->num_record_batches(); ++batch) {
+      if (const arrow::Status status = reader_->ReadRecordBatch(batch).status(); !status.IsCancelled())
+        require_ok(status);
+      add_batch(file->found.value());
     }
+    file->is_searching = false;
   }
 
-  void add(IpcMessage message) {
-    if (message.kind() == IpcMessage::dictionary_batch) return dictionaries_.push_back(std::move(message));
-    require(message.kind() == IpcMessage::record_batch, "it has a message that is not a batch");
-    piece_rows.push_back(message.rows());
-    batches_.push_back({std::move(message), dictionaries_.size()});
+ private:
+  std::shared_ptr<arrow::RecordBatch> read_whole(size_t piece) override {
+    return value_of(reader_->ReadRecordBatch(static_cast<int>(piece)));
   }
 
-  /// A later dictionary of the same id replaces the parts so far, unless it is a delta.
-  std::vector<IpcArray> dictionary_of(const Batch& batch, const std::vector<IpcArray>& path) const {
-    enum Field : uint8_t { id = 0, schema_fields = 1, is_delta = 2, encoding = 4, children = 5 };
-    const auto* const type = dynamic_cast<const arrow::DictionaryType*>(path.back().type);
-    if (type == nullptr) return {};
-    FlatTable field = flat_schema_.value().table_in(schema_fields, path[0].place);
-    for (size_t i = 1; i < path.size(); ++i) field = field.table_in(children, path[i].place);
-    const auto wanted = field.table(encoding).value().number<int64_t>(id);
-
-    std::vector<IpcArray> parts;
-    for (size_t i = 0; i < batch.dictionaries; ++i) {
-      const FlatTable header = dictionaries_[i].header();
-      if (header.number<int64_t>(id) != wanted) continue;
-      if (header.number<uint8_t>(is_delta) == 0) parts.clear();
-      parts.push_back(arrays_down_to(dictionaries_[i], {type->value_type().get()}, 0).back());
-    }
-    return parts;
-  }
-
-  const Input& input_;
-  /// Holds `flat_schema_`.
-  std::string schema_buffer_;
-  std::optional<FlatTable> flat_schema_;
-  std::vector<const arrow::DataType*> types_;
-  std::vector<IpcMessage> dictionaries_;
-  std::vector<Batch> batches_;
+  std::shared_ptr<ipc::RecordBatchFileReader> reader_;
 };
 
 }  // namespace
 
 std::unique_ptr<Table> open_ipc_table(const Input& input) {
-  return std::make_unique<IpcTable>(input);
+  std::unique_ptr<Table> table;
+  if (input.read(0, 6)->ToString() == "ARROW1") {
+    table = std::make_unique<IpcFile>(input);
+  } else {
+    table = std::make_unique<IpcStream>(input);
+  }
+  require(table->schema->is_native_endian(), "it is big-endian");
+  if (const auto& metadata = table->schema->metadata()) table->features = metadata->Get("huggingface").ValueOr("");
+  return table;
 }
 
 }  // namespace pixstat

@@ -1,17 +1,23 @@
 // The helper program that takes cells out of Parquet and Arrow files. It has one table open at a time.
+#include <arrow/buffer.h>
+#include <parquet/exception.h>
+
+#include "core/base/error.hpp"
+#include "core/base/limits.hpp"
 #include "core/base/packing.hpp"
-#include "helpers/serve/serve.hpp"
 #include "helpers/arrow/table.hpp"
+#include "helpers/serve/serve.hpp"
 
 namespace pixstat {
 namespace {
 
 constexpr size_t answer_bytes = size_t{1} << 20;
+constexpr uint64_t max_cell_bytes = limits::decoder_bytes / 2;
 
 /// Goes through a column in one piece. Where a cell has no bytes, it looks for a path.
 class CellCursor {
  public:
-  CellCursor(const Table& table, uint64_t piece, const Column& column)
+  CellCursor(Table& table, uint64_t piece, const Column& column)
       : table_(table), piece_(piece), column_(column), values_(table.read(piece, column.leaf)) {}
 
   std::string read(uint64_t first_row, uint64_t end_row) {
@@ -34,31 +40,25 @@ class CellCursor {
     return true;
   }
 
-  bool has_path() {
-    if (!column_.path_leaf) return false;
+  std::optional<std::string_view> path() {
+    if (!column_.path_leaf) return std::nullopt;
     if (!paths_) paths_ = table_.read(piece_, *column_.path_leaf);
     std::optional<Slot> slot;
     for (; path_slots_ < slots_; ++path_slots_) slot = paths_->next();
     require(slot && slot->row == slot_->row, "its bytes and paths do not match");
-    return slot->has_value;
+    return slot->value;
   }
 
   void append_cell(std::string& answer) {
-    CellHeader header{slot_->row, index_};
-    const size_t header_at = answer.size();
-    answer.append(sizeof header, '\0');
-    if (slot_->has_value) {
-      header.content = column_.holds_paths ? CellHeader::Content::path : CellHeader::Content::bytes;
-      values_->append_value(answer);
-    } else if (has_path()) {
-      header.content = CellHeader::Content::path;
-      paths_->append_value(answer);
-    }
-    header.size = answer.size() - header_at - sizeof header;
-    answer.replace(header_at, sizeof header, packed(header));
+    const bool is_path = column_.holds_paths || !slot_->value;
+    const std::string_view value = (slot_->value ? slot_->value : path()).value_or("");
+    if (value.size() > max_cell_bytes) throw too_many_bytes("a cell", max_cell_bytes);
+    pack(CellHeader{slot_->row, index_, is_path ? CellHeader::Content::path : CellHeader::Content::bytes, value.size()},
+         answer);
+    answer += value;
   }
 
-  const Table& table_;
+  Table& table_;
   uint64_t piece_;
   const Column& column_;
   std::unique_ptr<LeafReader> values_;
@@ -74,7 +74,7 @@ class CellCursor {
 class OpenTable {
  public:
   explicit OpenTable(const Input& input)
-      : table_(input.read(0, 3) == "PAR" ? open_parquet_table(input) : open_ipc_table(input)),
+      : table_(input.read(0, 3)->ToString() == "PAR" ? open_parquet_table(input) : open_ipc_table(input)),
         columns_(columns_of(*table_)) {}
 
   std::string describe() const {
@@ -95,16 +95,20 @@ class OpenTable {
   std::optional<CellCursor> cursor_;
 };
 
-std::string answer_about_table(const std::string& text, const ByteSource& source) {
+std::string answer_about_table(const std::string& text, const ByteSource& source) try {
   static Input input;
   static std::optional<OpenTable> table;
   std::string_view rest = text;
   const auto request = unpacked<TableRequest>(rest);
-  input = {&source, request.read_bytes};
+  input = {&source, request.sizes};
   if (request.action == TableRequest::Action::open) return table.emplace(input).describe();
   if (request.action != TableRequest::Action::close) return table.value().read(request);
   table.reset();
   return "";
+} catch (const parquet::ParquetStatusException& error) {
+  throw_failure(error.status());
+} catch (const parquet::ParquetException& error) {
+  throw_failure(arrow::Status::Invalid(error.what()));
 }
 
 }  // namespace

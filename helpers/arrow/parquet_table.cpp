@@ -1,62 +1,111 @@
-// The file ends in its footer, the footer's size and "PAR1".
-#include <arrow/buffer.h>
-#include <arrow/io/memory.h>
-#include <arrow/type.h>
+// Parquet, by its column readers. They hold one page and the dictionary, and give values without copying them.
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/schema.h>
+#include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
 
 #include "core/base/error.hpp"
-#include "helpers/arrow/parquet_leaf.hpp"
+#include "helpers/arrow/memory.hpp"
+#include "helpers/arrow/table.hpp"
 
 namespace pixstat {
 namespace {
+
+/// The statistics in a page's header may hold two whole images. Arrow's default is 16 MiB.
+constexpr uint32_t max_page_header_bytes = 256U << 20;
+
+/// Below this definition level, an entry stands for a list that is null or empty.
+int lowest_level_of_a_slot(const parquet::ColumnDescriptor& column) {
+  int level = column.max_definition_level();
+  for (const auto* node = column.schema_node().get(); node->parent() != nullptr && !node->is_repeated();
+       node = node->parent()) {
+    if (node->is_optional()) --level;
+  }
+  return level;
+}
+
+/// An entry has a repetition level, which is 0 where a row begins, and a definition level, which says how many of the
+/// optional and repeated fields on the way to the leaf are there.
+class ParquetLeafReader final : public LeafReader {
+ public:
+  ParquetLeafReader(std::shared_ptr<parquet::ColumnReader> column, uint64_t rows)
+      : column_(std::dynamic_pointer_cast<parquet::ByteArrayReader>(std::move(column))), rows_(rows) {
+    require(column_ != nullptr, "a column's type does not match its schema");
+    slot_level_ = lowest_level_of_a_slot(*column_->descr());
+  }
+
+  std::optional<Slot> next() override {
+    int16_t definition = 0;
+    int16_t repetition = 0;
+    parquet::ByteArray value;
+    int64_t values = 0;
+    while (column_->ReadBatch(1, &definition, &repetition, &value, &values) > 0) {
+      if (repetition == 0) ++begun_rows_;
+      require(begun_rows_ > 0 && begun_rows_ <= rows_, "a column has more rows than its row group");
+      if (values > 0) return Slot{begun_rows_ - 1, std::string_view(value)};
+      require(definition < column_->descr()->max_definition_level(), "a page has too few values");
+      if (definition >= slot_level_) return Slot{begun_rows_ - 1};
+    }
+    require(begun_rows_ == rows_, "a column has fewer rows than its row group");
+    return std::nullopt;
+  }
+
+ private:
+  std::shared_ptr<parquet::ByteArrayReader> column_;
+  uint64_t rows_;
+  uint64_t begun_rows_ = 0;
+  int slot_level_ = 0;
+};
 
 BadImage encrypted() {
   return {ProblemKind::unsupported, "encrypted Parquet is not supported; save it without encryption"};
 }
 
-std::shared_ptr<parquet::FileMetaData> read_footer(const Input& input) {
-  const std::string trailer = input.size() >= 12 ? input.read(input.size() - 8, 8) : "";
-  if (trailer.ends_with("PARE")) throw encrypted();
-  if (!trailer.ends_with("PAR1")) throw_cut_short("it does not end in a footer");
-  const uint64_t size = uint64_t{load_little_endian<uint32_t>(as_bytes(trailer).data())} + 8;
-  require(size < input.size(), "its footer is damaged");
-  check_metadata_size(size);
-  return parquet::ReadMetaData(
-      std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(input.read(input.size() - size, size))));
-}
-
 class ParquetTable final : public Table {
  public:
-  explicit ParquetTable(const Input& input) : input_(input), footer_(read_footer(input)) {
+  explicit ParquetTable(const Input& input) : input_(input) {
+    const std::string mark = input.tail(4);
+    if (mark == "PARE") throw encrypted();
+    if (mark != "PAR1") throw_cut_short("it does not end in a footer");
+    footer_ = open()->metadata();
     if (footer_->is_encryption_algorithm_set()) throw encrypted();
+
     const auto& metadata = footer_->key_value_metadata();
-    const arrow::Status status =
-        parquet::arrow::FromParquetSchema(footer_->schema(), parquet::ArrowReaderProperties(), metadata, &schema);
-    require(status.ok(), status.message().c_str());
+    require_ok(
+        parquet::arrow::FromParquetSchema(footer_->schema(), parquet::ArrowReaderProperties(), metadata, &schema));
     if (metadata) features = metadata->Get("huggingface").ValueOr("");
     for (int group = 0; group < footer_->num_row_groups(); ++group) {
       const auto rows = static_cast<uint64_t>(footer_->RowGroup(group)->num_rows());
-      require(footer_->num_columns() == 0 || rows <= count_values(piece_rows.size(), 0), "its footer is damaged");
+      require(footer_->num_columns() == 0 || rows <= count_values(piece_rows.size(), {}), "its footer is damaged");
       piece_rows.push_back(rows);
     }
   }
 
-  std::unique_ptr<LeafReader> read(uint64_t piece, size_t leaf) const override {
-    const auto chunk = chunk_of(piece, leaf);
-    require(chunk->type() == parquet::Type::BYTE_ARRAY);
-    require(chunk->file_path().empty(), "its rows lie in other files");
-    return read_column_chunk(input_, *footer_->schema()->Column(static_cast<int>(leaf)), *chunk, piece_rows.at(piece));
+  std::unique_ptr<LeafReader> read(size_t piece, const Leaf& leaf) override {
+    require(chunk_of(piece, leaf)->file_path().empty(), "its rows lie in other files");
+    auto pages = open()->RowGroup(static_cast<int>(piece))->GetColumnPageReader(leaf.number);
+    pages->set_max_page_header_size(max_page_header_bytes);
+    return std::make_unique<ParquetLeafReader>(
+        parquet::ColumnReader::Make(footer_->schema()->Column(leaf.number), std::move(pages), memory_pool()),
+        piece_rows.at(piece));
   }
 
-  uint64_t count_values(uint64_t piece, size_t leaf) const override {
+  uint64_t count_values(size_t piece, const Leaf& leaf) override {
     return static_cast<uint64_t>(chunk_of(piece, leaf)->num_values());
   }
 
  private:
-  std::unique_ptr<parquet::ColumnChunkMetaData> chunk_of(uint64_t piece, size_t leaf) const {
-    return footer_->RowGroup(static_cast<int>(piece))->ColumnChunk(static_cast<int>(leaf));
+  /// With the current request's size of a buffer. Only the first call reads the footer.
+  std::unique_ptr<parquet::ParquetFileReader> open() const {
+    parquet::ReaderProperties properties(memory_pool());
+    properties.enable_buffered_stream();
+    properties.set_buffer_size(static_cast<int64_t>(input_.sizes.ahead));
+    properties.set_page_checksum_verification(true);
+    return parquet::ParquetFileReader::Open(std::make_shared<InputFile>(input_), properties, footer_);
+  }
+
+  std::unique_ptr<parquet::ColumnChunkMetaData> chunk_of(size_t piece, const Leaf& leaf) const {
+    return footer_->RowGroup(static_cast<int>(piece))->ColumnChunk(leaf.number);
   }
 
   const Input& input_;

@@ -5,12 +5,18 @@
 #include <arrow/type_traits.h>
 #include <arrow/util/key_value_metadata.h>
 
-#include "core/base/error.hpp"
+#include <algorithm>
 
 namespace pixstat {
 namespace {
 
 using Values = TableColumn::Values;
+
+/// An extension type's storage, and any other type itself.
+const arrow::DataType& storage_of(const arrow::DataType& type) {
+  const auto* const extension = dynamic_cast<const arrow::ExtensionType*>(&type);
+  return extension != nullptr ? *extension->storage_type() : type;
+}
 
 const arrow::DataType& values_type_of(const arrow::DataType& type) {
   const auto* const dictionary = dynamic_cast<const arrow::DictionaryType*>(&storage_of(type));
@@ -33,13 +39,22 @@ bool is_extension(const arrow::Field& field) {
 
 class ColumnFinder {
  public:
-  explicit ColumnFinder(const Table& table) : table_(table) {
-    for (const auto& field : table.schema->fields()) visit(*field, {field->name()});
-  }
+  explicit ColumnFinder(Table& table) : table_(table) { visit_all(table.schema->fields(), {}, false); }
 
   std::vector<Column> columns;
 
  private:
+  void visit_all(const arrow::FieldVector& fields, const TableColumn& around, bool is_list) {
+    next_.path.push_back(0);
+    for (const auto& field : fields) {
+      TableColumn inner = around;
+      if (!is_list) inner.name += (next_.path.size() > 1 ? "." : "") + field->name();
+      visit(*field, std::move(inner));
+      ++next_.path.back();
+    }
+    next_.path.pop_back();
+  }
+
   void visit(const arrow::Field& field, TableColumn around) {
     const arrow::DataType& type = storage_of(*field.type());
     const bool is_list = arrow::is_list(type.id()) || arrow::is_list_view(type.id());
@@ -50,25 +65,28 @@ class ColumnFinder {
     if (type.num_fields() == 0 && type.id() != arrow::Type::STRUCT) return add_leaf(type, std::move(around));
 
     const size_t first = columns.size();
-    for (const auto& child : type.fields()) {
-      TableColumn inner = around;
-      if (!is_list) inner.name += '.' + child->name();
-      visit(*child, std::move(inner));
-    }
+    visit_all(type.fields(), around, is_list);
     if (type.id() == arrow::Type::STRUCT) join_bytes_and_path(first, around);
   }
 
   void add_leaf(const arrow::DataType& type, TableColumn described) {
     described.values = values_of(type);
-    const auto piece = std::ranges::find_if(table_.piece_rows, [](uint64_t rows) { return rows > 0; });
-    if (piece != table_.piece_rows.end()) {
-      const auto index = static_cast<uint64_t>(piece - table_.piece_rows.begin());
-      described.values_per_row = table_.count_values(index, leaves_) / *piece;
-    }
+    const bool is_text = described.values == Values::text;
+    // Counting may read the column, so it is left to lists that could be raw pixels.
+    const bool is_array = described.depth > 0 && !is_text && described.values != Values::bytes;
+    described.values_per_row = is_array ? values_per_row() : 1;
     if (type.id() == arrow::Type::FIXED_SIZE_BINARY)
       described.values_per_row *= static_cast<uint64_t>(type.byte_width());
-    const bool is_text = described.values == Values::text;
-    columns.push_back({std::move(described), leaves_++, is_text});
+    columns.push_back({std::move(described), next_, is_text});
+    ++next_.number;
+  }
+
+  /// In the first piece that has rows.
+  uint64_t values_per_row() {
+    for (size_t piece = 0; piece < table_.piece_rows.size(); ++piece) {
+      if (const uint64_t rows = table_.piece_rows[piece]; rows > 0) return table_.count_values(piece, next_) / rows;
+    }
+    return 0;
   }
 
   /// Where no row has bytes, pyarrow gives them the type null.
@@ -97,22 +115,13 @@ class ColumnFinder {
     if (path != columns.end()) columns.erase(path);
   }
 
-  const Table& table_;
-  size_t leaves_ = 0;
+  Table& table_;
+  Leaf next_;
 };
 
 }  // namespace
 
-void check_metadata_size(uint64_t bytes) {
-  if (bytes > uint64_t{256} << 20) throw BadImage(ProblemKind::too_large, "its metadata has more than 256 MiB");
-}
-
-const arrow::DataType& storage_of(const arrow::DataType& type) {
-  const auto* const extension = dynamic_cast<const arrow::ExtensionType*>(&type);
-  return extension != nullptr ? *extension->storage_type() : type;
-}
-
-std::vector<Column> columns_of(const Table& table) {
+std::vector<Column> columns_of(Table& table) {
   return ColumnFinder(table).columns;
 }
 

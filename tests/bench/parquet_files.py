@@ -42,7 +42,7 @@ def memory(pixstat: str, file: str) -> None:
     if scan.returncode != 0 or len(peaks_kb) < 2:
         sys.exit("the scan failed, or its helper process was not seen")
     parts = " + ".join(f"{peak * 1024 / 1e6:.0f}" for peak in peaks_kb.values())
-    print(f"\n{Path(file).stat().st_size / 1e9:.1f} GB of Parquet: pixstat and its helper peak at {parts} MB")
+    print(f"\n{Path(file).stat().st_size / 1e9:.1f} GB: pixstat and its helper peak at {parts} MB")
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ def test_every_way_to_store_a_column(site, name):
 
 
 def test_codecs_and_encodings_in_small_and_large_pages(site):
-    """The large ones are decompressed as streams. Half of each BMP compresses well, and one image comes twice."""
+    """Half of each BMP compresses well, and one image comes twice."""
     pixels = np.random.default_rng(0).integers(0, 256, (8, 320, 320, 3), np.uint8)
     pixels[:, 160:] = pixels[:, 160:, :1] // 64
     large = [samples.encoded(Image.fromarray(one), "BMP") for one in pixels]
@@ -121,47 +121,51 @@ def test_codecs_and_encodings_in_small_and_large_pages(site):
     assert numbers(site.scan("set")) == as_files(site, (IMAGES + large + large[:1]) * (len(files) // 2))
 
 
-def test_snappy_may_copy_from_far_back(site):
-    """pyarrow's compressor never does, so its page is replaced by another of the same size."""
-    small = samples.noise(0, "BMP")
-    images = [small, samples.noise(1, "BMP", 1100), small]
-    rows = pa.table([images], schema=pa.schema([pa.field("image", pa.binary(), nullable=False)]))
-    content = parquet(rows, use_dictionary=False, write_statistics=False, data_page_size=1 << 30, write_batch_size=1)
-    plain = b"".join(len(image).to_bytes(4, "little") + image for image in images)
-    usual = pa.compress(plain, "snappy", asbytes=True)
-
-    size, long_literal, copy_of_64 = usual[:4], b"\xfc", b"\xff"
-    short_literals = len(usual) - (len(size) + 5 + len(plain) - 64 + 5)  # Each adds a byte.
-    rest = plain[short_literals:-64]
-    page = size + b"".join(bytes([0, byte]) for byte in plain[:short_literals])
-    page += long_literal + (len(rest) - 1).to_bytes(4, "little") + rest
-    page += copy_of_64 + (len(plain) - len(small) - 4).to_bytes(4, "little")
-    assert usual in content and len(page) == len(usual) and pa.decompress(page, len(plain), "snappy", True) == plain
-    samples.write(site.data, {"a.parquet": content.replace(usual, page)})
-    assert numbers(site.scan("data")) == as_files(site, images)
-
-
 @pytest.mark.parametrize("deltas", [False, True])
 def test_a_dictionary_may_change_between_batches(site, deltas):
     second = IMAGES[:4] if deltas else IMAGES[:1:-1]
     parts = [pa.DictionaryArray.from_arrays([1, 0], IMAGES[:2]), pa.DictionaryArray.from_arrays([3, 2], second)]
     samples.write(site.data, {"a.arrow": ipc(table(image=pa.chunked_array(parts)), emit_dictionary_deltas=deltas)})
     assert numbers(site.scan("data")) == as_files(site, IMAGES[:2] + second[2:4])
+    shards = [numbers(site.scan("data", shard=f"{index}/2")) for index in range(2)]
+    expected = [as_files(site, IMAGES[:2], "first"), as_files(site, second[2:4], "second")]
+    assert shards in (expected, expected[::-1])
 
 
-@each_format
-def test_a_large_piece_is_not_held_in_memory(site, name):
-    distinct = [samples.noise(seed, "BMP", 600) for seed in range(2)]
-    images = [distinct[number % 2] + number.to_bytes(2) for number in range(150)]
-    source = put(site, name, table(image=cells(images + images[:1])), 999)
-
+def scan_with_memory(site, source, megabytes):
     def cap():
         if not os.environ.get("PIXSTAT_SANITIZED"):
-            resource.setrlimit(resource.RLIMIT_DATA, (120 << 20, 120 << 20))
+            resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
 
     result = site.run(source, "--json", "--threads", "2", preexec_fn=cap)
     assert result.returncode == 0, result.stderr
-    assert json.loads(result.stdout)["images"]["used"] == 151
+    return json.loads(result.stdout)["images"]["used"]
+
+
+def of_a_megabyte(count):
+    distinct = [samples.noise(seed, "BMP", 590) for seed in range(2)]
+    return table(image=cells(distinct[number % 2] + number.to_bytes(2) for number in range(count)))
+
+
+@pytest.mark.parametrize("name, copies", [("a.parquet", 4), ("a.arrow", 1), ("a.feather", 2)])
+def test_memory_grows_with_a_page_or_batch_and_not_with_the_file(site, name, copies):
+    """The limit also counts what is not resident, such as the old place of a Parquet page's buffer that grows."""
+    rows = of_a_megabyte(150)
+    for piece in (5, 75):
+        assert scan_with_memory(site, put(site, name, rows, piece), 100 + copies * piece) == 150
+
+
+def test_a_row_group_of_small_pages_is_not_held_in_memory(site):
+    samples.write(site.data, {"a.parquet": parquet(of_a_megabyte(150), 999, write_batch_size=5)})
+    assert scan_with_memory(site, "data", 120) == 150
+
+
+def test_a_batch_past_the_limit_is_refused(site):
+    """A compressed buffer begins with its plain size."""
+    content, size = feather(table(image=IMAGES), 99), sum(map(len, IMAGES)).to_bytes(8, "little")
+    lz4 = b"\x04\x22\x4d\x18"
+    samples.write(site.data, {"a.feather": content.replace(size + lz4, (1 << 40).to_bytes(8, "little") + lz4)})
+    assert "a.feather cannot be read: a page or a batch needs more than 3.5 GiB" in refusal(site, "data")
 
 
 @each_format
@@ -364,13 +368,21 @@ def test_a_wrong_checksum_fails(site):
     content = bytearray(parquet(table(image=IMAGES), **options))
     content[content.index(IMAGES[7]) + 50] ^= 1
     samples.write(site.data, {"a.parquet": content})
-    assert "a.parquet cannot be read: a page has a wrong checksum" in refusal(site, "data")
+    message = refusal(site, "data")
+    assert "a.parquet cannot be read: it seems to be damaged" in message and "checksum" in message
+
+
+def test_an_offset_outside_its_buffer_fails(site):
+    content, offsets = ipc(table(image=IMAGES[:2])), np.cumsum([0, *map(len, IMAGES[:2])], dtype="<i4")
+    samples.write(site.data, {"a.arrow": content.replace(offsets.tobytes(), (offsets * 1000).tobytes())})
+    assert "a.arrow cannot be read: it seems to be damaged" in refusal(site, "data")
 
 
 @each_format
 def test_s3_gives_only_the_ranges_that_are_needed(site, store, proxy, name):
     images = [samples.noise(seed, "BMP", 600) for seed in range(12)]
-    content = WRITERS[name](table(image=cells(images), padding=[os.urandom(99)] * 12), 1 if "parquet" in name else 2)
+    rows = table({"image": {"_type": "Image"}}, image=cells(images), padding=[os.urandom(len(it)) for it in images])
+    content = WRITERS[name](rows, 1 if "parquet" in name else 2)
     url, fetched = store.put(f"private/table-{name}", {name: content}), []
 
     def measure(request):
@@ -378,7 +390,9 @@ def test_s3_gives_only_the_ranges_that_are_needed(site, store, proxy, name):
         fetched.append(len(reply.body))
         return reply
 
-    assert numbers(site.scan(url)) == as_files(site, images)
     proxy.rule = measure
+    assert numbers(site.scan(url)) == as_files(site, images)
+    assert sum(fetched) < len(content) * 0.7
+    fetched.clear()
     assert json.loads(site.scan(url, shard="0/6"))["images"]["used"] == 2
-    assert 2 * len(images[0]) < sum(fetched) < len(content) * 0.8
+    assert 2 * len(images[0]) < sum(fetched) < len(content) * 0.3

@@ -20,19 +20,19 @@ T take_from_answer(std::string_view& answer) try {
 }  // namespace
 
 TableFile::TableFile(SharedBytes file) : file_(std::move(file)), helper_(arrow_helper, *file_) {
-  std::string_view answer = as_text(helper_.ask(packed(TableRequest{TableRequest::Action::open, read_bytes(true)})));
+  std::string_view answer = as_text(helper_.ask(packed(TableRequest{TableRequest::Action::open, read_sizes(true)})));
   description_ = take_from_answer<TableDescription>(answer);
 }
 
 /// A small read stays in the CPU's cache. A large one from a server is several requests at once.
-uint64_t TableFile::read_bytes(bool is_sparse) const {
-  if (is_sparse) return uint64_t{file_->seeks_quickly() ? 16U : 128U} << 10;
-  return uint64_t{file_->seeks_quickly() ? 1U : 16U} << 20;
+ReadSizes TableFile::read_sizes(bool is_sparse) const {
+  const uint64_t most = uint64_t{file_->seeks_quickly() ? 1U : 16U} << 20;
+  return {most, is_sparse ? uint64_t{128} << 10 : most};
 }
 
 void TableFile::start(uint64_t piece, uint64_t column, bool is_sparse) {
   helper_.forget_all_but_first();
-  next_ = {TableRequest::Action::start, read_bytes(is_sparse), piece, column};
+  next_ = {TableRequest::Action::start, read_sizes(is_sparse), piece, column};
 }
 
 std::vector<TableCell> TableFile::read(uint64_t first_row, uint64_t end_row) {

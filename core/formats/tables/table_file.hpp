@@ -27,7 +27,7 @@ class TableFile {
   void close();
 
  private:
-  uint64_t read_bytes(bool is_sparse) const;
+  ReadSizes read_sizes(bool is_sparse) const;
 
   SharedBytes file_;
   HelperSession helper_;

@@ -19,7 +19,7 @@ struct TableColumn {
   uint32_t depth = 0;
   /// Its type says that each cell is an array of one shape.
   bool is_tensor = false;
-  /// On average. Bytes of a fixed size count as that many values.
+  /// On average, unless they are bytes or text. Bytes of a fixed size count as that many values.
   uint64_t values_per_row = 0;
 
   static auto fields(auto& self) {
@@ -37,6 +37,13 @@ struct TableDescription {
   static auto fields(auto& self) { return std::tie(self.columns, self.piece_rows, self.features); }
 };
 
+struct ReadSizes {
+  /// The most bytes of the file to ask for at once.
+  uint64_t most = 0;
+  /// How far to read ahead in a column.
+  uint64_t ahead = 0;
+};
+
 struct TableRequest {
   enum class Action : uint64_t {
     open,    // The answer is a TableDescription.
@@ -46,8 +53,7 @@ struct TableRequest {
   };
 
   Action action = Action::open;
-  /// How much of the file to read at once.
-  uint64_t read_bytes = 0;
+  ReadSizes sizes;
   uint64_t piece = 0;
   uint64_t column = 0;
   /// The rows that are wanted, within the piece. They may not lie before those of the last request.
@@ -56,13 +62,14 @@ struct TableRequest {
 };
 
 struct CellHeader {
-  enum class Content : uint64_t { null, bytes, path };
+  /// A null cell is an empty path.
+  enum class Content : uint64_t { bytes, path };
 
   /// Within the piece.
   uint64_t row = 0;
   /// Its place among the row's cells, which are several in a list.
   uint64_t index = 0;
-  Content content = Content::null;
+  Content content = Content::path;
   uint64_t size = 0;
 };
 
