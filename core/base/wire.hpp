@@ -11,8 +11,7 @@
 namespace pixstat::inline base {
 
 struct BadWire : std::invalid_argument {
-  explicit BadWire(bool ends_early) : invalid_argument("its encoded numbers are damaged"), is_cut(ends_early) {}
-  bool is_cut;
+  BadWire() : invalid_argument("its encoded numbers are damaged") {}
 };
 
 inline void add_varint(std::string& bytes, uint64_t value) {
@@ -23,7 +22,7 @@ inline void add_varint(std::string& bytes, uint64_t value) {
 // Each `take_` removes what it returns from the start of `rest`, or throws BadWire.
 
 inline std::string_view take_bytes(std::string_view& rest, uint64_t size) {
-  if (size > rest.size()) throw BadWire(true);
+  if (size > rest.size()) throw BadWire();
   return std::exchange(rest, rest.substr(size)).substr(0, size);
 }
 
@@ -34,7 +33,7 @@ inline uint64_t take_varint(std::string_view& rest) {
     value |= uint64_t{byte & 0x7FU} << shift;
     if (byte < 0x80) return value;
   }
-  throw BadWire(false);
+  throw BadWire();
 }
 
 /// Small negative numbers become small ones.
@@ -60,7 +59,7 @@ struct WireField {
 inline WireField take_field(std::string_view& rest) {
   const std::string_view start = rest;
   const uint64_t tag = take_varint(rest);
-  if (tag < 8 || tag > UINT32_MAX) throw BadWire(false);
+  if (tag < 8 || tag > UINT32_MAX) throw BadWire();
   WireField field{static_cast<uint32_t>(tag >> 3)};
   if (const uint64_t type = tag & 7; type == 0) {
     field.integer = take_varint(rest);
@@ -70,7 +69,7 @@ inline WireField take_field(std::string_view& rest) {
   } else if (type == 1 || type == 5) {
     field.fixed = take_bytes(rest, type == 1 ? 8 : 4);
   } else {
-    throw BadWire(false);
+    throw BadWire();
   }
   field.whole = start.substr(0, start.size() - rest.size());
   return field;
