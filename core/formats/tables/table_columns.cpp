@@ -7,6 +7,7 @@
 
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/columns.hpp"
 #include "core/formats/archives/zip_index.hpp"
 #include "core/formats/registry.hpp"
 #include "core/layout/words.hpp"
@@ -28,6 +29,8 @@ using FeatureTypes = std::map<std::string, FeatureType>;
 constexpr size_t probed_cells = 8;
 /// Boxes, points and a robot's state have fewer.
 constexpr uint64_t min_pixel_values = 256;
+/// Those of an image of 8 x 8, as in scikit-learn's digits.
+constexpr size_t min_pixel_columns = 64;
 
 /// A list is written as [FEATURE], or as an object with the key "feature".
 void collect_feature_types(const Json& feature, const std::string& name, FeatureTypes& types) {
@@ -50,11 +53,6 @@ FeatureTypes feature_types(const std::string& text) try {
   return types;
 } catch (const std::exception&) {
   return {};  // The content then decides.
-}
-
-bool is_named_as_images(const TableColumn& column) {
-  const std::string_view name = column.name;
-  return is_one_of(name.substr(name.rfind('.') + 1), "image images img pixels pixel_values");
 }
 
 bool is_named_as_labels(const TableColumn& column) {
@@ -83,7 +81,7 @@ bool begins_with_cell(TableFile& table, uint64_t column, Test test) {
 }
 
 bool shows_images(TableFile& table, uint64_t index) {
-  const bool is_named = is_named_as_images(table.description().columns[index]);
+  const bool is_named = is_image_heading(table.description().columns[index].name);
   return begins_with_cell(table, index, [&](const TableCell& cell) {
     const Bytes bytes = cell.bytes.bytes();
     if (cell.header.content == CellHeader::Content::path) {
@@ -114,7 +112,7 @@ std::vector<uint64_t> columns_with_images(TableFile& table) {
 bool holds_raw_pixels(const TableColumn& column) {
   const bool is_small = column.values == ColumnValues::small_unsigned;
   if (!is_small && column.values != ColumnValues::numbers) return false;
-  if (is_named_as_images(column)) return column.values_per_row > 1;
+  if (is_image_heading(column.name)) return column.values_per_row > 1;
   return column.values_per_row >= min_pixel_values && !is_named_as_labels(column) &&
          (is_small || column.is_tensor || column.depth > 2);
 }
@@ -152,7 +150,7 @@ std::optional<Rejected> unread_images(TableFile& table) {
     if (holds_raw_pixels(columns[i])) return unsupported_column(columns[i], "an array of raw pixels");
     if (holds_base64_images(table, i)) return unsupported_column(columns[i], "base64 text");
     if (holds_unknown_images(table, i)) return unsupported_column(columns[i], "bytes in another format");
-    if (lower_case(columns[i].name).starts_with("pixel") && ++pixel_columns == 64)
+    if (is_pixel_heading(columns[i].name) && ++pixel_columns == min_pixel_columns)
       return Rejected{ProblemKind::unsupported, "a column for each pixel is not supported; save the table as CSV"};
   }
   return std::nullopt;

@@ -8,6 +8,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/base/wire.hpp"
+#include "core/conventions/columns.hpp"
 #include "core/formats/arrays/array_unit.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
@@ -84,10 +85,10 @@ std::vector<std::string> image_keys(const Features& features, const ReadOptions&
   };
   if (!options.key.empty()) return has_bytes(options.key) ? std::vector{options.key} : std::vector<std::string>();
   // These count whatever they hold, but for a file's name: where an image is damaged, its mask must not take its place.
-  for (const char* const key : {"image/encoded", "image"}) {
+  for (const std::string_view key : example_image_keys) {
     if (!has_bytes(key)) continue;
     const Bytes first = features.at(key).byte_strings.front();
-    if (first.size() > sniff_bytes || !is_image_name(as_text(first))) return {key};
+    if (first.size() > sniff_bytes || !is_image_name(as_text(first))) return {std::string(key)};
   }
   std::vector<std::string> keys;
   for (const auto& [key, feature] : features) {
