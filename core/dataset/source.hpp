@@ -46,6 +46,8 @@ std::unique_ptr<Feed> walk(const Source& folder, const std::string& path, size_t
 struct FileList {
   Source file;
   Fingerprint* paths = nullptr;
+  /// As --list-column gives it.
+  std::string column;
 };
 
 /// Lists the sources, in their order and each folder by name, without reading any image. With `list`, it gives the

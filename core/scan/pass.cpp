@@ -57,7 +57,8 @@ ReadOptions read_options_of(const Options& options) {
 std::optional<FileList> list_of(const ScanRequest& request, Fingerprint* paths) {
   const std::string& list = request.options.list;
   if (list.empty()) return std::nullopt;
-  return FileList{{list, request.list_location.empty() ? list : request.list_location}, paths};
+  return FileList{
+      {list, request.list_location.empty() ? list : request.list_location}, paths, request.options.list_column};
 }
 
 std::optional<Source> exclusions_file_of(const ScanRequest& request) {

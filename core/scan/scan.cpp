@@ -85,6 +85,7 @@ void check_options(const ScanRequest& request) {
     if (clashes) throw Error(Failure::usage, message);
   };
   refuse_if(request.sources.empty() && options.list.empty(), "there is nothing to scan");
+  refuse_if(!options.list_column.empty() && options.list.empty(), "--list-column names a column of a list; add --list");
   refuse_if(options.sample > 0 && options.shard,
             "--sample cannot be used with --shard, since samples cannot be merged");
   refuse_if(options.shard && std::ranges::any_of(request.sources, is_stream),

@@ -43,8 +43,12 @@ std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<S
   const ListHome home =
       source ? ListHome{is_of_container ? folder_holding(*source) : *source} : home_of(list.file, storage);
   ListFile file(list.file, storage);
-  const auto read = begins_as_json(file) ? read_coco_list : read_text_list;
-  return read(std::move(file), home.start, {home.dataset, storage, selection, list.paths, is_of_container});
+  const bool is_coco = begins_as_json(file);
+  if (is_coco && !list.column.empty())
+    throw Error(Failure::usage, "a COCO file has no columns; leave out --list-column");
+  const auto read = is_coco ? read_coco_list : read_text_list;
+  return read(std::move(file), home.start,
+              {home.dataset, storage, selection, list.paths, is_of_container, list.column});
 }
 
 }  // namespace pixstat::inline dataset

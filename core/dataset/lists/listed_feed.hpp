@@ -14,6 +14,8 @@ struct ListContext {
   Fingerprint* paths = nullptr;
   /// The source is a container in `base`, so globs and groups see only the paths within containers.
   bool is_of_container = false;
+  /// As --list-column gives it.
+  std::string column;
 };
 
 /// Turns the entries of a list into items. A subclass reads the entries.
