@@ -10,6 +10,7 @@
 #include <unordered_set>
 
 #include "core/base/base64.hpp"
+#include "core/base/csv.hpp"
 #include "core/base/file.hpp"
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
@@ -27,27 +28,25 @@ class ManifestReader {
  public:
   explicit ManifestReader(const std::string& path) : file_(path, std::ios::binary) {
     if (!file_) throw cannot_read(path, {errno, std::generic_category()});
-    for (const char mark : std::string_view("\xEF\xBB\xBF")) {
-      if (file_.peek() == static_cast<unsigned char>(mark)) file_.ignore();
-    }
-    is_json_ = file_.peek() == '{';
+    is_json_ = without_byte_order_mark(next_piece()).starts_with('{');
+    file_.seekg(0);
+    rows_.emplace([this] { return next_piece(); }, max_manifest_row_bytes,
+                  is_json_ ? CsvRows::Span::one_line : CsvRows::Span::quoted_lines);
   }
 
   size_t row_number() const { return row_number_; }
 
   bool begins_well() {
-    const Cells first = next_names();
-    return !first.empty() && (is_json_ ? first[0].starts_with(R"({"path":)")
-                                       : first.size() > 1 && std::ranges::count(first, "bytes_hash") == 1);
+    if (is_json_) return next_row().starts_with(R"({"path":)");
+    const Cells names = names_in(next_row());
+    return names.size() > 1 && std::ranges::count(names, "bytes_hash") == 1;
   }
 
   std::optional<ManifestRow> next() {
-    if (!is_json_ && header_.empty()) header_ = next_names();
-    Cells cells = next_cells();
-    const auto is_empty = [](const std::string& cell) { return trimmed(cell).empty(); };
-    while (!cells.empty() && std::ranges::all_of(cells, is_empty)) cells = next_cells();
-    if (cells.empty()) return std::nullopt;
-    ManifestRow row = is_json_ ? row_of_json(cells.front()) : row_of_csv(cells);
+    if (!is_json_ && header_.empty()) header_ = names_in(next_row());
+    const std::string text = next_row();
+    if (text.empty()) return std::nullopt;
+    ManifestRow row = is_json_ ? row_of_json(text) : row_of_csv(text);
     if (row.status != UnitStatus::used) row.means = row.stds = {};
     if (row.means.size() != row.stds.size()) throw std::invalid_argument("has more or fewer means than stds");
     if (row.status == UnitStatus::used && (row.means.empty() || row.bytes_hash == Fingerprint()))
@@ -56,34 +55,23 @@ class ManifestReader {
   }
 
  private:
-  Cells next_names() {
-    Cells names = next_cells();
-    for (std::string& name : names) name = lower_case(trimmed(name));
+  static Cells names_in(std::string_view header) {
+    Cells names;
+    for (const std::string_view field : split_csv(header, ',')) names.push_back(lower_case(unquoted(field)));
     return names;
   }
 
-  /// A line of JSON is one cell. Empty at the end.
-  Cells next_cells() {
+  std::string_view next_piece() {
+    const std::streamsize size = file_.rdbuf()->sgetn(piece_.data(), std::ssize(piece_));
+    return {piece_.data(), static_cast<size_t>(size)};
+  }
+
+  /// Empty at the end.
+  std::string next_row() try {
     ++row_number_;
-    Cells cells(1);
-    bool is_quoted = false;
-    size_t size = 0;
-    for (int c = file_.rdbuf()->sbumpc(); c != EOF; c = file_.rdbuf()->sbumpc()) {
-      if ((c == '\n' || c == '\r') && !is_quoted) {
-        if (size > 0) break;
-        continue;
-      }
-      if (++size > max_manifest_row_bytes) throw std::invalid_argument("is longer than 1 MiB");
-      if (c == '"' && !is_json_) {
-        is_quoted = !is_quoted;
-        if (!is_quoted && file_.rdbuf()->sgetc() == '"') cells.back() += '"';
-      } else if (c == ',' && !is_quoted && !is_json_) {
-        cells.emplace_back();
-      } else {
-        cells.back() += static_cast<char>(c);
-      }
-    }
-    return size > 0 ? cells : Cells();
+    return rows_->next();
+  } catch (const CsvRowTooLong&) {
+    throw std::invalid_argument("is longer than 1 MiB");
   }
 
   static void set_cell(ManifestRow& row, std::string_view name, std::string_view text) try {
@@ -100,12 +88,14 @@ class ManifestReader {
     throw std::invalid_argument(fmt::format("has an invalid {}", printable(name)));
   }
 
-  ManifestRow row_of_csv(const Cells& cells) const {
-    if (cells.size() != header_.size()) throw std::invalid_argument("has more or fewer cells than the header");
+  ManifestRow row_of_csv(std::string_view text) const {
+    const CsvFields fields = split_csv(text, ',');
+    if (fields.size() != header_.size()) throw std::invalid_argument("has more or fewer cells than the header");
     ManifestRow row;
-    for (size_t i = 0; i < cells.size(); ++i) {
+    for (size_t i = 0; i < fields.size(); ++i) {
+      const std::string cell = unquoted(fields[i]);
       const std::string_view mark = header_[i] == "path" ? "./" : "'";
-      set_cell(row, header_[i], std::string_view(cells[i]).substr(cells[i].starts_with(mark) ? mark.size() : 0));
+      set_cell(row, header_[i], std::string_view(cell).substr(cell.starts_with(mark) ? mark.size() : 0));
     }
     return row;
   }
@@ -129,7 +119,9 @@ class ManifestReader {
   }
 
   std::ifstream file_;
+  std::array<char, BUFSIZ> piece_{};
   bool is_json_ = false;
+  std::optional<CsvRows> rows_;
   Cells header_;
   size_t row_number_ = 0;
 };

@@ -1,4 +1,6 @@
 import json
+import os
+import re
 import unicodedata
 
 import numpy as np
@@ -122,15 +124,78 @@ def test_ids_without_an_ending(pixstat, text):
         assert_lists_both(pixstat, *source, "--list", "voc/ImageSets/Main/train.csv")
 
 
-@pytest.mark.parametrize("text", ["id,label\n5,0\n6,0\n", ",id\n0,5\n1,6\n", "id,image\n0,5\n1,6\n",
-                                  "0,5.png\n1,6.png\n", "label,id\n0,5\n1,6\n"])
+NUMBERED = three("d", ["5.png", "6.png", "0.png", "1.png"])
+
+
+@pytest.mark.parametrize("text", ["id,label\n5,0\n6,0\n", "0,5.png\n1,6.png\n", "label,id\n0,5\n1,6\n",
+                                  "5.png 0\n6.png 1\n", "id,mask\n5,masks/5.png\n6,masks/6.png\n"])
 def test_numbers_that_are_ids_by_chance(pixstat, text):
-    pixstat.write({**three("d", ["5.png", "6.png", "0.png", "1.png"]), "l": text.encode()})
-    assert_lists_both(pixstat, "d", "--list", "l")
+    assert_lists_both(pixstat.write({**NUMBERED, "l": text.encode()}), "d", "--list", "l")
+
+
+@pytest.mark.parametrize("text, choices", [
+    (",id\n0,5\n1,6\n", ["1", "id"]),
+    ("id,image\n0,5\n1,6\n", ["id", "image"]),
+    ("0 5\n1 6\n", ["1", "2"]),
+    ("gone,5\nlost,6\n", ["1", "2"]),
+    ("Left view;Right view\n0.png;5.png\n1.png;6.png\n", ["'Left view'", "'Right view'"]),
+    ("file,File\n0.png,5.png\n1.png,6.png\n", ["1", "2"]),
+    ("original,id\ngone.png,5\nlost.png,6\n", ["original", "id"]),
+    ("Größe\tФАЙЛ\n0.png\t5.png\n1.png\t6.png\n", ["'Größe'", "'ФАЙЛ'"]),
+])
+def test_two_columns_that_fit_are_a_question(pixstat, text, choices):
+    said = pixstat.write({**NUMBERED, "l": text.encode()}).refusal("d", "--list", "l")
+    assert re.findall("--list-column (.*?) for", said) == choices
+    for name in ("2", choices[1].strip("'").swapcase()):
+        document = assert_lists_both(pixstat, "d", "--list", "l", "--list-column", name)
+        assert document["options"]["list_column"] == name
+
+
+@pytest.mark.parametrize("text, column", [("cats,1\ndogs,2\n", "1"), ("cats,feline\ndogs,canine\n", "1"),
+                                          ("n,where,x\n1,cats,a\n2,dogs,b\n", "where"),
+                                          ("Title\nwhere\ncats\ndogs\n", "WHERE")])
+def test_a_named_column_may_hold_folders(pixstat, text, column):
+    pixstat.write({"cats/a.png": w.png(1), "dogs/b.png": w.png(2), "l": text.encode()})
+    assert_lists_both(pixstat, "--list", "l", "--list-column", column)
+
+
+def test_missing_ids_do_not_give_way_to_the_numbers_of_their_rows(pixstat):
+    said = pixstat.write({**NUMBERED, "l": b",id\n0,gone\n1,lost\n"}).refusal("d", "--list", "l")
+    assert "--list-column id for 'gone', --list-column 1 for '0'" in said
+
+
+def test_a_column_that_is_not_there(pixstat):
+    pixstat.write({**three("d"), "l": b"path,label\na.png,0\n", "l.json": b'{"images": [{"file_name": "a.png"}]}'})
+    for name in ("pth", "0", "3"):
+        assert "--list-column path for 'a.png'" in pixstat.refusal("d", "--list", "l", "--list-column", name)
+    assert "add --list" in pixstat.command("d", "--list-column", "path", code=2)[1]
+    assert "COCO" in pixstat.command("d", "--list", "l.json", "--list-column", "path", code=2)[1]
+
+
+@pytest.mark.parametrize("text", [
+    "2\n5_o_Clock_Shadow Bald Young \n1.png -1  1  1\n2.png  1 -1 -1\n",
+    "2\nimage_id x_1 y_1\n1.png    3  1\n2.png    3  2\n",
+    "Path,Sex,Age,Frontal/Lateral,No Finding\nd/1.png,Female,3,Frontal,1.0\nd/2.png,Male,3,Lateral,\n",
+    "1.png 3,1,2,2,0 1,1,3,3,1\n2.png 3,3,9,9,0\n",
+    '"image" "mask"\n"3" "1.png" "3.png"\n"4" "2.png" "3.png"\n',
+    "image_name| comment_number| comment\n1.png| 3| One, two .\n2.png| 3| Three, four .\n",
+], ids=["CelebA's attributes", "CelebA's boxes", "CheXpert", "boxes", "R", "Flickr30k"])
+def test_lists_as_they_are_published(pixstat, text):
+    pixstat.write({**three("d", ["1.png", "2.png", "3.png"]), "d/l": text.encode()})
+    assert_lists_both(pixstat, "--list", "d/l")
+
+
+@pytest.mark.parametrize("names, text", [
+    (["black cat/a.png", "white cat/a.png"], "black cat\nwhite cat\n"),
+    (["black cat.png", "white cat.png"], "black cat\nwhite cat\n"),
+    (["Paris, 1.png", "Rome, 1.png", "1.png"], "Paris, 1.png\nRome, 1.png\n"),
+])
+def test_a_separator_in_every_name_makes_no_table(pixstat, names, text):
+    assert_lists_both(pixstat.write({**three("d", names), "d/l": text.encode()}), "--list", "d/l")
 
 
 def test_an_id_that_is_missing_or_fits_two_images(pixstat):
-    pixstat.write({**three("d"), "d/c.jpg": w.png(4), "l": b"gone7,a\na,a\nb,a\nc,a\n"})
+    pixstat.write({**three("d"), "d/c.jpg": w.png(4), "l": b"gone7,x\na,x\nb,x\nc,x\n"})
     document = pixstat.scan("d", "--list", "l")
     assert_is_of(document, *LISTED)
     assert set(problems(document)) == {"gone7", "c.jpg"} and "fits c.jpg, c.png" in json.dumps(document)
@@ -154,16 +219,15 @@ def test_another_folders_name_is_not_dropped(pixstat):
 @pytest.mark.parametrize("text", [
     "score,path\n0.5,a.png\n1,b.png\n",
     "0,5;v1.2;a.png\n1;2024/01/02;b.png\n",
-    'Results\n\ncaption,file\n"One, ""two"".\nc.png,three",a.png\n"/c.png","b.png"\n',
+    'Results\n\ncaption,file\n"One, ""two"".\nc.png,three",a.png\n"/c.png, too","b.png"\n',
     "url\tname\nhttp://example.org/1.jpg\ta.png\nhttp://example.org/2.jpg\tb.png\n",
     "id,url\na,http://example.org/1.jpg\nb,http://example.org/2.jpg\n",
     "mask,image\nc.png,a.png\nc.png,b.png\n",
     'a.png,"never closed\nb.png,"nor this\n',
     "1 a.png\n2 b.png\n",
     "score,path\n#N/A,a.png\n# 0.5,c.png\n#DIV/0!,b.png\n",
-    "text,path\nOne.,a.png\nOne, two.,b.png\n",
 ])
-def test_the_path_column_is_chosen_by_evidence(pixstat, text):
+def test_the_one_column_that_fits_is_taken(pixstat, text):
     assert_lists_both(pixstat.write({**three("d"), "d/l.csv": text.encode()}), "--list", "d/l.csv")
 
 
@@ -172,6 +236,8 @@ def test_no_row_is_dropped_in_silence(pixstat):
     document = pixstat.scan("--list", "d/l.csv")
     assert_is_of(document, *LISTED)
     assert set(problems(document)) == {"0.1, (a row)", "gone.png"}
+    pixstat.write({"d/l.csv": b"text,path\nOne.,a.png\nOne, two.,c.png\nThree.,b.png\n"})
+    assert set(problems(pixstat.scan("--list", "d/l.csv"))) == {"two."}
     pixstat.write({"d/l.csv": b'color,path\n"#00ff00",a.png\nred,b.png\n#ff0000,c.png\n'})
     assert problems(pixstat.scan("--list", "d/l.csv")) == {"c.png": "unreadable"}
 
@@ -181,19 +247,27 @@ def test_missing_images_do_not_give_way_to_their_masks(pixstat):
     assert "images/a.png" in pixstat.refusal("--list", "d/l")
 
 
-SPELLINGS = [("NFC", "utf-8"), ("NFD", "utf-8"), ("NFC", "cp1252")]
-
-
-@pytest.mark.parametrize("on_disk", SPELLINGS)
-@pytest.mark.parametrize("in_list", SPELLINGS)
+@pytest.mark.parametrize("on_disk", ["NFC", "NFD"])
+@pytest.mark.parametrize("in_list", ["NFC", "NFD"])
 def test_accented_names_in_any_spelling(pixstat, on_disk, in_list):
-    def spelled(text, form, encoding):
-        return unicodedata.normalize(form, text).encode(encoding)
-
     files = three("d/été", ["café.png", "œuf à.png", "cafe.png"])
-    pixstat.write({spelled(name, *on_disk).decode(errors="surrogateescape"): data for name, data in files.items()})
+    pixstat.write({unicodedata.normalize(on_disk, name): data for name, data in files.items()})
     for text in ("été/café.png\nété/œuf à.png\n", "été/café 0\nété/œuf à 1\n"):
-        assert_lists_both(pixstat.write({"d/l": spelled(text, *in_list)}), "--list", "d/l")
+        assert_lists_both(pixstat.write({"d/l": unicodedata.normalize(in_list, text).encode()}), "--list", "d/l")
+
+
+@pytest.mark.parametrize("option", ["--list", "--exclude-from"])
+def test_a_list_must_be_utf8(pixstat, option):
+    pixstat.write({**three("d", ["a.png", "b.png", "café.png"]), "l": "a.png\nb.png\ncafé.png\n".encode("cp1252")})
+    assert "not in UTF-8, at caf\ufffd.png; save it" in pixstat.refusal("d", option, "l")
+
+
+@pytest.mark.parametrize("name", ["keep.txt", "keep.csv"])
+def test_names_that_are_not_utf8_are_read_back_byte_for_byte(pixstat, name):
+    pixstat.write(three("d", [os.fsdecode(b"caf\xe9.png"), os.fsdecode(b"\xe9t\xe9/b.png")]))
+    pixstat.command("clean", "d", "-o", name)
+    assert_lists_both(pixstat.write({"d/café.png": w.png(3)}), "d", "--list", name)
+    assert_is_of(pixstat.scan("d", "--exclude-from", name), pillow(w.png(3)))
 
 
 def test_an_unknown_encoding_is_named_as_the_cause(pixstat):

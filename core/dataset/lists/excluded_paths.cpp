@@ -8,6 +8,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/dataset/lists/fields.hpp"
+#include "core/dataset/lists/finder.hpp"
 #include "core/dataset/lists/list_file.hpp"
 #include "core/dataset/lists/spelling.hpp"
 #include "core/fs/s3_object.hpp"
@@ -36,6 +37,14 @@ std::map<std::string, std::string, std::less<>> source_prefixes(const std::vecto
   return prefixes;
 }
 
+/// False only where the sources can be searched, and none has a file of that very name.
+bool may_name_a_file(const std::string& path, const std::vector<Source>& sources, const Storage& storage) {
+  return sources.empty() || std::ranges::any_of(sources, [&](const Source& source) {
+           const Source folder = storage.type_at(source) == FileType::folder ? source : folder_holding(source);
+           return is_stream(source) || Finder(folder, {""}, storage).by_name(path);
+         });
+}
+
 }  // namespace
 
 ExcludedPaths::ExcludedPaths(const Source& file, const std::vector<Source>& sources, const Storage& storage) {
@@ -48,6 +57,7 @@ ExcludedPaths::ExcludedPaths(const Source& file, const std::vector<Source>& sour
       throw list.refusal("has more than " + count_of(limits::names_file_bytes, "byte"));
     Line& line = lines_.emplace_back(row);
     line.was_met = is_comment(row);
+    if (!line.was_met && !is_utf8(row) && !may_name_a_file(unquoted(row), sources, storage)) throw list.not_utf8(row);
     for (const std::string& path : std::set{comparable_path(row), comparable_path(with_slashes(unquoted(row)))}) {
       meanings_.emplace(path, &line);
       for (std::string_view start = path; !start.empty(); start = folder_of(start)) {

@@ -152,7 +152,6 @@ std::string Finder::likely_path(const std::string& name) const {
 }
 
 std::string Finder::why_missing(const std::string& path) {
-  if (!is_utf8(path)) return "no file has this name, which is not in UTF-8; save the list with the encoding UTF-8";
   if (const size_t slash = path.find('/', 1); slash != std::string::npos) {
     const std::string first = path.substr(0, slash);
     if (type_of(first) == FileType::missing && type_of(path.substr(slash + 1)) == FileType::file) {

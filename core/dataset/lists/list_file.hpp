@@ -1,7 +1,6 @@
 #pragma once
 
-#include <deque>
-
+#include "core/base/csv.hpp"
 #include "core/dataset/source.hpp"
 
 namespace pixstat::inline dataset {
@@ -19,6 +18,8 @@ class ListFile {
   std::string_view next_piece();
   /// `fault` follows the list's name.
   Error refusal(std::string_view fault) const;
+  /// For a name that is not UTF-8, and is no file's byte for byte.
+  Error not_utf8(std::string_view name) const;
 
  private:
   std::string label_;
@@ -28,19 +29,14 @@ class ListFile {
 /// The rows of a text list. A row is a line, or in a .csv file the lines that a quoted field spans.
 class RowReader {
  public:
-  explicit RowReader(ListFile& file) : file_(file) {}
+  explicit RowReader(ListFile& file);
 
   /// The next one that is not blank. Empty at the end.
   std::string next();
 
  private:
-  bool read_line(std::string& line);
-  bool take_line(std::string& line);
-  void join_quoted_lines(std::string& row);
-
-  ListFile& file_;
-  std::string_view unread_;
-  std::deque<std::string> ahead_;
+  const ListFile& file_;
+  CsvRows rows_;
 };
 
 }  // namespace pixstat::inline dataset

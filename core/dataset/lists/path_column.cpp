@@ -1,173 +1,279 @@
 #include "core/dataset/lists/path_column.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <set>
 
 #include "core/base/text.hpp"
+#include "core/conventions/columns.hpp"
 #include "core/dataset/lists/fields.hpp"
+#include "core/dataset/lists/spelling.hpp"
+#include "core/fs/s3_object.hpp"
 #include "core/layout/words.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
 
-/// What the first rows show of one column.
-struct ColumnEvidence {
-  PathColumn column;
-  std::string heading;
-  /// Rows that name a file in whole, by its id, or that only look as if they named one.
-  size_t names = 0;
-  size_t ids = 0;
-  size_t lookalikes = 0;
-  std::set<std::string> files;
+using Cells = std::vector<std::string>;
 
-  void add(const std::string& field, const Match& by_name, const Match& by_id) {
-    if (by_name || by_id) files.insert((by_name ? by_name : by_id).paths.front());
-    names += by_name ? 1 : 0;
-    ids += by_id ? 1 : 0;
-    lookalikes += is_data_name(field) ? 1 : 0;
-  }
-
-  /// With those that are missing, where names show that.
-  size_t file_count() const { return names > ids ? std::max(names, lookalikes) : files.size(); }
-
-  bool is_found() const { return !files.empty() || (ids > 0 && rank_of_heading(heading) > 0); }
-
-  bool is_of_labels() const {
-    const auto has_marker = [](std::string_view path) {
-      return std::ranges::any_of(split(path, '/'), [](auto name) { return !find_marker(name).word.empty(); });
-    };
-    return has_marker(heading) || (!files.empty() && std::ranges::all_of(files, has_marker));
-  }
+/// The start of a text, and what it names.
+struct Start {
+  std::string text;
+  Match match;
 };
 
-using RowFields = std::vector<std::vector<std::string_view>>;
-
-/// The first row with a heading for paths, if it comes before all rows with a file's name. Null if there is none.
-const std::vector<std::string_view>* header_among(const RowFields& rows) {
-  for (const auto& fields : rows) {
-    if (std::ranges::any_of(fields, [](auto field) { return is_data_name(unquoted(field)); })) break;
-    if (fields.size() > 1 && std::ranges::any_of(fields, [](auto field) { return rank_of_heading(field) > 0; }))
-      return &fields;
+/// The file whose whole name the text begins with, or the folder that all of it names.
+Start name_at_start(std::string_view text, Finder& finder) {
+  for (std::string& name : readings_of(text)) {
+    Match match = finder.by_name(name);
+    // "cats 2/missing.jpg" does not mean "cats".
+    if (match && (!match.is_folder || with_slashes(name) == with_slashes(unquoted(text))))
+      return {std::move(name), std::move(match)};
   }
-  return nullptr;
+  return {};
 }
 
-size_t usual_length(const RowFields& rows) {
-  std::vector<size_t> lengths;
-  for (const auto& fields : rows) lengths.push_back(fields.size());
-  std::ranges::sort(lengths);
-  return lengths[lengths.size() / 2];
+/// The file whose id the text begins with.
+Start id_at_start(std::string_view text, Finder& finder) {
+  const std::string field = with_slashes(first_field(text));
+  if (Match match = finder.by_id(field)) return {field, std::move(match)};
+  // Nor does "photo 2.png" or "photo 2,cat" mean the id "photo".
+  if (is_data_name(field) || text.find_first_of(column_separators) != std::string_view::npos) return {};
+  for (std::string& id : readings_of(text)) {
+    if (Match match = finder.by_id(id)) return {std::move(id), std::move(match)};
+  }
+  return {};
 }
 
-/// The first column, where a path may hold any separator.
-ColumnEvidence first_column(const std::vector<std::string_view>& rows, Finder& finder) {
-  ColumnEvidence evidence;
-  for (const std::string_view row : rows) {
-    const std::string_view text = evidence.column.text_in(row);
-    const Match by_name = find_name_in(text, finder);
-    evidence.add(first_field(text, column_separators), by_name, by_name ? Match() : find_id_in(text, finder));
-  }
-  return evidence;
+Start find_start(std::string_view text, bool tries_ids_first, Finder& finder) {
+  Start start = (tries_ids_first ? id_at_start : name_at_start)(text, finder);
+  return start.match ? start : (tries_ids_first ? name_at_start : id_at_start)(text, finder);
 }
 
-ColumnEvidence later_column(const RowFields& rows, const PathColumn& column, Finder& finder) {
-  ColumnEvidence evidence{column};
-  for (const auto& fields : rows) {
-    const std::string field = column.index < fields.size() ? with_slashes(unquoted(fields[column.index])) : "";
-    if (field.empty()) continue;
-    Match by_name = finder.by_name(field);
-    if (by_name.is_folder) by_name = {};  // A label is often its folder's name.
-    evidence.add(field, by_name, by_name || column.separator == ' ' ? Match() : finder.by_id(field));
-  }
-  // A label such as 1 may be an id by chance, and the last word of a name may be another name.
-  const bool is_by_chance = (evidence.names == 0 || column.separator == ' ') && 2 * evidence.files.size() < rows.size();
-  if (is_by_chance && column.separator == ' ') return {column};
-  if (is_by_chance) evidence.files.clear();
-  return evidence;
+bool is_file_name(const std::string& cell) {
+  return is_data_name(cell) && (is_s3(cell) || cell.find("://") == std::string::npos);
 }
 
-void add_later_columns(const std::vector<std::string_view>& rows, char separator, Finder& finder,
-                       std::vector<ColumnEvidence>& columns) {
-  RowFields fields;
-  for (const std::string_view row : rows) fields.push_back(fields_of(row, separator));
-  const size_t length = usual_length(fields);
-  const auto* const header = header_among(fields);
-  if (header != nullptr && columns[0].heading.empty()) columns[0].heading = unquoted(header->front());
-  for (size_t index = 1; index < length; ++index) {
-    ColumnEvidence evidence = later_column(fields, {separator, index, length}, finder);
-    if (header != nullptr && index < header->size()) evidence.heading = unquoted((*header)[index]);
-    if (evidence.names + evidence.ids + evidence.lookalikes > 0 || rank_of_heading(evidence.heading) > 0)
-      columns.push_back(std::move(evidence));
+bool has_label_word(std::string_view path) {
+  return std::ranges::any_of(split(path, '/'), [](auto name) { return !find_marker(name).word.empty(); });
+}
+
+/// The one that most rows have.
+char separator_of(const std::vector<std::string_view>& rows) {
+  char best = ' ';
+  ptrdiff_t most = std::ssize(rows) / 2;
+  for (const char separator : column_separators) {
+    const auto count = std::ranges::count_if(rows, [&](auto row) { return split_csv(row, separator).size() > 1; });
+    if (count > most) std::tie(best, most) = std::pair(separator, count);
   }
+  return best;
+}
+
+/// A folder does not count, since a label is often its folder's name.
+bool names_a_file(const std::string& cell, Finder& finder) {
+  const Match match = finder.by_name(cell);
+  return (match && !match.is_folder) || (!is_data_name(cell) && finder.by_id(cell));
+}
+
+struct Column {
+  size_t index = 0;
+  std::string heading;
+  /// Those of the first rows that are not empty.
+  Cells cells;
+  bool holds_file_names = false;
+
+  bool is_found(Finder& finder) const {
+    return std::ranges::any_of(cells, [&](auto& cell) { return names_a_file(cell, finder); });
+  }
+  bool holds_labels() const {
+    return has_label_word(heading) || (holds_file_names && std::ranges::all_of(cells, has_label_word));
+  }
+  /// Without a heading, ids may as well be classes or the numbers of the rows.
+  bool is_sure() const { return holds_file_names || is_path_heading(heading); }
+};
+using Columns = std::vector<Column>;
+
+/// The first rows of a list, as a table.
+class ListHead {
+ public:
+  ListHead(const std::vector<std::string_view>& rows, char separator, std::string wanted, const ListFile& file,
+           Finder& finder)
+      : wanted_(std::move(wanted)), file_(file), finder_(finder) {
+    std::vector<size_t> widths;
+    for (const std::string_view row : rows) widths.push_back(rows_.emplace_back(cells_of(row, separator)).size());
+    std::ranges::sort(widths);
+    width_ = widths[widths.size() / 2];
+    has_file_names_ = std::ranges::any_of(rows_, [](auto& row) { return std::ranges::any_of(row, is_file_name); });
+  }
+
+  /// With the title above it. The header is the fullest of the rows above the files, unless it reads as the row of a
+  /// file that is missing.
+  size_t header_rows() const {
+    auto end = rows_.begin();
+    for (bool is_past = false; end != rows_.end() && !is_past && !is_file_row(*end); ++end)
+      is_past = is_folder_row(*end);
+    const auto header = std::ranges::max_element(rows_.begin(), end, {}, [&](const Cells& row) {
+      return std::pair(std::min(row.size(), width_), has_heading(row));
+    });
+    const bool has_header = header != end && (width_ > 1 ? is_table_header(*header) : is_lone_header(header));
+    return has_header ? static_cast<size_t>(header - rows_.begin()) + 1 : 0;
+  }
+
+  Columns columns(size_t header_rows) const {
+    Cells headings = header_rows > 0 ? rows_[header_rows - 1] : Cells();
+    if (headings.size() + 1 == width_) headings.insert(headings.begin(), "");  // R names no first column.
+    headings.resize(std::max(headings.size(), width_));
+    Columns columns;
+    for (size_t i = 0; i < headings.size(); ++i) {
+      Column& column = columns.emplace_back(Column{i, headings[i]});
+      for (const Cells& row : std::span(rows_).subspan(header_rows)) {
+        if (i < row.size() && !row[i].empty()) column.cells.push_back(row[i]);
+      }
+      // A later column needs a majority, since the last word of a missing "my photo.jpg" looks like a name too.
+      const auto names = static_cast<size_t>(std::ranges::count_if(column.cells, is_file_name));
+      column.holds_file_names = names > (i == 0 ? 0 : (rows_.size() - header_rows) / 2);
+    }
+    return columns;
+  }
+
+ private:
+  /// What a row begins with is one cell if it names a file, whatever separators it holds.
+  Cells cells_of(std::string_view row, char separator) const {
+    row.remove_prefix(row.find_first_not_of(' '));
+    const Start start = find_start(row, false, finder_);
+    Cells cells;
+    for (const std::string_view field : split_csv(row, separator))
+      cells.push_back(field.data() < row.data() + start.text.size() ? "" : with_slashes(unquoted(field)));
+    if (start.match) cells[0] = start.text;
+    while (cells.size() > 1 && cells.back().empty()) cells.pop_back();
+    return cells;
+  }
+
+  bool has_wanted_heading(const Cells& row) const {
+    return !wanted_.empty() && !is_number(wanted_) && std::ranges::count(row, wanted_, case_folded) > 0;
+  }
+
+  bool has_heading(const Cells& row) const {
+    return has_wanted_heading(row) || std::ranges::any_of(row, is_path_heading);
+  }
+
+  bool is_folder_row(const Cells& row) const { return row.size() == 1 && finder_.by_name(row[0]).is_folder; }
+
+  bool is_file_row(const Cells& row) const {
+    if (std::ranges::any_of(row, is_data_name)) return true;
+    // CelebA's title is the number of its images, which is also the last one's id.
+    const bool is_title = row.size() == 1 && width_ > 1 && has_file_names_ && is_number(row[0]);
+    return !is_title && !has_wanted_heading(row) &&
+           std::ranges::any_of(row, [&](auto& cell) { return names_a_file(cell, finder_); });
+  }
+
+  bool is_word(const std::string& cell) const {
+    return !is_number(cell) && cell.find_first_of(has_file_names_ ? "./" : "./0123456789") == std::string::npos;
+  }
+
+  bool is_table_header(const Cells& row) const {
+    const auto is_other_heading = [&](const std::string& cell) { return is_word(cell) && !finder_.by_name(cell); };
+    return row.size() > 1 && (has_heading(row) || std::ranges::all_of(row, is_other_heading));
+  }
+
+  /// The heading of a list's only column may be a folder's name too, as "images" is.
+  bool is_lone_header(std::vector<Cells>::const_iterator row) const {
+    if (has_wanted_heading(*row)) return true;
+    const std::string& word = row->front();
+    const bool reads_as_header = has_heading(*row) || (has_file_names_ && is_word(word));
+    if (!reads_as_header || !has_extension(file_.label(), ".csv .tsv") || row + 1 == rows_.end()) return false;
+    if (!is_folder_row(*row)) return true;
+    if (is_folder_row(row[1])) return false;
+    if (!has_file_names_ || ('/' + row[1].front()).find('/' + word + '/') != std::string::npos) return true;
+    throw file_.refusal(
+        fmt::format("begins with {0}, which may be a header or a folder; remove the one, or write {0}/ for the other",
+                    printable(word)));
+  }
+
+  std::string wanted_;
+  const ListFile& file_;
+  Finder& finder_;
+  std::vector<Cells> rows_;
+  /// How many cells most rows have.
+  size_t width_ = 0;
+  bool has_file_names_ = false;
+};
+
+/// At least one.
+Columns fitting_columns(const Columns& all, Finder& finder) {
+  Columns fitting;
+  std::ranges::copy_if(all, std::back_inserter(fitting), &Column::holds_file_names);
+  const auto leads_to_images = [&](const Column& column) { return !column.holds_labels() && column.is_found(finder); };
+  if (std::ranges::none_of(fitting, leads_to_images))
+    std::ranges::copy_if(all, std::back_inserter(fitting), leads_to_images);
+  if (std::ranges::any_of(fitting, [](const Column& column) { return column.is_sure() && !column.holds_labels(); }))
+    std::erase_if(fitting, std::mem_fn(&Column::holds_labels));
+  const auto headed = std::ranges::find_if(all, &Column::is_sure);
+  const Column& expected = headed != all.end() ? *headed : all[0];
+  if (fitting.empty() || (fitting.size() == 1 && !fitting[0].is_sure() && fitting[0].index != expected.index))
+    fitting.insert(fitting.begin(), expected);
+  return fitting;
+}
+
+/// `name` is a heading with its case folded, or a number.
+Columns columns_named(const std::string& name, Columns all) {
+  std::erase_if(all, [&](const Column& column) {
+    return (is_number(name) ? std::to_string(column.index + 1) : case_folded(column.heading)) != name;
+  });
+  return all;
+}
+
+std::string choices_among(const Columns& columns) {
+  constexpr size_t shown_columns = 12;
+  constexpr size_t shown_bytes = 60;
+  std::vector<std::string> choices(columns.size());
+  for (size_t i = 0; i < std::min(columns.size(), shown_columns); ++i) {
+    const Column& column = columns[i];
+    const std::string& heading = column.heading;
+    const bool has_name =
+        !heading.empty() && !is_number(heading) && columns_named(case_folded(heading), columns).size() == 1;
+    choices[i] =
+        fmt::format("--list-column {} for '{}'", has_name ? shell_quoted(heading) : std::to_string(column.index + 1),
+                    column.cells.empty() ? "" : column.cells[0].substr(0, shown_bytes));
+  }
+  return "choose one: " + printable(list_of(choices, shown_columns));
 }
 
 }  // namespace
 
 std::string_view PathColumn::text_in(std::string_view row) const {
-  if (index == 0) return first_field(trimmed(row), column_separators).empty() ? std::string_view() : trimmed(row);
-  const std::vector<std::string_view> fields = fields_of(row, separator);
-  auto field = fields.begin() + static_cast<ptrdiff_t>(std::min(index, fields.size()));
-  if (fields.size() != row_length && !holds_ids && (field == fields.end() || !is_data_name(unquoted(*field)))) {
-    // A separator too many or too few has moved the path.
-    const auto moved = std::ranges::find_if(fields, [](auto other) { return is_data_name(unquoted(other)); });
-    if (moved != fields.end()) field = moved;
-  }
-  if (field == fields.end() || unquoted(*field).empty()) return {};
-  return trimmed(row.substr(static_cast<size_t>(field->data() - row.data())));
+  if (index == 0 && !is_one_field) return first_field(trimmed(row)).empty() ? "" : trimmed(row);
+  const CsvFields fields = split_csv(row, separator);
+  if (index >= fields.size() || inside_quotes(fields[index]).empty()) return {};
+  return trimmed(is_one_field ? fields[index] : row.substr(static_cast<size_t>(fields[index].data() - row.data())));
 }
 
-PathColumn choose_path_column(const std::deque<std::string>& rows, Finder& finder) {
-  std::vector<std::string_view> data;
-  std::ranges::copy_if(rows, std::back_inserter(data), [](auto& row) { return !is_comment(row); });
-  if (data.empty()) return {};
-  std::vector<ColumnEvidence> columns{first_column(data, finder)};
-  for (const char separator : column_separators) add_later_columns(data, separator, finder, columns);
-  if (columns.size() == 1 && columns[0].files.empty()) add_later_columns(data, ' ', finder, columns);
-
-  size_t most_files = 0;
-  for (const ColumnEvidence& column : columns) most_files = std::max(most_files, column.file_count());
-  const auto merit = [&](const ColumnEvidence& column) {
-    // Images that are missing must not give way to their masks.
-    const bool has_names = column.names > column.ids;
-    const bool has_images = column.is_found() && !column.is_of_labels();
-    return std::tuple(has_images, has_images && has_names, column.lookalikes > 0 && !column.is_of_labels(),
-                      column.is_found(), 2 * column.file_count() > most_files,
-                      has_names ? 0 : rank_of_heading(column.heading));
-  };
-  const ColumnEvidence& best = *std::ranges::max_element(columns, {}, merit);  // The first of equals.
-  PathColumn column = best.column;
-  column.holds_ids = best.names <= best.ids && best.lookalikes <= best.ids / 2;
-  column.is_found = best.is_found();
-  return column;
+Match PathColumn::find(std::string_view text, Finder& finder) const {
+  // Looking for an id lists a folder, which a comment is not worth.
+  return (is_comment(text) && !holds_ids ? name_at_start(text, finder) : find_start(text, holds_ids, finder)).match;
 }
 
-Match find_name_in(std::string_view text, Finder& finder) {
-  for (const std::string& name : readings_of(text)) {
-    Match match = finder.by_name(name);
-    // "cats 2/missing.jpg" does not mean "cats".
-    if (match && (!match.is_folder || with_slashes(name) == with_slashes(unquoted(text)))) return match;
-  }
-  return {};
-}
+PathColumn choose_path_column(std::deque<std::string>& rows, const std::string& wanted, const ListFile& file,
+                              Finder& finder) {
+  std::vector<std::string_view> table;
+  std::ranges::copy_if(rows, std::back_inserter(table), std::not_fn(is_comment));
+  if (table.empty()) return {};
+  const char separator = separator_of(table);
+  const ListHead head(table, separator, case_folded(wanted), file, finder);
+  const size_t header_rows = head.header_rows();
+  for (size_t i = 0; i < header_rows; ++i) rows.erase(std::ranges::find_if_not(rows, is_comment));
 
-Match find_id_in(std::string_view text, Finder& finder) {
-  const std::string field = with_slashes(first_field(text, column_separators));
-  if (Match match = finder.by_id(field)) return match;
-  // Nor does "photo 2.png" or "photo 2,cat" mean the id "photo".
-  if (is_data_name(field) || text.find_first_of(column_separators) != std::string_view::npos) return {};
-  for (const std::string& id : readings_of(text)) {
-    if (Match match = finder.by_id(id)) return match;
-  }
-  return {};
-}
-
-int rank_of_heading(std::string_view heading) {
-  const std::string text = lower_case(unquoted(heading));
-  if (text.find_first_of("0123456789/\\") != std::string::npos || is_data_name(text)) return 0;
-  for (const std::string_view word : {"path", "file", "image", "img"}) {
-    if (text.find(word) != std::string::npos) return 2;
-  }
-  return text.ends_with("id") || text.starts_with("id") || text.ends_with("name") ? 1 : 0;
+  const Columns all = head.columns(header_rows);
+  const Columns fitting = wanted.empty() ? fitting_columns(all, finder) : columns_named(case_folded(wanted), all);
+  if (fitting.empty()) throw file.refusal(fmt::format("has no column '{}'; {}", printable(wanted), choices_among(all)));
+  if (fitting.size() > 1) throw file.refusal("may have its paths in several columns; " + choices_among(fitting));
+  const Column& column = fitting[0];
+  const auto is_id = [&](auto& cell) { return !is_data_name(cell) && !finder.by_name(cell) && finder.by_id(cell); };
+  return {.separator = separator,
+          .index = column.index,
+          .is_one_field = separator != ' ' && (column.index > 0 || !wanted.empty()),
+          .holds_ids = !column.holds_file_names && std::ranges::any_of(column.cells, is_id),
+          .is_found = column.is_found(finder)};
 }
 
 }  // namespace pixstat::inline dataset

@@ -7,9 +7,17 @@
 #include <memory>
 
 #include "core/base/bytes.hpp"
-#include "core/base/encoding.hpp"
 
 namespace pixstat::inline dataset {
+namespace {
+
+/// `map` is one of utf8proc's, which give null for a text that is not UTF-8.
+std::string mapped(const std::string& text, uint8_t* (*map)(const uint8_t*)) {
+  const std::unique_ptr<void, void (*)(void*)> result(map(as_bytes(text).data()), std::free);
+  return result ? static_cast<const char*>(result.get()) : text;
+}
+
+}  // namespace
 
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
@@ -20,11 +28,11 @@ bool is_utf8(std::string_view text) {
 }
 
 std::string standard_spelling(std::string_view name) {
-  if (is_ascii(name)) return std::string(name);
-  const std::string text = is_utf8(name) ? std::string(name) : to_utf8(std::string(name), "WINDOWS-1252");
-  const std::unique_ptr<void, void (*)(void*)> composed(::utf8proc_NFC(reinterpret_cast<const uint8_t*>(text.c_str())),
-                                                        std::free);
-  return composed ? static_cast<const char*>(composed.get()) : text;
+  return is_ascii(name) ? std::string(name) : mapped(std::string(name), ::utf8proc_NFC);
+}
+
+std::string case_folded(std::string_view text) {
+  return mapped(std::string(text), ::utf8proc_NFKC_Casefold);
 }
 
 }  // namespace pixstat::inline dataset

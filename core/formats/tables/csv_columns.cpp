@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
+#include "core/conventions/columns.hpp"
 #include "core/layout/words.hpp"
 
 namespace pixstat::inline formats {
@@ -22,6 +23,15 @@ char separator_of(std::string_view line) {
     if (2 * std::ranges::count(line, other) > commas) return other;  // The commas may be decimal.
   }
   return ',';
+}
+
+/// Without their quotes and the spaces around them, and without the empty ones at the end.
+CsvFields cells_of(std::string_view line, char separator) {
+  CsvFields cells = split_csv(line, separator);
+  if (line.find('"') != std::string_view::npos) std::ranges::transform(cells, cells.begin(), inside_quotes);
+  for (std::string_view& cell : cells) cell = trimmed(cell);
+  while (cells.size() > 1 && cells.back().empty()) cells.pop_back();
+  return cells;
 }
 
 CsvFields split_packed(std::string_view field) {
@@ -44,8 +54,7 @@ Shape position_in(std::string_view name) {
 }
 
 bool is_pixel_name(std::string_view name) {
-  if (!position_in(name).empty()) return true;
-  return is_one_of(next_run(name), "pixel pixels pix px pxl") && is_number(next_run(name));
+  return is_pixel_heading(name) || !position_in(name).empty();
 }
 
 /// Such as "17", as pandas names columns, or "p17".
@@ -65,11 +74,11 @@ std::vector<size_t> columns_where(const CsvFields& fields, Test test) {
 /// Tries one line as the header, or as the first row of a table that has none.
 class ColumnFinder {
  public:
-  ColumnFinder(const CsvFields& lines, size_t first, uint64_t wanted)
+  ColumnFinder(const std::vector<std::string>& lines, size_t first, uint64_t wanted)
       : lines_(lines),
         wanted_(wanted),
         found_{.separator = separator_of(lines[first]), .header_lines = first + 1},
-        names_(split_csv(lines[first], found_.separator)) {
+        names_(cells_of(lines[first], found_.separator)) {
     found_.fields = names_.size();
   }
 
@@ -86,7 +95,7 @@ class ColumnFinder {
   }
 
  private:
-  std::span<const std::string_view> rows() const { return std::span(lines_).subspan(found_.header_lines); }
+  std::span<const std::string> rows() const { return std::span(lines_).subspan(found_.header_lines); }
 
   bool follows_a_header() const {
     const auto is_name = [](std::string_view field) {
@@ -94,7 +103,7 @@ class ColumnFinder {
       return !words.empty() && !is_csv_number(words[0]);
     };
     return std::ranges::any_of(std::span(lines_).first(found_.header_lines - 1), [&](std::string_view line) {
-      const CsvFields fields = split_csv(line, found_.separator);
+      const CsvFields fields = cells_of(line, found_.separator);
       return fields.size() + 1 >= names_.size() && std::ranges::count_if(fields, is_name) + 1 >= std::ssize(fields) &&
              is_name(fields.back()) && !std::ranges::all_of(names_, is_name);
     });
@@ -164,7 +173,7 @@ class ColumnFinder {
     double last_step = 0;
     size_t set = 0;
     for (const std::string_view row : rows()) {
-      const CsvFields fields = split_csv(row, found_.separator);
+      const CsvFields fields = cells_of(row, found_.separator);
       if (fields.size() != found_.fields) continue;
       const auto at = [&](size_t index) { return parse_csv_number(fields[columns[index]]).value_or(0); };
       const double last = at(columns.size() - 1);
@@ -185,7 +194,7 @@ class ColumnFinder {
     const bool has_header = std::ranges::none_of(names_, is_packed);
     if (!has_header) --found_.header_lines;
     for (const std::string_view row : rows().first(std::min<size_t>(rows().size(), 3))) {  // The first may be bad.
-      const CsvFields fields = split_csv(row, found_.separator);
+      const CsvFields fields = cells_of(row, found_.separator);
       if (fields.size() != found_.fields) continue;
       for (const size_t column : columns_where(fields, is_packed)) {
         found_.columns = {column};
@@ -197,34 +206,17 @@ class ColumnFinder {
   }
 
   bool is_packed_image(std::string_view name) const {
-    if (is_label_name(name) || is_one_of(name, "encodedpixels encoded_pixels rle predictionstring")) return false;
-    const bool is_named = is_one_of(name, "pixels pixel pixel_values image img");
-    return (is_named || is_image_size(found_.pixels)) && has_plausible_values();
+    if (is_label_name(name) || is_run_length_heading(name)) return false;
+    return (is_image_heading(name) || is_image_size(found_.pixels)) && has_plausible_values();
   }
 
-  const CsvFields& lines_;
+  const std::vector<std::string>& lines_;
   uint64_t wanted_;
   PixelColumns found_;
   CsvFields names_;
 };
 
 }  // namespace
-
-CsvFields split_csv(std::string_view line, char separator) {
-  CsvFields fields;
-  bool is_quoted = false;
-  for (size_t at = 0, start = 0; at <= line.size(); ++at) {
-    if (at < line.size() && line[at] == '"') is_quoted = !is_quoted;
-    if (at < line.size() && (is_quoted || line[at] != separator)) continue;
-    std::string_view field = trimmed(line.substr(start, at - start));
-    if (field.size() >= 2 && field.starts_with('"') && field.ends_with('"'))
-      field = trimmed(field.substr(1, field.size() - 2));
-    fields.push_back(field);
-    start = at + 1;
-  }
-  while (fields.size() > 1 && fields.back().empty()) fields.pop_back();
-  return fields;
-}
 
 std::optional<double> parse_csv_number(std::string_view text) {
   if (const auto whole = parse_number<int32_t>(text)) return *whole;
@@ -235,7 +227,7 @@ std::optional<double> parse_csv_number(std::string_view text) {
 }
 
 CsvFields PixelColumns::pixels_of(std::string_view line) const {
-  const CsvFields all = split_csv(line, separator);
+  const CsvFields all = cells_of(line, separator);
   // Fields after the pixels may be empty, but a row that lacks one may have lost a pixel.
   const bool lacks_fields = all.size() < fields && !is_packed && !trimmed(line).ends_with(separator);
   if (all.size() > fields || all.size() <= columns.back() || lacks_fields)
@@ -250,13 +242,13 @@ CsvFields PixelColumns::pixels_of(std::string_view line) const {
   return values;
 }
 
-std::optional<PixelColumns> find_pixel_columns(const CsvFields& lines, uint64_t wanted) {
+std::optional<PixelColumns> find_pixel_columns(const std::vector<std::string>& lines, uint64_t wanted) {
   for (size_t first = 0; first < lines.size() && first <= max_title_lines; ++first) {
     auto found = ColumnFinder(lines, first, wanted).find();
     if (!found) continue;
     // Lines of numbers before it are bad rows, and no title.
     const auto is_row = [&](std::string_view line) {
-      return 2 * columns_where(split_csv(line, found->separator), is_csv_number).size() > found->pixels;
+      return 2 * columns_where(cells_of(line, found->separator), is_csv_number).size() > found->pixels;
     };
     while (found->header_lines == first && first > 0 && is_row(lines[first - 1])) found->header_lines = --first;
     return found;

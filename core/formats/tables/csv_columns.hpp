@@ -1,13 +1,10 @@
 #pragma once
 
+#include "core/base/csv.hpp"
 #include "core/formats/arrays/axes.hpp"
 
 namespace pixstat::inline formats {
 
-using CsvFields = std::vector<std::string_view>;
-
-/// Without their quotes and the spaces around them.
-CsvFields split_csv(std::string_view line, char separator);
 /// It may have a decimal comma.
 std::optional<double> parse_csv_number(std::string_view text);
 
@@ -32,6 +29,6 @@ struct PixelColumns {
 
 /// Looks at a CSV's first lines that are not empty. `wanted` is the size of --shape, or 0. None for a table of
 /// metadata.
-std::optional<PixelColumns> find_pixel_columns(const CsvFields& lines, uint64_t wanted);
+std::optional<PixelColumns> find_pixel_columns(const std::vector<std::string>& lines, uint64_t wanted);
 
 }  // namespace pixstat::inline formats

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "core/base/text.hpp"
 #include "core/formats/arrays/strided_array.hpp"
@@ -17,28 +18,16 @@ constexpr size_t max_line_bytes = size_t{16} << 20;
 constexpr size_t sampled_bytes = size_t{64} << 10;
 constexpr size_t min_sampled_lines = 8;
 constexpr size_t max_sampled_lines = 100;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-bool is_empty_row(std::string_view line) {
-  return line.find_first_not_of(" \t,;\"") == std::string_view::npos;
-}
-
-size_t line_length(std::string_view text) {
-  return static_cast<size_t>(std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
-}
-
-/// The first whole lines that are not empty. They are valid until the stream is used again.
-CsvFields peek_lines(Stream& stream) {
+/// The first whole lines that are not empty.
+std::vector<std::string> peek_lines(Stream& stream) {
   for (size_t size = sampled_bytes;; size *= 4) {
     std::string_view text = as_text(stream.peek(size));
     const bool is_all = text.size() < size;
-    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-    CsvFields lines;
-    while (!text.empty() && lines.size() < max_sampled_lines) {
-      const std::string_view line = text.substr(0, line_length(text));
-      if (!is_empty_row(line) && (is_all || line.size() < text.size())) lines.push_back(line);
-      text.remove_prefix(std::min(line.size() + 1, text.size()));
-    }
+    if (!is_all) text = text.substr(0, text.find_last_of("\r\n") + 1);
+    CsvRows rows([&] { return std::exchange(text, {}); }, size, CsvRows::Span::one_line);
+    std::vector<std::string> lines;
+    for (std::string line; lines.size() < max_sampled_lines && !(line = rows.next()).empty();) lines.push_back(line);
     if (is_all || lines.size() >= min_sampled_lines || size >= max_line_bytes) return lines;
   }
 }
@@ -91,8 +80,8 @@ class CsvRow final : public Unit {
 class PixelCsv final : public Reader {
  public:
   PixelCsv(Stream& stream, CsvLayout layout)
-      : stream_(stream), layout_(std::make_shared<CsvLayout>(std::move(layout))) {
-    if (has_at(stream_.peek(byte_order_mark.size()), 0, byte_order_mark)) stream_.read_up_to(byte_order_mark.size());
+      : rows_([&stream] { return as_text(stream.next_piece()); }, max_line_bytes, CsvRows::Span::one_line),
+        layout_(std::make_shared<CsvLayout>(std::move(layout))) {
     for (size_t i = 0; i < layout_->columns.header_lines; ++i) next_line();
   }
 
@@ -104,23 +93,12 @@ class PixelCsv final : public Reader {
 
  private:
   /// Empty at the end.
-  std::string next_line() {
-    std::string line;
-    while (!piece_.empty() || !(piece_ = as_text(stream_.next_piece())).empty()) {
-      const size_t length = line_length(piece_);
-      const bool is_whole = length < piece_.size();
-      line += piece_.substr(0, length);
-      piece_.remove_prefix(is_whole ? length + 1 : length);
-      if (line.size() > max_line_bytes) throw BrokenContainer("has a row of more than 16 MiB");
-      if (is_whole && !is_empty_row(line)) return line;
-      if (is_whole) line.clear();
-    }
-    return is_empty_row(line) ? "" : line;
+  std::string next_line() try { return rows_.next(); } catch (const CsvRowTooLong&) {
+    throw BrokenContainer("has a row of more than 16 MiB");
   }
 
-  Stream& stream_;
+  CsvRows rows_;
   std::shared_ptr<const CsvLayout> layout_;
-  std::string_view piece_;
   uint64_t next_ = 0;
 };
 
@@ -142,7 +120,7 @@ AxesOrVerdict axes_of_csv(const PixelColumns& columns, ReadOptions options) {
 }  // namespace
 
 std::unique_ptr<Reader> open_pixel_csv(Stream& stream, const ReadOptions& options) {
-  const CsvFields lines = peek_lines(stream);
+  const std::vector<std::string> lines = peek_lines(stream);
   auto columns = find_pixel_columns(lines, options.shape.empty() ? 0 : product_of(options.shape));
   // So that a wrong --shape is an error, and hides no images.
   if (!columns && !options.shape.empty()) columns = find_pixel_columns(lines, 0);
