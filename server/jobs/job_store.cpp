@@ -15,7 +15,19 @@
 namespace pixstat::inline jobs {
 namespace {
 
-constexpr int64_t store_version = 1;
+/// Each leads from the version that is its index to the next. A new store takes them all.
+constexpr std::array schema_steps{
+    "CREATE TABLE jobs (id TEXT PRIMARY KEY, request TEXT NOT NULL, status TEXT NOT NULL, created_ms INTEGER, "
+    "ended_ms INTEGER, strikes INTEGER, failure TEXT, message TEXT, images INTEGER, bytes INTEGER, "
+    "running_ms INTEGER, result TEXT)",
+    // Version 1 had this table only from its first manifest on, and an error's globs in place of a result.
+    "CREATE TABLE IF NOT EXISTS manifests (id TEXT, format TEXT, number INTEGER, piece BLOB, "
+    "PRIMARY KEY (id, format, number));"
+    "CREATE TRIGGER expire_manifests AFTER DELETE ON jobs BEGIN DELETE FROM manifests WHERE id = old.id; END;"
+    "DELETE FROM manifests WHERE id NOT IN (SELECT id FROM jobs);"
+    "ALTER TABLE jobs ADD COLUMN advice TEXT;"
+    "UPDATE jobs SET advice = '{\"exclude\":' || result || '}', result = '' WHERE status = 'failed' AND result != ''"};
+constexpr int64_t store_version = schema_steps.size();
 
 /// In the order of Failure.
 constexpr std::array<std::string_view, 7> failure_names{"usage",     "not_found", "forbidden", "data",
@@ -44,22 +56,20 @@ SQLite::Database open(const std::string& folder) {
   }
   if (version == store_version) return database;
   SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
-  database.exec(
-      "CREATE TABLE jobs (id TEXT PRIMARY KEY, request TEXT NOT NULL, status TEXT NOT NULL, created_ms INTEGER, "
-      "ended_ms INTEGER, strikes INTEGER, failure TEXT, message TEXT, images INTEGER, bytes INTEGER, "
-      "running_ms INTEGER, result TEXT)");
+  for (auto step = static_cast<size_t>(std::max<int64_t>(version, 0)); step < schema_steps.size(); ++step)
+    database.exec(schema_steps.at(step));
   database.exec(fmt::format("PRAGMA user_version = {}", store_version));
   transaction.commit();
   return database;
 }
 
-/// In place of a result, a failed job has the globs of its error.
-std::string json_of(const std::vector<std::string>& globs) {
-  return globs.empty() ? "" : json_text(globs);
+/// The options that would avoid the error, as JSON.
+std::string advice_of(const Error& error) {
+  return json_text({{"exclude", error.exclude()}});
 }
 
-std::vector<std::string> globs_in(const std::string& text) try {
-  return text.empty() ? std::vector<std::string>() : Json::parse(text).get<std::vector<std::string>>();
+std::vector<std::string> globs_in(const std::string& advice) try {
+  return advice.empty() ? std::vector<std::string>() : Json::parse(advice).value("exclude", std::vector<std::string>());
 } catch (const Json::exception&) {
   throw SQLite::Exception("a job's record is damaged");
 }
@@ -82,7 +92,7 @@ std::vector<Job> JobStore::load() {
   SQLite::Statement rows(
       database_,
       "SELECT id, request, status, created_ms, ended_ms, strikes, failure, message, images, bytes, running_ms, "
-      "iif(status = 'failed', result, '') FROM jobs ORDER BY rowid");
+      "iif(status = 'failed', advice, '') FROM jobs ORDER BY rowid");
   const auto text = [&](int column) { return rows.getColumn(column).getString(); };
   const auto integer = [&](int column) { return rows.getColumn(column).getInt64(); };
   while (rows.executeStep()) {
@@ -97,11 +107,7 @@ std::vector<Job> JobStore::load() {
   return jobs;
 }
 
-/// Release 0.1 ignores this table, so the store keeps its version.
 void JobStore::save_manifest(const std::string& id, const Manifest& manifest) {
-  database_.exec(
-      "CREATE TABLE IF NOT EXISTS manifests (id TEXT, format TEXT, number INTEGER, piece BLOB, PRIMARY KEY (id, "
-      "format, number))");
   SQLite::Statement insert(database_, "INSERT OR REPLACE INTO manifests VALUES (?, ?, ?, ?)");
   for (size_t format = 0; format < manifest_format_names.size(); ++format) {
     int64_t number = 0;
@@ -115,7 +121,6 @@ void JobStore::save_manifest(const std::string& id, const Manifest& manifest) {
 }
 
 std::optional<ManifestPiece> JobStore::manifest_piece(const std::string& id, ManifestFormat format, int64_t number) {
-  if (!has_manifests()) return std::nullopt;
   SQLite::Statement row(database_,
                         "SELECT piece, number = (SELECT max(number) FROM manifests WHERE id = ?1 AND format = ?2) "
                         "FROM manifests WHERE id = ?1 AND format = ?2 AND number = ?3");
@@ -129,14 +134,14 @@ void JobStore::save(const Job& job, std::string_view result, const Manifest* man
   if (manifest != nullptr) save_manifest(job.id, *manifest);
   SQLite::Statement upsert(
       database_,
-      "INSERT INTO jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT (id) DO UPDATE SET "
-      "(status, ended_ms, strikes, failure, message, images, bytes, running_ms, result) = "
-      "(?3, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)");
+      "INSERT INTO jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13) ON CONFLICT (id) DO UPDATE SET "
+      "(status, ended_ms, strikes, failure, message, images, bytes, running_ms, result, advice) = "
+      "(?3, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)");
   const std::string failure(job.error ? failure_names.at(static_cast<size_t>(job.error->failure())) : "");
   SQLite::bind(upsert, job.id, job.request, std::string(name_of(job.status)), job.created_ms, job.ended_ms, job.strikes,
                failure, job.error ? job.error->what() : "", static_cast<int64_t>(job.images),
-               static_cast<int64_t>(job.bytes), job.running_ms,
-               job.error ? json_of(job.error->exclude()) : std::string(result));
+               static_cast<int64_t>(job.bytes), job.running_ms, std::string(job.error ? "" : result),
+               job.error ? advice_of(*job.error) : "");
   upsert.exec();
   transaction.commit();
 }
@@ -154,7 +159,6 @@ std::vector<std::string> JobStore::expire(int64_t before_ms, int64_t max_kept) {
   SQLite::bind(removed, before_ms, max_kept);
   std::vector<std::string> ids;
   while (removed.executeStep()) ids.push_back(removed.getColumn(0).getString());
-  if (!ids.empty() && has_manifests()) database_.exec("DELETE FROM manifests WHERE id NOT IN (SELECT id FROM jobs)");
   return ids;
 }
 

@@ -18,7 +18,8 @@ struct ManifestPiece {
 /// SQLite::Exception.
 class JobStore {
  public:
-  /// Without a folder, it lasts as long as the process. Throws Error, and leaves a newer version's store untouched.
+  /// Without a folder, it lasts as long as the process. Throws Error. It migrates an older store, and leaves a
+  /// newer one untouched.
   explicit JobStore(const std::string& folder);
 
   /// The oldest first.
@@ -33,7 +34,6 @@ class JobStore {
 
  private:
   void save_manifest(const std::string& id, const Manifest& manifest);
-  bool has_manifests() const { return database_.tableExists("manifests"); }
 
   SQLite::Database database_;
 };

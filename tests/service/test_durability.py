@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import json
 import random
 import signal
 import sqlite3
@@ -9,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 import samples
 from harness import ENDLESS, disk_of
 
@@ -164,12 +166,16 @@ def test_the_last_thousand_ended_jobs_are_kept(site, server):
     assert {job["id"] for job in server.start().jobs()} == {first, *map(str, range(1, 1000))}
 
 
-def test_a_store_of_version_1_opens_whole(site):
+def restore(site, fixture):
     samples.write(site.data, samples.images())
     site.state.mkdir()
     with contextlib.closing(sqlite3.connect(site.state / "jobs.sqlite")) as database:
-        database.executescript(Path(__file__).with_name("jobs-1.sql").read_text())
+        database.executescript(Path(__file__).with_name(fixture).read_text())
     site.sql("UPDATE jobs SET ended_ms = ? WHERE ended_ms > 0", int(time.time() * 1000))  # Or they would expire.
+
+
+def test_a_store_of_version_1_opens_whole(site):
+    restore(site, "jobs-1.sql")
     stored = {status: (f"/v1/jobs/{id}", *rest) for status, id, *rest in
               site.sql("SELECT status, id, result, message FROM jobs")}
     server = site.serve()
@@ -183,3 +189,20 @@ def test_a_store_of_version_1_opens_whole(site):
     assert server.job(stored["cancelled"][0])["status"] == "cancelled"
     assert server.result(stored["running"][0]) == site.scan("data", color="gray")
     assert server.result(stored["queued"][0]) == site.scan("data", scale=2)
+
+
+@pytest.mark.parametrize("fixture", ["jobs-1-manifests.sql", "jobs-1-last.sql"])
+def test_a_store_of_version_1_keeps_its_manifests_and_globs(site, fixture):
+    restore(site, fixture)
+    [(done, document), (failed, globs)] = site.sql("SELECT '/v1/jobs/' || id, result FROM jobs ORDER BY status")
+    manifests = dict(site.sql("SELECT format, piece FROM manifests"))
+    assert len(manifests) == 2 and len(json.loads(globs)) == 3
+    for _ in ("migrated", "opened again"):
+        server = site.serve()
+        assert server.result(done) == document.encode()
+        assert {name: server.get(done + "/manifest", format=name).expect(200).body for name in manifests} == manifests
+        assert server.job(failed)["error"]["exclude"] == json.loads(globs)
+        server.stop()
+    assert site.sql("PRAGMA user_version") == [(2,)]
+    site.sql("UPDATE jobs SET ended_ms = 1")
+    assert site.serve().jobs() == [] and site.sql("SELECT * FROM manifests") == []
