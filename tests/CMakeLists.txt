@@ -21,10 +21,6 @@ set_target_properties(slow-open PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BI
 add_executable(test-helper formats/test_helper.cpp)
 target_link_libraries(test-helper PRIVATE pixstat_helper)
 
-# Only for clang-tidy. tests/install.sh builds and runs it against an installation.
-add_library(release_0_1 OBJECT EXCLUDE_FROM_ALL compatibility/release_0_1.cpp)
-target_include_directories(release_0_1 PRIVATE ../core/include/pixstat)
-
 add_subdirectory(fuzz)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
@@ -51,7 +47,7 @@ foreach(suite service releases python)
   add_pytest(${suite} ${suite})
 endforeach()
 
-foreach(room base image stats formats fs dataset document scan client server fuzz)
+foreach(room base conventions image stats formats fs dataset document scan client server fuzz)
   add_test(NAME ${room} COMMAND pixstat-tests "[${room}]" --warn NoTests)
 endforeach()
 

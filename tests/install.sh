@@ -17,12 +17,11 @@ mkdir data
 printf '#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x00\x00\x00\x00\x80\x80\x80\x81' >data/image.hdr
 expect "$(prefix/bin/pixstat data)" "Normalize(mean=[0.5, 0.5, 0.5], std=[0.5, 0.5, 0.5])"
 
-cmake -S "$project/tests/compatibility" -B example -G Ninja -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
+cmake -S "$project/docs/example" -B example -G Ninja -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
 cmake --build example >/dev/null
-expect "$(example/example/example data)" "R 0.5 0.5"
-expect "$(example/release_0_1 data)" "1 1 rgb/float32 float32 0"
-expect "$(example/release_0_1 data)" "Normalize(mean=[0.5, 0.5, 0.5], std=[0.5, 0.5, 0.5])"
-expect "$(example/release_0_1 nowhere || echo "exit $?")" "exit 3"
+expect "$(example/example data)" "R 0.5 0.5"
+# Each public header stands alone, and needs none that is not installed.
+for header in prefix/include/pixstat/*; do "${CXX:-c++}" -std=c++20 -fsyntax-only -Iprefix/include -x c++ - <<<"#include \"$header\""; done
 
 # shellcheck source=/dev/null
 source prefix/share/bash-completion/completions/pixstat

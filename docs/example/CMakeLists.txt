@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(example CXX)
 
-find_package(pixstat 0.1 REQUIRED)
+find_package(pixstat 0.2 REQUIRED)
 add_executable(example example.cpp)
 target_link_libraries(example PRIVATE pixstat::pixstat)

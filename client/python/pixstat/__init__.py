@@ -20,7 +20,7 @@ from ._releases import Finding, Verdict, attach, bake, inspect, verify
 from ._result import Result
 from ._series import Listing, Series
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Accumulator",
     "BinaryNotFoundError",

@@ -5,6 +5,6 @@
 namespace pixstat {
 
 /// CMakeLists.txt reads it from here.
-inline constexpr std::string_view version = "0.1.0";
+inline constexpr std::string_view version = "0.2.0";
 
 }  // namespace pixstat
