@@ -15,7 +15,7 @@ std::string encode_records(const std::vector<ImageRecord>& records);
 /// None unless it holds exactly `count`.
 std::optional<std::vector<ImageRecord>> decode_records(std::string_view text, uint64_t count);
 
-/// Their ImageHashes, which release 0.1 does not know, are a string of their own.
+/// The records' ImageHashes are a string of their own.
 std::string encode_hashes(const std::vector<ImageRecord>& records);
 /// False unless it holds those of exactly these records.
 bool decode_hashes(std::string_view text, std::vector<ImageRecord>& records);

@@ -77,8 +77,8 @@ struct Merger::Inputs {
   std::map<std::string, Warning> settled_warnings;
   /// Of the documents that are of whole datasets.
   std::vector<Series> settled_series;
-  /// A shard from release 0.1, which did not keep series apart.
-  std::string old_shard;
+  /// A shard without the evidence for its files' roles, which cannot join others that have labels or channel files.
+  std::string roleless_shard;
 };
 
 void Merger::Inputs::check_options(const Options& given, const std::string& label) {
@@ -143,7 +143,7 @@ void Merger::add(const Document& document, const std::string& label) {
   inputs_->parts.add(document, label);
   inputs_->tallies[document.sources].merge(tally_of(document));
   if (document.is_partial() && state.unsettled.series.empty() && state.counted.evidence.files < document.used)
-    inputs_->old_shard = label;
+    inputs_->roleless_shard = label;
   if (!document.is_partial()) {
     add_series(inputs_->settled_series, document.series.empty()
                                             ? std::vector{Series{.images = document.used + document.failed}}
@@ -174,10 +174,10 @@ Document Merger::finish(bool partial, bool strict) {
 
   Document document = finalize(std::move(state), *inputs.options, std::move(sources), !missing.empty());
   inputs.check_scales(KindGroup::default_scale({.type = document.dtype}));
-  if (!inputs.old_shard.empty() && !document.series.empty()) {
+  if (!inputs.roleless_shard.empty() && !document.series.empty()) {
     throw Error(Failure::data, fmt::format("{} is from an earlier release, which counted labels and channel files as "
                                            "images; scan that shard again",
-                                           inputs.old_shard));
+                                           inputs.roleless_shard));
   }
   if (std::ranges::any_of(inputs.settled_series, [](const Series& series) { return series.role != Role::images; })) {
     add_series(document.series, inputs.settled_series);

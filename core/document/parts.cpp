@@ -25,7 +25,7 @@ PartSet own_part(const Document& document) {
   Json picks = options_to_json(picks_of(document.options), OptionScope::document);
   if (state.listed) picks["listed"] = state.listed->text();
   if (!document.options.mask.empty()) picks["mask"] = document.options.mask;
-  return {document.sources, picks.dump(), shard.count, {{shard.index, decoded}}, state.is_upload, state.is_split};
+  return {document.sources, picks.dump(), shard.count, {{shard.index, decoded}}, state.is_upload, state.sharing};
 }
 
 Fingerprint total_of(const PartSet& set) {
@@ -95,23 +95,21 @@ void Parts::claim_images(Fingerprint fingerprint, const std::string& scan, const
 
 void Parts::add(const PartSet& set, const std::string& label) {
   const std::string scan = scan_key(set);
-  Seen& seen =
-      scans_.try_emplace(scan, Seen{{set.sources, set.picks, set.shard_count, {}, set.is_upload, set.is_split}})
-          .first->second;
+  Seen& seen = scans_.try_emplace(scan, Seen{{set.sources, set.picks, set.shard_count, {}, set.is_upload, set.sharing}})
+                   .first->second;
   seen.set.sources = std::min(seen.set.sources, set.sources);
   if (seen.labels.empty()) claim_sources(set, scan, label);
+  const std::string& first_label = seen.labels.empty() ? label : seen.labels.begin()->second;
   if (seen.set.shard_count != set.shard_count) {
     const auto cut = [](uint64_t count) { return count == 1 ? "whole" : "in " + count_of(count, "shard"); };
-    throw Error(Failure::data, fmt::format("{} has {} {}, and {} has it {}; they overlap, so use one N throughout",
-                                           seen.labels.empty() ? label : seen.labels.begin()->second, name_of(set),
-                                           cut(seen.set.shard_count), label, cut(set.shard_count)));
-  }
-  if (seen.set.is_split != set.is_split) {
-    const std::string& earlier = seen.labels.empty() ? label : seen.labels.begin()->second;
     throw Error(Failure::data,
-                fmt::format("{} is from an earlier release, which gave all of {} to one shard; scan that "
-                            "shard again",
-                            set.is_split ? earlier : label, name_of(set)));
+                fmt::format("{} has {} {}, and {} has it {}; they overlap, so use one N throughout", first_label,
+                            name_of(set), cut(seen.set.shard_count), label, cut(set.shard_count)));
+  }
+  if (set.shard_count > 1 && seen.set.sharing != set.sharing) {
+    throw Error(Failure::data, fmt::format("{} and {} are from versions of pixstat that share out {} by different "
+                                           "rules; scan the shards again with one version",
+                                           first_label, label, name_of(set)));
   }
   for (const auto& [index, fingerprint] : set.shards) {
     if (const auto [earlier, is_new] = seen.labels.emplace(index, label); !is_new) {

@@ -7,7 +7,7 @@ namespace pixstat::inline document {
 /// The parts that a merge has seen. Every refusal is an Error that names the documents.
 class Parts {
  public:
-  /// Refuses a part that is there already, or whose source was cut into another number of shards.
+  /// Refuses a part that is there already, or whose source was cut into shards in another way.
   void add(const Document& document, const std::string& label);
 
   /// Such as "shards 2, 5 of 16 of train". Empty if none is missing.

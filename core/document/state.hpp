@@ -10,6 +10,10 @@ inline constexpr std::string_view alpha_counted_kind = "alpha_counted";
 inline constexpr std::string_view alpha_unshared_kind = "alpha_unshared";
 inline constexpr std::string_view filled_kind = "filled";
 
+/// The version of the rule by which units fall to shards. It must rise whenever a unit may fall to another one, since
+/// shards of two rules overlap and leave gaps.
+inline constexpr uint64_t sharing_rule = 3;
+
 /// The shards of one scan that a merged document holds.
 struct PartSet {
   std::vector<std::string> sources;
@@ -21,8 +25,7 @@ struct PartSet {
   std::map<uint64_t, Fingerprint> shards;
   /// Its source was an upload, and not a file or folder that is called "upload".
   bool is_upload = false;
-  /// Its shards share one container's units. In release 0.1, one shard took them all.
-  bool is_split = false;
+  uint64_t sharing = sharing_rule;
 };
 
 /// What a server calls an upload that has no name.
@@ -36,14 +39,14 @@ struct State {
   Tally counted;
   /// Only in a part of a whole, whose roles are not settled. It has no series where `counted` is the only one.
   DatasetTally unsettled;
-  /// Warnings whose evidence is not kept, since they are about a whole dataset, or from release 0.1. A merge takes them
-  /// over as they are.
+  /// Warnings whose evidence is not kept, as for those about a whole dataset. A merge takes them over as they are.
   std::vector<Warning> settled_warnings;
 
   /// Under --list, of the paths that it holds, whichever shard they fall to. Its name does not tell it from others.
   std::optional<Fingerprint> listed;
   bool is_upload = false;
-  bool is_split = false;
+  /// Matters only in a shard.
+  uint64_t sharing = sharing_rule;
   /// Only in a merged document.
   std::vector<PartSet> parts;
 };

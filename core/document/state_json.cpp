@@ -3,14 +3,21 @@
 #include <nlohmann/json.hpp>
 
 #include "core/document/json_fields.hpp"
+#include "core/document/migrations.hpp"
 #include "core/document/totals_json.hpp"
 
 namespace pixstat::inline document {
 namespace {
 
-/// Release 0.1 did not write it, and a stream cannot be sharded.
-void write_upload_flag(const std::vector<std::string>& sources, bool is_upload, Json& json) {
-  if (std::ranges::count(sources, upload_label) > 0) json["upload"] = is_upload;
+/// For a state, or one of its parts.
+void write_origin(const std::vector<std::string>& sources, const auto& scan, uint64_t shard_count, Json& json) {
+  if (std::ranges::count(sources, upload_label) > 0) json["upload"] = scan.is_upload;
+  if (shard_count > 1) json["sharing"] = scan.sharing;
+}
+
+void read_origin(const Json& json, uint64_t shard_count, auto& scan) {
+  scan.is_upload = json.value("upload", false);
+  if (shard_count > 1) scan.sharing = read_count(json.at("sharing"));
 }
 
 Json write_part_set(const PartSet& set) {
@@ -19,8 +26,7 @@ Json write_part_set(const PartSet& set) {
             {"shard_count", set.shard_count},
             {"shards", column(set.shards, [](const auto& shard) { return shard.first; })},
             {"fingerprints", column(set.shards, [](const auto& shard) { return shard.second.text(); })}};
-  write_upload_flag(set.sources, set.is_upload, json);
-  if (set.is_split) json["split"] = true;
+  write_origin(set.sources, set, set.shard_count, json);
   return json;
 }
 
@@ -35,8 +41,7 @@ PartSet read_part_set(const Json& json) {
     set.shards[index] =
         known(Fingerprint::parse(cell(json, "fingerprints", i, count).get<std::string>()), "fingerprint");
   }
-  set.is_upload = json.value("upload", set.shard_count == 1);
-  set.is_split = json.value("split", false);
+  read_origin(json, set.shard_count, set);
   return set;
 }
 
@@ -114,16 +119,6 @@ void read_one_series(const Json& json, const Options& options, DatasetTally& dat
   read_evidence(json.at("evidence"), tally);
 }
 
-/// Release 0.1 named the images of an unused kind only in the messages of their problems.
-void migrate_unused_paths(const Document& document, Tally& tally) {
-  for (const Problem& problem : document.problems) {
-    for (const auto& [kind, totals] : tally.totals.kinds) {
-      const bool is_of_kind = problem.message.starts_with("it is " + kind.text() + ", ");
-      if (is_of_kind && !tally.paths[kind].values().contains(problem.path)) tally.paths[kind].offer(problem.path);
-    }
-  }
-}
-
 /// The document lists them together with the images of the kinds that it does not use.
 void read_problems(const Document& document, Tally& tally) {
   const KindGroup kinds(tally.totals.kinds, document.options);
@@ -139,23 +134,14 @@ void read_problems(const Document& document, Tally& tally) {
   }
 }
 
-/// Where a document has no evidence, all its warnings are settled but those that come from its sums.
-std::vector<Warning> warnings_without_evidence(std::vector<Warning> warnings) {
-  std::erase_if(warnings, [](const Warning& warning) {
-    return warning.kind == partial_kind || warning.kind == mixed_depths_kind || warning.kind == no_values_kind ||
-           warning.kind == alpha_counted_kind || warning.kind == alpha_unshared_kind || warning.kind == filled_kind;
-  });
-  return warnings;
-}
-
 }  // namespace
 
 Json write_state(const Document& document) {
   const State& state = *document.state;
   Json json = write_sums(state.counted, document.options);
+  json["version"] = state_version;
   if (state.listed) json["listed"] = {{"fingerprint", state.listed->text()}};
-  write_upload_flag(document.sources, state.is_upload, json);
-  if (state.is_split) json["split"] = true;
+  write_origin(document.sources, state, document.options.shard.value_or(Shard()).count, json);
   if (!state.parts.empty()) json["parts"] = column(state.parts, write_part_set);
 
   Json evidence = write_evidence(state.counted);
@@ -163,32 +149,31 @@ Json write_state(const Document& document) {
     evidence["series"].push_back(write_one_series(key, tally, document.options));
   for (const Description& description : state.unsettled.descriptions.values())
     evidence["descriptions"].push_back({{"channel_names", description.channel_names}});
-  if (evidence.empty()) return json;
-  evidence["settled_warnings"] = column(state.settled_warnings, write_warning);
-  json["evidence"] = std::move(evidence);
+  for (const Warning& warning : state.settled_warnings) evidence["settled_warnings"].push_back(write_warning(warning));
+  if (!evidence.empty()) json["evidence"] = std::move(evidence);
   return json;
 }
 
-State read_state(const Json& json, const Document& document) {
-  State state{.is_upload = json.value("upload", !document.options.shard), .is_split = json.value("split", false)};
+State read_state(const Json& stored, const Document& document) {
+  const std::optional<Json> migrated = migrated_state(stored, document);
+  const Json& json = migrated ? *migrated : stored;
+  State state;
+  read_origin(json, document.options.shard.value_or(Shard()).count, state);
   read_sums(json, document.options, state.counted);
   if (json.contains("listed")) state.listed = read_fingerprint(json.at("listed"));
   for (const Json& set : json.value("parts", Json::array())) state.parts.push_back(read_part_set(set));
   if (document.skipped > 0) state.unsettled.count_skipped("other file", document.skipped);
   for (const SkippedFile& file : document.skipped_files) state.unsettled.skipped_files.offer(file);
 
-  if (json.contains("evidence")) {
-    const Json& evidence = json.at("evidence");
-    read_evidence(evidence, state.counted);
-    for (const Json& series : evidence.value("series", Json::array()))
-      read_one_series(series, document.options, state.unsettled);
-    for (const Json& description : evidence.value("descriptions", Json::array()))
-      state.unsettled.descriptions.offer({description.at("channel_names")});
-    for (const Json& warning : evidence.at("settled_warnings")) state.settled_warnings.push_back(read_warning(warning));
-  } else {
-    state.settled_warnings = warnings_without_evidence(document.warnings);
-    migrate_unused_paths(document, state.counted);
-  }
+  const Json none = Json::object();
+  const Json& evidence = json.contains("evidence") ? json.at("evidence") : none;
+  read_evidence(evidence, state.counted);
+  for (const Json& series : evidence.value("series", Json::array()))
+    read_one_series(series, document.options, state.unsettled);
+  for (const Json& description : evidence.value("descriptions", Json::array()))
+    state.unsettled.descriptions.offer({description.at("channel_names")});
+  for (const Json& warning : evidence.value("settled_warnings", Json::array()))
+    state.settled_warnings.push_back(read_warning(warning));
   read_problems(document, state.counted);
   return state;
 }

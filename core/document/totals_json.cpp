@@ -27,12 +27,12 @@ Json write_totals(const KindTotals& totals) {
 
 void write_extras(const Tally& tally, const Options& options, Kind kind, Json& json) {
   const OptionalStats& extras = tally.totals.kinds.at(kind).extras;
-  if (options.counts_values())
-    json["histograms"] =
-        column(extras.histograms, [&](const Histogram& histogram) { return histogram.text(kind.type); });
-  if (std::ranges::any_of(extras.histograms, [](const Histogram& histogram) { return !histogram.wide().empty(); }))
+  if (std::ranges::any_of(extras.histograms, [](const Histogram& histogram) { return !histogram.wide().empty(); })) {
     json["values"] =
         column(extras.histograms, [](const Histogram& histogram) { return to_packed_text(histogram.compressed()); });
+  } else if (options.counts_values()) {
+    json["histograms"] = column(extras.histograms, &Histogram::text);
+  }
   if (options.covariance) {
     json["comoments"] = {{"count", extras.comoments.count},
                          {"sums", column(extras.comoments.sums, to_hex)},
@@ -146,8 +146,7 @@ void read_extras(const Json& json, const Options& options, Kind kind, Tally& tal
   if (options.audit) {
     tally.totals.images[kind] =
         known(decode_records(json.at("records").get_ref<const std::string&>(), totals.images), "list of images");
-    if (json.contains("hashes") &&
-        !decode_hashes(json.at("hashes").get_ref<const std::string&>(), tally.totals.images[kind]))
+    if (!decode_hashes(json.at("hashes").get_ref<const std::string&>(), tally.totals.images[kind]))
       throw std::invalid_argument("it has an invalid list of hashes");
   }
   if (json.contains("suspicions")) extras.suspicions = read_suspicions(json.at("suspicions"));

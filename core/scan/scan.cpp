@@ -134,8 +134,7 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
   Progress unwatched;
   Fingerprint listed;
   State state{.unsettled = run_pass(request, plan, stop, progress != nullptr ? *progress : unwatched, &listed),
-              .is_upload = request.is_upload(),
-              .is_split = splits_source(request)};
+              .is_upload = request.is_upload()};
   for (const Description& description : descriptions) state.unsettled.descriptions.offer(description);
   if (!options.list.empty()) state.listed = listed;
   if (options.shard.value_or(Shard()).index == 0) note_overlap(request, state.unsettled);  // Once for all shards.

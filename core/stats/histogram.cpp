@@ -18,12 +18,6 @@ constexpr int32_t highest_key = 0x7FF << (52 - dropped_bits);
 /// A few zeros are shorter than a new run's key.
 constexpr int32_t longest_gap = 3;
 
-int32_t rounded_key(double value) {
-  const uint64_t half = uint64_t{1} << (dropped_bits - 1);
-  const auto size = static_cast<int32_t>((std::bit_cast<uint64_t>(std::abs(value)) + half) >> dropped_bits);
-  return value < 0 ? -size : size;
-}
-
 double value_of_key(int32_t key) {
   const auto size = std::bit_cast<double>(static_cast<uint64_t>(std::abs(key)) << dropped_bits);
   return std::copysign(std::min(size, std::numeric_limits<double>::max()), key);
@@ -81,14 +75,11 @@ std::vector<std::pair<double, uint64_t>> Histogram::counts() const {
   return counts;
 }
 
-std::string Histogram::text(SampleType type) const {
-  std::map<int32_t, uint64_t> keys;
-  for (const auto& [value, count] : counts())
-    keys[is_paged(type) ? static_cast<int32_t>(std::clamp(std::round(value), -1e6, 1e6)) : rounded_key(value)] += count;
-
+std::string Histogram::text() const {
   std::string text;
   int32_t next = 0;
-  for (const auto& [key, count] : keys) {
+  for (const auto& [value, count] : counts()) {
+    const auto key = static_cast<int32_t>(value);
     if (text.empty() || key - next > longest_gap) {
       text += fmt::format("{}{}:{}", text.empty() ? "" : " ", key, count);
     } else {

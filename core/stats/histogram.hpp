@@ -34,9 +34,9 @@ class Histogram {
   /// The values that occur, with their counts: first those of the pages, rising, and then the others.
   std::vector<std::pair<double, uint64_t>> counts() const;
 
-  /// Runs of keys, as in "3:10,0,2 40:1" for ten 3s, two 5s and one 40. For a `type` that is not paged, a key is the
-  /// top 22 bits of a double, so values are rounded to 11 significant bits.
-  std::string text(SampleType type) const;
+  /// For one without wide values: runs of keys, as in "3:10,0,2 40:1" for ten 3s, two 5s and one 40.
+  std::string text() const;
+  /// For a `type` that is not paged, a key is the top 22 bits of a double.
   static std::optional<Histogram> parse(std::string_view text, SampleType type);
 
   /// For the cache: mostly a byte or two for each value that occurs.

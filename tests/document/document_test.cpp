@@ -1,7 +1,9 @@
 #include "pixstat/document.hpp"
 
 #include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
 
+#include "core/base/json.hpp"
 #include "core/document/state.hpp"
 #include "tests/support/image_writers.hpp"
 #include "tests/support/scratch.hpp"
@@ -32,7 +34,10 @@ TEST_CASE("a pixstat/1 document opens whole", "[document]") {
   CHECK(document.warnings.at(0).exclude == Paths{"masks/*"});
   CHECK(document.state->counted.totals.kinds.at({Family::rgb, 3, SampleType::uint8}).channels.at(2).moments ==
         Moments{4, 80, 0});
-  CHECK(write_document(document) == version_1());
+  Json written = Json::parse(write_document(document));
+  CHECK(read_document(written.dump(), "it").state->settled_warnings.at(0).exclude == Paths{"masks/*"});
+  CHECK(written["state"].erase("version") + written["state"].erase("evidence") == 2);
+  CHECK(json_text(written) == version_1());
 }
 
 TEST_CASE("a document's state survives JSON to the last bit", "[document]") {
@@ -49,6 +54,7 @@ TEST_CASE("a reader ignores unknown keys, and refuses what it cannot trust", "[d
       {changed(version_1(), "pixstat/1", "pixstat/2"), "pixstat/2"},
       {changed(version_1(), "\"used\": 2", "\"used\": -1"), "count"},
       {changed(version_1(), "\"mean\": [", "\"mean\": [1,"), "mean"},
+      {changed(version_1(), "\"state\": {", R"("state": {"version": 3,)"), "its state has version 3"},
       {version_1().substr(0, 100), "not valid JSON"},
       {std::string(100'000, '['), "nested"},
   }));

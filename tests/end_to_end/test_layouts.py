@@ -320,7 +320,7 @@ def test_foreground_in_shards(pixstat):
     assert_is_of(pixstat.merge(*names), *[where(photo(i), blob(i) > 0) for i in range(COUNT)])
 
 
-def test_a_shard_of_the_first_release_cannot_hide_labels(pixstat):
+def test_a_shard_without_evidence_cannot_hide_labels(pixstat):
     for first in (0, COUNT):
         write(pixstat, series("images/{}.png", photo, first) | series("labels/{}.png", blob, first))
     old = pixstat.scan("data", "--shard=0/2", "--layout=files")

@@ -243,11 +243,22 @@ def test_wrong_usage(pixstat, arguments):
     pixstat.command(*arguments.split(), code=2)
 
 
+def stored_document(name):
+    """Each has a state of version 1, and three programs wrote them. Never change one.
+
+    everything, partial: all of `dataset`, and its shards 0 and 2 of 3; from the first, which kept no evidence
+    shard, tar-shard: its shard 1 of 3, and shard 0 of 3 of a tar of its numbered images; from the second
+    tar-partial: that tar's shards 1 and 2; from the third
+    """
+    return str(HERE / f"pixstat-1-{name}.json")
+
+
 def test_stored_documents_keep_opening_and_merging(pixstat):
-    """The first holds all of `dataset`, and the second shards 0 and 2 of 3."""
-    whole, partial = (str(HERE / f"pixstat-1-{name}.json") for name in ["everything", "partial"])
+    whole, partial, shard = map(stored_document, ["everything", "partial", "shard"])
     stored = results(json.loads(Path(whole).read_text()))
-    merged = [pixstat.merge(whole), pixstat.merge(partial, pixstat.saved("1", "data", "--shard=1/3", *EVERYTHING))]
+    written_again = pixstat.saved("again.json", "merge", "--partial", partial)
+    merged = [pixstat.merge(whole), pixstat.merge(partial, shard)]
+    assert results(pixstat.merge(shard, written_again)) == results(merged[1])
     for key in ["mean", "std", "count", "images", "groups", "quantiles", "histogram", "covariance"]:
         assert merged[0][key] == merged[1][key] == stored[key]
     assert merged[0]["audit"]["darkest"] == merged[1]["audit"]["darkest"] == stored["audit"]["darkest"]
@@ -322,10 +333,25 @@ def test_shards_share_the_images_of_a_single_container(pixstat, name):
         assert merged[key] == whole[key]
 
 
-def test_a_shard_that_took_a_whole_container_does_not_merge_with_one_that_shares_it(pixstat):
+def test_stored_shards_of_one_container_merge_with_each_other(pixstat):
+    pixstat.write({"one.tar": w.tar({name: content for name, content in dataset().items() if name[-5].isdigit()})})
+    merged = pixstat.merge(stored_document("tar-shard"), stored_document("tar-partial"))
+    assert answer(merged) == answer(pixstat.scan("one.tar")) and merged["images"]["used"] == 12
+
+
+def test_shards_of_different_rules_are_refused(pixstat):
     pixstat.write({"one.tar": w.tar(large_members())})
-    old = pixstat.scan("one.tar", "--shard=0/2")
-    del old["state"]["split"]
-    pixstat.write({"old.json": json.dumps(old).encode()})
-    new = pixstat.saved("new.json", "one.tar", "--shard=1/2")
-    assert "old.json is from an earlier release" in refusal(pixstat, new, "old.json")
+    unsplit = json.loads(Path(stored_document("tar-shard")).read_text())
+    del unsplit["state"]["split"]  # The first program gave all of a container to one shard.
+    pixstat.write({"unsplit.json": json.dumps(unsplit).encode()})
+    of_folder, of_tar = shards(pixstat, 3, *EVERYTHING)[1], pixstat.saved("tar.json", "one.tar", "--shard=0/3")
+    written_again = pixstat.saved("again.json", "merge", "--partial", stored_document("partial"))
+    for pair in [(stored_document("partial"), of_folder), (of_folder, written_again),
+                 (of_tar, stored_document("tar-partial")), ("unsplit.json", stored_document("tar-partial"))]:
+        said = refusal(pixstat, *pair, "--partial")
+        assert all(name in said for name in pair) and "scan the shards again with one version" in said
+
+
+def test_a_whole_set_of_stored_shards_merges_with_another_dataset(pixstat):
+    new = shards(pixstat.write({f"more/{i}.png": w.png(i) for i in range(3)}), 2, source="more")
+    assert pixstat.merge(stored_document("tar-shard"), stored_document("tar-partial"), *new)["images"]["used"] == 15
