@@ -100,6 +100,7 @@ class ListHead {
            Finder& finder)
       : wanted_(std::move(wanted)), file_(file), finder_(finder) {
     std::vector<size_t> widths;
+    widths.reserve(rows.size());
     for (const std::string_view row : rows) widths.push_back(rows_.emplace_back(cells_of(row, separator)).size());
     std::ranges::sort(widths);
     width_ = widths[widths.size() / 2];
