@@ -22,6 +22,8 @@ Item item_of_source(const Source& source, const std::string& path, size_t number
 struct FileList {
   Source file;
   Fingerprint* paths = nullptr;
+  /// As --list-column gives it.
+  std::string column;
 };
 
 /// The selected files of the sources, in their order and each folder by name. It reads no image. With `list`, it gives

@@ -45,9 +45,12 @@ std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<S
   if (is_of_container)
     home.dataset = is_stream(*source) ? Source{"", "."} : folder_holding(without_closing_slash(*source));
   ListFile file(list.file, storage);
-  const auto read = begins_as_json(file) ? read_coco_list : read_text_list;
+  const bool is_coco = begins_as_json(file);
+  if (is_coco && !list.column.empty())
+    throw Error(Failure::usage, "a COCO file has no columns; leave out --list-column");
+  const auto read = is_coco ? read_coco_list : read_text_list;
   return read(std::move(file), home.start,
-              {home.dataset, storage, selection, list.paths, is_of_container ? source : std::nullopt});
+              {home.dataset, storage, selection, list.paths, is_of_container ? source : std::nullopt, list.column});
 }
 
 }  // namespace pixstat::inline dataset

@@ -14,6 +14,8 @@ struct ListContext {
   Fingerprint* paths = nullptr;
   /// The source, if it is a stream or a container in `base`. Globs and groups then see only the paths within it.
   std::optional<Source> container;
+  /// As --list-column gives it.
+  std::string column;
   /// What the items' addresses begin with.
   UnitId top;
 };
