@@ -111,7 +111,7 @@ class Reader {
   /// None at the end. Throws BrokenContainer where it cannot know what is missing.
   virtual std::optional<Entry> next() = 0;
   /// Comes before `next`, and only saves work: a reader may take no heed.
-  virtual bool narrow(const Demand& /*demand*/) { return false; }
+  virtual void narrow(const Demand& /*demand*/) {}
 };
 
 /// A reader that gives this one entry.

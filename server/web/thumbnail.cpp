@@ -14,6 +14,7 @@
 #include "core/dataset/container.hpp"
 #include "core/dataset/lists/listed_feed.hpp"
 #include "core/dataset/lists/yolo.hpp"
+#include "core/document/state.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/images/jpeg_encoder.hpp"
 #include "core/fs/s3_object.hpp"
@@ -131,6 +132,7 @@ std::pair<Source, std::string> locate_image(const std::vector<std::string>& sour
                                             const LocateSource& locate, const Storage& storage) {
   const std::vector<std::string> names = distinct_names(sources);
   for (size_t i = 0; i < sources.size(); ++i) {
+    if (sources[i] == memory_label) throw cannot_read_twice("a thumbnail");
     const Source source = locate(is_s3(sources[i]) ? normal_s3_location(sources[i])
                                                    : std::string(folder_of(normal_path(sources[i] + '/'))));
     if (is_stream(source)) throw cannot_read_twice("a thumbnail");

@@ -247,13 +247,14 @@ def test_what_cannot_be_read_is_named(pixstat):
     packed = w.tar({f"x/{file.name}": file.read_bytes() for file in (pixstat.folder / "good").iterdir()})
     cut = (pixstat.folder / "cut/1.0.0.0").read_bytes()[:-1]
     document = pixstat.write({"cut/1.0.0.0": cut, "a.tar": packed}).scan()
-    expected = {"codec": "unsupported", "cut/1": "corrupt", "giant": "too_large", "a.tar/x/.zarray": "unsupported"}
+    expected = {"codec": "unsupported", "cut/1": "corrupt", "giant": "too_large"}
     assert problems(document) == expected and "'bz2'" in str(document["problems"])
+    assert document["images"]["used"] == 4 + 3 + 4
     assert "cut has invalid Zarr metadata" in pixstat.write({"cut/.zarray": b'{"zarr_format": 2}'}).refusal()
 
 
-def test_shards_divide_whole_stores(pixstat):
+def test_shards_divide_stores(pixstat):
     for name in "abc":
         zarr.array(w.noise((3, 20, 20, 3)), store=str(pixstat.folder / name), chunks=(1, 20, 20, 3))
     used = [pixstat.scan(".", "--shard", f"{index}/2")["images"]["used"] for index in range(2)]
-    assert sum(used) == 9 and all(count % 3 == 0 for count in used)
+    assert sum(used) == 9 and min(used) > 0

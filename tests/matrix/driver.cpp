@@ -23,10 +23,11 @@ namespace {
 std::string describe_formats() {
   Json rows = Json::array();
   for (const Format* const format : all_formats()) {
+    const bool is_container = format->open != nullptr || format->open_folder != nullptr;
     rows.push_back({{"name", format->name},
                     {"extensions", format->extensions},
-                    {"is_container", format->open != nullptr},
-                    {"has_decoder", format->open != nullptr || format->decode != nullptr},
+                    {"is_container", is_container},
+                    {"has_decoder", is_container || format->decode != nullptr},
                     {"example_hex", fmt::format("{:02x}", fmt::join(as_bytes(format->example), ""))}});
   }
   return json_text(rows);

@@ -68,13 +68,15 @@ class Reference:
         """Returns the number of pixels that they let through, unless the files hide some by themselves."""
         height, width = self.rows[0]["height"], self.rows[0]["width"]
         slices = math.ceil(self.document["count"][0] / (self.used * height * width))
+        # The frames of a clip share one mask.
+        frames, slices = (slices, 1) if self.document["images"].get("frames") else (1, slices)
         masks = w.noise((self.used, slices, height, width)) // 128
         masks.flat[0], masks.flat[-1] = 0, 1
         for row, mask in zip(self.rows, masks):
             stem = PurePath(row["path"].removesuffix(".gz")).with_suffix("")
             file = {f"{stem}.png": w.png_of(mask[0])} if slices == 1 else {f"{stem}.nii": v.nifti(mask.T)}
             samples.write(self.folder.folder / self.mask_folder, file)
-        return int(masks.sum()) if masks.size == self.document["count"][0] else None
+        return frames * int(masks.sum()) if frames * masks.size == self.document["count"][0] else None
 
 
 def check_plain(place: Place, reference: Reference) -> None:

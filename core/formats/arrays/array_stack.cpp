@@ -47,10 +47,7 @@ class ArrayStack final : public Reader {
     }
   }
 
-  bool narrow(const Demand& demand) override {
-    demand_ = demand;
-    return true;
-  }
+  void narrow(const Demand& demand) override { demand_ = demand; }
 
   std::optional<Entry> next() override {
     if (doubt_) return Entry{"", *std::exchange(doubt_, std::nullopt)};

@@ -24,9 +24,13 @@ class TableReader final : public Reader {
   TableReader(std::unique_ptr<TableFile> table, std::vector<ChosenColumn> columns)
       : table_(std::move(table)), columns_(std::move(columns)) {}
 
-  bool narrow(const Demand& demand) override {
+  void narrow(const Demand& demand) override try {
     demand_ = demand;
-    return true;
+    // Only its path tells whether a row is an image, or names a file that the scan finds anyway.
+    const auto names_files = [&](const ChosenColumn& column) { return begins_with_path(*table_, column.index); };
+    if (demand.decodes && std::ranges::any_of(columns_, names_files)) demand_.decodes = nullptr;
+  } catch (const BadImage& error) {
+    throw broken_table(error);
   }
 
   std::optional<Entry> next() override try {

@@ -7,8 +7,8 @@
 
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
-#include "core/conventions/words.hpp"
 #include "core/conventions/columns.hpp"
+#include "core/conventions/words.hpp"
 #include "core/formats/archives/zip_index.hpp"
 #include "core/formats/registry.hpp"
 
@@ -206,6 +206,15 @@ std::variant<std::vector<ChosenColumn>, Verdict> choose_columns(TableFile& table
       column.mode = types[table.description().columns[column.index].name].mode;
   }
   return choice;
+}
+
+bool begins_with_path(TableFile& table, uint64_t column) {
+  bool is_path = false;
+  begins_with_cell(table, column, [&](const TableCell& cell) {
+    is_path = cell.header.content == CellHeader::Content::path;
+    return true;
+  });
+  return is_path;
 }
 
 }  // namespace pixstat::inline formats
