@@ -34,7 +34,7 @@ void scan_bytes(Bytes bytes, const std::string& name, const Options& options = {
   const ScanRequest request{.options = options};
   Progress progress;
   Pass pass(request, {}, progress);
-  const Item file{{name}, memory_file(std::make_shared<MemorySource>(bytes))};
+  const Item file = Item::of_file({name}, memory_file(std::make_shared<MemorySource>(bytes)));
   Container container(file, pass.selection, nullptr);
   const auto feed = container.read();
   State state;
