@@ -34,7 +34,7 @@ Fingerprint total_of(const PartSet& set) {
   return total;
 }
 
-/// Streams have no name to tell them apart by.
+/// Streams have no name to tell them apart by. Their shards are taken to be of one stream.
 bool is_nameless(const std::string& source, const PartSet& set) {
   return source == "-" || source == memory_label || (source == upload_label && set.is_upload);
 }
@@ -44,7 +44,8 @@ std::string scan_key(const PartSet& set) {
   std::vector<std::string> sources;
   for (const std::string& source : set.sources) sources.push_back(normal_path(source + '/'));
   std::sort(sources.begin(), sources.end());
-  if (std::ranges::any_of(set.sources, [&](const std::string& source) { return is_nameless(source, set); }))
+  const auto is_stream = [&](const std::string& source) { return is_nameless(source, set); };
+  if (set.shard_count == 1 && std::ranges::any_of(set.sources, is_stream))
     return packed(sources, set.picks, set.shards);
   return packed(sources, set.picks);
 }

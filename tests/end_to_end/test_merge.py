@@ -89,7 +89,8 @@ def test_a_list_and_arrays_beside_images(pixstat):
 
 
 def test_a_shard_opens_only_its_own_files(pixstat):
-    pixstat.write({"data/broken.tar": w.tar({"a.png": w.png()})[:700]})
+    whole = w.tar({"a.png": w.png()})
+    pixstat.write({"data/broken.tar": whole[:700]} | {f"data/{number}.tar": whole for number in range(3)})
     assert sorted(pixstat.run("data", f"--shard={index}/4").returncode for index in range(4)) == [0, 0, 0, 1]
 
 
@@ -238,7 +239,7 @@ def test_missing_shards_are_named(pixstat):
     assert "3/4" in refusal(pixstat, pixstat.saved("some.json", "merge", "--partial", *names[:2]), names[2])
 
 
-@pytest.mark.parametrize("arguments", ["data --shard=2/2", "data --shard=1", "- --shard=0/2", "merge"])
+@pytest.mark.parametrize("arguments", ["data --shard=2/2", "data --shard=1", "merge"])
 def test_wrong_usage(pixstat, arguments):
     pixstat.command(*arguments.split(), code=2)
 

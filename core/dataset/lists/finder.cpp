@@ -128,7 +128,7 @@ Match Finder::by_name(const std::string& name) {
 
 Match Finder::by_id(const std::string& id) {
   Match match;
-  if (name_in(id).empty()) return match;
+  if (is_blind_ || name_in(id).empty()) return match;
   for (const std::string& path : paths_for(id)) {
     for (const std::string& folder : spellings_of(path.substr(0, path.size() - name_in(path).size()))) {
       const FolderIndex* const index = index_of(folder);
