@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "client/commands.hpp"
+#include "client/front_end.hpp"
 #include "client/numbers_choice.hpp"
-#include "client/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/release/attach.hpp"
 #include "core/release/presets.hpp"
@@ -20,7 +19,7 @@ Usage:
 
 RELEASE is a safetensors, ONNX or OpenVINO file, or a Hugging Face, timm or open_clip folder. Any other file gets only a
 sidecar, RELEASE.pixstat.json, which no loader reads. To make a PyTorch model normalize by itself, see
-pixstat export --to pytorch.
+pixstat export --to pytorch. With --mean or --preset, --resize and --crop are those of training.
 
 Examples:
   pixstat attach stats.json my-model/ --card
@@ -34,11 +33,7 @@ class GivenNumbers {
   std::vector<Flag> flags() {
     std::vector<Flag> all = typed_.flags("the means, instead of a document: for values of 0 to 1, or of 0 to 255");
     all.push_back({"preset", "NAME", "the numbers of pretrained weights: imagenet, clip or inception", store(preset_)});
-    for (const OptionSpec& spec : option_specs()) {
-      if (!is_among(spec.name, "resize crop interpolation")) continue;
-      all.push_back(flag_for(spec, options_));
-      all.back().help = spec.name == "interpolation" ? spec.help : "with --mean or --preset: that of training";
-    }
+    add_scan_flags("attach", options_, all);
     return all;
   }
 
@@ -73,7 +68,7 @@ class GivenNumbers {
 
 }  // namespace
 
-int attach_command(Arguments arguments) {
+int attach_command() {
   AttachOptions options;
   NumbersChoice choice;
   GivenNumbers given;
@@ -85,7 +80,7 @@ int attach_command(Arguments arguments) {
        {"card", "", "also keep a section of the model card, README.md, up to date", store(options.card)},
        {"force", "", "replace a config's numbers, or its loader's defaults, even if they differ", store(options.force)},
        {"dry-run", "", "show the change, and write nothing", store(options.dry_run)}});
-  const auto operands = parse_command(arguments, attach_help, flags);
+  const auto operands = front_end().parse(attach_help, flags);
   if (!operands) return 0;
   const std::optional<Normalization> numbers = given.numbers();
   if (operands->size() != (numbers ? 1 : 2))
@@ -93,12 +88,13 @@ int attach_command(Arguments arguments) {
                 "usage: pixstat attach DOC RELEASE, or --preset or both --mean and --std instead of DOC");
   const Attached result =
       attach(numbers ? choice.of(*numbers) : choice.load_document(operands->front()), operands->back(), options);
-  print_warnings(result.warnings);
+  front_end().warn("release", result.warnings);
+  std::string text;
   for (const Change& change : result.changes) {
-    print_result(fmt::format("{} {}\n{}  + {}\n", options.dry_run ? "would write" : "wrote", printable(change.path),
-                             change.before.empty() ? "" : fmt::format("  - {}\n", change.before), change.after));
+    text += fmt::format("{} {}\n{}  + {}\n", options.dry_run ? "would write" : "wrote", printable(change.path),
+                        change.before.empty() ? "" : fmt::format("  - {}\n", change.before), change.after);
   }
-  print_result(result.changes.empty() ? "nothing to change\n" : result.feed + '\n');
+  front_end().print(text.empty() ? "nothing to change\n" : text + result.feed + '\n');
   return 0;
 }
 

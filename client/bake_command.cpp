@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include "client/commands.hpp"
+#include "client/front_end.hpp"
 #include "client/numbers_choice.hpp"
-#include "client/terminal.hpp"
 #include "core/base/atomic_file.hpp"
 #include "core/base/text.hpp"
 #include "core/release/bake.hpp"
@@ -29,18 +28,20 @@ Layout parse_layout(const std::string& text) {
 
 }  // namespace
 
-int bake_command(Arguments arguments) {
+int bake_command() {
   std::optional<std::string> output;
   BakeOptions options;
   NumbersChoice choice;
   const auto operands =
-      parse_command(arguments, bake_help,
-                    {{"output", "FILE", "the new model", store(output), 'o'},
-                     choice.group_flag(),
-                     {"uint8", "", "make the input uint8 instead of float", store(options.uint8)},
-                     {"layout", "nchw|nhwc", "the layout, if the input's shape does not show it",
-                      [&](const std::string& text) { options.layout = parse_layout(text); }},
-                     choice.input_flag("the image input, if the model has several; bake each in turn")});
+      front_end().parse(bake_help, {{"output", "FILE", "the new model", store(output), 'o'},
+                                    choice.group_flag(),
+                                    {"uint8", "", "make the input uint8 instead of float", store(options.uint8)},
+                                    {.name = "layout",
+                                     .value_name = "nchw|nhwc",
+                                     .help = "the layout, if the input's shape does not show it",
+                                     .set = [&](const std::string& text) { options.layout = parse_layout(text); },
+                                     .choices = {"nchw", "nhwc"}},
+                                    choice.input_flag("the image input, if the model has several; bake each in turn")});
   if (!operands) return 0;
   if (operands->size() != 2 || !output || output == "-")
     throw Error(Failure::usage, "usage: pixstat bake DOC MODEL.onnx -o OUT.onnx");
@@ -48,13 +49,13 @@ int bake_command(Arguments arguments) {
   const Normalization normalization = choice.load_document(operands->at(0));
   options.input = choice.model_input;
   const Baked baked = bake(normalization, operands->at(1), *output, options);
-  print_warnings(baked.warnings);
+  front_end().warn("release", baked.warnings);
   std::vector<std::string> channels;
   for (const Channel& channel : normalization.channels) channels.push_back(channel.name);
-  print_result(fmt::format("wrote {}, whose input '{}' takes {} values as stored{}; {}, channels {}\n",
-                           printable(*output), printable(baked.input),
-                           options.uint8 ? "uint8" : name_of(normalization.dtype), options.uint8 ? "" : ", as floats",
-                           baked.layout == Layout::nchw ? "NCHW" : "NHWC", list_of(channels)));
+  front_end().print(fmt::format(
+      "wrote {}, whose input '{}' takes {} values as stored{}; {}, channels {}\n", printable(*output),
+      printable(baked.input), options.uint8 ? "uint8" : name_of(normalization.dtype),
+      options.uint8 ? "" : ", as floats", baked.layout == Layout::nchw ? "NCHW" : "NHWC", list_of(channels)));
   return 0;
 }
 

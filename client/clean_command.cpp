@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "client/columns.hpp"
-#include "client/commands.hpp"
+#include "client/front_end.hpp"
 #include "client/local_scan.hpp"
 #include "client/scan_request.hpp"
 #include "client/terminal.hpp"
@@ -64,19 +64,11 @@ std::vector<Flag> flags_for(CleaningRules& rules) {
       throw Error(Failure::usage, fmt::format("--min-side takes a number of pixels, not '{}'", printable(text)));
     rules.min_side = *side;
   };
-  return {{"keep", "REASON", "do not drop images for this reason; repeatable", tolerate(true)},
-          {"drop", "REASON", "do drop them for this reason; repeatable", tolerate(false)},
+  return {repeatable({"keep", "REASON", "do not drop images for this reason; repeatable", tolerate(true)}),
+          repeatable({"drop", "REASON", "do drop them for this reason; repeatable", tolerate(false)}),
           {"min-side", "N", "the shortest side to keep (default: 8)", set_min_side},
           {"split", "NAME", "list only the split train, val or test",
            [&rules](const std::string& name) { rules.split = choice_named<Split>("split", name, split_names); }}};
-}
-
-/// Whether the option changes which images there are, or how they are read.
-bool affects_cleaning(const OptionSpec& spec) {
-  constexpr std::array<std::string_view, 7> reading{"layout",         "axes",   "shape", "color",
-                                                    "channels_first", "nodata", "frames"};
-  return spec.effect == Effect::selection || spec.scope == OptionScope::process ||
-         std::ranges::count(reading, spec.name) > 0;
 }
 
 /// As --list reads it back.
@@ -92,7 +84,7 @@ void write_list(const std::vector<std::string>& paths, const std::string& file) 
   const bool is_csv = has_extension(file, ".csv");
   std::string text = is_csv ? "path\n" : "";
   for (const std::string& path : paths) text.append(list_line(path, is_csv)).push_back('\n');
-  file == "-" ? print_result(text) : write_output(file, as_bytes(text));
+  file == "-" ? front_end().print(text) : write_output(file, as_bytes(text));
 }
 
 void write_dropped(const Cleaning& cleaning, const std::string& file) {
@@ -172,6 +164,14 @@ std::vector<std::string> cleaning_warnings(const Cleaning& cleaning, const Clean
   return warnings;
 }
 
+/// The list has made the selection, and the other options still say how its files are read.
+std::string next_step(const std::string& source, const Options& options, const std::string& list) {
+  Options reading = select_options(options, [](const OptionSpec& spec) { return !spec.traits.names_files; });
+  reading.list = list;
+  reading.list_column.clear();
+  return fmt::format("For their numbers: {}\n", ScanCommand({source}, reading).text());
+}
+
 /// A scan refuses a dataset that is mostly damaged, which can still be cleaned.
 Cleaning clean_by_scan(ScanRequest request, const CleaningRules& rules, bool is_quiet) {
   std::optional<Manifest> found;
@@ -180,7 +180,7 @@ Cleaning clean_by_scan(ScanRequest request, const CleaningRules& rules, bool is_
   std::exception_ptr refusal;
   try {
     for (const Warning& warning : scan_locally(std::move(request), is_quiet).warnings) {
-      if (!is_quiet && warning.kind != splits_kind) print_warnings({warning.message});
+      if (!is_quiet && warning.kind != splits_kind) front_end().warn(warning);
     }
   } catch (const Error&) {
     if (!found) throw;
@@ -193,7 +193,7 @@ Cleaning clean_by_scan(ScanRequest request, const CleaningRules& rules, bool is_
 
 }  // namespace
 
-int clean_command(Arguments arguments) {
+int clean_command() {
   CleaningRules rules;
   Options options;
   std::optional<std::string> output;
@@ -204,12 +204,10 @@ int clean_command(Arguments arguments) {
   flags.insert(flags.begin(),
                {{"output", "FILE", "write the list to FILE", store(output), 'o'},
                 {"dropped", "FILE", "write each dropped image and its reason to FILE, as CSV", store(dropped)}});
-  for (const OptionSpec& spec : option_specs()) {
-    if (affects_cleaning(spec)) flags.push_back(flag_for(spec, options));
-  }
+  add_scan_flags("clean", options, flags);
   flags.push_back({"json", "", "print the counts and the first dropped images as JSON", store(json)});
   flags.push_back({"quiet", "", "no progress and no warnings", store(quiet), 'q'});
-  const auto sources = parse_command(arguments, clean_help, flags);
+  const auto sources = front_end().parse(clean_help, flags);
   if (!sources) return 0;
   if (sources->size() > 1 || (sources->empty() && options.list.empty()) || !output || (json && output == "-"))
     throw Error(Failure::usage, "usage: pixstat clean SOURCE -o FILE; to scan a source named clean, write ./clean");
@@ -226,12 +224,13 @@ int clean_command(Arguments arguments) {
   write_list(cleaning.kept, *output);
   if (dropped) write_dropped(cleaning, *dropped);
   const std::vector<std::string> warnings = cleaning_warnings(cleaning, rules);
-  if (!quiet) print_warnings(warnings);
-  const std::string summary = json ? write_cleaning(cleaning, warnings) : render_cleaning(cleaning, rules);
-  output == "-" ? print_remark(summary) : print_result(summary);
-  if (!json && output != "-" && !source.empty()) {
-    print_result(fmt::format("For their numbers: pixstat {} --list {}\n", shell_quoted(printable(source)),
-                             shell_quoted(printable(*output))));
+  if (!quiet) front_end().warn("cleaning", warnings);
+  if (json) {
+    front_end().print_json(write_cleaning(cleaning, warnings));
+  } else if (output == "-") {
+    print_remark(render_cleaning(cleaning, rules));
+  } else {
+    front_end().print(render_cleaning(cleaning, rules) + (source.empty() ? "" : next_step(source, options, *output)));
   }
   return 0;
 }

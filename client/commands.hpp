@@ -1,31 +1,35 @@
 #pragma once
 
-#include "client/arguments.hpp"
+#include <array>
+#include <string_view>
 
-/// Each takes the arguments after its name, and returns the exit code or throws Error.
+/// Each command takes its arguments from `front_end()`, and returns the exit code or throws Error.
 namespace pixstat::inline client {
 
-int scan_command(Arguments arguments);
-int ls_command(Arguments arguments);
-int clean_command(Arguments arguments);
-int serve_command(Arguments arguments);
-int merge_command(Arguments arguments);
-int compare_command(Arguments arguments);
-int report_command(Arguments arguments);
-int export_command(Arguments arguments);
-int attach_command(Arguments arguments);
-int inspect_command(Arguments arguments);
-int verify_command(Arguments arguments);
-int bake_command(Arguments arguments);
+int scan_command();
+int ls_command();
+int clean_command();
+int serve_command();
+int merge_command();
+int compare_command();
+int report_command();
+int export_command();
+int attach_command();
+int inspect_command();
+int verify_command();
+int bake_command();
 
 struct Command {
   std::string_view name;
-  int (*run)(Arguments arguments);
+  int (*run)() = nullptr;
+  /// Its own operands and flags make a scan, so advice is added to those.
+  bool scans = false;
 };
 
-std::optional<Command> find_command(std::string_view name);
-
-/// Whether these are a valid scan's arguments, whose first source exists or is on a server, and no command's.
-bool is_scan_of_source_named_like_command(Arguments arguments);
+inline constexpr std::array commands{
+    Command{"scan", scan_command, true}, Command{"ls", ls_command, true},   Command{"clean", clean_command, true},
+    Command{"serve", serve_command},     Command{"merge", merge_command},   Command{"compare", compare_command},
+    Command{"report", report_command},   Command{"export", export_command}, Command{"attach", attach_command},
+    Command{"inspect", inspect_command}, Command{"verify", verify_command}, Command{"bake", bake_command}};
 
 }  // namespace pixstat::inline client

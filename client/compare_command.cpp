@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/columns.hpp"
-#include "client/commands.hpp"
+#include "client/front_end.hpp"
 #include "client/gates.hpp"
 #include "client/numbers_choice.hpp"
 #include "client/terminal.hpp"
@@ -72,26 +72,28 @@ std::string write_verdict(const Comparison& comparison, const Document& first, c
 
 }  // namespace
 
-int compare_command(Arguments arguments) {
+int compare_command() {
   Gates gates;
   std::vector<std::string> groups;
   bool json = false;
   std::vector<Flag> flags = gates.flags();
-  flags.push_back({"group", "NAME", "use this group of a scan with --group-by; repeatable, for the second document",
-                   [&](const std::string& name) { groups.push_back(name); }});
+  flags.push_back(
+      repeatable({"group", "NAME", "use this group of a scan with --group-by; repeatable, for the second document",
+                  [&](const std::string& name) { groups.push_back(name); }}));
   NumbersChoice choice;
   flags.push_back(choice.input_flag("the input, where there are several"));
   flags.push_back({"json", "", "print JSON instead of the table", store(json)});
-  const auto operands = parse_command(arguments, compare_help, flags);
+  const auto operands = front_end().parse(compare_help, flags);
   if (!operands) return 0;
   if (groups.size() > 2 || !(operands->size() == 2 || (operands->size() == 1 && groups.size() == 2)))
     throw Error(Failure::usage, "usage: pixstat compare DOC DOC, or one DOC with --group NAME --group NAME");
   const auto [first, second] = documents_to_compare(*operands, groups, choice);
   const Comparison comparison = compare(first, second);
   const std::vector<FailedGate> failed = gates.judge(comparison, first, second);
-  print_warnings(comparison.warnings);
-  print_result(json ? write_verdict(comparison, first, second, failed) : render(comparison));
-  for (const FailedGate& gate : failed) print_remark(fmt::format("error: {}\n", gate.message));
+  front_end().warn("comparison", comparison.warnings);
+  json ? front_end().print_json(write_verdict(comparison, first, second, failed))
+       : front_end().print(render(comparison));
+  for (const FailedGate& gate : failed) front_end().fail(gate.gate, gate.message);
   return failed.empty() ? 0 : exit_failure;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "client/front_end.hpp"
 #include "client/table.hpp"
 #include "client/terminal.hpp"
 #include "core/base/atomic_file.hpp"
@@ -26,28 +27,28 @@ void DocumentOutput::check(const std::vector<std::string>& inputs) {
   if (file_) check_output(*file_, inputs);
 }
 
-void DocumentOutput::warn(const Document& document, const std::optional<ScanCommand>& command) const {
+void DocumentOutput::warn(const Document& document) const {
   if (quiet_) return;
-  print_remark(describe_problems(document, "warning: left out "));
+  const std::string problems = describe_problems(document, "left out ");
+  for (const std::string_view line : split(problems, '\n')) {
+    if (!line.empty()) front_end().warn({"left_out", std::string(line)});
+  }
   const bool table_names_labels = !json_ && !document.series.empty() && is_watched() && ::isatty(STDOUT_FILENO) != 0;
   for (const Warning& warning : document.warnings) {
-    if (warning.kind != labels_kind || !table_names_labels) print_warnings({warning.message});
-    if (!warning.options) continue;
-    const ScanCommand scan = command.value_or(ScanCommand(document.sources, document.options));
-    print_remark(fmt::format("  {}\n", scan.with(*warning.options).text()));
+    if (warning.kind != labels_kind || !table_names_labels) front_end().warn(warning);
   }
 }
 
-int DocumentOutput::write(const Document& document, const std::string& json, const std::string& command) const {
+int DocumentOutput::write(const Document& document, const std::string& json) const {
   if (fails_on_leaks_ && !document.options.audit)
     throw Error(Failure::data, "--fail-on-leaks needs documents that were scanned with --audit");
   if (file_) write_output(*file_, as_bytes(json));
-  print_result(json_ ? json : render_table(document, command));
+  json_ ? front_end().print_json(json) : front_end().print(render_table(document, front_end().scan));
   const uint64_t leaks = fails_on_leaks_ ? audit_of(document).sets_across_splits : 0;
   if (leaks == 0) return 0;
-  print_remark(
-      fmt::format("error: found {} of duplicates across splits, which --fail-on-leaks forbids; see pixstat clean\n",
-                  count_of(leaks, "set")));
+  front_end().fail("leaks",
+                   fmt::format("found {} of duplicates across splits, which --fail-on-leaks forbids; see pixstat clean",
+                               count_of(leaks, "set")));
   return exit_failure;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "client/arguments.hpp"
-#include "core/options/scan_command.hpp"
+#include "client/flag.hpp"
 #include "pixstat/document.hpp"
 
 namespace pixstat::inline client {
@@ -17,10 +16,9 @@ class DocumentOutput {
   bool needs_audit() const { return fails_on_leaks_; }
   const std::optional<std::string>& file() const { return file_; }
   /// The images that were left out, and the document's warnings, but for one that the table shows on the same terminal.
-  /// A warning's advice is added to `command`, or else to one that is made from the document.
-  void warn(const Document& document, const std::optional<ScanCommand>& command = std::nullopt) const;
-  /// `command` is the command line that the table repeats when it suggests more flags. Returns the exit code.
-  int write(const Document& document, const std::string& json, const std::string& command) const;
+  void warn(const Document& document) const;
+  /// Returns the exit code.
+  int write(const Document& document, const std::string& json) const;
 
  private:
   std::optional<std::string> file_;

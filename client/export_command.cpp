@@ -1,9 +1,9 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 #include <unistd.h>
 
-#include "client/commands.hpp"
+#include "client/front_end.hpp"
 #include "client/numbers_choice.hpp"
-#include "client/terminal.hpp"
 #include "core/base/atomic_file.hpp"
 #include "core/export/normalization.hpp"
 
@@ -25,34 +25,46 @@ Examples:
 
 }  // namespace
 
-int export_command(Arguments arguments) {
+int export_command() {
   std::optional<std::string> to;
   std::optional<std::string> output;
   bool list = false;
+  bool numbers = false;
+  Flag to_flag{"to", "TARGET", "the format to write; see --list", store(to)};
+  for (const Target& target : targets()) to_flag.choices.push_back(target.name);
   NumbersChoice choice;
-  const auto operands =
-      parse_command(arguments, export_help,
-                    {{"to", "TARGET", "the format to write; see --list", store(to)},
-                     {"output", "FILE", "write to FILE; nnunet and lerobot update it", store(output), 'o'},
-                     choice.group_flag(),
-                     choice.input_flag("the input, if there are several"),
-                     {"list", "", "show the targets", store(list)}});
+  const auto operands = front_end().parse(
+      export_help, {to_flag,
+                    {"output", "FILE", "write to FILE; nnunet and lerobot update it", store(output), 'o'},
+                    choice.group_flag(),
+                    choice.input_flag("the input, if there are several"),
+                    {"numbers", "", "print the numbers in the target's code instead, as JSON", store(numbers)},
+                    {"list", "", "show the targets", store(list)}});
   if (!operands) return 0;
   if (list) {
-    for (const Target& target : targets()) print_result(fmt::format("{:<16}{}\n", target.name, target.description));
+    std::string lines;
+    for (const Target& target : targets()) lines += fmt::format("{:<16}{}\n", target.name, target.description);
+    front_end().print(lines);
     return 0;
   }
   if (operands->size() != 1 || !to) throw Error(Failure::usage, "usage: pixstat export DOC|RELEASE --to TARGET");
   const Target& target = target_named(*to);
   if (output == "-") output.reset();
+  if (output && numbers) throw Error(Failure::usage, "--numbers prints its JSON, and takes no -o");
   if (output) check_output(*output, *operands);
   if (!output && target.content_type.ends_with("octet-stream") && ::isatty(STDOUT_FILENO) != 0) {
     throw Error(Failure::usage, fmt::format("{} is a binary file; add -o FILE", target.name));
   }
   const Normalization normalization = choice.load_document_or_release(operands->front());
   const Export result = output ? export_for_file(target, normalization, *output) : export_to(target, normalization);
-  print_warnings(result.warnings);
-  output ? write_output(*output, as_bytes(result.body)) : print_result(result.body);
+  front_end().warn("export", result.warnings);
+  if (numbers && !result.numbers)
+    throw Error(Failure::usage, fmt::format("{} is data already, so it takes no --numbers", target.name));
+  if (numbers) {
+    front_end().print_json(json_text(numbers_to_json(result.numbers)));
+  } else {
+    output ? write_output(*output, as_bytes(result.body)) : front_end().print(result.body);
+  }
   return 0;
 }
 

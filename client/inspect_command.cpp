@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "client/commands.hpp"
-#include "client/terminal.hpp"
+#include "client/front_end.hpp"
 #include "core/base/text.hpp"
 #include "core/export/geometry.hpp"
 #include "core/export/record.hpp"
@@ -72,6 +71,17 @@ std::string feed_line(const std::pair<std::string, FeedAdvice>& feed) {
                                       : fmt::format("Input {}: {}", feed.first, feed.second.sentence));
 }
 
+std::string text_of(const Release& release, const std::string& path) {
+  const std::vector<Statement> statements = release.statements();
+  std::string text;
+  for (const Statement& statement : statements) text += text_of(statement);
+  if (const std::string flags = geometry_flags(release.geometry().value_or(Preprocessing())); !flags.empty())
+    text += fmt::format("its loader resizes and crops as {} does\n", flags);
+  if (statements.empty()) text += printable(path) + " states no mean and std\n";
+  for (const auto& feed : feeds_of(release)) text += feed_line(feed) + '\n';
+  return text;
+}
+
 Json json_of(const Release& release, const std::vector<std::string>& remarks) {
   const std::vector<Statement> statements = release.statements();
   // What only stands in a text is not what a loader would apply.
@@ -99,24 +109,16 @@ Json json_of(const Release& release, const std::vector<std::string>& remarks) {
 
 }  // namespace
 
-int inspect_command(Arguments arguments) {
+int inspect_command() {
   bool as_json = false;
-  const auto operands = parse_command(arguments, inspect_help, {{"json", "", "print JSON", store(as_json)}});
+  const auto operands = front_end().parse(inspect_help, {{"json", "", "print JSON", store(as_json)}});
   if (!operands) return 0;
   if (operands->size() != 1) throw Error(Failure::usage, "usage: pixstat inspect RELEASE");
   const Release release = read_release(operands->front());
   const std::vector<std::string> remarks = release.all_remarks();
-  print_warnings(remarks);
-  if (as_json) {
-    print_result(json_text(json_of(release, remarks)));
-    return 0;
-  }
-  const std::vector<Statement> statements = release.statements();
-  for (const Statement& statement : statements) print_result(text_of(statement));
-  if (const std::string flags = geometry_flags(release.geometry().value_or(Preprocessing())); !flags.empty())
-    print_result(fmt::format("its loader resizes and crops as {} does\n", flags));
-  if (statements.empty()) print_result(printable(operands->front()) + " states no mean and std\n");
-  for (const auto& feed : feeds_of(release)) print_result(feed_line(feed) + '\n');
+  front_end().warn("release", remarks);
+  as_json ? front_end().print_json(json_text(json_of(release, remarks)))
+          : front_end().print(text_of(release, operands->front()));
   return 0;
 }
 

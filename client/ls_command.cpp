@@ -2,13 +2,10 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <array>
-#include <filesystem>
 
 #include "client/columns.hpp"
-#include "client/commands.hpp"
+#include "client/front_end.hpp"
 #include "client/scan_request.hpp"
-#include "client/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/document/json_fields.hpp"
 
@@ -27,13 +24,6 @@ Examples:
 
 It lists all files, but decodes only a few of each series. Only a scan finds every damaged file.
 )";
-
-/// Whether the option changes which series there are, or their kinds.
-bool affects_listing(const OptionSpec& spec) {
-  constexpr std::array<std::string_view, 6> reading{"layout", "channel_pattern", "axes",
-                                                    "shape",  "color",           "channels_first"};
-  return spec.effect == Effect::selection || std::ranges::count(reading, spec.name) > 0;
-}
 
 std::vector<std::string> series_row(const Series& series, const std::string& whole_source) {
   std::string role(name_of(series.role));
@@ -74,26 +64,22 @@ Error no_series(const DatasetListing& listing, const Options& options, const std
 
 }  // namespace
 
-int ls_command(Arguments arguments) {
+int ls_command() {
   Options options;
   bool json = false;
   std::vector<Flag> flags;
-  for (const OptionSpec& spec : option_specs()) {
-    if (affects_listing(spec)) flags.push_back(flag_for(spec, options));
-  }
+  add_scan_flags("ls", options, flags);
   flags.push_back({"json", "", "print JSON instead of the table", store(json)});
-  const auto sources = parse_command(arguments, ls_help, flags);
+  const auto sources = front_end().parse(ls_help, flags);
   if (!sources) return 0;
   if (sources->empty() && options.list.empty())
     throw Error(Failure::usage, "name something to list, as in: pixstat ls data");
-  if (std::error_code missing; std::filesystem::exists("ls", missing) && std::ranges::count(*sources, "ls") == 0)
-    print_warnings({"ls was taken as the command; to scan the source named ls too, write: pixstat scan ls ..."});
 
   const DatasetListing listing = list_dataset(request_for(*sources, options));
-  for (const Warning& warning : listing.warnings) print_warnings({warning.message});
+  for (const Warning& warning : listing.warnings) front_end().warn(warning);
   const std::string where = printable(sources->empty() ? options.list : list_of(*sources, 3));
   if (listing.series.empty()) throw no_series(listing, options, where);
-  print_result(json ? write_listing(listing) : render_listing(listing, where));
+  json ? front_end().print_json(write_listing(listing)) : front_end().print(render_listing(listing, where));
   return 0;
 }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "client/commands.hpp"
 #include "client/document_output.hpp"
+#include "client/front_end.hpp"
 #include "core/base/path.hpp"
 #include "core/manifest/joining.hpp"
 #include "core/manifest/writing.hpp"
@@ -24,14 +24,14 @@ Example:
 
 }  // namespace
 
-int merge_command(Arguments arguments) {
+int merge_command() {
   DocumentOutput output;
   bool partial = false;
   bool strict = false;
   std::vector<Flag> flags = output.flags();
   flags.push_back({"partial", "", "merge even though shards are missing", store(partial)});
   flags.push_back({"strict", "", "fail if any image is left out of the merged result", store(strict)});
-  const auto paths = parse_command(arguments, merge_help, flags);
+  const auto paths = front_end().parse(merge_help, flags);
   if (!paths) return 0;
   if (paths->empty()) throw Error(Failure::usage, "name the documents to merge, as in: pixstat merge part-*.json");
   output.check(*paths);
@@ -46,8 +46,9 @@ int merge_command(Arguments arguments) {
   Merger merger;
   for (const std::string& path : *paths) merger.add(load_document(path), document_label(path));
   const Document document = merger.finish(partial, strict);
+  front_end().scan = ScanCommand(document.sources, document.options);
   output.warn(document);
-  return output.write(document, write_document(document), "pixstat SOURCE");
+  return output.write(document, write_document(document));
 }
 
 }  // namespace pixstat::inline client

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "client/terminal.hpp"
+#include "client/front_end.hpp"
 #include "core/base/text.hpp"
 #include "core/export/record.hpp"
 #include "core/release/feed.hpp"
@@ -59,13 +59,13 @@ Normalization NumbersChoice::load_document(const std::string& path) const {
 Normalization NumbersChoice::load_document_or_release(const std::string& path) const {
   if (!is_release(path)) return load_document(path);
   const Release release = read_release(path);
-  print_warnings(release.all_remarks());
+  front_end().warn("release", release.all_remarks());
   return of(normalization_of(release, path, dataset_input));
 }
 
 std::vector<Flag> TypedNumbers::flags(std::string_view mean_help) {
-  return {{"mean", "X,...", mean_help, add_numbers(mean, "--mean"), 0, true},
-          {"std", "X,...", "the stds, in the same units", add_numbers(std, "--std"), 0, true}};
+  return {{"mean", "X,...", mean_help, add_numbers(mean, "--mean"), 0, Flag::Values::numbers},
+          {"std", "X,...", "the stds, in the same units", add_numbers(std, "--std"), 0, Flag::Values::numbers}};
 }
 
 }  // namespace pixstat::inline client

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/arguments.hpp"
+#include "client/flag.hpp"
 #include "pixstat/export.hpp"
 
 namespace pixstat::inline client {

@@ -21,7 +21,8 @@ std::string duration_text(double seconds) {
 
 }  // namespace
 
-std::string progress_line(uint64_t images, uint64_t bytes, uint64_t total_bytes, double seconds) {
+std::string progress_line(const ProgressReport& progress) {
+  const auto& [images, bytes, total_bytes, seconds] = progress;
   const auto rate = static_cast<uint64_t>(static_cast<double>(images) / seconds);
   std::string counts = fmt::format("{}  {} images/s", count_of(images, "image"), with_commas(rate));
   if (images == 0 && bytes > 0) counts = fmt::format("{} MB", with_commas(bytes / 1'000'000));
@@ -40,7 +41,7 @@ void ProgressBar::draw_until(const std::stop_token& stop, const Progress& progre
   const auto start = std::chrono::steady_clock::now();
   while (sleep_unless_stopped(std::chrono::milliseconds(100), stop)) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    show_status(progress_line(progress.images, progress.bytes, total_bytes_, elapsed.count()));
+    front_end().show_progress({progress.images, progress.bytes, total_bytes_, elapsed.count()});
   }
   show_status("");
 }

@@ -5,14 +5,14 @@
 #include <string>
 #include <thread>
 
+#include "client/front_end.hpp"
 #include "pixstat/scan.hpp"
 
 namespace pixstat::inline client {
 
-/// `total_bytes` is 0 while it is not known.
-std::string progress_line(uint64_t images, uint64_t bytes, uint64_t total_bytes, double seconds);
+std::string progress_line(const ProgressReport& progress);
 
-/// Draws a scan's progress on the terminal until it is destroyed. The files are counted in parallel with the scan.
+/// Shows a scan's progress until it is destroyed. The files are counted in parallel with the scan.
 class ProgressBar {
  public:
   ProgressBar(const ScanRequest& request, const Progress& progress);

@@ -3,11 +3,10 @@
 
 #include <thread>
 
-#include "client/progress_bar.hpp"
+#include "client/front_end.hpp"
 #include "client/remote.hpp"
 #include "client/server_client.hpp"
 #include "client/terminal.hpp"
-#include "core/manifest/writing.hpp"
 #include "server/api/stats_request.hpp"
 
 namespace pixstat::inline client {
@@ -101,22 +100,13 @@ class RemoteJob {
               .download = [this](const HttpResponse& /*head*/, Bytes bytes) { take_events(bytes); }});
     if (response.status == 200 && !has_ended_) throw HttpError("its event stream ended early");
     if (response.status == 200) response = send({.url = route_ + "/result"});
-    if (manifest_ && (response.status == 200 || response.status == 422)) download_manifest(*manifest_, response);
+    if (manifest_ && (response.status == 200 || response.status == 422))
+      server_.download_manifest(route_, *manifest_, std::bind_front(&RemoteJob::send, this));
     if (response.status == 200) return std::move(response.body);
     if (response.status != 404 || has_ended_) server_.fail(response);
     route_.clear();  // A server without --state forgets its jobs.
     count_loss();
     return std::nullopt;
-  }
-
-  void download_manifest(const std::string& path, const HttpResponse& result) {
-    const std::string_view format = manifest_format_names.at(static_cast<size_t>(manifest_format_of(path)));
-    stream_output(path, [&](const TakeText& take) {
-      const HttpResponse response =
-          send({.url = fmt::format("{}/manifest?format={}", route_, format),
-                .download = [&](const HttpResponse& /*head*/, Bytes bytes) { take(as_text(bytes)); }});
-      if (response.status != 200) server_.fail(result.status == 200 ? response : result);
-    });
   }
 
   void take_events(Bytes bytes) {
@@ -132,20 +122,19 @@ class RemoteJob {
     last_response_ = Clock::now();
     has_warned_ = false;
     has_ended_ = job.contains("ended");
-    if (quiet_ || !is_watched() || has_ended_) return;
+    if (quiet_ || !front_end().shows_progress() || has_ended_) return;
     if (job.at("status") == "queued") return show_status("waiting in the server's queue");
     const Json& progress = job.at("progress");
     const Json& total = progress.at("total_bytes");
-    show_status(progress_line(progress.at("images"), progress.at("bytes"), total.is_null() ? 0 : total.get<uint64_t>(),
-                              progress.at("seconds")));
+    front_end().show_progress({progress.at("images"), progress.at("bytes"), total.is_null() ? 0 : total.get<uint64_t>(),
+                               progress.at("seconds")});
   }
 
   void handle_outage(const HttpError& error) {
     if (!last_response_ || Clock::now() - *last_response_ > max_outage) server_.fail(error);
     if (quiet_ || std::exchange(has_warned_, true)) return;
-    show_status("");
-    print_warnings({fmt::format("the server is unavailable ({}); waiting up to {} minutes for it", error.what(),
-                                max_outage.count())});
+    front_end().warn({"server", fmt::format("the server is unavailable ({}); waiting up to {} minutes for it",
+                                            error.what(), max_outage.count())});
   }
 
   void cancel() try {
@@ -154,8 +143,8 @@ class RemoteJob {
     };
     if (!route_.empty()) send({.method = "DELETE", .url = route_, .poll = poll});
   } catch (const HttpError& error) {
-    show_status("");
-    print_warnings({fmt::format("the job was not cancelled ({}); cancel it with DELETE /{}", error.what(), route_)});
+    front_end().warn(
+        {"server", fmt::format("the job was not cancelled ({}); cancel it with DELETE /{}", error.what(), route_)});
   }
 
   ServerClient server_;

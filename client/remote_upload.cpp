@@ -6,7 +6,6 @@
 #include "client/progress_bar.hpp"
 #include "client/remote.hpp"
 #include "client/server_client.hpp"
-#include "client/terminal.hpp"
 #include "core/base/path.hpp"
 #include "core/dataset/folder_tar.hpp"
 #include "core/fs/s3_object.hpp"
@@ -31,7 +30,8 @@ std::string query_of(const Options& options, std::string_view name) {
 
 }  // namespace
 
-std::string upload_to_server(const std::string& url, const ScanRequest& request, bool quiet) {
+std::string upload_to_server(const std::string& url, const ScanRequest& request, bool quiet,
+                             const std::optional<std::string>& manifest) {
   if (request.sources.size() != 1) throw Error(Failure::usage, "--upload takes one folder, one file, or -");
   const Source& source = request.sources.front();
   if (is_s3(source.location))
@@ -42,7 +42,7 @@ std::string upload_to_server(const std::string& url, const ScanRequest& request,
   const Selection selection = selection_of(request.options);
   Progress progress;
   std::optional<ProgressBar> bar;
-  if (!quiet && is_watched()) bar.emplace(request, progress);
+  if (!quiet && front_end().shows_progress()) bar.emplace(request, progress);
   try {
     namespace fs = std::filesystem;
     const fs::file_type type = source.location == "-" ? fs::file_type::fifo : fs::status(source.location).type();
@@ -55,17 +55,23 @@ std::string upload_to_server(const std::string& url, const ScanRequest& request,
       progress.bytes += count;
       return count;
     };
-    const std::string answer = server.ask(
+    const HttpResponse answer = server.send(
         {.method = "POST",
          .url = "v1/stats" + query_of(request.options, type == fs::file_type::regular ? name_in(source.location) : ""),
          .headers = {"Content-Type: application/octet-stream"},
          .upload = upload,
          .idle_timeout = {}});  // It may wait in the server's queue.
+    if (const std::string job(answer.header("pixstat-job")); manifest && !job.empty())
+      server.download_manifest("v1/jobs/" + percent_encoded(job), *manifest,
+                               std::bind_front(&ServerClient::send, &server));
+    if (answer.status != 200) server.fail(answer);
     // As text, so that whatever a newer server adds is kept.
-    Json document = parse_document(answer, "the server's response");
+    Json document = parse_document(answer.body, "the server's response");
     document["dataset"]["sources"] = {source.label};
     document["state"].erase("upload");  // It describes the name that was just replaced.
     return json_text(document);
+  } catch (const HttpError& error) {
+    server.fail(error);
   } catch (const std::system_error& error) {
     throw cannot_read(source.label, error.code());
   }

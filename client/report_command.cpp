@@ -1,6 +1,5 @@
-#include "client/commands.hpp"
+#include "client/front_end.hpp"
 #include "client/table.hpp"
-#include "client/terminal.hpp"
 #include "core/base/atomic_file.hpp"
 #include "pixstat/document.hpp"
 #include "server/web/report.hpp"
@@ -25,22 +24,21 @@ It holds none of the dataset's images. After --audit, --thumbnails adds those of
 
 }  // namespace
 
-int report_command(Arguments arguments) {
+int report_command() {
   std::optional<std::string> output;
   bool as_table = false;
   bool with_thumbnails = false;
   bool no_thumbnails = false;
   ReportThumbnails thumbnails{[](const std::string& name) { return Source{name, name}; }};
-  const auto operands = parse_command(
-      arguments, report_help,
-      {{"output", "FILE", "write the page to FILE", store(output), 'o'},
-       {"thumbnails", "", "embed small copies of the images that the audit names", store(with_thumbnails)},
-       {"no-thumbnails", "", "embed no images (default), even with --thumbnails", store(no_thumbnails)},
-       {"source", "SOURCE", "where the dataset is now, for --thumbnails", store(thumbnails.source)},
-       {"table", "", "print the table that the scan printed instead", store(as_table)}});
+  const auto operands = front_end().parse(
+      report_help, {{"output", "FILE", "write the page to FILE", store(output), 'o'},
+                    {"thumbnails", "", "embed small copies of the images that the audit names", store(with_thumbnails)},
+                    {"no-thumbnails", "", "embed no images (default), even with --thumbnails", store(no_thumbnails)},
+                    {"source", "SOURCE", "where the dataset is now, for --thumbnails", store(thumbnails.source)},
+                    {"table", "", "print the table that the scan printed instead", store(as_table)}});
   if (!operands) return 0;
   if (as_table && operands->size() == 1 && !output) {
-    print_result(render_table(load_document(operands->front()), "pixstat SOURCE"));
+    front_end().print(render_table(load_document(operands->front()), ScanCommand()));
     return 0;
   }
   if (operands->size() != 1 || !output || as_table)
@@ -48,8 +46,8 @@ int report_command(Arguments arguments) {
   if (output != "-") check_output(*output, *operands);
   const std::string page = write_report(load_document_text(operands->front()), document_label(operands->front()),
                                         with_thumbnails && !no_thumbnails ? &thumbnails : nullptr);
-  if (!thumbnails.shortfall.empty()) print_warnings({thumbnails.shortfall + "; see --source"});
-  output == "-" ? print_result(page) : write_output(*output, as_bytes(page));
+  if (!thumbnails.shortfall.empty()) front_end().warn({"thumbnails", thumbnails.shortfall + "; see --source"});
+  output == "-" ? front_end().print(page) : write_output(*output, as_bytes(page));
   return 0;
 }
 

@@ -5,8 +5,8 @@
 #include <chrono>
 #include <filesystem>
 
-#include "client/commands.hpp"
 #include "client/document_output.hpp"
+#include "client/front_end.hpp"
 #include "client/local_scan.hpp"
 #include "client/remote.hpp"
 #include "client/scan_request.hpp"
@@ -15,7 +15,6 @@
 #include "core/base/text.hpp"
 #include "core/manifest/writing.hpp"
 #include "pixstat/scan.hpp"
-#include "pixstat/version.hpp"
 
 namespace pixstat::inline client {
 namespace {
@@ -35,7 +34,8 @@ Usage:
   pixstat inspect RELEASE              show the normalization that a release states
   pixstat verify RELEASE --against DOC compare a release with the data, and explain any mistake
   pixstat bake DOC MODEL.onnx -o OUT   make normalization the model's first layer
-Each command has its own --help.
+  pixstat --request FILE               run any command from a JSON request, and print JSON events
+Each command has its own --help. Write a source that is named like a command as ./clean.
 
 Examples:
   pixstat data/train
@@ -59,23 +59,19 @@ struct ScanCall {
   std::optional<std::string> sources_file;
   std::optional<std::string> manifest;
   bool upload = false;
-  bool version = false;
 };
 
 std::vector<Flag> flags_for(ScanCall& call) {
   std::vector<Flag> flags;
-  for (const OptionSpec& spec : option_specs()) {
-    flags.push_back(
-        spec.name == "manifest"
-            ? Flag{"manifest", "FILE", "write a row for each image to FILE, as .csv or .jsonl", store(call.manifest)}
-            : flag_for(spec, call.options));
-  }
+  add_scan_flags("scan", call.options, flags);
+  // A server keeps the manifest, and a command needs a place for it.
+  *std::ranges::find(flags, "manifest", &Flag::name) = {
+      "manifest", "FILE", "write a row for each image to FILE, as .csv or .jsonl", store(call.manifest)};
   for (const Flag& flag : call.output.flags()) flags.push_back(flag);
   flags.insert(flags.end(), {{"sources-from", "FILE", "more sources, one on each line or each ended by NUL",
                               store(call.sources_file)},
                              {"server", "URL", "scan on that server; SOURCE is then ROOT/sub", store(call.server)},
-                             {"upload", "", "with --server: upload the local SOURCE instead", store(call.upload)},
-                             {"version", "", "print the version", store(call.version)}});
+                             {"upload", "", "with --server: upload the local SOURCE instead", store(call.upload)}});
   return flags;
 }
 
@@ -88,7 +84,6 @@ void check(const ScanCall& call) {
 
   if (call.upload && !call.server) throw Error(Failure::usage, "--upload needs --server URL");
   if (!call.manifest) return;
-  if (call.upload) throw Error(Failure::usage, "an upload has no manifest; scan the local files without --server");
   manifest_format_of(*call.manifest);
   std::vector<std::string> inputs = sources;
   inputs.insert(inputs.end(), {call.options.list, call.options.exclude_from});
@@ -97,7 +92,7 @@ void check(const ScanCall& call) {
 
 std::string scan_there(const ScanCall& call, const ScanRequest& request) {
   const bool quiet = call.output.is_quiet();
-  return call.upload ? upload_to_server(*call.server, request, quiet)
+  return call.upload ? upload_to_server(*call.server, request, quiet, call.manifest)
                      : scan_on_server(*call.server, request, quiet, call.manifest);
 }
 
@@ -122,58 +117,39 @@ void warn_of_idle_globs(const ScanCall& call) {
         return may_match_in(source, normal_path(glob), !options.list.empty());
       };
       if (std::any_of(sources.begin(), sources.end(), may_match)) continue;
-      print_warnings({fmt::format("the glob {} matches nothing; it is compared with the path inside the source",
-                                  shell_quoted(printable(glob)))});
+      front_end().warn(
+          {"idle_glob", fmt::format("the glob {} matches nothing; it is compared with the path inside the source",
+                                    shell_quoted(printable(glob)))});
     }
   }
 }
 
-void print_remarks(const ScanCall& call, const ScanCommand& command, const Document& document, double seconds) {
-  call.output.warn(document, command);
+void print_remarks(const ScanCall& call, const Document& document, double seconds) {
+  call.output.warn(document);
   if (!call.server) warn_of_idle_globs(call);
-  if (call.server && call.options.threads != 0) print_remark("warning: --threads has no effect on a server\n");
-  if (call.server && !call.options.cache.empty())
-    print_remark("warning: --cache has no effect; a server has its own\n");
-  const Preprocessing& steps = call.options.preprocessing;
-  if (steps.interpolation != Interpolation::bilinear && !steps.resize)
-    print_warnings({"--interpolation has no effect without --resize"});
-  if (call.options.seed != 0 && call.options.sample == 0) print_warnings({"--seed has no effect without --sample"});
+  const auto warn_if = [](bool is_idle, const char* message) {
+    if (is_idle) front_end().warn({"idle_option", message});
+  };
+  const Options& options = call.options;
+  warn_if(call.server && options.threads != 0, "--threads has no effect on a server");
+  warn_if(call.server && !options.cache.empty(), "--cache has no effect; a server has its own");
+  warn_if(options.preprocessing.interpolation != Interpolation::bilinear && !options.preprocessing.resize,
+          "--interpolation has no effect without --resize");
+  warn_if(options.seed != 0 && options.sample == 0, "--seed has no effect without --sample");
   if (is_watched()) {
     const auto rate = static_cast<uint64_t>(static_cast<double>(document.used) / seconds);
     print_remark(fmt::format("Scanned in {:.2f} s, {} images/s.\n", seconds, with_commas(rate)));
   }
 }
 
-ScanCommand typed_command(Arguments arguments) {
-  std::vector<std::string> words(arguments.begin(), arguments.end());
-  if (!words.empty() && find_command(words.front())) words.insert(words.begin(), "scan");
-  return ScanCommand(std::move(words));
-}
-
 }  // namespace
 
-bool is_scan_of_source_named_like_command(Arguments arguments) try {
+int scan_command() {
   ScanCall call;
-  const std::vector<std::string> sources = parse_arguments(arguments, flags_for(call));
-  std::error_code missing;
-  if (!call.server && !std::filesystem::exists(sources.at(0), missing)) return false;
-  const std::string output = call.output.file().value_or("-");
-  // As in "pixstat clean noisy -o stats.json". The command clean writes a list.
-  return sources.size() == 1 || (sources.front() == "clean" && (output == "-" || has_extension(output, ".json")));
-} catch (const Error&) {
-  return false;
-}
-
-int scan_command(Arguments arguments) {
-  ScanCall call;
-  const auto sources = parse_command(arguments, scan_help, flags_for(call));
+  const auto sources = front_end().parse(scan_help, flags_for(call));
   if (!sources) return 0;
   call.sources = *sources;
   if (call.sources_file) std::ranges::move(read_names(*call.sources_file), std::back_inserter(call.sources));
-  if (call.version) {
-    print_result(fmt::format("pixstat {}\n", version));
-    return 0;
-  }
   call.options.manifest = call.manifest.has_value();
   call.options.audit = call.options.audit || call.output.needs_audit();
   ScanRequest request = request_for(call.sources, call.options);
@@ -188,9 +164,8 @@ int scan_command(Arguments arguments) {
   if (!call.server) json = write_document(document);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
-  const ScanCommand command = typed_command(arguments);
-  if (!call.output.is_quiet()) print_remarks(call, command, document, elapsed.count());
-  return call.output.write(document, json, command.text());
+  if (!call.output.is_quiet()) print_remarks(call, document, elapsed.count());
+  return call.output.write(document, json);
 }
 
 }  // namespace pixstat::inline client

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "client/commands.hpp"
+#include "client/front_end.hpp"
 #include "client/terminal.hpp"
 #include "core/base/cores.hpp"
 #include "core/base/text.hpp"
@@ -53,8 +53,8 @@ Flag limit_flag(const std::string& name, std::string_view value_name, std::strin
 
 std::vector<Flag> flags_for(ServeCall& call) {
   std::vector<Flag> flags{
-      {"root", "[NAME=]DIR", "a folder or s3:// prefix to offer, by default under its own name; repeatable",
-       [&](const std::string& root) { call.roots.push_back(root); }},
+      repeatable({"root", "[NAME=]DIR", "a folder or s3:// prefix to offer, by default under its own name; repeatable",
+                  [&](const std::string& root) { call.roots.push_back(root); }}),
       {"listen", "HOST:PORT", "default 127.0.0.1:8470; port 0 picks a free one", store(call.listen)},
       {"state", "DIR", "keep jobs and the cache in DIR, across restarts", store(call.state)},
       {"no-auth", "", "allow a non-loopback address without a token", store(call.no_auth)},
@@ -65,9 +65,7 @@ std::vector<Flag> flags_for(ServeCall& call) {
                  uint64_t{1} << 60),
       limit_flag("timeout", "SECONDS", "time limit for an idle or slow client (default: 30)", call.limits.timeout,
                  86'400)};
-  for (const OptionSpec& spec : option_specs()) {
-    if (spec.scope == OptionScope::process) flags.push_back(flag_for(spec, call.options));
-  }
+  add_scan_flags("serve", call.options, flags);
   return flags;
 }
 
@@ -95,9 +93,9 @@ void shut_down(Backend& backend, int signal) {
 
 }  // namespace
 
-int serve_command(Arguments arguments) {
+int serve_command() {
   ServeCall call;
-  const auto more_roots = parse_command(arguments, serve_help, flags_for(call));
+  const auto more_roots = front_end().parse(serve_help, flags_for(call));
   if (!more_roots) return 0;
   if (call.roots.empty()) throw Error(Failure::usage, "name a folder to serve, as in: pixstat serve --root /srv/data");
   if (call.state == "") throw Error(Failure::usage, "--state takes a folder");
@@ -120,7 +118,7 @@ int serve_command(Arguments arguments) {
   Backend backend(std::move(roots), call.backend);  // After the server, so that its scans end first.
   backend.jobs.resume();
   if (!call.state) backend.log.write("without --state, jobs and the cache are lost when the server stops");
-  print_result(fmt::format("listening on http://{}\n", server.address().authority()));
+  front_end().print(fmt::format("listening on http://{}\n", server.address().authority()));
   Api api(backend, access);
   return exit_code_for(server.run(api, [&](int signal) { shut_down(backend, signal); }));
 }

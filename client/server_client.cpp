@@ -6,6 +6,8 @@
 #include "client/terminal.hpp"
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
+#include "core/manifest/writing.hpp"
+#include "core/options/advice_json.hpp"
 #include "server/http/url.hpp"
 
 namespace pixstat::inline client {
@@ -27,12 +29,15 @@ HttpResponse ServerClient::send(HttpRequest request) {
   return http_.send(request);
 }
 
-std::string ServerClient::ask(HttpRequest request) try {
-  HttpResponse response = send(std::move(request));
-  if (response.status / 100 != 2) fail(response);
-  return std::move(response.body);
-} catch (const HttpError& error) {
-  fail(error);
+void ServerClient::download_manifest(const std::string& job, const std::string& path,
+                                     const std::function<HttpResponse(HttpRequest)>& send) const {
+  const std::string_view format = manifest_format_names.at(static_cast<size_t>(manifest_format_of(path)));
+  stream_output(path, [&](const TakeText& take) {
+    const HttpResponse response =
+        send({.url = fmt::format("{}/manifest?format={}", job, format),
+              .download = [&](const HttpResponse& /*head*/, Bytes bytes) { take(as_text(bytes)); }});
+    if (response.status != 200) fail(response);
+  });
 }
 
 void ServerClient::fail(const HttpResponse& refusal) const {
@@ -40,8 +45,9 @@ void ServerClient::fail(const HttpResponse& refusal) const {
     throw Error(Failure::data, fmt::format("{} responded with status {}, and does not look like a pixstat server",
                                            base_, refusal.status));
   }
-  throw Error(refusal.status == 400 ? Failure::usage : Failure::data,
-              parse_json(refusal.body, "the server's response", Failure::data).value("detail", "the server refused"));
+  const Json problem = parse_json(refusal.body, "the server's response", Failure::data);
+  throw Error(refusal.status == 400 ? Failure::usage : Failure::data, problem.value("detail", "the server refused"),
+              read_advice(problem));
 }
 
 void ServerClient::fail(const HttpError& error) const {

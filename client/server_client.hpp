@@ -12,8 +12,10 @@ class ServerClient {
 
   /// `request.url` is the route, such as "v1/jobs". Throws HttpError.
   HttpResponse send(HttpRequest request);
-  /// The same, but throws Error for that, and for any refusal.
-  std::string ask(HttpRequest request);
+  /// Saves the manifest of the job at this route, in the format of the file's ending. Throws Error, and what `send`
+  /// does.
+  void download_manifest(const std::string& job, const std::string& path,
+                         const std::function<HttpResponse(HttpRequest)>& send) const;
 
   /// Throws Error with the server's message.
   [[noreturn]] void fail(const HttpResponse& refusal) const;

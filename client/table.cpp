@@ -89,17 +89,16 @@ std::string line_to_paste(const Document& document) {
 
 }  // namespace
 
-std::string render_table(const Document& document, const std::string& command) {
+std::string render_table(const Document& document, const ScanCommand& command) {
   std::string text =
       fmt::format("{}\n{}{}\n{}Values are {}.\n{}\n", channel_rows(document), render_sections(document),
                   what_was_found(document), layout_line(document), describe_values(document), caveat(document));
   for (const Warning& warning : document.warnings) {
     if (warning.kind != "masks") continue;
-    if (warning.exclude.empty())
+    if (warning.advice.empty())
       return text + "These numbers seem to include masks. Remove the source that contains them.\n";
-    text += "These numbers seem to include masks. For the images alone:\n" + command;
-    for (const std::string& glob : warning.exclude) text += " --exclude " + shell_quoted(printable(glob));
-    return text + '\n';
+    return text + "These numbers seem to include masks. For the images alone:\n" +
+           command.with(warning.advice.front()).text() + '\n';
   }
   return text + line_to_paste(document);
 }

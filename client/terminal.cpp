@@ -27,20 +27,19 @@ void write_error(std::string_view text) {
 
 }  // namespace
 
-void print_result(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+bool write_if_possible(std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+}
+
+void write_result(std::string_view text) {
+  if (!write_if_possible(text))
     throw Error(Failure::data, fmt::format("cannot write to standard output: {}", std::strerror(errno)));
-  }
 }
 
 void print_remark(std::string_view text) {
   std::vector<std::string> lines;
   for (const std::string_view line : split(text, '\n')) lines.push_back(printable(line));
   write_error(fmt::format("{}", fmt::join(lines, "\n")));
-}
-
-void print_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) print_remark(fmt::format("warning: {}\n", warning));
 }
 
 bool is_watched() {

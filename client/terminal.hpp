@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace pixstat::inline client {
 
@@ -11,11 +10,11 @@ inline constexpr int exit_usage = 2;
 inline constexpr int exit_interrupted = 130;
 
 /// To standard output. Throws Error if it cannot be written whole.
-void print_result(std::string_view text);
+void write_result(std::string_view text);
+/// The same, but it returns false instead.
+bool write_if_possible(std::string_view text);
 /// To standard error. Control characters other than newlines are escaped.
 void print_remark(std::string_view text);
-
-void print_warnings(const std::vector<std::string>& warnings);
 
 /// Whether standard error is a terminal.
 bool is_watched();

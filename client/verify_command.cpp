@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "client/commands.hpp"
 #include "client/document_output.hpp"
+#include "client/front_end.hpp"
 #include "client/judgement_output.hpp"
 #include "client/local_scan.hpp"
 #include "client/numbers_choice.hpp"
@@ -79,7 +79,9 @@ Normalization scan_for(const Release& release, const std::string& source, const 
   }
   if (!release.configs.empty()) options.preprocessing = release.geometry().value_or(Preprocessing());
   if (!release.geometry() && !release.configs.empty())
-    print_warnings({"pixstat cannot repeat this release's resize and crop, so the images are scanned as they are"});
+    front_end().warn(
+        {"geometry", "pixstat cannot repeat this release's resize and crop, so the images are scanned as they are"});
+  front_end().scan = ScanCommand({source}, options);
   Document document = scan_locally(request_for({source}, options));
   const auto sees_less = [&](const Statement& stated) { return alters(stated.decoder, normalization_of(document)); };
   if (document.dtype == SampleType::uint16 && std::ranges::any_of(statements, sees_less)) {
@@ -96,7 +98,7 @@ Normalization scan_for(const Release& release, const std::string& source, const 
 
 }  // namespace
 
-int verify_command(Arguments arguments) {
+int verify_command() {
   std::optional<std::string> against;
   TypedNumbers typed;
   Criteria criteria;
@@ -114,15 +116,16 @@ int verify_command(Arguments arguments) {
   std::vector<Flag> flags = typed.flags("the means to check instead of a release, in the document's units");
   flags.insert(flags.begin(),
                {"against", "DOC|SOURCE", "the dataset's document, or the dataset itself", store(against)});
-  flags.insert(flags.end(),
-               {choice.group_flag(),
-                choice.input_flag("the model's input to check; A=B checks it against the document's input B"),
-                {"allow", "KIND", "accept this kind of finding; repeatable", add_mistakes(criteria.allowed)},
-                {"tolerance", "X", "how far a number may be off, in stds; by default 0.01, or the sampling error",
-                 set_tolerance},
-                {"strict", "", "also fail for record_only, unfollowed, other_data and geometry", store(is_strict)},
-                {"json", "", "print JSON", store(as_json)}});
-  const auto operands = parse_command(arguments, verify_help, flags);
+  flags.insert(
+      flags.end(),
+      {choice.group_flag(),
+       choice.input_flag("the model's input to check; A=B checks it against the document's input B"),
+       repeatable({"allow", "KIND", "accept this kind of finding; repeatable", add_mistakes(criteria.allowed)}),
+       {"tolerance", "X", "how far a number may be off, in stds; by default 0.01, or the sampling error",
+        set_tolerance},
+       {"strict", "", "also fail for record_only, unfollowed, other_data and geometry", store(is_strict)},
+       {"json", "", "print JSON", store(as_json)}});
+  const auto operands = front_end().parse(verify_help, flags);
   if (!operands) return 0;
   const bool has_release = operands->size() == 1 && typed.is_empty();
   if (!against || !(has_release || (operands->empty() && typed.is_complete()))) {
@@ -134,15 +137,15 @@ int verify_command(Arguments arguments) {
   std::optional<Normalization> dataset;
   if (is_document(*against)) dataset = choice.load_document(*against);
   Release release = has_release ? read_release(operands->front()) : Release();
-  print_warnings(release.warnings);
+  front_end().warn("release", release.warnings);
   if (!dataset) dataset = scan_for(release, *against, choice);
-  print_warnings(dataset->caveats());
-  print_warnings(value_warnings(*dataset, {.clips = release.clips(criteria.input)}));
+  front_end().warn("dataset", dataset->caveats());
+  front_end().warn("dataset", value_warnings(*dataset, {.clips = release.clips(criteria.input)}));
   if (!has_release)
     release.written.push_back(
         {.mean = typed.mean, .std = typed.std, .scale = dataset->scale, .by = AppliedBy::nothing});
   const Judgement judgement = verify(release, *dataset, criteria);
-  print_result(as_json ? judgement_json(judgement) : judgement_text(judgement));
+  as_json ? front_end().print_json(judgement_json(judgement)) : front_end().print(judgement_text(judgement));
   return judgement.is_ok() ? 0 : exit_failure;
 }
 

@@ -1,24 +1,24 @@
 #!/usr/bin/env bash
-# manual.sh PIXSTAT FOLDER: writes the man page and the completions for bash, zsh and fish. All come from the program's
-# own --help, so they cannot differ from its options.
+# manual.sh PIXSTAT FOLDER: writes the man page and the completions for bash, zsh and fish. All come from the table
+# of commands and flags that the program prints, so they cannot differ from its options.
 set -euo pipefail
 pixstat=$1 folder=$2
 mkdir -p "$folder"
 
-mapfile -t commands < <("$pixstat" --help | sed -nE '/^Usage:/,/^$/s/^  pixstat \[?([a-z]+)\]? .*/\1/p')
+table=$("$pixstat" --describe)
+mapfile -t commands < <(cut -f1 <<<"$table" | uniq)
 
-# A line for each of a command's options: its name, its value's name, and its help, between tabs.
-options_of() {
-  "$pixstat" "$1" --help | sed -nE '/^Options:/,$s/^  (-., )?--([a-z0-9-]+) ([^ ]*) +(.*)/\2\t:\3\t\4/p'
+# Reads a line of options_of. Bash would take two tabs for one, and so lose an empty column.
+read_option() {
+  IFS=$'\037' read -r name letter value choices help
 }
 
-# choices_of OPTION HELP: the words that it takes, if they are few.
-choices_of() {
-  case $1 in
-  to) "$pixstat" export --list | cut -d' ' -f1 | xargs ;;
-  layout) echo auto files ;;
-  color | interpolation) sed -E 's/ \(default\)| for .*//g; s/,? or |, / /g' <<<"$2" ;;
-  esac
+options_of() {
+  awk -F'\t' -v OFS='\037' -v command="$1" '$1 == command && $2 != "" { print $2, $3, $4, $5, $6 }' <<<"$table"
+}
+
+description_of() {
+  awk -F'\t' -v command="$1" '$1 == command && $2 == "" { print $6 }' <<<"$table"
 }
 
 roff() {
@@ -26,22 +26,22 @@ roff() {
 }
 
 man_page() {
-  local command name value help
+  local command name letter value choices help
   echo ".TH PIXSTAT 1 \"\" \"$("$pixstat" --version)\""
   printf '.SH NAME\npixstat \\- exact per-channel statistics of image datasets\n'
   for command in "${commands[@]}"; do
     echo ".SH \"PIXSTAT ${command^^}\""
-    "$pixstat" "$command" --help | sed '/^Options:/,$d' | roff | sed -E 's/^([A-Za-z]+):$/.SS \1\n.nf/; s/^$/.fi\n.PP/'
+    description_of "$command" | roff | sed -E 's/^([A-Za-z]+):$/.SS \1\n.nf/; s/^$/.fi\n.PP/'
     echo .SS Options
-    while IFS=$'\t' read -r name value help; do
-      printf '.TP\n\\fB%s\\fR \\fI%s\\fR\n%s\n' "$(roff <<<"--$name")" "${value#:}" "$(roff <<<"$help")"
+    while read_option; do
+      printf '.TP\n\\fB%s\\fR \\fI%s\\fR\n%s\n' "$(roff <<<"${letter:+-$letter, }--$name")" "$value" "$(roff <<<"$help")"
     done < <(options_of "$command")
   done
   printf '.SH "SEE ALSO"\nThe full manual is in share/doc/pixstat.\n'
 }
 
 bash_completion() {
-  local command name value help names choices
+  local command name letter value choices help
   cat <<END
 _pixstat() {
   local word=\${COMP_WORDS[COMP_CWORD]} command=scan words
@@ -49,9 +49,9 @@ _pixstat() {
   case "\$command \${COMP_WORDS[COMP_CWORD - 1]} \${word:0:1}" in
 END
   for command in "${commands[@]}"; do
-    names=
-    while IFS=$'\t' read -r name value help; do
-      names+=" --$name" choices=$(choices_of "$name" "$help")
+    local names=
+    while read_option; do
+      names+=" --$name"
       [[ -z $choices ]] || echo "  '$command --$name '*) words='$choices' ;;"
     done < <(options_of "$command")
     echo "  '$command '*' -') words='${names# }' ;;"
@@ -66,7 +66,7 @@ END
 }
 
 zsh_completion() {
-  local command name value help choices
+  local command name letter value choices help
   cat <<END
 #compdef pixstat
 local -a commands=(${commands[*]})
@@ -81,10 +81,10 @@ case \$command in
 END
   for command in "${commands[@]}"; do
     echo "$command) _arguments \\"
-    while IFS=$'\t' read -r name value help; do
-      choices=$(choices_of "$name" "$help") help=${help//\'/\'\\\'\'}
+    while read_option; do
+      help=${help//\'/\'\\\'\'}
       choices=${choices:+($choices)}
-      [[ $value == : ]] && value= || value="${value//:/: }:${choices:-_files}"
+      value=${value:+: ${value//:/ }:${choices:-_files}}
       echo "  '*--${name}[${help//]/\\]}]$value' \\"
     done < <(options_of "$command")
     echo "  '*:file:_files' ;;"
@@ -93,15 +93,13 @@ END
 }
 
 fish_completion() {
-  local command name value help choices condition
+  local command name letter value choices help
   echo "complete -c pixstat -n __fish_use_subcommand -a '${commands[*]}'"
   for command in "${commands[@]}"; do
-    condition="__fish_seen_subcommand_from $command"
+    local condition="__fish_seen_subcommand_from $command"
     [[ $command != scan ]] || condition="not __fish_seen_subcommand_from ${commands[*]:1}"
-    while IFS=$'\t' read -r name value help; do
-      choices=$(choices_of "$name" "$help")
-      [[ $value == : ]] && value= || value=" -r"
-      echo "complete -c pixstat -n '$condition' -l $name$value${choices:+ -f -a \"$choices\"} -d '${help//\'/\\\'}'"
+    while read_option; do
+      echo "complete -c pixstat -n '$condition' -l $name${value:+ -r}${choices:+ -f -a \"$choices\"} -d '${help//\'/\\\'}'"
     done < <(options_of "$command")
   done
 }

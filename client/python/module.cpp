@@ -1,7 +1,6 @@
 // pixstat._core: the Accumulator for Python. pixstat/_accumulator.py wraps it.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
@@ -10,6 +9,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/document/json_fields.hpp"
 #include "core/options/table.hpp"
 #include "core/scan/accumulator.hpp"
 
@@ -19,21 +19,8 @@ namespace {
 namespace nb = nanobind;
 
 using Array = nb::ndarray<nb::ro, nb::device::cpu>;
-using Settings = std::vector<std::pair<std::string, std::string>>;
 /// A name; an array or encoded bytes; a mask; whether the array is a picture.
 using Given = std::tuple<std::string, nb::object, nb::object, bool>;
-
-Options options_of(const Settings& settings) {
-  Options options;
-  std::vector<std::string> names;
-  for (const OptionSpec& spec : option_specs()) names.emplace_back(spec.name);
-  for (const auto& [name, value] : settings) {
-    const auto spec = std::ranges::find(option_specs(), name, &OptionSpec::name);
-    if (spec == option_specs().end()) throw Error(Failure::usage, no_such("option", name, names));
-    set_option(options, *spec, value, name);
-  }
-  return options;
-}
 
 std::string numpy_code(nb::dlpack::dtype type) {
   using enum nb::dlpack::dtype_code;
@@ -81,7 +68,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) try {
   std::rethrow_exception(thrown);
 } catch (const Error& error) {
   const nb::object make = nb::module_::import_("pixstat._errors").attr("error_of_core");
-  const nb::object raised = make(error.failure() == Failure::usage, printable(error.what()));
+  const Warning remark{std::string(name_of(error.failure())), printable(error.what()), error.advice()};
+  const nb::object raised = make(json_text(write_warning(remark)));
   PyErr_SetObject(raised.type().ptr(), raised.ptr());
 }
 
@@ -96,7 +84,10 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the macro declares the module so
   nb::class_<Accumulator>(module, "Accumulator")
       .def("__init__",
-           [](Accumulator* self, const Settings& settings) { new (self) Accumulator(options_of(settings)); })
+           [](Accumulator* self, const std::string& options) {
+             new (self) Accumulator(
+                 options_from_json(parse_json(options, "the options", Failure::usage), OptionScope::process));
+           })
       .def("add", add_items)
       .def("merge", &Accumulator::merge, without_gil)
       .def("images", &Accumulator::images, without_gil)

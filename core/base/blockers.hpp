@@ -5,7 +5,8 @@
 namespace pixstat::inline base {
 
 /// The error of a file that a scan cannot pass. `within` is its path in the source, or empty if it is the source.
-Error blocked_by(std::string_view within, const std::string& message);
+/// The advice is the `answers`, and then to exclude the file.
+Error blocked_by(std::string_view within, const std::string& message, std::vector<Advice> answers = {});
 
 /// Gathers such errors, so that the user does not meet them one scan at a time.
 class Blockers {
@@ -13,13 +14,12 @@ class Blockers {
   /// False if it is another kind of error, or if there are enough already.
   bool add(const Error& error);
   bool empty() const { return exclude_.empty(); }
-  /// A line for each file.
-  Error joined() const;
-  /// The same, with the flags that leave them out.
-  Error with_advice(bool is_complete) const;
+  /// It has a line for each file. `is_complete` is false if the scan stopped before it had seen all files.
+  Error joined(bool is_complete = true) const;
 
  private:
   std::string lines_;
+  std::vector<Advice> answers_;
   std::vector<std::string> exclude_;
 };
 

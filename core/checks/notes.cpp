@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/advice.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 
@@ -21,29 +22,25 @@ struct Wording {
 
 /// In the order of Note.
 constexpr std::array wordings{
-    Wording{"pages",
-            "only the first page of a TIFF with more is counted. If the pages have one size and type, add "
-            "--axes CHW for bands or --axes ZHW for slices, or name every axis of tifffile's shape, as in ZCHW or HWC. "
-            "Otherwise tiffsplit makes a file of each"},
-    Wording{"alpha_dropped",
-            "the last band was dropped as alpha, but in such a file it is often near infrared; "
-            "--color bands keeps it"},
+    Wording{
+        "pages",
+        "only the first page of a TIFF with more is counted. If the pages have one size and type, --axes reads them "
+        "all, and may name every axis of tifffile's shape, as in ZCHW or HWC. Otherwise tiffsplit makes a file of "
+        "each"},
+    Wording{"alpha_dropped", "the last band was dropped as alpha, but in such a file it is often near infrared"},
     Wording{"stray_data", "a JPEG has stray bytes after pixel data, which are padding or damage; it was counted"},
     Wording{"arrays_skipped", "an array that lies beside ordinary images was skipped, as a likely copy of them"},
     Wording{"flat_arrays",
-            "an array of two axes was skipped, since it may be a table; if it is an image, add --axes HW, and if each "
-            "row is one, give its size with --shape; scan arrays of more axes separately"},
+            "an array of two axes was skipped, since it may be a table; if each row is an image, give its size with "
+            "--shape; scan arrays of more axes separately"},
     Wording{"unpacked_copy", "an archive lies beside its own unpacked copy, so its images are counted twice"},
     Wording{"channels_dropped", "only R, G and B of an EXR with more channels are counted"},
     Wording{"unwritten_tiles",
-            "a TIFF's strips or tiles that were never written are counted as 0; it is sparse or unfinished, and "
-            "--nodata 0 leaves them out"},
+            "a TIFF's strips or tiles that were never written are counted as 0; it is sparse or unfinished"},
     Wording{"zeros_in_tar",
             "a tar has a long run of zeros, which is padding, or members that a download has not yet filled in"},
     Wording{"overlapping_sources", "a source is also part of another, so its images are counted twice"},
-    Wording{"gray_stack",
-            "an array was read as gray images along its first axis; if that is right, add --axes NHW; if it is one "
-            "image of many bands, add --axes CHW where they come first, or --axes HWC where they come last"},
+    Wording{"gray_stack", "an array was read as gray images along its first axis, but may be one image of many bands"},
     Wording{"unlabelled", "an image has no label, so --foreground counted none of its pixels"},
     Wording{"zero_is_a_class",
             "0 is a class in these labels, such as the road, and --foreground left it out as background"},
@@ -78,12 +75,43 @@ constexpr std::array wordings{
     Wording{"no_stored_chunk",
             "a Zarr image has no stored chunk, so all of it was read as the fill value; it is blank, or was never "
             "written"},
-    Wording{"fill_hidden",
-            "samples of 0 were left out, as in xarray, since that is the Zarr 2 array's fill value; if they are data, "
-            "add --nodata none"},
+    Wording{"fill_hidden", "samples of 0 were left out, as in xarray, since that is the Zarr 2 array's fill value"},
     Wording{"never_written", ""},
 };
 static_assert(wordings.size() == note_count);
+
+std::string glob_of_arrays(std::string_view path) {
+  const std::string_view ending = path.substr(without_extension(without_compression(path)).size());
+  return ending == ".npy" || ending == ".npz" ? "*.np[yz]" : '*' + glob_escaped(ending);
+}
+
+std::string glob_of_archives(const Notes::Files& noted) {
+  if (noted.count > 1) return '*' + glob_escaped(extension_of(noted.path));
+  return glob_escaped(noted.within_at < noted.path.size() ? noted.path.substr(noted.within_at) : name_in(noted.path));
+}
+
+std::vector<Advice> advice_for(Note note, const Notes::Files& noted) {
+  const auto axes = [](const char* letters, const char* reading) { return Advice{{{"axes", letters}}, reading}; };
+  switch (note) {
+    case Note::more_pages:
+      return {axes("CHW", "the pages are bands"), axes("ZHW", "the pages are slices")};
+    case Note::alpha_dropped:
+      return {{{{"color", "bands"}}, "every band"}};
+    case Note::array_beside_images:
+      return {with_globs("include", {glob_of_arrays(noted.path)}, "with the arrays instead")};
+
+    case Note::unpacked_copy:
+      return {with_globs("exclude", {glob_of_archives(noted)}, "without the archive")};
+    case Note::unwritten_pieces:
+      return {{{{"nodata", "0"}}, "without them"}};
+    case Note::scene:
+      return {axes("NHW", "gray images"), axes("CHW", "one image, bands first"), axes("HWC", "one image, bands last")};
+    case Note::fill_hidden:
+      return {{{{"nodata", "none"}}, "if they are data"}};
+    default:
+      return noted.advice;
+  }
+}
 
 }  // namespace
 
@@ -113,22 +141,8 @@ std::vector<Warning> Notes::warnings() const {
     const Wording& wording = wordings.at(static_cast<size_t>(note));
     if (wording.text.empty() || (wording.only_with && !files.contains(*wording.only_with))) continue;
     const std::string others = noted.count > 1 ? fmt::format(" and {} more", with_commas(noted.count - 1)) : "";
-    Warning warning{std::string(wording.kind), fmt::format("{}{}: {}", printable(noted.path), others, wording.text)};
-    if (note == Note::array_beside_images) {
-      const std::string_view plain = without_compression(noted.path);
-      const std::string_view ending = std::string_view(noted.path).substr(without_extension(plain).size());
-      const std::string glob = ending == ".npy" || ending == ".npz" ? "*.np[yz]" : '*' + glob_escaped(ending);
-      warning.message += fmt::format("; --include {} counts the arrays instead", shell_quoted(printable(glob)));
-    }
-    if (note == Note::unpacked_copy) {
-      const std::string glob =
-          noted.count > 1 ? '*' + glob_escaped(extension_of(noted.path))
-                          : glob_escaped(noted.within_at < noted.path.size() ? noted.path.substr(noted.within_at)
-                                                                             : name_in(noted.path));
-      warning.message += "; add --exclude " + shell_quoted(printable(glob));
-      warning.exclude = {glob};
-    }
-    warnings.push_back(std::move(warning));
+    warnings.push_back({std::string(wording.kind), fmt::format("{}{}: {}", printable(noted.path), others, wording.text),
+                        advice_for(note, noted)});
   }
   return warnings;
 }

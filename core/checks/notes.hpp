@@ -18,8 +18,10 @@ struct Notes {
     std::string path;
     /// Where the path within the source begins.
     size_t within_at = 0;
+    /// What the reader of that file advised.
+    std::vector<Advice> advice;
 
-    static auto fields(auto& self) { return std::tie(self.count, self.path, self.within_at); }
+    static auto fields(auto& self) { return std::tie(self.count, self.path, self.within_at, self.advice); }
   };
 
   std::map<Note, Files> files;

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <set>
 
+#include "core/base/advice.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 
@@ -49,7 +50,7 @@ std::string numbered_glob(std::string_view sibling) {
   return name;
 }
 
-std::string includes_for(const std::set<std::string_view>& paths) {
+std::vector<std::string> globs_for(const std::set<std::string_view>& paths) {
   std::set<std::string_view> names;
   std::set<std::string_view> parents;
   for (const std::string_view path : paths) {
@@ -62,9 +63,7 @@ std::string includes_for(const std::set<std::string_view>& paths) {
     // With many parents, there may be more than the evidence holds.
     globs.insert(join_path(parents.size() > 3 && name_in(path) != path ? "*" : glob_escaped(folder_of(path)), name));
   }
-  std::string flags;
-  for (const std::string& glob : globs) flags += " --include " + shell_quoted(printable(glob));
-  return flags;
+  return {globs.begin(), globs.end()};
 }
 
 /// Its name, such as training_data, is not that of a split.
@@ -147,13 +146,16 @@ std::optional<Warning> Splits::warning(unsigned group_by) const {
   const auto& first = siblings.begin()->second;
   const std::string_view train = *first.at(Split::train).begin();
   const auto depth = static_cast<unsigned>(std::ranges::count(train, '/') + 1);
-  const std::string by_group = group_by >= depth && training.size() == 1
-                                   ? "give export and attach --group " + shell_quoted(printable(train))
-                                   : fmt::format("see each with --group-by {}", depth);
-  return Warning{
-      std::string(splits_kind),
-      fmt::format("{} lies beside {}, and normalization should come from the training split alone; add{}, or {}",
-                  printable(train), printable(*first.rbegin()->second.begin()), includes_for(training), by_group)};
+  Warning warning{std::string(splits_kind),
+                  fmt::format("{} lies beside {}, and normalization should come from the training split alone",
+                              printable(train), printable(*first.rbegin()->second.begin())),
+                  {with_globs("include", globs_for(training), "with the training split alone")}};
+  if (group_by >= depth && training.size() == 1) {
+    warning.message += "; give export and attach --group " + shell_quoted(printable(train));
+  } else if (group_by != depth) {
+    warning.advice.push_back({{{"group_by", std::to_string(depth)}}, "the numbers of each split"});
+  }
+  return warning;
 }
 
 }  // namespace pixstat::inline checks

@@ -14,6 +14,11 @@ std::string some_of(uint64_t some, uint64_t images) {
   return fmt::format("{} of {}", with_commas(some), count_of(images, "image"));
 }
 
+Advice as_nodata(ValueRange range, std::string note) {
+  const std::string high = range.high != range.low ? fmt::format(",{}", range.high) : "";
+  return {{{"nodata", fmt::format("{}{}", range.low, high)}}, std::move(note)};
+}
+
 bool marks_missing_data(double value, const Spike& spike, uint64_t images) {
   // Of values that run smoothly down to it, a twentieth or more lie close.
   const bool stands_apart = 40 * spike.close <= spike.others;
@@ -41,7 +46,7 @@ std::optional<Warning> spike_warning(const Suspicions& found, uint64_t images) {
       value, some_of(spike.images, images));
   if (percent > 0) message += fmt::format(", where it fills about {}% of a channel", percent);
   if (marks.size() > 1) message += fmt::format("; {} lies apart too, and would still count", marks[1].first);
-  return Warning{.kind = "spike", .message = message, .options = Options{.nodata = value}};
+  return Warning{"spike", message, {as_nodata({value, value}, "without that value")}};
 }
 
 std::optional<Warning> padding_warning(const Suspicions& found, uint64_t images) {
@@ -52,30 +57,25 @@ std::optional<Warning> padding_warning(const Suspicions& found, uint64_t images)
     all.high = std::max(all.high, range.high);
     padded += count;
   }
-  const std::string counted = "DICOM's padding was counted, as loaders do; it is stored as ";
-  if (found.paddings.size() > 1) {
-    return Warning{"padding", counted + fmt::format("several values in {}; if no measurement lies between them, add "
-                                                    "--nodata={},{}",
-                                                    some_of(padded, images), all.low, all.high)};
-  }
-  const bool is_range = all.high != all.low;
-  return Warning{
-      .kind = "padding",
-      .message = counted + fmt::format("{}{} in {}", all.low, is_range ? fmt::format(" to {}", all.high) : "",
-                                       some_of(padded, images)),
-      .options = Options{.nodata = all.low, .nodata_high = is_range ? std::optional(all.high) : std::nullopt}};
+  const bool are_several = found.paddings.size() > 1;
+  std::string values = all.high != all.low ? fmt::format("{} to {}", all.low, all.high) : fmt::format("{}", all.low);
+  if (are_several) values = "several values";
+  return Warning{"padding",
+                 fmt::format("DICOM's padding was counted, as loaders do; it is stored as {} in {}", values,
+                             some_of(padded, images)),
+                 {as_nodata(all, are_several ? "if no measurement lies between them" : "without the padding")}};
 }
 
 std::optional<Warning> alpha_warning(const Suspicions& found, uint64_t images) {
   const uint64_t count = found.shown_on_white + found.shown_on_black;
   // Any large set of icons has a few of one colour.
   if (count == 0 || 10 * count < images) return std::nullopt;
-  const uint8_t level = found.shown_on_white >= found.shown_on_black ? 255 : 0;
+  const std::string color = found.shown_on_white >= found.shown_on_black ? "white" : "black";
   return Warning{.kind = "picture_in_alpha",
                  .message = fmt::format("in {} the picture lies in alpha, which was dropped, as loaders do; the "
                                         "colours that were counted are nearly flat",
                                         some_of(count, images)),
-                 .options = Options{.blend = Rgb{level, level, level}}};
+                 .advice = {{{{"blend", color}}, "the picture as it is seen"}}};
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ std::vector<Warning> warnings_of(const Suspicions& found, uint64_t images, Sampl
   std::optional<Warning> of_values = padding_warning(found, images);
   if (!of_values && bytes_of(type) > 1) of_values = spike_warning(found, images);
   if (of_values && found.with_own_nodata > 0) {
-    of_values->options.reset();
+    of_values->advice.clear();
     of_values->message += fmt::format("; --nodata would replace the value that {} declare, so give all files one",
                                       some_of(found.with_own_nodata, images));
   }

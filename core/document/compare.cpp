@@ -44,7 +44,7 @@ std::vector<std::string> warnings_for(const Document& first, const Document& sec
   const auto shaping = [&](const Options& given) {
     Options options = select_options(given, [](const OptionSpec& spec) { return spec.effect < Effect::extras; });
     if (!first.state || !second.state)  // A record does not keep those that name files.
-      options = select_options(options, [](const OptionSpec& spec) { return !spec.names_files; });
+      options = select_options(options, [](const OptionSpec& spec) { return !spec.traits.names_files; });
     if (first.scale == second.scale) options.scale.reset();
     return options;
   };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/advice.hpp"
 #include "core/base/text.hpp"
 #include "core/checks/splits.hpp"
 #include "core/checks/suspect_values.hpp"
@@ -120,8 +121,12 @@ void refuse_if_unfit(const Document& document, const DatasetTally& tally, const 
     return;
   }
   reason += '\n' + describe_problems(document, "  left out ");
-  for (const Warning& warning : document.warnings) reason += fmt::format("  {}\n", warning.message);
-  throw Error(Failure::data, std::string(trimmed(reason)));
+  std::vector<Advice> advice;
+  for (const Warning& warning : document.warnings) {
+    reason += fmt::format("  {}\n", warning.message);
+    add_advice(advice, warning.advice);
+  }
+  throw Error(Failure::data, std::string(trimmed(reason)), std::move(advice));
 }
 
 /// Drops what no merge will need, and puts the rest in an order that does not depend on the scan's.
@@ -162,8 +167,8 @@ DatasetLayout layout_of(const DatasetTally& tally, const Options& options, const
                                "by itself; save each sample's channels in one TIFF or array"});
   }
   for (const SeriesKey& key : layout.counted) {
-    if (const std::string& message = tally.series.at(key).ambiguity; !message.empty() && !is_part)
-      throw Error(Failure::data, message);
+    const Tally& counted = tally.series.at(key);
+    if (!counted.ambiguity.empty() && !is_part) throw Error(Failure::data, counted.ambiguity, counted.answers);
   }
   return layout;
 }

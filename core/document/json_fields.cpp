@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/options/table.hpp"
+#include "core/options/advice_json.hpp"
 
 namespace pixstat::inline document {
 
@@ -42,8 +42,7 @@ Json write_problem(const Problem& problem) {
 
 Json write_warning(const Warning& warning) {
   Json json{{"kind", warning.kind}, {"message", warning.message}};
-  if (!warning.exclude.empty()) json["exclude"] = warning.exclude;
-  if (warning.options) json["options"] = options_to_json(*warning.options, OptionScope::document);
+  write_advice(warning.advice, json);
   return json;
 }
 
@@ -63,9 +62,7 @@ Json write_series(const Series& series) {
 }
 
 Warning read_warning(const Json& json) {
-  Warning warning{json.at("kind"), json.at("message"), json.value("exclude", std::vector<std::string>())};
-  if (json.contains("options")) warning.options = options_from_json(json.at("options"), OptionScope::document);
-  return warning;
+  return {json.at("kind"), json.at("message"), read_advice(json)};
 }
 
 Kind read_kind(const std::string& text) {

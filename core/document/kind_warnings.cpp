@@ -44,9 +44,9 @@ std::optional<Warning> alpha_warning(const Tally& tally, const KindGroup& kinds)
                        "; it was dropped, since more images lack it. If it is near infrared or a "
                        "stain, leave those out with --exclude"};
   }
-  return Warning{std::string(alpha_counted_kind),
-                 fmt::format("{}, as near infrared or a stain has, so it was counted{}", found,
-                             kinds.kind().channels == 4 ? "; if it is alpha, add --color rgb" : "")};
+  Warning warning{std::string(alpha_counted_kind), found + ", as near infrared or a stain has, so it was counted"};
+  if (kinds.kind().channels == 4) warning.advice = {{{{"color", "rgb"}}, "if it is alpha"}};
+  return warning;
 }
 
 std::optional<Warning> filled_warning(const Tally& tally, const KindGroup& kinds) {

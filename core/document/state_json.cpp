@@ -4,6 +4,7 @@
 
 #include "core/document/json_fields.hpp"
 #include "core/document/totals_json.hpp"
+#include "core/options/advice_json.hpp"
 
 namespace pixstat::inline document {
 namespace {
@@ -77,11 +78,15 @@ SeriesEvidence read_role_evidence(const Json& json, const TotalsByKind& kinds) {
 /// What its warnings and its role are made of.
 Json write_evidence(const Tally& tally) {
   Json json = Json::object();
-  for (const auto& [note, files] : tally.notes.files)
-    json["notes"][name_of(note)] = {{"count", files.count}, {"path", files.path}, {"within_at", files.within_at}};
+  for (const auto& [note, files] : tally.notes.files) {
+    Json& noted =
+        json["notes"][name_of(note)] = {{"count", files.count}, {"path", files.path}, {"within_at", files.within_at}};
+    write_advice(files.advice, noted);
+  }
   if (const auto folders = tally.splits.folders(); !folders.empty()) json["splits"] = folders;
   if (tally.evidence.files > 0) json["role"] = write_role_evidence(tally.evidence);
   if (!tally.ambiguity.empty()) json["ambiguity"] = tally.ambiguity;
+  if (!tally.answers.empty()) write_advice(tally.answers, json["answers"]);
   return json;
 }
 
@@ -89,11 +94,13 @@ void read_evidence(const Json& json, Tally& tally) {
   const Json notes = json.value("notes", Json::object());
   for (const auto& [name, files] : notes.items()) {
     if (const auto note = parse_note(name))
-      tally.notes.add(*note, {read_count(files.at("count")), files.at("path"), read_count(files.at("within_at"))});
+      tally.notes.add(*note, {read_count(files.at("count")), files.at("path"), read_count(files.at("within_at")),
+                              read_advice(files)});
   }
   for (const std::string& folder : json.value("splits", std::vector<std::string>())) tally.splits.add(folder);
   if (json.contains("role")) tally.evidence = read_role_evidence(json.at("role"), tally.totals.kinds);
   tally.ambiguity = json.value("ambiguity", "");
+  tally.answers = read_advice(json.value("answers", Json::object()));
 }
 
 Json write_one_series(const SeriesKey& key, const Tally& tally, const Options& options) {

@@ -25,8 +25,11 @@ void widen(std::map<Kind, Value>& by_kind, size_t count, Merge merge) {
   }
 }
 
-void take_smaller(std::string& kept, const std::string& other) {
-  if (!other.empty() && (kept.empty() || other < kept)) kept = other;
+/// Keeps the first by its message, so that the order of the files does not matter.
+void offer_ambiguity(Tally& tally, const std::string& message, const std::vector<Advice>& answers) {
+  if (message.empty() || (!tally.ambiguity.empty() && tally.ambiguity <= message)) return;
+  tally.ambiguity = message;
+  tally.answers = answers;
 }
 
 }  // namespace
@@ -53,7 +56,7 @@ void Tally::merge(const Tally& other) {
   for (const auto& [kind, more] : other.channel_names) channel_names[kind].merge(more);
   failed += other.failed;
   problems.merge(other.problems);
-  take_smaller(ambiguity, other.ambiguity);
+  offer_ambiguity(*this, other.ambiguity, other.answers);
   notes.merge(other.notes);
   splits.merge(other.splits);
   evidence.merge(other.evidence);
@@ -131,14 +134,15 @@ void DatasetTally::add_problem(const FilePath& file, ProblemKind kind, const std
   tally.evidence.add(file.place.stem, file.within(), nullptr, {});
 }
 
-void DatasetTally::add_ambiguity(const FilePath& file, std::string_view holder, const std::string& message) {
-  if (file.place.key.marker.empty()) throw blocked_by(holder, message);
-  take_smaller(of(file.place.key).ambiguity, message);
+void DatasetTally::add_ambiguity(const FilePath& file, std::string_view holder, const std::string& message,
+                                 const std::vector<Advice>& answers) {
+  if (file.place.key.marker.empty()) throw blocked_by(holder, message, answers);
+  offer_ambiguity(of(file.place.key), message, answers);
 }
 
-void DatasetTally::add_note(const FilePath& file, Note note) {
+void DatasetTally::add_note(const FilePath& file, Note note, const std::vector<Advice>& advice) {
   Tally& tally = of(file.place.key);
-  tally.notes.add(note, {1, file.path, file.within_at});
+  tally.notes.add(note, {1, file.path, file.within_at, advice});
   // It is still an image, beside which labels must not be taken for the dataset.
   if (note == Note::unlabelled) tally.evidence.add(file.place.stem, file.within(), nullptr, {});
 }

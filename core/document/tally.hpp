@@ -54,6 +54,7 @@ struct Tally {
   Listed<Problem> problems;
   /// Why the scan cannot go on if this series counts. Empty if it can.
   std::string ambiguity;
+  std::vector<Advice> answers;
   Notes notes;
   Splits splits;
   SeriesEvidence evidence;
@@ -64,8 +65,8 @@ struct Tally {
   void make_channel(size_t index, const std::vector<std::string>& names);
 
   static auto fields(auto& self) {
-    return std::tie(self.totals, self.paths, self.channel_names, self.failed, self.problems, self.ambiguity, self.notes,
-                    self.splits, self.evidence, self.sample);
+    return std::tie(self.totals, self.paths, self.channel_names, self.failed, self.problems, self.ambiguity,
+                    self.answers, self.notes, self.splits, self.evidence, self.sample);
   }
 };
 
@@ -86,8 +87,9 @@ struct DatasetTally {
   void add_unsampled(const FilePath& file, uint64_t hash, const TallyOptions& options);
   void add_problem(const FilePath& file, ProblemKind kind, const std::string& message);
   /// Throws Error at once, unless the file may turn out to be a label. `holder` is what to exclude.
-  void add_ambiguity(const FilePath& file, std::string_view holder, const std::string& message);
-  void add_note(const FilePath& file, Note note);
+  void add_ambiguity(const FilePath& file, std::string_view holder, const std::string& message,
+                     const std::vector<Advice>& answers);
+  void add_note(const FilePath& file, Note note, const std::vector<Advice>& advice = {});
   void add_skipped(const SkippedFile& file);
   void count_skipped(const std::string& what, uint64_t count);
   void merge(const DatasetTally& other);

@@ -1,6 +1,7 @@
 #include "core/export/normalization.hpp"
 
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -43,7 +44,7 @@ bool has_note(const Document& document, Note note) {
 }  // namespace
 
 Options without_file_names(const Options& given) {
-  Options options = select_options(given, [](const OptionSpec& spec) { return !spec.names_files; });
+  Options options = select_options(given, [](const OptionSpec& spec) { return !spec.traits.names_files; });
   if (!options.mask.empty()) options.mask = "yes";  // That there was one shapes the numbers.
   return options;
 }
@@ -92,6 +93,21 @@ std::string joined(const Numbers& numbers, std::string_view separator) {
     words.push_back(std::move(word));
   }
   return fmt::format("{}", fmt::join(words, separator));
+}
+
+ExportedNumbers exported_numbers(const Normalization& normalization, double divisor, bool clips) {
+  ExportedNumbers numbers{normalization.mean(divisor), normalization.safe_std(divisor), divisor};
+  // The steps work on 32-bit floats, and PyTorch refuses a bound that is too large for them.
+  const auto bound = [&](double value) { return std::clamp<double>(value / divisor, -FLT_MAX, FLT_MAX); };
+  if (const auto& clip = normalization.options.clip; clip && clips)
+    numbers.clip = {bound(clip->low), bound(clip->high)};
+  return numbers;
+}
+
+Json numbers_to_json(const std::optional<ExportedNumbers>& numbers) {
+  if (!numbers) return {};
+  const Json clip = numbers->clip ? Json{numbers->clip->low, numbers->clip->high} : Json();
+  return {{"mean", numbers->mean}, {"std", numbers->std}, {"scale", numbers->scale}, {"clip", clip}};
 }
 
 std::string brief(const Numbers& numbers) {

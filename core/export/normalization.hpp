@@ -18,6 +18,11 @@ std::string joined(const Numbers& numbers, std::string_view separator = ", ");
 /// "[0.485, 0.456, 0.406]", to six digits, for messages.
 std::string brief(const Numbers& numbers);
 
+/// For values divided by `divisor`.
+ExportedNumbers exported_numbers(const Normalization& normalization, double divisor, bool clips);
+/// Null if there are none.
+Json numbers_to_json(const std::optional<ExportedNumbers>& numbers);
+
 /// The names of the channels that have no values, for a message. Empty if there are none.
 std::string empty_channels(const Normalization& normalization);
 

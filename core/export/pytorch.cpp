@@ -23,17 +23,15 @@ Export write_pytorch(const Normalization& dataset) {
     const size_t at = code.find("= ", code.find('\n' + name)) + 2;
     code.replace(at, code.find('\n', at) - at, value);
   };
-  set("MEAN", '[' + joined(normalization.mean(unit)) + ']');
-  set("STD", '[' + joined(normalization.safe_std(unit)) + ']');
+  const ExportedNumbers numbers = exported_numbers(normalization, unit, /*clips=*/true);
+  set("MEAN", '[' + joined(numbers.mean) + ']');
+  set("STD", '[' + joined(numbers.std) + ']');
   set("SCALE", joined({unit}));
-  if (const auto& clip = normalization.options.clip) {
-    const auto bound = [&](double value) { return std::clamp<double>(value / unit, -FLT_MAX, FLT_MAX); };
-    set("CLIP", '[' + joined({bound(clip->low), bound(clip->high)}) + ']');
-  }
+  if (numbers.clip) set("CLIP", '[' + joined({numbers.clip->low, numbers.clip->high}) + ']');
   std::string comment = fmt::format("# For {}.\n", describe_input(normalization, unit));
   if (const Preprocessing& steps = normalization.options.preprocessing; has_geometry(steps))
     comment += fmt::format("# First {}.\n", describe_geometry(steps));
-  return {code.insert(code.find("\nMEAN") + 1, comment)};
+  return {code.insert(code.find("\nMEAN") + 1, comment), {}, numbers};
 }
 
 }  // namespace pixstat::inline exporting

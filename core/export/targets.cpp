@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cfloat>
 #include <cmath>
 #include <filesystem>
 #include <numeric>
@@ -236,10 +235,8 @@ OneScale one_scale_for(const Normalization& normalization, double divisor) {
 
 std::string clip_step(const Target& target, const std::optional<ClipRange>& clip) {
   if (!clip) return "";
-  // The steps work on 32-bit floats, and PyTorch refuses a bound that is too large for them.
-  const auto bound = [](double value) { return joined({std::clamp<double>(value, -FLT_MAX, FLT_MAX)}); };
-  return fmt::format(fmt::runtime(target.clip_text), fmt::arg("low", bound(clip->low)),
-                     fmt::arg("high", bound(clip->high)));
+  return fmt::format(fmt::runtime(target.clip_text), fmt::arg("low", joined({clip->low})),
+                     fmt::arg("high", joined({clip->high})));
 }
 
 void add_geometry(const Target& target, const Preprocessing& steps, Export& result) {
@@ -258,8 +255,10 @@ void add_geometry(const Target& target, const Preprocessing& steps, Export& resu
 }
 
 Export fill_in(const Target& target, const Normalization& normalization, double divisor) {
-  Numbers mean = normalization.mean(divisor);
-  Numbers std = normalization.safe_std(divisor);
+  Export result;
+  ExportedNumbers& numbers = result.numbers.emplace(exported_numbers(normalization, divisor, target.clips));
+  Numbers& mean = numbers.mean;
+  Numbers& std = numbers.std;
   if (target.bgr) {
     std::reverse(mean.begin(), mean.end());
     std::reverse(std.begin(), std.end());
@@ -274,7 +273,6 @@ Export fill_in(const Target& target, const Normalization& normalization, double 
     names.push_back(normalization.channels[i].name);
   }
 
-  Export result;
   std::string scale_error;
   if (target.one_scale && one.error > 1e-9) {
     const std::string error =
@@ -290,7 +288,7 @@ Export fill_in(const Target& target, const Normalization& normalization, double 
   std::string remark;
   if (normalization.has_monochrome1 && !target.monochrome1_warning.empty())
     remark = fmt::format("\n# Warning: {}.", result.warnings.emplace_back(target.monochrome1_warning));
-  const auto list = [&](const Numbers& numbers) { return joined(numbers, target.separator); };
+  const auto list = [&](const Numbers& values) { return joined(values, target.separator); };
   const bool gray = mean.size() == 1;
   using fmt::arg;
   result.body = fmt::format(
@@ -299,7 +297,7 @@ Export fill_in(const Target& target, const Normalization& normalization, double 
       arg("bias", gray ? list(bias) : '[' + list(bias) + ']'), arg("scale_error", scale_error), arg("remark", remark),
       arg("imread", gray ? "GRAYSCALE" : "COLOR"), arg("channels", mean.size()),
       arg("names", list_of(names, names.size())), arg("color", gray ? target.gray_word : target.color_word),
-      arg("input", describe_input(normalization, divisor)), arg("clip", clip_step(target, normalization.options.clip)));
+      arg("input", describe_input(normalization, divisor)), arg("clip", clip_step(target, numbers.clip)));
   if (const Preprocessing& steps = normalization.options.preprocessing; has_geometry(steps))
     add_geometry(target, steps, result);
   return result;

@@ -10,40 +10,54 @@
 namespace pixstat::inline options {
 namespace {
 
-std::vector<std::string> options_to_flags(const Options& options) {
-  std::vector<std::string> words;
-  const Json settings = options_to_json(options, OptionScope::document);
-  for (const auto& [name, setting] : settings.items()) {
-    std::string flag = "--" + name;
-    std::ranges::replace(flag, '_', '-');
-    for (const Json& value : setting.is_array() ? setting : Json::array({setting})) {
-      words.push_back(flag);
-      if (!value.is_boolean()) words.push_back(value.is_string() ? value.get<std::string>() : value.dump());
-    }
-  }
-  return words;
+/// A control character must neither reach the terminal nor change the word, and only $'...' has escapes for it.
+std::string as_shell_word(const std::string& word) {
+  if (printable(word) == word) return shell_quoted(word);
+  std::string escaped;
+  for (const char c : word) escaped.append(c == '\\' || c == '\'' ? "\\" : "").push_back(c);
+  return "$'" + printable(escaped) + '\'';
 }
 
 }  // namespace
 
-ScanCommand::ScanCommand(const std::vector<std::string>& sources, const Options& options) : arguments_{"scan"} {
+ScanCommand::ScanCommand(const std::vector<std::string>& sources, const Options& options) : parts_{{"", {"scan"}}} {
   for (const std::string& source : sources)
-    arguments_.push_back(source.starts_with('-') && source != "-" ? "./" + source : source);
-  *this = with(options);
+    parts_.front().words.push_back(source.starts_with('-') && source != "-" ? "./" + source : source);
+  const Json settings = options_to_json(options, OptionScope::document);
+  for (const auto& [name, values] : settings.items()) {
+    for (const Json& value : values) add(name, value_text(value));  // A scalar yields itself.
+  }
 }
 
-ScanCommand ScanCommand::with(const Options& added) const {
-  const std::vector<std::string> flags = options_to_flags(added);
-  std::vector<std::string> arguments = arguments_;
-  // After "--" they would be sources.
-  arguments.insert(std::ranges::find(arguments, "--"), flags.begin(), flags.end());
-  return ScanCommand(std::move(arguments));
+void ScanCommand::add(const std::string& option, const std::string& value) {
+  Part part{option, {"--" + flag_name(option)}};
+  if (request_option(option).type != OptionSpec::Type::flag) part.words.push_back(value);
+  // After "--" it would be a source.
+  parts_.insert(std::ranges::find_if(parts_, [](const Part& each) { return each.words.front() == "--"; }), part);
+}
+
+ScanCommand ScanCommand::with(const Advice& advice) const {
+  ScanCommand advised = *this;
+  for (const auto& [option, value] : advice.options) {
+    if (value.empty() || !request_option(option).repeats())
+      std::erase_if(advised.parts_, [&name = option](const Part& part) { return part.option == name; });
+    if (!value.empty()) advised.add(option, value);
+  }
+  return advised;
 }
 
 std::string ScanCommand::text() const {
   std::string text = "pixstat";
-  for (const std::string& argument : arguments_) text += ' ' + shell_quoted(printable(argument));
+  for (const Part& part : parts_) {
+    for (const std::string& word : part.words) text += ' ' + as_shell_word(word);
+  }
   return text;
+}
+
+std::string flag_name(std::string_view option) {
+  std::string name(option);
+  std::ranges::replace(name, '_', '-');
+  return name;
 }
 
 }  // namespace pixstat::inline options

@@ -3,25 +3,37 @@
 #include <string>
 #include <vector>
 
+#include "pixstat/error.hpp"
 #include "pixstat/options.hpp"
 
 namespace pixstat::inline options {
 
-/// The arguments of a command line that scans.
+/// A command line that scans.
 class ScanCommand {
  public:
+  /// A flag with its value, or other words.
+  struct Part {
+    /// The flag's name with underscores. Empty for other words.
+    std::string option;
+    std::vector<std::string> words;
+  };
+
   /// As the user typed them, after "pixstat".
-  explicit ScanCommand(std::vector<std::string> arguments) : arguments_(std::move(arguments)) {}
+  explicit ScanCommand(std::vector<Part> parts = {{"", {"SOURCE"}}}) : parts_(std::move(parts)) {}
   /// One that makes a document with these sources and options.
   ScanCommand(const std::vector<std::string>& sources, const Options& options);
 
-  /// With flags for those options of a document that are not at their defaults.
-  ScanCommand with(const Options& added) const;
+  ScanCommand with(const Advice& advice) const;
   /// One line for a shell.
   std::string text() const;
 
  private:
-  std::vector<std::string> arguments_;
+  void add(const std::string& option, const std::string& value);
+
+  std::vector<Part> parts_;
 };
+
+/// "group-by" for group_by.
+std::string flag_name(std::string_view option);
 
 }  // namespace pixstat::inline options

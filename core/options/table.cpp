@@ -167,7 +167,12 @@ void set_shard(Options& options, std::string_view value) {
 
 template <auto Member>
 void set_sides(Options& options, std::string_view value) {
-  const std::string text = lower_case(value);
+  std::string text = lower_case(value);
+  if (const auto pair = split(value, ','); pair.size() == 2) {
+    require(pair[0] == pair[1], fmt::format("WxH, since torchvision reads a pair as '{1}x{0}' and Pillow as '{0}x{1}'",
+                                            printable(pair[0]), printable(pair[1])));
+    std::ranges::replace(text, ',', 'x');
+  }
   const auto words = split(text, 'x');
   const auto side = [&](std::string_view word) {
     const size_t pixels = parse_number<size_t>(word).value_or(0);
@@ -198,147 +203,171 @@ void add_quantiles(Options& options, std::string_view value) {
 // clang-format off
 constexpr std::array specs{
   OptionSpec{"include", Type::texts, OptionScope::document, Effect::selection, CacheKey::containers,
-             "GLOB",
-             "only paths that match, within the source; * crosses /; repeatable",
-             add_glob<&Options::include>, get_plain<&Options::include>, true},
+             "GLOB", "only paths that match, within the source; * crosses /; repeatable",
+             add_glob<&Options::include>, get_plain<&Options::include>,
+             {.label = "Include paths", .hint = "one glob per line, e.g. train/*", .commands = "ls clean", .names_files = true}},
   OptionSpec{"exclude", Type::texts, OptionScope::document, Effect::selection, CacheKey::containers,
              "GLOB", "no paths that match; repeatable",
-             add_glob<&Options::exclude>, get_plain<&Options::exclude>, true},
+             add_glob<&Options::exclude>, get_plain<&Options::exclude>,
+             {.label = "Exclude paths", .hint = "one glob per line, e.g. test/*", .commands = "ls clean", .names_files = true}},
   OptionSpec{"exclude_from", Type::text, OptionScope::document, Effect::selection, CacheKey::none,
              "FILE", "not the paths in FILE, one a line; they are not globs",
-             set_text<&Options::exclude_from>, get_plain<&Options::exclude_from>, true},
+             set_text<&Options::exclude_from>, get_plain<&Options::exclude_from>,
+             {.label = "List of paths to exclude", .hint = "e.g. ROOT/bad.txt", .commands = "ls clean", .names_files = true}},
   OptionSpec{"list", Type::text, OptionScope::document, Effect::selection, CacheKey::none,
-             "FILE",
-             "the files named in FILE, one a line, relative to SOURCE or else to FILE",
-             set_text<&Options::list>, get_plain<&Options::list>, true},
+             "FILE", "the files named in FILE, one a line, relative to SOURCE or else to FILE",
+             set_text<&Options::list>, get_plain<&Options::list>,
+             {.label = "List of files", .hint = "e.g. ROOT/train.txt", .commands = "ls clean", .names_files = true}},
   OptionSpec{"list_column", Type::text, OptionScope::document, Effect::selection, CacheKey::none,
              "NAME", "the list's column of paths, by its heading or its number from 1",
-             set_text<&Options::list_column>, get_plain<&Options::list_column>},
+             set_text<&Options::list_column>, get_plain<&Options::list_column>,
+             {.label = "The list's column of paths", .hint = "e.g. file_name", .commands = "ls clean"}},
   OptionSpec{"key", Type::text, OptionScope::document, Effect::selection, CacheKey::units,
              "NAME", "the array, column or feature that holds the images",
-             set_text<&Options::key>, get_plain<&Options::key>},
+             set_text<&Options::key>, get_plain<&Options::key>,
+             {.label = "Array, column or feature", .hint = "e.g. images", .commands = "ls clean"}},
   OptionSpec{"shard", Type::text, OptionScope::document, Effect::partition, CacheKey::none,
              "I/N", "only the files of shard I, from 0, of N; see pixstat merge",
-             set_shard, [](const Options& options) { return options.shard ? Json(options.shard->text()) : Json(); }},
+             set_shard, [](const Options& options) { return options.shard ? Json(options.shard->text()) : Json(); },
+             {.label = "Shard", .hint = "e.g. 0/8", .separator = '/'}},
   OptionSpec{"sample", Type::number, OptionScope::document, Effect::partition, CacheKey::none,
              "N", "estimate from N images, with 95% intervals",
-             set_whole<&Options::sample, 1, UINT64_MAX>, get_plain<&Options::sample>},
+             set_whole<&Options::sample, 1, UINT64_MAX>, get_plain<&Options::sample>,
+             {.label = "Images to sample", .hint = "all"}},
   OptionSpec{"seed", Type::number, OptionScope::document, Effect::partition, CacheKey::none,
              "S", "which sample to take (default: 0)",
-             set_whole<&Options::seed, 0, UINT64_MAX>, get_plain<&Options::seed>},
+             set_whole<&Options::seed, 0, UINT64_MAX>, get_plain<&Options::seed>,
+             {.label = "Seed of the sample", .hint = "0"}},
   OptionSpec{"layout", Type::text, OptionScope::document, Effect::values, CacheKey::units,
-             "MODE",
-             "auto (default) leaves out labels and joins channel files; files counts each file as an image",
+             "MODE", "auto (default) leaves out labels and joins channel files; files counts each file as an image",
              [](Options& options, std::string_view value) { set_choice<layout_names>(options.layout, value); },
-             [](const Options& options) { return get_choice(layout_names, options.layout); }},
+             [](const Options& options) { return get_choice(layout_names, options.layout); },
+             {.label = "Labels and channel files", .commands = "ls clean", .choices = layout_names}},
   OptionSpec{"channel_pattern", Type::text, OptionScope::document, Effect::values, CacheKey::containers,
-             "REGEX",
-             "one file for each channel; the first group in REGEX matches the channel's name",
-             set_channel_pattern, get_plain<&Options::channel_pattern>, true},
+             "REGEX", "one file for each channel; the first group in REGEX matches the channel's name",
+             set_channel_pattern, get_plain<&Options::channel_pattern>,
+             {.label = "Channel in a file's name (regex)", .hint = "e.g. _(dapi|gfp)\\.", .commands = "ls", .names_files = true}},
   OptionSpec{"axes", Type::text, OptionScope::document, Effect::values, CacheKey::units,
              "LETTERS",
-             "the axes of arrays and TIFF pages, from N, T, Z, C, H and W, such as NCHW", set_axes, get_plain<&Options::axes>},
+             "the axes of arrays and TIFF pages, from N, T, Z, C, H and W, such as NCHW", set_axes, get_plain<&Options::axes>,
+             {.label = "Axes of arrays and TIFF pages", .hint = "e.g. NCHW", .commands = "ls clean"}},
   OptionSpec{"shape", Type::text, OptionScope::document, Effect::values, CacheKey::units,
              "AxBxC", "the shape of one flat row or of raw bytes, such as 3x32x32",
-             set_shape, get_shape},
+             set_shape, get_shape,
+             {.label = "Shape of a flat row or raw bytes", .hint = "e.g. 3x32x32", .commands = "ls clean", .separator = 'x'}},
   OptionSpec{"frames", Type::number, OptionScope::document, Effect::values, CacheKey::units,
              "N", "only N evenly spaced frames of each video (default: all)",
-             set_whole<&Options::frames, 1, limits::frames>, get_plain<&Options::frames>},
+             set_whole<&Options::frames, 1, limits::frames>, get_plain<&Options::frames>,
+             {.label = "Frames of each video", .hint = "all", .commands = "clean"}},
   OptionSpec{"color", Type::text, OptionScope::document, Effect::values, CacheKey::units,
-             "MODE",
-             "auto (default), rgb, gray, or bands for every stored sample, alpha too",
+             "MODE", "auto (default), rgb, gray, or bands for every stored sample, alpha too",
              [](Options& options, std::string_view value) { set_choice<color_names>(options.color, value); },
-             [](const Options& options) { return get_choice(color_names, options.color); }},
+             [](const Options& options) { return get_choice(color_names, options.color); },
+             {.label = "Channels", .commands = "ls clean", .choices = color_names, .is_common = true}},
   OptionSpec{"blend", Type::text, OptionScope::document, Effect::values, CacheKey::units,
-             "COLOR",
-             "composite transparent images over white, black, #rrggbb or R,G,B (default: drop alpha)",
-             set_blend, get_blend},
+             "COLOR", "composite transparent images over white, black, #rrggbb or R,G,B (default: drop alpha)",
+             set_blend, get_blend,
+             {.label = "Blend transparency over", .hint = "e.g. white or #808080", .separator = ','}},
   OptionSpec{"scale", Type::number, OptionScope::document, Effect::values, CacheKey::none,
              "X", "divide values by X (default: 255 for uint8, else 1)",
-             set_scale, get_number<&Options::scale>},
+             set_scale, get_number<&Options::scale>,
+             {.label = "Divide values by", .hint = "255 for 8 bits, else 1"}},
   OptionSpec{"stored", Type::flag, OptionScope::document, Effect::values, CacheKey::units,
              "", "count values as stored, without the file's own slope and intercept",
-             set_flag<&Options::stored>, get_plain<&Options::stored>},
+             set_flag<&Options::stored>, get_plain<&Options::stored>,
+             {.label = "Stored values, without slope and intercept"}},
   OptionSpec{"clip", Type::text, OptionScope::document, Effect::values, CacheKey::units,
-             "LO,HI", "clamp values to this range first, as a CT window does", set_clip, get_clip},
+             "LO,HI", "clamp values to this range first, as a CT window does", set_clip, get_clip,
+             {.label = "Clip values to a range", .hint = "e.g. -160,240", .separator = ','}},
   OptionSpec{"nodata", Type::number, OptionScope::document, Effect::values, CacheKey::units,
              "V|LO,HI|none",
-             "leave out samples stored as V, or as LO to HI (default: each file's own nodata value)", set_nodata, get_nodata},
+             "leave out samples stored as V, or as LO to HI (default: each file's own nodata value)", set_nodata, get_nodata,
+             {.label = "Leave out the value", .hint = "the file's nodata", .commands = "clean", .separator = ','}},
   OptionSpec{"background", Type::number, OptionScope::document, Effect::values, CacheKey::units,
              "V", "leave out pixels whose channels are all stored as V",
-             set_background, get_number<&Options::background>},
+             set_background, get_number<&Options::background>,
+             {.label = "Leave out the background", .hint = "e.g. 0"}},
   OptionSpec{"mask", Type::text, OptionScope::document, Effect::values, CacheKey::units,
-             "DIR",
-             "only pixels where the mask of the same path and stem in DIR is not zero",
-             set_text<&Options::mask>, get_plain<&Options::mask>},
+             "DIR", "only pixels where the mask of the same path and stem in DIR is not zero",
+             set_text<&Options::mask>, get_plain<&Options::mask>,
+             {.label = "Folder of masks", .hint = "e.g. ROOT/masks"}},
   OptionSpec{"foreground", Type::flag, OptionScope::document, Effect::values, CacheKey::units,
              "", "only pixels where the dataset's own label is above 0",
-             set_flag<&Options::foreground>, get_plain<&Options::foreground>},
+             set_flag<&Options::foreground>, get_plain<&Options::foreground>,
+             {.label = "Only pixels with a label above 0"}},
   OptionSpec{"channels_first", Type::flag, OptionScope::document, Effect::values, CacheKey::units,
              "", "NumPy arrays are N x C x H x W, or C x H x W",
-             set_flag<&Options::channels_first>, get_plain<&Options::channels_first>},
+             set_flag<&Options::channels_first>, get_plain<&Options::channels_first>,
+             {.label = "Arrays have their channels first", .commands = "ls clean"}},
   OptionSpec{"resize", Type::number, OptionScope::document, Effect::values, CacheKey::units,
              "N|WxH", "resize first, as torchvision does; N is the shorter side",
-             set_sides<&Preprocessing::resize>, get_sides<&Preprocessing::resize>},
+             set_sides<&Preprocessing::resize>, get_sides<&Preprocessing::resize>,
+             {.label = "Resize first", .hint = "e.g. 256", .commands = "attach", .separator = ',', .is_common = true}},
   OptionSpec{"crop", Type::number, OptionScope::document, Effect::values, CacheKey::units,
              "N|WxH", "then crop the centre, padding with zeros if need be",
-             set_sides<&Preprocessing::crop>, get_sides<&Preprocessing::crop>},
+             set_sides<&Preprocessing::crop>, get_sides<&Preprocessing::crop>,
+             {.label = "Then crop the centre", .hint = "e.g. 224", .commands = "attach", .separator = ',', .is_common = true}},
   OptionSpec{"interpolation", Type::text, OptionScope::document, Effect::values, CacheKey::units,
-             "NAME",
-             "bilinear (default), bicubic, lanczos, nearest, cv-linear or cv-area",
+             "NAME", "bilinear (default), bicubic, lanczos, nearest, cv-linear or cv-area",
              [](Options& options, std::string_view value) { set_choice<interpolation_names>(options.preprocessing.interpolation, value); },
-             [](const Options& options) { return get_choice(interpolation_names, options.preprocessing.interpolation); }},
+             [](const Options& options) { return get_choice(interpolation_names, options.preprocessing.interpolation); },
+             {.label = "Interpolation of the resize", .commands = "attach", .choices = interpolation_names}},
   OptionSpec{"exif", Type::flag, OptionScope::document, Effect::values, CacheKey::units,
              "", "turn images upright by their EXIF orientation first",
-             set_flag<&Options::exif>, get_plain<&Options::exif>},
+             set_flag<&Options::exif>, get_plain<&Options::exif>,
+             {.label = "Turn images upright by their EXIF orientation"}},
   OptionSpec{"group_by", Type::number, OptionScope::document, Effect::extras, CacheKey::containers,
              "DEPTH", "also the numbers of each folder at that depth",
-             set_whole<&Options::group_by, 1, 100>, get_plain<&Options::group_by>},
+             set_whole<&Options::group_by, 1, 100>, get_plain<&Options::group_by>,
+             {.label = "Group by folders at depth", .hint = "e.g. 1", .is_common = true}},
   OptionSpec{"histogram", Type::flag, OptionScope::document, Effect::extras, CacheKey::units,
              "", "also each channel's histogram",
-             set_flag<&Options::histogram>, get_plain<&Options::histogram>},
+             set_flag<&Options::histogram>, get_plain<&Options::histogram>,
+             {.label = "Histograms", .is_common = true}},
   OptionSpec{"quantiles", Type::numbers, OptionScope::document, Effect::extras, CacheKey::units,
              "Q,Q...", "also these quantiles, each from 0 to 1",
-             add_quantiles, get_plain<&Options::quantiles>},
+             add_quantiles, get_plain<&Options::quantiles>,
+             {.label = "Quantiles", .hint = "e.g. 0.02,0.98"}},
   OptionSpec{"covariance", Type::flag, OptionScope::document, Effect::extras, CacheKey::units,
              "", "also the covariance of the channels",
-             set_flag<&Options::covariance>, get_plain<&Options::covariance>},
+             set_flag<&Options::covariance>, get_plain<&Options::covariance>,
+             {.label = "Covariance of the channels"}},
   OptionSpec{"audit", Type::flag, OptionScope::document, Effect::extras, CacheKey::units,
              "", "also sizes, outliers, duplicates and clipping",
-             set_flag<&Options::audit>, get_plain<&Options::audit>},
+             set_flag<&Options::audit>, get_plain<&Options::audit>,
+             {.label = "Audit: sizes, outliers and duplicates", .is_common = true}},
   OptionSpec{"manifest", Type::flag, OptionScope::request, Effect::none, CacheKey::units,
              "", "also a table with a row for each image",
-             set_flag<&Options::manifest>, get_plain<&Options::manifest>},
+             set_flag<&Options::manifest>, get_plain<&Options::manifest>,
+             {.label = "Manifest: a table with a row for each image", .is_common = true}},
   OptionSpec{"strict", Type::flag, OptionScope::request, Effect::none, CacheKey::none,
              "", "fail if any image is left out",
-             set_flag<&Options::strict>, get_plain<&Options::strict>},
+             set_flag<&Options::strict>, get_plain<&Options::strict>,
+             {.label = "Fail if any image is left out"}},
   OptionSpec{"refresh", Type::flag, OptionScope::request, Effect::none, CacheKey::none,
              "", "decode every file again, and replace what the cache holds for it",
-             set_flag<&Options::refresh>, get_plain<&Options::refresh>},
+             set_flag<&Options::refresh>, get_plain<&Options::refresh>,
+             {.label = "Decode again, even if cached"}},
   OptionSpec{"threads", Type::number, OptionScope::process, Effect::none, CacheKey::none,
              "N", "workers (default: the cores that pixstat may use)",
-             set_whole<&Options::threads, 1, limits::threads>, get_plain<&Options::threads>},
+             set_whole<&Options::threads, 1, limits::threads>, get_plain<&Options::threads>,
+             {.commands = "clean serve"}},
   OptionSpec{"cache", Type::text, OptionScope::process, Effect::none, CacheKey::none,
              "DIR", "keep each file's sums in DIR, to decode only what changes",
-             set_text<&Options::cache>, get_plain<&Options::cache>},
+             set_text<&Options::cache>, get_plain<&Options::cache>,
+             {.commands = "clean serve"}},
 };
 // clang-format on
-
-const OptionSpec* find_spec(std::string_view name) {
-  const auto* const found =
-      std::find_if(specs.begin(), specs.end(), [&](const auto& spec) { return spec.name == name; });
-  return found == specs.end() ? nullptr : found;
-}
 
 void set_from_json(Options& options, const OptionSpec& spec, const Json& value) {
   const bool fits = spec.type == Type::flag ? value.is_boolean()
                                             : value.is_string() || (spec.type >= Type::number && value.is_number());
-  if (!fits) {
+  if (!fits && !(value.is_array() && spec.traits.separator != 0)) {
     constexpr std::array<std::string_view, 5> expected{"true or false", "a string", "strings", "a number", "numbers"};
     throw Error(Failure::usage, fmt::format("{} takes {}, not a JSON {}", spec.name,
                                             expected.at(static_cast<size_t>(spec.type)), value.type_name()));
   }
-  set_option(options, spec, value.is_string() ? value.get<std::string>() : value.dump(), spec.name);
+  set_option(options, spec, value_text(value, spec.traits.separator), spec.name);
 }
 
 }  // namespace
@@ -351,16 +380,32 @@ std::span<const OptionSpec> option_specs() {
   return specs;
 }
 
+const OptionSpec* find_option(std::string_view name) {
+  const auto* const found = std::ranges::find(specs, name, &OptionSpec::name);
+  return found == specs.end() ? nullptr : found;
+}
+
+std::string value_text(const Json& value, char separator) {
+  if (value.is_string()) return value;
+  if (!value.is_array() || separator == 0) return value.dump();
+  std::vector<std::string> parts;
+  for (const Json& part : value) parts.push_back(part.is_string() ? part.get<std::string>() : part.dump());
+  return fmt::format("{}", fmt::join(parts, std::string(1, separator)));
+}
+
 void set_option(Options& options, const OptionSpec& spec, std::string_view value, std::string_view shown_name) try {
   require(value.find('\0') == std::string_view::npos, "text without NUL");
   spec.set(options, value);
 } catch (const std::invalid_argument& expected) {
+  std::vector<Advice> advice;
+  if (spec.scope == OptionScope::document) advice = {{{{std::string(spec.name), ""}}, "without this option"}};
   throw Error(Failure::usage,
-              fmt::format("{} takes {}, not '{}'", shown_name, expected.what(), printable(value.substr(0, 80))));
+              fmt::format("{} takes {}, not '{}'", shown_name, expected.what(), printable(value.substr(0, 80))),
+              advice);
 }
 
 const OptionSpec& request_option(std::string_view name, std::vector<std::string> names) {
-  const OptionSpec* const found = find_spec(name);
+  const OptionSpec* const found = find_option(name);
   if (found != nullptr && found->scope == OptionScope::process) {
     throw Error(Failure::usage, fmt::format("{} is the server's to set, not a request's", name));
   }
@@ -417,9 +462,11 @@ Options options_from_json(const Json& json, OptionScope scope) {
   if (!json.is_object()) throw Error(Failure::usage, "options is not a JSON object");
   Options options;
   for (const auto& [name, value] : json.items()) {
-    const OptionSpec* const spec = scope == OptionScope::request ? &request_option(name) : find_spec(name);
+    const OptionSpec* spec = find_option(name);
+    if (scope == OptionScope::request || (scope == OptionScope::process && spec == nullptr))
+      spec = &request_option(name);
     if (spec == nullptr || value.is_null()) continue;
-    if ((spec->type == Type::texts || spec->type == Type::numbers) && value.is_array()) {
+    if (spec->repeats() && value.is_array()) {
       for (const Json& element : value) set_from_json(options, *spec, element);
     } else {
       set_from_json(options, *spec, value);

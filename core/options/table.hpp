@@ -37,7 +37,24 @@ enum class Effect {
 /// The cache entries that depend on an option. Each level includes the one before it.
 enum class CacheKey { none, containers, units };
 
-/// The one definition of an option, for the command line, its help, queries, JSON requests and the document.
+/// The columns of an option that most rows leave empty.
+struct OptionTraits {
+  /// What the page's form calls it, and what its field shows while it is empty.
+  std::string_view label;
+  std::string_view hint;
+  /// The commands besides scan that take it, with spaces between them.
+  std::string_view commands;
+  /// All its values, if they are a few words. The first is the default.
+  std::span<const std::string_view> choices;
+  /// It joins the parts of one value, which JSON may give as an array.
+  char separator = 0;
+  /// It may hold paths, which must not reach a model's release.
+  bool names_files = false;
+  /// The page's form shows it without a click.
+  bool is_common = false;
+};
+
+/// The one definition of an option, for the command line, its help, queries, JSON requests, the page and the document.
 struct OptionSpec {
   enum class Type { flag, text, texts, number, numbers };
 
@@ -53,11 +70,17 @@ struct OptionSpec {
   void (*set)(Options& options, std::string_view value);
   /// Null at the default.
   Json (*get)(const Options& options);
-  /// It may hold paths, which must not reach a model's release.
-  bool names_files = false;
+  OptionTraits traits;
+
+  bool repeats() const { return type == Type::texts || type == Type::numbers; }
 };
 
 std::span<const OptionSpec> option_specs();
+/// Null if there is none.
+const OptionSpec* find_option(std::string_view name);
+
+/// A value in JSON, as it would be typed. The parts of an array are joined by `separator`, unless that is 0.
+std::string value_text(const Json& value, char separator = 0);
 
 /// Sets an option from its text; a repeatable one gains a value. Errors call it `shown_name`. Throws Error.
 void set_option(Options& options, const OptionSpec& spec, std::string_view value, std::string_view shown_name);
@@ -78,7 +101,7 @@ Json options_to_json(const Options& options, OptionScope scope);
 std::string describe_differences(const Options& first, const Options& second);
 /// Equal only for equal options. JSON text is not, where a name is not UTF-8.
 std::string options_key(const Options& options, OptionScope scope);
-/// A request may hold only options that it may set. In a document, unknown ones are ignored. Throws Error.
+/// A request may hold only options that it may set. Only in a document are unknown ones ignored. Throws Error.
 Options options_from_json(const Json& json, OptionScope scope);
 
 }  // namespace pixstat::inline options

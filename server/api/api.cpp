@@ -87,7 +87,7 @@ http::Response problem_for(const Error& error) {
   constexpr std::array<unsigned, 7> status_by_failure{400, 404, 403, 422, 503, 429, 500};
   const bool is_temporary = error.failure() == Failure::busy || error.failure() == Failure::cancelled;
   return http::problem(status_by_failure.at(static_cast<size_t>(error.failure())), error.what(),
-                       is_temporary ? http::Fields{{"Retry-After", "5"}} : http::Fields(), error.exclude());
+                       is_temporary ? http::Fields{{"Retry-After", "5"}} : http::Fields(), error.advice());
 }
 
 http::Response problem_for_exception() {

@@ -14,10 +14,18 @@ namespace {
 Json schema_of(const OptionSpec& spec) {
   using enum OptionSpec::Type;
   if (spec.type == flag) return {{"type", "boolean"}};
-  if (spec.type == texts || spec.type == numbers) {
-    return {{"type", "array"}, {"items", {{"type", spec.type == texts ? "string" : "number"}}}};
-  }
+  if (spec.repeats()) return {{"type", "array"}, {"items", {{"type", spec.type == texts ? "string" : "number"}}}};
   return {{"type", spec.type == number ? Json::array({"number", "string"}) : Json("string")}};
+}
+
+/// What the page's form needs beside the type.
+Json field_of(const OptionSpec& spec) {
+  const OptionTraits& traits = spec.traits;
+  Json field{{"description", spec.help}, {"title", traits.label}};
+  if (!traits.choices.empty()) field["enum"] = std::vector(traits.choices.begin(), traits.choices.end());
+  if (!traits.hint.empty()) field["x-hint"] = traits.hint;
+  if (traits.is_common) field["x-common"] = true;
+  return field;
 }
 
 void move_references(Json& schema, const std::string& base) {
@@ -44,7 +52,7 @@ std::string describe_api() {
       api["paths"]["/v1/stats"][method]["parameters"].push_back(
           {{"name", spec.name}, {"in", "query"}, {"description", spec.help}, {"schema", schema}});
     }
-    schema["description"] = spec.help;
+    schema.update(field_of(spec));
     api["components"]["schemas"]["Options"]["properties"][spec.name] = std::move(schema);
   }
   return json_text(api);

@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 
 #include "core/base/text.hpp"
@@ -25,6 +27,13 @@ StatsRequest read_request(const http::Request& request, const Roots& roots) {
   return parsed;
 }
 
+/// The request of the job that keeps an upload's manifest.
+std::string as_job_request(const ScanRequest& upload) {
+  return json_text({{"sources", Json::array({upload.sources.front().label})},
+                    {"options", options_to_json(upload.options, OptionScope::request)},
+                    {"upload", true}});
+}
+
 }  // namespace
 
 http::Admission admit_stats_body(const http::Request& request) {
@@ -41,12 +50,16 @@ http::Admission admit_stats_body(const http::Request& request) {
 
 void answer_stats(const Call& call) {
   StatsRequest parsed = read_request(*call.request, call.backend.roots);
-  if (parsed.scan.options.manifest)
-    throw Error(Failure::usage, "only a job has a manifest; send this request to POST /v1/jobs");
-  const auto answer = [call, format = parsed.format](const Ending& ending) {
+  if (parsed.scan.options.manifest && !parsed.scan.is_upload())
+    throw Error(Failure::usage, "a job keeps the manifest of a dataset; send this request to POST /v1/jobs");
+  const auto answer = [call, format = parsed.format,
+                       job = parsed.scan.is_upload() ? as_job_request(parsed.scan) : ""](const Ending& ending) {
     try {
-      call.respond(ending.error ? problem_for(*ending.error)
-                                : apply_if_none_match(result_response(ending.document, format), *call.request));
+      http::Response response = ending.error
+                                    ? problem_for(*ending.error)
+                                    : apply_if_none_match(result_response(ending.document, format), *call.request);
+      if (ending.manifest) response.headers.emplace_back("Pixstat-Job", call.backend.jobs.adopt(job, ending));
+      call.respond(std::move(response));
     } catch (const std::exception&) {
       call.respond(problem_for_exception());
     }

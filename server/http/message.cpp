@@ -4,7 +4,7 @@
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 
-#include "core/base/json.hpp"
+#include "core/options/advice_json.hpp"
 
 namespace pixstat::http {
 namespace {
@@ -22,9 +22,9 @@ std::string_view Request::header(std::string_view name) const {
   return {};
 }
 
-Response problem(unsigned status, std::string_view detail, Fields headers, const std::vector<std::string>& exclude) {
+Response problem(unsigned status, std::string_view detail, Fields headers, const std::vector<Advice>& advice) {
   Json body{{"type", "about:blank"}, {"title", reason_for(status)}, {"status", status}, {"detail", detail}};
-  if (!exclude.empty()) body["exclude"] = exclude;
+  write_advice(advice, body);
   return {status, "application/problem+json", json_text(body), std::move(headers)};
 }
 

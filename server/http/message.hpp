@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "pixstat/error.hpp"
+
 namespace pixstat::inline fs {
 class Pipe;
 }
@@ -43,9 +45,8 @@ struct Response {
   std::string cause;
 };
 
-/// An error response in the format of RFC 9457. `exclude` is as in Error.
-Response problem(unsigned status, std::string_view detail, Fields headers = {},
-                 const std::vector<std::string>& exclude = {});
+/// An error response in the format of RFC 9457.
+Response problem(unsigned status, std::string_view detail, Fields headers = {}, const std::vector<Advice>& advice = {});
 
 /// The status line and the headers. A stream is chunked with keep-alive; otherwise it ends when the connection closes.
 std::string head_of(const Response& response, bool keep_alive);

@@ -173,6 +173,17 @@ Job Jobs::submit(std::string request) {
   return job;
 }
 
+std::string Jobs::adopt(std::string request, const Ending& ending) try {
+  const std::lock_guard lock(write_mutex_);
+  Job job{.id = new_id(), .request = std::move(request), .created_ms = now_ms(), .error = ending.error};
+  ending.manifest->read([&](const ManifestRow& row) { job.images += row.status == UnitStatus::used ? 1 : 0; });
+  end(job, job.error ? JobStatus::failed : JobStatus::done, ending.document, ending.manifest.get());
+  expire();
+  return job.id;
+} catch (const SQLite::Exception& error) {
+  throw store_failed(error);
+}
+
 void Jobs::on_start(const std::string& id) try {
   const std::lock_guard lock(write_mutex_);
   const auto entry = entries_.find(id);

@@ -28,6 +28,8 @@ class Jobs {
 
   // These block on disk I/O, and throw Error.
   Job submit(std::string request);
+  /// Stores a scan that has ended without being a job, so that its manifest can be fetched. Returns its ID.
+  std::string adopt(std::string request, const Ending& ending);
   /// A job that has ended stays as it is.
   Job cancel(const std::string& id);
   std::string result(const std::string& id);

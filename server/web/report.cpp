@@ -8,6 +8,7 @@
 
 #include "core/base/base64.hpp"
 #include "core/base/text.hpp"
+#include "core/document/json_fields.hpp"
 #include "core/export/normalization.hpp"
 #include "core/export/values.hpp"
 #include "core/release/sha256.hpp"
@@ -28,6 +29,7 @@ Json snippets_for(const Document& document) {
       const Export result = export_to(target, normalization);
       snippet["text"] = result.body;
       snippet["warnings"] = result.warnings;
+      if (result.numbers) snippet["numbers"] = numbers_to_json(result.numbers);
     } catch (const Error& error) {
       snippet["error"] = error.what();
     }
@@ -64,6 +66,7 @@ std::string view_text(std::string_view document, std::string_view what, ReportTh
   Json json = parse_document(document, what);
   const Document parsed = document_from_json(json, what);
   json.erase("state");
+  json["warnings"] = column(parsed.warnings, write_warning);  // A stored document may have its advice in other keys.
   Json view{{"version", version},
             {"document", std::move(json)},
             {"values", describe_values(parsed)},

@@ -5,7 +5,18 @@ type PerChannel = (number | null)[];
 type ScanOptions = Record<string, string | number | boolean | (string | number)[]>;
 
 /** An option, as the API describes it. */
-interface OptionSchema { type: string | string[]; items?: { type: string }; description: string }
+interface OptionSchema {
+  type: string | string[];
+  items?: { type: string };
+  title: string;
+  description: string;
+  enum?: string[];
+  "x-hint"?: string;
+  "x-common"?: boolean;
+}
+
+interface Advice { options: Record<string, ScanOptions[string] | null>; note: string }
+interface Fault { detail: string; advice?: Advice[]; exclude?: string[] }
 
 interface Spread { mean: PerChannel; std: PerChannel }
 interface NamedSpread extends Spread { name: string }
@@ -52,7 +63,7 @@ interface Stats extends Spread {
   series?: Series[];
   skipped_files?: { path: string; what: string }[];
   problems: { path: string; kind: string; message: string }[];
-  warnings: { kind: string; message: string; exclude?: string[]; options?: ScanOptions }[];
+  warnings: { kind: string; message: string; advice?: Advice[] }[];
   options: ScanOptions;
   dataset: { sources: string[]; fingerprint: string };
   groups?: Record<string, Spread & { images: { used: number } }>;
@@ -78,7 +89,7 @@ interface Live {
   actions?: HTMLElement[];
   thumbnail?: (path: string) => HTMLElement;
   /** A button that scans again with these options added. */
-  rescan?: (label: string, options: ScanOptions) => HTMLElement;
+  rescan?: (label: string, options: Advice["options"]) => HTMLElement;
 }
 
 interface Job {
@@ -89,7 +100,8 @@ interface Job {
   created: string;
   ended?: string;
   progress: { images: number; bytes: number; total_bytes: number | null; seconds: number };
-  error?: { detail: string; exclude?: string[] };
+  error?: Fault;
+  upload?: boolean;
 }
 
 interface Dataset { name: string; path: string; type: "folder" | "container" }

@@ -27,7 +27,7 @@ def test_a_wrong_field_is_marked_until_it_is_changed(page, server):
     page.enter("nodata", "black")
     page.click("More options")
     page.click("Scan common/night")
-    page.find("[role=alert]", "“Leave out the value” takes a number, LO,HI with LO below HI, or none, not 'black'")
+    page.find("[role=alert]", "nodata takes a number, LO,HI with LO below HI, or none, not 'black'")
     assert marked(page) == ["nodata"]
     page.enter("nodata", "0")
     assert not marked(page) and not page.all("[role=alert]")
@@ -39,11 +39,18 @@ def test_a_scan_that_needs_an_option_returns_to_the_form_with_its_file(page, sit
     page.open(f"{server.url}/#/?path=data").find(".entries button")
     page.drop(site.data / "two.npz") if is_dropped else page.click("two.npz")
     page.click("two.npz", "#start")
-    page.find("form [role=alert]", "“Array, column or feature”")
+    page.find("form [role=alert]", "holds 2 arrays of images")
     assert marked(page) == ["key"]
-    page.enter("key", "b")
-    page.click("two.npz", "#start:enabled")
+    page.click("Scan with --key b")
     assert [row[1] for row in page.rows("#numbers")] == ["1.0000"] * 3
+
+
+def test_an_upload_has_its_manifest(page, server, common):
+    page.open(server.url).find("[name=manifest]").click()
+    page.drop(common / "night/0.png")
+    page.click("0.png", "#start")
+    page.find("#result .heading", "Download manifest")
+    assert len(server.get(f"/v1/jobs/{server.jobs()[0]['id']}/manifest").body.splitlines()) == 2
 
 
 def test_a_failed_job_opens_in_the_form(page, server):

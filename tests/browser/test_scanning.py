@@ -27,7 +27,7 @@ def test_options_reach_the_scan_and_a_wrong_one_is_named(page, server):
     page.open(f"{server.url}/#/?path=common/photos")
     page.enter("resize", "huge")
     page.click("Scan common/photos")
-    page.find("[role=alert]", "“Resize first” takes N or WxH")
+    page.find("[role=alert]", "resize takes N or WxH")
     page.enter("resize", "16")
     page.click("Audit", "label")
     page.click("More options")
@@ -139,7 +139,7 @@ def test_a_refused_upload_says_why(page, server, common):
     # This one is refused while most of it is still unsent.
     page.enter("resize", "huge")
     upload(page, server, common / "endless.tar.gz")
-    page.find("[role=alert]", "Resize first")
+    page.find("[role=alert]", "resize takes")
 
 
 def test_a_wrong_token_is_asked_for_again_and_the_right_one_opens_everything(page, site, common):

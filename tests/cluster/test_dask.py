@@ -54,6 +54,15 @@ def test_a_second_scan_sees_new_files_and_most_shards_may_be_empty(site, client)
         assert results(pixstat.dask.scan(client, site.data, shards=33).document) == results(site.scan("data"))
 
 
+@pytest.mark.parametrize("name, shards", [("m.csv", 20), ("m.jsonl", 2)])
+def test_the_manifest_has_the_local_rows(site, client, name, shards):
+    source = site.folder / "common/many"
+    site.scan(source, audit=True, manifest=f"local-{name}")
+    pixstat.dask.scan(client, source, shards=shards, manifest=site.folder / name, quiet=True)
+    local, joined = (sorted((site.folder / each).read_text().splitlines()) for each in (f"local-{name}", name))
+    assert joined == local
+
+
 def test_strict_judges_the_whole(site, client):
     samples.write(site.data, samples.images(3) | {"odd.tif": samples.encoded(Image.new("F", (2, 2)), "TIFF")})
     for shards in (1, 3, 16):
@@ -64,7 +73,7 @@ def test_strict_judges_the_whole(site, client):
 def test_errors_keep_their_type_and_message(site, client):
     with pytest.raises(pixstat.ScanError, match="no images in"):
         pixstat.dask.scan(client, site.data)
-    with pytest.raises(pixstat.UsageError, match="did you mean --color"):
+    with pytest.raises(pixstat.UsageError, match="did you mean color"):
         pixstat.dask.scan(client, site.data, colour="gray")
     for options in ({"shard": (0, 2)}, {"shards": 0}, {"sample": 5}):
         with pytest.raises(pixstat.UsageError, match="shard"):

@@ -152,5 +152,5 @@ def test_a_file_that_is_missing_or_cut_gives_no_result(site, large):
 
 
 def test_the_programs_refusal_is_not_hidden_by_the_broken_pipe(large):
-    with pytest.raises(pixstat.UsageError, match="did you mean --color"):
+    with pytest.raises(pixstat.UsageError, match="did you mean color"):
         pixstat.scan_parquet(large, colour="gray")

@@ -285,7 +285,7 @@ def test_the_column_is_found_or_asked_for(site, name):
     for feature in ({"_type": "Image"}, [{"_type": "Image"}], {"_type": "List", "feature": {"_type": "Image"}}):
         assert numbers(site.scan(put(site, name, table({"photo": feature}, **columns)))) == first
     source = put(site, name, table(**columns))
-    assert "choose one: --key photo, --key thumb" in refusal(site, source)
+    assert all(f"--key {key}\n" in refusal(site, source) for key in ("photo", "thumb"))
     assert "has no column 'image'" in refusal(site, source, "--key", "image")
     assert "neither images nor their paths" in refusal(site, source, "--key", "id")
     assert numbers(site.scan(source, key="thumb")) == second

@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 
+#include "core/base/advice.hpp"
 #include "core/document/state.hpp"
 #include "tests/support/image_writers.hpp"
 #include "tests/support/scratch.hpp"
@@ -29,7 +30,7 @@ TEST_CASE("a pixstat/1 document opens whole", "[document]") {
   CHECK(document.channels[1].count == 8);
   CHECK(document.options.scale == 10);
   CHECK(document.problems.at(0).kind == ProblemKind::not_an_image);
-  CHECK(document.warnings.at(0).exclude == Paths{"masks/*"});
+  CHECK(excluded_by(document.warnings.at(0).advice) == Paths{"masks/*"});
   CHECK(document.state->counted.totals.kinds.at({Family::rgb, 3, SampleType::uint8}).channels.at(2).moments ==
         Moments{4, 80, 0});
   CHECK(write_document(document) == version_1());

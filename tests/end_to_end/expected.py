@@ -68,6 +68,14 @@ def problems(document):
     return {problem["path"]: problem["kind"] for problem in document["problems"]}
 
 
+def advised(warning):
+    """The flags of each piece of its advice."""
+    return [
+        [f"--{name.replace('_', '-')}={one}" for name, value in each["options"].items() for one in np.ravel(value)]
+        for each in warning["advice"]
+    ]
+
+
 def warnings(document):
     return [warning["kind"] for warning in document["warnings"]]
 

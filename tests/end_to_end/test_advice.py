@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import subprocess
 
 import numpy as np
 import pytest
@@ -29,7 +30,8 @@ def advice(document):
 
 
 def commands(errors):
-    return [shlex.split(line)[1:] for line in errors.splitlines() if line.lstrip().startswith("pixstat ")]
+    lines = [line for line in errors.splitlines() if line.lstrip().startswith("pixstat ")]
+    return [shlex.split(line, comments=True)[1:] for line in lines]
 
 
 DEPTH = marked(random().uniform(1500, 20000, SHAPE), 0, 0.7, "u2")
@@ -161,6 +163,48 @@ def test_the_command_is_the_users_own(pixstat, typed, advised):
         pixstat.write(as_files(DEPTH, folder))
     assert commands(pixstat.command(*typed)[1]) == [advised]
     assert pixstat.command(*advised)[1] == ""
+
+
+CUBE = w.noise((6, 96, 96), "u1")
+TWO = w.npz(**{"it's": w.noise((2, 8, 8, 3), "u1"), "b": w.noise((5, 8, 8, 3), "u1")})
+
+
+@pytest.mark.parametrize(
+    "name, content, flags, counts",
+    [
+        ("0.npy", w.npy(CUBE), [], [(6, 1), (1, 6), (1, 1)]),
+        ("0.npy", w.npy(CUBE), ["--axes", "NCHW"], [(6, 1), (1, 6), (1, 1)]),
+        ("0.npy", w.npy(w.noise((2, 3, 4, 8, 8), "u1")), ["--channels-first"], [(2, 8), (2, 3), (2, 4)]),
+        ("rows.npy", w.npy(w.noise((20, 192), "u1")), ["--shape", "5x5"], [(20, 3), (20, 3)]),
+        ("rows.npy", w.npy(w.noise((20, 64), "u1")), ["--axes", "NCHW"], [(1, 1), (20, 1)]),
+        ("two.npz", TWO, [], [(2, 3), (5, 3)]),
+        ("two.npz", TWO, ["--key=c"], [(2, 3), (5, 3)]),
+    ],
+    ids=lambda value: "" if isinstance(value, bytes) else None,
+)
+def test_each_answer_to_a_question_is_a_command_that_works(pixstat, name, content, flags, counts):
+    errors = pixstat.write({name: content}).command(name, *flags, code=1)[1]
+    documents = [pixstat.scan(*command) for command in commands(errors)]
+    assert [(each["images"]["used"], len(each["channels"])) for each in documents] == counts
+
+
+def test_a_shell_reads_the_command_whatever_the_names(pixstat):
+    name = "a\n\x1b'\\$(b)"
+    errors = pixstat.write(as_files(DEPTH, name)).command(name)[1]
+    script = f'pixstat() {{ printf "%s\\0" "$@"; }}\n{errors.splitlines()[-1]}'
+    assert subprocess.check_output(["bash", "-c", script], text=True).split("\0") == [name, "--nodata", "0", ""]
+    assert "\x1b" not in errors
+
+
+def test_a_command_is_advised_only_of_its_own_options(pixstat):
+    pixstat.write({"0.npy": w.npy(CUBE)})
+    assert commands(pixstat.command("ls", "0.npy", code=1)[1])[1] == ["ls", "0.npy", "--axes", "CHW"]
+    ink = np.zeros((24, 24, 4), "u1")
+    ink[:12, :, 3] = 255
+    pixstat.write({"ink.png": w.png_of(ink)})
+    assert commands(pixstat.command("ink.png")[1]) == [["ink.png", "--blend", "white"]]
+    errors = pixstat.command("clean", "ink.png", "-o", "keep.txt", "--keep=blank")[1]
+    assert "lies in alpha" in errors and commands(errors) == []
 
 
 @pytest.mark.parametrize("dtype, text", [("u1", "-5,9.5"), ("i2", "2.5,9"), ("f2", "3,9"), ("f4", "3,9")])

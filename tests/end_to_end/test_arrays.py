@@ -1,12 +1,11 @@
 import gzip
 import itertools
 import re
-import shlex
 
 import numpy as np
 import pytest
 import writers as w
-from expected import answer, assert_is_of, pillow, problems, warnings
+from expected import advised, answer, assert_is_of, pillow, problems, warnings
 
 STACK = w.noise((5, 6, 7, 3))
 
@@ -67,7 +66,8 @@ def test_a_stack_that_may_be_a_hyperspectral_scene_earns_a_warning(pixstat):
 def test_npz_takes_its_only_images_or_the_key(pixstat):
     assert_is_of(pixstat.one(w.npz(labels=w.noise((5, 1)), images=STACK), name="one.npz"), *STACK)
     pixstat.write({"two.npz": w.npz(train=STACK, val=STACK[:2], y=w.noise((5,)))})
-    assert "--key train for (5, 6, 7, 3), --key val for (2, 6, 7, 3)" in pixstat.refusal("two.npz")
+    for key, shape in {"train": (5, 6, 7, 3), "val": (2, 6, 7, 3)}.items():
+        assert f"--key {key}  # the array of the shape {shape}" in pixstat.refusal("two.npz")
     assert_is_of(pixstat.scan("two.npz", "--key", "val"), *STACK[:2])
     assert "has no array 'test'; it holds train" in pixstat.refusal("two.npz", "--key", "test")
 
@@ -176,11 +176,12 @@ def test_a_few_large_planes_in_a_file_without_a_number_are_gray_images(pixstat):
 def test_slices_need_their_axes(pixstat):
     slices = w.noise((3, 20, 30))
     pixstat.write({f"d/{i}.npy": w.npy(one) for i, one in enumerate(slices)})
-    assert "add --axes HW" in pixstat.write({"d/y.npy": w.npy(np.arange(3))}).refusal("d")
+    assert "--axes HW  # 1 image of 20 x 30" in pixstat.write({"d/y.npy": w.npy(np.arange(3))}).refusal("d")
     assert_is_of(pixstat.scan("d", "--axes", "HW"), *slices)
-    assert "but --axes CHW names 3 axes; use --axes HW" in pixstat.refusal("d", "--axes", "CHW")
+    assert "but --axes CHW names 3 axes\n" in (refusal := pixstat.refusal("d", "--axes", "CHW"))
+    assert "--axes HW  # 1 image of 20 x 30" in refusal
     photo = w.noise((20, 30), seed=1)
-    assert "add --axes HW" in pixstat.write({"e/a.png": w.png_of(photo)}).scan()["warnings"][0]["message"]
+    assert pixstat.write({"e/a.png": w.png_of(photo)}).scan()["warnings"][0]["options"] == {"axes": "HW"}
     assert_is_of(pixstat.scan(".", "--axes", "HW"), photo, *slices)
 
 
@@ -271,4 +272,4 @@ def test_only_images_with_a_decoder_displace_arrays(pixstat, other, counted):
 
 def test_the_advice_for_arrays_beside_images_works(pixstat):
     [warning] = pixstat.write({"a.png": w.png(), "x.NPY.gz": gzip.compress(w.npy(STACK))}).scan()["warnings"]
-    assert_is_of(pixstat.scan(".", *shlex.split(re.search(r"--include \S+", warning["message"])[0])), *STACK)
+    assert_is_of(pixstat.scan(".", *advised(warning)[0]), *STACK)

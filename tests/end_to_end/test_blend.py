@@ -104,7 +104,7 @@ def test_a_picture_in_alpha_is_advised(pixstat, mode, ink, color):
     document = pixstat.one(sketch(ink, mode))
     assert max(document["std"]) < 0.02
     assert (warnings(document), document["warnings"][0]["options"]) == (["picture_in_alpha"], {"blend": color})
-    assert pixstat.command("image")[1].endswith(f"\n  pixstat image --blend {color}\n")
+    assert pixstat.command("image")[1].endswith(f"\n  pixstat image --blend {color}  # the picture as it is seen\n")
     assert warnings(pixstat.scan("image", "--blend", color)) == warnings(pixstat.scan("image", "--color=bands")) == []
 
 

@@ -193,11 +193,10 @@ def test_members_of_containers_are_listed_and_read_back(pixstat, source):
     assert [each["path"] for each in pixstat.scan(source, "--list", "keep.txt")["problems"]] == ["a.tar/gone.png"]
 
 
-def test_a_source_named_clean_is_still_scanned(pixstat):
-    pixstat.write({"clean/0.png": as_png(photo(0))})
-    assert pixstat.scan("clean")["images"]["used"] == 1
-    pixstat.write({"noisy/0.png": as_png(photo(1))})
-    assert pixstat.scan("clean", "noisy", "-o", "stats.json")["images"]["used"] == 2
+def test_a_folder_named_clean_does_not_change_the_command(pixstat):
+    pixstat.write({"clean/0.png": as_png(photo(0)), "noisy/0.png": as_png(photo(1))})
+    assert "./clean" in pixstat.command("clean", code=2)[1]
+    assert pixstat.scan("./clean", "noisy")["images"]["used"] == 2
     assert cleaned(pixstat, source="noisy")[1] == {"0.png"}
 
 

@@ -392,4 +392,4 @@ def test_several_paddings_get_no_command_that_leaves_one_in(pixstat):
         frames[:, :12] = padding
         pixstat.write({f"{-padding}.dcm": dicom(frames, PixelPaddingValue=("SS", padding))})
     [warning] = pixstat.scan()["warnings"]
-    assert "options" not in warning and "--nodata=-3024,-2000" in warning["message"]
+    assert warning["advice"] == [{"options": {"nodata": "-3024,-2000"}, "note": "if no measurement lies between them"}]

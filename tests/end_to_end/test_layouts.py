@@ -2,12 +2,11 @@
 
 import json
 import random
-import shlex
 
 import numpy as np
 import pytest
 import writers as w
-from expected import assert_is_of, exact, pillow, warnings
+from expected import advised, assert_is_of, exact, pillow, warnings
 from PIL import Image
 
 SIZE = (48, 64)
@@ -49,11 +48,6 @@ def gray(seed):
 
 def roles(document):
     return [(one["role"], one["images"]) for one in document.get("series", [])]
-
-
-def advice(warning):
-    """The flags in a warning, as a shell would split them."""
-    return shlex.split(warning["message"].split(" add ")[1].split(", or ")[0].split(" if ")[0])
 
 
 @pytest.mark.parametrize(
@@ -126,7 +120,7 @@ def test_split_evidence_counts_and_its_advice_works(pixstat, labels, first, make
     write(pixstat, series("images/{}.png", photo) | series(labels, make, first))
     document = pixstat.scan("data")
     assert (document["images"]["used"], warnings(document)) == (2 * COUNT, ["masks"])
-    fixed = pixstat.scan("data", *advice(document["warnings"][0]))
+    fixed = pixstat.scan("data", *advised(document["warnings"][0])[0])
     assert_is_of(fixed, *map(photo, range(COUNT)))
     assert warnings(fixed) == []
 
@@ -138,8 +132,8 @@ def test_the_advice_on_splits_takes_every_training_image_and_no_label(pixstat, p
             write(pixstat, {f"{parent}/{split}/0.png": file_of(".png", photo(len(split)))})
         write(pixstat, {f"ann_dir/{split}/0.png": file_of(".png", blob(0))})
     [warning] = [warning for warning in pixstat.scan("data")["warnings"] if warning["kind"] == "splits"]
-    assert "ann_dir" not in warning["message"]
-    assert_is_of(pixstat.scan("data", *advice(warning)), *[photo(5)] * len(parents))
+    assert "ann_dir" not in str(warning)
+    assert_is_of(pixstat.scan("data", *advised(warning)[0]), *[photo(5)] * len(parents))
 
 
 def test_a_damaged_label_is_no_failure(pixstat):
@@ -190,7 +184,7 @@ def test_wells_are_not_bands_and_the_advice_works(pixstat):
     write(pixstat, {f"plate_{row}0{i}.png": file_of(".png", gray(i)) for row in "ABC" for i in (1, 2)})
     document = pixstat.scan("data")
     assert (document["channels"], warnings(document)) == (["gray"], ["band_files"])
-    assert warnings(pixstat.scan("data", *advice(document["warnings"][0]))) == []
+    assert warnings(pixstat.scan("data", *advised(document["warnings"][0])[0])) == []
 
 
 def test_a_pattern_that_is_wrong_says_so(pixstat):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import volume_writers as v
 import writers as w
-from expected import exact, pixels_of, warnings
+from expected import advised, exact, pixels_of, warnings
 
 SHARES = [0, 0.001, 0.07, 0.1, 0.25, 1 / 3, 0.5, 0.55, 0.999, 1]
 QUANTILES = "--quantiles=" + ",".join(map(str, SHARES))
@@ -65,10 +65,10 @@ def test_groups_whose_names_are_not_utf8_lose_no_images(pixstat):
 @pytest.mark.parametrize(
     "folders, hint",
     [
-        ("train val", "--include train,"),
-        ("images/train2017 images/val2017", "--group-by 2"),
-        ("seg_train/a seg_test/a", "--include seg_train,"),
-        ("Training Testing", "--include Training,"),
+        ("train val", "--include=train"),
+        ("images/train2017 images/val2017", "--group-by=2"),
+        ("seg_train/a seg_test/a", "--include=seg_train"),
+        ("Training Testing", "--include=Training"),
         ("val test", None),
         ("a/train b/test", None),
         ("restraint contest", None),
@@ -80,7 +80,7 @@ def test_splits_hint(pixstat, folders, hint):
     document = pixstat.scan()
     assert warnings(document) == (["splits"] if hint else [])
     if hint:
-        assert hint in document["warnings"][0]["message"]
+        assert [hint] in advised(document["warnings"][0])
         assert warnings(pixstat.scan(".", "--group-by", "1")) == ["splits"]
 
 

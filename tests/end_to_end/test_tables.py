@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import writers as w
-from expected import answer, assert_is_of, pillow, problems, warnings
+from expected import advised, answer, assert_is_of, pillow, problems, warnings
 
 IMAGES = w.noise((5, 8, 8))
 ROWS = IMAGES.reshape(5, 64).tolist()
@@ -104,8 +104,7 @@ def test_pixels_beside_images_are_skipped_with_advice_that_works(pixstat):
     for source in in_folder_and_tar(pixstat, {"a.png": w.png(), "train.csv": FORMS["named"]}):
         document = pixstat.scan(source)
         assert_is_of(document, pillow(w.png()))
-        advice = re.search(r"--include \S+", document["warnings"][0]["message"])[0]
-        assert_is_of(pixstat.scan(source, *shlex.split(advice)), *IMAGES)
+        assert_is_of(pixstat.scan(source, *advised(document["warnings"][0])[0]), *IMAGES)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_a_graded_band_is_counted(pixstat, dtype, tags, planes):
     samples = w.noise((19, 21, 4), dtype)
     stored = samples if planes == "contig" else np.moveaxis(samples, 2, 0)
     assert_is_of(document := pixstat.one(marked(stored, tags, planarconfig=planes)), samples)
-    assert warnings(document) == ["alpha_counted"] and "--color rgb" in document["warnings"][0]["message"]
+    assert warnings(document) == ["alpha_counted"] and document["warnings"][0]["options"] == {"color": "rgb"}
     assert_is_of(document := pixstat.scan("image", "--color", "rgb"), samples[..., :3])
     assert warnings(document) == []
 

@@ -1,10 +1,8 @@
-import re
-
 import numpy as np
 import pytest
 import tifffile
 import writers as w
-from expected import problems, warnings
+from expected import advised, problems, warnings
 
 ZCHW = w.noise((4, 2, 9, 11), "u2")
 
@@ -90,7 +88,7 @@ def test_the_advice_for_unexplained_pages_works(pixstat):
     pages = w.noise((5, 9, 11))
     pixstat.write({"a.tif": plain_pages(pages)})
     (warning,) = pixstat.scan()["warnings"]
-    bands, slices = (pixstat.scan(".", *advice.split()) for advice in re.findall(r"--axes [A-Z]+", warning["message"]))
+    bands, slices = (pixstat.scan(".", *flags) for flags in advised(warning))
     assert_has(bands, pages, 0)
     assert_has(slices, pages, None)
     assert warnings(bands) == warnings(slices) == []

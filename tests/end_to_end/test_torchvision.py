@@ -73,7 +73,7 @@ def test_a_torchvision_root(pixstat, folder, train, test, labels, meta):
     unpacked = pixstat.write(files).scan()
     assert_is_of(unpacked, *IMAGES)
     assert (warnings(unpacked), problems(unpacked), unpacked["images"]["skipped"]) == (["splits"], {}, 2)
-    assert f"--include {folder}/{train}" in unpacked["warnings"][0]["message"]
+    assert unpacked["warnings"][0]["advice"][0]["options"]["include"][0].startswith(f"{folder}/{train}")
 
     pixstat.write({"cifar.tar.gz": gzip.compress(w.tar(files))})
     assert answer(pixstat.scan("cifar.tar.gz")) == answer(unpacked)

@@ -2,7 +2,6 @@
 
 import io
 import json
-import shlex
 import socket
 import struct
 import tarfile
@@ -10,7 +9,7 @@ import tarfile
 import numpy as np
 import pytest
 from clips import AV1, H264, HEVC, VP9, assert_is_of_clips, clip, ffmpeg, frames_of, picked
-from expected import assert_is_of, preprocessed, problems, warnings
+from expected import advised, assert_is_of, preprocessed, problems, warnings
 from PIL import Image
 
 # More frames than one part takes.
@@ -238,7 +237,7 @@ def test_a_large_clip_in_an_archive_or_a_pipe_is_not_held_in_memory(pixstat):
 
 
 def advice_in(document):
-    return shlex.split(document["warnings"][0]["message"].split("instead, add ")[1])
+    return advised(document["warnings"][0])[0]
 
 
 @pytest.mark.parametrize("selection", [[], ["--include", "train"], ["--layout", "files"]])

@@ -1,6 +1,7 @@
 """Zarr 2 as the zarr package writes it, and Zarr 3 by its specification."""
 
 import json
+import re
 import struct
 
 import numcodecs
@@ -205,7 +206,7 @@ def test_a_pyramid_of_groups_counts_its_largest_level(pixstat, multiscales):
     for key, level in {"": 2, "air": 2, "*/air": 2, "1/air": 1, "0": 0}.items():
         assert_is_of(pixstat.scan(".", *["--key", key] * bool(key)), levels[level])
     add("rain")
-    assert "choose one: --key 2/air for (64, 64), --key 2/rain for (64, 64)\n" in pixstat.refusal().replace(" and", ",")
+    assert re.findall(r"--key (\S+)  # the array of the shape \(64, 64\)", pixstat.refusal()) == ["2/air", "2/rain"]
 
 
 def test_a_layout_of_arrays(pixstat):

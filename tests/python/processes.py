@@ -16,6 +16,6 @@ def scans_of(pid):
 def is_scanning(pid):
     """False too for a process that has ended and waits to be reaped."""
     try:
-        return b"\0scan\0--json\0" in Path(f"/proc/{pid}/cmdline").read_bytes()
+        return b"\0--request\0" in Path(f"/proc/{pid}/cmdline").read_bytes()
     except OSError:
         return False

@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+import types
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -52,6 +53,20 @@ def test_exports_come_from_the_server(site):
         result.export("opencv")
     with pytest.raises(pixstat.UsageError, match="keras"):
         result.export("kreas")
+
+
+def test_to_torchvision_gets_its_numbers_from_the_server(site, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torchvision.transforms", types.SimpleNamespace(Normalize=dict))
+    result = pixstat.Client(site.serve().url).scan(CLEAN)
+    assert result.to_torchvision() == {"mean": result.mean, "std": result.std}
+
+
+def test_an_error_has_the_servers_advice(site):
+    samples.write(site.data, samples.blocked())
+    client = pixstat.Client(site.serve().url)
+    with pytest.raises(pixstat.ScanError, match=r"\n  client.scan\('data', exclude=") as caught:
+        client.scan("data")
+    assert client.scan("data", quiet=True, **caught.value.advice[-1].options).document["images"]["used"] == 7
 
 
 def test_warnings(site):

@@ -32,10 +32,29 @@ def test_the_numbers_are_those_of_arithmetic(site):
 def test_a_warning_names_the_argument_that_resolves_it(site):
     heights = np.arange(400, dtype="i2").reshape(1, 20, 20, 1)
     np.save(site.data / "heights.npy", np.where(heights % 3, heights, -9999).astype("i2"))
-    with pytest.warns(pixstat.PixstatWarning, match="; scan with nodata=-9999$") as issued:
-        [warning] = pixstat.scan(site.data, axes="NHWC").document["warnings"]
-    assert len(issued) == 1
-    assert pixstat.scan(site.data, axes="NHWC", **warning["options"]).document["min"] == [1]
+    with pytest.warns(pixstat.PixstatWarning) as issued:
+        pixstat.scan("data", axes="NHWC")
+    [warning] = [each.message for each in issued]
+    assert (warning.kind, warning.advice) == ("spike", [pixstat.Advice({"nodata": -9999}, "without that value")])
+    assert str(warning).endswith("\n  pixstat.scan('data', axes='NHWC', nodata=-9999)  # without that value")
+
+
+def test_each_answer_to_a_question_is_a_call_that_works(site):
+    samples.write(site.folder / "it's", {"a/0.png": samples.noise(0), "b/cut.png": b""})
+    np.save("it's/0.npy", np.zeros((6, 96, 96), "u1"))
+    with pytest.raises(pixstat.ScanError) as caught:
+        pixstat.scan("it's", exclude="b", include=["*.np?", "a"], quiet=True)
+    error = pickle.loads(pickle.dumps(caught.value))
+    calls = str(error).splitlines()[1:]
+    assert [each.options for each in error.advice][1::2] == [{"axes": "CHW"}, {"exclude": ["0.npy"]}]
+    assert eval(calls[-1].strip()).document["options"]["exclude"] == ["b", "0.npy"]
+
+
+def test_a_folder_named_clean_does_not_change_the_function(site):
+    samples.write(site.folder / "clean", samples.images(2))
+    samples.write(site.folder / "noisy", samples.images(3))
+    assert pixstat.clean("noisy", "keep.json")["kept"] == 3
+    assert sorted(Path("keep.json").read_text().split()) == sorted(samples.images(3))
 
 
 @pytest.mark.parametrize(
@@ -85,8 +104,9 @@ def test_ls_needs_a_source(site):
 
 
 def test_every_option_that_repeats_takes_a_list(site):
-    help_text = "".join(site.run(command, "--help").stdout.decode() for command in ("scan", "clean", "compare"))
-    assert set(re.findall(r"^  --(\S+) .*(?:repeatable|\.\.\.)", help_text, re.M)) == set(pixstat._options.REPEATABLE)
+    pixstat.clean(CLEAN, "keep.txt", keep=["near", "blank"], drop=["gray"], include=["a", "b"])
+    pixstat.save(pixstat.scan(CLEAN, group_by=1), "groups.json")
+    assert pixstat.compare("groups.json", "groups.json", group=["a", "b"])["shift"] != [0, 0, 0]
 
 
 @pytest.mark.parametrize("name", ["merge", "ls", "serve", "-", "--help", "-q", "a b; $(c)", "猫", os.fsdecode(b"\xff")])
@@ -105,15 +125,15 @@ def test_several_sources_and_a_list_alone(site):
 @pytest.mark.parametrize(
     "options, words",
     [
-        ({"histgram": True}, "did you mean --histogram"),
-        ({"histgram": False}, "did you mean --histogram"),
-        ({"group_by": True}, "group_by takes a value, not True"),
-        ({"cache": False}, "cache takes a value, not False"),
-        ({"audit": "no"}, "--audit takes no value"),
-        ({"resize": (240, 320)}, "'320x240' for the former"),
+        ({"histgram": True}, "did you mean histogram"),
+        ({"histgram": False}, "did you mean histogram"),
+        ({"group_by": True}, "group_by takes one value, not true"),
+        ({"cache": False}, "cache takes one value, not false"),
+        ({"audit": "no"}, "audit takes true or false"),
+        ({"resize": (240, 320)}, "torchvision reads a pair as '320x240'"),
         ({"background": [0, 0, 255]}, "background takes one value"),
         ({"shard": (4, 4)}, "I from 0 to N - 1"),
-        ({"version": True}, "command line only"),
+        ({"version": True}, "there is no option 'version'"),
         ({"key": "a\0b"}, "without NUL"),
         ({"key=a": "b"}, "there is no option"),
     ],
@@ -141,10 +161,10 @@ def test_warnings_point_to_the_caller():
 def test_the_documents_and_the_caches_warnings_come_once_each(site, common):
     samples.write(site.data, {"0.png": samples.noise(0), "0.npy": b""})
     samples.settle(common)
-    expected = site.run("data", CLEAN, "--cache", "data/0.png").stderr.splitlines()
+    expected = re.findall("^warning: (.*)", site.run("data", CLEAN, "--cache", "data/0.png").stderr, re.M)
     with pytest.warns(pixstat.PixstatWarning) as caught:
         pixstat.scan(["data", CLEAN], cache="data/0.png")
-    assert len(expected) == 2 and sorted(f"warning: {warning.message}" for warning in caught) == sorted(expected)
+    assert len(expected) == 2 and sorted(warning.message.args[0] for warning in caught) == sorted(expected)
 
 
 def test_a_channel_without_values_is_nan(site):

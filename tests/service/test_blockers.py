@@ -9,11 +9,11 @@ import samples
 def test_the_message_gives_flags_that_work(site):
     samples.write(site.data, samples.blocked())
     result = site.run("data")
-    *lines, advice = result.stderr.splitlines()
+    lines = [line for line in result.stderr.splitlines() if not line.startswith("  pixstat ")]
     assert result.returncode == 1
     assert [line.removeprefix("error: ").split()[0] for line in lines] == [
         "data/arrays/x[1].npy", "data/cut.tar", "data/packed.tar/w/w.npy"]
-    document = json.loads(site.scan("data", *shlex.split(advice.partition(", add ")[2])))
+    document = json.loads(site.scan(*shlex.split(result.stderr.splitlines()[-1], comments=True)[1:]))
     assert document["images"]["used"] == 7
     assert document["skipped_files"] == [{"path": "notes.txt", "what": ".txt file"}]
 
@@ -27,7 +27,8 @@ def test_the_search_is_bounded(site):
 def test_a_job_keeps_the_globs_across_a_restart(site, server):
     samples.write(site.data, samples.blocked())
     route = server.submit("data")
-    server.ended(route)
+    error = server.ended(route)["error"]
     server.stop()
-    globs = server.start().job(route)["error"]["exclude"]
+    assert server.start().job(route)["error"] == error and "axes" in error["advice"][0]["options"]
+    globs = error["exclude"]
     assert len(globs) == 3 and json.loads(server.stats("data", exclude=globs))["images"]["used"] == 7

@@ -55,3 +55,16 @@ def test_paths_to_exclude_come_from_inside_the_roots(site, server):
     (site.folder / "outside.txt").write_text("secret\n")
     (site.data / "link.txt").symlink_to(site.folder / "outside.txt")
     server.get("/v1/stats?dataset=common/medium&exclude_from=data/link.txt").expect(403)
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl"])
+def test_an_upload_has_the_local_manifest_even_if_it_fails(site, server, ending):
+    samples.write(site.folder, {"mixed.tar": samples.tar(samples.mixed())})
+    site.scan("mixed.tar", audit=True, manifest=f"local.{ending}")
+    for code, strict in enumerate([[], ["--strict"]]):
+        got = site.folder / f"got-{code}.{ending}"
+        result = site.run("mixed.tar", "--audit", "--manifest", got, "--server", server.url, "--upload", *strict)
+        assert result.returncode == code and got.read_bytes() == (site.folder / f"local.{ending}").read_bytes()
+    assert [(job["status"], job["upload"]) for job in server.jobs()] == [("failed", True), ("done", True)]
+    server.post("/v1/stats", samples.noise(0), name="a.png").expect(200)
+    assert len(server.jobs()) == 2

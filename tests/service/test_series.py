@@ -93,11 +93,10 @@ def test_ls_says_that_it_could_decode_nothing(site):
     assert b"no file that was tried could be decoded" in site.run("ls", "data").stdout
 
 
-def test_a_folder_named_ls_is_still_scanned(site, labelled):
+def test_a_folder_named_ls_does_not_change_the_command(site, labelled):
     samples.write(site.folder / "ls", samples.images())
-    assert site.scan("ls", resize=8) == site.scan("scan", "ls", resize=8)
-    result = site.run("ls", "data", "--json")
-    assert json.loads(result.stdout)["series"] == [IMAGES, LABELS] and "pixstat scan ls" in result.stderr
+    assert site.run("ls").returncode == 2 and json.loads(site.scan("./ls"))["images"]["used"] == 6
+    assert json.loads(site.run("ls", "data", "--json").stdout)["series"] == [IMAGES, LABELS]
 
 
 @pytest.mark.parametrize(

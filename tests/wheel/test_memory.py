@@ -92,7 +92,7 @@ def test_an_array_is_not_copied():
 
 
 def test_what_is_ambiguous_is_refused():
-    with pytest.raises(pixstat.ScanError, match='axes="NCHW" for 10 images'):
+    with pytest.raises(pixstat.ScanError, match=r"axes='NCHW'\)  # 10 images"):
         pixstat.scan(TENSOR)
     with pytest.raises(pixstat.UsageError, match="key=0 or key=1"):
         pixstat.scan([(PIXELS[0], PIXELS[1])])

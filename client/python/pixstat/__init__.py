@@ -11,18 +11,28 @@ from . import dask
 from . import torch as torch  # noqa: F401 - not in __all__, where it would replace PyTorch's name.
 from ._accumulator import Accumulator
 from ._client import Client
-from ._documents import compare, export, load, merge, save
-from ._errors import BinaryNotFoundError, DataError, PixstatError, PixstatWarning, ScanError, ServerError, UsageError
+from ._documents import compare, load, merge
+from ._errors import (
+    Advice,
+    BinaryNotFoundError,
+    DataError,
+    PixstatError,
+    PixstatWarning,
+    ScanError,
+    ServerError,
+    UsageError,
+)
 from ._local import clean, ls, scan
 from ._manifest import read_manifest
 from ._parquet import scan_parquet
 from ._releases import Finding, Verdict, attach, bake, inspect, verify
-from ._result import Result
+from ._result import Result, export, save
 from ._series import Listing, Series
 
 __version__ = "0.1.0"
 __all__ = [
     "Accumulator",
+    "Advice",
     "BinaryNotFoundError",
     "Client",
     "DataError",

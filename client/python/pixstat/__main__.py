@@ -5,23 +5,30 @@ import signal
 import subprocess
 import sys
 
-from . import _commands, _parquet
+from . import _parquet
 from ._errors import PixstatError
 from ._process import find_binary
+
+
+def _flags_with_values() -> set[str]:
+    """Those of a scan, from the program's table of commands."""
+    rows = (line.split("\t") for line in subprocess.check_output([find_binary(), "--describe"], text=True).splitlines())
+    valued = [(name, letter) for command, name, letter, value, *_ in rows if command == "scan" and value]
+    return {f"--{name}" for name, _ in valued} | {f"-{letter}" for _, letter in valued if letter}
 
 
 def _parquet_arguments(arguments: list[str]) -> tuple[list[str], list[str], str | None] | None:
     """For a scan of Parquet files that only pyarrow can read here: the files, the other arguments and the column."""
     if not _parquet.can_stand_in() or not any(map(_parquet.is_parquet, arguments)):
         return None
-    takes_value = _commands.flag_values(find_binary(), "scan") | {"-o": "FILE"}
+    takes_value = _flags_with_values()
     sources, others, column = [], [], None
     words = iter(arguments[1:] if arguments[0] == "scan" else arguments)
     for word in words:
         if word.partition("=")[0] == "--key":
             column = word.partition("=")[2] or next(words, "")
         elif word.startswith("-"):
-            others += [word, next(words, "")] if takes_value.get(word) else [word]
+            others += [word, next(words, "")] if word in takes_value else [word]
         else:
             sources.append(word)
     is_local = not any(word.startswith("--server") for word in others)

@@ -2,11 +2,13 @@
 
 import importlib
 import itertools
+import json
 from collections.abc import Iterator
 from typing import Any
 
 from . import _items
-from ._errors import BinaryNotFoundError
+from ._errors import BinaryNotFoundError, Call
+from ._manifest import ManifestFile
 from ._options import normalized
 from ._process import Output
 from ._progress import ProgressLine
@@ -36,13 +38,8 @@ class Accumulator:
 
     def __init__(self, axes: str | None = None, **options: object) -> None:
         self._options = normalized({"axes": axes, **options})
-        values: dict[str, Any] = self._options
-        settings = [
-            (name, str(item).lower() if isinstance(item, bool) else item)
-            for name, value in values.items()
-            for item in (value if isinstance(value, list) else [value])
-        ]
-        self._sums = _core().Accumulator(settings)
+        self._manifest = ManifestFile.taken_from(settings := dict(self._options))
+        self._sums = _core().Accumulator(json.dumps(settings | {"manifest": self._manifest is not None}))
         self._blends = "blend" in self._options
         self._batches = itertools.count()
 
@@ -53,12 +50,14 @@ class Accumulator:
         It has the batch's shape without the channels, or is H x W.
         """
         name = f"batch {next(self._batches)}"
-        if not isinstance(batch, (list, tuple)):
-            self._sums.add([_items.item_of(batch, name, mask, self._blends)])
-            return self
-        masks = mask if isinstance(mask, (list, tuple)) else [mask] * len(batch)
-        pairs = enumerate(zip(batch, masks, strict=True))
-        self._sums.add([_items.item_of(each, f"item {i} of {name}", own, self._blends) for i, (each, own) in pairs])
+        if isinstance(batch, (list, tuple)):
+            masks = mask if isinstance(mask, (list, tuple)) else [mask] * len(batch)
+            pairs = enumerate(zip(batch, masks, strict=True))
+            items = [_items.item_of(each, f"item {i} of {name}", own, self._blends) for i, (each, own) in pairs]
+        else:
+            items = [_items.item_of(batch, name, mask, self._blends)]
+        with Call("pixstat.Accumulator", (), self._options):
+            self._sums.add(items)
         return self
 
     def merge(self, other: "Accumulator") -> "Accumulator":
@@ -73,7 +72,11 @@ class Accumulator:
 
     def result(self, *, quiet: bool = False) -> Result:
         """The statistics so far. More can be added afterwards."""
-        return result_of(Output(self._sums.result().encode(), []), quiet)
+        result = result_of(Output(json.loads(self._sums.result())), quiet, Call(options=self._options))
+        if self._manifest:
+            self._sums.save_manifest(self._manifest.path)
+            result._read_manifest = self._manifest.read
+        return result
 
     def __getstate__(self) -> dict[str, Any]:
         return {"options": self._options, "document": self._sums.save()}

@@ -1,6 +1,5 @@
 """pixstat.torch.Normalization: the layer of _layer.py, with ways to get its numbers. Importing this imports PyTorch."""
 
-import ast
 import contextlib
 import functools
 import importlib
@@ -24,13 +23,6 @@ class _OnClassOrLayer:
         return functools.update_wrapper(call, self.method)
 
 
-def _numbers_of(statistics: Any, group: Optional[str]) -> list[Any]:
-    """Those of the export, so that both layers are the same. Its text is parsed and never run."""
-    code = importlib.import_module("pixstat._documents").export(statistics, "pytorch", group=group)
-    assignments = [line for line in ast.parse(code).body if isinstance(line, (ast.Assign, ast.AnnAssign))]
-    return [ast.literal_eval(line.value) for line in assignments if line.value]
-
-
 class Normalization(_layer.Normalization):
     """Normalizes inside a model, so that whoever loads the model needs neither the dataset nor pixstat.
 
@@ -44,8 +36,10 @@ class Normalization(_layer.Normalization):
     def __init__(
         self, statistics: Any = None, *, channel_axis: int = -3, floats: bool = True, group: Optional[str] = None
     ) -> None:
-        numbers = [] if statistics is None else _numbers_of(statistics, group)
-        super().__init__(*numbers, channel_axis=channel_axis, floats=floats)
+        numbers = {}
+        if statistics is not None:  # Those of the export, so that both layers are the same.
+            numbers = importlib.import_module("pixstat._result").exported_numbers(statistics, "pytorch", group)
+        super().__init__(**numbers, channel_axis=channel_axis, floats=floats)
 
     @_OnClassOrLayer
     def adapt(self, data: Any, **options: Any) -> "Normalization":

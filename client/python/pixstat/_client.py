@@ -11,9 +11,9 @@ import time
 from collections.abc import Iterator
 from urllib.parse import quote, urlsplit
 
-from ._errors import PixstatError, ScanError, ServerError, UsageError, warn
+from ._errors import Call, PixstatError, ScanError, ServerError, UsageError, error_of, warn
 from ._manifest import read_manifest
-from ._options import Sources, normalized, source_names
+from ._options import Options, Sources, normalized, source_names
 from ._process import Output
 from ._result import Result, result_of
 
@@ -49,7 +49,15 @@ class Client:
 
     def scan(self, source: Sources = (), *, quiet: bool = False, **options: object) -> Result:
         """As `pixstat.scan`, with sources named `ROOT/sub`. KeyboardInterrupt cancels the job."""
-        request = json.dumps({"sources": source_names(source), "options": normalized(options)}).encode()
+        call = Call("client.scan", source_names(source), normalized(options))
+        with call:
+            job, document = self._finish(json.dumps({"sources": call.sources, "options": call.options}).encode(), quiet)
+        result = result_of(Output(json.loads(document)), quiet, call, functools.partial(self._export, job))
+        result._read_manifest = functools.partial(self._manifest, job)
+        return result
+
+    def _finish(self, request: bytes, quiet: bool) -> tuple[str, bytes]:
+        """The job's route, and its document."""
         for _ in range(_MAX_SUBMISSIONS):
             job = self._submit(request)
             try:
@@ -58,9 +66,7 @@ class Client:
                 self._cancel(job)
                 raise
             if document is not None:
-                result = result_of(Output(document, []), quiet, functools.partial(self._export, job))
-                result._read_manifest = functools.partial(self._manifest, job)
-                return result
+                return job, document
         raise ServerError(f"{self.url} lost this job repeatedly, so the job may be crashing it")
 
     def _submit(self, request: bytes) -> str:
@@ -93,7 +99,8 @@ class Client:
                     raise
                 if unavailable_since is None:
                     unavailable_since = time.monotonic()
-                    warn([] if quiet else [f"the server is unavailable; waiting up to {self.patience:g} s for it"])
+                    message = f"the server is unavailable; waiting up to {self.patience:g} s for it"
+                    warn([] if quiet else [{"kind": "server", "message": message}])
                 if time.monotonic() - unavailable_since >= self.patience:
                     raise
             time.sleep(_RETRY_SECONDS)
@@ -102,9 +109,19 @@ class Client:
         with contextlib.suppress(PixstatError), self._open("DELETE", job, timeout=_CANCEL_SECONDS) as response:
             response.read()
 
-    def _export(self, job: str, target: str) -> Output:
-        with self._open("GET", f"{job}/result?format={quote(target, safe='')}") as response:
-            return Output(response.read(), response.headers.get_all("Pixstat-Warning") or [])
+    def _export(self, job: str, options: Options) -> Output | None:
+        if options.keys() - {"to", "numbers"}:
+            return None
+        wants_numbers = options.get("numbers")
+        form = "view" if wants_numbers else quote(options["to"], safe="")
+        with self._open("GET", f"{job}/result?format={form}") as response:
+            value, messages = response.read(), response.headers.get_all("Pixstat-Warning") or []
+        if wants_numbers:
+            [snippet] = [each for each in json.loads(value)["snippets"] if each["name"] == options["to"]]
+            if "error" in snippet:
+                raise ScanError(snippet["error"])
+            value, messages = snippet["numbers"], snippet["warnings"]
+        return Output(value, [{"kind": "export", "message": message} for message in messages])
 
     def _manifest(self, job: str) -> object:
         with tempfile.NamedTemporaryFile(prefix="pixstat-", suffix=".csv") as file:
@@ -134,12 +151,13 @@ class Client:
 
     def _refusal(self, response: http.client.HTTPResponse) -> PixstatError:
         try:
-            message = json.loads(response.read())["detail"]
+            problem = json.loads(response.read())
+            message = problem["detail"]
         except (ValueError, LookupError, TypeError):
             return ServerError(f"{self.url} answered {response.status} {response.reason}", response.status)
-        if response.status == 400:
-            return UsageError(message)
-        return ScanError(message) if response.status == 422 else ServerError(message, response.status)
+        if response.status not in (400, 422):
+            return ServerError(message, response.status)
+        return error_of(problem | {"kind": "usage" if response.status == 400 else "data", "message": message})
 
 
 def _has_ended(event: bytes) -> bool:

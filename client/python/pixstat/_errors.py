@@ -1,12 +1,73 @@
 """The package's exceptions and warnings. The messages come from the program or the server."""
 
 import inspect
-import re
+import json
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+# More sources than this are shown as "...".
+_MAX_SHOWN_SOURCES = 8
+
+Remark = Mapping[str, Any]
+"""A warning or an error as the program gives it, with `kind`, `message` and perhaps `advice`."""
 
 
-class PixstatError(Exception):
+@dataclass(frozen=True)
+class Advice:
+    """One way to resolve an error or a warning: the same scan with these options. A list adds to the scan's own."""
+
+    options: dict[str, Any]
+    note: str
+
+
+@dataclass(frozen=True)
+class Call:
+    """What the user called. As a context, it lets the errors that pass show their advice as such a call."""
+
+    function: str = "pixstat.scan"
+    sources: Sequence[str] | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    first_argument: str = ""
+
+    def text(self, advice: Advice) -> str:
+        options = dict(self.options)
+        for name, value in advice.options.items():
+            own = options.get(name, [])
+            options[name] = (own if isinstance(own, list) else [own]) + value if isinstance(value, list) else value
+        if self.sources is None or len(self.sources) > _MAX_SHOWN_SOURCES:
+            arguments = ["..."]
+        else:
+            arguments = [repr(self.sources)] if len(self.sources) > 1 else list(map(repr, self.sources))
+        arguments += [f"{name}={value!r}" for name, value in options.items() if value is not None]
+        call = f"{self.function}({', '.join(filter(None, [self.first_argument, *arguments]))})"
+        return f"{call}  # {repr(advice.note)[1:-1]}" if advice.note else call
+
+    def __enter__(self) -> "Call":
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, PixstatError):
+            error._call = self
+
+
+class _Advising(Exception):
+    """Its text is the message, and a line with a call for each piece of `advice`."""
+
+    kind = ""
+    advice: Sequence[Advice] = ()
+    _call = Call()
+
+    def _take(self, remark: Remark) -> None:
+        self.kind = remark.get("kind", "")
+        self.advice = [Advice(each["options"], each["note"]) for each in remark.get("advice", [])]
+
+    def __str__(self) -> str:
+        return "\n  ".join([super().__str__(), *map(self._call.text, self.advice)])
+
+
+class PixstatError(_Advising):
     """The base of all the package's errors."""
 
 
@@ -30,7 +91,7 @@ class ServerError(PixstatError):
         self.status = status
 
 
-class PixstatWarning(UserWarning):
+class PixstatWarning(_Advising, UserWarning):
     """There is a result, but something about it deserves a look."""
 
 
@@ -38,16 +99,24 @@ class DataError(ScanError, ValueError):
     """An array or another item in memory cannot be counted."""
 
 
-def error_of_core(is_usage: bool, message: str) -> PixstatError:
-    """For the extension module, whose messages are worded for the command line."""
-    message = re.sub(r"--axes\b(?: ([NTZCHW]+)\b)?", lambda found: f'axes="{found[1] or "..."}"', message)
-    return UsageError(message) if is_usage else DataError(message)
+def error_of(remark: Remark, failure: type[PixstatError] = ScanError) -> PixstatError:
+    error = UsageError(remark["message"]) if remark["kind"] == "usage" else failure(remark["message"])
+    error._take(remark)
+    return error
 
 
-def warn(messages: Iterable[str]) -> None:
+def error_of_core(remark: str) -> PixstatError:
+    """For the extension module."""
+    return error_of(json.loads(remark), DataError)
+
+
+def warn(remarks: Iterable[Remark], call: Call = Call()) -> None:
     """Issues each warning once, at the line that called into the package."""
     level, frame = 1, inspect.currentframe()
     while frame is not None and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
         level, frame = level + 1, frame.f_back
-    for message in dict.fromkeys(messages):
-        warnings.warn(message, PixstatWarning, stacklevel=level)
+    for message, remark in {each["message"]: each for each in remarks}.items():
+        warning = PixstatWarning(message)
+        warning._take(remark)
+        warning._call = call
+        warnings.warn(warning, stacklevel=level)

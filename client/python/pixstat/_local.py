@@ -1,18 +1,13 @@
 """Scans on this machine."""
 
-import json
-import os
-import tempfile
 from typing import Any
 
-from . import _commands, _items, _parquet
+from . import _items, _parquet
 from ._accumulator import scan_rows
-from ._documents import operand
-from ._errors import UsageError, warn
-from ._manifest import read_manifest
-from ._options import Source, Sources, normalized, source_names
+from ._errors import Call, UsageError, warn
+from ._options import Source, Sources, file_name, normalized, source_names
 from ._process import run
-from ._result import Result, result_of
+from ._result import Result, scan_result
 from ._series import Listing, series_of
 
 
@@ -32,33 +27,29 @@ def scan(source: Any = (), *, quiet: bool = False, progress: bool | None = None,
     rows, count = _items.rows_of([source] if is_one else source)
     first, rows = _items.peeked(rows)
     if not all(map(_items.is_path, first)):
-        key = options.pop("key", None)
-        return scan_rows(rows, count, key, progress, options).result(quiet=quiet)
+        with Call(options=normalized(options)):
+            return scan_rows(rows, count, options.pop("key", None), progress, options).result(quiet=quiet)
     names = source_names(rows)
     if names and _parquet.can_stand_in() and all(map(_parquet.is_parquet, names)):
         return _parquet.scan_parquet(names, quiet=quiet, **options)
-    manifest = options.pop("manifest", None)
-    if not manifest:
-        return result_of(_commands.scan(names, normalized(options), progress=progress), quiet)
-    file = tempfile.NamedTemporaryFile(prefix="pixstat-", suffix=".csv") if manifest is True else None
-    path = os.path.abspath(file.name if file else manifest)
-    result = result_of(_commands.scan(names, normalized(options | {"manifest": path}), progress=progress), quiet)
-    result._read_manifest = lambda: read_manifest(file.name if file else path)  # The file lasts as long as this.
-    return result
+    settings = normalized(options)
+    call = Call("pixstat.scan", names, settings)
+    return scan_result(call, list(map(file_name, names)), settings, quiet, progress=progress)
 
 
 def clean(source: Source, output: Source, *, quiet: bool = False, **options: object) -> dict[str, Any]:
     """Writes the list of the images to train on, and returns the counts that `pixstat clean --json` gives."""
-    flags = _commands.flags("clean", normalized(options))
-    answer = run(["clean", "--json", *flags, f"--output={operand(output)}", operand(source)])
-    warn([] if quiet else answer.warnings)
-    return dict(json.loads(answer.body))
+    with Call("pixstat.clean", [file_name(source)], normalized({"output": file_name(output), **options})) as call:
+        answer = run("clean", [file_name(source)], dict(call.options))
+    warn([] if quiet else answer.warnings, call)
+    return dict(answer.value)
 
 
 def ls(source: Sources, *, quiet: bool = False, **options: object) -> Listing:
     """What a dataset holds, from a listing and a few decoded files. The options are those of `pixstat ls --help`."""
     if not (names := source_names(source)):
         raise UsageError("name something to list, as in: pixstat.ls('data')")
-    listing = json.loads(_commands.ls(names, normalized(options)).body)
-    warn([] if quiet else [warning["message"] for warning in listing["warnings"]])
-    return Listing(series_of(listing["series"]), listing["splits"], listing["skipped"])
+    with Call("pixstat.ls", names, normalized(options)) as call:
+        answer = run("ls", list(map(file_name, names)), dict(call.options))
+    warn([] if quiet else answer.warnings, call)
+    return Listing(series_of(answer.value["series"]), answer.value["splits"], answer.value["skipped"])

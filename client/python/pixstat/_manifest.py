@@ -4,13 +4,30 @@ import base64
 import csv
 import json
 import os
+import tempfile
 from collections.abc import Iterator
 from typing import Any
 
 from ._errors import ScanError
-from ._options import Source
+from ._options import Options, Source
 
 _COUNTS = ("width", "height", "duplicate_set")
+
+
+class ManifestFile:
+    """Where a scan's manifest goes. For `manifest=True` that is a temporary file, which lasts as long as this does."""
+
+    def __init__(self, given: Any) -> None:
+        self._temporary = tempfile.NamedTemporaryFile(prefix="pixstat-", suffix=".csv") if given is True else None
+        self.path = os.path.abspath(self._temporary.name if self._temporary else os.fsdecode(given))
+
+    @staticmethod
+    def taken_from(options: Options) -> "ManifestFile | None":
+        given = options.pop("manifest", None)
+        return ManifestFile(given) if given else None
+
+    def read(self) -> Any:
+        return read_manifest(self.path)
 
 
 def read_manifest(path: Source) -> Any:

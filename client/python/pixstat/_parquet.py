@@ -11,12 +11,11 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from . import _commands
-from ._errors import ScanError, UsageError
+from ._errors import Call, ScanError, UsageError, warn
 from ._options import Sources, normalized, source_names
 from ._parquet_rows import Image, image_column, image_mode, read_images
 from ._process import find_binary
-from ._result import Result, result_of
+from ._result import Result, scan_result
 
 _IMAGE_NAME = re.compile(r"\.(jpe?g|png|tiff?|webp|gif|avif|bmp|jp2)$", re.IGNORECASE)
 _BESIDE_PARQUET = re.compile(r"\.(parquet|md|txt|jsonl?|ya?ml|py)$|^[A-Z_]+$")
@@ -32,16 +31,18 @@ def scan_parquet(paths: Sources, *, column: str | None = None, quiet: bool = Fal
     The other options are those of `pixstat.scan`.
     """
     settings = normalized(options)
+    call = Call("pixstat.scan_parquet", names := source_names(paths), normalized({"column": column, **settings}))
     key = settings.pop("key", None)
     if key is not None and column not in (None, key):
         raise UsageError("column and key mean the same; give one of them")
     unread: list[str] = []
     column = column if key is None else str(key)
-    stream, color = as_tar(source_names(paths), column, unread, bool(options.get("stored")))
-    output = _commands.scan_stream(stream, normalized({"color": color}) | settings)
-    if unread:
-        output.warnings.append(f"cannot read {len(unread):,} of the files named in rows; the first is {unread[0]}")
-    return result_of(output, quiet)
+    stream, color = as_tar(names, column, unread, bool(options.get("stored")))
+    result = scan_result(call, ["-"], normalized({"color": color}) | settings, quiet, feed=stream)
+    if unread and not quiet:
+        message = f"cannot read {len(unread):,} of the files named in rows; the first is {unread[0]}"
+        warn([{"kind": "unread_rows", "message": message}])
+    return result
 
 
 def as_tar(names: list[str], column: str | None, unread: list[str], stored: bool) -> tuple[Iterator[bytes], str | None]:

@@ -1,28 +1,33 @@
-"""Finds and runs the pixstat program."""
+"""Finds the program, gives it a JSON request, and reads its events."""
 
+import base64
 import contextlib
+import json
 import os
-import re
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import IO, NamedTuple
+from dataclasses import dataclass, field
+from typing import IO, Any
 
-from ._errors import BinaryNotFoundError, ScanError, UsageError
+from ._errors import BinaryNotFoundError, Remark, ScanError, error_of
+from ._options import Options
 from ._progress import ProgressLine
 
 _EXIT_FAILURE, _EXIT_USAGE, _EXIT_INTERRUPTED = 1, 2, 130
 _POLL_SECONDS = 0.1
-# What the program writes before each state of its progress line, and after the last.
-_CLEAR_LINE = b"\r\x1b[K"
 
 
-class Output(NamedTuple):
-    body: bytes
-    warnings: list[str]
+@dataclass
+class Output:
+    """`value` is what the command's JSON holds, or its text, or bytes."""
+
+    value: Any = None
+    warnings: list[Remark] = field(default_factory=list)
+    errors: list[Remark] = field(default_factory=list)
 
 
 class Killed(ScanError):
@@ -46,50 +51,89 @@ def find_binary() -> str:
 
 
 def run(
-    arguments: Sequence[str],
+    command: str,
+    operands: Sequence[str],
+    options: Options,
     feed: Iterable[bytes] = (),
     should_stop: Callable[[], bool] | None = None,
     progress: bool | None = False,
     may_say_no: bool = False,
 ) -> Output:
-    """`feed` is its standard input. However this call or this process ends, the program ends too.
+    """`feed` is what the operand "-" reads. However this call or this process ends, the program ends too.
 
-    With `may_say_no`, exit code 1 is no error if there is an answer.
+    With `may_say_no`, exit code 1 is no error if there is a result.
     """
     # Files, unlike pipes, cannot fill up while we write to the program.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors, ProgressLine(progress) as line:
+    file = tempfile.TemporaryFile
+    with file() as request, file() as events, file() as errors, ProgressLine(progress) as line:
+        fields = {"command": command, "operands": operands, "options": options, "progress": line.is_on}
+        request.write(json.dumps(_encoded(fields)).encode())
+        request.flush()
+        reader = _EventReader(events, line)
 
         def poll() -> bool:
-            size = os.fstat(errors.fileno()).st_size
-            _, found, state = os.pread(errors.fileno(), 200, max(size - 200, 0)).rpartition(_CLEAR_LINE)
-            line.show(state.decode(errors="replace") if found and b"\n" not in state else "")
+            reader.read()
             return should_stop is not None and should_stop()
 
-        with _started(arguments, output, errors, line.is_on) as process, _tied_to_this_process(process.pid):
+        with _started(request, events, errors) as process, _tied_to_this_process(process.pid):
             _write(process, feed)
             code = _wait(process, poll if should_stop or line.is_on else None)
-        output.seek(0)
+        reader.read()
+        output = reader.output
+        if code == 0 or (may_say_no and code == _EXIT_FAILURE and output.value is not None):
+            return output
+        if output.errors and code in (_EXIT_FAILURE, _EXIT_USAGE):
+            raise error_of(output.errors[-1])
         errors.seek(0)
-        body = output.read()
-        remarks = re.sub(rb"\r\x1b\[K(?:[^\r\n]*(?=\r))?", b"", errors.read()).decode(errors="replace")
-        if code != 0 and not (may_say_no and code == _EXIT_FAILURE and body):
-            raise _error(code, remarks)
-        lines = remarks.split("\n")
-        return Output(body, [line.removeprefix("warning: ") for line in lines if line.startswith("warning: ")])
+        raise _sudden_end(code, errors.read().decode(errors="replace"))
+
+
+def _encoded(value: Any) -> Any:
+    """A name that is not UTF-8 travels as base64."""
+    if isinstance(value, dict):
+        return {name: _encoded(each) for name, each in value.items()}
+    if isinstance(value, (list, tuple)):
+        return list(map(_encoded, value))
+    if isinstance(value, str) and os.fsencode(value) != value.encode(errors="replace"):
+        return {"base64": base64.b64encode(os.fsencode(value)).decode()}
+    return value
+
+
+class _EventReader:
+    def __init__(self, file: IO[bytes], progress: ProgressLine) -> None:
+        self.output = Output()
+        self._descriptor, self._offset, self._progress = file.fileno(), 0, progress
+
+    def read(self) -> None:
+        """The lines that are complete by now. It leaves the file's position to the program."""
+        size = os.fstat(self._descriptor).st_size
+        for line in os.pread(self._descriptor, size - self._offset, self._offset).split(b"\n")[:-1]:
+            self._offset += len(line) + 1
+            self._take(json.loads(line))
+
+    def _take(self, event: dict[str, Any]) -> None:
+        match event:
+            case {"event": "progress", "message": message}:
+                self._progress.show(message)
+            case {"event": "warning"}:
+                self.output.warnings.append(event)
+            case {"event": "error"}:
+                self.output.errors.append(event)
+            case {"event": "result", "text": {"base64": encoded}}:
+                self.output.value = base64.b64decode(encoded)
+            case {"event": "result", "text": value} | {"event": "result", "json": value}:
+                self.output.value = value
 
 
 @contextlib.contextmanager
-def _started(
-    arguments: Sequence[str], output: IO[bytes], errors: IO[bytes], shows_progress: bool
-) -> Iterator["subprocess.Popen[bytes]"]:
-    binary = find_binary()
-    environment = os.environ | {"PIXSTAT_PROGRESS": "1"} if shows_progress else None
+def _started(request: IO[bytes], events: IO[bytes], errors: IO[bytes]) -> Iterator["subprocess.Popen[bytes]"]:
+    command = [find_binary(), "--request", f"/dev/fd/{request.fileno()}"]
     try:
         process = subprocess.Popen(
-            [binary, *arguments], stdin=subprocess.PIPE, stdout=output, stderr=errors, env=environment
+            command, stdin=subprocess.PIPE, stdout=events, stderr=errors, pass_fds=[request.fileno()]
         )
     except OSError as error:
-        raise BinaryNotFoundError(f"cannot start {binary}: {error.strerror}") from error
+        raise BinaryNotFoundError(f"cannot start {command[0]}: {error.strerror}") from error
     try:
         yield process
     finally:
@@ -134,12 +178,8 @@ def _wait(process: "subprocess.Popen[bytes]", should_stop: Callable[[], bool] | 
     raise ScanError("the scan was cancelled")
 
 
-def _error(code: int, stderr_text: str) -> Exception:
+def _sudden_end(code: int, stderr_text: str) -> Exception:
     if code < 0 or code == _EXIT_INTERRUPTED:
         cause = signal.strsignal(-code if code < 0 else signal.SIGINT)
         return Killed(f"pixstat was ended by a signal: {cause}\n{stderr_text}".strip())
-    _, found, message = f"\n{stderr_text}".partition("\nerror: ")
-    if not found or code not in (_EXIT_FAILURE, _EXIT_USAGE):
-        return ScanError(f"pixstat ended with exit code {code}\n{stderr_text}".strip())
-    message = re.sub(r"\nSee pixstat( \w+)? --help\.$", "", message.rstrip())
-    return UsageError(message) if code == _EXIT_USAGE else ScanError(message)
+    return ScanError(f"pixstat ended with exit code {code}\n{stderr_text}".strip())

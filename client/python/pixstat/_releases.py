@@ -1,16 +1,13 @@
 """Keeping the numbers with a model. Each function takes the options of its command, with `_` for `-`."""
 
 import contextlib
-import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from . import _commands
-from ._documents import Statistics, as_file, operand
 from ._errors import warn
-from ._options import Source, normalized
+from ._options import Source, file_name, normalized
 from ._process import run
+from ._result import Statistics, as_file, text_of
 
 
 @dataclass(frozen=True)
@@ -33,10 +30,10 @@ class Verdict:
         return self.ok
 
 
-def _answer(command: str, options: dict[str, object], *arguments: str) -> str:
-    output = run([command, *_commands.flags(command, normalized(options)), *arguments], may_say_no=True)
+def _answer(command: str, operands: list[str], options: dict[str, object]) -> Any:
+    output = run(command, operands, normalized(options), may_say_no=True)
     warn(output.warnings)
-    return output.body.decode(errors="replace")
+    return output.value
 
 
 def attach(statistics: Statistics | None = None, release: Source | None = None, **options: object) -> str:
@@ -47,20 +44,19 @@ def attach(statistics: Statistics | None = None, release: Source | None = None, 
     """
     with contextlib.ExitStack() as files:
         operands = [files.enter_context(as_file(each)) for each in (statistics, release) if each is not None]
-        answer = _answer("attach", options, *operands)
-    return answer
+        answer = _answer("attach", operands, options)
+    return text_of(answer)
 
 
 def inspect(release: Source) -> dict[str, Any]:
     """What a release states, as `pixstat inspect --json` gives it."""
-    return dict(json.loads(_answer("inspect", {}, "--json", operand(release))))
+    return dict(_answer("inspect", [file_name(release)], {}))
 
 
-def verify(release: Source, against: Statistics, *, allow: str | Iterable[str] = (), **options: object) -> Verdict:
+def verify(release: Source, against: Statistics, **options: object) -> Verdict:
     """Whether a release's loader normalizes this data. `against` may also be the dataset's own path."""
-    allowed = [f"--allow={kind}" for kind in ([allow] if isinstance(allow, str) else allow)]
     with as_file(against) as document:
-        answer = json.loads(_answer("verify", options, "--json", *allowed, f"--against={document}", operand(release)))
+        answer = _answer("verify", [file_name(release)], options | {"against": document})
     keys = ("kind", "message", "allowed", "file", "line")
     findings = [Finding(*map(each.get, keys)) for each in answer["findings"]]
     return Verdict(answer["ok"], findings)
@@ -69,4 +65,4 @@ def verify(release: Source, against: Statistics, *, allow: str | Iterable[str] =
 def bake(statistics: Statistics, model: Source, output: Source, **options: object) -> str:
     """Writes an ONNX model whose first layer normalizes, and says what its input now takes."""
     with as_file(statistics) as document:
-        return _answer("bake", options, f"--output={operand(output)}", document, operand(model))
+        return text_of(_answer("bake", [document, file_name(model)], options | {"output": file_name(output)}))

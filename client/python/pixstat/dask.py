@@ -2,16 +2,19 @@
 
 import contextlib
 import functools
-import json
+import os
+import tempfile
 import uuid
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from . import _commands
-from ._errors import BinaryNotFoundError, UsageError
-from ._options import Options, Sources, normalized, source_names
-from ._process import Killed, Output, find_binary
-from ._result import Result, result_of, extra_warnings
+from ._documents import merged
+from ._errors import BinaryNotFoundError, Call, UsageError
+from ._manifest import ManifestFile
+from ._options import Options, Sources, file_name, normalized, source_names
+from ._process import Killed, Output, find_binary, run
+from ._result import Result, export_here, extra_warnings, result_of
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -35,9 +38,9 @@ def scan(
     `shards` is four for each of the cluster's threads, within 8 to 1,024, unless given. A task takes one of a worker's
     threads, so `threads` is 1 unless given.
     """
-    if options.get("manifest"):
-        raise UsageError("a scan on Dask has no manifest; scan shards with --manifest, and join those with merge")
-    settings: Options = {"threads": "1", **normalized(options)}
+    call = Call("pixstat.dask.scan", source_names(source), normalized(options), "client")
+    settings: Options = {"threads": 1, **call.options}
+    manifest = ManifestFile.taken_from(settings)
     if "shard" in settings:
         raise UsageError("each task sets its own shard; give their number as shards=")
     if shards is None:
@@ -47,16 +50,30 @@ def scan(
     # Only the merged result shows which kinds of image do not match the rest.
     last_step: Options = {"strict": settings.pop("strict")} if "strict" in settings else {}
 
-    work = _Scan(uuid.uuid4().hex, source_names(source), settings, int(shards))
+    sources = list(map(file_name, call.sources or ()))
+    work = _Scan(uuid.uuid4().hex, sources, settings, int(shards), os.path.basename(manifest.path) if manifest else "")
     whole = _submit(client, work, last_step)
     try:
-        output: Output = whole.result()
+        with call:
+            part: _Part = whole.result()
     except BaseException:
         with contextlib.suppress(Exception):  # The cluster may be gone.
             client.cancel([whole])
             client.run(_abandon, work.id, on_error="ignore")  # Cancelling does not stop a task that has begun.
         raise
-    return result_of(output, quiet, None if _has_binary() else functools.partial(_export, client, output.body))
+    exporter = None if _has_binary() else functools.partial(_export, client, Result(part.output.value))
+    result = result_of(part.output, quiet, call, exporter)
+    if manifest:
+        Path(manifest.path).write_bytes(part.manifest)
+        result._read_manifest = manifest.read
+    return result
+
+
+class _Part(NamedTuple):
+    """What some shards have found. The workers need not share a disk, so a manifest travels as its bytes."""
+
+    output: Output
+    manifest: bytes
 
 
 @dataclass(frozen=True)
@@ -65,16 +82,33 @@ class _Scan:
     sources: list[str]
     options: Options
     shards: int
+    manifest_name: str
+    """Its ending is the format. Empty for no manifest."""
 
-    def scan_shard(self, index: int) -> Output:
-        options: Options = {**self.options, "shard": f"{index}/{self.shards}"}
-        attempt = functools.partial(_commands.scan, self.sources, options, lambda: self.id in _abandoned)
-        try:
-            output = attempt()
-        except Killed:
-            # A batch system signals all of a worker's processes. The scan must not fail if pixstat dies first.
-            output = attempt()
-        return Output(output.body, extra_warnings(json.loads(output.body), output.warnings))
+    def scan_shard(self, index: int) -> _Part:
+        with tempfile.TemporaryDirectory(prefix="pixstat-") as folder:
+            manifest = Path(folder, self.manifest_name) if self.manifest_name else None
+            options = self.options | normalized({"shard": (index, self.shards), "manifest": manifest})
+            attempt = functools.partial(run, "scan", self.sources, options, should_stop=lambda: self.id in _abandoned)
+            try:
+                output = attempt()
+            except Killed:
+                # A batch system signals all of a worker's processes. The scan must not fail if pixstat dies first.
+                output = attempt()
+            return _Part(Output(output.value, extra_warnings(output)), manifest.read_bytes() if manifest else b"")
+
+    def merge(self, parts: list[_Part], options: Options) -> _Part:
+        document = merged([Result(part.output.value) for part in parts], options).value
+        warnings = {warning["message"]: warning for part in parts for warning in part.output.warnings}
+        return _Part(Output(document, list(warnings.values())), self._join(parts) if self.manifest_name else b"")
+
+    def _join(self, parts: list[_Part]) -> bytes:
+        with tempfile.TemporaryDirectory(prefix="pixstat-") as folder:
+            joined, *files = (Path(folder, f"{number}-{self.manifest_name}") for number in range(len(parts) + 1))
+            for file, part in zip(files, parts):
+                file.write_bytes(part.manifest)
+            run("merge", list(map(str, files)), {"output": str(joined)})
+            return joined.read_bytes()
 
 
 def _submit(client: "Client", work: _Scan, last_step: Options) -> "Future":
@@ -82,13 +116,8 @@ def _submit(client: "Client", work: _Scan, last_step: Options) -> "Future":
     parts = client.map(work.scan_shard, range(work.shards), key=f"pixstat-shard-{work.id}")
     while len(parts) > _FAN_IN:
         groups = [parts[first:first + _FAN_IN] for first in range(0, len(parts), _FAN_IN)]
-        parts = [client.submit(_merge, group, {"partial": True}, pure=False) for group in groups]
-    return client.submit(_merge, parts, last_step, pure=False)
-
-
-def _merge(parts: list[Output], options: Options) -> Output:
-    merged = _commands.merge([part.body for part in parts], options)
-    return Output(merged.body, list(dict.fromkeys(warning for part in parts for warning in part.warnings)))
+        parts = [client.submit(work.merge, group, {"partial": True}, pure=False) for group in groups]
+    return client.submit(work.merge, parts, last_step, pure=False)
 
 
 def _abandon(scan_id: str) -> None:
@@ -102,6 +131,6 @@ def _has_binary() -> bool:
         return False
 
 
-def _export(client: "Client", document: bytes, target: str) -> Output:
-    output: Output = client.submit(_commands.export, document, target, pure=False).result()
+def _export(client: "Client", result: Result, options: Options) -> Output:
+    output: Output = client.submit(export_here, result, options, pure=False).result()
     return output

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/advice.hpp"
 #include "core/base/text.hpp"
 #include "core/layout/words.hpp"
 
@@ -19,6 +20,8 @@ bool tells_more(const Verdict& verdict) {
 std::optional<ArrayChoice::Chosen> ArrayChoice::consider(const Offer& array) {
   const std::string shape = shape_text(array.shape);
   if (is_keyed_ && candidates_.empty()) all_.push_back(fmt::format("{} {}", printable(array.key), shape));
+  const Advice by_key{{{"key", array.key}}, "the array of the shape " + shape};
+  if (is_keyed_ && array.shape.size() > 2 && !is_label_name(array.key)) add_advice(other_keys_, {by_key});
   if (!array.is_named && is_label_name(array.key))
     return !is_keyed_ || options_.wants_labels ? consider_labels(array) : std::nullopt;
   if (is_keyed_ && !array.is_named) return std::nullopt;
@@ -29,8 +32,7 @@ std::optional<ArrayChoice::Chosen> ArrayChoice::consider(const Offer& array) {
     if (!table_ || tells_more(*verdict)) table_ = std::move(*verdict);
     return std::nullopt;
   }
-  if (array.family.empty() || families_.insert(array.family).second)
-    candidates_.push_back(fmt::format("--key {} for {}", shell_quoted(printable(array.key)), shape));
+  if (array.family.empty() || families_.insert(array.family).second) candidates_.push_back(by_key);
   if (candidates_.size() > 1) return std::nullopt;
   if (verdict == nullptr) {
     images_ = std::get<ArrayAxes>(reading);
@@ -53,15 +55,21 @@ std::optional<ArrayChoice::Chosen> ArrayChoice::consider_labels(const Offer& arr
 }
 
 std::optional<Entry> ArrayChoice::verdict() const {
-  const auto ask = [](std::string message) { return Entry{"", AmbiguousInput{std::move(message)}}; };
+  const auto ask = [](std::string message, const std::vector<Advice>& answers = {}) {
+    AmbiguousInput question{std::move(message)};
+    add_advice(question.answers, answers);
+    return Entry{"", std::move(question)};
+  };
   if (candidates_.size() == 1) return std::nullopt;
-  if (candidates_.size() > 1) return ask("holds several arrays of images; choose one: " + list_of(candidates_));
-  if (is_keyed_) return ask(fmt::format("has no array '{}'; it holds {}", printable(options_.key), list_of(all_)));
+  if (candidates_.size() > 1)
+    return ask(fmt::format("holds {} arrays of images", with_commas(candidates_.size())), candidates_);
+  if (is_keyed_)
+    return ask(fmt::format("has no array '{}'; it holds {}", printable(options_.key), list_of(all_)), other_keys_);
   if (!has_labels_) return Entry{"", table_.value_or(Skipped{std::string(imageless_)})};
   if (!table_ || !tells_more(*table_)) return std::nullopt;
   // The labels must not count in place of their images.
   const auto* const skipped = std::get_if<Skipped>(&*table_);
-  return skipped != nullptr ? ask("holds labels beside a " + skipped->what) : Entry{"", *table_};
+  return skipped != nullptr ? ask("holds labels beside a " + skipped->what, skipped->advice) : Entry{"", *table_};
 }
 
 }  // namespace pixstat::inline formats

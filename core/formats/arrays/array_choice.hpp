@@ -42,7 +42,9 @@ class ArrayChoice {
   std::string_view imageless_;
   bool is_keyed_;
   std::vector<std::string> all_;
-  std::vector<std::string> candidates_;
+  std::vector<Advice> candidates_;
+  /// The arrays of three or more axes, in case --key names none of the file's.
+  std::vector<Advice> other_keys_;
   std::set<std::string> families_;
   std::optional<ArrayAxes> images_;
   /// Heights and widths.

@@ -64,10 +64,9 @@ class ArrayStack final : public Reader {
     if (!is_open_ended_)
       throw BrokenContainer(fmt::format("is cut short of the {} that its header promises", count_of(units_, "image")));
     next_ = index;
-    return AmbiguousInput{
-        fmt::format("has {}, which is not a multiple of the {} of --shape; correct the shape, or leave "
-                    "the file out with --exclude",
-                    count_of(index / block_units_ * block_bytes_ + block_->size(), "byte"), with_commas(block_bytes_))};
+    return AmbiguousInput{fmt::format("has {}, which is not a multiple of the {} of --shape",
+                                      count_of(index / block_units_ * block_bytes_ + block_->size(), "byte"),
+                                      with_commas(block_bytes_))};
   }
 
   Stream& stream_;

@@ -15,7 +15,29 @@ namespace {
 
 /// Class labels, boxes and points have fewer columns.
 constexpr uint64_t min_image_side = 16;
+/// A row of 8 x 8 pixels, as scikit-learn's digits have. Shorter ones are features.
+constexpr uint64_t min_flat_image = 64;
+/// One for each letter of NTZCHW.
 constexpr size_t max_rank = 6;
+/// RGBA. An axis that is no longer is too short for a side of an image.
+constexpr uint64_t max_colors = 4;
+/// Multispectral sensors, such as Sentinel-2 with 13 bands, stay below this.
+constexpr uint64_t max_multispectral_bands = 16;
+/// Two dates of such a sensor, or a microscope's stains.
+constexpr uint64_t max_planes_of_a_sample = 32;
+/// An axis that is this many times as long as another is unlikely to be of the same nature.
+constexpr uint64_t clearly_longer = 2;
+/// Arrays of this side are stacks of digits or their like, however few they hold.
+constexpr uint64_t mnist_side = 28;
+/// The bounds of the public hyperspectral scenes, from Salinas-A's 86 x 83 to Botswana's 1476 x 256, with room to
+/// spare.
+constexpr uint64_t min_scene_side = 64;
+constexpr uint64_t max_scene_aspect = 8;
+constexpr uint64_t max_hyperspectral_bands = 512;
+/// Panoramas and lines of text stay below this, and tables do not.
+constexpr uint64_t max_image_aspect = 16;
+/// Where a row could itself be a flat image, less suffices to doubt that the array is one image.
+constexpr uint64_t max_aspect_with_flat_rows = 4;
 
 /// The likely readings of a shape, the likeliest first.
 using Readings = std::vector<std::string_view>;
@@ -52,27 +74,29 @@ bool is_named_as_a_sample(const ArrayFacts& facts) {
   return has_image_word(facts.key) || is_numbered(name) || is_number(name_in(folder_of(facts.path)));
 }
 
-/// A few large planes, as a satellite or a microscope gives for one sample. 28 x 28 is MNIST's size.
+/// A few large planes, as a satellite or a microscope gives for one sample.
 bool may_be_bands_first(uint64_t n, uint64_t h, uint64_t w) {
-  return n >= 2 && n <= 32 && std::min(h, w) >= std::max(2 * n, min_image_side) && (h != 28 || w != 28);
+  return n > 1 && n <= max_planes_of_a_sample && std::min(h, w) >= std::max(clearly_longer * n, min_image_side) &&
+         (h != mnist_side || w != mnist_side);
 }
 
 /// Hyperspectral scenes, such as 145 x 145 x 200 and 610 x 340 x 103. Stacks of gray images are mostly square or long.
 bool may_be_a_scene(uint64_t n, uint64_t h, uint64_t w) {
-  return h != w && std::min(n, h) >= 64 && n <= 8 * h && w <= 512;
+  return h != w && std::min(n, h) >= min_scene_side && n <= max_scene_aspect * h && w <= max_hyperspectral_bands;
 }
 
 /// Few channels, fewer than rows and columns, or square patches of many bands.
 bool is_clearly_channels_last(uint64_t h, uint64_t w, uint64_t c) {
-  return c <= 4 || c < std::min(h, w) || (h == w && w != c && h > 4);
+  return c <= max_colors || c < std::min(h, w) || (h == w && w != c && h > max_colors);
 }
 
 Readings readings_of_three(const ArrayFacts& facts, bool channels_first) {
   const auto [n, h, w] = std::array{facts.shape[0], facts.shape[1], facts.shape[2]};
   if (channels_first) return holds_labels(facts) && n > 1 ? Readings{"NHW", "CHW"} : Readings{"CHW"};
   if (is_color_count(w)) return {"HWC"};
-  if (n == 3 || n == 4 || (may_be_bands_first(n, h, w) && is_named_as_a_sample(facts))) return {"NHW", "CHW", "ZHW"};
-  if (2 * w < std::min(n, h) && (n == h || w <= 16)) return {"HWC", "HWZ", "NHW"};
+  if ((n > 1 && is_color_count(n)) || (may_be_bands_first(n, h, w) && is_named_as_a_sample(facts)))
+    return {"NHW", "CHW", "ZHW"};
+  if (clearly_longer * w < std::min(n, h) && (n == h || w <= max_multispectral_bands)) return {"HWC", "HWZ", "NHW"};
   return {"NHW"};
 }
 
@@ -84,33 +108,37 @@ Readings readings_of(const ArrayFacts& facts, bool channels_first) {
   if (channels_first) return {"NCHW"};
   const bool is_doubtful = shape[0] == 1 ? shape[1] < shape[2] && shape[2] == shape[3]
                                          : !is_clearly_channels_last(shape[1], shape[2], shape[3]);
-  if (shape[3] > 4 && (is_doubtful || shape[1] <= 4)) return {"NCHW", "NHWC", "NZHW", "TCHW", "CZHW"};
+  if (shape[3] > max_colors && (is_doubtful || shape[1] <= max_colors)) return {"NCHW", "NHWC", "NZHW", "TCHW", "CZHW"};
   return {"NHWC"};
 }
 
-/// "--axes NCHW for 5 images of 32 x 32 with 3 channels".
+/// "5 images of 32 x 32 with 3 channels".
 std::string describe_reading(const ArrayAxes& axes) {
   const uint64_t slices = axes.size("TZ");
   const std::string_view noun = axes.letters.find('T') != std::string::npos ? "sequence" : "volume";
-  return fmt::format("--axes {} for {} of {}{} x {} with {}", axes.letters,
-                     count_of(axes.size("N"), slices > 1 ? noun : "image"),
+  return fmt::format("{} of {}{} x {} with {}", count_of(axes.size("N"), slices > 1 ? noun : "image"),
                      slices > 1 ? fmt::format("{} x ", slices) : "", axes.size("H"), axes.size("W"),
                      count_of(axes.size("C"), "channel"));
 }
 
-std::string list_readings(const Shape& shape, const Readings& readings) {
-  std::vector<std::string> choices;
-  for (const std::string_view letters : readings) choices.push_back(describe_reading({shape, std::string(letters)}));
-  return fmt::format("{}", fmt::join(choices, ", or "));
+AmbiguousInput ask_for_axes(std::string message, const Shape& shape, const Readings& readings,
+                            const ReadOptions& options) {
+  AmbiguousInput question{std::move(message)};
+  for (const std::string_view letters : readings) {
+    const ArrayAxes axes{shape, std::string(letters)};
+    Advice& answer = question.answers.emplace_back(Advice{{{"axes", axes.letters}}, describe_reading(axes)});
+    if (options.channels_first) answer.options.emplace_back("channels_first", "");  // The two exclude each other.
+  }
+  return question;
 }
 
-AxesOrVerdict axes_by_shape(const ArrayFacts& facts, bool channels_first) {
+AxesOrVerdict axes_by_shape(const ArrayFacts& facts, const ReadOptions& options) {
   const Shape& shape = facts.shape;
-  const Readings readings = readings_of(facts, channels_first);
+  const Readings readings = readings_of(facts, options.channels_first);
   ArrayAxes axes{shape, std::string(readings[0])};
   if (readings.size() > 1) {
-    axes.doubt = AmbiguousInput{fmt::format("has the shape {}, which can be read in several ways; add {}",
-                                            shape_text(shape), list_readings(shape, readings))};
+    axes.doubt = ask_for_axes(fmt::format("has the shape {}, which can be read in several ways", shape_text(shape)),
+                              shape, readings, options);
     if (!holds_labels(facts)) return *axes.doubt;
   } else if (axes.letters == "NHW" && !holds_labels(facts)) {
     const bool may_be_one = may_be_bands_first(shape[0], shape[1], shape[2]) && !names_a_stack(facts.key) &&
@@ -121,7 +149,8 @@ AxesOrVerdict axes_by_shape(const ArrayFacts& facts, bool channels_first) {
 }
 
 bool is_long_row(uint64_t length) {
-  return length >= 64 && (side_of_square(length) > 0 || (length % 3 == 0 && side_of_square(length / 3) > 0));
+  return length >= min_flat_image &&
+         (side_of_square(length) > 0 || (length % 3 == 0 && side_of_square(length / 3) > 0));
 }
 
 /// For an array of two axes.
@@ -132,14 +161,30 @@ bool is_table_of_metadata(const Shape& shape) {
 /// For an array of two axes. Tables and flat rows are much longer on one side.
 bool has_sides_of_an_image(const Shape& shape) {
   const auto [shorter, longer] = std::minmax(shape[0], shape[1]);
-  return longer / shorter < (is_long_row(shape[1]) ? 4 : 16);
+  return longer / shorter < (is_long_row(shape[1]) ? max_aspect_with_flat_rows : max_image_aspect);
+}
+
+/// The square images, gray or in colour, that a row of this length can hold.
+std::vector<Advice> square_shapes(uint64_t length) {
+  if (const uint64_t side = side_of_square(length); side > 0)
+    return {{{{"shape", fmt::format("{0}x{0}", side)}}, "a gray image in each row"}};
+  const uint64_t side = length % 3 == 0 ? side_of_square(length / 3) : 0;
+  if (side == 0) return {};
+  return {{{{"shape", fmt::format("3x{0}x{0}", side)}, {"axes", "CHW"}}, "an image in each row, channels first"},
+          {{{"shape", fmt::format("{0}x{0}x3", side)}, {"axes", "HWC"}}, "an image in each row, channels last"}};
+}
+
+/// For an array of two axes.
+std::vector<Advice> readings_of_table(const Shape& shape) {
+  std::vector<Advice> readings = square_shapes(shape[1]);
+  const Advice one_image{{{"axes", "HW"}}, describe_reading({shape, "HW"})};
+  readings.insert(has_sides_of_an_image(shape) ? readings.begin() : readings.end(), one_image);
+  return readings;
 }
 
 Skipped skipped_table(const Shape& shape, bool warns) {
-  if (is_table_of_metadata(shape)) return {"2-axis array (for one image, add --axes HW)"};
-  return {fmt::format("2-axis array (for one image, add --axes HW; for an image in each row, add {})",
-                      shape_advice(shape[1])),
-          warns ? std::optional(Note::flat_array) : std::nullopt};
+  if (!warns || is_table_of_metadata(shape)) return {"2-axis array (for one image, add --axes HW)"};
+  return {"2-axis array", Note::flat_array, readings_of_table(shape)};
 }
 
 AxesOrVerdict axes_of_labels(const ArrayFacts& facts, const ReadOptions& options) {
@@ -147,7 +192,7 @@ AxesOrVerdict axes_of_labels(const ArrayFacts& facts, const ReadOptions& options
   std::string without_channels = options.axes;
   std::erase(without_channels, 'C');
   if (shape.size() > 2 && without_channels.size() == shape.size()) return ArrayAxes{shape, without_channels};
-  if (shape.size() > 2) return axes_by_shape(facts, options.channels_first);
+  if (shape.size() > 2) return axes_by_shape(facts, options);
 
   if (facts.is_one_hot || shape[1] == 1 || without_channels.size() > 2) return Skipped{"array of class labels"};
   // In a file of its own, it may belong to images that are skipped for their two axes, and must not count for them.
@@ -170,19 +215,21 @@ AxesOrVerdict axes_of_flat(const ArrayFacts& facts, const ReadOptions& options) 
   if (shape == options.shape) return ArrayAxes{shape, options.axes.size() == 2 ? options.axes : "HW"};
   if (shape.size() == 1 || is_table_of_metadata(shape) || holds_labels(facts))
     return Skipped{"array whose rows do not have the size of --shape"};
-  return AmbiguousInput{
-      fmt::format("has the shape {}, but --shape {} needs rows of {}; use {}, or leave it out with "
-                  "--exclude",
-                  shape_text(shape), fmt::join(options.shape, "x"), count_of(product_of(options.shape), "value"),
-                  shape_advice(shape[1]))};
+  return ask_for_shape(fmt::format("has the shape {}, but --shape {} needs rows of {}", shape_text(shape),
+                                   fmt::join(options.shape, "x"), count_of(product_of(options.shape), "value")),
+                       shape[1]);
 }
 
 AmbiguousInput wrong_rank(const ArrayFacts& facts, const ReadOptions& options) {
   const Shape& shape = facts.shape;
-  return {fmt::format("has the shape {}, but --axes {} names {} axes; use {}, or leave it out with --exclude",
-                      shape_text(shape), options.axes, options.axes.size(),
-                      shape.size() > 2 ? list_readings(shape, readings_of(facts, false))
-                                       : "--axes HW for one image, or " + shape_advice(shape[1]) + " for one a row")};
+  const std::string message = fmt::format("has the shape {}, but --axes {} names {} axes", shape_text(shape),
+                                          options.axes, options.axes.size());
+  if (shape.size() > 2) return ask_for_axes(message, shape, readings_of(facts, false), options);
+  AmbiguousInput question{message, readings_of_table(shape)};
+  for (Advice& answer : question.answers) {
+    if (answer.options.back().first != "axes") answer.options.emplace_back("axes", "");
+  }
+  return question;
 }
 
 }  // namespace
@@ -214,11 +261,10 @@ uint64_t side_of_square(uint64_t area) {
   return side * side == area ? side : 0;
 }
 
-std::string shape_advice(uint64_t length) {
-  if (const uint64_t side = side_of_square(length); side > 0) return fmt::format("--shape {0}x{0}", side);
-  if (const uint64_t side = length % 3 == 0 ? side_of_square(length / 3) : 0; side > 0)
-    return fmt::format("--shape 3x{0}x{0} --axes CHW or --shape {0}x{0}x3 --axes HWC", side);
-  return fmt::format("--shape with sizes whose product is {}", length);
+AmbiguousInput ask_for_shape(std::string message, uint64_t length) {
+  AmbiguousInput question{std::move(message), square_shapes(length)};
+  if (question.answers.empty()) question.message += fmt::format("; add --shape with sizes whose product is {}", length);
+  return question;
 }
 
 AxesOrVerdict axes_of_rows(uint64_t rows, const ReadOptions& options) {
@@ -235,8 +281,8 @@ AxesOrVerdict axes_of_rows(uint64_t rows, const ReadOptions& options) {
     const Readings readings = row.size() == 2   ? Readings{"HW"}
                               : row.size() == 3 ? Readings{"CHW", "HWC", "ZHW"}
                                                 : readings_of({row}, false);
-    return AmbiguousInput{fmt::format("needs a letter for each size of --shape {}; use {}", fmt::join(row, "x"),
-                                      list_readings(row, readings))};
+    return ask_for_axes(fmt::format("needs a letter for each size of --shape {}", fmt::join(row, "x")), row, readings,
+                        options);
   }
   ArrayAxes axes{row, 'N' + std::string(letters), row.size()};
   axes.shape.insert(axes.shape.begin(), rows);
@@ -253,18 +299,18 @@ AxesOrVerdict decide_axes(const ArrayFacts& facts, const ReadOptions& options) {
   }
   if (rank <= 2 && !options.shape.empty()) return axes_of_flat(facts, options);
   if (rank == 1) {
-    return Skipped{is_long_row(shape[0]) && !holds_labels(facts)
-                       ? fmt::format("1-axis array (for an image, add {})", shape_advice(shape[0]))
-                       : "1-axis array"};
+    if (!is_long_row(shape[0]) || holds_labels(facts)) return Skipped{"1-axis array"};
+    return Skipped{fmt::format("1-axis array (for an image, add --shape {})",
+                               square_shapes(shape[0]).front().options.front().second)};
   }
   const bool is_labels = holds_labels(facts);
   if (options.axes.size() == rank && (rank > 2 || !is_labels)) return ArrayAxes{shape, options.axes};
   if (options.axes.empty() && !facts.named_axes.empty()) return ArrayAxes{shape, facts.named_axes};
   if (is_labels) return axes_of_labels(facts, options);
   if (!options.axes.empty() && (rank > 2 || !is_table_of_metadata(shape))) return wrong_rank(facts, options);
-  if (rank > 2) return axes_by_shape(facts, options.channels_first);
+  if (rank > 2) return axes_by_shape(facts, options);
   if (options.axes.empty() && has_image_word(facts.key) && !names_a_stack(facts.key) &&
-      !has_word(facts.key, "id ids size sizes shape shapes") && has_sides_of_an_image(shape) && shape[1] > 4) {
+      !has_word(facts.key, "id ids size sizes shape shapes") && has_sides_of_an_image(shape) && shape[1] > max_colors) {
     return ArrayAxes{shape, "HW"};
   }
   return skipped_table(shape, true);

@@ -52,7 +52,7 @@ AxesOrVerdict axes_of_rows(uint64_t rows, const ReadOptions& options);
 bool is_label_name(std::string_view name);
 /// The side of a square of this area, or 0.
 uint64_t side_of_square(uint64_t area);
-/// The flags that make an image of a row of this length, such as "--shape 28x28".
-std::string shape_advice(uint64_t length);
+/// Asks for the shape of the image in each row of `length` values.
+AmbiguousInput ask_for_shape(std::string message, uint64_t length);
 
 }  // namespace pixstat::inline formats

@@ -130,8 +130,8 @@ AxesOrVerdict axes_of_csv(const PixelColumns& columns, ReadOptions options) {
     options.shape = columns.named_shape.empty() ? Shape{edge, edge} : columns.named_shape;
   }
   if (product_of(options.shape) != columns.pixels) {
-    return AmbiguousInput{fmt::format("has rows of {}; give their shape: {}", count_of(columns.pixels, "pixel"),
-                                      shape_advice(columns.pixels))};
+    return ask_for_shape(fmt::format("has rows of {}, and needs their shape", count_of(columns.pixels, "pixel")),
+                         columns.pixels);
   }
   AxesOrVerdict reading = axes_of_rows(1, options);
   if (const auto* const axes = std::get_if<ArrayAxes>(&reading); axes != nullptr && axes->size("N") > 1)

@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "core/base/advice.hpp"
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/archives/zip_index.hpp"
@@ -180,18 +181,17 @@ std::variant<std::vector<ChosenColumn>, Verdict> find_columns(TableFile& table, 
     return column_by_key(table, static_cast<uint64_t>(named - columns.begin()), options.wants_labels);
 
   std::vector<ChosenColumn> chosen;
-  std::vector<std::string> keys;
+  std::vector<Advice> keys;
   size_t inputs = 0;
   for (const uint64_t index : columns_with_images(table)) {
     chosen.push_back({index, is_named_as_labels(columns[index])});
-    keys.push_back("--key " + shell_quoted(printable(columns[index].name)));
+    add_advice(keys, {Advice{{{"key", columns[index].name}}}});
     if (!chosen.back().is_label) ++inputs;
   }
   if (auto rejected = inputs == 0 ? unread_images(table) : std::nullopt) return *rejected;
   if (chosen.empty()) return Skipped{"imageless table"};
-  if (!options.key.empty())
-    return AmbiguousInput{fmt::format("has no column '{}'; use {}", printable(options.key), list_of(keys))};
-  if (inputs > 1) return AmbiguousInput{"has several columns of images; choose one: " + list_of(keys)};
+  if (!options.key.empty()) return AmbiguousInput{fmt::format("has no column '{}'", printable(options.key)), keys};
+  if (inputs > 1) return AmbiguousInput{"has several columns of images", keys};
   return chosen;
 }
 

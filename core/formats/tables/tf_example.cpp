@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/advice.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/base/wire.hpp"
@@ -101,8 +102,9 @@ std::vector<std::string> image_keys(const Features& features, const ReadOptions&
 Entry no_single_image(const Features& features, const std::vector<std::string>& keys, const std::string& name,
                       const ReadOptions& options) {
   if (!keys.empty()) {
-    return {"", AmbiguousInput{fmt::format("has several features with images; choose one with --key: {}",
-                                           printable(list_of(keys)))}};
+    AmbiguousInput question{"has several features with images"};
+    for (const std::string& key : keys) add_advice(question.answers, {Advice{{{"key", key}}}});
+    return {"", std::move(question)};
   }
   std::vector<std::string> all;
   for (const auto& [key, feature] : features) all.emplace_back(key.substr(0, 80));

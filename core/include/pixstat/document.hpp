@@ -77,10 +77,8 @@ struct SkippedFile {
 struct Warning {
   std::string kind;
   std::string message;
-  /// Globs for --exclude that would fix it.
-  std::vector<std::string> exclude;
-  /// Those of its members that are not at their defaults would resolve it, if they were added to the scan's.
-  std::optional<Options> options;
+  /// Alternatives, the likeliest first.
+  std::vector<Advice> advice;
 };
 
 /// The warning of images of which no pixel was counted.

@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace pixstat::inline base {
@@ -12,23 +14,41 @@ namespace pixstat::inline base {
 /// Why there is no result. The command line makes an exit code of it, and the server a status.
 enum class Failure { usage, not_found, forbidden, data, cancelled, busy, internal };
 
-/// Ends the whole command or request. The message names the thing, the fault and the next step.
+inline constexpr std::array<std::string_view, 7> failure_names{"usage",     "not_found", "forbidden", "data",
+                                                               "cancelled", "busy",      "internal"};
+
+inline std::string_view name_of(Failure failure) {
+  return failure_names.at(static_cast<size_t>(failure));
+}
+
+/// One way to resolve an error or a warning: the same scan with other options.
+struct Advice {
+  /// Names with underscores, and values as on the command line. A value replaces the scan's own, or adds to them if the
+  /// option repeats. An empty value takes the option away.
+  std::vector<std::pair<std::string, std::string>> options;
+  /// What that scan would count, such as "6 channels".
+  std::string note;
+
+  static auto fields(auto& self) { return std::tie(self.options, self.note); }
+};
+
+/// Ends the whole command or request. The message names the thing and the fault, and any next step that is no advice.
 class Error : public std::runtime_error {
  public:
   Error(Failure failure, const std::string& message) : std::runtime_error(message), failure_(failure) {}
-  Error(Failure failure, const std::string& message, std::vector<std::string> exclude)
+  Error(Failure failure, const std::string& message, std::vector<Advice> advice)
       : std::runtime_error(message),
         failure_(failure),
-        exclude_(std::make_shared<std::vector<std::string>>(std::move(exclude))) {}
+        advice_(std::make_shared<std::vector<Advice>>(std::move(advice))) {}
 
   Failure failure() const { return failure_; }
-  /// If single files are at fault: globs for --exclude that leave them out.
-  std::vector<std::string> exclude() const { return exclude_ ? *exclude_ : std::vector<std::string>(); }
+  /// Alternatives, the likeliest first.
+  std::vector<Advice> advice() const { return advice_ ? *advice_ : std::vector<Advice>(); }
 
  private:
   Failure failure_;
   /// Shared, so that copying an exception cannot throw.
-  std::shared_ptr<const std::vector<std::string>> exclude_;
+  std::shared_ptr<const std::vector<Advice>> advice_;
 };
 
 /// Why an image was left out.

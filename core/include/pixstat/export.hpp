@@ -72,9 +72,21 @@ Normalization load_normalization(const std::string& path);
 /// That of one of its document's groups, such as "train". Throws Error.
 Normalization normalization_of_group(const Normalization& whole, std::string_view name);
 
+/// The numbers in an export's code, in its units and its order of channels.
+struct ExportedNumbers {
+  Numbers mean;
+  Numbers std;
+  /// What stored values are divided by first.
+  double scale = 1;
+  /// Only for a target that repeats --clip.
+  std::optional<ClipRange> clip;
+};
+
 struct Export {
   std::string body;
   std::vector<std::string> warnings;
+  /// None for a target that is a table or a data file.
+  std::optional<ExportedNumbers> numbers;
 };
 
 /// How a loader opens an image file, which decides what it sees of one that has more than 8 bits.

@@ -1,5 +1,6 @@
 // The server's routes. URLs are relative, so that the page works below a proxy's prefix.
 
+import { messageOf } from "./actions.js";
 import { authorization, renewToken } from "./token.js";
 
 const FIRST_POLL_MS = 100;
@@ -11,18 +12,31 @@ export class ApiError extends Error {
    * @param {string} body
    */
   constructor(status, body = "") {
-    super(status === 0 ? "the server cannot be reached" : detailOf(body) || `the server answered ${status}`);
+    const { detail, advice = [] } = problemIn(body);
+    super(status === 0 ? "the server cannot be reached" : detail || `the server answered ${status}`);
     this.status = status;
+    this.advice = advice;
   }
 }
 
-/** @param {string} body */
-function detailOf(body) {
+/**
+ * @param {string} body
+ * @returns {Partial<Fault>}
+ */
+function problemIn(body) {
   try {
-    return String(JSON.parse(body).detail || "");
+    return { ...JSON.parse(body) };
   } catch (notJson) {
-    return ""; // A proxy's own error page.
+    return {}; // A proxy's own error page.
   }
+}
+
+/**
+ * @param {unknown} error
+ * @returns {Fault}
+ */
+export function faultOf(error) {
+  return { detail: messageOf(error), advice: error instanceof ApiError ? error.advice : [] };
 }
 
 /** @param {ScanOptions} values A list repeats its name. */
@@ -121,7 +135,7 @@ export async function poll(signal, ask, onLost) {
  * @param {ScanOptions} options
  * @param {AbortSignal} signal
  * @param {(bytes: number) => void} onProgress
- * @returns {Promise<View>}
+ * @returns {Promise<{view: View, job: string | null}>} With the option manifest, the server keeps it as that job.
  */
 export async function uploadFile(file, options, signal, onProgress) {
   const credentials = authorization();
@@ -136,7 +150,8 @@ export async function uploadFile(file, options, signal, onProgress) {
     transfer.addEventListener("loadend", resolve);
     transfer.send(file);
   });
-  if (transfer.status === 200) return JSON.parse(transfer.responseText);
+  const job = transfer.getResponseHeader("Pixstat-Job");
+  if (transfer.status === 200) return { view: JSON.parse(transfer.responseText), job };
   if (transfer.status === 401 && (await renewToken(credentials))) return uploadFile(file, options, signal, onProgress);
   throw new ApiError(transfer.status, transfer.responseText);
 }

@@ -67,7 +67,7 @@ async function navigate() {
 function takeDropped(file) {
   const isOnForm = currentRoute() === "#/";
   if (!file) {
-    draft.fault = "drop one file only; pack a folder or several files as a zip or a tar.";
+    draft.fault = { detail: "drop one file only; pack a folder or several files as a zip or a tar." };
     goTo(isOnForm ? currentAddress() : ADDRESS.folder(""), { replace: isOnForm });
   } else if (isOnForm) {
     chooseFile(file);

@@ -15,8 +15,11 @@ export const draft = {
   address: ADDRESS.folder(""),
   /** The ID of the job that the form started, until its end is shown. */
   submitted: "",
-  /** For the form to show when it opens next. */
-  fault: "",
+  /**
+   * For the form to show when it opens next.
+   * @type {Fault | undefined}
+   */
+  fault: undefined,
 };
 
 /** @param {ScanOptions} options */
@@ -25,7 +28,7 @@ export function keepOptions(options) {
   remember("options", JSON.stringify(options));
 }
 
-/** @param {string} fault */
+/** @param {Fault} fault */
 export function returnToForm(fault) {
   draft.fault = fault;
   goTo(draft.address, { replace: true });
@@ -34,7 +37,7 @@ export function returnToForm(fault) {
 /**
  * Opens the form with a job's source and options.
  * @param {Job} job
- * @param {string} fault
+ * @param {Fault} fault
  */
 export function editJob({ sources: [source], options }, fault) {
   keepOptions(options);

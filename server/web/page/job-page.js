@@ -1,13 +1,13 @@
 // One job: its progress, and then its result or why it has none.
 
 import { actionButton } from "./actions.js";
+import { adviceList, withAdvised } from "./advice.js";
 import { cancelJob, createJob, getJob, getView, jobUrl, poll, request } from "./api.js";
 import { el } from "./dom.js";
 import { draft, editJob, returnToForm } from "./draft.js";
 import { countOf, formatBytes, formatSeconds } from "./format.js";
-import { inFormWords } from "./option-names.js";
 import { progressCard } from "./progress.js";
-import { resultView, titleOf, withExcluded } from "./result.js";
+import { resultView, titleOf } from "./result.js";
 import { ADDRESS } from "./routes.js";
 import { thumbnailsOf } from "./thumbnails.js";
 import { button, flagList, notice, pageHeading } from "./widgets.js";
@@ -31,11 +31,11 @@ function downloadButton(label, url, name) {
 /**
  * @param {Job} job
  * @param {string} label
- * @param {ScanOptions} added
+ * @param {Advice["options"]} added
  */
 function rescanButton({ sources, options }, label, added = {}) {
   return actionButton(label, async () => {
-    location.hash = ADDRESS.job((await createJob(sources, { ...options, ...added })).id);
+    location.hash = ADDRESS.job((await createJob(sources, withAdvised(options, added))).id);
   });
 }
 
@@ -100,15 +100,18 @@ export async function jobPage(visit) {
   const title = titleOf(job.sources);
   const isFromForm = draft.submitted === job.id;
   draft.submitted = "";
+  // The server no longer has the files of an upload.
+  /** @type {Live["rescan"]} */
+  const rescan = job.upload ? undefined : (label, options) => rescanButton(job, label, options);
   if (job.error && job.status === "failed") {
-    const { detail, exclude = [] } = job.error;
-    const { text, names } = inFormWords(detail);
-    const change = job.sources.length === 1 && button("Change options", () => editJob(job, detail));
-    const again = exclude.length === 0 ? rescanButton(job, "Scan again")
-      : rescanButton(job, `Scan without ${countOf(exclude.length, "file")}`, withExcluded(job.options, exclude));
+    const fault = job.error;
+    const { detail, advice = [], exclude = [] } = fault;
+    const change = rescan && job.sources.length === 1 && button("Change options", () => editJob(job, fault));
+    const again = rescan && advice.length === 0 && rescan("Scan again", {});
     const manifest = Boolean(job.options.manifest && job.options.strict) && manifestButton(job);
-    if (isFromForm && !manifest && names.length > 0 && exclude.length < 2 && !signal.aborted) returnToForm(detail);
-    else show(title, jobHeading(job), notice("error", "Failed", text, change, again, manifest));
+    const offers = adviceList(advice, rescan);
+    if (isFromForm && !manifest && advice.length > 0 && exclude.length < 2 && !signal.aborted) returnToForm(fault);
+    else show(title, jobHeading(job), notice("error", "Failed", detail, change, again, manifest, offers));
     return;
   }
   if (job.status !== "done") {
@@ -118,7 +121,7 @@ export async function jobPage(visit) {
   }
   show(title, resultView(await getView(job.id, signal), {
     actions: downloadButtons(job),
-    thumbnail: thumbnailsOf(job, signal),
-    rescan: (label, options) => rescanButton(job, label, options),
+    thumbnail: job.upload ? undefined : thumbnailsOf(job, signal),
+    rescan,
   }));
 }

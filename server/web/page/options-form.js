@@ -2,9 +2,6 @@
 
 import { el } from "./dom.js";
 import { draft, keepOptions } from "./draft.js";
-import { WORDING } from "./option-names.js";
-
-const COMMON = ["histogram", "audit", "manifest", "group_by", "color", "resize", "crop"];
 
 /**
  * @param {string} name
@@ -18,16 +15,16 @@ function setOption(name, value) {
 
 /**
  * @param {string} name
- * @param {boolean} hasLines
+ * @param {OptionSchema} schema
  */
-function textControl(name, hasLines) {
-  const { hint, choices } = WORDING[name] || { hint: undefined, choices: undefined };
+function textControl(name, { items, enum: choices, "x-hint": hint }) {
+  const hasLines = Boolean(items && items.type === "string");
   const text = name in draft.options ? [draft.options[name]].flat().join(hasLines ? "\n" : ",") : "";
   const attributes = { name, placeholder: hint, spellcheck: "false", autocomplete: "off" };
   const typed = () => (hasLines ? el("textarea", { ...attributes, rows: 2 }) : el("input", attributes));
-  // A job from the API may have a value that the menu lacks.
-  const control = choices && choices.some(([value]) => value === text)
-    ? el("select", { name }, ...choices.map(([value, label]) => el("option", { value }, label)))
+  // The first choice is the default.
+  const control = choices
+    ? el("select", { name }, ...choices.map((word, index) => el("option", { value: index > 0 ? word : "" }, word)))
     : typed();
   control.value = text;
   const lines = () => control.value.split("\n").map((line) => line.trim()).filter(Boolean);
@@ -41,11 +38,9 @@ function textControl(name, hasLines) {
  * @param {string} name
  * @param {OptionSchema} schema
  */
-function optionField(name, { type, items, description }) {
-  const { label } = WORDING[name] || { label: name };
-  if (type !== "boolean") {
-    return el("label", { title: description }, label, textControl(name, Boolean(items && items.type === "string")));
-  }
+function optionField(name, schema) {
+  const { type, title: label, description } = schema;
+  if (type !== "boolean") return el("label", { title: description }, label, textControl(name, schema));
   const box = el("input", { type: "checkbox", name, checked: Boolean(draft.options[name]) });
   box.addEventListener("change", () => setOption(name, box.checked));
   return el("label", { class: "inline", title: description }, box, label);
@@ -53,13 +48,14 @@ function optionField(name, { type, items, description }) {
 
 /** @param {Record<string, OptionSchema>} schemas */
 export function optionFields(schemas) {
-  const all = [...new Set([...Object.keys(WORDING), ...Object.keys(schemas)])].filter((name) => name in schemas);
-  const further = all.filter((name) => !COMMON.includes(name));
+  const isSwitch = (/** @type {string} */ name) => Number(schemas[name].type === "boolean");
+  const all = Object.keys(schemas).sort((a, b) => isSwitch(a) - isSwitch(b));
+  const further = all.filter((name) => !schemas[name]["x-common"]);
   const fields = (/** @type {string[]} */ names) =>
     el("div", { class: "fields" }, ...names.map((name) => optionField(name, schemas[name])));
   const isOpen = further.some((name) => name in draft.options);
   return el("div", { class: "stack" },
-    fields(COMMON),
+    fields(all.filter((name) => schemas[name]["x-common"])),
     el("details", { open: isOpen }, el("summary", {}, "More options"), fields(further)));
 }
 

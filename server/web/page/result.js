@@ -1,10 +1,11 @@
 // A document as the page and the report both show it.
 
+import { adviceList } from "./advice.js";
 import { auditCard, leakNotice } from "./audit.js";
 import { hasManyBands } from "./channels.js";
 import { covarianceCard, detailsCard, missingCard, originCard, shapingOptions } from "./details.js";
 import { el } from "./dom.js";
-import { countOf, formatCount, formatFlags } from "./format.js";
+import { countOf, formatCount } from "./format.js";
 import { groupsCard } from "./groups.js";
 import { histogramsCard } from "./histograms.js";
 import { numbersCard } from "./numbers.js";
@@ -33,30 +34,17 @@ function summaryOf({ images, channels, options, series = [] }) {
 }
 
 /**
- * @param {ScanOptions} options
- * @param {string[]} globs
- */
-export function withExcluded({ exclude }, globs) {
-  return { exclude: [...(Array.isArray(exclude) ? exclude : []), ...globs] };
-}
-
-/**
  * @param {Stats} stats
  * @param {Live} live
  */
-function warningsOf({ warnings, options }, { rescan }) {
-  return warnings.map(({ kind, message, exclude, options: advised }) => {
+function warningsOf({ warnings }, { rescan }) {
+  return warnings.map(({ kind, message, advice = [] }) => {
     if (kind === "labels") {
       // The option foreground needs the labels as labels.
       const countAll = rescan && rescan("Count every file", { layout: "files", foreground: false });
       return notice("note", "Layout", message, countAll);
     }
-    if (advised) {
-      const flags = formatFlags(advised).join(" ");
-      return notice("warning", "Warning", message, rescan ? rescan(`Scan with ${flags}`, advised) : flagList(advised));
-    }
-    const fix = exclude && rescan && rescan("Scan without them", withExcluded(options, exclude));
-    return notice("warning", "Warning", message, fix);
+    return notice("warning", "Warning", message, adviceList(advice, rescan));
   });
 }
 

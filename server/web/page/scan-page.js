@@ -1,13 +1,12 @@
 // Choosing a dataset and its options, and starting the scan.
 
-import { messageOf } from "./actions.js";
-import { createJob, listOptions } from "./api.js";
+import { adviceList, withAdvised } from "./advice.js";
+import { createJob, faultOf, listOptions } from "./api.js";
 import { datasetChooser } from "./chooser.js";
 import { el, fill } from "./dom.js";
-import { draft } from "./draft.js";
+import { draft, keepOptions } from "./draft.js";
 import { dropZone } from "./drop-zone.js";
 import { formatBytes } from "./format.js";
-import { inFormWords } from "./option-names.js";
 import { markFields, optionFields } from "./options-form.js";
 import { ADDRESS, currentAddress, goTo } from "./routes.js";
 import { lastUploadLink, startUpload } from "./upload-page.js";
@@ -33,19 +32,27 @@ export async function scanPage({ query, signal, show }) {
   let source = "";
   const start = el("button", { id: "start", class: "primary" }, file && `Upload and scan ${file.name}`);
   const failure = el("div");
-  const form = el("form", { class: "stack" }, optionFields(await listOptions(signal)), failure, start);
+  const schemas = await listOptions(signal);
+  const fields = el("div", {}, optionFields(schemas));
+  const form = el("form", { class: "stack" }, fields, failure, start);
 
-  /** @param {string} message Empty for none. */
-  function showFault(message) {
-    const { text, names } = inFormWords(message);
-    fill(failure, text && notice("error", "Error", text));
-    markFields(form, names);
-    if (text) failure.scrollIntoView({ block: "nearest" });
+  /** @type {Live["rescan"]} */
+  const rescan = (label, advised) => button(label, () => {
+    keepOptions(withAdvised(draft.options, advised));
+    fill(fields, optionFields(schemas));
+    start.click();
+  });
+
+  /** @param {Fault} fault Without a detail, there is none. */
+  function showFault({ detail, advice = [] } = { detail: "" }) {
+    fill(failure, detail && notice("error", "Error", detail, adviceList(advice, rescan)));
+    markFields(form, Object.keys(advice.length > 0 ? advice[0].options : {}));
+    if (detail) failure.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {string} path */
   function choose(path) {
-    if (source) showFault("");
+    if (source) showFault();
     source = path;
     start.disabled = path === "";
     fill(start, path ? `Scan ${path}` : "Choose a dataset first");
@@ -58,12 +65,12 @@ export async function scanPage({ query, signal, show }) {
       if (!signal.aborted) goTo(ADDRESS.job(draft.submitted));
     } catch (error) {
       start.disabled = false;
-      showFault(messageOf(error));
+      showFault(faultOf(error));
       start.focus();
     }
   }
 
-  form.addEventListener("input", () => showFault(""));
+  form.addEventListener("input", () => showFault());
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     draft.address = currentAddress();
@@ -79,6 +86,6 @@ export async function scanPage({ query, signal, show }) {
       card({ id: "dataset", title: "Dataset", actions: [lastUploadLink()] }, dataset, dropZone(chooseFile)),
       card({ id: "options", title: "Options" }, form)));
   showFault(draft.fault);
-  draft.fault = "";
+  draft.fault = undefined;
   if (file) start.focus({ preventScroll: true });
 }

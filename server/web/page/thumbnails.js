@@ -6,7 +6,6 @@ import { button } from "./widgets.js";
 
 // A browser opens six connections to a server, and slow pictures must not take them all.
 const AT_ONCE = 3;
-const READING_OPTIONS = ["key", "channels_first", "axes", "shape", "nodata", "blend"];
 
 /**
  * @param {Job} job
@@ -14,7 +13,8 @@ const READING_OPTIONS = ["key", "channels_first", "axes", "shape", "nodata", "bl
  * @returns {(path: string) => HTMLElement}
  */
 export function thumbnailsOf({ sources, options }, signal) {
-  const reading = Object.entries(options).filter(([name]) => READING_OPTIONS.includes(name));
+  // The server takes those that say how a file is read. Lists of globs could be too long for a URL.
+  const reading = Object.entries(options).filter(([, value]) => !Array.isArray(value));
   const lanes = Array.from({ length: AT_ONCE }, () => Promise.resolve());
   let made = 0;
 

@@ -1,7 +1,6 @@
-// An upload is not a job: the server stores nothing, so this tab keeps the last upload's result.
+// The server stores an upload's result only with its manifest, so this tab keeps the last other one.
 
-import { messageOf } from "./actions.js";
-import { uploadFile } from "./api.js";
+import { faultOf, uploadFile } from "./api.js";
 import { el } from "./dom.js";
 import { draft, returnToForm } from "./draft.js";
 import { formatBytes } from "./format.js";
@@ -43,16 +42,19 @@ async function send({ signal, show }, file) {
   onProgress(0);
   show(file.name, heading, progress.element);
   try {
-    const options = Object.entries(draft.options).filter(([name]) => name !== "manifest"); // Only a job has one.
-    const view = await uploadFile(file, Object.fromEntries(options), transfer.signal, onProgress);
+    const { view, job } = await uploadFile(file, draft.options, transfer.signal, onProgress);
+    draft.file = undefined;
+    if (job) {
+      goTo(ADDRESS.job(job), { replace: true });
+      return;
+    }
     lastResult = JSON.stringify(view);
     remember("upload", lastResult);
-    draft.file = undefined;
     show(file.name, resultView(view));
   } catch (error) {
     const cancelled = notice("note", "Cancelled", "the upload was stopped, and has no result.", newScanLink());
     if (transfer.signal.aborted) show(file.name, pageHeading(file.name, null), cancelled);
-    else returnToForm(messageOf(error));
+    else returnToForm(faultOf(error));
   }
 }
 

@@ -1,0 +1,36 @@
+#include "client/flag.hpp"
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/options/scan_command.hpp"
+
+namespace pixstat::inline client {
+
+std::string Flag::option() const {
+  std::string option = name;
+  std::ranges::replace(option, '-', '_');
+  return option;
+}
+
+bool takes_option(std::string_view command, const OptionSpec& spec) {
+  return command == "scan" || is_among(command, spec.traits.commands);
+}
+
+void add_scan_flags(std::string_view command, Options& options, std::vector<Flag>& flags) {
+  for (const OptionSpec& spec : option_specs()) {
+    if (!takes_option(command, spec)) continue;
+    const auto set = [&spec, &options](const std::string& value) {
+      set_option(options, spec, value, "--" + flag_name(spec.name));
+    };
+    flags.push_back({.name = flag_name(spec.name),
+                     .value_name = spec.value_name,
+                     .help = spec.help,
+                     .set = set,
+                     .values = spec.repeats() ? Flag::Values::repeated : Flag::Values::one,
+                     .choices = {spec.traits.choices.begin(), spec.traits.choices.end()},
+                     .separator = spec.traits.separator});
+  }
+}
+
+}  // namespace pixstat::inline client

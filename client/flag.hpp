@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/options/table.hpp"
+
+namespace pixstat::inline client {
+
+/// An option of a command. The command line, its help, the manual and JSON requests all follow from these.
+struct Flag {
+  enum class Values {
+    one,
+    repeated,
+    /// It repeats, and also takes each number that follows its value.
+    numbers,
+  };
+
+  /// Without the hyphens in front.
+  std::string name;
+  /// Empty for a flag that takes no value.
+  std::string_view value_name;
+  std::string_view help;
+  std::function<void(const std::string& value)> set;
+  char letter = 0;
+  Values values = Values::one;
+  /// As in OptionTraits.
+  std::vector<std::string_view> choices;
+  char separator = 0;
+
+  /// With underscores.
+  std::string option() const;
+};
+
+inline auto store(bool& given) {
+  return [&given](const std::string& /*value*/) { given = true; };
+}
+
+inline auto store(std::optional<std::string>& given) {
+  return [&given](const std::string& value) { given = value; };
+}
+
+inline Flag repeatable(Flag flag) {
+  flag.values = Flag::Values::repeated;
+  return flag;
+}
+
+bool takes_option(std::string_view command, const OptionSpec& spec);
+/// Appends a flag for each option of a scan that the command takes.
+void add_scan_flags(std::string_view command, Options& options, std::vector<Flag>& flags);
+
+}  // namespace pixstat::inline client
