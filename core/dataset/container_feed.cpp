@@ -183,7 +183,7 @@ class ContainerFeed : public Feed {
 
   void give(Item item, decltype(Item::content) content) {
     if (auto* const ambiguous = std::get_if<AmbiguousInput>(std::get_if<Verdict>(&content)))
-      *ambiguous = {label_of(item.path) + ' ' + ambiguous->message, within(levels_.back().path)};
+      *ambiguous = {label_of(item.path) + ' ' + ambiguous->message, ambiguous->answers, within(levels_.back().path)};
     if (item.path.empty()) item.path = "-";
     item.content = std::move(content);
     if (item.file() != nullptr) share_description(item);

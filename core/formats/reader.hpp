@@ -38,6 +38,8 @@ struct Skipped {
   /// Such as ".txt file", for when a scan finds nothing else. Empty if it is not a file, and only brings a note.
   std::string what;
   std::optional<Note> note;
+  /// For the note's warning, if that depends on the file.
+  std::vector<Advice> advice;
 };
 
 Skipped skipped_file(std::string_view path);
@@ -48,6 +50,7 @@ Skipped array_beside_images(std::string_view path);
 struct AmbiguousInput {
   /// It follows the file's name.
   std::string message;
+  std::vector<Advice> answers;
   /// The path within the source of the file that holds it. The feed sets this.
   std::string file;
 };

@@ -78,7 +78,8 @@ std::string MemoryReader::letters_of(const MemoryItem& item) {
   const auto* const axes = std::get_if<ArrayAxes>(&reading);
   const Verdict* const verdict = axes == nullptr ? &std::get<Verdict>(reading) : axes->doubt ? &*axes->doubt : nullptr;
   if (verdict == nullptr) return options_.axes = axes->letters;
-  if (const auto* const question = std::get_if<AmbiguousInput>(verdict)) throw unfit(item.name, question->message);
+  if (const auto* const question = std::get_if<AmbiguousInput>(verdict))
+    throw Error(Failure::data, item.name + ' ' + question->message, question->answers);
   throw unfit(item.name,
               fmt::format("has the shape {}, which is not that of images; if it is, add --axes", shape_text(shape)));
 }

@@ -29,13 +29,13 @@ void record(const Item& item, const Outcome& outcome, const TallyOptions& option
   const Overloaded record_verdict{
       [&](const Skipped& skipped) {
         if (!skipped.what.empty()) tally.add_skipped({item.path, skipped.what});
-        if (skipped.note) tally.add_note(file, *skipped.note);
+        if (skipped.note) tally.add_note(file, *skipped.note, skipped.advice);
       },
       [&](const Rejected& why) {
         tally.add_problem(file, why.kind, why.message);
         if (why.note) tally.add_note(file, *why.note);
       },
-      [&](const AmbiguousInput& input) { tally.add_ambiguity(file, input.file, input.message); }};
+      [&](const AmbiguousInput& input) { tally.add_ambiguity(file, input.file, input.message, input.answers); }};
   std::visit(Overloaded{[&](const Verdict& verdict) { std::visit(record_verdict, verdict); },
                         [&](const UnitStats& image) { tally.add_image(file, image, options); },
                         [&](Unsampled) { tally.add_unsampled(file, item.unsampled.value(), options); },

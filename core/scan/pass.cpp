@@ -123,7 +123,7 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
       record(item, outcome, pass.tally_options, tally);
       memory.follow(tally, outcome);
     } catch (const Error& error) {
-      if (!blockers.add(error)) throw blockers.empty() ? error : blockers.with_advice(false);
+      if (!blockers.add(error)) throw blockers.empty() ? error : blockers.joined(/*is_complete=*/false);
       if (!pass.is_blocked()) pass.last_byte = progress.bytes + limits::bytes_after_blocker;
     }
   };
@@ -139,7 +139,7 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
   // In a shared arena, a new scan would wait for a long one to end.
   tbb::task_arena(static_cast<int>(threads)).execute([&] { run_pipeline(*feed, "", pass, histograms, merge); });
   if (request.cache != nullptr) request.cache->flush();
-  if (!blockers.empty()) throw blockers.with_advice(true);
+  if (!blockers.empty()) throw blockers.joined();
   histograms.add_to(tally);
   return tally;
 }
