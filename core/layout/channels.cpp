@@ -79,10 +79,12 @@ void decide_channels(const ByToken& by_token, const LayoutHints& hints, DatasetL
   } else if (tokens.size() > 1 && !hints.is_part) {
     const auto example = [&](size_t i) { return printable(by_token.at(tokens[i]).examples.values().begin()->path); };
     layout.warnings.push_back(
-        {"band_files", fmt::format("{} and {} look like channels of one image, but each file was counted as an image, "
-                                   "because {}; add --layout files if that is right",
-                                   example(0), example(1),
-                                   hints.forbids_channels ? "of --color" : "most other names have no channel")});
+        {"band_files",
+         fmt::format("{} and {} look like channels of one image, but each file was counted as an image, "
+                     "because {}",
+                     example(0), example(1),
+                     hints.forbids_channels ? "of --color" : "most other names have no channel"),
+         {{{{"layout", "files"}}, "if that is right"}}});
   }
 }
 

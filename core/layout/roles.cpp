@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/advice.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/image/kind.hpp"
@@ -161,12 +162,10 @@ std::optional<Warning> masks_warning(const ByName& counted, const std::set<std::
     }
   }
   if (places.empty()) return std::nullopt;
-  std::string advice = globs.empty() ? "scan a folder that does not hold them" : "add";
-  for (const std::string& glob : globs) advice += " --exclude " + shell_quoted(printable(glob));
-  return Warning{"masks",
-                 fmt::format("the files in {} may be labels, and were counted as images; if they are labels, {}",
-                             printable(list_of(places, 3)), advice),
-                 globs};
+  const std::string message =
+      fmt::format("the files in {} may be labels, and were counted as images", printable(list_of(places, 3)));
+  if (globs.empty()) return Warning{"masks", message + "; if they are labels, scan a folder that does not hold them"};
+  return Warning{"masks", message, {with_globs("exclude", globs, "without them")}};
 }
 
 void summarize_counted(const ByName& by_token, DatasetLayout& layout) {

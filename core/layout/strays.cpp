@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/base/advice.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 
@@ -22,30 +23,33 @@ std::vector<std::string> globs_by_ending(const SeriesEvidence& series) {
   return {globs.begin(), globs.end()};
 }
 
-std::string stray_message(const SeriesEvidence& strays, std::string_view noun, const std::string& others,
-                          std::string_view flag, const std::vector<std::string>& globs) {
+/// With `globs` for the option include or exclude, a scan counts the strays instead.
+Warning stray_warning(const SeriesEvidence& strays, const std::string& noun, const std::string& others,
+                      const std::string& option, const std::vector<std::string>& globs) {
   std::set<std::string> paths;
   for (const SeriesEvidence::Example& example : strays.examples.values()) paths.insert(example.path);
-  std::string advice = globs.empty() ? "scan a folder that holds nothing else" : "add";
-  for (const std::string& glob : globs) advice += fmt::format(" {} {}", flag, shell_quoted(printable(glob)));
   const bool is_one = strays.files == 1;
-  return fmt::format("{}{}: {} among {} {} left out; to count {} instead, {}", printable(*paths.begin()),
-                     is_one ? "" : fmt::format(" and {} more", with_commas(strays.files - 1)),
-                     count_of(strays.files, noun), others, is_one ? "was" : "were", is_one ? "it" : "them", advice);
+  Warning warning{"stray_" + noun + 's',
+                  fmt::format("{}{}: {} among {} {} left out", printable(*paths.begin()),
+                              is_one ? "" : fmt::format(" and {} more", with_commas(strays.files - 1)),
+                              count_of(strays.files, noun), others, is_one ? "was" : "were")};
+  if (globs.empty()) warning.message += "; to count those instead, scan a folder that holds nothing else";
+  if (!globs.empty()) warning.advice = {with_globs(option, globs, "with the " + noun + "s instead")};
+  return warning;
 }
 
 }  // namespace
 
 Warning stray_clips_warning(const SeriesEvidence& clips, const SeriesEvidence& images, bool has_includes) {
-  return {"stray_clips",
-          stray_message(clips, "clip", count_of(images.files, "image"), has_includes ? "--exclude" : "--include",
-                        globs_by_ending(has_includes ? images : clips)),
-          globs_by_ending(clips)};
+  Warning warning = stray_warning(clips, "clip", count_of(images.files, "image"), has_includes ? "exclude" : "include",
+                                  globs_by_ending(has_includes ? images : clips));
+  if (const auto globs = globs_by_ending(clips); !globs.empty())
+    warning.advice.push_back(with_globs("exclude", globs, "without the clips, and so without this warning"));
+  return warning;
 }
 
 Warning stray_images_warning(const SeriesEvidence& images, const SeriesEvidence& clips) {
-  return {"stray_images",
-          stray_message(images, "image", count_of(clips.files, "clip"), "--exclude", globs_by_ending(clips))};
+  return stray_warning(images, "image", count_of(clips.files, "clip"), "exclude", globs_by_ending(clips));
 }
 
 }  // namespace pixstat::inline layout

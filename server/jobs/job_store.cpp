@@ -9,17 +9,13 @@
 #include <filesystem>
 
 #include "core/base/database.hpp"
-#include "core/base/json.hpp"
 #include "core/base/text.hpp"
+#include "core/options/advice_json.hpp"
 
 namespace pixstat::inline jobs {
 namespace {
 
 constexpr int64_t store_version = 1;
-
-/// In the order of Failure.
-constexpr std::array<std::string_view, 7> failure_names{"usage",     "not_found", "forbidden", "data",
-                                                        "cancelled", "busy",      "internal"};
 
 template <class Enum, size_t Count>
 Enum named(const std::array<std::string_view, Count>& names, std::string_view name) {
@@ -53,13 +49,17 @@ SQLite::Database open(const std::string& folder) {
   return database;
 }
 
-/// In place of a result, a failed job has the globs of its error.
-std::string json_of(const std::vector<std::string>& globs) {
-  return globs.empty() ? "" : json_text(globs);
+/// In place of a result, a failed job has the advice of its error.
+std::string json_of(const std::vector<Advice>& advice) {
+  Json json = Json::object();
+  write_advice(advice, json);
+  return json_text(json);
 }
 
-std::vector<std::string> globs_in(const std::string& text) try {
-  return text.empty() ? std::vector<std::string>() : Json::parse(text).get<std::vector<std::string>>();
+std::vector<Advice> advice_in(const std::string& text) try {
+  if (text.empty()) return {};
+  const Json json = Json::parse(text);
+  return read_advice(json.is_array() ? Json{{"exclude", json}} : json);  // A store may also hold the bare globs.
 } catch (const Json::exception&) {
   throw SQLite::Exception("a job's record is damaged");
 }
@@ -87,7 +87,7 @@ std::vector<Job> JobStore::load() {
   const auto integer = [&](int column) { return rows.getColumn(column).getInt64(); };
   while (rows.executeStep()) {
     Job job{text(0), text(1), named<JobStatus>(job_status_names, text(2)), integer(3), integer(4), integer(5)};
-    if (!text(6).empty()) job.error.emplace(named<Failure>(failure_names, text(6)), text(7), globs_in(text(11)));
+    if (!text(6).empty()) job.error.emplace(named<Failure>(failure_names, text(6)), text(7), advice_in(text(11)));
     job.images = static_cast<uint64_t>(integer(8));
     job.bytes = static_cast<uint64_t>(integer(9));
     job.running_ms = integer(10);
@@ -136,7 +136,7 @@ void JobStore::save(const Job& job, std::string_view result, const Manifest* man
   SQLite::bind(upsert, job.id, job.request, std::string(name_of(job.status)), job.created_ms, job.ended_ms, job.strikes,
                failure, job.error ? job.error->what() : "", static_cast<int64_t>(job.images),
                static_cast<int64_t>(job.bytes), job.running_ms,
-               job.error ? json_of(job.error->exclude()) : std::string(result));
+               job.error ? json_of(job.error->advice()) : std::string(result));
   upsert.exec();
   transaction.commit();
 }
