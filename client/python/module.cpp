@@ -1,7 +1,6 @@
 // pixstat._core: the Accumulator for Python. pixstat/_accumulator.py wraps it.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
@@ -10,8 +9,10 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/document/json_fields.hpp"
 #include "core/options/table.hpp"
 #include "core/scan/accumulator.hpp"
+#include "core/manifest/writing.hpp"
 
 namespace pixstat {
 namespace {
@@ -19,21 +20,8 @@ namespace {
 namespace nb = nanobind;
 
 using Array = nb::ndarray<nb::ro, nb::device::cpu>;
-using Settings = std::vector<std::pair<std::string, std::string>>;
-/// A name; an array or encoded bytes; a mask; whether the array is a picture.
-using Given = std::tuple<std::string, nb::object, nb::object, bool>;
-
-Options options_of(const Settings& settings) {
-  Options options;
-  std::vector<std::string> names;
-  for (const OptionSpec& spec : option_specs()) names.emplace_back(spec.name);
-  for (const auto& [name, value] : settings) {
-    const auto spec = std::ranges::find(option_specs(), name, &OptionSpec::name);
-    if (spec == option_specs().end()) throw Error(Failure::usage, no_such("option", name, names));
-    set_option(options, *spec, value, name);
-  }
-  return options;
-}
+/// A name; an array or encoded bytes; a mask; whether the array is a picture; whether the bytes are a file.
+using Given = std::tuple<std::string, nb::object, nb::object, bool, bool>;
 
 std::string numpy_code(nb::dlpack::dtype type) {
   using enum nb::dlpack::dtype_code;
@@ -60,8 +48,8 @@ ArrayView view_of(const nb::object& given, const std::string& name, std::vector<
 void add_items(Accumulator& accumulator, const std::vector<Given>& given) {
   std::vector<Array> held;
   std::vector<MemoryItem> items;
-  for (const auto& [name, data, mask, is_picture] : given) {
-    MemoryItem& item = items.emplace_back(MemoryItem{.name = name, .is_picture = is_picture});
+  for (const auto& [name, data, mask, is_picture, is_file] : given) {
+    MemoryItem& item = items.emplace_back(MemoryItem{.name = name, .is_picture = is_picture, .is_file = is_file});
     if (nb::isinstance<nb::bytes>(data)) {
       const auto encoded = nb::borrow<nb::bytes>(data);
       item.encoded = as_bytes({encoded.c_str(), encoded.size()});
@@ -81,7 +69,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) try {
   std::rethrow_exception(thrown);
 } catch (const Error& error) {
   const nb::object make = nb::module_::import_("pixstat._errors").attr("error_of_core");
-  const nb::object raised = make(error.failure() == Failure::usage, printable(error.what()));
+  const Warning remark{std::string(name_of(error.failure())), printable(error.what()), error.advice()};
+  const nb::object raised = make(json_text(write_warning(remark)));
   PyErr_SetObject(raised.type().ptr(), raised.ptr());
 }
 
@@ -96,12 +85,16 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the macro declares the module so
   nb::class_<Accumulator>(module, "Accumulator")
       .def("__init__",
-           [](Accumulator* self, const Settings& settings) { new (self) Accumulator(options_of(settings)); })
+           [](Accumulator* self, const std::string& options) {
+             new (self) Accumulator(
+                 options_from_json(parse_json(options, "the options", Failure::usage), OptionScope::process));
+           })
       .def("add", add_items)
       .def("merge", &Accumulator::merge, without_gil)
       .def("images", &Accumulator::images, without_gil)
       .def(
           "result", [](const Accumulator& self) { return write_document(self.result()); }, without_gil)
+      .def("save_manifest", [](const Accumulator& self, const std::string& path) { save_manifest(self.manifest(), path); }, without_gil)
       .def("save", &Accumulator::save, without_gil)
       .def("restore", &Accumulator::restore, without_gil);
 }

@@ -24,6 +24,7 @@ PartSet own_part(const Document& document) {
   if (state.unsettled.series.empty()) add(state.counted);
   Json picks = options_to_json(picks_of(document.options), OptionScope::document);
   if (state.listed) picks["listed"] = state.listed->text();
+  if (state.is_upload && shard.count > 1) picks["upload"] = true;  // It is shared out as one archive.
   if (!document.options.mask.empty()) picks["mask"] = document.options.mask;
   return {document.sources, picks.dump(), shard.count, {{shard.index, decoded}}, state.is_upload, state.sharing};
 }

@@ -59,18 +59,27 @@ ParsedRequest from_body(const std::string& text) {
   return parsed;
 }
 
+/// The files that its options name lie in the roots.
+StatsRequest with_options(const ParsedRequest& parsed, std::vector<Source> sources, const Roots& roots) {
+  const Options& options = parsed.options;
+  const auto locate = [&](const std::string& name) { return name.empty() ? "" : roots.locate(name).location; };
+  return {{.sources = std::move(sources),
+           .options = options,
+           .list_location = locate(options.list),
+           .mask_location = locate(options.mask),
+           .fence = roots.allowed_roots(),
+           .exclude_from_location = locate(options.exclude_from)},
+          parsed.format};
+}
+
 StatsRequest located(const ParsedRequest& parsed, const Roots& roots, std::string_view advice) {
   if (parsed.datasets.empty() && parsed.options.list.empty()) {
     throw Error(Failure::usage, fmt::format("there is nothing to scan; {}, and the roots are {}", advice,
                                             printable(list_of(roots.names()))));
   }
-  ScanRequest scan{.options = parsed.options, .fence = roots.allowed_roots()};
-  for (const std::string& dataset : parsed.datasets) scan.sources.push_back(roots.locate(dataset));
-  if (!parsed.options.list.empty()) scan.list_location = roots.locate(parsed.options.list).location;
-  if (!parsed.options.mask.empty()) scan.mask_location = roots.locate(parsed.options.mask).location;
-  if (!parsed.options.exclude_from.empty())
-    scan.exclude_from_location = roots.locate(parsed.options.exclude_from).location;
-  return {std::move(scan), parsed.format};
+  std::vector<Source> sources;
+  for (const std::string& dataset : parsed.datasets) sources.push_back(roots.locate(dataset));
+  return with_options(parsed, std::move(sources), roots);
 }
 
 }  // namespace
@@ -83,7 +92,7 @@ StatsRequest read_json_request(const std::string& body, const Roots& roots) {
   return located(from_body(body), roots, body_shape);
 }
 
-StatsRequest read_upload_request(const http::Fields& query, std::shared_ptr<Pipe> upload) {
+StatsRequest read_upload_request(const http::Fields& query, std::shared_ptr<Pipe> upload, const Roots& roots) {
   std::string name;
   http::Fields others;
   for (const auto& field : query) {
@@ -91,14 +100,9 @@ StatsRequest read_upload_request(const http::Fields& query, std::shared_ptr<Pipe
     if (field.first != "name") others.push_back(field);
   }
   const ParsedRequest parsed = from_query(others);
-  const Options& options = parsed.options;
-  if (!parsed.datasets.empty() || !options.list.empty() || !options.exclude_from.empty() || !options.mask.empty()) {
-    throw Error(Failure::usage,
-                "an upload cannot be combined with dataset, list, exclude_from or mask; to scan datasets, use GET or a "
-                "JSON body");
-  }
-  return {{.sources = {{name.empty() ? "upload" : name, name, std::move(upload)}}, .options = parsed.options},
-          parsed.format};
+  if (!parsed.datasets.empty())
+    throw Error(Failure::usage, "an upload cannot be combined with dataset; to scan datasets, use GET or a JSON body");
+  return with_options(parsed, {{name.empty() ? "upload" : name, name, std::move(upload)}}, roots);
 }
 
 const Target* read_format(const http::Fields& query) {

@@ -17,7 +17,7 @@ struct StatsRequest {
 
 StatsRequest read_query_request(const http::Fields& query, const Roots& roots);
 StatsRequest read_json_request(const std::string& body, const Roots& roots);
-StatsRequest read_upload_request(const http::Fields& query, std::shared_ptr<Pipe> upload);
+StatsRequest read_upload_request(const http::Fields& query, std::shared_ptr<Pipe> upload, const Roots& roots);
 
 /// For a query that may contain only `format`.
 const Target* read_format(const http::Fields& query);

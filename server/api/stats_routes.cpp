@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 
 #include "core/base/text.hpp"
@@ -17,12 +19,19 @@ bool is_upload(std::string_view start) {
 
 StatsRequest read_request(const http::Request& request, const Roots& roots) {
   if (request.method == "GET") return read_query_request(request.query, roots);
-  if (request.upload) return read_upload_request(request.query, request.upload);
+  if (request.upload) return read_upload_request(request.query, request.upload, call.backend.roots);
   if (request.body.empty()) throw Error(Failure::usage, "the body is empty; send JSON, an image or an archive");
   const Target* const format = read_format(request.query);
   StatsRequest parsed = read_json_request(request.body, roots);
   if (parsed.format == nullptr) parsed.format = format;
   return parsed;
+}
+
+/// The request of the job that keeps an upload's manifest.
+std::string as_job_request(const ScanRequest& upload) {
+  return json_text({{"sources", Json::array({upload.sources.front().label})},
+                    {"options", options_to_json(upload.options, OptionScope::request)},
+                    {"upload", true}});
 }
 
 }  // namespace
@@ -33,7 +42,7 @@ http::Admission admit_stats_body(const http::Request& request) {
   if (type.starts_with("multipart/")) {
     return {http::problem(415, "send the file itself as the body, as with curl -X POST -T FILE, and not in a form")};
   }
-  read_upload_request(request.query, nullptr);  // Reject a wrong option before the upload, not after it.
+  read_upload_request(request.query, nullptr, call.backend.roots);  // Reject a wrong option before the upload, not after it.
   const bool is_named = std::ranges::any_of(request.query, [](const auto& field) { return field.first == "name"; });
   if (is_named) return {.is_upload = [](std::string_view /*start*/) { return true; }};
   return {.is_upload = is_upload};
@@ -41,12 +50,16 @@ http::Admission admit_stats_body(const http::Request& request) {
 
 void answer_stats(const Call& call) {
   StatsRequest parsed = read_request(*call.request, call.backend.roots);
-  if (parsed.scan.options.manifest)
-    throw Error(Failure::usage, "only a job has a manifest; send this request to POST /v1/jobs");
-  const auto answer = [call, format = parsed.format](const Ending& ending) {
+  if (parsed.scan.options.manifest && !parsed.scan.is_upload())
+    throw Error(Failure::usage, "a job keeps the manifest of a dataset; send this request to POST /v1/jobs");
+  const auto answer = [call, format = parsed.format,
+                       job = parsed.scan.is_upload() ? as_job_request(parsed.scan) : ""](const Ending& ending) {
     try {
-      call.respond(ending.error ? problem_for(*ending.error)
-                                : apply_if_none_match(result_response(ending.document, format), *call.request));
+      http::Response response = ending.error
+                                    ? problem_for(*ending.error)
+                                    : apply_if_none_match(result_response(ending.document, format), *call.request);
+      if (ending.manifest) response.headers.emplace_back("Pixstat-Job", call.backend.jobs.adopt(job, ending));
+      call.respond(std::move(response));
     } catch (const std::exception&) {
       call.respond(problem_for_exception());
     }

@@ -9,8 +9,8 @@
 #include <filesystem>
 
 #include "core/base/database.hpp"
-#include "core/base/json.hpp"
 #include "core/base/text.hpp"
+#include "core/options/advice_json.hpp"
 
 namespace pixstat::inline jobs {
 namespace {
@@ -28,10 +28,6 @@ constexpr std::array schema_steps{
     "ALTER TABLE jobs ADD COLUMN advice TEXT;"
     "UPDATE jobs SET advice = '{\"exclude\":' || result || '}', result = '' WHERE status = 'failed' AND result != ''"};
 constexpr int64_t store_version = schema_steps.size();
-
-/// In the order of Failure.
-constexpr std::array<std::string_view, 7> failure_names{"usage",     "not_found", "forbidden", "data",
-                                                        "cancelled", "busy",      "internal"};
 
 template <class Enum, size_t Count>
 Enum named(const std::array<std::string_view, Count>& names, std::string_view name) {
@@ -63,13 +59,15 @@ SQLite::Database open(const std::string& folder) {
   return database;
 }
 
-/// The options that would avoid the error, as JSON.
-std::string advice_of(const Error& error) {
-  return json_text({{"exclude", error.exclude()}});
+std::string json_of(const std::vector<Advice>& advice) {
+  Json json = Json::object();
+  write_advice(advice, json);
+  return json_text(json);
 }
 
-std::vector<std::string> globs_in(const std::string& advice) try {
-  return advice.empty() ? std::vector<std::string>() : Json::parse(advice).value("exclude", std::vector<std::string>());
+std::vector<Advice> advice_in(const std::string& text) try {
+  if (text.empty()) return {};
+  return read_advice(Json::parse(text));
 } catch (const Json::exception&) {
   throw SQLite::Exception("a job's record is damaged");
 }
@@ -97,7 +95,7 @@ std::vector<Job> JobStore::load() {
   const auto integer = [&](int column) { return rows.getColumn(column).getInt64(); };
   while (rows.executeStep()) {
     Job job{text(0), text(1), named<JobStatus>(job_status_names, text(2)), integer(3), integer(4), integer(5)};
-    if (!text(6).empty()) job.error.emplace(named<Failure>(failure_names, text(6)), text(7), globs_in(text(11)));
+    if (!text(6).empty()) job.error.emplace(named<Failure>(failure_names, text(6)), text(7), advice_in(text(11)));
     job.images = static_cast<uint64_t>(integer(8));
     job.bytes = static_cast<uint64_t>(integer(9));
     job.running_ms = integer(10);
@@ -141,7 +139,7 @@ void JobStore::save(const Job& job, std::string_view result, const Manifest* man
   SQLite::bind(upsert, job.id, job.request, std::string(name_of(job.status)), job.created_ms, job.ended_ms, job.strikes,
                failure, job.error ? job.error->what() : "", static_cast<int64_t>(job.images),
                static_cast<int64_t>(job.bytes), job.running_ms, std::string(job.error ? "" : result),
-               job.error ? advice_of(*job.error) : "");
+               job.error ? json_of(job.error->advice()) : "");
   upsert.exec();
   transaction.commit();
 }

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/json.hpp"
+#include "core/base/advice.hpp"
 #include "core/document/state.hpp"
 #include "tests/support/image_writers.hpp"
 #include "tests/support/scratch.hpp"
@@ -31,11 +32,11 @@ TEST_CASE("a pixstat/1 document opens whole", "[document]") {
   CHECK(document.channels[1].count == 8);
   CHECK(document.options.scale == 10);
   CHECK(document.problems.at(0).kind == ProblemKind::not_an_image);
-  CHECK(document.warnings.at(0).exclude == Paths{"masks/*"});
+  CHECK(excluded_by(document.warnings.at(0).advice) == Paths{"masks/*"});
   CHECK(document.state->counted.totals.kinds.at({Family::rgb, 3, SampleType::uint8}).channels.at(2).moments ==
         Moments{4, 80, 0});
   Json written = Json::parse(write_document(document));
-  CHECK(read_document(written.dump(), "it").state->settled_warnings.at(0).exclude == Paths{"masks/*"});
+  CHECK(excluded_by(read_document(written.dump(), "it").state->settled_warnings.at(0).advice) == Paths{"masks/*"});
   CHECK(written["state"].erase("version") + written["state"].erase("evidence") == 2);
   CHECK(json_text(written) == version_1());
 }

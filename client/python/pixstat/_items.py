@@ -21,6 +21,7 @@ class Item(NamedTuple):
     data: Any
     mask: Any = None
     is_picture: bool = False
+    is_file: bool = False
 
 
 def is_array(value: object) -> bool:
