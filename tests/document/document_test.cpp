@@ -1,8 +1,10 @@
 #include "pixstat/document.hpp"
 
 #include <catch2/catch.hpp>
+#include <nlohmann/json.hpp>
 
 #include "core/base/advice.hpp"
+#include "core/base/json.hpp"
 #include "core/document/state.hpp"
 #include "tests/support/image_writers.hpp"
 #include "tests/support/scratch.hpp"
@@ -33,7 +35,10 @@ TEST_CASE("a pixstat/1 document opens whole", "[document]") {
   CHECK(excluded_by(document.warnings.at(0).advice) == Paths{"masks/*"});
   CHECK(document.state->counted.totals.kinds.at({Family::rgb, 3, SampleType::uint8}).channels.at(2).moments ==
         Moments{4, 80, 0});
-  CHECK(write_document(document) == version_1());
+  // Written again, its warning's globs are also given as advice.
+  Json written = Json::parse(write_document(document));
+  for (const char* const key : {"advice", "options"}) CHECK(written["warnings"][0].erase(key) == 1);
+  CHECK(json_text(written) == version_1());
 }
 
 TEST_CASE("a document's state survives JSON to the last bit", "[document]") {
