@@ -15,7 +15,7 @@ namespace {
 
 /// getopt_long's codes for long flags start above all letters.
 constexpr int first_code = 256;
-/// Its code for an argument that is not a flag.
+/// getopt's code for an argument that is not a flag.
 constexpr int operand_code = 1;
 
 Error unknown_flag(std::string_view typed, const std::vector<Flag>& flags) {

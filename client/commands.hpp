@@ -22,7 +22,7 @@ int bake_command();
 struct Command {
   std::string_view name;
   int (*run)() = nullptr;
-  /// Its own operands and flags make a scan, so advice is added to those.
+  /// The command's own operands and flags make a scan, so advice is added to those.
   bool scans = false;
 };
 

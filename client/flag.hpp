@@ -14,7 +14,7 @@ struct Flag {
   enum class Values {
     one,
     repeated,
-    /// It repeats, and also takes each number that follows its value.
+    /// The flag repeats, and also takes each number that follows its value.
     numbers,
   };
 

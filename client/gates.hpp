@@ -6,7 +6,7 @@
 namespace pixstat::inline client {
 
 struct FailedGate {
-  /// Its flag, with underscores.
+  /// The gate's flag, with underscores.
   std::string gate;
   std::string message;
 };

@@ -112,7 +112,7 @@ class JsonRequest final : public FrontEnd {
   }
 
   std::string path_;
-  /// It begins as the defaults, which also show each key's type.
+  /// The request begins as the defaults, which also show each key's type.
   Json request_{{"command", "scan"}, {"operands", Json::array()}, {"options", Json::object()}, {"progress", false}};
 };
 

@@ -80,7 +80,7 @@ bool UnitCounter::looks_at_alpha() const {
   return info_.has_transparency() && !options_.blend && options_.color != ColorMode::bands;
 }
 
-/// It errs towards yes, since NaN and a crop also lower the counts.
+/// The answer errs towards yes, since NaN and a crop also lower the counts.
 bool UnitCounter::uses_own_nodata(const std::vector<ChannelStats>& channels) const {
   const uint64_t pixels = samples_seen_ / info_.samples;
   return std::isfinite(info_.nodata.value_or(NAN)) &&
@@ -105,8 +105,7 @@ Suspicions UnitCounter::suspicions(const std::vector<ChannelStats>& channels) {
 }
 
 void UnitCounter::make_buffers() {
-  buffers_ =
-      std::make_shared<SliceBuffers>(info_, orientation_, *recolor_, mask_, options_, memory_);
+  buffers_ = std::make_shared<SliceBuffers>(info_, orientation_, *recolor_, mask_, options_, memory_);
 }
 
 std::optional<PixelCounter> UnitCounter::take_counter() {

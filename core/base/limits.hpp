@@ -22,6 +22,8 @@ inline constexpr int jpeg_scans = 500;
 inline constexpr size_t container_nesting = 8;
 /// Links, sidecars, headers and chunks that wait for the rest of their archive.
 inline constexpr size_t waiting_members = 10'000'000;
+/// Of their copies in a temporary file.
+inline constexpr uint64_t waiting_bytes = uint64_t{64} << 30;
 inline constexpr size_t npy_header_bytes = 65'536;
 inline constexpr size_t list_line_bytes = 65'536;
 /// For --sources-from and --exclude-from.

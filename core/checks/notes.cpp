@@ -16,7 +16,7 @@ struct Wording {
   std::string_view kind;
   /// Empty for a note that is only evidence for another, or for an export's warning.
   std::string_view text;
-  /// It warns only if some file has this note too.
+  /// The rule warns only if some file has this note too.
   std::optional<Note> only_with;
 };
 

@@ -43,7 +43,7 @@ std::vector<std::string> globs_for(const std::set<std::string_view>& paths) {
   return {globs.begin(), globs.end()};
 }
 
-/// Its name, such as training_data, is not that of a split.
+/// The common folder's name, such as training_data, is not that of a split.
 std::string_view common_folder(const std::vector<std::string_view>& paths) {
   std::string_view common = paths.empty() ? "" : folder_of(paths.front());
   for (const std::string_view path : paths) {

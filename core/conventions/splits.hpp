@@ -15,7 +15,7 @@ std::optional<Split> split_of_word(std::string_view word);
 
 /// A name such as train, val2017 or cifar_test.tar.
 struct SplitName {
-  /// Its other words. Splits of one dataset have the same, unlike the classes bullet_train and test_tube.
+  /// The name's other words. Splits of one dataset have the same, unlike the classes bullet_train and test_tube.
   std::string family;
   Split split;
 };

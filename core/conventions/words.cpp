@@ -82,6 +82,13 @@ bool is_one_of(std::string_view word, std::string_view words) {
   return false;
 }
 
+bool has_word(std::string_view name, std::string_view words) {
+  for (std::string_view run; !(run = next_run(name)).empty();) {
+    if (is_one_of(run, words)) return true;
+  }
+  return false;
+}
+
 Marker find_marker(std::string_view name) {
   // Arrays are often called x and y, and CamVid's labels end in _L.
   const bool is_array = name.ends_with(".npy");

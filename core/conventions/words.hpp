@@ -31,4 +31,7 @@ bool is_number(std::string_view text);
 /// Whether `word`, in any case, is in `words`, which are in lower case and separated by spaces.
 bool is_one_of(std::string_view word, std::string_view words);
 
+/// Whether any run of letters in the name is.
+bool has_word(std::string_view name, std::string_view words);
+
 }  // namespace pixstat::inline conventions

@@ -62,14 +62,15 @@ bool ArchiveMembers::add(const std::string& name, const MemberFile& member) {
     return false;
   }
   release_image();
-  if (waits_for_end(name, member)) {
+  UnitId id = archive_.file_in(name);
+  if (waits_for_end(name, id, member)) {
     shelf_.keep(name, member);
     return false;
   }
-  UnitId id = archive_.file_in(name);
   if (add_data_file(name, member) || !selection_.wants(id.within())) return false;
 
   const Claim claim = claim_of(name);
+  if (claim != Claim::nothing) note_folders_of(name);
   if (claim == Claim::image) {
     note_image(name, id);
     add_image(name, std::move(id), member);
@@ -88,19 +89,32 @@ bool ArchiveMembers::add(const std::string& name, const MemberFile& member) {
   return false;
 }
 
-bool ArchiveMembers::waits_for_end(const std::string& name, const MemberFile& member) {
-  if (is_store_marker(name)) stores_.emplace(folder_of(name));
-  for (std::string_view folder = folder_of(name); !folder.empty(); folder = folder_of(folder)) {
+bool ArchiveMembers::waits_for_end(const std::string& name, const UnitId& id, const MemberFile& member) {
+  if (is_hub_blob(name)) return true;
+  if (is_store_marker(name)) findings_.stores.emplace(folder_of(id.path));
+  for (std::string_view folder = id.path; folder.size() > archive_.path.size();) {
+    folder = folder_of(folder);
     const auto is_named_so = [&](const Format& format) { return folder.ends_with(format.folder_extension); };
-    if (stores_.contains(folder) || any_folder_format(is_named_so)) return true;
+    if (name_in(folder) == hub_snapshots) snapshots_.emplace(name, 0, name.size() + folder.size() + 1 - id.path.size());
+    if (findings_.stores.contains(folder) || any_folder_format(is_named_so)) {
+      const UnitId store{std::string(folder), id.within_at};
+      return store.within().empty() || selection_.filter.may_take_from(store.within());
+    }
   }
-  if (stores_.contains("") || is_hub_blob(name)) return true;
   if (!is_store_part(name)) return false;
-  if (!is_decodable(member.stream->peek(sniff_bytes))) return true;
-  // It may be DICOM's "1.2.840", or a chunk that only begins like an image, which `settle` then finds out.
-  for (std::string_view folder = name; !folder.empty() && passed_.size() < max_passed_names;)
-    passed_.push_back(hash_of_path(std::string(folder = folder_of(folder)) + '/'));
+  // A number may also name a DICOM file. If it names a chunk that only begins like one, `settle` finds that out.
+  if (!selection_.filter.excludes(id.within()) && !is_decodable(member.stream->peek(sniff_bytes))) return true;
+  note_folders_of(name);
   return false;
+}
+
+void ArchiveMembers::note_folders_of(const std::string& name) {
+  if (last_folder_ == folder_of(name)) return;
+  last_folder_ = folder_of(name);
+  for (std::string_view folder = name; !folder.empty() && passed_.size() < max_passed_names;) {
+    folder = folder_of(folder);
+    passed_.push_back(hash_of_path(std::string(folder) + '/'));
+  }
 }
 
 void ArchiveMembers::note_image(const std::string& name, const UnitId& id) {
@@ -131,7 +145,7 @@ void ArchiveMembers::release_image() {
   release(names);
 }
 
-/// It comes with its image, so the globs are asked about that too.
+/// A sidecar comes with its image, so the globs are asked about that too.
 void ArchiveMembers::add_sidecar(const std::string& name, const MemberFile& member) {
   const UnitId id = archive_.file_in(name);
   const bool is_wanted = selection_.wants(id.within());
@@ -194,6 +208,9 @@ std::unique_ptr<Feed> ArchiveMembers::walk_shelf(const std::string& folder, cons
   for (const std::string& name : names) {
     if (FileMaker file = shelf_.find(name)) tree->add(name, std::move(file));
   }
+  if (folder.empty()) {
+    for (const std::string& snapshots : snapshots_) tree->add(snapshots, nullptr);
+  }
   UnitId id = archive_.file_in(folder);
   const Source place{id.path, folder};
   return walk(*tree, place, std::move(id), selection_);
@@ -214,10 +231,10 @@ void ArchiveMembers::add(const std::string& name, const MemberLink& link) {
   links_.insert_or_assign(name, link.target);
 }
 
-void ArchiveMembers::add_row(UnitId row, std::optional<uint64_t> piece, const std::string& name) {
+void ArchiveMembers::add_row(Item row, const std::string& name) {
   if (rows_.size() == limits::waiting_members)
     throw BrokenContainer(fmt::format("has more than {} that name files", count_of(rows_.size(), "row")));
-  rows_.push_back({std::move(row), piece, name});
+  rows_.emplace_back(std::move(row), name);
 }
 
 bool ArchiveMembers::has_passed(const std::string& name) const {
@@ -278,8 +295,13 @@ void ArchiveMembers::resolve_link(const std::string& name) {
 void ArchiveMembers::settle(const std::string& name) {
   const std::string folder(folder_of(name));
   if (is_store_marker(name) && std::ranges::binary_search(passed_, hash_of_path(folder + '/'))) {
-    throw BrokenContainer(
-        fmt::format("has chunks that look like images before {}; end their folder's name with .zarr", printable(name)));
+    findings_.has_late_store = true;
+    if (!findings_.can_be_read_again) {
+      throw BrokenContainer(
+          fmt::format("has {} after other files of its store, in a stream that cannot be read twice; end the store's "
+                      "name with .zarr",
+                      printable(name)));
+    }
   }
   const std::string image(owner_of_sidecar(name));
   if (!takes_sidecars(image) || shelf_.find(image) || !has_passed(image)) return;
@@ -303,13 +325,12 @@ void ArchiveMembers::finish() {
 
 std::optional<Item> ArchiveMembers::next_row() {
   if (rows_.empty()) return std::nullopt;
-  auto [row, piece, name] = std::move(rows_.front());
+  auto [row, name] = std::move(rows_.front());
   rows_.pop_front();
   const bool is_scanned = !is_ignored(name) && selection_.wants(archive_.file_in(name).within()) && has_passed(name);
-  return Item{.id = std::move(row),
-              .content = is_scanned ? Verdict(row_of_scanned_file())
-                                    : unfollowed_row(name, "which is not among the archive's scanned files"),
-              .piece = piece};
+  row.content = is_scanned ? Verdict(row_of_scanned_file())
+                           : unfollowed_row(name, "which is not among the archive's scanned files");
+  return std::move(row);
 }
 
 std::optional<Item> ArchiveMembers::next() {

@@ -13,6 +13,10 @@ struct ArchiveFindings {
   std::set<std::string, std::less<>> folders_with_images;
   /// Sidecars that came after their images had gone to the workers. A second reading has them in time.
   std::map<std::string, FileMaker> late_sidecars;
+  /// The folders that are known to be containers, and whether one became known after some of its files had gone.
+  std::set<std::string, std::less<>> stores;
+  bool has_late_store = false;
+  bool can_be_read_again = false;
 };
 
 /// Makes the members of an archive, which go by once and in any order, count as a folder's files would. Most members
@@ -29,7 +33,7 @@ class ArchiveMembers final : public Feed {
   bool add(const std::string& name, const MemberFile& member);
   void add(const std::string& name, const MemberLink& link);
   /// Takes a row of a table that names the member `name`.
-  void add_row(UnitId row, std::optional<uint64_t> piece, const std::string& name);
+  void add_row(Item row, const std::string& name);
 
   /// After the last member: whether some that have gone by are needed after all.
   bool misses_members();
@@ -41,7 +45,8 @@ class ArchiveMembers final : public Feed {
   std::optional<Item> next() override;
 
  private:
-  bool waits_for_end(const std::string& name, const MemberFile& member);
+  bool waits_for_end(const std::string& name, const UnitId& id, const MemberFile& member);
+  void note_folders_of(const std::string& name);
   bool add_data_file(const std::string& name, const MemberFile& member);
   void add_header(const std::string& name, const MemberFile& member);
   void add_sidecar(const std::string& name, const MemberFile& member);
@@ -78,15 +83,13 @@ class ArchiveMembers final : public Feed {
   /// The targets, by the links' names.
   std::map<std::string, std::string> links_;
   std::set<std::string> missed_;
-  /// The folders that are known to be containers.
-  std::set<std::string, std::less<>> stores_;
-  struct Row {
-    UnitId id;
-    std::optional<uint64_t> piece;
-    std::string target;
-  };
-  std::deque<Row> rows_;
-  /// The hashes of all names, which are sorted at the end.
+  /// The Hub's folders of snapshots, which tell that the blobs beside them are copies.
+  std::set<std::string> snapshots_;
+  /// Each with the name of the member that it holds.
+  std::deque<std::pair<Item, std::string>> rows_;
+  std::optional<std::string> last_folder_;
+  /// The hashes of all names, and of the folders from which something was counted or dropped. They are sorted at the
+  /// end.
   std::vector<uint64_t> passed_;
 
   std::deque<Item> ready_;

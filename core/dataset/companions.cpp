@@ -23,7 +23,7 @@ std::optional<Companion> data_file_of(std::string_view header_name, const ByteSo
   }
   std::optional<Companion> found;
   if (const std::optional<uint64_t> size = data_bytes_of(header)) {
-    folder.any_file([&](std::string_view name) {
+    folder.any_file(std::string(without_extension(header_name)) + '.', [&](std::string_view name) {
       auto file = may_be_data_of(header_name, name) ? folder.find(name) : nullptr;
       const SharedBytes bytes = file ? open_if_readable(*file) : nullptr;
       if (bytes && bytes->size() == size) found = {std::string(name), std::move(file)};

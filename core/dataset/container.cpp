@@ -17,7 +17,7 @@ namespace pixstat::inline dataset {
 /// The items of one container, which may lie in an archive. Those of the containers in it come in their places.
 class Container::Level final : public Feed {
  public:
-  /// It reads `stream`, or else the content of `item`. `outer` is null at the top.
+  /// A level reads `stream`, or else the content of `item`. `outer` is null at the top.
   Level(Container& top, Level* outer, Item item, Stream* stream)
       : top_(top),
         outer_(outer),
@@ -173,7 +173,7 @@ class Container::Level final : public Feed {
     }
     const std::string_view table =
         std::string_view(id().path).substr(outer_->id().path.size() + (outer_->id().path.empty() ? 0 : 1));
-    outer_->members_.add_row(std::move(item->id), entry.piece,
+    outer_->members_.add_row(std::move(*item),
                              normal_path(place_in({"", std::string(folder_of(table))}, row.path).location));
     return std::nullopt;
   }
@@ -192,7 +192,7 @@ class Container::Level final : public Feed {
   ArchiveMembers members_{id(), selection(), top_.findings_};
   std::unique_ptr<Reader> reader_;
   std::optional<Entry> ahead_;
-  /// It reads from `reader_`, and so must go first.
+  /// The inner level reads from `reader_`, and so must go first.
   std::unique_ptr<Level> inner_;
 };
 
@@ -209,6 +209,7 @@ Container::Container(const Item& item, const Selection& selection, const StoredF
 }
 
 std::unique_ptr<Feed> Container::read() {
+  findings_.can_be_read_again = size() > 0;
   if (std::exchange(was_read_, true)) stream_->seek(0);
   Item own{item_.id};
   if (folder_) own.content = std::get<FolderContainer>(item_.content);

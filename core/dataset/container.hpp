@@ -25,8 +25,10 @@ class Container {
 
   // These are known once a reading has ended.
   bool has_images(std::string_view folder) const { return findings_.folders_with_images.contains(folder); }
-  /// Whether sidecars came too late, which another reading would have in time.
-  bool should_be_read_again() const { return size() > 0 && !findings_.late_sidecars.empty(); }
+  /// Whether sidecars or a store's marker came too late, which another reading would have in time.
+  bool should_be_read_again() const {
+    return findings_.can_be_read_again && (!findings_.late_sidecars.empty() || findings_.has_late_store);
+  }
   /// Whether rows named files outside it.
   bool depends_on_other_files() const { return depends_on_other_files_; }
 

@@ -40,7 +40,7 @@ struct Item {
   std::optional<uint64_t> piece;
   /// For a container.
   Part part;
-  /// Its hash, if a Sampler does not take it.
+  /// The unit's hash, if a Sampler does not take it.
   std::optional<uint64_t> unsampled;
 
   /// With the claim of its name.

@@ -46,7 +46,7 @@ class SelectedFeed final : public Feed {
     if (auto item = has_ended_ ? std::nullopt : feed_->next()) return item;
     has_ended_ = true;
     if (missing_.empty()) return std::nullopt;
-    UnitId id{std::string(*missing_.begin()), top_.within_at, top_.source};
+    UnitId id{std::string(missing_.extract(missing_.begin()).value()), top_.within_at, top_.source};
     return Item{std::move(id), Rejected{ProblemKind::unreadable, "it is in the list, but not in its container"},
                 Claim::image};
   }
@@ -63,17 +63,15 @@ class SelectedFeed final : public Feed {
     return true;
   }
 
-  /// A container stands for its members, and so does a question about it.
+  /// What is said of a container concerns its members too.
   bool is_listed(Item& item) {
-    const auto& members = selection_.part.members;
-    const std::string path = normal_path(item.id.path);
-    missing_.erase(path);
-    if (members->contains(path)) return true;
-    const bool holds_members =
-        item.claim != Claim::image && !item.id.is_member() && !std::holds_alternative<Verdict>(item.content);
-    if (holds_members) item.part = {.members = members, .expects_members = false};
-    return (holds_members || std::get_if<AmbiguousInput>(std::get_if<Verdict>(&item.content)) != nullptr) &&
-           selection_.lists(item.id);
+    if (const std::string* const member = selection_.member_for(item.id)) {
+      missing_.erase(*member);
+      return true;
+    }
+    if (!item.id.is_member() && !std::holds_alternative<Verdict>(item.content))
+      item.part = {.members = selection_.part.members, .expects_members = false};
+    return selection_.lists(item.id);
   }
 
   /// Many containers spread over the shards as they are. Where there are few, each shard takes pieces of each.
@@ -140,11 +138,19 @@ bool Selection::wants(std::string_view path) const {
   return is_archive_name(path) ? filter.may_take_from(path) : filter.takes(path);
 }
 
-bool Selection::lists(const UnitId& id) const {
-  if (!part.members || id.path.empty()) return true;
+const std::string* Selection::member_for(const UnitId& id) const {
   const std::string path = normal_path(id.path);
-  const auto below = part.members->lower_bound(path + '/');
-  return part.members->contains(path) || (below != part.members->end() && is_within(*below, path));
+  for (std::string_view start = path; !start.empty(); start = folder_of(start)) {
+    if (const auto member = part.members->find(start); member != part.members->end()) return &*member;
+  }
+  return nullptr;
+}
+
+bool Selection::lists(const UnitId& id) const {
+  if (!part.members || id.path.empty() || member_for(id) != nullptr) return true;
+  const std::string inside = normal_path(id.path + '/');
+  const auto below = part.members->lower_bound(inside);
+  return below != part.members->end() && below->starts_with(inside);
 }
 
 bool Selection::owns(const UnitId& id, std::optional<uint64_t> piece) const {

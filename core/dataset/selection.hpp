@@ -35,7 +35,9 @@ struct Selection {
 
   /// Whether the globs take the file of this path within its source or, if it is an archive, may take something in it.
   bool wants(std::string_view path) const;
-  /// Whether this unit, or something in this container, is among the members.
+  /// The member that is this unit or holds it. Null if there is none.
+  const std::string* member_for(const UnitId& id) const;
+  /// Whether there is one, or something in this container is one.
   bool lists(const UnitId& id) const;
   /// Whether this file or unit, or this piece of its file, falls to the shard.
   bool owns(const UnitId& id, std::optional<uint64_t> piece = std::nullopt) const;

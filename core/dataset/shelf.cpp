@@ -51,8 +51,14 @@ void Shelf::keep(const std::string& name, const MemberFile& member) {
     spooled_ = std::make_shared<FileSource>(File(::fcntl(spool_->descriptor(), F_DUPFD_CLOEXEC, 0)), INT64_MAX);
   }
   const uint64_t start = spooled_bytes_;
-  for (Bytes piece; !(piece = member.stream->next_piece()).empty(); spooled_bytes_ += piece.size())
+  for (Bytes piece; !(piece = member.stream->next_piece()).empty();) {
+    if ((spooled_bytes_ += piece.size()) > limits::waiting_bytes) {
+      throw BrokenContainer(
+          fmt::format("has more than {} GiB that must wait for its end, which a folder or a plain tar would not",
+                      limits::waiting_bytes >> 30));
+    }
     spool_->write(piece);
+  }
   put(name, maker_of(std::make_shared<RangeSource>(spooled_, start, spooled_bytes_ - start)));
 }
 

@@ -18,16 +18,16 @@ namespace pixstat::inline dataset {
 namespace {
 
 /// Throws Error for a source that cannot be scanned. Only a walk finds out what is at a place in S3.
-FileType check_source(const Source& source, const Storage& storage) {
+void check_source(const Source& source, const Storage& storage) {
   if (is_yolo_name(source.location) && source.pipe)
     throw Error(
         Failure::usage,
         "a YAML file only names other files, so it cannot be uploaded; give the folder of the training images instead");
-  if (source.location == "-" || source.pipe) return FileType::other;
+  if (source.location == "-" || source.pipe) return;
   if (is_s3(source.location)) {
     s3_place(source.location, source.label);
     storage.tree_of(source);
-    return FileType::folder;
+    return;
   }
   const FileType type = storage.tree_of(source)->type_at(source);
   if (type == FileType::missing || type == FileType::link) {
@@ -38,7 +38,6 @@ FileType check_source(const Source& source, const Storage& storage) {
   }
   if (storage.roots.is_set() && type == FileType::other)
     throw Error(Failure::data, fmt::format("{} is neither a file nor a folder", printable(source.label)));
-  return type;
 }
 
 bool begins_as_image(StoredFile& file) try {

@@ -23,10 +23,10 @@ class Walker final : public Feed {
       const Listing& listing = level.listing();
       if (level.next < listing.size()) {
         if (auto item = visit(level, level.next++)) return item;
-      } else if (listing.is_last) {
+      } else if (!listing.has_more) {
         levels_.pop_back();
       } else {
-        level.folder = list(level.folder->place, &listing);
+        level.folder = list(level.folder->place, true);
         level.next = 0;
       }
     }
@@ -43,16 +43,20 @@ class Walker final : public Feed {
     const Listing& listing() const { return *folder->listing; }
   };
 
-  SharedFolder list(const Source& place, const Listing* previous) const try {
-    return std::make_shared<Folder>(Folder{tree_, place, tree_->list_run(place, previous)});
+  SharedFolder list(const Source& place, bool is_next) const try {
+    return std::make_shared<Folder>(Folder{tree_, place, tree_->list_run(place, is_next)});
   } catch (const std::system_error& error) {
     throw Error(Failure::data, fmt::format("cannot list {}: {}", printable(place.label), error.code().message()));
   }
 
   /// Returns the folder's item if it is one container.
   std::optional<Item> enter(const Source& place, UnitId id) {
-    SharedFolder folder = list(place, nullptr);
-    if (const Format* const format = format_of_folder(*folder)) {
+    SharedFolder folder = list(place, false);
+    const auto met = is_store_.find(place.location);
+    if (met != is_store_.end() && met->second) return std::nullopt;
+    const Format* const format = met == is_store_.end() ? format_of_folder(*folder) : nullptr;
+    if (!folder->listing->is_whole()) is_store_.emplace(place.location, format != nullptr);
+    if (format != nullptr) {
       if (!id.within().empty() && !selection_.wants(id.within())) return std::nullopt;
       return Item{std::move(id), FolderContainer{format}, Claim::container, std::move(folder)};
     }
@@ -117,13 +121,15 @@ class Walker final : public Feed {
     const auto is_taken_image = [&](std::string_view name) {
       return is_decodable_name(name) && !is_ignored(name) && selection_.filter.takes(level.id.file_in(name).within());
     };
-    if (!level.has_images) level.has_images = level.folder->any_file(is_taken_image);
+    if (!level.has_images) level.has_images = level.folder->any_file("", is_taken_image);
     return *level.has_images;
   }
 
   std::shared_ptr<const Tree> tree_;
   const Selection& selection_;
   std::vector<Level> levels_;
+  /// Of the folders that may come again in another run.
+  std::map<std::string, bool> is_store_;
   /// The item of a top folder that is one container.
   std::optional<Item> first_;
 };

@@ -44,7 +44,7 @@ class ImageFile final : public ByteSource {
   Bytes bytes() const override { return content_.bytes(); }
   bool seeks_quickly() const override { return content_.seeks_quickly(); }
 
-  /// It may be empty.
+  /// The file's name, which may be empty.
   std::string_view name() const { return name_; }
   const ReadOptions& options() const;
   bool has_modalities() const { return around_ != nullptr && around_->has_modalities && around_->has_modalities(); }
@@ -86,7 +86,7 @@ struct Format {
   std::vector<std::string> (*data_names)(const ByteSource& header, std::string_view name) = nullptr;
   /// For one whose data file may have any ending: see `data_bytes_of`. It throws BadImage.
   std::optional<uint64_t> (*data_bytes)(const ByteSource& header) = nullptr;
-  /// It does not throw BadImage.
+  /// This function does not throw BadImage.
   Orientation (*orientation)(const ByteSource& file) = nullptr;
   /// Pillow turns it without being asked.
   bool always_turns = false;
@@ -100,7 +100,7 @@ struct Format {
 
   /// For names that a container shares with other things, such as a.mat. Only its content makes such a file one.
   bool (*shares_name)(std::string_view name, const ReadOptions& options) = nullptr;
-  /// Its members are files with paths of their own, for globs to match.
+  /// The container's members are files with paths of their own, for globs to match.
   bool is_archive = false;
   /// In a folder of ordinary images, it is their copy or their labels, and is skipped.
   bool is_array = false;

@@ -18,7 +18,7 @@ struct ReadOptions {
   bool stored = false;
   /// Arrays of labels are to be read too, whatever `key` says.
   bool wants_labels = false;
-  /// It replaces a file's own nodata value. NaN switches a file's own mask off too.
+  /// This replaces a file's own nodata value. NaN switches a file's own mask off too.
   std::optional<double> nodata;
   /// How many frames of a clip to take. 0 is all.
   uint64_t frames = 0;
@@ -53,7 +53,7 @@ Skipped array_beside_images(std::string_view path);
 
 /// A file that cannot be read without a choice by the user. It ends the scan, unless the file is not counted.
 struct AmbiguousInput {
-  /// It follows the file's name.
+  /// The message follows the file's name.
   std::string message;
   std::vector<Advice> answers;
   /// The path within the source of the file that holds it. The feed sets this.

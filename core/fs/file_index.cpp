@@ -22,30 +22,20 @@ std::unique_ptr<StoredFile> FileIndex::find(const Source& place) const {
 }
 
 Listing FileIndex::list(const Source& folder) const {
-  Listing listing = list_from(folder, prefix_of(folder));
-  listing.is_last = true;
-  return listing;
-}
-
-Listing FileIndex::list_from(const Source& folder, std::string location) const {
   const std::string prefix = prefix_of(folder);
   Listing listing;
-  listing.is_first = location == prefix;
-  auto file = files_.lower_bound(location);
-  for (; file != files_.end() && file->first.starts_with(prefix); file = files_.lower_bound(location)) {
+  for (auto file = files_.lower_bound(prefix); file != files_.end() && file->first.starts_with(prefix);) {
     const std::string_view rest = std::string_view(file->first).substr(prefix.size());
     const size_t start = rest.find_first_not_of('/');  // A doubled slash is part of the next name.
     const size_t slash = rest.find('/', start);
     if (slash == std::string_view::npos) {
       if (start != std::string_view::npos) listing.add(rest, FileType::file, file->second);
-      location = file->first + '\0';
+      ++file;
     } else {
       listing.add(rest.substr(0, slash + 1), FileType::folder);
-      location = file->first.substr(0, prefix.size() + slash) + char{'/' + 1};
+      file = files_.lower_bound(file->first.substr(0, prefix.size() + slash) + char{'/' + 1});
     }
   }
-  listing.is_last = file != files_.end();
-  listing.resume_at = std::move(location);
   return listing;
 }
 

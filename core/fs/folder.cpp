@@ -9,8 +9,8 @@
 namespace pixstat::inline fs {
 namespace {
 
-bool any_file_in(const Listing& listing, const std::function<bool(std::string_view)>& test) {
-  for (size_t i = 0; i < listing.size(); ++i) {
+bool any_file_in(const Listing& listing, std::string_view start, const std::function<bool(std::string_view)>& test) {
+  for (size_t i = listing.lower_bound(start); i < listing.size() && listing.name(i).starts_with(start); ++i) {
     if (listing.type(i) != FileType::folder && test(listing.name(i))) return true;
   }
   return false;
@@ -45,16 +45,17 @@ bool Folder::has(std::string_view name) const {
 }
 
 std::unique_ptr<StoredFile> Folder::find(std::string_view path) const {
-  if (listing && name_in(path) == path && listing->covers(path)) {
+  if (listing && name_in(path) == path) {
     const std::optional<size_t> index = listing->find(path);
-    if (!index) return nullptr;
-    if (auto file = listing->file(*index)) return file;
+    if (!index && listing->covers(path)) return nullptr;
+    if (auto file = index ? listing->file(*index) : nullptr) return file;
   }
   return tree->find(place_of(path));
 }
 
-bool Folder::any_file(const std::function<bool(std::string_view)>& test) const {
-  return listing && listing->is_whole() ? any_file_in(*listing, test) : any_file_in(tree->list(place), test);
+bool Folder::any_file(std::string_view start, const std::function<bool(std::string_view)>& test) const {
+  if (listing && any_file_in(*listing, start, test)) return true;
+  return !(listing && listing->is_whole()) && any_file_in(tree->list(place), start, test);
 }
 
 SharedBytes StoredFolder::open(const std::string& path) const try {

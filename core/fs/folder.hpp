@@ -15,8 +15,8 @@ struct Folder {
   bool has(std::string_view name) const;
   /// Null if there is no such file. The path may lead into other folders.
   std::unique_ptr<StoredFile> find(std::string_view path) const;
-  /// Whether `test` holds for the name of any of its files, which come in order.
-  bool any_file(const std::function<bool(std::string_view name)>& test) const;
+  /// Whether `test` holds for any of its files whose names begin with `start`. They come in order.
+  bool any_file(std::string_view start, const std::function<bool(std::string_view name)>& test) const;
 };
 
 using SharedFolder = std::shared_ptr<const Folder>;

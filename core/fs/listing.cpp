@@ -30,18 +30,22 @@ std::unique_ptr<StoredFile> Listing::file(size_t index) const {
   return index < makers_.size() && makers_[index] ? makers_[index]() : nullptr;
 }
 
-std::optional<size_t> Listing::find(std::string_view name) const {
+size_t Listing::lower_bound(std::string_view name) const {
   const auto text = [this](size_t start) { return std::string_view(at(start)); };
-  auto found = std::ranges::lower_bound(starts_, name, {}, text);
-  if (found == starts_.end() || !text(*found).starts_with(name)) return std::nullopt;
-  if (text(*found) != name) found = std::ranges::lower_bound(starts_, std::string(name) + '/', {}, text);
-  const auto index = static_cast<size_t>(found - starts_.begin());
+  return static_cast<size_t>(std::ranges::lower_bound(starts_, name, {}, text) - starts_.begin());
+}
+
+std::optional<size_t> Listing::find(std::string_view name) const {
+  size_t index = lower_bound(name);
+  if (index == size() || !this->name(index).starts_with(name)) return std::nullopt;
+  if (this->name(index) != name) index = lower_bound(std::string(name) + '/');
   return index < size() && this->name(index) == name ? std::optional(index) : std::nullopt;
 }
 
 bool Listing::covers(std::string_view name) const {
-  if (size() == 0) return is_whole();
-  return (is_first || name >= at(starts_.front())) && (is_last || name <= at(starts_.back()));
+  if (size() == 0 || !is_in_order) return is_whole();
+  // Stores differ in where a folder comes among the names that begin like it, so its slash counts only at the start.
+  return (is_first || name >= at(starts_.front())) && (is_last || name <= this->name(size() - 1));
 }
 
 }  // namespace pixstat::inline fs

@@ -23,15 +23,20 @@ class Listing {
   FileType type(size_t index) const { return static_cast<FileType>(text_.bytes()[starts_[index] - 1]); }
   /// Null if the listing knows no more of the file than its name.
   std::unique_ptr<StoredFile> file(size_t index) const;
+  /// The first entry whose name does not come before this one.
+  size_t lower_bound(std::string_view name) const;
   std::optional<size_t> find(std::string_view name) const;
   /// Whether an entry of this name would be in this run.
   bool covers(std::string_view name) const;
   bool is_whole() const { return is_first && is_last; }
 
+  /// Whether no entry of the folder comes before this run, and none after it.
   bool is_first = true;
   bool is_last = true;
-  /// Where the next run begins.
-  std::string resume_at;
+  /// False where the folder's other entries may have any names.
+  bool is_in_order = true;
+  /// `Tree::list_run` has another run of this folder.
+  bool has_more = false;
   /// The folder's device and inode, on disk.
   std::optional<std::pair<uint64_t, uint64_t>> identity;
 

@@ -22,7 +22,7 @@ constexpr std::chrono::microseconds slow_open(200);
 
 struct Probe {
   bool is_slow;
-  /// It is not in the page cache.
+  /// The file is not in the page cache.
   bool is_cold;
 };
 

@@ -26,7 +26,7 @@ inline std::string normal_s3_location(std::string_view location) {
 struct S3Place {
   std::string bucket;
   std::string key;
-  /// Its name in messages, which on a server starts with the root's name.
+  /// The place's name in messages, which on a server starts with the root's name.
   std::string label;
 };
 

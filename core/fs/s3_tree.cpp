@@ -1,5 +1,6 @@
 #include "core/fs/s3_tree.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <set>
 
@@ -142,44 +143,66 @@ class S3Keys : public S3Tree {
   }
 };
 
-/// Keys come in the order of a walk, so one listing of them all serves every folder, a page at a time.
+/// Whether each folder's keys lie together. AWS sorts by bytes, and other stores by each name of a path.
+bool is_in_order(const std::vector<S3Object>& objects) {
+  const auto by_names = [](const S3Object& a, const S3Object& b) {
+    const auto rank = [](char c) { return c == '/' ? 0 : static_cast<unsigned char>(c); };
+    return std::ranges::lexicographical_compare(a.key, b.key, {}, rank, rank);
+  };
+  return std::ranges::is_sorted(objects, {}, &S3Object::key) || std::ranges::is_sorted(objects, by_names);
+}
+
+/// One listing of all keys serves every folder. Each page is walked whole, so that no key is missed in any order.
 class S3Walk final : public S3Keys {
  public:
   S3Walk(S3Store& s3, const AllowedRoots& roots, const Source& top)
-      : S3Keys(s3, roots), top_(top.location), prefix_(prefix_in_s3(top)), next_page_(s3.list({prefix_})) {}
+      : S3Keys(s3, roots), top_(top.location), prefix_(prefix_in_s3(top)), next_page_(s3.list({prefix_})) {
+    turn_page();
+  }
 
   FileType type_at(const Source& place) const override {
+    if (place.location != top_) return S3Keys::type_at(place);
     // The folder is tried first: a policy may allow nothing else to be listed, and some tools mark it with an object.
-    if (place.location == top_ && (turn_to("") || prefix_.key.empty())) return FileType::folder;
-    return S3Keys::type_at(place);
+    if (page_.size() > 0 || prefix_.key.empty()) return FileType::folder;
+    return find(place) ? FileType::file : FileType::missing;
   }
 
   std::shared_ptr<const Tree> for_walk(const Source& /*folder*/) const override { return shared_from_this(); }
 
-  Listing list_run(const Source& folder, const Listing* previous) const override {
-    const std::string from = previous != nullptr ? previous->resume_at : FileIndex::prefix_of(folder);
-    turn_to(from);
-    Listing run = page_.list_from(folder, from);
-    run.is_last = run.is_last || !next_page_.valid();
+  Listing list_run(const Source& folder, bool is_next) const override {
+    if (is_next) turn_page();
+    const std::string prefix = prefix_in_s3(folder).key;
+    Listing run = page_.list(folder);
+    run.is_in_order = is_in_order_;
+    run.is_first = pages_ == 1 || (is_in_order_ && !first_key_.starts_with(prefix));
+    run.is_last = !next_page_.valid() || (is_in_order_ && !last_key_.starts_with(prefix));
+    run.has_more = folder.location == top_ && next_page_.valid();
     return run;
   }
 
  private:
-  /// False if no key comes at or after this location.
-  bool turn_to(const std::string& location) const {
-    while (!page_.has_any_from(location) && next_page_.valid()) {
-      S3Page page = S3Store::await(std::move(next_page_));
+  void turn_page() const {
+    S3Page page;
+    while (page.objects.empty() && next_page_.valid()) {
+      page = S3Store::await(std::move(next_page_));
       if (!page.next.empty()) next_page_ = store().list({.prefix = prefix_, .after = page.next});
-      page_ = {};
-      add_page(std::move(page), prefix_.bucket, store(), page_);
     }
-    return page_.has_any_from(location);
+    ++pages_;
+    is_in_order_ = is_in_order_ && is_in_order(page.objects);
+    if (!page.objects.empty())
+      std::tie(first_key_, last_key_) = std::tie(page.objects.front().key, page.objects.back().key);
+    page_ = {};
+    add_page(std::move(page), prefix_.bucket, store(), page_);
   }
 
   std::string top_;
   S3Place prefix_;
   mutable std::future<S3Page> next_page_;
   mutable FileIndex page_;
+  mutable size_t pages_ = 0;
+  mutable std::string first_key_;
+  mutable std::string last_key_;
+  mutable bool is_in_order_ = true;
 };
 
 std::shared_ptr<const Tree> S3Tree::for_few_lookups() const {

@@ -34,7 +34,7 @@ class StoredFile {
   virtual std::unique_ptr<Stream> open_stream(const OnRead& on_read);
   /// Call it before the opening if `version` is needed, which costs system calls.
   virtual void track_version() {}
-  /// Its version when it was opened, so that a change during the reading gives another.
+  /// The file's version when it was opened, so that a change during the reading gives another.
   virtual FileVersion version() const { return {}; }
 
   /// Where that hides latency, starts to fetch all of a file of up to `max_whole` bytes, or else its first `head`
@@ -42,12 +42,12 @@ class StoredFile {
   virtual uint64_t prefetch(uint64_t /*max_whole*/, uint64_t /*head*/) { return 0; }
   virtual void await_prefetch() {}
   virtual size_t held_bytes() const { return 0; }
-  /// Its path on this machine, or null.
+  /// The file's path on this machine, or null.
   virtual const std::string* location() const { return nullptr; }
   /// For a file with a location: `open` gives what its next opening would.
   virtual void open_next_with(const std::function<File()>& /*open*/) {}
 
-  /// Its name in messages. Empty for a member of a container.
+  /// The file's name in messages. Empty for a member of a container.
   const std::string& label() const { return label_; }
 
  private:

@@ -25,8 +25,9 @@ class Tree : public std::enable_shared_from_this<Tree> {
 
   /// The same files, for one thread that goes through this folder depth first with `list_run`.
   virtual std::shared_ptr<const Tree> for_walk(const Source& /*folder*/) const { return shared_from_this(); }
-  /// The run of the folder's entries that follows `previous`, or its first. S3 lists a large folder in several.
-  virtual Listing list_run(const Source& folder, const Listing* /*previous*/) const { return list(folder); }
+  /// The folder's entries, or with `is_next` the next run of them. S3 gives a large folder in several runs, and a
+  /// folder within it may then come once in each.
+  virtual Listing list_run(const Source& folder, bool /*is_next*/) const { return list(folder); }
   /// The same files, where listing a folder would not pay.
   virtual std::shared_ptr<const Tree> for_few_lookups() const { return shared_from_this(); }
   /// The files in this folder, for a reader that will look most of them up.

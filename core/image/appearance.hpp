@@ -8,7 +8,7 @@ namespace pixstat::inline image {
 struct Appearance {
   /// As stored, it is neither gray nor a palette image, and has more than one channel.
   bool has_color = false;
-  /// It has few values or flat regions. Unknown where that was not measured.
+  /// The image has few values or flat regions. Unknown where that was not measured.
   std::optional<bool> is_flat;
 };
 

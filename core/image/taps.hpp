@@ -17,7 +17,7 @@ class Taps {
   Span kept() const { return kept_; }
   /// All the source pixels that it reads.
   Span reach() const { return reach_; }
-  /// It changes nothing.
+  /// The conversion changes nothing.
   bool is_identity() const { return is_identity_; }
 
   // `index` counts from the first kept pixel.

@@ -47,7 +47,7 @@ std::string_view before(std::string_view text, std::string_view word) {
   return text.substr(0, text.size() - std::min(word.size() + 1, text.size()));
 }
 
-/// It must end the name, since wells are called B02 too. A resolution may follow, as in _B02_10m.
+/// The band must end the name, since wells are called B02 too. A resolution may follow, as in _B02_10m.
 ChannelToken band_token(std::string_view stem) {
   std::string_view word = last_word(stem);
   const std::string_view resolution = is_one_of(word, "10m 20m 60m") ? word : "";

@@ -10,7 +10,7 @@ namespace pixstat::inline options {
 
 /// "white", "black", "#rrggbb" or "R,G,B".
 std::optional<std::array<uint8_t, 3>> parse_color(std::string_view text);
-/// Its name, or else "#rrggbb".
+/// The colour's name, or else "#rrggbb".
 std::string color_text(const std::array<uint8_t, 3>& color);
 
 }  // namespace pixstat::inline options

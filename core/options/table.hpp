@@ -46,9 +46,9 @@ struct OptionTraits {
   std::string_view commands;
   /// All its values, if they are a few words. The first is the default.
   std::span<const std::string_view> choices;
-  /// It joins the parts of one value, which JSON may give as an array.
+  /// This joins the parts of one value, which JSON may give as an array.
   char separator = 0;
-  /// It may hold paths, which must not reach a model's release.
+  /// The option may hold paths, which must not reach a model's release.
   bool names_files = false;
   /// The page's form shows it without a click.
   bool is_common = false;

@@ -89,7 +89,7 @@ class MaskFolder final : public MaskSource {
   }
 
   std::string path_for(std::string_view image) {
-    // It could lead back to the image itself.
+    // Such a path could lead back to the image itself.
     if (image.starts_with("../"))
       throw BadImage(ProblemKind::unreadable, "it has no mask, since its path leaves the source");
 

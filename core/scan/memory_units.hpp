@@ -28,7 +28,7 @@ class MemoryFeed final : public Feed, public MaskSource {
 
   std::string letters_of(const MemoryItem& item);
   std::optional<Item> open(const MemoryItem& item);
-  /// Its name is no path, so it says nothing of a series.
+  /// An item's name is no path, so it says nothing of a series.
   UnitId id_of(std::string name) const { return {std::move(name), SIZE_MAX, next_item_ - 1}; }
 
   std::span<const MemoryItem> items_;

@@ -22,7 +22,7 @@ class Histogram {
   /// Integers of up to 16 bits are counted in pages, and all other values in `wide`.
   static bool is_paged(SampleType type) { return bytes_of(type) <= 2 && type != SampleType::float16; }
 
-  /// It stays where it is.
+  /// A page stays where it is.
   Page& page_of(int32_t value) { return pages_[value >> 8]; }
   uint64_t& operator[](int32_t value) { return page_of(value)[value & 255]; }
   ValueCounts& wide() { return wide_; }

@@ -29,7 +29,7 @@ class HugePagePool final : public arrow::CappedMemoryPool {
     return arrow::Status::OK();
   }
 
-  /// It gives back each huge page that it has copied, so that the block is never in memory twice.
+  /// The pool gives back each huge page that it has copied, so that the block is never in memory twice.
   arrow::Status Reallocate(int64_t old_size, int64_t size, int64_t alignment, uint8_t** block) override {
     uint8_t* moved = nullptr;
     ARROW_RETURN_NOT_OK(Allocate(size, alignment, &moved));

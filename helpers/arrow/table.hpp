@@ -10,7 +10,7 @@ namespace pixstat {
 
 /// A field without children.
 struct Leaf {
-  /// Its place among all leaves, depth first, by which Parquet knows it.
+  /// The leaf's place among all leaves, depth first, by which Parquet knows it.
   int number = 0;
   /// The place of each field on the way to it, from the schema down, by which Arrow knows it.
   std::vector<int> path;
@@ -51,7 +51,7 @@ struct Column {
   TableColumn described;
   Leaf leaf;
   bool holds_paths = false;
-  /// It is read where `leaf` is null.
+  /// This one is read where `leaf` is null.
   std::optional<Leaf> path_leaf;
 };
 

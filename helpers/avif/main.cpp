@@ -3,8 +3,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/handle.hpp"
-#include "helpers/serve/serve.hpp"
 #include "core/image/unpack.hpp"
+#include "helpers/serve/serve.hpp"
 
 namespace pixstat {
 namespace {
@@ -35,7 +35,8 @@ Handle<avifDecoder, avifDecoderDestroy> parsed(const ByteSource& file) {
 std::string orientation(const std::string& /*request*/, const ByteSource& file) {
   const auto decoder = parsed(file);
   const avifImage& image = *decoder->image;
-  // It is rotated anticlockwise in steps of 90 degrees, and then mirrored: not at all, top to bottom, or left to right.
+  // An image is rotated anticlockwise in steps of 90 degrees, and then mirrored: not at all, top to bottom, or left to
+  // right.
   constexpr std::array<std::array<unsigned, 3>, 4> codes{{{1, 4, 2}, {8, 5, 7}, {3, 2, 4}, {6, 7, 5}}};
   const size_t quarters = (image.transformFlags & AVIF_TRANSFORM_IROT) != 0 ? image.irot.angle % 4 : 0;
   const auto [axis] = image.imir;  // Its name differs between versions of libavif.

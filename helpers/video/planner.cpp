@@ -27,7 +27,7 @@ struct Packet {
   bool is_key = false;
   /// An edit list hides it.
   bool is_hidden = false;
-  /// It may hold no frame.
+  /// The packet may hold no frame.
   bool is_filler = false;
 };
 

@@ -28,7 +28,7 @@ void RgbConverter::prepare_for(const AVFrame& frame) {
   sws_getColorspaceDetails(scaler_.get(), &matrix, &is_full_range, &matrix, &rgb_range, &brightness, &contrast,
                            &saturation);
   if (frame.color_range != AVCOL_RANGE_UNSPECIFIED) is_full_range = frame.color_range == AVCOL_RANGE_JPEG ? 1 : 0;
-  // It gives BT.601 for a matrix that is unknown, and for none.
+  // FFmpeg gives BT.601 for a matrix that is unknown, and for none.
   const int* const own = sws_getCoefficients(frame.colorspace == AVCOL_SPC_RGB ? SWS_CS_DEFAULT : frame.colorspace);
   sws_setColorspaceDetails(scaler_.get(), own, is_full_range, own, rgb_range, brightness, contrast, saturation);
 }

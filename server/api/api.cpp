@@ -20,7 +20,7 @@ struct Route {
   /// {id} matches one path segment, and {path} matches the rest of the path.
   std::string_view pattern;
   void (*answer)(const Call&);
-  /// It needs no token.
+  /// The route needs no token.
   bool is_public = false;
   /// For routes that accept more than a small JSON body. Throws Error.
   http::Admission (*admit)(const http::Request&) = nullptr;

@@ -59,7 +59,21 @@ ParsedRequest from_body(const std::string& text) {
   return parsed;
 }
 
-/// The files that its options name lie in the roots.
+/// With the name of the file that is sent.
+std::pair<ParsedRequest, std::string> from_upload_query(const http::Fields& query) {
+  std::string name;
+  http::Fields others;
+  for (const auto& field : query) {
+    if (field.first == "name") name = name_in(field.second);
+    if (field.first != "name") others.push_back(field);
+  }
+  ParsedRequest parsed = from_query(others);
+  if (!parsed.datasets.empty())
+    throw Error(Failure::usage, "an upload cannot be combined with dataset; to scan datasets, use GET or a JSON body");
+  return {std::move(parsed), name};
+}
+
+/// The files that the options name lie in the roots.
 StatsRequest with_options(const ParsedRequest& parsed, std::vector<Source> sources, const Roots& roots) {
   const Options& options = parsed.options;
   const auto locate = [&](const std::string& name) { return name.empty() ? "" : roots.locate(name).location; };
@@ -92,16 +106,12 @@ StatsRequest read_json_request(const std::string& body, const Roots& roots) {
   return located(from_body(body), roots, body_shape);
 }
 
+void check_upload_request(const http::Fields& query) {
+  from_upload_query(query);
+}
+
 StatsRequest read_upload_request(const http::Fields& query, std::shared_ptr<Pipe> upload, const Roots& roots) {
-  std::string name;
-  http::Fields others;
-  for (const auto& field : query) {
-    if (field.first == "name") name = name_in(field.second);
-    if (field.first != "name") others.push_back(field);
-  }
-  const ParsedRequest parsed = from_query(others);
-  if (!parsed.datasets.empty())
-    throw Error(Failure::usage, "an upload cannot be combined with dataset; to scan datasets, use GET or a JSON body");
+  const auto [parsed, name] = from_upload_query(query);
   return with_options(parsed, {{name.empty() ? "upload" : name, name, std::move(upload)}}, roots);
 }
 

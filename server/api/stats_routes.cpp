@@ -19,7 +19,7 @@ bool is_upload(std::string_view start) {
 
 StatsRequest read_request(const http::Request& request, const Roots& roots) {
   if (request.method == "GET") return read_query_request(request.query, roots);
-  if (request.upload) return read_upload_request(request.query, request.upload, call.backend.roots);
+  if (request.upload) return read_upload_request(request.query, request.upload, roots);
   if (request.body.empty()) throw Error(Failure::usage, "the body is empty; send JSON, an image or an archive");
   const Target* const format = read_format(request.query);
   StatsRequest parsed = read_json_request(request.body, roots);
@@ -42,7 +42,7 @@ http::Admission admit_stats_body(const http::Request& request) {
   if (type.starts_with("multipart/")) {
     return {http::problem(415, "send the file itself as the body, as with curl -X POST -T FILE, and not in a form")};
   }
-  read_upload_request(request.query, nullptr, call.backend.roots);  // Reject a wrong option before the upload, not after it.
+  check_upload_request(request.query);
   const bool is_named = std::ranges::any_of(request.query, [](const auto& field) { return field.first == "name"; });
   if (is_named) return {.is_upload = [](std::string_view /*start*/) { return true; }};
   return {.is_upload = is_upload};

@@ -38,7 +38,7 @@ Enum named(const std::array<std::string_view, Count>& names, std::string_view na
 
 SQLite::Database open(const std::string& folder) {
   if (!folder.empty()) std::filesystem::create_directories(folder);
-  // It keeps SQLite's rollback journal, which also works over NFS: writes are few.
+  // The store keeps SQLite's rollback journal, which also works over NFS: writes are few.
   // An empty path gives a temporary database.
   const std::string path = folder.empty() ? "" : std::filesystem::absolute(folder) / job_store_file_name;
   SQLite::Database database(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX,

@@ -39,7 +39,7 @@ class ScanQueue {
   /// So many running uploads may wait for their clients without a slot. Each keeps its sleeping threads.
   static constexpr unsigned max_stalled = 64;
 
-  /// Its functions are called on the queue's threads, and must not throw.
+  /// A listener's functions are called on the queue's threads, and must not throw.
   struct Listener {
     /// When set, the listener is removed silently. A scan without listeners is cancelled.
     std::stop_token gone;
@@ -51,7 +51,8 @@ class ScanQueue {
     none,
     /// An earlier run of the server has accepted it.
     accepted,
-    /// It was also running when that one crashed. Suspects run one at a time, so that the next crash tells them apart.
+    /// The job was also running when that one crashed. Suspects run one at a time, so that the next crash tells them
+    /// apart.
     suspect
   };
 

@@ -3,8 +3,8 @@
 #include <catch2/catch.hpp>
 #include <nlohmann/json.hpp>
 
-#include "core/base/json.hpp"
 #include "core/base/advice.hpp"
+#include "core/base/json.hpp"
 #include "core/document/state.hpp"
 #include "tests/support/image_writers.hpp"
 #include "tests/support/scratch.hpp"
@@ -38,6 +38,8 @@ TEST_CASE("a pixstat/1 document opens whole", "[document]") {
   Json written = Json::parse(write_document(document));
   CHECK(excluded_by(read_document(written.dump(), "it").state->settled_warnings.at(0).advice) == Paths{"masks/*"});
   CHECK(written["state"].erase("version") + written["state"].erase("evidence") == 2);
+  // Written again, its warning's globs are also given as advice.
+  for (const char* const key : {"advice", "options"}) CHECK(written["warnings"][0].erase(key) == 1);
   CHECK(json_text(written) == version_1());
 }
 

@@ -145,7 +145,7 @@ def test_numbers_that_are_ids_by_chance(pixstat, text):
 ])
 def test_two_columns_that_fit_are_a_question(pixstat, text, choices):
     said = pixstat.write({**NUMBERED, "l": text.encode()}).refusal("d", "--list", "l")
-    assert re.findall("--list-column (.*?) for", said) == choices
+    assert re.findall("--list-column (.*?) +#", said) == choices
     for name in ("2", choices[1].strip("'").swapcase()):
         document = assert_lists_both(pixstat, "d", "--list", "l", "--list-column", name)
         assert document["options"]["list_column"] == name
@@ -161,13 +161,13 @@ def test_a_named_column_may_hold_folders(pixstat, text, column):
 
 def test_missing_ids_do_not_give_way_to_the_numbers_of_their_rows(pixstat):
     said = pixstat.write({**NUMBERED, "l": b",id\n0,gone\n1,lost\n"}).refusal("d", "--list", "l")
-    assert "--list-column id for 'gone', --list-column 1 for '0'" in said
+    assert re.findall("--list-column (.*?) +# (.*)", said) == [("id", "gone"), ("1", "0")]
 
 
 def test_a_column_that_is_not_there(pixstat):
     pixstat.write({**three("d"), "l": b"path,label\na.png,0\n", "l.json": b'{"images": [{"file_name": "a.png"}]}'})
     for name in ("pth", "0", "3"):
-        assert "--list-column path for 'a.png'" in pixstat.refusal("d", "--list", "l", "--list-column", name)
+        assert re.search("--list-column path +# a.png", pixstat.refusal("d", "--list", "l", "--list-column", name))
     assert "add --list" in pixstat.command("d", "--list-column", "path", code=2)[1]
     assert "COCO" in pixstat.command("d", "--list", "l.json", "--list-column", "path", code=2)[1]
 

@@ -6,10 +6,10 @@
 
 #include "core/base/text.hpp"
 #include "core/conventions/columns.hpp"
+#include "core/conventions/words.hpp"
 #include "core/dataset/lists/fields.hpp"
 #include "core/dataset/lists/spelling.hpp"
 #include "core/fs/s3_object.hpp"
-#include "core/conventions/words.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
@@ -224,20 +224,18 @@ Columns columns_named(const std::string& name, Columns all) {
   return all;
 }
 
-std::string choices_among(const Columns& columns) {
+Error question_about(const ListFile& file, std::string_view fault, const Columns& columns) {
   constexpr size_t shown_columns = 12;
   constexpr size_t shown_bytes = 60;
-  std::vector<std::string> choices(columns.size());
-  for (size_t i = 0; i < std::min(columns.size(), shown_columns); ++i) {
-    const Column& column = columns[i];
+  std::vector<Advice> choices;
+  for (const Column& column : std::span(columns).first(std::min(columns.size(), shown_columns))) {
     const std::string& heading = column.heading;
     const bool has_name =
         !heading.empty() && !is_number(heading) && columns_named(case_folded(heading), columns).size() == 1;
-    choices[i] =
-        fmt::format("--list-column {} for '{}'", has_name ? shell_quoted(heading) : std::to_string(column.index + 1),
-                    column.cells.empty() ? "" : column.cells[0].substr(0, shown_bytes));
+    choices.push_back({{{"list_column", has_name ? heading : std::to_string(column.index + 1)}},
+                       printable(column.cells.empty() ? "" : column.cells[0].substr(0, shown_bytes))});
   }
-  return "choose one: " + printable(list_of(choices, shown_columns));
+  return {Failure::data, file.refusal(fault).what(), std::move(choices)};
 }
 
 }  // namespace
@@ -266,8 +264,8 @@ PathColumn choose_path_column(std::deque<std::string>& rows, const std::string& 
 
   const Columns all = head.columns(header_rows);
   const Columns fitting = wanted.empty() ? fitting_columns(all, finder) : columns_named(case_folded(wanted), all);
-  if (fitting.empty()) throw file.refusal(fmt::format("has no column '{}'; {}", printable(wanted), choices_among(all)));
-  if (fitting.size() > 1) throw file.refusal("may have its paths in several columns; " + choices_among(fitting));
+  if (fitting.empty()) throw question_about(file, fmt::format("has no column '{}'", printable(wanted)), all);
+  if (fitting.size() > 1) throw question_about(file, "may have its paths in several columns", fitting);
   const Column& column = fitting[0];
   const auto is_id = [&](auto& cell) { return !is_data_name(cell) && !finder.by_name(cell) && finder.by_id(cell); };
   return {.separator = separator,

@@ -6,9 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/conventions/words.hpp"
 
 namespace pixstat::inline formats {
 namespace {
@@ -46,34 +44,6 @@ bool is_color_count(uint64_t size) {
   return size == 1 || size == 3 || size == 4;
 }
 
-bool has_word(std::string_view name, std::string_view words) {
-  for (std::string_view run; !(run = next_run(name)).empty();) {
-    if (is_one_of(run, words)) return true;
-  }
-  return false;
-}
-
-bool names_a_stack(std::string_view name) {
-  return has_word(name, "images imgs inputs photos frames slices stack batch shard chunk part fold");
-}
-
-/// The nearest name that says anything decides.
-bool holds_labels(const ArrayFacts& facts) {
-  for (const std::string_view name : {facts.key, name_in(facts.path), name_in(folder_of(facts.path))}) {
-    if (is_label_name(name)) return true;
-    if (has_image_word(name)) return false;
-  }
-  return false;
-}
-
-/// Files that hold one sample each are numbered, or lie in numbered folders.
-bool is_named_as_a_sample(const ArrayFacts& facts) {
-  const std::string_view name = name_in(facts.path);
-  const auto is_numbered = [](std::string_view text) { return text.find_first_of("0123456789") != std::string::npos; };
-  if (names_a_stack(facts.key) || names_a_stack(name)) return false;
-  return has_image_word(facts.key) || is_numbered(name) || is_number(name_in(folder_of(facts.path)));
-}
-
 /// A few large planes, as a satellite or a microscope gives for one sample.
 bool may_be_bands_first(uint64_t n, uint64_t h, uint64_t w) {
   return n > 1 && n <= max_planes_of_a_sample && std::min(h, w) >= std::max(clearly_longer * n, min_image_side) &&
@@ -92,9 +62,9 @@ bool is_clearly_channels_last(uint64_t h, uint64_t w, uint64_t c) {
 
 Readings readings_of_three(const ArrayFacts& facts, bool channels_first) {
   const auto [n, h, w] = std::array{facts.shape[0], facts.shape[1], facts.shape[2]};
-  if (channels_first) return holds_labels(facts) && n > 1 ? Readings{"NHW", "CHW"} : Readings{"CHW"};
+  if (channels_first) return names_labels(facts.key, facts.path) && n > 1 ? Readings{"NHW", "CHW"} : Readings{"CHW"};
   if (is_color_count(w)) return {"HWC"};
-  if ((n > 1 && is_color_count(n)) || (may_be_bands_first(n, h, w) && is_named_as_a_sample(facts)))
+  if ((n > 1 && is_color_count(n)) || (may_be_bands_first(n, h, w) && names_one_sample(facts.key, facts.path)))
     return {"NHW", "CHW", "ZHW"};
   if (clearly_longer * w < std::min(n, h) && (n == h || w <= max_multispectral_bands)) return {"HWC", "HWZ", "NHW"};
   return {"NHW"};
@@ -139,10 +109,9 @@ AxesOrVerdict axes_by_shape(const ArrayFacts& facts, const ReadOptions& options)
   if (readings.size() > 1) {
     axes.doubt = ask_for_axes(fmt::format("has the shape {}, which can be read in several ways", shape_text(shape)),
                               shape, readings, options);
-    if (!holds_labels(facts)) return *axes.doubt;
-  } else if (axes.letters == "NHW" && !holds_labels(facts)) {
-    const bool may_be_one = may_be_bands_first(shape[0], shape[1], shape[2]) && !names_a_stack(facts.key) &&
-                            !names_a_stack(name_in(facts.path));
+    if (!names_labels(facts.key, facts.path)) return *axes.doubt;
+  } else if (axes.letters == "NHW" && !names_labels(facts.key, facts.path)) {
+    const bool may_be_one = may_be_bands_first(shape[0], shape[1], shape[2]) && !names_a_stack(facts.key, facts.path);
     if (may_be_one || may_be_a_scene(shape[0], shape[1], shape[2])) axes.doubt = Skipped{"", Note::scene};
   }
   return axes;
@@ -213,7 +182,7 @@ AxesOrVerdict axes_of_flat(const ArrayFacts& facts, const ReadOptions& options) 
     return rows;
   }
   if (shape == options.shape) return ArrayAxes{shape, options.axes.size() == 2 ? options.axes : "HW"};
-  if (shape.size() == 1 || is_table_of_metadata(shape) || holds_labels(facts))
+  if (shape.size() == 1 || is_table_of_metadata(shape) || names_labels(facts.key, facts.path))
     return Skipped{"array whose rows do not have the size of --shape"};
   return ask_for_shape(fmt::format("has the shape {}, but --shape {} needs rows of {}", shape_text(shape),
                                    fmt::join(options.shape, "x"), count_of(product_of(options.shape), "value")),
@@ -250,10 +219,6 @@ uint64_t ArrayAxes::size(std::string_view of) const {
     if (of.find(letters[i]) != std::string_view::npos) product = product_of(std::array{product, shape[i]});
   }
   return product;
-}
-
-bool is_label_name(std::string_view name) {
-  return !find_marker(name).word.empty() || has_word(name, "y");
 }
 
 uint64_t side_of_square(uint64_t area) {
@@ -299,18 +264,17 @@ AxesOrVerdict decide_axes(const ArrayFacts& facts, const ReadOptions& options) {
   }
   if (rank <= 2 && !options.shape.empty()) return axes_of_flat(facts, options);
   if (rank == 1) {
-    if (!is_long_row(shape[0]) || holds_labels(facts)) return Skipped{"1-axis array"};
+    if (!is_long_row(shape[0]) || names_labels(facts.key, facts.path)) return Skipped{"1-axis array"};
     return Skipped{fmt::format("1-axis array (for an image, add --shape {})",
                                square_shapes(shape[0]).front().options.front().second)};
   }
-  const bool is_labels = holds_labels(facts);
+  const bool is_labels = names_labels(facts.key, facts.path);
   if (options.axes.size() == rank && (rank > 2 || !is_labels)) return ArrayAxes{shape, options.axes};
   if (options.axes.empty() && !facts.named_axes.empty()) return ArrayAxes{shape, facts.named_axes};
   if (is_labels) return axes_of_labels(facts, options);
   if (!options.axes.empty() && (rank > 2 || !is_table_of_metadata(shape))) return wrong_rank(facts, options);
   if (rank > 2) return axes_by_shape(facts, options);
-  if (options.axes.empty() && has_image_word(facts.key) && !names_a_stack(facts.key) &&
-      !has_word(facts.key, "id ids size sizes shape shapes") && has_sides_of_an_image(shape) && shape[1] > max_colors) {
+  if (options.axes.empty() && names_one_image(facts.key) && has_sides_of_an_image(shape) && shape[1] > max_colors) {
     return ArrayAxes{shape, "HW"};
   }
   return skipped_table(shape, true);

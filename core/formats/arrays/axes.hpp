@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/conventions/arrays.hpp"
 #include "core/formats/reader.hpp"
 
 // Which axis of an array is which, whatever format stores it.
@@ -22,7 +23,7 @@ struct ArrayFacts {
   std::string_view path;
   /// The array's name within the file, if it has one.
   std::string_view key;
-  /// Its first rows each hold one value that is not zero.
+  /// The array's first rows each hold one value that is not zero.
   bool is_one_hot = false;
 };
 
@@ -48,8 +49,6 @@ AxesOrVerdict decide_axes(const ArrayFacts& facts, const ReadOptions& options);
 /// For `rows` rows of the size of --shape, which must be set.
 AxesOrVerdict axes_of_rows(uint64_t rows, const ReadOptions& options);
 
-/// Whether this name of an array or a file says that it holds labels, as "masks" and "y_train" do.
-bool is_label_name(std::string_view name);
 /// The side of a square of this area, or 0.
 uint64_t side_of_square(uint64_t area);
 /// Asks for the shape of the image in each row of `length` values.

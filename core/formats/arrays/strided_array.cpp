@@ -79,7 +79,7 @@ class StridedUnit final : public Unit {
   StridedUnit(std::shared_ptr<const StridedArray> array, SharedBytes samples, uint64_t offset)
       : array_(std::move(array)), samples_(std::move(samples)), offset_(offset) {}
 
-  /// Its share of the memory.
+  /// The unit's share of the memory.
   size_t held_bytes() const override { return array_->axes.size("TZCHW") * array_->stored.bytes(); }
 
   Fingerprint decode(UnitSink& sink) override {

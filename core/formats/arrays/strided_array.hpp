@@ -11,7 +11,7 @@ struct StoredType {
   /// What it is counted as.
   SampleType type = SampleType::uint8;
   bool big_endian = false;
-  /// It takes 64 bits, and its value must fit `type`, which is int32 or uint32.
+  /// A stored sample takes 64 bits, and its value must fit `type`, which is int32 or uint32.
   bool is_wide = false;
   bool is_boolean = false;
 

@@ -20,14 +20,14 @@ inline constexpr std::array cf_attributes{"scale_factor", "add_offset", "_FillVa
 
 /// What HDF5, NetCDF or Zarr says about an array.
 struct ArrayHeader {
-  /// Its path in the file or the store. Empty if the array is all of it.
+  /// The array's path in the file or the store. Empty if the array is all of it.
   std::string name;
   std::vector<uint64_t> shape;
   /// NumPy's code for the type, such as "<u2", or else a word for it.
   std::string type;
   /// A name for each axis, or none.
   std::vector<std::string> dimensions;
-  /// Its `cf_attributes`.
+  /// The array's `cf_attributes`.
   std::map<std::string, std::vector<double>> numbers;
   std::map<std::string, std::string> texts;
   /// Those of `numbers` that are stored as floats.

@@ -14,7 +14,7 @@ struct StoredChunk {
   uint64_t size = 0;
   /// As for `decode_chunk`.
   uint64_t skipped_codecs = 0;
-  /// It is not encoded, and may end with the array's last sample.
+  /// The chunk is not encoded, and may end with the array's last sample.
   bool is_slab = false;
 
   /// Throws BadImage if the file ends early, or the size is impossible for a chunk that decodes to `decoded_size`.
@@ -32,7 +32,7 @@ struct ChunkedArray : ArrayHeader {
   /// A letter for each axis, where the format says more than `dimensions` do.
   std::string letters;
   std::vector<std::string> channel_names;
-  /// Its values are physical ones even without CF's scaling, as in NetCDF.
+  /// The array's values are physical ones even without CF's scaling, as in NetCDF.
   bool is_measurement = false;
   /// The value that is missing, if it has no `_FillValue`.
   std::optional<double> default_fill;

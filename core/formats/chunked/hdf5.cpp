@@ -18,7 +18,7 @@
 namespace pixstat::inline formats {
 namespace {
 
-/// It only lists what is in a file, so a long silence means that libhdf5 is in an endless loop.
+/// The helper only lists what is in a file, so a long silence means that libhdf5 is in an endless loop.
 constexpr HelperProgram hdf5_helper{"pixstat-hdf5", "HDF5", std::chrono::seconds(120)};
 constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1A\n";
 constexpr uint64_t min_user_block_bytes = 512;

@@ -5,7 +5,7 @@
 // What pixstat-hdf5 answers, packed. Offsets count from the start of the file.
 namespace pixstat::inline formats {
 
-/// Its number changes with these structures.
+/// The request's number changes with these structures.
 inline constexpr std::string_view hdf5_request = "describe 2";
 
 /// A dataset's path follows. The answer is its values as doubles, or none if they are many.

@@ -29,7 +29,8 @@ Uint128 jxl_first_bits(Bytes file) {
   return bits;
 }
 
-/// It is read here, since a recompressed JPEG comes from the helper as a stream of rows, which cannot be turned.
+/// The orientation is read here, since a recompressed JPEG comes from the helper as a stream of rows, which cannot be
+/// turned.
 Orientation jpeg_xl_orientation(const ByteSource& file) {
   Uint128 bits = jxl_first_bits(file.bytes()) >> 8 * jxl_codestream_mark.size();
   const auto take = [&](unsigned count) {

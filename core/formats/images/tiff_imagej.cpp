@@ -20,7 +20,7 @@ uint64_t imagej_count(std::string_view description, std::string_view key, uint64
   return fallback;
 }
 
-/// Its letters, the axis that varies fastest first.
+/// The order's letters, the axis that varies fastest first.
 std::string imagej_order(std::string_view description) {
   for (const std::string_view line : split(description, '\n')) {
     if (!line.starts_with("order=")) continue;

@@ -10,7 +10,7 @@ using PageAxes = std::vector<PageAxis>;
 /// Bounds the table of pages of a file that has no directory for each.
 constexpr uint64_t max_stack_pages = uint64_t{1} << 24;
 
-/// It stops growing past the limit.
+/// The count stops growing past the limit.
 uint64_t page_count(const PageAxes& axes) {
   uint64_t count = 1;
   for (const PageAxis& axis : axes)

@@ -11,7 +11,7 @@ struct Datum {
       : image(std::move(unit)), has_unknown_order(is_bare) {}
 
   std::unique_ptr<Unit> image;
-  /// It is three bare planes, which may be BGR or RGB.
+  /// The image is three bare planes, which may be BGR or RGB.
   bool has_unknown_order;
 };
 

@@ -5,7 +5,7 @@
 
 namespace pixstat::inline formats {
 
-/// It may have a decimal comma.
+/// The number may have a decimal comma.
 std::optional<double> parse_csv_number(std::string_view text);
 
 /// Where a CSV has its pixels.

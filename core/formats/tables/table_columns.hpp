@@ -8,7 +8,7 @@ namespace pixstat::inline formats {
 struct ChosenColumn {
   /// Within the table's description.
   uint64_t index = 0;
-  /// Its name marks it as labels, so its cells are a series of their own.
+  /// The column's name marks it as labels, so its cells are a series of their own.
   bool is_label = false;
   /// What Hugging Face converts its images to, such as "L". Empty if they stay as they are.
   std::string mode;

@@ -17,7 +17,7 @@ struct TableColumn {
   Values values = Values::other;
   /// How many lists lie around it.
   uint32_t depth = 0;
-  /// Its type says that each cell is an array of one shape.
+  /// The column's type says that each cell is an array of one shape.
   bool is_tensor = false;
   /// On average, unless they are bytes or text. Bytes of a fixed size count as that many values.
   uint64_t values_per_row = 0;
@@ -67,7 +67,7 @@ struct CellHeader {
 
   /// Within the piece.
   uint64_t row = 0;
-  /// Its place among the row's cells, which are several in a list.
+  /// The cell's place among the row's cells, which are several in a list.
   uint64_t index = 0;
   Content content = Content::path;
   uint64_t size = 0;

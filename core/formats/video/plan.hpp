@@ -57,7 +57,7 @@ struct ClipPlan {
   /// Of the first frame.
   uint32_t width = 0;
   uint32_t height = 0;
-  /// Its length is known only if it wants some frames.
+  /// The part's length is known only if it wants some frames.
   Picks picks;
   std::vector<ClipPart> parts;
   /// The parts are long enough to gain from threads in their decoders.

@@ -110,7 +110,7 @@ bool is_envi(Bytes head) {
 
 }  // namespace
 
-// Its ending, .hdr, is Radiance's too.
+// ENVI's ending, .hdr, is Radiance's too.
 extern const Format envi_format{.name = "ENVI",
                                 .matches = [](Bytes head, std::string_view) { return is_envi(head); },
                                 .decode = decode_envi,

@@ -84,7 +84,8 @@ void decode_metaimage(const ImageFile& file, PixelSink& sink) {
   decode_raw_volume(volume, file, sink);
 }
 
-/// It has no signature, but begins with lines of "name = value". MetaIO writes meshes and scenes in the same way.
+/// MetaImage has no signature, but begins with lines of "name = value". MetaIO writes meshes and scenes in the same
+/// way.
 bool is_metaimage(Bytes head) {
   if (as_text(head).find("NDims") == std::string_view::npos) return false;
   HeaderFields fields;

@@ -13,7 +13,7 @@ struct RawVolume {
   /// W, H, C or a letter for slices, for each of those.
   std::string letters;
   SampleStorage storage;
-  /// Its channels are R, G, B and perhaps alpha.
+  /// The volume's channels are R, G, B and perhaps alpha.
   bool is_color = false;
   Rescale rescale;
   std::optional<double> nodata;

@@ -33,9 +33,9 @@ class HeaderFields {
   bool has(std::string_view name) const;
   /// Empty if it is absent.
   std::string_view text(std::string_view name) const;
-  /// It must be present, unless there is a fallback.
+  /// The field must be present, unless there is a fallback.
   uint64_t count(std::string_view name, std::optional<uint64_t> fallback = std::nullopt) const;
-  /// It must have `rank` of them.
+  /// The field must have `rank` of them.
   Shape counts(std::string_view name, uint64_t rank) const;
   std::vector<double> numbers(std::string_view name) const;
 

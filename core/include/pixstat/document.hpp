@@ -126,7 +126,7 @@ struct Document {
   /// The first of those that `skipped` counts.
   std::vector<SkippedFile> skipped_files;
 
-  /// It is of one shard, or of a merge that lacks some.
+  /// The result is of one shard, or of a merge that lacks some.
   bool is_partial() const;
 };
 

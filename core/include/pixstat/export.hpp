@@ -27,7 +27,7 @@ struct Normalization {  // NOLINT(clang-analyzer-optin.performance.Padding): pro
   /// Only a record has these.
   std::string weights_sha256;
   bool baked = false;
-  /// It is of one shard, or of a merge that lacks some.
+  /// The result is of one shard, or of a merge that lacks some.
   bool is_partial = false;
   /// The values may have gone through their files' slope and intercept.
   bool is_rescaled = false;
@@ -40,7 +40,7 @@ struct Normalization {  // NOLINT(clang-analyzer-optin.performance.Padding): pro
   bool mixes_splits = false;
   /// The dataset has MONOCHROME1 DICOM images, which are counted without inverting them.
   bool has_monochrome1 = false;
-  /// Its labels have pixels with the ignore label, which --foreground left out.
+  /// The dataset's labels have pixels with the ignore label, which --foreground left out.
   bool omits_ignore_label = false;
   MemoryFloats memory_floats = MemoryFloats::none;
   /// Where the numbers came from: "dataset", "given", or a preset's name. Older records do not say.
@@ -91,15 +91,15 @@ struct Export {
 
 /// How a loader opens an image file, which decides what it sees of one that has more than 8 bits.
 enum class Decoder {
-  /// It takes the values as they are stored.
+  /// The target takes the values as they are stored.
   any_depth,
   /// Pillow keeps the high byte of 16-bit colour, and all of a gray value.
   pillow,
   /// Converting to RGB or L also clips gray values to 255.
   pillow_converted,
-  /// It takes only bytes: the high ones, as cv2.imread gives them.
+  /// The target takes only bytes: the high ones, as cv2.imread gives them.
   bytes,
-  /// It opens image files, at their full depth.
+  /// The target opens image files, at their full depth.
   image_files,
 };
 
@@ -122,20 +122,20 @@ struct Target {
   std::string_view content_type = "text/plain; charset=utf-8";
   std::string_view separator = ", ";
   bool bgr = false;
-  /// It multiplies all channels by one factor.
+  /// The target multiplies all channels by one factor.
   bool one_scale = false;
-  /// Its word for gray and its word for colour. A target that has them takes only one or three channels.
+  /// The target's word for gray and its word for colour. A target that has them takes only one or three channels.
   std::string_view gray_word;
   std::string_view color_word;
   /// The least std that it heeds.
   double least_std = 0;
   /// In place of the template.
   Export (*write)(const Normalization& normalization) = nullptr;
-  /// It says or repeats what --clip did.
+  /// The target says or repeats what --clip did.
   bool clips = false;
   /// What {clip} in the template becomes under --clip: a template of {low} and {high}.
   std::string_view clip_text;
-  /// Its loaders apply a file's slope and intercept.
+  /// The target's loaders apply a file's slope and intercept.
   bool reads_physical = false;
   /// If its numbers are only a part of a JSON file that the consumer writes: the name of that file.
   std::string_view updated_file;

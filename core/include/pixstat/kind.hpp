@@ -26,7 +26,7 @@ struct Kind {
   SampleType type = SampleType::uint8;
   /// The stored value of white, where `uint16` samples have fewer than 16 bits: 1023 for a 10-bit image. Otherwise 0.
   uint16_t white = 0;
-  /// Its values are measurements, which mean the same in any sample type.
+  /// The image's values are measurements, which mean the same in any sample type.
   bool physical = false;
   /// Such a channel is among `channels`, since only the whole dataset shows whether it is a band.
   Alpha alpha = Alpha::none;

@@ -57,7 +57,7 @@ export function table({ label, columns, kind = "numbers", first = 16, dash = NO_
   const head = el("thead", {}, el("tr", {}, ...columns.map((column) => el("th", { scope: "col" }, column))));
   const body = el("tbody");
   const more = showInSteps(body, items, row, first);
-  // It takes the focus so that a keyboard can scroll it.
+  // The frame takes the focus so that a keyboard can scroll it.
   const frame = el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": label });
   frame.append(el("table", { class: kind }, head, body));
   return el("div", {}, frame, legend, more);

@@ -22,14 +22,14 @@ constexpr size_t lane_blocks = 4 * share_blocks;
 constexpr uint64_t min_share_bits = 8 * uint64_t{1024};
 
 struct Lane {
-  /// Its part of the slots begins here. This and the next two are at the starts of MCUs.
+  /// The lane's part of the slots begins here. This and the next two are at the starts of MCUs.
   size_t home = 0;
   /// What lies before was consumed, or is nonsense.
   size_t pending = 0;
   /// Slots up to here hold their tables' positions, or values.
   size_t prepared = 0;
   Cursor cursor{};
-  /// It stops soon after `goal`, and before the padding at `end`.
+  /// The lane stops soon after `goal`, and before the padding at `end`.
   uint64_t goal = 0;
   uint64_t end = 0;
   /// Where it stood after each burst.

@@ -15,7 +15,7 @@ struct Interval {
 
 /// A scan's bits without stuffing and markers.
 struct PlainStream {
-  /// It may be read this far past the last interval.
+  /// The buffer may be read this far past the last interval.
   static constexpr size_t slack_bytes = 16;
 
   Buffer bytes;
