@@ -31,7 +31,7 @@ void DocumentOutput::warn(const Document& document) const {
   if (quiet_) return;
   const std::string problems = describe_problems(document, "left out ");
   for (const std::string_view line : split(problems, '\n')) {
-    if (!line.empty()) front_end().warn({"left_out", std::string(line)});
+    if (!line.empty()) front_end().warn({"failed", std::string(line)});
   }
   const bool table_names_labels = !json_ && !document.series.empty() && is_watched() && ::isatty(STDOUT_FILENO) != 0;
   for (const Warning& warning : document.warnings) {

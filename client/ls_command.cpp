@@ -35,7 +35,7 @@ std::vector<std::string> series_row(const Series& series, const std::string& who
           kinds.empty() ? "unknown" : list_of(kinds, 3), with_commas(series.images)};
 }
 
-std::string render_listing(const DatasetListing& listing, const std::string& whole_source) {
+std::string render_listing(const DatasetSummary& listing, const std::string& whole_source) {
   Rows rows{{"series", "role", "kind", "count"}};
   for (const Series& series : listing.series) rows.push_back(series_row(series, whole_source));
   std::string text = fmt::format("{}\nFound {}.\n", in_columns(rows, 3), describe_series(listing.series));
@@ -47,14 +47,14 @@ std::string render_listing(const DatasetListing& listing, const std::string& who
   return text;
 }
 
-std::string write_listing(const DatasetListing& listing) {
+std::string write_listing(const DatasetSummary& listing) {
   return json_text({{"series", column(listing.series, write_series)},
                     {"splits", listing.splits},
                     {"skipped", listing.skipped},
                     {"warnings", column(listing.warnings, write_warning)}});
 }
 
-Error no_series(const DatasetListing& listing, const Options& options, const std::string& where) {
+Error no_series(const DatasetSummary& listing, const Options& options, const std::string& where) {
   const bool is_filtered = !options.include.empty() || !options.exclude.empty();
   return {Failure::data,
           fmt::format("no images in {}; found {}{}", where,
@@ -75,7 +75,7 @@ int ls_command() {
   if (sources->empty() && options.list.empty())
     throw Error(Failure::usage, "name something to list, as in: pixstat ls data");
 
-  const DatasetListing listing = list_dataset(request_for(*sources, options));
+  const DatasetSummary listing = list_dataset(request_for(*sources, options));
   for (const Warning& warning : listing.warnings) front_end().warn(warning);
   const std::string where = printable(sources->empty() ? options.list : list_of(*sources, 3));
   if (listing.series.empty()) throw no_series(listing, options, where);

@@ -287,7 +287,7 @@ void ArchiveMembers::resolve_link(const std::string& name) {
     shelf_.put(name, failing_file(missing));
   } else if (is_wanted) {
     ready_.push_back(
-        {id, may_hold_pixels(name) ? Verdict(Rejected{missing.kind(), missing.what()}) : skipped_file(name)});
+        {id, may_hold_pixels(name) ? Unread(Failed{missing.kind(), missing.what()}) : skipped_file(name)});
   }
 }
 
@@ -328,7 +328,7 @@ std::optional<Item> ArchiveMembers::next_row() {
   auto [row, name] = std::move(rows_.front());
   rows_.pop_front();
   const bool is_scanned = !is_ignored(name) && selection_.wants(archive_.file_in(name).within()) && has_passed(name);
-  row.content = is_scanned ? Verdict(row_of_scanned_file())
+  row.content = is_scanned ? Unread(row_of_scanned_file())
                            : unfollowed_row(name, "which is not among the archive's scanned files");
   return std::move(row);
 }

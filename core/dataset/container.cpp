@@ -78,7 +78,7 @@ class Container::Level final : public Feed {
     return open_reader(*stream_, id().path, options());
   } catch (const BadImage& error) {
     if (outer_ == nullptr) throw;
-    return only({"", Rejected{error.kind(), error.what()}});
+    return only({"", Failed{error.kind(), error.what()}});
   }
 
   Demand demand() const {
@@ -107,10 +107,10 @@ class Container::Level final : public Feed {
 
   /// An array in an archive begins with what is recorded of it if its folder has images.
   Item announce_array(Entry first) {
-    const bool is_skipped = std::get_if<Skipped>(std::get_if<Verdict>(&first.content)) != nullptr;
+    const bool is_skipped = std::get_if<Skipped>(std::get_if<Unread>(&first.content)) != nullptr;
     if (is_skipped && !is_container_name(id().path)) {  // It is a CSV of something else.
       reader_.reset();
-      return {id(), std::get<Verdict>(std::move(first.content))};
+      return {id(), std::get<Unread>(std::move(first.content))};
     }
     ahead_ = std::move(first);
     return {id().member(""), array_beside_images(id().path)};
@@ -142,7 +142,7 @@ class Container::Level final : public Feed {
   std::optional<Item> item_of(const Entry& entry, decltype(Item::content) content) const {
     if (is_fetching_ || !takes_whole_file()) return std::nullopt;
     Item item{.id = id_of(entry), .content = std::move(content), .piece = entry.piece};
-    if (auto* const question = std::get_if<AmbiguousInput>(std::get_if<Verdict>(&item.content))) {
+    if (auto* const question = std::get_if<AmbiguousInput>(std::get_if<Unread>(&item.content))) {
       question->message = top_.label_of(id().member(entry.name).path) + ' ' + question->message;
       question->file = id().within();
     }
@@ -164,7 +164,7 @@ class Container::Level final : public Feed {
   }
 
   std::optional<Item> visit_row(const Entry& entry, const NamedFile& row) {
-    std::optional<Item> item = item_of(entry, Verdict());
+    std::optional<Item> item = item_of(entry, Unread());
     if (!item) return std::nullopt;
     if (outer_ == nullptr) {
       top_.depends_on_other_files_ = true;

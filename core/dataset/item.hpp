@@ -32,7 +32,7 @@ struct FolderContainer {
 /// What a feed gives to a worker.
 struct Item {
   UnitId id;
-  std::variant<Verdict, std::unique_ptr<Unit>, std::unique_ptr<StoredFile>, FolderContainer> content;
+  std::variant<Unread, std::unique_ptr<Unit>, std::unique_ptr<StoredFile>, FolderContainer> content;
   Claim claim = Claim::nothing;
   /// Where the file's companions are. Null if it has none.
   SharedFolder folder;

@@ -55,7 +55,7 @@ Skipped row_of_scanned_file() {
   return {"row that names a scanned file"};
 }
 
-Rejected unfollowed_row(std::string_view path, std::string_view why) {
+Failed unfollowed_row(std::string_view path, std::string_view why) {
   const auto zipped = ZippedPath::parse(path);
   const auto shown = [](std::string_view part) { return printable(name_in(part).substr(0, 200)); };
   return {ProblemKind::unreadable,
@@ -117,7 +117,7 @@ void RowFollower::follow(const NamedFile& named, Item& row) try {
     row.content = in_image_mode(std::make_unique<NamedImage>(std::move(file)), named.mode);
   }
 } catch (const BadImage& error) {
-  row.content = Rejected{error.kind(), error.what()};
+  row.content = Failed{error.kind(), error.what()};
 }
 
 }  // namespace pixstat::inline dataset

@@ -10,7 +10,7 @@ namespace pixstat::inline dataset {
 
 Skipped row_of_scanned_file();
 /// For a row that holds `path`. Only its name is shown, since a server's client may not learn the server's paths.
-Rejected unfollowed_row(std::string_view path, std::string_view why);
+Failed unfollowed_row(std::string_view path, std::string_view why);
 
 /// Finds the files that the rows of a table name.
 class RowFollower {
@@ -18,7 +18,7 @@ class RowFollower {
   /// Both must outlive it.
   RowFollower(const Item& table, const Filter& filter) : table_(table), filter_(filter) {}
 
-  /// Gives `row` its file, or a verdict.
+  /// Gives `row` its file, or says why it is unread.
   void follow(const NamedFile& named, Item& row);
 
  private:

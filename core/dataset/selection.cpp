@@ -47,7 +47,7 @@ class SelectedFeed final : public Feed {
     has_ended_ = true;
     if (missing_.empty()) return std::nullopt;
     UnitId id{std::string(missing_.extract(missing_.begin()).value()), top_.within_at, top_.source};
-    return Item{std::move(id), Rejected{ProblemKind::unreadable, "it is in the list, but not in its container"},
+    return Item{std::move(id), Failed{ProblemKind::unreadable, "it is in the list, but not in its container"},
                 Claim::image};
   }
 
@@ -69,7 +69,7 @@ class SelectedFeed final : public Feed {
       missing_.erase(*member);
       return true;
     }
-    if (!item.id.is_member() && !std::holds_alternative<Verdict>(item.content))
+    if (!item.id.is_member() && !std::holds_alternative<Unread>(item.content))
       item.part = {.members = selection_.part.members, .expects_members = false};
     return selection_.lists(item.id);
   }

@@ -26,7 +26,7 @@ struct Storage::Trees {
 };
 
 Storage::Storage(const ScanRequest& request, std::stop_token stop_token)
-    : roots(request.fence),
+    : roots(request.roots),
       stop(std::move(stop_token)),
       connections_(connections_for(request.options)),
       trees_(std::make_shared<Trees>()) {

@@ -96,16 +96,16 @@ class Walker final : public Feed {
 
     auto file = level.listing().file(index);
     Item item = Item::of_file(std::move(id), file ? std::move(file) : tree_->file(folder.place_of(name)), level.folder);
-    if (auto verdict = judge_unread(level, name, type, item)) {
-      item.content = std::move(*verdict);
+    if (auto unread = judge_unread(level, name, type, item)) {
+      item.content = std::move(*unread);
       item.claim = Claim::nothing;
     }
     return item;
   }
 
-  std::optional<Verdict> judge_unread(Level& level, std::string_view name, FileType type, const Item& item) const {
+  std::optional<Unread> judge_unread(Level& level, std::string_view name, FileType type, const Item& item) const {
     if (type != FileType::file) {
-      if (item.claim == Claim::image) return Rejected{ProblemKind::unreadable, "it is a pipe, socket or device"};
+      if (item.claim == Claim::image) return Failed{ProblemKind::unreadable, "it is a pipe, socket or device"};
       return skipped_file(name);
     }
     if (std::ranges::any_of(usual_headers_of(name),

@@ -7,24 +7,24 @@
 
 namespace pixstat::inline document {
 
-void Sample::add_unsampled(uint64_t hash, uint64_t hashes_to_keep) {
+void Draw::add_unsampled(uint64_t hash, uint64_t hashes_to_keep) {
   ++unsampled;
   wanted = hashes_to_keep;
   hashes.push_back(hash);
   trim();
 }
 
-void Sample::trim() {
+void Draw::trim() {
   if (hashes.size() / 2 <= wanted) return;
   std::nth_element(hashes.begin(), hashes.begin() + static_cast<ptrdiff_t>(wanted), hashes.end());
   hashes.resize(wanted);
 }
 
-void Sample::add(Kind kind, const KindTotals& image) {
+void Draw::add(Kind kind, const KindTotals& image) {
   for (const ChannelStats& channel : image.channels) images[kind].push_back(channel.moments);
 }
 
-void Sample::merge(const Sample& other) {
+void Draw::merge(const Draw& other) {
   unsampled += other.unsampled;
   wanted = std::max(wanted, other.wanted);
   hashes.insert(hashes.end(), other.hashes.begin(), other.hashes.end());
@@ -33,7 +33,7 @@ void Sample::merge(const Sample& other) {
     images[kind].insert(images[kind].end(), moments.begin(), moments.end());
 }
 
-uint64_t Sample::threshold(uint64_t count) const {
+uint64_t Draw::threshold(uint64_t count) const {
   if (hashes.size() < count) return std::numeric_limits<uint64_t>::max();
   std::vector<uint64_t> sorted = hashes;
   std::sort(sorted.begin(), sorted.end());
@@ -43,7 +43,7 @@ uint64_t Sample::threshold(uint64_t count) const {
 // The mean and the variance are each a ratio of two sums over images, R = sum(y) / sum(n), where n counts an image's
 // values. Of m images, its variance is about (1 - f) m / (m - 1) sum((y - R n)^2) / sum(n)^2, with f the share that was
 // drawn (Cochran, Sampling Techniques). The std's error is the variance's over twice the std.
-Sampling Sample::estimate(const KindGroup& kinds, const Document& document, uint64_t drawn) const {
+Sampling Draw::estimate(const KindGroup& kinds, const Document& document, uint64_t drawn) const {
   Sampling sampling{.population = drawn + unsampled};
   const double undrawn = static_cast<double>(unsampled) / static_cast<double>(sampling.population);
   for (size_t index = 0; index < document.channels.size(); ++index) {

@@ -5,7 +5,7 @@
 namespace pixstat::inline document {
 
 /// What --sample keeps. A first pass takes no image, to learn which hashes are the smallest.
-struct Sample {
+struct Draw {
   uint64_t unsampled = 0;
   /// At least the `wanted` smallest hashes of the unsampled images.
   uint64_t wanted = 0;
@@ -15,7 +15,7 @@ struct Sample {
 
   void add_unsampled(uint64_t hash, uint64_t hashes_to_keep);
   void add(Kind kind, const KindTotals& image);
-  void merge(const Sample& other);
+  void merge(const Draw& other);
 
   /// The largest of the `count` smallest hashes. `count` is from 1 to `wanted`.
   uint64_t threshold(uint64_t count) const;

@@ -58,7 +58,7 @@ struct Tally {
   Notes notes;
   Splits splits;
   SeriesEvidence evidence;
-  Sample sample;
+  Draw sample;
 
   void merge(const Tally& other);
   /// Turns its single-channel images into channel `index` of images with these channels.

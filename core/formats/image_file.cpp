@@ -31,13 +31,13 @@ class Head {
 /// Ends a decoder as soon as it has read the header.
 class HeaderSink final : public PixelSink {
  public:
-  struct Passed {};
+  struct HeaderIsRead {};
 
   void begin(const ImageInfo& info) override {
     check_limits(info);
-    throw Passed();
+    throw HeaderIsRead();
   }
-  void reserve(uint64_t /*bytes*/) override { throw Passed(); }
+  void reserve(uint64_t /*bytes*/) override { throw HeaderIsRead(); }
   void consume(const PixelBlock& /*block*/) override {}
   bool takes_planes() const override { return false; }
   void in_parts(size_t /*count*/, const std::function<void(size_t, PixelSink&)>& /*decode_part*/) override {}
@@ -50,7 +50,7 @@ void check_header(const Format& format, Bytes start) try {
   const MemorySource source(start);
   HeaderSink sink;
   format.decode(ImageFile(source), sink);
-} catch (const HeaderSink::Passed&) {
+} catch (const HeaderSink::HeaderIsRead&) {
 } catch (const BadImage& error) {
   if (error.kind() == ProblemKind::too_large) throw;
 }

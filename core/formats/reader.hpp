@@ -25,7 +25,7 @@ struct ReadOptions {
 };
 
 /// An image that is left out.
-struct Rejected {
+struct Failed {
   ProblemKind kind;
   std::string message;
   std::optional<Note> note;
@@ -61,7 +61,7 @@ struct AmbiguousInput {
 };
 
 /// Why there is nothing to decode.
-using Verdict = std::variant<Skipped, Rejected, AmbiguousInput>;
+using Unread = std::variant<Skipped, Failed, AmbiguousInput>;
 
 /// Gives the bytes of a file in an archive, on any thread and at any time. Throws BrokenContainer.
 using MemberLoader = std::function<std::shared_ptr<const ByteSource>()>;
@@ -91,7 +91,7 @@ struct NamedFile {
 struct Entry {
   /// Empty where the file holds nothing else.
   std::string name;
-  std::variant<Verdict, std::unique_ptr<Unit>, MemberFile, MemberLink, NamedFile> content;
+  std::variant<Unread, std::unique_ptr<Unit>, MemberFile, MemberLink, NamedFile> content;
   /// Units that are cheap to read together have one number, and go to one shard. Without it, each is a piece of its
   /// own.
   std::optional<uint64_t> piece;
@@ -101,7 +101,7 @@ struct Entry {
 struct Demand {
   /// Whether the piece of this number is to be listed.
   std::function<bool(uint64_t)> lists;
-  /// Whether the entry of this name will be decoded. If not, any Rejected can stand in for it. Empty if all will be.
+  /// Whether the entry of this name will be decoded. If not, any Failed can stand in for it. Empty if all will be.
   std::function<bool(std::string_view)> decodes;
 };
 

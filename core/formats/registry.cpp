@@ -190,7 +190,7 @@ bool has_first_entry(Stream& stream, std::string_view path, const ReadOptions& o
   const auto reader = open_reader(stream, path, options);
   const std::optional<Entry> first = reader->next();
   return first && !std::holds_alternative<MemberFile>(first->content) &&
-         std::get_if<Skipped>(std::get_if<Verdict>(&first->content)) == nullptr;
+         std::get_if<Skipped>(std::get_if<Unread>(&first->content)) == nullptr;
 }
 
 /// A file that cannot be read passes the test, since reading it again will report the fault.

@@ -80,7 +80,7 @@ struct Accumulator::Sums {
 
   /// Only what is encoded can be damaged. Anything else that cannot be counted is the caller's mistake.
   void check(const MemoryItem& given, const Item& item, const Outcome& outcome, const DatasetTally& pending) const {
-    if (const auto* const why = outcome.verdict<Rejected>(); why != nullptr && (given.array || options.strict))
+    if (const auto* const why = outcome.unread<Failed>(); why != nullptr && (given.array || options.strict))
       throw Error(Failure::data, item.id.path + ": " + why->message);
     if (const auto* const image = std::get_if<UnitStats>(&outcome.result))
       check_kind(image->kind, given.is_picture || !given.array, pending, item.id.path);

@@ -37,13 +37,13 @@ class ContainerTally {
     if (!container_.is_undecided(item.id)) return record(item, outcome, pass_.tally_options, contents_.tally);
 
     Arrays& arrays = arrays_[std::string(folder_of(item.id.file()))];
-    const auto* const skipped = outcome.verdict<Skipped>();
+    const auto* const skipped = outcome.unread<Skipped>();
     if (skipped != nullptr && skipped->what == skipped_array)
       return record(item, outcome, pass_.tally_options, arrays.if_skipped);
     try {
       record(item, outcome, pass_.tally_options, arrays.if_counted);
     } catch (const Error& error) {
-      if (outcome.verdict<AmbiguousInput>() == nullptr) throw;
+      if (outcome.unread<AmbiguousInput>() == nullptr) throw;
       if (arrays.ambiguities.size() < limits::listed_blockers) arrays.ambiguities.push_back(error);
     }
   }
@@ -74,10 +74,10 @@ class ContainerTally {
   };
 
   void note_inputs(const Item& item, const Outcome& outcome) {
-    const auto* const why = outcome.verdict<Rejected>();
+    const auto* const why = outcome.unread<Failed>();
     if (why != nullptr && (why->kind == ProblemKind::too_large || why->kind == ProblemKind::unreadable))
       is_repeatable_ = false;
-    const auto* const skipped = outcome.verdict<Skipped>();
+    const auto* const skipped = outcome.unread<Skipped>();
     if (pass_.masks == nullptr || !pass_.cache.is_on() || (skipped != nullptr && skipped->note != Note::unlabelled) ||
         std::holds_alternative<Description>(outcome.result)) {
       return;

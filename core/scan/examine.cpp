@@ -69,7 +69,7 @@ Result examine_other_file(const ByteSource& file, const Item& item, const Pass& 
 /// Only what the content alone decides is kept: an image's sums, or its damage.
 template <class Examine>
 Result through_cache(const CacheSlot& slot, Examine examine_afresh) {
-  using Known = std::pair<std::optional<Rejected>, UnitStats>;
+  using Known = std::pair<std::optional<Failed>, UnitStats>;
   if (auto known = slot.find<Known>()) return known->first ? Result(*known->first) : std::move(known->second);
   try {
     Result result = examine_afresh();
@@ -78,7 +78,7 @@ Result through_cache(const CacheSlot& slot, Examine examine_afresh) {
   } catch (const BadImage& error) {
     throw_if_allocation_failed();
     const bool is_damage = error.kind() == ProblemKind::truncated || error.kind() == ProblemKind::corrupt;
-    if (is_damage) slot.store(Known(Rejected{error.kind(), error.what()}, {}));
+    if (is_damage) slot.store(Known(Failed{error.kind(), error.what()}, {}));
     throw;
   }
 }
@@ -88,7 +88,7 @@ Result examine_file(StoredFile& file, const Item& item, const Outcome& outcome, 
   const bool claims_image = item.claim == Claim::image && !is_sidecar;
   if (item.unsampled && claims_image) return Unsampled();
   const SharedBytes bytes = file.open([&](uint64_t /*bytes*/) { pass.poll(); });
-  if (!bytes) return Rejected{ProblemKind::unreadable, "it is not a regular file"};
+  if (!bytes) return Failed{ProblemKind::unreadable, "it is not a regular file"};
   if (!file.label().empty()) pass.progress.bytes += bytes->size();  // A member's bytes were counted in its archive.
   if (is_sidecar) return skipped_sidecar(item.id.path, *bytes);
   if (item.unsampled) return holds_image(*bytes) ? Unsampled() : examine_other_file(*bytes, item, pass);
@@ -106,27 +106,27 @@ Result examine_file(StoredFile& file, const Item& item, const Outcome& outcome, 
   throw_if_shortage(error.code());
   if (!is_about_the_file(error.code()) || describes(item, pass)) throw cannot_read(item.id.path, error.code());
   if (item.claim != Claim::image && !might_be_image(item.id.path)) return skipped_file(item.id.path);
-  return Rejected{ProblemKind::unreadable, error.code().message()};
+  return Failed{ProblemKind::unreadable, error.code().message()};
 }
 
 Result examine_content(const Item& item, Content& content, const Outcome& outcome, Pass& pass) try {
   forget_failed_allocations();
   if (const auto* const file = std::get_if<std::unique_ptr<StoredFile>>(&content))
     return examine_file(**file, item, outcome, pass);
-  auto* const verdict = std::get_if<Verdict>(&content);
-  if (item.unsampled && (verdict == nullptr || std::holds_alternative<Rejected>(*verdict))) return Unsampled();
-  if (verdict != nullptr) return std::move(*verdict);
+  auto* const unread = std::get_if<Unread>(&content);
+  if (item.unsampled && (unread == nullptr || std::holds_alternative<Failed>(*unread))) return Unsampled();
+  if (unread != nullptr) return std::move(*unread);
   return count_unit(*std::get<std::unique_ptr<Unit>>(content), item, outcome.place, false, pass);
-} catch (const NoImage& verdict) {
-  return Skipped{verdict.what()};
-} catch (const NeverWritten& verdict) {
-  return Rejected{verdict.kind(), verdict.what(), Note::never_written};
+} catch (const NoImage& unread) {
+  return Skipped{unread.what()};
+} catch (const NeverWritten& unread) {
+  return Failed{unread.kind(), unread.what(), Note::never_written};
 } catch (const BadImage& error) {
   throw_if_allocation_failed();
-  return Rejected{error.kind(), error.what()};
+  return Failed{error.kind(), error.what()};
 } catch (const std::bad_alloc&) {
   throw_if_memory_is_short();
-  return Rejected{ProblemKind::too_large, "there is not enough memory for it"};
+  return Failed{ProblemKind::too_large, "there is not enough memory for it"};
 }
 
 }  // namespace
@@ -138,12 +138,12 @@ Outcome examine(Item& item, Pass& pass) {
   if (item.claim == Claim::container ||
       (is_unclaimed_file && holds_units(*item.file(), item.id.path, pass.selection.reading)))
     return {scan_container(item, pass)};
-  if (pass.is_blocked() && !std::holds_alternative<Verdict>(item.content)) return {Skipped()};
+  if (pass.is_blocked() && !std::holds_alternative<Unread>(item.content)) return {Skipped()};
 
   const Working working(pass.task(item.id.path));
   Outcome outcome{.place = pass.namer.place_of(item.id.within())};
   outcome.mask_version = mask_version(item, pass);
-  Content content = std::exchange(item.content, Verdict());
+  Content content = std::exchange(item.content, Unread());
   try {
     outcome.result = pass.throttle.run([&] { return examine_content(item, content, outcome, pass); });
   } catch (const Shortage& shortage) {

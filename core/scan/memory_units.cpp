@@ -90,11 +90,11 @@ std::string MemoryFeed::letters_of(const MemoryItem& item) {
     throw unfit(item.name,
                 fmt::format("has the shape {}, which does not fit the axes {}", shape_text(shape), options_.axes));
   }
-  const AxesOrVerdict reading = decide_axes({shape}, options_);
+  const AxesOrUnread reading = decide_axes({shape}, options_);
   const auto* const axes = std::get_if<ArrayAxes>(&reading);
-  const Verdict* const verdict = axes == nullptr ? &std::get<Verdict>(reading) : axes->doubt ? &*axes->doubt : nullptr;
-  if (verdict == nullptr) return options_.axes = axes->letters;
-  if (const auto* const question = std::get_if<AmbiguousInput>(verdict))
+  const Unread* const unread = axes == nullptr ? &std::get<Unread>(reading) : axes->doubt ? &*axes->doubt : nullptr;
+  if (unread == nullptr) return options_.axes = axes->letters;
+  if (const auto* const question = std::get_if<AmbiguousInput>(unread))
     throw Error(Failure::data, item.name + ' ' + question->message, question->answers);
   throw unfit(item.name,
               fmt::format("has the shape {}, which is not that of images; if it is, add --axes", shape_text(shape)));

@@ -14,9 +14,9 @@ void log_outcome(const FilePath& file, const Outcome& outcome, const TallyOption
     log_other(file, {.status = status, .reason = std::string(reason), .detail = detail}, options, tally);
   };
   if (const auto* const image = std::get_if<UnitStats>(&outcome.result)) log_image(file, *image, options, tally);
-  if (const auto* const why = outcome.verdict<Rejected>()) log(UnitStatus::failed, name_of(why->kind), why->message);
-  if (const auto* const input = outcome.verdict<AmbiguousInput>()) log(UnitStatus::failed, "ambiguous", input->message);
-  if (const auto* const skipped = outcome.verdict<Skipped>(); skipped != nullptr && !skipped->what.empty())
+  if (const auto* const why = outcome.unread<Failed>()) log(UnitStatus::failed, name_of(why->kind), why->message);
+  if (const auto* const input = outcome.unread<AmbiguousInput>()) log(UnitStatus::failed, "ambiguous", input->message);
+  if (const auto* const skipped = outcome.unread<Skipped>(); skipped != nullptr && !skipped->what.empty())
     log(UnitStatus::skipped, skipped->what, "");
   if (std::holds_alternative<Description>(outcome.result)) log(UnitStatus::skipped, skipped_file(file.path).what, "");
   if (std::holds_alternative<Unsampled>(outcome.result)) log(UnitStatus::unsampled, "", "");
@@ -26,17 +26,17 @@ void log_outcome(const FilePath& file, const Outcome& outcome, const TallyOption
 
 void record(const Item& item, const Outcome& outcome, const TallyOptions& options, DatasetTally& tally) {
   const FilePath file{item.id.path, item.id.within_at, outcome.place};
-  const Overloaded record_verdict{
+  const Overloaded record_unread{
       [&](const Skipped& skipped) {
         if (!skipped.what.empty()) tally.add_skipped({item.id.path, skipped.what});
         if (skipped.note) tally.add_note(file, *skipped.note, skipped.advice);
       },
-      [&](const Rejected& why) {
+      [&](const Failed& why) {
         tally.add_problem(file, why.kind, why.message);
         if (why.note) tally.add_note(file, *why.note);
       },
       [&](const AmbiguousInput& input) { tally.add_ambiguity(file, input.file, input.message, input.answers); }};
-  std::visit(Overloaded{[&](const Verdict& verdict) { std::visit(record_verdict, verdict); },
+  std::visit(Overloaded{[&](const Unread& unread) { std::visit(record_unread, unread); },
                         [&](const UnitStats& image) { tally.add_image(file, image, options); },
                         [&](Unsampled) { tally.add_unsampled(file, item.unsampled.value(), options); },
                         [&](const Description& description) {

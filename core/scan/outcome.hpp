@@ -15,14 +15,14 @@ struct Unsampled {};
 /// What came of one item.
 struct Outcome {
   /// A container's is the tally of all that is in it; an exception ends the scan.
-  std::variant<Verdict, UnitStats, Unsampled, Description, std::unique_ptr<DatasetTally>, std::exception_ptr> result;
+  std::variant<Unread, UnitStats, Unsampled, Description, std::unique_ptr<DatasetTally>, std::exception_ptr> result;
   SeriesPlace place;
   /// Of its mask, if it was looked up for the cache.
   std::optional<std::string> mask_version;
 
   template <class T>
-  const T* verdict() const {
-    return std::get_if<T>(std::get_if<Verdict>(&result));
+  const T* unread() const {
+    return std::get_if<T>(std::get_if<Unread>(&result));
   }
 };
 

@@ -72,7 +72,7 @@ class Pipeline {
         std::optional<Item> item = feed_.next();
         fed_all_ = !item;
         if (!item) break;
-        if (std::get_if<Rejected>(std::get_if<Verdict>(&item->content)) != nullptr) throw_if_allocation_failed();
+        if (std::get_if<Failed>(std::get_if<Unread>(&item->content)) != nullptr) throw_if_allocation_failed();
         batch->bytes += item->held_bytes();
         batch->jobs.push_back({std::move(*item)});
       }

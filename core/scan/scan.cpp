@@ -16,7 +16,7 @@ namespace pixstat::inline scanning {
 namespace {
 
 void note_overlap(const ScanRequest& request, DatasetTally& tally) {
-  const std::vector<std::string> names = source_names(request.sources, request.fence);
+  const std::vector<std::string> names = source_names(request.sources, request.roots);
   std::multimap<std::string, std::string_view> places;
   for (size_t i = 0; i < names.size(); ++i) {
     const Source& source = request.sources[i];
@@ -119,12 +119,12 @@ Document scan(const ScanRequest& request, const std::stop_token& stop, Progress*
                   hand_over_manifest);
 }
 
-DatasetListing list_dataset(const ScanRequest& request, const std::stop_token& stop) {
+DatasetSummary list_dataset(const ScanRequest& request, const std::stop_token& stop) {
   check_sources(request);
   require_rereadable(request, "a listing");
   const Survey found = survey(request, stop);
 
-  DatasetListing listing{.series = found.layout.series};
+  DatasetSummary listing{.series = found.layout.series};
   Tally counted;
   for (const SeriesKey& key : found.layout.counted) counted.merge(found.tally.series.at(key));
   listing.splits = counted.splits.folders();
@@ -157,7 +157,7 @@ std::optional<uint64_t> bytes_to_scan(const ScanRequest& request, const std::sto
   uint64_t total = 0;
   while (const auto item = feed->next()) {
     if (stop.stop_requested()) return std::nullopt;
-    if (std::holds_alternative<Verdict>(item->content)) continue;
+    if (std::holds_alternative<Unread>(item->content)) continue;
     const std::string* const location = item->file() != nullptr ? item->file()->location() : nullptr;
     if (location == nullptr) return std::nullopt;  // Only its reader knows which of a store's files it needs.
     std::error_code error;

@@ -22,15 +22,15 @@ ScanRequest without_extras(ScanRequest request) {
   return request;
 }
 
-std::map<std::string, Sample> hashes_by_marker(const ScanRequest& request, const std::stop_token& stop) {
+std::map<std::string, Draw> hashes_by_marker(const ScanRequest& request, const std::stop_token& stop) {
   Progress unwatched;
-  std::map<std::string, Sample> hashes;
+  std::map<std::string, Draw> hashes;
   const DatasetTally tally = run_pass(without_extras(request), {.thresholds = Thresholds()}, stop, unwatched);
   for (const auto& [key, series] : tally.series) hashes[key.marker].merge(series.sample);
   return hashes;
 }
 
-Survey probe(const ScanRequest& request, const std::map<std::string, Sample>& hashes, const std::stop_token& stop) {
+Survey probe(const ScanRequest& request, const std::map<std::string, Draw>& hashes, const std::stop_token& stop) {
   Thresholds thresholds;
   for (const auto& [marker, sample] : hashes) thresholds[marker] = sample.threshold(probed_images);
   Progress unwatched;
@@ -54,9 +54,9 @@ Survey survey(const ScanRequest& request, const std::stop_token& stop) {
 }
 
 Thresholds sample_thresholds(const ScanRequest& request, const std::stop_token& stop) {
-  const std::map<std::string, Sample> hashes = hashes_by_marker(request, stop);
+  const std::map<std::string, Draw> hashes = hashes_by_marker(request, stop);
   const DatasetLayout layout = hashes.size() > 1 ? probe(request, hashes, stop).layout : DatasetLayout();
-  Sample counted;
+  Draw counted;
   for (const auto& [marker, sample] : hashes) {
     if (!layout.left_out.contains(marker)) counted.merge(sample);
   }

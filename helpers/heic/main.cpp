@@ -101,21 +101,21 @@ std::vector<heif_channel> channels_of(const heif_image& image, Bytes file) {
 }
 
 /// As Pillow does it.
-template <class Sample>
-void divide_by_alpha(std::span<Sample> rgba, unsigned white) {
+template <class Value>
+void divide_by_alpha(std::span<Value> rgba, unsigned white) {
   for (size_t at = 0; at < rgba.size(); at += 4) {
     const unsigned alpha = rgba[at + 3];
     if (alpha == 0) continue;
-    for (Sample& color : rgba.subspan(at, 3)) color = static_cast<Sample>(std::min(color * white / alpha, white));
+    for (Value& color : rgba.subspan(at, 3)) color = static_cast<Value>(std::min(color * white / alpha, white));
   }
 }
 
-template <class Sample>
+template <class Value>
 void emit(const heif_image& image, const std::vector<heif_channel>& channels, bool is_premultiplied, PixelSink& sink) {
   ImageInfo info{.width = static_cast<uint64_t>(heif_image_get_width(&image, channels[0])),
                  .height = static_cast<uint64_t>(heif_image_get_height(&image, channels[0])),
                  .model = channels.size() == 1 ? ColorModel::gray : ColorModel::rgb,
-                 .type = sizeof(Sample) == 1 ? SampleType::uint8 : SampleType::uint16,
+                 .type = sizeof(Value) == 1 ? SampleType::uint8 : SampleType::uint16,
                  .samples = channels.size(),
                  .alpha = channels.size() == 4};
   if (is_premultiplied && !info.alpha)
@@ -125,12 +125,12 @@ void emit(const heif_image& image, const std::vector<heif_channel>& channels, bo
   sink.begin(info);
 
   Buffer pixels(info.width * info.height * info.pixel_bytes());
-  const std::span samples(reinterpret_cast<Sample*>(pixels.data()), pixels.size() / sizeof(Sample));
+  const std::span samples(reinterpret_cast<Value*>(pixels.data()), pixels.size() / sizeof(Value));
   for (size_t channel = 0; channel < info.samples; ++channel) {
     int stride = 0;
     const uint8_t* row = heif_image_get_plane_readonly(&image, channels[channel], &stride);
     for (size_t y = 0, at = channel; y < info.height; ++y, row += stride) {
-      for (const Sample sample : as_samples<Sample>({row, info.width * sizeof(Sample)}))
+      for (const Value sample : as_samples<Value>({row, info.width * sizeof(Value)}))
         samples[std::exchange(at, at + info.samples)] = sample;
     }
   }

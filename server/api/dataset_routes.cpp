@@ -9,7 +9,7 @@ namespace {
 
 Overview overview_of(const std::string& path, const Roots& roots, const std::stop_token& stop) {
   if (!path.empty()) {
-    const ScanRequest request{.sources = {roots.locate(path)}, .fence = roots.allowed_roots()};
+    const ScanRequest request{.sources = {roots.locate(path)}, .roots = roots.allowed_roots()};
     return browse(request.sources.front(), Storage(request, stop));
   }
   Overview overview;

@@ -73,7 +73,7 @@ bool take_thumbnails_parameter(http::Fields& query) {
 http::Response report_with_thumbnails(const Call& call) {
   SharingObserver observer(call.backend.queue.cores(), "");
   ReportThumbnails thumbnails{std::bind_front(&Roots::locate, &call.backend.roots),
-                              {.fence = call.backend.roots.allowed_roots(), .observer = &observer},
+                              {.roots = call.backend.roots.allowed_roots(), .observer = &observer},
                               call.gone};
   return apply_if_none_match(report_response(call.backend.jobs.result(call.argument), &thumbnails), *call.request);
 }

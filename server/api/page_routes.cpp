@@ -37,7 +37,7 @@ void get_thumbnail(const Call& call) {
     std::vector<std::string> datasets;
     std::string path;
     SharingObserver observer(later.backend.queue.cores(), "");
-    ScanRequest request{.fence = later.backend.roots.allowed_roots(), .observer = &observer};
+    ScanRequest request{.roots = later.backend.roots.allowed_roots(), .observer = &observer};
     for (const auto& [name, value] : later.request->query) {
       if (name == "dataset") {
         datasets.push_back(value);

@@ -81,7 +81,7 @@ StatsRequest with_options(const ParsedRequest& parsed, std::vector<Source> sourc
            .options = options,
            .list_location = locate(options.list),
            .mask_location = locate(options.mask),
-           .fence = roots.allowed_roots(),
+           .roots = roots.allowed_roots(),
            .exclude_from_location = locate(options.exclude_from)},
           parsed.format};
 }

@@ -8,7 +8,7 @@ namespace pixstat::inline web {
 /// Reads the images that a report shows from their dataset.
 struct ReportThumbnails {
   LocateSource locate;
-  /// Only its fence and its observer are used.
+  /// Only its roots and its observer are used.
   ScanRequest access;
   std::stop_token stop;
   /// In place of the document's.

@@ -168,7 +168,7 @@ std::optional<std::string> paint_unit(const Source& base, const std::string& pat
   const auto feed = container.read();
   try {
     std::optional<Item> member = feed->next();
-    while (member && std::holds_alternative<Verdict>(member->content)) member = feed->next();
+    while (member && std::holds_alternative<Unread>(member->content)) member = feed->next();
     return member ? paint_item(*member, selection, painter) : std::nullopt;
   } catch (const BrokenContainer& damage) {
     throw container.broken(file, damage);

@@ -24,7 +24,7 @@ def test_a_scan_gives_its_warnings_and_then_its_document(pixstat):
     document = pixstat.scan("data", "--exclude=x*", "--exclude=y*", "--clip=0,200", "--group-by=1")
     assert result == {"event": "result", "json": document}
     assert splits == {"event": "warning", **document["warnings"][0]} and splits["options"] == {"include": ["train"]}
-    assert left_out["kind"] == "left_out" and "train/cut.png" in left_out["message"]
+    assert left_out["kind"] == "failed" and "train/cut.png" in left_out["message"]
 
 
 @pytest.mark.parametrize("name", [b"ls", b"--help", b"--", b"\xff"])

@@ -14,7 +14,7 @@ Canvas decoded(const std::string& file) {
   return canvas;
 }
 
-std::string_view verdict(const std::string& file) try {
+std::string_view unread(const std::string& file) try {
   decoded(file);
   return "whole";
 } catch (const BadImage& error) {
@@ -52,7 +52,7 @@ TEST_CASE("a PNG cut before the end of its pixels is truncated, and one cut afte
   const size_t pixels_end = file.size() - 12;
   for (size_t size = 4; size < file.size(); ++size) {
     CAPTURE(size);
-    CHECK(verdict(file.substr(0, size)) == (size < pixels_end ? "truncated" : "whole"));
+    CHECK(unread(file.substr(0, size)) == (size < pixels_end ? "truncated" : "whole"));
   }
 }
 
@@ -62,7 +62,7 @@ TEST_CASE("no changed byte of a PNG's header, palette or pixels goes unnoticed",
     std::string damaged = file;
     damaged[at] ^= 0x10;
     CAPTURE(at);
-    CHECK(verdict(damaged) != "whole");
+    CHECK(unread(damaged) != "whole");
   }
 }
 
@@ -70,7 +70,7 @@ TEST_CASE("a JPEG cut anywhere before its end marker is truncated", "[formats]")
   const std::string file = jpeg_of(noise(24, 24, 3), {.progressive = GENERATE(false, true)});
   for (size_t size = 3; size < file.size() - 2; ++size) {
     CAPTURE(size);
-    CHECK(verdict(file.substr(0, size)) == "truncated");
+    CHECK(unread(file.substr(0, size)) == "truncated");
   }
 }
 
@@ -92,8 +92,8 @@ TEST_CASE("a JPEG's oddities that cost no pixels are no damage", "[formats]") {
 TEST_CASE("a cut JPEG that was patched up is still left out", "[formats]") {
   const std::string file = jpeg_of(noise(64, 64, 3));
   const std::string half = file.substr(0, file.size() / 2);
-  CHECK(verdict(half + "\xFF\xD9") == "corrupt");
-  CHECK(verdict(half + std::string(50'000, '\0')) == "truncated");
+  CHECK(unread(half + "\xFF\xD9") == "corrupt");
+  CHECK(unread(half + std::string(50'000, '\0')) == "truncated");
 }
 
 TEST_CASE("a PNM of fewer than 16 bits declares its white", "[formats]") {

@@ -166,7 +166,7 @@ def scan_result(call: Call, operands: list[str], options: Options, quiet: bool, 
 
 def extra_warnings(output: Output) -> list[Remark]:
     """The warnings that are not in the document, such as those about the cache."""
-    held = {"left_out", *(warning["kind"] for warning in output.value["warnings"])}
+    held = {"failed", *(warning["kind"] for warning in output.value["warnings"])}
     return [warning for warning in output.warnings if warning["kind"] not in held]
 
 
@@ -176,7 +176,7 @@ def _left_out(document: dict[str, Any]) -> list[Remark]:
     lines += [f"  {problem['path']!r}: {problem['message']}" for problem in named]
     if failed > len(named):
         lines.append("  and more; see .document['problems']")
-    return [{"kind": "left_out", "message": "\n".join(lines)}] if failed else []
+    return [{"kind": "failed", "message": "\n".join(lines)}] if failed else []
 
 
 def _numbers(values: Iterable[float | None]) -> list[float]:

@@ -113,7 +113,7 @@ void ListedFeed::add_problem(const std::string& path, std::string message) {
   context_.storage.roots.check(place.location, place.label);
   // A container may hold any number of images.
   if (is_container_name(path)) throw Error(Failure::data, printable(fmt::format("cannot read {}: {}", path, message)));
-  item_ = {std::move(*id), Rejected{ProblemKind::unreadable, std::move(message)}, Claim::image};
+  item_ = {std::move(*id), Failed{ProblemKind::unreadable, std::move(message)}, Claim::image};
 }
 
 std::optional<UnitId> ListedFeed::id_if_wanted(const std::string& path) {

@@ -10,8 +10,8 @@ namespace pixstat::inline formats {
 namespace {
 
 /// Whether it is about an array that may hold images after all.
-bool tells_more(const Verdict& verdict) {
-  const auto* const skipped = std::get_if<Skipped>(&verdict);
+bool tells_more(const Unread& unread) {
+  const auto* const skipped = std::get_if<Skipped>(&unread);
   return skipped == nullptr || skipped->note;
 }
 
@@ -26,15 +26,15 @@ std::optional<ArrayChoice::Chosen> ArrayChoice::consider(const Offer& array) {
     return !is_keyed_ || options_.wants_labels ? consider_labels(array) : std::nullopt;
   if (is_keyed_ && !array.is_named) return std::nullopt;
 
-  AxesOrVerdict reading = array.read(options_);
-  auto* const verdict = std::get_if<Verdict>(&reading);
-  if (verdict != nullptr && !is_keyed_ && array.shape.size() < 3) {
-    if (!table_ || tells_more(*verdict)) table_ = std::move(*verdict);
+  AxesOrUnread reading = array.read(options_);
+  auto* const unread = std::get_if<Unread>(&reading);
+  if (unread != nullptr && !is_keyed_ && array.shape.size() < 3) {
+    if (!table_ || tells_more(*unread)) table_ = std::move(*unread);
     return std::nullopt;
   }
   if (array.family.empty() || families_.insert(array.family).second) candidates_.push_back(by_key);
   if (candidates_.size() > 1) return std::nullopt;
-  if (verdict == nullptr) {
+  if (unread == nullptr) {
     images_ = std::get<ArrayAxes>(reading);
     image_sizes_.emplace(images_->size("H"), images_->size("W"));
   }
@@ -45,7 +45,7 @@ std::optional<ArrayChoice::Chosen> ArrayChoice::consider_labels(const Offer& arr
   if (!images_ && table_ && tells_more(*table_) && array.shape.size() < 3) return std::nullopt;
   ReadOptions like_images = options_;
   if (images_ && images_->row_rank == 0) like_images.axes = images_->letters;
-  AxesOrVerdict reading = array.read(like_images);
+  AxesOrUnread reading = array.read(like_images);
   auto* const axes = std::get_if<ArrayAxes>(&reading);
   if (axes == nullptr || (images_ && !image_sizes_.contains({axes->size("H"), axes->size("W")}))) return std::nullopt;
   has_labels_ = true;
@@ -54,7 +54,7 @@ std::optional<ArrayChoice::Chosen> ArrayChoice::consider_labels(const Offer& arr
   return Chosen{find_marker(array.key).word.empty() ? array.key + ".npy" : array.key, std::move(reading)};
 }
 
-std::optional<Entry> ArrayChoice::verdict() const {
+std::optional<Entry> ArrayChoice::unread() const {
   const auto ask = [](std::string message, const std::vector<Advice>& answers = {}) {
     AmbiguousInput question{std::move(message)};
     add_advice(question.answers, answers);

@@ -13,7 +13,7 @@ class ArrayChoice {
   struct Offer {
     const std::string& key;
     const Shape& shape;
-    std::function<AxesOrVerdict(const ReadOptions&)> read;
+    std::function<AxesOrUnread(const ReadOptions&)> read;
     /// By --key.
     bool is_named = false;
     /// Arrays of the same family, unless that is empty, are samples of one kind. They are chosen together.
@@ -23,7 +23,7 @@ class ArrayChoice {
   struct Chosen {
     /// For the paths of its units.
     std::string name;
-    AxesOrVerdict reading;
+    AxesOrUnread reading;
   };
 
   /// `imageless` describes a file in which nothing is found. With `is_keyed`, only named arrays hold images.
@@ -33,7 +33,7 @@ class ArrayChoice {
   /// None if the array is not to be read.
   std::optional<Chosen> consider(const Offer& array);
   /// After the last array: what is left to say about the file.
-  std::optional<Entry> verdict() const;
+  std::optional<Entry> unread() const;
 
  private:
   std::optional<Chosen> consider_labels(const Offer& array);
@@ -50,7 +50,7 @@ class ArrayChoice {
   /// Heights and widths.
   std::set<std::pair<uint64_t, uint64_t>> image_sizes_;
   /// Why an array of fewer than three axes was not read, in case there is no other.
-  std::optional<Verdict> table_;
+  std::optional<Unread> table_;
   bool has_labels_ = false;
 };
 

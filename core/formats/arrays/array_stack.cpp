@@ -60,7 +60,7 @@ class ArrayStack final : public Reader {
     std::string name = is_single() ? "" : std::to_string(index);
     if (piece && can_skip() && (!demand_.lists(*piece) || (demand_.decodes && !demand_.decodes(name)))) {
       stream_.seek(stream_.position() + block_bytes_);
-      return Entry{std::move(name), Rejected{}, piece};
+      return Entry{std::move(name), Failed{}, piece};
     }
     if (index % block_units_ == 0) {
       block_ =
@@ -77,8 +77,8 @@ class ArrayStack final : public Reader {
     return demand_.lists && block_units_ == 1 && stream_.position() + block_bytes_ <= stream_.seekable_size();
   }
 
-  Verdict cut_short(uint64_t index) {
-    if (is_single()) return Rejected{ProblemKind::truncated, "the file ends inside its pixel data"};
+  Unread cut_short(uint64_t index) {
+    if (is_single()) return Failed{ProblemKind::truncated, "the file ends inside its pixel data"};
     if (!is_open_ended_)
       throw BrokenContainer(fmt::format("is cut short of the {} that its header promises", count_of(units_, "image")));
     next_ = index;
@@ -88,7 +88,7 @@ class ArrayStack final : public Reader {
   }
 
   Stream& stream_;
-  std::optional<Verdict> doubt_;
+  std::optional<Unread> doubt_;
   std::shared_ptr<const StridedArray> array_;
   bool is_open_ended_;
   uint64_t units_ = 0;
@@ -101,18 +101,18 @@ class ArrayStack final : public Reader {
   SharedBytes block_;
 };
 
-std::unique_ptr<Reader> open_stack(Stream& stream, AxesOrVerdict reading, StoredType stored, bool fortran_order,
+std::unique_ptr<Reader> open_stack(Stream& stream, AxesOrUnread reading, StoredType stored, bool fortran_order,
                                    bool is_open_ended) try {
-  if (auto* const verdict = std::get_if<Verdict>(&reading)) return only({"", std::move(*verdict)});
+  if (auto* const unread = std::get_if<Unread>(&reading)) return only({"", std::move(*unread)});
   return std::make_unique<ArrayStack>(
       stream, StridedArray::dense(std::get<ArrayAxes>(std::move(reading)), stored, fortran_order), is_open_ended);
 } catch (const BadImage& error) {
-  return only({"", Rejected{error.kind(), error.what()}});
+  return only({"", Failed{error.kind(), error.what()}});
 }
 
 }  // namespace
 
-std::unique_ptr<Reader> open_array_stack(Stream& stream, AxesOrVerdict reading, StoredType stored, bool fortran_order) {
+std::unique_ptr<Reader> open_array_stack(Stream& stream, AxesOrUnread reading, StoredType stored, bool fortran_order) {
   return open_stack(stream, std::move(reading), stored, fortran_order, false);
 }
 

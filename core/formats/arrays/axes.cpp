@@ -102,7 +102,7 @@ AmbiguousInput ask_for_axes(std::string message, const Shape& shape, const Readi
   return question;
 }
 
-AxesOrVerdict axes_by_shape(const ArrayFacts& facts, const ReadOptions& options) {
+AxesOrUnread axes_by_shape(const ArrayFacts& facts, const ReadOptions& options) {
   const Shape& shape = facts.shape;
   const Readings readings = readings_of(facts, options.channels_first);
   ArrayAxes axes{shape, std::string(readings[0])};
@@ -156,7 +156,7 @@ Skipped skipped_table(const Shape& shape, bool warns) {
   return {"2-axis array", Note::flat_array, readings_of_table(shape)};
 }
 
-AxesOrVerdict axes_of_labels(const ArrayFacts& facts, const ReadOptions& options) {
+AxesOrUnread axes_of_labels(const ArrayFacts& facts, const ReadOptions& options) {
   const Shape& shape = facts.shape;
   std::string without_channels = options.axes;
   std::erase(without_channels, 'C');
@@ -171,10 +171,10 @@ AxesOrVerdict axes_of_labels(const ArrayFacts& facts, const ReadOptions& options
   return skipped_table(shape, false);
 }
 
-AxesOrVerdict axes_of_flat(const ArrayFacts& facts, const ReadOptions& options) {
+AxesOrUnread axes_of_flat(const ArrayFacts& facts, const ReadOptions& options) {
   const Shape& shape = facts.shape;
   if (shape.back() == product_of(options.shape)) {
-    AxesOrVerdict rows = axes_of_rows(shape.size() == 2 ? shape[0] : 1, options);
+    AxesOrUnread rows = axes_of_rows(shape.size() == 2 ? shape[0] : 1, options);
     if (auto* const axes = std::get_if<ArrayAxes>(&rows); axes != nullptr && shape.size() == 1) {
       axes->shape.erase(axes->shape.begin());
       axes->letters.erase(0, 1);
@@ -232,7 +232,7 @@ AmbiguousInput ask_for_shape(std::string message, uint64_t length) {
   return question;
 }
 
-AxesOrVerdict axes_of_rows(uint64_t rows, const ReadOptions& options) {
+AxesOrUnread axes_of_rows(uint64_t rows, const ReadOptions& options) {
   const Shape& row = options.shape;
   std::string_view letters = options.axes;
   if (letters.size() == row.size() + 1 && letters.starts_with('N')) letters.remove_prefix(1);
@@ -254,12 +254,12 @@ AxesOrVerdict axes_of_rows(uint64_t rows, const ReadOptions& options) {
   return axes;
 }
 
-AxesOrVerdict decide_axes(const ArrayFacts& facts, const ReadOptions& options) {
+AxesOrUnread decide_axes(const ArrayFacts& facts, const ReadOptions& options) {
   const Shape& shape = facts.shape;
   const size_t rank = shape.size();
   if (rank == 0 || product_of(shape) == 0) return Skipped{"empty array"};
   if (rank > max_rank) {
-    return Rejected{ProblemKind::unsupported,
+    return Failed{ProblemKind::unsupported,
                     fmt::format("its shape {} has more than six axes; reshape it to N x H x W x C", shape_text(shape))};
   }
   if (rank <= 2 && !options.shape.empty()) return axes_of_flat(facts, options);

@@ -36,18 +36,18 @@ struct ArrayAxes {
   size_t row_rank = 0;
   /// A doubt about this reading, for a Skipped or an AmbiguousInput that goes before the units. The scan drops it if it
   /// leaves the units out as labels.
-  std::optional<Verdict> doubt;
+  std::optional<Unread> doubt;
 
   /// The product of the axes that have one of these letters.
   uint64_t size(std::string_view of) const;
 };
 
-using AxesOrVerdict = std::variant<ArrayAxes, Verdict>;
+using AxesOrUnread = std::variant<ArrayAxes, Unread>;
 
 /// Follows the options, then the file, then the shape. It skips metadata, and asks where two readings are likely.
-AxesOrVerdict decide_axes(const ArrayFacts& facts, const ReadOptions& options);
+AxesOrUnread decide_axes(const ArrayFacts& facts, const ReadOptions& options);
 /// For `rows` rows of the size of --shape, which must be set.
-AxesOrVerdict axes_of_rows(uint64_t rows, const ReadOptions& options);
+AxesOrUnread axes_of_rows(uint64_t rows, const ReadOptions& options);
 
 /// The side of a square of this area, or 0.
 uint64_t side_of_square(uint64_t area);

@@ -55,7 +55,7 @@ class MatReader final : public Reader {
       if (variable_) variable_->finish(images_ != nullptr);
       images_.reset();
       ended_ = stream_.peek(1).empty();
-      if (ended_) return verdict();
+      if (ended_) return unread();
       if (++variables_ > max_mat_variables)
         throw BrokenContainer(fmt::format("has more than {}", count_of(max_mat_variables, "variable")));
       visit(variable_.emplace(stream_, big_endian_));
@@ -75,8 +75,8 @@ class MatReader final : public Reader {
     if (!is_named && !is_stack) return;
     has_images_ = true;
     const auto stored = header.stored_type();
-    const auto read = [&](const ReadOptions& options) -> AxesOrVerdict {
-      if (!stored) return Rejected{ProblemKind::unsupported, "it is not an array of real numbers"};
+    const auto read = [&](const ReadOptions& options) -> AxesOrUnread {
+      if (!stored) return Failed{ProblemKind::unsupported, "it is not an array of real numbers"};
       // MATLAB drops a last axis of size 1.
       const std::string letters = is_stack && header.shape.size() > 2 ? "HWCN" : "";
       return decide_axes(
@@ -90,8 +90,8 @@ class MatReader final : public Reader {
                                stored.value_or(StoredType()), header.fortran_order);
   }
 
-  std::optional<Entry> verdict() const {
-    if (has_images_) return choice_.verdict();
+  std::optional<Entry> unread() const {
+    if (has_images_) return choice_.unread();
     if (is_svhn_) throw BrokenContainer("is cut short, or lacks SVHN's variable X");
     return Entry{"", Skipped{".mat file (for one of its arrays, add --key and --axes)"}};
   }

@@ -35,13 +35,13 @@ struct NumpyArray {
   Stream& stream;
   NumpyHeader header = read_numpy_header(stream);
 
-  AxesOrVerdict reading(std::string_view path, std::string_view key, const ReadOptions& options) const {
+  AxesOrUnread reading(std::string_view path, std::string_view key, const ReadOptions& options) const {
     const auto stored = header.stored_type();
     if (!stored) return header.why_unread();
     return decide_axes({header.shape, "", path, key, begins_one_hot(stream, header, stored->bytes())}, options);
   }
 
-  std::unique_ptr<Reader> open(AxesOrVerdict axes) const {
+  std::unique_ptr<Reader> open(AxesOrUnread axes) const {
     return open_array_stack(stream, std::move(axes), header.stored_type().value_or(StoredType()), header.fortran_order);
   }
 };
@@ -64,7 +64,7 @@ class Npz : public Reader {
       const auto entry = zip_->next();
       if (!entry) {
         zip_.reset();
-        return choice_.verdict();
+        return choice_.unread();
       }
       if (const auto* const file = std::get_if<MemberFile>(&entry->content)) visit(entry->name, *file->stream);
     }

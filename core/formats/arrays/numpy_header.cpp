@@ -69,10 +69,10 @@ std::optional<StoredType> NumpyHeader::stored_type() const {
                     .is_boolean = descr.ends_with("b1")};
 }
 
-Verdict NumpyHeader::why_unread() const {
+Unread NumpyHeader::why_unread() const {
   if (shape.size() < 3)
     return Skipped{descr.ends_with('O') ? "pickled array" : "array of text, records or complex numbers"};
-  return Rejected{
+  return Failed{
       ProblemKind::unsupported,
       fmt::format("arrays of type '{}' are not supported; save it as integers or floats", descr.substr(0, 16))};
 }

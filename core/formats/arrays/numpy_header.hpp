@@ -17,8 +17,8 @@ struct NumpyHeader {
 
   /// None for a type that is not a real number.
   std::optional<StoredType> stored_type() const;
-  /// The verdict on an array of such a type.
-  Verdict why_unread() const;
+  /// What is recorded of an array of such a type.
+  Unread why_unread() const;
 };
 
 /// Reads up to the array's data. Throws BrokenContainer.

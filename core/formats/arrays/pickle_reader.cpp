@@ -76,13 +76,13 @@ class PickleReader final : public Reader {
         if (chosen) chosen_.emplace_back(&array, std::move(*chosen));
       }
     }
-    verdict_ = choice.verdict();
-    if (verdict_ && std::holds_alternative<AmbiguousInput>(std::get<Verdict>(verdict_->content))) {
+    unread_ = choice.unread();
+    if (unread_ && std::holds_alternative<AmbiguousInput>(std::get<Unread>(unread_->content))) {
       chosen_.clear();
     } else if (pickle_.has_inner_arrays && options.key.empty()) {
-      verdict_ = unsupported("only arrays that are a whole pickle, or values of its dict, are read");
+      unread_ = unsupported("only arrays that are a whole pickle, or values of its dict, are read");
     } else if (is_batch_ && chosen_.empty()) {
-      verdict_ = unsupported("the pickle has no array 'data' with an image in each row");
+      unread_ = unsupported("the pickle has no array 'data' with an image in each row");
     }
   }
 
@@ -93,7 +93,7 @@ class PickleReader final : public Reader {
         return entry;
       }
       images_.reset();
-      if (chosen_.empty()) return std::exchange(verdict_, std::nullopt);
+      if (chosen_.empty()) return std::exchange(unread_, std::nullopt);
       open(*chosen_.front().first, std::move(chosen_.front().second));
       chosen_.pop_front();
     }
@@ -101,10 +101,10 @@ class PickleReader final : public Reader {
 
  private:
   static Entry unsupported(std::string_view why) {
-    return {"", Rejected{ProblemKind::unsupported, fmt::format("{}; save the images with numpy.save", why)}};
+    return {"", Failed{ProblemKind::unsupported, fmt::format("{}; save the images with numpy.save", why)}};
   }
 
-  AxesOrVerdict reading_of(const PickledArray& array, std::string_view path, const ReadOptions& options) const {
+  AxesOrUnread reading_of(const PickledArray& array, std::string_view path, const ReadOptions& options) const {
     const Shape& shape = array.header.shape;
     if (!array.header.stored_type()) return array.header.why_unread();
     // CIFAR's rows are three planes. So are those of the downsampled ImageNets, which have other sizes.
@@ -130,7 +130,7 @@ class PickleReader final : public Reader {
   Pickle pickle_;
   bool is_batch_;
   std::deque<std::pair<const PickledArray*, ArrayChoice::Chosen>> chosen_;
-  std::optional<Entry> verdict_;
+  std::optional<Entry> unread_;
   /// Of the array that is being read.
   std::string name_;
   std::optional<StreamPart> stored_;
@@ -148,7 +148,7 @@ bool is_pickle(Bytes head, std::string_view name) {
 std::unique_ptr<Reader> open_pickle(Stream& stream, std::string_view path, const ReadOptions& options) try {
   return std::make_unique<PickleReader>(stream, path, options);
 } catch (const BadImage& error) {
-  return only({"", Rejected{error.kind(), error.what()}});
+  return only({"", Failed{error.kind(), error.what()}});
 }
 
 bool is_cifar_100_pickle_name(std::string_view name, const ReadOptions& /*options*/) {

@@ -160,7 +160,7 @@ class ChosenArrays {
   }
 
   /// After the last.
-  std::optional<Entry> verdict() const { return choice_.verdict(); }
+  std::optional<Entry> unread() const { return choice_.unread(); }
 
   /// The labels that the format gives this image.
   std::deque<Chosen> own_labels(const SharedArray& image) const {
@@ -175,7 +175,7 @@ class ChosenArrays {
   }
 
  private:
-  AxesOrVerdict reading_of(const ChunkedArray& array, std::string_view family, const ReadOptions& options) const {
+  AxesOrUnread reading_of(const ChunkedArray& array, std::string_view family, const ReadOptions& options) const {
     const Shape& shape = array.shape;
     if (shape.size() < 3 && !NumpyHeader{array.type}.stored_type())
       return Skipped{"array of text, records or complex numbers"};
@@ -208,11 +208,11 @@ class ArraySet final : public Reader {
       if (units == 0 || !is_label_name(chosen->array->name))
         units += axes != nullptr ? std::min(axes->size("N"), 2UL) : 2;
     }
-    verdict_ = trial.verdict();
-    const bool asks = verdict_ && std::holds_alternative<AmbiguousInput>(std::get<Verdict>(verdict_->content));
+    unread_ = trial.unread();
+    const bool asks = unread_ && std::holds_alternative<AmbiguousInput>(std::get<Unread>(unread_->content));
     if (is_cut) {
       if (asks || units != 1) throw BrokenContainer("is cut short of the size that its header promises");
-      verdict_ = Entry{"", Rejected{ProblemKind::truncated, "the file is shorter than its header says"}};
+      unread_ = Entry{"", Failed{ProblemKind::truncated, "the file is shorter than its header says"}};
     } else if (!asks) {
       chosen_.emplace(arrays_, survey_, path_, options_);
     }
@@ -227,7 +227,7 @@ class ArraySet final : public Reader {
       }
       current_.reset();
       auto chosen = next_array();
-      if (!chosen) return std::exchange(verdict_, std::nullopt);
+      if (!chosen) return std::exchange(unread_, std::nullopt);
       name_ = chosen->name;
       current_ = open_chunked_array(std::move(chosen->array), std::move(chosen->reading), options_);
     }
@@ -250,7 +250,7 @@ class ArraySet final : public Reader {
   std::string path_;
   const ReadOptions& options_;
   std::optional<ChosenArrays> chosen_;
-  std::optional<Entry> verdict_;
+  std::optional<Entry> unread_;
   /// Of the array that is being read.
   std::string name_;
   std::unique_ptr<Reader> current_;

@@ -52,7 +52,7 @@ class ChunkedUnits final : public Reader {
 
  private:
   std::shared_ptr<const ChunkPlan> plan_;
-  std::optional<Verdict> doubt_;
+  std::optional<Unread> doubt_;
   uint64_t next_ = 0;
   uint64_t layer_end_ = 0;
   uint64_t layers_begun_ = 0;
@@ -200,13 +200,13 @@ const ChunkLayer::Chunk* ChunkLayer::get(const ChunkPlan& plan, const Shape& cel
   return &chunk;
 }
 
-std::unique_ptr<Reader> open_chunked_array(std::shared_ptr<const ChunkedArray> array, AxesOrVerdict reading,
+std::unique_ptr<Reader> open_chunked_array(std::shared_ptr<const ChunkedArray> array, AxesOrUnread reading,
                                            const ReadOptions& options) try {
-  if (auto* const verdict = std::get_if<Verdict>(&reading)) return only({"", std::move(*verdict)});
+  if (auto* const unread = std::get_if<Unread>(&reading)) return only({"", std::move(*unread)});
   return std::make_unique<ChunkedUnits>(
       std::make_shared<ChunkPlan>(std::move(array), std::get<ArrayAxes>(std::move(reading)), options));
 } catch (const BadImage& error) {
-  return only({"", Rejected{error.kind(), error.what()}});
+  return only({"", Failed{error.kind(), error.what()}});
 }
 
 }  // namespace pixstat::inline formats

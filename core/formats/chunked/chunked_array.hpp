@@ -69,8 +69,8 @@ bool next_cell(Shape& cell, const Shape& first, const Shape& end);
 Shape cell_at(uint64_t index, const Shape& sizes);
 uint64_t index_of_cell(const Shape& cell, const Shape& sizes);
 
-/// Gives the array's units, named by their index along N, or the verdict.
-std::unique_ptr<Reader> open_chunked_array(std::shared_ptr<const ChunkedArray> array, AxesOrVerdict reading,
+/// Gives the array's units, named by their index along N, or says why it is unread.
+std::unique_ptr<Reader> open_chunked_array(std::shared_ptr<const ChunkedArray> array, AxesOrUnread reading,
                                            const ReadOptions& options);
 
 /// Gives the units of those arrays of a file or store that hold images, by --key and their names and shapes. `is_cut`

@@ -42,11 +42,11 @@ std::string letters_of_dimensions(const ChunkedArray& array) {
 
 }  // namespace
 
-AxesOrVerdict decide_named_axes(const ChunkedArray& array, ArrayFacts facts, const ReadOptions& options) {
+AxesOrUnread decide_named_axes(const ChunkedArray& array, ArrayFacts facts, const ReadOptions& options) {
   const std::string letters = array.letters.empty() ? letters_of_dimensions(array) : array.letters;
   const bool is_complete = letters.find('?') == std::string::npos;
   if (!letters.empty() && is_complete) facts.named_axes = letters;
-  AxesOrVerdict reading = decide_axes(facts, options);
+  AxesOrUnread reading = decide_axes(facts, options);
   const auto* const axes = std::get_if<ArrayAxes>(&reading);
   const auto agrees = [](char named, char guessed) { return named == '?' || named == guessed; };
   if (is_complete || !options.axes.empty() || axes == nullptr || std::ranges::equal(letters, axes->letters, agrees))

@@ -8,7 +8,7 @@
 namespace pixstat::inline formats {
 
 /// `decide_axes`, with what the names of the array's axes say.
-AxesOrVerdict decide_named_axes(const ChunkedArray& array, ArrayFacts facts, const ReadOptions& options);
+AxesOrUnread decide_named_axes(const ChunkedArray& array, ArrayFacts facts, const ReadOptions& options);
 
 /// The arrays that hold coordinates or the bounds of cells.
 class Coordinates {

@@ -144,12 +144,12 @@ std::unique_ptr<Reader> open_hdf5_file(const SharedBytes& file, std::string_view
   auto reader =
       open_chunked_arrays({datasets.size(), std::move(datasets)}, path, options, description.size > file->size());
   if (description.external_links.empty()) return reader;
-  const Rejected links{ProblemKind::unsupported,
+  const Failed links{ProblemKind::unsupported,
                        fmt::format("pixstat does not follow its external links to other files ({}); scan those instead",
                                    printable(list_of(description.external_links, 3)))};
   return std::make_unique<WithFirstEntry>(Entry{description.external_links[0], links}, std::move(reader));
 } catch (const BadImage& error) {
-  if (error.kind() == ProblemKind::unsupported) return only({"", Rejected{error.kind(), printable(error.what())}});
+  if (error.kind() == ProblemKind::unsupported) return only({"", Failed{error.kind(), printable(error.what())}});
   throw BrokenContainer(fmt::format("cannot be read: {}", printable(error.what())));
 } catch (const std::length_error&) {
   throw BrokenContainer("cannot be read: the helper process pixstat-hdf5 sent an invalid description");

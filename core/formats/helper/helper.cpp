@@ -164,10 +164,10 @@ void with_second_try(std::unique_ptr<HelperProcess>& helper, const HelperProgram
     try {
       if (!busy) busy = std::make_unique<HelperProcess>(program);
       if (!busy->has_started()) busy->await_hello(sink);
-      const std::exception_ptr verdict = use(*busy, is_second_try);
-      if (!verdict) break;
+      const std::exception_ptr unread = use(*busy, is_second_try);
+      if (!unread) break;
       HelperPool::shared().give_back(std::move(busy));
-      std::rethrow_exception(verdict);
+      std::rethrow_exception(unread);
     } catch (const HelperStopped& stopped) {
       if (is_second_try && busy->has_started()) throw BadImage(ProblemKind::unreadable, stopped.what());
       if (is_second_try)
@@ -216,12 +216,12 @@ Bytes HelperSession::ask(const std::string& request) {
   Bytes answer;
   asked_.push_back(request);
   with_second_try(helper_, program_, sink, [&](HelperProcess& busy, bool is_second_try) {
-    std::exception_ptr verdict;
-    for (size_t i = is_second_try ? 0 : asked_.size() - 1; i < asked_.size() && !verdict; ++i) {
+    std::exception_ptr unread;
+    for (size_t i = is_second_try ? 0 : asked_.size() - 1; i < asked_.size() && !unread; ++i) {
       uint64_t delivered = 0;
-      verdict = HelperExchange(busy, source_, sink, &answer, delivered).run(asked_[i]);
+      unread = HelperExchange(busy, source_, sink, &answer, delivered).run(asked_[i]);
     }
-    return verdict;
+    return unread;
   });
   return answer;
 }

@@ -22,24 +22,24 @@ constexpr size_t block_bytes = size_t{48} << 10;
 constexpr size_t max_surplus_bytes = size_t{1} << 20;
 
 /// The pixels that are stored together: all of them, or one of Adam7's seven grids.
-struct Pass {
+struct InterlacePass {
   size_t x, y, x_step, y_step;
   size_t width = 0;
   size_t height = 0;
   size_t row_bytes = 0;
 };
 
-std::vector<Pass> passes_of(const PngChunks& png) {
-  std::vector<Pass> passes{{0, 0, 1, 1}};
+std::vector<InterlacePass> passes_of(const PngChunks& png) {
+  std::vector<InterlacePass> passes{{0, 0, 1, 1}};
   if (png.interlaced) {
     passes = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4}, {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
   }
-  for (Pass& pass : passes) {
+  for (InterlacePass& pass : passes) {
     pass.width = (png.info.width + pass.x_step - 1 - pass.x) / pass.x_step;
     pass.height = (png.info.height + pass.y_step - 1 - pass.y) / pass.y_step;
     pass.row_bytes = (pass.width * png.info.samples * png.bit_depth + 7) / 8;
   }
-  std::erase_if(passes, [](const Pass& pass) { return pass.width == 0 || pass.height == 0; });
+  std::erase_if(passes, [](const InterlacePass& pass) { return pass.width == 0 || pass.height == 0; });
   return passes;
 }
 
@@ -110,7 +110,7 @@ class FilteredRows {
 };
 
 /// Makes whole, little-endian samples of restored rows.
-const uint8_t* widen(const PngChunks& png, const Pass& pass, Bytes rows, Buffer& widened) {
+const uint8_t* widen(const PngChunks& png, const InterlacePass& pass, Bytes rows, Buffer& widened) {
   if (png.bit_depth == 8) return rows.data();
   if (png.bit_depth == 16) {
     widened.resize(0);
@@ -127,7 +127,7 @@ const uint8_t* widen(const PngChunks& png, const Pass& pass, Bytes rows, Buffer&
   return widened.data();
 }
 
-void decode_pass(const PngChunks& png, const Pass& pass, FilteredRows& rows, Scratch& scratch, PixelSink& sink) {
+void decode_pass(const PngChunks& png, const InterlacePass& pass, FilteredRows& rows, Scratch& scratch, PixelSink& sink) {
   const size_t row_bytes = pass.row_bytes;
   const size_t pixel_bytes = png.info.pixel_bytes();
   const size_t block_rows = std::clamp<size_t>(block_bytes / row_bytes, 1, pass.height);
@@ -165,12 +165,12 @@ void decode_png(const ImageFile& file, PixelSink& sink) {
   if (png.opacities) info.opacities = &*png.opacities;
   sink.begin(info);
 
-  const std::vector<Pass> passes = passes_of(png);
+  const std::vector<InterlacePass> passes = passes_of(png);
   size_t total_bytes = 0;
-  for (const Pass& pass : passes) total_bytes += pass.height * (1 + pass.row_bytes);
+  for (const InterlacePass& pass : passes) total_bytes += pass.height * (1 + pass.row_bytes);
   thread_local Scratch scratch;
   FilteredRows rows(png, total_bytes, scratch);
-  for (const Pass& pass : passes) decode_pass(png, pass, rows, scratch, sink);
+  for (const InterlacePass& pass : passes) decode_pass(png, pass, rows, scratch, sink);
   rows.finish();
 }
 

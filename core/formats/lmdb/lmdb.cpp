@@ -40,7 +40,7 @@ bool is_image_key(std::string_view name) {
   return is_one_of(next_run(name), "image") && !is_one_of(next_run(name), "path name id size");
 }
 
-Rejected unreadable_value(Bytes value) {
+Failed unreadable_value(Bytes value) {
   const auto is_in = [&](uint8_t low, uint8_t high) { return value[0] >= low && value[0] <= high; };
   std::string_view what = "neither an image nor Caffe's Datum (for raw bytes, add --shape)";
   if (value.size() > 2 && is_in(0x81, 0x9F)) what = "not an image, but perhaps MessagePack";
@@ -58,7 +58,7 @@ class LmdbReader final : public Reader {
     std::optional<LmdbRecord> record = cursor_.next();
     if (!record) return finish();
     std::string name = join_path(key_as_name(record->database), key_as_name(record->key));
-    if (!record->value) return Entry{name, Rejected{ProblemKind::unsupported, "the key has several values (dupsort)"}};
+    if (!record->value) return Entry{name, Failed{ProblemKind::unsupported, "the key has several values (dupsort)"}};
     Content content = content_of(name, std::move(*record->value));
     return Entry{std::move(name), std::move(content)};
   }
@@ -87,7 +87,7 @@ class LmdbReader final : public Reader {
     if (is_label_text || (bytes.size() <= max_label_bytes && !is_image_key(name))) return metadata();
     return unreadable_value(bytes);
   } catch (const BadImage& error) {
-    return Rejected{error.kind(), error.what()};
+    return Failed{error.kind(), error.what()};
   }
 
   static Content metadata() { return Skipped{"LMDB label"}; }
@@ -96,8 +96,8 @@ class LmdbReader final : public Reader {
   }
 
   Content raw_image(Buffer value) const {
-    AxesOrVerdict reading = axes_of_rows(1, options_);
-    if (auto* const verdict = std::get_if<Verdict>(&reading)) return std::move(*verdict);
+    AxesOrUnread reading = axes_of_rows(1, options_);
+    if (auto* const unread = std::get_if<Unread>(&reading)) return std::move(*unread);
     return strided_unit(std::make_shared<StridedArray>(StridedArray::dense(std::get<ArrayAxes>(reading), {})),
                         std::make_shared<MemorySource>(std::move(value)));
   }

@@ -21,7 +21,7 @@ bool is_arrow(Bytes head, std::string_view /*name*/) {
 std::unique_ptr<Reader> open_arrow(Stream& stream, std::string_view /*path*/, const ReadOptions& options) {
   if (has_at(stream.peek(4), 0, "FEA1"))
     return only(
-        {"", Rejected{ProblemKind::unsupported, "version 1 of Feather is not supported; save it as version 2"}});
+        {"", Failed{ProblemKind::unsupported, "version 1 of Feather is not supported; save it as version 2"}});
   return open_table(random_access(stream), options);
 }
 

@@ -103,7 +103,7 @@ class PixelCsv final : public Reader {
   uint64_t next_ = 0;
 };
 
-AxesOrVerdict axes_of_csv(const PixelColumns& columns, ReadOptions options) {
+AxesOrUnread axes_of_csv(const PixelColumns& columns, ReadOptions options) {
   if (options.shape.empty()) {
     const uint64_t edge = side_of_square(columns.pixels);
     options.shape = columns.named_shape.empty() ? Shape{edge, edge} : columns.named_shape;
@@ -112,7 +112,7 @@ AxesOrVerdict axes_of_csv(const PixelColumns& columns, ReadOptions options) {
     return ask_for_shape(fmt::format("has rows of {}, and needs their shape", count_of(columns.pixels, "pixel")),
                          columns.pixels);
   }
-  AxesOrVerdict reading = axes_of_rows(1, options);
+  AxesOrUnread reading = axes_of_rows(1, options);
   if (const auto* const axes = std::get_if<ArrayAxes>(&reading); axes != nullptr && axes->size("N") > 1)
     return AmbiguousInput{"has one image in each row, so --shape must be that of one image"};
   return reading;
@@ -126,8 +126,8 @@ std::unique_ptr<Reader> open_pixel_csv(Stream& stream, const ReadOptions& option
   // So that a wrong --shape is an error, and hides no images.
   if (!columns && !options.shape.empty()) columns = find_pixel_columns(lines, 0);
   if (!columns) return nullptr;
-  AxesOrVerdict reading = axes_of_csv(*columns, options);
-  if (auto* const verdict = std::get_if<Verdict>(&reading)) return only({"", std::move(*verdict)});
+  AxesOrUnread reading = axes_of_csv(*columns, options);
+  if (auto* const unread = std::get_if<Unread>(&reading)) return only({"", std::move(*unread)});
   auto array =
       std::make_shared<StridedArray>(StridedArray::dense(std::get<ArrayAxes>(std::move(reading)), {columns->type}));
   return std::make_unique<PixelCsv>(stream, CsvLayout{std::move(*columns), std::move(array)});

@@ -69,7 +69,7 @@ class TableReader final : public Reader {
 
     std::vector<TableCell> cells;
     if (std::string name = name_of({row_}); is_sampled && !demand_.decodes(name)) {
-      ready_.push_back({std::move(name), Rejected{}, piece_});
+      ready_.push_back({std::move(name), Failed{}, piece_});
     } else {
       cells = table_->read(row_, end_row);
     }
@@ -132,7 +132,7 @@ std::unique_ptr<Reader> open_table(SharedBytes file, const ReadOptions& options)
   if (!can_read_tables()) {
     return only(
         {"",
-         Rejected{ProblemKind::unsupported,
+         Failed{ProblemKind::unsupported,
                   fmt::format(
                       "Parquet and Arrow need a helper program; {}, or for Parquet the wheel's extra pixstat[parquet]",
                       install_advice(arrow_helper))}});
@@ -142,10 +142,10 @@ std::unique_ptr<Reader> open_table(SharedBytes file, const ReadOptions& options)
   if (auto* const columns = std::get_if<std::vector<ChosenColumn>>(&choice))
     return std::make_unique<TableReader>(std::move(table), std::move(*columns));
   table->close();
-  return only({"", std::get<Verdict>(std::move(choice))});
+  return only({"", std::get<Unread>(std::move(choice))});
 } catch (const BadImage& error) {
   if (error.kind() != ProblemKind::unsupported) throw broken_table(error);
-  return only({"", Rejected{error.kind(), error.what()}});
+  return only({"", Failed{error.kind(), error.what()}});
 }
 
 std::string arrow_id() {

@@ -137,14 +137,14 @@ bool holds_unknown_images(TableFile& table, uint64_t index) {
   return column.values == ColumnValues::bytes && begins_with_cell(table, index, may_be_image);
 }
 
-Rejected unsupported_column(const TableColumn& column, std::string_view what) {
+Failed unsupported_column(const TableColumn& column, std::string_view what) {
   return {ProblemKind::unsupported,
           fmt::format("its column {} holds {}, which is not supported; store encoded images, or save them as .npy",
                       printable(column.name), what)};
 }
 
 /// For images in a form that is not read.
-std::optional<Rejected> unread_images(TableFile& table) {
+std::optional<Failed> unread_images(TableFile& table) {
   const std::vector<TableColumn>& columns = table.description().columns;
   size_t pixel_columns = 0;
   for (uint64_t i = 0; i < columns.size(); ++i) {
@@ -152,12 +152,12 @@ std::optional<Rejected> unread_images(TableFile& table) {
     if (holds_base64_images(table, i)) return unsupported_column(columns[i], "base64 text");
     if (holds_unknown_images(table, i)) return unsupported_column(columns[i], "bytes in another format");
     if (is_pixel_heading(columns[i].name) && ++pixel_columns == min_pixel_columns)
-      return Rejected{ProblemKind::unsupported, "a column for each pixel is not supported; save the table as CSV"};
+      return Failed{ProblemKind::unsupported, "a column for each pixel is not supported; save the table as CSV"};
   }
   return std::nullopt;
 }
 
-std::variant<std::vector<ChosenColumn>, Verdict> column_by_key(TableFile& table, uint64_t index, bool wants_labels) {
+std::variant<std::vector<ChosenColumn>, Unread> column_by_key(TableFile& table, uint64_t index, bool wants_labels) {
   const std::vector<TableColumn>& columns = table.description().columns;
   const TableColumn& column = columns[index];
   if (holds_base64_images(table, index)) return unsupported_column(column, "base64 text");
@@ -172,7 +172,7 @@ std::variant<std::vector<ChosenColumn>, Verdict> column_by_key(TableFile& table,
   return chosen;
 }
 
-std::variant<std::vector<ChosenColumn>, Verdict> find_columns(TableFile& table, const ReadOptions& options) {
+std::variant<std::vector<ChosenColumn>, Unread> find_columns(TableFile& table, const ReadOptions& options) {
   const std::vector<TableColumn>& columns = table.description().columns;
   const auto named = std::ranges::find(columns, options.key, &TableColumn::name);
   if (!options.key.empty() && named != columns.end())
@@ -195,7 +195,7 @@ std::variant<std::vector<ChosenColumn>, Verdict> find_columns(TableFile& table, 
 
 }  // namespace
 
-std::variant<std::vector<ChosenColumn>, Verdict> choose_columns(TableFile& table, const ReadOptions& options) {
+std::variant<std::vector<ChosenColumn>, Unread> choose_columns(TableFile& table, const ReadOptions& options) {
   auto choice = find_columns(table, options);
   auto* const chosen = std::get_if<std::vector<ChosenColumn>>(&choice);
   if (chosen == nullptr || options.stored) return choice;

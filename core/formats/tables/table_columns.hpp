@@ -15,7 +15,7 @@ struct ChosenColumn {
 };
 
 /// The column of images that the options, the metadata or the content name, and the columns of labels beside it.
-std::variant<std::vector<ChosenColumn>, Verdict> choose_columns(TableFile& table, const ReadOptions& options);
+std::variant<std::vector<ChosenColumn>, Unread> choose_columns(TableFile& table, const ReadOptions& options);
 
 /// Whether the first cell that is not empty holds a path in place of an image.
 bool begins_with_path(TableFile& table, uint64_t column);

@@ -110,7 +110,7 @@ Entry no_single_image(const Features& features, const std::vector<std::string>& 
   std::vector<std::string> all;
   for (const auto& [key, feature] : features) all.emplace_back(key.substr(0, 80));
   const std::string wanted = options.key.empty() ? "an image" : fmt::format("bytes under '{}'", options.key);
-  return {name, Rejected{ProblemKind::not_an_image,
+  return {name, Failed{ProblemKind::not_an_image,
                          fmt::format("the record has no feature with {}; it has {}", wanted, list_of(all, 20))}};
 }
 
@@ -123,7 +123,7 @@ std::vector<Entry> images_in_example(Bytes example, uint64_t index, const ReadOp
   try {
     features = parse_features(example);
   } catch (const BadWire&) {
-    members.push_back({name, Rejected{ProblemKind::not_an_image, "the record is not a tf.Example"}});
+    members.push_back({name, Failed{ProblemKind::not_an_image, "the record is not a tf.Example"}});
     return members;
   }
   const std::vector<std::string> keys = image_keys(features, options);

@@ -146,7 +146,7 @@ std::unique_ptr<Reader> open_mrc_stack(Stream& stream, std::string_view /*path*/
   if (stream.peek(mrc_header_bytes).size() < mrc_header_bytes) throw BrokenContainer("is cut short in its header");
   return std::make_unique<MrcStack>(stream);
 } catch (const BadImage& error) {
-  return only({"", Rejected{error.kind(), error.what()}});
+  return only({"", Failed{error.kind(), error.what()}});
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ struct ScanRequest {
   std::string list_location;
   std::string mask_location;
   /// The only folders that the scan may read.
-  AllowedRoots fence;
+  AllowedRoots roots;
   /// An open cache that scans share. Without one, the scan opens `options.cache`.
   Cache* cache = nullptr;
   ScanObserver* observer = nullptr;
@@ -62,7 +62,7 @@ struct Progress {
 Document scan(const ScanRequest& request, const std::stop_token& stop = {}, Progress* progress = nullptr);
 
 /// What a dataset holds, judged from a listing and a few decoded files.
-struct DatasetListing {
+struct DatasetSummary {
   std::vector<Series> series;
   /// The folders and files that are named like splits, such as "train" and "val".
   std::vector<std::string> splits;
@@ -72,7 +72,7 @@ struct DatasetListing {
 };
 
 /// Throws Error.
-DatasetListing list_dataset(const ScanRequest& request, const std::stop_token& stop = {});
+DatasetSummary list_dataset(const ScanRequest& request, const std::stop_token& stop = {});
 
 /// Throws the Error that a scan would for a source that is missing or not allowed, or for invalid options.
 void check_sources(const ScanRequest& request);
