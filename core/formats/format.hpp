@@ -114,6 +114,8 @@ struct Format {
   std::unique_ptr<Reader> (*open_folder)(const std::shared_ptr<const StoredFolder>& folder, std::string_view path,
                                          const ReadOptions& options) = nullptr;
 
+  /// For a format that a helper program reads: its `helper_id`, so that the cache does not outlive an update.
+  std::string (*reader_id)() = nullptr;
   /// For a format that is only recognised: what to do about it.
   std::string_view hint;
   /// The bytes of a small file of this format, for the matrix test.

@@ -2,14 +2,7 @@
 
 #include "core/base/fingerprint.hpp"
 #include "core/cache/build_id.hpp"
-#include "core/formats/chunked/hdf5.hpp"
-#include "core/formats/images/avif.hpp"
-#include "core/formats/images/heic.hpp"
-#include "core/formats/images/jpeg_xl.hpp"
-#include "core/formats/images/opencv.hpp"
-#include "core/formats/tables/table.hpp"
-#include "core/formats/video/video.hpp"
-#include "core/formats/volumes/dicom.hpp"
+#include "core/formats/registry.hpp"
 #include "core/options/table.hpp"
 
 namespace pixstat::inline scanning {
@@ -20,8 +13,13 @@ std::string digest(const std::string& bytes) {
 }
 
 std::string settings_of(const Options& options) {
-  static const std::string decoders = digest(build_ids() + opencv_id() + hdf5_id() + dicom_id() + heic_id() +
-                                             jpeg_xl_id() + avif_id() + video_id() + arrow_id());
+  static const std::string decoders = [] {
+    std::string ids = build_ids();
+    for (const Format* const format : all_formats()) {
+      if (format->reader_id != nullptr) ids += format->reader_id();
+    }
+    return digest(ids);
+  }();
   return digest(decoders + options_key(options, OptionScope::request));
 }
 

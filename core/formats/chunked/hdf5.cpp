@@ -166,10 +166,6 @@ bool is_hdf5(Bytes head, std::string_view /*name*/) {
 
 }  // namespace
 
-std::string hdf5_id() {
-  return helper_id(hdf5_helper, {});
-}
-
 std::unique_ptr<Reader> open_after_user_block(Stream& stream, std::string_view path, const ReadOptions& options) {
   const SharedBytes file = random_access(stream);
   Buffer found(hdf5_signature.size());
@@ -188,7 +184,11 @@ std::vector<double> read_hdf5_numbers(const ByteSource& file, const std::string&
   throw BadImage(ProblemKind::unreadable, "the helper process pixstat-hdf5 sent invalid numbers");
 }
 
-extern const Format hdf5_format{
-    .name = "HDF5 file", .extensions = ".h5 .hdf5 .he5", .matches = is_hdf5, .open = open_hdf5, .is_array = true};
+extern const Format hdf5_format{.name = "HDF5 file",
+                                .extensions = ".h5 .hdf5 .he5",
+                                .matches = is_hdf5,
+                                .open = open_hdf5,
+                                .is_array = true,
+                                .reader_id = [] { return helper_id(hdf5_helper, {}); }};
 
 }  // namespace pixstat::inline formats

@@ -9,9 +9,6 @@
 
 namespace pixstat::inline formats {
 
-/// Changes when pixstat-hdf5 does, for the cache.
-std::string hdf5_id();
-
 /// For a file whose start does not show its format. Null unless an HDF5 file follows a user block. It may use the
 /// stream up, unless that has a `whole_file`.
 std::unique_ptr<Reader> open_after_user_block(Stream& stream, std::string_view path, const ReadOptions& options);

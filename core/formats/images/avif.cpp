@@ -1,6 +1,4 @@
 // helpers/avif decodes.
-#include "core/formats/images/avif.hpp"
-
 #include "core/base/text.hpp"
 #include "core/formats/format.hpp"
 #include "core/formats/helper/helper.hpp"
@@ -26,14 +24,11 @@ void decode_avif(const ImageFile& file, PixelSink& sink) {
 
 }  // namespace
 
-std::string avif_id() {
-  return helper_id(avif_helper, {PIXSTAT_AVIF_LIBRARY});
-}
-
 extern const Format avif_format{.name = "AVIF",
                                 .extensions = ".avif .avifs",
                                 .matches = is_avif,
                                 .decode = decode_avif,
-                                .orientation = avif_orientation};
+                                .orientation = avif_orientation,
+                                .reader_id = [] { return helper_id(avif_helper, {PIXSTAT_AVIF_LIBRARY}); }};
 
 }  // namespace pixstat::inline formats

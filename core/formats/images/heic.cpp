@@ -1,6 +1,4 @@
 // helpers/heic decodes.
-#include "core/formats/images/heic.hpp"
-
 #include "core/formats/format.hpp"
 #include "core/formats/helper/helper.hpp"
 
@@ -20,11 +18,12 @@ void decode_heic(const ImageFile& file, PixelSink& sink) {
 
 }  // namespace
 
-std::string heic_id() {
-  return helper_id(heic_helper, {PIXSTAT_HEIC_LIBRARIES});
-}
-
 extern const Format heic_format{
-    .name = "HEIC", .extensions = ".heic .heif .hif", .matches = is_heic, .decode = decode_heic};
+    .name = "HEIC",
+    .extensions = ".heic .heif .hif",
+    .matches = is_heic,
+    .decode = decode_heic,
+    .reader_id = [] { return helper_id(heic_helper, {PIXSTAT_HEIC_LIBRARIES}); },
+};
 
 }  // namespace pixstat::inline formats

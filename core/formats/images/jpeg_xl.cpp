@@ -1,6 +1,4 @@
 // helpers/jpeg_xl decodes.
-#include "core/formats/images/jpeg_xl.hpp"
-
 #include <array>
 #include <cstring>
 
@@ -54,15 +52,12 @@ void decode_jpeg_xl(const ImageFile& file, PixelSink& sink) {
 
 }  // namespace
 
-std::string jpeg_xl_id() {
-  return helper_id(jpeg_xl_helper, {PIXSTAT_JXL_LIBRARY});
-}
-
 extern const Format jpeg_xl_format{.name = "JPEG XL",
                                    .extensions = ".jxl",
                                    .matches = is_jpeg_xl,
                                    .decode = decode_jpeg_xl,
                                    .orientation = jpeg_xl_orientation,
-                                   .always_turns = true};
+                                   .always_turns = true,
+                                   .reader_id = [] { return helper_id(jpeg_xl_helper, {PIXSTAT_JXL_LIBRARY}); }};
 
 }  // namespace pixstat::inline formats

@@ -58,6 +58,11 @@ bool is_radiance(Bytes head) try {
   return false;
 }
 
+/// The same helper resizes images of any format.
+std::string opencv_id() {
+  return helper_id(opencv_helper, {PIXSTAT_OPENCV_LIBRARIES});
+}
+
 }  // namespace
 
 void resize_with_opencv(const Raster& from, Raster& to, bool by_area) {
@@ -68,18 +73,16 @@ void resize_with_opencv(const Raster& from, Raster& to, bool by_area) {
                    MemorySource(from.bytes()), sink);
 }
 
-std::string opencv_id() {
-  return helper_id(opencv_helper, {PIXSTAT_OPENCV_LIBRARIES});
-}
-
 extern const Format exr_format{.name = "OpenEXR",
                                .extensions = ".exr",
                                .matches = [](Bytes head, std::string_view) { return has_signature(head, {"v/1\x01"}); },
-                               .decode = decode_exr};
+                               .decode = decode_exr,
+                               .reader_id = opencv_id};
 
 extern const Format hdr_format{.name = "Radiance HDR",
                                .extensions = ".hdr",
                                .matches = [](Bytes head, std::string_view) { return is_radiance(head); },
-                               .decode = decode_hdr};
+                               .decode = decode_hdr,
+                               .reader_id = opencv_id};
 
 }  // namespace pixstat::inline formats

@@ -27,7 +27,10 @@ std::unique_ptr<Reader> open_arrow(Stream& stream, std::string_view /*path*/, co
 
 }  // namespace
 
-extern const Format arrow_format{
-    .name = "Arrow file", .extensions = arrow_extensions, .matches = is_arrow, .open = open_arrow};
+extern const Format arrow_format{.name = "Arrow file",
+                                 .extensions = arrow_extensions,
+                                 .matches = is_arrow,
+                                 .open = open_arrow,
+                                 .reader_id = arrow_id};
 
 }  // namespace pixstat::inline formats

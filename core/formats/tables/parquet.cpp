@@ -19,7 +19,10 @@ std::unique_ptr<Reader> open_parquet(Stream& stream, std::string_view path, cons
 
 }  // namespace
 
-extern const Format parquet_format{
-    .name = "Parquet file", .extensions = parquet_extensions, .matches = is_parquet, .open = open_parquet};
+extern const Format parquet_format{.name = "Parquet file",
+                                   .extensions = parquet_extensions,
+                                   .matches = is_parquet,
+                                   .open = open_parquet,
+                                   .reader_id = arrow_id};
 
 }  // namespace pixstat::inline formats

@@ -1,6 +1,4 @@
 // Shares the parts of a clip out among the scan's workers. helpers/video plans and decodes them.
-#include "core/formats/video/video.hpp"
-
 #include <oneapi/tbb/task_arena.h>
 
 #include <atomic>
@@ -140,10 +138,6 @@ bool is_other_video(Bytes head, std::string_view /*name*/) {
 
 namespace pixstat::inline formats {
 
-std::string video_id() {
-  return helper_id(video::video_helper, {PIXSTAT_AVCODEC_LIBRARY});
-}
-
 extern const Format video_format{
     .name = "video",
     .extensions = video_extensions,
@@ -152,7 +146,8 @@ extern const Format video_format{
     .orientation = video::clip_orientation,
     .always_turns = true,
     .seeks = true,
-    .is_video = true};
+    .is_video = true,
+    .reader_id = [] { return helper_id(video::video_helper, {PIXSTAT_AVCODEC_LIBRARY}); }};
 
 extern const Format other_video_format{.name = "this video container",
                                        .extensions = unsupported_video_extensions,

@@ -78,15 +78,12 @@ void decode_dicom(const ImageFile& file, PixelSink& sink) {
 
 }  // namespace
 
-std::string dicom_id() {
-  return helper_id(dicom_helper, {PIXSTAT_GDCM_LIBRARY});
-}
-
 extern const Format dicom_format{.name = "DICOM",
                                  .extensions = ".dcm .dicom",
                                  .matches = is_dicom,
                                  .decode = decode_dicom,
                                  .seeks = true,
-                                 .lacks_image = is_dicom_without_image};
+                                 .lacks_image = is_dicom_without_image,
+                                 .reader_id = [] { return helper_id(dicom_helper, {PIXSTAT_GDCM_LIBRARY}); }};
 
 }  // namespace pixstat::inline formats
