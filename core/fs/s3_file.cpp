@@ -7,44 +7,11 @@
 namespace pixstat::inline fs {
 namespace {
 
-/// A longer read is made in several ranges at once.
-constexpr size_t max_single_request_bytes = size_t{4} << 20;
-
-class ObjectBytes final : public ByteSource {
- public:
-  ObjectBytes(const S3Object& object, S3Store& store, Buffer start, StoredFile::OnRead on_read)
-      : object_(object), store_(store), start_(std::move(start)), on_read_(std::move(on_read)) {}
-
-  uint64_t size() const override { return object_.size; }
-  Bytes bytes() const override { return start_.size() == size() ? start_.bytes() : Bytes(); }
-  bool seeks_quickly() const override { return false; }
-
-  size_t read_at(uint64_t offset, MutableBytes into) const override {
-    if (offset >= size() || into.empty()) return 0;
-    into = into.first(std::min(into.size(), size() - offset));
-    if (offset + into.size() <= start_.size()) return start_.read_at(offset, into);
-    if (into.size() <= max_single_request_bytes) {
-      return MemorySource(S3Store::await(store_.read(object_, offset, into.size()))).read_at(0, into);
-    }
-    const auto stream = store_.open(object_, on_read_);
-    stream->seek(offset);
-    return stream->read(into);
-  }
-
- private:
-  const S3Object& object_;
-  S3Store& store_;
-  MemorySource start_;
-  StoredFile::OnRead on_read_;
-};
-
 class S3File final : public StoredFile {
  public:
   S3File(S3Object object, S3Store& store) : StoredFile(object.label), object_(std::move(object)), store_(store) {}
 
-  SharedBytes open(const OnRead& on_read) override {
-    return std::make_shared<ObjectBytes>(object_, store_, std::move(start_), on_read);
-  }
+  SharedBytes open(const OnRead& on_read) override { return store_.open_ranges(object_, std::move(start_), on_read); }
 
   std::unique_ptr<Stream> open_stream(const OnRead& on_read) override { return store_.open(object_, on_read); }
 

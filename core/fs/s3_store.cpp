@@ -9,7 +9,6 @@
 #include <deque>
 
 #include "core/base/working.hpp"
-#include "core/fs/byte_source.hpp"
 
 namespace pixstat::inline fs {
 namespace {
@@ -20,21 +19,24 @@ constexpr size_t max_ranges_ahead = 6;
 /// Fetches only what is read, in ranges side by side.
 class ObjectRanges final : public ByteSource {
  public:
-  ObjectRanges(S3Store& store, S3Object object, std::function<void(uint64_t)> on_read)
-      : store_(store), object_(std::move(object)), on_read_(std::move(on_read)) {}
+  ObjectRanges(S3Store& store, S3Object object, Buffer start, std::function<void(uint64_t)> on_read)
+      : store_(store), object_(std::move(object)), start_(std::move(start)), on_read_(std::move(on_read)) {}
 
   uint64_t size() const override { return object_.size; }
+  Bytes bytes() const override { return start_.size() == size() ? start_.bytes() : Bytes(); }
   bool seeks_quickly() const override { return false; }
   size_t read_at(uint64_t offset, MutableBytes into) const override {
     if (offset >= size()) return 0;
     const size_t wanted = std::min(into.size(), size() - offset);
+    if (offset + wanted <= start_.size()) return start_.read_at(offset, into);
     std::deque<std::future<Buffer>> ahead;
     for (size_t asked = 0, done = 0; done < wanted; done += range_bytes) {
       for (; asked < wanted && ahead.size() < max_ranges_ahead; asked += range_bytes)
         ahead.push_back(store_.read(object_, offset + asked, std::min(range_bytes, wanted - asked)));
       const MemorySource range(S3Store::await(std::move(ahead.front())));
       ahead.pop_front();
-      on_read_(range.read_at(0, into.subspan(done)));
+      range.read_at(0, into.subspan(done));
+      if (on_read_) on_read_(range.size());
     }
     return wanted;
   }
@@ -42,6 +44,7 @@ class ObjectRanges final : public ByteSource {
  private:
   S3Store& store_;
   S3Object object_;
+  MemorySource start_;
   std::function<void(uint64_t)> on_read_;
 };
 
@@ -51,7 +54,7 @@ class ObjectStream : public Stream {
       : store_(store), object_(std::move(object)), on_read_(std::move(on_read)) {}
 
   std::optional<uint64_t> seekable_size() const override { return object_.size; }
-  SharedBytes whole_file() const override { return std::make_shared<ObjectRanges>(store_, object_, on_read_); }
+  SharedBytes whole_file() const override { return store_.open_ranges(object_, {}, on_read_); }
 
  private:
   size_t fetch(uint64_t position, MutableBytes into) override {
@@ -132,6 +135,10 @@ std::future<Buffer> S3Store::read(S3Object object, uint64_t first, uint64_t coun
 
 std::unique_ptr<Stream> S3Store::open(const S3Object& object, std::function<void(uint64_t)> on_read) {
   return std::make_unique<ObjectStream>(*this, object, std::move(on_read));
+}
+
+SharedBytes S3Store::open_ranges(const S3Object& object, Buffer start, std::function<void(uint64_t)> on_read) {
+  return std::make_shared<ObjectRanges>(*this, object, std::move(start), std::move(on_read));
 }
 
 template <class Result>

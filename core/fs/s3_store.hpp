@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "core/fs/byte_source.hpp"
 #include "core/fs/s3_client.hpp"
 #include "core/fs/stream.hpp"
 
@@ -24,6 +25,8 @@ class S3Store {
   std::future<Buffer> read(S3Object object, uint64_t first, uint64_t count);
   /// A seekable stream that prefetches several ranges. `on_read` receives the size of each read, and may throw.
   std::unique_ptr<Stream> open(const S3Object& object, std::function<void(uint64_t)> on_read);
+  /// For reading by range. `start` holds the object's first bytes, if they have been fetched already.
+  SharedBytes open_ranges(const S3Object& object, Buffer start, std::function<void(uint64_t)> on_read);
 
   /// Leaves the core to other scans meanwhile. Throws Error.
   template <class Result>
