@@ -21,27 +21,16 @@ uint32_t long_at(Bytes record, size_t offset) {
   return load_little_endian<uint32_t>(&record[offset]);
 }
 
-/// Where the directory begins and ends. Nothing unless its end records follow it directly, and end the file.
-std::optional<std::pair<uint64_t, uint64_t>> find_directory(Stream& zip) {
-  constexpr size_t directory_end_bytes = 22;
-  constexpr size_t zip64_records_bytes = 56 + 20;
+/// Nothing unless the end records follow the directory directly, and end the file.
+std::optional<ZipEnd> find_directory(Stream& zip) {
   const uint64_t size = zip.seekable_size().value_or(0);
   const uint64_t tail_offset = size - std::min<uint64_t>(size, 1024);
   zip.seek(tail_offset);
   const Bytes tail = zip.peek(size - tail_offset);
-  size_t at = as_text(tail).rfind("PK\5\6");
-  if (at == std::string_view::npos || tail.size() - at < directory_end_bytes) return std::nullopt;
-  if (tail.size() - at != directory_end_bytes + short_at(tail, at + 20)) return std::nullopt;
-
-  uint64_t length = long_at(tail, at + 12);
-  uint64_t begin = long_at(tail, at + 16);
-  if (at >= zip64_records_bytes && has_at(tail, at - zip64_records_bytes, "PK\6\6")) {
-    at -= zip64_records_bytes;
-    length = load_little_endian<uint64_t>(&tail[at + 40]);
-    begin = load_little_endian<uint64_t>(&tail[at + 48]);
-  }
-  if (begin > size || begin + length != tail_offset + at) return std::nullopt;
-  return std::pair(begin, begin + length);
+  const std::optional<ZipEnd> end = find_zip_end(tail);
+  if (!end || !end->ends_file || end->directory_begin > size || end->directory_end != tail_offset + end->at)
+    return std::nullopt;
+  return end;
 }
 
 /// `extras` holds the fields that did not fit `record`.
@@ -64,13 +53,29 @@ std::optional<ZipDirectory::Member> read_directory_record(Bytes record, Bytes ex
 
 }  // namespace
 
+std::optional<ZipEnd> find_zip_end(Bytes tail) {
+  constexpr size_t record_bytes = 22;
+  constexpr size_t zip64_records_bytes = 56 + 20;
+  if (tail.size() < record_bytes) return std::nullopt;
+  size_t at = as_text(tail).rfind("PK\5\6", tail.size() - record_bytes);
+  if (at == std::string_view::npos) return std::nullopt;
+  const bool ends_file = tail.size() - at == record_bytes + short_at(tail, at + 20);
+  if (at < zip64_records_bytes || !has_at(tail, at - zip64_records_bytes, "PK\6\6")) {
+    const uint64_t begin = long_at(tail, at + 16);
+    return ZipEnd{at, short_at(tail, at + 10), begin, begin + long_at(tail, at + 12), ends_file};
+  }
+  at -= zip64_records_bytes;
+  const auto field = [&](size_t offset) { return load_little_endian<uint64_t>(&tail[at + offset]); };
+  return ZipEnd{at, field(32), field(48), field(48) + field(40), ends_file};
+}
+
 bool list_zip(Stream& zip, const OnZipMember& on_member) {
   constexpr unsigned utf8_flag = 1U << 11;
   constexpr size_t record_bytes = 46;
   const auto place = find_directory(zip);
   if (!place) return false;
   Buffer record(record_bytes);
-  for (zip.seek(place->first); zip.position() < place->second;) {
+  for (zip.seek(place->directory_begin); zip.position() < place->directory_end;) {
     record.resize(record_bytes);
     if (zip.read(record.writable()) < record_bytes || !has_at(record.bytes(), 0, "PK\1\2")) return false;
     const size_t extras_at = record_bytes + short_at(record.bytes(), 28);

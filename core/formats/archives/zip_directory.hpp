@@ -31,6 +31,20 @@ class ZipDirectory {
   std::vector<Member> members_;
 };
 
+/// What the records at a zip's end say.
+struct ZipEnd {
+  /// Where in the tail the records begin.
+  size_t at;
+  uint64_t entries;
+  uint64_t directory_begin;
+  uint64_t directory_end;
+  /// Nothing but their comment follows the records.
+  bool ends_file;
+};
+
+/// `tail` is a zip's last bytes.
+std::optional<ZipEnd> find_zip_end(Bytes tail);
+
 using OnZipMember = std::function<void(const ZipDirectory::Member& member, std::string_view name, bool is_utf8)>;
 /// Goes through the central directory. False, perhaps after some members, for a zip that is at all unusual.
 bool list_zip(Stream& zip, const OnZipMember& on_member);
