@@ -20,11 +20,26 @@ size_t token_length(std::string_view text) {
   return std::min(end + 1, text.size());
 }
 
+bool is_not_finite(std::string_view word) {
+  return word == "NaN" || word == "Infinity" || word == "-Infinity";
+}
+
 bool is_beyond_json(std::string_view word) {
   constexpr size_t max_exact_digits = 18;
   if (word.starts_with('-')) word.remove_prefix(1);
-  return word == "NaN" || word == "Infinity" ||
+  return is_not_finite(word) ||
          (word.size() > max_exact_digits && word.find_first_not_of("0123456789") == std::string_view::npos);
+}
+
+/// Makes a string of each token that `is_chosen` picks. `opening` is its quote, and any prefix.
+std::string with_quoted(std::string_view text, bool (*is_chosen)(std::string_view), std::string_view opening) {
+  std::string plain;
+  while (!text.empty()) {
+    const std::string_view token = text.substr(0, token_length(text));
+    is_chosen(token) ? plain.append(opening).append(token).append("\"") : plain.append(token);
+    text.remove_prefix(token.size());
+  }
+  return plain;
 }
 
 /// As many spaces as the first indented line has.
@@ -37,13 +52,12 @@ int indent_of(std::string_view text) {
 
 }  // namespace
 
-PythonJson::PythonJson(std::string_view text) : opening_('"' + Fingerprint::of(as_bytes(text)).text()) {
-  while (!text.empty()) {
-    const std::string_view token = text.substr(0, token_length(text));
-    is_beyond_json(token) ? plain_.append(opening_).append(token).append("\"") : plain_.append(token);
-    text.remove_prefix(token.size());
-  }
+std::string with_quoted_nans(std::string_view text) {
+  return with_quoted(text, is_not_finite, "\"");
 }
+
+PythonJson::PythonJson(std::string_view text)
+    : opening_('"' + Fingerprint::of(as_bytes(text)).text()), plain_(with_quoted(text, is_beyond_json, opening_)) {}
 
 std::string PythonJson::restored(std::string_view json) const {
   std::string text;

@@ -24,6 +24,9 @@ class PythonJson {
   std::string plain_;
 };
 
+/// Python's NaN and infinities as the strings "NaN", "Infinity" and "-Infinity", which is how Zarr spells them.
+std::string with_quoted_nans(std::string_view text);
+
 /// A JSON object that Python may have written. Allows the large label maps and deep nesting of real models' configs.
 /// Throws Error.
 Json parse_config(std::string_view text, const std::string& path);

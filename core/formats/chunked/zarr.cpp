@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/path.hpp"
+#include "core/base/python_json.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/chunked/zarr_array.hpp"
 #include "core/formats/chunked/zarr_pyramid.hpp"
@@ -14,25 +15,6 @@ namespace pixstat::inline formats {
 namespace {
 
 constexpr size_t max_zarr_depth = 32;
-
-/// Python writes NaN and the infinities without quotes, which is not JSON.
-std::string with_quoted_nans(std::string_view text) {
-  std::string valid;
-  bool is_in_string = false;
-  while (!text.empty()) {
-    size_t length = is_in_string && text[0] == '\\' ? 2 : 1;
-    std::string_view quote;
-    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-      if (is_in_string || !text.starts_with(word)) continue;
-      length = word.size();
-      quote = "\"";
-    }
-    is_in_string = is_in_string != (text[0] == '"');
-    valid.append(quote).append(text.substr(0, length)).append(quote);
-    text.remove_prefix(std::min(length, text.size()));
-  }
-  return valid;
-}
 
 /// Empty if the axes are not those of an image. Before version 0.3, they were always five.
 std::string ome_letters(const Json& multiscale, size_t rank) {
