@@ -159,14 +159,14 @@ class NoPixels final : public PixelSink {
 template <class Use>
 void with_second_try(std::unique_ptr<HelperProcess>& helper, const HelperProgram& program, PixelSink& sink, Use use) {
   // An exception leaves the helper in the middle of a request, so it is then killed instead of given back.
-  auto busy = helper ? std::move(helper) : HelperPool::shared().take(program);
+  auto busy = helper ? std::move(helper) : take_idle_helper(program);
   for (bool is_second_try = false;; is_second_try = true) {
     try {
       if (!busy) busy = std::make_unique<HelperProcess>(program);
       if (!busy->has_started()) busy->await_hello(sink);
       const std::exception_ptr verdict = use(*busy, is_second_try);
       if (!verdict) break;
-      HelperPool::shared().give_back(std::move(busy));
+      give_back_helper(std::move(busy));
       std::rethrow_exception(verdict);
     } catch (const HelperStopped& stopped) {
       if (is_second_try && busy->has_started()) throw BadImage(ProblemKind::unreadable, stopped.what());
@@ -197,7 +197,7 @@ void decode_in_helper(const HelperProgram& program, const std::string& request, 
   with_second_try(helper, program, sink, [&](HelperProcess& busy, bool /*is_second_try*/) {
     return HelperExchange(busy, source, sink, nullptr, delivered).run(request);
   });
-  HelperPool::shared().give_back(std::move(helper));
+  give_back_helper(std::move(helper));
 }
 
 std::string ask_helper(const HelperProgram& program, const std::string& request, const ByteSource& source) {
@@ -208,7 +208,7 @@ HelperSession::HelperSession(const HelperProgram& program, const ByteSource& sou
     : program_(program), source_(source) {}
 
 HelperSession::~HelperSession() {
-  if (helper_) HelperPool::shared().give_back(std::move(helper_));
+  if (helper_) give_back_helper(std::move(helper_));
 }
 
 Bytes HelperSession::ask(const std::string& request) {
