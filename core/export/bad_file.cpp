@@ -7,10 +7,9 @@ namespace pixstat::inline exporting {
 File open_model_file(const std::string& path) {
   File file = File::open(path);
   if (!file.status().regular) throw BadFile("is not a regular file");
-  Buffer head(256);
-  head.resize(file.read_at(0, head.writable()));
+  const std::string head = read_part(file, 0, 256);
   // A file of raw weights may start with zeros.
-  const auto what = head.size() > 0 && head.bytes()[0] == 0 ? std::nullopt : failed_download(head.bytes());
+  const auto what = head.starts_with('\0') ? std::nullopt : failed_download(as_bytes(head));
   if (what) throw BadFile("cannot be used: " + std::string(*what));
   return file;
 }

@@ -29,6 +29,14 @@ decltype(auto) about_file(const std::string& path, Work work) try {
 /// Rejects anything that is not a regular file, and the remains of a failed download.
 File open_model_file(const std::string& path);
 
+/// Of a File or a ByteSource. The result is shorter where the file ends first.
+template <class Source>
+std::string read_part(const Source& file, uint64_t offset, size_t size) {
+  std::string bytes(size, '\0');
+  bytes.resize(file.read_at(offset, {reinterpret_cast<uint8_t*>(bytes.data()), size}));
+  return bytes;
+}
+
 /// Stops with an error as soon as there are more than `max_bytes`.
 std::string read_whole(const File& file, uint64_t max_bytes);
 

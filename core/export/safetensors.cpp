@@ -78,19 +78,18 @@ bool SafetensorsHeader::matches(Bytes head) {
 }
 
 SafetensorsHeader::SafetensorsHeader(const File& file, const std::function<void(const Tensor&)>& on_tensor) {
-  Buffer text(length_bytes + 1);
-  if (!matches(text.bytes().first(file.read_at(0, text.writable())))) {
+  const std::string head = read_part(file, 0, length_bytes + 1);
+  if (!matches(as_bytes(head))) {
     throw BadFile("is not a safetensors file: it does not begin with the length of a JSON header, of at most 100 MB");
   }
-  data_at_ = length_bytes + load_little_endian<uint64_t>(text.data());
+  data_at_ = length_bytes + load_little_endian<uint64_t>(as_bytes(head).data());
   const uint64_t size = file.status().size;
   if (data_at_ > size) throw BadFile("is truncated inside its header");
-  text.resize(data_at_ - length_bytes);
-  text.resize(file.read_at(length_bytes, text.writable()));
+  const std::string text = read_part(file, length_bytes, data_at_ - length_bytes);
 
   std::vector<Extent> extents;
   try {
-    for_each_entry(text.bytes(), [&](const std::string& name, const Json& entry) {
+    for_each_entry(as_bytes(text), [&](const std::string& name, const Json& entry) {
       if (name != metadata_key) {
         const auto [begin, end] = extents.emplace_back(extent_of(name, entry));
         on_tensor({name, entry.at("dtype"), entry.at("shape"), data_at_ + begin, end - begin});

@@ -26,9 +26,7 @@ class GgufReader {
   /// The keys that we need are never longer than the part that is kept.
   std::string read_key() {
     const auto length = read<uint64_t>();
-    Buffer key(std::min<uint64_t>(length, 100));
-    file_.read_at(skip(length, 1), key.writable());
-    return std::string(as_text(key.bytes()));
+    return read_part(file_, skip(length, 1), std::min<uint64_t>(length, 100));
   }
 
   /// Skips a value, and returns it if it is a short list of floats.

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/image/kind.hpp"
 #include "core/release/graph_constants.hpp"
@@ -252,8 +253,17 @@ bool takes_images(const Graph::Input& input, bool is_alone) {
 
 }  // namespace
 
-Numbers numbers_of(std::string_view bytes, std::optional<SampleType> type, uint64_t count) {
-  // Without a type they are 64-bit integers, which no image has.
+size_t element_bytes(ElementType type) {
+  return type ? bytes_of(*type) : sizeof(int64_t);
+}
+
+uint64_t capped_count(const std::vector<uint64_t>& shape) {
+  uint64_t count = 1;
+  for (const uint64_t size : shape) count = std::min(count * std::min(size, limits::bands + 1), limits::bands + 1);
+  return count;
+}
+
+Numbers numbers_of(std::string_view bytes, ElementType type, uint64_t count) {
   const auto read = [&]<class T>(T value) {
     Numbers numbers;
     for (size_t at = 0; at < bytes.size() && bytes.size() == count * sizeof(T); at += sizeof(T)) {

@@ -41,8 +41,14 @@ struct Graph {
   std::function<Tensor(const std::string& name)> read;
 };
 
+/// None stands for 64-bit integers, which no image has.
+using ElementType = std::optional<SampleType>;
+size_t element_bytes(ElementType type);
+/// The number of a tensor's elements, which stops just above the most channels that there may be.
+uint64_t capped_count(const std::vector<uint64_t>& shape);
+
 /// The values of an array of little-endian samples. Empty unless the bytes are exactly `count` of them.
-Numbers numbers_of(std::string_view bytes, std::optional<SampleType> type, uint64_t count);
+Numbers numbers_of(std::string_view bytes, ElementType type, uint64_t count);
 
 /// Follows each image input up to the first learned layer, and states what the steps on the way do together. Throws
 /// BadFile.

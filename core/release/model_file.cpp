@@ -29,11 +29,10 @@ ModelFile::ModelFile(std::string path)
 }
 
 void ModelFile::read_metadata() {
-  Buffer head(256);
-  head.resize(file_.read_at(0, head.writable()));
-  is_gguf_ = has_at(head.bytes(), 0, "GGUF");
+  const std::string head = read_part(file_, 0, 256);
+  is_gguf_ = head.starts_with("GGUF");
   if (has_extension(path_, ".safetensors") ||
-      (SafetensorsHeader::matches(head.bytes()) && has_at(head.bytes(), 8, "{\""))) {
+      (SafetensorsHeader::matches(as_bytes(head)) && has_at(as_bytes(head), 8, "{\""))) {
     const auto add_tensor = [this, file = bytes()](const SafetensorsHeader::Tensor& tensor) {
       add_safetensor(tensor, file, tensors_);
     };
@@ -43,7 +42,7 @@ void ModelFile::read_metadata() {
     onnx_ = read_whole(file_, onnx::max_bytes);
     record_text_ = onnx::Model(onnx_).metadata(record_key);
   } else {
-    is_torch_ = is_torch_file(path_, head.bytes());
+    is_torch_ = is_torch_file(path_, as_bytes(head));
   }
 }
 

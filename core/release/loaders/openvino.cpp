@@ -10,11 +10,10 @@
 #include <map>
 #include <sstream>
 
+#include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/image/kind.hpp"
 #include "core/release/graph_front.hpp"
-#include "core/release/loaders/processor_classes.hpp"
 
 namespace pixstat::inline release {
 namespace {
@@ -139,22 +138,19 @@ InputShape shape_in(pugi::xml_node layer) {
 }
 
 Graph::Tensor read_ir_constant(pugi::xml_node layer, const std::string& weights) {
-  static const std::map<std::string_view, std::optional<SampleType>> types{{"f16", SampleType::float16},
-                                                                           {"f32", SampleType::float32},
-                                                                           {"f64", SampleType::float64},
-                                                                           {"i32", SampleType::int32},
-                                                                           {"i64", std::nullopt}};
+  static const std::map<std::string_view, ElementType> types{{"f16", SampleType::float16},
+                                                             {"f32", SampleType::float32},
+                                                             {"f64", SampleType::float64},
+                                                             {"i32", SampleType::int32},
+                                                             {"i64", std::nullopt}};
   const pugi::xml_node data = layer.child("data");
   Graph::Tensor tensor{shape_in(layer)};
   const auto type = types.find(data.attribute("element_type").value());
   const uint64_t size = data.attribute("size").as_ullong();
   if (type == types.end() || size > limits::bands * sizeof(double)) return tensor;
-  Buffer bytes(size);
-  bytes.resize(about_file(weights, [&] {
-    return open_model_file(weights).read_at(data.attribute("offset").as_ullong(), bytes.writable());
-  }));
-  tensor.values = numbers_of(as_text(bytes.bytes()), type->second,
-                             size / (type->second ? bytes_of(*type->second) : sizeof(int64_t)));
+  const std::string bytes = about_file(
+      weights, [&] { return read_part(open_model_file(weights), data.attribute("offset").as_ullong(), size); });
+  tensor.values = numbers_of(bytes, type->second, size / element_bytes(type->second));
   return tensor;
 }
 
@@ -215,10 +211,8 @@ std::string openvino_weights_of(const std::string& path) {
 
 bool is_openvino_model(const std::string& path) {
   return has_extension(path, ".xml") && about_file(path, [&] {
-           if (std::filesystem::exists(openvino_weights_of(path))) return true;
-           Buffer head(1024);
-           head.resize(open_model_file(path).read_at(0, head.writable()));
-           return as_text(head.bytes()).find("<net ") != std::string_view::npos;
+           return std::filesystem::exists(openvino_weights_of(path)) ||
+                  read_part(open_model_file(path), 0, 1024).find("<net ") != std::string::npos;
          });
 }
 

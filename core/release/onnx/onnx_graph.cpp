@@ -5,7 +5,6 @@
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
-#include "core/image/kind.hpp"
 #include "core/release/graph_front.hpp"
 #include "core/release/onnx/onnx_input.hpp"
 
@@ -19,27 +18,22 @@ std::string external_bytes(const Proto& proto, const std::string& folder, uint64
   if (!location || folder.empty()) return "";
   const std::string path = join_path(folder, *location);
   const uint64_t offset = parse_number<uint64_t>(value_under(entries, "offset").value_or("0")).value_or(0);
-  Buffer bytes(size);
-  bytes.resize(about_file(path, [&] { return open_model_file(path).read_at(offset, bytes.writable()); }));
-  return std::string(as_text(bytes.bytes()));
+  return about_file(path, [&] { return read_part(open_model_file(path), offset, size); });
 }
 
 Graph::Tensor read_tensor(const Proto& proto, const std::string& folder) {
   Graph::Tensor read;
-  uint64_t count = 1;
-  for (const int64_t size : proto.integers(tensor::dims)) {
-    read.shape.push_back(static_cast<uint64_t>(size));
-    count = std::min(count * std::min(read.shape.back(), limits::bands + 1), limits::bands + 1);
-  }
-  static const std::map<uint64_t, std::optional<SampleType>> types{{data_type::float32, SampleType::float32},
-                                                                   {data_type::float16, SampleType::float16},
-                                                                   {data_type::float64, SampleType::float64},
-                                                                   {data_type::int64, std::nullopt}};
+  for (const int64_t size : proto.integers(tensor::dims)) read.shape.push_back(static_cast<uint64_t>(size));
+  const uint64_t count = capped_count(read.shape);
+  static const std::map<uint64_t, ElementType> types{{data_type::float32, SampleType::float32},
+                                                     {data_type::float16, SampleType::float16},
+                                                     {data_type::float64, SampleType::float64},
+                                                     {data_type::int64, std::nullopt}};
   const auto type = types.find(proto.integer(tensor::data_type).value_or(0));
   if (count > limits::bands || type == types.end()) return read;
-  const size_t size = type->second ? bytes_of(*type->second) : sizeof(int64_t);
   const std::string bytes = std::string(proto.text(tensor::raw_data)) + proto.fixed(tensor::float_data) +
-                            proto.fixed(tensor::double_data) + external_bytes(proto, folder, count * size);
+                            proto.fixed(tensor::double_data) +
+                            external_bytes(proto, folder, count * element_bytes(type->second));
   read.values = numbers_of(bytes, type->second, count);
   for (const int64_t value : proto.integers(tensor::int64_data)) read.values.push_back(static_cast<double>(value));
   return read;

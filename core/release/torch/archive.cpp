@@ -48,9 +48,7 @@ SharedBytes TorchArchive::open(const std::string& name) try {
 std::string TorchArchive::text(const std::string& name) {
   const SharedBytes member = open(name);
   if (member->bytes().empty()) spend(member->size());
-  std::string text(member->size(), '\0');
-  text.resize(member->read_at(0, {reinterpret_cast<uint8_t*>(text.data()), text.size()}));
-  return text;
+  return read_part(*member, 0, member->size());
 }
 
 }  // namespace pixstat::inline release

@@ -196,9 +196,9 @@ LazyTensor Checkpoint::numpy_tensor(Id id) const {
   const std::optional<StoredType> stored = array.header.stored_type();
   const std::string_view type = !stored || stored->big_endian ? "" : stored->is_wide ? "int64" : name_of(stored->type);
   return lazy_tensor({std::string(type), array.header.shape}, [this, place = array.samples] {
-    Buffer bytes(std::min(place.size, 2 * limits::bands * sizeof(double)));
-    bytes.resize(pickle_->read_at(place.offset, bytes.writable()));
-    return std::make_shared<MemorySource>(place.is_latin1 ? latin1_bytes(bytes.bytes()) : std::move(bytes));
+    const std::string bytes =
+        read_part(*pickle_, place.offset, std::min(place.size, 2 * limits::bands * sizeof(double)));
+    return std::make_shared<MemorySource>(place.is_latin1 ? latin1_bytes(as_bytes(bytes)) : Buffer(as_bytes(bytes)));
   });
 }
 

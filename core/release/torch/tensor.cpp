@@ -11,10 +11,10 @@ namespace {
 
 Numbers read_elements(const TensorLayout& layout, uint64_t count, const std::function<SharedBytes()>& open) {
   const bool is_brain_float = layout.type == "bfloat16";
-  const std::optional<SampleType> type = parse_sample_type(is_brain_float ? "uint16" : layout.type);
+  const ElementType type = parse_sample_type(is_brain_float ? "uint16" : layout.type);
   if (count > limits::bands || (!type && layout.type != "int64")) return {};
   const SharedBytes storage = open();
-  const size_t size = type ? bytes_of(*type) : sizeof(int64_t);
+  const size_t size = element_bytes(type);
   Buffer bytes(count * size);
   for (uint64_t index = 0; index < count; ++index) {
     Uint128 at = layout.offset;
@@ -33,12 +33,6 @@ Numbers read_elements(const TensorLayout& layout, uint64_t count, const std::fun
 }
 
 }  // namespace
-
-uint64_t LazyTensor::count() const {
-  uint64_t count = 1;
-  for (const uint64_t size : shape) count = std::min(count * std::min(size, limits::bands + 1), limits::bands + 1);
-  return count;
-}
 
 LazyTensor lazy_tensor(TensorLayout layout, std::function<SharedBytes()> open) {
   LazyTensor tensor{.shape = layout.shape, .type = layout.type};

@@ -15,8 +15,7 @@ struct LazyTensor {
   /// Of its elements, as in TensorLayout. Empty for a list.
   std::string type;
 
-  /// It stops just above the most channels that there may be.
-  uint64_t count() const;
+  uint64_t count() const { return capped_count(shape); }
 };
 
 /// How a tensor lies in its storage.

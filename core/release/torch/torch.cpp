@@ -96,12 +96,11 @@ bool is_torch_file(std::string_view path, Bytes head) {
 }
 
 Builtin builtin_of_torch(const SharedBytes& file, const std::string& where) try {
-  Buffer head(512);
-  head.resize(file->read_at(0, head.writable()));
-  if (begins_as_zip(head.bytes())) return builtin_of_archive(file, where);
-  if (has_at(head.bytes(), 257, "ustar"))
+  const std::string head = read_part(*file, 0, 512);
+  if (begins_as_zip(as_bytes(head))) return builtin_of_archive(file, where);
+  if (has_at(as_bytes(head), 257, "ustar"))
     return {.doubts = {{Mistake::unknown, where + " is a tar, as PyTorch 0.1 wrote it, which pixstat does not read"}}};
-  if (!begins_as_pickle(head.bytes()))
+  if (!begins_as_pickle(as_bytes(head)))
     throw BadFile("is damaged or not a PyTorch file: it is neither a zip nor a pickle");
   NamedTensors tensors(true);
   const Checkpoint checkpoint(file);
