@@ -68,10 +68,6 @@ void AtomicFileWriter::write(Bytes bytes) const try { file_.write(bytes); } catc
   throw cannot_write(path_, error.code());
 }
 
-void AtomicFileWriter::copy(const File& source, uint64_t offset) const {
-  source.read_pieces(offset, [&](Bytes piece) { write(piece); });
-}
-
 void AtomicFileWriter::rewrite_start(Bytes bytes) const {
   if (::lseek(file_.descriptor(), 0, SEEK_SET) != 0) throw cannot_write(path_);
   write(bytes);

@@ -18,8 +18,6 @@ class AtomicFileWriter {
   ~AtomicFileWriter();
 
   void write(Bytes bytes) const;
-  /// Appends `source` from `offset` to its end.
-  void copy(const File& source, uint64_t offset) const;
   /// Replaces what was written first. Nothing may be written after it.
   void rewrite_start(Bytes bytes) const;
   /// Brings it to the disk, which is where a lack of space shows at the latest.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/base/path.hpp"
+#include "core/base/smallest_values.hpp"
 #include "core/checks/splits.hpp"
 #include "core/document/kind_group.hpp"
 #include "core/document/originals.hpp"
@@ -80,15 +81,13 @@ void add_sizes(const Images& images, Audit& audit) {
 /// `sign` is 1 for those with the lowest values, and -1 for the highest.
 template <class Measure>
 std::vector<Audit::Named> extremes(const Images& images, double sign, Measure measure) {
-  std::multiset<std::pair<double, std::string_view>> best;
+  SmallestValues<std::pair<double, std::string_view>, max_named> best;
   for (const Image& image : images) {
     const double value = sign * measure(image);
-    if (!std::isfinite(value) || (best.size() == max_named && value > best.rbegin()->first)) continue;
-    best.emplace(value, image.record->path);
-    if (best.size() > max_named) best.erase(std::prev(best.end()));
+    if (std::isfinite(value)) best.offer({value, image.record->path});
   }
   std::vector<Audit::Named> named;
-  for (const auto& [value, path] : best) named.push_back({std::string(path), sign * value});
+  for (const auto& [value, path] : best.values()) named.push_back({std::string(path), sign * value});
   return named;
 }
 

@@ -76,6 +76,12 @@ Candidate choose(const TotalsByKind& kinds) {
   return best;
 }
 
+uint64_t sum_over_members(const KindGroup& group, const TotalsByKind& kinds, uint64_t KindTotals::*count) {
+  uint64_t sum = 0;
+  for (const auto& [kind, totals] : kinds) sum += group.has(kind) ? totals.*count : 0;
+  return sum;
+}
+
 Channel round_channel(std::string name, const ChannelStats& stats, Real divisor) {
   Channel channel{std::move(name), stats.moments.count};
   const auto scaled = [&](Real value) { return static_cast<double>(value / divisor); };
@@ -132,25 +138,16 @@ std::vector<Channel> KindGroup::channels(const TotalsByKind& kinds) const {
 }
 
 uint64_t KindGroup::images(const TotalsByKind& kinds) const {
-  uint64_t images = 0;
-  for (const auto& [kind, totals] : kinds) images += has(kind) ? totals.images : 0;
-  return images;
+  return sum_over_members(*this, kinds, &KindTotals::images);
 }
 
 uint64_t KindGroup::frames(const TotalsByKind& kinds) const {
-  uint64_t frames = 0;
-  for (const auto& [kind, totals] : kinds) frames += has(kind) ? totals.frames : 0;
-  return frames;
+  return sum_over_members(*this, kinds, &KindTotals::frames);
 }
 
 double KindGroup::filled_share(const TotalsByKind& kinds) const {
-  uint64_t filled = 0;
-  uint64_t samples = 0;
-  for (const auto& [kind, totals] : kinds) {
-    if (!has(kind)) continue;
-    filled += totals.filled_samples;
-    samples += totals.chunked_samples;
-  }
+  const uint64_t filled = sum_over_members(*this, kinds, &KindTotals::filled_samples);
+  const uint64_t samples = sum_over_members(*this, kinds, &KindTotals::chunked_samples);
   return filled == 0 ? 0 : static_cast<double>(filled) / static_cast<double>(samples);
 }
 

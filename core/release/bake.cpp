@@ -40,7 +40,8 @@ void copy_external_data(const std::set<std::string>& names, const std::string& m
       throw Error(Failure::data, fmt::format("{} is the model's external data file", printable(output)));
     if (!fs::exists(to)) {
       if (!folder_of(name).empty()) fs::create_directories(fs::path(to).parent_path());
-      about_file(from, [&] { files.emplace_back(to).copy(open_model_file(from), 0); });
+      const AtomicFileWriter& copy = files.emplace_back(to);
+      about_file(from, [&] { open_model_file(from).read_pieces(0, [&](Bytes piece) { copy.write(piece); }); });
     } else if (!fs::equivalent(from, to) && sha256_of(from) != sha256_of(to)) {
       throw Error(
           Failure::data,

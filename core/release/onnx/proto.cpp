@@ -22,7 +22,7 @@ Proto::Proto(std::string_view bytes) try {
 
 std::vector<std::string_view> Proto::all(uint32_t number) const {
   std::vector<std::string_view> found;
-  for (const Field& field : fields_) {
+  for (const WireField& field : fields_) {
     if (field.number == number && field.contents) found.push_back(*field.contents);
   }
   return found;
@@ -35,7 +35,7 @@ std::string_view Proto::text(uint32_t number) const {
 
 std::optional<uint64_t> Proto::integer(uint32_t number) const {
   std::optional<uint64_t> last;
-  for (const Field& field : fields_) {
+  for (const WireField& field : fields_) {
     if (field.number == number && field.integer) last = field.integer;
   }
   return last;
@@ -43,7 +43,7 @@ std::optional<uint64_t> Proto::integer(uint32_t number) const {
 
 std::vector<int64_t> Proto::integers(uint32_t number) const try {
   std::vector<int64_t> found;
-  for (const Field& field : fields_) {
+  for (const WireField& field : fields_) {
     if (field.number != number) continue;
     if (field.integer) found.push_back(static_cast<int64_t>(*field.integer));
     for (std::string_view packed = field.contents.value_or(""); !packed.empty();)
@@ -56,7 +56,7 @@ std::vector<int64_t> Proto::integers(uint32_t number) const try {
 
 std::string Proto::fixed(uint32_t number) const {
   std::string bytes;
-  for (const Field& field : fields_) {
+  for (const WireField& field : fields_) {
     if (field.number == number) bytes += field.contents.value_or(field.fixed);
   }
   return bytes;
@@ -65,7 +65,7 @@ std::string Proto::fixed(uint32_t number) const {
 std::string Proto::edited(uint32_t number,
                           const std::function<std::optional<std::string>(std::string_view)>& change) const {
   std::string message;
-  for (const Field& field : fields_) {
+  for (const WireField& field : fields_) {
     if (field.number != number || !field.contents) {
       message += field.whole;
     } else if (const auto contents = change(*field.contents)) {

@@ -15,12 +15,9 @@ namespace pixstat::inline release {
 /// version of the schema wrote it, and spares each start of pixstat the loading of libprotobuf.
 class Proto {
  public:
-  using Field = WireField;
-
   /// Throws BadFile.
   explicit Proto(std::string_view bytes);
 
-  const std::vector<Field>& fields() const { return fields_; }
   std::vector<std::string_view> all(uint32_t number) const;
   /// The last field with this number, as the format specifies; empty if there is none.
   std::string_view text(uint32_t number) const;
@@ -35,7 +32,7 @@ class Proto {
   std::string edited(uint32_t number, const std::function<std::optional<std::string>(std::string_view)>& change) const;
 
  private:
-  std::vector<Field> fields_;
+  std::vector<WireField> fields_;
 };
 
 /// An encoded field. A message is its fields one after another.
