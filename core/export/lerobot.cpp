@@ -1,11 +1,10 @@
-#include "core/export/lerobot.hpp"
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.hpp"
 #include "core/document/results.hpp"
 #include "core/export/bad_file.hpp"
+#include "core/export/writers.hpp"
 
 namespace pixstat::inline exporting {
 namespace {

@@ -1,5 +1,3 @@
-#include "core/export/nnunet.hpp"
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -10,6 +8,7 @@
 #include "core/document/state.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/export/values.hpp"
+#include "core/export/writers.hpp"
 #include "core/options/scan_command.hpp"
 
 namespace pixstat::inline exporting {

@@ -14,8 +14,6 @@
 #include "core/export/bad_file.hpp"
 #include "core/export/decoders.hpp"
 #include "core/export/geometry.hpp"
-#include "core/export/lerobot.hpp"
-#include "core/export/nnunet.hpp"
 #include "core/export/normalization.hpp"
 #include "core/export/values.hpp"
 #include "core/export/writers.hpp"
