@@ -15,7 +15,7 @@
 namespace pixstat::inline base {
 namespace {
 
-/// It is never touched, so it takes only address space.
+/// The reserve is never touched, so it takes only address space.
 constexpr size_t unwinding_bytes = size_t{16} << 20;
 /// Smaller results never read the limits.
 constexpr uint64_t unchecked_bytes = uint64_t{32} << 20;

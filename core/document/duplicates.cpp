@@ -31,7 +31,7 @@ class DisjointSets {
  public:
   explicit DisjointSets(size_t count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0); }
 
-  /// Its smallest member.
+  /// The smallest member of the same set.
   uint32_t root_of(uint32_t member) {
     while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
     return member;

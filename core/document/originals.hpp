@@ -13,7 +13,7 @@ class Originals {
  public:
   struct Match {
     const ImageRecord* original;
-    /// It has the same bytes or pixels.
+    /// The copy has the same bytes or pixels.
     bool is_exact;
   };
 

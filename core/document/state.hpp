@@ -23,7 +23,7 @@ struct PartSet {
   uint64_t shard_count = 1;
   /// Each one's fingerprint, by its index.
   std::map<uint64_t, Fingerprint> shards;
-  /// Its source was an upload, and not a file or folder that is called "upload".
+  /// The source was an upload, and not a file or folder that is called "upload".
   bool is_upload = false;
   uint64_t sharing = sharing_rule;
 };

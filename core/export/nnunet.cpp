@@ -20,7 +20,7 @@ std::string scan_command_for(const std::vector<std::string>& sources, const Opti
   return ScanCommand(sources, options).text() + " -o stats.json";
 }
 
-/// Its scale is 1, because nnU-Net's readers divide by nothing.
+/// The result's scale is 1, because nnU-Net's readers divide by nothing.
 Document unscaled_document(const Normalization& normalization) {
   if (!normalization.document) {
     throw Error(Failure::data,

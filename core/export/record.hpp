@@ -16,7 +16,7 @@ Normalization read_input(std::string_view text, std::string_view what, std::stri
 Document document_or_record(std::string_view text, std::string_view what, std::string_view input = "");
 Document document_of(const Normalization& numbers);
 
-/// It holds no path and no file's name. There must be an input, and the first has the weights' hash.
+/// A record holds no path and no file's name. There must be an input, and the first has the weights' hash.
 Json record_of(std::span<const Normalization> inputs);
 Json record_of(const Normalization& normalization);
 

@@ -13,7 +13,7 @@ struct JudgedImage {
   /// As in DroppedImage.
   const ImageRecord* copy_of = nullptr;
   std::string detail;
-  /// It is of the split that was asked for.
+  /// The image is of the split that was asked for.
   bool is_listed = true;
 };
 

@@ -12,7 +12,7 @@ struct ModelInput {
   bool changes_values = false;
   bool is_baked = false;
   Takes takes = Takes::unknown;
-  /// Its graph has further inputs that take images.
+  /// The graph has further inputs that take images.
   bool has_others = false;
 };
 
@@ -21,7 +21,7 @@ struct Builtin {
   std::vector<Statement> statements;
   /// What may be wrong with it, whatever the dataset.
   Findings doubts;
-  /// Its graph does arithmetic on the pixels before its first learned layer.
+  /// The model's graph does arithmetic on the pixels before its first learned layer.
   bool changes_values = false;
   /// Each input was followed up to a learned layer, so nothing else happens to the pixels.
   bool is_followed = false;

@@ -4,7 +4,7 @@
 
 namespace pixstat::inline release {
 
-/// What to give a model. It holds no path.
+/// What to give a model. The sentence holds no path.
 struct FeedAdvice {
   std::string sentence;
   bool normalizes_itself = false;

@@ -15,7 +15,7 @@ struct Graph {
     /// Transpose's order or Unsqueeze's axes, where they are not an input.
     Numbers axes;
     double epsilon = 1e-5;
-    /// It lies in a branch or a loop.
+    /// The node lies in a branch or a loop.
     bool may_not_run = false;
   };
   struct Input {

@@ -9,7 +9,7 @@ namespace pixstat::inline release {
 
 struct LiteralList {
   Numbers numbers;
-  /// It is one number, without brackets.
+  /// The text is one number, without brackets.
   bool is_bare = false;
 };
 

@@ -11,9 +11,9 @@ struct NumberName {
   Part part = Part::mean;
   /// The rest of the name, which a mean and its std have in common.
   std::string pair;
-  /// It has a word such as `pixel` or `img`.
+  /// The name has a word such as `pixel` or `img`.
   bool is_of_images = false;
-  /// Its last part has a word that says nothing to us, such as a dataset's name.
+  /// The name's last part has a word that says nothing to us, such as a dataset's name.
   bool has_other_words = false;
   /// Detectron2, SAM and MMEngine use such names for numbers of 0 to 255.
   bool may_be_stored = false;

@@ -15,7 +15,7 @@ class ZipDirectory {
     uint32_t size;
     uint32_t crc;
     bool is_deflated;
-    /// It is stored or deflated, neither empty nor encrypted, and smaller than 4 GiB.
+    /// The member is stored or deflated, neither empty nor encrypted, and smaller than 4 GiB.
     bool is_plain;
   };
 

@@ -25,7 +25,8 @@ std::unique_ptr<HelperProcess> take_idle_helper(const HelperProgram& program) {
   if (found == idle_helpers.end()) return nullptr;
   auto helper = std::move(found->helper);
   idle_helpers.erase(found);
-  if (helper->is_readable({})) return nullptr;  // It died while idle, which is not one of a file's two tries.
+  // A helper that died while idle does not use up one of a file's two tries.
+  if (helper->is_readable({})) return nullptr;
   helper->program = program;
   return helper;
 }

@@ -39,7 +39,7 @@ std::vector<std::filesystem::path> helper_folders() {
   return folders;
 }
 
-/// It counts the kills in every cgroup too.
+/// The kernel's counter includes the kills in every cgroup too.
 uint64_t oom_kills() {
   std::ifstream counters("/proc/vmstat");
   uint64_t count = 0;
@@ -49,7 +49,7 @@ uint64_t oom_kills() {
   return 0;
 }
 
-/// It cannot shrink, so a helper cannot make a read of it fault.
+/// The file cannot shrink, so a helper cannot make a read of it fault.
 File memory_file() {
   File file(::memfd_create("pixstat-helper", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   ::fcntl(file.descriptor(), F_ADD_SEALS, F_SEAL_SHRINK);

@@ -27,7 +27,7 @@ class Profile {
   /// The variable, or else the profile's setting.
   std::string setting(const char* variable_name, const std::string& key) const;
   std::string nested(const std::string& parent, const std::string& key) const;
-  /// Its credential_process, which may go on over several lines.
+  /// The profile's credential_process, which may go on over several lines.
   std::string command() const;
 
   /// What each of the two files says of it.

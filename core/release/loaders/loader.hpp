@@ -14,8 +14,8 @@ struct Config {
   std::string path;
   /// The file's text, or what a missing file starts from.
   std::string text;
-  /// Its mean and std are empty where it has none and the loader's defaults are unknown. Without a scale, the loader
-  /// divides bytes by 255.
+  /// The mean and std are empty where the file has none and the loader's defaults are unknown. Without a scale, the
+  /// loader divides bytes by 255.
   Statement statement;
   /// Returns the text with these numbers, which are in RGB order and for values divided by `divisor`.
   std::function<std::string(const std::string& text, const Numbers& mean, const Numbers& std, double divisor)> write;

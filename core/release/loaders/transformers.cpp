@@ -58,7 +58,7 @@ class Processor {
         section_of(settings_, "auto_map").contains(automatic) || section_of(model, "auto_map").contains(automatic);
   }
 
-  /// It takes two sizes of each image, with numbers for each.
+  /// Such a processor takes two sizes of each image, with numbers for each.
   bool has_second_numbers() const { return is("DeepseekVLHybrid"); }
 
   void describe(Config& config, const Json& file, JsonPlace place) const {

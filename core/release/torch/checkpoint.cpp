@@ -53,9 +53,9 @@ struct Checkpoint::Visit {
   Id id;
   /// Empty, or with a last dot.
   std::string prefix;
-  /// Its entries are a module's own.
+  /// The value's entries are a module's own.
   bool is_in_module = false;
-  /// It lies in an object that is no module, such as a transform or a namespace of arguments.
+  /// The value lies in an object that is no module, such as a transform or a namespace of arguments.
   bool is_aside = false;
   size_t depth = 0;
 };
@@ -191,7 +191,7 @@ LazyTensor Checkpoint::rebuilt_tensor(const std::vector<Id>& arguments) const {
 
 LazyTensor Checkpoint::numpy_tensor(Id id) const {
   const std::vector<Id>& parts = values_[id].items;
-  if (parts.size() < 3 || values_[parts[2]].type != Type::bytes) return {{0}};  // It holds objects.
+  if (parts.size() < 3 || values_[parts[2]].type != Type::bytes) return {{0}};  // An array of objects.
   const PickledArray array = values_.array_at(id, "");
   const std::optional<StoredType> stored = array.header.stored_type();
   const std::string_view type = !stored || stored->big_endian ? "" : stored->is_wide ? "int64" : name_of(stored->type);

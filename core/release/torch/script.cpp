@@ -125,7 +125,7 @@ class ScriptReader {
     while (!tokens.peek().empty() && !tokens.accept(closing) && !is_done()) {
       if (tokens.accept(",") || tokens.accept(":")) continue;
       if (tokens.accept("=")) {
-        if (!values.empty()) values.pop_back();  // It was a keyword.
+        if (!values.empty()) values.pop_back();  // The last value was a keyword.
       } else {
         values.push_back(evaluate(tokens, variables));
       }

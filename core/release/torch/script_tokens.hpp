@@ -28,7 +28,7 @@ class ScriptTokens {
 struct ScriptFunction {
   /// Each with its type, as in "x: Tensor".
   std::vector<std::string_view> parameters;
-  /// Its lines, without the indentation that they share.
+  /// The function's lines, without the indentation that they share.
   std::vector<std::string_view> body;
 };
 
