@@ -10,9 +10,9 @@
 
 #include "core/base/text.hpp"
 #include "core/document/json_fields.hpp"
+#include "core/manifest/writing.hpp"
 #include "core/options/table.hpp"
 #include "core/scan/accumulator.hpp"
-#include "core/manifest/writing.hpp"
 
 namespace pixstat {
 namespace {
@@ -94,7 +94,9 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
       .def("images", &Accumulator::images, without_gil)
       .def(
           "result", [](const Accumulator& self) { return write_document(self.result()); }, without_gil)
-      .def("save_manifest", [](const Accumulator& self, const std::string& path) { save_manifest(self.manifest(), path); }, without_gil)
+      .def(
+          "save_manifest",
+          [](const Accumulator& self, const std::string& path) { save_manifest(self.manifest(), path); }, without_gil)
       .def("save", &Accumulator::save, without_gil)
       .def("restore", &Accumulator::restore, without_gil);
 }

@@ -8,12 +8,14 @@
 
 namespace pixstat::inline accumulate {
 
-SliceBuffers::SliceBuffers(const ImageInfo& info, Orientation orientation, const Recolor& recolor, std::shared_ptr<Mask> mask,
-                           const CountOptions& options, MemoryClaim& memory)
+SliceBuffers::SliceBuffers(const ImageInfo& info, Orientation orientation, const Recolor& recolor,
+                           std::shared_ptr<Mask> mask, const CountOptions& options, MemoryClaim& memory)
     : info_(info), orientation_(orientation), mask_(std::move(mask)), options_(options), memory_(memory) {
   if (mask_ && mask_->size() != std::max<size_t>(info.depth, 1)) {
-    const std::string own = info.depth == 0 ? "is a clip, whose frames share a mask of one slice" : "has " + count_of(info.depth, "slice");
-    throw BadImage(ProblemKind::mismatch, fmt::format("it {}, and its mask {}{}", own, info.depth == 0 ? "has " : "", mask_->size()));
+    const std::string own =
+        info.depth == 0 ? "is a clip, whose frames share a mask of one slice" : "has " + count_of(info.depth, "slice");
+    throw BadImage(ProblemKind::mismatch,
+                   fmt::format("it {}, and its mask {}{}", own, info.depth == 0 ? "has " : "", mask_->size()));
   }
   window_ = slice_at(0, recolor).buffer->window();
 }
@@ -38,8 +40,7 @@ SliceBuffers::Slice& SliceBuffers::slice_at(size_t z, const Recolor& recolor) {
       throw too_many_bytes("decoding an image", limits::decoder_bytes);
     if (open_slices_ == 1) memory_.add(bytes);  // It may wait, which must not happen while other threads need the lock.
   };
-  ImageBuffer buffer(info_, orientation_, recolor, take_mask(z),
-                     options_, reserve);
+  ImageBuffer buffer(info_, orientation_, recolor, take_mask(z), options_, reserve);
   slices_[z].buffer.emplace(std::move(buffer));
   return slices_[z];
 }

@@ -286,8 +286,7 @@ void ArchiveMembers::resolve_link(const std::string& name) {
   if (is_store_part(name) || !owner_of_sidecar(name).empty()) {  // Whoever needs it must not take it for absent.
     shelf_.put(name, failing_file(missing));
   } else if (is_wanted) {
-    ready_.push_back(
-        {id, may_hold_pixels(name) ? Unread(Failed{missing.kind(), missing.what()}) : skipped_file(name)});
+    ready_.push_back({id, may_hold_pixels(name) ? Unread(Failed{missing.kind(), missing.what()}) : skipped_file(name)});
   }
 }
 

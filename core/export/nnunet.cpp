@@ -1,5 +1,3 @@
-#include "core/export/nnunet.hpp"
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -10,6 +8,7 @@
 #include "core/document/state.hpp"
 #include "core/export/bad_file.hpp"
 #include "core/export/values.hpp"
+#include "core/export/writers.hpp"
 #include "core/options/scan_command.hpp"
 
 namespace pixstat::inline exporting {
@@ -21,7 +20,7 @@ std::string scan_command_for(const std::vector<std::string>& sources, const Opti
   return ScanCommand(sources, options).text() + " -o stats.json";
 }
 
-/// Its scale is 1, because nnU-Net's readers divide by nothing.
+/// The result's scale is 1, because nnU-Net's readers divide by nothing.
 Document unscaled_document(const Normalization& normalization) {
   if (!normalization.document) {
     throw Error(Failure::data,

@@ -7,8 +7,8 @@
 #include "core/base/error.hpp"
 #include "core/base/handle.hpp"
 #include "core/base/text.hpp"
-#include "helpers/serve/serve.hpp"
 #include "core/formats/images/iso_boxes.hpp"
+#include "helpers/serve/serve.hpp"
 
 namespace pixstat {
 namespace {

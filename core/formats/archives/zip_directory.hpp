@@ -15,7 +15,7 @@ class ZipDirectory {
     uint32_t size;
     uint32_t crc;
     bool is_deflated;
-    /// It is stored or deflated, neither empty nor encrypted, and smaller than 4 GiB.
+    /// The member is stored or deflated, neither empty nor encrypted, and smaller than 4 GiB.
     bool is_plain;
   };
 
@@ -30,6 +30,20 @@ class ZipDirectory {
  private:
   std::vector<Member> members_;
 };
+
+/// What the records at a zip's end say.
+struct ZipEnd {
+  /// Where in the tail the records begin.
+  size_t at;
+  uint64_t entries;
+  uint64_t directory_begin;
+  uint64_t directory_end;
+  /// Nothing but their comment follows the records.
+  bool ends_file;
+};
+
+/// `tail` is a zip's last bytes.
+std::optional<ZipEnd> find_zip_end(Bytes tail);
 
 using OnZipMember = std::function<void(const ZipDirectory::Member& member, std::string_view name, bool is_utf8)>;
 /// Goes through the central directory. False, perhaps after some members, for a zip that is at all unusual.

@@ -4,8 +4,8 @@
 
 namespace pixstat::inline formats {
 
-/// Gives the units of the array that fills the rest of the stream, or says why it is unread. They are named by their index along
-/// N; without that axis, the one unit has no name.
+/// Gives the units of the array that fills the rest of the stream, or says why it is unread. They are named by their
+/// index along N; without that axis, the one unit has no name.
 std::unique_ptr<Reader> open_array_stack(Stream& stream, AxesOrUnread reading, StoredType stored,
                                          bool fortran_order = false);
 

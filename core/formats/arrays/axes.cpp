@@ -260,7 +260,7 @@ AxesOrUnread decide_axes(const ArrayFacts& facts, const ReadOptions& options) {
   if (rank == 0 || product_of(shape) == 0) return Skipped{"empty array"};
   if (rank > max_rank) {
     return Failed{ProblemKind::unsupported,
-                    fmt::format("its shape {} has more than six axes; reshape it to N x H x W x C", shape_text(shape))};
+                  fmt::format("its shape {} has more than six axes; reshape it to N x H x W x C", shape_text(shape))};
   }
   if (rank <= 2 && !options.shape.empty()) return axes_of_flat(facts, options);
   if (rank == 1) {

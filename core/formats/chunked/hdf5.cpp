@@ -145,8 +145,8 @@ std::unique_ptr<Reader> open_hdf5_file(const SharedBytes& file, std::string_view
       open_chunked_arrays({datasets.size(), std::move(datasets)}, path, options, description.size > file->size());
   if (description.external_links.empty()) return reader;
   const Failed links{ProblemKind::unsupported,
-                       fmt::format("pixstat does not follow its external links to other files ({}); scan those instead",
-                                   printable(list_of(description.external_links, 3)))};
+                     fmt::format("pixstat does not follow its external links to other files ({}); scan those instead",
+                                 printable(list_of(description.external_links, 3)))};
   return std::make_unique<WithFirstEntry>(Entry{description.external_links[0], links}, std::move(reader));
 } catch (const BadImage& error) {
   if (error.kind() == ProblemKind::unsupported) return only({"", Failed{error.kind(), printable(error.what())}});
@@ -166,10 +166,6 @@ bool is_hdf5(Bytes head, std::string_view /*name*/) {
 
 }  // namespace
 
-std::string hdf5_id() {
-  return helper_id(hdf5_helper, {});
-}
-
 std::unique_ptr<Reader> open_after_user_block(Stream& stream, std::string_view path, const ReadOptions& options) {
   const SharedBytes file = random_access(stream);
   Buffer found(hdf5_signature.size());
@@ -188,7 +184,11 @@ std::vector<double> read_hdf5_numbers(const ByteSource& file, const std::string&
   throw BadImage(ProblemKind::unreadable, "the helper process pixstat-hdf5 sent invalid numbers");
 }
 
-extern const Format hdf5_format{
-    .name = "HDF5 file", .extensions = ".h5 .hdf5 .he5", .matches = is_hdf5, .open = open_hdf5, .is_array = true};
+extern const Format hdf5_format{.name = "HDF5 file",
+                                .extensions = ".h5 .hdf5 .he5",
+                                .matches = is_hdf5,
+                                .open = open_hdf5,
+                                .is_array = true,
+                                .reader_id = [] { return helper_id(hdf5_helper, {}); }};
 
 }  // namespace pixstat::inline formats

@@ -22,7 +22,7 @@ class HelperExchange {
   HelperExchange(HelperProcess& helper, const ByteSource& source, PixelSink& sink, Bytes* answer, uint64_t& delivered)
       : helper_(helper), source_(source), sink_(sink), answer_(answer), delivered_(delivered) {}
 
-  /// Returns the helper's own verdict on a file, if it has one, after which the helper can be used again.
+  /// Returns the helper's own complaint about a file, if it has one, after which the helper can be used again.
   std::exception_ptr run(const std::string& request) {
     const Bytes whole = source_.bytes();
     std::copy(whole.begin(), whole.end(), helper_.input.first(whole.size()).begin());
@@ -159,15 +159,15 @@ class NoPixels final : public PixelSink {
 template <class Use>
 void with_second_try(std::unique_ptr<HelperProcess>& helper, const HelperProgram& program, PixelSink& sink, Use use) {
   // An exception leaves the helper in the middle of a request, so it is then killed instead of given back.
-  auto busy = helper ? std::move(helper) : HelperPool::shared().take(program);
+  auto busy = helper ? std::move(helper) : take_idle_helper(program);
   for (bool is_second_try = false;; is_second_try = true) {
     try {
       if (!busy) busy = std::make_unique<HelperProcess>(program);
       if (!busy->has_started()) busy->await_hello(sink);
-      const std::exception_ptr unread = use(*busy, is_second_try);
-      if (!unread) break;
-      HelperPool::shared().give_back(std::move(busy));
-      std::rethrow_exception(unread);
+      const std::exception_ptr complaint = use(*busy, is_second_try);
+      if (!complaint) break;
+      give_back_helper(std::move(busy));
+      std::rethrow_exception(complaint);
     } catch (const HelperStopped& stopped) {
       if (is_second_try && busy->has_started()) throw BadImage(ProblemKind::unreadable, stopped.what());
       if (is_second_try)
@@ -197,7 +197,7 @@ void decode_in_helper(const HelperProgram& program, const std::string& request, 
   with_second_try(helper, program, sink, [&](HelperProcess& busy, bool /*is_second_try*/) {
     return HelperExchange(busy, source, sink, nullptr, delivered).run(request);
   });
-  HelperPool::shared().give_back(std::move(helper));
+  give_back_helper(std::move(helper));
 }
 
 std::string ask_helper(const HelperProgram& program, const std::string& request, const ByteSource& source) {
@@ -208,7 +208,7 @@ HelperSession::HelperSession(const HelperProgram& program, const ByteSource& sou
     : program_(program), source_(source) {}
 
 HelperSession::~HelperSession() {
-  if (helper_) HelperPool::shared().give_back(std::move(helper_));
+  if (helper_) give_back_helper(std::move(helper_));
 }
 
 Bytes HelperSession::ask(const std::string& request) {

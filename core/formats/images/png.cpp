@@ -127,7 +127,8 @@ const uint8_t* widen(const PngChunks& png, const InterlacePass& pass, Bytes rows
   return widened.data();
 }
 
-void decode_pass(const PngChunks& png, const InterlacePass& pass, FilteredRows& rows, Scratch& scratch, PixelSink& sink) {
+void decode_pass(const PngChunks& png, const InterlacePass& pass, FilteredRows& rows, Scratch& scratch,
+                 PixelSink& sink) {
   const size_t row_bytes = pass.row_bytes;
   const size_t pixel_bytes = png.info.pixel_bytes();
   const size_t block_rows = std::clamp<size_t>(block_bytes / row_bytes, 1, pass.height);

@@ -20,14 +20,16 @@ bool is_arrow(Bytes head, std::string_view /*name*/) {
 
 std::unique_ptr<Reader> open_arrow(Stream& stream, std::string_view /*path*/, const ReadOptions& options) {
   if (has_at(stream.peek(4), 0, "FEA1"))
-    return only(
-        {"", Failed{ProblemKind::unsupported, "version 1 of Feather is not supported; save it as version 2"}});
+    return only({"", Failed{ProblemKind::unsupported, "version 1 of Feather is not supported; save it as version 2"}});
   return open_table(random_access(stream), options);
 }
 
 }  // namespace
 
-extern const Format arrow_format{
-    .name = "Arrow file", .extensions = arrow_extensions, .matches = is_arrow, .open = open_arrow};
+extern const Format arrow_format{.name = "Arrow file",
+                                 .extensions = arrow_extensions,
+                                 .matches = is_arrow,
+                                 .open = open_arrow,
+                                 .reader_id = arrow_id};
 
 }  // namespace pixstat::inline formats

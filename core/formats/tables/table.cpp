@@ -133,9 +133,9 @@ std::unique_ptr<Reader> open_table(SharedBytes file, const ReadOptions& options)
     return only(
         {"",
          Failed{ProblemKind::unsupported,
-                  fmt::format(
-                      "Parquet and Arrow need a helper program; {}, or for Parquet the wheel's extra pixstat[parquet]",
-                      install_advice(arrow_helper))}});
+                fmt::format(
+                    "Parquet and Arrow need a helper program; {}, or for Parquet the wheel's extra pixstat[parquet]",
+                    install_advice(arrow_helper))}});
   }
   auto table = std::make_unique<TableFile>(std::move(file));
   auto choice = choose_columns(*table, options);

@@ -111,7 +111,7 @@ Entry no_single_image(const Features& features, const std::vector<std::string>& 
   for (const auto& [key, feature] : features) all.emplace_back(key.substr(0, 80));
   const std::string wanted = options.key.empty() ? "an image" : fmt::format("bytes under '{}'", options.key);
   return {name, Failed{ProblemKind::not_an_image,
-                         fmt::format("the record has no feature with {}; it has {}", wanted, list_of(all, 20))}};
+                       fmt::format("the record has no feature with {}; it has {}", wanted, list_of(all, 20))}};
 }
 
 }  // namespace
