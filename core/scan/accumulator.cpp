@@ -163,8 +163,14 @@ void Accumulator::merge(const Accumulator& other) {
   const std::string differences = describe_differences(shaping(sums_->options), shaping(other.sums_->options));
   if (!differences.empty()) throw Error(Failure::usage, "the accumulators have different options: " + differences);
   std::unique_lock lock(other.sums_->mutex);
-  const DatasetTally copy = other.sums_->tally;
+  DatasetTally copy = other.sums_->tally;
   lock.unlock();
+  const SpooledLog rows = std::exchange(copy.units, {});
+  if (const auto& spool = sums_->pass.tally_options.spool) {
+    if (!other.sums_->options.manifest)
+      throw Error(Failure::usage, "the other accumulator has no rows for the manifest");
+    rows.read([&](std::string_view piece) { copy.units.add(piece, spool); });
+  }
   sums_->add_tally(copy);
 }
 
@@ -190,6 +196,8 @@ Manifest Accumulator::manifest() const {
 }
 
 std::string Accumulator::save() const {
+  if (sums_->options.manifest)
+    throw Error(Failure::usage, "an accumulator with a manifest cannot be saved, since its rows would be lost");
   return write_document(sums_->document(true));
 }
 

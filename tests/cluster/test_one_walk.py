@@ -1,13 +1,15 @@
 """Each command finds the same images, and any file that an option names may lie in S3."""
 
 import json
+import random
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import samples
+import writers as w
 from documents import numbers
 from harness import Site
-from proxy import Proxy
+from proxy import Proxy, Reply, Request
 from store import Store
 
 
@@ -32,3 +34,38 @@ def test_a_local_source_takes_its_exclusions_from_s3(site: Site, store: Store, p
     document = site.scan("data", exclude_from=exclusions)
     assert json.loads(document)["images"]["used"] == 4
     assert numbers(document) == numbers(site.scan("data", exclude=["a/0.png", "b/3.png"]))
+
+
+def test_folders_that_begin_alike_across_the_edge_of_a_page(site: Site, store: Store, proxy: Proxy) -> None:
+    """The store lists cat/ before cat-2/, although its bytes come later."""
+    sizes = {"cat": 1010, "cat-2": 5, "dog": 3}
+    files = {f"{folder}/{number}.png": samples.noise(0) for folder, size in sizes.items() for number in range(size)}
+    assert json.loads(site.scan(store.put("private/alike", files)))["images"]["used"] == len(files)
+
+
+def test_keys_in_no_order(site: Site, store: Store, proxy: Proxy) -> None:
+    """AWS's directory buckets list them so."""
+    files = {f"{folder}/{number}.png": samples.noise(number) for folder in "abcd" for number in range(10)}
+    source = store.put("private/unordered", files)
+
+    def shuffle(request: Request) -> Reply:
+        if not request.is_listing or request.query["prefix"] != "unordered/":
+            return request.forward()
+        page = int(request.query.get("continuation-token", 0))
+        more = f"<IsTruncated>true</IsTruncated><NextContinuationToken>{page + 1}</NextContinuationToken>"
+        entries = "".join(
+            f"<Contents><Key>unordered/{name}</Key><Size>{len(files[name])}</Size></Contents>"
+            for name in random.Random(0).sample(list(files), len(files))[8 * page:8 * page + 8]
+        )
+        return Reply(200, f"<ListBucketResult>{entries}{more * (page < 4)}</ListBucketResult>".encode())
+
+    proxy.rule = shuffle
+    samples.write(site.data, files)
+    assert numbers(site.scan(source)) == numbers(site.scan("data"))
+
+
+def test_a_list_names_a_member_of_an_archive_in_s3(site: Site, store: Store, proxy: Proxy) -> None:
+    archive = store.put("private/members", {"a.tar": w.tar(samples.images(4))}) + "/a.tar"
+    samples.write(site.data, {"l.txt": f"{archive}/a/0.png\n{archive}/b/1.png\n{archive}/none.png\n".encode()})
+    images = json.loads(site.scan("data", list="data/l.txt"))["images"]
+    assert (images["used"], images["failed"]) == (2, 1)

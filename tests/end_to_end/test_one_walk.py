@@ -55,3 +55,57 @@ def test_two_idx_files_are_not_two_classes(pixstat: Pixstat) -> None:
     duplicates = pixstat.scan("d", "--audit")["audit"]["duplicates"]
     assert (duplicates["sets"], duplicates["across_classes"]) == (1, 0)
     assert json.loads(pixstat.command("clean", "d", "-o", "keep.txt", "--json")[0])["warnings"] == []
+
+
+def small_store(name: str) -> tuple[np.ndarray, dict[str, bytes]]:
+    """Its images, and its files with the chunks first."""
+    images = w.noise((4, 20, 20, 3))
+    files = zarr.array(images, store={}, chunks=(1, 20, 20, 3)).store
+    return images, {f"{name}/{key}": bytes(files[key]) for key in sorted(files, reverse=True)}
+
+
+def test_a_hub_cache_whose_links_became_copies(pixstat: Pixstat) -> None:
+    images = [w.png(seed) for seed in range(3)]
+    files = {f"x/blobs/{number:040x}": content for number, content in enumerate(images)}
+    files |= {f"x/snapshots/77c1/{number}.png": content for number, content in enumerate(images)}
+    assert_is_of(pixstat.one(w.zip_file(files), name="a.zip"), *map(pillow, images))
+    assert_is_of(pixstat.scan("-", stdin=w.tar(files)), *map(pillow, images))
+
+
+def test_a_picture_in_a_store_does_not_count_wherever_the_marker_comes(pixstat: Pixstat) -> None:
+    images, store = small_store("s")
+    archive = w.tar({"s/preview.png": w.png()} | store)
+    assert_is_of(pixstat.one(archive, name="a.tar"), *images)
+    assert "cannot be read twice" in pixstat.refusal("-", stdin=archive)
+    assert_is_of(pixstat.scan("-", stdin=w.tar(store)), *images)
+
+
+def test_an_excluded_store_and_excluded_numbers_are_not_kept(pixstat: Pixstat) -> None:
+    _, store = small_store("s")
+    archive = w.tar({"logs/0": bytes(40 << 20), "a.png": w.png()} | store)
+    document = pixstat.scan("-", "--exclude=logs/*", "--exclude=s", stdin=archive, prefix=["env", "TMPDIR=/none"])
+    assert_is_of(document, pillow(w.png()))
+
+
+def test_a_list_names_a_whole_container_in_an_archive(pixstat: Pixstat) -> None:
+    images, store = small_store("s.zarr")
+    files = store | {"x.npy": w.npy(images[::-1] // 2), "y.npy": w.npy(images)}
+    pixstat.write({"a.tar": w.tar(files), "l": b"a.tar/s.zarr\na.tar/x.npy\na.tar/y.npy/2\n"})
+    assert_is_of(pixstat.scan("a.tar", "--list", "l", "--strict"), *images, *(images // 2), images[2])
+
+
+def test_an_archive_gives_the_images_that_its_links_share(pixstat: Pixstat) -> None:
+    images = w.noise((4, 20, 20, 3))
+    archive = w.tar({"a/x.npy": w.npy(images), "b/x.npy": (tarfile.LNKTYPE, "a/x.npy")})
+    assert_is_of(pixstat.one(archive, "--strict", name="a.tar"), *images, *images)
+
+
+def test_labels_of_one_name_in_folders_of_one_name(pixstat: Pixstat) -> None:
+    images = w.noise((30, 16, 16, 3))
+    masks = np.arange(16)[None, :, None] < np.arange(30)[:, None, None] % 15 + 1 + np.zeros((1, 1, 16), int)
+    for number, (image, mask) in enumerate(zip(images, masks)):
+        study = f"patient{number}/study1"
+        pixstat.write({f"{study}/image.png": w.png_of(image), f"{study}/mask.png": w.png_of(mask.astype("u1"))})
+    document = pixstat.scan(".", "--foreground")
+    assert document["count"] == [masks.sum()] * 3
+    assert document["mean"] == pytest.approx(images[masks].mean(0) / 255, rel=1e-12)

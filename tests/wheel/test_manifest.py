@@ -1,7 +1,9 @@
 """Manifests as DataFrames, and clean."""
 
 import os
+import pickle
 import shutil
+from pathlib import Path
 
 import pixstat
 import pytest
@@ -24,3 +26,13 @@ def test_clean_returns_its_counts():
     shutil.copy("data/0.png", "data/0 copy.png")
     assert pixstat.clean("data", "keep.txt", keep=["near", "blank"])["dropped"]["duplicate"] == 1
     assert pixstat.scan("data", list="keep.txt").document["images"]["used"] == 10
+
+
+def test_accumulators_keep_rows_of_arrays_and_of_files():
+    arrays = pixstat.Accumulator(axes="NHWC", manifest=True).update(PIXELS[:4])
+    files = pixstat.Accumulator(manifest=True).update_files({"cat/7.png": Path("data/7.png").read_bytes()})
+    table = arrays.merge(files).result().manifest
+    assert table.path.tolist() == [*(f"image {index} of batch 0" for index in range(4)), "cat/7.png"]
+    assert table.mean_1.to_numpy() == pytest.approx(PIXELS[[0, 1, 2, 3, 7], ..., 1].mean((1, 2)) / 255, rel=1e-14)
+    with pytest.raises(pixstat.UsageError, match="rows would be lost"):
+        pickle.dumps(arrays)

@@ -96,8 +96,8 @@ def test_what_is_ambiguous_is_refused():
         pixstat.scan(TENSOR)
     with pytest.raises(pixstat.UsageError, match="key=0 or key=1"):
         pixstat.scan([(PIXELS[0], PIXELS[1])])
-    with pytest.raises(pixstat.UsageError, match="include is an option for files"):
-        pixstat.scan(PIXELS, include="*")
+    with pytest.raises(pixstat.UsageError, match="reads its source twice"):
+        pixstat.scan(PIXELS, sample=2)
 
 
 def test_damaged_bytes_are_left_out_and_named():
