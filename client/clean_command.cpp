@@ -168,7 +168,7 @@ std::string next_step(const std::string& source, const Options& options, const s
   Options reading = select_options(options, [](const OptionSpec& spec) { return !spec.traits.names_files; });
   reading.list = list;
   reading.list_column.clear();
-  return fmt::format("For their numbers: {}\n", ScanCommand({source}, reading).text());
+  return fmt::format("For their numbers: {}\n", command_for({source}, reading).text());
 }
 
 /// A scan refuses a dataset that is mostly damaged, which can still be cleaned.

@@ -12,6 +12,12 @@ FrontEnd* running_front_end = nullptr;
 
 }  // namespace
 
+ScanCommand command_for(std::vector<std::string> sources, const Options& options) {
+  if (!sources.empty() && std::ranges::count(commands, sources.front(), &Command::name) > 0)
+    sources.front().insert(0, "./");
+  return {sources, options};
+}
+
 FrontEnd& front_end() {
   return *running_front_end;
 }

@@ -56,6 +56,9 @@ class FrontEnd {
   Command command_;
 };
 
+/// The command that scans these sources with these options.
+ScanCommand command_for(std::vector<std::string> sources, const Options& options);
+
 /// The one that is running.
 FrontEnd& front_end();
 

@@ -46,7 +46,7 @@ int merge_command() {
   Merger merger;
   for (const std::string& path : *paths) merger.add(load_document(path), document_label(path));
   const Document document = merger.finish(partial, strict);
-  front_end().scan = ScanCommand(document.sources, document.options);
+  front_end().scan = command_for(document.sources, document.options);
   output.warn(document);
   return output.write(document, write_document(document));
 }

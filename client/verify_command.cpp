@@ -81,7 +81,7 @@ Normalization scan_for(const Release& release, const std::string& source, const 
   if (!release.geometry() && !release.configs.empty())
     front_end().warn(
         {"geometry", "pixstat cannot repeat this release's resize and crop, so the images are scanned as they are"});
-  front_end().scan = ScanCommand({source}, options);
+  front_end().scan = command_for({source}, options);
   Document document = scan_locally(request_for({source}, options));
   const auto sees_less = [&](const Statement& stated) { return alters(stated.decoder, normalization_of(document)); };
   if (document.dtype == SampleType::uint16 && std::ranges::any_of(statements, sees_less)) {

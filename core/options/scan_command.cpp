@@ -20,9 +20,9 @@ std::string as_shell_word(const std::string& word) {
 
 }  // namespace
 
-ScanCommand::ScanCommand(const std::vector<std::string>& sources, const Options& options) : parts_{{"", {"scan"}}} {
+ScanCommand::ScanCommand(const std::vector<std::string>& sources, const Options& options) {
   for (const std::string& source : sources)
-    parts_.front().words.push_back(source.starts_with('-') && source != "-" ? "./" + source : source);
+    parts_.push_back({"", {source.starts_with('-') && source != "-" ? "./" + source : source}});
   const Json settings = options_to_json(options, OptionScope::document);
   for (const auto& [name, values] : settings.items()) {
     for (const Json& value : values) add(name, value_text(value));  // A scalar yields itself.

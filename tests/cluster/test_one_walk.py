@@ -6,7 +6,6 @@ import random
 import pyarrow as pa
 import pyarrow.parquet as pq
 import samples
-import writers as w
 from documents import numbers
 from harness import Site
 from proxy import Proxy, Reply, Request
@@ -65,7 +64,7 @@ def test_keys_in_no_order(site: Site, store: Store, proxy: Proxy) -> None:
 
 
 def test_a_list_names_a_member_of_an_archive_in_s3(site: Site, store: Store, proxy: Proxy) -> None:
-    archive = store.put("private/members", {"a.tar": w.tar(samples.images(4))}) + "/a.tar"
+    archive = store.put("private/members", {"a.tar": samples.tar(samples.images(4))}) + "/a.tar"
     samples.write(site.data, {"l.txt": f"{archive}/a/0.png\n{archive}/b/1.png\n{archive}/none.png\n".encode()})
     images = json.loads(site.scan("data", list="data/l.txt"))["images"]
     assert (images["used"], images["failed"]) == (2, 1)

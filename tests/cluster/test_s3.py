@@ -341,11 +341,12 @@ def test_the_cache_goes_by_etag(site, proxy, mirror, prefix):
 
 
 @pytest.mark.parametrize("count", [1, 3, 16])
-def test_shards_fetch_each_object_once(site, proxy, many, many_in_s3, count):
+def test_shards_fetch_each_image_once(site, proxy, many, many_in_s3, count):
     parts = [f"{index}.json" for index in range(count)]
     for index, part in enumerate(parts):
         site.scan(many_in_s3, shard=f"{index}/{count}", output=part)
-    assert proxy.take_keys() == sorted(f"many/{name}" for name in many)
+    shared = ["many/shard.tar"] * (count - 1)  # It is the only archive, so each shard takes some of its members.
+    assert proxy.take_keys() == sorted([*(f"many/{name}" for name in many), *shared])
     random.Random(count).shuffle(parts)
     assert results(site.scan("merge", *parts)) == results(site.scan("common/many"))
 

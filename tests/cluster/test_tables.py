@@ -216,13 +216,14 @@ def test_rows_that_name_members_of_zips(site):
     assert numbers(site.scan("set")) == numbers(site.scan("set", include="*.arrow")) == expected
 
 
-def test_a_zip_in_s3_must_lie_below_the_tables_prefix(site, store, proxy):
+def test_a_zip_in_s3_is_found_as_on_disk(site, store, proxy):
     archive = zipped({"0.png": IMAGES[0], "1.png": IMAGES[1]})
     rows = paths_table(["zip://0.png::in/x.zip", "zip://1.png::in/x.zip", "zip://0.png::../x.zip"])
     url = store.put("private/zipped", {"set/a.parquet": parquet(rows), "set/in/x.zip": archive, "x.zip": archive})
     document = site.scan(url.rstrip("/") + "/set/a.parquet")
-    assert numbers(document) == as_files(site, IMAGES[:2])
-    assert problems(document) == {"a.parquet/2": "unreadable"}
+    assert numbers(document) == as_files(site, [*IMAGES[:2], IMAGES[0]])
+    server = site.serve("--root", f"lake={url.rstrip('/')}/set")
+    server.get("/v1/stats", dataset="lake/a.parquet").expect(403, "leads out of the server's roots")
 
 
 def in_many_modes():

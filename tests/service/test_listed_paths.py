@@ -30,4 +30,4 @@ def test_data_yaml_is_scanned_but_not_uploaded(site, server):
     samples.write(site.data, {"train/a.png": samples.noise(1), "val/b.png": samples.noise(2),
                               "data.yaml": b"train: ../train"})
     assert json.loads(server.stats("data/data.yaml"))["mean"] == json.loads(site.scan("data/train"))["mean"]
-    server.post("/v1/stats", b"train: train", name="data.yaml").expect(400, "only from disk")
+    server.post("/v1/stats", b"train: train", name="data.yaml").expect(400, "cannot be uploaded")

@@ -61,9 +61,14 @@ def test_bad_options_are_refused_before_a_job_is_made(server, options):
     server.post("/v1/jobs", {"sources": ["common/mixed"], "options": options}).expect(400)
 
 
-@pytest.mark.parametrize("options", [{"sample": 2}, {"shard": "0/2"}, {"mask": "data"}])
-def test_an_upload_takes_no_sample_shard_or_mask(server, options):
-    server.post("/v1/stats", samples.tar(samples.images()), **options).expect(400, "upload")
+@pytest.mark.parametrize("options", [{"sample": 2}, {"foreground": True}])
+def test_an_upload_cannot_be_read_twice(server, options):
+    server.post("/v1/stats", samples.tar(samples.images()), **options).expect(400, "reads its source twice")
+
+
+@pytest.mark.parametrize("option", ["list", "exclude_from", "mask"])
+def test_the_files_that_an_upload_names_stay_inside_the_roots(server, option):
+    server.post("/v1/stats", samples.tar(samples.images()), **{option: "data/../outside"}).expect(403)
 
 
 def test_merge(site, server):

@@ -78,7 +78,7 @@ def test_ls_takes_the_options_that_select_files(site, labelled, flags, counts):
         ("", 2, "name something to list"),
         ("data", 1, "no images in data; found 1 other file"),
         ("none", 1, "none does not exist"),
-        ("-", 2, "no standard input, pipe or upload"),
+        ("-", 2, "reads its source twice"),
         ("data --resize 8", 2, "no option --resize"),
     ],
 )

@@ -59,7 +59,7 @@ def test_expect_is_answered_before_the_body(site, server):
 
 
 @pytest.mark.parametrize("query, header, status", [
-    ("?colour=gray", "X: y", 400), ("?dataset=data", "X: y", 400), ("?list=data/list.txt", "X: y", 400),
+    ("?colour=gray", "X: y", 400), ("?dataset=data", "X: y", 400),
     ("", "Content-Type: multipart/form-data; boundary=x", 415), ("", "Origin: http://example.org", 403),
 ])
 def test_a_refusal_comes_before_the_body_is_asked_for(server, query, header, status):
@@ -156,7 +156,7 @@ def test_an_uploaded_folder_brings_its_sidecars(site, server, options):
     assert (there["count"], there["images"], there["warnings"]) == ([8 + 16 + 15], here["images"], here["warnings"])
 
 
-def test_a_zarr_store_is_named_in_an_upload_and_stays_inside_the_roots(site, server, tmp_path_factory):
+def test_a_zarr_store_is_sent_in_an_upload_and_stays_inside_the_roots(site, server, tmp_path_factory):
     array = {"zarr_format": 2, "shape": [1, 1, 3], "chunks": [1, 1, 3], "dtype": "|u1", "order": "C"}
     files = {f"{number}.png": samples.noise(number) for number in range(2)}
     samples.write(site.data, files | {"x/.zarray": json.dumps(array | {"compressor": None}).encode()})
@@ -164,5 +164,6 @@ def test_a_zarr_store_is_named_in_an_upload_and_stays_inside_the_roots(site, ser
     outside.write_bytes(b"abc")
     (site.data / "x/0.0.0").symlink_to(outside)
     uploaded = site.run("data", "--json", "--server", server.url, "--upload")
-    assert [problem["kind"] for problem in json.loads(uploaded.stdout)["problems"]] == ["unsupported"]
+    assert json.loads(uploaded.stdout)["count"] == json.loads(site.scan("data"))["count"]
+    assert json.loads(uploaded.stdout)["images"]["used"] == 3
     server.get("/v1/stats", dataset="data/x").expect(403, "leads out of the server's roots")
