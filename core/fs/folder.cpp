@@ -59,11 +59,11 @@ bool Folder::any_file(std::string_view start, const std::function<bool(std::stri
 }
 
 SharedBytes StoredFolder::open(const std::string& path) const try {
-  const auto file = folder_.find(path);
-  SharedBytes bytes = file ? file->open_stream(on_read_)->whole_file() : nullptr;
-  if (file && !bytes) throw std::system_error(std::make_error_code(std::errc::invalid_seek));
+  SharedBytes bytes = folder_.tree->file(folder_.place_of(path))->open_stream(on_read_)->whole_file();
+  if (!bytes) throw std::system_error(std::make_error_code(std::errc::invalid_seek));
   return bytes;
 } catch (const std::system_error& error) {
+  if (!folder_.find(path)) return nullptr;
   throw cannot_read(folder_.place_of(path).label, error.code());
 }
 
