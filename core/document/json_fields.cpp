@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/document/migrations.hpp"
 #include "core/options/advice_json.hpp"
 
 namespace pixstat::inline document {
@@ -62,7 +63,7 @@ Json write_series(const Series& series) {
 }
 
 Warning read_warning(const Json& json) {
-  return {json.at("kind"), json.at("message"), read_advice(json)};
+  return {json.at("kind"), json.at("message"), read_advice(migrated_warning(json))};
 }
 
 Kind read_kind(const std::string& text) {

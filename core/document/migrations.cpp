@@ -57,6 +57,18 @@ Json from_version_1(Json state, const Document& document) {
 
 }  // namespace
 
+Json migrated_warning(Json warning) {
+  if (warning.contains("advice")) return warning;
+  if (warning.contains("options")) {
+    const Json advice{{"options", warning.at("options")}, {"note", ""}};
+    warning["advice"].push_back(advice);
+  } else if (warning.contains("exclude")) {
+    const Json advice{{"options", {{"exclude", warning.at("exclude")}}}, {"note", "without them"}};
+    warning["advice"].push_back(advice);
+  }
+  return warning;
+}
+
 std::optional<Json> migrated_state(const Json& state, const Document& document) {
   const uint64_t version = read_count(state.value("version", Json(1U)));
   if (version == state_version) return std::nullopt;

@@ -15,4 +15,7 @@ inline constexpr uint64_t state_version = 2;
 /// so is a later version.
 std::optional<Json> migrated_state(const Json& state, const Document& document);
 
+/// With `advice`, where it has only `options` or `exclude`.
+Json migrated_warning(Json warning);
+
 }  // namespace pixstat::inline document

@@ -51,13 +51,8 @@ void write_advice(const std::vector<Advice>& advice, Json& holder) {
 
 std::vector<Advice> read_advice(const Json& holder) {
   std::vector<Advice> advice;
-  if (holder.contains("advice")) {
-    for (const Json& each : holder.at("advice")) advice.push_back(advice_from(each.at("options"), each.at("note")));
-  } else if (holder.contains("options")) {
-    advice.push_back(advice_from(holder.at("options"), ""));
-  } else if (holder.contains("exclude")) {
-    advice.push_back(with_globs("exclude", holder.at("exclude"), "without them"));
-  }
+  for (const Json& each : holder.value("advice", Json::array()))
+    advice.push_back(advice_from(each.at("options"), each.at("note")));
   std::erase_if(advice, [](const Advice& each) { return each.options.empty(); });
   return advice;
 }

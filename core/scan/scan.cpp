@@ -9,6 +9,7 @@
 #include "core/dataset/lists/excluded_paths.hpp"
 #include "core/fs/s3_object.hpp"
 #include "core/manifest/unit_log.hpp"
+#include "core/options/scan_command.hpp"
 #include "core/options/table.hpp"
 #include "core/scan/survey.hpp"
 
@@ -64,20 +65,24 @@ void require_rereadable(const ScanRequest& request, std::string_view reader) {
 
 void check_options(const ScanRequest& request) {
   const Options& options = request.options;
-  const auto refuse_if = [](bool clashes, const char* message) {
-    if (clashes) throw Error(Failure::usage, message);
+  const auto refuse_if = [](bool clashes, const char* message, std::vector<Advice> advice = {}) {
+    if (clashes) throw Error(Failure::usage, message, std::move(advice));
   };
+  const auto without = [](const char* option) { return Advice{{{option, ""}}, "without " + flag_name(option)}; };
   refuse_if(request.sources.empty() && options.list.empty(), "there is nothing to scan");
   refuse_if(!options.list_column.empty() && options.list.empty(), "--list-column names a column of a list; add --list");
-  refuse_if(options.sample > 0 && options.shard,
-            "--sample cannot be used with --shard, since samples cannot be merged");
-  refuse_if(options.foreground && (!options.mask.empty() || options.layout == LayoutMode::files),
-            "--foreground finds the dataset's own labels, so it cannot be used with --mask or --layout files");
+  refuse_if(options.sample > 0 && options.shard, "samples cannot be merged, so a shard takes no sample",
+            {without("shard"), without("sample")});
+  refuse_if(options.foreground && !options.mask.empty(), "--foreground and --mask both say which pixels count",
+            {without("mask"), without("foreground")});
+  refuse_if(options.foreground && options.layout == LayoutMode::files,
+            "--foreground needs the dataset's own labels, which --layout files counts as images", {without("layout")});
   refuse_if(!options.channel_pattern.empty() && (options.color == ColorMode::rgb || options.color == ColorMode::gray),
-            "--channel-pattern makes bands, so it cannot be used with --color rgb or gray");
+            "--channel-pattern makes bands, which are neither RGB nor gray", {without("color")});
   refuse_if(options.blend && options.color == ColorMode::bands,
-            "--color bands counts alpha as a band, so it cannot be used with --blend");
-  refuse_if(options.channels_first && !options.axes.empty(), "--axes replaces --channels-first; give only one of them");
+            "--color bands counts alpha as a band, and --blend uses it up", {without("blend"), without("color")});
+  refuse_if(options.channels_first && !options.axes.empty(), "--axes replaces --channels-first",
+            {without("channels_first")});
   if (options.sample > 0) require_rereadable(request, "--sample");
   if (options.foreground) require_rereadable(request, "--foreground");
 }

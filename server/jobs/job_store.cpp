@@ -26,7 +26,8 @@ constexpr std::array schema_steps{
     "CREATE TRIGGER expire_manifests AFTER DELETE ON jobs BEGIN DELETE FROM manifests WHERE id = old.id; END;"
     "DELETE FROM manifests WHERE id NOT IN (SELECT id FROM jobs);"
     "ALTER TABLE jobs ADD COLUMN advice TEXT;"
-    "UPDATE jobs SET advice = '{\"exclude\":' || result || '}', result = '' WHERE status = 'failed' AND result != ''"};
+    R"(UPDATE jobs SET advice = '{"advice": [{"options": {"exclude": ' || result || '}, "note": "without them"}]}', )"
+    "result = '' WHERE status = 'failed' AND result != ''"};
 constexpr int64_t store_version = schema_steps.size();
 
 template <class Enum, size_t Count>
