@@ -144,7 +144,7 @@ class CommandLine : public FrontEnd {
   void report(std::string_view level, const Warning& remark) override {
     show_status("");
     print_remark(fmt::format("{}: {}\n", level, remark.message));
-    if (remark.kind == name_of(Failure::usage))
+    if (remark.kind == name_of(Failure::usage) && remark.advice.empty())
       return print_remark(fmt::format("See pixstat {}--help.\n", is_named() ? words_.front() + ' ' : ""));
     for (const Advice& advice : remark.advice) {
       const std::string comment = advice.note.empty() ? "" : "  # " + printable(advice.note);

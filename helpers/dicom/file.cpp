@@ -10,9 +10,9 @@
 
 #include "core/base/handle.hpp"
 #include "core/base/limits.hpp"
-#include "helpers/serve/memory_cap.hpp"
 #include "core/formats/no_image.hpp"
 #include "core/formats/volumes/dicom.hpp"
+#include "helpers/serve/memory_cap.hpp"
 
 namespace pixstat::dicom {
 namespace {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "core/base/error.hpp"
-#include "core/image/pixels.hpp"
 #include "core/fs/byte_source.hpp"
+#include "core/image/pixels.hpp"
 
 namespace gdcm {
 class DataSet;

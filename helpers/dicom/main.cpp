@@ -2,9 +2,9 @@
 // because that holds all frames at once and pads a cut file with zeros. No message may quote a value from the file.
 #include <malloc.h>
 
-#include "helpers/serve/serve.hpp"
 #include "helpers/dicom/frames.hpp"
 #include "helpers/dicom/values.hpp"
+#include "helpers/serve/serve.hpp"
 
 namespace pixstat::dicom {
 namespace {

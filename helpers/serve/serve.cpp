@@ -9,9 +9,9 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
-#include "helpers/serve/memory_cap.hpp"
 #include "core/formats/helper/protocol.hpp"
 #include "core/formats/no_image.hpp"
+#include "helpers/serve/memory_cap.hpp"
 
 namespace pixstat {
 namespace {

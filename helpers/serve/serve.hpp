@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "core/image/pixels.hpp"
 #include "core/fs/byte_source.hpp"
+#include "core/image/pixels.hpp"
 
 namespace pixstat {
 

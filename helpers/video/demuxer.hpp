@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/formats/video/plan.hpp"
-#include "helpers/video/ffmpeg.hpp"
-#include "core/image/raster.hpp"
 #include "core/fs/byte_source.hpp"
+#include "core/image/raster.hpp"
+#include "helpers/video/ffmpeg.hpp"
 
 namespace pixstat::video {
 

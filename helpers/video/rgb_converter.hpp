@@ -6,8 +6,8 @@ extern "C" {
 
 #include <tuple>
 
-#include "helpers/video/ffmpeg.hpp"
 #include "core/image/pixels.hpp"
+#include "helpers/video/ffmpeg.hpp"
 
 namespace pixstat::video {
 
