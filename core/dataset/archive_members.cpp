@@ -47,6 +47,11 @@ bool may_hold_pixels(std::string_view path) {
          is_store_part(path);
 }
 
+/// Stands in for an image that will not be decoded.
+std::unique_ptr<StoredFile> unread_file() {
+  return memory_file(std::make_shared<MemorySource>(Bytes()));
+}
+
 /// Null if it cannot be read, which its worker will report.
 SharedBytes bytes_of(const FileMaker& file) try { return file()->open(nullptr); } catch (const BadImage&) {
   return nullptr;
@@ -77,8 +82,7 @@ bool ArchiveMembers::add(const std::string& name, const MemberFile& member) {
   } else if (claim == Claim::container || may_be_container(*member.stream, name, selection_.reading)) {
     return selection_.lists(id);
   } else if (has_data_ending(name) && member.size.value_or(UINT64_MAX) <= max_kept_data_bytes) {
-    release_last_data();
-    shelf_.put(last_data_ = name, Shelf::take(member, true));
+    keep_as_last_data(name, member);
   } else if (is_description_name(name) && member.size.value_or(0) <= limits::description_bytes) {
     shelf_.keep(name, member);
     give(name, shelf_.find(name));
@@ -125,8 +129,8 @@ void ArchiveMembers::note_image(const std::string& name, const UnitId& id) {
 void ArchiveMembers::add_image(const std::string& name, UnitId id, const MemberFile& member) {
   if (is_header_name(name) && member.size.value_or(0) <= max_volume_header_bytes) return add_header(name, member);
   const bool is_read = selection_.owns(id) && selection_.may_decode(id);
-  FileMaker file =
-      is_read ? Shelf::take(member, false) : [] { return memory_file(std::make_shared<MemorySource>(Bytes())); };
+  FileMaker file = unread_file;
+  if (is_read) file = Shelf::take(member, false);
   if (!may_have_companions(name)) return ready_.push_back({std::move(id), file(), Claim::image});
   held_image_ = name;
   held_file_ = std::move(file);
@@ -171,16 +175,19 @@ void ArchiveMembers::add_header(const std::string& name, const MemberFile& membe
 bool ArchiveMembers::add_data_file(const std::string& name, const MemberFile& member) {
   std::vector<std::string> names = headers_.take(name, member.size);
   if (names.empty()) return false;
-  release_last_data();
-  shelf_.put(last_data_ = name, Shelf::take(member, true));
+  keep_as_last_data(name, member);
   names.push_back(name);
   release(names);
   return true;
 }
 
-void ArchiveMembers::release_last_data() {
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): clang-tidy 14 loses track of a std::function that is moved
+void ArchiveMembers::keep_as_last_data(const std::string& name, const MemberFile& member) {
   if (!last_data_.empty()) release({std::exchange(last_data_, "")});
+  last_data_ = name;
+  shelf_.put(name, Shelf::take(member, true));
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 void ArchiveMembers::give(const std::string& name, const FileMaker& file) {
   ready_.push_back(Item::of_file(archive_.file_in(name), file()));

@@ -55,7 +55,7 @@ class ArchiveMembers final : public Feed {
 
   void give(const std::string& name, const FileMaker& file);
   void release_image();
-  void release_last_data();
+  void keep_as_last_data(const std::string& name, const MemberFile& member);
   /// Walks these members, which leave the shelf.
   void release(const std::vector<std::string>& names);
   std::unique_ptr<Feed> walk_shelf(const std::string& folder, const std::vector<std::string>& names);

@@ -94,10 +94,14 @@ class SelectedFeed final : public Feed {
     if (item.folder != counted_folder_) {
       counted_folder_ = item.folder;
       endings_.clear();
-      const Listing& listing = *item.folder->listing;
-      for (size_t i = 0; i < listing.size(); ++i) ++endings_[extension_of(listing.name(i))];
+      // All shards must decide alike, wherever the pages of their listings end.
+      const Folder whole{item.folder->tree, item.folder->place};
+      (item.folder->listing->is_whole() ? *item.folder : whole).any_file("", [&](std::string_view name) {
+        ++endings_[std::string(extension_of(name))];
+        return false;
+      });
     }
-    return endings_.at(extension_of(item.id.path)) < shards;
+    return endings_[std::string(extension_of(item.id.path))] < shards;
   }
 
   void draw(const Sampler& sampler, Item& item) {
@@ -120,7 +124,7 @@ class SelectedFeed final : public Feed {
   std::set<std::string_view> missing_;
   size_t shared_ = 0;
   SharedFolder counted_folder_;
-  std::map<std::string_view, uint64_t> endings_;
+  std::map<std::string, uint64_t> endings_;
   std::map<std::string, uint64_t> probed_;
 };
 

@@ -61,7 +61,8 @@ std::vector<std::string> Storage::names_in(const Source& folder) const try {
 }
 
 std::unique_ptr<StoredFile> Storage::file_at(const Source& place, bool may_be_a_pipe) const {
-  return may_be_a_pipe && !is_s3(place.location) ? file_or_pipe(place, roots) : tree_of(place)->file(place);
+  if (may_be_a_pipe && !is_s3(place.location)) return file_or_pipe(place, roots);
+  return tree_of(place)->file(place);
 }
 
 std::string canonical_location(const std::string& location) {

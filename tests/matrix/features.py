@@ -58,6 +58,7 @@ class Reference:
         self.distinct = len(set(map(pixels_key, self.rows)))
         expect("problems", self.document["problems"], [])
         expect("rows of the manifest", len({row["path"] for row in self.rows}), self.used)
+        expect("sizes of the images", len({(row["width"], row["height"]) for row in self.rows}), 1)
         if written := folder.dataset.images:
             expect("images used, and distinct ones", (self.used, self.distinct), (written, written - 1))
         self.mask_folder = f"{folder.home}/masks"
