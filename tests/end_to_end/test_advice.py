@@ -144,7 +144,7 @@ def test_shards_and_the_cache_give_the_same_warning(pixstat):
     assert advice(whole) == [("spike", {"nodata": 0})]
     parts = [pixstat.saved(f"{index}.json", "data", "--shard", f"{index}/3") for index in range(3)]
     assert pixstat.merge(*parts)["warnings"] == whole["warnings"]
-    assert commands(pixstat.command("merge", *parts)[1]) == [["scan", "data", "--nodata", "0"]]
+    assert commands(pixstat.command("merge", *parts)[1]) == [["data", "--nodata", "0"]]
     for file in (pixstat.folder / "data").iterdir():
         os.utime(file, (1e9, 1e9))
     assert [pixstat.scan("data", "--cache", "cache") for _ in range(2)] == [whole] * 2
