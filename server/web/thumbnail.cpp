@@ -130,19 +130,29 @@ class Painter final : public UnitSink {
 /// The folder that a path of the document starts at, and the path from there.
 std::pair<Source, std::string> locate_image(const std::vector<std::string>& sources, const std::string& path,
                                             const LocateSource& locate, const Storage& storage) {
+  // A server's `locate` also refuses "..", and restores the bytes of a name that JSON could not hold.
+  const auto in_folder = [&](const std::string& label, const std::string& rest) {
+    Source folder = locate(label);
+    std::string within = locate(join_path(label, rest)).location.substr(folder.location.size());
+    return std::pair(std::move(folder), within.erase(0, within.find_first_not_of('/')));
+  };
   const std::vector<std::string> names = distinct_names(sources);
   for (size_t i = 0; i < sources.size(); ++i) {
-    if (sources[i] == memory_label) throw cannot_read_twice("a thumbnail");
-    const Source source = locate(is_s3(sources[i]) ? normal_s3_location(sources[i])
-                                                   : std::string(folder_of(normal_path(sources[i] + '/'))));
+    const std::string label = sources[i].substr(0, std::max<size_t>(sources[i].find_last_not_of('/') + 1, 1));
+    if (label == memory_label) throw cannot_read_twice("a thumbnail");
+    const Source source = locate(label);
     if (is_stream(source)) throw cannot_read_twice("a thumbnail");
     // The path starts with the source's name if there are several sources, or if the source is a file or a store.
     const bool is_named = is_within(path, names[i]);
     const std::string rest = is_named ? path.substr(std::min(names[i].size() + 1, path.size())) : path;
     if (sources.size() > 1 && !is_named) continue;
-    if (is_yolo_name(source.location)) return {yolo_folder(source, storage), sources.size() > 1 ? rest : path};
-    if (!Finder(source, {}, storage).is_container("")) return {source, sources.size() > 1 ? rest : path};
-    if (is_named) return {folder_holding(source), join_path(name_in(source.location), rest)};
+    const std::string& in_source = sources.size() > 1 ? rest : path;
+    if (is_yolo_name(label)) {
+      const std::string folder = yolo_folder(source, storage).label;
+      return in_folder(is_s3(folder) ? normal_s3_location(folder) : normal_path(folder), in_source);
+    }
+    if (!Finder(source, {}, storage).is_container("")) return in_folder(label, in_source);
+    if (is_named) return in_folder(std::string(folder_of(label)), join_path(name_in(label), rest));
   }
   throw Error(Failure::not_found, fmt::format("{} is not in any of these datasets", printable(path.substr(0, 200))));
 }

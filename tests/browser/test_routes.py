@@ -1,6 +1,7 @@
 """The routes behind the page, and what they refuse."""
 
 import io
+import os
 from urllib.parse import urlencode
 
 import pictures
@@ -70,6 +71,11 @@ def test_no_thumbnail_comes_from_outside_the_roots(site, server):
         # Unchecked, since the answer may quote the absolute path that was asked for.
         with server.open("GET", thumbnail_url(dataset, path)) as connection:
             assert connection.getresponse().status in (400, 403, 404), (dataset, path)
+
+
+def test_a_name_that_is_not_utf8_has_a_thumbnail(site, server):
+    samples.write(site.data, {os.fsdecode(b"caf\xe9.png"): pictures.tinted(1, 255)})
+    assert thumbnail(server, "data", "caf\ufffd.png").status == 200
 
 
 def test_what_has_no_thumbnail_says_so(server):
