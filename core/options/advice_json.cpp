@@ -14,7 +14,7 @@ Json advised_options(const Advice& advice) {
   using enum OptionSpec::Type;
   Json json = Json::object();
   for (const auto& [name, value] : advice.options) {
-    const OptionSpec& spec = request_option(name);
+    const OptionSpec spec = request_option(name);
     const std::optional<double> as_number = spec.type == number ? parse_number<double>(value) : std::nullopt;
     if (value.empty()) {
       json[name] = nullptr;
