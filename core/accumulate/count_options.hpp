@@ -20,6 +20,7 @@ struct CountOptions {
   bool covariance = false;
   bool audit = false;
   bool hashes = false;
+  bool classes = false;
   OpenCvResize opencv_resize = nullptr;
 };
 

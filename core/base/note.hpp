@@ -34,9 +34,13 @@ enum class Note {
   no_stored_chunk,
   fill_hidden,
   never_written,
+  without_coordinate,
+  empty_variable,
+  folds,
+  splits_in_list,
 };
 
 /// Add new notes at the end, and name the last one here.
-inline constexpr size_t note_count = static_cast<size_t>(Note::never_written) + 1;
+inline constexpr size_t note_count = static_cast<size_t>(Note::splits_in_list) + 1;
 
 }  // namespace pixstat::inline base

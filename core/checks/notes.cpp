@@ -80,6 +80,11 @@ constexpr std::array wordings{
             "written"},
     Wording{"fill_hidden", "samples of 0 were left out, as in xarray, since that is the Zarr 2 array's fill value"},
     Wording{"never_written", ""},
+    Wording{"without_coordinate",
+            "a variable lacks a coordinate that --where names, so that condition left none of it out"},
+    Wording{"empty_variable", "a variable has no stored values, and was left out"},
+    Wording{"folds", "the rows have folds, and all of them were counted"},
+    Wording{"splits_in_list", "a table gives these images splits, and all of them were counted"},
 };
 static_assert(wordings.size() == note_count);
 

@@ -136,6 +136,7 @@ class Container::Level final : public Feed {
   UnitId id_of(const Entry& entry) const {
     UnitId member = id().member(entry.name);
     if (member.path.empty()) member.path = "-";
+    member.facts = entry.facts;
     return member;
   }
 

@@ -1,9 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <string>
 
 #include "core/base/path.hpp"
+
+namespace pixstat::inline base {
+struct UnitFacts;
+}
 
 namespace pixstat::inline dataset {
 
@@ -17,6 +22,8 @@ struct UnitId {
   size_t source = 0;
   /// For what a reader found in a file, such as a row of an array: how much of `path` names that file.
   size_t file_size = std::string::npos;
+  /// May be null.
+  std::shared_ptr<const UnitFacts> facts;
 
   std::string_view within() const { return std::string_view(path).substr(std::min(within_at, path.size())); }
   /// The same, but the name where the source is this one image.

@@ -3,6 +3,7 @@
 #include "core/base/blockers.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/base/unit_facts.hpp"
 #include "core/conventions/clips.hpp"
 #include "core/document/image_records.hpp"
 
@@ -36,6 +37,7 @@ void offer_ambiguity(Tally& tally, const std::string& message, const std::vector
 
 std::string_view group_of(const FilePath& file, const TallyOptions& options) {
   const std::string_view within = file.within();
+  if (file.place.facts != nullptr && !file.place.facts->group.empty()) return file.place.facts->group;
   if (options.group_by == 0)
     return options.groups_cameras && file.place.key.marker == camera_marker ? camera_of(within) : "";
   size_t end = 0;

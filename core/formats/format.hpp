@@ -104,6 +104,8 @@ struct Format {
   bool is_archive = false;
   /// In a folder of ordinary images, it is their copy or their labels, and is skipped.
   bool is_array = false;
+  /// Its reader applies the conditions of --where, and refuses those that it cannot.
+  bool takes_conditions = false;
 
   /// For a container that is a folder: "a b", the names of the files that show it to be one.
   std::string_view markers;

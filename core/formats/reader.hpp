@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <variant>
 
@@ -7,21 +8,31 @@
 #include "core/fs/stream.hpp"
 #include "core/image/unit.hpp"
 
+namespace pixstat::inline base {
+struct UnitFacts;
+}
+
 namespace pixstat::inline formats {
 
 /// The options that say how a file is read.
 struct ReadOptions {
-  std::string key;
+  std::vector<std::string> keys;
   bool channels_first = false;
   std::string axes;
   std::vector<uint64_t> shape;
   bool stored = false;
-  /// Arrays of labels are to be read too, whatever `key` says.
+  /// Arrays of labels are to be read too, whatever `keys` says.
   bool wants_labels = false;
   /// This replaces a file's own nodata value. NaN switches a file's own mask off too.
   std::optional<double> nodata;
   /// How many frames of a clip to take. 0 is all.
   uint64_t frames = 0;
+  /// As in Options.
+  std::vector<std::string> where;
+  std::string group_column;
+
+  /// Whether --key names this array, column or feature.
+  bool names(std::string_view key) const { return std::ranges::count(keys, key) > 0; }
 };
 
 /// An image that is left out.
@@ -95,6 +106,8 @@ struct Entry {
   /// Units that are cheap to read together have one number, and go to one shard. Without it, each is a piece of its
   /// own.
   std::optional<uint64_t> piece;
+  /// May be null.
+  std::shared_ptr<const UnitFacts> facts;
 };
 
 /// What a scan needs of a file whose pieces can be read apart, as a table's row groups can.

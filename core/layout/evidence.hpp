@@ -55,6 +55,8 @@ struct SeriesEvidence {
   Examples<probed_images, Look> looks;
   /// Once the series is settled, these stand in for the examples.
   SmallestValues<std::string, 256, std::set> patterns;
+  /// As one of the files has it, if they are parts of a named array.
+  SmallestValues<Variable, 1, std::set> variable;
 
   /// `kind` is null for a file that was not decoded.
   void add(uint64_t rank, std::string_view path, const Kind* kind);
@@ -62,7 +64,7 @@ struct SeriesEvidence {
   uint64_t decoded() const;
 
   static auto fields(auto& self) {
-    return std::tie(self.files, self.kinds, self.folder, self.examples, self.looks, self.patterns);
+    return std::tie(self.files, self.kinds, self.folder, self.examples, self.looks, self.patterns, self.variable);
   }
 };
 

@@ -157,13 +157,14 @@ Given SeriesNamer::given_for(const std::string& within) const {
   return given;
 }
 
-SeriesPlace SeriesNamer::place_of(std::string_view path, size_t within_at, bool is_member) const {
+SeriesPlace SeriesNamer::place_of(std::string_view path, size_t within_at, bool is_member,
+                                  const UnitFacts* facts) const {
   within_at = std::min(within_at, path.size());
   const size_t named_at = names_sources_ ? 0 : within_at;
   const std::string_view named = path.substr(named_at);
   const std::string_view within = path.substr(within_at);
   const std::string_view name = name_in(named);
-  SeriesPlace place{key_of_folder(folder_of(named), within_at - named_at), 0, named_at};
+  SeriesPlace place{key_of_folder(folder_of(named), within_at - named_at), 0, named_at, facts};
   SeriesKey& key = place.key;
   if (project_) key.given = given_for(std::string(within));
   if (const auto row = is_member && !pattern_ ? parse_number<uint64_t>(name) : std::nullopt) {

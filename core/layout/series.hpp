@@ -9,6 +9,10 @@
 #include "core/layout/channel_pattern.hpp"
 #include "pixstat/document.hpp"
 
+namespace pixstat::inline base {
+struct UnitFacts;
+}
+
 namespace pixstat::inline layout {
 
 struct ChannelToken;
@@ -61,6 +65,15 @@ struct Given {
   auto operator<=>(const Given&) const = default;  // NOLINT(modernize-use-nullptr): as above
 };
 
+/// A named array, or one level of it.
+struct VariableLevel {
+  std::string variable;
+  std::string level;
+
+  static auto fields(auto& self) { return std::tie(self.variable, self.level); }
+  auto operator<=>(const VariableLevel&) const = default;  // NOLINT(modernize-use-nullptr): as above
+};
+
 /// The files of one key are summed apart from the others, until it is known what they are.
 struct SeriesKey {
   /// The path's template.
@@ -73,8 +86,11 @@ struct SeriesKey {
   Given given;
   /// What the file's header says that it is, or a robot's camera. Empty for a file that was not decoded.
   std::string header;
+  std::optional<VariableLevel> array;
 
-  static auto fields(auto& self) { return std::tie(self.shape, self.marker, self.channel, self.given, self.header); }
+  static auto fields(auto& self) {
+    return std::tie(self.shape, self.marker, self.channel, self.given, self.header, self.array);
+  }
   auto operator<=>(const SeriesKey&) const = default;  // NOLINT(modernize-use-nullptr): as above
 };
 
@@ -100,6 +116,8 @@ struct SeriesPlace {
   uint64_t rank = 0;
   /// Where in the document's path the part begins that the template is of.
   size_t named_at = 0;
+  /// Those of the unit's id, which must outlive this. May be null.
+  const UnitFacts* facts = nullptr;
 };
 
 /// Sorts files into series by their paths. Any thread may call it.
@@ -110,7 +128,8 @@ class SeriesNamer {
                        std::shared_ptr<const Project> project = nullptr);
 
   /// The path within the source begins at `within_at`. A member is a unit that a reader found in a file.
-  SeriesPlace place_of(std::string_view path, size_t within_at = 0, bool is_member = false) const;
+  SeriesPlace place_of(std::string_view path, size_t within_at = 0, bool is_member = false,
+                       const UnitFacts* facts = nullptr) const;
   /// The texts by which a file's name and its label's tell their sample, from the most exact to the least.
   std::vector<std::string> sample_names(std::string_view path) const;
   /// The path of a file with this role, without its ending and its channel token.

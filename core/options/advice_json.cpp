@@ -18,7 +18,7 @@ Json advised_options(const Advice& advice) {
     const std::optional<double> as_number = spec.type == number ? parse_number<double>(value) : std::nullopt;
     if (value.empty()) {
       json[name] = nullptr;
-    } else if (spec.repeats()) {
+    } else if (spec.advice_adds()) {
       json[name].push_back(value);
     } else if (spec.type == flag) {
       json[name] = true;

@@ -39,7 +39,7 @@ void ScanCommand::add(const std::string& option, const std::string& value) {
 ScanCommand ScanCommand::with(const Advice& advice) const {
   ScanCommand advised = *this;
   for (const auto& [option, value] : advice.options) {
-    if (value.empty() || !request_option(option).repeats())
+    if (value.empty() || !request_option(option).advice_adds())
       std::erase_if(advised.parts_, [&name = option](const Part& part) { return part.option == name; });
     if (!value.empty()) advised.add(option, value);
   }

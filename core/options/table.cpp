@@ -12,6 +12,7 @@
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/conditions.hpp"
 #include "core/conventions/splits.hpp"
 #include "core/layout/channel_pattern.hpp"
 #include "core/options/color_text.hpp"
@@ -73,6 +74,23 @@ Json get_choice(const auto& names, auto choice) {
 void set_channel_pattern(Options& options, std::string_view value) {
   require(ChannelPattern::is_valid(value), "a regular expression with a group, such as '_c(\\d+)\\.'");
   options.channel_pattern = value;
+}
+
+void add_key(Options& options, std::string_view value) {
+  require(!value.empty(), "a name");
+  require(options.more_keys.size() + 1 < limits::globs, "at most " + count_of(limits::globs, "name"));
+  if (options.key.empty()) options.key = value;
+  if (options.key != value && std::ranges::count(options.more_keys, value) == 0) options.more_keys.emplace_back(value);
+}
+
+Json get_keys(const Options& options) {
+  return options.more_keys.empty() ? get_plain<&Options::key>(options) : Json(options.keys());
+}
+
+void add_condition(Options& options, std::string_view value) {
+  require(options.where.size() < limits::globs, "at most " + count_of(limits::globs, "condition"));
+  [[maybe_unused]] const Condition is_valid(value);
+  options.where.emplace_back(trimmed(value));
 }
 
 void set_split(Options& options, std::string_view value) {
@@ -144,9 +162,20 @@ Json get_number(const Options& options) {
   return options.*Member ? json_number(*(options.*Member)) : Json();
 }
 
-void set_background(Options& options, std::string_view value) {
-  options.background = parse_number<double>(value);
-  require(std::isfinite(options.background.value_or(NAN)), "one number, such as 0 or 255");
+void set_finite(std::optional<double>& number, std::string_view value) {
+  number = parse_number<double>(value);
+  require(std::isfinite(number.value_or(NAN)), "one number, such as 0 or 255");
+}
+
+void set_group_by(Options& options, std::string_view value) {
+  const bool is_depth = value.empty() || parse_number<double>(value);
+  options.group_by = 0;
+  options.group_column = is_depth ? "" : value;
+  if (is_depth) set_whole<&Options::group_by, 1, 100>(options, value);
+}
+
+Json get_group_by(const Options& options) {
+  return options.group_column.empty() ? get_plain<&Options::group_by>(options) : Json(options.group_column);
 }
 
 void set_clip(Options& options, std::string_view value) {
@@ -228,10 +257,14 @@ constexpr std::array specs{
              "NAME", "the list's column of paths, by its heading or its number from 1",
              set_text<&Options::list_column>, get_plain<&Options::list_column>,
              {.label = "The list's column of paths", .hint = "e.g. file_name", .commands = "ls clean"}},
-  OptionSpec{"key", Type::text, OptionScope::document, Effect::selection, CacheKey::units,
-             "NAME", "the array, column or feature that holds the images",
-             set_text<&Options::key>, get_plain<&Options::key>,
-             {.label = "Array, column or feature", .hint = "e.g. images", .commands = "ls init clean"}},
+  OptionSpec{"key", Type::texts, OptionScope::document, Effect::selection, CacheKey::units,
+             "NAME", "the array, variable, column or feature that holds the images; repeatable",
+             add_key, get_keys,
+             {.label = "Arrays, columns or features", .hint = "one per line, e.g. images", .commands = "ls init clean", .advice_replaces = true}},
+  OptionSpec{"where", Type::texts, OptionScope::document, Effect::selection, CacheKey::containers,
+             "CONDITION", "only the rows or steps that fit, such as 'fold!=0' or 'time<2018'; repeatable",
+             add_condition, get_plain<&Options::where>,
+             {.label = "Only rows or steps where", .hint = "one per line, e.g. time<2018", .commands = "ls init clean"}},
   OptionSpec{"shard", Type::text, OptionScope::document, Effect::partition, CacheKey::none,
              "I/N", "only the files of shard I, from 0, of N; see pixstat merge",
              set_shard, [](const Options& options) { return options.shard ? Json(options.shard->text()) : Json(); },
@@ -307,7 +340,8 @@ constexpr std::array specs{
              {.label = "Leave out the value", .hint = "the file's nodata", .commands = "clean", .separator = ','}},
   OptionSpec{"background", Type::number, OptionScope::document, Effect::values, CacheKey::units,
              "V", "leave out pixels whose channels are all stored as V",
-             set_background, get_number<&Options::background>,
+             [](Options& options, std::string_view value) { set_finite(options.background, value); },
+             get_number<&Options::background>,
              {.label = "Leave out the background", .hint = "e.g. 0"}},
   OptionSpec{"mask", Type::text, OptionScope::document, Effect::values, CacheKey::units,
              "DIR", "only pixels where the mask of the same path and stem in DIR is not zero",
@@ -329,6 +363,15 @@ constexpr std::array specs{
              "N|WxH", "then crop the centre, padding with zeros if need be",
              set_sides<&Preprocessing::crop>, get_sides<&Preprocessing::crop>,
              {.label = "Then crop the centre", .hint = "e.g. 224", .commands = "attach", .separator = ',', .is_common = true}},
+  OptionSpec{"letterbox", Type::number, OptionScope::document, Effect::values, CacheKey::units,
+             "N|WxH", "fit into this size and pad the rest, as Ultralytics' LetterBox does",
+             set_sides<&Preprocessing::letterbox>, get_sides<&Preprocessing::letterbox>,
+             {.label = "Letterbox", .hint = "e.g. 640", .commands = "attach", .separator = ','}},
+  OptionSpec{"fill", Type::number, OptionScope::document, Effect::values, CacheKey::units,
+             "V", "the stored value that a letterbox pads with (default: 114)",
+             [](Options& options, std::string_view value) { set_finite(options.preprocessing.fill, value); },
+             [](const Options& options) { return options.preprocessing.fill ? json_number(*options.preprocessing.fill) : Json(); },
+             {.label = "Pad with", .hint = "114", .commands = "attach"}},
   OptionSpec{"interpolation", Type::text, OptionScope::document, Effect::values, CacheKey::units,
              "NAME", "bilinear (default), bicubic, lanczos, nearest, cv-linear or cv-area",
              [](Options& options, std::string_view value) { set_choice<interpolation_names>(options.preprocessing.interpolation, value); },
@@ -339,9 +382,13 @@ constexpr std::array specs{
              set_flag<&Options::exif>, get_plain<&Options::exif>,
              {.label = "Turn images upright by their EXIF orientation"}},
   OptionSpec{"group_by", Type::number, OptionScope::document, Effect::extras, CacheKey::containers,
-             "DEPTH", "also the numbers of each folder at that depth",
-             set_whole<&Options::group_by, 1, 100>, get_plain<&Options::group_by>,
-             {.label = "Group by folders at depth", .hint = "e.g. 1", .is_common = true}},
+             "DEPTH|NAME", "also the numbers of each folder at that depth, or of each value in that column",
+             set_group_by, get_group_by,
+             {.label = "Group by folder depth or column", .hint = "e.g. 1", .is_common = true}},
+  OptionSpec{"classes", Type::flag, OptionScope::document, Effect::extras, CacheKey::units,
+             "", "also the pixels and images of each class in the labels",
+             set_flag<&Options::classes>, get_plain<&Options::classes>,
+             {.label = "Classes of the labels"}},
   OptionSpec{"histogram", Type::flag, OptionScope::document, Effect::extras, CacheKey::units,
              "", "also each channel's histogram",
              set_flag<&Options::histogram>, get_plain<&Options::histogram>,
@@ -404,6 +451,12 @@ unsigned Options::thread_count() const {
   return threads != 0 ? threads : usable_cores();
 }
 
+std::vector<std::string> Options::keys() const {
+  std::vector<std::string> all = more_keys;
+  if (!key.empty()) all.insert(all.begin(), key);
+  return all;
+}
+
 std::span<const OptionSpec> option_specs() {
   return specs;
 }
@@ -459,7 +512,8 @@ Options select_options(const Options& options, bool (*keep)(const OptionSpec& sp
 }
 
 Options in_plain_form(Options options) {
-  for (auto* const globs : {&options.include, &options.exclude}) std::sort(globs->begin(), globs->end());
+  for (auto* const texts : {&options.include, &options.exclude, &options.where})
+    std::sort(texts->begin(), texts->end());
   if (auto& crop = options.preprocessing.crop; crop && crop->height == crop->width) crop->height = 0;
   return options;
 }

@@ -54,6 +54,8 @@ struct OptionTraits {
   bool names_files = false;
   /// The page's form shows it without a click.
   bool is_common = false;
+  /// Though it repeats, an advised value replaces the scan's own.
+  bool advice_replaces = false;
 };
 
 /// The one definition of an option, for the command line, its help, queries, JSON requests, the page and the document.
@@ -75,6 +77,7 @@ struct OptionSpec {
   OptionTraits traits;
 
   bool repeats() const { return type == Type::texts || type == Type::numbers; }
+  bool advice_adds() const { return repeats() && !traits.advice_replaces; }
 };
 
 std::span<const OptionSpec> option_specs();

@@ -29,7 +29,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 7> displaced
                                                                                           {"shard", "sample"},
                                                                                           {"sample", "shard"}}};
 
-constexpr std::array<std::string_view, 5> narrowing_options{"include", "exclude", "exclude_from", "list", "key"};
+constexpr std::array<std::string_view, 6> narrowing_options{"include", "exclude", "exclude_from",
+                                                            "list",    "key",     "where"};
 
 /// An option that names a file or a folder.
 struct PathOption {

@@ -81,19 +81,22 @@ CountOptions count_options_of(const Options& options) {
           .covariance = options.covariance,
           .audit = options.audit,
           .hashes = options.audit || options.manifest,
+          .classes = options.classes,
           .opencv_resize = resize_with_opencv};
 }
 
 Selection selection_of(const Options& options) {
   return {Filter(options.include, options.exclude),
           {options.shard.value_or(Shard())},
-          {.key = options.key,
+          {.keys = options.keys(),
            .channels_first = options.channels_first,
            .axes = options.axes,
            .shape = options.shape,
            .stored = options.stored,
            .nodata = options.nodata,
-           .frames = options.frames}};
+           .frames = options.frames,
+           .where = options.where,
+           .group_column = options.group_column}};
 }
 
 Options without_folders(Options options) {

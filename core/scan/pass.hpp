@@ -83,7 +83,7 @@ struct Pass {
 
 SeriesNamer namer_of(const ScanRequest& request);
 inline SeriesPlace place_of(const UnitId& id, const SeriesNamer& namer) {
-  return namer.place_of(id.path, id.within_at, id.is_member());
+  return namer.place_of(id.path, id.within_at, id.is_member(), id.facts.get());
 }
 /// A state for what a pass has found. Throws Error for a pattern of the project file that no file of it matches.
 State state_of(DatasetTally tally, const ScanRequest& request);

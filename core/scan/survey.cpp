@@ -18,6 +18,7 @@ ScanRequest without_extras(ScanRequest request) {
   options.histogram = options.covariance = options.audit = options.manifest = false;
   options.quantiles.clear();
   options.group_by = 0;
+  options.group_column = "";
   request.cache = nullptr;
   return request;
 }

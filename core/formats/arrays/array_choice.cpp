@@ -64,7 +64,8 @@ std::optional<Entry> ArrayChoice::unread() const {
   if (candidates_.size() > 1)
     return ask(fmt::format("holds {} arrays of images", with_commas(candidates_.size())), candidates_);
   if (is_keyed_)
-    return ask(fmt::format("has no array '{}'; it holds {}", printable(options_.key), list_of(all_)), other_keys_);
+    return ask(fmt::format("has no array '{}'; it holds {}", printable(list_of(options_.keys)), list_of(all_)),
+               other_keys_);
   if (!has_labels_) return Entry{"", table_.value_or(Skipped{std::string(imageless_)})};
   if (!table_ || !tells_more(*table_)) return std::nullopt;
   // The labels must not count in place of their images.

@@ -42,7 +42,7 @@ class MatReader final : public Reader {
       : stream_(stream),
         path_(path),
         options_(options),
-        choice_(options, "imageless .mat file", !options.key.empty()),
+        choice_(options, "imageless .mat file", !options.keys.empty()),
         is_svhn_(is_svhn_name(lower_case(name_in(path)))),
         big_endian_(stream.read_up_to(mat_header_bytes).bytes().back() == 'I') {}
 
@@ -70,7 +70,7 @@ class MatReader final : public Reader {
  private:
   void visit(MatVariable& variable) {
     const NumpyHeader& header = variable.header();
-    const bool is_named = !options_.key.empty() && variable.name() == options_.key;
+    const bool is_named = options_.names(variable.name());
     const bool is_stack = is_stack_of_images(variable) || (is_svhn_ && variable.name() == "X");
     if (!is_named && !is_stack) return;
     has_images_ = true;
@@ -115,7 +115,7 @@ class MatReader final : public Reader {
 class SvhnInHdf5 final : public Reader {
  public:
   SvhnInHdf5(Stream& stream, std::string_view path, ReadOptions options) : options_(std::move(options)) {
-    if (options_.key.empty()) options_.key = "X";
+    if (options_.keys.empty()) options_.keys = {"X"};
     if (options_.axes.empty()) options_.axes = "NCWH";
     arrays_ = hdf5_format.open(stream, path, options_);
   }

@@ -52,7 +52,7 @@ class Npz : public Reader {
       : zip_(zip_format.open(stream, "", options)),
         path_(path),
         options_(options),
-        choice_(options, "imageless .npz file", !options.key.empty()) {}
+        choice_(options, "imageless .npz file", !options.keys.empty()) {}
 
   std::optional<Entry> next() override {
     while (zip_) {
@@ -77,7 +77,7 @@ class Npz : public Reader {
     const std::string key(name.ends_with(".npy") ? without_extension(name) : name);
     const NumpyArray array{stream};
     const auto read = [&](const ReadOptions& options) { return array.reading(path_, key, options); };
-    auto chosen = choice_.consider({key, array.header.shape, read, key == options_.key});
+    auto chosen = choice_.consider({key, array.header.shape, read, options_.names(key)});
     if (!chosen) return;
     name_ = chosen->name;
     array_ = array.open(std::move(chosen->reading));

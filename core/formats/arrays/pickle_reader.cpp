@@ -67,19 +67,19 @@ class PickleReader final : public Reader {
         stream_(copy_ ? *copy_ : stream),
         pickle_(parse_pickle(stream_)),
         is_batch_(is_cifar_10_stem(lower_case(name_in(path)))) {
-    ArrayChoice choice(options, "imageless pickle", !options.key.empty());
+    ArrayChoice choice(options, "imageless pickle", !options.keys.empty());
     for (const bool are_labels : {false, true}) {  // Labels are read like the images that came before them.
       for (const PickledArray& array : pickle_.arrays) {
         if (is_label_name(array.key) != are_labels) continue;
         const auto read = [&](const ReadOptions& given) { return reading_of(array, path, given); };
-        auto chosen = choice.consider({array.key, array.header.shape, read, array.key == options.key});
+        auto chosen = choice.consider({array.key, array.header.shape, read, options.names(array.key)});
         if (chosen) chosen_.emplace_back(&array, std::move(*chosen));
       }
     }
     unread_ = choice.unread();
     if (unread_ && std::holds_alternative<AmbiguousInput>(std::get<Unread>(unread_->content))) {
       chosen_.clear();
-    } else if (pickle_.has_inner_arrays && options.key.empty()) {
+    } else if (pickle_.has_inner_arrays && options.keys.empty()) {
       unread_ = unsupported("only arrays that are a whole pickle, or values of its dict, are read");
     } else if (is_batch_ && chosen_.empty()) {
       unread_ = unsupported("the pickle has no array 'data' with an image in each row");

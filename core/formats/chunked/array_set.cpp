@@ -199,7 +199,10 @@ class ChosenArrays {
 class ArraySet final : public Reader {
  public:
   ArraySet(ArrayList arrays, std::string_view path, const ReadOptions& options, bool is_cut)
-      : arrays_(std::move(arrays)), survey_(arrays_, options.key), path_(path), options_(options) {
+      : arrays_(std::move(arrays)),
+        survey_(arrays_, options.keys.empty() ? "" : options.keys[0]),
+        path_(path),
+        options_(options) {
     // Only the last array shows whether the choice is clear, so it is made once without reading.
     ChosenArrays trial(arrays_, survey_, path_, options_);
     uint64_t units = 0;

@@ -137,7 +137,7 @@ class WithFirstEntry final : public Reader {
 
 std::unique_ptr<Reader> open_hdf5_file(const SharedBytes& file, std::string_view path, const ReadOptions& options) try {
   Hdf5Description description = describe_hdf5(*file);
-  if (options.key.empty() && std::ranges::count(description.attributes, "keras_version") > 0)
+  if (options.keys.empty() && std::ranges::count(description.attributes, "keras_version") > 0)
     return only({"", Skipped{"Keras model"}});
   const bool is_netcdf = std::ranges::count(description.attributes, "_NCProperties") > 0;
   PagedDatasets datasets(std::move(description.pages), file, is_netcdf);
@@ -189,6 +189,7 @@ extern const Format hdf5_format{.name = "HDF5 file",
                                 .matches = is_hdf5,
                                 .open = open_hdf5,
                                 .is_array = true,
+                                .takes_conditions = true,
                                 .reader_id = [] { return helper_id(hdf5_helper, {}); }};
 
 }  // namespace pixstat::inline formats

@@ -197,6 +197,7 @@ extern const Format netcdf_format{.name = "NetCDF file",
                                   .extensions = ".nc .nc4",
                                   .matches = is_classic_netcdf,
                                   .open = open_netcdf,
-                                  .is_array = true};
+                                  .is_array = true,
+                                  .takes_conditions = true};
 
 }  // namespace pixstat::inline formats

@@ -179,6 +179,7 @@ bool is_zarr_part(std::string_view name) {
 }  // namespace
 
 extern const Format zarr_format{.name = "Zarr",
+                                .takes_conditions = true,
                                 .markers = ".zarray .zgroup zarr.json",
                                 .folder_extension = ".zarr",
                                 .is_part = is_zarr_part,

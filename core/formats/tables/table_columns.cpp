@@ -174,8 +174,9 @@ std::variant<std::vector<ChosenColumn>, Unread> column_by_key(TableFile& table, 
 
 std::variant<std::vector<ChosenColumn>, Unread> find_columns(TableFile& table, const ReadOptions& options) {
   const std::vector<TableColumn>& columns = table.description().columns;
-  const auto named = std::ranges::find(columns, options.key, &TableColumn::name);
-  if (!options.key.empty() && named != columns.end())
+  const auto named =
+      std::ranges::find_if(columns, [&](const TableColumn& column) { return options.names(column.name); });
+  if (named != columns.end())
     return column_by_key(table, static_cast<uint64_t>(named - columns.begin()), options.wants_labels);
 
   std::vector<ChosenColumn> chosen;
@@ -188,7 +189,8 @@ std::variant<std::vector<ChosenColumn>, Unread> find_columns(TableFile& table, c
   }
   if (auto rejected = inputs == 0 ? unread_images(table) : std::nullopt) return *rejected;
   if (chosen.empty()) return Skipped{"imageless table"};
-  if (!options.key.empty()) return AmbiguousInput{fmt::format("has no column '{}'", printable(options.key)), keys};
+  if (!options.keys.empty())
+    return AmbiguousInput{fmt::format("has no column '{}'", printable(list_of(options.keys))), keys};
   if (inputs > 1) return AmbiguousInput{"has several columns of images", keys};
   return chosen;
 }

@@ -84,7 +84,8 @@ std::vector<std::string> image_keys(const Features& features, const ReadOptions&
   const auto has_bytes = [&](std::string_view key) {
     return features.contains(key) && !features.at(key).byte_strings.empty();
   };
-  if (!options.key.empty()) return has_bytes(options.key) ? std::vector{options.key} : std::vector<std::string>();
+  if (!options.keys.empty())
+    return std::ranges::all_of(options.keys, has_bytes) ? options.keys : std::vector<std::string>();
   // These count whatever they hold, but for a file's name: where an image is damaged, its mask must not take its place.
   for (const std::string_view key : example_image_keys) {
     if (!has_bytes(key)) continue;
@@ -109,7 +110,7 @@ Entry no_single_image(const Features& features, const std::vector<std::string>& 
   }
   std::vector<std::string> all;
   for (const auto& [key, feature] : features) all.emplace_back(key.substr(0, 80));
-  const std::string wanted = options.key.empty() ? "an image" : fmt::format("bytes under '{}'", options.key);
+  const std::string wanted = options.keys.empty() ? "an image" : fmt::format("bytes under '{}'", list_of(options.keys));
   return {name, Failed{ProblemKind::not_an_image,
                        fmt::format("the record has no feature with {}; it has {}", wanted, list_of(all, 20))}};
 }

@@ -15,6 +15,7 @@
 #include "fingerprint.hpp"
 #include "kind.hpp"
 #include "options.hpp"
+#include "variable.hpp"
 
 namespace pixstat::inline document {
 
@@ -39,6 +40,18 @@ enum class Role { images, channel, labels, depth, auxiliary, stray };
 /// preview.
 std::string_view name_of(Role role);
 
+/// One value of a series of labels.
+struct LabelClass {
+  /// One number, or red, green and blue.
+  std::vector<int64_t> value;
+  /// Empty unless the dataset or its project file names it.
+  std::string name;
+  uint64_t pixels = 0;
+  /// The label images that have it, and all of their pixels that are not ignored.
+  uint64_t images = 0;
+  uint64_t pixels_of_images = 0;
+};
+
 /// Files that play one role. Only images and channels are counted.
 struct Series {
   Role role = Role::images;
@@ -58,6 +71,11 @@ struct Series {
   /// Of the chosen split. Empty if none of its files was decoded.
   std::vector<Channel> channels;
   double scale = 1;
+  /// If its images are those of a named array, or of one level of it.
+  std::optional<Variable> variable;
+  /// With --classes, those of the chosen split. The label of pixels to ignore is not among them.
+  std::vector<LabelClass> classes;
+  std::optional<LabelClass> ignored;
 
   bool is_counted() const { return role == Role::images || role == Role::channel; }
 };

@@ -26,6 +26,9 @@ struct Preprocessing {
   std::optional<Sides> resize;
   std::optional<Sides> crop;
   Interpolation interpolation = Interpolation::bilinear;
+  /// Fits the image into these sides, and pads it with `fill`. One number is both sides.
+  std::optional<Sides> letterbox;
+  std::optional<double> fill;
 };
 
 struct ClipRange {
@@ -105,8 +108,19 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): programs 
   std::string project;
   /// The names of the options that were set to their defaults on purpose, and so win over a project file too.
   std::vector<std::string> given_defaults;
+  /// The arrays that are read beside that of `key`.
+  std::vector<std::string> more_keys;
+  /// Conditions on columns and coordinates, such as "time<2018". All must hold.
+  std::vector<std::string> where;
+  /// Groups by this column, in place of `group_by`.
+  std::string group_column;
+  /// Count the classes of the labels.
+  bool classes = false;
 
   unsigned thread_count() const;
+  /// `key` and `more_keys`.
+  std::vector<std::string> keys() const;
+  bool makes_groups() const { return group_by > 0 || !group_column.empty(); }
   bool counts_values() const { return histogram || !quantiles.empty(); }
 };
 

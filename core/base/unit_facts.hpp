@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+
+#include "pixstat/variable.hpp"
+
+namespace pixstat::inline base {
+
+/// What a list, a table or a file of arrays says of a unit, and its path does not. Many units may share them.
+struct UnitFacts {
+  /// "train", "val" or "test", or empty.
+  std::string split;
+  /// Its value in the column of --group-by.
+  std::string group;
+  /// Null unless it is part of a named array.
+  std::shared_ptr<const Variable> variable;
+  /// One of that variable's levels, if it has any.
+  std::string level;
+};
+
+}  // namespace pixstat::inline base
