@@ -94,7 +94,7 @@ class Container::Level final : public Feed {
   std::optional<Item> read_entry() {
     std::optional<Entry> entry = ahead_ ? std::exchange(ahead_, std::nullopt) : reader_->next();
     if (!entry) return end_reading();
-    if (std::exchange(is_undecided_, false) && reader_) return announce_array(std::move(*entry));
+    if (std::exchange(is_undecided_, false) && reader_) return announce_array(*entry);
     const Overloaded visit{[&](MemberFile& file) { return visit_file(entry->name, file); },
                            [&](MemberLink& link) {
                              if (!is_fetching_) members_.add(entry->name, link);
@@ -106,7 +106,7 @@ class Container::Level final : public Feed {
   }
 
   /// An array in an archive begins with what is recorded of it if its folder has images.
-  Item announce_array(Entry first) {
+  Item announce_array(Entry& first) {
     const bool is_skipped = std::get_if<Skipped>(std::get_if<Unread>(&first.content)) != nullptr;
     if (is_skipped && !is_container_name(id().path)) {  // It is a CSV of something else.
       reader_.reset();
