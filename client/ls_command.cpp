@@ -36,10 +36,41 @@ std::vector<std::string> series_row(const Series& series, const std::string& who
           kinds.empty() ? "unknown" : list_of(kinds, 3), with_commas(series.images)};
 }
 
+/// "time: 10, lat: 12, lon: 20", or the sizes alone.
+std::string axes_of(const Variable& variable) {
+  std::vector<std::string> axes;
+  for (size_t i = 0; i < variable.shape.size(); ++i)
+    axes.push_back((i < variable.dimensions.size() ? variable.dimensions[i] + ": " : "") +
+                   std::to_string(variable.shape[i]));
+  return list_of(axes);
+}
+
+/// Empty if there are none.
+std::string variable_table(const std::vector<Series>& all) {
+  std::vector<Variable> variables;
+  for (const Series& series : all) {
+    if (!series.variable || series.variable->name.empty()) continue;
+    auto own = std::ranges::find(variables, series.variable->name, &Variable::name);
+    if (own == variables.end()) own = variables.insert(own, *series.variable);
+    for (const std::string& level : series.variable->levels) {
+      if (std::ranges::count(own->levels, level) == 0) own->levels.push_back(level);
+    }
+  }
+  Rows rows{{"variable", "shape in one file", "units", "levels"}};
+  for (const Variable& variable : variables)
+    rows.push_back({printable(variable.name), printable(axes_of(variable)), printable(variable.units),
+                    printable(list_of(variable.levels, 13))});
+  return variables.empty() ? "" : '\n' + in_columns(rows, 4);
+}
+
 std::string render_listing(const DatasetSummary& listing, const std::string& whole_source) {
   Rows rows{{"series", "files", "role", "kind", "count"}};
-  for (const Series& series : listing.series) rows.push_back(series_row(series, whole_source));
-  std::string text = fmt::format("{}\n\n{}", listing.summary, in_columns(rows, 4));
+  for (const Series& series : listing.series) {
+    // Levels are many, and the table of variables has them.
+    if (series.role != Role::channel || !series.variable) rows.push_back(series_row(series, whole_source));
+  }
+  std::string text =
+      listing.summary + '\n' + (rows.size() > 1 ? '\n' + in_columns(rows, 4) : "") + variable_table(listing.series);
   const auto is_unread = [](const Series& series) { return series.kinds.empty(); };
   if (std::ranges::any_of(listing.series, is_unread))
     text += "Where the kind is unknown, no file that was tried could be decoded. A scan of those files says why.\n";

@@ -10,7 +10,7 @@ if [[ -z ${PIXSTAT_TEST_DATA:-} ]]; then
 fi
 "$python" "$PIXSTAT_TEST_DATA/../tools/check.py" "$pixstat" main formats containers preprocess details layouts volumes \
   video tables
-"$python" "$PIXSTAT_TEST_DATA/../tools/check_wild.py" "$pixstat" files formats
+"$python" "$PIXSTAT_TEST_DATA/../tools/check_wild.py" "$pixstat" files formats arrays
 
 for dataset in imagenet-500 cifar10-test.tar.gz satellite/sentinel1; do
   expected=$("$pixstat" "$PIXSTAT_TEST_DATA/$dataset" --json --threads 1)

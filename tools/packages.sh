@@ -25,6 +25,7 @@ test_packages=(
   python3-pytest python3-numpy python3-pil python3-tifffile python3-jsonschema python3-h5py python3-netcdf4 python3-zarr
   libavif-bin libjpeg-turbo-progs libopenjp2-tools libtiff-tools zip zstd python3-pip python3-setuptools python3-wheel git
   python3-pydicom libgdcm-tools libheif-examples libjxl-tools ffmpeg python3-lmdb libmatio11 python3-mrcfile python3-astropy
+  python3-xarray
 )
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)
 # For clang-tidy on the Python module.
@@ -50,7 +51,7 @@ conda_build_packages=(
 )
 conda_test_packages=(
   python=3.11 pytest 'numpy<2' pillow tifffile jsonschema h5py netcdf4 zarr=2 pydicom=2 python-lmdb libmatio pip
-  setuptools wheel git zip mrcfile astropy-base
+  setuptools wheel git zip mrcfile astropy-base xarray
 )
 # libarchive's other build links LZO, which is under the GPL.
 wheel_library_packages=("${conda_core_packages[@]}" 'libarchive=*=lgpl*')
@@ -68,6 +69,7 @@ cluster_packages=(python=3.12 pytest numpy pillow jsonschema pyarrow distributed
 # The benchmark's peers.
 peer_packages=(
   python=3.12 numpy pillow tifffile py-opencv pytorch-cpu torchvision pyvips pydicom nibabel h5py zarr av imagehash pip
+  xarray dask-core netcdf4
 )
 tables_packages=(python=3.12 pillow datasets)
 # DALI is not built for the Python of the others.

@@ -6,6 +6,8 @@
 
 namespace pixstat::inline base {
 
+struct Inventory;
+
 /// What a list, a table or a file of arrays says of a unit, and its path does not. Many units may share them.
 struct UnitFacts {
   /// "train", "val" or "test", or empty.
@@ -16,6 +18,10 @@ struct UnitFacts {
   std::shared_ptr<const Variable> variable;
   /// One of that variable's levels, if it has any.
   std::string level;
+  /// The variable is its file's only array of images, and nothing but its path says what it is.
+  bool is_alone = false;
+  /// Only for the entry that stands for a whole file of arrays.
+  std::shared_ptr<const Inventory> inventory;
 };
 
 }  // namespace pixstat::inline base

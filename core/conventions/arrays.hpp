@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace pixstat::inline conventions {
@@ -16,5 +17,16 @@ bool names_a_stack(std::string_view key, std::string_view path);
 bool names_one_sample(std::string_view key, std::string_view path);
 /// As "image" does, unlike "images" and "image_size".
 bool names_one_image(std::string_view key);
+
+/// "case#/image" for "case17/image".
+std::string without_numbers(std::string_view name);
+/// As "band3" and "ch_0" do.
+bool numbers_a_band(std::string_view name);
+/// As "s0" and "level_2" do.
+bool numbers_a_resolution(std::string_view name);
+/// The number that ends a name such as "z500", if it may be a pressure level in hectopascals. Otherwise 0.
+unsigned pressure_in(std::string_view name);
+/// What the splits of one array have in common: "images" for "train/images", "train_images" and "images_val".
+std::string variable_name(std::string_view key);
 
 }  // namespace pixstat::inline conventions

@@ -7,6 +7,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/dimensions.hpp"
 #include "core/conventions/splits.hpp"
 #include "core/document/kind_warnings.hpp"
 
@@ -52,12 +53,23 @@ void name_channels(const Description& description, const Options& options, Tally
     tally.channel_names[kinds.members().front()].offer(description.channel_names);
 }
 
+/// A variable's one channel has its name, unless it is a gray picture.
+void name_channel_of_variable(const VariableLevel& array, Tally& tally) {
+  for (const auto& [kind, totals] : tally.totals.kinds) {
+    if (kind.channels == 1 && kind.type != SampleType::uint8 && !tally.channel_names.contains(kind))
+      tally.channel_names[kind].offer({channel_of_level(array.variable, array.level)});
+  }
+}
+
 /// With `keeps_series`, the tally stays as it is.
 Settled settle(DatasetTally& tally, const DatasetLayout& layout, const Options& options, bool keeps_series) {
   Settled settled;
   for (auto& [key, series] : tally.series) {
     const Placed& placed = *layout.placed.find(key);
     Tally part = keeps_series ? series : std::move(series);
+    const auto& variables = part.evidence.variable.values();
+    if (key.array && !variables.empty() && !variables.begin()->dimensions.empty())
+      name_channel_of_variable(*key.array, part);
     for (const std::string& pattern : placed.patterns) part.evidence.patterns.offer(pattern);
     const auto [entry, is_new] = settled.try_emplace(placed);
     is_new ? void(entry->second = std::move(part)) : entry->second.merge(part);
@@ -114,7 +126,8 @@ DatasetLayout layout_of(const DatasetTally& tally, const Options& options, const
                         .has_channel_pattern = !options.channel_pattern.empty(),
                         .forbids_channels = options.color == ColorMode::gray || options.color == ColorMode::rgb,
                         .is_part = is_part,
-                        .takes_all_splits = !finds_roles || names_files_or_splits(options, sources)});
+                        .takes_all_splits = !finds_roles || names_files_or_splits(options, sources),
+                        .keys = options.keys()});
 }
 
 DatasetTally tally_of(const Document& document) {

@@ -61,6 +61,11 @@ Input numbers_of(const Settled& settled, const std::string& name, std::string_vi
   return input;
 }
 
+std::optional<Variable> variable_of(const SeriesEvidence& evidence) {
+  const auto& known = evidence.variable.values();
+  return known.empty() ? std::nullopt : std::optional(*known.begin());
+}
+
 /// The folder that holds a series and nothing else, or else its patterns.
 std::string place_of(const SeriesEvidence& evidence) {
   std::vector<std::string> places(evidence.patterns.values().begin(), evidence.patterns.values().end());
@@ -129,7 +134,8 @@ std::vector<Series> all_series_of(const State& state, const Options& options) {
                    .patterns = {whole.patterns.values().begin(), whole.patterns.values().end()},
                    .input = assignment.input,
                    .channels = kinds.members().empty() ? std::vector<Channel>() : named_channels(tally, kinds),
-                   .scale = kinds.scale()});
+                   .scale = kinds.scale(),
+                   .variable = variable_of(whole)});
   }
   return all;
 }

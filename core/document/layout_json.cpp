@@ -65,6 +65,16 @@ Look read_look(const Json& json) {
   return look;
 }
 
+Json write_variable(const Variable& variable) {
+  return {{"name", variable.name},   {"dimensions", variable.dimensions}, {"shape", variable.shape},
+          {"units", variable.units}, {"levels", variable.levels},         {"grid", variable.grid}};
+}
+
+Variable read_variable(const Json& json) {
+  return {json.at("name"),  json.at("dimensions"), json.at("shape"),
+          json.at("units"), json.at("levels"),     json.at("grid")};
+}
+
 void write_numbers(const std::vector<Channel>& channels, Json& json) {
   for (const auto& [key, member] : channel_statistics) json[key] = column_of(channels, member);
   json["count"] = column(channels, &Channel::count);
@@ -86,6 +96,7 @@ Json write_series(const Series& series) {
                {"std", column_of(series.channels, &Channel::std)},
                {"count", column(series.channels, &Channel::count)},
                {"scale", json_number(series.scale)}});
+  if (series.variable) json["variable"] = write_variable(*series.variable);
   return json;
 }
 
@@ -100,6 +111,7 @@ Series read_series(const Json& json) {
   series.patterns = json.at("patterns");
   series.input = json.at("input").is_null() ? "" : json.at("input");
   series.scale = json.at("scale");
+  if (json.contains("variable")) series.variable = read_variable(json.at("variable"));
   for (size_t i = 0, count = json.at("channels").size(); i < count; ++i) {
     series.channels.push_back({json.at("channels").at(i), read_count(cell(json, "count", i, count)),
                                read_value(cell(json, "mean", i, count)), read_value(cell(json, "std", i, count))});
@@ -149,6 +161,7 @@ Placement read_placement(const Json& json) {
 Json write_key(const SeriesKey& key) {
   Json json{{"template", key.shape}, {"marker", key.marker}, {"channel", key.channel}, {"header", key.header}};
   if (key.given.assignment) json["given"] = write_assignment(*key.given.assignment);
+  if (key.array) json["variable"] = Json::array({key.array->variable, key.array->level});
   if (key.given.split) json["split"] = write_split(*key.given.split);
   return json;
 }
@@ -156,22 +169,26 @@ Json write_key(const SeriesKey& key) {
 SeriesKey read_key(const Json& json) {
   SeriesKey key{json.at("template"), json.at("marker"), json.at("channel"), {}, json.at("header")};
   if (json.contains("given")) key.given.assignment = read_assignment(json.at("given"));
+  if (json.contains("variable")) key.array = {json.at("variable").at(0), json.at("variable").at(1)};
   if (json.contains("split")) key.given.split = read_split(json.at("split"));
   return key;
 }
 
 Json write_files(const SeriesEvidence& evidence) {
-  return {{"count", evidence.files},
-          {"folder", evidence.folder},
-          {"patterns", evidence.patterns.values()},
-          {"examples", column(evidence.examples.values(), write_example)},
-          {"looks", column(evidence.looks.values(), write_look)}};
+  Json json{{"count", evidence.files},
+            {"folder", evidence.folder},
+            {"patterns", evidence.patterns.values()},
+            {"examples", column(evidence.examples.values(), write_example)},
+            {"looks", column(evidence.looks.values(), write_look)}};
+  for (const Variable& variable : evidence.variable.values()) json["variable"] = write_variable(variable);
+  return json;
 }
 
 SeriesEvidence read_files(const Json& json) {
   SeriesEvidence evidence{.files = read_count(json.at("count")), .folder = json.at("folder")};
   for (const Json& pattern : json.at("patterns")) evidence.patterns.offer(pattern);
   for (const Json& example : json.at("examples")) evidence.examples.offer(read_example(example));
+  if (json.contains("variable")) evidence.variable.offer(read_variable(json.at("variable")));
   for (const Json& look : json.at("looks")) evidence.looks.offer(read_look(look));
   return evidence;
 }

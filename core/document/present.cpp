@@ -115,11 +115,25 @@ std::vector<Warning> layout_warnings(const Document& document, const Settled& se
     warnings.push_back({std::string(labels_kind), describe_series(named)});
   if (document.input.empty()) warnings.push_back(inputs_warning(document.inputs));
   if (document.options.covariance && channel_files_of(settled, document.input).size() > 1) {
-    warnings.push_back({"no_covariance",
-                        "there is no covariance, because each channel is a file of its own and is read "
-                        "by itself; save each sample's channels in one TIFF or array"});
+    warnings.push_back(
+        {"no_covariance",
+         "there is no covariance, because each channel is a file, a variable or a level of its own and is read "
+         "by itself; save each sample's channels in one TIFF or array"});
   }
   return warnings;
+}
+
+void warn_of_empty_channels(Document& document) {
+  std::vector<std::string> names;
+  for (const Channel& channel : document.channels) {
+    if (channel.count == 0) names.push_back(printable(channel.name));
+  }
+  constexpr std::string_view why = "all are masked, background, nodata or NaN";
+  if (names.size() == document.channels.size()) {
+    document.warnings.push_back({std::string(no_values_kind), fmt::format("no pixel was counted: {}", why)});
+  } else if (!names.empty() && !document.sampling) {
+    document.warnings.push_back({"empty_channels", fmt::format("no value of {} was counted: {}", list_of(names), why)});
+  }
 }
 
 /// The inputs that a document's counts and warnings are of.
@@ -186,11 +200,7 @@ Document present(State state, const Options& options, std::vector<std::string> s
   if (const auto warning = splits_warning(settled, options)) add_warnings(document.warnings, {*warning});
   if (extent != Extent::listing) refuse_if_unfit(document, state.unsettled, all.notes, extent == Extent::part);
   if (extent != Extent::listing) add_warnings(document.warnings, of_values);
-  const auto is_empty = [](const Channel& channel) { return channel.count == 0; };
-  if (extent == Extent::whole && !document.input.empty() && std::ranges::all_of(document.channels, is_empty)) {
-    document.warnings.push_back(
-        {std::string(no_values_kind), "no pixel was counted: all are masked, background, nodata or NaN"});
-  }
+  if (extent == Extent::whole && !document.input.empty()) warn_of_empty_channels(document);
   document.state = std::make_shared<State>(std::move(state));
   return document;
 }

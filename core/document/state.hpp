@@ -13,7 +13,7 @@ inline constexpr std::string_view filled_kind = "filled";
 
 /// The version of the rule by which units fall to shards. It must rise whenever a unit may fall to another one, since
 /// shards of two rules overlap and leave gaps.
-inline constexpr uint64_t sharing_rule = 4;
+inline constexpr uint64_t sharing_rule = 5;
 
 /// The shards of one scan that a merged document holds.
 struct PartSet {

@@ -32,6 +32,19 @@ std::string units_of(const UnitCounts& counts) {
   return fmt::format("{}", fmt::join(parts, " and "));
 }
 
+/// As above, or "40 samples of 3 variables in 7 channels".
+std::string units_of(const Input& input, const Document& document) {
+  std::set<std::string_view> variables;
+  for (const Series& series : document.series) {
+    if (series.input == input.name && series.role == Role::channel && series.variable)
+      variables.insert(series.variable->name);
+  }
+  if (variables.empty()) return units_of(input.images);
+  const size_t channels = input.channels.size();
+  return fmt::format("{} of {}{}", count_of(input.images.samples, "sample"), count_of(variables.size(), "variable"),
+                     channels > variables.size() ? " in " + count_of(channels, "channel") : "");
+}
+
 /// ": 492 RGB + 8 gray".
 std::string kinds_of(const Document& document) {
   std::vector<std::pair<Kind, uint64_t>> kinds(document.used_by_kind.rbegin(), document.used_by_kind.rend());
@@ -61,7 +74,8 @@ std::string first_line(const Document& document) {
   } else {
     const UnitCounts counts = own != document.inputs.end() ? own->images : UnitCounts{document.used};
     const bool is_lone = own != document.inputs.end() && document.inputs.size() == 1;
-    text = units_of(counts) + (is_lone ? "" : " of " + document.input) + in_split(document.split);
+    text = own != document.inputs.end() ? units_of(*own, document) : units_of(counts);
+    text += (is_lone ? "" : " of " + document.input) + in_split(document.split);
     if (counts.samples == 0 && counts.used == document.used) text += kinds_of(document);
   }
   if (document.failed > 0) text += fmt::format(", {} left out", with_commas(document.failed));
@@ -133,7 +147,7 @@ std::string describe_dataset(const Document& document) {
   for (const Input& input : document.inputs) {
     if (document.inputs.size() == 1 || input.name == document.input) continue;
     lines.push_back(fmt::format("{} {} is {}, from {}.", document.input.empty() ? "The input" : "The other input",
-                                input.name, units_of(input.images), list_of(input.patterns, 3)));
+                                input.name, units_of(input, document), list_of(input.patterns, 3)));
   }
   std::vector<Series> uncounted;
   std::ranges::copy_if(document.series, std::back_inserter(uncounted),

@@ -126,6 +126,12 @@ Tally& DatasetTally::of(const SeriesKey& key) {
   return tally;
 }
 
+void DatasetTally::add_facts(const FilePath& file) {
+  const UnitFacts* const facts = file.place.facts;
+  if (facts != nullptr && facts->inventory) inventory.merge(*facts->inventory);
+  if (facts != nullptr && facts->variable) of(file.place.key).evidence.variable.offer(*facts->variable);
+}
+
 void DatasetTally::add_image(const FilePath& file, const UnitStats& image, const TallyOptions& options) {
   Tally& tally = of(file.place.key);
   Totals& totals = tally.totals;
@@ -185,6 +191,7 @@ void DatasetTally::merge(const DatasetTally& other) {
   for (const auto& [what, count] : other.skipped) count_skipped(what, count);
   skipped_files.merge(other.skipped_files);
   descriptions.merge(other.descriptions);
+  inventory.merge(other.inventory);
   units.merge(other.units);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/accumulate/totals.hpp"
+#include "core/base/inventory.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/spool.hpp"
 #include "core/checks/notes.hpp"
@@ -89,11 +90,14 @@ struct DatasetTally {
   SmallestValues<SkippedFile, limits::listed_skipped_files> skipped_files;
   /// Of several datasets, each may have one.
   SmallestValues<Description, 2, std::set> descriptions;
+  /// Documents do not keep it.
+  Inventory inventory;
   /// For a manifest. Neither documents nor the cache keep it.
   SpooledLog units;
 
   /// Throws Error past the limit of series.
   Tally& of(const SeriesKey& key);
+  void add_facts(const FilePath& file);
   void add_image(const FilePath& file, const UnitStats& image, const TallyOptions& options);
   void add_unsampled(const FilePath& file, uint64_t hash, const TallyOptions& options);
   void add_problem(const FilePath& file, ProblemKind kind, const std::string& message);
@@ -105,7 +109,9 @@ struct DatasetTally {
   void count_skipped(const std::string& what, uint64_t count);
   void merge(const DatasetTally& other);
 
-  static auto fields(auto& self) { return std::tie(self.series, self.skipped, self.skipped_files, self.descriptions); }
+  static auto fields(auto& self) {
+    return std::tie(self.series, self.skipped, self.skipped_files, self.descriptions, self.inventory);
+  }
 };
 
 }  // namespace pixstat::inline document

@@ -27,6 +27,7 @@ void SeriesEvidence::merge(const SeriesEvidence& other) {
   examples.merge(other.examples);
   looks.merge(other.looks);
   patterns.merge(other.patterns);
+  variable.merge(other.variable);
 }
 
 uint64_t SeriesEvidence::decoded() const {

@@ -25,6 +25,7 @@ struct PathFamily {
   TemplateParts shape;
   std::string marker;
   std::string channel;
+  /// The header class, or the name of a variable.
   std::string header;
 
   SeriesEvidence evidence;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/layout/channel_tokens.hpp"
+#include "core/layout/variables.hpp"
 
 namespace pixstat::inline layout {
 namespace {
@@ -89,18 +90,22 @@ bool have_close_channels(const FoundInput& first, const FoundInput& second) {
   return std::ranges::all_of(second.series, is_close);
 }
 
-/// Radar is a sensor of its own, and so is each product that has the same bands as another, with other values.
-std::vector<FoundInput> inputs_by_tokens(const std::vector<FoundSeries>& all) {
+/// Radar is a sensor of its own. So is each grid of variables, and each product that has the same bands as another,
+/// with other values.
+std::vector<FoundInput> inputs_by_tokens(const std::vector<FoundSeries>& all, const LayoutHints& hints) {
   Words product_words;
   for (const FoundSeries& series : all) {
     if (!series.token.empty() && std::ranges::count(all, series.token, &FoundSeries::token) > 1)
       product_words.insert(series.role_words.begin(), series.role_words.end());
   }
-  std::map<std::pair<bool, Words>, FoundInput> products;
+  std::map<std::tuple<bool, std::vector<uint64_t>, Words>, FoundInput> products;
   for (const FoundSeries& series : all) {
     Words own;
     std::ranges::set_intersection(series.role_words, product_words, std::inserter(own, own.end()));
-    if (!series.token.empty()) products[{family_of(series.token) == TokenFamily::radar, own}].series.push_back(&series);
+    if (series.token.empty()) continue;
+    const Variable* const variable = variable_in(series.main());
+    const bool is_radar = variable == nullptr && family_of(series.token) == TokenFamily::radar;
+    products[{is_radar, variable != nullptr ? variable->grid : std::vector<uint64_t>(), own}].series.push_back(&series);
   }
   std::vector<FoundInput> found;
   for (const auto& entry : products) {
@@ -108,7 +113,9 @@ std::vector<FoundInput> inputs_by_tokens(const std::vector<FoundSeries>& all) {
     const auto same = std::ranges::find_if(found, [&](auto& input) { return have_close_channels(input, product); });
     FoundInput& input = same != found.end() ? *same : found.emplace_back(FoundInput{{}, true});
     input.series.insert(input.series.end(), product.series.begin(), product.series.end());
-    std::ranges::stable_sort(input.series, {}, [](const FoundSeries* series) { return token_order(series->token); });
+    std::ranges::stable_sort(input.series, [&](const FoundSeries* first, const FoundSeries* second) {
+      return is_earlier_channel(first->main(), second->main(), hints.keys);
+    });
   }
   return found;
 }
@@ -131,7 +138,7 @@ uint64_t files_in(const FoundInput& input) {
 }  // namespace
 
 std::vector<FoundInput> find_inputs(const std::vector<FoundSeries>& all, Pairer& pairer, const LayoutHints& hints) {
-  std::vector<FoundInput> inputs = inputs_by_tokens(all);
+  std::vector<FoundInput> inputs = inputs_by_tokens(all, hints);
   const size_t with_tokens = inputs.size();
   for (const FoundSeries& series : all) {
     if (!series.token.empty()) continue;

@@ -9,6 +9,7 @@
 #include "core/conventions/words.hpp"
 #include "core/image/kind.hpp"
 #include "core/layout/channel_tokens.hpp"
+#include "core/layout/variables.hpp"
 
 namespace pixstat::inline layout {
 namespace {
@@ -159,7 +160,7 @@ class Judge {
   }
 
   PathFamily* owner_by_pairing(const PathFamily& family) {
-    if (!family.is_flat() || !family.channel.empty()) return nullptr;
+    if (!family.is_flat() || !family.channel.empty() || is_measured(family)) return nullptr;
     const auto is_picture = [](const PathFamily& other) { return other.kind && other.flat_share() <= 0.5; };
     for (PathFamily* const other : nearest_families(family, those(counted_, is_picture))) {
       const Pairing pairing = pairer_.compare(family, *other);

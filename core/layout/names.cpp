@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/conventions/words.hpp"
 #include "core/layout/channel_tokens.hpp"
+#include "core/layout/variables.hpp"
 
 namespace pixstat::inline layout {
 namespace {
@@ -48,7 +49,9 @@ std::vector<std::string> candidate_globs(const Cell& cell) {
   // Its words may have been taken for a sample's name.
   texts.push_back(TemplateParts(cell.key->shape).text());
   std::vector<std::string> globs;
-  globs.reserve(texts.size());
+  // The numbers in a variable's name are no wildcards.
+  if (const std::string variable = glob_escaped(name_of_variable(*cell.key)); !variable.empty())
+    globs = {variable, "*/" + variable};
   for (const std::string& text : texts) globs.push_back(glob_of_template(text));
   return globs;
 }
@@ -95,6 +98,7 @@ std::vector<std::string> patterns_of(const std::vector<Cell*>& own, const std::v
     std::string best = glob_of_template(cell->shape.text());
     ptrdiff_t best_count = 0;
     for (const std::string& glob : candidate_globs(*cell)) {
+      if (best_count == std::ssize(left)) break;
       const auto is_taken = [&](const Cell* other) { return matches(glob, path_of(other)); };
       const auto takes_example = [&](const Example& example) { return matches(glob, example.path); };
       if (std::ranges::any_of(others, is_taken)) continue;

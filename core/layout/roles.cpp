@@ -13,6 +13,7 @@
 #include "core/layout/inputs.hpp"
 #include "core/layout/names.hpp"
 #include "core/layout/split_finder.hpp"
+#include "core/layout/variables.hpp"
 
 namespace pixstat::inline layout {
 namespace {
@@ -72,6 +73,12 @@ class Assigner {
   }
 
  private:
+  bool is_only_series_of_variable(const Families& own) const {
+    const std::string& name = own[0]->header;
+    return variable_in(*own[0]) != nullptr && std::ranges::count(own, name, &PathFamily::header) == std::ssize(own) &&
+           std::ranges::count(counted_, name, &PathFamily::header) == std::ssize(own);
+  }
+
   std::string name_of_series(const FoundSeries& series, const FoundInput& input) const {
     if (!series.token.empty()) {
       Families rivals;
@@ -80,6 +87,7 @@ class Assigner {
       const std::string product = rivals.empty() ? "" : name_among(series.families, rivals);
       return product + (product.empty() ? "" : "_") + channel_name(series.token, hints_);
     }
+    if (is_only_series_of_variable(series.families)) return series.main().header;
     const Families others = all_but(input.has_channel_files ? families_in(input) : counted_, series.families);
     const std::string name = name_among(series.families, others);
     return name.empty() ? std::string(lone_input) : name;
@@ -87,11 +95,14 @@ class Assigner {
 
   std::string name_of_input(const FoundInput& input) const {
     const Families own = families_in(input);
+    if (is_only_series_of_variable(own)) return own[0]->header;
     const TokenFamily field = family_of(input.series[0]->token);
     if (field == TokenFamily::radar) return "radar";
     if (field == TokenFamily::band && input.series[0]->role_words.empty()) return "optical";
     std::string name = name_among(own, all_but(counted_, own));
     if (!name.empty()) return name;
+    if (const Variable* const variable = variable_in(*own[0]); variable != nullptr && input.has_channel_files)
+      return fmt::format("grid_{}", fmt::join(variable->grid, "x"));
     if (input.has_channel_files) return "channels";
     name = name_of_series(*input.series[0], input);
     return input.series.size() == 2 ? name + '+' + name_of_series(*input.series[1], input) : name;
@@ -137,6 +148,7 @@ void infer_roles(const Cells& cells, const LayoutHints& hints) {
   RoleLevels levels = hints.finds_roles ? find_left_out(all, pairer, hints.is_part) : RoleLevels();
   Families counted;
   std::ranges::copy_if(all, std::back_inserter(counted), [](auto* family) { return family->role == Role::images; });
+  if (!hints.forbids_channels) make_channels_of_variables(counted);
   const std::vector<FoundSeries> series =
       hints.finds_roles ? find_series(counted, pairer, std::move(levels)) : series_by_token(counted);
   const std::vector<FoundInput> inputs = find_inputs(series, pairer, hints);

@@ -36,6 +36,8 @@ struct LayoutHints {
   bool is_part = false;
   /// The user has named the files or their splits, so all of them count.
   bool takes_all_splits = false;
+  /// The values of --key.
+  std::vector<std::string> keys;
 };
 
 /// What became of the files of one key.

@@ -6,7 +6,9 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/base/unit_facts.hpp"
 #include "core/conventions/clips.hpp"
+#include "core/conventions/dimensions.hpp"
 #include "core/conventions/own_labels.hpp"
 #include "core/conventions/templates.hpp"
 #include "core/conventions/words.hpp"
@@ -78,6 +80,19 @@ void make_key_of_clip(std::string_view path, SeriesKey& key) {
   key.marker = key.header.empty() ? clip_marker : camera_marker;
   key.channel.clear();
   add_marker(key.marker, word);
+}
+
+void make_key_of_variable(const UnitFacts& facts, SeriesKey& key) {
+  const Variable& variable = *facts.variable;
+  key.array = {variable.name, facts.level};
+  key.channel.clear();
+  if (variable.grid.empty()) return;
+  if (!variable.units.empty()) key.marker.clear();
+  // A project file's pattern may take all variables of an input at once.
+  if (auto& given = key.given.assignment; given && given->role == Role::images) {
+    given->role = Role::channel;
+    given->series = given->channel = channel_of_level(variable.name, facts.level);
+  }
 }
 
 template <class Pattern>
@@ -180,6 +195,7 @@ SeriesPlace SeriesNamer::place_of(std::string_view path, size_t within_at, bool 
     if (token.is_resampled) add_marker(key.marker, resampled_marker);
     key.channel = std::move(token.name);
   }
+  if (facts != nullptr && facts->variable && !facts->is_alone) make_key_of_variable(*facts, key);
   if (owner_of_label(named)) std::tie(key.marker, key.channel) = std::pair(own_labels_marker, "");
   if (is_clip_name(named)) make_key_of_clip(named, key);
   if (!is_on_) std::tie(key.marker, key.header) = std::pair(is_marker_of_clips(key.marker) ? clip_marker : "", "");

@@ -186,11 +186,11 @@ PathFamily& FoundSeries::main() const {
 }
 
 std::vector<FoundSeries> series_by_token(const Families& families) {
-  std::map<std::string, Families> by_token;
-  for (PathFamily* const family : families) by_token[family->channel].push_back(family);
+  std::map<std::pair<std::string, std::string>, Families> by_token;
+  for (PathFamily* const family : families) by_token[{family->channel, family->header}].push_back(family);
   std::vector<FoundSeries> all;
   all.reserve(by_token.size());
-  for (const auto& [token, some] : by_token) all.push_back({some, {}, token});
+  for (const auto& [names, some] : by_token) all.push_back({some, {}, names.first});
   return all;
 }
 

@@ -19,7 +19,7 @@ struct FoundSeries {
 
 /// Takes the families that count. Classes become one series; parallel and unrelated families stay apart.
 std::vector<FoundSeries> find_series(const Families& families, Pairer& pairer, RoleLevels levels);
-/// For --layout files, where only --channel-pattern keeps files apart.
+/// For --layout files, where only --channel-pattern and the names of variables keep files apart.
 std::vector<FoundSeries> series_by_token(const Families& families);
 
 }  // namespace pixstat::inline layout

@@ -5,6 +5,7 @@
 #include "core/base/blockers.hpp"
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
+#include "core/base/unit_facts.hpp"
 #include "core/dataset/glob_watch.hpp"
 #include "core/formats/registry.hpp"
 #include "core/scan/pipeline.hpp"
@@ -31,6 +32,7 @@ class ContainerTally {
 
   void add(const Item& item, const Outcome& outcome) {
     note_inputs(item, outcome);
+    check_lone_file(item);
     memory_.follow(contents_.tally, outcome);
     if (!container_.is_undecided(item.id)) return record(item, outcome, pass_.tally_options, contents_.tally);
 
@@ -70,6 +72,14 @@ class ContainerTally {
     DatasetTally if_skipped;
     std::vector<Error> ambiguities;
   };
+
+  /// Where one file of arrays is all that is scanned, a wrong name need not wait for the scan's end.
+  void check_lone_file(const Item& item) const {
+    const UnitId& source = container_.item().id;
+    const bool is_all = pass_.request.sources.size() == 1 && source.within().empty() && item.id.file() == source.path;
+    if (is_all && item.id.facts && item.id.facts->inventory)
+      item.id.facts->inventory->check(pass_.request.options.keys());
+  }
 
   void note_inputs(const Item& item, const Outcome& outcome) {
     const auto* const why = outcome.unread<Failed>();

@@ -26,6 +26,7 @@ void log_outcome(const FilePath& file, const Outcome& outcome, const TallyOption
 
 void record(const Item& item, const Outcome& outcome, const TallyOptions& options, DatasetTally& tally) {
   const FilePath file{item.id.path, item.id.within_at, outcome.place};
+  tally.add_facts(file);
   const Overloaded record_unread{
       [&](const Skipped& skipped) {
         if (!skipped.what.empty()) tally.add_skipped({item.id.path, skipped.what});

@@ -56,6 +56,7 @@ SeriesNamer namer_of(const ScanRequest& request) {
 }
 
 State state_of(DatasetTally tally, const ScanRequest& request) {
+  if (!request.options.shard) tally.inventory.check(request.options.keys());
   State state{.unsettled = std::move(tally), .is_upload = request.is_upload()};
   const std::shared_ptr<const Project>& project = request.project;
   if (!project) return state;

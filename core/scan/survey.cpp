@@ -94,24 +94,29 @@ SamplePlan plan_sample(const ScanRequest& request, const std::stop_token& stop) 
   const DatasetTally listed = list_files(request, stop);
   SamplePlan plan{.survey = listed.series.size() > 1 ? probe(request, listed, stop) : listed};
   const auto layout = std::make_shared<DatasetLayout>(layout_of(plan.survey, options, labels_of(request), false));
-  const auto owner = [chosen = options.input](const Assignment& assignment) {
-    return assignment.is_counted() && assignment.series != chosen ? assignment.input : assignment.series;
+  // Each variable is drawn from by itself, since a few of all units would miss most of them.
+  const auto owner = [chosen = options.input](const SeriesKey& key, const Assignment& assignment) {
+    const bool is_apart =
+        !assignment.is_counted() || assignment.series == chosen || (key.array && assignment.role == Role::channel);
+    return is_apart ? assignment.series : assignment.input;
   };
   std::map<std::string, Draw> hashes;
   std::set<std::string> counted{options.input};
   for (const auto& [key, series] : listed.series) {
     const Placed* const placed = layout->placed.find(key);
     if (placed == nullptr || !is_in_split(placed->split, options.split)) continue;
-    hashes[owner(placed->assignment)].merge(series.sample);
-    counted.insert(placed->assignment.input);
+    const std::string name = owner(key, placed->assignment);
+    hashes[name].merge(series.sample);
+    if (placed->assignment.is_counted()) counted.insert(name);
   }
   std::map<std::string, uint64_t> thresholds;
   for (const auto& [name, draw] : hashes)
     thresholds[name] = draw.threshold(counted.contains(name) ? options.sample : probed_images);
   plan.sampler = {[namer = namer_of(request), layout, owner, thresholds](const UnitId& id, uint64_t hash) {
-                    const Placed* const placed = layout->placed.find(place_of(id, namer).key);
+                    const SeriesKey key = place_of(id, namer).key;
+                    const Placed* const placed = layout->placed.find(key);
                     const auto threshold =
-                        placed != nullptr ? thresholds.find(owner(placed->assignment)) : thresholds.end();
+                        placed != nullptr ? thresholds.find(owner(key, placed->assignment)) : thresholds.end();
                     return threshold != thresholds.end() && hash <= threshold->second;
                   },
                   options.seed};

@@ -55,11 +55,12 @@ std::string type_code(hid_t type) {
   return fmt::format("{}{}{}", order == H5T_ORDER_BE ? '>' : '<', letter, size);
 }
 
-std::vector<std::string> texts_of(hid_t attribute, hid_t type, size_t count) {
+/// `read` fills its argument with all values.
+std::vector<std::string> texts_of(hid_t type, size_t count, const std::function<herr_t(void*)>& read) {
   std::vector<std::string> texts;
   if (checked(H5Tis_variable_str(type)) > 0) {
     std::vector<char*> pointers(count);
-    checked(H5Aread(attribute, type, pointers.data()));
+    checked(read(pointers.data()));
     for (char* const text : pointers) {
       texts.emplace_back(text != nullptr ? text : "");
       H5free_memory(text);
@@ -68,10 +69,14 @@ std::vector<std::string> texts_of(hid_t attribute, hid_t type, size_t count) {
   }
   const size_t size = H5Tget_size(type);
   std::string all(count * size, '\0');
-  checked(H5Aread(attribute, type, all.data()));
+  checked(read(all.data()));
   for (size_t i = 0; i < count; ++i)
     texts.push_back(all.substr(i * size, std::min(size, all.find('\0', i * size) - i * size)));
   return texts;
+}
+
+std::vector<std::string> texts_of(hid_t attribute, hid_t type, size_t count) {
+  return texts_of(type, count, [&](void* into) { return H5Aread(attribute, type, into); });
 }
 
 /// The paths of the file's objects, by their addresses.
@@ -188,15 +193,27 @@ void read_storage(hid_t id, hid_t type, Hdf5Driver& driver, Hdf5Dataset& dataset
   }
 }
 
+/// Nothing outside the file is read.
+bool is_small_and_inside(hid_t dataset, size_t values) {
+  return values <= limits::bands && H5Dget_offset(dataset) != HADDR_UNDEF;
+}
+
 Hdf5Dataset describe_dataset(hid_t id, const std::string& path, const Paths& paths, Hdf5Driver& driver) {
   const Id type(H5Dget_type(id));
   const Id space(H5Dget_space(id));
   std::vector<hsize_t> sizes(static_cast<size_t>(checked(H5Sget_simple_extent_ndims(*space))));
   checked(H5Sget_simple_extent_dims(*space, sizes.data(), nullptr));
+  if (H5Sget_simple_extent_type(*space) == H5S_NULL) sizes = {0};
   Hdf5Dataset dataset{{path, {sizes.begin(), sizes.end()}, type_code(*type)}};
   read_attributes(id, paths, dataset.header);
-  if (sizes.size() > 1 && dataset.header.type.size() == 3) {
+  const bool is_coordinate =
+      sizes.empty() ||
+      (sizes.size() == 1 && (!dataset.header.dimensions.empty() || checked(H5Aexists(id, "CLASS")) > 0));
+  if ((sizes.size() > 1 || is_coordinate) && dataset.header.type.size() == 3) {
     read_storage(id, *type, driver, dataset);
+  } else if (is_coordinate && dataset.header.type == "text" && !sizes.empty() && is_small_and_inside(id, sizes[0])) {
+    dataset.header.words =
+        texts_of(*type, sizes[0], [&](void* into) { return H5Dread(id, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, into); });
   } else {
     dataset.header.unsupported = "its type or its shape is not that of an image";
   }
@@ -232,7 +249,7 @@ herr_t note_attribute(hid_t /*object*/, const char* name, const H5A_info_t* /*in
 std::vector<double> read_numbers(hid_t file, const std::string& path) {
   const Id dataset(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
   const auto count = static_cast<size_t>(checked(H5Sget_simple_extent_npoints(*Id(H5Dget_space(*dataset)))));
-  if (count > limits::bands || H5Dget_offset(*dataset) == HADDR_UNDEF) return {};  // Nothing outside the file is read.
+  if (!is_small_and_inside(*dataset, count)) return {};
   std::vector<double> numbers(count);
   checked(H5Dread(*dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, numbers.data()));
   return numbers;

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from cifar_pickles import write_batches
@@ -14,6 +15,7 @@ from clips import many_clips, two_hour_clip
 from datasets import FASHION_MNIST, Datasets
 from race import Runs, race
 from service import bench_service
+from weather import write_netcdf, write_zarr
 
 # A shorter race would measure how Python starts.
 LEAST_PEER_SECONDS = 3
@@ -136,6 +138,12 @@ class Bench:
         for path in map(self.data.chunked, ("h5", "zarr")):
             show(path.name, race({"pixstat": self.pixstat(path), "chunked_pool": self.peer("chunked_pool", path)}))
 
+    def weather(self) -> None:
+        for suffix, write in ("", write_netcdf), (".zarr", write_zarr):
+            small, large = (self.data.made(f"era5-{n}{suffix}", partial(write, files=n)) for n in (4, 40))
+            show(small.name, race({"pixstat": self.pixstat(small), "xarray_dask": self.peer("xarray_dask", small)}))
+            show(large.name, race({"pixstat": self.pixstat(large)}, rounds=1))
+
     def video(self) -> None:
         folder = many_clips(self.data)
         show(folder.name, race({"pixstat": self.pixstat(folder), "pyav_pool": self.peer("pyav_pool", folder)}))
@@ -206,7 +214,7 @@ def main() -> None:
         bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.giants,
         bench.dataloader, bench.resize, bench.details, bench.million, bench.service, bench.cluster,
         bench.dicom, bench.nifti, bench.chunked, bench.pickles, bench.video, bench.parquet, bench.cache, bench.serial,
-        bench.audit, bench.accumulator,
+        bench.audit, bench.accumulator, bench.weather,
     ]
     by_name = {each.__name__: each for each in races}
     if unknown := set(sys.argv[2:]) - by_name.keys():

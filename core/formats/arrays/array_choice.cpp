@@ -3,11 +3,18 @@
 #include <fmt/format.h>
 
 #include "core/base/advice.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/base/unit_facts.hpp"
+#include "core/conventions/templates.hpp"
 #include "core/conventions/words.hpp"
 
 namespace pixstat::inline formats {
 namespace {
+
+/// More arrays with channels of their own are rather samples or classes than cameras.
+constexpr size_t max_inputs_in_file = 16;
 
 /// Whether it is about an array that may hold images after all.
 bool tells_more(const Unread& unread) {
@@ -15,34 +22,82 @@ bool tells_more(const Unread& unread) {
   return skipped == nullptr || skipped->note;
 }
 
+/// Empty for an array that is an input: one with channels of its own, or a gray camera's frames.
+Shape grid_of(const ArrayChoice::Offer& array, const ArrayAxes& axes) {
+  if (axes.size("C") > 1 || array.is_label) return {};
+  if (!array.variable.dimensions.empty()) return {axes.size("H"), axes.size("W")};
+  // Without names for its axes, only the whole shape shows that two arrays are of the same samples.
+  return array.type.ends_with("u1") && !numbers_a_band(array.variable.name) ? Shape() : axes.shape;
+}
+
+ArrayChoice::Chosen chosen_as(std::string name, ArrayChoice::Offer& array, AxesOrUnread reading) {
+  Variable& variable = array.variable;
+  if (const auto* const axes = std::get_if<ArrayAxes>(&reading)) variable.grid = grid_of(array, *axes);
+  // The variables of one grid may each have a file.
+  const bool is_quantity = !variable.grid.empty() && !variable.dimensions.empty();
+  const bool is_alone = array.is_label || variable.name.empty() || (array.is_alone && !is_quantity);
+  const UnitFacts facts{.variable = std::make_shared<Variable>(std::move(variable)), .is_alone = is_alone};
+  return {std::move(name), std::move(reading), std::make_shared<UnitFacts>(facts)};
+}
+
 }  // namespace
 
-std::optional<ArrayChoice::Chosen> ArrayChoice::consider(const Offer& array) {
-  const std::string shape = shape_text(array.shape);
+Entry ArrayChoice::Chosen::of_file(Entry in_array) const {
+  in_array.name = join_path(name, in_array.name);
+  in_array.facts = facts;
+  return in_array;
+}
+
+std::optional<ArrayChoice::Chosen> ArrayChoice::consider(const std::string& key, const Shape& shape,
+                                                         std::string_view type, Read read) {
+  const bool is_named = options_.names(key);
+  if (is_named) inventory.keys.insert(key);
+  // numpy.savez(file, x_train, x_test) numbers its arrays.
+  const bool says_nothing = without_numbers(key) == "arr_#" && !is_named;
+  return consider({key,
+                   {says_nothing || is_code(key) ? "" : variable_name(key), {}, shape},
+                   type,
+                   std::move(read),
+                   is_named,
+                   !is_named && is_label_name(key),
+                   options_.keys.size() == 1});
+}
+
+std::optional<ArrayChoice::Chosen> ArrayChoice::consider(Offer array) {
+  const size_t rank = array.variable.shape.size();
+  const std::string shape = shape_text(array.variable.shape);
   if (is_keyed_ && candidates_.empty()) all_.push_back(fmt::format("{} {}", printable(array.key), shape));
   const Advice by_key{{{"key", array.key}}, "the array of the shape " + shape};
-  if (is_keyed_ && array.shape.size() > 2 && !is_label_name(array.key)) add_advice(other_keys_, {by_key});
-  if (!array.is_named && is_label_name(array.key))
-    return !is_keyed_ || options_.wants_labels ? consider_labels(array) : std::nullopt;
+  if (is_keyed_ && rank > 2 && !array.is_label) add_advice(other_keys_, {by_key});
+  if (is_keyed_ && rank > 1) inventory.arrays.offer(std::string(name_in(array.key)));
+  has_named_axes_ = has_named_axes_ || !array.variable.dimensions.empty();
+  if (array.is_label) return !is_keyed_ || options_.wants_labels ? consider_labels(array) : std::nullopt;
   if (is_keyed_ && !array.is_named) return std::nullopt;
 
   AxesOrUnread reading = array.read(options_);
   auto* const unread = std::get_if<Unread>(&reading);
-  if (unread != nullptr && !is_keyed_ && array.shape.size() < 3) {
+  if (unread != nullptr && !is_keyed_ && rank < 3) {
     if (!table_ || tells_more(*unread)) table_ = std::move(*unread);
     return std::nullopt;
   }
-  if (array.family.empty() || families_.insert(array.family).second) candidates_.push_back(by_key);
-  if (candidates_.size() > 1) return std::nullopt;
   if (unread == nullptr) {
     images_ = std::get<ArrayAxes>(reading);
     image_sizes_.emplace(images_->size("H"), images_->size("W"));
   }
-  return Chosen{array.key, std::move(reading)};
+  has_nameless_ = has_nameless_ || array.variable.name.empty();
+  if (array.variable.name.empty() || variables_.insert(array.variable.name).second) {
+    candidates_.push_back(by_key);
+    inputs_ +=
+        !array.is_named && array.variable.dimensions.empty() && (unread != nullptr || grid_of(array, *images_).empty())
+            ? 1U
+            : 0U;
+  }
+  if (is_unclear()) return std::nullopt;
+  return chosen_as(array.key, array, std::move(reading));
 }
 
-std::optional<ArrayChoice::Chosen> ArrayChoice::consider_labels(const Offer& array) {
-  if (!images_ && table_ && tells_more(*table_) && array.shape.size() < 3) return std::nullopt;
+std::optional<ArrayChoice::Chosen> ArrayChoice::consider_labels(Offer& array) {
+  if (!images_ && table_ && tells_more(*table_) && array.variable.shape.size() < 3) return std::nullopt;
   ReadOptions like_images = options_;
   if (images_ && images_->row_rank == 0) like_images.axes = images_->letters;
   AxesOrUnread reading = array.read(like_images);
@@ -51,26 +106,35 @@ std::optional<ArrayChoice::Chosen> ArrayChoice::consider_labels(const Offer& arr
   has_labels_ = true;
   if (!axes->doubt) axes->doubt = Skipped{"", Note::label_array};
   // In a path, "y" marks labels only as an array's file name.
-  return Chosen{find_marker(array.key).word.empty() ? array.key + ".npy" : array.key, std::move(reading)};
+  return chosen_as(find_marker(array.key).word.empty() ? array.key + ".npy" : array.key, array, std::move(reading));
 }
 
-std::optional<Entry> ArrayChoice::unread() const {
+bool ArrayChoice::is_unclear() const {
+  return (has_nameless_ && candidates_.size() > 1) || inputs_ > max_inputs_in_file ||
+         candidates_.size() > limits::bands;
+}
+
+Unread ArrayChoice::verdict() const {
   const auto ask = [](std::string message, const std::vector<Advice>& answers = {}) {
     AmbiguousInput question{std::move(message)};
     add_advice(question.answers, answers);
-    return Entry{"", std::move(question)};
+    return question;
   };
-  if (candidates_.size() == 1) return std::nullopt;
-  if (candidates_.size() > 1)
-    return ask(fmt::format("holds {} arrays of images", with_commas(candidates_.size())), candidates_);
+  if (is_unclear()) return ask(fmt::format("holds {} arrays of images", with_commas(candidates_.size())), candidates_);
+  if (!candidates_.empty()) return Skipped();
+  if (is_keyed_ && (has_named_axes_ || options_.keys.size() > 1)) return Skipped{"file of other variables"};
   if (is_keyed_)
-    return ask(fmt::format("has no array '{}'; it holds {}", printable(list_of(options_.keys)), list_of(all_)),
-               other_keys_);
-  if (!has_labels_) return Entry{"", table_.value_or(Skipped{std::string(imageless_)})};
-  if (!table_ || !tells_more(*table_)) return std::nullopt;
+    return ask(fmt::format("has no array '{}'; it holds {}", printable(options_.keys[0]), list_of(all_)), other_keys_);
+  if (!has_labels_) return table_.value_or(Skipped{std::string(imageless_)});
+  if (!table_ || !tells_more(*table_)) return Skipped();
   // The labels must not count in place of their images.
   const auto* const skipped = std::get_if<Skipped>(&*table_);
-  return skipped != nullptr ? ask("holds labels beside a " + skipped->what, skipped->advice) : Entry{"", *table_};
+  return skipped != nullptr ? ask("holds labels beside a " + skipped->what, skipped->advice) : *table_;
+}
+
+Entry ArrayChoice::unread() const {
+  return {"", verdict(), std::nullopt,
+          std::make_shared<UnitFacts>(UnitFacts{.inventory = std::make_shared<Inventory>(inventory)})};
 }
 
 }  // namespace pixstat::inline formats

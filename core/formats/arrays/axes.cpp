@@ -127,12 +127,6 @@ bool is_table_of_metadata(const Shape& shape) {
   return shape[1] < min_image_side || (shape[0] < min_image_side && !is_long_row(shape[1]));
 }
 
-/// For an array of two axes. Tables and flat rows are much longer on one side.
-bool has_sides_of_an_image(const Shape& shape) {
-  const auto [shorter, longer] = std::minmax(shape[0], shape[1]);
-  return longer / shorter < (is_long_row(shape[1]) ? max_aspect_with_flat_rows : max_image_aspect);
-}
-
 /// The square images, gray or in colour, that a row of this length can hold.
 std::vector<Advice> square_shapes(uint64_t length) {
   if (const uint64_t side = side_of_square(length); side > 0)
@@ -219,6 +213,11 @@ uint64_t ArrayAxes::size(std::string_view of) const {
     if (of.find(letters[i]) != std::string_view::npos) product = product_of(std::array{product, shape[i]});
   }
   return product;
+}
+
+bool has_sides_of_an_image(const Shape& shape) {
+  const auto [shorter, longer] = std::minmax(shape[0], shape[1]);
+  return longer / shorter < (is_long_row(shape[1]) ? max_aspect_with_flat_rows : max_image_aspect);
 }
 
 uint64_t side_of_square(uint64_t area) {

@@ -49,6 +49,8 @@ AxesOrUnread decide_axes(const ArrayFacts& facts, const ReadOptions& options);
 /// For `rows` rows of the size of --shape, which must be set.
 AxesOrUnread axes_of_rows(uint64_t rows, const ReadOptions& options);
 
+/// For an array of two axes. Tables and flat rows are much longer on one side.
+bool has_sides_of_an_image(const Shape& shape);
 /// The side of a square of this area, or 0.
 uint64_t side_of_square(uint64_t area);
 /// Asks for the shape of the image in each row of `length` values.

@@ -48,10 +48,7 @@ class MatReader final : public Reader {
 
   std::optional<Entry> next() override try {
     while (!ended_) {
-      if (auto entry = images_ ? images_->next() : std::nullopt) {
-        entry->name = join_path(name_, entry->name);
-        return entry;
-      }
+      if (auto entry = images_ ? images_->next() : std::nullopt) return chosen_->of_file(std::move(*entry));
       if (variable_) variable_->finish(images_ != nullptr);
       images_.reset();
       ended_ = stream_.peek(1).empty();
@@ -83,11 +80,10 @@ class MatReader final : public Reader {
           {header.shape, header.shape.size() > 4 ? "" : letters.substr(0, header.shape.size()), path_, variable.name()},
           options);
     };
-    auto chosen = choice_.consider({variable.name(), header.shape, read, is_named});
-    if (!chosen) return;
-    name_ = chosen->name;
-    images_ = open_array_stack(stored ? variable.samples() : stream_, std::move(chosen->reading),
-                               stored.value_or(StoredType()), header.fortran_order);
+    chosen_ = choice_.consider(variable.name(), header.shape, header.descr, read);
+    if (!chosen_) return;
+    images_ = open_array_stack(stored ? variable.samples() : stream_, chosen_->reading, stored.value_or(StoredType()),
+                               header.fortran_order);
   }
 
   std::optional<Entry> unread() const {
@@ -106,8 +102,8 @@ class MatReader final : public Reader {
   bool ended_ = false;
   size_t variables_ = 0;
   std::optional<MatVariable> variable_;
-  /// Of the variable that is being read.
-  std::string name_;
+  /// The variable that is being read.
+  std::optional<ArrayChoice::Chosen> chosen_;
   std::unique_ptr<Reader> images_;
 };
 

@@ -56,10 +56,7 @@ class Npz : public Reader {
 
   std::optional<Entry> next() override {
     while (zip_) {
-      if (auto member = array_ ? array_->next() : std::nullopt) {
-        member->name = join_path(name_, member->name);
-        return member;
-      }
+      if (auto member = array_ ? array_->next() : std::nullopt) return chosen_->of_file(std::move(*member));
       array_.reset();
       const auto entry = zip_->next();
       if (!entry) {
@@ -77,18 +74,16 @@ class Npz : public Reader {
     const std::string key(name.ends_with(".npy") ? without_extension(name) : name);
     const NumpyArray array{stream};
     const auto read = [&](const ReadOptions& options) { return array.reading(path_, key, options); };
-    auto chosen = choice_.consider({key, array.header.shape, read, options_.names(key)});
-    if (!chosen) return;
-    name_ = chosen->name;
-    array_ = array.open(std::move(chosen->reading));
+    chosen_ = choice_.consider(key, array.header.shape, array.header.descr, read);
+    if (chosen_) array_ = array.open(chosen_->reading);
   }
 
   std::unique_ptr<Reader> zip_;
   std::string path_;
   const ReadOptions& options_;
   ArrayChoice choice_;
-  /// Of the array that is being read.
-  std::string name_;
+  /// The array that is being read.
+  std::optional<ArrayChoice::Chosen> chosen_;
   std::unique_ptr<Reader> array_;
 };
 

@@ -72,12 +72,12 @@ class PickleReader final : public Reader {
       for (const PickledArray& array : pickle_.arrays) {
         if (is_label_name(array.key) != are_labels) continue;
         const auto read = [&](const ReadOptions& given) { return reading_of(array, path, given); };
-        auto chosen = choice.consider({array.key, array.header.shape, read, options.names(array.key)});
+        auto chosen = choice.consider(array.key, array.header.shape, array.header.descr, read);
         if (chosen) chosen_.emplace_back(&array, std::move(*chosen));
       }
     }
     unread_ = choice.unread();
-    if (unread_ && std::holds_alternative<AmbiguousInput>(std::get<Unread>(unread_->content))) {
+    if (std::holds_alternative<AmbiguousInput>(std::get<Unread>(unread_->content))) {
       chosen_.clear();
     } else if (pickle_.has_inner_arrays && options.keys.empty()) {
       unread_ = unsupported("only arrays that are a whole pickle, or values of its dict, are read");
@@ -88,10 +88,7 @@ class PickleReader final : public Reader {
 
   std::optional<Entry> next() override {
     for (;;) {
-      if (auto entry = images_ ? images_->next() : std::nullopt) {
-        entry->name = join_path(name_, entry->name);
-        return entry;
-      }
+      if (auto entry = images_ ? images_->next() : std::nullopt) return current_.of_file(std::move(*entry));
       images_.reset();
       if (chosen_.empty()) return std::exchange(unread_, std::nullopt);
       open(*chosen_.front().first, std::move(chosen_.front().second));
@@ -118,7 +115,7 @@ class PickleReader final : public Reader {
     stream_.seek(array.samples.offset);
     Stream* samples = &stored_.emplace(stream_, array.samples.size);
     if (array.samples.is_latin1) samples = &decoded_.emplace(*samples);
-    name_ = chosen.name;
+    current_ = chosen;
     if (auto* const axes = std::get_if<ArrayAxes>(&chosen.reading)) put_in_stored_order(*axes, array.axis_places);
     images_ = open_array_stack(*samples, std::move(chosen.reading), array.header.stored_type().value_or(StoredType()),
                                array.header.fortran_order);
@@ -132,7 +129,7 @@ class PickleReader final : public Reader {
   std::deque<std::pair<const PickledArray*, ArrayChoice::Chosen>> chosen_;
   std::optional<Entry> unread_;
   /// Of the array that is being read.
-  std::string name_;
+  ArrayChoice::Chosen current_;
   std::optional<StreamPart> stored_;
   std::optional<Latin1Stream> decoded_;
   std::unique_ptr<Reader> images_;

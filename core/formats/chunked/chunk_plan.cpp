@@ -20,50 +20,18 @@ constexpr uint64_t max_unprobed_units = 10'000'000;
 constexpr uint64_t probed_chunks = 1000;
 constexpr uint64_t max_undivided_unit_bytes = uint64_t{4} << 20;
 constexpr uint64_t wanted_part_bytes = uint64_t{1} << 20;
-constexpr uint64_t max_layer_bytes_ahead = uint64_t{32} << 20;
-/// With fewer layers, shards that took whole ones would be too uneven, so each decodes the chunks of its own units.
-constexpr uint64_t min_layers_for_pieces = 16;
 
 uint64_t bytes_in(const Shape& shape, const StoredType& stored) {
   return product_of(std::array<uint64_t, 2>{product_of(shape), stored.bytes()});
 }
 
-class ChunkedUnits final : public Reader {
- public:
-  explicit ChunkedUnits(std::shared_ptr<const ChunkPlan> plan) : plan_(std::move(plan)), doubt_(plan_->axes.doubt) {}
-
-  std::optional<Entry> next() override {
-    if (doubt_) return Entry{"", *std::exchange(doubt_, std::nullopt)};
-    const uint64_t units = plan_->axes.size("N");
-    if (next_ == units) return std::nullopt;
-    if (plan_->shared_axis && next_ == layer_end_) {
-      layer_end_ = plan_->end_of_layer(next_);
-      ++layers_begun_;
-      layers_.own = layers_.next ? layers_.next : std::make_shared<ChunkLayer>();
-      const bool looks_ahead = layer_end_ < units && plan_->layer_bytes <= max_layer_bytes_ahead;
-      layers_.next = looks_ahead ? std::make_shared<ChunkLayer>() : nullptr;
-    }
-    const bool is_single = plan_->axes.letters.find('N') == std::string::npos;
-    Entry entry{is_single ? "" : std::to_string(next_), chunked_unit(plan_, next_, layers_)};
-    if (plan_->shared_axis && plan_->grid[*plan_->shared_axis] >= min_layers_for_pieces) entry.piece = layers_begun_;
-    if (++next_ == layer_end_) layers_.own.reset();
-    return entry;
-  }
-
- private:
-  std::shared_ptr<const ChunkPlan> plan_;
-  std::optional<Unread> doubt_;
-  uint64_t next_ = 0;
-  uint64_t layer_end_ = 0;
-  uint64_t layers_begun_ = 0;
-  UnitLayers layers_;
-};
-
 }  // namespace
 
-ChunkPlan::ChunkPlan(std::shared_ptr<const ChunkedArray> chunked, ArrayAxes array_axes, const ReadOptions& options)
+ChunkPlan::ChunkPlan(std::shared_ptr<const ChunkedArray> chunked, ArrayAxes array_axes, ArraySteps array_steps,
+                     const ReadOptions& options)
     : array(std::move(chunked)),
       axes(std::move(array_axes)),
+      steps(std::move(array_steps)),
       coding(*array, options),
       leaves_out_unwritten(!array->omits_filled_chunks && !options.wants_labels) {
   if (!array->unsupported.empty()) throw BadImage(ProblemKind::unsupported, printable(array->unsupported));
@@ -71,12 +39,15 @@ ChunkPlan::ChunkPlan(std::shared_ptr<const ChunkedArray> chunked, ArrayAxes arra
     throw BadImage(ProblemKind::unsupported,
                    "--shape does not unfold the rows of HDF5, NetCDF or Zarr; reshape the array, or save it as .npy");
   }
+  for (size_t axis = 0; axis < axes.shape.size(); ++axis) axes.shape[axis] = steps.size(axis, axes.shape[axis]);
   info = StridedArray{axes, coding.stored}.info();
   info.type = coding.type;
   info.rescale = coding.rescale;
   info.header_class = array->header_class;
   if (!coding.hidden.empty()) info.nodata = coding.hidden[0];
-  if (!array->channel_names.empty()) info.channel_names = &array->channel_names;
+  if (steps.channel_names.empty() && array->channel_names.size() == info.samples)
+    steps.channel_names = array->channel_names;
+  if (!steps.channel_names.empty()) info.channel_names = &steps.channel_names;
   check_limits(info);
 
   grid = array->grid();
@@ -89,29 +60,33 @@ ChunkPlan::ChunkPlan(std::shared_ptr<const ChunkedArray> chunked, ArrayAxes arra
   }
   plan_parts();
 
+  plan_layers();
+}
+
+void ChunkPlan::plan_layers() {
   Shape layer = grid;
-  for (size_t axis = 0; axis < grid.size() && !shared_axis; ++axis) {
-    if (axes.letters[axis] != 'N') continue;
-    layer[axis] = 1;
-    if (std::min(array->chunk_shape[axis], axes.shape[axis]) > 1) shared_axis = axis;
+  std::optional<size_t> shared_axis;
+  for (size_t axis = grid.size(); axis-- > 0;) {
+    layer[axis] = axes.letters[axis] == 'N' ? 1 : cell_of(axis, axes.shape[axis] - 1) + 1 - cell_of(axis, 0);
+    if (axes.letters[axis] == 'N' && std::min(array->chunk_shape[axis], axes.shape[axis]) > 1) shared_axis = axis;
   }
   if (shared_axis) layer_bytes = product_of(std::array{product_of(layer), chunk_bytes});
-  if (layer_bytes > limits::decoder_bytes) {
-    std::string as_one = axes.letters;
-    as_one[*shared_axis] = 'T';
-    throw BadImage(ProblemKind::too_large,
-                   fmt::format("its chunks of {} span so many images that they take more than {} GiB together; read "
-                               "it as one sequence with --axes {}, or store fewer images in a chunk",
-                               shape_text(array->chunk_shape), limits::decoder_bytes >> 30, as_one));
-  }
+  if (layer_bytes <= limits::decoder_bytes) return;
+  std::string as_one = axes.letters;
+  as_one[*shared_axis] = 'T';
+  for (size_t axis = 0; axis < grid.size(); ++axis) as_one[axis] = steps.levels[axis].empty() ? as_one[axis] : 'C';
+  throw BadImage(ProblemKind::too_large,
+                 fmt::format("its chunks of {} span so many images that they take more than {} GiB together; read "
+                             "it as one sequence with --axes {}, or store fewer images in a chunk",
+                             shape_text(array->chunk_shape), limits::decoder_bytes >> 30, as_one));
 }
 
 void ChunkPlan::check_size() const {
   if (chunk_bytes > max_chunk_bytes) throw too_many_bytes("a chunk", max_chunk_bytes);
-  const uint64_t bytes = bytes_in(axes.shape, coding.stored);
+  const uint64_t bytes = bytes_in(array->shape, coding.stored);
   const uint64_t chunks = product_of(grid);
   const auto too_large = [&](const std::string& why) {
-    return BadImage(ProblemKind::too_large, fmt::format("it claims the shape {}, {}", shape_text(axes.shape), why));
+    return BadImage(ProblemKind::too_large, fmt::format("it claims the shape {}, {}", shape_text(array->shape), why));
   };
   const bool is_contiguous = bytes <= max_array_bytes && array->locate(Shape(grid.size())).is_slab;
   if (bytes > max_array_bytes || (chunks > max_array_chunks && !is_contiguous)) {
@@ -147,36 +122,25 @@ void ChunkPlan::plan_parts() {
   part_bytes = bytes_in(part_shape, coding.stored);
 }
 
-uint64_t ChunkPlan::end_of_layer(uint64_t unit) const {
-  const size_t axis = *shared_axis;
-  const uint64_t inner = product_of(std::span(unit_grid).subspan(axis + 1));
-  const uint64_t at = unit / inner % unit_grid[axis];
-  const uint64_t step = array->chunk_shape[axis];
-  return (unit / inner + std::min(step - at % step, unit_grid[axis] - at)) * inner;
+uint64_t ChunkPlan::end_of_cell(size_t axis, uint64_t step) const {
+  const uint64_t end = (cell_of(axis, step) + 1) * array->chunk_shape[axis];
+  const std::optional<Shape>& taken = steps.taken[axis];
+  return taken ? static_cast<uint64_t>(std::ranges::lower_bound(*taken, end) - taken->begin())
+               : std::min(end, axes.shape[axis]);
 }
 
-bool ChunkPlan::is_written(uint64_t unit, PixelSink& sink) const {
-  Shape first = cell_at(unit, unit_grid);
-  Shape end = grid;
-  for (size_t axis = 0; axis < grid.size(); ++axis) {
-    first[axis] /= array->chunk_shape[axis];
-    if (axes.letters[axis] == 'N') end[axis] = first[axis] + 1;
-  }
-  for (Shape cell = first; !array->locate(cell).file; sink.poll()) {
-    if (!next_cell(cell, first, end)) return false;
-  }
-  return true;
-}
-
-bool ChunkPlan::load(const Shape& cell, Buffer& into, Buffer& scratch) const {
-  const StoredChunk chunk = array->locate(cell);
-  if (!chunk.file) {
-    if (array->fill.size() == coding.stored.bytes()) return false;
-    throw BadImage(ProblemKind::truncated, "a chunk is missing, and the array has no fill value");
-  }
-  chunk.read(into, chunk_bytes);
-  decode_chunk(array->codecs, chunk.skipped_codecs, chunk_bytes, into, scratch);
-  return true;
+bool ChunkPlan::is_written(const Shape& unit, PixelSink& sink) const {
+  Shape others = grid;
+  for (size_t axis = 0; axis < grid.size(); ++axis) others[axis] = axes.letters[axis] == 'N' ? 1 : grid[axis];
+  Shape position(grid.size());
+  do {
+    sink.poll();
+    Shape cell = position;
+    for (size_t axis = 0; axis < grid.size(); ++axis)
+      cell[axis] += axes.letters[axis] == 'N' ? cell_of(axis, unit[axis]) : 0;
+    if (array->locate(cell).file) return true;
+  } while (next_cell(position, others));
+  return false;
 }
 
 const ChunkLayer::Chunk* ChunkLayer::get(const ChunkPlan& plan, const Shape& cell, bool waits, Buffer& scratch) {
@@ -199,15 +163,6 @@ const ChunkLayer::Chunk* ChunkLayer::get(const ChunkPlan& plan, const Shape& cel
     }
   }
   return &chunk;
-}
-
-std::unique_ptr<Reader> open_chunked_array(std::shared_ptr<const ChunkedArray> array, AxesOrUnread reading,
-                                           const ReadOptions& options) try {
-  if (auto* const unread = std::get_if<Unread>(&reading)) return only({"", std::move(*unread)});
-  return std::make_unique<ChunkedUnits>(
-      std::make_shared<ChunkPlan>(std::move(array), std::get<ArrayAxes>(std::move(reading)), options));
-} catch (const BadImage& error) {
-  return only({"", Failed{error.kind(), error.what()}});
 }
 
 }  // namespace pixstat::inline formats

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "core/base/text.hpp"
+
 namespace pixstat::inline formats {
 
 void StoredChunk::read(Buffer& into, uint64_t decoded_size) const {
@@ -18,6 +20,18 @@ Shape ChunkedArray::grid() const {
   for (size_t axis = 0; axis < shape.size(); ++axis)
     counts[axis] = shape[axis] == 0 ? 0 : (shape[axis] - 1) / chunk_shape[axis] + 1;
   return counts;
+}
+
+bool ChunkedArray::load(const Shape& cell, uint64_t sample_bytes, Buffer& into, Buffer& scratch) const {
+  const StoredChunk chunk = locate(cell);
+  if (!chunk.file) {
+    if (fill.size() == sample_bytes) return false;
+    throw BadImage(ProblemKind::truncated, "a chunk is missing, and the array has no fill value");
+  }
+  const uint64_t bytes = product_of(chunk_shape) * sample_bytes;
+  chunk.read(into, bytes);
+  decode_chunk(codecs, chunk.skipped_codecs, bytes, into, scratch);
+  return true;
 }
 
 void ChunkedArray::set_contiguous(SharedBytes file, uint64_t offset, uint64_t sample_bytes, uint64_t record_bytes) {
@@ -49,8 +63,16 @@ ArrayList ArrayList::of(std::vector<ChunkedArray> arrays) {
   return {held->size(), [held](size_t index) { return SharedArray(held, &held->at(index)); }};
 }
 
-bool next_cell(Shape& cell, const Shape& first, const Shape& end) {
-  for (size_t axis = cell.size(); axis-- > 0; cell[axis] = first[axis]) {
+uint64_t coordinate_bytes(std::string_view type) {
+  constexpr uint64_t max_letters = 1024;
+  const uint64_t size = type.size() > 2 ? parse_number<uint64_t>(type.substr(2)).value_or(0) : 0;
+  if (size == 0 || size > max_letters) return 0;
+  if (type[1] == 'S' || type[1] == 'U') return type[1] == 'U' ? 4 * size : size;
+  return is_among(type.substr(1), "b1 i1 i2 i4 i8 u1 u2 u4 u8 f4 f8") ? size : 0;
+}
+
+bool next_cell(Shape& cell, const Shape& end) {
+  for (size_t axis = cell.size(); axis-- > 0; cell[axis] = 0) {
     if (++cell[axis] < end[axis]) return true;
   }
   return false;

@@ -51,6 +51,8 @@ struct ChunkedArray : ArrayHeader {
 
   /// How many chunks there are along each axis.
   Shape grid() const;
+  /// Reads and decodes a chunk. False if it is missing, so that the fill value stands for it. Throws BadImage.
+  bool load(const Shape& cell, uint64_t sample_bytes, Buffer& into, Buffer& scratch) const;
   /// Treats samples without gaps, in C order, as small chunks. With `record_bytes`, that is the first axis's stride.
   void set_contiguous(SharedBytes file, uint64_t offset, uint64_t sample_bytes, uint64_t record_bytes = 0);
 };
@@ -65,15 +67,15 @@ struct ArrayList {
   static ArrayList of(std::vector<ChunkedArray> arrays);
 };
 
-/// Steps through the positions from `first` up to `end`, in C order. False after the last.
-bool next_cell(Shape& cell, const Shape& first, const Shape& end);
+/// Steps through the positions below `end`, in C order. False after the last.
+bool next_cell(Shape& cell, const Shape& end);
 /// The position that is the `index`th in C order.
 Shape cell_at(uint64_t index, const Shape& sizes);
 uint64_t index_of_cell(const Shape& cell, const Shape& sizes);
 
-/// Gives the array's units, named by their index along N, or says why it is unread.
-std::unique_ptr<Reader> open_chunked_array(std::shared_ptr<const ChunkedArray> array, AxesOrUnread reading,
-                                           const ReadOptions& options);
+/// The bytes of one value of a coordinate of this NumPy type, which may be a text of a fixed size. 0 if it cannot be
+/// read.
+uint64_t coordinate_bytes(std::string_view type);
 
 /// Gives the units of those arrays of a file or store that hold images, by --key and their names and shapes. `is_cut`
 /// says that the file's end is missing.

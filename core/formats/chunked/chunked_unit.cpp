@@ -58,35 +58,60 @@ struct PartBuffers {
 };
 constexpr uint64_t max_kept_buffer_bytes = uint64_t{16} << 20;
 
+/// Steps of one axis that follow each other both in a chunk and in a part.
+struct StepRun {
+  uint64_t in_chunk;
+  uint64_t in_part;
+  uint64_t count;
+};
+
+/// What a part needs of the chunks at one place along an axis. Only --where makes more than one run.
+struct AxisCell {
+  uint64_t index;
+  std::vector<StepRun> runs;
+};
+
+std::vector<AxisCell> cells_along(const ChunkPlan& plan, size_t axis, uint64_t first, uint64_t end) {
+  std::vector<AxisCell> cells;
+  for (uint64_t step = first; step < end;) {
+    const uint64_t index = plan.cell_of(axis, step);
+    const uint64_t stored = plan.steps.at(axis, step);
+    const uint64_t most = std::min(plan.end_of_cell(axis, step), end) - step;
+    uint64_t count = plan.steps.taken[axis] ? 1 : most;
+    while (count < most && plan.steps.at(axis, step + count) == stored + count) ++count;
+    if (cells.empty() || cells.back().index != index) cells.push_back({index});
+    cells.back().runs.push_back({stored % plan.array->chunk_shape[axis], step - first, count});
+    step += count;
+  }
+  return cells;
+}
+
 class UnitPart {
  public:
-  UnitPart(const ChunkPlan& plan, uint64_t unit, uint64_t part, PartBuffers& buffers)
-      : plan_(plan), buffers_(buffers), first_(cell_at(unit, plan.unit_grid)), sizes_(plan.part_shape) {
+  UnitPart(const ChunkPlan& plan, Shape unit, uint64_t part, PartBuffers& buffers)
+      : plan_(plan), buffers_(buffers), first_(std::move(unit)), sizes_(plan.part_shape) {
     const Shape position = cell_at(part, plan.part_grid);
     for (size_t axis = 0; axis < first_.size(); ++axis) {
       first_[axis] += position[axis] * plan.part_shape[axis];
       sizes_[axis] = std::min(sizes_[axis], plan.axes.shape[axis] - first_[axis]);
+      cells_.push_back(cells_along(plan, axis, first_[axis], first_[axis] + sizes_[axis]));
     }
   }
 
   Fingerprint decode(const UnitLayers& layers, PixelSink& sink) {
     buffers_.samples.resize(product_of(sizes_) * plan_.coding.stored.bytes());
-    Shape first_cell = first_;
-    Shape end_cell = first_;
-    for (size_t axis = 0; axis < first_.size(); ++axis) {
-      first_cell[axis] /= plan_.array->chunk_shape[axis];
-      end_cell[axis] = (first_[axis] + sizes_[axis] - 1) / plan_.array->chunk_shape[axis] + 1;
-    }
+    Shape counts;
+    for (const auto& cells : cells_) counts.push_back(cells.size());
     std::vector<Shape> busy;
-    Shape cell = first_cell;
+    Shape own(counts.size());
     do {
       sink.poll();
       if (!layers.own) {
-        place(cell, plan_.load(cell, buffers_.chunk, buffers_.scratch) ? buffers_.chunk.data() : nullptr);
-      } else if (!place_shared(*layers.own, cell, false)) {
-        busy.push_back(cell);
+        place(own, plan_.load(in_grid(own), buffers_.chunk, buffers_.scratch) ? buffers_.chunk.data() : nullptr);
+      } else if (!place_shared(*layers.own, own, false)) {
+        busy.push_back(own);
       }
-    } while (next_cell(cell, first_cell, end_cell));
+    } while (next_cell(own, counts));
     for (const Shape& left : busy) await_shared(layers, left);
 
     plan_.coding.convert(buffers_.samples);
@@ -98,41 +123,58 @@ class UnitPart {
   uint64_t unstored() const { return unstored_; }
 
  private:
+  /// `own` numbers a chunk among those of the part, here and below.
+  Shape in_grid(Shape own) const {
+    for (size_t axis = 0; axis < own.size(); ++axis) own[axis] = cells_[axis][own[axis]].index;
+    return own;
+  }
+
   /// False if another thread is decoding it. A damaged chunk is reported in the second round, whoever decoded it.
-  bool place_shared(ChunkLayer& layer, const Shape& cell, bool waits) {
-    const ChunkLayer::Chunk* const chunk = layer.get(plan_, cell, waits, buffers_.scratch);
+  bool place_shared(ChunkLayer& layer, const Shape& own, bool waits) {
+    const ChunkLayer::Chunk* const chunk = layer.get(plan_, in_grid(own), waits, buffers_.scratch);
     if (chunk == nullptr || (chunk->error && !waits)) return false;
     if (chunk->error) std::rethrow_exception(chunk->error);
-    place(cell, chunk->is_stored ? chunk->bytes.bytes().data() : nullptr);
+    place(own, chunk->is_stored ? chunk->bytes.bytes().data() : nullptr);
     return true;
   }
 
-  void await_shared(const UnitLayers& layers, const Shape& cell) {
-    if (place_shared(*layers.own, cell, false)) return;
-    Shape ahead = cell;
-    if (layers.next && ++ahead[*plan_.shared_axis] < plan_.grid[*plan_.shared_axis])
+  void await_shared(const UnitLayers& layers, const Shape& own) {
+    if (place_shared(*layers.own, own, false)) return;
+    if (layers.next) {
+      Shape ahead = in_grid(own);
+      for (size_t axis = 0; axis < ahead.size(); ++axis) {
+        if (plan_.axes.letters[axis] == 'N') ahead[axis] = plan_.cell_of(axis, layers.next->first_unit[axis]);
+      }
       layers.next->get(plan_, ahead, false, buffers_.scratch);
-    place_shared(*layers.own, cell, true);
+    }
+    place_shared(*layers.own, own, true);
   }
 
   /// `chunk` is null for a missing one.
-  void place(const Shape& cell, const uint8_t* chunk) {
+  void place(const Shape& own, const uint8_t* chunk) {
+    Shape counts(own.size());
+    for (size_t axis = 0; axis < own.size(); ++axis) counts[axis] = cells_[axis][own[axis]].runs.size();
+    Shape runs(own.size());
+    do place_box(own, runs, chunk);
+    while (next_cell(runs, counts));
+  }
+
+  void place_box(const Shape& own, const Shape& runs, const uint8_t* chunk) {
     const size_t sample_bytes = plan_.coding.stored.bytes();
     CopyLoops loops;
     for (size_t i = loops.size(), bytes = sample_bytes; i-- > 0; bytes *= along(slice_order[i]).second)
       loops.at(i).into = bytes;
     const uint8_t* from = chunk != nullptr ? chunk : as_bytes(plan_.array->fill).data();
     uint8_t* into = buffers_.samples.data();
-    for (size_t axis = 0; axis < cell.size(); ++axis) {
-      const uint64_t start = cell[axis] * plan_.array->chunk_shape[axis];
-      const uint64_t begin = std::max(start, first_[axis]);
+    for (size_t axis = 0; axis < own.size(); ++axis) {
+      const StepRun& run = cells_[axis][own[axis]].runs[runs[axis]];
       const uint64_t stride = chunk != nullptr ? plan_.strides[axis] : 0;
-      from += (begin - start) * stride;
+      from += run.in_chunk * stride;
       if (plan_.axes.letters[axis] == 'N') continue;
       CopyLoop& loop = loops.at(slice_order.find(plan_.axes.letters[axis]));
-      loop.count = std::min(start + plan_.array->chunk_shape[axis], first_[axis] + sizes_[axis]) - begin;
+      loop.count = run.count;
       loop.from = stride;
-      into += (begin - first_[axis]) * loop.into;
+      into += run.in_part * loop.into;
     }
     copy_box(from, into, loops, sample_bytes);
     if (chunk == nullptr)
@@ -162,27 +204,29 @@ class UnitPart {
   PartBuffers& buffers_;
   Shape first_;
   Shape sizes_;
+  std::vector<std::vector<AxisCell>> cells_;
   uint64_t unstored_ = 0;
 };
 
 class ChunkedUnit final : public Unit {
  public:
-  ChunkedUnit(std::shared_ptr<const ChunkPlan> plan, uint64_t index, UnitLayers layers)
-      : plan_(std::move(plan)), index_(index), layers_(std::move(layers)) {}
+  ChunkedUnit(std::shared_ptr<const ChunkPlan> plan, Shape position, UnitLayers layers)
+      : plan_(std::move(plan)), position_(std::move(position)), layers_(std::move(layers)) {}
 
   /// A layer's last unit answers for all of it, so that batches end where layers do. Any other unit counts as the part
   /// that it will need, which bounds the files that waiting units keep open or in memory.
   size_t held_bytes() const override {
     if (!layers_.own) return plan_->part_bytes;
-    return plan_->end_of_layer(index_) == index_ + 1 ? plan_->layer_bytes : 0;
+    return layers_.is_last ? plan_->layer_bytes : 0;
   }
 
   Fingerprint decode(UnitSink& sink) override {
-    if (plan_->leaves_out_unwritten && !plan_->is_written(index_, sink)) throw NeverWritten();
+    if (plan_->leaves_out_unwritten && !plan_->is_written(position_, sink)) throw NeverWritten();
     unstored_ = 0;
     sink.begin(plan_->info);
     sink.reserve(std::max(plan_->part_bytes, plan_->chunk_bytes));
     const Fingerprint fingerprint = decode_parts(sink);
+    if (plan_->steps.lacks_coordinate) sink.note(Note::without_coordinate);
     if (has_disputed_) sink.note(plan_->coding.disputed->note);
     const uint64_t samples = plan_->axes.size("TZCHW");
     if (unstored_ == samples) sink.note(Note::no_stored_chunk);
@@ -212,7 +256,7 @@ class ChunkedUnit final : public Unit {
   Fingerprint decode_part(uint64_t part, PixelSink& sink) {
     thread_local PartBuffers kept;
     PartBuffers buffers = std::move(kept);
-    UnitPart unit_part(*plan_, index_, part, buffers);
+    UnitPart unit_part(*plan_, position_, part, buffers);
     const Fingerprint fingerprint = unit_part.decode(layers_, sink);
     unstored_ += unit_part.unstored();
     if (!has_disputed_ && plan_->coding.has_disputed(buffers.samples.bytes())) has_disputed_ = true;
@@ -221,7 +265,7 @@ class ChunkedUnit final : public Unit {
   }
 
   std::shared_ptr<const ChunkPlan> plan_;
-  uint64_t index_;
+  Shape position_;
   UnitLayers layers_;
   std::atomic<bool> has_disputed_ = false;
   std::atomic<uint64_t> unstored_ = 0;
@@ -229,8 +273,8 @@ class ChunkedUnit final : public Unit {
 
 }  // namespace
 
-std::unique_ptr<Unit> chunked_unit(std::shared_ptr<const ChunkPlan> plan, uint64_t index, UnitLayers layers) {
-  return std::make_unique<ChunkedUnit>(std::move(plan), index, std::move(layers));
+std::unique_ptr<Unit> chunked_unit(std::shared_ptr<const ChunkPlan> plan, Shape position, UnitLayers layers) {
+  return std::make_unique<ChunkedUnit>(std::move(plan), std::move(position), std::move(layers));
 }
 
 }  // namespace pixstat::inline formats

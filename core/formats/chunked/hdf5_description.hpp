@@ -6,7 +6,7 @@
 namespace pixstat::inline formats {
 
 /// The request's number changes with these structures.
-inline constexpr std::string_view hdf5_request = "describe 2";
+inline constexpr std::string_view hdf5_request = "describe 3";
 
 /// A dataset's path follows. The answer is its values as doubles, or none if they are many.
 inline constexpr std::string_view hdf5_numbers_request = "numbers ";

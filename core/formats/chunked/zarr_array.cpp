@@ -149,9 +149,12 @@ struct ZarrKeys {
   std::shared_ptr<const StoredFolder> store;
   std::string prefix;
   std::string separator;
+  bool has_letter = false;
 
   SharedBytes open(const Shape& cell) const {
-    return store->open(fmt::format("{}{}", prefix, fmt::join(cell, separator)));
+    // The only chunk of a single value is "0", or "c" where the others begin so.
+    if (cell.empty()) return store->open(has_letter ? prefix + 'c' : prefix + '0');
+    return store->open(fmt::format("{}{}{}", prefix, has_letter ? 'c' + separator : "", fmt::join(cell, separator)));
   }
 
   StoredChunk operator()(const Shape& cell) const {
@@ -225,7 +228,7 @@ void read_zarr_codecs(const Json& codecs, ChunkedArray& array) {
       Shape sorted = order;
       std::ranges::sort(sorted);
       require_of_zarr(order.size() == array.shape.size() && std::ranges::adjacent_find(sorted) == sorted.end() &&
-                          sorted.back() < order.size(),
+                          (order.empty() || sorted.back() < order.size()),
                       "the order of transpose does not fit the shape");
       for (uint64_t& axis : order) axis = array.order.empty() ? axis : array.order[axis];
       array.order = order;
@@ -294,7 +297,7 @@ void read_zarr_3(const Json& metadata, ZarrKeys keys, ChunkedArray& array) {
   }
   array.chunk_shape = zarr_chunk_shape(grid_settings.at("chunk_shape"), array);
   keys.separator = zarr_separator(key_settings, "separator", encoding == "v2" ? "." : "/");
-  if (encoding == "default") keys.prefix += 'c' + keys.separator;
+  keys.has_letter = encoding == "default";
 
   const Json& codecs = metadata.at("codecs");
   if (const auto [name, settings] = zarr_extension(codecs.at(0)); name == "sharding_indexed" && codecs.size() == 1)
@@ -316,6 +319,15 @@ void interpret_zarr_fill(double fill, bool is_2, const Json& attributes, Chunked
   }
 }
 
+/// NumPy's "<M8[ns]" counts from 1970.
+void read_datetime_type(ChunkedArray& array) {
+  if (array.type.find("M8[") != 1) return;
+  const std::string unit = array.type.substr(4, array.type.size() - 5);
+  array.texts["units"] = (unit == "m" ? "minutes" : unit) + " since 1970-01-01";
+  array.texts["calendar"] = "proleptic_gregorian";
+  array.type = array.type.substr(0, 1) + "i8";
+}
+
 }  // namespace
 
 ChunkedArray zarr_array(std::shared_ptr<const StoredFolder> store, const std::string& path, const Json& metadata,
@@ -330,11 +342,14 @@ ChunkedArray zarr_array(std::shared_ptr<const StoredFolder> store, const std::st
   array.omits_filled_chunks = true;
   if (const auto fill = zarr_number(metadata.value("fill_value", Json())); fill && !array.dimensions.empty() && !is_ome)
     interpret_zarr_fill(*fill, is_2, attributes, array);
-  if (!NumpyHeader{array.type}.stored_type() || array.shape.empty()) return array;
+  if (array.shape.size() < 2) read_datetime_type(array);
+  const auto stored = NumpyHeader{array.type}.stored_type();
+  if (!stored && (array.shape.size() != 1 || coordinate_bytes(array.type) == 0)) return array;
 
   ZarrKeys keys{std::move(store), path.empty() ? "" : path + '/'};
   is_2 ? read_zarr_2(metadata, std::move(keys), array) : read_zarr_3(metadata, std::move(keys), array);
-  array.fill = zarr_fill(metadata.value("fill_value", Json()), array.type, *NumpyHeader{array.type}.stored_type());
+  array.fill = stored ? zarr_fill(metadata.value("fill_value", Json()), array.type, *stored)
+                      : std::string(coordinate_bytes(array.type), '\0');
   return array;
 }
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/layout/family.hpp"
+
+// What the layout makes of the named arrays of NetCDF, Zarr, HDF5 and their kin.
+namespace pixstat::inline layout {
+
+/// "z500". Empty unless the key is of a variable.
+std::string name_of_variable(const SeriesKey& key);
+/// Null unless the family is one that its name keeps apart.
+const Variable* variable_in(const PathFamily& family);
+/// A land mask or a field of rain is flat, and still no label.
+bool is_measured(const PathFamily& family);
+
+/// Gives each variable of one channel its name as a channel's token, unless the dataset has no other.
+void make_channels_of_variables(const Families& counted);
+/// In the order of --key, then by name, and then as the file has its levels.
+bool is_earlier_channel(const PathFamily& first, const PathFamily& second, const std::vector<std::string>& keys);
+
+}  // namespace pixstat::inline layout
