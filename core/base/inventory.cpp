@@ -31,7 +31,7 @@ void Inventory::merge(const Inventory& other) {
 void Inventory::check(const std::vector<std::string>& wanted_keys) const {
   for (const std::string& key : wanted_keys) {
     if (arrays.values().empty() || keys.contains(key)) continue;
-    std::vector<Advice> advice{{{{"key", ""}}, "all of them"}};
+    std::vector<Advice> advice;
     for (const std::string& name : arrays.values()) add_advice(advice, {{{{"key", name}}, "this one alone"}});
     throw Error(Failure::data,
                 printable(fmt::format("there is no array '{}'; the arrays are {}", key, list_of_names(arrays))),

@@ -36,13 +36,13 @@ def test_a_wrong_field_is_marked_until_it_is_changed(page, server):
 
 @pytest.mark.parametrize("is_dropped", [False, True])
 def test_a_scan_that_needs_an_option_returns_to_the_form_with_its_file(page, site, server, is_dropped):
-    np.savez(site.data / "two.npz", a=np.zeros((2, 8, 8, 3), np.uint8), b=np.full((2, 8, 8, 3), 255, np.uint8))
+    np.savez(site.data / "two.npz", np.zeros((2, 8, 8, 3), np.uint8), np.full((2, 8, 8, 3), 255, np.uint8))
     page.open(f"{server.url}/#/?path=data").find(".entries button")
     page.drop(site.data / "two.npz") if is_dropped else page.click("two.npz")
     page.click("two.npz", "#start")
     page.find("form [role=alert]", "holds 2 arrays of images")
     assert marked(page) == ["key"]
-    page.click("Scan with --key b")
+    page.click("Scan with --key arr_1")
     assert [row[1] for row in page.rows("#numbers")] == ["1.0000"] * 3
 
 

@@ -166,7 +166,7 @@ def test_the_command_is_the_users_own(pixstat, typed, advised):
 
 
 CUBE = w.noise((6, 96, 96), "u1")
-TWO = w.npz(**{"it's": w.noise((2, 8, 8, 3), "u1"), "b": w.noise((5, 8, 8, 3), "u1")})
+TWO = w.npz(**{"it's": w.noise((2, 8, 8, 3), "u1"), "arr_0": w.noise((5, 8, 8, 3), "u1")})
 
 
 @pytest.mark.parametrize(
@@ -178,7 +178,7 @@ TWO = w.npz(**{"it's": w.noise((2, 8, 8, 3), "u1"), "b": w.noise((5, 8, 8, 3), "
         ("rows.npy", w.npy(w.noise((20, 192), "u1")), ["--shape", "5x5"], [(20, 3), (20, 3)]),
         ("rows.npy", w.npy(w.noise((20, 64), "u1")), ["--axes", "NCHW"], [(1, 1), (20, 1)]),
         ("two.npz", TWO, [], [(2, 3), (5, 3)]),
-        ("two.npz", TWO, ["--key=c"], [(2, 3), (5, 3)]),
+        ("two.npz", TWO, ["--key=c"], [(5, 3), (2, 3)]),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
 )

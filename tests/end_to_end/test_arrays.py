@@ -66,10 +66,12 @@ def test_a_stack_that_may_be_a_hyperspectral_scene_earns_a_warning(pixstat):
 def test_npz_takes_its_only_images_or_the_key(pixstat):
     assert_is_of(pixstat.one(w.npz(labels=w.noise((5, 1)), images=STACK), name="one.npz"), *STACK)
     pixstat.write({"two.npz": w.npz(train=STACK, val=STACK[:2], y=w.noise((5,)))})
-    for key, shape in {"train": (5, 6, 7, 3), "val": (2, 6, 7, 3)}.items():
-        assert f"--key {key}  # the array of the shape {shape}" in pixstat.refusal("two.npz")
+    assert_is_of(pixstat.scan("two.npz"), *STACK)
+    pixstat.write({"numbered.npz": w.npz(arr_0=STACK, arr_1=STACK[:2])})
+    for key, shape in {"arr_0": (5, 6, 7, 3), "arr_1": (2, 6, 7, 3)}.items():
+        assert f"--key {key}  # the array of the shape {shape}" in pixstat.refusal("numbered.npz")
     assert_is_of(pixstat.scan("two.npz", "--key", "val"), *STACK[:2])
-    assert "has no array 'test'; it holds train" in pixstat.refusal("two.npz", "--key", "test")
+    assert "no array 'test'; the arrays are train, val" in pixstat.refusal("two.npz", "--key", "test")
 
 
 def test_labels_tables_and_pickles_are_skipped(pixstat):

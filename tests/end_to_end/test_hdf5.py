@@ -127,12 +127,12 @@ def test_cases_count_together_without_their_labels(pixstat):
     assert_is_of(pixstat.scan(".", "--key", "/case1"), images[1])
 
 
-def test_different_arrays_need_a_key(pixstat):
-    arrays = {f"s/band{i}": w.noise((2, 20, 20, 3), seed=i) for i in range(3)}
+def test_what_may_be_a_pyramid_needs_a_key(pixstat):
+    arrays = {f"volume/s{i}": w.noise((2, 80 >> i, 80 >> i, 3), seed=i) for i in range(3)}
     hdf5(pixstat, arrays)
-    assert "--key s/band1" in pixstat.refusal()
+    assert "--key volume/s1" in pixstat.refusal()
     assert "has no array 'other'" in pixstat.refusal(".", "--key", "other")
-    assert_is_of(pixstat.scan(".", "--key", "band1"), *arrays["s/band1"])
+    assert_is_of(pixstat.scan(".", "--key", "s1"), *arrays["volume/s1"])
 
 
 def test_from_an_archive_and_a_pipe(pixstat):

@@ -123,7 +123,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
     ("inputs:\n  a:", "line 2: a has no pattern"),
     (ONE + "splits: {trian: one/*}", "line 3: there is no split 'trian'; did you mean train?"),
     (ONE + "options: {resize: big}", "line 3: resize takes N or WxH"),
-    (ONE + "options: {key: [a, b]}", "line 3: key takes one value"),
+    (ONE + "options: {axes: [HW, WH]}", "line 3: axes takes one value"),
     (ONE + "options:\n  blend: #808080", "line 4: blend has no value; one that begins with #"),
     (ONE + "  optical: two/*", "line 3: the key optical is in line 2 too"),
     (ONE + "labels: *_mask.png", "line 3: a pattern that begins with * needs quotes"),

@@ -79,7 +79,7 @@ def test_an_export_is_text_or_bytes_or_its_numbers(pixstat):
         ({"operands": [{"base64": "?"}]}, "an operand takes one value"),
         ({"operands": ["a\0b"]}, "without NUL"),
         ({"options": {"help": True}}, "there is no option 'help'"),
-        ({"options": {"key": ["a", "b"]}}, "key takes one value"),
+        ({"options": {"axes": ["HW", "WH"]}}, "axes takes one value"),
         ({"command": "ls", "options": {"resize": 8}}, "there is no option 'resize'"),
     ],
 )

@@ -242,7 +242,7 @@ def test_an_empty_variable_is_named_and_series_of_stations_are_no_images(pixstat
 
 
 def test_each_camera_of_a_robot_is_an_input(pixstat):
-    cameras = {"front": w.noise((3, 4, 16, 20, 3)), "wrist": w.noise((3, 4, 16, 20, 3), seed=1) // 4}
+    cameras = {"cam0": w.noise((3, 4, 16, 20, 3)), "cam1": w.noise((3, 4, 16, 20, 3), seed=1) // 4}
     with h5py.File(pixstat.folder / "robot.hdf5", "w") as file:
         for demo in range(3):
             file[f"data/demo_{demo}/actions"], file[f"data/demo_{demo}/joints"] = np.ones((4, 7)), np.ones((4, 7, 3))

@@ -1,7 +1,6 @@
 """Zarr 2 as the zarr package writes it, and Zarr 3 by its specification."""
 
 import json
-import re
 import struct
 
 import numcodecs
@@ -206,7 +205,8 @@ def test_a_pyramid_of_groups_counts_its_largest_level(pixstat, multiscales):
     for key, level in {"": 2, "air": 2, "*/air": 2, "1/air": 1, "0": 0}.items():
         assert_is_of(pixstat.scan(".", *["--key", key] * bool(key)), levels[level])
     add("rain")
-    assert re.findall(r"--key (\S+)  # the array of the shape \(64, 64\)", pixstat.refusal()) == ["2/air", "2/rain"]
+    both = pixstat.scan()
+    assert (both["channels"], both["count"]) == (["air", "rain"], [64 * 64] * 2)
 
 
 def test_a_layout_of_arrays(pixstat):

@@ -111,8 +111,12 @@ bool ArraySurvey::offers(const ChunkedArray& array) const {
 }
 
 void ArraySurvey::count(const ChunkedArray& array) {
-  for (const std::string& trait : {pattern_of(array), pattern_of(array) + form_of(array), siblings_of(array)})
-    ++counts_[hash_of_path(trait)].arrays;
+  const uint64_t name = hash_of_path(name_in(array.name));
+  for (const std::string& trait : {pattern_of(array), pattern_of(array) + form_of(array), siblings_of(array)}) {
+    Count& alike = counts_[hash_of_path(trait)];
+    if (alike.arrays++ == 0) alike.first_name = name;
+    alike.namesakes += name == alike.first_name ? 1 : 0;
+  }
   Count& siblings = counts_[hash_of_path(siblings_of(array))];
   const unsigned pressure = pressure_in(array.name);
   if (pattern_of(array).ends_with('#')) siblings.pressures += pressure > 0 ? 1 : -1;
@@ -130,14 +134,15 @@ bool ArraySurvey::is_quantity(const ChunkedArray& array) const {
   // Planes of floats with different words for names, where the file has nothing else.
   return array.shape.size() == 2 && array.type[1] == 'f' && !has_large_images_ && !has_image_word(array.name) &&
          siblings.arrays <= max_planes_of_one_grid &&
-         2 * those_with(pattern_of(array) + form_of(array)).arrays <= siblings.arrays && !is_code(name_in(array.name));
+         2 * those_with(pattern_of(array) + form_of(array)).names() <= siblings.arrays && !is_code(name_in(array.name));
 }
 
 std::string ArraySurvey::samples_name(const ChunkedArray& array) const {
   if (is_quantity(array) || numbers_a_band(array.name) || numbers_a_resolution(array.name)) return "";
-  const size_t numbered = those_with(pattern_of(array)).arrays;
-  if (is_narrowed_ ? numbered > 1
-                   : numbered >= many_arrays || those_with(pattern_of(array) + form_of(array)).arrays > 2)
+  const Count& numbered = those_with(pattern_of(array));
+  // Each of many demonstrations may have cam0, cam1 and cam2.
+  const bool has_enough = is_narrowed_ ? numbered.names() > 1 : those_with(pattern_of(array) + form_of(array)).names() > 2;
+  if (numbered.names() >= many_arrays || (has_enough && numbered.names() > numbered.namesakes))
     return variable_name(without_numbers(array.name));
   return those_with(siblings_of(array)).arrays >= many_arrays ? variable_name(folder_of(array.name)) : "";
 }

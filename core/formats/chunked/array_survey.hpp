@@ -42,10 +42,15 @@ class ArraySurvey {
   /// Of the arrays that have a trait.
   struct Count {
     uint32_t arrays = 0;
+    /// Those with the same last name as the first, and its hash.
+    uint32_t namesakes = 0;
+    uint64_t first_name = 0;
     /// Those whose names end in a number that may be a pressure level, less those that end in another.
     int32_t pressures = 0;
     /// One ends in a number that only pressure levels have.
     bool has_sure_pressure = false;
+
+    uint32_t names() const { return arrays / namesakes; }
   };
 
   const Key* key_of(const ChunkedArray& array) const;
