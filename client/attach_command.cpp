@@ -4,6 +4,7 @@
 #include "client/front_end.hpp"
 #include "client/numbers_choice.hpp"
 #include "core/base/text.hpp"
+#include "core/options/preprocessing.hpp"
 #include "core/release/attach.hpp"
 #include "core/release/presets.hpp"
 
@@ -19,7 +20,7 @@ Usage:
 
 RELEASE is a safetensors, ONNX or OpenVINO file, or a Hugging Face, timm or open_clip folder. Any other file gets only a
 sidecar, RELEASE.pixstat.json, which no loader reads. To make a PyTorch model normalize by itself, see
-pixstat export --to pytorch. With --mean or --preset, --resize and --crop are those of training.
+pixstat export --to pytorch. With --mean or --preset, --resize, --crop and --letterbox are those of training.
 
 Examples:
   pixstat attach stats.json my-model/ --card
@@ -41,11 +42,13 @@ class GivenNumbers {
   std::optional<Normalization> numbers() const {
     if (!preset_ && typed_.is_empty()) {
       if (options_to_json(options_, OptionScope::document).empty()) return std::nullopt;
-      throw Error(Failure::usage,
-                  "a document has its own resize, crop and interpolation; give those options to the scan");
+      throw Error(
+          Failure::usage,
+          "a document has its own resize, crop, letterbox, fill and interpolation; give those options to the scan");
     }
     if (preset_ ? !typed_.is_empty() : !typed_.is_complete())
       throw Error(Failure::usage, "give either --preset, or both --mean and --std");
+    check_steps(options_.preprocessing);
     Normalization given = preset_ ? normalization_of_preset(*preset_) : typed_numbers();
     given.options = options_;
     return given;

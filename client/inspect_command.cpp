@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/export/geometry.hpp"
 #include "core/export/record.hpp"
+#include "core/options/preprocessing.hpp"
 #include "core/release/feed.hpp"
 
 namespace pixstat::inline client {
@@ -101,8 +102,10 @@ Json json_of(const Release& release, const std::vector<std::string>& remarks) {
   json["feed"] = sentences;
   json["statements"] = Json::array();
   for (const Statement& statement : statements) json["statements"].push_back(json_of(statement));
-  if (const auto steps = release.geometry())
+  if (auto steps = release.geometry()) {
+    steps->interpolation = plain_steps(*steps).interpolation;
     json["geometry"] = options_to_json({.preprocessing = *steps}, OptionScope::document);
+  }
   json["warnings"] = remarks;
   return json;
 }

@@ -102,8 +102,10 @@ void print_remarks(const ScanCall& call, const Document& document, double second
   const Options& options = call.options;
   warn_if(call.server && options.threads != 0, "--threads has no effect on a server");
   warn_if(call.server && !options.cache.empty(), "--cache has no effect; a server has its own");
-  warn_if(options.preprocessing.interpolation != Interpolation::bilinear && !options.preprocessing.resize,
-          "--interpolation has no effect without --resize");
+  const Preprocessing& steps = document.options.preprocessing;
+  warn_if(options.preprocessing.interpolation && steps.filter() != Interpolation::bilinear && !steps.resize &&
+              !steps.letterbox,
+          "--interpolation has no effect without --resize or --letterbox");
   warn_if(options.seed != 0 && options.sample == 0, "--seed has no effect without --sample");
   if (is_watched()) {
     const auto rate = static_cast<uint64_t>(static_cast<double>(document.used) / seconds);

@@ -17,6 +17,13 @@ Preprocessor preprocessor_for(const ImageInfo& info, Orientation orientation, co
   return {options.preprocessing, width, height, options.opencv_resize};
 }
 
+/// The padding before the file's rescale. Without --fill, a crop pads with stored zeros.
+double stored_padding(const Preprocessing& steps, Rescale rescale) {
+  if ((!steps.fill && !steps.letterbox) || rescale.slope == 0) return 0;
+  constexpr double largest = std::numeric_limits<double>::max();
+  return std::clamp((steps.padding() - rescale.intercept) / rescale.slope, -largest, largest);
+}
+
 /// Copies the first `size` bytes of each of `count` pixels.
 void copy_pixels(const uint8_t* from, size_t from_step, uint8_t* to, size_t to_step, size_t size, size_t count) {
   if (from_step == size && to_step == size) {
@@ -28,6 +35,22 @@ void copy_pixels(const uint8_t* from, size_t from_step, uint8_t* to, size_t to_s
 
 }  // namespace
 
+std::optional<Note> doubt_about_padding(const ImageInfo& info, Orientation orientation, const Recolor& recolor,
+                                        const CountOptions& options) {
+  const Preprocessing& steps = options.preprocessing;
+  std::optional<Note> doubt;
+  if (steps.fill) {
+    const double wanted = stored_padding(steps, recolor.rescale());
+    // As far as a half is rounded.
+    const double slack = recolor.type() == SampleType::float16 ? 0x1p-11 : 1e-6;
+    if (std::abs(nearest_sample(wanted, recolor.type()) - wanted) > slack * std::abs(wanted))
+      doubt = Note::padding_rounded;
+  } else if (steps.letterbox && (recolor.type() != SampleType::uint8 || !recolor.rescale().is_identity())) {
+    doubt = Note::default_padding;
+  }
+  return doubt && preprocessor_for(info, orientation, options).pads() ? doubt : std::nullopt;
+}
+
 ImageBuffer::ImageBuffer(const ImageInfo& info, Orientation orientation, const Recolor& recolor,
                          std::optional<Raster> mask, const CountOptions& options,
                          const std::function<void(uint64_t)>& reserve)
@@ -36,6 +59,7 @@ ImageBuffer::ImageBuffer(const ImageInfo& info, Orientation orientation, const R
       kind_(recolor.kind()),
       nodata_(recolor.nodata()),
       rescale_(recolor.rescale()),
+      filling_(nearest_sample(stored_padding(options.preprocessing, rescale_), recolor.type())),
       options_(options),
       preprocessor_(preprocessor_for(info, orientation, options)),
       shown_(info.shown),
@@ -49,9 +73,12 @@ ImageBuffer::ImageBuffer(const ImageInfo& info, Orientation orientation, const R
   const Span columns = turns ? Span{0, info.width} : preprocessor_.columns();
   const Span rows = turns ? Span{0, info.height} : preprocessor_.rows();
   const size_t pixel_bytes = kind_.channels * bytes_of(recolor.type());
-  reserve((turns ? 2 : 1) * columns.count * rows.count * pixel_bytes + preprocessor_.working_bytes(pixel_bytes));
+  const bool hides_pixels = recolor.drops_pixels() || shown_ != nullptr;
+  const bool is_plain = recolor.type() == SampleType::uint8 && !nodata_ && !hides_pixels;
+  reserve((turns ? 2 : 1) * columns.count * rows.count * pixel_bytes +
+          preprocessor_.working_bytes(pixel_bytes, is_plain));
   image_.emplace(columns, rows, kind_.channels, recolor.type());
-  if (recolor.drops_pixels() || shown_ != nullptr) present_.emplace(columns, rows, 1, SampleType::uint8);
+  if (hides_pixels) present_.emplace(columns, rows, 1, SampleType::uint8);
 }
 
 void ImageBuffer::place(const PixelBlock& block, Recolor& recolor) {
@@ -86,7 +113,8 @@ void ImageBuffer::mark_present(Bytes stored, size_t x, size_t y, size_t x_step, 
 
 Raster ImageBuffer::preprocessed() {
   if (present_) present_ = upright(std::move(*present_), orientation_);
-  return preprocessor_.apply(upright(std::move(*image_), orientation_), {nodata_, present_ ? &*present_ : nullptr});
+  return preprocessor_.apply(upright(std::move(*image_), orientation_), {nodata_, present_ ? &*present_ : nullptr},
+                             filling_);
 }
 
 PixelCounter ImageBuffer::count(PixelSink& sink) {

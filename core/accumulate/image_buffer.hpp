@@ -5,6 +5,10 @@
 
 namespace pixstat::inline accumulate {
 
+/// What to say if the image is padded with another value than its user probably meant.
+std::optional<Note> doubt_about_padding(const ImageInfo& info, Orientation orientation, const Recolor& recolor,
+                                        const CountOptions& options);
+
 /// Holds an image, or the part of it that a crop needs, for the options that go by where a pixel lies.
 class ImageBuffer {
  public:
@@ -15,7 +19,7 @@ class ImageBuffer {
   Window window() const { return {image_->columns, image_->rows}; }
   /// Several threads may place blocks, each with a Recolor of its own.
   void place(const PixelBlock& block, Recolor& recolor);
-  /// Turns, resizes and crops what was placed, which it uses up.
+  /// Turns, resizes, and crops or pads what was placed, which it uses up.
   Raster preprocessed();
   /// The same, and counts what the mask leaves.
   PixelCounter count(PixelSink& sink);
@@ -29,6 +33,7 @@ class ImageBuffer {
   Kind kind_;
   std::optional<double> nodata_;
   Rescale rescale_;
+  double filling_;
   const CountOptions& options_;
   Preprocessor preprocessor_;
   std::optional<Raster> image_;

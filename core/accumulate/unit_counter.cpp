@@ -53,6 +53,7 @@ UnitStats UnitCounter::count(Unit& unit, Mask mask) {
   KindTotals totals = take_counter().value().finish(fingerprint);
   if (is_clip()) std::tie(totals.clips, totals.frames) = std::pair(1U, slices);
   if (info_.depth > 1) std::tie(totals.volumes, totals.slices) = std::pair(1U, slices);
+  if (const auto doubt = doubt_about_padding(info_, orientation_, *recolor_, options_)) note(*doubt);
   if (sample_) totals.extras.suspicions = suspicions(totals.channels);
   totals.chunked_samples = chunked_samples_;
   totals.filled_samples = filled_samples_;
@@ -152,9 +153,10 @@ void UnitCounter::begin(const ImageInfo& info) {
   recolor_.emplace(counted, options_.color, options_.blend, options_.nodata_high);
   const bool hides_by_band = info.shown != nullptr && info.shown->channels > 1 && !recolor_->mixes_samples();
   if (hides_by_band && (needs_buffers() || !PixelCounter::takes_planes(options_))) {
-    throw BadImage(ProblemKind::unsupported,
-                   "its bands have different masks or nodata values, which work only without resizing, cropping, "
-                   "--mask, --background, histograms, --covariance and --audit; --nodata none ignores them");
+    throw BadImage(
+        ProblemKind::unsupported,
+        "its bands have different masks or nodata values, which work only without resizing, cropping, a letterbox, "
+        "--mask, --background, histograms, --covariance and --audit; --nodata none ignores them");
   }
   if (!buffers_ && needs_buffers() && !is_clip()) make_buffers();
   if (!buffers_ && !needs_buffers())

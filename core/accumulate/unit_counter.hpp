@@ -38,7 +38,7 @@ class UnitCounter final : public UnitSink {
   void poll() override;
 
  private:
-  bool needs_buffers() const { return options_.preprocessing.resize || options_.preprocessing.crop || mask_; }
+  bool needs_buffers() const { return options_.preprocessing.changes_size() || mask_; }
   bool is_clip() const { return info_.depth == 0; }
   bool looks_at_values() const;
   bool looks_at_alpha() const;

@@ -31,6 +31,8 @@ enum class Note {
   frames_scaled,
   more_streams,
   ignore_label,
+  default_padding,
+  padding_rounded,
   no_stored_chunk,
   fill_hidden,
   never_written,

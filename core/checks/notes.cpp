@@ -75,6 +75,10 @@ constexpr std::array wordings{
     Wording{"frames_scaled", "a clip changes its size, so its frames were scaled to that of the first, as FFmpeg does"},
     Wording{"video_streams", "only the first video stream of a file with more is counted"},
     Wording{"ignore_label", ""},
+    Wording{
+        "default_padding",
+        "an image that is not of bytes was padded with 114, which is gray only from 0 to 255; --fill sets the value"},
+    Wording{"padding_rounded", "an image's samples cannot hold the value of --fill, so it was padded with the nearest"},
     Wording{"no_stored_chunk",
             "a Zarr image has no stored chunk, so all of it was read as the fill value; it is blank, or was never "
             "written"},

@@ -40,6 +40,7 @@ Normalization as_images(Normalization dataset) {
   if (dataset.memory_floats != MemoryFloats::zero_to_one) return dataset;
   const double factor = 255 / std::exchange(dataset.scale, 255);
   if (auto& clip = dataset.options.clip) *clip = {clip->low * factor, clip->high * factor};
+  if (auto& fill = dataset.options.preprocessing.fill) *fill = std::round(*fill * factor);
   dataset.options.scale.reset();
   dataset.dtype = SampleType::uint8;
   dataset.memory_floats = MemoryFloats::none;

@@ -3,16 +3,12 @@
 #include <string>
 
 #include "core/base/json.hpp"
-#include "pixstat/options.hpp"
+#include "pixstat/export.hpp"
 
-/// A scan's resize, crop and interpolation, in the words and keys of others.
+/// A scan's resize, crop or letterbox, in the words and keys of others.
 namespace pixstat::inline exporting {
 
-inline bool has_geometry(const Preprocessing& steps) {
-  return steps.resize || steps.crop;
-}
-
-/// "--resize 256 --crop 224", without a crop that changes nothing. Empty for no steps.
+/// "--resize 256 --crop 224", without a crop that changes nothing or a fill that is the default. Empty for no steps.
 std::string geometry_flags(const Preprocessing& steps);
 /// "resize the shorter side to 256 (bilinear) and crop the centre to 224x224".
 std::string describe_geometry(const Preprocessing& steps);
@@ -27,8 +23,9 @@ bool set_huggingface_geometry(Json& section, const Preprocessing& steps);
 bool set_timm_geometry(Json& section, const Preprocessing& steps);
 bool set_open_clip_geometry(Json& section, const Preprocessing& steps);
 
-/// Code that defines `transform`, which ends with `normalize`.
-std::string torchvision_geometry(const Preprocessing& steps);
+/// Code that defines `transform`, which ends with `normalize`. It is empty for steps that are left to the user.
+Export torchvision_geometry(const Preprocessing& steps);
+Export albumentations_geometry(const Preprocessing& steps);
 
 /// What to say where a loader or a target cannot be told the steps.
 std::string geometry_warning(std::string_view consumer, const Preprocessing& steps);

@@ -29,7 +29,7 @@ Export write_pytorch(const Normalization& dataset) {
   set("SCALE", joined({unit}));
   if (numbers.clip) set("CLIP", '[' + joined({numbers.clip->low, numbers.clip->high}) + ']');
   std::string comment = fmt::format("# For {}.\n", describe_input(normalization, unit));
-  if (const Preprocessing& steps = normalization.options.preprocessing; has_geometry(steps))
+  if (const Preprocessing& steps = normalization.options.preprocessing; steps.changes_size())
     comment += fmt::format("# First {}.\n", describe_geometry(steps));
   return {code.insert(code.find("\nMEAN") + 1, comment), {}, numbers};
 }

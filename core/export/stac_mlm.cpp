@@ -19,7 +19,7 @@ Export write_stac_mlm(const Normalization& normalization) {
   const Numbers std = normalization.safe_std(1);
   Json input{{"name", normalization.input.empty() ? "image" : normalization.input},
              {"description", "Scaling applies to " + describe_input(normalization, 1) + '.' +
-                                 (has_geometry(steps) ? " First " + describe_geometry(steps) + '.' : "")},
+                                 (steps.changes_size() ? " First " + describe_geometry(steps) + '.' : "")},
              {"bands", Json::array()},
              {"input",
               {{"shape", {-1, mean.size(), size ? Json(size->height) : Json(-1), size ? Json(size->width) : Json(-1)}},
@@ -29,8 +29,10 @@ Export write_stac_mlm(const Normalization& normalization) {
     input["bands"].push_back(normalization.channels[i].name);
     input["value_scaling"].push_back({{"type", "z-score"}, {"mean", mean[i]}, {"stddev", std[i]}});
   }
-  if (steps.resize) {
-    input["resize_type"] = std::string("interpolation-") + filters.at(static_cast<size_t>(steps.interpolation));
+  if (steps.letterbox) {
+    input["resize_type"] = "pad";
+  } else if (steps.resize) {
+    input["resize_type"] = std::string("interpolation-") + filters.at(static_cast<size_t>(steps.filter()));
   } else if (steps.crop) {
     input["resize_type"] = "crop";
   }

@@ -87,7 +87,7 @@ Export write_markdown(const Normalization& normalization) {
   const std::optional<ClipRange>& clip = normalization.options.clip;
   const Preprocessing& steps = normalization.options.preprocessing;
   return {fmt::format("## Normalization\n\n{}Normalize each {} `{}` value `x`{} as `({} - mean) / std`.\n\n{}\n{}\n",
-                      has_geometry(steps) ? "First " + describe_geometry(steps) + ". " : "",
+                      steps.changes_size() ? "First " + describe_geometry(steps) + ". " : "",
                       normalization.is_rescaled ? "physical" : "stored", name_of(normalization.dtype),
                       clip ? fmt::format(", {},", clipped_to(*clip)) : "", scaled, markdown_table(normalization),
                       markdown_origin(normalization))};

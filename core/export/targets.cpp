@@ -69,7 +69,7 @@ R"({{
 R"(import albumentations as A
 
 normalize = A.Normalize(mean=[{mean}], std=[{std}], max_pixel_value={divisor})
-)", .decoder = Decoder::image_files},
+)", .decoder = Decoder::image_files, .geometry_code = albumentations_geometry},
   Target{.name = "mmengine", .description = "a config's data_preprocessor; for MMPreTrain, use mmpretrain", .units = stored, .text =
 R"(data_preprocessor = dict(mean=[{mean}], std=[{std}], bgr_to_rgb={color})
 )", .gray_word = "False", .color_word = "True", .decoder = Decoder::image_files},
@@ -243,13 +243,14 @@ void add_geometry(const Target& target, const Preprocessing& steps, Export& resu
     if (!target.set_geometry(file.size() == 1 ? file.front() : file, steps))
       return result.warnings.push_back(geometry_warning(target.name, steps));
     result.body = json_text(file);
-  } else if (target.geometry_code != nullptr) {
-    result.body += target.geometry_code(steps);
-  } else {
-    result.body.insert(0, fmt::format(fmt::runtime(target.comment), "First " + describe_geometry(steps) + '.') + '\n');
+    if (const auto warning = filter_warning(target.name, steps)) result.warnings.push_back(*warning);
     return;
   }
-  if (const auto warning = filter_warning(target.name, steps)) result.warnings.push_back(*warning);
+  const Export code = target.geometry_code != nullptr ? target.geometry_code(steps) : Export();
+  if (code.body.empty())
+    result.body.insert(0, fmt::format(fmt::runtime(target.comment), "First " + describe_geometry(steps) + '.') + '\n');
+  result.body += code.body;
+  std::ranges::copy(code.warnings, std::back_inserter(result.warnings));
 }
 
 Export fill_in(const Target& target, const Normalization& normalization, double divisor) {
@@ -296,7 +297,7 @@ Export fill_in(const Target& target, const Normalization& normalization, double 
       arg("imread", gray ? "GRAYSCALE" : "COLOR"), arg("channels", mean.size()),
       arg("names", list_of(names, names.size())), arg("color", gray ? target.gray_word : target.color_word),
       arg("input", describe_input(normalization, divisor)), arg("clip", clip_step(target, numbers.clip)));
-  if (const Preprocessing& steps = normalization.options.preprocessing; has_geometry(steps))
+  if (const Preprocessing& steps = normalization.options.preprocessing; steps.changes_size())
     add_geometry(target, steps, result);
   return result;
 }

@@ -46,6 +46,11 @@ Half::operator double() const {
   return std::bit_cast<double>(sign << 63 | rest << 42) * 0x1p1008;
 }
 
+Half Half::of(double value) {
+  const uint64_t rest = std::bit_cast<uint64_t>(std::abs(value) * 0x1p-1008) >> 42;
+  return {static_cast<uint16_t>(value < 0 ? rest | 0x8000 : rest)};
+}
+
 std::optional<double> as_stored(double value, SampleType type) {
   if (!std::isfinite(value)) return std::nullopt;
   return with_sample_type(type, [value]<class T>(T) -> std::optional<double> {
@@ -59,6 +64,18 @@ std::optional<double> as_stored(double value, SampleType type) {
       return stored;
     }
   });
+}
+
+double nearest_sample(double value, SampleType type) {
+  const double within = with_sample_type(type, [value]<class T>(T) {
+    if constexpr (std::is_same_v<T, Half>) {
+      return std::clamp(value, -65504.0, 65504.0);
+    } else {
+      using Range = std::numeric_limits<T>;
+      return std::clamp<double>(Range::is_integer ? std::nearbyint(value) : value, Range::lowest(), Range::max());
+    }
+  });
+  return as_stored(within, type).value_or(0);
 }
 
 bool is_clear_or_opaque(double alpha, Kind kind) {

@@ -18,7 +18,19 @@ size_t bytes_of(SampleType type);
 struct Half {
   uint16_t bits;
   explicit operator double() const;
+  /// Of a value that a half can hold.
+  static Half of(double value);
 };
+
+/// Of a value that the type can hold.
+template <class T>
+T sample_of(double value) {
+  if constexpr (std::is_same_v<T, Half>) {
+    return Half::of(value);
+  } else {
+    return static_cast<T>(value);
+  }
+}
 
 /// Calls `use` with a zero of the C++ type that holds such a sample.
 template <class Use>
@@ -39,6 +51,8 @@ decltype(auto) with_sample_type(SampleType type, Use use) {
   return use(double{});
 }
 
+/// The nearest value that a sample of the type can hold, to a finite one.
+double nearest_sample(double value, SampleType type);
 /// The sample that `value` stands for: rounded for a float type, and none if no integer of the type equals it.
 std::optional<double> as_stored(double value, SampleType type);
 

@@ -6,7 +6,8 @@
 
 namespace pixstat::inline image {
 
-/// torchvision's Resize and then CenterCrop, for an upright image of one size. Only what the crop keeps is computed.
+/// Resizes an upright image of one size, and centres it in a frame that crops or pads it. That is torchvision's Resize
+/// and CenterCrop, or Ultralytics' LetterBox. Only what the frame keeps is computed.
 class Preprocessor {
  public:
   /// Throws BadImage if the resized image is past the limits.
@@ -15,28 +16,30 @@ class Preprocessor {
   /// The part of the image that `apply` reads.
   Span columns() const { return across_.taps ? across_.taps->reach() : Span{0, across_.source}; }
   Span rows() const { return down_.taps ? down_.taps->reach() : Span{0, down_.source}; }
-  /// At most what `apply` allocates for pixels of this size.
-  uint64_t working_bytes(size_t pixel_bytes) const;
+  /// At most what `apply` allocates for pixels of this size. It needs less for bytes without gaps.
+  uint64_t working_bytes(size_t pixel_bytes, bool is_plain = false) const;
+  bool pads() const { return across_.framed > across_.resized || down_.framed > down_.resized; }
 
-  /// Where the crop is larger than the image, it is filled with zeros.
-  Raster apply(Raster image, const Gaps& gaps) const;
+  /// Each sample of the padding is `filling`, which the image's type must be able to hold.
+  Raster apply(Raster image, const Gaps& gaps, double filling = 0) const;
   /// The same for one byte a pixel, by the nearest neighbour.
   Raster apply_to_mask(const Raster& mask, uint8_t filling) const;
 
  private:
   struct Axis {
-    Axis(size_t from, size_t to, size_t crop);
+    Axis(size_t from, size_t to, size_t frame);
 
     size_t source;
     size_t resized;
-    size_t cropped;
+    size_t framed;
     /// Of the resized axis.
     Span kept;
     std::optional<Taps> taps;
   };
 
   Preprocessor(const Preprocessing& steps, Sides source, Sides resized, OpenCvResize opencv);
-  Raster cropped(Raster resized, uint8_t filling) const;
+  Raster resized(Raster image, const Gaps& gaps) const;
+  Raster framed(Raster image, double filling) const;
 
   Axis across_;
   Axis down_;

@@ -10,6 +10,9 @@ namespace pixstat::inline image {
 /// For 8-bit pixels that are all present, in Pillow's fixed-point arithmetic.
 Raster resample_bytes(const Raster& source, const Taps& across, const Taps& down);
 
+/// The whole image, from a whole source of such pixels, in the fixed-point arithmetic of OpenCV's INTER_LINEAR.
+Raster resample_bytes_as_opencv(const Raster& source, size_t width, size_t height);
+
 /// Which samples are missing, in addition to NaN and the infinities.
 struct Gaps {
   std::optional<double> nodata;

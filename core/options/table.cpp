@@ -16,6 +16,7 @@
 #include "core/conventions/splits.hpp"
 #include "core/layout/channel_pattern.hpp"
 #include "core/options/color_text.hpp"
+#include "core/options/preprocessing.hpp"
 
 namespace pixstat::inline options {
 namespace {
@@ -25,8 +26,9 @@ using Type = OptionSpec::Type;
 constexpr std::array<std::string_view, 2> layout_names{"auto", "files"};
 constexpr std::array<std::string_view, 4> color_names{"auto", "rgb", "gray", "bands"};
 
-constexpr std::array<std::string_view, 6> interpolation_names{"bilinear", "bicubic",   "lanczos",
-                                                              "nearest",  "cv-linear", "cv-area"};
+/// After the first, in the order of Interpolation.
+constexpr std::array<std::string_view, 7> interpolation_names{"auto",    "bilinear",  "bicubic", "lanczos",
+                                                              "nearest", "cv-linear", "cv-area"};
 
 void require(bool holds, std::string_view expected) {
   if (!holds) throw std::invalid_argument(std::string(expected));
@@ -225,6 +227,18 @@ Json get_sides(const Options& options) {
   return sides->height == 0 ? Json(sides->width) : Json(fmt::format("{}x{}", sides->width, sides->height));
 }
 
+void set_interpolation(Options& options, std::string_view value) {
+  size_t index = 0;
+  set_choice<interpolation_names>(index, value);
+  options.preprocessing.interpolation =
+      index == 0 ? std::nullopt : std::optional(static_cast<Interpolation>(index - 1));
+}
+
+Json get_interpolation(const Options& options) {
+  const std::optional<Interpolation>& chosen = options.preprocessing.interpolation;
+  return get_choice(interpolation_names, chosen ? static_cast<size_t>(*chosen) + 1 : 0);
+}
+
 void add_quantiles(Options& options, std::string_view value) {
   for (const std::string_view word : split(value, ',')) {
     const auto share = parse_number<double>(trimmed(word));
@@ -360,22 +374,21 @@ constexpr std::array specs{
              set_sides<&Preprocessing::resize>, get_sides<&Preprocessing::resize>,
              {.label = "Resize first", .hint = "e.g. 256", .commands = "attach", .separator = ',', .is_common = true}},
   OptionSpec{"crop", Type::number, OptionScope::document, Effect::values, CacheKey::units,
-             "N|WxH", "then crop the centre, padding with zeros if need be",
+             "N|WxH", "then crop the centre, padding if need be",
              set_sides<&Preprocessing::crop>, get_sides<&Preprocessing::crop>,
              {.label = "Then crop the centre", .hint = "e.g. 224", .commands = "attach", .separator = ',', .is_common = true}},
   OptionSpec{"letterbox", Type::number, OptionScope::document, Effect::values, CacheKey::units,
-             "N|WxH", "fit into this size and pad the rest, as Ultralytics' LetterBox does",
+             "N|WxH", "instead, fit into this size and pad the rest, as Ultralytics' LetterBox does",
              set_sides<&Preprocessing::letterbox>, get_sides<&Preprocessing::letterbox>,
              {.label = "Letterbox", .hint = "e.g. 640", .commands = "attach", .separator = ','}},
   OptionSpec{"fill", Type::number, OptionScope::document, Effect::values, CacheKey::units,
-             "V", "the stored value that a letterbox pads with (default: 114)",
+             "V", "the value to pad with (default: 114 for a letterbox, 0 for a crop)",
              [](Options& options, std::string_view value) { set_finite(options.preprocessing.fill, value); },
              [](const Options& options) { return options.preprocessing.fill ? json_number(*options.preprocessing.fill) : Json(); },
-             {.label = "Pad with", .hint = "114", .commands = "attach"}},
+             {.label = "Pad with the value", .hint = "114, or 0 for a crop", .commands = "attach"}},
   OptionSpec{"interpolation", Type::text, OptionScope::document, Effect::values, CacheKey::units,
-             "NAME", "bilinear (default), bicubic, lanczos, nearest, cv-linear or cv-area",
-             [](Options& options, std::string_view value) { set_choice<interpolation_names>(options.preprocessing.interpolation, value); },
-             [](const Options& options) { return get_choice(interpolation_names, options.preprocessing.interpolation); },
+             "NAME", "bilinear (default), bicubic, lanczos, nearest, cv-linear (a letterbox's default) or cv-area",
+             set_interpolation, get_interpolation,
              {.label = "Interpolation of the resize", .commands = "attach", .choices = interpolation_names}},
   OptionSpec{"exif", Type::flag, OptionScope::document, Effect::values, CacheKey::units,
              "", "turn images upright by their EXIF orientation first",
@@ -514,7 +527,7 @@ Options select_options(const Options& options, bool (*keep)(const OptionSpec& sp
 Options in_plain_form(Options options) {
   for (auto* const texts : {&options.include, &options.exclude, &options.where})
     std::sort(texts->begin(), texts->end());
-  if (auto& crop = options.preprocessing.crop; crop && crop->height == crop->width) crop->height = 0;
+  options.preprocessing = plain_steps(options.preprocessing);
   return options;
 }
 

@@ -99,7 +99,7 @@ const OptionSpec& request_option(std::string_view name, std::vector<std::string>
 /// The options that `keep` chooses, with the others at their defaults. Throws Error for a value that is not valid.
 Options select_options(const Options& options, bool (*keep)(const OptionSpec& spec));
 
-/// One spelling for options that mean the same: globs in order, and a square crop by its side.
+/// One spelling for options that mean the same: globs in order, and the plain form of the preprocessing.
 Options in_plain_form(Options options);
 
 /// The options of a scope that are not at their defaults. A request also has those that were set to them.

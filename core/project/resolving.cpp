@@ -10,6 +10,7 @@
 #include "core/dataset/unread_project.hpp"
 #include "core/formats/registry.hpp"
 #include "core/fs/s3_object.hpp"
+#include "core/options/preprocessing.hpp"
 #include "core/options/scan_command.hpp"
 #include "core/project/finding.hpp"
 #include "core/project/project_file.hpp"
@@ -21,13 +22,19 @@ namespace {
 using Origin = FoundProject::Origin;
 
 /// A flag, and another option of the file that it puts out of force.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 7> displaced_options{{{"list", "list_column"},
-                                                                                          {"mask", "foreground"},
-                                                                                          {"foreground", "mask"},
-                                                                                          {"axes", "channels_first"},
-                                                                                          {"channels_first", "axes"},
-                                                                                          {"shard", "sample"},
-                                                                                          {"sample", "shard"}}};
+constexpr auto displaced_options = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"list", "list_column"},
+    {"mask", "foreground"},
+    {"foreground", "mask"},
+    {"axes", "channels_first"},
+    {"channels_first", "axes"},
+    {"shard", "sample"},
+    {"sample", "shard"},
+    {"letterbox", "resize"},
+    {"letterbox", "crop"},
+    {"resize", "letterbox"},
+    {"crop", "letterbox"},
+});
 
 constexpr std::array<std::string_view, 6> narrowing_options{"include", "exclude", "exclude_from",
                                                             "list",    "key",     "where"};
@@ -70,8 +77,9 @@ class Resolver {
     for (const auto& [input, settings] : file.input_settings) {
       Options& own = file.project.input_options[input] = request.options;
       own.project.clear();  // A thousand inputs need no thousand copies.
-      for (const Setting& setting : settings) apply(setting, own);
+      apply_own(settings, own);
     }
+    drop_displaced_fill(request.options.preprocessing, file.project);
     const auto is_flag = [&](std::string_view name) { return flags_.contains(name); };
     file.project.is_narrowed = request.options.shard || std::ranges::any_of(narrowing_options, is_flag);
     request.project = std::make_shared<Project>(std::move(file.project));
@@ -107,6 +115,25 @@ class Resolver {
   void apply(const Setting& setting, Options& options) const {
     if (!holds(setting)) return;
     for (const std::string& value : setting.values) set_option(options, *setting.spec, value, setting.spec->name);
+  }
+
+  /// An input's own letterbox replaces the resize and the crop of all inputs, and the other way round.
+  void apply_own(const std::vector<Setting>& settings, Options& own) const {
+    for (const Setting& setting : settings) {
+      if (!holds(setting)) continue;
+      if (setting.spec->name == "letterbox") own.preprocessing.resize = own.preprocessing.crop = std::nullopt;
+      if (is_among(setting.spec->name, "resize crop")) own.preprocessing.letterbox.reset();
+    }
+    for (const Setting& setting : settings) apply(setting, own);
+  }
+
+  /// Where flags have replaced the steps that the file's fill was for, it goes with them.
+  void drop_displaced_fill(Preprocessing& shared, Project& project) const {
+    if (flags_.contains("fill") || (!flags_.contains("resize") && !flags_.contains("crop"))) return;
+    if (!may_pad(shared)) shared.fill.reset();
+    for (auto& [input, own] : project.input_options) {
+      if (!may_pad(own.preprocessing)) own.preprocessing.fill.reset();
+    }
   }
 
   void apply_path(const Setting& setting, const PathOption& option, ScanRequest& request) const {
@@ -162,6 +189,18 @@ std::optional<ScanRequest> second_try(const ScanRequest& request, const Error& e
 }
 
 }  // namespace
+
+void check_preprocessing(const ScanRequest& request) {
+  const Preprocessing& shared = request.options.preprocessing;
+  bool an_input_pads = false;
+  if (request.project) {
+    for (const auto& [input, own] : request.project->input_options) {
+      check_steps(own.preprocessing, /*is_for_others=*/own.preprocessing.fill == shared.fill);
+      an_input_pads = an_input_pads || may_pad(own.preprocessing);
+    }
+  }
+  check_steps(shared, an_input_pads);
+}
 
 ScanRequest under_project(const ScanRequest& request, const std::stop_token& stop) {
   const auto found = request.project ? std::nullopt : find_project(request, Storage(request, stop));

@@ -8,6 +8,9 @@ namespace pixstat::inline project {
 /// `options.project` is the text, and `project` is set. Throws Error.
 ScanRequest under_project(const ScanRequest& request, const std::stop_token& stop);
 
+/// Throws Error if the resize, crop, letterbox and fill of such a request, or of one of its inputs, do not go together.
+void check_preprocessing(const ScanRequest& request);
+
 /// Calls `work` with that request. An archive's project file shows only when a scan meets it, so if `work` fails and
 /// there is one, it is called once more. Throws Error.
 void with_project(const ScanRequest& request, const std::stop_token& stop,

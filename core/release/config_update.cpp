@@ -58,7 +58,7 @@ class ConfigUpdater {
     if (may_keep) {
       explain_keeping(stated, statement_of("", seen));
       const Preprocessing& steps = numbers_.options.preprocessing;
-      if (has_geometry(steps) && config.geometry && geometry_flags(*config.geometry) != geometry_flags(steps)) {
+      if (steps.changes_size() && config.geometry && geometry_flags(*config.geometry) != geometry_flags(steps)) {
         warn(printable(fmt::format("{} does not {}; its own size is kept, and --force replaces it", stated.where,
                                    describe_geometry(steps))));
       }
@@ -97,7 +97,7 @@ class ConfigUpdater {
   std::string add_geometry(const Config& config, std::string& text) {
     const Preprocessing& steps = numbers_.options.preprocessing;
     const std::string loader = "the loader of " + printable(config.statement.where);
-    if (!has_geometry(steps)) {
+    if (!steps.changes_size()) {
       if (!config.exists())
         warn(loader + " will resize to its own default size; for that of training, scan with --resize and --crop");
       return "";

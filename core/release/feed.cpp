@@ -74,7 +74,7 @@ FeedAdvice feed_of(const Release& release, std::string_view input, const Normali
   const Statement* inside =
       first_statement(statements, [](const Statement& each) { return each.by == AppliedBy::model; });
   if (inside == nullptr && loader == Loader::none) inside = first_statement(statements, &Statement::is_inside_model);
-  const bool resizes = numbers != nullptr && has_geometry(numbers->options.preprocessing);
+  const bool resizes = numbers != nullptr && numbers->options.preprocessing.changes_size();
   const std::string first = resizes ? describe_geometry(numbers->options.preprocessing) + ", then " : "";
   if (inside != nullptr) {
     return {

@@ -166,6 +166,7 @@ struct Accumulator::Sums {
 
 Accumulator::Accumulator(const Options& options) {
   ScanRequest request = under_project({.options = options}, {});
+  check_preprocessing(request);
   if (request.options.sample > 0) throw cannot_read_twice("--sample");
   if (request.options.foreground) throw cannot_read_twice("--foreground");
   sums_ = std::make_unique<Sums>(std::move(request));

@@ -106,6 +106,7 @@ void check_options(const ScanRequest& request) {
             "--color bands counts alpha as a band, and --blend uses it up", {without("blend"), without("color")});
   refuse_if(options.channels_first && !options.axes.empty(), "--axes replaces --channels-first",
             {without("channels_first")});
+  check_preprocessing(request);
   if (options.sample > 0) require_rereadable(request, "--sample");
   if (options.foreground) require_rereadable(request, "--foreground");
 }

@@ -130,6 +130,13 @@ def test_masks(form):
         pixstat.Accumulator(axes="NCHW").update(TENSOR, mask[..., 1:])
 
 
+def test_a_letterbox():
+    padded = np.pad(PIXELS, [(0, 0), (2, 2), (0, 0), (0, 0)], constant_values=7)
+    check(pixstat.Accumulator(axes="NHWC", letterbox=12, fill=7).update(PIXELS).result(), padded)
+    with pytest.raises(ValueError, match="nothing to fill"):
+        pixstat.Accumulator(fill=7)
+
+
 def test_merging_pickling_and_copying():
     options = {"axes": "NHWC", "quantiles": [0.5], "covariance": True, "audit": True}
     parts = [pixstat.Accumulator(**options).update(part) for part in (PIXELS[:0], PIXELS[:3], PIXELS[3:])]

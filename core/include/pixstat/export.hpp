@@ -146,9 +146,10 @@ struct Target {  // NOLINT(clang-analyzer-optin.performance.Padding): programs d
   Decoder decoder = Decoder::any_depth;
   /// What it says of a dataset with MONOCHROME1 images, as a warning and as the comment {remark} in the template.
   std::string_view monochrome1_warning;
-  /// How the template gets a scan's resize and crop: as keys of its JSON, as code at its end, or else as a comment.
+  /// How the template gets a scan's resize, crop or letterbox: as keys of its JSON, as code at its end, or else, as
+  /// where that code is empty, as a comment.
   bool (*set_geometry)(nlohmann::ordered_json& section, const Preprocessing& steps) = nullptr;
-  std::string (*geometry_code)(const Preprocessing& steps) = nullptr;
+  Export (*geometry_code)(const Preprocessing& steps) = nullptr;
   std::string_view comment = "# {}";
   /// It writes the numbers of all inputs, and so needs no choice.
   bool takes_every_input = false;

@@ -18,17 +18,32 @@ enum class LayoutMode : uint8_t { automatic, files };
 /// N, or W x H.
 struct Sides {
   size_t width = 0;
-  /// 0 where one number was given: a crop's both sides, or a resize's shorter one.
+  /// 0 where one number was given: both sides of a crop or a letterbox, or a resize's shorter one.
   size_t height = 0;
+
+  /// Of a crop or a letterbox.
+  Sides both() const { return {width, height == 0 ? width : height}; }
 };
 
 struct Preprocessing {
   std::optional<Sides> resize;
   std::optional<Sides> crop;
-  Interpolation interpolation = Interpolation::bilinear;
-  /// Fits the image into these sides, and pads it with `fill`. One number is both sides.
+  std::optional<Interpolation> interpolation;
+  /// In place of `resize` and `crop`: fits the image into these sides, and pads the rest.
   std::optional<Sides> letterbox;
   std::optional<double> fill;
+
+  bool changes_size() const { return resize || crop || letterbox; }
+  /// The size that an image is cropped or padded to, once it is resized.
+  std::optional<Sides> frame() const {
+    if (letterbox) return letterbox->both();
+    return crop ? std::optional(crop->both()) : std::nullopt;
+  }
+  /// `interpolation` and `fill`, or else those of Ultralytics for a letterbox, and of torchvision for the rest.
+  Interpolation filter() const {
+    return interpolation.value_or(letterbox ? Interpolation::cv_linear : Interpolation::bilinear);
+  }
+  double padding() const { return fill.value_or(letterbox ? 114 : 0); }
 };
 
 struct ClipRange {

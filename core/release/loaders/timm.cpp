@@ -17,6 +17,13 @@ std::optional<Preprocessing> resize_and_crop(const Numbers& size, double scale, 
   return Preprocessing{resize, crop, *interpolation};
 }
 
+std::optional<Preprocessing> letterbox_of(const Numbers& size, double fill, const Json& filter) {
+  const auto box = sides_of(size.back(), size.front());
+  const auto interpolation = interpolation_of(filter);
+  if (!box || !interpolation) return std::nullopt;
+  return Preprocessing{.interpolation = interpolation, .letterbox = box, .fill = fill};
+}
+
 }  // namespace
 
 std::vector<Config> timm_configs(const ReleaseFolder& folder) {
@@ -58,8 +65,11 @@ std::vector<Config> open_clip_configs(const ReleaseFolder& folder) {
       return fits && set_open_clip_geometry(changed, steps);
     });
     const auto mode = setting<std::string>(section, "resize_mode", "shortest");
-    if (size.empty() || (mode != "shortest" && mode != "squash")) return;
-    config.geometry = resize_and_crop(size, 1, mode == "squash", setting(section, "interpolation", Json("bicubic")));
+    if (size.empty()) return;
+    const Json filter = setting(section, "interpolation", Json("bicubic"));
+    const Json fill = setting(section, "fill_color", Json(0));
+    if (mode == "shortest" || mode == "squash") config.geometry = resize_and_crop(size, 1, mode == "squash", filter);
+    if (mode == "longest" && fill.is_number()) config.geometry = letterbox_of(size, fill, filter);
   });
   return {config};
 }

@@ -159,7 +159,7 @@ class Processor {
     steps.resize = sides_in(settings_.value("size", Json()), (crops && !is("Beit DeiT Flava")) || is("ConvNext"));
     const auto interpolation = interpolation_of(setting(settings_, "resample", Json(is(bicubic_by_default) ? 3 : 2)));
     if (!steps.resize || !interpolation) return std::nullopt;
-    steps.interpolation = *interpolation;
+    steps.interpolation = interpolation;
     if (!is("ConvNext")) return steps;
     const size_t side = steps.resize->width;
     steps.crop = {side, side};
@@ -171,7 +171,7 @@ class Processor {
   bool set_geometry(Json& section, const Preprocessing& steps) const {
     Processor changed = *this;
     changed.settings_ = section;
-    set_huggingface_geometry(changed.settings_, steps);
+    if (!set_huggingface_geometry(changed.settings_, steps)) return false;
     if (const auto size = final_size(steps); size && steps.resize && is("ConvNext")) {
       changed.settings_.update(
           {{"size", {{"shortest_edge", size->width}}}, {"crop_pct", crop_share(size->width, steps.resize->width)}});
