@@ -1,12 +1,14 @@
 // pixstat._core: the Accumulator for Python. pixstat/_accumulator.py wraps it.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/base/text.hpp"
 #include "core/document/json_fields.hpp"
@@ -20,8 +22,9 @@ namespace {
 namespace nb = nanobind;
 
 using Array = nb::ndarray<nb::ro, nb::device::cpu>;
-/// A name; an array or encoded bytes; a mask; whether the array is a picture; whether the bytes are a file.
-using Given = std::tuple<std::string, nb::object, nb::object, bool, bool>;
+using Texts = std::map<std::string, std::string>;
+/// An Item of _items.py.
+using Given = std::tuple<std::string, nb::object, nb::object, bool, bool, bool, Texts>;
 
 std::string numpy_code(nb::dlpack::dtype type) {
   using enum nb::dlpack::dtype_code;
@@ -45,18 +48,44 @@ ArrayView view_of(const nb::object& given, const std::string& name, std::vector<
   return view;
 }
 
+/// For a Blocks of _blocks.py, which must outlive it.
+BlockArray blocks_of(nb::handle blocks) {
+  using Sizes = std::vector<uint64_t>;
+  const auto read = [blocks](const Sizes& cell, MutableBytes into) {
+    const nb::gil_scoped_acquire acquired;
+    const auto block = nb::cast<nb::ndarray<const uint8_t, nb::c_contig, nb::device::cpu>>(blocks.attr("read")(cell));
+    if (block.nbytes() != into.size()) throw Error(Failure::data, "a block of an array does not have its size");
+    const nb::gil_scoped_release released;
+    std::memcpy(into.data(), block.data(), into.size());
+  };
+  return {.name = nb::cast<std::string>(blocks.attr("name")),
+          .shape = nb::cast<Sizes>(blocks.attr("shape")),
+          .type = nb::cast<std::string>(blocks.attr("dtype").attr("str")),
+          .dimensions = nb::cast<std::vector<std::string>>(blocks.attr("dimensions")),
+          .texts = nb::cast<Texts>(blocks.attr("texts")),
+          .block_shape = nb::cast<Sizes>(blocks.attr("block_shape")),
+          .read = read};
+}
+
 void add_items(Accumulator& accumulator, const std::vector<Given>& given) {
   std::vector<Array> held;
   std::vector<MemoryItem> items;
-  for (const auto& [name, data, mask, is_picture, is_file] : given) {
-    MemoryItem& item = items.emplace_back(MemoryItem{.name = name, .is_picture = is_picture, .is_file = is_file});
+  for (const auto& [name, data, mask, is_picture, is_file, is_dataset, columns] : given) {
+    MemoryItem& item = items.emplace_back(MemoryItem{
+        .name = name, .is_picture = is_picture, .is_file = is_file, .is_dataset = is_dataset, .columns = columns});
     if (nb::isinstance<nb::bytes>(data)) {
       const auto encoded = nb::borrow<nb::bytes>(data);
       item.encoded = as_bytes({encoded.c_str(), encoded.size()});
+    } else if (nb::isinstance<nb::list>(data)) {
+      for (const nb::handle blocks : data) item.blocks.push_back(blocks_of(blocks));
     } else {
       item.array = view_of(data, name, held);
     }
-    if (!mask.is_none()) item.mask = view_of(mask, "the mask of " + name, held);
+    if (nb::isinstance<nb::list>(mask)) {
+      item.mask_blocks = blocks_of(nb::borrow<nb::list>(mask)[0]);
+    } else if (!mask.is_none()) {
+      item.mask = view_of(mask, "the mask of " + name, held);
+    }
   }
   const nb::gil_scoped_release released;
   accumulator.add(items, [] {

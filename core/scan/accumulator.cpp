@@ -37,7 +37,7 @@ ScanRequest observed_by(ScanObserver& observer, ScanRequest request) {
 }
 
 bool is_plain(const SeriesKey& key) {
-  return key.marker.empty() && key.channel.empty() && key.given.role_pattern == 0;
+  return key.marker.empty() && key.channel.empty() && key.given.role_pattern == 0 && !key.array;
 }
 
 /// How many images there are of each kind, among those whose names say nothing of a role.
@@ -102,13 +102,13 @@ struct Accumulator::Sums {
 
   /// Only what is encoded can be damaged. Anything else that cannot be counted is the caller's mistake.
   void check(const MemoryItem& given, const Item& item, const Outcome& outcome, const DatasetTally& pending) const {
-    if (const auto* const why = outcome.unread<Failed>(); why != nullptr && (given.array || options.strict))
+    if (const auto* const why = outcome.unread<Failed>(); why != nullptr && (!given.is_encoded() || options.strict))
       throw Error(Failure::data, item.id.path + ": " + why->message);
-    if (const auto* const image = std::get_if<UnitStats>(&outcome.result))
-      check_kind(image->kind, given.is_picture || !given.array, pending, item.id.path);
+    if (const auto* const image = std::get_if<UnitStats>(&outcome.result); image != nullptr && !item.id.is_member())
+      check_kind(image->kind, given.is_picture || given.is_encoded(), pending, item.id.path);
   }
 
-  DatasetTally count(std::span<const MemoryItem> items, ReadOptions& array_options) {
+  DatasetTally count(std::span<const MemoryItem> items, std::string& axes) {
     const auto is_project = [](const MemoryItem& item) { return item.is_file && item.name == project_name; };
     if (pass.selection.seeks_project && std::ranges::any_of(items, is_project))
       throw unread_project(project_name, project_name);
@@ -122,10 +122,8 @@ struct Accumulator::Sums {
       feed = selected(std::move(feed), pass.selection);
       arena.execute([&] { run_pipeline(*feed, nullptr, pass, histograms, merge); });
     };
-    auto units = std::make_unique<MemoryFeed>(items, array_options);
-    pass.masks = std::ranges::any_of(items, [](const MemoryItem& item) { return item.mask.has_value(); })
-                     ? units.get()
-                     : mask_folder.get();
+    auto units = std::make_unique<MemoryFeed>(items, pass.selection.reading, axes);
+    pass.masks = std::ranges::any_of(items, &MemoryItem::has_mask) ? units.get() : mask_folder.get();
     run(std::move(units), true);
     pass.masks = mask_folder.get();
     if (std::ranges::any_of(items, &MemoryItem::is_file))
@@ -161,7 +159,7 @@ struct Accumulator::Sums {
   Progress progress;
   Pass pass{request, {}, progress};
   std::unique_ptr<MaskSource> mask_folder = mask_folder_of(request, {});
-  ReadOptions array_reading = pass.selection.reading;
+  std::string array_axes = options.axes;
 };
 
 Accumulator::Accumulator(const Options& options) {
@@ -177,9 +175,9 @@ Accumulator::~Accumulator() = default;
 void Accumulator::add(std::span<const MemoryItem> items, const std::function<void()>& poll) {
   const std::lock_guard lock(sums_->mutex);
   sums_->poller.start(poll);
-  ReadOptions reading = sums_->array_reading;
-  sums_->tally.merge(sums_->count(items, reading));
-  sums_->array_reading = std::move(reading);
+  std::string axes = sums_->array_axes;
+  sums_->tally.merge(sums_->count(items, axes));
+  sums_->array_axes = std::move(axes);
 }
 
 void Accumulator::merge(const Accumulator& other) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 
@@ -23,7 +24,24 @@ struct ArrayView {
   std::string type;
 };
 
-/// An array of images, or one encoded image.
+/// An array that another program reads on demand, as h5py, Zarr and Dask do.
+struct BlockArray {
+  /// May be empty.
+  std::string name;
+  std::vector<uint64_t> shape;
+  /// NumPy's code.
+  std::string type;
+  /// A name for each axis, or none.
+  std::vector<std::string> dimensions;
+  /// CF's attributes, such as "units".
+  std::map<std::string, std::string> texts;
+  std::vector<uint64_t> block_shape;
+  /// Writes the block at this position of their grid in C order, with any padding past the array's end. Several threads
+  /// may call it. It may throw.
+  std::function<void(const std::vector<uint64_t>& cell, MutableBytes into)> read;
+};
+
+/// An array of images, a set of variables, or one encoded image.
 struct MemoryItem {
   /// For messages and the document.
   std::string name;
@@ -35,6 +53,17 @@ struct MemoryItem {
   bool is_picture = false;
   /// `name` is a path, and `encoded` a file of any format. The files of one call count as those of a folder would.
   bool is_file = false;
+  /// In place of `array`: that array, and then its coordinates.
+  std::vector<BlockArray> blocks;
+  /// `blocks` are variables and their coordinates, which count as those of a NetCDF file would.
+  bool is_dataset = false;
+  /// In place of `mask`, but not for H and W alone.
+  std::optional<BlockArray> mask_blocks;
+  /// For --where and --group-by: the other values of the item's row, as text.
+  std::map<std::string, std::string> columns;
+
+  bool is_encoded() const { return !array && blocks.empty() && !is_dataset; }
+  bool has_mask() const { return mask || mask_blocks; }
 };
 
 /// Counts images that exist only in memory, as a scan counts those in files. Thread-safe. Calls throw Error.

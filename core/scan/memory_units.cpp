@@ -2,98 +2,87 @@
 
 #include <fmt/format.h>
 
-#include "core/formats/arrays/axes.hpp"
-#include "core/formats/arrays/numpy_header.hpp"
+#include "core/base/text.hpp"
+#include "core/base/unit_facts.hpp"
+#include "core/conventions/conditions.hpp"
+#include "core/conventions/dimensions.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
 #include "core/fs/file_index.hpp"
+#include "core/scan/memory_arrays.hpp"
 
 namespace pixstat::inline scanning {
 namespace {
 
-Error unfit(const std::string& name, std::string_view fault) {
-  return {Failure::data, fmt::format("{} {}", name, fault)};
+/// For an array without a name whose levels need one.
+constexpr std::string_view nameless_variable = "data";
+
+const std::string& cell_of(const MemoryItem& item, const std::string& column) {
+  if (const auto found = item.columns.find(column); found != item.columns.end()) return found->second;
+  std::vector<std::string> names;
+  for (const auto& [name, cell] : item.columns) names.push_back(name);
+  const std::string others = names.empty() ? "it is no dict with numbers or text" : "it has " + list_of(names);
+  throw Error(Failure::usage, printable(fmt::format("{} has no column '{}'; {}", item.name, column, others)));
+}
+
+/// A condition is about a column of the item's row, or else about a coordinate.
+std::optional<std::vector<std::string>> conditions_on_coordinates(const MemoryItem& item, const ReadOptions& options) {
+  std::vector<std::string> left;
+  for (const std::string& text : options.where) {
+    const Condition condition(text);
+    if ((item.is_dataset || item.blocks.size() > 1) && !item.columns.contains(condition.name())) {
+      left.push_back(text);
+    } else if (!condition.holds_for_text(cell_of(item, condition.name()))) {
+      return std::nullopt;
+    }
+  }
+  return left;
+}
+
+/// Only the batch's axis may be empty.
+bool is_empty_batch(const MemoryItem& item, const Shape& shape) {
+  if (shape.size() > 2 && shape.front() == 0) return true;
+  if (product_of(shape) == 0) throw unfit(item.name, "is empty: its shape is " + shape_text(shape));
+  return false;
 }
 
 }  // namespace
 
-class MemoryArray {
+/// Keeps a mask, and the blocks that it has read, only for as long as its image.
+class MemoryFeed::MaskedUnit final : public Unit {
  public:
-  MemoryArray(const ArrayView& view, std::string letters, const std::string& name) {
-    const auto stored = NumpyHeader{view.type}.stored_type();
-    if (!stored) throw unfit(name, "has a dtype that is neither integers nor floats of 16, 32 or 64 bits");
-    uint64_t span = stored->bytes();
-    auto misalignment = reinterpret_cast<uintptr_t>(view.data);
-    for (size_t axis = 0; axis < view.shape.size(); ++axis) {
-      span += (view.shape[axis] - 1) * view.strides[axis];
-      misalignment |= view.strides[axis];
-    }
-    if (misalignment % stored->bytes() != 0) throw unfit(name, "is not aligned in memory; copy it first");
-    layout_ = std::make_shared<StridedArray>(StridedArray{{view.shape, std::move(letters)}, *stored, view.strides});
-    samples_ = std::make_shared<MemorySource>(Bytes(view.data, span));
+  MaskedUnit(MemoryFeed& feed, const UnitId& id, std::unique_ptr<Unit> image, std::unique_ptr<Unit> mask)
+      : feed_(feed), key_(id.source, id.path), image_(std::move(image)), mask_(std::move(mask)) {
+    const std::lock_guard lock(feed_.mutex_);
+    feed_.held_masks_[key_] = mask_.get();
   }
 
-  const ArrayAxes& axes() const { return layout_->axes; }
-  std::unique_ptr<Unit> unit(uint64_t index) const {
-    return strided_unit(layout_, samples_, layout_->offset_of("N", index));
+  ~MaskedUnit() override {
+    const std::lock_guard lock(feed_.mutex_);
+    feed_.held_masks_.erase(key_);
   }
+
+  Fingerprint decode(UnitSink& sink) override { return image_->decode(sink); }
+  size_t held_bytes() const override { return image_->held_bytes() + mask_->held_bytes(); }
 
  private:
-  std::shared_ptr<const StridedArray> layout_;
-  SharedBytes samples_;
+  MemoryFeed& feed_;
+  std::pair<size_t, std::string> key_;
+  std::unique_ptr<Unit> image_;
+  std::unique_ptr<Unit> mask_;
 };
 
-namespace {
-
-MemoryArray mask_for(const ArrayAxes& axes, ArrayView mask, const std::string& name) {
-  std::string letters;
-  Shape shape;
-  for (size_t axis = 0; axis < axes.shape.size(); ++axis) {
-    if (axes.letters[axis] == 'C') continue;
-    letters += axes.letters[axis];
-    shape.push_back(axes.shape[axis]);
-  }
-  const Shape given = mask.shape;
-  if (const size_t channels = axes.letters.find('C');
-      given.size() == axes.shape.size() && channels != std::string::npos && given[channels] == 1) {
-    mask.shape.erase(mask.shape.begin() + static_cast<ptrdiff_t>(channels));
-    mask.strides.erase(mask.strides.begin() + static_cast<ptrdiff_t>(channels));
-  }
-  if (mask.shape.size() == 2 && letters.ends_with("HW")) {  // One mask for all images.
-    mask.shape.insert(mask.shape.begin(), shape.begin(), shape.end() - 2);
-    mask.strides.insert(mask.strides.begin(), shape.size() - 2, 0);
-  }
-  if (mask.shape != shape) {
-    throw unfit(name, fmt::format("has the shape {}, so its mask must have {}, and not {}", shape_text(axes.shape),
-                                  shape_text(shape), shape_text(given)));
-  }
-  return {mask, letters, "the mask of " + name};
-}
-
-}  // namespace
-
-struct MemoryFeed::Arrays {
-  MemoryArray images;
-  std::optional<MemoryArray> mask;
-  uint64_t next = 0;
-};
-
-MemoryFeed::MemoryFeed(std::span<const MemoryItem> items, ReadOptions& options) : items_(items), options_(options) {}
-MemoryFeed::~MemoryFeed() = default;
-
-std::string MemoryFeed::letters_of(const MemoryItem& item) {
-  const Shape& shape = item.array.value().shape;
+std::string MemoryFeed::letters_of(const MemoryItem& item, const Shape& shape) {
   if (item.is_picture) return shape.size() == 2 ? "HW" : "HWC";
-  if (options_.axes.empty() && shape.size() == 2) return options_.axes = "HW";
-  if (!options_.axes.empty()) {
-    if (options_.axes.size() == shape.size()) return options_.axes;
-    throw unfit(item.name,
-                fmt::format("has the shape {}, which does not fit the axes {}", shape_text(shape), options_.axes));
+  if (axes_.empty() && shape.size() == 2) return axes_ = "HW";
+  if (!axes_.empty()) {
+    if (axes_.size() == shape.size()) return axes_;
+    throw unfit(item.name, fmt::format("has the shape {}, which does not fit the axes {}", shape_text(shape), axes_));
   }
   const AxesOrUnread reading = decide_axes({shape}, options_);
   const auto* const axes = std::get_if<ArrayAxes>(&reading);
   const Unread* const unread = axes == nullptr ? &std::get<Unread>(reading) : axes->doubt ? &*axes->doubt : nullptr;
-  if (unread == nullptr) return options_.axes = axes->letters;
+  if (unread == nullptr) return axes_ = axes->letters;
   if (const auto* const question = std::get_if<AmbiguousInput>(unread))
     throw Error(Failure::data, item.name + ' ' + question->message, question->answers);
   throw unfit(item.name,
@@ -102,45 +91,96 @@ std::string MemoryFeed::letters_of(const MemoryItem& item) {
 
 /// Returns the one item of encoded bytes, and makes an array the one that is being read.
 std::optional<Item> MemoryFeed::open(const MemoryItem& item) {
-  if (!item.array) {
-    if (item.mask) throw unfit(item.name, "is an encoded image, which takes no mask");
-    if (item.is_file) return std::nullopt;
-    auto bytes = std::make_shared<MemorySource>(item.encoded);
-    if (!begins_as_container(item.encoded)) return Item{id_of(item.name), image_unit(std::move(bytes), "")};
-    return Item{UnitId::of_source(item.name, next_item_ - 1), memory_file(std::move(bytes)), Claim::container};
+  if (item.is_encoded() && item.has_mask()) throw unfit(item.name, "is an encoded image, which takes no mask");
+  if (item.is_file) return std::nullopt;
+  if (item.is_encoded() && begins_as_container(item.encoded)) {
+    return Item{UnitId::of_source(item.name, next_item_ - 1), memory_file(std::make_shared<MemorySource>(item.encoded)),
+                Claim::container};
   }
-  const Shape& shape = item.array->shape;
-  if (shape.size() > 2 && shape.front() == 0) return std::nullopt;  // An empty batch.
-  if (product_of(shape) == 0) throw unfit(item.name, "is empty: its shape is " + shape_text(shape));
-  arrays_ = std::make_unique<Arrays>(Arrays{{*item.array, letters_of(item), item.name}});
-  if (item.mask) arrays_->mask = mask_for(arrays_->images.axes(), *item.mask, item.name);
+  const auto conditions = conditions_on_coordinates(item, options_);
+  if (!conditions) return std::nullopt;
+  if (!options_.group_column.empty())
+    row_facts_ = std::make_shared<UnitFacts>(UnitFacts{.group = cell_of(item, options_.group_column)});
+  if (item.is_encoded()) return Item{id_of(item.name), image_unit(std::make_shared<MemorySource>(item.encoded), "")};
+
+  has_variables_ = false;
+  if (!item.array) {
+    open_blocks(item, *conditions);
+  } else if (!is_empty_batch(item, item.array->shape)) {
+    const ArrayAxes axes{item.array->shape, letters_of(item, item.array->shape)};
+    images_ = open_view(*item.array, axes.letters, item.name);
+    if (item.has_mask()) masks_ = open_masks(item, axes);
+  }
   return std::nullopt;
 }
 
+void MemoryFeed::open_blocks(const MemoryItem& item, const std::vector<std::string>& conditions) {
+  std::vector<ChunkedArray> arrays;
+  std::ranges::transform(item.blocks, std::back_inserter(arrays), as_chunked);
+  reading_ = options_;
+  reading_.where = conditions;
+  std::optional<ArrayAxes> axes;
+  if (!item.is_dataset) {
+    ChunkedArray& array = arrays.front();
+    if (is_empty_batch(item, array.shape)) return;
+    std::string letters = letters_of_dimensions(array.dimensions);
+    if (letters.empty() || !reading_.axes.empty()) reading_.axes = letters = letters_of(item, array.shape);
+    const bool may_have_levels = letters.find_first_not_of("NTZCHW") != std::string::npos;
+    if (may_have_levels && array.name.empty()) array.name = nameless_variable;
+    if (!may_have_levels && conditions.empty()) axes = {array.shape, letters};
+    reading_.keys = array.name.empty() ? std::vector<std::string>() : std::vector{array.name};
+  }
+  has_variables_ = item.is_dataset || !arrays.front().name.empty();
+  images_ = open_chunked_arrays(ArrayList::of(std::move(arrays)), "", reading_);
+  if (item.has_mask()) masks_ = axes ? open_masks(item, *axes) : open_common_mask(item);
+}
+
+Item MemoryFeed::item_of(Entry entry, const MemoryItem& item) {
+  UnitId id = has_variables_
+                  ? UnitId{.path = item.name, .source = next_item_ - 1}.member(entry.name)
+                  : id_of(entry.name.empty() ? item.name : fmt::format("image {} of {}", entry.name, item.name));
+  if (entry.facts) {
+    auto facts = std::make_shared<UnitFacts>(*entry.facts);
+    if (row_facts_) facts->group = row_facts_->group;
+    id.facts = std::move(facts);
+  }
+  if (auto* const unread = std::get_if<Unread>(&entry.content)) {
+    if (const auto* const question = std::get_if<AmbiguousInput>(unread))
+      throw Error(Failure::data, id.path + ' ' + question->message, question->answers);
+    if (const auto* const skipped = std::get_if<Skipped>(unread);
+        skipped != nullptr && entry.name.empty() && !skipped->note)
+      throw unfit(item.name, "holds no array of images; name one with --key, or give its --axes");
+    return {std::move(id), std::move(*unread)};
+  }
+  auto unit = std::get<std::unique_ptr<Unit>>(std::move(entry.content));
+  if (masks_) {
+    Entry mask = masks_->next().value();
+    if (const auto* const failed = std::get_if<Failed>(std::get_if<Unread>(&mask.content)))
+      throw Error(Failure::data, fmt::format("the mask of {}: {}", item.name, failed->message));
+    unit = std::make_unique<MaskedUnit>(*this, id, std::move(unit),
+                                        std::get<std::unique_ptr<Unit>>(std::move(mask.content)));
+  }
+  return {std::move(id), std::move(unit)};
+}
+
 std::optional<Item> MemoryFeed::next() {
-  while (!arrays_ || arrays_->next == arrays_->images.axes().size("N")) {
-    arrays_.reset();
+  for (;;) {
+    if (auto entry = images_ ? images_->next() : std::nullopt)
+      return item_of(std::move(*entry), items_[next_item_ - 1]);
+    images_.reset();
+    masks_.reset();
     if (next_item_ == items_.size()) return std::nullopt;
     if (auto item = open(items_[next_item_++])) return item;
   }
-  const std::string& name = items_[next_item_ - 1].name;
-  const uint64_t index = arrays_->next++;
-  const bool is_batch = arrays_->images.axes().letters.find('N') != std::string::npos;
-  UnitId id = id_of(is_batch ? fmt::format("image {} of {}", index, name) : name);
-  if (arrays_->mask) {
-    const std::lock_guard lock(mutex_);
-    masks_[{id.source, id.path}] = arrays_->mask->unit(index);
-  }
-  return Item{std::move(id), arrays_->images.unit(index)};
 }
 
 MaskSource::Found MemoryFeed::load(const UnitId& image, PixelSink& sink) {
-  const std::pair key(image.source, image.path);
   std::unique_lock lock(mutex_);
-  const auto mask = masks_.find(key);
-  if (mask == masks_.end()) return {};
+  const auto found = held_masks_.find({image.source, image.path});
+  if (found == held_masks_.end()) return {};
+  Unit& mask = *found->second;
   lock.unlock();
-  return {decode_mask(*mask->second, {}, sink).mask};
+  return {decode_mask(mask, {}, sink).mask};
 }
 
 std::shared_ptr<const Tree> tree_of_files(std::span<const MemoryItem> items) {

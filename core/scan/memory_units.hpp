@@ -13,10 +13,10 @@ namespace pixstat::inline scanning {
 /// also the source of their masks. Errors name the item.
 class MemoryFeed final : public Feed, public MaskSource {
  public:
-  /// The axes in `options` are set by the first array that shows them, since a short last batch may not. Both must
-  /// outlive it.
-  MemoryFeed(std::span<const MemoryItem> items, ReadOptions& options);
-  ~MemoryFeed() override;
+  /// `axes` are set by the first array whose shape shows them, since a short last batch may not. All three must outlive
+  /// it, and it must outlive its items.
+  MemoryFeed(std::span<const MemoryItem> items, const ReadOptions& options, std::string& axes)
+      : items_(items), options_(options), axes_(axes) {}
 
   std::optional<Item> next() override;
 
@@ -24,20 +24,30 @@ class MemoryFeed final : public Feed, public MaskSource {
   Found load(const UnitId& image, PixelSink& sink) override;
 
  private:
-  struct Arrays;
+  class MaskedUnit;
 
-  std::string letters_of(const MemoryItem& item);
+  std::string letters_of(const MemoryItem& item, const std::vector<uint64_t>& shape);
   std::optional<Item> open(const MemoryItem& item);
+  void open_blocks(const MemoryItem& item, const std::vector<std::string>& conditions);
+  Item item_of(Entry entry, const MemoryItem& item);
   /// An item's name is no path, so it says nothing of a series.
-  UnitId id_of(std::string name) const { return {std::move(name), SIZE_MAX, next_item_ - 1}; }
+  UnitId id_of(std::string name) const {
+    return {.path = std::move(name), .within_at = SIZE_MAX, .source = next_item_ - 1, .facts = row_facts_};
+  }
 
   std::span<const MemoryItem> items_;
-  ReadOptions& options_;
+  const ReadOptions& options_;
+  std::string& axes_;
   size_t next_item_ = 0;
-  /// Of the item that is being read.
-  std::unique_ptr<Arrays> arrays_;
+  /// These are of the item that is being read.
+  std::shared_ptr<const UnitFacts> row_facts_;
+  ReadOptions reading_;
+  std::unique_ptr<Reader> images_;
+  std::unique_ptr<Reader> masks_;
+  bool has_variables_ = false;
   std::mutex mutex_;
-  std::map<std::pair<size_t, std::string>, std::unique_ptr<Unit>> masks_;
+  /// Those of the units that are still on their way.
+  std::map<std::pair<size_t, std::string>, Unit*> held_masks_;
 };
 
 /// The items that are files, as a tree.

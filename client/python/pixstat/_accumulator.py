@@ -1,12 +1,16 @@
 """Statistics of images in memory, from the same C++ code as a scan's."""
 
+import functools
 import importlib
 import itertools
 import json
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from . import _items
+from ._arrays import is_dataset
+from ._block_server import BlockServer
 from ._errors import BinaryNotFoundError, Call
 from ._manifest import ManifestFile
 from ._options import normalized
@@ -28,7 +32,7 @@ def _core() -> Any:
 class Accumulator:
     """Gathers exact statistics batch by batch.
 
-        accumulator = pixstat.Accumulator(axes="NCHW")
+        accumulator = pixstat.Accumulator()
         for batch, _ in loader:
             accumulator.update(batch)
         accumulator.result().mean
@@ -45,12 +49,14 @@ class Accumulator:
         self._batches = itertools.count()
 
     def update(self, batch: Any, mask: Any = None) -> "Accumulator":
-        """Adds an array, a tensor, a Pillow image or encoded bytes, or a list of them.
+        """Adds an array, a tensor, a Pillow image or encoded bytes, or a list of them. Of a loader's pair of images
+        and labels, it adds the images.
 
         After an error, nothing is added. Only the pixels where `mask` is not 0 count.
         It has the batch's shape without the channels, or is H x W.
         """
         name = f"batch {next(self._batches)}"
+        batch = batch[0] if _items.is_labelled_batch(batch) else batch
         if isinstance(batch, (list, tuple)):
             masks = mask if isinstance(mask, (list, tuple)) else [mask] * len(batch)
             pairs = enumerate(zip(batch, masks, strict=True))
@@ -65,8 +71,16 @@ class Accumulator:
 
     def _add(self, items: list[_items.Item]) -> "Accumulator":
         with Call("pixstat.Accumulator", (), self._options):
-            self._sums.add(items)
+            self._count(items)
         return self
+
+    def _count(self, items: list[_items.Item], on_progress: Callable[[float], None] = lambda share: None) -> None:
+        if not (arrays := [blocks for item in items for blocks in item.blocks()]):
+            self._sums.add(items)
+            return
+        samples = max(sum(math.prod(array.shape) for array in arrays), 1)
+        count = functools.partial(self._sums.add, items)
+        BlockServer(arrays).serve(count, lambda: on_progress(sum(array.samples_read for array in arrays) / samples))
 
     def merge(self, other: "Accumulator") -> "Accumulator":
         """Adds all that `other` has counted, and leaves that as it is."""
@@ -97,20 +111,22 @@ class Accumulator:
         return f"<pixstat.Accumulator of {self.images:,} images>"
 
 
-def scan_rows(
-    rows: Iterator[Any], count: int | None, key: _items.Key, progress: bool | None, options: dict[str, Any]
-) -> Accumulator:
-    accumulator = Accumulator(**options)
+def scan_rows(rows: Iterator[Any], count: int | None, progress: bool | None, options: dict[str, Any]) -> Accumulator:
+    """`key` names the variables of an xarray Dataset, and picks from any other row."""
+    first, rows = _items.peeked(rows)
+    key = None if any(map(is_dataset, first)) else options.get("key")
+    accumulator = Accumulator(**(options if key is None else options | {"key": None}))
+    with_columns = bool(options.get("where")) or isinstance(options.get("group_by"), str)
     waiting: list[_items.Item] = []
     with ProgressLine(progress) as line:
         for index, row in enumerate(rows):
-            waiting += _items.items_in(row, key, f"item {index}", accumulator._blends)
+            waiting += _items.items_in(row, key, f"item {index}", accumulator._blends, with_columns)
             # An array cannot wait, since a generator may fill the same one again.
             has_array = any(not item.is_picture and not isinstance(item.data, bytes) for item in waiting[-1:])
             if has_array or len(waiting) >= _PICTURES_AT_ONCE:
-                accumulator._sums.add(waiting)
+                accumulator._count(waiting, lambda share: line.advance((index + share) / count if count else None))
                 waiting = []
                 if line.is_on:
                     line.count(accumulator.images, (index + 1) / count if count else None)
-        accumulator._sums.add(waiting)
+        accumulator._count(waiting)
     return accumulator

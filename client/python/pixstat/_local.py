@@ -24,21 +24,20 @@ def scan(
     """Scans files, or data in memory.
 
         pixstat.scan("data", include=["train"], resize=256, crop=224, histogram=True)
-        pixstat.scan(loader, key=0, axes="NCHW")
+        pixstat.scan(loader, key=0)
 
     `source` is one or more folders, images, archives, arrays or `s3://` prefixes. Or it is an array, a tensor, a
-    dataset, or any iterable of arrays, Pillow images or encoded bytes; `key` then picks from tuples and dicts.
+    dataset, or any iterable of arrays, Pillow images or encoded bytes; `key` then picks from tuples and dicts. Arrays
+    of xarray, h5py, Zarr and Dask are read a block at a time, and an xarray Dataset counts as its file would.
     The options are those of `pixstat --help`, with `_` for `-`. `manifest` may also be True.
     """
     options |= normalized({"input": input, "split": split, "config": config})
     progress = False if quiet and progress is None else progress
-    has_paths = getattr(getattr(source, "dtype", None), "kind", "") in ("U", "S", "O")  # NumPy's and pandas' strings.
-    is_one = _items.is_path(source) or (_items.is_image(source) and not has_paths)
-    rows, count = _items.rows_of([source] if is_one else source)
+    rows, count = _items.rows_of(source)
     first, rows = _items.peeked(rows)
     if not all(map(_items.is_path, first)):
         with Call(options=normalized(options)):
-            return scan_rows(rows, count, options.pop("key", None), progress, options).result(quiet=quiet)
+            return scan_rows(rows, count, progress, options).result(quiet=quiet)
     names = source_names(rows)
     if names and _parquet.can_stand_in() and all(map(_parquet.is_parquet, names)):
         return _parquet.scan_parquet(names, quiet=quiet, **options)

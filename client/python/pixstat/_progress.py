@@ -16,6 +16,7 @@ class ProgressLine:
         self._start = time.monotonic()
         self._next = self._start + _DELAY_SECONDS
         self._width = 0
+        self._counted = ""
 
     def show(self, line: str) -> None:
         if self.is_on and line and time.monotonic() >= self._next:
@@ -23,8 +24,11 @@ class ProgressLine:
             self._write(line)
 
     def count(self, images: int, share: float | None) -> None:
-        line = f"{images:,} images  {images / max(time.monotonic() - self._start, 1e-9):,.0f} images/s"
-        self.show(line if share is None else f"[{'=' * int(20 * share):<20}] {share:4.0%}  {line}")
+        self._counted = f"{images:,} images  {images / max(time.monotonic() - self._start, 1e-9):,.0f} images/s"
+        self.advance(share)
+
+    def advance(self, share: float | None) -> None:
+        self.show(self._counted if share is None else f"[{'=' * int(20 * share):<20}] {share:4.0%}  {self._counted}")
 
     def _write(self, line: str) -> None:
         # Notebooks know the carriage return, and no escape sequence that clears a line.

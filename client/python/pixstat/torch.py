@@ -1,10 +1,12 @@
 """The Normalization layer, and sums across torch.distributed. It imports PyTorch only when either is used."""
 
+import contextlib
 import importlib
 from typing import TYPE_CHECKING, Any
 
 from . import _items
 from ._accumulator import Accumulator, scan_rows
+from ._arrays import is_dataset
 from ._local import scan
 from ._result import Result
 
@@ -23,13 +25,18 @@ def __getattr__(name: str) -> Any:
 def all_reduce(accumulator: Accumulator, group: Any = None) -> Accumulator:
     """Makes every rank's accumulator hold what all ranks have counted, and returns it. Every rank must call it, once.
 
-    Without a process group, it changes nothing.
+    Without a process group, or on a rank outside `group`, it changes nothing. Under NCCL, each rank uses the GPU that
+    it gave to `init_process_group` as `device_id`, or else to `torch.cuda.set_device`.
     """
     distributed = importlib.import_module("torch.distributed")
-    if not (distributed.is_available() and distributed.is_initialized()):
+    if not (distributed.is_available() and distributed.is_initialized()) or distributed.get_rank(group) < 0:
         return accumulator
     parts: list[Any] = [None] * distributed.get_world_size(group)
-    distributed.all_gather_object(parts, accumulator, group=group)
+    # Objects travel through the current GPU, which `device_id` does not set.
+    device = getattr(group or distributed.group.WORLD, "bound_device_id", None)
+    is_gpu = device is not None and device.type == "cuda"
+    with importlib.import_module("torch").cuda.device(device) if is_gpu else contextlib.nullcontext():
+        distributed.all_gather_object(parts, accumulator, group=group)
     for part in parts[1:]:  # In one order on every rank, for the same last bits.
         parts[0].merge(part)
     accumulator.__setstate__(accumulator.__getstate__() | {"document": parts[0].__getstate__()["document"]})
@@ -48,14 +55,14 @@ def _scan_for_layer(data: Any, channel_axis: int, options: dict[str, Any]) -> Re
     """Scans as `pixstat.scan` does, but knows the axes of tensors, and sums over the ranks of a distributed loader."""
     if _items.is_path(data):
         return scan(data, **options)
-    rows, count = _items.rows_of([data] if _items.is_image(data) else data)
+    rows, count = _items.rows_of(data)
     first, rows = _items.peeked(rows)
     if all(map(_items.is_path, first)):
         return scan(rows, **options)
-    key, quiet, progress = options.pop("key", None), options.pop("quiet", False), options.pop("progress", None)
-    item = _items.items_in(first[0], key, "item 0", False)[0]
+    quiet, progress = options.pop("quiet", False), options.pop("progress", None)
+    item = _items.items_in(first[0], None if is_dataset(first[0]) else options.get("key"), "item 0", False)[0]
     if hasattr(item.data, "detach") and "axes" not in options:
         options["axes"] = _axes_of(item.data.dim(), channel_axis)
-    accumulator = scan_rows(rows, count, key, False if quiet and progress is None else progress, options)
+    accumulator = scan_rows(rows, count, False if quiet and progress is None else progress, options)
     is_one_share = hasattr(getattr(data, "sampler", None), "num_replicas")
     return (all_reduce(accumulator) if is_one_share else accumulator).result(quiet=quiet)
