@@ -58,10 +58,11 @@ wheel_library_packages=("${conda_core_packages[@]}" 'libarchive=*=lgpl*')
 wheel_tool_packages=(scikit-build-core nanobind auditwheel=6.6 patchelf wheel)
 recipe_packages=(rattler-build)
 aarch64_packages=(g++-aarch64-linux-gnu qemu-user)
-# The consumers of our exports.
+# The consumers of our exports, and the libraries whose arrays the Python package takes.
 conda_packages=(
   python=3.12 numpy pillow tifffile pytest py-opencv pytorch-cpu torchvision keras transformers timm safetensors onnx
   onnxruntime onnxscript monai torchgeo pydicom nibabel datasets lightning mlflow-skinny dvc pystac bioimageio.core
+  xarray cftime h5py zarr dask-core
 )
 # Debian 12 has no driver for Firefox.
 driver_packages=(geckodriver)

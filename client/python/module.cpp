@@ -61,6 +61,7 @@ BlockArray blocks_of(nb::handle blocks) {
   return {.name = nb::cast<std::string>(blocks.attr("name")),
           .shape = nb::cast<Sizes>(blocks.attr("shape")),
           .type = nb::cast<std::string>(blocks.attr("dtype").attr("str")),
+          .sample_bytes = nb::cast<uint64_t>(blocks.attr("dtype").attr("itemsize")),
           .dimensions = nb::cast<std::vector<std::string>>(blocks.attr("dimensions")),
           .texts = nb::cast<Texts>(blocks.attr("texts")),
           .block_shape = nb::cast<Sizes>(blocks.attr("block_shape")),

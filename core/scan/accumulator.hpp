@@ -31,6 +31,7 @@ struct BlockArray {
   std::vector<uint64_t> shape;
   /// NumPy's code.
   std::string type;
+  uint64_t sample_bytes = 0;
   /// A name for each axis, or none.
   std::vector<std::string> dimensions;
   /// CF's attributes, such as "units".

@@ -83,8 +83,7 @@ ChunkedArray as_chunked(const BlockArray& array) {
                         .dimensions = array.dimensions,
                         .texts = array.texts}};
   chunked.chunk_shape = array.block_shape;
-  const auto stored = NumpyHeader{array.type}.stored_type();
-  const uint64_t size = product_of(array.block_shape) * (stored ? stored->bytes() : 0);
+  const uint64_t size = product_of(array.block_shape) * array.sample_bytes;
   chunked.locate = [&array, size](const Shape& cell) {
     return StoredChunk{std::make_shared<BlockSource>(array, cell, size), 0, size};
   };
