@@ -1,4 +1,4 @@
-"""Arrays of xarray, h5py, Zarr and Dask, which are read a block at a time. Expected numbers come from those and NumPy."""
+"""Arrays of xarray, h5py, Zarr and Dask, which are read in blocks. Expected numbers come from xarray and NumPy."""
 
 import pickle
 import subprocess
@@ -261,7 +261,8 @@ def test_datasets_as_batches():
 def test_a_dataset_takes_one_mask_for_all():
     data = weather()
     land = data.z[0, 0].drop_vars(["time", "level"]) > 54000
-    check_channels(pixstat.Accumulator().update(data, land).result(), channels_of(data[["z", "wind", "t2m"]].where(land)))
+    expected = channels_of(data[["z", "wind", "t2m"]].where(land))
+    check_channels(pixstat.Accumulator().update(data, land).result(), expected)
     with pytest.raises(pixstat.DataError, match=r"\.where\(mask\)"):
         pixstat.Accumulator().update(data, data.t2m > 0)
 
