@@ -44,8 +44,7 @@ def test_the_other_values_of_a_dict_select_and_group(held):
     rows = [{"image": held(each), "fold": np.int64(i % 5), "site": "ab"[i % 2]} for i, each in enumerate(PIXELS)]
     result = pixstat.scan(rows, key=["image"], where=["fold!=0", "fold<4"], group_by="site")
     check(result, PIXELS[[1, 2, 3, 6, 7, 8]])
-    groups = {group["name"]: group["mean"] for group in result.document["groups"]}
-    assert groups["b"] == pytest.approx(PIXELS[[1, 3, 7]].mean((0, 1, 2)) / 255, rel=1e-14)
+    assert result.document["groups"]["b"]["mean"] == pytest.approx(PIXELS[[1, 3, 7]].mean((0, 1, 2)) / 255, rel=1e-14)
     with pytest.raises(pixstat.UsageError, match="item 0 has no column 'split'; it has fold.* site"):
         pixstat.scan(rows, where="split=train")
     with pytest.raises(pixstat.PixstatError, match="fold=7"):

@@ -103,10 +103,10 @@ def _has_pixels(value: object) -> bool:
 
 def is_labelled_batch(value: object) -> bool:
     """As a DataLoader gives it: the images, and then a label or a name for each."""
-    if not isinstance(value, (list, tuple)) or len(value) < 2 or not is_array(value[0]) or len(value[0].shape) < 3:
+    if not isinstance(value, (list, tuple)) or len(value) < 2 or len(shape := getattr(value[0], "shape", ())) < 3:
         return False
-    has_one_axis = (len(each.shape) == 1 if is_array(each) else isinstance(each, (list, tuple)) for each in value[1:])
-    return all(has_one_axis) and all(len(each) == value[0].shape[0] and not _has_pixels(each) for each in value[1:])
+    sizes = ((len(each),) if isinstance(each, (list, tuple)) else getattr(each, "shape", ()) for each in value[1:])
+    return all(tuple(size) == (shape[0],) for size in sizes) and not any(map(_has_pixels, value[1:]))
 
 
 def _picked(row: Any, key: Any, name: str) -> Any:
