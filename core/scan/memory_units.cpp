@@ -39,6 +39,12 @@ std::optional<std::vector<std::string>> conditions_on_coordinates(const MemoryIt
   return left;
 }
 
+/// As PyTorch's loaders give them. A file of this shape may as well hold thin volumes.
+bool is_batch_with_colors_first(const Shape& shape) {
+  constexpr uint64_t max_colors = 4;
+  return shape.size() == 4 && shape[1] <= max_colors && std::min(shape[2], shape[3]) > max_colors;
+}
+
 /// Only the batch's axis may be empty.
 bool is_empty_batch(const MemoryItem& item, const Shape& shape) {
   if (shape.size() > 2 && shape.front() == 0) return true;
@@ -75,6 +81,7 @@ class MemoryFeed::MaskedUnit final : public Unit {
 std::string MemoryFeed::letters_of(const MemoryItem& item, const Shape& shape) {
   if (item.is_picture) return shape.size() == 2 ? "HW" : "HWC";
   if (axes_.empty() && shape.size() == 2) return axes_ = "HW";
+  if (axes_.empty() && is_batch_with_colors_first(shape)) return axes_ = "NCHW";
   if (!axes_.empty()) {
     if (axes_.size() == shape.size()) return axes_;
     throw unfit(item.name, fmt::format("has the shape {}, which does not fit the axes {}", shape_text(shape), axes_));

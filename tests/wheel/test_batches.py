@@ -54,7 +54,7 @@ def test_the_other_values_of_a_dict_select_and_group(held):
 def test_what_has_no_columns_takes_no_condition():
     with pytest.raises(pixstat.UsageError, match="no column 'fold'"):
         pixstat.scan(PIXELS, where="fold=1")
-    with pytest.raises(pixstat.UsageError, match="only an xarray Dataset takes several keys"):
+    with pytest.raises(pixstat.UsageError, match="key takes one image from item 0"):
         pixstat.scan([{"left": PIXELS, "right": PIXELS}], key=["left", "right"])
 
 

@@ -92,8 +92,8 @@ def test_an_array_is_not_copied():
 
 
 def test_what_is_ambiguous_is_refused():
-    with pytest.raises(pixstat.ScanError, match=r"axes='NCHW'\)  # 10 images"):
-        pixstat.scan(TENSOR)
+    with pytest.raises(pixstat.ScanError, match=r"axes='NCHW'\)  # 5 images"):
+        pixstat.scan(TENSOR.reshape(5, 6, 8, 12))
     with pytest.raises(pixstat.UsageError, match="key=0 or key=1"):
         pixstat.scan([(PIXELS[0], PIXELS[1])])
     with pytest.raises(pixstat.UsageError, match="reads its source twice"):

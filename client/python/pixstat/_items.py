@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ._arrays import as_array, is_array, is_chunked, is_dataset, is_masked
 from ._blocks import Blocks
 from ._errors import DataError, UsageError
+from ._options import only_key
 from ._variables import blocks_of
 
 Key = str | int | Sequence[str] | None
@@ -110,11 +111,7 @@ def is_labelled_batch(value: object) -> bool:
 
 
 def _picked(row: Any, key: Any, name: str) -> Any:
-    if isinstance(key, (list, tuple)):
-        if len(key) != 1:
-            raise UsageError(f"key takes one image from {name}, and only an xarray Dataset takes several keys")
-        key = key[0]
-    if key is not None:
+    if (key := only_key(key, name)) is not None:
         try:
             return row[key] if isinstance(row, (Mapping, tuple, list)) else getattr(row, str(key))
         except (LookupError, TypeError, AttributeError):

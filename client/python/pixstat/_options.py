@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Union
 
+from ._errors import UsageError
+
 Source = Union[str, "os.PathLike[str]"]
 Sources = Union[Source, Iterable[Source]]
 Options = dict[str, Any]
@@ -20,6 +22,15 @@ def file_name(path: Source) -> str:
     """The program must not take it for standard input or output."""
     name = os.fsdecode(path)
     return "./-" if name == "-" else name
+
+
+def only_key(key: Any, place: str) -> Any:
+    """Where one image is taken from each row, a list may name only one."""
+    if not isinstance(key, (list, tuple)):
+        return key
+    if len(key) > 1:
+        raise UsageError(f"key takes one image from {place}, and not {len(key)}; scan one at a time")
+    return key[0] if key else None
 
 
 def normalized(options: Mapping[str, object]) -> Options:
