@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/formats/arrays/numpy_header.hpp"
+#include "core/formats/chunked/array_units.hpp"
 
 namespace pixstat::inline scanning {
 namespace {
@@ -91,6 +92,8 @@ ChunkedArray as_chunked(const BlockArray& array) {
 }
 
 std::unique_ptr<Reader> open_masks(const MemoryItem& item, const ArrayAxes& axes) {
+  // The order of such units depends on the shape of the blocks.
+  if ((item.mask_blocks || !item.array) && std::ranges::count(axes.letters, 'N') > 1) return open_common_mask(item);
   const std::string name = "the mask of " + item.name;
   const Shape& given = item.mask ? item.mask->shape : item.mask_blocks.value().shape;
   ArrayAxes plain{axes.shape, axes.letters};
@@ -109,14 +112,15 @@ std::unique_ptr<Reader> open_masks(const MemoryItem& item, const ArrayAxes& axes
                                        shape_text(plain.shape), shape_text(given)));
   }
   if (item.mask) return open_view(*item.mask, own.letters, name);
-  return open_chunked_array(std::make_shared<ChunkedArray>(as_chunked(item.mask_blocks.value())), own, {});
+  return open_chunked_array(std::make_shared<ChunkedArray>(as_chunked(item.mask_blocks.value())), {"", own},
+                            ArraySteps(own.shape.size()), {});
 }
 
 std::unique_ptr<Reader> open_common_mask(const MemoryItem& item) {
   if (!item.mask || item.mask->shape.size() != 2) {
     throw unfit(item.name,
-                "has variables, levels or steps that are left out, so its mask must be one of rows and columns; hide "
-                "other values with .where(mask)");
+                "has variables, levels, a condition or several axes of samples, so its mask must be H x W; hide other "
+                "values with .where(mask)");
   }
   return open_view(repeated(*item.mask, std::array{UINT64_MAX}), "NHW", "the mask of " + item.name);
 }

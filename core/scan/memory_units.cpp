@@ -14,7 +14,7 @@
 namespace pixstat::inline scanning {
 namespace {
 
-/// For an array without a name whose levels need one.
+/// What an array without a name is called, as a store of one array is after its folder.
 constexpr std::string_view nameless_variable = "data";
 
 const std::string& cell_of(const MemoryItem& item, const std::string& column) {
@@ -110,7 +110,6 @@ std::optional<Item> MemoryFeed::open(const MemoryItem& item) {
     row_facts_ = std::make_shared<UnitFacts>(UnitFacts{.group = cell_of(item, options_.group_column)});
   if (item.is_encoded()) return Item{id_of(item.name), image_unit(std::make_shared<MemorySource>(item.encoded), "")};
 
-  has_variables_ = false;
   if (!item.array) {
     open_blocks(item, *conditions);
   } else if (!is_empty_batch(item, item.array->shape)) {
@@ -128,35 +127,37 @@ void MemoryFeed::open_blocks(const MemoryItem& item, const std::vector<std::stri
   reading_.where = conditions;
   std::optional<ArrayAxes> axes;
   if (!item.is_dataset) {
-    ChunkedArray& array = arrays.front();
+    const ChunkedArray& array = arrays.front();
     if (is_empty_batch(item, array.shape)) return;
     std::string letters = letters_of_dimensions(array.dimensions);
     if (letters.empty() || !reading_.axes.empty()) reading_.axes = letters = letters_of(item, array.shape);
     const bool may_have_levels = letters.find_first_not_of("NTZCHW") != std::string::npos;
-    if (may_have_levels && array.name.empty()) array.name = nameless_variable;
     if (!may_have_levels && conditions.empty()) axes = {array.shape, letters};
     reading_.keys = array.name.empty() ? std::vector<std::string>() : std::vector{array.name};
   }
-  has_variables_ = item.is_dataset || !arrays.front().name.empty();
-  images_ = open_chunked_arrays(ArrayList::of(std::move(arrays)), "", reading_);
+  const std::string_view path = !arrays.empty() && arrays.front().name.empty() ? nameless_variable : "";
+  images_ = open_chunked_arrays(ArrayList::of(std::move(arrays)), path, reading_);
   if (item.has_mask()) masks_ = axes ? open_masks(item, *axes) : open_common_mask(item);
 }
 
-Item MemoryFeed::item_of(Entry entry, const MemoryItem& item) {
-  UnitId id = has_variables_
-                  ? UnitId{.path = item.name, .source = next_item_ - 1}.member(entry.name)
-                  : id_of(entry.name.empty() ? item.name : fmt::format("image {} of {}", entry.name, item.name));
-  if (entry.facts) {
-    auto facts = std::make_shared<UnitFacts>(*entry.facts);
-    if (row_facts_) facts->group = row_facts_->group;
-    id.facts = std::move(facts);
+UnitId MemoryFeed::id_of(const Entry& entry, const MemoryItem& item) const {
+  const bool is_plain = !item.is_dataset && (!entry.facts || entry.facts->is_alone);
+  if (is_plain) {
+    const std::string_view index = name_in(entry.name);
+    return id_of(is_number(index) ? fmt::format("image {} of {}", index, item.name) : item.name);
   }
+  UnitId id = UnitId{.path = item.name, .source = next_item_ - 1}.member(entry.name);
+  auto facts = std::make_shared<UnitFacts>(entry.facts ? *entry.facts : UnitFacts());
+  if (row_facts_) facts->group = row_facts_->group;
+  id.facts = std::move(facts);
+  return id;
+}
+
+Item MemoryFeed::item_of(Entry entry, const MemoryItem& item) {
+  UnitId id = id_of(entry, item);
   if (auto* const unread = std::get_if<Unread>(&entry.content)) {
     if (const auto* const question = std::get_if<AmbiguousInput>(unread))
       throw Error(Failure::data, id.path + ' ' + question->message, question->answers);
-    if (const auto* const skipped = std::get_if<Skipped>(unread);
-        skipped != nullptr && entry.name.empty() && !skipped->note)
-      throw unfit(item.name, "holds no array of images; name one with --key, or give its --axes");
     return {std::move(id), std::move(*unread)};
   }
   auto unit = std::get<std::unique_ptr<Unit>>(std::move(entry.content));

@@ -30,6 +30,8 @@ class MemoryFeed final : public Feed, public MaskSource {
   std::optional<Item> open(const MemoryItem& item);
   void open_blocks(const MemoryItem& item, const std::vector<std::string>& conditions);
   Item item_of(Entry entry, const MemoryItem& item);
+  /// The variables of an item have paths, as those of a file do.
+  UnitId id_of(const Entry& entry, const MemoryItem& item) const;
   /// An item's name is no path, so it says nothing of a series.
   UnitId id_of(std::string name) const {
     return {.path = std::move(name), .within_at = SIZE_MAX, .source = next_item_ - 1, .facts = row_facts_};
@@ -44,7 +46,6 @@ class MemoryFeed final : public Feed, public MaskSource {
   ReadOptions reading_;
   std::unique_ptr<Reader> images_;
   std::unique_ptr<Reader> masks_;
-  bool has_variables_ = false;
   std::mutex mutex_;
   /// Those of the units that are still on their way.
   std::map<std::pair<size_t, std::string>, Unit*> held_masks_;

@@ -188,7 +188,7 @@ def test_an_error_of_the_library_passes_and_changes_nothing(wrapped, error):
     (lambda: (array := dask.array.from_array(PIXELS))[array[:, 0, 0, 0] > 9], "compute_chunk_sizes"),
     (lambda: dask.array.ma.masked_equal(dask.array.from_array(PIXELS), 7), "is a masked array"),
     (lambda: dask.array.from_array(PIXELS).map_blocks(np.sqrt, dtype="u1"), "gave float16 .* promised uint8"),
-    (lambda: weather()[["station"]], "holds no array of images"),
+    (lambda: weather()[["station"]], "no images"),
 ])
 def test_what_cannot_be_counted_is_named(array, words):
     with pytest.raises(pixstat.DataError, match=words):
