@@ -143,8 +143,9 @@ struct Accumulator::Sums {
 
   Document document(bool is_part, const OnSettled& on_settled = nullptr) const {
     const std::lock_guard lock(mutex);
-    if (!is_part && tally.series.empty()) throw Error(Failure::data, "there are no images yet");
     State state = is_part ? State{.unsettled = tally} : state_of(tally, request);
+    if (!is_part && tally.series.empty() && options.where.empty())
+      throw Error(Failure::data, "there are no images yet");
     state.unsettled.units = {};
     return finalize(std::move(state), without_folders(options), {std::string(memory_label)},
                     is_part ? Extent::part : Extent::whole, on_settled);

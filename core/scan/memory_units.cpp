@@ -6,6 +6,7 @@
 #include "core/base/unit_facts.hpp"
 #include "core/conventions/conditions.hpp"
 #include "core/conventions/dimensions.hpp"
+#include "core/conventions/words.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
 #include "core/fs/file_index.hpp"
@@ -13,9 +14,6 @@
 
 namespace pixstat::inline scanning {
 namespace {
-
-/// What an array without a name is called, as a store of one array is after its folder.
-constexpr std::string_view nameless_variable = "data";
 
 const std::string& cell_of(const MemoryItem& item, const std::string& column) {
   if (const auto found = item.columns.find(column); found != item.columns.end()) return found->second;
@@ -135,8 +133,7 @@ void MemoryFeed::open_blocks(const MemoryItem& item, const std::vector<std::stri
     if (!may_have_levels && conditions.empty()) axes = {array.shape, letters};
     reading_.keys = array.name.empty() ? std::vector<std::string>() : std::vector{array.name};
   }
-  const std::string_view path = !arrays.empty() && arrays.front().name.empty() ? nameless_variable : "";
-  images_ = open_chunked_arrays(ArrayList::of(std::move(arrays)), path, reading_);
+  images_ = open_chunked_arrays(ArrayList::of(std::move(arrays)), "", reading_);
   if (item.has_mask()) masks_ = axes ? open_masks(item, *axes) : open_common_mask(item);
 }
 

@@ -229,8 +229,10 @@ def test_a_dataset_counts_as_its_file_does(opened):
 
 def test_a_data_array_has_a_channel_for_each_level():
     z = weather().z
-    check_channels(pixstat.scan(z), {"z500": z[:, 0], "z850": z[:, 1]})
-    check_channels(pixstat.scan(z.rename(None).chunk()), {"data_500": z[:, 0], "data_850": z[:, 1]})
+    result = pixstat.scan(z)
+    check_channels(result, {"z500": z[:, 0], "z850": z[:, 1]})
+    assert result.series[0].variable == pixstat.Variable("z", list(z.dims), list(z.shape), "m2 s-2", ["500", "850"])
+    check_channels(pixstat.scan(z.rename(None).chunk()), {"images_500": z[:, 0], "images_850": z[:, 1]})
 
 
 @pytest.mark.parametrize("calendar", ["standard", "noleap", "360_day"])
@@ -243,7 +245,7 @@ def test_keys_and_conditions(calendar):
 @pytest.mark.parametrize("options, words", [
     ({"key": "q"}, "'q'.* t2m"),
     ({"where": "year_of_data<2018"}, "no coordinate 'year_of_data'.* level"),
-    ({"where": "time<1999"}, "time<1999"),
+    ({"where": "time<1999"}, "selects nothing: time runs from 2017-12-25 to 2018-01-05"),
 ])
 def test_a_wrong_key_or_condition(options, words):
     with pytest.raises(pixstat.PixstatError, match=words):

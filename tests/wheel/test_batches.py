@@ -47,7 +47,7 @@ def test_the_other_values_of_a_dict_select_and_group(held):
     assert result.document["groups"]["b"]["mean"] == pytest.approx(PIXELS[[1, 3, 7]].mean((0, 1, 2)) / 255, rel=1e-14)
     with pytest.raises(pixstat.UsageError, match="item 0 has no column 'split'; it has fold.* site"):
         pixstat.scan(rows, where="split=train")
-    with pytest.raises(pixstat.PixstatError, match="fold=7"):
+    with pytest.raises(pixstat.PixstatError, match="selects nothing"):
         pixstat.scan(rows, where="fold=7")
 
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from ._errors import Call, ScanError, UsageError, warn
-from ._options import Sources, normalized, source_names
+from ._options import Sources, normalized, only_key, source_names
 from ._parquet_rows import Image, image_column, image_mode, read_images
 from ._process import find_binary
 from ._result import Result, scan_result
@@ -32,7 +32,7 @@ def scan_parquet(paths: Sources, *, column: str | None = None, quiet: bool = Fal
     """
     settings = normalized(options)
     call = Call("pixstat.scan_parquet", names := source_names(paths), normalized({"column": column, **settings}))
-    key = settings.pop("key", None)
+    key = only_key(settings.pop("key", None), "each row")
     if key is not None and column not in (None, key):
         raise UsageError("column and key mean the same; give one of them")
     unread: list[str] = []

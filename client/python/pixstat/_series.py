@@ -7,6 +7,17 @@ from typing import Any
 
 
 @dataclass(frozen=True)
+class Variable:
+    """A named array, as one of its files has it."""
+
+    name: str
+    dimensions: list[str]
+    shape: list[int]
+    units: str
+    levels: list[str]
+
+
+@dataclass(frozen=True)
 class Series:
     """Files that play one role. Equality looks at the members up to `channel`."""
 
@@ -29,6 +40,8 @@ class Series:
     std: list[float] = field(default_factory=list, compare=False)
     count: list[int] = field(default_factory=list, compare=False)
     scale: float | None = field(default=None, compare=False)
+    variable: Variable | None = field(default=None, compare=False)
+    """If its images are those of a named array, or of one level of it."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +78,8 @@ def _series(row: dict[str, Any]) -> Series:
     """A stored document may lack the later keys."""
     given = {name: row[name] for name in Series.__dataclass_fields__ if row.get(name) is not None}
     given |= {name: numbers_of(given.get(name, [])) for name in ("mean", "std")}
+    if "variable" in given:
+        given["variable"] = Variable(*(given["variable"][name] for name in Variable.__dataclass_fields__))
     return Series(**given)
 
 

@@ -138,12 +138,11 @@ bool Coordinates::contains(const ChunkedArray& array) const {
 }
 
 const ChunkedArray* Coordinates::array_named(const ChunkedArray& variable, const std::string& name) const {
-  for (std::string_view group = variable.name; !group.empty();) {
-    group = folder_of(group);
+  for (std::string_view group = folder_of(variable.name);; group = folder_of(group)) {
     const auto found = arrays_.find(join_path(group, name));
     if (found != arrays_.end() && has_readable_values(*found->second)) return found->second.get();
+    if (group.empty()) return nullptr;
   }
-  return nullptr;
 }
 
 bool Coordinates::has_values(const ChunkedArray& variable, size_t axis) const {
