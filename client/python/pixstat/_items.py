@@ -111,7 +111,8 @@ def is_labelled_batch(value: object) -> bool:
 
 
 def _picked(row: Any, key: Any, name: str) -> Any:
-    if (key := only_key(key, name)) is not None:
+    key = only_key(key, name)
+    if key is not None and not (is_chunked(row) and key == getattr(row, "name", None)):
         try:
             return row[key] if isinstance(row, (Mapping, tuple, list)) else getattr(row, str(key))
         except (LookupError, TypeError, AttributeError):

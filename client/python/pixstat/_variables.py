@@ -26,6 +26,9 @@ def blocks_of(value: Any, label: str) -> list[Blocks]:
     variables = [
         Blocks(each, labels[name], name, _dimensions(each), _texts(each.attrs) | texts) for name, each in arrays.items()
     ]
+    for each in variables:
+        if each.dtype.kind == "b" and is_dataset(value):  # As xarray stores it. Otherwise it would be black and white.
+            each.dtype = importlib.import_module("numpy").dtype("i1")
     return variables + coordinates
 
 
@@ -62,5 +65,5 @@ def _coordinate(name: str, coordinate: Any, label: str) -> Blocks:
         values = numpy.reshape([(time - epoch).total_seconds() for time in values.flat], values.shape)
         texts = {"units": _SECONDS, "calendar": first.calendar}
     elif values.dtype.kind not in "biuf":
-        values = values.astype(str)
+        values = numpy.reshape([str(value) for value in values.flat], values.shape)
     return Blocks(numpy.asarray(values), f"{name} of {label}", name, _dimensions(coordinate.variable), texts)
