@@ -79,6 +79,14 @@ ChannelToken word_token(std::string_view word, std::string_view stem) {
                                                       : ChannelToken{lower_case(word.substr(0, 2)), word};
 }
 
+/// One that ends the name right after a number, as in z200y2805x9962Ch0.
+ChannelToken joined_token(std::string_view stem) {
+  const size_t last_letter = stem.find_last_not_of("0123456789");
+  if (last_letter == std::string_view::npos || last_letter < 2 || !is_digit(stem[last_letter - 2])) return {};
+  const std::string_view end = stem.substr(last_letter - 1);
+  return is_numbered(end, "ch", 2) ? ChannelToken{lower_case(end), end} : ChannelToken();
+}
+
 /// Tokens that often mean something else, such as a day, a time or a frame.
 ChannelToken weak_token(std::string_view stem) {
   const std::string_view word = last_word(stem);
@@ -99,6 +107,7 @@ ChannelToken find_channel_token(std::string_view stem) {
   for (std::string_view rest = stem; !rest.empty(); rest = before(rest, last_word(rest))) {
     if (ChannelToken token = word_token(last_word(rest), stem); !token.name.empty()) return token;
   }
+  if (ChannelToken token = joined_token(stem); !token.name.empty()) return token;
   // Wells are called B02 too, so a band inside the name comes late.
   for (std::string_view rest = stem; !rest.empty(); rest = before(rest, last_word(rest))) {
     if (const std::string_view word = last_word(rest); word.size() == 3 && word[0] == 'B' && is_band(word))

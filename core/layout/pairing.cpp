@@ -33,7 +33,7 @@ std::vector<Id> ids_in(std::string_view path, const std::set<std::string_view>& 
     ids.push_back({value, static_cast<size_t>(text.end() - path.begin())});
   };
   for (std::string_view piece; !(piece = next_piece(rest)).empty();) {
-    if (piece.ends_with(channel) && is_code(piece)) piece.remove_suffix(channel.size());
+    if (is_code(piece) && lower_case(piece).ends_with(lower_case(channel))) piece.remove_suffix(channel.size());
     if (is_code(piece)) add(std::exchange(piece, {}));
     for (std::string_view run; !(run = next_run(piece)).empty();) {
       if (is_number(run) || (!literal.contains(run) && !split_of_name(run))) add(run);
