@@ -4,6 +4,9 @@
 
 namespace pixstat::inline base {
 
+/// For one question about a file.
+inline constexpr size_t max_commands = 6;
+
 /// Adds globs to the option include or exclude.
 Advice with_globs(const std::string& option, const std::vector<std::string>& globs, std::string note);
 /// The globs of the last advice that does nothing but exclude files. Empty if there is none.

@@ -43,6 +43,7 @@ constexpr std::array wordings{
             "a tar has a long run of zeros, which is padding, or members that a download has not yet filled in"},
     // Only stored documents have this one.
     Wording{"overlapping_sources", "a source is also part of another, and its images were counted twice; scan again"},
+    // Only stored documents have this one.
     Wording{"gray_stack", "an array was read as gray images along its first axis, but may be one image of many bands"},
     Wording{"unlabelled", "an image has no label, so --foreground counted none of its pixels"},
     Wording{"zero_is_a_class",

@@ -16,6 +16,19 @@ bool has_numbered_word(std::string_view name, std::string_view words) {
   return false;
 }
 
+bool names_a_stack(std::string_view name) {
+  return has_word(name, "images imgs inputs photos frames slices stack batch shard chunk part fold");
+}
+
+/// A plural, a split, or what x and y are to a model.
+bool names_many(std::string_view name) {
+  for (std::string_view run; !(run = next_run(name)).empty();) {
+    const bool is_plural = run.size() > 3 && run.ends_with('s') && !is_one_of(run.substr(run.size() - 2), "ss us is");
+    if (is_plural || is_one_of(run, "x y") || split_of_word(run)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool is_label_name(std::string_view name) {
@@ -30,18 +43,26 @@ bool names_labels(std::string_view key, std::string_view path) {
   return false;
 }
 
-bool names_a_stack(std::string_view key, std::string_view path) {
-  constexpr std::string_view words = "images imgs inputs photos frames slices stack batch shard chunk part fold";
-  return has_word(key, words) || has_word(name_in(path), words);
+ArrayHint hint_of_names(std::string_view key, std::string_view path) {
+  const std::string_view stem = without_extension(without_compression(name_in(path)));
+  if (names_a_stack(key) || names_a_stack(stem)) return ArrayHint::stack;
+  const bool is_numbered = stem.find_first_of("0123456789") != std::string_view::npos;
+  if (is_numbered || has_image_word(key) || is_number(name_in(folder_of(path)))) {
+    constexpr std::string_view words = "volume volumes vol ct mr mri pet tomogram tomograms case patient subject";
+    return has_word(key, words) || has_word(path, words) ? ArrayHint::volume : ArrayHint::sample;
+  }
+  return (names_many(key) || names_many(stem)) && !names_channels(key, path) ? ArrayHint::stack : ArrayHint::none;
 }
 
-bool names_one_sample(std::string_view key, std::string_view path) {
-  const bool is_numbered = name_in(path).find_first_of("0123456789") != std::string_view::npos;
-  return !names_a_stack(key, path) && (has_image_word(key) || is_numbered || is_number(name_in(folder_of(path))));
+bool names_channels(std::string_view key, std::string_view path) {
+  constexpr std::string_view words =
+      "latent latents feature features feat feats embedding embeddings activations bands channels hsi hyperspectral "
+      "multispectral spectral";
+  return has_word(key, words) || has_word(path, words);
 }
 
 bool names_one_image(std::string_view key) {
-  return has_image_word(key) && !names_a_stack(key, "") && !has_word(key, "id ids size sizes shape shapes");
+  return has_image_word(key) && !names_a_stack(key) && !has_word(key, "id ids size sizes shape shapes");
 }
 
 std::string without_numbers(std::string_view name) {

@@ -11,10 +11,19 @@ namespace pixstat::inline conventions {
 bool is_label_name(std::string_view name);
 /// The nearest name that says anything decides: the key, the file's, or its folder's.
 bool names_labels(std::string_view key, std::string_view path);
-/// As "images" and "batch_3.npy" do.
-bool names_a_stack(std::string_view key, std::string_view path);
-/// Files that hold one sample each are numbered, or lie in numbered folders.
-bool names_one_sample(std::string_view key, std::string_view path);
+/// What the names say of an array with three axes.
+enum class ArrayHint {
+  none,
+  /// As "images", "batch_3.npy", "faces.npy" and "x_train.npy" do.
+  stack,
+  /// Files that hold one sample each are numbered, or lie in numbered folders.
+  sample,
+  /// A sample under a name such as "volumes/7.npy" or "case_07.h5".
+  volume,
+};
+ArrayHint hint_of_names(std::string_view key, std::string_view path);
+/// As "latents" and "bands" do.
+bool names_channels(std::string_view key, std::string_view path);
 /// As "image" does, unlike "images" and "image_size".
 bool names_one_image(std::string_view key);
 

@@ -140,12 +140,13 @@ class Container::Level final : public Feed {
     return member;
   }
 
-  std::optional<Item> item_of(const Entry& entry, decltype(Item::content) content) const {
+  std::optional<Item> item_of(const Entry& entry, decltype(Item::content) content) {
     if (is_fetching_ || !takes_whole_file()) return std::nullopt;
     Item item{.id = id_of(entry), .content = std::move(content), .piece = entry.piece};
     if (auto* const question = std::get_if<AmbiguousInput>(std::get_if<Unread>(&item.content))) {
       question->message = top_.label_of(id().member(entry.name).path) + ' ' + question->message;
       question->file = id().within();
+      question->is_repeated = !asked_.insert(question->topic()).second;
     }
     return item;
   }
@@ -190,6 +191,8 @@ class Container::Level final : public Feed {
   bool is_undecided_ = false;
   /// The archive is being read again, only for the members that others need.
   bool is_fetching_ = false;
+  /// The topics of this file's questions.
+  std::set<std::string> asked_;
   RowFollower rows_{top_.item_, selection().filter};
   ArchiveMembers members_{id(), outer_ != nullptr ? &outer_->members_ : nullptr, selection(), top_.findings_};
   std::unique_ptr<Reader> reader_;

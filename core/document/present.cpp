@@ -150,6 +150,18 @@ Tally loose_files(const Settled& settled) {
   return loose != settled.end() ? loose->second : Tally();
 }
 
+QuestionContext context_of(const Settled& settled, const Options& options) {
+  QuestionContext context{.has_axes = !options.axes.empty()};
+  for (const auto& [placement, tally] : settled) {
+    if (!placement.assignment.is_counted()) continue;
+    for (const auto& [kind, paths] : tally.paths) {
+      // A series with a question may have other images too, but which is not known.
+      if (tally.questions.empty() && !paths.values().empty()) context.others.push_back(*paths.values().begin());
+    }
+  }
+  return context;
+}
+
 void choose_in(Document& document, State& state, Extent extent) {
   const Settled& settled = *state.settled;
   document.inputs = inputs_of(state, document.options, extent == Extent::listing);
@@ -178,7 +190,8 @@ Document present(State state, const Options& options, std::vector<std::string> s
     const Tally& tally = document.input.empty() ? other : state.counted;
     const KindGroup kinds(tally.totals.kinds, own);
     add_counts(tally, kinds, problems, document);
-    all.merge_remarks(tally);
+    all.notes.merge(tally.notes);
+    all.questions.merge(tally.questions.that_matter(kinds.images(tally.totals.kinds)));
     if (extent != Extent::listing) add_warnings(of_kinds, kind_warnings(tally, kinds));
     add_warnings(of_values,
                  warnings_of(suspicions_in(tally, kinds), kinds.images(tally.totals.kinds), kinds.kind().type));
@@ -189,7 +202,7 @@ Document present(State state, const Options& options, std::vector<std::string> s
     if (options.sample > 0)
       document.sampling = tally.sample.estimate(kinds, document.channels, document.used + document.failed);
   }
-  if (!all.ambiguity.empty() && extent != Extent::part) throw Error(Failure::data, all.ambiguity, all.answers);
+  if (!all.questions.empty() && extent != Extent::part) throw all.questions.error(context_of(settled, options));
   document.problems.assign(problems.values().begin(), problems.values().end());
   for (const auto& [what, count] : state.unsettled.skipped) document.skipped += count;
   const auto& skipped = state.unsettled.skipped_files.values();

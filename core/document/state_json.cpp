@@ -48,6 +48,33 @@ PartSet read_part_set(const Json& json) {
   return set;
 }
 
+Json write_question(const Question& question) {
+  Json json{{"files", question.files},
+            {"paths", question.paths},
+            {"key", question.key},
+            {"is_about_axes", question.is_about_axes},
+            {"may_pass", question.may_pass}};
+  for (const auto& [message, path] : question.examples.values())
+    json["examples"].push_back({{"message", message}, {"path", path}});
+  write_advice(question.answers, json);
+  return json;
+}
+
+Question read_question(const Json& json) {
+  Question question{.files = read_count(json.at("files")),
+                    .answers = read_advice(json),
+                    .paths = json.at("paths"),
+                    .key = json.at("key"),
+                    .is_about_axes = json.at("is_about_axes"),
+                    .may_pass = json.at("may_pass")};
+  const auto offer = [&](const Json& example) {
+    question.examples.offer({example.at("message").get<std::string>(), example.at("path").get<std::string>()});
+  };
+  offer(json.at("examples").at(0));  // It has at least one.
+  for (const Json& example : json.at("examples")) offer(example);
+  return question;
+}
+
 /// What its warnings are made of.
 Json write_evidence(const Tally& tally) {
   Json json = Json::object();
@@ -56,8 +83,7 @@ Json write_evidence(const Tally& tally) {
         json["notes"][name_of(note)] = {{"count", files.count}, {"path", files.path}, {"within_at", files.within_at}};
     write_advice(files.advice, noted);
   }
-  if (!tally.ambiguity.empty()) json["ambiguity"] = tally.ambiguity;
-  if (!tally.answers.empty()) write_advice(tally.answers, json["answers"]);
+  for (const auto& [topic, question] : tally.questions.by_topic) json["questions"][topic] = write_question(question);
   return json;
 }
 
@@ -68,8 +94,10 @@ void read_evidence(const Json& json, Tally& tally) {
       tally.notes.add(*note, {read_count(files.at("count")), files.at("path"), read_count(files.at("within_at")),
                               read_advice(files)});
   }
-  tally.ambiguity = json.value("ambiguity", "");
-  tally.answers = read_advice(json.value("answers", Json::object()));
+  const Json questions = json.value("questions", Json::object());
+  for (const auto& [topic, question] : questions.items()) tally.questions.by_topic[topic] = read_question(question);
+  if (json.contains("ambiguity"))  // Older documents have one question.
+    tally.questions.add({json.at("ambiguity").get<std::string>(), read_advice(json.value("answers", Json::object()))});
 }
 
 /// Adds to `json`, which says what the series is.

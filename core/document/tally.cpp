@@ -1,6 +1,5 @@
 #include "core/document/tally.hpp"
 
-#include "core/base/blockers.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/base/unit_facts.hpp"
@@ -24,13 +23,6 @@ void widen(std::map<Kind, Value>& by_kind, const std::function<Kind(Kind)>& wide
     const bool is_single = kind.channels == 1;
     merge(by_kind[is_single ? wide(kind) : kind], value, is_single);
   }
-}
-
-/// Keeps the first by its message, so that the order of the files does not matter.
-void offer_ambiguity(Tally& tally, const std::string& message, const std::vector<Advice>& answers) {
-  if (message.empty() || (!tally.ambiguity.empty() && tally.ambiguity <= message)) return;
-  tally.ambiguity = message;
-  tally.answers = answers;
 }
 
 }  // namespace
@@ -71,14 +63,10 @@ void Tally::merge_sums(const Tally& other) {
   for (const auto& [kind, more] : other.channel_names) channel_names[kind].merge(more);
   failed += other.failed;
   problems.merge(other.problems);
-  merge_remarks(other);
+  questions.merge(other.questions);
+  notes.merge(other.notes);
   evidence.merge(other.evidence);
   sample.merge(other.sample);
-}
-
-void Tally::merge_remarks(const Tally& other) {
-  offer_ambiguity(*this, other.ambiguity, other.answers);
-  notes.merge(other.notes);
 }
 
 std::vector<std::string> Tally::paths_of(Kind kind) const {
@@ -163,10 +151,10 @@ void DatasetTally::add_problem(const FilePath& file, ProblemKind kind, const std
   tally.evidence.add(file.place.rank, file.named(), nullptr);
 }
 
-void DatasetTally::add_ambiguity(const FilePath& file, std::string_view holder, const std::string& message,
-                                 const std::vector<Advice>& answers) {
-  if (file.place.key.marker.empty()) throw blocked_by(holder, message, answers);
-  offer_ambiguity(of(file.place.key), message, answers);
+void DatasetTally::add_ambiguity(const SeriesKey& key, const AmbiguousInput& input) {
+  const bool is_stray = key.given.assignment && key.given.assignment->role == Role::stray;
+  const bool can_wait = !key.marker.empty() || is_stray || input.may_pass;
+  (can_wait ? of(key).questions : questions).add(input);
 }
 
 void DatasetTally::add_note(const FilePath& file, Note note, const std::vector<Advice>& advice) {
@@ -192,7 +180,17 @@ void DatasetTally::merge(const DatasetTally& other) {
   skipped_files.merge(other.skipped_files);
   descriptions.merge(other.descriptions);
   inventory.merge(other.inventory);
+  questions.merge(other.questions);
   units.merge(other.units);
+}
+
+Error DatasetTally::question(const Options& options, bool is_complete) const {
+  QuestionContext context{.has_axes = !options.axes.empty(), .is_complete = is_complete};
+  for (const auto& [key, tally] : series) {
+    const auto& examples = tally.evidence.examples.values();
+    if (!examples.empty() && !may_mark_labels(key.marker)) context.others.push_back(examples.begin()->path);
+  }
+  return questions.error(context);
 }
 
 }  // namespace pixstat::inline document

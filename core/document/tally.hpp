@@ -5,6 +5,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/spool.hpp"
 #include "core/checks/notes.hpp"
+#include "core/checks/questions.hpp"
 #include "core/document/sample_estimate.hpp"
 #include "core/layout/by_series.hpp"
 #include "core/layout/description.hpp"
@@ -59,9 +60,8 @@ struct Tally {
   std::map<Kind, ChannelNames> channel_names;
   uint64_t failed = 0;
   Listed<Problem> problems;
-  /// Why the scan cannot go on if this series counts. Empty if it can.
-  std::string ambiguity;
-  std::vector<Advice> answers;
+  /// The scan cannot go on without the answers, if this series counts.
+  Questions questions;
   Notes notes;
   SeriesEvidence evidence;
   Draw sample;
@@ -70,15 +70,14 @@ struct Tally {
   // The parts of a merge, but for the records of images.
   void merge_groups(const Tally& other);
   void merge_sums(const Tally& other);
-  void merge_remarks(const Tally& other);
   std::vector<std::string> paths_of(Kind kind) const;
   /// Turns its single-channel images into channel `index` of images with these channels. The `measured` kinds become
   /// physical ones, which join those of another type.
   void make_channel(size_t index, const std::vector<std::string>& names, const std::vector<Kind>& measured);
 
   static auto fields(auto& self) {
-    return std::tie(self.totals, self.paths, self.channel_names, self.failed, self.problems, self.ambiguity,
-                    self.answers, self.notes, self.evidence, self.sample);
+    return std::tie(self.totals, self.paths, self.channel_names, self.failed, self.problems, self.questions, self.notes,
+                    self.evidence, self.sample);
   }
 };
 
@@ -92,6 +91,8 @@ struct DatasetTally {
   SmallestValues<Description, 2, std::set> descriptions;
   /// Documents do not keep it.
   Inventory inventory;
+  /// These end the scan, whatever roles the series turn out to have.
+  Questions questions;
   /// For a manifest. Neither documents nor the cache keep it.
   SpooledLog units;
 
@@ -101,16 +102,16 @@ struct DatasetTally {
   void add_image(const FilePath& file, const UnitStats& image, const TallyOptions& options);
   void add_unsampled(const FilePath& file, uint64_t hash, const TallyOptions& options);
   void add_problem(const FilePath& file, ProblemKind kind, const std::string& message);
-  /// Throws Error at once, unless the file may turn out to be a label. `holder` is what to exclude.
-  void add_ambiguity(const FilePath& file, std::string_view holder, const std::string& message,
-                     const std::vector<Advice>& answers);
+  void add_ambiguity(const SeriesKey& key, const AmbiguousInput& input);
   void add_note(const FilePath& file, Note note, const std::vector<Advice>& advice = {});
   void add_skipped(const SkippedFile& file);
   void count_skipped(const std::string& what, uint64_t count);
   void merge(const DatasetTally& other);
+  /// Asks its own questions. `is_complete` is false if the scan stopped before it had seen all files.
+  Error question(const Options& options, bool is_complete) const;
 
   static auto fields(auto& self) {
-    return std::tie(self.series, self.skipped, self.skipped_files, self.descriptions, self.inventory);
+    return std::tie(self.series, self.skipped, self.skipped_files, self.descriptions, self.inventory, self.questions);
   }
 };
 

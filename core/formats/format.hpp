@@ -30,6 +30,10 @@ struct Surroundings {
   std::vector<Companion> companions;
   /// Whether a volume's fourth axis holds channels. It may be empty, and may throw Error.
   std::function<bool()> has_modalities;
+  /// Its place in the dataset says so.
+  bool may_be_labels = false;
+  /// Learns that the file is decoded by only one of its likely readings. It may be empty.
+  std::function<void(AmbiguousInput)> on_doubt;
 };
 
 /// What a decoder gets: a file's bytes, the options, and the file's companions.
@@ -48,6 +52,9 @@ class ImageFile final : public ByteSource {
   std::string_view name() const { return name_; }
   const ReadOptions& options() const;
   bool has_modalities() const { return around_ != nullptr && around_->has_modalities && around_->has_modalities(); }
+  bool may_be_labels() const { return around_ != nullptr && around_->may_be_labels; }
+  /// The scan asks this if the file counts.
+  void doubt(AmbiguousInput question) const;
 
   /// The sidecars that it has or, for a detached header, its data file.
   std::span<const Companion> companions() const;

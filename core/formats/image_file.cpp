@@ -150,6 +150,10 @@ const ReadOptions& ImageFile::options() const {
   return around_ != nullptr && around_->options != nullptr ? *around_->options : defaults;
 }
 
+void ImageFile::doubt(AmbiguousInput question) const {
+  if (around_ != nullptr && around_->on_doubt) around_->on_doubt(std::move(question));
+}
+
 std::span<const Companion> ImageFile::companions() const {
   return around_ != nullptr ? around_->companions : std::span<const Companion>();
 }

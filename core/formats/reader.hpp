@@ -4,6 +4,7 @@
 #include <memory>
 #include <variant>
 
+#include "core/base/ambiguous_input.hpp"
 #include "core/base/error.hpp"
 #include "core/fs/stream.hpp"
 #include "core/image/unit.hpp"
@@ -61,15 +62,6 @@ inline Skipped skipped_transform_cache() {
 inline constexpr std::string_view skipped_array = "array";
 /// An array in the same folder as ordinary images is their copy or their label.
 Skipped array_beside_images(std::string_view path);
-
-/// A file that cannot be read without a choice by the user. It ends the scan, unless the file is not counted.
-struct AmbiguousInput {
-  /// The message follows the file's name.
-  std::string message;
-  std::vector<Advice> answers;
-  /// The path within the source of the file that holds it. The feed sets this.
-  std::string file;
-};
 
 /// Why there is nothing to decode.
 using Unread = std::variant<Skipped, Failed, AmbiguousInput>;

@@ -16,7 +16,7 @@ using NodeType = YamlNode::Type;
 
 /// Those that shape an image's values.
 constexpr std::string_view own_options =
-    "nodata background clip resize crop letterbox fill interpolation color blend stored exif scale";
+    "nodata background clip resize crop letterbox fill interpolation color blend stored exif scale axes";
 /// These say where to find a project file, or need a place to write to.
 constexpr std::string_view flag_only_options = "config project manifest";
 

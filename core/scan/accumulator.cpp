@@ -130,6 +130,7 @@ struct Accumulator::Sums {
     pass.masks = mask_folder.get();
     if (std::ranges::any_of(items, &MemoryItem::is_file))
       run(walk(*tree_of_files(items), {}, {}, pass.selection), false);
+    if (!pending.questions.empty()) throw pending.question(options, /*is_complete=*/true);
     histograms.add_to(pending);
     return pending;
   }

@@ -2,7 +2,6 @@
 
 #include <oneapi/tbb/task_arena.h>
 
-#include "core/base/blockers.hpp"
 #include "core/base/packing.hpp"
 #include "core/base/path.hpp"
 #include "core/base/unit_facts.hpp"
@@ -34,43 +33,31 @@ class ContainerTally {
     note_inputs(item, outcome);
     check_lone_file(item);
     memory_.follow(contents_.tally, outcome);
-    if (!container_.is_undecided(item.id)) return record(item, outcome, pass_.tally_options, contents_.tally);
+    if (!container_.is_undecided(item.id)) {
+      record(item, outcome, pass_.tally_options, contents_.tally);
+      return ask_in_time();
+    }
 
     Arrays& arrays = arrays_[std::string(folder_of(item.id.file()))];
     const auto* const skipped = outcome.unread<Skipped>();
-    if (skipped != nullptr && skipped->what == skipped_array)
-      return record(item, outcome, pass_.tally_options, arrays.if_skipped);
-    try {
-      record(item, outcome, pass_.tally_options, arrays.if_counted);
-    } catch (const Error& error) {
-      if (outcome.unread<AmbiguousInput>() == nullptr) throw;
-      if (arrays.ambiguities.size() < limits::listed_blockers) arrays.ambiguities.push_back(error);
-    }
+    const bool is_notice = skipped != nullptr && skipped->what == skipped_array;
+    record(item, outcome, pass_.tally_options, is_notice ? arrays.if_skipped : arrays.if_counted);
   }
 
   Contents finish() {
-    Blockers blockers;
-    for (const auto& [folder, arrays] : arrays_) {
-      const bool skipped = container_.has_images(folder);
-      contents_.tally.merge(skipped ? arrays.if_skipped : arrays.if_counted);
-      if (skipped) continue;
-      for (const Error& error : arrays.ambiguities) {
-        if (!blockers.add(error) && blockers.empty()) throw Error(error);
-      }
-    }
-    if (!blockers.empty()) throw blockers.joined();
+    for (const auto& [folder, arrays] : arrays_)
+      contents_.tally.merge(container_.has_images(folder) ? arrays.if_skipped : arrays.if_counted);
     return std::move(contents_);
   }
 
   /// Not where a result depends on the memory that there was, on a helper process, on another file, or on a mask of
-  /// unknown version.
-  bool is_repeatable() const { return is_repeatable_ && !container_.depends_on_other_files(); }
+  /// unknown version. Nor in a blocked pass, which decodes nothing.
+  bool is_repeatable() const { return is_repeatable_ && !pass_.is_blocked() && !container_.depends_on_other_files(); }
 
  private:
   struct Arrays {
     DatasetTally if_counted;
     DatasetTally if_skipped;
-    std::vector<Error> ambiguities;
   };
 
   /// Where one file of arrays is all that is scanned, a wrong name need not wait for the scan's end.
@@ -79,6 +66,13 @@ class ContainerTally {
     const bool is_all = pass_.request.sources.size() == 1 && source.within().empty() && item.id.file() == source.path;
     if (is_all && item.id.facts && item.id.facts->inventory)
       item.id.facts->inventory->check(pass_.request.options.keys());
+  }
+
+  /// A question does not wait for the end of a large container.
+  void ask_in_time() {
+    if (contents_.tally.questions.empty()) return;
+    last_byte_ = std::min<uint64_t>(last_byte_, pass_.progress.bytes + limits::bytes_after_blocker);
+    if (pass_.progress.bytes > last_byte_) throw contents_.tally.question(pass_.request.options, /*is_complete=*/false);
   }
 
   void note_inputs(const Item& item, const Outcome& outcome) {
@@ -99,6 +93,7 @@ class ContainerTally {
   Contents contents_;
   TallyMemory memory_;
   bool is_repeatable_ = true;
+  uint64_t last_byte_ = UINT64_MAX;
   std::map<std::string, Arrays> arrays_;
 };
 

@@ -94,9 +94,9 @@ Result examine_other_file(const ByteSource& file, const Item& item, const Pass& 
   return skipped_file(item.id.path);
 }
 
-/// Only what the content alone decides is kept: an image's sums, or its damage.
+/// Only what the content alone decides is kept: an image's sums, or its damage. A doubt would be lost.
 template <class Examine>
-Result through_cache(const CacheSlot& slot, Prober& prober, Examine examine_afresh) {
+Result through_cache(const CacheSlot& slot, const Outcome& outcome, Prober& prober, Examine examine_afresh) {
   using Known = std::pair<std::optional<Failed>, UnitStats>;
   if (auto known = slot.find<Known>()) {
     if (known->first) return *known->first;
@@ -104,7 +104,8 @@ Result through_cache(const CacheSlot& slot, Prober& prober, Examine examine_afre
   }
   try {
     Result result = examine_afresh();
-    if (const auto* const image = std::get_if<UnitStats>(&result)) slot.store(Known::first_type(), *image);
+    if (const auto* const image = std::get_if<UnitStats>(&result); image != nullptr && !outcome.doubt)
+      slot.store(Known::first_type(), *image);
     return result;
   } catch (const BadImage& error) {
     throw_if_allocation_failed();
@@ -114,7 +115,7 @@ Result through_cache(const CacheSlot& slot, Prober& prober, Examine examine_afre
   }
 }
 
-Result examine_file(StoredFile& file, const Item& item, const Outcome& outcome, Prober& prober, Pass& pass) try {
+Result examine_file(StoredFile& file, const Item& item, Outcome& outcome, Prober& prober, Pass& pass) try {
   const bool is_sidecar = !owner_of_sidecar(item.id.path).empty();  // It is no image, even if it is a TIFF.
   const bool claims_image = item.claim == Claim::image && !is_sidecar;
   if (item.unsampled && claims_image) return Unsampled();
@@ -124,9 +125,16 @@ Result examine_file(StoredFile& file, const Item& item, const Outcome& outcome, 
   if (is_sidecar) return skipped_sidecar(item.id.path, *bytes);
   if (item.unsampled) return holds_image(*bytes) ? Unsampled() : examine_other_file(*bytes, item, pass);
 
-  const Surroundings around = surroundings_in(pass, item, file);
+  Surroundings around = surroundings_in(pass, item, file);
+  around.may_be_labels =
+      pass.labels != nullptr ? pass.labels->wants(outcome.place.key) : may_be_labels(outcome.place.key);
+  around.on_doubt = [&](AmbiguousInput question) {
+    question.message = printable(file.label().empty() ? item.id.path : file.label()) + ' ' + question.message;
+    question.file = item.id.within();
+    outcome.doubt = std::make_unique<AmbiguousInput>(std::move(question));
+  };
   bool was_read = false;
-  Result result = through_cache(slot_for(around, outcome.place, outcome.mask_version, pass), prober, [&] {
+  Result result = through_cache(slot_for(around, outcome.place, outcome.mask_version, pass), outcome, prober, [&] {
     was_read = true;
     if (!claims_image && !holds_image(*bytes)) return examine_other_file(*bytes, item, pass);
     return count_unit(*image_unit(bytes, item.id.path, &around), item, outcome.place, prober, pass);
@@ -140,7 +148,7 @@ Result examine_file(StoredFile& file, const Item& item, const Outcome& outcome, 
   return Failed{ProblemKind::unreadable, error.code().message()};
 }
 
-Result examine_content(const Item& item, Content& content, const Outcome& outcome, Prober& prober, Pass& pass) try {
+Result examine_content(const Item& item, Content& content, Outcome& outcome, Prober& prober, Pass& pass) try {
   forget_failed_allocations();
   if (const auto* const file = std::get_if<std::unique_ptr<StoredFile>>(&content))
     return examine_file(**file, item, outcome, prober, pass);
@@ -169,7 +177,10 @@ Outcome examine(Item& item, Pass& pass, ProbeGate& gate) {
   if (item.claim == Claim::container ||
       (is_unclaimed_file && holds_units(*item.file(), item.id.path, pass.selection.reading)))
     return {scan_container(item, pass)};
-  if (pass.is_blocked() && !std::holds_alternative<Unread>(item.content)) return {Skipped()};
+  if (pass.is_blocked() && !std::holds_alternative<Unread>(item.content)) {
+    if (is_unclaimed_file) return {Skipped()};
+    return {Unsampled(), place_of(item.id, pass.namer)};  // What else there is decides the advice.
+  }
 
   const Working working(pass.task(item.id.path));
   Outcome outcome{.place = place_of(item.id, pass.namer)};

@@ -34,6 +34,10 @@ std::string runs_of(const Mask& mask) {
 
 }  // namespace
 
+bool may_be_labels(const SeriesKey& key) {
+  return key.given.assignment ? key.given.assignment->role == Role::labels : may_mark_labels(key.marker);
+}
+
 LabelStore::LabelStore(SeriesNamer namer, bool heeds_exif, std::optional<int64_t> ignore_label,
                        std::optional<DatasetLayout> layout)
     : namer_(std::move(namer)),
@@ -44,7 +48,7 @@ LabelStore::LabelStore(SeriesNamer namer, bool heeds_exif, std::optional<int64_t
       index_(namer_) {}
 
 bool LabelStore::wants(const SeriesKey& key) const {
-  if (!layout_) return key.given.assignment ? key.given.assignment->role == Role::labels : may_mark_labels(key.marker);
+  if (!layout_) return may_be_labels(key);
   const Placed* const series = layout_->placed.find(key);
   return series != nullptr && series->assignment.role == Role::labels;
 }

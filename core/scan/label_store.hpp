@@ -12,6 +12,9 @@
 
 namespace pixstat::inline scanning {
 
+/// By a project file or a word, which is all that is known before the layout is.
+bool may_be_labels(const SeriesKey& key);
+
 /// The masks of --foreground. A pass over the dataset fills it with the labels, wherever they are stored, so that an
 /// image can then find its own. Their pixels wait in a temporary file.
 class LabelStore final : public MaskSource {

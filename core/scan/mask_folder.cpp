@@ -52,7 +52,8 @@ class MaskFolder final : public MaskSource {
       const SharedBytes bytes = file->open(nullptr);
       if (!bytes) throw BadImage(ProblemKind::unreadable, "it is not a regular file");
       const Folder folder = folder_at(path);
-      const Surroundings around = surroundings_of(path, *file, &folder, &options_);
+      Surroundings around = surroundings_of(path, *file, &folder, &options_);
+      around.may_be_labels = true;
       return {decode_mask(*image_unit(bytes, path, &around), rule_, sink).mask};
     } catch (const BadImage& error) {
       throw BadImage(error.kind(), fmt::format("its mask {}: {}", path, error.what()));

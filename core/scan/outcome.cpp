@@ -27,19 +27,18 @@ void log_outcome(const FilePath& file, const Outcome& outcome, const TallyOption
 void record(const Item& item, const Outcome& outcome, const TallyOptions& options, DatasetTally& tally) {
   const FilePath file{item.id.path, item.id.within_at, outcome.place};
   tally.add_facts(file);
-  const Overloaded record_unread{
-      [&](const Skipped& skipped) {
-        if (!skipped.what.empty()) tally.add_skipped({item.id.path, skipped.what});
-        if (skipped.note) tally.add_note(file, *skipped.note, skipped.advice);
-      },
-      [&](const Failed& why) {
-        tally.add_problem(file, why.kind, why.message);
-        if (why.note) tally.add_note(file, *why.note);
-      },
-      [&](const AmbiguousInput& input) { tally.add_ambiguity(file, input.file, input.message, input.answers); }};
+  const Overloaded record_unread{[&](const Skipped& skipped) {
+                                   if (!skipped.what.empty()) tally.add_skipped({item.id.path, skipped.what});
+                                   if (skipped.note) tally.add_note(file, *skipped.note, skipped.advice);
+                                 },
+                                 [&](const Failed& why) {
+                                   tally.add_problem(file, why.kind, why.message);
+                                   if (why.note) tally.add_note(file, *why.note);
+                                 },
+                                 [&](const AmbiguousInput& input) { tally.add_ambiguity(outcome.place.key, input); }};
   std::visit(Overloaded{[&](const Unread& unread) { std::visit(record_unread, unread); },
                         [&](const UnitStats& image) { tally.add_image(file, image, options); },
-                        [&](Unsampled) { tally.add_unsampled(file, item.unsampled.value(), options); },
+                        [&](Unsampled) { tally.add_unsampled(file, item.unsampled.value_or(0), options); },
                         [&](const Description& description) {
                           tally.add_skipped({item.id.path, skipped_file(item.id.path).what});
                           tally.descriptions.offer(description);
@@ -47,6 +46,7 @@ void record(const Item& item, const Outcome& outcome, const TallyOptions& option
                         [&](const std::unique_ptr<DatasetTally>& inside) { tally.merge(*inside); },
                         [](const std::exception_ptr& error) { std::rethrow_exception(error); }},
              outcome.result);
+  if (outcome.doubt) record_unread(*outcome.doubt);
   if (options.spool) log_outcome(file, outcome, options, tally);
 }
 

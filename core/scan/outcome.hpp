@@ -19,6 +19,8 @@ struct Outcome {
   SeriesPlace place;
   /// Of its mask, if it was looked up for the cache.
   std::optional<std::string> mask_version;
+  /// Set if the result is of only one of the file's likely readings.
+  std::unique_ptr<AmbiguousInput> doubt;
 
   template <class T>
   const T* unread() const {
@@ -26,7 +28,7 @@ struct Outcome {
   }
 };
 
-/// Throws for an exception, and for an AmbiguousInput that cannot wait.
+/// Throws for an exception.
 void record(const Item& item, const Outcome& outcome, const TallyOptions& options, DatasetTally& tally);
 
 /// Histograms are large and their order does not matter, so they do not wait in the pipeline with the other sums.

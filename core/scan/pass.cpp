@@ -213,14 +213,19 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
   HeldHistograms histograms;
   TallyMemory memory;
   Blockers blockers;
+  const auto all_obstacles = [&](bool is_complete) {
+    return tally.questions.empty() ? blockers.joined(is_complete)
+                                   : blockers.joined(tally.question(request.options, is_complete), is_complete);
+  };
+  const auto is_blocked = [&] { return !blockers.empty() || !tally.questions.empty(); };
   const auto merge_or_block = [&](const Item& item, const Outcome& outcome) {
     try {
       record(item, outcome, pass.tally_options, tally);
       memory.follow(tally, outcome);
     } catch (const Error& error) {
-      if (!blockers.add(error)) throw blockers.empty() ? error : blockers.joined(/*is_complete=*/false);
-      if (!pass.is_blocked()) pass.last_byte = progress.bytes + limits::bytes_after_blocker;
+      if (!blockers.add(error)) throw is_blocked() ? all_obstacles(/*is_complete=*/false) : error;
     }
+    if (is_blocked() && !pass.is_blocked()) pass.last_byte = progress.bytes + limits::bytes_after_blocker;
   };
   const auto merge = [&](const Item& item, const Outcome& outcome) {
     try {
@@ -234,7 +239,7 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
   // In a shared arena, a new scan would wait for a long one to end.
   tbb::task_arena(static_cast<int>(threads)).execute([&] { run_pipeline(*feed, nullptr, pass, histograms, merge); });
   if (request.cache != nullptr) request.cache->flush();
-  if (!blockers.empty()) throw blockers.joined();
+  if (is_blocked()) throw all_obstacles(/*is_complete=*/true);
   histograms.add_to(tally);
   return tally;
 }

@@ -89,8 +89,10 @@ TEST_CASE("a list may lie below its dataset", "[conventions]") {
 TEST_CASE("the nearest name says what an array holds", "[conventions]") {
   CHECK(names_labels("", "masks/7.npy"));
   CHECK_FALSE(names_labels("image", "masks/7.npz"));
-  CHECK((names_one_sample("", "d/tile_7.npy") && names_one_sample("", "7/a.npy")));
-  CHECK_FALSE(names_one_sample("", "d/batch_7.npy"));
+  CHECK(hint_of_names("", "d/tile_7.npy") == ArrayHint::sample);
+  CHECK(hint_of_names("", "7/a.npy") == ArrayHint::sample);
+  CHECK(hint_of_names("data", "a.h5") == ArrayHint::none);
+  CHECK(hint_of_names("", "d/batch_7.npy") == ArrayHint::stack);
   CHECK((names_one_image("img") && !names_one_image("images") && !names_one_image("image_size")));
 }
 

@@ -57,10 +57,10 @@ def test_an_ambiguous_shape_gets_a_message(pixstat, shape):
     assert f"x.npy has the shape {shape}" in pixstat.write({"x.npy": w.npy(w.noise(shape))}).refusal()
 
 
-def test_a_stack_that_may_be_a_hyperspectral_scene_earns_a_warning(pixstat):
+def test_an_axis_of_one_tells_a_hyperspectral_scene_from_a_stack(pixstat):
     scene = w.noise((64, 64, 80))
-    assert warnings(pixstat.one(w.npy(scene))) == ["gray_stack"]
-    assert warnings(pixstat.one(w.npy(scene[None]))) == warnings(pixstat.one(w.npy(scene[..., None]))) == []
+    assert "--axes HWC" in pixstat.write({"scene.npy": w.npy(scene)}).refusal()
+    assert_is_of(pixstat.one(w.npy(scene[..., None])), *scene)
 
 
 def test_npz_takes_its_only_images_or_the_key(pixstat):
@@ -166,21 +166,12 @@ def test_each_reading_that_a_refusal_offers_works(pixstat, shape):
         assert_is_of(pixstat.scan("d", "--axes", axes), *as_images(array, axes))
 
 
-def test_a_few_large_planes_in_a_file_without_a_number_are_gray_images(pixstat):
-    array = w.noise((6, 48, 64))
-    assert warnings(pixstat.one(w.npy(array), name="batch_1.npy")) == []
-    document = pixstat.one(w.npy(array), name="faces.npy")
-    assert_is_of(document, *array)
-    for axes in re.findall(r"--axes (\w+)", document["warnings"][0]["message"]):
-        assert warnings(pixstat.scan("faces.npy", "--axes", axes)) == []
-
-
 def test_slices_need_their_axes(pixstat):
     slices = w.noise((3, 20, 30))
     pixstat.write({f"d/{i}.npy": w.npy(one) for i, one in enumerate(slices)})
     assert "--axes HW  # 1 image of 20 x 30" in pixstat.write({"d/y.npy": w.npy(np.arange(3))}).refusal("d")
     assert_is_of(pixstat.scan("d", "--axes", "HW"), *slices)
-    assert "but --axes CHW names 3 axes\n" in (refusal := pixstat.refusal("d", "--axes", "CHW"))
+    assert "but --axes CHW names 3 axes; 3 files" in (refusal := pixstat.refusal("d", "--axes", "CHW"))
     assert "--axes HW  # 1 image of 20 x 30" in refusal
     photo = w.noise((20, 30), seed=1)
     assert pixstat.write({"e/a.png": w.png_of(photo)}).scan()["warnings"][0]["options"] == {"axes": "HW"}

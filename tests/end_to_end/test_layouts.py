@@ -285,7 +285,9 @@ def random_dataset(seed):
             if labels:
                 files[labels.format(split, i)] = w.png_of(blob(i))
     extras = {"images/cut.png": w.png()[:90], "notes.txt": b"text", "images/deep.png": w.png_of(photo(0, 1, "u2"))}
-    extras |= {f"images/pages{i}.tif": w.tiff(w.noise((2, 5, 6))) for i in range(2)}
+    pages = [w.picture(mode="L", size=(6, rows)) for rows in (5, 4)]
+    unlike_pages = w.encode(pages[0], "TIFF", save_all=True, append_images=pages[1:])
+    extras |= {f"images/pages{i}.tif": unlike_pages for i in range(2)}
     return files | dict(choose.sample(sorted(extras.items()), min(2, len(files) // 4)))
 
 

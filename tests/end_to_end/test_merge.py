@@ -150,7 +150,7 @@ def test_the_default_scale_merges_with_its_value(pixstat):
 
 def test_warnings_that_no_shard_can_see_come_back(pixstat):
     pixstat.write({f"set/{split}.tar": w.tar({"a.png": w.png(len(split))}) for split in ("train", "val")})
-    pixstat.write({f"set/{i}.tif": w.tiff(w.noise((2, 5, 6), seed=i)) for i in range(5)})
+    pixstat.write({f"set/{i}.tif": w.tiff(w.noise((5, 6) if i > 1 else (2, 5, 6), seed=i)) for i in range(20)})
     whole = pixstat.scan("set", "set/0.tif", "--layout=files")
     assert warnings(whole) == ["pages", "splits"]
     names = [pixstat.saved(str(i), "set", "set/0.tif", "--layout=files", f"--shard={i}/16") for i in range(16)]

@@ -43,7 +43,7 @@ def test_an_error_has_its_kind_and_advice(pixstat):
     pixstat.write({"a.npy": w.npy(np.zeros((3, 64, 64), "u1"))})
     [error] = events(pixstat, {"operands": ["a.npy"]}, code=1)
     assert (error["event"], error["kind"]) == ("error", "data") and "--" not in error["message"]
-    assert [each["options"] for each in error["advice"]] == [{"axes": "NHW"}, {"axes": "CHW"}, {"axes": "ZHW"}]
+    assert [each["options"] for each in error["advice"]] == [{"axes": "CHW"}, {"axes": "ZHW"}, {"axes": "NHW"}]
 
 
 def test_a_failed_gate_follows_the_result(pixstat):

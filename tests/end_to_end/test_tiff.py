@@ -95,15 +95,19 @@ def test_sparse_tiles_are_nodata_or_zero(pixstat, nodata):
     assert warnings(pixstat.scan("image")) == ([] if nodata else ["unwritten_tiles"])
 
 
-def test_more_pages_earn_a_warning_and_overviews_do_not(pixstat):
-    def with_overview(file):
-        with tifffile.TiffWriter(file) as writer:
-            writer.write(pages[0])
-            writer.write(pages[0, ::2, ::2], subfiletype=1)
+def test_unlike_pages_earn_a_warning_and_overviews_do_not(pixstat):
+    def with_second_page(rows, **tags):
+        def write(file):
+            with tifffile.TiffWriter(file) as writer:
+                writer.write(page)
+                writer.write(page[rows], **tags)
 
-    pages = w.noise((5, 8, 8))
-    stack, pyramid = pixstat.one(w.tiff(pages)), pixstat.one(w.written(with_overview))
-    assert_is_of(stack, pages[0])
+        return w.written(write)
+
+    page = w.noise((8, 8))
+    stack = pixstat.one(with_second_page(np.s_[1:]))
+    pyramid = pixstat.one(with_second_page(np.s_[::2, ::2], subfiletype=1))
+    assert_is_of(stack, page)
     assert (warnings(stack), warnings(pyramid)) == (["pages"], [])
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import tifffile
 import writers as w
-from expected import advised, problems, warnings
+from expected import problems, warnings
 
 ZCHW = w.noise((4, 2, 9, 11), "u2")
 
@@ -82,16 +82,6 @@ def test_ome_images_of_another_size_are_named(pixstat):
     document = pixstat.one(plain_pages([*ZCHW[0], *ZCHW[1, :, :4, :4]], description=description))
     assert_has(document, ZCHW[0], 0)
     assert warnings(document) == ["images_missing"]
-
-
-def test_the_advice_for_unexplained_pages_works(pixstat):
-    pages = w.noise((5, 9, 11))
-    pixstat.write({"a.tif": plain_pages(pages)})
-    (warning,) = pixstat.scan()["warnings"]
-    bands, slices = (pixstat.scan(".", *flags) for flags in advised(warning))
-    assert_has(bands, pages, 0)
-    assert_has(slices, pages, None)
-    assert warnings(bands) == warnings(slices) == []
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def test_each_answer_to_a_question_is_a_call_that_works(site):
         pixstat.scan("it's", exclude="b", include=["*.np?", "a"], quiet=True)
     error = pickle.loads(pickle.dumps(caught.value))
     calls = str(error).splitlines()[1:]
-    assert [each.options for each in error.advice][1::2] == [{"axes": "CHW"}, {"exclude": ["0.npy"]}]
+    assert [each.options for each in error.advice][::3] == [{"axes": "CHW"}, {"exclude": ["0.npy"]}]
     assert eval(calls[-1].strip()).document["options"]["exclude"] == ["b", "0.npy"]
 
 

@@ -23,6 +23,14 @@ constexpr uint64_t max_colors = 4;
 constexpr uint64_t max_multispectral_bands = 16;
 /// Two dates of such a sensor, or a microscope's stains.
 constexpr uint64_t max_planes_of_a_sample = 32;
+/// A hyperspectral sensor's bands, or a small feature map's channels.
+constexpr uint64_t max_planes_of_a_cube = 256;
+/// The last layer of a ResNet.
+constexpr uint64_t max_planes_of_features = 2048;
+/// The planes of latents and feature maps are at least this large.
+constexpr uint64_t min_plane_side = 7;
+/// Radar events and short clips have no more steps, and patches of hyperspectral scenes have more bands.
+constexpr uint64_t max_steps_of_an_event = 64;
 /// An axis that is this many times as long as another is unlikely to be of the same nature.
 constexpr uint64_t clearly_longer = 2;
 /// Arrays of this side are stacks of digits or their like, however few they hold.
@@ -44,42 +52,64 @@ bool is_color_count(uint64_t size) {
   return size == 1 || size == 3 || size == 4;
 }
 
-/// A few large planes, as a satellite or a microscope gives for one sample.
-bool may_be_bands_first(uint64_t n, uint64_t h, uint64_t w) {
-  return n > 1 && n <= max_planes_of_a_sample && std::min(h, w) >= std::max(clearly_longer * n, min_image_side) &&
-         (h != mnist_side || w != mnist_side);
+/// The planes of one sample, as a satellite, a microscope or an encoder gives them. The names say how many are likely.
+bool may_be_channels_first(const ArrayFacts& facts, ArrayHint hint) {
+  const auto [c, h, w] = std::array{facts.shape[0], facts.shape[1], facts.shape[2]};
+  if (c > 1 && is_color_count(c)) return true;
+  if (c == 1 || hint == ArrayHint::stack || std::min(h, w) < min_plane_side) return false;
+  if (names_channels(facts.key, facts.path))
+    return c <= (hint == ArrayHint::none ? max_planes_of_a_cube : max_planes_of_features);
+  if (h == mnist_side && w == mnist_side) return false;
+  return c <= (hint == ArrayHint::sample ? max_planes_of_a_cube : max_planes_of_a_sample);
 }
 
-/// Hyperspectral scenes, such as 145 x 145 x 200 and 610 x 340 x 103. Stacks of gray images are mostly square or long.
-bool may_be_a_scene(uint64_t n, uint64_t h, uint64_t w) {
-  return h != w && std::min(n, h) >= min_scene_side && n <= max_scene_aspect * h && w <= max_hyperspectral_bands;
-}
-
-/// Few channels, fewer than rows and columns, or square patches of many bands.
-bool is_clearly_channels_last(uint64_t h, uint64_t w, uint64_t c) {
-  return c <= max_colors || c < std::min(h, w) || (h == w && w != c && h > max_colors);
+/// So narrow that it is no stack of gray images, whatever its name says.
+bool is_clearly_one_image(uint64_t h, uint64_t w, uint64_t c) {
+  return clearly_longer * c < std::min(h, w) && (h == w || c <= max_multispectral_bands);
 }
 
 Readings readings_of_three(const ArrayFacts& facts, bool channels_first) {
   const auto [n, h, w] = std::array{facts.shape[0], facts.shape[1], facts.shape[2]};
   if (channels_first) return names_labels(facts.key, facts.path) && n > 1 ? Readings{"NHW", "CHW"} : Readings{"CHW"};
   if (is_color_count(w)) return {"HWC"};
-  if ((n > 1 && is_color_count(n)) || (may_be_bands_first(n, h, w) && names_one_sample(facts.key, facts.path)))
-    return {"NHW", "CHW", "ZHW"};
-  if (clearly_longer * w < std::min(n, h) && (n == h || w <= max_multispectral_bands)) return {"HWC", "HWZ", "NHW"};
-  return {"NHW"};
+  const ArrayHint hint = hint_of_names(facts.key, facts.path);
+  if (is_clearly_one_image(n, h, w)) return {"HWC", "HWZ", "NHW"};
+  const bool may_be_last = hint != ArrayHint::stack && may_be_channels_last(n, h, w);
+  if (may_be_last && (n == h || w < n))
+    return hint == ArrayHint::volume ? Readings{"HWZ", "HWC", "NHW"} : Readings{"HWC", "HWZ", "NHW"};
+  if (may_be_last) return {"CHW", "ZHW", "NHW", "HWC"};
+  if (!may_be_channels_first(facts, hint)) return {"NHW"};
+  if (hint == ArrayHint::stack) return {"NHW", "CHW", "ZHW"};
+  const bool is_deep = hint == ArrayHint::volume ? n > max_colors : n > max_planes_of_a_sample;
+  return is_deep && !names_channels(facts.key, facts.path) ? Readings{"ZHW", "CHW", "NHW"}
+                                                           : Readings{"CHW", "ZHW", "NHW"};
+}
+
+/// So many that they may as well be steps of time or slices, as in radar events of 384 x 384 x 49.
+bool may_be_slices_last(uint64_t h, uint64_t w, uint64_t c) {
+  return c > max_multispectral_bands &&
+         (std::min(h, w) >= min_image_side || (h == w && h >= min_plane_side && c <= max_steps_of_an_event));
+}
+
+Readings readings_of_four(const Shape& shape) {
+  const auto [n, h, w, c] = std::array{shape[0], shape[1], shape[2], shape[3]};
+  if (c <= max_colors) return {"NHWC"};
+  // Few channels, fewer than rows and columns, or square patches of many bands.
+  const bool is_last = h > max_colors && w != c && (c < std::min(h, w) || h == w || (n == 1 && h > w));
+  if (!is_last) return {"NCHW", "NHWC", "NZHW", "TCHW", "CZHW"};
+  return may_be_slices_last(h, w, c) ? Readings{"NHWC", "NHWZ", "CHWZ", "NCHW"} : Readings{"NHWC"};
+}
+
+Readings readings_of_five(const Shape& shape) {
+  if (shape[4] <= max_colors) return {"NZHWC", "NCZHW", "NTCHW"};
+  return shape[1] <= shape[2] ? Readings{"NCZHW", "NTCHW", "NZHWC"} : Readings{"NTCHW", "NCZHW", "NZHWC"};
 }
 
 Readings readings_of(const ArrayFacts& facts, bool channels_first) {
   const Shape& shape = facts.shape;
   if (shape.size() == 3) return readings_of_three(facts, channels_first);
-  if (shape.size() == 5) return {"NZHWC", "NCZHW", "NTCHW"};
-  if (shape.size() == 6) return {"NTZHWC", "NTCZHW", "NTZCHW"};
-  if (channels_first) return {"NCHW"};
-  const bool is_doubtful = shape[0] == 1 ? shape[1] < shape[2] && shape[2] == shape[3]
-                                         : !is_clearly_channels_last(shape[1], shape[2], shape[3]);
-  if (shape[3] > max_colors && (is_doubtful || shape[1] <= max_colors)) return {"NCHW", "NHWC", "NZHW", "TCHW", "CZHW"};
-  return {"NHWC"};
+  if (shape.size() == 4) return channels_first ? Readings{"NCHW"} : readings_of_four(shape);
+  return shape.size() == 5 ? readings_of_five(shape) : Readings{"NTZHWC", "NTCZHW", "NTZCHW"};
 }
 
 /// "5 images of 32 x 32 with 3 channels".
@@ -91,14 +121,11 @@ std::string describe_reading(const ArrayAxes& axes) {
                      count_of(axes.size("C"), "channel"));
 }
 
-AmbiguousInput ask_for_axes(std::string message, const Shape& shape, const Readings& readings,
-                            const ReadOptions& options) {
-  AmbiguousInput question{std::move(message)};
-  for (const std::string_view letters : readings) {
-    const ArrayAxes axes{shape, std::string(letters)};
-    Advice& answer = question.answers.emplace_back(Advice{{{"axes", axes.letters}}, describe_reading(axes)});
-    if (options.channels_first) answer.options.emplace_back("channels_first", "");  // The two exclude each other.
-  }
+AmbiguousInput ask_about(const ArrayFacts& facts, std::string_view fault, const Readings& readings,
+                         const ReadOptions& options) {
+  AmbiguousInput question =
+      ask_for_axes(fmt::format("has the shape {}, {}", shape_text(facts.shape), fault), facts.shape, readings, options);
+  question.key = facts.key;
   return question;
 }
 
@@ -106,15 +133,19 @@ AxesOrUnread axes_by_shape(const ArrayFacts& facts, const ReadOptions& options) 
   const Shape& shape = facts.shape;
   const Readings readings = readings_of(facts, options.channels_first);
   ArrayAxes axes{shape, std::string(readings[0])};
-  if (readings.size() > 1) {
-    axes.doubt = ask_for_axes(fmt::format("has the shape {}, which can be read in several ways", shape_text(shape)),
-                              shape, readings, options);
-    if (!names_labels(facts.key, facts.path)) return *axes.doubt;
-  } else if (axes.letters == "NHW" && !names_labels(facts.key, facts.path)) {
-    const bool may_be_one = may_be_bands_first(shape[0], shape[1], shape[2]) && !names_a_stack(facts.key, facts.path);
-    if (may_be_one || may_be_a_scene(shape[0], shape[1], shape[2])) axes.doubt = Skipped{"", Note::scene};
-  }
+  if (readings.size() == 1) return axes;
+  axes.doubt = ask_about(facts, "which can be read in several ways", readings, options);
+  if (!names_labels(facts.key, facts.path)) return *axes.doubt;
+  // Labels seldom have channels.
+  if (shape.size() == 3 && !is_clearly_one_image(shape[0], shape[1], shape[2])) axes.letters = "NHW";
   return axes;
+}
+
+/// Whether --axes takes a colour image's rows for channels, and its channels for columns. It is then meant for other
+/// arrays.
+bool turns_colors_into_columns(const ArrayAxes& axes) {
+  return axes.letters.ends_with("CHW") && axes.size("W") <= max_colors &&
+         std::min(axes.size("C"), axes.size("H")) >= min_image_side;
 }
 
 bool is_long_row(uint64_t length) {
@@ -185,14 +216,22 @@ AxesOrUnread axes_of_flat(const ArrayFacts& facts, const ReadOptions& options) {
 
 AmbiguousInput wrong_rank(const ArrayFacts& facts, const ReadOptions& options) {
   const Shape& shape = facts.shape;
-  const std::string message = fmt::format("has the shape {}, but --axes {} names {} axes", shape_text(shape),
-                                          options.axes, options.axes.size());
-  if (shape.size() > 2) return ask_for_axes(message, shape, readings_of(facts, false), options);
-  AmbiguousInput question{message, readings_of_table(shape)};
+  const std::string fault = fmt::format("but --axes {} names {} axes", options.axes, options.axes.size());
+  if (shape.size() > 2) return ask_about(facts, fault, readings_of(facts, false), options);
+  AmbiguousInput question = ask_about(facts, fault, {"HW"}, options);
+  question.answers = readings_of_table(shape);
   for (Advice& answer : question.answers) {
     if (answer.options.back().first != "axes") answer.options.emplace_back("axes", "");
   }
   return question;
+}
+
+AxesOrUnread axes_by_option(const ArrayFacts& facts, const ReadOptions& options) {
+  ArrayAxes axes{facts.shape, options.axes};
+  if (!turns_colors_into_columns(axes)) return axes;
+  if (names_labels(facts.key, facts.path)) return axes_by_shape(facts, options);
+  return ask_about(facts, fmt::format("which --axes {} would read as {}", options.axes, describe_reading(axes)),
+                   readings_of(facts, false), options);
 }
 
 }  // namespace
@@ -218,6 +257,31 @@ uint64_t ArrayAxes::size(std::string_view of) const {
 bool has_sides_of_an_image(const Shape& shape) {
   const auto [shorter, longer] = std::minmax(shape[0], shape[1]);
   return longer / shorter < (is_long_row(shape[1]) ? max_aspect_with_flat_rows : max_image_aspect);
+}
+
+bool may_be_channels_last(uint64_t h, uint64_t w, uint64_t c) {
+  if (w == c || std::min(h, w) < min_plane_side) return false;
+  // Hyperspectral scenes, such as 145 x 145 x 200 and 1476 x 256 x 145, may be long, and have more bands than columns.
+  if (std::min(h, w) >= min_scene_side && h <= max_scene_aspect * w && c <= max_hyperspectral_bands) return true;
+  // Stacks of gray images are mostly square or long.
+  return h == w || (c < std::min(h, w) && h <= clearly_longer * w);
+}
+
+Advice with_axes(std::string_view letters, std::string note, const ReadOptions& options) {
+  Advice answer{{{"axes", std::string(letters)}}, std::move(note)};
+  if (options.channels_first) answer.options.emplace_back("channels_first", "");  // The two exclude each other.
+  return answer;
+}
+
+AmbiguousInput ask_for_axes(std::string message, const Shape& shape, const Readings& readings,
+                            const ReadOptions& options) {
+  const auto with_channels = std::ranges::find_if(
+      readings, [](std::string_view letters) { return letters.find('C') != std::string_view::npos; });
+  AmbiguousInput question{.message = std::move(message),
+                          .axes = std::string(with_channels != readings.end() ? *with_channels : readings[0])};
+  for (const std::string_view letters : readings)
+    question.answers.push_back(with_axes(letters, describe_reading({shape, std::string(letters)}), options));
+  return question;
 }
 
 uint64_t side_of_square(uint64_t area) {
@@ -268,7 +332,7 @@ AxesOrUnread decide_axes(const ArrayFacts& facts, const ReadOptions& options) {
                                square_shapes(shape[0]).front().options.front().second)};
   }
   const bool is_labels = names_labels(facts.key, facts.path);
-  if (options.axes.size() == rank && (rank > 2 || !is_labels)) return ArrayAxes{shape, options.axes};
+  if (options.axes.size() == rank && (rank > 2 || !is_labels)) return axes_by_option(facts, options);
   if (options.axes.empty() && !facts.named_axes.empty()) return ArrayAxes{shape, facts.named_axes};
   if (is_labels) return axes_of_labels(facts, options);
   if (!options.axes.empty() && (rank > 2 || !is_table_of_metadata(shape))) return wrong_rank(facts, options);

@@ -51,6 +51,14 @@ AxesOrUnread axes_of_rows(uint64_t rows, const ReadOptions& options);
 
 /// For an array of two axes. Tables and flat rows are much longer on one side.
 bool has_sides_of_an_image(const Shape& shape);
+/// Whether these may be the height, the width and the channels of one image, however many channels that is.
+bool may_be_channels_last(uint64_t h, uint64_t w, uint64_t c);
+/// An answer that sets --axes, in a scan with these options.
+Advice with_axes(std::string_view letters, std::string note, const ReadOptions& options);
+/// Offers these readings of the shape, the likeliest first.
+AmbiguousInput ask_for_axes(std::string message, const Shape& shape, const std::vector<std::string_view>& readings,
+                            const ReadOptions& options);
+
 /// The side of a square of this area, or 0.
 uint64_t side_of_square(uint64_t area);
 /// Asks for the shape of the image in each row of `length` values.

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+#include "core/formats/arrays/axes.hpp"
+
 namespace pixstat::inline formats {
 namespace {
 
@@ -9,6 +13,11 @@ using PageAxes = std::vector<PageAxis>;
 
 /// Bounds the table of pages of a file that has no directory for each.
 constexpr uint64_t max_stack_pages = uint64_t{1} << 24;
+
+/// The value of --axes that takes only the first of the pages that nothing explains.
+constexpr std::string_view first_page_axes = "HW";
+/// More pages are likelier to be slices than stains or bands.
+constexpr uint64_t max_likely_channel_pages = 8;
 
 /// The count stops growing past the limit.
 uint64_t page_count(const PageAxes& axes) {
@@ -53,6 +62,53 @@ BadImage axes_do_not_fit(const PageAxes& axes, const std::string& option, const 
   return {ProblemKind::mismatch,
           fmt::format("--axes {} does not fit its {}({} x {}) pages; use --axes CHW for bands or --axes ZHW for slices",
                       option, shape, page.height, page.width)};
+}
+
+/// For an array of gray pages, whose last two sizes are those of a page. Only tifffile stores rows as pages.
+std::vector<std::string_view> readings_with_channels(const Shape& shape, bool is_tifffiles) {
+  const size_t rank = shape.size();
+  std::vector<std::string_view> readings;
+  if (is_tifffiles && rank <= 4 && may_be_channels_last(shape[rank - 3], shape[rank - 2], shape[rank - 1]))
+    readings.emplace_back(rank == 3 ? "HWC" : "ZHWC");
+  if (rank == 3 && shape[0] <= limits::bands) readings.emplace_back("CHW");
+  if (rank == 4) readings.insert(readings.end(), {"ZCHW", "CZHW"});
+  if (rank == 5) readings.insert(readings.end(), {"TZCHW", "TCZHW"});
+  return readings;
+}
+
+AmbiguousInput ask_about_pages(const PageAxes& axes, bool is_tifffiles, const ImageInfo& page,
+                               const ReadOptions& options) {
+  Shape shape;
+  for (const PageAxis& axis : axes) {
+    if (axis.size > 1) shape.push_back(axis.size);
+  }
+  shape.insert(shape.end(), {page.height, page.width});
+  const uint64_t count = page_count(axes);
+  AmbiguousInput question{.message = fmt::format("has {} of {} x {}, and nothing says what they are",
+                                                 count_of(count, "page"), page.height, page.width),
+                          .axes = "CHW"};
+  const auto readings =
+      page.samples == 1 ? readings_with_channels(shape, is_tifffiles) : std::vector<std::string_view>();
+  if (!readings.empty()) question = ask_for_axes(question.message, shape, readings, options);
+
+  const auto answer = [&](std::string_view letters, const std::string& note) {
+    return with_axes(
+        letters, fmt::format("{} of {} x {} with {}", note, page.height, page.width, count_of(page.samples, "channel")),
+        options);
+  };
+  const bool are_likely_slices = question.axes == "CHW" && count > max_likely_channel_pages;
+  question.answers.insert(are_likely_slices ? question.answers.begin() : question.answers.end(),
+                          answer("ZHW", with_commas(count) + " slices or separate images"));
+  question.answers.push_back(answer(first_page_axes, "only the first image"));
+  return question;
+}
+
+/// Labels may lack the channels of their images.
+bool follow_axes(DescribedPages& described, const ImageFile& file, const ImageInfo& page) {
+  std::string letters = file.options().axes;
+  if (rename_axes(described, letters, page)) return true;
+  std::erase(letters, 'C');
+  return file.may_be_labels() && rename_axes(described, letters, page);
 }
 
 /// Sorts the pages so that each slice's are together.
@@ -120,15 +176,23 @@ TiffStack find_stack(const ImageFile& file, const TiffReader& tiff, const TiffLa
       described.reset();
     }
   }
-  const bool is_regular = !pages.has_unlike_pages && !pages.is_cut_short;
+  const bool is_described = described.has_value();
   if (!described)
     described = DescribedPages{{{'?', pages.full.size()}}, false, {.order = {}, .directories = pages.full}};
 
   const std::string& option = file.options().axes;
   const bool has_pages = page_count(described->axes) > 1;
-  if (!described->is_named && (!is_regular || (has_pages && option.empty())))
-    return {.samples = described->stack.samples, .notes = {Note::more_pages}};
-  if (has_pages && !option.empty() && !rename_axes(*described, option, first.info) && !described->is_named)
+  TiffStack first_page{.samples = described->stack.samples};
+  if (!described->is_named && option == first_page_axes) return first_page;
+  first_page.notes = {Note::more_pages};
+  if (!described->is_named && (pages.has_unlike_pages || pages.is_cut_short)) return first_page;
+  if (!described->is_named && has_pages && option.empty()) {
+    AmbiguousInput question = ask_about_pages(described->axes, is_described, first.info, file.options());
+    question.may_pass = !file.may_be_labels();
+    file.doubt(std::move(question));
+    if (!file.may_be_labels()) return first_page;
+  }
+  if (has_pages && !option.empty() && !follow_axes(*described, file, first.info) && !described->is_named)
     throw axes_do_not_fit(described->axes, option, first.info);
   return arranged(std::move(*described));
 }

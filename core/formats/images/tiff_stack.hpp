@@ -47,7 +47,8 @@ std::optional<DescribedPages> describe_ome(std::string_view description, std::st
                                            const ImageInfo& page, const TiffPages& pages);
 std::optional<DescribedPages> describe_tifffile(std::string_view description, const ImageInfo& page);
 
-/// Goes by the description and --axes. Pages that neither explains leave the first page, with a note.
+/// Goes by the description and --axes. Of pages that neither explains, it takes the first, or all as slices for labels.
+/// If they are equal, it tells the file of its doubt.
 TiffStack find_stack(const ImageFile& file, const TiffReader& tiff, const TiffLayout& first, const TiffPages& pages);
 
 /// The image that its pages make, which may be just one. It points into both arguments.
