@@ -168,7 +168,7 @@ std::string next_step(const std::string& source, const Options& options, const s
   reading.config = options.config;
   reading.list = list;
   reading.list_column = reading.split = reading.input = "";
-  reading.config = options.config;
+  if (options.list.empty()) reading.where = options.where;  // It may choose an array's levels.
   return fmt::format("For their numbers: {}\n", command_for({source}, reading).text());
 }
 

@@ -109,7 +109,7 @@ std::string write_listing(const DatasetSummary& listing) {
 Error no_series(const DatasetSummary& listing, const Options& options, const std::string& where) {
   const bool is_filtered = !options.include.empty() || !options.exclude.empty();
   return {Failure::data,
-          fmt::format("no images in {}; found {}{}", where,
+          fmt::format("{} in {}; found {}{}", options.where.empty() ? "no images" : "--where selects nothing", where,
                       listing.skipped > 0 ? count_of(listing.skipped, "other file") : "no files that are not hidden",
                       is_filtered ? " after --include and --exclude, which match the path within the source" : "")};
 }

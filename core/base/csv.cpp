@@ -72,6 +72,16 @@ std::string unquoted(std::string_view field) {
   return text;
 }
 
+std::string cell_at(const CsvFields& fields, size_t index) {
+  return index < fields.size() ? unquoted(fields[index]) : "";
+}
+
+std::string csv_quoted(std::string_view text) {
+  std::string field = "\"";
+  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+  return field + '"';
+}
+
 std::string CsvRows::next() {
   for (std::string row; !(row = next_line()).empty();) {
     row.erase(0, row.size() - without_byte_order_mark(row).size());  // Joined files have one each.

@@ -8,6 +8,14 @@ namespace pixstat::inline base {
 
 struct Inventory;
 
+/// What a list has made of --where and --group-by NAME. The rest is left to the files that it names.
+struct ListColumns {
+  /// All of them, for messages.
+  std::string names;
+  std::vector<std::string> applied;
+  bool has_groups = false;
+};
+
 /// What a list, a table or a file of arrays says of a unit, and its path does not. Many units may share them.
 struct UnitFacts {
   /// "train", "val" or "test", or empty.
@@ -22,6 +30,11 @@ struct UnitFacts {
   bool is_alone = false;
   /// Only for the entry that stands for a whole file of arrays.
   std::shared_ptr<const Inventory> inventory;
+  /// Null unless its list was asked for a column.
+  std::shared_ptr<const ListColumns> list;
+  /// Whether `split` comes from a list, and whether --where names its column.
+  bool is_split_listed = false;
+  bool is_split_named = false;
 };
 
 }  // namespace pixstat::inline base

@@ -87,8 +87,11 @@ constexpr std::array wordings{
     Wording{"without_coordinate",
             "a variable lacks a coordinate that --where names, so that condition left none of it out"},
     Wording{"empty_variable", "a variable has no stored values, and was left out"},
-    Wording{"folds", "the rows have folds, and all of them were counted"},
-    Wording{"splits_in_list", "a table gives these images splits, and all of them were counted"},
+    Wording{"folds",
+            "a column of numbers divides the rows, as into folds, and all were counted; --where leaves out those that "
+            "are not for training"},
+    Wording{"splits_in_list",
+            "this table divides images into splits or folds, and all were counted, since it is read only as --list"},
 };
 static_assert(wordings.size() == note_count);
 

@@ -9,6 +9,9 @@ namespace pixstat::inline conventions {
 /// The features under which a tf.Example usually has its image, the likelier first.
 inline constexpr std::array<std::string_view, 2> example_image_keys{"image/encoded", "image"};
 
+/// Only a manifest has this column.
+inline constexpr std::string_view manifest_heading = "bytes_hash";
+
 /// Whether each cell is a whole image, as under "image", "pixels" or "observation.image".
 bool is_image_heading(std::string_view heading);
 /// Whether each cell is one pixel, as under "pixel17" or "px_3".

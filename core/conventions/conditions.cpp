@@ -3,9 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <compare>
 
 #include "core/base/text.hpp"
+#include "core/conventions/words.hpp"
 #include "pixstat/error.hpp"
 
 namespace pixstat::inline conventions {
@@ -23,7 +25,33 @@ std::partial_ordering order_to_period(const CivilTime& time, const CivilTime& pe
                                                 period.fields.begin() + given);
 }
 
+/// A time as it is written, whatever its zone: pandas writes "2018-03-01 06:00:00+01:00".
+std::optional<CivilTime> time_in_cell(std::string_view cell) {
+  constexpr size_t past_minutes = 16;
+  return CivilTime::parse(cell.substr(0, cell.find_first_of("+-", past_minutes)));
+}
+
+std::partial_ordering order_of_cell(std::string_view cell, std::string_view value) {
+  const auto other = number_in_cell(value);
+  if (const auto number = other ? number_in_cell(cell) : std::nullopt) return *number <=> *other;
+  const auto period = CivilTime::parse(value);
+  if (const auto time = period ? time_in_cell(cell) : std::nullopt) return order_to_period(*time, *period);
+  return cell != value && (other || is_null_cell(cell)) ? std::partial_ordering::unordered : cell <=> value;
+}
+
 }  // namespace
+
+bool is_null_cell(std::string_view cell) {
+  return cell.empty() || (cell.size() <= 4 && is_among(cell, "NA N/A n/a NaN nan NaT null NULL None #N/A <NA>"));
+}
+
+std::optional<long double> number_in_cell(std::string_view cell) {
+  if (const auto whole = parse_number<int64_t>(cell)) return static_cast<long double>(*whole);
+  if (const auto whole = parse_number<uint64_t>(cell)) return static_cast<long double>(*whole);
+  if (const auto number = parse_number<double>(cell); number && !std::isnan(*number)) return *number;
+  if (is_one_of(cell, "true false")) return is_one_of(cell, "true") ? 1 : 0;
+  return std::nullopt;
+}
 
 std::optional<CivilTime> CivilTime::parse(std::string_view text) {
   constexpr std::array<std::string_view, 6> separators{"", "-", "-", "T ", ":", ":"};
@@ -79,19 +107,58 @@ bool Condition::holds(Compare order_to) const {
 }
 
 bool Condition::holds_for_text(std::string_view cell) const {
-  const auto number = parse_number<double>(cell);
-  const auto time = CivilTime::parse(cell);
-  return holds([&](const std::string& value) -> std::partial_ordering {
-    if (const auto other = number ? parse_number<double>(value) : std::nullopt) return *number <=> *other;
-    if (const auto period = time ? CivilTime::parse(value) : std::nullopt) return order_to_period(*time, *period);
-    return cell <=> value;
+  return holds([&](const std::string& value) { return order_of_cell(cell, value); });
+}
+
+bool Condition::may_hold_between(std::string_view low, std::string_view high, bool is_text) const {
+  if (low == high) return holds_for_text(low);
+  if (is_text) {
+    const auto has_other_order = [](const std::string& value) {
+      return number_in_cell(value) || CivilTime::parse(value);
+    };
+    if (std::ranges::any_of(values_, has_other_order)) return true;
+  }
+  const auto order = [&](std::string_view bound, std::string_view value) -> std::partial_ordering {
+    return is_text ? bound <=> value : order_of_cell(bound, value);
+  };
+  if (operator_ == "!=") {
+    return std::ranges::none_of(values_, [&](const std::string& value) {
+      return std::is_eq(order(low, value)) && std::is_eq(order(high, value));
+    });
+  }
+  return std::ranges::any_of(values_, [&](const std::string& value) {
+    const bool is_strict = operator_ == "<" || operator_ == ">";
+    const bool lies_above = is_strict ? std::is_gteq(order(low, value)) : std::is_gt(order(low, value));
+    const bool lies_below = is_strict ? std::is_lteq(order(high, value)) : std::is_lt(order(high, value));
+    return (!lies_above || operator_[0] == '>') && (!lies_below || operator_[0] == '<');
   });
+}
+
+void Condition::refuse_as_number(const std::string& value) const {
+  throw Error(Failure::usage, printable(fmt::format("{} holds numbers, and '{}' is none", name_, value)));
+}
+
+void Condition::require_numbers() const {
+  for (const std::string& value : values_) {
+    if (!value.empty() && !number_in_cell(value)) refuse_as_number(value);
+  }
+}
+
+void Condition::number_classes(const std::vector<std::string>& names) {
+  for (std::string& value : values_) {
+    if (value.empty() || parse_number<double>(value)) continue;
+    const auto found = std::ranges::find(names, value);
+    if (found == names.end())
+      throw Error(Failure::usage,
+                  printable(fmt::format("{} has no class '{}'; it has {}", name_, value, list_of(names, 40))));
+    value = std::to_string(found - names.begin());
+  }
 }
 
 bool Condition::holds_for_number(double number, bool is_float32) const {
   return holds([&](const std::string& value) {
     const auto other = parse_number<double>(value);
-    if (!other) throw Error(Failure::usage, printable(fmt::format("{} holds numbers, and '{}' is none", name_, value)));
+    if (!other) refuse_as_number(value);
     return number <=> (is_float32 ? double{static_cast<float>(*other)} : *other);
   });
 }

@@ -20,6 +20,11 @@ struct CivilTime {
   std::string text() const;
 };
 
+/// Whether pandas reads this text as a missing value.
+bool is_null_cell(std::string_view cell);
+/// True is 1, and false is 0. It holds any integer of 64 bits exactly.
+std::optional<long double> number_in_cell(std::string_view cell);
+
 /// One --where, such as "time<2018" or "fold=1,2".
 class Condition {
  public:
@@ -30,8 +35,15 @@ class Condition {
   /// Without spaces.
   std::string text() const;
 
-  /// A cell of a file that has no types: as numbers or as times if both sides are such, and else as text.
+  /// A cell as text: as numbers or as times if both sides are such, and else as text. A null is neither more nor less
+  /// than any value, and text is neither more nor less than a number.
   bool holds_for_text(std::string_view cell) const;
+  /// False only if that holds for no cell from `low` to `high`. With `is_text`, those are bounds in the order of bytes.
+  bool may_hold_between(std::string_view low, std::string_view high, bool is_text) const;
+  /// For a column of numbers, which may have nulls. Throws Error for a value that is neither.
+  void require_numbers() const;
+  /// Puts its number in place of each value that is a class's name. Throws Error for other text.
+  void number_classes(const std::vector<std::string>& names);
   /// `is_float32` rounds the condition's values as the number was. Throws Error for a value that is no number.
   bool holds_for_number(double number, bool is_float32 = false) const;
   /// A value is a period, so "time<=2018" takes all of that year. Throws Error for a value that is no time.
@@ -40,6 +52,7 @@ class Condition {
  private:
   template <class Compare>
   bool holds(Compare order_to) const;
+  [[noreturn]] void refuse_as_number(const std::string& value) const;
 
   std::string name_;
   std::string operator_;

@@ -355,7 +355,7 @@ std::optional<Item> ArchiveMembers::next_row() {
   auto [row, name] = std::move(rows_.front());
   rows_.pop_front();
   const bool is_scanned = !is_ignored(name) && selection_.wants(archive_.file_in(name).within()) && has_passed(name);
-  row.content = is_scanned ? Unread(row_of_scanned_file())
+  row.content = is_scanned ? Unread(row_of_scanned_file(row.id))
                            : unfollowed_row(name, "which is not among the archive's scanned files");
   return std::move(row);
 }

@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/conventions/folders.hpp"
 #include "core/dataset/named_file.hpp"
+#include "core/dataset/row_facts.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/tables/table.hpp"
 
@@ -72,7 +73,7 @@ class Container::Level final : public Feed {
     if (const auto* const store = std::get_if<FolderContainer>(&item_.content)) {
       const auto folder =
           outer_ == nullptr ? top_.folder_ : std::make_shared<StoredFolder>(*item_.folder, top_.on_read_);
-      return store->format->open_folder(folder, id().path, options());
+      return open_folder_reader(*store->format, folder, id().path, options());
     }
     if (stream_ == nullptr) stream_ = (own_stream_ = item_.file()->open_stream(nullptr)).get();
     return open_reader(*stream_, id().path, options());
@@ -87,7 +88,7 @@ class Container::Level final : public Feed {
       return selection().part.members || selection().owns(any, piece);
     }};
     if (selection().sampler != nullptr || selection().part.members)
-      demand.decodes = [this](std::string_view name) { return selection().may_decode(id().member(name)); };
+      demand.decodes = [this](const Entry& entry) { return selection().may_decode(id_of(entry)); };
     return demand;
   }
 
@@ -136,13 +137,14 @@ class Container::Level final : public Feed {
   UnitId id_of(const Entry& entry) const {
     UnitId member = id().member(entry.name);
     if (member.path.empty()) member.path = "-";
-    member.facts = entry.facts;
+    member.facts = joined_facts(member.facts, entry.facts);
     return member;
   }
 
   std::optional<Item> item_of(const Entry& entry, decltype(Item::content) content) const {
     if (is_fetching_ || !takes_whole_file()) return std::nullopt;
     Item item{.id = id_of(entry), .content = std::move(content), .piece = entry.piece};
+    item.meets_conditions = reader_ && reader_->takes_conditions;
     if (auto* const question = std::get_if<AmbiguousInput>(std::get_if<Unread>(&item.content))) {
       question->message = top_.label_of(id().member(entry.name).path) + ' ' + question->message;
       question->file = id().within();
@@ -182,7 +184,7 @@ class Container::Level final : public Feed {
   Container& top_;
   Level* outer_;
   Item item_;
-  const ReadOptions& options_ = selection().reading_of(id());
+  const ReadOptions options_ = left_to_file(selection().reading_of(id()), id());
   std::unique_ptr<Stream> own_stream_;
   Stream* stream_;
   size_t depth_;

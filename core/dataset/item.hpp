@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <variant>
 
@@ -17,11 +18,14 @@ Claim claim_of(std::string_view path);
 
 class Reach;
 
+/// Paths, each with what its list says of it, which may be null.
+using Members = std::map<std::string, std::shared_ptr<const UnitFacts>, std::less<>>;
+
 /// Which of the units in a source or a container a scan takes.
 struct Part {
   Shard shard;
   /// If set, only the units of these paths.
-  std::shared_ptr<const std::set<std::string, std::less<>>> members;
+  std::shared_ptr<const Members> members;
   /// Each of them that does not come is a problem.
   bool expects_members = true;
   /// If set, not those that the scan also reads unpacked.
@@ -46,6 +50,8 @@ struct Item {
   Part part;
   /// The unit's hash, if a Sampler does not take it.
   std::optional<uint64_t> unsampled;
+  /// Its reader has applied --where.
+  bool meets_conditions = false;
 
   /// With the claim of its name.
   static Item of_file(UnitId id, std::unique_ptr<StoredFile> file, SharedFolder folder = nullptr);

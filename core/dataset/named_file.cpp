@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/base/text.hpp"
+#include "core/base/unit_facts.hpp"
 #include "core/conventions/folders.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
@@ -51,8 +52,9 @@ class NamedImage final : public Unit {
 
 }  // namespace
 
-Skipped row_of_scanned_file() {
-  return {"row that names a scanned file"};
+Skipped row_of_scanned_file(const UnitId& row) {
+  const bool has_split = row.facts && !row.facts->split.empty();
+  return {"row that names a scanned file", has_split ? std::optional(Note::splits_in_list) : std::nullopt};
 }
 
 Failed unfollowed_row(std::string_view path, std::string_view why) {
@@ -105,7 +107,7 @@ void RowFollower::follow(const NamedFile& named, Item& row) try {
   auto file = find(path);
   if (!file) return reject("which leads to no file that can be reached");
   if (is_found_too(path, zipped ? zipped->member : "")) {
-    row.content = row_of_scanned_file();
+    row.content = row_of_scanned_file(row.id);
     return;
   }
   if (zipped) file = member_of(std::move(file), *zipped);

@@ -8,7 +8,8 @@
 
 namespace pixstat::inline dataset {
 
-Skipped row_of_scanned_file();
+/// The file counts in its place, and so does not have the row's split.
+Skipped row_of_scanned_file(const UnitId& row);
 /// For a row that holds `path`. Only its name is shown, since a server's client may not learn the server's paths.
 Failed unfollowed_row(std::string_view path, std::string_view why);
 

@@ -5,6 +5,7 @@
 #include "core/dataset/glob_watch.hpp"
 #include "core/dataset/lists/excluded_paths.hpp"
 #include "core/dataset/neighbours.hpp"
+#include "core/dataset/row_facts.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/tables/table.hpp"
 
@@ -30,8 +31,10 @@ class SelectedFeed final : public Feed {
  public:
   SelectedFeed(std::unique_ptr<Feed> feed, const Selection& selection, UnitId top, size_t named)
       : feed_(std::move(feed)), selection_(selection), top_(std::move(top)), named_(named) {
-    if (const auto& members = selection.part.members; members && selection.part.expects_members)
-      missing_.insert(members->begin(), members->end());
+    const Part& part = selection.part;
+    // A member that a condition leaves out is not missing.
+    if (!part.members || !part.expects_members || !left_to_file(selection.reading_of(top_), top_).where.empty()) return;
+    for (const auto& [path, facts] : *part.members) missing_.insert(path);
   }
 
   std::optional<Item> next() override {
@@ -48,6 +51,7 @@ class SelectedFeed final : public Feed {
     has_ended_ = true;
     if (missing_.empty()) return std::nullopt;
     UnitId id{std::string(missing_.extract(missing_.begin()).value()), top_.within_at, top_.source};
+    id.facts = selection_.part.members->at(id.path);
     return Item{std::move(id), Failed{ProblemKind::unreadable, "it is in the list, but not in its container"},
                 Claim::image};
   }
@@ -69,8 +73,9 @@ class SelectedFeed final : public Feed {
 
   /// What is said of a container concerns its members too.
   bool is_listed(Item& item) {
-    if (const std::string* const member = selection_.member_for(item.id)) {
-      missing_.erase(*member);
+    if (const auto* const member = selection_.member_for(item.id)) {
+      missing_.erase(member->first);
+      item.id.facts = joined_facts(member->second, item.id.facts);
       return true;
     }
     if (!item.id.is_member() && !std::holds_alternative<Unread>(item.content))
@@ -167,7 +172,7 @@ void Selection::skip(Item& item, Skipped why) const {
   item.claim = Claim::nothing;
 }
 
-const std::string* Selection::member_for(const UnitId& id) const {
+const Members::value_type* Selection::member_for(const UnitId& id) const {
   const std::string path = normal_path(id.path);
   for (std::string_view start = path; !start.empty(); start = folder_of(start)) {
     if (const auto member = part.members->find(start); member != part.members->end()) return &*member;
@@ -179,7 +184,7 @@ bool Selection::lists(const UnitId& id) const {
   if (!part.members || id.path.empty() || member_for(id) != nullptr) return true;
   const std::string inside = normal_path(id.path + '/');
   const auto below = part.members->lower_bound(inside);
-  return below != part.members->end() && below->starts_with(inside);
+  return below != part.members->end() && below->first.starts_with(inside);
 }
 
 bool Selection::owns(const UnitId& id, std::optional<uint64_t> piece) const {
@@ -190,8 +195,12 @@ bool Selection::owns(const UnitId& id, std::optional<uint64_t> piece) const {
 }
 
 bool Selection::may_decode(const UnitId& id) const {
-  return lists(id) &&
-         (sampler == nullptr || !sampler->is_predictable || sampler->takes(id, sample_hash(id, sampler->seed)));
+  if (!lists(id)) return false;
+  if (sampler == nullptr || !sampler->is_predictable) return true;
+  UnitId described = id;
+  if (const auto* const member = part.members ? member_for(id) : nullptr)
+    described.facts = joined_facts(member->second, id.facts);
+  return sampler->takes(described, sample_hash(id, sampler->seed));
 }
 
 std::unique_ptr<Feed> selected(std::unique_ptr<Feed> feed, const Selection& selection, const UnitId& top,

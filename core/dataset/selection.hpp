@@ -52,7 +52,7 @@ struct Selection {
   /// Passes over it, and leaves the reason in its place.
   void skip(Item& item, Skipped why) const;
   /// The member that is this unit or holds it. Null if there is none.
-  const std::string* member_for(const UnitId& id) const;
+  const Members::value_type* member_for(const UnitId& id) const;
   /// Whether there is one, or something in this container is one.
   bool lists(const UnitId& id) const;
   /// Whether this file or unit, or this piece of its file, falls to the shard.

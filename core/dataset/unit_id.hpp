@@ -22,7 +22,7 @@ struct UnitId {
   size_t source = 0;
   /// For what a reader found in a file, such as a row of an array: how much of `path` names that file.
   size_t file_size = std::string::npos;
-  /// May be null.
+  /// May be null. What lies in a folder or a container inherits them.
   std::shared_ptr<const UnitFacts> facts;
 
   std::string_view within() const { return std::string_view(path).substr(std::min(within_at, path.size())); }
@@ -32,9 +32,11 @@ struct UnitId {
   bool is_member() const { return file_size != std::string::npos; }
 
   /// Of a file in this folder or archive.
-  UnitId file_in(std::string_view name) const { return {join_path(path, name), within_at, source}; }
+  UnitId file_in(std::string_view name) const {
+    return {join_path(path, name), within_at, source, std::string::npos, facts};
+  }
   /// Of a member of this file. The name is empty if there is no other.
-  UnitId member(std::string_view name) const { return {join_path(path, name), within_at, source, path.size()}; }
+  UnitId member(std::string_view name) const { return {join_path(path, name), within_at, source, path.size(), facts}; }
 
   /// Of a source whose files' paths begin with `name`, which may be empty.
   static UnitId of_source(const std::string& name, size_t source) {

@@ -163,6 +163,8 @@ Json write_key(const SeriesKey& key) {
   if (key.given.assignment) json["given"] = write_assignment(*key.given.assignment);
   if (key.array) json["variable"] = Json::array({key.array->variable, key.array->level});
   if (key.given.split) json["split"] = write_split(*key.given.split);
+  if (const RowSplit& row = key.given.row_split; !row.name.empty())
+    json["row_split"] = {{"name", row.name}, {"listed", row.is_listed}, {"named", row.is_named}};
   return json;
 }
 
@@ -171,6 +173,8 @@ SeriesKey read_key(const Json& json) {
   if (json.contains("given")) key.given.assignment = read_assignment(json.at("given"));
   if (json.contains("variable")) key.array = {json.at("variable").at(0), json.at("variable").at(1)};
   if (json.contains("split")) key.given.split = read_split(json.at("split"));
+  if (const auto row = json.find("row_split"); row != json.end())
+    key.given.row_split = {row->at("name"), row->at("listed"), row->at("named")};
   return key;
 }
 

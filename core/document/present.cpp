@@ -195,6 +195,8 @@ Document present(State state, const Options& options, std::vector<std::string> s
   const auto& skipped = state.unsettled.skipped_files.values();
   document.skipped_files.assign(skipped.begin(), skipped.end());
 
+  // Where the paths tell a validation split, a table most likely says the same.
+  if (std::ranges::count(split_names_in(settled), split_names[1]) > 0) all.notes.files.erase(Note::splits_in_list);
   for (const auto& more : {all.notes.warnings(), of_kinds, layout_warnings(document, settled), state.settled_warnings})
     add_warnings(document.warnings, more);
   if (const auto warning = splits_warning(settled, options)) add_warnings(document.warnings, {*warning});

@@ -19,6 +19,7 @@ std::string what_was_found(const DatasetTally& tally, uint64_t failed, const Opt
     const size_t advice = std::min(what.find(" ("), what.size());
     found.push_back(printable(count_of(count, what.substr(0, advice)) + what.substr(advice)));
   }
+  if (found.empty() && !options.where.empty()) return "no row or step fits all conditions";
   if (found.empty() && !options.list.empty()) found.emplace_back("no paths in the list");
   const bool filtered = !options.include.empty() || !options.exclude.empty();
   return fmt::format("found {}{}", found.empty() ? "no files that are not hidden" : list_of(found, 6),
@@ -33,7 +34,9 @@ void refuse_if_unfit(const Document& document, const DatasetTally& tally, const 
   const uint64_t faulty = document.failed - (unwritten != notes.files.end() ? unwritten->second.count : 0);
   std::string reason;
   if (document.used == 0 && !is_part) {
-    reason = fmt::format("no images in {}; {}", where, what_was_found(tally, document.failed, document.options));
+    const bool is_unselected = !document.options.where.empty() && document.failed == 0;
+    reason = fmt::format("{} in {}; {}", is_unselected ? "--where selects nothing" : "no images", where,
+                         what_was_found(tally, document.failed, document.options));
   } else if (faulty > document.used && !is_part) {
     reason = fmt::format("more images in {} were left out ({}) than used ({}); fix them, or skip them with --exclude",
                          where, with_commas(document.failed), with_commas(document.used));

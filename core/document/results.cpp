@@ -104,7 +104,7 @@ bool has_groups(const Document& document) {
   const auto has_some = [](const auto& entry) {
     return entry.first.assignment.is_counted() && !entry.second.totals.groups.empty();
   };
-  return document.options.group_by > 0 || (document.state && std::ranges::any_of(*document.state->settled, has_some));
+  return document.options.makes_groups() || (document.state && std::ranges::any_of(*document.state->settled, has_some));
 }
 
 std::vector<Group> groups_of(const Document& document) {
@@ -131,15 +131,16 @@ Document group_document(const Document& document, std::string_view given, std::s
   if (!has_groups(document) || !document.state)
     throw Error(Failure::data, fmt::format("{} has no groups; scan with --group-by 1", what));
   require_one_input(document);
-  std::string name = normal_path(given);
-  if (name.ends_with('/')) name.pop_back();
+  const bool is_folder = document.options.group_column.empty();
+  std::string name = is_folder ? normal_path(given) : std::string(given);
+  if (is_folder && name.ends_with('/')) name.pop_back();
   const Tally all = document::joined(*document.state->settled, document.input, all_splits, document.options);
   const KindGroup kinds(all.totals.kinds, document.options);
   TotalsByKind joined;
   std::vector<std::string> names;
   for (const auto& [own_name, totals] : all.totals.groups) {
     names.push_back(printable(own_name));
-    if (name.empty() || !is_within(own_name, name)) continue;
+    if (name.empty() || !(is_folder ? is_within(own_name, name) : own_name == name)) continue;
     for (const auto& [kind, sums] : totals) {
       if (kinds.has(kind)) joined[kind].merge(sums);
     }

@@ -170,7 +170,9 @@ void DatasetTally::add_ambiguity(const FilePath& file, std::string_view holder, 
 }
 
 void DatasetTally::add_note(const FilePath& file, Note note, const std::vector<Advice>& advice) {
-  Tally& tally = of(file.place.key);
+  // A table such as labels.csv must not be taken for one of the labels, whose notes are not shown.
+  const bool is_of_dataset = note == Note::folds || note == Note::splits_in_list;
+  Tally& tally = of(is_of_dataset ? SeriesKey() : file.place.key);
   tally.notes.add(note, {1, file.path, file.within_at, advice});
   // It is still an image, beside which labels must not be taken for the dataset.
   if (note == Note::unlabelled) tally.evidence.add(file.place.rank, file.named(), nullptr);

@@ -167,7 +167,7 @@ Json write_sums(const Tally& tally, const Options& options) {
   Json json{{"kinds", write_kinds(tally.totals.kinds)}};
   for (const auto& [kind, totals] : tally.totals.kinds)
     write_extras(tally, options, kind, json["kinds"][key_of(kind, tally.totals.kinds)]);
-  if (options.group_by > 0 || !tally.totals.groups.empty()) json["groups"] = Json::object();
+  if (options.makes_groups() || !tally.totals.groups.empty()) json["groups"] = Json::object();
   for (const auto& [name, kinds] : tally.totals.groups) append_key(json["groups"], name, write_kinds(kinds));
   return json;
 }
@@ -176,7 +176,7 @@ void read_sums(const Json& json, const Options& options, Tally& tally) {
   tally.totals.kinds = read_kinds(json.at("kinds"));
   for (const auto& [name, totals] : json.at("kinds").items())
     read_extras(totals, options, kind_of(name, totals), tally);
-  if (options.group_by == 0 && !json.contains("groups")) return;
+  if (!options.makes_groups() && !json.contains("groups")) return;
   for (const auto& [name, kinds] : json.at("groups").items()) tally.totals.group(name) = read_kinds(kinds);
 }
 

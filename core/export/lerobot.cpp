@@ -11,7 +11,7 @@ namespace {
 
 /// Where a camera's frames are in the Parquet files, a scan reads the one column that --key names.
 std::vector<Group> cameras_of(const Document& document) {
-  if (document.options.group_by == 0 && has_groups(document)) return groups_of(document);
+  if (!document.options.makes_groups() && has_groups(document)) return groups_of(document);
   if (document.options.key.empty() || frames_of(document) > 0) return {};
   return {{document.options.key, document.used, document.channels, document.used}};
 }

@@ -156,9 +156,9 @@ std::vector<std::string> Normalization::caveats() const {
         "--split train",
         options.split));
   } else if (mixes_splits) {
-    caveats.push_back(
-        fmt::format("the dataset's numbers count validation or test images too; {}",
-                    options.group_by > 0 ? "choose the training split with --group" : "scan the training split alone"));
+    caveats.push_back(fmt::format(
+        "the dataset's numbers count validation or test images too; {}",
+        options.makes_groups() ? "choose the training split with --group" : "scan the training split alone"));
   }
   return caveats;
 }

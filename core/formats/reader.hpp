@@ -114,8 +114,9 @@ struct Entry {
 struct Demand {
   /// Whether the piece of this number is to be listed.
   std::function<bool(uint64_t)> lists;
-  /// Whether the entry of this name will be decoded. If not, any Failed can stand in for it. Empty if all will be.
-  std::function<bool(std::string_view)> decodes;
+  /// Whether the entry of this name and these facts will be decoded. If not, any Failed can stand in for it. Empty if
+  /// all will be.
+  std::function<bool(const Entry&)> decodes;
 };
 
 /// Lists what is in a file, on one thread. Workers then decode the units side by side, so listing should do little
@@ -128,6 +129,9 @@ class Reader {
   virtual std::optional<Entry> next() = 0;
   /// Comes before `next`, and only saves work: a reader may take no heed.
   virtual void narrow(const Demand& /*demand*/) {}
+
+  /// That of its Format. The registry sets it.
+  bool takes_conditions = false;
 };
 
 /// A reader that gives this one entry.

@@ -11,6 +11,7 @@
 #include "core/formats/archives/compression.hpp"
 #include "core/formats/arrays/array_stack.hpp"
 #include "core/formats/chunked/hdf5.hpp"
+#include "core/formats/tables/unused_list.hpp"
 #include "core/formats/unsupported.hpp"
 #include "core/fs/stored_file.hpp"
 
@@ -120,7 +121,9 @@ const Format* format_named(bool among_containers, std::string_view path) {
 class Decompressed final : public Reader {
  public:
   Decompressed(std::unique_ptr<Stream> stream, std::unique_ptr<Reader> reader)
-      : stream_(std::move(stream)), reader_(std::move(reader)) {}
+      : stream_(std::move(stream)), reader_(std::move(reader)) {
+    takes_conditions = reader_->takes_conditions;
+  }
 
   std::optional<Entry> next() override { return reader_->next(); }
 
@@ -128,6 +131,12 @@ class Decompressed final : public Reader {
   std::unique_ptr<Stream> stream_;
   std::unique_ptr<Reader> reader_;
 };
+
+/// `reader` may be null.
+std::unique_ptr<Reader> reader_of(const Format& format, std::unique_ptr<Reader> reader) {
+  if (reader) reader->takes_conditions = format.takes_conditions;
+  return reader;
+}
 
 /// Text that is not what a server gives in place of a file.
 bool is_plain_text(Bytes head) {
@@ -154,11 +163,13 @@ bool is_namesake(const Format& claimed, std::string_view name, Bytes head) {
 /// For a file that has neither a format's signature nor its name.
 std::unique_ptr<Reader> open_unsigned(Stream& stream, std::string_view path, const ReadOptions& options) {
   const bool is_text = is_plain_text(stream.peek(sniff_bytes));
-  if (auto table = is_text ? csv_format.open(stream, path, options) : nullptr) return table;
-  if (csv_format.shares_name(path, options)) return only({"", skipped_file(path)});
+  if (auto table = is_text ? csv_format.open(stream, path, options) : nullptr)
+    return reader_of(csv_format, std::move(table));
+  if (csv_format.shares_name(path, options)) return only({"", skipped_text(stream.peek(unused_list_bytes), path)});
   if (!options.shape.empty()) return open_raw_bytes(stream, path, options);
   if (is_raw_name(path)) return only({"", skipped_raw_bytes()});
-  if (auto arrays = stream.whole_file() ? open_after_user_block(stream, path, options) : nullptr) return arrays;
+  if (auto arrays = stream.whole_file() ? open_after_user_block(stream, path, options) : nullptr)
+    return reader_of(hdf5_format, std::move(arrays));
   return only({"", MemberFile{.stream = &stream, .size = stream.seekable_size(), .is_whole = true}});
 }
 
@@ -167,7 +178,8 @@ std::unique_ptr<Reader> open_plain(Stream& stream, std::string_view path, const 
   const Bytes head = stream.peek(sniff_bytes);
   // Raw pixels may look like any short signature.
   if (is_raw_by_name(path, options) && !npy_format.matches(head, name)) return open_raw_bytes(stream, path, options);
-  if (const Format* const format = format_matching(true, head, name)) return format->open(stream, path, options);
+  if (const Format* const format = format_matching(true, head, name))
+    return reader_of(*format, format->open(stream, path, options));
 
   const Format* const claimed = format_named(true, name);
   if (claimed == nullptr && sniff(head) == nullptr && !is_image_name(name)) return open_unsigned(stream, path, options);
@@ -176,7 +188,7 @@ std::unique_ptr<Reader> open_plain(Stream& stream, std::string_view path, const 
   const std::string why(failed_download(head).value_or("its first bytes are not those of one"));
   if (auto arrays =
           claimed == &hdf5_format || claimed == &netcdf_format ? open_after_user_block(stream, path, options) : nullptr)
-    return arrays;
+    return reader_of(hdf5_format, std::move(arrays));
   throw BrokenContainer(fmt::format("is not a valid {}: {}", claimed->name, why));
 }
 
@@ -186,7 +198,9 @@ const Format* format_sharing_name(std::string_view path, const ReadOptions& opti
 }
 
 /// Whether it begins with something other than a skipped file.
-bool has_first_entry(Stream& stream, std::string_view path, const ReadOptions& options) {
+bool has_first_entry(Stream& stream, std::string_view path, ReadOptions options) {
+  options.where.clear();
+  options.group_column.clear();
   const auto reader = open_reader(stream, path, options);
   const std::optional<Entry> first = reader->next();
   return first && !std::holds_alternative<MemberFile>(first->content) &&
@@ -299,7 +313,13 @@ Skipped skipped_beside_images(StoredFile& file, std::string_view path) {
   const auto holds_images = [&](Stream& stream) {
     return may_be_container(stream, path, {}) && has_first_entry(stream, path, {});
   };
-  return is_container_name(path) || stream_passes(file, holds_images) ? array_beside_images(path) : skipped_file(path);
+  if (is_container_name(path) || stream_passes(file, holds_images)) return array_beside_images(path);
+  Skipped skipped = skipped_file(path);
+  stream_passes(file, [&](Stream& stream) {
+    skipped = skipped_text(stream.peek(unused_list_bytes), path);
+    return true;
+  });
+  return skipped;
 }
 
 std::span<const Format* const> folder_formats() {
@@ -310,6 +330,11 @@ std::span<const Format* const> folder_formats() {
     return found;
   }();
   return formats;
+}
+
+std::unique_ptr<Reader> open_folder_reader(const Format& format, const std::shared_ptr<const StoredFolder>& folder,
+                                           std::string_view path, const ReadOptions& options) {
+  return reader_of(format, format.open_folder(folder, path, options));
 }
 
 std::unique_ptr<Reader> open_reader(Stream& stream, std::string_view path, const ReadOptions& options) {

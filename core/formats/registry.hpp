@@ -41,6 +41,9 @@ bool begins_as_container(Bytes head);
 /// The containers that are folders.
 std::span<const Format* const> folder_formats();
 
+/// For a container that is a folder. The options must outlive the reader.
+std::unique_ptr<Reader> open_folder_reader(const Format& format, const std::shared_ptr<const StoredFolder>& folder,
+                                           std::string_view path, const ReadOptions& options);
 /// Decompresses if need be, and opens what the content shows. An image or an unknown file comes as one nameless member.
 /// The stream and the options must outlive the reader. Throws BrokenContainer.
 std::unique_ptr<Reader> open_reader(Stream& stream, std::string_view path, const ReadOptions& options);

@@ -234,7 +234,7 @@ DatasetLayout decide_layout(const std::map<SeriesKey, Findings>& found, const La
   find_splits(with_paths);
   if (!open.empty()) infer_roles(open, hints);
   if (open.size() < with_paths.size()) name_given_samples(with_paths);
-  choose_default_split(cells_where(cells, [](const Cell& cell) { return cell.files() > 0; }), hints.takes_all_splits);
+  choose_default_split(cells_where(cells, [](const Cell& cell) { return cell.files() > 0; }), hints);
   add_patterns(with_paths);
   DatasetLayout layout;
   if (const auto warning = stray_warning(open)) layout.warnings.push_back(*warning);

@@ -182,6 +182,7 @@ SeriesPlace SeriesNamer::place_of(std::string_view path, size_t within_at, bool 
   SeriesPlace place{key_of_folder(folder_of(named), within_at - named_at), 0, named_at, facts};
   SeriesKey& key = place.key;
   if (project_) key.given = given_for(std::string(within));
+  if (facts != nullptr) key.given.row_split = {facts->split, facts->is_split_listed, facts->is_split_named};
   if (const auto row = is_member && !pattern_ ? parse_number<uint64_t>(name) : std::nullopt) {
     key.shape += "|||#";
     place.rank = *row;

@@ -51,16 +51,29 @@ struct Placement {
   auto operator<=>(const Placement&) const = default;  // NOLINT(modernize-use-nullptr): as above
 };
 
-/// What a project file or an earlier result says of a file. What they leave open is inferred.
+/// What the column of a list or a table says, as in UnitFacts.
+struct RowSplit {
+  /// One of `split_names`, or empty.
+  std::string name;
+  bool is_listed = false;
+  bool is_named = false;
+
+  static auto fields(auto& self) { return std::tie(self.name, self.is_listed, self.is_named); }
+  // NOLINTNEXTLINE(modernize-use-nullptr,readability-implicit-bool-conversion): as above
+  auto operator<=>(const RowSplit&) const = default;
+};
+
+/// What a project file, a row or an earlier result says of a file. What they leave open is inferred.
 struct Given {
   std::optional<Assignment> assignment;
   std::optional<SplitPlace> split;
   /// The numbers, from 1, of the project's patterns that said so.
   uint64_t role_pattern = 0;
   uint64_t split_pattern = 0;
+  RowSplit row_split;
 
   static auto fields(auto& self) {
-    return std::tie(self.assignment, self.split, self.role_pattern, self.split_pattern);
+    return std::tie(self.assignment, self.split, self.role_pattern, self.split_pattern, self.row_split);
   }
   auto operator<=>(const Given&) const = default;  // NOLINT(modernize-use-nullptr): as above
 };

@@ -107,6 +107,25 @@ std::vector<Level> levels_at(size_t depth, bool is_name, const std::vector<Cell*
   return levels;
 }
 
+bool has_row_split(const std::vector<Cell*>& cells, bool RowSplit::*flag) {
+  return std::ranges::any_of(cells, [&](const Cell* cell) { return cell->key->given.row_split.*flag; });
+}
+
+/// A list lies outside all paths, and so decides. A table's column lies inside its path, and divides only the training
+/// split further: every row of test.parquet may say that it is not for validation.
+void apply_row_splits(const std::vector<Cell*>& cells) {
+  const bool list_decides = has_row_split(cells, &RowSplit::is_listed);
+  for (Cell* const cell : cells) {
+    const Given& given = cell->key->given;
+    Placed& placed = cell->placed;
+    if (given.split && !given.split->name.empty()) continue;
+    const bool is_open = placed.split.name.empty() || placed.split.name == split_names.front();
+    if (!list_decides && (!is_open || given.row_split.name.empty())) continue;
+    placed.split.name = given.row_split.name;
+    placed.split_pattern.clear();
+  }
+}
+
 }  // namespace
 
 void find_splits(const std::vector<Cell*>& cells) {
@@ -128,9 +147,13 @@ void find_splits(const std::vector<Cell*>& cells) {
           glob_of_template(level->real_parent + level->name + (is_name ? level->cell->shape.ending : "/*"));
     }
   }
+  apply_row_splits(cells);
 }
 
-void choose_default_split(const std::vector<Cell*>& cells, bool takes_all) {
+void choose_default_split(const std::vector<Cell*>& cells, const LayoutHints& hints) {
+  // A list with a column of splits names the whole dataset, and not a choice from it.
+  const bool takes_all = !hints.finds_roles || has_row_split(cells, &RowSplit::is_named) ||
+                         (hints.takes_all_splits && !has_row_split(cells, &RowSplit::is_listed));
   const std::string_view train = split_names.front();
   const auto owner = [](const Cell* cell) {
     const Assignment& assignment = cell->placed.assignment;

@@ -8,6 +8,6 @@ namespace pixstat::inline layout {
 void find_splits(const std::vector<Cell*>& cells);
 
 /// Says which cells count without --split. Their inputs must be known.
-void choose_default_split(const std::vector<Cell*>& cells, bool takes_all);
+void choose_default_split(const std::vector<Cell*>& cells, const LayoutHints& hints);
 
 }  // namespace pixstat::inline layout

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/base/base64.hpp"
+#include "core/base/csv.hpp"
 #include "core/base/json.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
@@ -24,9 +25,7 @@ bool begins_as_formula(std::string_view text) {
 
 std::string csv_field(const std::string& text) {
   if (text.find_first_of(",;\"\t\r\n") == std::string::npos && !text.ends_with(' ')) return text;
-  std::string field = "\"";
-  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
-  return field + '"';
+  return csv_quoted(text);
 }
 
 void add_csv_header(size_t channels, std::string& text) {

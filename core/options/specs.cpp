@@ -276,7 +276,7 @@ constexpr std::array specs{
   OptionSpec{"where", Type::texts, OptionScope::document, Effect::selection, CacheKey::containers,
              "CONDITION", "only the rows or steps that fit, such as 'fold!=0' or 'time<2018'; repeatable",
              add_condition, get_plain<&Options::where>,
-             {.label = "Only rows or steps where", .hint = "one per line, e.g. time<2018", .commands = "ls init clean"}},
+             {.label = "Only rows or steps where", .hint = "one per line, e.g. time<2018", .commands = "ls init clean", .names_files = true}},
   OptionSpec{"shard", Type::text, OptionScope::document, Effect::partition, CacheKey::none,
              "I/N", "only the files of shard I, from 0, of N; see pixstat merge",
              set_shard, [](const Options& options) { return options.shard ? Json(options.shard->text()) : Json(); },

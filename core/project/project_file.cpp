@@ -150,7 +150,7 @@ class ProjectParser {
 
   /// YAML has spellings of its own for switches and for NaN.
   std::string value_of(const YamlNode& node, const OptionSpec& spec) {
-    if (spec.type == OptionSpec::Type::texts && spec.traits.names_files) return glob_of(node);
+    if (is_among(spec.name, "include exclude")) return glob_of(node);
     const std::string word = lower_case(node.text);
     if (spec.type == OptionSpec::Type::flag && is_among(word, "yes on")) return "true";
     if (spec.type == OptionSpec::Type::flag && is_among(word, "no off")) return "false";

@@ -7,6 +7,7 @@
 #include "core/base/path.hpp"
 #include "core/base/unit_facts.hpp"
 #include "core/dataset/glob_watch.hpp"
+#include "core/dataset/row_facts.hpp"
 #include "core/formats/registry.hpp"
 #include "core/scan/pipeline.hpp"
 #include "core/scan/tally_memory.hpp"
@@ -143,7 +144,8 @@ CacheSlot slot_of(const Container& container, const Pass& pass) {
   if (!pass.cache.is_on() || pass.sampler || pass.excluded != nullptr || pass.tally_options.spool || item.part.members)
     return {};
   return pass.cache.for_container(
-      container.version(), packed(item.id.path, item.id.within_at, item.part.shard, container.neighbours() != nullptr));
+      container.version(), packed(item.id.path, item.id.within_at, item.part.shard, container.neighbours() != nullptr,
+                                  key_of_facts(item.id)));
 }
 
 Contents contents_of(const Item& item, Pass& pass) {

@@ -8,10 +8,12 @@
 #include "core/conventions/companions.hpp"
 #include "core/conventions/words.hpp"
 #include "core/dataset/companions.hpp"
+#include "core/dataset/row_facts.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/no_image.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/sidecars.hpp"
+#include "core/formats/tables/unused_list.hpp"
 #include "core/scan/container_scan.hpp"
 #include "core/scan/label_store.hpp"
 
@@ -29,7 +31,9 @@ class Prober {
         path_(std::string_view(item.id.path).substr(place.named_at)),
         gate_(gate),
         is_on_(pass.request.options.layout == LayoutMode::automatic),
-        is_late_row_(item.id.is_member() && place.rank >= probed_images && is_number(name_in(path_))) {}
+        // A condition may leave out the first rows.
+        is_late_row_(item.id.is_member() && pass.request.options.where.empty() && place.rank >= probed_images &&
+                     is_number(name_in(path_))) {}
 
   /// The header's class is part of the unit's key from then on.
   bool wants(const std::string& header_class) {
@@ -91,7 +95,9 @@ bool describes(const Item& item, const Pass& pass) {
 Result examine_other_file(const ByteSource& file, const Item& item, const Pass& pass) {
   if (auto description = describes(item, pass) ? Description::read(file, item.id.path) : std::nullopt)
     return *description;
-  return skipped_file(item.id.path);
+  Buffer head(is_text_table_name(item.id.path) ? std::min<uint64_t>(file.size(), unused_list_bytes) : 0);
+  head.resize(file.read_at(0, head.writable()));
+  return skipped_text(head.bytes(), item.id.path);
 }
 
 /// Only what the content alone decides is kept: an image's sums, or its damage.
@@ -183,6 +189,8 @@ Outcome examine(Item& item, Pass& pass, ProbeGate& gate) {
     throw Error(Failure::data,
                 fmt::format("cannot read {}, even one file at a time: {}", printable(item.id.path), shortage.what()));
   }
+  if (std::holds_alternative<UnitStats>(outcome.result) || std::holds_alternative<Unsampled>(outcome.result))
+    require_columns_for(item, pass.selection.reading_of(item.id));
   if (const auto* const image = std::get_if<UnitStats>(&outcome.result)) {
     prober.note(*image);
     ++pass.progress.images;

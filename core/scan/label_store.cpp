@@ -50,7 +50,9 @@ bool LabelStore::wants(const SeriesKey& key) const {
 }
 
 const Placed* LabelStore::placed(const UnitId& id) const {
-  return layout_->placed.find(place_of(id, namer_).key);
+  SeriesKey key = place_of(id, namer_).key;
+  if (key.given.row_split.is_listed) key.given.row_split = {};  // The labels were collected without the list.
+  return layout_->placed.find(key);
 }
 
 bool LabelStore::is_left_out(const UnitId& id) const {

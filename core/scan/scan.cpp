@@ -10,6 +10,7 @@
 #include "core/dataset/glob_watch.hpp"
 #include "core/dataset/lists/excluded_paths.hpp"
 #include "core/document/inputs.hpp"
+#include "core/formats/tables/table.hpp"
 #include "core/fs/s3_object.hpp"
 #include "core/manifest/unit_log.hpp"
 #include "core/options/scan_command.hpp"
@@ -26,6 +27,23 @@ std::shared_ptr<GlobWatch> watch_of(const Options& options) {
 
 void warn_of_idle_globs(const GlobWatch& globs, State& state) {
   if (const auto idle = globs.complaint()) state.settled_warnings.push_back({std::string(idle_glob_kind), *idle});
+}
+
+/// Only here is it known what the user would call a table that the scan has passed.
+void advise_list(const ScanRequest& request, DatasetTally& tally) {
+  for (auto& [key, series] : tally.series) {
+    if (!request.options.list.empty()) series.notes.files.erase(Note::splits_in_list);
+    const auto noted = series.notes.files.find(Note::splits_in_list);
+    if (noted == series.notes.files.end()) continue;
+    std::string_view path = noted->second.path;
+    if (noted->second.within_at >= path.size()) continue;  // It is the source, and its reader has advised.
+    if (is_table_name(folder_of(path))) path = folder_of(path);
+    noted->second.advice.clear();
+    if (request.sources.size() != 1 || is_stream(request.sources[0]) || noted->second.within_at > 0) continue;
+    const Source list = place_in(request.sources[0], std::string(path));
+    if (Storage(request).type_at(list) == FileType::file)
+      noted->second.advice = {{{{"list", list.label}}, "with the table's splits"}};
+  }
 }
 
 /// nnU-Net's imagesTr, scanned alone, is described by the file beside it.
@@ -61,7 +79,9 @@ void list_splits(const DatasetLayout& layout, DatasetSummary& listing) {
   for (const std::string_view name : split_names) {
     for (const auto& [key, placed] : layout.placed) {
       const std::string& glob = placed.split_pattern;
-      if (placed.split.name != name || glob.empty()) continue;
+      if (placed.split.name != name) continue;
+      if (key.given.row_split.name == name && glob.empty()) add_once(listing.splits, placed.split.name);
+      if (glob.empty()) continue;
       add_once(listing.split_patterns[placed.split.name], glob);
       if (placed.assignment.is_counted())
         add_once(listing.splits, glob.substr(0, glob.size() - (glob.ends_with("/*") ? 2 : 0)));
@@ -139,6 +159,7 @@ Document scan_resolved(const ScanRequest& request, const std::stop_token& stop, 
   if (const auto warning = plan.excluded && !options.shard ? plan.excluded->warning() : std::nullopt)
     state.settled_warnings.push_back(*warning);
   warn_of_idle_globs(*plan.globs, state);
+  advise_list(request, state.unsettled);
 
   const auto hand_over_manifest = [&, units = std::exchange(state.unsettled.units, {})](const DatasetLayout& layout,
                                                                                         const State& settled) {
@@ -155,6 +176,7 @@ DatasetSummary list_resolved(const ScanRequest& request, const std::stop_token& 
   const auto globs = watch_of(request.options);
   State state = state_of(survey(request, stop, globs), request);
   warn_of_idle_globs(*globs, state);
+  advise_list(request, state.unsettled);
   for (const Description& description : descriptions_beside(request)) state.unsettled.descriptions.offer(description);
   DatasetSummary listing;
   const auto take_splits = [&](const DatasetLayout& layout, const State& /*settled*/) { list_splits(layout, listing); };

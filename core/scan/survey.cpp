@@ -131,6 +131,7 @@ std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std
   if (const auto list = list_of(request); list && whole.sources.empty())
     whole.sources = {dataset_folder_of(list->file, Storage(request))};
   whole.options.include = {};
+  if (!whole.options.list.empty()) whole.options.where = {};  // They may be of the list's columns.
   whole.options.list = whole.options.list_column = "";
   whole.options.shard.reset();
   auto labels = std::make_unique<LabelStore>(namer_of(whole), request.options.exif, std::nullopt, std::nullopt);

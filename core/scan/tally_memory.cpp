@@ -34,7 +34,7 @@ void TallyMemory::follow(const DatasetTally& tally, const Outcome& outcome) {
   if (groups > 0) {
     groups_.resize(groups * group_bytes + group_channels * group_channel_bytes,
                    fmt::format("the first {}", count_of(groups, "group")),
-                   "give --group-by a smaller depth, or scan fewer folders at once");
+                   "give --group-by a smaller depth or a column with fewer values, or scan fewer folders at once");
   }
   if (images > 0) {
     images_.resize(images * image_record_bytes, fmt::format("the records of {}", count_of(images, "image")),

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "core/base/error.hpp"
+#include "helpers/arrow/cell_text.hpp"
 
 namespace pixstat {
 namespace {
@@ -22,6 +23,7 @@ class ArrayLeafReader final : public LeafReader {
   std::optional<Slot> next() override {
     for (; values_.empty(); ++rows_) {
       if (rows_ == field_->length()) return std::nullopt;
+      texts_.clear();
       collect(*field_, rows_, 1, false);
     }
     const Slot slot{static_cast<uint64_t>(rows_ - 1), values_.front()};
@@ -48,7 +50,7 @@ class ArrayLeafReader final : public LeafReader {
     values_.push_back(is_null ? std::nullopt : bytes_at(array, index));
   }
 
-  static std::optional<std::string_view> bytes_at(const arrow::Array& array, int64_t index) {
+  std::optional<std::string_view> bytes_at(const arrow::Array& array, int64_t index) {
     if (array.IsNull(index)) return std::nullopt;
     if (const auto* it = as<arrow::BinaryArray>(array)) return it->GetView(index);
     if (const auto* it = as<arrow::LargeBinaryArray>(array)) return it->GetView(index);
@@ -56,6 +58,10 @@ class ArrayLeafReader final : public LeafReader {
     if (const auto* it = as<arrow::ExtensionArray>(array)) return bytes_at(*it->storage(), index);
     if (const auto* it = as<arrow::DictionaryArray>(array))
       return bytes_at(*it->dictionary(), it->GetValueIndex(index));
+    if (cell_kind_of(*array.type()) != CellKind::other) {
+      std::optional<std::string> text = cell_text(*value_of(array.GetScalar(index)));
+      return text ? std::optional<std::string_view>(texts_.emplace_back(std::move(*text))) : std::nullopt;
+    }
     throw BadImage(ProblemKind::corrupt, "its images lie inside a union or a run-end encoded array");
   }
 
@@ -65,6 +71,8 @@ class ArrayLeafReader final : public LeafReader {
   int64_t rows_ = 0;
   /// What is left of the last of those.
   std::deque<std::optional<std::string_view>> values_;
+  /// What those point to, where they are numbers or times.
+  std::deque<std::string> texts_;
 };
 
 }  // namespace

@@ -83,7 +83,15 @@ class OpenTable {
     return packed(description);
   }
 
+  std::string bounds_of(const Column& column) const {
+    std::vector<ColumnBounds> bounds;
+    for (size_t piece = 0; piece < table_->piece_rows.size(); ++piece)
+      bounds.push_back(table_->bounds_of(piece, column.leaf, column.described.kind));
+    return packed(bounds);
+  }
+
   std::string read(const TableRequest& request) {
+    if (request.action == TableRequest::Action::bounds) return bounds_of(columns_.at(request.column));
     if (request.action == TableRequest::Action::start)
       cursor_.emplace(*table_, request.piece, columns_.at(request.column));
     return cursor_.value().read(request.first_row, request.end_row);

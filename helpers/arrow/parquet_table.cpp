@@ -1,10 +1,17 @@
 // Parquet, by its column readers. They hold one page and the dictionary, and give values without copying them.
+#include <arrow/array/concatenate.h>
+#include <arrow/scalar.h>
+#include <arrow/table.h>
 #include <arrow/util/key_value_metadata.h>
+#include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
+#include <parquet/statistics.h>
 
 #include "core/base/error.hpp"
+#include "helpers/arrow/array_leaf.hpp"
+#include "helpers/arrow/cell_text.hpp"
 #include "helpers/arrow/memory.hpp"
 #include "helpers/arrow/table.hpp"
 
@@ -83,18 +90,46 @@ class ParquetTable final : public Table {
 
   std::unique_ptr<LeafReader> read(size_t piece, const Leaf& leaf) override {
     require(chunk_of(piece, leaf)->file_path().empty(), "its rows lie in other files");
+    const parquet::ColumnDescriptor& column = *footer_->schema()->Column(leaf.number);
+    if (column.physical_type() != parquet::Type::BYTE_ARRAY || column.logical_type()->is_decimal())
+      return read_as_array(piece, leaf);
     auto pages = open()->RowGroup(static_cast<int>(piece))->GetColumnPageReader(leaf.number);
     pages->set_max_page_header_size(max_page_header_bytes);
-    return std::make_unique<ParquetLeafReader>(
-        parquet::ColumnReader::Make(footer_->schema()->Column(leaf.number), std::move(pages), memory_pool()),
-        piece_rows.at(piece));
+    return std::make_unique<ParquetLeafReader>(parquet::ColumnReader::Make(&column, std::move(pages), memory_pool()),
+                                               piece_rows.at(piece));
   }
 
   uint64_t count_values(size_t piece, const Leaf& leaf) override {
     return static_cast<uint64_t>(chunk_of(piece, leaf)->num_values());
   }
 
+  ColumnBounds bounds_of(size_t piece, const Leaf& leaf, CellKind kind) override {
+    const auto chunk = chunk_of(piece, leaf);
+    const auto statistics = chunk->is_stats_set() ? chunk->statistics() : nullptr;
+    std::shared_ptr<arrow::Scalar> min;
+    std::shared_ptr<arrow::Scalar> max;
+    if (!statistics || !statistics->HasMinMax() || !parquet::arrow::StatisticsAsScalars(*statistics, &min, &max).ok() ||
+        cell_kind_of(*min->type) != kind)
+      return {};
+    const auto low = cell_text(*min);
+    const auto high = cell_text(*max);
+    if (!low || !high) return {};
+    return {true, *low, *high,
+            !statistics->HasNullCount() || statistics->null_count() > 0 || arrow::is_floating(min->type->id())};
+  }
+
  private:
+  /// For numbers and times, whose columns are small, and whose logical types Arrow knows.
+  std::unique_ptr<LeafReader> read_as_array(size_t piece, Leaf leaf) const {
+    parquet::ArrowReaderProperties properties(/*use_threads=*/false);
+    properties.set_pre_buffer(false);  // That would read on other threads.
+    const auto reader = value_of(parquet::arrow::FileReader::Make(memory_pool(), open(), properties));
+    const auto table = value_of(reader->ReadRowGroup(static_cast<int>(piece), {leaf.number}));
+    require_ok(table->ValidateFull());
+    std::ranges::fill(leaf.path, 0);  // The structs around it come without their other fields.
+    return read_array_leaf(value_of(arrow::Concatenate(table->column(0)->chunks(), memory_pool())), leaf);
+  }
+
   /// With the current request's size of a buffer. Only the first call reads the footer.
   std::unique_ptr<parquet::ParquetFileReader> open() const {
     parquet::ReaderProperties properties(memory_pool());

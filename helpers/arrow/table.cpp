@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "helpers/arrow/cell_text.hpp"
+
 namespace pixstat {
 namespace {
 
@@ -71,6 +73,7 @@ class ColumnFinder {
 
   void add_leaf(const arrow::DataType& type, TableColumn described) {
     described.values = values_of(type);
+    described.kind = cell_kind_of(values_type_of(type));
     const bool is_text = described.values == Values::text;
     // Counting may read the column, so it is left to lists that could be raw pixels.
     const bool is_array = described.depth > 0 && !is_text && described.values != Values::bytes;
@@ -112,6 +115,7 @@ class ColumnFinder {
     }
     bytes->described.name = around.name;
     bytes->described.values = Values::bytes;
+    bytes->described.kind = CellKind::other;
     if (path != columns.end()) columns.erase(path);
   }
 

@@ -22,7 +22,7 @@ struct Slot {
   std::optional<std::string_view> value;
 };
 
-/// Goes through a leaf of bytes or text in one piece.
+/// Goes through a leaf in one piece. Numbers and times come as text.
 class LeafReader {
  public:
   virtual ~LeafReader() = default;
@@ -37,6 +37,7 @@ class Table {
   virtual std::unique_ptr<LeafReader> read(size_t piece, const Leaf& leaf) = 0;
   /// Of a piece, with the nulls.
   virtual uint64_t count_values(size_t piece, const Leaf& leaf) = 0;
+  virtual ColumnBounds bounds_of(size_t /*piece*/, const Leaf& /*leaf*/, CellKind /*kind*/) { return {}; }
 
   std::shared_ptr<arrow::Schema> schema;
   std::vector<uint64_t> piece_rows;

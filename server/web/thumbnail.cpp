@@ -173,7 +173,7 @@ std::optional<std::string> paint_unit(const Source& base, const std::string& pat
   if (storage.type_at(place_in(base, file)) == FileType::missing) return std::nullopt;
   Item item = item_at(base, file, {file}, storage, true);
   if (holder.empty() && item.claim != Claim::container) return paint_item(item, selection, painter);
-  item.part.members = std::make_shared<std::set<std::string, std::less<>>>(std::set<std::string, std::less<>>{path});
+  item.part.members = std::make_shared<Members>(Members{{path, nullptr}});
   Container container(item, selection, [&](uint64_t /*bytes*/) { painter.poll(); });
   const auto feed = container.read();
   try {
@@ -196,8 +196,11 @@ std::string make_thumbnail(const std::vector<std::string>& sources, const std::s
   try {
     const Working working({request.observer, within, &stop});
     Painter painter(request.options, stop);
-    auto jpeg =
-        paint_unit(base, normal_path(within), storage, {.reading = selection_of(request.options).reading}, painter);
+    // The list is not read, so the columns that the options name may not be there.
+    ReadOptions reading = selection_of(request.options).reading;
+    reading.group_column.clear();
+    if (!request.options.list.empty()) reading.where.clear();
+    auto jpeg = paint_unit(base, normal_path(within), storage, {.reading = std::move(reading)}, painter);
     if (!jpeg) throw Error(Failure::not_found, fmt::format("there is no image {}", printable(image.label)));
     return std::move(*jpeg);
   } catch (const BadImage& error) {

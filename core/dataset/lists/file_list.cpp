@@ -3,8 +3,12 @@
 #include "core/base/text.hpp"
 #include "core/conventions/folders.hpp"
 #include "core/dataset/lists/coco.hpp"
+#include "core/dataset/lists/json_list.hpp"
+#include "core/dataset/lists/table_list.hpp"
 #include "core/dataset/lists/text_list.hpp"
 #include "core/dataset/lists/yolo.hpp"
+#include "core/formats/tables/json_rows.hpp"
+#include "core/formats/tables/table.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
@@ -31,6 +35,19 @@ ListHome home_of(const Source& list, const Storage& storage) {
   return {{normal_path(above.label), above.location}, path.substr(top.size() + 1)};
 }
 
+/// Empty unless the list lies in a folder below `base`.
+std::string folder_below(const Source& base, const Source& list) {
+  const std::string top = canonical_location(base.location);
+  const std::string own = canonical_location(folder_holding(list).location);
+  return !top.empty() && own.size() > top.size() && is_within(own, top) ? own.substr(top.size() + 1) : "";
+}
+
+auto reader_for(ListFile& file) {
+  if (is_table_name(file.label())) return read_table_list;
+  if (has_extension(file.label(), json_lines_extensions)) return read_json_list;
+  return begins_as_json(file) ? read_coco_list : read_text_list;
+}
+
 }  // namespace
 
 Source dataset_folder_of(const Source& list, const Storage& storage) {
@@ -45,10 +62,9 @@ std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<S
   if (is_of_container)
     home.dataset = is_stream(*source) ? Source{"", "."} : folder_holding(without_closing_slash(*source));
   ListFile file(list.file, storage);
-  const bool is_coco = begins_as_json(file);
-  if (is_coco && !list.column.empty())
+  const auto read = reader_for(file);
+  if (read == read_coco_list && !list.column.empty())
     throw Error(Failure::usage, "a COCO file has no columns; leave out --list-column");
-  const auto read = is_coco ? read_coco_list : read_text_list;
   return read(std::move(file), home.start,
               {home.dataset,
                storage,
@@ -57,7 +73,8 @@ std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<S
                is_of_container ? source : std::nullopt,
                list.column,
                {},
-               list.is_confined});
+               list.is_confined,
+               folder_below(home.dataset, list.file)});
 }
 
 }  // namespace pixstat::inline dataset

@@ -6,6 +6,8 @@
 #include <filesystem>
 
 #include "core/base/text.hpp"
+#include "core/conventions/splits.hpp"
+#include "core/conventions/words.hpp"
 #include "core/dataset/lists/fields.hpp"
 #include "core/dataset/lists/spelling.hpp"
 #include "core/dataset/walker.hpp"
@@ -19,6 +21,15 @@ namespace fs = std::filesystem;
 
 /// Past this many names, the indexes of other folders are dropped.
 constexpr size_t max_indexed_names = 2'000'000;
+/// Each costs a look for every name in a list.
+constexpr size_t max_starts = 16;
+
+/// Two starts may lead to one file.
+Match without_repeats(Match match) {
+  std::ranges::sort(match.paths);
+  match.paths.erase(std::unique(match.paths.begin(), match.paths.end()), match.paths.end());
+  return match;
+}
 
 }  // namespace
 
@@ -32,6 +43,29 @@ Finder::Finder(Source base, const std::vector<std::string>& starts, const Storag
   for (const std::string& path :
        {fs::absolute(base_.location, missing).string(), canonical_location(base_.location), '/' + base_.label}) {
     base_paths_.push_back(lower_case(normal_path(path + '/')));
+  }
+}
+
+bool Finder::widen(const std::string& own_folder, std::string_view list_name) {
+  if (is_blind_) return false;
+  const size_t known = starts_.size();
+  if (std::ranges::count(starts_, own_folder) == 0) starts_.push_back(own_folder);
+  add_image_folders("", list_name, 2);
+  if (!own_folder.empty()) add_image_folders(own_folder, list_name, 2);
+  return is_wide_ = starts_.size() > known;
+}
+
+void Finder::add_image_folders(const std::string& folder, std::string_view list_name, int depth) {
+  const std::optional<SplitName> own = split_of_name(list_name);
+  for (const std::string& name : storage_.names_in(place_in(base_, folder))) {
+    if (name.find('.') != std::string::npos || !find_marker(name).word.empty() || has_preview_word(name)) continue;
+    const std::optional<SplitName> named = split_of_name(name);
+    if (named ? own && own->split != named->split : !has_image_word(name)) continue;
+    const std::string path = join_path(folder, name);
+    if (starts_.size() == max_starts || std::ranges::count(starts_, path) > 0 || type_of(path) != FileType::folder)
+      continue;
+    starts_.push_back(path);
+    if (depth > 1) add_image_folders(path, list_name, depth - 1);
   }
 }
 
@@ -115,16 +149,23 @@ std::vector<std::string> Finder::spellings_of(const std::string& path) {
 Match Finder::by_name(const std::string& name) {
   if (is_blind_)
     return is_data_name(name) || name.find_first_of(label_separators) == std::string::npos ? Match{{name}} : Match();
+  Match found;
   for (const std::string& path : paths_for(name)) {
-    if (!container_in(path).empty()) return {{path}};
-    const FileType type = type_of(path);
-    if (type == FileType::file || type == FileType::folder) return {{path}, type == FileType::folder};
-    if (is_ascii(path)) continue;
-    std::vector<std::string> others = spellings_of(path);
-    std::erase_if(others, [&](const std::string& other) { return type_of(other) == FileType::missing; });
-    if (!others.empty()) return {others, type_of(others[0]) == FileType::folder};
+    Match match = at_path(path);
+    if (match && !found && (!is_wide_ || match.is_folder)) return match;
+    if (!match.is_folder) found.paths.insert(found.paths.end(), match.paths.begin(), match.paths.end());
   }
-  return {};
+  return without_repeats(std::move(found));
+}
+
+Match Finder::at_path(const std::string& path) {
+  if (!container_in(path).empty()) return {{path}};
+  const FileType type = type_of(path);
+  if (type == FileType::file || type == FileType::folder) return {{path}, type == FileType::folder};
+  if (is_ascii(path)) return {};
+  std::vector<std::string> others = spellings_of(path);
+  std::erase_if(others, [&](const std::string& other) { return type_of(other) == FileType::missing; });
+  return others.empty() ? Match() : Match{others, type_of(others[0]) == FileType::folder};
 }
 
 Match Finder::by_id(const std::string& id) {
@@ -136,9 +177,9 @@ Match Finder::by_id(const std::string& id) {
       if (index == nullptr) continue;
       for (const std::string& name : index->with_stem(name_in(path))) match.paths.push_back(join_path(folder, name));
     }
-    if (match) break;
+    if (match && !is_wide_) break;
   }
-  return match;
+  return without_repeats(std::move(match));
 }
 
 std::string Finder::likely_path(const std::string& name) const {

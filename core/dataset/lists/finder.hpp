@@ -30,6 +30,9 @@ class Finder {
   void make_blind() { is_blind_ = true; }
   /// A name that may lead out of the base is then not found.
   void confine() { is_confined_ = true; }
+  /// For a list whose names are not found: also tries its own folder, and the folders such as "images" or "train" in
+  /// that and in the base. A name that several of them have is then ambiguous. False if there are none.
+  bool widen(const std::string& own_folder, std::string_view list_name);
   /// Whether it is a file, or a folder that is read as one.
   bool is_container(const std::string& path) const;
   /// The start of the path that is an archive or another container, if the path leads into one. Otherwise empty.
@@ -47,6 +50,8 @@ class Finder {
 
  private:
   std::vector<std::string> paths_for(const std::string& name) const;
+  Match at_path(const std::string& path);
+  void add_image_folders(const std::string& folder, std::string_view list_name, int depth);
   std::vector<std::string> spellings_of(const std::string& path);
   /// Valid until the next call. Null if it is not a folder.
   const FolderIndex* index_of(const std::string& folder);
@@ -61,6 +66,7 @@ class Finder {
   /// Of the starts of paths that were looked at: whether they are containers.
   std::map<std::string, bool> containers_;
   bool is_blind_ = false;
+  bool is_wide_ = false;
   bool is_confined_ = false;
 };
 

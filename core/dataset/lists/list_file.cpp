@@ -5,6 +5,7 @@
 #include "core/base/json.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/fs/random_access.hpp"
 
 namespace pixstat::inline dataset {
 
@@ -25,6 +26,10 @@ std::string_view ListFile::peek(size_t size) try {
 std::string_view ListFile::next_piece() try {
   return as_text(stream_->next_piece());
 } catch (const std::system_error& error) {
+  throw cannot_read(label_, error.code());
+}
+
+SharedBytes ListFile::whole() try { return random_access(*stream_); } catch (const std::system_error& error) {
   throw cannot_read(label_, error.code());
 }
 

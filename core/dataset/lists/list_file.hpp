@@ -16,6 +16,8 @@ class ListFile {
   std::string_view peek(size_t size);
   /// Empty at the end. Valid until the next call.
   std::string_view next_piece();
+  /// For reading by range, in place of the other calls.
+  SharedBytes whole();
   /// `fault` follows the list's name.
   Error refusal(std::string_view fault) const;
   /// For a name that is not UTF-8, and is no file's byte for byte.

@@ -7,6 +7,7 @@
 
 #include "core/base/fingerprint.hpp"
 #include "core/base/text.hpp"
+#include "core/base/unit_facts.hpp"
 #include "core/conventions/companions.hpp"
 #include "core/dataset/walker.hpp"
 #include "core/formats/registry.hpp"
@@ -44,7 +45,7 @@ std::optional<Item> ListedFeed::next() {
     if (auto item = inner_ ? inner_->next() : std::nullopt) return item;
     inner_.reset();
     has_ended_ = has_ended_ || !read_entry();
-    if (has_ended_) return next_container();
+    if (has_ended_) return members_.empty() ? std::exchange(remark_, std::nullopt) : next_container();
     if (item_) return std::exchange(item_, std::nullopt);
   }
 }
@@ -67,8 +68,7 @@ void ListedFeed::add(Match match) {
   }
 }
 
-std::optional<Item> ListedFeed::next_container() {
-  if (members_.empty()) return std::nullopt;
+Item ListedFeed::next_container() {
   auto named = members_.extract(members_.begin());
   const std::string path = is_of_stream_ ? named.key() : path_within(named.key());
   Item item = is_of_stream_ ? item_of_source(*context_.container, path, 0, context_.storage)
@@ -76,7 +76,10 @@ std::optional<Item> ListedFeed::next_container() {
                                       context_.container ? UnitId::of_source(path, 0) : context_.top.file_in(path),
                                       context_.storage, true);
   item.claim = Claim::container;
-  item.part.members = std::make_shared<std::set<std::string, std::less<>>>(std::move(named.mapped()));
+  // Each member has its own split and group.
+  const auto& facts = context_.top.facts;
+  item.id.facts = facts && facts->list ? std::make_shared<UnitFacts>(UnitFacts{.list = facts->list}) : nullptr;
+  item.part.members = std::make_shared<Members>(std::move(named.mapped()));
   return item;
 }
 
@@ -84,7 +87,7 @@ void ListedFeed::add_member(const std::string& container, const std::string& pat
   const std::string member = listed(path);
   const size_t hidden = context_.container && !container.empty() ? path_within(container).size() + 1 : 0;
   if (context_.selection.takes(std::string_view(member).substr(std::min(hidden, member.size()))))
-    members_[container].insert(normal_path(context_.top.file_in(member).path));
+    members_[container].emplace(normal_path(context_.top.file_in(member).path), context_.top.facts);
 }
 
 void ListedFeed::check_reach(const std::string& path) const {

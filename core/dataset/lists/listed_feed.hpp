@@ -20,6 +20,8 @@ struct ListContext {
   UnitId top;
   /// As in FileList.
   bool is_confined = false;
+  /// The list's folder, if that lies below `base`.
+  std::string own_folder;
 };
 
 /// The item of the file or store at `path` from `base`. If nothing is there, opening it fails.
@@ -37,6 +39,8 @@ class ListedFeed : public Feed {
   /// Hands the next entry to one of the functions below, or skips it. False at the end.
   virtual bool read_entry() = 0;
 
+  /// What the list says of the entries that are added from now on. May be null.
+  void describe_next(std::shared_ptr<const UnitFacts> facts) { context_.top.facts = std::move(facts); }
   void add(Match match);
   /// Does not look whether it exists: the workers open files side by side.
   void add_file(const std::string& path);
@@ -44,6 +48,8 @@ class ListedFeed : public Feed {
   /// Leaves it out, and reports it.
   void add_problem(const std::string& path, std::string message);
   void add_all(std::unique_ptr<Feed> feed) { inner_ = std::move(feed); }
+  /// A note on the list itself, which comes last.
+  void add_remark(std::string_view name, Skipped remark) { remark_ = {UnitId{std::string(name)}, std::move(remark)}; }
 
   Finder& finder() { return finder_; }
   const ListContext& context() const { return context_; }
@@ -55,7 +61,7 @@ class ListedFeed : public Feed {
   std::string listed(const std::string& path);
   std::optional<UnitId> id_if_wanted(const std::string& path);
   void add_member(const std::string& container, const std::string& path);
-  std::optional<Item> next_container();
+  Item next_container();
 
   ListContext context_;
   bool is_of_stream_;
@@ -63,10 +69,11 @@ class ListedFeed : public Feed {
   /// How the last path that led into the base from outside named it.
   std::string base_spelling_;
   std::optional<Item> item_;
+  std::optional<Item> remark_;
   std::unique_ptr<Feed> inner_;
   bool has_ended_ = false;
   /// By their containers, which are read once each, after the last entry.
-  std::map<std::string, std::set<std::string, std::less<>>> members_;
+  std::map<std::string, Members> members_;
 };
 
 }  // namespace pixstat::inline dataset

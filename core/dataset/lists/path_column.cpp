@@ -247,35 +247,51 @@ std::string_view PathColumn::text_in(std::string_view row) const {
   return trimmed(is_one_field ? fields[index] : row.substr(static_cast<size_t>(fields[index].data() - row.data())));
 }
 
+CsvFields PathColumn::fields_in(std::string_view row) const {
+  CsvFields fields = split_csv(row, separator);
+  if (index > 0 || is_one_field || fields.size() <= headings.size()) return fields;
+  // A path at the start of a row may hold separators, and then ends in a later field.
+  const auto end = fields.end() - std::ssize(headings) + (headings.empty() ? 0 : 1);
+  const auto last = std::find_if(fields.begin(), end, [](auto field) { return is_data_name(inside_quotes(field)); });
+  if (last == end) return fields;
+  *last = {fields[0].begin(), last->end()};
+  fields.erase(fields.begin(), last);
+  return fields;
+}
+
 Match PathColumn::find(std::string_view text, Finder& finder) const {
   // Looking for an id lists a folder, which a comment is not worth.
   return (is_comment(text) && !holds_ids ? name_at_start(text, finder) : find_start(text, holds_ids, finder)).match;
 }
 
-PathColumn choose_path_column(std::deque<std::string>& rows, const std::string& wanted, const ListFile& file,
-                              Finder& finder) {
+PathColumn choose_path_column(std::deque<std::string>& rows, bool is_table, const std::string& wanted,
+                              const ListFile& file, Finder& finder) {
   std::vector<std::string_view> table;
   std::ranges::copy_if(rows, std::back_inserter(table), std::not_fn(is_comment));
   if (table.empty()) return {};
-  const char separator = separator_of(table);
+  const char separator = is_table ? '\t' : separator_of(table);
   const ListHead head(table, separator, case_folded(wanted), file, finder);
-  const size_t header_rows = head.header_rows();
+  const size_t header_rows = is_table ? 1 : head.header_rows();
   for (size_t i = 0; i < header_rows; ++i) rows.erase(std::ranges::find_if_not(rows, is_comment));
 
   const Columns all = head.columns(header_rows);
   // A manifest's samples may be named like its paths.
-  const bool is_manifest = !columns_named("bytes_hash", all).empty() && !columns_named("path", all).empty();
+  const bool is_manifest =
+      !columns_named(std::string(manifest_heading), all).empty() && !columns_named("path", all).empty();
   const std::string heading = wanted.empty() && is_manifest ? "path" : case_folded(wanted);
   const Columns fitting = heading.empty() ? fitting_columns(all, finder) : columns_named(heading, all);
   if (fitting.empty()) throw question_about(file, fmt::format("has no column '{}'", printable(wanted)), all);
   if (fitting.size() > 1) throw question_about(file, "may have its paths in several columns", fitting);
   const Column& column = fitting[0];
   const auto is_id = [&](auto& cell) { return !is_data_name(cell) && !finder.by_name(cell) && finder.by_id(cell); };
+  Cells headings;
+  for (const Column& each : all) headings.push_back(each.heading);
   return {.separator = separator,
           .index = column.index,
           .is_one_field = separator != ' ' && (column.index > 0 || !heading.empty()),
           .holds_ids = !column.holds_file_names && std::ranges::any_of(column.cells, is_id),
-          .is_found = column.is_found(finder)};
+          .is_found = column.is_found(finder),
+          .headings = std::move(headings)};
 }
 
 }  // namespace pixstat::inline dataset

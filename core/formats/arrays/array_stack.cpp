@@ -58,7 +58,7 @@ class ArrayStack final : public Reader {
     const uint64_t index = next_++;
     const auto piece = is_single() ? std::nullopt : std::optional(index / piece_units_);
     std::string name = is_single() ? "" : std::to_string(index);
-    if (piece && can_skip() && (!demand_.lists(*piece) || (demand_.decodes && !demand_.decodes(name)))) {
+    if (piece && can_skip() && (!demand_.lists(*piece) || (demand_.decodes && !demand_.decodes({name})))) {
       stream_.seek(stream_.position() + block_bytes_);
       return Entry{std::move(name), Failed{}, piece};
     }

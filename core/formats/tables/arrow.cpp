@@ -18,10 +18,10 @@ bool is_arrow(Bytes head, std::string_view /*name*/) {
   return has_signature(head, {"ARROW1", "FEA1"}) || is_arrow_stream(head);
 }
 
-std::unique_ptr<Reader> open_arrow(Stream& stream, std::string_view /*path*/, const ReadOptions& options) {
+std::unique_ptr<Reader> open_arrow(Stream& stream, std::string_view path, const ReadOptions& options) {
   if (has_at(stream.peek(4), 0, "FEA1"))
     return only({"", Failed{ProblemKind::unsupported, "version 1 of Feather is not supported; save it as version 2"}});
-  return open_table(random_access(stream), options);
+  return open_table(random_access(stream), path, options);
 }
 
 }  // namespace
@@ -30,6 +30,7 @@ extern const Format arrow_format{.name = "Arrow file",
                                  .extensions = arrow_extensions,
                                  .matches = is_arrow,
                                  .open = open_arrow,
+                                 .takes_conditions = true,
                                  .reader_id = arrow_id};
 
 }  // namespace pixstat::inline formats

@@ -246,6 +246,11 @@ std::optional<PixelColumns> find_pixel_columns(const std::vector<std::string>& l
   for (size_t first = 0; first < lines.size() && first <= max_title_lines; ++first) {
     auto found = ColumnFinder(lines, first, wanted).find();
     if (!found) continue;
+    if (found->header_lines > first) {
+      for (const std::string_view heading : cells_of(lines[first], found->separator))
+        found->headings.emplace_back(heading);
+    }
+    found->headings.resize(found->fields);
     // Lines of numbers before it are bad rows, and no title.
     const auto is_row = [&](std::string_view line) {
       return 2 * columns_where(cells_of(line, found->separator), is_csv_number).size() > found->pixels;

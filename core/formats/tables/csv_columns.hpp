@@ -14,6 +14,8 @@ struct PixelColumns {
   /// The lines before the first row, without the empty ones.
   size_t header_lines = 0;
   size_t fields = 0;
+  /// One for each field. They are empty if there is no header.
+  std::vector<std::string> headings;
   std::vector<size_t> columns;
   /// The one column holds all pixels, with spaces between them.
   bool is_packed = false;

@@ -14,7 +14,7 @@ bool is_parquet(Bytes head, std::string_view name) {
 std::unique_ptr<Reader> open_parquet(Stream& stream, std::string_view path, const ReadOptions& options) {
   // Hugging Face gives this name to the captions or labels of a folder of images.
   if (!can_read_tables() && name_in(path) == "metadata.parquet") return only({"", Skipped{"imageless table"}});
-  return open_table(random_access(stream), options);
+  return open_table(random_access(stream), path, options);
 }
 
 }  // namespace
@@ -23,6 +23,7 @@ extern const Format parquet_format{.name = "Parquet file",
                                    .extensions = parquet_extensions,
                                    .matches = is_parquet,
                                    .open = open_parquet,
+                                   .takes_conditions = true,
                                    .reader_id = arrow_id};
 
 }  // namespace pixstat::inline formats

@@ -11,6 +11,7 @@
 #include "core/formats/arrays/strided_array.hpp"
 #include "core/formats/format.hpp"
 #include "core/formats/tables/csv_columns.hpp"
+#include "core/formats/tables/row_filter.hpp"
 
 namespace pixstat::inline formats {
 namespace {
@@ -80,16 +81,24 @@ class CsvRow final : public Unit {
 
 class PixelCsv final : public Reader {
  public:
-  PixelCsv(Stream& stream, CsvLayout layout)
+  PixelCsv(Stream& stream, CsvLayout layout, RowFilter filter)
       : rows_([&stream] { return as_text(stream.next_piece()); }, max_line_bytes, CsvRows::Span::one_line),
-        layout_(std::make_shared<CsvLayout>(std::move(layout))) {
+        layout_(std::make_shared<CsvLayout>(std::move(layout))),
+        filter_(std::move(filter)) {
     for (size_t i = 0; i < layout_->columns.header_lines; ++i) next_line();
   }
 
   std::optional<Entry> next() override {
-    std::string line = next_line();
-    if (line.empty()) return std::nullopt;
-    return Entry{std::to_string(next_++), std::make_unique<CsvRow>(layout_, std::move(line))};
+    for (std::string line; !has_ended_ && !(line = next_line()).empty();) {
+      const uint64_t row = next_++;
+      const CsvFields fields = filter_.reads_rows() ? split_csv(line, layout_->columns.separator) : CsvFields();
+      const CellOf cell_of = [&](size_t column) { return cell_at(fields, column); };
+      if (!filter_.takes(cell_of)) continue;
+      auto facts = filter_.facts_of(cell_of);
+      return Entry{std::to_string(row), std::make_unique<CsvRow>(layout_, std::move(line)), {}, std::move(facts)};
+    }
+    std::optional<Skipped> remark = std::exchange(has_ended_, true) ? std::nullopt : filter_.remark();
+    return remark ? std::optional(Entry{"", std::move(*remark)}) : std::nullopt;
   }
 
  private:
@@ -100,8 +109,23 @@ class PixelCsv final : public Reader {
 
   CsvRows rows_;
   std::shared_ptr<const CsvLayout> layout_;
+  RowFilter filter_;
   uint64_t next_ = 0;
+  bool has_ended_ = false;
 };
+
+RowFilter filter_of_csv(const PixelColumns& pixels, std::span<const std::string> lines, const ReadOptions& options) {
+  std::vector<RowColumn> columns = text_columns(pixels.headings);
+  for (const size_t pixel : pixels.columns) columns[pixel].name.clear();
+  RowFilter filter(std::move(columns), options);
+  filter.find_splits([&](size_t column) {
+    std::vector<std::string> cells;
+    for (const std::string& line : lines.subspan(pixels.header_lines))
+      cells.push_back(cell_at(split_csv(line, pixels.separator), column));
+    return cells;
+  });
+  return filter;
+}
 
 AxesOrUnread axes_of_csv(const PixelColumns& columns, ReadOptions options) {
   if (options.shape.empty()) {
@@ -120,7 +144,7 @@ AxesOrUnread axes_of_csv(const PixelColumns& columns, ReadOptions options) {
 
 }  // namespace
 
-std::unique_ptr<Reader> open_pixel_csv(Stream& stream, const ReadOptions& options) {
+std::unique_ptr<Reader> open_pixel_csv(Stream& stream, std::string_view path, const ReadOptions& options) {
   const std::vector<std::string> lines = peek_lines(stream);
   auto columns = find_pixel_columns(lines, options.shape.empty() ? 0 : product_of(options.shape));
   // So that a wrong --shape is an error, and hides no images.
@@ -130,15 +154,17 @@ std::unique_ptr<Reader> open_pixel_csv(Stream& stream, const ReadOptions& option
   if (auto* const unread = std::get_if<Unread>(&reading)) return only({"", std::move(*unread)});
   auto array =
       std::make_shared<StridedArray>(StridedArray::dense(std::get<ArrayAxes>(std::move(reading)), {columns->type}));
-  return std::make_unique<PixelCsv>(stream, CsvLayout{std::move(*columns), std::move(array)});
+  RowFilter filter = filter_of_csv(*columns, lines, options);
+  filter.require_columns(path);
+  return std::make_unique<PixelCsv>(stream, CsvLayout{std::move(*columns), std::move(array)}, std::move(filter));
 }
 
 extern const Format csv_format{
     .name = "CSV of pixels",
-    .open = [](Stream& stream, std::string_view,
-               const ReadOptions& options) { return open_pixel_csv(stream, options); },
+    .open = open_pixel_csv,
     .shares_name = [](std::string_view name,
                       const ReadOptions&) { return has_extension(without_compression(name), ".csv .tsv"); },
-    .is_array = true};
+    .is_array = true,
+    .takes_conditions = true};
 
 }  // namespace pixstat::inline formats

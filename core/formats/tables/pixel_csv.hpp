@@ -5,6 +5,6 @@
 namespace pixstat::inline formats {
 
 /// Gives an image for each row of a CSV of pixels, named by its index. Null, with nothing read, for any other text.
-std::unique_ptr<Reader> open_pixel_csv(Stream& stream, const ReadOptions& options);
+std::unique_ptr<Reader> open_pixel_csv(Stream& stream, std::string_view path, const ReadOptions& options);
 
 }  // namespace pixstat::inline formats

@@ -12,7 +12,7 @@ inline constexpr std::string_view arrow_extensions = ".arrow .arrows .feather";
 bool is_table_name(std::string_view path);
 bool can_read_tables();
 /// For a Parquet or an Arrow file. If tables cannot be read, its one entry says what to install.
-std::unique_ptr<Reader> open_table(SharedBytes file, const ReadOptions& options);
+std::unique_ptr<Reader> open_table(SharedBytes file, std::string_view path, const ReadOptions& options);
 
 /// Changes when the helper program is replaced or installed.
 std::string arrow_id();

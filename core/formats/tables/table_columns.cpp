@@ -1,30 +1,19 @@
 #include "core/formats/tables/table_columns.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
-
-#include <map>
 
 #include "core/base/advice.hpp"
-#include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "core/conventions/columns.hpp"
 #include "core/conventions/words.hpp"
 #include "core/formats/archives/zip_index.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/tables/table_features.hpp"
 
 namespace pixstat::inline formats {
 namespace {
 
 using ColumnValues = TableColumn::Values;
-
-struct FeatureType {
-  /// Such as "Image" or "Audio".
-  std::string name;
-  std::string mode;
-};
-/// By column.
-using FeatureTypes = std::map<std::string, FeatureType>;
 
 /// So many cells show whether a column holds images.
 constexpr size_t probed_cells = 8;
@@ -33,29 +22,6 @@ constexpr uint64_t min_pixel_values = 256;
 /// Those of an image of 8 x 8, as in scikit-learn's digits.
 constexpr size_t min_pixel_columns = 64;
 
-/// A list is written as [FEATURE], or as an object with the key "feature".
-void collect_feature_types(const Json& feature, const std::string& name, FeatureTypes& types) {
-  if (feature.is_array() && !feature.empty()) collect_feature_types(feature.front(), name, types);
-  if (!feature.is_object()) return;
-  if (const auto type = feature.find("_type"); type != feature.end() && type->is_string()) {
-    if (feature.contains("feature")) return collect_feature_types(feature.at("feature"), name, types);
-    const auto mode = feature.find("mode");
-    types[name] = {type->get<std::string>(),
-                   mode != feature.end() && mode->is_string() ? mode->get<std::string>() : ""};
-    return;
-  }
-  for (const auto& [key, inner] : feature.items())
-    collect_feature_types(inner, name.empty() ? key : fmt::format("{}.{}", name, key), types);
-}
-
-FeatureTypes feature_types(const std::string& text) try {
-  FeatureTypes types;
-  if (!text.empty()) collect_feature_types(parse_json(text, "", Failure::data).at("info").at("features"), "", types);
-  return types;
-} catch (const std::exception&) {
-  return {};  // The content then decides.
-}
-
 bool is_named_as_labels(const TableColumn& column) {
   return !find_marker(column.name).word.empty();
 }
@@ -63,12 +29,11 @@ bool is_named_as_labels(const TableColumn& column) {
 /// Whether one of the first cells that are not empty passes the test.
 template <class Test>
 bool begins_with_cell(TableFile& table, uint64_t column, Test test) {
-  const std::vector<uint64_t>& piece_rows = table.description().piece_rows;
   size_t seen = 0;
-  for (uint64_t piece = 0; piece < piece_rows.size(); ++piece) {
+  for (uint64_t piece = 0; piece < table.description().piece_rows.size(); ++piece) {
     table.start(piece, column, true);
     // The steps grow, so that neither large cells nor a long run of nulls cost much.
-    for (uint64_t row = 0; row < piece_rows[piece]; row = 2 * row + 1) {
+    for (uint64_t row = 0; row < table.wanted_rows(piece); row = 2 * row + 1) {
       for (std::vector<TableCell> cells; !(cells = table.read(row, 2 * row + 1)).empty();) {
         for (const TableCell& cell : cells) {
           if (cell.header.size == 0) continue;

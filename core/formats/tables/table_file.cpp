@@ -22,6 +22,16 @@ T take_from_answer(std::string_view& answer) try {
 TableFile::TableFile(SharedBytes file) : file_(std::move(file)), helper_(arrow_helper, *file_) {
   std::string_view answer = as_text(helper_.ask(packed(TableRequest{TableRequest::Action::open, read_sizes(true)})));
   description_ = take_from_answer<TableDescription>(answer);
+  wanted_rows_ = description_.piece_rows;
+}
+
+std::vector<ColumnBounds> TableFile::bounds_of(uint64_t column) {
+  helper_.forget_all_but_first();
+  std::string_view answer =
+      as_text(helper_.ask(packed(TableRequest{TableRequest::Action::bounds, read_sizes(true), 0, column})));
+  auto bounds = take_from_answer<std::vector<ColumnBounds>>(answer);
+  if (bounds.size() != wanted_rows_.size()) throw invalid_table_answer();
+  return bounds;
 }
 
 /// A small read stays in the CPU's cache. A large one from a server is several requests at once.

@@ -19,6 +19,13 @@ class TableFile {
 
   const TableDescription& description() const { return description_; }
 
+  /// For each piece.
+  std::vector<ColumnBounds> bounds_of(uint64_t column);
+  /// Says that no row of the piece is selected, so that it is not even probed.
+  void rule_out(uint64_t piece) { wanted_rows_.at(piece) = 0; }
+  /// All rows of the piece, unless it is ruled out.
+  uint64_t wanted_rows(uint64_t piece) const { return wanted_rows_.at(piece); }
+
   /// Goes to the first row of a piece. With `is_sparse`, most of it will not be needed.
   void start(uint64_t piece, uint64_t column, bool is_sparse);
   /// The next few cells of these rows of the piece; none if there are no more. Earlier rows are passed over for good.
@@ -32,6 +39,7 @@ class TableFile {
   SharedBytes file_;
   HelperSession helper_;
   TableDescription description_;
+  std::vector<uint64_t> wanted_rows_;
   TableRequest next_;
 };
 

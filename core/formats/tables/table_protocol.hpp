@@ -8,6 +8,9 @@
 /// What pixstat-arrow is asked and what it answers, as `packed` values.
 namespace pixstat::inline formats {
 
+/// What a cell's text stands for. Flags are the numbers "true" and "false". Other cells cannot be read.
+enum class CellKind : uint8_t { other, text, number, time };
+
 /// A column of plain values, which may lie inside lists and structs. A struct of `bytes` and `path` is one column.
 struct TableColumn {
   enum class Values : uint8_t { bytes, text, small_unsigned, numbers, other };
@@ -21,9 +24,10 @@ struct TableColumn {
   bool is_tensor = false;
   /// On average, unless they are bytes or text. Bytes of a fixed size count as that many values.
   uint64_t values_per_row = 0;
+  CellKind kind = CellKind::other;
 
   static auto fields(auto& self) {
-    return std::tie(self.name, self.values, self.depth, self.is_tensor, self.values_per_row);
+    return std::tie(self.name, self.values, self.depth, self.is_tensor, self.values_per_row, self.kind);
   }
 };
 
@@ -35,6 +39,17 @@ struct TableDescription {
   std::string features;
 
   static auto fields(auto& self) { return std::tie(self.columns, self.piece_rows, self.features); }
+};
+
+/// What the statistics say of a column in one piece.
+struct ColumnBounds {
+  bool is_known = false;
+  std::string low;
+  std::string high;
+  /// False only if it surely has neither a null nor NaN.
+  bool has_nulls = true;
+
+  static auto fields(auto& self) { return std::tie(self.is_known, self.low, self.high, self.has_nulls); }
 };
 
 struct ReadSizes {
@@ -50,6 +65,7 @@ struct TableRequest {
     start,   // Goes to the first row of a piece of a column, and does as `resume`.
     resume,  // The answer is about a MiB of cells: each a CellHeader and its bytes. It is empty if none are left.
     close,
+    bounds,  // The answer is a column's ColumnBounds for each piece.
   };
 
   Action action = Action::open;
@@ -62,7 +78,7 @@ struct TableRequest {
 };
 
 struct CellHeader {
-  /// A null cell is an empty path.
+  /// A null cell is an empty path. A number or a time comes as the bytes of its text.
   enum class Content : uint64_t { bytes, path };
 
   /// Within the piece.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "core/base/advice.hpp"
@@ -21,6 +22,8 @@ struct Feature {
   std::vector<Bytes> byte_strings;
   /// The first of a list of integers.
   std::optional<uint64_t> number;
+  /// The first of a list of floats.
+  std::optional<float> real;
 };
 
 using Features = std::map<std::string_view, Feature>;
@@ -43,7 +46,7 @@ std::optional<uint64_t> first_number(Bytes list) {
   return std::nullopt;
 }
 
-// Example {1: Features {1: repeated {1: key, 2: Feature {1: BytesList | 3: Int64List {1: repeated value}}}}}
+// Example {1: Features {1: repeated {1: key, 2: Feature {1: Bytes | 2: Floats | 3: Integers {1: repeated value}}}}}
 Features parse_features(Bytes example) {
   Features features;
   const auto read_entry = [&](Bytes entry) {
@@ -51,8 +54,13 @@ Features parse_features(Bytes example) {
     for_each_field(entry, 1, [&](Bytes text) { key = as_text(text); });
     Feature& feature = features[key];
     const auto add_string = [&](Bytes bytes) { feature.byte_strings.push_back(bytes); };
+    const auto add_floats = [&](Bytes floats) {
+      if (floats.size() >= sizeof(float))
+        feature.real = std::bit_cast<float>(load_little_endian<uint32_t>(floats.data()));
+    };
     for_each_field(entry, 2, [&](Bytes value) {
       for_each_field(value, 1, [&](Bytes list) { for_each_field(list, 1, add_string); });
+      for_each_field(value, 2, [&](Bytes list) { for_each_field(list, 1, add_floats); });
       for_each_field(value, 3, [&](Bytes list) { feature.number = first_number(list); });
     });
   };
@@ -116,6 +124,20 @@ Entry no_single_image(const Features& features, const std::vector<std::string>& 
 }
 
 }  // namespace
+
+std::map<std::string, std::string> cells_in_example(Bytes example) try {
+  std::map<std::string, std::string> cells;
+  for (const auto& [key, feature] : parse_features(example)) {
+    const Bytes text = feature.byte_strings.empty() ? Bytes() : feature.byte_strings.front();
+    if (text.size() > sniff_bytes || is_decodable(text)) continue;
+    std::string& cell = cells[std::string(key)] = as_text(text);
+    if (feature.number) cell = std::to_string(static_cast<int64_t>(*feature.number));
+    if (feature.real) cell = fmt::format("{}", *feature.real);
+  }
+  return cells;
+} catch (const BadWire&) {
+  return {};
+}
 
 std::vector<Entry> images_in_example(Bytes example, uint64_t index, const ReadOptions& options) {
   const std::string name = std::to_string(index);

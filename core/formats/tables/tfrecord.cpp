@@ -8,6 +8,7 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/format.hpp"
+#include "core/formats/tables/row_filter.hpp"
 #include "core/formats/tables/tf_example.hpp"
 
 namespace pixstat::inline formats {
@@ -27,21 +28,43 @@ bool ends_in_checksum(Bytes bytes) {
 
 class TfRecord : public Reader {
  public:
-  TfRecord(Stream& stream, const ReadOptions& options) : stream_(stream), options_(options) {}
+  TfRecord(Stream& stream, std::string_view path, const ReadOptions& options)
+      : stream_(stream), path_(path), options_(options) {}
 
   std::optional<Entry> next() override {
-    if (next_image_ == images_.size()) {
-      if (stream_.peek(1).empty()) return std::nullopt;
+    while (next_image_ == images_.size()) {
+      if (stream_.peek(1).empty()) return remark();
       const auto length = load_little_endian<uint64_t>(read_verified(8).data());
       if (length > max_record_bytes) throw BrokenContainer(fmt::format("has more than 2 GiB in record {}", record_));
-      const Buffer payload = read_verified(length);
-      images_ = images_in_example(payload.bytes(), record_++, options_);
-      next_image_ = 0;
+      list_record(read_verified(length).bytes());
+      ++record_;
     }
     return std::move(images_[next_image_++]);
   }
 
  private:
+  void list_record(Bytes example) {
+    std::map<std::string, std::string> cells;
+    if (!filter_ || filter_->reads_rows()) cells = cells_in_example(example);
+    const CellOf cell_of = [&](size_t column) { return cells[features_[column]]; };
+    if (!filter_) {
+      for (const auto& [name, cell] : cells) features_.push_back(name);
+      filter_.emplace(text_columns(features_), options_);
+      filter_->require_columns(path_);
+      filter_->find_splits([&](size_t column) { return std::vector{cell_of(column)}; });
+    }
+    if (!filter_->takes(cell_of)) return;
+    images_ = images_in_example(example, record_, options_);
+    next_image_ = 0;
+    for (Entry& image : images_) image.facts = filter_->facts_of(cell_of);
+  }
+
+  std::optional<Entry> remark() {
+    std::optional<Skipped> said = filter_ ? filter_->remark() : std::nullopt;
+    filter_.reset();
+    return said ? std::optional(Entry{"", std::move(*said)}) : std::nullopt;
+  }
+
   Buffer read_verified(size_t size) {
     Buffer bytes = stream_.read_up_to(size + checksum_bytes);
     if (bytes.size() < size + checksum_bytes) throw BrokenContainer(fmt::format("is cut short in record {}", record_));
@@ -52,7 +75,11 @@ class TfRecord : public Reader {
   }
 
   Stream& stream_;
+  std::string path_;
   const ReadOptions& options_;
+  /// Those of the first record.
+  std::vector<std::string> features_;
+  std::optional<RowFilter> filter_;
   uint64_t record_ = 0;
   std::vector<Entry> images_;
   size_t next_image_ = 0;
@@ -73,8 +100,8 @@ bool is_tfrecord(Bytes head, std::string_view /*name*/) {
   return head.size() >= header_bytes && ends_in_checksum(head.first(header_bytes));
 }
 
-std::unique_ptr<Reader> open_tfrecord(Stream& stream, std::string_view /*name*/, const ReadOptions& options) {
-  return std::make_unique<TfRecord>(stream, options);
+std::unique_ptr<Reader> open_tfrecord(Stream& stream, std::string_view path, const ReadOptions& options) {
+  return std::make_unique<TfRecord>(stream, path, options);
 }
 
 }  // namespace
@@ -83,6 +110,7 @@ extern const Format tfrecord_format{.name = "TFRecord file",
                                     .extensions = tfrecord_extensions,
                                     .is_name = is_tfrecord_name,
                                     .matches = is_tfrecord,
-                                    .open = open_tfrecord};
+                                    .open = open_tfrecord,
+                                    .takes_conditions = true};
 
 }  // namespace pixstat::inline formats

@@ -29,6 +29,6 @@ export function groupsCard(channels, byName) {
     return [el("div", { class: "beside wide-second" }, whiskerPlot(channels, shown, plotted), numbers)];
   });
   const cut = isCut ? ` The largest come first, and the plot has ${MAX_PLOTTED_GROUPS}.` : "";
-  const about = `Mean ± std of ${countOf(groups.length, "folder")}.${cut}`;
+  const about = `Mean ± std of ${countOf(groups.length, "group")}.${cut}`;
   return card({ id: "groups", title: "Groups", about, actions: [picker] }, content);
 }
