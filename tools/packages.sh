@@ -65,7 +65,7 @@ conda_packages=(
 )
 # Debian 12 has no driver for Firefox.
 driver_packages=(geckodriver)
-cluster_packages=(python=3.12 pytest numpy pillow jsonschema pyarrow distributed seaweedfs)
+cluster_packages=(python=3.12 pytest numpy pillow jsonschema pyarrow pandas distributed seaweedfs)
 # The benchmark's peers.
 peer_packages=(
   python=3.12 numpy pillow tifffile py-opencv pytorch-cpu torchvision pyvips pydicom nibabel h5py zarr av imagehash pip

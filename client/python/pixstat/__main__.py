@@ -35,9 +35,16 @@ def _parquet_arguments(arguments: list[str]) -> tuple[list[str], list[str], str 
     return (sources, others, column) if is_local and sources and all(map(_parquet.is_parquet, sources)) else None
 
 
+def _options_in(words: list[str]) -> dict[str, str]:
+    """A switch has the next word for its value."""
+    flags = ((word[2:].partition("="), after) for word, after in zip(words, [*words[1:], "true"]) if word[:2] == "--")
+    return {name.replace("-", "_"): value or after for (name, _, value), after in flags}
+
+
 def _scan_parquet(sources: list[str], others: list[str], column: str | None) -> int:
-    stream, color = _parquet.as_tar(sources, column, [], "--stored" in others)
-    if color and not any(word.partition("=")[0] == "--color" for word in others):
+    options = _options_in(others)
+    stream, color = _parquet.as_tar(sources, column, [], options, "quiet" in options)
+    if color and "color" not in options:
         others = [*others, f"--color={color}"]
     with subprocess.Popen([find_binary(), "scan", *others, "-"], stdin=subprocess.PIPE) as process:
         assert process.stdin

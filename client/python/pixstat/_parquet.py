@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from ._errors import Call, ScanError, UsageError, warn
-from ._options import Sources, normalized, source_names
-from ._parquet_rows import Image, image_column, image_mode, read_images
+from ._options import Options, Sources, normalized, source_names
+from ._parquet_rows import Image, column_names, image_column, image_mode, read_images
 from ._process import find_binary
 from ._result import Result, scan_result
 
@@ -37,7 +37,7 @@ def scan_parquet(paths: Sources, *, column: str | None = None, quiet: bool = Fal
         raise UsageError("column and key mean the same; give one of them")
     unread: list[str] = []
     column = column if key is None else str(key)
-    stream, color = as_tar(names, column, unread, bool(options.get("stored")))
+    stream, color = as_tar(names, column, unread, settings, quiet)
     result = scan_result(call, ["-"], normalized({"color": color}) | settings, quiet, feed=stream)
     if unread and not quiet:
         message = f"cannot read {len(unread):,} of the files named in rows; the first is {unread[0]}"
@@ -45,7 +45,8 @@ def scan_parquet(paths: Sources, *, column: str | None = None, quiet: bool = Fal
     return result
 
 
-def as_tar(names: list[str], column: str | None, unread: list[str], stored: bool) -> tuple[Iterator[bytes], str | None]:
+def as_tar(names: list[str], column: str | None, unread: list[str], options: Options,
+           quiet: bool) -> tuple[Iterator[bytes], str | None]:
     """The tar, and the --color that the column's mode asks for.
 
     It checks all files first, so that a wrong one fails now and not in an hour.
@@ -56,7 +57,18 @@ def as_tar(names: list[str], column: str | None, unread: list[str], stored: bool
     columns = [image_column(file, column) for file in files]
     if len(set(columns)) > 1:
         raise UsageError(f"the files have images in the columns {', '.join(sorted(set(columns)))}; scan one at a time")
-    return _tar(_members(files, columns, unread)), None if stored else _color(files, columns[0])
+    _check_other_columns(files[0], options, quiet)
+    return _tar(_members(files, columns, unread)), None if options.get("stored") else _color(files, columns[0])
+
+
+def _check_other_columns(file: Path, options: Options, quiet: bool) -> None:
+    """The tar has only the images."""
+    remedy = "filter the table first, or use the conda or Debian package, which reads Parquet itself"
+    if options.get("where") or not str(options.get("group_by", 1)).isdigit():
+        raise UsageError(f"through pyarrow, rows cannot be selected or grouped by a column; {remedy}")
+    dividing = [name for name in column_names(file) if name.lower() in ("split", "fold")]
+    if dividing and not quiet:
+        warn([{"kind": "splits_in_list", "message": f"all rows count, whatever their {dividing[0]}; {remedy}"}])
 
 
 def _color(files: list[Path], column: str) -> str | None:

@@ -19,6 +19,11 @@ class Image(NamedTuple):
     path: str | None
 
 
+def column_names(file: Path) -> list[str]:
+    with _opened(file) as parquet:
+        return list(parquet.schema_arrow.names)
+
+
 def image_column(file: Path, wanted: str | None) -> str:
     with _opened(file) as parquet:
         schema = parquet.schema_arrow
