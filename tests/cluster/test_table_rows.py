@@ -211,4 +211,4 @@ def test_the_reader_in_python_does_not_pass_over_columns_in_silence(site):
             pixstat.scan_parquet(source, **options)
     with pytest.warns(pixstat.PixstatWarning, match="all rows count, whatever their split"):
         pixstat.scan_parquet(source)
-    assert_rows(pixstat.scan(source, where=["split=test"], group_by="split")["groups"]["test"], [6])
+    assert_rows(pixstat.scan(source, where="split=test", group_by="split").document["groups"]["test"], [6])

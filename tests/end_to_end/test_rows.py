@@ -175,12 +175,12 @@ def test_refusals(pixstat):
 
 
 def test_members_of_an_archive(pixstat):
-    pixstat.write({"a.tar": tar(FILES), "a.csv": table(path=NAMES, split=SPLITS, site=SITES)})
-    for source, stdin in [("a.tar", b""), ("-", tar(FILES))]:
+    pixstat.write({"set.tar": tar(FILES), "a.csv": table(path=NAMES, split=SPLITS, site=SITES)})
+    for source, stdin in [("set.tar", b""), ("-", tar(FILES))]:
         document = pixstat.scan(source, "--list=a.csv", "--where=site!=Ulm", "--group-by=split", stdin=stdin)
         assert_rows(document, TRAIN[1:])
         assert {name: group["images"]["used"] for name, group in document["groups"].items()} == {"train": 7, "val": 1}
-    assert pixstat.scan("a.tar", "--list=a.csv", "--sample=3")["images"]["used"] == 3
+    assert pixstat.scan("set.tar", "--list=a.csv", "--sample=3")["images"]["used"] == 3
 
 
 GRAY = IMAGES[..., 0]

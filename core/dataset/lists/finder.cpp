@@ -46,10 +46,15 @@ Finder::Finder(Source base, const std::vector<std::string>& starts, const Storag
   }
 }
 
+bool Finder::start_also_in(const std::string& start) {
+  if (is_blind_ || starts_.size() == max_starts || std::ranges::count(starts_, start) > 0) return false;
+  starts_.push_back(start);
+  return true;
+}
+
 bool Finder::widen(const std::string& own_folder, std::string_view list_name) {
-  if (is_blind_) return false;
   const size_t known = starts_.size();
-  if (std::ranges::count(starts_, own_folder) == 0) starts_.push_back(own_folder);
+  start_also_in(own_folder);
   add_image_folders("", list_name, 2);
   if (!own_folder.empty()) add_image_folders(own_folder, list_name, 2);
   return is_wide_ = starts_.size() > known;
@@ -62,10 +67,8 @@ void Finder::add_image_folders(const std::string& folder, std::string_view list_
     const std::optional<SplitName> named = split_of_name(name);
     if (named ? own && own->split != named->split : !has_image_word(name)) continue;
     const std::string path = join_path(folder, name);
-    if (starts_.size() == max_starts || std::ranges::count(starts_, path) > 0 || type_of(path) != FileType::folder)
-      continue;
-    starts_.push_back(path);
-    if (depth > 1) add_image_folders(path, list_name, depth - 1);
+    if (type_of(path) == FileType::folder && start_also_in(path) && depth > 1)
+      add_image_folders(path, list_name, depth - 1);
   }
 }
 

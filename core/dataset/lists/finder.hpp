@@ -30,6 +30,8 @@ class Finder {
   void make_blind() { is_blind_ = true; }
   /// A name that may lead out of the base is then not found.
   void confine() { is_confined_ = true; }
+  /// In a folder or a container. False if that changes nothing.
+  bool start_also_in(const std::string& start);
   /// For a list whose names are not found: also tries its own folder, and the folders such as "images" or "train" in
   /// that and in the base. A name that several of them have is then ambiguous. False if there are none.
   bool widen(const std::string& own_folder, std::string_view list_name);

@@ -39,7 +39,11 @@ void RowList::choose_column(const std::vector<std::string>& headings,
 void RowList::choose(std::deque<std::string>& rows, bool is_table) {
   std::deque<std::string> all = rows;
   column_ = choose_path_column(rows, is_table, context().column, file_, finder());
-  if (column_->is_found || !finder().widen(context().own_folder, name_in(file_.label()))) return;
+  if (column_->is_found) return;
+  const std::optional<Source>& container = context().container;
+  if (!(container ? finder().start_also_in(plain_name(*container))
+                  : finder().widen(context().own_folder, name_in(file_.label()))))
+    return;
   rows = std::move(all);
   column_ = choose_path_column(rows, is_table, context().column, file_, finder());
 }
