@@ -180,6 +180,8 @@ def test_members_of_an_archive(pixstat):
         document = pixstat.scan(source, "--list=a.csv", "--where=site!=Ulm", "--group-by=split", stdin=stdin)
         assert_rows(document, TRAIN[1:])
         assert {name: group["images"]["used"] for name, group in document["groups"].items()} == {"train": 7, "val": 1}
+    pixstat.write({"b.csv": table(path=[f"set.tar/{name}" for name in NAMES], split=SPLITS)})
+    assert_rows(pixstat.scan("--list=b.csv"), TRAIN)
     assert pixstat.scan("set.tar", "--list=a.csv", "--sample=3")["images"]["used"] == 3
 
 

@@ -24,6 +24,16 @@ constexpr size_t max_indexed_names = 2'000'000;
 /// Each costs a look for every name in a list.
 constexpr size_t max_starts = 16;
 
+/// Nothing is looked up in a container, so only its text can show that "cat.jpg 3" or "17,train" is no member's name.
+bool goes_on_with_labels(std::string_view member) {
+  for (size_t end = 0; (end = member.find_first_of(label_separators, end)) != std::string_view::npos; ++end) {
+    const std::string_view name = name_in(member.substr(0, end));
+    const bool is_row = is_number(name) && member[end] != ' ' && !is_data_name(member);
+    if (is_row || (is_image_name(name) && (member[end] != ' ' || !is_data_name(member)))) return true;
+  }
+  return false;
+}
+
 /// Two starts may lead to one file.
 Match without_repeats(Match match) {
   std::ranges::sort(match.paths);
@@ -162,7 +172,8 @@ Match Finder::by_name(const std::string& name) {
 }
 
 Match Finder::at_path(const std::string& path) {
-  if (!container_in(path).empty()) return {{path}};
+  if (const std::string container = container_in(path); !container.empty())
+    return goes_on_with_labels(std::string_view(path).substr(container.size())) ? Match() : Match{{path}};
   const FileType type = type_of(path);
   if (type == FileType::file || type == FileType::folder) return {{path}, type == FileType::folder};
   if (is_ascii(path)) return {};

@@ -40,12 +40,12 @@ void RowList::choose(std::deque<std::string>& rows, bool is_table) {
   std::deque<std::string> all = rows;
   column_ = choose_path_column(rows, is_table, context().column, file_, finder());
   if (column_->is_found) return;
-  const std::optional<Source>& container = context().container;
-  if (!(container ? finder().start_also_in(plain_name(*container))
-                  : finder().widen(context().own_folder, name_in(file_.label()))))
-    return;
-  rows = std::move(all);
-  column_ = choose_path_column(rows, is_table, context().column, file_, finder());
+  if (context().container) {
+    finder().start_also_in(plain_name(*context().container));  // Any name seems to be there, so that tells no more.
+  } else if (finder().widen(context().own_folder, name_in(file_.label()))) {
+    rows = std::move(all);
+    column_ = choose_path_column(rows, is_table, context().column, file_, finder());
+  }
 }
 
 void RowList::add_text(const std::string& text) {
