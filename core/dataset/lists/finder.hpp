@@ -28,6 +28,7 @@ class Finder {
   void add_container(const std::string& name) { containers_[name] = true; }
   /// For a source that is a stream, in which nothing can be looked up: whatever may be a path is found.
   void make_blind() { is_blind_ = true; }
+  bool is_blind() const { return is_blind_; }
   /// A name that may lead out of the base is then not found.
   void confine() { is_confined_ = true; }
   /// In a folder or a container. False if that changes nothing.

@@ -162,6 +162,7 @@ class ListHead {
 
   bool is_file_row(const Cells& row) const {
     if (std::ranges::any_of(row, is_data_name)) return true;
+    if (finder_.is_blind() && width_ > 1 && has_file_names_) return false;  // It would find any heading.
     // CelebA's title is the number of its images, which is also the last one's id.
     const bool is_title = row.size() == 1 && width_ > 1 && has_file_names_ && is_number(row[0]);
     return !is_title && !has_wanted_heading(row) &&
