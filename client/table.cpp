@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "client/class_table.hpp"
 #include "client/columns.hpp"
 #include "client/sections.hpp"
 #include "core/base/text.hpp"
@@ -71,7 +72,7 @@ std::string numbers_of(const Document& document, const std::string& sections) {
 }  // namespace
 
 std::string render_table(const Document& document) {
-  std::string text = describe_dataset(document) + "\n\n";
+  std::string text = describe_dataset(document) + "\n\n" + render_classes(document);
   if (!document.input.empty()) return text + numbers_of(document, render_sections(document) + render_audit(document));
   for (const Input& input : document.inputs) {
     const Document chosen = choose(document, input.name);

@@ -53,20 +53,13 @@ class MaskSink final : public UnitSink {
   }
 
  private:
-  /// A writer that scales labels to fill an integer type misses their values by up to half a step.
-  double rescaled(double stored, bool is_integer) const {
-    const double value = stored * info_.rescale->slope + info_.rescale->intercept;
-    const bool is_near = is_integer && std::abs(value - std::round(value)) <= std::abs(info_.rescale->slope) * 0.51;
-    return is_near ? std::round(value) : value;
-  }
-
   template <class T>
   bool is_set(const T* pixel) {
     const size_t channels = info_.samples - (info_.alpha ? 1 : 0);
     for (size_t i = 0; i < channels; ++i) {
       const auto stored = static_cast<double>(pixel[i]);
       const bool scales = info_.rescale && !info_.rescale->is_identity();
-      const double label = scales ? rescaled(stored, std::is_integral_v<T>) : stored;
+      const double label = scales ? rescaled_label(stored, *info_.rescale, info_.type) : stored;
       const double value = info_.levels != nullptr ? info_.levels->at(static_cast<size_t>(stored)) : label;
       if (channels == 1 && label == rule_.ignored) {
         has_ignored_ = true;
@@ -87,6 +80,13 @@ class MaskSink final : public UnitSink {
 };
 
 }  // namespace
+
+double rescaled_label(double stored, Rescale rescale, SampleType type) {
+  const double value = stored * rescale.slope + rescale.intercept;
+  const bool is_integer = with_sample_type(type, []<class T>(T) { return std::is_integral_v<T>; });
+  const bool is_near = is_integer && std::abs(value - std::round(value)) <= std::abs(rescale.slope) * 0.51;
+  return is_near ? std::round(value) : value;
+}
 
 DecodedMask decode_mask(Unit& unit, const MaskRule& rule, PixelSink& host) {
   MaskSink sink(rule, host);

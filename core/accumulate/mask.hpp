@@ -23,6 +23,9 @@ struct DecodedMask {
   bool has_ignored = false;
 };
 
+/// A writer that scales labels to fill an integer type misses their values by up to half a step. This finds them again.
+double rescaled_label(double stored, Rescale rescale, SampleType type);
+
 /// Memory is asked of `host`. Throws BadImage.
 DecodedMask decode_mask(Unit& unit, const MaskRule& rule, PixelSink& host);
 

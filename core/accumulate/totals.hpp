@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/accumulate/class_counts.hpp"
 #include "core/accumulate/image_hashes.hpp"
 #include "core/base/fingerprint.hpp"
 #include "core/base/note.hpp"
@@ -72,10 +73,12 @@ struct UnitStats {
   std::vector<std::string> channel_names;
   ImageHashes hashes;
   std::string header_class;
+  /// Only for --classes.
+  std::optional<ClassCounts> classes;
 
   static auto fields(auto& self) {
     return std::tie(self.kind, self.totals, self.width, self.height, self.appearance, self.notes, self.channel_names,
-                    self.hashes, self.header_class);
+                    self.hashes, self.header_class, self.classes);
   }
 };
 

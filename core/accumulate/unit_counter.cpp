@@ -43,7 +43,8 @@ void run_side_by_side(size_t count, const std::function<void(size_t)>& task) {
 
 }  // namespace
 
-UnitStats UnitCounter::count(Unit& unit, Mask mask) {
+UnitStats UnitCounter::count(Unit& unit, Mask mask, LabelOdds odds) {
+  odds_ = odds;
   mask_ = mask.empty() ? nullptr : std::make_shared<Mask>(std::move(mask));
   const Fingerprint fingerprint = unit.decode(*this);
   const uint64_t slices = info_.depth != 0 ? info_.depth : std::max<size_t>(slices_seen_, 1);
@@ -69,7 +70,8 @@ UnitStats UnitCounter::count(Unit& unit, Mask mask) {
           .notes = std::move(notes_),
           .channel_names = std::move(channel_names_),
           .hashes = hasher_ ? hasher_->finish() : ImageHashes(),
-          .header_class = std::move(info_.header_class)};
+          .header_class = std::move(info_.header_class),
+          .classes = classes_ ? std::optional(classes_->finish()) : std::nullopt};
 }
 
 /// Not where the user, or the file with a mask of its own, has said which values count, or where they are
@@ -168,6 +170,9 @@ void UnitCounter::begin(const ImageInfo& info) {
   if (!is_part_ && !is_clip() && (looks_at_values() || looks_at_alpha()))
     sample_ = std::make_shared<PixelSample>(info, needed);
   if (options_.hashes && !is_clip() && !hasher_) hasher_ = std::make_unique<ImageHasher>(info, *recolor_);
+  if (odds_ != LabelOdds::never)
+    classes_ =
+        std::make_unique<ClassCounter>(info, odds_, needs_buffers() ? &options_.preprocessing : nullptr, orientation_);
 }
 
 std::optional<Window> UnitCounter::window() const {
@@ -176,13 +181,14 @@ std::optional<Window> UnitCounter::window() const {
 
 bool UnitCounter::takes_planes() const {
   return counter_ && !hasher_ && info_.shown == nullptr && !recolor_->mixes_samples() &&
-         PixelCounter::takes_planes(options_);
+         PixelCounter::takes_planes(options_) && (!classes_ || classes_->takes_planes());
 }
 
 void UnitCounter::consume(const PixelBlock& block) {
   if (probe_) probe_->consume(block);
   if (sample_) sample_->consume(block);
   if (hasher_) hasher_->consume(block, *recolor_);
+  if (classes_) classes_->consume(block);
   if (recolor_->kind().alpha != Alpha::none && !has_graded_alpha_)
     has_graded_alpha_ = has_graded_alpha(block, recolor_->kind(), recolor_->nodata());
   if (!buffers_ && !counter_) make_buffers();
@@ -244,6 +250,7 @@ void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelS
     size_t slices_seen = 0;
     std::unique_ptr<ImageHasher> hasher;
     bool has_graded_alpha = false;
+    std::unique_ptr<ClassCounter> classes;
   };
 
   const size_t at_once = PixelCounter::takes_planes(options_) && !hasher_ ? parts_at_once : detailed_parts_at_once;
@@ -258,6 +265,7 @@ void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelS
       part.sample_ = sample_;
       part.orientation_ = orientation_;
       if (hasher_) part.hasher_ = hasher_->for_part();
+      if (classes_) part.classes_ = classes_->for_part();
       part.begin(info_);
       decode_part(first + i, part);
       parts[i] = {buffers_ ? std::nullopt : part.take_counter(),
@@ -265,13 +273,15 @@ void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelS
                   part.samples_seen_,
                   part.slices_seen_,
                   std::move(part.hasher_),
-                  part.has_graded_alpha_};
+                  part.has_graded_alpha_,
+                  std::move(part.classes_)};
     });
     for (Part& part : parts) {  // In order, for the same last bits at any thread count.
       if (part.counter)
         counter_ ? counter_->merge(std::move(*part.counter)) : void(counter_.emplace(std::move(*part.counter)));
       if (part.probe) probe_->merge(*part.probe);
       if (part.hasher) hasher_->merge(*part.hasher);
+      if (part.classes) classes_->merge(*part.classes);
       has_graded_alpha_ = has_graded_alpha_ || part.has_graded_alpha;
       samples_seen_ += part.samples_seen;
       slices_seen_ = is_clip() ? slices_seen_ + part.slices_seen : std::max(slices_seen_, part.slices_seen);

@@ -2,6 +2,7 @@
 
 #include <stop_token>
 
+#include "core/accumulate/class_counter.hpp"
 #include "core/accumulate/image_hasher.hpp"
 #include "core/accumulate/slice_buffers.hpp"
 #include "core/image/appearance_probe.hpp"
@@ -20,7 +21,7 @@ class UnitCounter final : public UnitSink {
       : options_(options), probing_(std::move(probing)), stop_(stop) {}
 
   /// Without a mask, every pixel counts. Throws BadImage.
-  UnitStats count(Unit& unit, Mask mask = {});
+  UnitStats count(Unit& unit, Mask mask = {}, LabelOdds odds = LabelOdds::never);
 
   void hold(uint64_t bytes) override { memory_.add(bytes); }
   void orient(const std::function<Orientation()>& read, bool always_turns) override;
@@ -57,6 +58,7 @@ class UnitCounter final : public UnitSink {
   Orientation orientation_;
   /// Null if every pixel counts.
   std::shared_ptr<Mask> mask_;
+  LabelOdds odds_ = LabelOdds::never;
   bool is_part_ = false;
 
   /// As the file has it, whatever --nodata says.
@@ -68,6 +70,7 @@ class UnitCounter final : public UnitSink {
   std::shared_ptr<SliceBuffers> buffers_;
   std::unique_ptr<AppearanceProbe> probe_;
   std::unique_ptr<ImageHasher> hasher_;
+  std::unique_ptr<ClassCounter> classes_;
   /// A unit's parts share it too.
   std::shared_ptr<PixelSample> sample_;
   Buffer shown_samples_;

@@ -48,6 +48,8 @@ inline constexpr uint64_t shards = 1'000'000;
 /// Enough for ImageNet-21k's classes.
 inline constexpr size_t groups = 25'000;
 inline constexpr size_t series = 10'000;
+/// The values of one series of labels. More are those of instances.
+inline constexpr size_t classes = 1024;
 /// Past this many names in one place, they are taken for those of samples or classes.
 inline constexpr size_t sibling_names = 64;
 /// Past this many templates, all names are.

@@ -73,4 +73,8 @@ bool is_nnunet_folder(std::string_view name) {
   return is_one_of(name.substr(0, name.find('.')), "imagestr imagests");  // It may be an archive.
 }
 
+bool is_nnunet_label_folder(std::string_view name) {
+  return is_one_of(name, "labelstr labelsts");
+}
+
 }  // namespace pixstat::inline conventions

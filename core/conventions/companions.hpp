@@ -36,5 +36,6 @@ bool may_have_companions(std::string_view path);
 
 /// Whether it is the name of a folder of images in nnU-Net's layout, which is also the Medical Decathlon's.
 bool is_nnunet_folder(std::string_view name);
+bool is_nnunet_label_folder(std::string_view name);
 
 }  // namespace pixstat::inline conventions

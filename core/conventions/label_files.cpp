@@ -4,6 +4,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/arrays.hpp"
 
 namespace pixstat::inline conventions {
 namespace {
@@ -19,6 +20,10 @@ LabelRank rank_of_label(std::string_view path) {
   if (mentions(name_in(path), {"color", "instance"}) || mentions(path, {"segmentationobject"}))
     return LabelRank::coloured_or_instances;
   return mentions(name_in(path), {"trainids"}) ? LabelRank::zero_is_a_class : LabelRank::plain;
+}
+
+bool is_label_source(std::string_view source) {
+  return names_labels("", source.substr(0, source.find_last_not_of('/') + 1));
 }
 
 std::optional<int64_t> usual_ignore_label(std::string_view path) {

@@ -215,7 +215,7 @@ std::unique_ptr<Feed> Container::read() {
   findings_.can_be_read_again = size() > 0;
   KnownFiles& files = findings_.files;
   files = {.neighbours = std::move(files.neighbours),
-           .compares_content = files.has_namesakes || !findings_.can_be_read_again || selection_.reading.wants_labels};
+           .compares_content = files.has_namesakes || !findings_.can_be_read_again || selection_.reading.seeks_labels};
   if (std::exchange(was_read_, true)) stream_->seek(0);
   Item own{item_.id};
   if (folder_) own.content = std::get<FolderContainer>(item_.content);

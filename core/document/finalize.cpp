@@ -8,7 +8,9 @@
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/conventions/dimensions.hpp"
+#include "core/conventions/label_files.hpp"
 #include "core/conventions/splits.hpp"
+#include "core/document/classes.hpp"
 #include "core/document/kind_warnings.hpp"
 
 namespace pixstat::inline document {
@@ -42,6 +44,17 @@ bool names_files_or_splits(const Options& options, const std::vector<std::string
     return std::ranges::any_of(split(glob, '/'), [](std::string_view name) { return split_of_name(name).has_value(); });
   };
   return !options.list.empty() || std::ranges::any_of(options.include, names_a_split);
+}
+
+/// A folder of labels that is scanned alone has no images that would give it its role.
+bool are_labels_alone(const DatasetTally& tally, const std::vector<std::string>& sources) {
+  const auto is_flat = [](const auto& series) {
+    return std::ranges::all_of(series.second.evidence.looks.values(),
+                               [](const Look& look) { return look.appearance.is_flat; });
+  };
+  const auto has_looks = [](const auto& series) { return !series.second.evidence.looks.values().empty(); };
+  return std::ranges::all_of(sources, is_label_source) && std::ranges::any_of(tally.series, has_looks) &&
+         std::ranges::all_of(tally.series, is_flat);
 }
 
 /// Where the files give their channels no names.
@@ -150,6 +163,8 @@ Document finalize(State state, const Options& options, std::vector<std::string> 
                   const OnSettled& on_settled) {
   const bool is_part = extent == Extent::part;
   const DatasetLayout layout = layout_of(state.unsettled, options, sources, is_part);
+  if (!is_part && blends_labels(options) && are_labels_alone(state.unsettled, sources))
+    state.settled_warnings.push_back(blended_labels_warning());
   const auto settled = std::make_shared<Settled>(settle(state.unsettled, layout, options, is_part));
   state.settled = settled;
   if (on_settled) on_settled(layout, state);

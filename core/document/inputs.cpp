@@ -4,8 +4,11 @@
 
 #include <algorithm>
 
+#include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/arrays.hpp"
 #include "core/document/choice.hpp"
+#include "core/document/classes.hpp"
 #include "core/document/kind_warnings.hpp"
 
 namespace pixstat::inline document {
@@ -74,8 +77,11 @@ std::string place_of(const SeriesEvidence& evidence) {
   if (places.empty() ||
       (places.size() == 1 && is_folder(places[0]) && ::fnmatch(places[0].c_str(), inside.c_str(), 0) == 0))
     return evidence.folder;
-  for (std::string& place : places)
+  for (std::string& place : places) {
+    // Several sorts of labels may share the folder by which people know them.
+    if (!is_folder(place) && folder_of(place).empty() && is_label_name(evidence.folder)) place = inside + place;
     place.resize(is_folder(place) ? std::max<size_t>(place.size(), 2) - 2 : place.size());
+  }
   return list_of(places, 3);
 }
 
@@ -136,13 +142,9 @@ std::vector<Series> all_series_of(const State& state, const Options& options) {
                    .channels = kinds.members().empty() ? std::vector<Channel>() : named_channels(tally, kinds),
                    .scale = kinds.scale(),
                    .variable = variable_of(whole)});
+    if (assignment.role != Role::labels || !blends_labels(options)) continue;
+    for (Channel& channel : all.back().channels) channel = {channel.name, channel.count};
   }
-  return all;
-}
-
-std::vector<Series> series_of(const State& state, const Options& options) {
-  std::vector<Series> all = all_series_of(state, options);
-  if (all.size() == 1 && all[0].role == Role::images) all.clear();
   return all;
 }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/base64.hpp"
+#include "core/document/classes_json.hpp"
 #include "core/document/json_fields.hpp"
 
 namespace pixstat::inline document {
@@ -97,6 +98,7 @@ Json write_series(const Series& series) {
                {"count", column(series.channels, &Channel::count)},
                {"scale", json_number(series.scale)}});
   if (series.variable) json["variable"] = write_variable(*series.variable);
+  write_classes(series, json);
   return json;
 }
 
@@ -112,6 +114,7 @@ Series read_series(const Json& json) {
   series.input = json.at("input").is_null() ? "" : json.at("input");
   series.scale = json.at("scale");
   if (json.contains("variable")) series.variable = read_variable(json.at("variable"));
+  read_classes(json, series);
   for (size_t i = 0, count = json.at("channels").size(); i < count; ++i) {
     series.channels.push_back({json.at("channels").at(i), read_count(cell(json, "count", i, count)),
                                read_value(cell(json, "mean", i, count)), read_value(cell(json, "std", i, count))});

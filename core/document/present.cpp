@@ -8,6 +8,7 @@
 #include "core/checks/suspect_values.hpp"
 #include "core/conventions/splits.hpp"
 #include "core/document/choice.hpp"
+#include "core/document/classes.hpp"
 #include "core/document/inputs.hpp"
 #include "core/document/kind_warnings.hpp"
 #include "core/document/refusals.hpp"
@@ -160,12 +161,26 @@ void choose_in(Document& document, State& state, Extent extent) {
       document.input.empty() ? Tally() : joined(settled, document.input, document.options.split, document.options);
 }
 
+/// Adds the classes. A lone series without any says nothing that the document does not.
+void finish_series(Document& document, const State& state, Extent extent) {
+  std::vector<Series>& all = document.series;
+  if (document.options.classes && extent != Extent::listing)
+    add_warnings(document.warnings, add_classes(document, state, extent == Extent::part));
+  const auto shows_labels = [&](const Series& series) {
+    return (series.name == document.input || (series.is_counted() && series.input == document.input)) &&
+           (series.role == Role::labels || series.has_classes());
+  };
+  if (blends_labels(document.options) && std::ranges::any_of(all, shows_labels))
+    add_warnings(document.warnings, {blended_labels_warning()});
+  if (all.size() == 1 && all[0].role == Role::images && !all[0].has_classes()) all.clear();
+}
+
 }  // namespace
 
 Document present(State state, const Options& options, std::vector<std::string> sources, Extent extent) {
   const Settled& settled = *state.settled;
   if (extent != Extent::part && !input_names(settled, all_splits).empty()) check_choice(settled, options);
-  Document document{.options = options, .sources = std::move(sources), .series = series_of(state, options)};
+  Document document{.options = options, .sources = std::move(sources), .series = all_series_of(state, options)};
   choose_in(document, state, extent);
 
   Tally all = loose_files(settled);
@@ -200,6 +215,7 @@ Document present(State state, const Options& options, std::vector<std::string> s
   if (const auto warning = splits_warning(settled, options)) add_warnings(document.warnings, {*warning});
   if (extent != Extent::listing) refuse_if_unfit(document, state.unsettled, all.notes, extent == Extent::part);
   if (extent != Extent::listing) add_warnings(document.warnings, of_values);
+  finish_series(document, state, extent);
   if (extent == Extent::whole && !document.input.empty()) warn_of_empty_channels(document);
   document.state = std::make_shared<State>(std::move(state));
   return document;

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/document/classes_json.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/document/layout_json.hpp"
 #include "core/document/migrations.hpp"
@@ -149,6 +150,7 @@ Json write_state(const Document& document) {
   }
   for (const auto& [name, options] : state.input_options)
     json["input_options"][name] = options_to_json(options, OptionScope::document);
+  if (document.options.classes) json["legends"] = write_legends(state.unsettled.legends);
 
   Json evidence = write_evidence(top);
   for (const auto& [key, tally] : state.unsettled.series)
@@ -175,6 +177,7 @@ State read_state(const Json& stored, const Document& document) {
   for (const SkippedFile& file : document.skipped_files) state.unsettled.skipped_files.offer(file);
   for (const auto& [name, options] : all_in(json, "input_options").items())
     state.input_options[name] = options_from_json(options, OptionScope::document);
+  if (json.contains("legends")) state.unsettled.legends = read_legends(json.at("legends"));
 
   const Json& evidence = all_in(json, "evidence");
   Settled settled;

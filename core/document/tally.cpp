@@ -74,6 +74,7 @@ void Tally::merge_sums(const Tally& other) {
   merge_remarks(other);
   evidence.merge(other.evidence);
   sample.merge(other.sample);
+  classes.merge(other.classes);
 }
 
 void Tally::merge_remarks(const Tally& other) {
@@ -143,6 +144,10 @@ void DatasetTally::add_image(const FilePath& file, const UnitStats& image, const
         {{file.place.rank, std::string(file.named())}, image.width, image.height, *image.appearance});
   for (const Note note : image.notes) add_note(file, note);
   if (!image.channel_names.empty()) tally.channel_names[image.kind].offer(image.channel_names);
+  if (image.classes) {
+    tally.classes.merge(*image.classes);
+    tally.classes.offer_path(file.path);
+  }
 
   if (const std::string_view group = group_of(file, options); !group.empty())
     totals.group(group)[image.kind].merge_without_extras(image.totals);
@@ -176,6 +181,11 @@ void DatasetTally::add_note(const FilePath& file, Note note, const std::vector<A
   if (note == Note::unlabelled) tally.evidence.add(file.place.rank, file.named(), nullptr);
 }
 
+void DatasetTally::add_description(const Description& description) {
+  descriptions.offer({description.channel_names});
+  if (!description.legend.empty()) legends.described.offer(description.legend);
+}
+
 void DatasetTally::add_skipped(const SkippedFile& file) {
   count_skipped(file.what, 1);
   skipped_files.offer(file);
@@ -192,6 +202,7 @@ void DatasetTally::merge(const DatasetTally& other) {
   skipped_files.merge(other.skipped_files);
   descriptions.merge(other.descriptions);
   inventory.merge(other.inventory);
+  legends.merge(other.legends);
   units.merge(other.units);
 }
 

@@ -65,6 +65,7 @@ struct Tally {
   Notes notes;
   SeriesEvidence evidence;
   Draw sample;
+  ClassCounts classes;
 
   void merge(const Tally& other);
   // The parts of a merge, but for the records of images.
@@ -78,7 +79,7 @@ struct Tally {
 
   static auto fields(auto& self) {
     return std::tie(self.totals, self.paths, self.channel_names, self.failed, self.problems, self.ambiguity,
-                    self.answers, self.notes, self.evidence, self.sample);
+                    self.answers, self.notes, self.evidence, self.sample, self.classes);
   }
 };
 
@@ -92,6 +93,8 @@ struct DatasetTally {
   SmallestValues<Description, 2, std::set> descriptions;
   /// Documents do not keep it.
   Inventory inventory;
+  /// They are kept apart from the descriptions, since datasets with other classes may have the same channels.
+  Legends legends;
   /// For a manifest. Neither documents nor the cache keep it.
   SpooledLog units;
 
@@ -105,12 +108,13 @@ struct DatasetTally {
   void add_ambiguity(const FilePath& file, std::string_view holder, const std::string& message,
                      const std::vector<Advice>& answers);
   void add_note(const FilePath& file, Note note, const std::vector<Advice>& advice = {});
+  void add_description(const Description& description);
   void add_skipped(const SkippedFile& file);
   void count_skipped(const std::string& what, uint64_t count);
   void merge(const DatasetTally& other);
 
   static auto fields(auto& self) {
-    return std::tie(self.series, self.skipped, self.skipped_files, self.descriptions, self.inventory);
+    return std::tie(self.series, self.skipped, self.skipped_files, self.descriptions, self.inventory, self.legends);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/document/classes_json.hpp"
 #include "core/document/image_records.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/document/packed_text.hpp"
@@ -167,6 +168,7 @@ Json write_sums(const Tally& tally, const Options& options) {
   Json json{{"kinds", write_kinds(tally.totals.kinds)}};
   for (const auto& [kind, totals] : tally.totals.kinds)
     write_extras(tally, options, kind, json["kinds"][key_of(kind, tally.totals.kinds)]);
+  if (options.classes) json["classes"] = write_class_counts(tally.classes);
   if (options.group_by > 0 || !tally.totals.groups.empty()) json["groups"] = Json::object();
   for (const auto& [name, kinds] : tally.totals.groups) append_key(json["groups"], name, write_kinds(kinds));
   return json;
@@ -176,6 +178,7 @@ void read_sums(const Json& json, const Options& options, Tally& tally) {
   tally.totals.kinds = read_kinds(json.at("kinds"));
   for (const auto& [name, totals] : json.at("kinds").items())
     read_extras(totals, options, kind_of(name, totals), tally);
+  if (options.classes) tally.classes = read_class_counts(json.at("classes"));
   if (options.group_by == 0 && !json.contains("groups")) return;
   for (const auto& [name, kinds] : json.at("groups").items()) tally.totals.group(name) = read_kinds(kinds);
 }

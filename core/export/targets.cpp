@@ -203,6 +203,8 @@ static const float PIXSTAT_STD[PIXSTAT_CHANNELS] = {{{std}f}};
 
 #endif
 )", .separator = "f, ", .comment = "/* {} */"},
+  Target{.name = "class-weights", .description = "weights for a loss, from a scan with --classes", .content_type = json_type,
+         .write = write_class_weights, .takes_every_input = true, .is_of_classes = true},
   Target{.name = "csv", .description = "a row for each channel", .units = document,
          .content_type = "text/csv; charset=utf-8", .write = write_csv},
   Target{.name = "metrics", .description = "flat JSON for DVC and MLflow", .units = document, .content_type = json_type,
@@ -309,6 +311,7 @@ double divisor_for(const Target& target, const Normalization& normalization) {
 
 /// Throws Error where the target cannot take such a dataset.
 std::vector<std::string> general_warnings(const Target& target, const Normalization& normalization) {
+  if (target.is_of_classes) return normalization.caveats();
   const size_t channels = normalization.channels.size();
   if (!target.gray_word.empty() && channels != 1 && channels != 3) {
     throw Error(Failure::data,

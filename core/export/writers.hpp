@@ -20,6 +20,9 @@ Export write_nnunet(const Normalization& normalization);
 /// Returns warnings. Throws BadFile if it is not a fingerprint with the dataset's number of channels.
 std::vector<std::string> update_nnunet(const Normalization& normalization, Json& fingerprint);
 
+/// Inverse-frequency and median-frequency weights. They need a whole document with classes.
+Export write_class_weights(const Normalization& normalization);
+
 /// The Markdown table of the channels, in the document's units.
 std::string markdown_table(const Normalization& normalization);
 /// A sentence on where the numbers came from.

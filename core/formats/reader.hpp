@@ -30,6 +30,8 @@ struct ReadOptions {
   /// As in Options.
   std::vector<std::string> where;
   std::string group_column;
+  /// This pass is only for the labels, whatever they are called.
+  bool seeks_labels = false;
 
   /// Whether --key names this array, column or feature.
   bool names(std::string_view key) const { return std::ranges::count(keys, key) > 0; }

@@ -92,9 +92,13 @@ Raster Preprocessor::resized(Raster image, const Gaps& gaps) const {
   return is_plain ? resample_bytes(image, across, down) : resample_deep(image, gaps, across, down);
 }
 
+std::pair<Taps, Taps> Preprocessor::nearest_taps() const {
+  return {Taps(across_.source, across_.resized, across_.kept, Interpolation::nearest),
+          Taps(down_.source, down_.resized, down_.kept, Interpolation::nearest)};
+}
+
 Raster Preprocessor::apply_to_mask(const Raster& mask, uint8_t filling) const {
-  const Taps across(across_.source, across_.resized, across_.kept, Interpolation::nearest);
-  const Taps down(down_.source, down_.resized, down_.kept, Interpolation::nearest);
+  const auto [across, down] = nearest_taps();
   Raster picked(across.kept(), down.kept(), 1, SampleType::uint8);
   uint8_t* to = picked.buffer.data();
   for (size_t y = 0; y < down.kept().count; ++y) {

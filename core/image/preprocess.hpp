@@ -24,6 +24,8 @@ class Preprocessor {
   Raster apply(Raster image, const Gaps& gaps, double filling = 0) const;
   /// The same for one byte a pixel, by the nearest neighbour.
   Raster apply_to_mask(const Raster& mask, uint8_t filling) const;
+  /// The columns and the rows that this picks.
+  std::pair<Taps, Taps> nearest_taps() const;
 
  private:
   struct Axis {

@@ -5,11 +5,10 @@
 namespace pixstat::inline image {
 
 Raster upright(Raster stored, Orientation orientation) {
-  const unsigned code = orientation.code;
-  if (code == 1) return stored;
+  if (orientation.code == 1) return stored;
   const bool swaps = orientation.swaps_sides();
-  const bool from_right = code == 2 || code == 3 || code == 7 || code == 8;
-  const bool from_bottom = code == 3 || code == 4 || code == 6 || code == 7;
+  const bool from_right = orientation.starts_at_right();
+  const bool from_bottom = orientation.starts_at_bottom();
   Raster turned(swaps ? stored.rows : stored.columns, swaps ? stored.columns : stored.rows, stored.channels,
                 stored.type);
   const size_t pixel_bytes = stored.pixel_bytes();

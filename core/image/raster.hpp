@@ -45,6 +45,9 @@ struct Orientation {
   unsigned code = 1;
 
   bool swaps_sides() const { return code >= 5; }
+  // Where in the stored image the upright one's first pixel lies.
+  bool starts_at_right() const { return code == 2 || code == 3 || code == 7 || code == 8; }
+  bool starts_at_bottom() const { return code == 3 || code == 4 || code == 6 || code == 7; }
 };
 
 /// A whole image, turned the way that it is meant to be seen.

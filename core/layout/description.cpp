@@ -44,6 +44,28 @@ std::optional<int64_t> ignore_label_in(const Json& json) {
   return number;
 }
 
+std::optional<int64_t> class_number_in(const Json& label) {
+  if (label.is_string()) return parse_number<int32_t>(trimmed(label.get_ref<const std::string&>()));
+  if (label.is_array() && label.size() == 1) return class_number_in(label[0]);
+  return label.is_number_integer() ? parse_number<int32_t>(label.dump()) : std::nullopt;
+}
+
+/// nnU-Net writes "liver": 1, and the Decathlon "1": "liver". A region of several values is no class.
+Legend legend_in(const Json& json) {
+  Legend legend;
+  if (const auto ignored = ignore_label_in(json)) legend.ignored = {*ignored};
+  const auto labels = json.find("labels");
+  if (labels == json.end() || !labels->is_object()) return legend;
+  for (const auto& [key, label] : labels->items()) {
+    if (const auto number = class_number_in(key); number && label.is_string()) {
+      legend.names.emplace(ClassValue{*number}, label.get<std::string>());
+    } else if (const auto value = class_number_in(label)) {
+      legend.names.emplace(ClassValue{*value}, key);
+    }
+  }
+  return legend;
+}
+
 }  // namespace
 
 std::optional<Description> Description::read(const ByteSource& file, std::string_view label) try {
@@ -55,7 +77,7 @@ std::optional<Description> Description::read(const ByteSource& file, std::string
   const Json json = parse_config(text, std::string(label));
   const auto names = json.find(json.contains("channel_names") ? "channel_names" : "modality");
   if (names == json.end() || !names->is_structured()) return std::nullopt;
-  return Description{channel_names_in(*names), ignore_label_in(json)};
+  return Description{channel_names_in(*names), legend_in(json)};
 } catch (const std::invalid_argument& fault) {
   throw Error(Failure::data, printable(fmt::format("cannot use {}: {}", label, fault.what())));
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/conventions/splits.hpp"
+#include "core/layout/legend.hpp"
 #include "pixstat/document.hpp"
 
 namespace pixstat::inline layout {
@@ -20,6 +21,8 @@ struct Project {
     /// Empty unless the role is channel. An input's channels are in the order of their first patterns.
     std::string channel;
     size_t line = 0;
+    /// Empty but for labels that have a name of their own.
+    std::string series;
   };
   struct SplitPattern {
     std::string glob;
@@ -36,6 +39,7 @@ struct Project {
   std::map<std::string, Options> input_options;
   /// The scan takes only some of the files that are described, so a pattern may be left without any.
   bool is_narrowed = false;
+  Legend legend;
 };
 
 }  // namespace pixstat::inline layout

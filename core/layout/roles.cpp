@@ -11,6 +11,7 @@
 #include "core/layout/channel_tokens.hpp"
 #include "core/layout/channels.hpp"
 #include "core/layout/inputs.hpp"
+#include "core/layout/label_sorts.hpp"
 #include "core/layout/names.hpp"
 #include "core/layout/split_finder.hpp"
 #include "core/layout/variables.hpp"
@@ -57,18 +58,17 @@ class Assigner {
     }
   }
 
-  void assign_left_out() {
+  void assign_left_out(Pairer& pairer) {
     std::map<std::tuple<Role, std::string, std::string, bool>, Families> series;
     for (PathFamily* const family : all_but(all_, counted_)) {
       const bool is_gray = family->is_gray() && family->role != Role::labels;
       series[{family->role, family->marker, family->header, is_gray}].push_back(family);
     }
     for (const auto& [key, families] : series) {
-      const std::string name = name_among(families, all_but(all_, families));
       const Role role = std::get<Role>(key);
-      const bool says_little = name.size() < 2 || '.' + name == families[0]->shape.ending;
-      assign(families,
-             {.role = role, .series = unused_name(says_little ? std::string(name_of(role)) : name, series_names_)});
+      for (const Families& sort :
+           role == Role::labels ? sorts_of_labels(families, counted_, pairer) : std::vector<Families>(1, families))
+        assign(sort, {.role = role, .series = unused_name(name_of_left_out(sort, role), series_names_)});
     }
   }
 
@@ -77,6 +77,11 @@ class Assigner {
     const std::string& name = own[0]->header;
     return variable_in(*own[0]) != nullptr && std::ranges::count(own, name, &PathFamily::header) == std::ssize(own) &&
            std::ranges::count(counted_, name, &PathFamily::header) == std::ssize(own);
+  }
+
+  std::string name_of_left_out(const Families& families, Role role) const {
+    const std::string name = name_among(families, all_but(all_, families));
+    return name.size() < 2 || '.' + name == families[0]->shape.ending ? std::string(name_of(role)) : name;
   }
 
   std::string name_of_series(const FoundSeries& series, const FoundInput& input) const {
@@ -155,7 +160,7 @@ void infer_roles(const Cells& cells, const LayoutHints& hints) {
   share_role_folders(counted);
   Assigner assigner(all, counted, hints);
   assigner.assign_inputs(inputs);
-  assigner.assign_left_out();
+  assigner.assign_left_out(pairer);
 }
 
 /// A project file says which files belong together, but not how their samples are named.

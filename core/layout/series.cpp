@@ -105,9 +105,10 @@ uint64_t first_match(const std::vector<Pattern>& patterns, const std::string& pa
 
 Assignment assignment_by(const Project::RolePattern& pattern, const Project& project) {
   const auto first = std::ranges::find_if(project.roles, [&](const Project::RolePattern& other) {
-    return other.input == pattern.input && other.channel == pattern.channel;
+    return other.input == pattern.input && other.channel == pattern.channel && other.series == pattern.series;
   });
-  const std::string& name = pattern.channel.empty() ? pattern.input : pattern.channel;
+  std::string name = pattern.channel.empty() ? pattern.input : pattern.channel;
+  if (name.empty()) name = pattern.series;
   return {pattern.input, static_cast<uint64_t>(first - project.roles.begin()), pattern.role,
           name.empty() ? std::string(name_of(pattern.role)) : name, pattern.channel};
 }

@@ -7,6 +7,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/project/classes_section.hpp"
 #include "core/project/yaml_tree.hpp"
 
 namespace pixstat::inline project {
@@ -26,11 +27,14 @@ class ProjectParser {
       : file_{.project = {.label = label}}, prefix_(glob_escaped(folder)) {}
 
   ProjectFile parse(const YamlNode& root) {
-    for (const YamlNode& section : entries_of(root, "a project file has the keys inputs, labels, splits and options")) {
+    for (const YamlNode& section :
+         entries_of(root, "a project file has the keys inputs, labels, classes, splits and options")) {
       if (section.key == "inputs") {
         read_inputs(section);
       } else if (section.key == "labels") {
-        if (section.type != NodeType::null) add_roles(section, {.role = Role::labels});
+        read_labels(section);
+      } else if (section.key == "classes") {
+        file_.project.legend = read_classes_section(section, file_.project.label);
       } else if (section.key == "splits") {
         for (const YamlNode& entry : entries_of(section, "splits takes train, val and test, each with its patterns"))
           read_split(entry);
@@ -40,7 +44,7 @@ class ProjectParser {
       } else if (find_option(option_name(section)) != nullptr) {
         throw fault(section, section.key + " belongs under the key options");
       } else {
-        throw fault(section, no_such("key", section.key, {"inputs", "labels", "splits", "options"}));
+        throw fault(section, no_such("key", section.key, {"inputs", "labels", "classes", "splits", "options"}));
       }
     }
     auto& roles = file_.project.roles;
@@ -100,6 +104,12 @@ class ProjectParser {
       return add_roles(section, {.input = "images"});
     for (const YamlNode& input : section.children)
       input.type == NodeType::map ? read_input(input) : add_roles(input, {.input = input.key});
+  }
+
+  void read_labels(const YamlNode& section) {
+    if (section.type == NodeType::text || section.type == NodeType::list)
+      return add_roles(section, {.role = Role::labels});
+    for (const YamlNode& series : section.children) add_roles(series, {.role = Role::labels, .series = series.key});
   }
 
   void read_input(const YamlNode& input) {

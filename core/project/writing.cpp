@@ -98,6 +98,16 @@ std::string left_out_text(const std::vector<Series>& all, const Options& options
   return text.empty() ? text : "  # These are left out. To count one, remove the # before it.\n" + text;
 }
 
+std::string labels_text(std::vector<Series> all) {
+  std::erase_if(all, [](const Series& series) { return series.role != Role::labels || series.patterns.empty(); });
+  if (all.empty()) return "";
+  std::string text = "\n# Labels are not counted, even if an input matches them.\n";
+  if (all.size() == 1) return text + yaml_entry(0, "labels", all[0].patterns);
+  text += "labels:\n";
+  for (const Series& series : all) text += yaml_entry(1, series.name, series.patterns);
+  return text;
+}
+
 std::string splits_text(const DatasetSummary& listing) {
   std::string text;
   for (const std::string_view name : split_names) {
@@ -124,10 +134,7 @@ std::string layout_text(const DatasetSummary& listing, const Options& options) {
       "out.\ninputs:\n";
   for (const Input& input : listing.inputs) text += input_text(input, listing.series);
   text += left_out_text(listing.series, options);
-  const auto labels = patterns_of(listing.series, [](const Series& series) { return series.role == Role::labels; });
-  if (!labels.empty())
-    text += "\n# Labels are not counted, even if an input matches them.\n" + yaml_entry(0, "labels", labels);
-  return text + splits_text(listing);
+  return text + labels_text(listing.series) + splits_text(listing);
 }
 
 }  // namespace

@@ -143,7 +143,8 @@ CacheSlot slot_of(const Container& container, const Pass& pass) {
   if (!pass.cache.is_on() || pass.sampler || pass.excluded != nullptr || pass.tally_options.spool || item.part.members)
     return {};
   return pass.cache.for_container(
-      container.version(), packed(item.id.path, item.id.within_at, item.part.shard, container.neighbours() != nullptr));
+      container.version(), packed(item.id.path, item.id.within_at, item.part.shard, container.neighbours() != nullptr,
+                                  pass.source_names_labels));
 }
 
 Contents contents_of(const Item& item, Pass& pass) {

@@ -58,13 +58,14 @@ Surroundings surroundings_in(const Pass& pass, const Item& item, StoredFile& fil
   return surroundings_of(item.id.path, file, item.folder.get(), &pass.selection.reading_of(item.id));
 }
 
-CacheSlot slot_for(const Surroundings& around, const SeriesPlace& place, const std::optional<std::string>& mask,
-                   const Pass& pass) {
+CacheSlot slot_for(const Item& item, const Surroundings& around, const SeriesPlace& place,
+                   const std::optional<std::string>& mask, const Pass& pass) {
   if (!pass.cache.is_on() || !mask) return {};
   const std::optional<std::string> companions = version_of_companions(around);
   if (!companions) return {};
   const auto* const own = pass.own_options(place.key);
-  return pass.cache.for_unit(around.stored->version(), (own != nullptr ? own->cache_key : "") + *mask + *companions);
+  return pass.cache.for_unit(around.stored->version(), (own != nullptr ? own->cache_key : "") + *mask + *companions +
+                                                           packed(pass.label_odds(place.key, item.id.path)));
 }
 
 Result count_unit(Unit& unit, const Item& item, const SeriesPlace& place, Prober& prober, const Pass& pass) {
@@ -78,7 +79,7 @@ Result count_unit(Unit& unit, const Item& item, const SeriesPlace& place, Prober
       [&prober](const std::string& header_class) { return prober.wants(header_class); }, pass.storage.stop);
   MaskSource::Found found = pass.masks != nullptr ? pass.masks->load(item.id, counter) : MaskSource::Found();
   if (found.note && found.mask.empty()) return Skipped{"image without a label", found.note};
-  UnitStats stats = counter.count(unit, std::move(found.mask));
+  UnitStats stats = counter.count(unit, std::move(found.mask), pass.label_odds(place.key, item.id.path));
   if (found.note) stats.notes.push_back(*found.note);
   if (found.has_ignored) stats.notes.push_back(Note::ignore_label);
   return stats;
@@ -126,7 +127,7 @@ Result examine_file(StoredFile& file, const Item& item, const Outcome& outcome, 
 
   const Surroundings around = surroundings_in(pass, item, file);
   bool was_read = false;
-  Result result = through_cache(slot_for(around, outcome.place, outcome.mask_version, pass), prober, [&] {
+  Result result = through_cache(slot_for(item, around, outcome.place, outcome.mask_version, pass), prober, [&] {
     was_read = true;
     if (!claims_image && !holds_image(*bytes)) return examine_other_file(*bytes, item, pass);
     return count_unit(*image_unit(bytes, item.id.path, &around), item, outcome.place, prober, pass);
@@ -193,7 +194,7 @@ Outcome examine(Item& item, Pass& pass, ProbeGate& gate) {
 }
 
 bool is_cached(const Item& item, const Pass& pass) {
-  return pass.cache.is_on() && slot_for(surroundings_in(pass, item, *item.file()), place_of(item.id, pass.namer),
+  return pass.cache.is_on() && slot_for(item, surroundings_in(pass, item, *item.file()), place_of(item.id, pass.namer),
                                         mask_version(item, pass), pass)
                                    .is_filled();
 }

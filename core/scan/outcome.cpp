@@ -42,7 +42,7 @@ void record(const Item& item, const Outcome& outcome, const TallyOptions& option
                         [&](Unsampled) { tally.add_unsampled(file, item.unsampled.value(), options); },
                         [&](const Description& description) {
                           tally.add_skipped({item.id.path, skipped_file(item.id.path).what});
-                          tally.descriptions.offer(description);
+                          tally.add_description(description);
                         },
                         [&](const std::unique_ptr<DatasetTally>& inside) { tally.merge(*inside); },
                         [](const std::exception_ptr& error) { std::rethrow_exception(error); }},

@@ -8,6 +8,8 @@
 #include "core/base/blockers.hpp"
 #include "core/base/memory.hpp"
 #include "core/base/text.hpp"
+#include "core/conventions/label_files.hpp"
+#include "core/conventions/words.hpp"
 #include "core/dataset/lists/excluded_paths.hpp"
 #include "core/dataset/prefetch.hpp"
 #include "core/formats/images/opencv.hpp"
@@ -60,6 +62,7 @@ State state_of(DatasetTally tally, const ScanRequest& request) {
   State state{.unsettled = std::move(tally), .is_upload = request.is_upload()};
   const std::shared_ptr<const Project>& project = request.project;
   if (!project) return state;
+  if (!project->legend.empty()) state.unsettled.legends.declared.offer(project->legend);
   for (const auto& [name, options] : project->input_options) state.input_options[name] = without_folders(options);
   if (!state.input_options.empty()) state.input_options[""] = without_folders(request.options);
   if (project->is_narrowed) return state;
@@ -155,6 +158,8 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
                     sampler ? std::max<uint64_t>(request.options.sample, probed_images) : 0,
                     request.options.layout == LayoutMode::automatic},
       cache(request.cache, request.options),
+      source_names_labels(request.options.classes && request.sources.size() == 1 &&
+                          is_label_source(request.sources[0].label)),
       masks(plan.masks),
       labels(plan.labels),
       excluded(plan.excluded ? plan.excluded : excluded_paths_of(request, stop.get_token())),
@@ -163,7 +168,8 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
   selection.globs = plan.globs;
   selection.seeks_project = seeks_project(request);
   if (request.options.manifest) tally_options.spool = std::make_shared<Spool>("the manifest");
-  selection.reading.wants_labels = labels != nullptr;
+  selection.reading.seeks_labels = labels != nullptr;
+  selection.reading.wants_labels = labels != nullptr || request.options.classes;
   if (sampler) selection.sampler = &*sampler;
   if (!project || project->input_options.empty()) return;
   for (const auto& [name, own] : project->input_options) {
@@ -174,6 +180,7 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
         std::tie(scan.histogram, scan.quantiles, scan.covariance, scan.audit, scan.manifest);
     ReadOptions reading = selection_of(options).reading;
     reading.wants_labels = selection.reading.wants_labels;
+    reading.seeks_labels = selection.reading.seeks_labels;
     input_options[name] = {count_options_of(options), reading, options_key(options, OptionScope::document)};
   }
   selection.own_reading = [this](const UnitId& file) {
@@ -185,6 +192,13 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
 const OwnOptions* Pass::own_options(const SeriesKey& key) const {
   const auto own = key.given.assignment ? input_options.find(key.given.assignment->input) : input_options.end();
   return own != input_options.end() ? &own->second : nullptr;
+}
+
+LabelOdds Pass::label_odds(const SeriesKey& key, std::string_view path) const {
+  if (!count_options.classes) return LabelOdds::never;
+  if (const auto& given = key.given.assignment; given && given->role == Role::labels) return LabelOdds::likely;
+  const bool has_word = source_names_labels || may_mark_labels(key.marker);
+  return has_word && !has_image_word(name_in(folder_of(path))) ? LabelOdds::likely : LabelOdds::unknown;
 }
 
 void Pass::poll() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/accumulate/class_counter.hpp"
 #include "core/accumulate/count_options.hpp"
 #include "core/base/working.hpp"
 #include "core/dataset/source.hpp"
@@ -59,6 +60,8 @@ struct Pass {
   std::map<std::string, OwnOptions> input_options;
   TallyOptions tally_options;
   ScanCache cache;
+  /// Only for --classes. The name of a lone source is in no key.
+  bool source_names_labels;
   MaskSource* masks;
   LabelStore* labels;
   std::shared_ptr<ExcludedPaths> excluded;
@@ -75,6 +78,7 @@ struct Pass {
 
   /// Null unless the file is of an input that has its own.
   const OwnOptions* own_options(const SeriesKey& key) const;
+  LabelOdds label_odds(const SeriesKey& key, std::string_view path) const;
   /// Throws if the scan is stopped, and lets other scans have their turn.
   void poll() const;
   /// For a thread that works on this file.

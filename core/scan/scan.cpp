@@ -29,16 +29,27 @@ void warn_of_idle_globs(const GlobWatch& globs, State& state) {
 }
 
 /// nnU-Net's imagesTr, scanned alone, is described by the file beside it.
-std::vector<Description> descriptions_beside(const ScanRequest& request) {
+std::vector<Description> descriptions_beside(const ScanRequest& request,
+                                             bool (*is_described)(std::string_view name) = is_nnunet_folder) {
   std::vector<Description> descriptions;
   for (const Source& source : request.sources) {
     if (request.options.layout == LayoutMode::files || source.pipe || !is_folder(source)) continue;
-    if (!is_nnunet_folder(name_in(canonical_location(source.location)))) continue;
+    if (!is_described(name_in(canonical_location(source.location)))) continue;
     const Folder folder{Storage(request).tree_of(source), source};
     // Without one, the folder's name is enough to tell channels from frames.
     descriptions.push_back(description_at(folder, join_path("..", description_name)).value_or(Description()));
   }
   return descriptions;
+}
+
+/// So is labelsTr, whose files are no channels.
+std::vector<Legend> legends_beside(const ScanRequest& request) {
+  std::vector<Legend> legends;
+  if (!request.options.classes) return legends;
+  for (const Description& description : descriptions_beside(request, is_nnunet_label_folder)) {
+    if (!description.legend.empty()) legends.push_back(description.legend);
+  }
+  return legends;
 }
 
 /// The sources, and the files of paths.
@@ -132,7 +143,8 @@ Document scan_resolved(const ScanRequest& request, const std::stop_token& stop, 
   Fingerprint listed;
   State state = state_of(run_pass(request, plan, stop, progress != nullptr ? *progress : unwatched, &listed), request);
   if (sample) sample->lend_evidence(state.unsettled);
-  for (const Description& description : descriptions) state.unsettled.descriptions.offer(description);
+  for (const Description& description : descriptions) state.unsettled.add_description(description);
+  for (const Legend& legend : legends_beside(request)) state.unsettled.legends.described.offer(legend);
   const bool is_projects_shard = options.shard && !options.project.empty();
   if (is_projects_shard) listed += Fingerprint::of(as_bytes(options.project));
   if (!options.list.empty() || is_projects_shard) state.listed = listed;
@@ -155,7 +167,7 @@ DatasetSummary list_resolved(const ScanRequest& request, const std::stop_token& 
   const auto globs = watch_of(request.options);
   State state = state_of(survey(request, stop, globs), request);
   warn_of_idle_globs(*globs, state);
-  for (const Description& description : descriptions_beside(request)) state.unsettled.descriptions.offer(description);
+  for (const Description& description : descriptions_beside(request)) state.unsettled.add_description(description);
   DatasetSummary listing;
   const auto take_splits = [&](const DatasetLayout& layout, const State& /*settled*/) { list_splits(layout, listing); };
   Document document =

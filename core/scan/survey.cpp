@@ -6,6 +6,7 @@
 #include "core/document/choice.hpp"
 #include "core/document/finalize.hpp"
 #include "core/formats/registry.hpp"
+#include "core/layout/project.hpp"
 #include "core/options/table.hpp"
 
 namespace pixstat::inline scanning {
@@ -15,7 +16,7 @@ namespace {
 ScanRequest without_extras(ScanRequest request) {
   Options& options = request.options;
   options.preprocessing = {};
-  options.histogram = options.covariance = options.audit = options.manifest = false;
+  options.histogram = options.covariance = options.audit = options.manifest = options.classes = false;
   options.quantiles.clear();
   options.group_by = 0;
   options.group_column = "";
@@ -67,6 +68,16 @@ DatasetTally read_labels(const ScanRequest& request, LabelStore& store, const st
   return run_early_pass(request, {.takes = takes, .is_predictable = false}, stop, {.labels = &store});
 }
 
+/// None for a colour, since a mask's rule takes only numbers.
+std::optional<int64_t> ignore_label_of(const ScanRequest& request, const DatasetTally& tally) {
+  Legends legends;
+  const auto& described = tally.legends.described.values();
+  if (!described.empty()) legends.described.offer(*described.begin());
+  if (request.project) legends.declared.offer(request.project->legend);
+  const std::optional<ClassValue> ignored = legends.common().ignored;
+  return ignored && ignored->size() == 1 ? std::optional(ignored->front()) : std::nullopt;
+}
+
 }  // namespace
 
 std::vector<std::string> labels_of(const ScanRequest& request) {
@@ -107,7 +118,8 @@ SamplePlan plan_sample(const ScanRequest& request, const std::stop_token& stop) 
     if (placed == nullptr || !is_in_split(placed->split, options.split)) continue;
     const std::string name = owner(key, placed->assignment);
     hashes[name].merge(series.sample);
-    if (placed->assignment.is_counted()) counted.insert(name);
+    if (placed->assignment.is_counted() || (options.classes && placed->assignment.role == Role::labels))
+      counted.insert(name);
   }
   std::map<std::string, uint64_t> thresholds;
   for (const auto& [name, draw] : hashes)
@@ -143,8 +155,7 @@ std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std
                                    "; scan the folder that holds both, or name the masks' folder with --mask");
   }
   // Only now is it known whether there are labels without a word, or a label for pixels to ignore, which few have.
-  const auto& descriptions = tally.descriptions.values();
-  const auto ignored = descriptions.empty() ? std::nullopt : descriptions.begin()->ignore_label;
+  const std::optional<int64_t> ignored = ignore_label_of(request, tally);
   const auto was_missed = [&](const auto& series) { return is_label(series) && !labels->wants(series.first); };
   if (ignored || std::ranges::any_of(layout.placed, was_missed)) {
     labels = std::make_unique<LabelStore>(namer_of(whole), request.options.exif, ignored, layout);

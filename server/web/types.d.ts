@@ -26,6 +26,7 @@ interface ImageSize { width: number; height: number; images: number }
 interface Clipped { low: PerChannel; high: PerChannel }
 interface Warning { kind: string; message: string; advice?: Advice[] }
 interface UnitCounts { used: number; failed: number; volumes?: number; clips?: number; samples?: number }
+interface LabelClass { value: number | number[]; name?: string; pixels: number; images: number }
 interface Series extends Partial<Spread> {
   role: string;
   place: string;
@@ -37,6 +38,9 @@ interface Series extends Partial<Spread> {
   input?: string | null;
   channels?: string[];
   scale?: number;
+  classes?: LabelClass[];
+  ignored?: LabelClass;
+  missing_classes?: LabelClass[];
 }
 interface Copies {
   copies: number;

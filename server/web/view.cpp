@@ -28,7 +28,7 @@ struct Choice {
 Json snippets_for(const Document& document) {
   Json snippets = Json::array();
   for (const Target& target : targets()) {
-    if (target.content_type.ends_with("octet-stream")) continue;
+    if (target.content_type.ends_with("octet-stream") || (target.is_of_classes && !document.options.classes)) continue;
     Json snippet{{"name", target.name}, {"description", target.description}};
     try {
       const Export result = export_to(target, normalization_for(target, document));

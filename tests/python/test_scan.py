@@ -178,7 +178,7 @@ def test_exports_are_the_programs(site):
     result = pickle.loads(pickle.dumps(pixstat.scan(CLEAN, histogram=True)))
     for line in site.run("export", "--list").stdout.decode().splitlines():
         target = line.split()[0]
-        if target == "lerobot":  # It takes only a result that has cameras.
+        if target in ("lerobot", "class-weights"):  # They take only a result that has cameras, or classes.
             continue
         expected = site.run("export", "stats.json", "--to", target).stdout
         with warnings.catch_warnings(action="ignore"):

@@ -49,7 +49,7 @@ def test_each_target_has_its_own_units_whatever_the_documents_scale(pixstat, tar
 def test_the_list_has_every_target(pixstat):
     names = {line.split()[0] for line in pixstat("export", "--list").splitlines()}
     assert names == {*KEYS, "deepstream", "c-header", "csv", "markdown", "batchnorm", "nnunet", "lerobot", "openvino",
-                     "pytorch", "metrics", "stac-mlm", "bioimageio"}
+                     "pytorch", "metrics", "stac-mlm", "bioimageio", "class-weights"}
     pixstat("export", "doc.json", "--to", "kersa", code=2)
     assert "did you mean keras?" in pixstat.said
 

@@ -27,7 +27,7 @@ from ._manifest import read_manifest
 from ._parquet import scan_parquet
 from ._releases import Finding, Verdict, attach, bake, inspect, verify
 from ._result import Result, export, save
-from ._series import ListedInput, Listing, Series
+from ._series import LabelClass, ListedInput, Listing, Series
 
 __version__ = "0.2.0"
 __all__ = [
@@ -37,6 +37,7 @@ __all__ = [
     "Client",
     "DataError",
     "Finding",
+    "LabelClass",
     "ListedInput",
     "Listing",
     "PixstatError",

@@ -14,7 +14,7 @@ from ._errors import BinaryNotFoundError, Call, Remark, UsageError, warn
 from ._manifest import ManifestFile
 from ._options import Options, Source, Splits, file_name, normalized
 from ._process import Output, run
-from ._series import Series, numbers_of, series_of
+from ._series import LabelClass, Series, numbers_of, series_of
 
 _NAMED_PROBLEMS = 5
 # The name of a lone input, which a stored document may not state.
@@ -99,6 +99,13 @@ class Result:
     def series(self) -> list[Series]:
         """What the files were taken for. Empty if every file was counted as one image."""
         return series_of(self.document.get("series", []))
+
+    @property
+    def classes(self) -> dict[str, list[LabelClass]]:
+        """Those of each series of labels, by its name. The scan must have had the option `classes`."""
+        if not self.document["options"].get("classes"):
+            raise UsageError("this result has no classes; scan with classes=True")
+        return {each.name: each.classes for each in self.series if each.classes or each.missing_classes}
 
     @overload
     def export(self, target: Literal["batchnorm"], group: str | None = None) -> bytes:  # type: ignore[misc]

@@ -7,6 +7,19 @@ from typing import Any
 
 
 @dataclass(frozen=True)
+class LabelClass:
+    """One value of a series of labels."""
+
+    value: int | tuple[int, ...]
+    """A number, or red, green and blue."""
+    pixels: int
+    images: int
+    pixels_of_images: int
+    """All pixels of the images that have it."""
+    name: str | None = None
+
+
+@dataclass(frozen=True)
 class Series:
     """Files that play one role. Equality looks at the members up to `channel`."""
 
@@ -29,6 +42,12 @@ class Series:
     std: list[float] = field(default_factory=list, compare=False)
     count: list[int] = field(default_factory=list, compare=False)
     scale: float | None = field(default=None, compare=False)
+    classes: list[LabelClass] = field(default_factory=list, compare=False)
+    """With the option `classes`, those of labels in the chosen split."""
+    ignored: LabelClass | None = field(default=None, compare=False)
+    """The label of pixels to ignore, which is not among the classes."""
+    missing_classes: list[LabelClass] = field(default_factory=list, compare=False)
+    """Those that only other splits have, or that have only a name."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +84,15 @@ def _series(row: dict[str, Any]) -> Series:
     """A stored document may lack the later keys."""
     given = {name: row[name] for name in Series.__dataclass_fields__ if row.get(name) is not None}
     given |= {name: numbers_of(given.get(name, [])) for name in ("mean", "std")}
+    given |= {name: list(map(_label_class, given.get(name, []))) for name in ("classes", "missing_classes")}
+    if "ignored" in given:
+        given["ignored"] = _label_class(given["ignored"])
     return Series(**given)
+
+
+def _label_class(row: dict[str, Any]) -> LabelClass:
+    value = tuple(row["value"]) if isinstance(row["value"], list) else row["value"]
+    return LabelClass(value, row["pixels"], row["images"], row["pixels_of_images"], row.get("name"))
 
 
 def listing_of(answer: dict[str, Any]) -> Listing:

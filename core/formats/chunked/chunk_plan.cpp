@@ -8,6 +8,7 @@
 #include "core/base/shortage.hpp"
 #include "core/base/text.hpp"
 #include "core/base/working.hpp"
+#include "core/conventions/arrays.hpp"
 
 namespace pixstat::inline formats {
 namespace {
@@ -33,7 +34,8 @@ ChunkPlan::ChunkPlan(std::shared_ptr<const ChunkedArray> chunked, ArrayAxes arra
       axes(std::move(array_axes)),
       steps(std::move(array_steps)),
       coding(*array, options),
-      leaves_out_unwritten(!array->omits_filled_chunks && !options.wants_labels) {
+      leaves_out_unwritten(!array->omits_filled_chunks && !options.seeks_labels &&
+                           !(options.wants_labels && is_label_name(array->name))) {
   if (!array->unsupported.empty()) throw BadImage(ProblemKind::unsupported, printable(array->unsupported));
   if (axes.shape != array->shape) {
     throw BadImage(ProblemKind::unsupported,

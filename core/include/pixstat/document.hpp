@@ -47,7 +47,7 @@ struct LabelClass {
   /// Empty unless the dataset or its project file names it.
   std::string name;
   uint64_t pixels = 0;
-  /// The label images that have it, and all of their pixels that are not ignored.
+  /// The label images that have it, and all of their pixels.
   uint64_t images = 0;
   uint64_t pixels_of_images = 0;
 };
@@ -76,7 +76,10 @@ struct Series {
   /// With --classes, those of the chosen split. The label of pixels to ignore is not among them.
   std::vector<LabelClass> classes;
   std::optional<LabelClass> ignored;
+  /// Those that only other splits have, or that have only a name.
+  std::vector<LabelClass> missing_classes;
 
+  bool has_classes() const { return !classes.empty() || ignored || !missing_classes.empty(); }
   bool is_counted() const { return role == Role::images || role == Role::channel; }
 };
 

@@ -153,6 +153,8 @@ struct Target {  // NOLINT(clang-analyzer-optin.performance.Padding): programs d
   std::string_view comment = "# {}";
   /// It writes the numbers of all inputs, and so needs no choice.
   bool takes_every_input = false;
+  /// It is about the classes of the labels, and has no mean or std.
+  bool is_of_classes = false;
 };
 
 std::span<const Target> targets();

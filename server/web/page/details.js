@@ -20,7 +20,7 @@ const OPTIONAL_RESULTS = [
  * @param {ScanOptions} options
  */
 export function shapingOptions(options) {
-  const adding = ["input", "split", ...OPTIONAL_RESULTS.flatMap((result) => Object.keys(result.options))];
+  const adding = ["input", "split", "classes", ...OPTIONAL_RESULTS.flatMap((result) => Object.keys(result.options))];
   return Object.fromEntries(Object.entries(options).filter(([name]) => !adding.includes(name)));
 }
 

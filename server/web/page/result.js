@@ -4,6 +4,7 @@ import { adviceList } from "./advice.js";
 import { auditCard, leakNotice } from "./audit.js";
 import { hasManyBands } from "./channels.js";
 import { choiceMenus, choiceOptions, firstChoice, shownFor } from "./choices.js";
+import { classesCard } from "./classes.js";
 import { covarianceCard, detailsCard, missingCard, originCard, shapingOptions } from "./details.js";
 import { el, fill } from "./dom.js";
 import { countOf, formatCount, splitName } from "./format.js";
@@ -84,6 +85,7 @@ function chosenCards(shown, live, subject, framework) {
       numbersCard(shown, subject),
       snippetsCard(shown.snippets, subject, framework)),
     series && seriesCard(series),
+    series && classesCard(series),
     histogram && histogramsCard(channels, [{ name: "Pixels", histogram }]),
     groups && Object.keys(groups).length > 1 && groupsCard(channels, groups),
   ];
