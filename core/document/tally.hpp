@@ -65,6 +65,7 @@ struct Tally {
   Notes notes;
   SeriesEvidence evidence;
   Draw sample;
+  ClassCounts classes;
 
   void merge(const Tally& other);
   // The parts of a merge, but for the records of images.
@@ -77,7 +78,7 @@ struct Tally {
 
   static auto fields(auto& self) {
     return std::tie(self.totals, self.paths, self.channel_names, self.failed, self.problems, self.questions, self.notes,
-                    self.evidence, self.sample);
+                    self.evidence, self.sample, self.classes);
   }
 };
 
@@ -93,6 +94,8 @@ struct DatasetTally {
   Inventory inventory;
   /// These end the scan, whatever roles the series turn out to have.
   Questions questions;
+  /// They are kept apart from the descriptions, since datasets with other classes may have the same channels.
+  Legends legends;
   /// For a manifest. Neither documents nor the cache keep it.
   SpooledLog units;
 
@@ -104,6 +107,7 @@ struct DatasetTally {
   void add_problem(const FilePath& file, ProblemKind kind, const std::string& message);
   void add_ambiguity(const SeriesKey& key, const AmbiguousInput& input);
   void add_note(const FilePath& file, Note note, const std::vector<Advice>& advice = {});
+  void add_description(const Description& description);
   void add_skipped(const SkippedFile& file);
   void count_skipped(const std::string& what, uint64_t count);
   void merge(const DatasetTally& other);
@@ -111,7 +115,8 @@ struct DatasetTally {
   Error question(const Options& options, bool is_complete) const;
 
   static auto fields(auto& self) {
-    return std::tie(self.series, self.skipped, self.skipped_files, self.descriptions, self.inventory, self.questions);
+    return std::tie(self.series, self.skipped, self.skipped_files, self.descriptions, self.inventory, self.questions,
+                    self.legends);
   }
 };
 

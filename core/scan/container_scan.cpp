@@ -140,7 +140,7 @@ CacheSlot slot_of(const Container& container, const Pass& pass) {
     return {};
   return pass.cache.for_container(
       container.version(), packed(item.id.path, item.id.within_at, item.part.shard, container.neighbours() != nullptr,
-                                  key_of_facts(item.id)));
+                                  key_of_facts(item.id), pass.source_names_labels));
 }
 
 Contents contents_of(const Item& item, Pass& pass) {
