@@ -37,7 +37,6 @@ enum class Note {
   fill_hidden,
   never_written,
   without_coordinate,
-  empty_variable,
   folds,
   splits_in_list,
 };

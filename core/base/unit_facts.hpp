@@ -37,4 +37,12 @@ struct UnitFacts {
   bool is_split_named = false;
 };
 
+/// A row's facts, which may be null, for its image in one of several columns or features. Each of those is an input.
+inline std::shared_ptr<const UnitFacts> in_column(const std::shared_ptr<const UnitFacts>& row,
+                                                  const std::string& name) {
+  UnitFacts facts = row ? *row : UnitFacts();
+  facts.variable = std::make_shared<Variable>(Variable{name});
+  return std::make_shared<UnitFacts>(std::move(facts));
+}
+
 }  // namespace pixstat::inline base

@@ -87,7 +87,6 @@ constexpr std::array wordings{
     Wording{"never_written", ""},
     Wording{"without_coordinate",
             "a variable lacks a coordinate that --where names, so that condition left none of it out"},
-    Wording{"empty_variable", "a variable has no stored values, and was left out"},
     Wording{"folds",
             "a column of numbers divides the rows, as into folds, and all were counted; --where leaves out those that "
             "are not for training"},

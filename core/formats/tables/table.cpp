@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "core/base/text.hpp"
+#include "core/base/unit_facts.hpp"
 #include "core/conventions/words.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/tables/image_mode.hpp"
@@ -56,6 +57,7 @@ class TableReader final : public Reader {
   const std::vector<uint64_t>& piece_rows() const { return table_->description().piece_rows; }
   const TableColumn& described(const ChosenColumn& column) const { return table_->description().columns[column.index]; }
   const ChosenColumn& column() const { return columns_[column_]; }
+  bool has_several_inputs() const { return std::ranges::count(columns_, false, &ChosenColumn::is_label) > 1; }
 
   /// The shard of the first piece makes it, and so has to know whether any other has a selected row.
   std::optional<Entry> remark() {
@@ -111,13 +113,15 @@ class TableReader final : public Reader {
   std::optional<Entry> entry_for(const CellHeader& cell) const {
     const SelectedRow* const row = selected_ ? selected_from(cell.row) : nullptr;
     if (selected_ && (row == nullptr || row->number != cell.row)) return std::nullopt;
-    return Entry{name_of(cell), Failed{}, piece_, row != nullptr ? row->facts : nullptr};
+    const auto facts = row != nullptr ? row->facts : nullptr;
+    const bool is_input = has_several_inputs() && !column().is_label;
+    return Entry{name_of(cell), Failed{}, piece_, is_input ? in_column(facts, described(column()).name) : facts};
   }
 
   /// The names pair each label with its image, as those of files would.
   std::string name_of(const CellHeader& cell) const {
     const TableColumn& own = described(column());
-    std::string name = column().is_label ? own.name + '/' : "";
+    std::string name = column().is_label || has_several_inputs() ? own.name + '/' : "";
     name += std::to_string(rows_before_ + cell.row);
     if (own.depth == 0) return name;
     const bool has_single_images =

@@ -122,27 +122,31 @@ std::optional<Failed> unread_images(TableFile& table) {
   return std::nullopt;
 }
 
-std::variant<std::vector<ChosenColumn>, Unread> column_by_key(TableFile& table, uint64_t index, bool wants_labels) {
+/// The table has them all.
+std::variant<std::vector<ChosenColumn>, Unread> columns_by_keys(TableFile& table, const ReadOptions& options) {
   const std::vector<TableColumn>& columns = table.description().columns;
-  const TableColumn& column = columns[index];
-  if (holds_base64_images(table, index)) return unsupported_column(column, "base64 text");
-  if (column.values != ColumnValues::bytes && column.values != ColumnValues::text) {
-    if (column.values_per_row > 1) return unsupported_column(column, "an array of raw pixels");
-    return AmbiguousInput{fmt::format("has neither images nor their paths in its column {}", printable(column.name))};
+  std::vector<ChosenColumn> chosen;
+  for (const std::string& key : options.keys) {
+    const auto index = static_cast<uint64_t>(std::ranges::find(columns, key, &TableColumn::name) - columns.begin());
+    const TableColumn& column = columns[index];
+    if (holds_base64_images(table, index)) return unsupported_column(column, "base64 text");
+    if (column.values != ColumnValues::bytes && column.values != ColumnValues::text) {
+      if (column.values_per_row > 1) return unsupported_column(column, "an array of raw pixels");
+      return AmbiguousInput{fmt::format("has neither images nor their paths in its column {}", printable(column.name))};
+    }
+    chosen.push_back({index});
   }
-  std::vector<ChosenColumn> chosen{{index}};
-  for (const uint64_t other : wants_labels ? columns_with_images(table) : std::vector<uint64_t>()) {
-    if (other != index && is_named_as_labels(columns[other])) chosen.push_back({other, true});
+  for (const uint64_t other : options.wants_labels ? columns_with_images(table) : std::vector<uint64_t>()) {
+    if (!options.names(columns[other].name) && is_named_as_labels(columns[other])) chosen.push_back({other, true});
   }
   return chosen;
 }
 
 std::variant<std::vector<ChosenColumn>, Unread> find_columns(TableFile& table, const ReadOptions& options) {
   const std::vector<TableColumn>& columns = table.description().columns;
-  const auto named =
-      std::ranges::find_if(columns, [&](const TableColumn& column) { return options.names(column.name); });
-  if (named != columns.end())
-    return column_by_key(table, static_cast<uint64_t>(named - columns.begin()), options.wants_labels);
+  const auto missing = std::ranges::find_if(
+      options.keys, [&](const std::string& key) { return std::ranges::count(columns, key, &TableColumn::name) == 0; });
+  if (!options.keys.empty() && missing == options.keys.end()) return columns_by_keys(table, options);
 
   std::vector<ChosenColumn> chosen;
   std::vector<Advice> keys;
@@ -154,8 +158,7 @@ std::variant<std::vector<ChosenColumn>, Unread> find_columns(TableFile& table, c
   }
   if (auto rejected = inputs == 0 ? unread_images(table) : std::nullopt) return *rejected;
   if (chosen.empty()) return Skipped{"imageless table"};
-  if (!options.keys.empty())
-    return AmbiguousInput{fmt::format("has no column '{}'", printable(list_of(options.keys))), keys};
+  if (!options.keys.empty()) return AmbiguousInput{fmt::format("has no column '{}'", printable(*missing)), keys};
   if (inputs > 1) return AmbiguousInput{"has several columns of images", keys};
   return chosen;
 }

@@ -9,6 +9,7 @@
 #include "core/base/advice.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/base/unit_facts.hpp"
 #include "core/base/wire.hpp"
 #include "core/conventions/columns.hpp"
 #include "core/formats/arrays/array_unit.hpp"
@@ -150,19 +151,22 @@ std::vector<Entry> images_in_example(Bytes example, uint64_t index, const ReadOp
     return members;
   }
   const std::vector<std::string> keys = image_keys(features, options);
-  if (keys.size() != 1) {
+  if (keys.empty() || (keys.size() > 1 && options.keys.empty())) {
     members.push_back(no_single_image(features, keys, name, options));
     return members;
   }
-  const std::vector<Bytes>& images = features.at(keys[0]).byte_strings;
-  for (const Bytes bytes : images) {
-    Entry member{images.size() == 1 ? name : join_path(name, std::to_string(members.size()))};
-    if (const auto info = is_decodable(bytes) ? std::nullopt : as_bare_pixels(bytes, features)) {
-      member.content = array_unit(*info, Buffer(bytes));
-    } else {
-      member.content = image_unit(std::make_shared<MemorySource>(Buffer(bytes)), "");
+  for (const std::string& key : keys) {
+    const std::vector<Bytes>& images = features.at(key).byte_strings;
+    for (size_t i = 0; i < images.size(); ++i) {
+      Entry& member = members.emplace_back(Entry{join_path(name, images.size() == 1 ? "" : std::to_string(i))});
+      if (keys.size() > 1)
+        std::tie(member.name, member.facts) = std::pair(join_path(key, member.name), in_column(nullptr, key));
+      if (const auto info = is_decodable(images[i]) ? std::nullopt : as_bare_pixels(images[i], features)) {
+        member.content = array_unit(*info, Buffer(images[i]));
+      } else {
+        member.content = image_unit(std::make_shared<MemorySource>(Buffer(images[i])), "");
+      }
     }
-    members.push_back(std::move(member));
   }
   return members;
 }
