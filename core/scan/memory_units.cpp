@@ -106,7 +106,7 @@ std::optional<Item> MemoryFeed::open(const MemoryItem& item) {
   if (!conditions) return std::nullopt;
   if (!options_.group_column.empty())
     row_facts_ = std::make_shared<UnitFacts>(UnitFacts{.group = cell_of(item, options_.group_column)});
-  if (item.is_encoded()) return Item{id_of(item.name), image_unit(std::make_shared<MemorySource>(item.encoded), "")};
+  if (item.is_encoded()) return item_of({"", image_unit(std::make_shared<MemorySource>(item.encoded), "")}, item);
 
   if (!item.array) {
     open_blocks(item, *conditions);
@@ -165,7 +165,7 @@ Item MemoryFeed::item_of(Entry entry, const MemoryItem& item) {
     unit = std::make_unique<MaskedUnit>(*this, id, std::move(unit),
                                         std::get<std::unique_ptr<Unit>>(std::move(mask.content)));
   }
-  return {std::move(id), std::move(unit)};
+  return {.id = std::move(id), .content = std::move(unit), .meets_conditions = true};
 }
 
 std::optional<Item> MemoryFeed::next() {

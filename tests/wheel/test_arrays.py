@@ -263,7 +263,7 @@ def test_datasets_as_batches():
 def test_what_xarray_makes_of_a_dataset():
     data = weather()[["z", "t2m"]]
     check_channels(pixstat.scan(data.t2m, key="t2m"), {"t2m": data.t2m})
-    check_channels(pixstat.scan(data.t2m.rename(None), where="time<2018"), {"gray": data.t2m.sel(time="2017")})
+    check_channels(pixstat.scan(data.t2m.rename(None), where="time<2018"), {"images": data.t2m.sel(time="2017")})
     check_channels(pixstat.scan(data.z.stack(sample=("time", "level"))), {"z": data.z})
     surface = data[["t2m"]].assign(warm=data.t2m > 280)
     for form in (surface, surface.to_dataarray()):
