@@ -9,6 +9,7 @@
 #include "core/conventions/words.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/tables/row_filter.cpp"
 #include "core/fs/file_index.hpp"
 #include "core/scan/memory_arrays.hpp"
 
@@ -104,8 +105,10 @@ std::optional<Item> MemoryFeed::open(const MemoryItem& item) {
   }
   const auto conditions = conditions_on_coordinates(item, options_);
   if (!conditions) return std::nullopt;
-  if (!options_.group_column.empty())
-    row_facts_ = std::make_shared<UnitFacts>(UnitFacts{.group = cell_of(item, options_.group_column)});
+  if (!options_.group_column.empty()) {
+    const std::string& group = cell_of(item, options_.group_column);
+    row_facts_ = std::make_shared<UnitFacts>(UnitFacts{.group = group.empty() ? std::string(null_cell_name) : group});
+  }
   if (item.is_encoded()) return item_of({"", image_unit(std::make_shared<MemorySource>(item.encoded), "")}, item);
 
   if (!item.array) {

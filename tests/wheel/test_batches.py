@@ -41,7 +41,7 @@ def test_a_pillow_mask_is_read_by_its_labels(mode):
 
 @pytest.mark.parametrize("held", [np.asarray, Image.fromarray, encoded])
 def test_the_other_values_of_a_dict_select_and_group(held):
-    rows = [{"image": held(each), "fold": np.int64(i % 5), "site": "ab"[i % 2]} for i, each in enumerate(PIXELS)]
+    rows = [{"image": held(each), "fold": np.int64(i % 5), "site": [None, "b"][i % 2]} for i, each in enumerate(PIXELS)]
     result = pixstat.scan(rows, key=["image"], where=["fold!=0", "fold<4"], group_by="site")
     check(result, PIXELS[[1, 2, 3, 6, 7, 8]])
     assert result.document["groups"]["b"]["mean"] == pytest.approx(PIXELS[[1, 3, 7]].mean((0, 1, 2)) / 255, rel=1e-14)
