@@ -9,6 +9,7 @@
 #include "core/conventions/words.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/tables/row_filter.cpp"
 #include "core/fs/file_index.hpp"
 #include "core/scan/memory_arrays.hpp"
 
@@ -104,9 +105,11 @@ std::optional<Item> MemoryFeed::open(const MemoryItem& item) {
   }
   const auto conditions = conditions_on_coordinates(item, options_);
   if (!conditions) return std::nullopt;
-  if (!options_.group_column.empty())
-    row_facts_ = std::make_shared<UnitFacts>(UnitFacts{.group = cell_of(item, options_.group_column)});
-  if (item.is_encoded()) return Item{id_of(item.name), image_unit(std::make_shared<MemorySource>(item.encoded), "")};
+  if (!options_.group_column.empty()) {
+    const std::string& group = cell_of(item, options_.group_column);
+    row_facts_ = std::make_shared<UnitFacts>(UnitFacts{.group = group.empty() ? std::string(null_cell_name) : group});
+  }
+  if (item.is_encoded()) return item_of({"", image_unit(std::make_shared<MemorySource>(item.encoded), "")}, item);
 
   if (!item.array) {
     open_blocks(item, *conditions);
@@ -165,7 +168,7 @@ Item MemoryFeed::item_of(Entry entry, const MemoryItem& item) {
     unit = std::make_unique<MaskedUnit>(*this, id, std::move(unit),
                                         std::get<std::unique_ptr<Unit>>(std::move(mask.content)));
   }
-  return {std::move(id), std::move(unit)};
+  return {.id = std::move(id), .content = std::move(unit), .meets_conditions = true};
 }
 
 std::optional<Item> MemoryFeed::next() {
