@@ -111,7 +111,7 @@ def test_a_series_is_asked_about_once_whatever_its_sizes(pixstat, source):
 
 
 def test_a_choice_of_arrays_is_asked_once_too(pixstat):
-    content = w.npz(left=w.noise((8, 8, 3)), right=w.noise((8, 8, 3)))
+    content = w.npz(arr_0=w.noise((8, 8, 3)), arr_1=w.noise((8, 8, 3)))
     errors = pixstat.write({f"d/{i}.npz": content for i in range(30)}).refusal("d")
     assert errors.count(".npz") == 1 and "30 files" in errors and len(commands(errors)) == 2
 
