@@ -93,7 +93,7 @@ void RowFilter::pass_on_other_names() {
 void RowFilter::find_splits(const FirstCells& first_cells) {
   const FirstCells first_shown = [&](size_t column) {
     std::vector<std::string> cells = first_cells(column);
-    for (std::string& cell : cells) cell = shown(column, std::move(cell));
+    for (std::string& cell : cells) cell = shown(column, cell);
     return cells;
   };
   splits_ = SplitColumn(headings(), tested_, first_shown);
@@ -106,11 +106,11 @@ std::vector<size_t> RowFilter::described_columns() const {
   return columns;
 }
 
-std::string RowFilter::shown(size_t column, std::string cell) const {
+std::string RowFilter::shown(size_t column, const std::string& cell) const {
   const RowColumn& own = columns_[column];
   if (const auto time = own.kind == CellKind::time ? CivilTime::parse(cell) : std::nullopt) return time->text();
   const auto number = own.class_names.empty() ? std::nullopt : parse_number<size_t>(cell);
-  return number && *number < own.class_names.size() ? own.class_names[*number] : std::move(cell);
+  return number && *number < own.class_names.size() ? own.class_names[*number] : cell;
 }
 
 void RowFilter::note_refused(size_t column, const std::string& cell) {

@@ -66,7 +66,7 @@ class RowFilter {
   std::optional<size_t> column_named(std::string_view name) const;
   std::vector<std::string> headings() const;
   /// As a user would write it.
-  std::string shown(size_t column, std::string cell) const;
+  std::string shown(size_t column, const std::string& cell) const;
   void note_refused(size_t column, const std::string& cell);
 
   std::vector<RowColumn> columns_;
