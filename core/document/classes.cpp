@@ -62,7 +62,7 @@ std::string cause_of_no_classes(const LabelSeries& labels) {
     case NoClasses::none:
       break;
   }
-  if (!labels.whole.ambiguity.empty()) return labels.whole.ambiguity;
+  if (!labels.whole.questions.empty()) return labels.whole.questions.error({}).what();
   const auto& problems = labels.whole.problems.values();
   if (problems.empty()) return "none of its files has a value";
   return fmt::format("{} cannot be read: {}", problems.begin()->path, problems.begin()->message);
@@ -169,7 +169,9 @@ std::string missing_by_split(const LabelSeries& labels, const ClassMaker& maker,
 }
 
 std::string unread_labels(const Tally& tally) {
-  if (!tally.ambiguity.empty()) return "the classes lack some labels: " + tally.ambiguity;
+  // Labels that were read by their likeliest axes have a question too.
+  if (!tally.questions.empty() && tally.evidence.decoded() == 0)
+    return fmt::format("the classes lack some labels: {}", tally.questions.error({}).what());
   if (tally.problems.values().empty()) return "";
   const Problem& first = *tally.problems.values().begin();
   return fmt::format("the classes lack {} that cannot be read, such as {}: {}", count_of(tally.failed, "label"),

@@ -294,6 +294,8 @@ def test_the_column_is_found_or_asked_for(site, name):
     assert "has no column 'image'" in refusal(site, source, "--key", "image")
     assert "neither images nor their paths" in refusal(site, source, "--key", "id")
     assert numbers(site.scan(source, key="thumb")) == second
+    assert numbers(site.scan(source, key=["photo", "thumb"], input="thumb")) == second
+    assert "has no column 'image'" in refusal(site, source, "--key", "photo", "--key", "image")
     late = put(site, name, table(content=cells([None] * 11 + IMAGES[:3])))
     assert numbers(site.scan(late)) == first
 

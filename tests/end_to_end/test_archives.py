@@ -178,7 +178,7 @@ def test_tfrecord_images_are_found_by_content_or_key(pixstat):
     pixstat.write({"two.tfrecord": w.tfrecord([w.example({"photo": photos[:1], "seg": [mask]})])})
     assert all(f"--key {key}\n" in pixstat.refusal("two.tfrecord") for key in ("photo", "seg"))
     assert_is_of(pixstat.scan("two.tfrecord", "--key", "seg"), pillow(mask))
-    assert [each["name"] for each in pixstat.scan("two.tfrecord", "--key=seg", "--key=photo")["series"]] == ["photo", "seg"]
+    assert_is_of(pixstat.scan("two.tfrecord", "--key=seg", "--key=photo", "--input=seg"), pillow(mask))
     assert "it has photo, seg" in pixstat.refusal("two.tfrecord", "--key", "image")
 
 
