@@ -9,7 +9,7 @@
 #include "core/conventions/words.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
-#include "core/formats/tables/row_filter.cpp"
+#include "core/formats/tables/row_filter.hpp"
 #include "core/fs/file_index.hpp"
 #include "core/scan/memory_arrays.hpp"
 

@@ -102,12 +102,15 @@ def _has_pixels(value: object) -> bool:
     return is_dataset(value) or (is_image(value) and len(getattr(value, "shape", "HW")) >= 2)
 
 
+def _shape(value: Any) -> list[int]:
+    return [len(value)] if isinstance(value, (list, tuple)) else list(getattr(value, "shape", []))
+
+
 def is_labelled_batch(value: object) -> bool:
     """As a DataLoader gives it: the images, and then a label or a name for each."""
-    if not isinstance(value, (list, tuple)) or len(value) < 2 or len(shape := getattr(value[0], "shape", ())) < 3:
+    if not isinstance(value, (list, tuple)) or len(value) < 2 or len(_shape(value[0])) < 3:
         return False
-    sizes = ((len(each),) if isinstance(each, (list, tuple)) else getattr(each, "shape", ()) for each in value[1:])
-    return all(tuple(size) == (shape[0],) for size in sizes) and not any(map(_has_pixels, value[1:]))
+    return all(_shape(each) == _shape(value[0])[:1] and not _has_pixels(each) for each in value[1:])
 
 
 def _picked(row: Any, key: Any, name: str) -> Any:

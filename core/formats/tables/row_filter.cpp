@@ -7,7 +7,6 @@
 namespace pixstat::inline formats {
 namespace {
 
-constexpr std::string_view null_cell_name = "(empty)";
 constexpr size_t shown_cell_values = 8;
 constexpr size_t shown_cell_bytes = 40;
 constexpr size_t shown_headings = 60;

@@ -10,6 +10,9 @@
 
 namespace pixstat::inline formats {
 
+/// The group of the rows that have no value in the column of --group-by.
+inline constexpr std::string_view null_cell_name = "(empty)";
+
 struct RowColumn {
   /// Empty for one that cannot be named, such as a pixel.
   std::string name;
