@@ -60,7 +60,8 @@ std::string variable_table(const std::vector<Series>& all) {
   for (const Variable& variable : variables)
     rows.push_back({printable(variable.name), printable(axes_of(variable)), printable(variable.units),
                     printable(list_of(variable.levels, 13))});
-  while (!variables.empty() && std::all_of(rows.begin() + 1, rows.end(), [](auto& row) { return row.back().empty(); })) {
+  while (!variables.empty() &&
+         std::all_of(rows.begin() + 1, rows.end(), [](auto& row) { return row.back().empty(); })) {
     for (auto& row : rows) row.pop_back();
   }
   return variables.empty() ? "" : '\n' + in_columns(rows, 4);

@@ -178,16 +178,17 @@ std::string describe_series(const std::vector<Series>& series) {
   const std::vector<std::string> strays = texts_of({Role::stray});
   std::vector<std::string> channels;
   uint64_t channel_files = 0;
- bool has_variables = false;
+  bool has_variables = false;
   for (const Series& one : series) {
     if (one.role != Role::channel) continue;
     if (std::ranges::count(channels, one.channel) == 0) channels.push_back(one.channel);
     channel_files += one.images;
- has_variables = has_variables || one.variable;
+    has_variables = has_variables || one.variable;
   }
   if (!channels.empty()) {
-    counted.insert(counted.begin(), fmt::format("{} as the channel{} {}", count_of(channel_files, has_variables ? "image" : "file"),
-                                                channels.size() > 1 ? "s" : "", list_of(channels, 16)));
+    counted.insert(counted.begin(),
+                   fmt::format("{} as the channel{} {}", count_of(channel_files, has_variables ? "image" : "file"),
+                               channels.size() > 1 ? "s" : "", list_of(channels, 16)));
   }
   if (!left_out.empty())
     counted.push_back(fmt::format("left out: {} (use --layout files to count them)", fmt::join(left_out, "; ")));

@@ -13,8 +13,8 @@
 #include "core/conventions/splits.hpp"
 #include "core/layout/channel_pattern.hpp"
 #include "core/options/color_text.hpp"
-#include "core/options/table.hpp"
 #include "core/options/preprocessing.hpp"
+#include "core/options/table.hpp"
 
 namespace pixstat::inline options {
 namespace {

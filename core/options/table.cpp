@@ -20,8 +20,9 @@ Json default_of(const OptionSpec& spec) {
 }
 
 void set_from_json(Options& options, const OptionSpec& spec, const Json& value) {
-  const bool fits = spec.type == OptionSpec::Type::flag ? value.is_boolean()
-                                            : value.is_string() || (spec.type >= OptionSpec::Type::number && value.is_number());
+  const bool fits = spec.type == OptionSpec::Type::flag
+                        ? value.is_boolean()
+                        : value.is_string() || (spec.type >= OptionSpec::Type::number && value.is_number());
   if (!fits && !(value.is_array() && spec.traits.separator != 0)) {
     constexpr std::array<std::string_view, 5> expected{"true or false", "a string", "strings", "a number", "numbers"};
     throw Error(Failure::usage, fmt::format("{} takes {}, not a JSON {}", spec.name,

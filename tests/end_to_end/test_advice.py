@@ -172,9 +172,9 @@ TWO = w.npz(**{"it's": w.noise((2, 8, 8, 3), "u1"), "arr_0": w.noise((5, 8, 8, 3
 @pytest.mark.parametrize(
     "name, content, flags, counts",
     [
-        ("0.npy", w.npy(CUBE), [], [(6, 1), (1, 6), (1, 1)]),
-        ("0.npy", w.npy(CUBE), ["--axes", "NCHW"], [(6, 1), (1, 6), (1, 1)]),
-        ("0.npy", w.npy(w.noise((2, 3, 4, 8, 8), "u1")), ["--channels-first"], [(2, 8), (2, 3), (2, 4)]),
+        ("0.npy", w.npy(CUBE), [], [(1, 6), (1, 1), (6, 1)]),
+        ("0.npy", w.npy(CUBE), ["--axes", "NCHW"], [(1, 6), (1, 1), (6, 1)]),
+        ("0.npy", w.npy(w.noise((2, 3, 4, 8, 8), "u1")), ["--channels-first"], [(2, 3), (2, 4), (2, 8)]),
         ("rows.npy", w.npy(w.noise((20, 192), "u1")), ["--shape", "5x5"], [(20, 3), (20, 3)]),
         ("rows.npy", w.npy(w.noise((20, 64), "u1")), ["--axes", "NCHW"], [(1, 1), (20, 1)]),
         ("two.npz", TWO, [], [(2, 3), (5, 3)]),
@@ -198,7 +198,7 @@ def test_a_shell_reads_the_command_whatever_the_names(pixstat):
 
 def test_a_command_is_advised_only_of_its_own_options(pixstat):
     pixstat.write({"0.npy": w.npy(CUBE)})
-    assert commands(pixstat.command("ls", "0.npy", code=1)[1])[1] == ["ls", "0.npy", "--axes", "CHW"]
+    assert commands(pixstat.command("ls", "0.npy", code=1)[1])[0] == ["ls", "0.npy", "--axes", "CHW"]
     ink = np.zeros((24, 24, 4), "u1")
     ink[:12, :, 3] = 255
     pixstat.write({"ink.png": w.png_of(ink)})

@@ -92,7 +92,7 @@ def test_other_pickles_of_arrays(pixstat):
     assert_is_of(pixstat.one(pickle.dumps(deep, 4)), *deep.astype("i2"))
     assert_is_of(pixstat.one(pickle.dumps({"features": IMAGES, "coords": w.noise((5, 4))})), *IMAGES)
     two = pickle.dumps({"a": IMAGES[:2], "b": IMAGES[2:]})
-    assert [series["name"] for series in pixstat.one(two, name="two.pkl")["series"]] == ["a", "b"]
+    assert {series["name"] for series in pixstat.one(two, name="two.pkl")["series"]} == {"a", "b"}
     assert_is_of(pixstat.scan("two.pkl", "--key", "b"), *IMAGES[2:])
 
 

@@ -141,7 +141,8 @@ std::string ArraySurvey::samples_name(const ChunkedArray& array) const {
   if (is_quantity(array) || numbers_a_band(array.name) || numbers_a_resolution(array.name)) return "";
   const Count& numbered = those_with(pattern_of(array));
   // Each of many demonstrations may have cam0, cam1 and cam2.
-  const bool has_enough = is_narrowed_ ? numbered.names() > 1 : those_with(pattern_of(array) + form_of(array)).names() > 2;
+  const bool has_enough =
+      is_narrowed_ ? numbered.names() > 1 : those_with(pattern_of(array) + form_of(array)).names() > 2;
   if (numbered.names() >= many_arrays || (has_enough && numbered.names() > numbered.namesakes))
     return variable_name(without_numbers(array.name));
   return those_with(siblings_of(array)).arrays >= many_arrays ? variable_name(folder_of(array.name)) : "";

@@ -343,12 +343,13 @@ ChunkedArray zarr_array(std::shared_ptr<const StoredFolder> store, const std::st
   if (const auto fill = zarr_number(metadata.value("fill_value", Json())); fill && !array.dimensions.empty() && !is_ome)
     interpret_zarr_fill(*fill, is_2, attributes, array);
   if (array.shape.size() < 2) read_datetime_type(array);
-  if (!NumpyHeader{array.type}.stored_type() && (array.shape.size() != 1 || coordinate_bytes(array.type) == 0)) return array;
+  if (!NumpyHeader{array.type}.stored_type() && (array.shape.size() != 1 || coordinate_bytes(array.type) == 0))
+    return array;
 
   ZarrKeys keys{std::move(store), path.empty() ? "" : path + '/'};
   is_2 ? read_zarr_2(metadata, std::move(keys), array) : read_zarr_3(metadata, std::move(keys), array);
   const auto stored = NumpyHeader{array.type}.stored_type();  // Only the codecs tell the byte order.
- array.fill = stored ? zarr_fill(metadata.value("fill_value", Json()), array.type, *stored)
+  array.fill = stored ? zarr_fill(metadata.value("fill_value", Json()), array.type, *stored)
                       : std::string(coordinate_bytes(array.type), '\0');
   return array;
 }

@@ -7,6 +7,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/base/unit_facts.hpp"
 #include "core/formats/format.hpp"
 #include "core/formats/tables/row_filter.hpp"
 #include "core/formats/tables/tf_example.hpp"
@@ -56,7 +57,8 @@ class TfRecord : public Reader {
     if (!filter_->takes(cell_of)) return;
     images_ = images_in_example(example, record_, options_);
     next_image_ = 0;
-    for (Entry& image : images_) image.facts = filter_->facts_of(cell_of);
+    const std::shared_ptr<const UnitFacts> row = filter_->facts_of(cell_of);
+    for (Entry& image : images_) image.facts = image.facts ? in_column(row, image.facts->variable->name) : row;
   }
 
   std::optional<Entry> remark() {
