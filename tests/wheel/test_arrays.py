@@ -138,6 +138,17 @@ def test_dask_computes_uneven_chunks_once(chunks):
     assert array.reads.min() == array.reads.max() == 1
 
 
+def test_a_chunk_that_is_larger_than_a_files_may_be():
+    calls = []
+
+    def chunk():
+        calls.append(1)
+        return np.broadcast_to(np.arange(1100, dtype="u2")[:, None, None], (1100, 1000, 1000))
+
+    result = pixstat.scan(dask.array.from_delayed(dask.delayed(chunk)(), (1100, 1000, 1000), "u2"), axes="NHW")
+    assert result.mean == [549.5] and len(calls) == 1
+
+
 PEAK = """
 import re, h5py, numpy, pixstat
 def peak(): return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) >> 10
