@@ -67,10 +67,11 @@ void name_channels(const Description& description, const Options& options, Tally
 }
 
 /// A variable's one channel has its name, unless it is a gray picture.
-void name_channel_of_variable(const VariableLevel& array, Tally& tally) {
+void name_channel_of_variable(const VariableLevel& array, const Assignment& assignment, Tally& tally) {
   for (const auto& [kind, totals] : tally.totals.kinds) {
     if (kind.channels == 1 && kind.type != SampleType::uint8 && !tally.channel_names.contains(kind))
-      tally.channel_names[kind].offer({channel_of_level(array.variable, array.level)});
+      tally.channel_names[kind].offer(
+          {assignment.channel.empty() ? channel_of_level(array.variable, array.level) : assignment.channel});
   }
 }
 
@@ -82,7 +83,7 @@ Settled settle(DatasetTally& tally, const DatasetLayout& layout, const Options& 
     Tally part = keeps_series ? series : std::move(series);
     const auto& variables = part.evidence.variable.values();
     if (key.array && !variables.empty() && !variables.begin()->dimensions.empty())
-      name_channel_of_variable(*key.array, part);
+      name_channel_of_variable(*key.array, placed.assignment, part);
     for (const std::string& pattern : placed.patterns) part.evidence.patterns.offer(pattern);
     const auto [entry, is_new] = settled.try_emplace(placed);
     is_new ? void(entry->second = std::move(part)) : entry->second.merge(part);

@@ -5,7 +5,6 @@
 #include "core/base/text.hpp"
 #include "core/conventions/splits.hpp"
 #include "core/conventions/words.hpp"
-#include "core/layout/variables.hpp"
 
 namespace pixstat::inline layout {
 namespace {
@@ -173,8 +172,8 @@ std::vector<PathFamily> families_of(const std::vector<Cell*>& cells) {
   for (Cell* const cell : cells) {
     for (std::string& folder : cell->shape.folders) join_wildcards(folder);
     join_wildcards(cell->shape.name);
-    by_header[{cell->shape.text(), cell->key->marker, cell->channel}][cell->key->header + name_of_variable(*cell->key)]
-        .push_back(cell);
+    by_header[{cell->shape.text(), cell->key->marker, cell->channel}][cell->key->header + cell->variable].push_back(
+        cell);
   }
   std::vector<PathFamily> families;
   for (auto& [name, headers] : by_header) {

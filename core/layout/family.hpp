@@ -15,6 +15,8 @@ struct Cell {
   TemplateParts shape;
   std::string channel;
   Placed placed;
+  /// Empty unless the files are those of a variable, or of one of its levels.
+  std::string variable;
 
   uint64_t files() const { return found->evidence->files; }
 };

@@ -9,7 +9,6 @@
 #include "core/base/text.hpp"
 #include "core/conventions/words.hpp"
 #include "core/layout/channel_tokens.hpp"
-#include "core/layout/variables.hpp"
 
 namespace pixstat::inline layout {
 namespace {
@@ -49,9 +48,10 @@ std::vector<std::string> candidate_globs(const Cell& cell) {
   // Its words may have been taken for a sample's name.
   texts.push_back(TemplateParts(cell.key->shape).text());
   std::vector<std::string> globs;
-  // The numbers in a variable's name are no wildcards.
-  if (const std::string variable = glob_escaped(name_of_variable(*cell.key)); !variable.empty())
-    globs = {variable, "*/" + variable};
+  if (const auto& array = cell.key->array) {  // The numbers in its name are no wildcards.
+    const std::string own = glob_escaped(join_path(array->variable, array->level));
+    globs = {own, "*/" + own};
+  }
   for (const std::string& text : texts) globs.push_back(glob_of_template(text));
   return globs;
 }

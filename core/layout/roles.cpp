@@ -232,6 +232,7 @@ DatasetLayout decide_layout(const std::map<SeriesKey, Findings>& found, const La
     const Placement given{key.given.assignment.value_or(Assignment()), key.given.split.value_or(SplitPlace())};
     cells.push_back({&key, &findings, TemplateParts(key.shape), key.channel, {given}});
   }
+  name_variables(cells);
   const auto has_paths = [](const Cell& cell) { return !cell.found->evidence->examples.values().empty(); };
   const Cells with_paths = cells_where(cells, has_paths);
   const Cells open = cells_where(cells, [&](auto& cell) { return has_paths(cell) && !cell.key->given.assignment; });

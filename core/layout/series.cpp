@@ -8,7 +8,6 @@
 #include "core/base/text.hpp"
 #include "core/base/unit_facts.hpp"
 #include "core/conventions/clips.hpp"
-#include "core/conventions/dimensions.hpp"
 #include "core/conventions/own_labels.hpp"
 #include "core/conventions/templates.hpp"
 #include "core/conventions/words.hpp"
@@ -86,13 +85,7 @@ void make_key_of_variable(const UnitFacts& facts, SeriesKey& key) {
   const Variable& variable = *facts.variable;
   key.array = {variable.name, facts.level};
   key.channel.clear();
-  if (variable.grid.empty()) return;
-  if (!variable.units.empty()) key.marker.clear();
-  // A project file's pattern may take all variables of an input at once.
-  if (auto& given = key.given.assignment; given && given->role == Role::images) {
-    given->role = Role::channel;
-    given->series = given->channel = channel_of_level(variable.name, facts.level);
-  }
+  if (!variable.grid.empty() && !variable.units.empty()) key.marker.clear();
 }
 
 template <class Pattern>

@@ -5,6 +5,7 @@
 #include "core/conventions/words.hpp"
 #include "core/image/kind.hpp"
 #include "core/layout/channel_tokens.hpp"
+#include "core/layout/variables.hpp"
 
 namespace pixstat::inline layout {
 namespace {
@@ -103,7 +104,7 @@ class ParallelFinder {
     const TemplateParts& second = link.second->shape;
     const size_t classes = std::max(look_alikes(link.first, link), look_alikes(link.second, link));
     if (classes >= many_look_alikes) return false;
-    if (link.pairing.differs_after_sample || !link.pairing.is_by_counter) return true;
+    if (link.pairing.differs_after_sample || !link.pairing.is_by_counter || is_field(*link.first)) return true;
     if (differ_in_name_after_sample(first, second) || extends_name(first, second)) return true;
     if (std::ranges::any_of(link.words, is_modality_word, plain_word)) return classes < many_look_alikes - 1;
     // One class may be gray among others in colour.

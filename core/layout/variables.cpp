@@ -25,8 +25,25 @@ auto order_of_channel(const PathFamily& family, const std::vector<std::string>& 
 
 }  // namespace
 
-std::string name_of_variable(const SeriesKey& key) {
-  return key.array ? channel_of_level(key.array->variable, key.array->level) : "";
+void name_variables(std::vector<Cell>& cells) {
+  Words plain;
+  for (const Cell& cell : cells) {
+    if (cell.key->array && cell.key->array->level.empty()) plain.insert(cell.key->array->variable);
+  }
+  for (Cell& cell : cells) {
+    if (!cell.key->array) continue;
+    const auto& [variable, level] = *cell.key->array;
+    cell.variable = channel_of_level(variable, level);
+    // ERA5 has u100 for the wind at 100 metres, beside u at 100 hectopascals.
+    while (!level.empty() && plain.contains(cell.variable)) cell.variable.insert(variable.size(), "_");
+
+    const auto& known = cell.found->evidence->variable.values();
+    Assignment& given = cell.placed.assignment;
+    if (!cell.key->given.assignment || given.role != Role::images || known.empty() || known.begin()->grid.empty())
+      continue;
+    given.role = Role::channel;
+    given.series = given.channel = cell.variable;
+  }
 }
 
 const Variable* variable_in(const PathFamily& family) {
@@ -39,6 +56,12 @@ bool is_measured(const PathFamily& family) {
   const Variable& variable = *variable_in(family);
   const bool has_floats = family.kind && name_of(family.kind->type).starts_with("float");
   return !variable.units.empty() || !variable.levels.empty() || (!variable.dimensions.empty() && has_floats);
+}
+
+bool is_field(const PathFamily& family) {
+  if (!is_measured(family)) return false;
+  const std::vector<std::string>& axes = variable_in(family)->dimensions;
+  return is_map(axes) || std::ranges::any_of(axes, is_time_dimension);
 }
 
 void make_channels_of_variables(const Families& counted) {

@@ -29,14 +29,15 @@ def days(files: int) -> xarray.Dataset:
     upper = {name: variable(seed, len(LEVELS)) for seed, name in enumerate("qtuvz")}
     surface = {name: variable(seed) for seed, name in enumerate(["msl", "t2m", "u10", "v10"], 5)}
     times = np.datetime64("2000-01-01", "ns") + np.arange(files * STEPS_IN_FILE) * np.timedelta64(6, "h")
-    return xarray.Dataset(upper | surface, {"time": times, "level": LEVELS, "latitude": LATITUDES, "longitude": LONGITUDES})
+    axes = {"time": times, "level": LEVELS, "latitude": LATITUDES, "longitude": LONGITUDES}
+    return xarray.Dataset(upper | surface, axes)
 
 
 def write_netcdf(folder: Path, files: int) -> None:
     """With zlib and shuffle, as the Climate Data Store has them. The later files are links to the first."""
     folder.mkdir()
     data = days(1)
-    encoding = {name: {"zlib": True, "complevel": 1, "chunksizes": array.data.chunksize} for name, array in data.items()}
+    encoding = {name: {"zlib": True, "complevel": 1, "chunksizes": each.data.chunksize} for name, each in data.items()}
     data.to_netcdf(folder / "era5_000.nc", encoding=encoding)
     for number in range(1, files):
         (folder / f"era5_{number:03}.nc").hardlink_to(folder / "era5_000.nc")

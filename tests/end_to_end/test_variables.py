@@ -62,7 +62,8 @@ def assert_has(result, fields):
     assert result["std"] == pytest.approx([float(field.std()) for field in fields.values()], rel=1e-11)
 
 
-STORES = [("classic.nc", None), ("a.nc", None), ("a.nc", (4, 2, 5, 7)), ("a.zarr", (1, 3, 12, 20)), ("a.zarr", (3, 1, 7, 9))]
+STORES = [("classic.nc", None), ("a.nc", None), ("a.nc", (4, 2, 5, 7))]
+STORES += [("a.zarr", (1, 3, 12, 20)), ("a.zarr", (3, 1, 7, 9))]
 
 
 @pytest.mark.parametrize("name, chunks", STORES)
@@ -81,7 +82,7 @@ def test_each_variable_and_level_is_a_channel(pixstat, name, chunks):
         (["time<2018"], {"time": slice(None, "2017")}),
         (["time>2017-12-28", "time <= 2018-01-03"], {"time": slice("2017-12-29", "2018-01-03")}),
         (["time=2017-12-28,2018-01"], {"time": ["2017-12-28", *[f"2018-01-0{day}" for day in range(1, 6)]]}),
-        (["level!=850", "lat>=0", "lon=1,2,3,8,19"], {"level": [1000, 500], "lat": slice(90, 0), "lon": [1, 2, 3, 8, 19]}),
+        (["level!=850", "lat>=0", "lon=1,2,8,19"], {"level": [1000, 500], "lat": slice(90, 0), "lon": [1, 2, 8, 19]}),
     ],
 )
 def test_where_selects_as_xarray_does(pixstat, name, chunks, conditions, selection):
@@ -125,7 +126,8 @@ def test_calendars_agree_with_cftime(pixstat, calendar, units, first):
 
 
 def test_another_calendar_is_refused_by_name(pixstat):
-    data = weather().assign_coords(time=("time", np.arange(10), {"units": "days since 2000-01-01", "calendar": "julian"}))
+    attributes = {"units": "days since 2000-01-01", "calendar": "julian"}
+    data = weather().assign_coords(time=("time", np.arange(10), attributes))
     assert "the calendar 'julian'" in pixstat.refusal(save(pixstat, data), "--where=time<2018")
     assert_has(pixstat.scan("a.nc"), by_channel(data))
 
@@ -189,7 +191,8 @@ def test_a_folder_its_tar_its_shards_its_cache_and_its_project_file_agree(pixsta
     cached = [pixstat.scan("data", "--cache=cache") for _ in range(2)]
     pixstat.command("init", "data", "-o", "made.yaml")
     pixstat.write({"one.yaml": b"inputs: {weather: '*'}"})
-    for document in pixstat.scan("data.tar"), pixstat.merge(*shards), *cached, pixstat.scan("data", "--config=made.yaml"):
+    described = pixstat.scan("data", "--config=made.yaml")
+    for document in pixstat.scan("data.tar"), pixstat.merge(*shards), *cached, described:
         assert_has(document, by_channel(data))
     named = pixstat.scan("data", "--config=one.yaml")
     assert dict(zip(named["channels"], named["mean"])) == dict(zip(CHANNELS, cached[0]["mean"]))
@@ -270,3 +273,36 @@ def test_the_arrays_of_an_npz_are_variables_and_splits(pixstat):
     images = w.noise((50, 28, 28))
     np.savez(pixstat.folder / "digits.npz", x_train=images[:40], x_test=images[40:], y_train=np.arange(40))
     assert_is_of(pixstat.scan("digits.npz"), *images[:40])
+
+
+def test_a_level_is_not_pooled_with_the_variable_that_has_its_name(pixstat):
+    data = weather().rename(t2m="z500")[["z", "z500"]]
+    fields = dict(zip(["z1000", "z850", "z_500"], by_channel(data[["z"]]).values())) | by_channel(data[["z500"]])
+    assert_has(pixstat.scan(save(pixstat, data)), fields)
+    named = pixstat.write({"pixstat.yaml": b"inputs: {weather: '*'}"}).scan()
+    assert_has(named, dict(sorted(fields.items())))
+
+
+def test_fields_of_one_name_in_parallel_folders_are_inputs(pixstat):
+    data = weather().rename(t2m="Band1")[["Band1"]]
+    folders = {"rain": data / 100, "temperature": data}
+    for name, fields in folders.items():
+        for day in range(10):
+            save(pixstat, fields.isel(time=day), f"{name}/{day}.nc")
+    inputs = pixstat.scan()["inputs"]
+    assert [each["name"] for each in inputs] == list(folders)
+    for found, fields in zip(inputs, folders.values()):
+        assert_has(found, by_channel(fields))
+
+
+def test_a_time_is_never_compared_with_an_index(pixstat):
+    save(pixstat, weather(), "a.zarr")
+    assert "has no values for its axis time" in pixstat.refusal("a.zarr/z", "--where=time<2018")
+
+
+def test_a_list_passes_on_the_conditions_that_it_has_no_column_for(pixstat):
+    data = weather()
+    save(pixstat, data), save(pixstat, weather(4), "b.nc")
+    pixstat.write({"files.csv": b"path,model\na.nc,kept\nb.nc,other\n"})
+    document = pixstat.scan("--list=files.csv", "--where=model=kept", "--where=time<2018")
+    assert_has(document, by_channel(data.sel(time="2017")))

@@ -2,7 +2,6 @@
 
 #include "core/base/path.hpp"
 #include "core/base/unit_facts.hpp"
-#include "core/conventions/dimensions.hpp"
 #include "core/formats/chunked/chunk_plan.hpp"
 
 namespace pixstat::inline formats {
@@ -64,9 +63,9 @@ class ChunkedUnits final : public Reader {
     variable.levels = labels;
     const auto shared = std::make_shared<Variable>(std::move(variable));
     for (const std::string& label : labels) {
-      const std::string name = join_path(folder_of(name_), channel_of_level(name_in(name_), label));
-      levels_.push_back({steps.has_levels() ? name : name_,
-                         std::make_shared<UnitFacts>(UnitFacts{.variable = shared, .level = label})});
+      UnitFacts own = *facts;
+      std::tie(own.variable, own.level, own.is_alone) = std::tuple(shared, label, false);
+      levels_.push_back({join_path(name_, label), std::make_shared<UnitFacts>(std::move(own))});
     }
   }
 

@@ -77,7 +77,7 @@ Coordinate::Coordinate(const ChunkedArray& array)
   }
 }
 
-Coordinate::Coordinate(uint64_t size) {
+Coordinate::Coordinate(uint64_t size) : is_index_(true) {
   if (size > max_coordinate_bytes / sizeof(double)) throw too_many_bytes("a coordinate", max_coordinate_bytes);
   numbers_.resize(size);
   std::iota(numbers_.begin(), numbers_.end(), 0);

@@ -16,6 +16,7 @@ class Coordinate {
   explicit Coordinate(uint64_t size);
 
   size_t size() const { return std::max(numbers_.size(), words_.size()); }
+  bool is_index() const { return is_index_; }
   bool has_words() const { return !words_.empty(); }
   const std::string& units() const { return units_; }
   /// A number or a word, as stored.
@@ -32,6 +33,7 @@ class Coordinate {
   std::vector<double> numbers_;
   std::vector<std::string> words_;
   bool is_float32_ = false;
+  bool is_index_ = false;
   std::string units_;
   std::string calendar_;
 };

@@ -99,6 +99,9 @@ void NamedAxes::select(const ChunkedArray& array, ArraySteps& steps, Inventory& 
       steps.lacks_coordinate = true;
       continue;
     }
+    if (is_time_dimension(name) && found->values->is_index())
+      throw refusal(array, Failure::data,
+                    fmt::format("has no values for its axis {}; scan the store that holds them", name));
     try {
       const std::vector<bool> fitting = found->values->fits(conditions);
       const bool is_selected = std::ranges::count(fitting, true) > 0;
