@@ -242,17 +242,28 @@ void UnitCounter::count_shown(const PixelBlock& block) {
   }
 }
 
-void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) {
-  struct Part {
-    std::optional<PixelCounter> counter;
-    std::unique_ptr<AppearanceProbe> probe;
-    uint64_t samples_seen = 0;
-    size_t slices_seen = 0;
-    std::unique_ptr<ImageHasher> hasher;
-    bool has_graded_alpha = false;
-    std::unique_ptr<ClassCounter> classes;
-  };
+struct UnitCounter::Part {
+  std::optional<PixelCounter> counter;
+  std::unique_ptr<AppearanceProbe> probe;
+  uint64_t samples_seen = 0;
+  size_t slices_seen = 0;
+  std::unique_ptr<ImageHasher> hasher;
+  bool has_graded_alpha = false;
+  std::unique_ptr<ClassCounter> classes;
+};
 
+void UnitCounter::merge(Part& part) {
+  if (part.counter)
+    counter_ ? counter_->merge(std::move(*part.counter)) : void(counter_.emplace(std::move(*part.counter)));
+  if (part.probe) probe_->merge(*part.probe);
+  if (part.hasher) hasher_->merge(*part.hasher);
+  if (part.classes) classes_->merge(*part.classes);
+  has_graded_alpha_ = has_graded_alpha_ || part.has_graded_alpha;
+  samples_seen_ += part.samples_seen;
+  slices_seen_ = is_clip() ? slices_seen_ + part.slices_seen : std::max(slices_seen_, part.slices_seen);
+}
+
+void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) {
   const size_t at_once = PixelCounter::takes_planes(options_) && !hasher_ ? parts_at_once : detailed_parts_at_once;
   for (size_t first = 0; first < count; first += at_once) {
     std::vector<Part> parts(std::min(at_once, count - first));
@@ -276,16 +287,7 @@ void UnitCounter::in_parts(size_t count, const std::function<void(size_t, PixelS
                   part.has_graded_alpha_,
                   std::move(part.classes_)};
     });
-    for (Part& part : parts) {  // In order, for the same last bits at any thread count.
-      if (part.counter)
-        counter_ ? counter_->merge(std::move(*part.counter)) : void(counter_.emplace(std::move(*part.counter)));
-      if (part.probe) probe_->merge(*part.probe);
-      if (part.hasher) hasher_->merge(*part.hasher);
-      if (part.classes) classes_->merge(*part.classes);
-      has_graded_alpha_ = has_graded_alpha_ || part.has_graded_alpha;
-      samples_seen_ += part.samples_seen;
-      slices_seen_ = is_clip() ? slices_seen_ + part.slices_seen : std::max(slices_seen_, part.slices_seen);
-    }
+    for (Part& part : parts) merge(part);  // In order, for the same last bits at any thread count.
   }
 }
 

@@ -39,6 +39,10 @@ class UnitCounter final : public UnitSink {
   void poll() override;
 
  private:
+  /// What one part of a unit has counted.
+  struct Part;
+
+  void merge(Part& part);
   bool needs_buffers() const { return options_.preprocessing.changes_size() || mask_; }
   bool is_clip() const { return info_.depth == 0; }
   bool looks_at_values() const;

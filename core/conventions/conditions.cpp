@@ -61,7 +61,8 @@ std::optional<CivilTime> CivilTime::parse(std::string_view text) {
   for (size_t& i = time.given; i < ranges.size() && !text.empty(); ++i) {
     if (i > 0 && separators.at(i).find(text[0]) == std::string_view::npos) return std::nullopt;
     const size_t length = i == 0 ? 4 : 3;
-    const auto field = text.size() < length ? std::nullopt : parse_number<int>(text.substr(0, length).substr(i > 0));
+    const auto field =
+        text.size() < length ? std::nullopt : parse_number<int>(text.substr(0, length).substr(i > 0 ? 1 : 0));
     if (!field || field < ranges.at(i).first || field > ranges.at(i).second) return std::nullopt;
     time.fields.at(i) = *field;
     text.remove_prefix(length);

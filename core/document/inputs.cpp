@@ -79,7 +79,7 @@ std::string place_of(const SeriesEvidence& evidence) {
     return evidence.folder;
   for (std::string& place : places) {
     // Several sorts of labels may share the folder by which people know them.
-    if (!is_folder(place) && folder_of(place).empty() && is_label_name(evidence.folder)) place = inside + place;
+    if (!is_folder(place) && folder_of(place).empty() && is_label_name(evidence.folder)) place.insert(0, inside);
     place.resize(is_folder(place) ? std::max<size_t>(place.size(), 2) - 2 : place.size());
   }
   return list_of(places, 3);

@@ -51,6 +51,14 @@ void require_matches(const std::vector<Pattern>& patterns, uint64_t Given::*numb
   }
 }
 
+std::unique_ptr<Feed> feed_of(const std::optional<FileList>& list, Pass& pass) {
+  const std::vector<Source>& sources = pass.request.sources;
+  auto feed = list_sources(sources, list, pass.storage, pass.selection);
+  if (std::ranges::none_of(sources, is_s3, &Source::location) && !(list && is_s3(list->file.location))) return feed;
+  return prefetched(std::move(feed), pass.storage.connections(),
+                    [&pass](const Item& item) { return pass.is_blocked() || is_cached(item, pass); });
+}
+
 }  // namespace
 
 SeriesNamer namer_of(const ScanRequest& request) {
@@ -211,11 +219,7 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
   Pass pass(request, plan, progress);
   const std::stop_callback pass_on(stop, [&] { pass.stop.request_stop(); });
   const std::optional<FileList> list = list_of(request, listed);
-  auto feed = list_sources(request.sources, list, pass.storage, pass.selection);
-  if (std::ranges::any_of(request.sources, is_s3, &Source::location) || (list && is_s3(list->file.location))) {
-    feed = prefetched(std::move(feed), pass.storage.connections(),
-                      [&](const Item& item) { return pass.is_blocked() || is_cached(item, pass); });
-  }
+  const std::unique_ptr<Feed> feed = feed_of(list, pass);
 
   const uint64_t threads = usable_threads(request.options);
   std::optional<tbb::global_control> oversubscription;

@@ -22,6 +22,10 @@ bool tells_more(const Unread& unread) {
   return skipped == nullptr || skipped->note;
 }
 
+Advice advice_to_read(const ArrayChoice::Offer& array) {
+  return {{{"key", array.key}}, "the array of the shape " + shape_text(array.variable.shape)};
+}
+
 /// Empty for an array that is an input: one with channels of its own, or a gray camera's frames.
 Shape grid_of(const ArrayChoice::Offer& array, const ArrayAxes& axes) {
   if (axes.size("C") > 1 || array.is_label) return {};
@@ -63,20 +67,22 @@ std::optional<ArrayChoice::Chosen> ArrayChoice::consider(const std::string& key,
                    options_.keys.size() == 1});
 }
 
-std::optional<ArrayChoice::Chosen> ArrayChoice::consider(Offer array) {
-  const size_t rank = array.variable.shape.size();
-  const std::string shape = shape_text(array.variable.shape);
-  if (is_keyed_ && candidates_.empty()) all_.push_back(fmt::format("{} {}", printable(array.key), shape));
-  const Advice by_key{{{"key", array.key}}, "the array of the shape " + shape};
-  if (is_keyed_ && rank > 2 && !array.is_label) add_advice(other_keys_, {by_key});
-  if (is_keyed_ && rank > 1) inventory.arrays.offer(std::string(name_in(array.key)));
+void ArrayChoice::note_for_wrong_key(const Offer& array) {
+  const Shape& shape = array.variable.shape;
+  if (candidates_.empty()) all_.push_back(fmt::format("{} {}", printable(array.key), shape_text(shape)));
+  if (shape.size() > 2 && !array.is_label) add_advice(other_keys_, {advice_to_read(array)});
+  if (shape.size() > 1) inventory.arrays.offer(std::string(name_in(array.key)));
   has_named_axes_ = has_named_axes_ || !array.variable.dimensions.empty();
+}
+
+std::optional<ArrayChoice::Chosen> ArrayChoice::consider(Offer array) {
+  if (is_keyed_) note_for_wrong_key(array);
   if (array.is_label) return !is_keyed_ || options_.wants_labels ? consider_labels(array) : std::nullopt;
   if (is_keyed_ && !array.is_named) return std::nullopt;
 
   AxesOrUnread reading = array.read(options_);
   auto* const unread = std::get_if<Unread>(&reading);
-  if (unread != nullptr && !is_keyed_ && rank < 3) {
+  if (unread != nullptr && !is_keyed_ && array.variable.shape.size() < 3) {
     if (!table_ || tells_more(*unread)) table_ = std::move(*unread);
     return std::nullopt;
   }
@@ -86,11 +92,9 @@ std::optional<ArrayChoice::Chosen> ArrayChoice::consider(Offer array) {
   }
   has_nameless_ = has_nameless_ || array.variable.name.empty();
   if (array.variable.name.empty() || variables_.insert(array.variable.name).second) {
-    candidates_.push_back(by_key);
-    inputs_ +=
-        !array.is_named && array.variable.dimensions.empty() && (unread != nullptr || grid_of(array, *images_).empty())
-            ? 1U
-            : 0U;
+    candidates_.push_back(advice_to_read(array));
+    const bool is_input = unread != nullptr || grid_of(array, std::get<ArrayAxes>(reading)).empty();
+    if (is_input && !array.is_named && array.variable.dimensions.empty()) ++inputs_;
   }
   if (is_unclear()) return std::nullopt;
   return chosen_as(array.key, array, std::move(reading));

@@ -55,6 +55,7 @@ class ArrayChoice {
   Inventory inventory;
 
  private:
+  void note_for_wrong_key(const Offer& array);
   std::optional<Chosen> consider_labels(Offer& array);
   bool is_unclear() const;
   Unread verdict() const;

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t many_arrays = 16;
 /// More planes with free names are samples.
 constexpr size_t max_planes_of_one_grid = 256;
-constexpr uint64_t min_plane_side = 16;
+constexpr uint64_t min_side_of_lone_plane = 16;
 /// Joints, boxes and points have fewer on an axis.
 constexpr uint64_t min_large_side = 8;
 
@@ -159,7 +159,7 @@ std::string ArraySurvey::variable_of(const ChunkedArray& array) const {
 }
 
 bool ArraySurvey::is_plane(const ChunkedArray& array) const {
-  if (array.shape.size() != 2 || !array.dimensions.empty() || std::ranges::min(array.shape) < min_plane_side)
+  if (array.shape.size() != 2 || !array.dimensions.empty() || std::ranges::min(array.shape) < min_side_of_lone_plane)
     return false;
   // The second is as in a group "images" with an array for each.
   return (is_quantity(array) && has_sides_of_an_image(array.shape)) ||

@@ -115,6 +115,8 @@ void NamedAxes::select(const ChunkedArray& array, ArraySteps& steps, Inventory& 
 }
 
 std::vector<std::string> NamedAxes::labels_along(const ChunkedArray& array, size_t axis) {
+  if (array.shape[axis] > limits::bands)
+    throw refusal(array, Failure::data, fmt::format("has more than {}", count_of(limits::bands, "channel")));
   const auto values = coordinates_.find(array, array.dimensions[axis])->values;
   std::vector<std::string> labels;
   for (size_t i = 0; i < values->size(); ++i) labels.push_back(values->label(i));
@@ -127,33 +129,39 @@ std::vector<std::string> NamedAxes::labels_along(const ChunkedArray& array, size
   return labels;
 }
 
+void NamedAxes::name_channels(const ChunkedArray& array, size_t axis, bool are_levels, ArraySteps& steps) {
+  if (!are_levels &&
+      !(coordinates_.has_values(array, axis) && coordinates_.find(array, array.dimensions[axis])->values->has_words()))
+    return;
+  const std::vector<std::string> labels = labels_along(array, axis);
+  for (uint64_t i = 0; i < steps.size(axis, labels.size()); ++i)
+    steps.channel_names.push_back(channel_of_level(are_levels ? name_in(array.name) : "", labels[steps.at(axis, i)]));
+}
+
+std::string NamedAxes::level_without_axis(const ChunkedArray& array) {
+  for (const std::string& name : coordinates_.names_for(array)) {
+    const auto found = letter_of_dimension(name) == level_letter ? coordinates_.find(array, name) : std::nullopt;
+    if (found && !found->axis) return found->values->label(0);
+  }
+  return "";
+}
+
 ArraySteps NamedAxes::steps_of(const ChunkedArray& array, const ArrayAxes& axes, bool is_alone, Inventory& inventory) {
   ArraySteps steps(array.shape.size());
   if (!conditions_.empty()) select(array, steps, inventory);
   const std::string letters = letters_of(array);
-  if (array.dimensions.size() != letters.size() || !array.letters.empty() || axes.shape != array.shape) return steps;
+  if (letters.empty() || !array.letters.empty() || axes.shape != array.shape) return steps;
 
   const bool follows_names = options_.axes.size() != letters.size();
   for (size_t axis = 0; axis < letters.size(); ++axis) {
-    const bool has_levels = letters[axis] == level_letter && (follows_names || axes.letters[axis] == 'C');
-    const bool has_named_channels = axes.letters[axis] == 'C' && coordinates_.has_values(array, axis);
-    if (!has_levels && !has_named_channels) continue;
-    if (array.shape[axis] > limits::bands)
-      throw refusal(array, Failure::data, fmt::format("has more than {}", count_of(limits::bands, "channel")));
-    std::vector<std::string> labels = labels_along(array, axis);
-    if (axes.letters[axis] != 'C') {
-      steps.levels[axis] = std::move(labels);
-    } else if (has_levels || coordinates_.find(array, array.dimensions[axis])->values->has_words()) {
-      for (uint64_t i = 0; i < steps.size(axis, labels.size()); ++i)
-        steps.channel_names.push_back(
-            channel_of_level(has_levels ? name_in(array.name) : "", labels[steps.at(axis, i)]));
+    const bool are_levels = letters[axis] == level_letter;
+    if (axes.letters[axis] == 'C') {
+      name_channels(array, axis, are_levels, steps);
+    } else if (are_levels && follows_names) {
+      steps.levels[axis] = labels_along(array, axis);
     }
   }
-  for (const std::string& name :
-       is_alone && !steps.has_levels() ? coordinates_.names_for(array) : std::vector<std::string>()) {
-    const auto found = letter_of_dimension(name) == level_letter ? coordinates_.find(array, name) : std::nullopt;
-    if (found && !found->axis) steps.only_level = found->values->label(0);
-  }
+  if (is_alone && !steps.has_levels()) steps.only_level = level_without_axis(array);
   return steps;
 }
 

@@ -22,6 +22,9 @@ class NamedAxes {
  private:
   void select(const ChunkedArray& array, ArraySteps& steps, Inventory& inventory);
   std::vector<std::string> labels_along(const ChunkedArray& array, size_t axis);
+  void name_channels(const ChunkedArray& array, size_t axis, bool are_levels, ArraySteps& steps);
+  /// Empty if it has none.
+  std::string level_without_axis(const ChunkedArray& array);
   Error refusal(const ChunkedArray& array, Failure failure, std::string_view why) const;
 
   Coordinates& coordinates_;
