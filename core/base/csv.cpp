@@ -72,7 +72,7 @@ std::string unquoted(std::string_view field) {
   return text;
 }
 
-std::string field_at(const CsvFields& fields, size_t index) {
+std::string csv_cell(const CsvFields& fields, size_t index) {
   return index < fields.size() ? unquoted(fields[index]) : "";
 }
 

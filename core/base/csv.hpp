@@ -21,7 +21,7 @@ std::string_view inside_quotes(std::string_view field);
 /// The text that the field stands for.
 std::string unquoted(std::string_view field);
 /// The same for one of a row's fields. Empty if the row is too short.
-std::string field_at(const CsvFields& fields, size_t index);
+std::string csv_cell(const CsvFields& fields, size_t index);
 std::string csv_quoted(std::string_view text);
 
 class CsvRowTooLong : public std::length_error {

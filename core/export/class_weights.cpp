@@ -32,7 +32,7 @@ std::vector<LabelClass> weighted_classes(const Series& series) {
   const ClassValue highest = std::ranges::max(all, {}, &LabelClass::value).value;
   if (const auto& ignored = series.ignored;
       ignored && ignored->value.size() == 1 && ignored->value[0] >= 0 && ignored->value < highest)
-    all.push_back({ignored->value, ignored->name});
+    all.push_back({{ignored->value[0]}, ignored->name});
   std::ranges::sort(all, {}, &LabelClass::value);
   return all;
 }

@@ -40,7 +40,7 @@ class TextList final : public RowList {
     filter_->find_splits([this](size_t index) {
       std::vector<std::string> cells;
       for (const std::string& row : ahead_) {
-        if (!is_comment(row)) cells.push_back(field_at(column()->fields_in(row), index));
+        if (!is_comment(row)) cells.push_back(csv_cell(column()->fields_in(row), index));
       }
       return cells;
     });
@@ -57,7 +57,7 @@ class TextList final : public RowList {
 
   bool takes(std::string_view row) {
     const CsvFields fields = filter_->reads_rows() ? column()->fields_in(row) : CsvFields();
-    const CellOf cell_of = [&](size_t index) { return field_at(fields, index); };
+    const CellOf cell_of = [&](size_t index) { return csv_cell(fields, index); };
     if (!filter_->takes(cell_of)) return false;
     describe_next(filter_->facts_of(cell_of));
     return true;

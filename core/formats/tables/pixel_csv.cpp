@@ -92,7 +92,7 @@ class PixelCsv final : public Reader {
     for (std::string line; !has_ended_ && !(line = next_line()).empty();) {
       const uint64_t row = next_++;
       const CsvFields fields = filter_.reads_rows() ? split_csv(line, layout_->columns.separator) : CsvFields();
-      const CellOf cell_of = [&](size_t column) { return field_at(fields, column); };
+      const CellOf cell_of = [&](size_t column) { return csv_cell(fields, column); };
       if (!filter_.takes(cell_of)) continue;
       auto facts = filter_.facts_of(cell_of);
       return Entry{std::to_string(row), std::make_unique<CsvRow>(layout_, std::move(line)), {}, std::move(facts)};
@@ -121,7 +121,7 @@ RowFilter filter_of_csv(const PixelColumns& pixels, std::span<const std::string>
   filter.find_splits([&](size_t column) {
     std::vector<std::string> cells;
     for (const std::string& line : lines.subspan(pixels.header_lines))
-      cells.push_back(field_at(split_csv(line, pixels.separator), column));
+      cells.push_back(csv_cell(split_csv(line, pixels.separator), column));
     return cells;
   });
   return filter;
