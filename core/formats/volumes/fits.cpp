@@ -168,19 +168,20 @@ void decode_fits(const ImageFile& file, PixelSink& sink) {
   const std::vector<FitsImage> images = fits_images(file, sink);
   if (options.keys.size() > 1)
     throw BadImage(ProblemKind::unsupported, "a FITS file is one image, so --key names one of its extensions");
-  const FitsImage& chosen = chosen_fits_image(images, options.keys.empty() ? "" : options.keys[0]);
+  const std::string key = options.keys.empty() ? "" : options.keys[0];
+  const FitsImage& chosen = chosen_fits_image(images, key);
   if (chosen.is_compressed)
     throw BadImage(ProblemKind::unsupported, "FITS with tile compression is not supported; unpack it with funpack");
 
   // The chips of one camera have the same name.
-  const bool goes_by_name = !chosen.name.empty() && !options.names(std::to_string(chosen.index));
+  const bool goes_by_name = !chosen.name.empty() && key != std::to_string(chosen.index);
   std::vector<uint64_t> starts;
   bool has_others = false;
   for (const FitsImage& image : images) {
     const bool shares_name = goes_by_name && image.name == chosen.name;
     if (&image == &chosen || (shares_name && image.is_stored_like(chosen))) {
       starts.push_back(image.start);
-    } else if (shares_name || (options.keys.empty() && !image.is_auxiliary())) {
+    } else if (shares_name || (key.empty() && !image.is_auxiliary())) {
       has_others = true;
     }
   }
