@@ -306,3 +306,16 @@ def test_a_list_passes_on_the_conditions_that_it_has_no_column_for(pixstat):
     pixstat.write({"files.csv": b"path,model\na.nc,kept\nb.nc,other\n"})
     document = pixstat.scan("--list=files.csv", "--where=model=kept", "--where=time<2018")
     assert_has(document, by_channel(data.sel(time="2017")))
+
+
+def test_a_file_for_each_time_is_taken_or_left_whole(pixstat):
+    data = weather()[["t2m"]]
+    for day in range(10):
+        save(pixstat, data.isel(time=day), f"{day}.nc")
+    document = pixstat.scan(".", "--where=lat>0", "--where=time<2018")
+    assert_has(document, by_channel(data.sel(time="2017", lat=slice(90, 0))))
+
+
+def test_too_many_levels_are_refused(pixstat):
+    data = xarray.Dataset({"v": (("level", "plev", "y", "x"), np.zeros((65, 64, 2, 2), "f4"))})
+    assert "has more than 4,096 levels" in pixstat.refusal(save(pixstat, data))

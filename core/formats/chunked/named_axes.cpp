@@ -107,7 +107,8 @@ void NamedAxes::select(const ChunkedArray& array, ArraySteps& steps, Inventory& 
       const bool is_selected = std::ranges::count(fitting, true) > 0;
       const auto [low, high] = found->values->range();
       inventory.add_range(name, {low, high, is_selected});
-      if (found->axis || !is_selected) keep_fitting(steps.taken[found->axis.value_or(0)], fitting);
+      if (found->axis) keep_fitting(steps.taken[*found->axis], fitting);
+      if (!is_selected) steps.taken.front() = Shape();
     } catch (const std::invalid_argument& error) {
       throw refusal(array, Failure::data, fmt::format("cannot be selected by {}, which {}", name, error.what()));
     }
@@ -115,8 +116,6 @@ void NamedAxes::select(const ChunkedArray& array, ArraySteps& steps, Inventory& 
 }
 
 std::vector<std::string> NamedAxes::labels_along(const ChunkedArray& array, size_t axis) {
-  if (array.shape[axis] > limits::bands)
-    throw refusal(array, Failure::data, fmt::format("has more than {}", count_of(limits::bands, "channel")));
   const auto values = coordinates_.find(array, array.dimensions[axis])->values;
   std::vector<std::string> labels;
   for (size_t i = 0; i < values->size(); ++i) labels.push_back(values->label(i));
@@ -153,9 +152,12 @@ ArraySteps NamedAxes::steps_of(const ChunkedArray& array, const ArrayAxes& axes,
   if (letters.empty() || !array.letters.empty() || axes.shape != array.shape) return steps;
 
   const bool follows_names = options_.axes.size() != letters.size();
+  const uint64_t levels = ArrayAxes{array.shape, letters}.size(std::string(1, level_letter));
+  if (follows_names && levels > limits::bands)
+    throw refusal(array, Failure::data, fmt::format("has more than {}", count_of(limits::bands, "level")));
   for (size_t axis = 0; axis < letters.size(); ++axis) {
     const bool are_levels = letters[axis] == level_letter;
-    if (axes.letters[axis] == 'C') {
+    if (axes.letters[axis] == 'C' && array.shape[axis] <= limits::bands) {
       name_channels(array, axis, are_levels, steps);
     } else if (are_levels && follows_names) {
       steps.levels[axis] = labels_along(array, axis);
