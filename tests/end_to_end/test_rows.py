@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import shlex
-import tarfile
 
 import numpy as np
 import pytest
@@ -27,15 +26,6 @@ def png(pixels):
 
 def npy(array):
     np.save(content := io.BytesIO(), array)
-    return content.getvalue()
-
-
-def tar(files):
-    with tarfile.open(fileobj=(content := io.BytesIO()), mode="w") as archive:
-        for name, data in files.items():
-            header = tarfile.TarInfo(name)
-            header.size = len(data)
-            archive.addfile(header, io.BytesIO(data))
     return content.getvalue()
 
 
@@ -166,7 +156,7 @@ def test_refusals(pixstat):
     assert "no column 'site' for --group-by; it has file_name, fold" in pixstat.refusal(*scan, "--group-by=site")
     nothing = pixstat.refusal(*scan, "--where=fold=7")
     assert "--where selects nothing in the list d/a.csv; fold has values such as 1, 2, 3" in nothing
-    pixstat.write({"a.npy": npy(IMAGES), "a.tar": tar(FILES), "b.jsonl": b'{"path": "d/0.png"}\n[1]\n'})
+    pixstat.write({"a.npy": npy(IMAGES), "a.tar": w.tar(FILES), "b.jsonl": b'{"path": "d/0.png"}\n[1]\n'})
     for source in ["d", "d/0.png", "a.npy", "a.tar"]:
         for flags in [["--where=fold=1"], ["--group-by=fold"], ["--where=fold=1", "--sample=2"]]:
             assert "needs the column 'fold' of a table or a list" in pixstat.refusal(source, *flags)
@@ -175,8 +165,8 @@ def test_refusals(pixstat):
 
 
 def test_members_of_an_archive(pixstat):
-    pixstat.write({"set.tar": tar(FILES), "a.csv": table(path=NAMES, split=SPLITS, site=SITES)})
-    for source, stdin in [("set.tar", b""), ("-", tar(FILES))]:
+    pixstat.write({"set.tar": w.tar(FILES), "a.csv": table(path=NAMES, split=SPLITS, site=SITES)})
+    for source, stdin in [("set.tar", b""), ("-", w.tar(FILES))]:
         document = pixstat.scan(source, "--list=a.csv", "--where=site!=Ulm", "--group-by=split", stdin=stdin)
         assert_rows(document, TRAIN[1:])
         assert {name: group["images"]["used"] for name, group in document["groups"].items()} == {"train": 7, "val": 1}
@@ -192,7 +182,7 @@ PIXELS = [" ".join(map(str, image.ravel())) for image in GRAY]
 def test_a_csv_of_pixels(pixstat):
     usage = [{"train": "Training", "val": "PublicTest", "test": "PrivateTest"}[split] for split in SPLITS]
     pixstat.write({"fer.csv": table(emotion=FOLDS, pixels=PIXELS, Usage=usage)})
-    pixstat.write({"fer.tar": tar({"fer.csv": (pixstat.folder / "fer.csv").read_bytes()})})
+    pixstat.write({"fer.tar": w.tar({"fer.csv": (pixstat.folder / "fer.csv").read_bytes()})})
     for source in ["fer.csv", "fer.tar"]:
         assert_is_of(pixstat.scan(source), *GRAY[TRAIN])
         assert_is_of(pixstat.scan(source, "--where=emotion>=2", "--split=val"), *GRAY[VAL])

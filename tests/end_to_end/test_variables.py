@@ -319,3 +319,10 @@ def test_a_file_for_each_time_is_taken_or_left_whole(pixstat):
 def test_too_many_levels_are_refused(pixstat):
     data = xarray.Dataset({"v": (("level", "plev", "y", "x"), np.zeros((65, 64, 2, 2), "f4"))})
     assert "has more than 4,096 levels" in pixstat.refusal(save(pixstat, data))
+
+
+def test_numbered_bands_are_channels(pixstat):
+    bands = {f"band{i}": np.random.default_rng(i).normal(i, 1, (16, 20)) for i in range(1, 4)}
+    with h5py.File(pixstat.folder / "a.h5", "w") as file:
+        file.update(bands)
+    assert_has(pixstat.scan(), {name: xarray.DataArray(band) for name, band in bands.items()})

@@ -4,10 +4,10 @@ import io
 import json
 import socket
 import struct
-import tarfile
 
 import numpy as np
 import pytest
+import writers as w
 from clips import AV1, H264, HEVC, VP9, assert_is_of_clips, clip, ffmpeg, frames_of, picked
 from expected import advised, assert_is_of, preprocessed, problems, warnings
 from PIL import Image
@@ -20,15 +20,6 @@ def png(seed):
     pixels = np.random.default_rng(seed).integers(0, 256, (8, 8, 3), "u1")
     Image.fromarray(pixels).save(file := io.BytesIO(), "PNG")
     return file.getvalue(), pixels
-
-
-def tar_of(files):
-    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w") as archive:
-        for name, content in files.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(content)
-            archive.addfile(member, io.BytesIO(content))
-    return file.getvalue()
 
 
 def assert_each_is_right(pixstat, files, count=5):
@@ -231,7 +222,7 @@ def test_no_other_file_or_url_is_opened(pixstat):
 def test_a_large_clip_in_an_archive_or_a_pipe_is_not_held_in_memory(pixstat):
     padding = 100 << 20
     large = clip() + struct.pack(">I4s", 8 + padding, b"free") + bytes(padding)
-    document = pixstat.scan("-", stdin=tar_of({"a.mp4": large, "b.mp4": clip(seed=1)}), memory_mb=90)
+    document = pixstat.scan("-", stdin=w.tar({"a.mp4": large, "b.mp4": clip(seed=1)}), memory_mb=90)
     assert_is_of_clips(document, frames_of(clip()), frames_of(clip(seed=1)))
     assert_is_of_clips(pixstat.scan("-", stdin=clip()), frames_of(clip()))
 
