@@ -124,6 +124,9 @@ class CommandLine : public FrontEnd {
   }
 
   void print(std::string_view text) override { write_result(text); }
+  void announce(std::string_view /*event*/, const Json& /*fields*/, const std::string& message) override {
+    print_remark(message + '\n');
+  }
   bool shows_progress() const override { return is_watched(); }
   void show_progress(const ProgressReport& progress) override { show_status(progress_line(progress)); }
 
@@ -143,11 +146,11 @@ class CommandLine : public FrontEnd {
 
   void report(std::string_view level, const Warning& remark) override {
     show_status("");
-    print_remark(fmt::format("{}: {}\n", level, remark.message));
+    print_remark(fmt::format("{}: {}\n", level, with_flags(remark.message)));
     if (remark.kind == name_of(Failure::usage) && remark.advice.empty())
       return print_remark(fmt::format("See pixstat {}--help.\n", is_named() ? words_.front() + ' ' : ""));
     for (const Advice& advice : remark.advice) {
-      const std::string comment = advice.note.empty() ? "" : "  # " + printable(advice.note);
+      const std::string comment = advice.note.empty() ? "" : "  # " + printable(with_flags(advice.note));
       print_remark(fmt::format("  {}{}\n", scan.with(advice).text(), comment));
     }
   }

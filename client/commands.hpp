@@ -11,6 +11,7 @@ int ls_command();
 int init_command();
 int clean_command();
 int serve_command();
+int watch_command();
 int merge_command();
 int compare_command();
 int report_command();
@@ -29,9 +30,9 @@ struct Command {
 
 inline constexpr std::array commands{
     Command{"scan", scan_command, true},   Command{"ls", ls_command, true},     Command{"init", init_command, true},
-    Command{"clean", clean_command, true}, Command{"serve", serve_command},     Command{"merge", merge_command},
-    Command{"compare", compare_command},   Command{"report", report_command},   Command{"export", export_command},
-    Command{"attach", attach_command},     Command{"inspect", inspect_command}, Command{"verify", verify_command},
-    Command{"bake", bake_command}};
+    Command{"clean", clean_command, true}, Command{"serve", serve_command},     Command{"watch", watch_command, true},
+    Command{"merge", merge_command},       Command{"compare", compare_command}, Command{"report", report_command},
+    Command{"export", export_command},     Command{"attach", attach_command},   Command{"inspect", inspect_command},
+    Command{"verify", verify_command},     Command{"bake", bake_command}};
 
 }  // namespace pixstat::inline client

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/columns.hpp"
+#include "client/document_source.hpp"
 #include "client/front_end.hpp"
 #include "client/gates.hpp"
 #include "client/numbers_choice.hpp"
@@ -9,7 +10,6 @@
 #include "core/base/text.hpp"
 #include "core/document/pair_choice.hpp"
 #include "core/export/record.hpp"
-#include "core/release/release.hpp"
 
 namespace pixstat::inline client {
 namespace {
@@ -46,8 +46,8 @@ std::string render(const Comparison& comparison) {
 }
 
 Document load(const std::string& path, const InputNames& names) {
-  if (is_release(path)) return document_of(NumbersChoice{.input = {names.model, names.model}}.load_release(path));
-  const StoredNumbers stored(load_document_text(path), document_label(path));
+  if (names_release(path)) return document_of(NumbersChoice{.input = {names.model, names.model}}.load_release(path));
+  const StoredNumbers stored(document_text_at(path), document_label(path));
   return stored.is_record() ? document_of(stored.input(names.dataset)) : stored.document();
 }
 
@@ -63,23 +63,13 @@ std::array<Document, 2> documents_to_compare(const std::vector<std::string>& pat
   return chosen_pair(documents, choice, {document_label(paths.front()), document_label(paths.back())});
 }
 
-std::string write_verdict(const Comparison& comparison, const Document& first, const Document& second,
-                          const std::vector<FailedGate>& failed) {
-  Json json = Json::parse(write_comparison(comparison));
-  json["images"] = {first.used, second.used};
-  json["ok"] = failed.empty();
-  json["failed"] = Json::array();
-  for (const FailedGate& gate : failed) json["failed"].push_back({{"gate", gate.gate}, {"message", gate.message}});
-  return json_text(json);
-}
-
 }  // namespace
 
 int compare_command() {
   Gates gates;
   PairChoice choice;
   bool json = false;
-  std::vector<Flag> flags = gates.flags();
+  std::vector<Flag> flags = gate_flags(gates);
   flags.insert(flags.end(),
                {repeatable({"input", "NAME", "use this input or series; repeatable, for the second document",
                             [&](const std::string& name) { choice.inputs.push_back(name); }}),
@@ -96,7 +86,7 @@ int compare_command() {
   const Comparison comparison = compare(first, second);
   const std::vector<FailedGate> failed = gates.judge(comparison, first, second);
   front_end().warn("comparison", comparison.warnings);
-  json ? front_end().print_json(write_verdict(comparison, first, second, failed))
+  json ? front_end().print_json(json_text(write_verdict(comparison, first, second, failed)))
        : front_end().print(render(comparison));
   for (const FailedGate& gate : failed) front_end().fail(gate.gate, gate.message);
   return failed.empty() ? 0 : exit_failure;

@@ -2,11 +2,11 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
+#include "client/document_source.hpp"
 #include "client/front_end.hpp"
 #include "client/numbers_choice.hpp"
 #include "core/base/atomic_file.hpp"
-#include "core/export/normalization.hpp"
-#include "core/release/release.hpp"
+#include "core/export/record.hpp"
 
 namespace pixstat::inline client {
 namespace {
@@ -15,21 +15,46 @@ constexpr std::string_view export_help = R"(Writes a document's or a release's n
 
 Usage:
   pixstat export DOC|RELEASE --to TARGET
-  pixstat export DOC --document
+  pixstat export DOC|RELEASE --document
 
 Examples:
   pixstat export stats.json --to pytorch -o normalization.py
   pixstat export my-model/ --to torchvision
+  pixstat export http://127.0.0.1:8470/v1/results/cats/latest --to keras
   pixstat export stats.json --input radar --to timm
   pixstat export stats.json --split val --document -o val.json
   pixstat data/train --json | pixstat export - --to batchnorm -o normalize.safetensors
   pixstat export stats.json --to nnunet -o dataset_fingerprint.json
 )";
 
+std::string list_of_targets() {
+  std::string lines;
+  for (const Target& target : targets()) lines += fmt::format("{:<16}{}\n", target.name, target.description);
+  return lines;
+}
+
+std::string document_of_choice(const NumbersChoice& choice, const std::string& path) {
+  if (!names_release(path)) {
+    const Document document = document_at(path);
+    return write_document(choose(document, choice.input.name_in(document), choice.split));
+  }
+  const bool takes_all = choice.input.model.empty() && choice.split.empty();
+  return json_text(takes_all ? record_of_release(path) : record_of(choice.load_release(path)));
+}
+
 void export_document(const NumbersChoice& choice, const std::string& path, const std::optional<std::string>& output) {
-  const Document document = load_document(path);
-  const std::string json = write_document(choose(document, choice.input.name_in(document), choice.split));
+  const std::string json = document_of_choice(choice, path);
   output ? write_output(*output, as_bytes(json)) : front_end().print_json(json);
+}
+
+/// The error of a target that needs another scan ends with that scan's command.
+Export exported(const Target& target, const Normalization& numbers, const std::optional<std::string>& output) try {
+  return output ? export_for_file(target, numbers, *output) : export_to(target, numbers);
+} catch (const Error& error) {
+  if (error.advice().empty()) throw;
+  const Document document = numbers.document ? numbers.document() : Document{.sources = {"DATASET"}};
+  const ScanCommand scan = command_for(document.sources, document.options).with(error.advice().front());
+  throw Error(error.failure(), fmt::format("{}; scan again with: {} -o stats.json", error.what(), scan.text()));
 }
 
 }  // namespace
@@ -46,16 +71,15 @@ int export_command() {
   std::vector<Flag> flags = choice.flags("the input or series, if there are several");
   flags.insert(flags.begin(),
                {to_flag, {"output", "FILE", "write to FILE; nnunet and lerobot update it", store(output), 'o'}});
-  flags.insert(flags.end(), {{"document", "", "write the whole document of that input and split, in place of --to",
-                              store(as_document)},
-                             {"numbers", "", "print the numbers in the target's code instead, as JSON", store(numbers)},
-                             {"list", "", "show the targets", store(list)}});
+  flags.insert(flags.end(),
+               {{"document", "", "in place of --to: the whole document of that input and split, or a release's record",
+                 store(as_document)},
+                {"numbers", "", "print the numbers in the target's code instead, as JSON", store(numbers)},
+                {"list", "", "show the targets", store(list)}});
   const auto operands = front_end().parse(export_help, flags);
   if (!operands) return 0;
   if (list) {
-    std::string lines;
-    for (const Target& target : targets()) lines += fmt::format("{:<16}{}\n", target.name, target.description);
-    front_end().print(lines);
+    front_end().print(list_of_targets());
     return 0;
   }
   if (operands->size() != 1 || !(to || as_document))
@@ -74,9 +98,12 @@ int export_command() {
   if (!output && target.content_type.ends_with("octet-stream") && ::isatty(STDOUT_FILENO) != 0) {
     throw Error(Failure::usage, fmt::format("{} is a binary file; add -o FILE", target.name));
   }
-  const Normalization normalization = is_release(path) ? choice.load_release(path) : choice.load_document(path);
-  const Export result = output ? export_for_file(target, normalization, *output) : export_to(target, normalization);
+  const Normalization normalization = names_release(path) ? choice.load_release(path) : choice.load_document(path);
+  const Export result = exported(target, normalization, output);
   front_end().warn("export", result.warnings);
+  if (!output && target.update != nullptr)
+    front_end().warn(
+        {"export", fmt::format("to do so, run: pixstat export DOC --to {} -o {}", target.name, target.updated_file)});
   if (numbers && !result.numbers)
     throw Error(Failure::usage, fmt::format("{} is data already, so it takes no --numbers", target.name));
   if (numbers) {

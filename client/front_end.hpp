@@ -36,6 +36,9 @@ class FrontEnd {
   /// An error that does not end the command, such as a failed gate.
   void fail(std::string kind, std::string message, std::vector<Advice> advice = {});
 
+  /// Says what a command has done beside giving its result: to a person in words, and to a program as an event.
+  virtual void announce(std::string_view event, const Json& fields, const std::string& message) = 0;
+
   virtual bool shows_progress() const = 0;
   /// Any thread may call it.
   virtual void show_progress(const ProgressReport& progress) = 0;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "client/dataset_lookup.hpp"
 #include "client/front_end.hpp"
 #include "core/base/text.hpp"
 #include "core/export/geometry.hpp"
@@ -22,6 +23,7 @@ RELEASE is a model's file or folder, or training code, YAML or a model card. No 
 Examples:
   pixstat inspect model.pth
   pixstat inspect my-model/ --json
+  pixstat inspect my-model/ --server http://127.0.0.1:8470
 )";
 
 Json json_of(const Statement& statement) {
@@ -114,14 +116,24 @@ Json json_of(const Release& release, const std::vector<std::string>& remarks) {
 
 int inspect_command() {
   bool as_json = false;
-  const auto operands = front_end().parse(inspect_help, {{"json", "", "print JSON", store(as_json)}});
+  std::optional<std::string> server;
+  const auto operands = front_end().parse(
+      inspect_help,
+      {{"server", "URL", "find the dataset that it was measured on among that server's saved results", store(server)},
+       {"json", "", "print JSON", store(as_json)}});
   if (!operands) return 0;
   if (operands->size() != 1) throw Error(Failure::usage, "usage: pixstat inspect RELEASE");
   const Release release = read_release(operands->front());
   const std::vector<std::string> remarks = release.all_remarks();
   front_end().warn("release", remarks);
-  as_json ? front_end().print_json(json_text(json_of(release, remarks)))
-          : front_end().print(text_of(release, operands->front()));
+  const auto lookup = server ? std::optional(DatasetLookup(release, *server)) : std::nullopt;
+  if (as_json) {
+    Json json = json_of(release, remarks);
+    if (lookup) json["datasets"] = lookup->json();
+    front_end().print_json(json_text(json));
+  } else {
+    front_end().print(text_of(release, operands->front()) + (lookup ? lookup->text(operands->front()) : ""));
+  }
   return 0;
 }
 

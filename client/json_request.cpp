@@ -78,6 +78,12 @@ class JsonRequest final : public FrontEnd {
     write_result(line += '\n');
   }
 
+  void announce(std::string_view event, const Json& fields, const std::string& message) override {
+    Json all = fields;
+    all["message"] = message;
+    write_result(event_line(event, all));
+  }
+
   bool shows_progress() const override { return request_["progress"] == true; }
 
   void show_progress(const ProgressReport& progress) override {

@@ -19,7 +19,7 @@ std::string findings_table(const Findings& findings) {
   Rows rows{{"finding", "cause"}};
   for (const Finding& finding : findings) {
     std::string label = fmt::format("{}{}", kind_of(finding), finding.is_allowed ? " (allowed)" : "");
-    for (const std::string& line : wrapped_lines(finding.message, cause_width))
+    for (const std::string& line : wrapped_lines(with_flags(finding.message), cause_width))
       rows.push_back({std::exchange(label, ""), line});
   }
   return in_columns(rows, 2);

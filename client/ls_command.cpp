@@ -1,14 +1,13 @@
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 #include "client/columns.hpp"
 #include "client/front_end.hpp"
+#include "client/remote.hpp"
 #include "client/scan_request.hpp"
 #include "core/base/text.hpp"
-#include "core/document/json_fields.hpp"
-#include "core/document/layout_json.hpp"
+#include "core/scan/listing_json.hpp"
 
 namespace pixstat::inline client {
 namespace {
@@ -22,6 +21,7 @@ Examples:
   pixstat ls cityscapes
   pixstat ls plates --channel-pattern '_(dapi|gfp)\.'
   pixstat ls data.zip --json
+  pixstat ls --server http://127.0.0.1:8470 data/train
 
 It lists all files, but decodes only a few of each series. Only a scan finds every damaged file.
 )";
@@ -82,57 +82,28 @@ std::string render_listing(const DatasetSummary& listing, const std::string& who
   return text;
 }
 
-Json write_listed_input(const Input& input) {
-  Json json{{"name", input.name},
-            {"patterns", input.patterns},
-            {"channels", column(input.channels, &Channel::name)},
-            {"images", write_counts(input.images)},
-            {"splits", Json::object()}};
-  for (const Input::OfSplit& split : input.splits) json["splits"][split.name]["images"] = write_counts(split.images);
-  return json;
-}
-
-Json write_listed_series(const Series& series) {
-  Json json = write_series(series);
-  for (const char* const key : {"mean", "std", "count", "scale"}) json.erase(key);
-  return json;
-}
-
-std::string write_listing(const DatasetSummary& listing) {
-  return json_text({{"summary", listing.summary},
-                    {"inputs", column(listing.inputs, write_listed_input)},
-                    {"series", column(listing.series, write_listed_series)},
-                    {"splits", listing.splits},
-                    {"skipped", listing.skipped},
-                    {"warnings", column(listing.warnings, write_warning)}});
-}
-
-Error no_series(const DatasetSummary& listing, const Options& options, const std::string& where) {
-  const bool is_filtered = !options.include.empty() || !options.exclude.empty();
-  return {Failure::data,
-          fmt::format("{} in {}; found {}{}", options.where.empty() ? "no images" : "--where selects nothing", where,
-                      listing.skipped > 0 ? count_of(listing.skipped, "other file") : "no files that are not hidden",
-                      is_filtered ? " after --include and --exclude, which match the path within the source" : "")};
-}
-
 }  // namespace
 
 int ls_command() {
   Options options;
   bool json = false;
+  std::optional<std::string> server;
   std::vector<Flag> flags;
   add_scan_flags("ls", options, flags);
   flags.push_back({"json", "", "print JSON instead of the table", store(json)});
+  flags.push_back({"server", "URL", "list on that server; SOURCE is then ROOT/sub", store(server)});
   const auto sources = front_end().parse(ls_help, flags);
   if (!sources) return 0;
   if (sources->empty() && options.list.empty())
     throw Error(Failure::usage, "name something to list, as in: pixstat ls data");
 
-  const DatasetSummary listing = list_dataset(request_for(*sources, options));
+  const ScanRequest request = request_for(*sources, options);
+  const std::string response = server ? list_on_server(*server, request) : "";
+  const DatasetSummary listing = server ? read_listing(response, "the server's response") : list_dataset(request);
   for (const Warning& warning : listing.warnings) front_end().warn(warning);
-  const std::string where = printable(sources->empty() ? options.list : list_of(*sources, 3));
-  if (listing.series.empty()) throw no_series(listing, options, where);
-  json ? front_end().print_json(write_listing(listing)) : front_end().print(render_listing(listing, where));
+  if (const std::optional<Error> refusal = refusal_of_listing(listing, request)) throw Error(*refusal);
+  json ? front_end().print_json(server ? response : write_listing(listing))
+       : front_end().print(render_listing(listing, listed_place(request)));
   return 0;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "client/document_output.hpp"
+#include "client/document_source.hpp"
 #include "client/front_end.hpp"
 #include "core/base/path.hpp"
 #include "core/manifest/joining.hpp"
@@ -46,7 +47,7 @@ int merge_command() {
   }
 
   Merger merger;
-  for (const std::string& path : *paths) merger.add(load_document(path), document_label(path));
+  for (const std::string& path : *paths) merger.add(document_at(path), document_label(path));
   const Document document = choose(merger.finish(partial, strict), choice.input, choice.split);
   front_end().scan = command_for(document.sources, document.options);
   output.warn(document);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "client/document_source.hpp"
 #include "client/front_end.hpp"
 #include "core/base/text.hpp"
 #include "core/document/pair_choice.hpp"
@@ -88,7 +89,7 @@ Normalization NumbersChoice::of(const Normalization& whole, std::string_view wha
 }
 
 Normalization NumbersChoice::load_document(const std::string& path) const {
-  const StoredNumbers stored(load_document_text(path), document_label(path));
+  const StoredNumbers stored(document_text_at(path), document_label(path));
   // The numbers at the top need no state, which is slow to read and may be of a later version.
   const bool takes_top = input.dataset.empty() && split.empty() && stored.has_own_numbers();
   if (stored.has_state() && !takes_top) return of(stored.document());

@@ -31,11 +31,11 @@ class RemoteJob {
   RemoteJob& operator=(const RemoteJob&) = delete;
   ~RemoteJob() { show_status(""); }
 
-  std::string finish() try {
+  JobOutcome finish() try {
     for (;; std::this_thread::sleep_for(retry_interval)) {
       try {
         if (route_.empty()) last_response_ ? submit_again() : submit();
-        if (std::optional<std::string> document = follow()) return std::move(*document);
+        if (std::optional<std::string> document = follow()) return {std::move(*document), saved_};
       } catch (const HttpError& error) {
         handle_outage(error);
       }
@@ -122,6 +122,8 @@ class RemoteJob {
     last_response_ = Clock::now();
     has_warned_ = false;
     has_ended_ = job.contains("ended");
+    if (job.contains("saved"))
+      saved_ = {SavedResult::read(server_.url(), job["saved"]), job["saved"].value("created", false)};
     if (quiet_ || !front_end().shows_progress() || has_ended_) return;
     if (job.at("status") == "queued") return show_status("waiting in the server's queue");
     const Json& progress = job.at("progress");
@@ -155,6 +157,7 @@ class RemoteJob {
 
   std::string route_;
   std::string unread_;
+  std::optional<SaveOutcome> saved_;
   std::optional<Clock::time_point> last_response_;
   unsigned times_lost_ = 0;
   bool has_ended_ = false;
@@ -163,9 +166,9 @@ class RemoteJob {
 
 }  // namespace
 
-std::string scan_on_server(const std::string& url, const ScanRequest& request, bool quiet,
-                           const std::optional<std::string>& manifest) {
-  return RemoteJob(url, write_json_request(request), quiet, manifest).finish();
+JobOutcome scan_on_server(const std::string& url, const ScanRequest& request, bool quiet,
+                          const std::optional<std::string>& manifest, const std::optional<VersionName>& save) {
+  return RemoteJob(url, write_json_request(request, save), quiet, manifest).finish();
 }
 
 }  // namespace pixstat::inline client

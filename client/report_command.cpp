@@ -1,3 +1,4 @@
+#include "client/document_source.hpp"
 #include "client/front_end.hpp"
 #include "client/table.hpp"
 #include "core/base/atomic_file.hpp"
@@ -46,7 +47,7 @@ int report_command() {
     throw Error(Failure::usage, "usage: pixstat report DOC -o FILE.html");
   if (output && output != "-") check_output(*output, *operands);
   const std::string label = document_label(operands->front());
-  std::string document = load_document_text(operands->front());
+  std::string document = document_text_at(operands->front());
   if (input || split)
     document = write_document(choose(read_document(document, label), input.value_or(""), split.value_or("")));
   if (!output) {

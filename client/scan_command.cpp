@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include <chrono>
@@ -24,6 +25,7 @@ Usage:
   pixstat init SOURCE                  write that into a project file, for you to correct
   pixstat clean SOURCE -o keep.txt     list the images to train on, without damaged ones and duplicates
   pixstat serve --root DIR             serve scans over HTTP
+  pixstat watch NAME SOURCE            have a server rescan a dataset, and raise an alert if it drifts
   pixstat merge DOC...                 merge the documents of shards or datasets
   pixstat compare DOC DOC              show how much two datasets differ
   pixstat report DOC -o FILE.html      write a web page with plots that needs no server
@@ -33,6 +35,7 @@ Usage:
   pixstat verify RELEASE --against DOC compare a release with the data, and explain any mistake
   pixstat bake DOC MODEL.onnx -o OUT   make normalization the model's first layer
   pixstat --request FILE               run any command from a JSON request, and print JSON events
+DOC is a document's file, or a saved result's URL.
 Each command has its own --help. Write a source that is named like a command as ./clean.
 
 Examples:
@@ -44,7 +47,7 @@ Examples:
   pixstat shards/*.tar --json
   pixstat --list train.txt
   pixstat sentinel2 --scale 10000 --nodata 0
-  pixstat --server http://127.0.0.1:8470 data/train
+  pixstat --server http://127.0.0.1:8470 data/train --save cats
 
 Exit codes: 0 done, even if some images were left out; 1 no result, or a failed gate; 2 usage; 130 interrupted.
 )";
@@ -56,6 +59,7 @@ struct ScanCall {
   std::optional<std::string> server;
   std::optional<std::string> sources_file;
   std::optional<std::string> manifest;
+  std::optional<VersionName> save;
   bool upload = false;
 };
 
@@ -66,10 +70,13 @@ std::vector<Flag> flags_for(ScanCall& call) {
   *std::ranges::find(flags, "manifest", &Flag::name) = {
       "manifest", "FILE", "write a row for each image to FILE, as .csv or .jsonl", store(call.manifest)};
   for (const Flag& flag : call.output.flags()) flags.push_back(flag);
-  flags.insert(flags.end(), {{"sources-from", "FILE", "more sources, one on each line or each ended by NUL",
-                              store(call.sources_file)},
-                             {"server", "URL", "scan on that server; SOURCE is then ROOT/sub", store(call.server)},
-                             {"upload", "", "with --server: upload the local SOURCE instead", store(call.upload)}});
+  flags.insert(
+      flags.end(),
+      {{"sources-from", "FILE", "more sources, one on each line or each ended by NUL", store(call.sources_file)},
+       {"server", "URL", "scan on that server; SOURCE is then ROOT/sub", store(call.server)},
+       {"upload", "", "with --server: upload the local SOURCE instead", store(call.upload)},
+       {"save", "NAME[@VERSION]", "with --server: keep the result there for good, by default under the next number",
+        [&](const std::string& place) { call.save = VersionName::parse(place); }}});
   return flags;
 }
 
@@ -81,6 +88,8 @@ void check(const ScanCall& call) {
     throw Error(Failure::usage, "- reads an archive or an image from a pipe, not from a terminal");
 
   if (call.upload && !call.server) throw Error(Failure::usage, "--upload needs --server URL");
+  if (call.save && !call.server) throw Error(Failure::usage, "--save needs --server URL; -o writes a result to a file");
+
   if (!call.manifest) return;
   manifest_format_of(*call.manifest);
   std::vector<std::string> inputs = sources;
@@ -88,10 +97,18 @@ void check(const ScanCall& call) {
   check_output(*call.manifest, inputs);
 }
 
-std::string scan_there(const ScanCall& call, const ScanRequest& request) {
+JobOutcome scan_there(const ScanCall& call, const ScanRequest& request) {
   const bool quiet = call.output.is_quiet();
-  return call.upload ? upload_to_server(*call.server, request, quiet, call.manifest)
-                     : scan_on_server(*call.server, request, quiet, call.manifest);
+  if (call.upload) return {upload_to_server(*call.server, request, quiet, call.manifest)};
+  return scan_on_server(*call.server, request, quiet, call.manifest, call.save);
+}
+
+void announce_save(const SaveOutcome& saved) {
+  Json fields = saved.result.json();
+  fields["created"] = saved.is_new;
+  front_end().announce("saved", fields,
+                       fmt::format("{} {}: {}", saved.is_new ? "Saved as" : "Unchanged, and already saved as",
+                                   saved.result.place.text(), saved.result.url()));
 }
 
 void print_remarks(const ScanCall& call, const Document& document, double seconds) {
@@ -129,14 +146,18 @@ int scan_command() {
   call.output.check(call.sources);
 
   const auto start = std::chrono::steady_clock::now();
-  std::string json = call.server ? scan_there(call, request) : "";
+  auto [json, saved] = call.server ? scan_there(call, request) : JobOutcome();
   const Document document =
       call.server ? read_document(json, "the server's response") : scan_locally(request, call.output.is_quiet());
   if (!call.server) json = write_document(document);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
   if (!call.output.is_quiet()) print_remarks(call, document, elapsed.count());
-  return call.output.write(document, json);
+  // The output comes first, so that an upload's result is not lost if the server refuses to save it.
+  const int code = call.output.write(document, json);
+  if (call.save && call.upload) saved = save_on_server(call.server.value(), *call.save, json);
+  if (saved && !call.output.is_quiet()) announce_save(*saved);
+  return code;
 }
 
 }  // namespace pixstat::inline client

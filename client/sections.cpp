@@ -98,7 +98,8 @@ std::string histogram_section(const Document& document) {
 }
 
 std::string duplicate_lines(const Audit& audit) {
-  if (audit.duplicates.empty()) return "duplicates  none\n";
+  if (audit.duplicates.empty())
+    return fmt::format("duplicates  none{}\n", audit.blank_images > 1 ? ", apart from blank images" : "");
   const auto& [bytes, pixels, near] = audit.sets_by_kind;
   std::string text = fmt::format(
       "duplicates  {} in {}, {} across splits, {} across classes\n            sets by kind: {} same bytes, {} same "
@@ -122,12 +123,14 @@ std::string audit_section(const Document& document) {
                        spread.at(spread.size() / 2));
   };
   const auto size = [](const Audit::Size& of) {
-    return fmt::format("{}x{} ({})", of.width, of.height, with_commas(of.images));
+    return fmt::format("{}x{}{} ({})", of.width, of.height, of.depth > 0 ? fmt::format("x{}", of.depth) : "",
+                       with_commas(of.images));
   };
   std::string text =
       fmt::format("sizes       {} distinct; most often {}\nwidth       {}\nheight      {}\naspect      {}\n",
                   with_commas(audit.distinct_sizes), first_few(audit.common_sizes, max_named, size),
                   range(audit.widths, 7), range(audit.heights, 7), range(audit.aspect_ratios, 3));
+  if (!audit.depths.empty()) text += fmt::format("depth       {}\n", range(audit.depths, 7));
   const auto add = [&](std::string_view title, const std::vector<Audit::Named>& images, std::string_view measure) {
     for (size_t i = 0; i < std::min(images.size(), max_named); ++i) {
       text += fmt::format("{:<12}{} ({} {:.3g})\n", i == 0 ? title : "", printable(images[i].path), measure,

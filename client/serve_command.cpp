@@ -24,7 +24,8 @@ Example:
   pixstat serve --root /srv/data --state /var/lib/pixstat
   curl 'http://127.0.0.1:8470/v1/stats?dataset=data/train'
 
-If PIXSTAT_TOKEN is set, clients must send it as a bearer token.
+If PIXSTAT_TOKEN is set, clients must send it as a bearer token. With PIXSTAT_READ_TOKEN in its place, they may only read
+saved results, without file names.
 )";
 
 constexpr unsigned max_shutdown_seconds = 4;
@@ -56,7 +57,7 @@ std::vector<Flag> flags_for(ServeCall& call) {
       repeatable({"root", "[NAME=]DIR", "a folder or s3:// prefix to offer, by default under its own name; repeatable",
                   [&](const std::string& root) { call.roots.push_back(root); }}),
       {"listen", "HOST:PORT", "default 127.0.0.1:8470; port 0 picks a free one", store(call.listen)},
-      {"state", "DIR", "keep jobs and the cache in DIR, across restarts", store(call.state)},
+      {"state", "DIR", "keep saved results, watches, jobs and the cache in DIR", store(call.state)},
       {"no-auth", "", "allow a non-loopback address without a token", store(call.no_auth)},
       limit_flag("max-queue", "N", "maximum number of waiting scans (default: 256)", call.backend.max_waiting, 10'000),
       limit_flag("max-connections", "N", "maximum number of connections (default: 1000)", call.limits.connections,
@@ -77,18 +78,30 @@ http::Url parse_address(const std::string& listen) {
   return *address;
 }
 
+Access access_for(const http::Url& address, bool no_auth) {
+  Access access{token_from_environment("PIXSTAT_TOKEN"), !no_auth, token_from_environment("PIXSTAT_READ_TOKEN")};
+  if (!access.read_token.empty() && (access.token.empty() || access.token == access.read_token)) {
+    throw Error(Failure::usage, "PIXSTAT_READ_TOKEN limits nobody unless PIXSTAT_TOKEN is set to another value");
+  }
+  if (access.token.empty() && access.loopback_only && !http::is_loopback(address.host)) {
+    throw Error(Failure::usage, fmt::format("on {} anyone could read the roots' statistics and file names; set "
+                                            "PIXSTAT_TOKEN, or add --no-auth",
+                                            printable(address.host)));
+  }
+  return access;
+}
+
 int exit_code_for(int signal) {
   return signal == SIGINT ? exit_interrupted : 0;
 }
 
 void shut_down(Backend& backend, int signal) {
-  // Do not wait for a stuck decoder or an unresponsive disk. The job store survives a sudden exit.
+  // Do not wait for a stuck decoder or an unresponsive disk. The store survives a sudden exit.
   static std::atomic<int> code;
   code = exit_code_for(signal);
   std::signal(SIGALRM, [](int) { ::_exit(code); });
   ::alarm(signal == SIGINT ? 1 : max_shutdown_seconds);
-  backend.jobs.suspend();
-  backend.queue.close();
+  backend.close();
 }
 
 }  // namespace
@@ -102,12 +115,7 @@ int serve_command() {
   call.roots.insert(call.roots.end(), more_roots->begin(), more_roots->end());
 
   const http::Url address = parse_address(call.listen.value_or("127.0.0.1:8470"));
-  const Access access{token_from_environment(), !call.no_auth};
-  if (access.token.empty() && access.loopback_only && !http::is_loopback(address.host)) {
-    throw Error(Failure::usage, fmt::format("on {} anyone could read the roots' statistics and file names; set "
-                                            "PIXSTAT_TOKEN, or add --no-auth",
-                                            printable(address.host)));
-  }
+  const Access access = access_for(address, call.no_auth);
   call.backend.state = call.state.value_or("");
   call.backend.cache = call.options.cache.empty() ? call.backend.state : call.options.cache;
   call.backend.cores = call.options.thread_count();
@@ -116,7 +124,7 @@ int serve_command() {
   Roots roots(call.roots);
   http::Server server(address, call.limits, std::clamp(usable_cores() / 4, 2U, 8U));
   Backend backend(std::move(roots), call.backend);  // After the server, so that its scans end first.
-  backend.jobs.resume();
+  backend.resume();
   if (!call.state) backend.log.write("without --state, jobs and the cache are lost when the server stops");
   front_end().print(fmt::format("listening on http://{}\n", server.address().authority()));
   Api api(backend, access);

@@ -10,8 +10,13 @@ class ServerClient {
   /// Throws Error.
   explicit ServerClient(const std::string& url);
 
+  /// In its plain form, without a slash at its end.
+  const std::string& url() const { return base_; }
+
   /// `request.url` is the route, such as "v1/jobs". Throws HttpError.
   HttpResponse send(HttpRequest request);
+  /// The same, for a request whose body, if any, is JSON. Throws Error unless it succeeds.
+  HttpResponse ask(HttpRequest request);
   /// Saves the manifest of the job at this route, in the format of the file's ending. Throws Error, and what `send`
   /// does.
   void download_manifest(const std::string& job, const std::string& path,

@@ -10,6 +10,7 @@
 #include "client/sections.hpp"
 #include "core/base/text.hpp"
 #include "core/document/results.hpp"
+#include "core/document/summary.hpp"
 #include "core/export/values.hpp"
 
 namespace pixstat::inline client {
@@ -36,7 +37,7 @@ std::string channel_rows(const Document& document) {
 std::string caveat(const Document& document) {
   if (document.sampling) {
     return fmt::format("This is an estimate, from {} of {}; ± gives 95% intervals.\n", with_commas(document.used),
-                       count_of(document.sampling->population, "image"));
+                       count_of(document.sampling->population, unit_noun(document)));
   }
   if (document.is_partial() && !document.options.shard) return "This is a partial merge: some shards are missing.\n";
   return document.options.shard

@@ -77,10 +77,10 @@ bool DeferredInterrupt::is_pending() {
   return was_interrupted;
 }
 
-std::string token_from_environment() {
-  const char* const value = std::getenv("PIXSTAT_TOKEN");
+std::string token_from_environment(const char* variable) {
+  const char* const value = std::getenv(variable);
   std::string token(trimmed(value != nullptr ? value : ""));
-  if (printable(token) != token) throw Error(Failure::usage, "PIXSTAT_TOKEN contains a control character");
+  if (printable(token) != token) throw Error(Failure::usage, std::string(variable) + " contains a control character");
   return token;
 }
 

@@ -37,7 +37,7 @@ class DeferredInterrupt {
   static bool is_pending();
 };
 
-/// PIXSTAT_TOKEN, or empty.
-std::string token_from_environment();
+/// Empty if the variable is not set. Throws Error.
+std::string token_from_environment(const char* variable);
 
 }  // namespace pixstat::inline client

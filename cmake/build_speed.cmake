@@ -6,7 +6,7 @@ option(PIXSTAT_WIDE_UNITS "Join related folders too, which speeds up a full buil
 # Each is named after its first folder.
 set(wide_units "formats archives arrays chunked helper lmdb tables" "images video volumes"
                "fs aws conventions base cache dataset layout lists scan" "image accumulate stats" "document checks manifest"
-               "export loaders onnx release torch" "api jobs web")
+               "export loaders onnx release torch" "api jobs saved store watches web")
 
 # UBSan's checks of each pointer take a third of a unit's build, and slow down each start. ASan finds null pointers and
 # overruns too, so they stay only where bytes are read as samples, and in the fuzzer.

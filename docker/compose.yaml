@@ -7,6 +7,7 @@ services:
       dockerfile: docker/Dockerfile
     environment:
       PIXSTAT_TOKEN: ${PIXSTAT_TOKEN:?set it to the token that clients must send}
+      PIXSTAT_READ_TOKEN: ${PIXSTAT_READ_TOKEN:-}
       TMPDIR: /state
     ports:
       - 127.0.0.1:8470:8470

@@ -30,7 +30,7 @@ test_packages=(
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)
 # For clang-tidy on the Python module.
 binding_packages=(python=3.12 nanobind)
-browser_packages=(chromium chromium-sandbox chromium-driver firefox-esr python3-selenium)
+browser_packages=(chromium chromium-sandbox chromium-driver firefox-esr python3-selenium poppler-utils)
 deployment_packages=(debootstrap curl python3-pil)
 fuzz_packages=(clang libclang-rt-14-dev llvm)
 interop_packages=(python3-torch)

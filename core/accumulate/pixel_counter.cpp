@@ -36,7 +36,8 @@ PixelCounter::PixelCounter(Kind kind, const SampleFormat& format, const CountOpt
       summed_(sums_stored_values_ ? format : map_.output()),
       sums_(summed_.type, samples_, summed_.nodata) {
   if (options.covariance && kind.channels > limits::covariance_bands) {
-    throw BadImage(ProblemKind::too_large, "--covariance takes at most " + count_of(limits::covariance_bands, "band"));
+    throw BadImage(ProblemKind::too_large,
+                   "the option covariance takes at most " + count_of(limits::covariance_bands, "band"));
   }
   if (options.histograms) histograms_.emplace(type_, samples_, kind.channels, nodata_, bytes_of(format.type) <= 2);
   if (options.covariance) comoments_.emplace(type_, samples_, kind.channels, hides_opaque() ? std::nullopt : nodata_);

@@ -1,5 +1,6 @@
 #include "core/accumulate/totals.hpp"
 
+#include "core/base/advice.hpp"
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
 #include "core/base/limits.hpp"
@@ -42,8 +43,10 @@ TotalsByKind& Totals::group(std::string_view name) {
   // Names that the JSON will not tell apart are one group.
   if (const std::string written = as_utf8(name); written != name) return group(written);
   if (groups.size() == limits::groups) {
-    throw Error(Failure::data,
-                "there are more than " + count_of(limits::groups, "group") + "; give --group-by a smaller depth");
+    throw Error(
+        Failure::data,
+        "there are more than " + count_of(limits::groups, "group") + "; give the option group_by a smaller depth",
+        {without_option("group_by")});
   }
   return groups[std::string(name)];
 }

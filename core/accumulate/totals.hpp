@@ -92,11 +92,13 @@ struct ImageRecord {
   /// last third of the channels lie above that mean. NaN for an image without values.
   std::array<float, 4> looks{};
   ImageHashes hashes;
+  /// 0 unless it is known to be a volume.
+  uint32_t slices = 0;
 
   /// Each of its channels has one value.
   bool is_blank() const { return looks[1] == 0; }
   static auto fields(auto& self) {
-    return std::tie(self.hash, self.path, self.width, self.height, self.looks, self.hashes);
+    return std::tie(self.hash, self.path, self.width, self.height, self.looks, self.hashes, self.slices);
   }
   bool operator==(const ImageRecord&) const = default;
 };

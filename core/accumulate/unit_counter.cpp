@@ -158,7 +158,8 @@ void UnitCounter::begin(const ImageInfo& info) {
     throw BadImage(
         ProblemKind::unsupported,
         "its bands have different masks or nodata values, which work only without resizing, cropping, a letterbox, "
-        "--mask, --background, histograms, --covariance and --audit; --nodata none ignores them");
+        "a mask, a background, histograms, the covariance and the audit; to ignore them, set the option nodata to "
+        "none");
   }
   if (!buffers_ && needs_buffers() && !is_clip()) make_buffers();
   if (!buffers_ && !needs_buffers())

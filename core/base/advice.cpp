@@ -10,10 +10,22 @@ Advice with_globs(const std::string& option, const std::vector<std::string>& glo
   return advice;
 }
 
+Advice without_option(std::string_view option) {
+  return {{{std::string(option), ""}}, "without the option " + std::string(option)};
+}
+
+void blame_option(std::string_view option, const std::function<void()>& work) try {
+  work();
+} catch (const Error& error) {
+  if (option.empty() || error.failure() > Failure::data || !error.advice().empty()) throw;
+  throw Error(error.failure(), error.what(), {without_option(option)});
+}
+
 std::vector<std::string> excluded_by(const std::vector<Advice>& advice) {
   std::vector<std::string> globs;
   for (const Advice& each : advice) {
-    if (!std::ranges::all_of(each.options, [](const auto& option) { return option.first == "exclude"; })) continue;
+    const auto excludes = [](const auto& option) { return option.first == "exclude" && !option.second.empty(); };
+    if (!std::ranges::all_of(each.options, excludes)) continue;
     globs.clear();
     for (const auto& [name, glob] : each.options) globs.push_back(glob);
   }

@@ -39,13 +39,17 @@ void Inventory::check(const std::vector<std::string>& wanted_keys) const {
   }
   for (const std::string& name : lacking) {
     if (ranges.contains(name)) continue;
-    throw Error(Failure::usage, printable(fmt::format("no variable has the coordinate '{}'; the coordinates are {}",
-                                                      name, list_of_names(coordinates))));
+    throw Error(Failure::usage,
+                printable(fmt::format("no variable has the coordinate '{}'; the coordinates are {}", name,
+                                      list_of_names(coordinates))),
+                {without_option("where")});
   }
   for (const auto& [name, range] : ranges) {
     if (range.is_selected) continue;
-    throw Error(Failure::data, printable(fmt::format("--where selects nothing: {} runs from {} to {}", name,
-                                                     range.low.second, range.high.second)));
+    throw Error(Failure::data,
+                printable(fmt::format("the option 'where' selects nothing: {} runs from {} to {}", name,
+                                      range.low.second, range.high.second)),
+                {without_option("where")});
   }
 }
 

@@ -56,7 +56,7 @@ uint64_t threads_that_fit() {
 
 Error out_of_memory() {
   return {Failure::data, fmt::format("there is not enough memory, with a limit of {}; use fewer threads, fewer groups "
-                                     "or fewer options such as --audit and --histogram, or scan in shards",
+                                     "or fewer options such as audit and histogram, or scan in shards",
                                      megabytes(usable_memory()))};
 }
 

@@ -12,7 +12,7 @@
 namespace pixstat::inline base {
 
 Shortage Shortage::of_memory() {
-  return Shortage(fmt::format("there is not enough memory, with a limit of {} MB; raise it, or try --threads 1",
+  return Shortage(fmt::format("there is not enough memory, with a limit of {} MB; raise it, or use fewer threads",
                               with_commas(usable_memory() / 1'000'000)));
 }
 

@@ -49,6 +49,12 @@ void SpooledLog::merge(const SpooledLog& later) {
   add(later.last_, later.spool_);
 }
 
+uint64_t SpooledLog::size() const {
+  uint64_t bytes = last_.size();
+  for (const auto& [offset, size] : pieces_) bytes += size;
+  return bytes;
+}
+
 void SpooledLog::read(const std::function<void(std::string_view)>& use) const {
   for (const auto& [offset, size] : pieces_) use(spool_->read(offset, size));
   use(last_);

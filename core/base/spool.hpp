@@ -36,6 +36,8 @@ class SpooledLog {
   /// Logs that are merged must have the same spool.
   void add(std::string_view record, const std::shared_ptr<Spool>& spool);
   void merge(const SpooledLog& later);
+  /// In bytes.
+  uint64_t size() const;
   /// Each piece holds whole records.
   void read(const std::function<void(std::string_view piece)>& use) const;
 

@@ -22,17 +22,16 @@ struct Wording {
 
 /// In the order of Note.
 constexpr std::array wordings{
-    Wording{
-        "pages",
-        "only the first page of a TIFF with more is counted. If the pages have one size and type, --axes reads them "
-        "all, and may name every axis of tifffile's shape, as in ZCHW or HWC. Otherwise tiffsplit makes a file of "
-        "each"},
+    Wording{"pages",
+            "only the first page of a TIFF with more is counted. If the pages have one size and type, the option axes "
+            "reads them all, and may name every axis of tifffile's shape, as in ZCHW or HWC. Otherwise tiffsplit makes "
+            "a file of each"},
     Wording{"alpha_dropped", "the last band was dropped as alpha, but in such a file it is often near infrared"},
     Wording{"stray_data", "a JPEG has stray bytes after pixel data, which are padding or damage; it was counted"},
     Wording{"arrays_skipped", "an array that lies beside ordinary images was skipped, as a likely copy of them"},
     Wording{"flat_arrays",
             "an array of two axes was skipped, since it may be a table; if each row is an image, give its size with "
-            "--shape; scan arrays of more axes separately"},
+            "the option shape; scan arrays of more axes separately"},
     // Only stored documents have this one.
     Wording{"unpacked_copy",
             "an archive lies beside its own unpacked copy, and its images were counted twice; scan again"},
@@ -45,17 +44,17 @@ constexpr std::array wordings{
     Wording{"overlapping_sources", "a source is also part of another, and its images were counted twice; scan again"},
     // Only stored documents have this one.
     Wording{"gray_stack", "an array was read as gray images along its first axis, but may be one image of many bands"},
-    Wording{"unlabelled", "an image has no label, so --foreground counted none of its pixels"},
+    Wording{"unlabelled", "an image has no label, so the option foreground counted none of its pixels"},
     Wording{"zero_is_a_class",
-            "0 is a class in these labels, such as the road, and --foreground left it out as background"},
+            "0 is a class in these labels, such as the road, and the option foreground left it out as background"},
     Wording{"label_arrays",
-            "an array that is named like labels was counted as images; --key reads only the array it names"},
+            "an array that is named like labels was counted as images; the option key reads only the array it names"},
     Wording{"images_missing",
             "a file has or describes more images than were counted; they are not in the file, or differ from the first "
-            "in size or channels, or in FITS by name, where --key chooses an extension"},
+            "in size or channels, or in FITS by name, where the option key chooses an extension"},
     Wording{"channels_elsewhere",
             "an OME-TIFF has only some of its image's channels, and the others are in other files; if the result has "
-            "too few channels, --channel-pattern tells the files apart"},
+            "too few channels, the option channel_pattern tells the files apart"},
     Wording{"sidecar_ignored",
             "GDAL's mask or nodata value was not applied, since sidecars are read only for TIFF; gdal_translate "
             "converts the image to one"},
@@ -69,29 +68,31 @@ constexpr std::array wordings{
     Wording{"monochrome2", ""},
     Wording{"fill_counted",
             "samples that equal the Zarr array's fill_value were counted, but some readers take them as missing; to "
-            "leave them out, add --nodata with the fill_value in the array's metadata"},
+            "leave them out, set the option nodata to the fill_value in the array's metadata"},
     Wording{"channel_order",
             "the planes of Caffe's Datums are counted in their stored order, which the file does not name; if it was "
             "made from image files, as by convert_imageset, the channels shown as R, G, B are B, G, R"},
     Wording{"frames_scaled", "a clip changes its size, so its frames were scaled to that of the first, as FFmpeg does"},
     Wording{"video_streams", "only the first video stream of a file with more is counted"},
     Wording{"ignore_label", ""},
-    Wording{
-        "default_padding",
-        "an image that is not of bytes was padded with 114, which is gray only from 0 to 255; --fill sets the value"},
-    Wording{"padding_rounded", "an image's samples cannot hold the value of --fill, so it was padded with the nearest"},
+    Wording{"default_padding",
+            "an image that is not of bytes was padded with 114, which is gray only from 0 to 255; the option fill sets "
+            "the value"},
+    Wording{"padding_rounded",
+            "an image's samples cannot hold the value of the option fill, so it was padded with the nearest"},
     Wording{"no_stored_chunk",
             "a Zarr image has no stored chunk, so all of it was read as the fill value; it is blank, or was never "
             "written"},
     Wording{"fill_hidden", "samples of 0 were left out, as in xarray, since that is the Zarr 2 array's fill value"},
     Wording{"never_written", ""},
     Wording{"without_coordinate",
-            "a variable lacks a coordinate that --where names, so that condition left none of it out"},
+            "a variable lacks a coordinate that the option 'where' names, so that condition left none of it out"},
     Wording{"folds",
-            "a column of numbers divides the rows, as into folds, and all were counted; --where leaves out those that "
-            "are not for training"},
+            "a column of numbers divides the rows, as into folds, and all were counted; the option 'where' leaves out "
+            "those that are not for training"},
     Wording{"splits_in_list",
-            "this table divides images into splits or folds, and all were counted, since it is read only as --list"},
+            "this table divides images into splits or folds, and all were counted, since it is read only if it is "
+            "given as the list"},
 };
 static_assert(wordings.size() == note_count);
 

@@ -101,7 +101,7 @@ class Asker {
 
     const std::string misfits = axes_differ && all_.size() == 1 ? glob_of_files(*all_[0], context_.others) : "";
     if (!misfits.empty() && odd.empty())
-      lists.insert(lists.begin(), std::vector{with_globs("exclude", {misfits}, "only the files that --axes fits")});
+      lists.insert(lists.begin(), std::vector{with_globs("exclude", {misfits}, "only the files that these axes fit")});
     // Only commands tell which arrays or columns there are, so those may be more.
     const size_t most = about_axes > 0 ? max_commands - (odd.empty() ? 0 : 1) : std::max(max_commands, lists[0].size());
     std::vector<Advice> advice = in_turns(lists, most);

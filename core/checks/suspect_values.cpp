@@ -86,8 +86,9 @@ std::vector<Warning> warnings_of(const Suspicions& found, uint64_t images, Sampl
   if (!of_values && bytes_of(type) > 1) of_values = spike_warning(found, images);
   if (of_values && found.with_own_nodata > 0) {
     of_values->advice.clear();
-    of_values->message += fmt::format("; --nodata would replace the value that {} declare, so give all files one",
-                                      some_of(found.with_own_nodata, images));
+    of_values->message +=
+        fmt::format("; the option nodata would replace the value that {} declare, so give all files one",
+                    some_of(found.with_own_nodata, images));
   }
   std::vector<Warning> warnings;
   for (const std::optional<Warning>& warning : {of_values, alpha_warning(found, images)}) {

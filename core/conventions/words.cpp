@@ -125,6 +125,20 @@ bool is_modality_word(std::string_view word) {
                    "noisy blur blurred blurry hazy lr hr");
 }
 
+bool is_generic_name(std::string_view name) {
+  constexpr std::string_view words =
+      "label labels labelids instanceids instances mask masks annotations segmentation segmentations class classes "
+      "ground truth gtfine gtcoarse trimap trimaps target targets depth disparity auxiliary stray data color colors "
+      "left right low high pre post before after clean clear sharp normal final output visible hand sen sentinel "
+      "landsat ct mr mri pet pt flair observation cam camera top front back side wrist frame frames imagestr labelstr";
+  for (std::string_view run; !(run = next_run(name)).empty();) {
+    const bool is_known = is_one_of(run, words) || is_image_word(run) || is_modality_word(run) ||
+                          std::ranges::count(marker_words, lower_case(run)) > 0;
+    if (run.size() > 1 && !is_known) return false;
+  }
+  return true;
+}
+
 bool is_role_word(std::string_view letters) {
   return is_image_word(letters) || is_one_of(letters, "x y l data color colors training test jpg jpeg png tif") ||
          !marker_word(letters).empty();

@@ -31,6 +31,10 @@ bool is_modality_word(std::string_view word);
 /// Whether this run of letters says only what role a file has, and not which sample it belongs to.
 bool is_role_word(std::string_view letters);
 
+/// Whether the name of an input or a series has only well-known words, single letters and single digits, as "S2Hand"
+/// and "left_masks" do, and so cannot be that of a person or a case.
+bool is_generic_name(std::string_view name);
+
 inline bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }

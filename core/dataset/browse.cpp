@@ -17,7 +17,8 @@ FileType type_of_entry(const Folder& folder, const Listing& listing, size_t inde
 
 void Overview::add(const std::string& name, bool is_folder) {
   if (name.empty() || name.starts_with('.') || is_ignored(name)) return;
-  if (is_folder || is_container_name(name)) {
+  if (!is_folder) ++files;
+  if (is_folder || is_container_name(name) || has_shared_name(name, {})) {
     entries.emplace(name, is_folder);
   } else if (is_image_name(name)) {
     ++images;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/advice.hpp"
 #include "core/base/packing.hpp"
 #include "core/base/text.hpp"
 #include "core/base/unit_facts.hpp"
@@ -21,13 +22,17 @@ bool is_applied_by_list(const std::string& condition, const UnitId& id) {
 
 Error lacks_column(const Item& image, std::string_view option, std::string_view name) {
   if (const ListColumns* const list = list_columns_of(image.id)) {
-    return {Failure::data,
-            printable(fmt::format("the list has no column '{}' for {}; it has {}", name, option, list->names))};
+    return {
+        Failure::data,
+        printable(fmt::format("the list has no column '{}' for the option {}; it has {}", name, option, list->names)),
+        {without_option(option)}};
   }
-  return {Failure::data, printable(fmt::format(
-                             "{} needs the column '{}' of a table or a list, and {} is in no table; give a CSV, JSON "
-                             "Lines or Parquet file with --list, or leave such files out with --exclude",
-                             option, name, image.id.file()))};
+  return {Failure::data,
+          printable(fmt::format(
+              "the option {} needs the column '{}' of a table or a list, and {} is in no table; give a CSV, JSON "
+              "Lines or Parquet file with the option list, or leave such files out with the option exclude",
+              option, name, image.id.file())),
+          {without_option(option)}};
 }
 
 }  // namespace
@@ -63,10 +68,10 @@ ReadOptions left_to_file(ReadOptions options, const UnitId& file) {
 void require_columns_for(const Item& image, const ReadOptions& options) {
   for (const std::string& condition : options.where) {
     if (!image.meets_conditions && !is_applied_by_list(condition, image.id))
-      throw lacks_column(image, "--where", Condition(condition).name());
+      throw lacks_column(image, "where", Condition(condition).name());
   }
   if (!options.group_column.empty() && (!image.id.facts || image.id.facts->group.empty()))
-    throw lacks_column(image, "--group-by", options.group_column);
+    throw lacks_column(image, "group_by", options.group_column);
 }
 
 }  // namespace pixstat::inline dataset

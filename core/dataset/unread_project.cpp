@@ -14,7 +14,7 @@ namespace pixstat::inline dataset {
 Error unread_project(std::string_view label, std::string_view within) {
   return {Failure::data,
           fmt::format("{} is a project file, which is not read from a pipe, an upload, data in memory or one of "
-                      "several sources; give it with --config",
+                      "several sources; give it with the option config",
                       printable(label)),
           {with_globs("exclude", {glob_escaped(within)}, "without the project file")}};
 }

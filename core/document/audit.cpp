@@ -92,11 +92,12 @@ std::vector<double> spread_of(const Images& images, Measure measure) {
   return quantiles;
 }
 
-using SizeCounts = std::map<std::pair<uint32_t, uint32_t>, uint64_t>;
+/// By width, height and depth.
+using SizeCounts = std::map<std::array<uint32_t, 3>, uint64_t>;
 
 std::vector<Audit::Size> most_common(const SizeCounts& counts, size_t limit) {
   std::vector<Audit::Size> sizes;
-  for (const auto& [size, images] : counts) sizes.push_back({size.first, size.second, images});
+  for (const auto& [size, images] : counts) sizes.push_back({size[0], size[1], images, size[2]});
   std::stable_sort(sizes.begin(), sizes.end(), [](const auto& a, const auto& b) { return a.images > b.images; });
   sizes.resize(std::min(sizes.size(), limit));
   return sizes;
@@ -106,18 +107,23 @@ void add_sizes(const Images& images, Audit& audit) {
   audit.widths = spread_of(images, [](const ImageRecord& image) { return image.width; });
   audit.heights = spread_of(images, [](const ImageRecord& image) { return image.height; });
   audit.aspect_ratios = spread_of(images, [](const ImageRecord& image) { return 1.0 * image.width / image.height; });
+  Images volumes;
+  std::ranges::copy_if(images, std::back_inserter(volumes),
+                       [](const Image& image) { return image.record->slices > 0; });
+  audit.depths = spread_of(volumes, [](const ImageRecord& image) { return image.slices; });
   SizeCounts counts;
-  for (const Image& image : images) ++counts[{image.record->width, image.record->height}];
+  for (const Image& image : images) ++counts[{image.record->width, image.record->height, image.record->slices}];
   audit.distinct_sizes = counts.size();
   audit.common_sizes = most_common(counts, max_named);
 
-  SizeCounts cells = counts;
+  SizeCounts cells;
+  for (const auto& [size, count] : counts) cells[{size[0], size[1]}] += count;
   for (double steps = 32; cells.size() > max_size_cells; steps /= 2) {  // In each doubling of a side.
     const auto rounded = [&](uint32_t side) {
       return static_cast<uint32_t>(std::llround(std::exp2(std::round(std::log2(side) * steps) / steps)));
     };
     cells.clear();
-    for (const auto& [size, count] : counts) cells[{rounded(size.first), rounded(size.second)}] += count;
+    for (const auto& [size, count] : counts) cells[{rounded(size[0]), rounded(size[1])}] += count;
   }
   audit.size_cells = most_common(cells, max_size_cells);
 }
@@ -191,14 +197,21 @@ std::set<size_t> copies_across(const Images& members, const std::vector<std::opt
 Audit::Copies copies_of(const Images& members, Sameness kind, const UsedImages& used) {
   std::vector<std::string_view> paths;
   for (const Image& image : members) paths.emplace_back(image.record->path);
-  std::set<size_t> shown = copies_across(members, used.splits_of(members, paths));
-  const bool is_across_splits = !shown.empty();
+  const std::vector<std::optional<Split>> splits = used.splits_of(members, paths);
+  const std::set<size_t> leaked = copies_across(members, splits);
+  std::set<size_t> shown = leaked;
   for (size_t i = 1; i < paths.size() && shown.size() < max_named / 2; ++i) {
     if (folder_of(paths[i]) != folder_of(paths[i - 1])) shown.insert(i);
   }
   for (size_t i = 0; i < paths.size() && shown.size() < max_named; ++i) shown.insert(i);
-  Audit::Copies copies{paths.size(), kind, is_across_splits, cross_classes(paths)};
-  for (const size_t index : shown) copies.paths.emplace_back(paths[index]);
+  std::vector<size_t> order(shown.begin(), shown.end());
+  std::stable_partition(order.begin(), order.end(), [&](size_t index) { return leaked.contains(index); });
+  Audit::Copies copies{paths.size(), kind, !leaked.empty(), cross_classes(paths)};
+  for (const size_t index : order) {
+    copies.paths.emplace_back(paths[index]);
+    if (copies.across_splits)
+      copies.splits.emplace_back(splits[index] ? split_names.at(static_cast<size_t>(*splits[index])) : "");
+  }
   return copies;
 }
 

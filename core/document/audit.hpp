@@ -15,21 +15,28 @@ struct Audit {
     uint32_t width;
     uint32_t height;
     uint64_t images;
+    /// The slices of a volume, and otherwise 0.
+    uint32_t depth = 0;
   };
   struct Copies {
     uint64_t count;
     Sameness kind;
     bool across_splits;
     bool across_classes;
+    /// Those that are copies across splits come first.
     std::vector<std::string> paths;
+    /// Of each path, if the set is across splits. Empty for a path that is in none.
+    std::vector<std::string> splits;
   };
 
   /// The quantiles that the next three hold. An aspect ratio is width over height.
   static constexpr std::array<double, 7> shares{0, 0.05, 0.25, 0.5, 0.75, 0.95, 1};
   std::vector<double> widths, heights, aspect_ratios;
+  /// The same quantiles of the volumes' slices. Empty without volumes.
+  std::vector<double> depths;
   uint64_t distinct_sizes = 0;
   std::vector<Size> common_sizes;
-  /// All images, with sizes rounded as far as it takes to leave few.
+  /// All images, with their widths and heights rounded as far as it takes to leave few.
   std::vector<Size> size_cells;
 
   /// By mean, by mean, by std, and by how many stds they lie from the others in one of their looks.

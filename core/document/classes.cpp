@@ -265,7 +265,7 @@ std::vector<Warning> add_classes(Document& document, const State& state, bool is
 
 const Series& chosen_labels(const Document& document) {
   if (!document.options.classes || !document.state)
-    throw Error(Failure::data, "this needs the whole document of a scan with --classes");
+    throw Error(Failure::data, "this needs the whole document of a scan with the option classes");
   std::vector<std::string> names;
   const Series* found = nullptr;
   for (const LabelSeries& labels : label_series_in(document, *document.state->settled)) {
@@ -280,8 +280,8 @@ const Series& chosen_labels(const Document& document) {
   }
   if (found == nullptr) throw Error(Failure::data, "the document has no labels with classes");
   if (names.size() == 1) return *found;
-  throw Error(Failure::usage,
-              printable("the result has several series of labels; choose one with --input: " + list_of(names)));
+  throw Error(Failure::usage, printable("the result has several series of labels; choose one with the option input: " +
+                                        list_of(names)));
 }
 
 std::string class_value_text(const std::vector<int64_t>& value) {

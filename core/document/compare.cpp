@@ -6,6 +6,7 @@
 
 #include "core/base/text.hpp"
 #include "core/document/distribution.hpp"
+#include "core/document/gates.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/options/table.hpp"
 
@@ -104,22 +105,25 @@ Comparison compare_inputs(const Document& first, const Document& second) {
   const std::vector<std::string> names = input_names_in(first);
   if (const auto others = input_names_in(second); !std::ranges::is_permutation(names, others)) {
     throw Error(Failure::usage,
-                printable(fmt::format("the first has the inputs {}, and the second {}; choose one of each with --input",
-                                      list_of(names, names.size()), list_of(others, others.size()))));
+                printable(fmt::format(
+                    "the first has the inputs {}, and the second {}; choose one of each with the option input",
+                    list_of(names, names.size()), list_of(others, others.size()))));
   }
   Comparison all{.has_distances = true};
-  for (const std::string& name : names) {
-    Comparison one = compare_channels(choose(first, name), choose(second, name));
-    for (Comparison::Row& row : one.rows) all.rows.emplace_back(std::move(row)).input = name;
-    all.has_distances = all.has_distances && one.has_distances;
-    for (std::string& warning : one.warnings) {
-      if (std::ranges::count(all.warnings, warning) == 0) all.warnings.push_back(std::move(warning));
-    }
-  }
+  for (const std::string& name : names)
+    add_comparison(all, compare_channels(choose(first, name), choose(second, name)), name);
   return all;
 }
 
 }  // namespace
+
+void add_comparison(Comparison& all, Comparison one, const std::string& input) {
+  for (Comparison::Row& row : one.rows) all.rows.emplace_back(std::move(row)).input = input;
+  all.has_distances = all.has_distances && one.has_distances;
+  for (std::string& warning : one.warnings) {
+    if (std::ranges::count(all.warnings, warning) == 0) all.warnings.push_back(std::move(warning));
+  }
+}
 
 Comparison compare(const Document& first, const Document& second) {
   if (first.channels.empty() && second.channels.empty()) return compare_inputs(first, second);

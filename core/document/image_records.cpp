@@ -23,6 +23,23 @@ void for_columns(Records& records, Visit visit) {
 
 constexpr size_t fixed_bytes = sizeof(Uint128) + sizeof(ImageRecord::looks) + 2 * sizeof(uint32_t);
 
+template <class Member>
+std::string encode_member(const std::vector<ImageRecord>& records, Member ImageRecord::*member) {
+  std::string plain;
+  plain.reserve(records.size() * sizeof(Member));
+  for (const ImageRecord& record : records) pack(record.*member, plain);
+  return to_packed_text(plain);
+}
+
+template <class Member>
+bool decode_member(std::string_view text, std::vector<ImageRecord>& records, Member ImageRecord::*member) {
+  const std::optional<Buffer> plain = from_packed_text(text);
+  if (!plain || plain->size() != records.size() * sizeof(Member)) return false;
+  std::string_view unread = as_text(plain->bytes());
+  for (ImageRecord& record : records) unpack(record.*member, unread);
+  return true;
+}
+
 }  // namespace
 
 std::array<float, 4> looks_of(std::vector<double> means, std::vector<double> variances) {
@@ -59,7 +76,8 @@ ImageRecord record_of(const std::string& path, const UnitStats& image) {
           image.width,
           image.height,
           looks_of(std::move(means), std::move(variances)),
-          image.hashes};
+          image.hashes,
+          static_cast<uint32_t>(image.totals.slices)};
 }
 
 std::string encode_records(const std::vector<ImageRecord>& records) {
@@ -87,18 +105,19 @@ std::optional<std::vector<ImageRecord>> decode_records(std::string_view text, ui
 }
 
 std::string encode_hashes(const std::vector<ImageRecord>& records) {
-  std::string plain;
-  plain.reserve(records.size() * sizeof(ImageHashes));
-  for (const ImageRecord& record : records) pack(record.hashes, plain);
-  return to_packed_text(plain);
+  return encode_member(records, &ImageRecord::hashes);
 }
 
 bool decode_hashes(std::string_view text, std::vector<ImageRecord>& records) {
-  const std::optional<Buffer> plain = from_packed_text(text);
-  if (!plain || plain->size() != records.size() * sizeof(ImageHashes)) return false;
-  std::string_view unread = as_text(plain->bytes());
-  for (ImageRecord& record : records) unpack(record.hashes, unread);
-  return true;
+  return decode_member(text, records, &ImageRecord::hashes);
+}
+
+std::string encode_depths(const std::vector<ImageRecord>& records) {
+  return encode_member(records, &ImageRecord::slices);
+}
+
+bool decode_depths(std::string_view text, std::vector<ImageRecord>& records) {
+  return decode_member(text, records, &ImageRecord::slices);
 }
 
 }  // namespace pixstat::inline document

@@ -19,5 +19,8 @@ std::optional<std::vector<ImageRecord>> decode_records(std::string_view text, ui
 std::string encode_hashes(const std::vector<ImageRecord>& records);
 /// False unless it holds those of exactly these records.
 bool decode_hashes(std::string_view text, std::vector<ImageRecord>& records);
+/// So are their numbers of slices, where some are volumes.
+std::string encode_depths(const std::vector<ImageRecord>& records);
+bool decode_depths(std::string_view text, std::vector<ImageRecord>& records);
 
 }  // namespace pixstat::inline document

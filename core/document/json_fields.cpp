@@ -55,8 +55,8 @@ Problem read_problem(const Json& json) {
 }
 
 Json write_sampling(const Sampling& sampling, uint64_t used) {
-  return {{"note", fmt::format("these numbers are an estimate from {} of {}; each error is half a 95% interval",
-                               with_commas(used), count_of(sampling.population, "image"))},
+  return {{"note", fmt::format("this is an estimate from a sample of {} out of {}; each error is half a 95% interval",
+                               with_commas(used), with_commas(sampling.population))},
           {"population", sampling.population},
           {"mean_error", column(sampling.mean_error, or_null)},
           {"std_error", column(sampling.std_error, or_null)}};

@@ -54,7 +54,7 @@ std::optional<Warning> alpha_warning(const Tally& tally, const KindGroup& kinds)
     return Warning{std::string(alpha_unshared_kind),
                    found +
                        "; it was dropped, since more images lack it. If it is near infrared or a "
-                       "stain, leave those out with --exclude"};
+                       "stain, leave those out with the option exclude"};
   }
   Warning warning{std::string(alpha_counted_kind), found + ", as near infrared or a stain has, so it was counted"};
   if (kinds.kind().channels == 4) warning.advice = {{{{"color", "rgb"}}, "if it is alpha"}};
@@ -67,7 +67,7 @@ std::optional<Warning> filled_warning(const Tally& tally, const KindGroup& kinds
   return Warning{
       std::string(filled_kind),
       fmt::format("{:.3g}% of the arrays' samples are in no stored chunk, and were counted as the fill value, "
-                  "as a loader reads them; if they were never written, add --nodata with that value",
+                  "as a loader reads them; if they were never written, set the option nodata to that value",
                   100 * share)};
 }
 

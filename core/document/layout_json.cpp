@@ -112,9 +112,10 @@ Series read_series(const Json& json) {
   series.name = json.at("name");
   series.patterns = json.at("patterns");
   series.input = json.at("input").is_null() ? "" : json.at("input");
-  series.scale = json.at("scale");
   if (json.contains("variable")) series.variable = read_variable(json.at("variable"));
   read_classes(json, series);
+  if (!json.contains("mean")) return series;  // As in a listing.
+  series.scale = json.at("scale");
   for (size_t i = 0, count = json.at("channels").size(); i < count; ++i) {
     series.channels.push_back({json.at("channels").at(i), read_count(cell(json, "count", i, count)),
                                read_value(cell(json, "mean", i, count)), read_value(cell(json, "std", i, count))});

@@ -59,7 +59,8 @@ void refuse_group_with_split() {
 }
 
 void refuse_split_of(std::string_view what) {
-  throw Error(Failure::usage, fmt::format("{} has no splits; --split needs the whole document of a scan", what));
+  throw Error(Failure::usage,
+              fmt::format("{} has no splits; the option split needs the whole document of a scan", what));
 }
 
 }  // namespace pixstat::inline document

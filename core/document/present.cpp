@@ -12,6 +12,7 @@
 #include "core/document/inputs.hpp"
 #include "core/document/kind_warnings.hpp"
 #include "core/document/refusals.hpp"
+#include "core/document/summary.hpp"
 
 namespace pixstat::inline document {
 namespace {
@@ -113,7 +114,7 @@ std::vector<Warning> layout_warnings(const Document& document, const Settled& se
   std::vector<Series> named = document.series;
   if (document.inputs.size() > 1) std::erase_if(named, [](const Series& series) { return series.is_counted(); });
   if (document.options.input.empty() && std::ranges::any_of(named, is_left_out))
-    warnings.push_back({std::string(labels_kind), describe_series(named)});
+    warnings.push_back({std::string(labels_kind), describe_roles(named, unit_noun(document))});
   if (document.input.empty()) warnings.push_back(inputs_warning(document.inputs));
   if (document.options.covariance && channel_files_of(settled, document.input).size() > 1) {
     warnings.push_back(
@@ -133,7 +134,8 @@ void warn_of_empty_channels(Document& document) {
   if (names.size() == document.channels.size()) {
     document.warnings.push_back({std::string(no_values_kind), fmt::format("no pixel was counted: {}", why)});
   } else if (!names.empty() && !document.sampling) {
-    document.warnings.push_back({"empty_channels", fmt::format("no value of {} was counted: {}", list_of(names), why)});
+    document.warnings.push_back(
+        {"empty_channels", fmt::format("no value in channel {} was counted: {}", list_of(names), why)});
   }
 }
 
@@ -275,7 +277,8 @@ void require_one_input(const Document& document) {
   if (!document.channels.empty() || document.inputs.size() < 2) return;
   std::vector<std::string> names;
   for (const Input& input : document.inputs) names.push_back(input.name);
-  throw Error(Failure::usage, printable("the result has several inputs; choose one with --input: " + list_of(names)));
+  throw Error(Failure::usage,
+              printable("the result has several inputs; choose one with the option input: " + list_of(names)));
 }
 
 }  // namespace pixstat::inline document

@@ -56,25 +56,31 @@ Json clipped_json(const Audit& audit) {
 Json write_audit(const Audit& audit) {
   const auto named = [](const Audit::Named& image) { return Json{{"path", image.path}, {"value", image.value}}; };
   const auto size = [](const Audit::Size& of) {
-    return Json{{"width", of.width}, {"height", of.height}, {"images", of.images}};
+    Json json{{"width", of.width}, {"height", of.height}};
+    if (of.depth > 0) json["depth"] = of.depth;
+    json["images"] = of.images;
+    return json;
   };
   const auto copies = [](const Audit::Copies& set) {
-    return Json{{"copies", set.count},
-                {"kind", name_of(set.kind)},
-                {"across_splits", set.across_splits},
-                {"across_classes", set.across_classes},
-                {"paths", set.paths}};
+    Json json{{"copies", set.count},
+              {"kind", name_of(set.kind)},
+              {"across_splits", set.across_splits},
+              {"across_classes", set.across_classes},
+              {"paths", set.paths}};
+    if (set.across_splits) json["splits"] = column(set.splits, text_or_null);
+    return json;
   };
   Json kinds;
   for (size_t i = 0; i < sameness_names.size(); ++i) kinds[sameness_names.at(i)] = audit.sets_by_kind.at(i);
-  return {{"sizes",
-           {{"q", Audit::shares},
-            {"width", column(audit.widths, json_number)},
-            {"height", column(audit.heights, json_number)},
-            {"aspect_ratio", audit.aspect_ratios},
-            {"distinct", audit.distinct_sizes},
-            {"common", column(audit.common_sizes, size)},
-            {"cells", column(audit.size_cells, size)}}},
+  Json sizes{{"q", Audit::shares},
+             {"width", column(audit.widths, json_number)},
+             {"height", column(audit.heights, json_number)},
+             {"aspect_ratio", audit.aspect_ratios},
+             {"distinct", audit.distinct_sizes},
+             {"common", column(audit.common_sizes, size)},
+             {"cells", column(audit.size_cells, size)}};
+  if (!audit.depths.empty()) sizes["depth"] = column(audit.depths, json_number);
+  return {{"sizes", std::move(sizes)},
           {"darkest", column(audit.darkest, named)},
           {"brightest", column(audit.brightest, named)},
           {"flattest", column(audit.flattest, named)},

@@ -1,4 +1,6 @@
 // What was understood of a dataset, in its own nouns.
+#include "core/document/summary.hpp"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -17,32 +19,22 @@ std::string with_parts(uint64_t wholes, std::string_view noun, uint64_t parts, s
   return count_of(wholes, noun) + (parts > 0 ? " with " + count_of(parts, part_noun) : "");
 }
 
-/// "8 volumes with 64 slices", or "6 samples in 24 channel files ".
-std::string units_of(const UnitCounts& counts) {
-  if (counts.samples > 0) {
-    const std::string_view noun = counts.volumes == counts.used ? "volume" : "file";
-    return fmt::format("{} in {}", count_of(counts.samples, "sample"),
-                       count_of(counts.used, "channel " + std::string(noun)));
-  }
-  std::vector<std::string> parts;
-  const uint64_t images = counts.used - std::min(counts.used, counts.volumes + counts.clips);
-  if (images > 0 || counts.used == 0) parts.push_back(count_of(images, "image"));
-  if (counts.volumes > 0) parts.push_back(with_parts(counts.volumes, "volume", counts.slices, "slice"));
-  if (counts.clips > 0) parts.push_back(with_parts(counts.clips, "clip", counts.frames, "frame"));
-  return fmt::format("{}", fmt::join(parts, " and "));
-}
-
-/// As above, or "40 samples of 3 variables in 7 channels".
-std::string units_of(const Input& input, const Document& document) {
+/// The named arrays that are its channels.
+std::set<std::string_view> variables_in(const Input& input, const Document& document) {
   std::set<std::string_view> variables;
   for (const Series& series : document.series) {
     if (series.input == input.name && series.role == Role::channel && series.variable)
       variables.insert(series.variable->name);
   }
-  if (variables.empty()) return units_of(input.images);
-  const size_t channels = input.channels.size();
-  return fmt::format("{} of {}{}", count_of(input.images.samples, "sample"), count_of(variables.size(), "variable"),
-                     channels > variables.size() ? " in " + count_of(channels, "channel") : "");
+  return variables;
+}
+
+std::string_view noun_of(const Input& input, const Document& document) {
+  const UnitCounts& counts = input.images;
+  if (counts.volumes + counts.clips == 0)
+    return counts.samples > 0 && variables_in(input, document).empty() ? "channel file" : "image";
+  if (counts.volumes == counts.used) return "volume";
+  return counts.clips == counts.used ? "clip" : "item";
 }
 
 /// ": 492 RGB + 8 gray".
@@ -74,7 +66,7 @@ std::string first_line(const Document& document) {
   } else {
     const UnitCounts counts = own != document.inputs.end() ? own->images : UnitCounts{document.used};
     const bool is_lone = own != document.inputs.end() && document.inputs.size() == 1;
-    text = own != document.inputs.end() ? units_of(*own, document) : units_of(counts);
+    text = describe_units(document);
     text += (is_lone ? "" : " of " + document.input) + in_split(document.split);
     if (counts.samples == 0 && counts.used == document.used) text += kinds_of(document);
   }
@@ -103,9 +95,8 @@ std::string other_splits(const Document& document) {
 }
 
 /// "6 labels in masks", for each role that has files.
-std::vector<std::string> files_by_role(const std::vector<Series>& all) {
-  constexpr std::array<std::string_view, 6> nouns{"image",     "file",           "label",
-                                                  "depth map", "auxiliary band", "stray file"};
+std::vector<std::string> files_by_role(const std::vector<Series>& all, std::string_view image_noun = "image") {
+  const std::array<std::string_view, 6> nouns{image_noun, "file", "label", "depth map", "auxiliary band", "stray file"};
   std::map<Role, std::pair<uint64_t, std::vector<std::string>>> by_role;
   for (const Series& series : all) {
     if (series.images > 0) by_role[series.role].first += series.images;
@@ -121,6 +112,47 @@ std::vector<std::string> files_by_role(const std::vector<Series>& all) {
 }
 
 }  // namespace
+
+std::string describe_units(const UnitCounts& counts) {
+  if (counts.samples > 0) {
+    const std::string_view noun = counts.volumes == counts.used ? "volume" : "file";
+    return fmt::format("{} in {}", count_of(counts.samples, "sample"),
+                       count_of(counts.used, "channel " + std::string(noun)));
+  }
+  std::vector<std::string> parts;
+  const uint64_t images = counts.used - std::min(counts.used, counts.volumes + counts.clips);
+  if (images > 0 || counts.used == 0) parts.push_back(count_of(images, "image"));
+  if (counts.volumes > 0) parts.push_back(with_parts(counts.volumes, "volume", counts.slices, "slice"));
+  if (counts.clips > 0) parts.push_back(with_parts(counts.clips, "clip", counts.frames, "frame"));
+  return fmt::format("{}", fmt::join(parts, " and "));
+}
+
+std::string describe_units(const Input& input, const Document& document) {
+  const std::set<std::string_view> variables = variables_in(input, document);
+  if (variables.empty()) return describe_units(input.images);
+  const size_t channels = input.channels.size();
+  return fmt::format("{} of {}{}", count_of(input.images.samples, "sample"), count_of(variables.size(), "variable"),
+                     channels > variables.size() ? " in " + count_of(channels, "channel") : "");
+}
+
+std::string describe_units(const Document& document) {
+  const auto own = std::ranges::find(document.inputs, document.input, &Input::name);
+  if (own != document.inputs.end()) return describe_units(*own, document);
+  if (!document.input.empty() || document.inputs.empty()) return describe_units(UnitCounts{document.used});
+  std::vector<std::string> parts;
+  parts.reserve(document.inputs.size());
+  for (const Input& input : document.inputs) parts.push_back(describe_units(input, document));
+  return fmt::format("{} ({})", count_of(parts.size(), "input"), list_of(parts, 3));
+}
+
+std::string_view unit_noun(const Document& document) {
+  std::set<std::string_view> nouns;
+  for (const Input& input : document.inputs) {
+    if (document.input.empty() || input.name == document.input) nouns.insert(noun_of(input, document));
+  }
+  if (nouns.size() == 1) return *nouns.begin();
+  return nouns.contains("volume") || nouns.contains("clip") || nouns.contains("item") ? "item" : "image";
+}
 
 std::string describe_split_distances(const Document& document) {
   const auto input = std::ranges::find(document.inputs, document.input, &Input::name);
@@ -146,8 +178,9 @@ std::string describe_dataset(const Document& document) {
   std::vector<std::string> lines{first_line(document)};
   for (const Input& input : document.inputs) {
     if (document.inputs.size() == 1 || input.name == document.input) continue;
-    lines.push_back(fmt::format("{} {} is {}, from {}.", document.input.empty() ? "The input" : "The other input",
-                                input.name, units_of(input, document), list_of(input.patterns, 3)));
+    lines.push_back(fmt::format("{} {} is {}{}.", document.input.empty() ? "The input" : "The other input", input.name,
+                                describe_units(input, document),
+                                input.patterns.empty() ? "" : ", from " + list_of(input.patterns, 3)));
   }
   std::vector<Series> uncounted;
   std::ranges::copy_if(document.series, std::back_inserter(uncounted),
@@ -162,16 +195,12 @@ std::string describe_dataset(const Document& document) {
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
-}  // namespace pixstat::inline document
-
-namespace pixstat::inline layout {
-
-std::string describe_series(const std::vector<Series>& series) {
+std::string describe_roles(const std::vector<Series>& series, std::string_view noun) {
   const auto texts_of = [&](std::initializer_list<Role> roles) {
     std::vector<Series> some;
     std::ranges::copy_if(series, std::back_inserter(some),
                          [&](auto& one) { return std::ranges::count(roles, one.role) > 0; });
-    return document::files_by_role(some);
+    return files_by_role(some, noun);
   };
   std::vector<std::string> counted = texts_of({Role::images});
   const std::vector<std::string> left_out = texts_of({Role::labels, Role::depth, Role::auxiliary});
@@ -191,10 +220,11 @@ std::string describe_series(const std::vector<Series>& series) {
                                channels.size() > 1 ? "s" : "", list_of(channels, 16)));
   }
   if (!left_out.empty())
-    counted.push_back(fmt::format("left out: {} (use --layout files to count them)", fmt::join(left_out, "; ")));
+    counted.push_back(
+        fmt::format("left out: {} (to count them, set the option layout to files)", fmt::join(left_out, "; ")));
   if (!strays.empty()) counted.push_back(fmt::format("left out: {}", fmt::join(strays, "; ")));
   const std::string text = fmt::format("{}", fmt::join(counted, "; "));
   return printable(text);
 }
 
-}  // namespace pixstat::inline layout
+}  // namespace pixstat::inline document

@@ -109,8 +109,10 @@ void Tally::make_channel(size_t index, const std::vector<std::string>& names, co
 Tally& DatasetTally::of(const SeriesKey& key) {
   Tally& tally = series[key];
   if (series.size() > limits::series) {
-    throw Error(Failure::data, "the files' names fall into more than " + with_commas(limits::series) +
-                                   " series; add --layout files, or make --channel-pattern match only the channel");
+    throw Error(
+        Failure::data,
+        "the files' names fall into more than " + with_commas(limits::series) +
+            " series; set the option layout to files, or make the option channel_pattern match only the channel");
   }
   return tally;
 }

@@ -96,7 +96,7 @@ struct DatasetTally {
   Questions questions;
   /// They are kept apart from the descriptions, since datasets with other classes may have the same channels.
   Legends legends;
-  /// For a manifest. Neither documents nor the cache keep it.
+  /// For a manifest. Documents do not keep it, and the cache keeps it apart.
   SpooledLog units;
 
   /// Throws Error past the limit of series.

@@ -42,8 +42,10 @@ void write_extras(const Tally& tally, const Options& options, Kind kind, Json& j
   if (options.audit) {
     json["clipped_low"] = column(extras.clipped, &Clipped::low);
     json["clipped_high"] = column(extras.clipped, &Clipped::high);
-    json["records"] = encode_records(tally.totals.images.at(kind));
-    json["hashes"] = encode_hashes(tally.totals.images.at(kind));
+    const std::vector<ImageRecord>& records = tally.totals.images.at(kind);
+    json["records"] = encode_records(records);
+    json["hashes"] = encode_hashes(records);
+    if (std::ranges::any_of(records, &ImageRecord::slices)) json["depths"] = encode_depths(records);
   }
   if (extras.suspicions != Suspicions()) json["suspicions"] = write_suspicions(extras.suspicions);
   if (const auto paths = tally.paths.find(kind); paths != tally.paths.end() && !paths->second.values().empty())
@@ -140,6 +142,15 @@ Histogram read_histogram(const Json& json, Kind kind, size_t channel, uint64_t v
   return histogram;
 }
 
+std::vector<ImageRecord> read_records(const Json& json, uint64_t count) {
+  const auto text = [&](const char* key) -> const std::string& { return json.at(key).get_ref<const std::string&>(); };
+  std::vector<ImageRecord> records = known(decode_records(text("records"), count), "list of images");
+  if (!decode_hashes(text("hashes"), records)) throw std::invalid_argument("it has an invalid list of hashes");
+  if (json.contains("depths") && !decode_depths(text("depths"), records))
+    throw std::invalid_argument("it has an invalid list of depths");
+  return records;
+}
+
 void read_extras(const Json& json, const Options& options, Kind kind, Tally& tally) {
   KindTotals& totals = tally.totals.kinds.at(kind);
   OptionalStats& extras = totals.extras;
@@ -151,12 +162,7 @@ void read_extras(const Json& json, const Options& options, Kind kind, Tally& tal
     if (options.audit) extras.clipped.push_back({read_count(at("clipped_low")), read_count(at("clipped_high"))});
   }
   if (options.covariance) extras.comoments = read_comoments(json.at("comoments"), kind.channels);
-  if (options.audit) {
-    tally.totals.images[kind] =
-        known(decode_records(json.at("records").get_ref<const std::string&>(), totals.images), "list of images");
-    if (!decode_hashes(json.at("hashes").get_ref<const std::string&>(), tally.totals.images[kind]))
-      throw std::invalid_argument("it has an invalid list of hashes");
-  }
+  if (options.audit) tally.totals.images[kind] = read_records(json, totals.images);
   if (json.contains("suspicions")) extras.suspicions = read_suspicions(json.at("suspicions"));
   for (const std::string& path : json.value("first_paths", std::vector<std::string>())) tally.paths[kind].offer(path);
   for (const Json& names : json.value("channel_names", Json::array())) tally.channel_names[kind].offer(names);

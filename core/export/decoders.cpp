@@ -61,10 +61,11 @@ Normalization seen_through(Decoder decoder, const Normalization& dataset, std::s
   const auto unknowable = [&](std::string_view fault, std::string_view remedy) {
     return Error(
         Failure::data,
-        fmt::format("the dataset's values are {}, and {} {}; {}{}", name_of(dataset.dtype), loader, fault, remedy,
-                    decoder == Decoder::bytes
-                        ? ""
-                        : ", or with --color bands if your own code reads the files at their full depth"));
+        fmt::format(
+            "the dataset's values are {}, and {} {}; {}{}", name_of(dataset.dtype), loader, fault, remedy,
+            decoder == Decoder::bytes
+                ? ""
+                : ", or with the option color set to bands if your own code reads the files at their full depth"));
   };
   constexpr std::string_view convert = "convert the images to 8 bits and scan those";
   const Family family = dataset.is_physical ? Family::bands : family_of(dataset);
@@ -74,7 +75,7 @@ Normalization seen_through(Decoder decoder, const Normalization& dataset, std::s
 
   constexpr std::string_view high_byte = "sees only the high 8 bits of each";
   if (!dataset.document || !dataset.options.counts_values())
-    throw unknowable(high_byte, "scan with --histogram, from which pixstat computes what it sees");
+    throw unknowable(high_byte, "scan with the option histogram, from which pixstat computes what it sees");
   const Document document = dataset.document();
   if (KindGroup(document).kind().white != 0) throw unknowable("sees them reduced to 8 bits", convert);
 

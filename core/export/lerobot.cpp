@@ -51,13 +51,14 @@ Json statistics_by_camera(const Normalization& normalization) {
   if (parts.empty()) {
     throw Error(Failure::data,
                 "lerobot needs a document with the numbers of each camera; scan the folder that holds meta and videos "
-                "without --group-by or --layout files, or name a column of images with --key");
+                "without the options group_by and layout, or name a column of images with the option key");
   }
   Json statistics = Json::object();
   for (const Document& part : parts) {
     if (part.dtype == SampleType::uint8 && part.channels.size() == 3) add_cameras(part, statistics);
   }
-  if (statistics.empty()) throw Error(Failure::data, "lerobot takes RGB of 8 bits; scan the cameras without --color");
+  if (statistics.empty())
+    throw Error(Failure::data, "lerobot takes RGB of 8 bits; scan the cameras without the option color");
   return statistics;
 }
 

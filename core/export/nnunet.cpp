@@ -9,31 +9,29 @@
 #include "core/export/bad_file.hpp"
 #include "core/export/values.hpp"
 #include "core/export/writers.hpp"
-#include "core/options/scan_command.hpp"
 
 namespace pixstat::inline exporting {
 namespace {
 
 constexpr const char* intensities_key = "foreground_intensity_properties_per_channel";
 
-std::string scan_command_for(const std::vector<std::string>& sources, const Options& options) {
-  return ScanCommand(sources, options).text() + " -o stats.json";
+Advice with_value_counts(const Options& options) {
+  Advice advice{{{"histogram", "true"}}, "with value counts"};
+  if (options.mask.empty() && options.layout == Options().layout)
+    advice.options.emplace(advice.options.begin(), "foreground", "true");
+  return advice;
 }
 
 /// The result's scale is 1, because nnU-Net's readers divide by nothing.
 Document unscaled_document(const Normalization& normalization) {
   if (!normalization.document) {
-    throw Error(Failure::data,
-                "nnunet needs a whole document with value counts, which a record does not have; make one "
-                "with: " +
-                    scan_command_for({"DATASET"}, {.histogram = true, .foreground = true}));
+    throw Error(Failure::data, "nnunet needs a whole document with value counts, which a record does not have",
+                {with_value_counts({})});
   }
   Document document = normalization.document();
-  if (Options options = document.options; !options.counts_values()) {
-    options.histogram = true;
-    options.foreground = options.mask.empty() && options.layout == Options().layout;
-    throw Error(Failure::data, "nnunet needs percentiles, and the document has no value counts; scan again with: " +
-                                   scan_command_for(document.sources, options));
+  if (!document.options.counts_values()) {
+    throw Error(Failure::data, "nnunet needs percentiles, which a scan keeps only with the option histogram",
+                {with_value_counts(document.options)});
   }
   document.options.scale = document.scale = 1;
   document.channels = KindGroup(document).channels(document.state->counted.totals.kinds);
@@ -67,11 +65,11 @@ std::vector<std::string> nnunet_warnings(const Normalization& normalization) {
   const Options& options = normalization.options;
   std::vector<std::string> warnings;
   if (!options.foreground)
-    warnings.emplace_back("nnU-Net expects the numbers of labelled voxels only; scan with --foreground");
+    warnings.emplace_back("nnU-Net expects the numbers of labelled voxels only; scan with the option foreground");
   if (normalization.omits_ignore_label) {
     warnings.emplace_back(
         "these numbers leave out the voxels with the ignore label; nnU-Net's own fingerprint counts them as "
-        "foreground, so it has other numbers, and writes them back if it is run with --clean");
+        "foreground, so it has other numbers, and writes them back if it is told to clean");
   }
   if (options.clip) {
     warnings.push_back(

@@ -149,16 +149,17 @@ std::vector<std::string> Normalization::caveats() const {
   std::vector<std::string> caveats;
   if (is_partial) caveats.emplace_back("the dataset's numbers cover only some of its shards; merge them all first");
   if (options.sample > 0)
-    caveats.emplace_back("the dataset's numbers are an estimate from a sample; scan without --sample for exact ones");
+    caveats.emplace_back(
+        "the dataset's numbers are an estimate from a sample; scan without the option sample for exact ones");
   if (mixes_splits && !options.split.empty()) {
     caveats.push_back(fmt::format(
-        "the dataset's numbers are of --split {}, and so count validation or test images; train with those of "
-        "--split train",
+        "the dataset's numbers are of the split {}, and so count validation or test images; train with those of "
+        "the split train",
         options.split));
   } else if (mixes_splits) {
     caveats.push_back(fmt::format(
         "the dataset's numbers count validation or test images too; {}",
-        options.makes_groups() ? "choose the training split with --group" : "scan the training split alone"));
+        options.makes_groups() ? "choose the group of the training split" : "scan the training split alone"));
   }
   return caveats;
 }
@@ -171,7 +172,7 @@ std::vector<std::string> Normalization::warnings(double divisor) const {
   for (size_t i = 0; i < channels.size(); ++i) {
     if (!(std::abs(means[i]) <= FLT_MAX && stds[i] * stds[i] <= FLT_MAX)) {
       throw Error(Failure::data, fmt::format("channel {} is outside the range of a 32-bit float; if it contains a "
-                                             "nodata value, scan again with --nodata",
+                                             "nodata value, scan again with the option nodata",
                                              channels[i].name));
     }
     if (!can_divide_by(stds[i])) {

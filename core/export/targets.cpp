@@ -203,7 +203,7 @@ static const float PIXSTAT_STD[PIXSTAT_CHANNELS] = {{{std}f}};
 
 #endif
 )", .separator = "f, ", .comment = "/* {} */"},
-  Target{.name = "class-weights", .description = "weights for a loss, from a scan with --classes", .content_type = json_type,
+  Target{.name = "class-weights", .description = "weights for a loss, from a scan with the option classes", .content_type = json_type,
          .write = write_class_weights, .takes_every_input = true, .is_of_classes = true},
   Target{.name = "csv", .description = "a row for each channel", .units = document,
          .content_type = "text/csv; charset=utf-8", .write = write_csv},
@@ -346,9 +346,8 @@ Export export_to(const Target& target, const Normalization& dataset) {
   result.warnings.insert(result.warnings.begin(), general.begin(), general.end());
   if (target.update != nullptr) {
     result.warnings.push_back(
-        fmt::format("this is only a part of {0}, and cannot replace it; to update that file, run: "
-                    "pixstat export DOC --to {1} -o {0}",
-                    target.updated_file, target.name));
+        fmt::format("this is only a part of {}, and cannot replace it; pixstat's command line can update that file",
+                    target.updated_file));
   }
   return result;
 }

@@ -69,12 +69,12 @@ std::vector<std::string> value_warnings(const Normalization& normalization, cons
   if (normalization.is_rescaled && !target.reads_physical) {
     warnings.emplace_back(
         "the dataset's numbers are of physical values; apply each file's slope and intercept before normalizing, or "
-        "scan with --stored");
+        "scan with the option stored");
   }
   if (options.stored && target.reads_physical) {
     warnings.push_back(
         fmt::format("the dataset's numbers are of stored values, but {} applies a file's slope and intercept; scan "
-                    "without --stored",
+                    "without the option stored",
                     target.name));
   }
   if (options.blend) {

@@ -37,8 +37,9 @@ Blender::Blender(const ImageInfo& info, Rgb color) : info_(info) {
   size_t channels = info.model == ColorModel::gray && is_gray ? 1 : 3;
   if (info.model == ColorModel::bands) channels = info.samples - 1;
   if (channels != 3 && !is_gray) {
-    throw BadImage(ProblemKind::mismatch,
-                   fmt::format("its {} bands are not RGB, so --blend takes only white, black or a gray", channels));
+    throw BadImage(
+        ProblemKind::mismatch,
+        fmt::format("its {} bands are not RGB, so the option blend takes only white, black or a gray", channels));
   }
   const double white = full_scale(info);
   for (size_t i = 0; i < channels; ++i) {

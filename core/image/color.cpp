@@ -40,8 +40,9 @@ Kind counted_kind(const ImageInfo& info, ColorMode mode) {
     const uint32_t bands = samples - (info.alpha ? 1 : 0);
     if (mode == ColorMode::automatic) return {Family::bands, bands, info.type};
     if (bands != 3) {
-      throw BadImage(ProblemKind::mismatch,
-                     fmt::format("its {} bands are neither gray nor RGB; remove --color to count them", bands));
+      throw BadImage(
+          ProblemKind::mismatch,
+          fmt::format("its {} bands are neither gray nor RGB; remove the option color to count them", bands));
     }
   }
   // Under --color rgb too, gray is summed once, and copied to three channels at the end.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/advice.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/conventions/companions.hpp"
@@ -99,11 +100,13 @@ void confirm_channels(const std::vector<Cell*>& cells, const LayoutHints& hints)
   const Tokens channels = find_channels(cells, hints);
   if (channels.size() > limits::bands) {
     throw Error(Failure::data,
-                fmt::format("--channel-pattern finds more than {}; its group must match only the channel",
-                            count_of(limits::bands, "channel")));
+                fmt::format("the option channel_pattern finds more than {}; its group must match only the channel",
+                            count_of(limits::bands, "channel")),
+                {without_option("channel_pattern")});
   }
   if (channels.empty() && hints.has_channel_pattern && !cells.empty() && !hints.is_part)
-    throw Error(Failure::data, "--channel-pattern matches no single-channel file");
+    throw Error(Failure::data, "the option channel_pattern matches no single-channel file",
+                {without_option("channel_pattern")});
   for (Cell* const cell : cells) {
     if (may_be_channel(*cell) && channels.contains(cell->channel)) continue;
     cell->shape.name = without_token(cell->shape.name, false);

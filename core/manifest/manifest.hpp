@@ -36,10 +36,12 @@ struct ManifestRow {
   std::string sample;
   /// It is of the input and the split that the scan's options choose. No column has this.
   bool is_chosen = false;
+  /// The values behind each mean. No column has this either.
+  std::vector<uint64_t> counts;
 
   static auto fields(auto& self) {
     return std::tie(self.path, self.status, self.reason, self.detail, self.group, self.width, self.height,
-                    self.bytes_hash, self.hashes, self.means, self.stds);
+                    self.bytes_hash, self.hashes, self.means, self.stds, self.counts);
   }
 };
 

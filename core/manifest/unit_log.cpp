@@ -33,6 +33,7 @@ void move_to_channel(size_t index, size_t count, ManifestRow& row) {
     values->resize(count, NAN);
     std::swap(values->front(), values->at(index));
   }
+  row.counts.assign(count, uint64_t{row.counts.front()});
 }
 
 /// How the images of one series are counted, in whichever split.
@@ -50,15 +51,17 @@ std::map<Assignment, SeriesView> views_of(const State& state, const Options& opt
   std::map<Assignment, SeriesView> views;
   for (const auto& [placement, tally] : settled) {
     const Assignment& series = placement.assignment;
-    if (!series.is_counted() || views.contains(series)) continue;
-    const Options own = options_of_input(state, options, series.input);
-    const std::vector<std::string> names = channel_files_of(settled, series.input);
-    const Tally all = joined(settled, series.input, all_splits, own);
+    const bool is_asked_for = !options.input.empty() && is_named(series, options.input, settled);
+    if (!(series.is_counted() || is_asked_for) || views.contains(series)) continue;
+    const std::string& input = series.is_counted() ? series.input : series.series;
+    const Options own = options_of_input(state, options, input);
+    const std::vector<std::string> names = channel_files_of(settled, input);
+    const Tally all = joined(settled, input, all_splits, own);
     views.emplace(series, SeriesView{KindGroup(all.totals.kinds, own),
                                      static_cast<size_t>(std::ranges::find(names, series.channel) - names.begin()),
                                      series.channel.empty() ? 0 : names.size(),
                                      series.channel.empty() ? series.series : "channel " + series.channel,
-                                     options.input.empty() || is_named(series, options.input, settled)});
+                                     options.input.empty() || is_asked_for});
   }
   return views;
 }
@@ -91,6 +94,7 @@ void log_image(const FilePath& file, const UnitStats& image, const TallyOptions&
       .width = image.width, .height = image.height, .bytes_hash = image.totals.fingerprint, .hashes = image.hashes};
   for (const ChannelStats& channel : image.totals.channels) {
     const Moments& moments = channel.moments;
+    row.counts.push_back(moments.count);
     row.means.push_back(moments.count > 0 ? static_cast<double>(moments.mean()) : NAN);
     row.stds.push_back(moments.count > 0 ? std::sqrt(static_cast<double>(moments.variance())) : NAN);
   }

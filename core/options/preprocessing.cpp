@@ -1,5 +1,6 @@
 #include "core/options/preprocessing.hpp"
 
+#include "core/base/advice.hpp"
 #include "core/base/error.hpp"
 
 namespace pixstat::inline options {
@@ -25,12 +26,12 @@ Preprocessing plain_steps(Preprocessing steps) {
 void check_steps(const Preprocessing& steps, bool is_for_others) {
   if (steps.letterbox && (steps.resize || steps.crop)) {
     throw Error(Failure::usage, "a letterbox does its own resizing and cuts nothing off, so it takes no resize or crop",
-                {{{{"resize", ""}, {"crop", ""}}, "only the letterbox"}, {{{"letterbox", ""}}, "without letterbox"}});
+                {{{{"resize", ""}, {"crop", ""}}, "only the letterbox"}, without_option("letterbox")});
   }
   if (steps.fill && !may_pad(steps) && !is_for_others) {
     throw Error(Failure::usage,
                 "there is nothing to fill: only a letterbox pads, or a crop that can be larger than the image",
-                {{{{"fill", ""}}, "without fill"}});
+                {without_option("fill")});
   }
 }
 

@@ -1,6 +1,7 @@
 #include "core/options/scan_command.hpp"
 
 #include <nlohmann/json.hpp>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -52,6 +53,21 @@ std::string ScanCommand::text() const {
     for (const std::string& word : part.words) text += ' ' + as_shell_word(word);
   }
   return text;
+}
+
+std::string with_flags(const std::string& message) {
+  static const RE2 mention(R"((\bthe (?:option '?([a-z_]+)'?|options ([a-z_]+) and ([a-z_]+))))", RE2::Latin1);
+  std::string text;
+  const char* copied = message.data();
+  re2::StringPiece rest(message);
+  re2::StringPiece whole;
+  for (std::string only, first, second; RE2::FindAndConsume(&rest, mention, &whole, &only, &first, &second);) {
+    if (find_option(only + first) == nullptr) continue;
+    text.append(copied, whole.data()).append("--" + flag_name(only + first));
+    if (!second.empty()) text += " and --" + flag_name(second);
+    copied = whole.data() + whole.size();
+  }
+  return text.append(copied, message.data() + message.size());
 }
 
 std::string flag_name(std::string_view option) {

@@ -35,5 +35,7 @@ class ScanCommand {
 
 /// "group-by" for group_by.
 std::string flag_name(std::string_view option);
+/// Messages serve every front end, and so say "the option list_column". A terminal's user types "--list-column".
+std::string with_flags(const std::string& message);
 
 }  // namespace pixstat::inline options

@@ -307,7 +307,7 @@ constexpr std::array specs{
              set_text<&Options::config>, get_plain<&Options::config>,
              {.label = "Project file", .hint = "e.g. ROOT/pixstat.yaml", .commands = "ls clean", .names_files = true}},
   OptionSpec{"project", Type::text, OptionScope::request, Effect::none, CacheKey::containers,
-             "YAML", "the text of a project file, in place of --config",
+             "YAML", "the text of a project file, in place of the option config",
              set_text<&Options::project>, get_plain<&Options::project>,
              {.commands = "ls clean", .names_files = true}},
   OptionSpec{"channel_pattern", Type::text, OptionScope::document, Effect::values, CacheKey::containers,

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/advice.hpp"
 #include "core/base/cores.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -49,6 +50,8 @@ const OptionSpec* find_option(std::string_view name) {
 }
 
 bool takes_option(std::string_view command, const OptionSpec& spec) {
+  // A watch is a request to a server, which keeps its manifest to itself.
+  if (command == "watch") return spec.scope != OptionScope::process && spec.name != "manifest";
   return command == "scan" || is_among(command, spec.traits.commands);
 }
 
@@ -67,7 +70,7 @@ void set_option(Options& options, const OptionSpec& spec, std::string_view value
   if (spec.get(options).is_null()) options.given_defaults.emplace_back(spec.name);
 } catch (const std::invalid_argument& expected) {
   std::vector<Advice> advice;
-  if (spec.scope == OptionScope::document) advice = {{{{std::string(spec.name), ""}}, "without this option"}};
+  if (spec.scope == OptionScope::document) advice = {without_option(spec.name)};
   throw Error(Failure::usage,
               fmt::format("{} takes {}, not '{}'", shown_name, expected.what(), printable(value.substr(0, 80))),
               advice);

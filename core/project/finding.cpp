@@ -138,7 +138,7 @@ std::optional<FoundProject> find_project(const ScanRequest& request, const Stora
   for (const Source& source : request.sources) {
     if (name_in(source.location) != project_name) continue;
     throw Error(Failure::usage, fmt::format("{} is a project file, not a dataset; scan the folder that it describes, "
-                                            "with --config if the file lies elsewhere",
+                                            "with the option config if the file lies elsewhere",
                                             printable(source.label)));
   }
   if (!request.options.project.empty()) return given_as_text(request, storage);

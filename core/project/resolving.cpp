@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
+#include "core/base/advice.hpp"
 #include "core/base/text.hpp"
 #include "core/dataset/source.hpp"
 #include "core/dataset/unread_project.hpp"
 #include "core/formats/registry.hpp"
 #include "core/fs/s3_object.hpp"
 #include "core/options/preprocessing.hpp"
-#include "core/options/scan_command.hpp"
 #include "core/project/finding.hpp"
 #include "core/project/project_file.hpp"
 #include "core/project/yaml_tree.hpp"
@@ -96,7 +96,7 @@ class Resolver {
     if (found_.origin == Origin::dataset && (spec.scope != OptionScope::document || spec.name == "shard")) {
       throw refusal(setting,
                     fmt::format("a file that comes with a dataset sets only options that select and count, not {}; "
-                                "name the file with --config if you trust it",
+                                "name the file with the option config if you trust it",
                                 spec.name),
                     Failure::forbidden);
     }
@@ -140,16 +140,17 @@ class Resolver {
     const std::string& path = setting.values.front();
     const bool is_trusted = found_.origin == Origin::config;
     if (!found_.home) {
-      throw refusal(setting,
-                    fmt::format("{} is not looked for in an archive, a stream or several sources; give it with --{}",
-                                path, flag_name(option.name)),
-                    Failure::data);
+      throw refusal(
+          setting,
+          fmt::format("{} is not looked for in an archive, a stream or several sources; give it with the option {}",
+                      path, option.name),
+          Failure::data);
     }
     Source place = place_in(*found_.home, path);
     if (is_trusted ? is_absolute(path) && request.roots.is_set() : leaves_home(path, place)) {
       throw refusal(setting,
-                    fmt::format("{} leads out of the {}; give it with --{} if you trust it", path,
-                                is_trusted ? "file's folder" : "source", flag_name(option.name)),
+                    fmt::format("{} leads out of the {}; give it with the option {} if you trust it", path,
+                                is_trusted ? "file's folder" : "source", option.name),
                     Failure::forbidden);
     }
     if (is_s3(place.location)) place.location = normal_s3_location(place.location);
@@ -203,8 +204,13 @@ void check_preprocessing(const ScanRequest& request) {
 }
 
 ScanRequest under_project(const ScanRequest& request, const std::stop_token& stop) {
-  const auto found = request.project ? std::nullopt : find_project(request, Storage(request, stop));
-  return found ? Resolver(request, *found).resolved() : request;
+  ScanRequest resolved = request;
+  const bool names_file = !request.options.config.empty() && request.options.project.empty();
+  blame_option(names_file ? "config" : "", [&] {
+    const auto found = request.project ? std::nullopt : find_project(request, Storage(request, stop));
+    if (found) resolved = Resolver(request, *found).resolved();
+  });
+  return resolved;
 }
 
 void with_project(const ScanRequest& request, const std::stop_token& stop,

@@ -167,8 +167,8 @@ struct Accumulator::Sums {
 Accumulator::Accumulator(const Options& options) {
   ScanRequest request = under_project({.options = options}, {});
   check_preprocessing(request);
-  if (request.options.sample > 0) throw cannot_read_twice("--sample");
-  if (request.options.foreground) throw cannot_read_twice("--foreground");
+  if (request.options.sample > 0) throw cannot_read_twice("the option sample");
+  if (request.options.foreground) throw cannot_read_twice("the option foreground");
   sums_ = std::make_unique<Sums>(std::move(request));
 }
 

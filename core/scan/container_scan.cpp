@@ -9,6 +9,7 @@
 #include "core/dataset/row_facts.hpp"
 #include "core/formats/registry.hpp"
 #include "core/scan/pipeline.hpp"
+#include "core/scan/progress.hpp"
 #include "core/scan/tally_memory.hpp"
 
 namespace pixstat::inline scanning {
@@ -20,8 +21,12 @@ struct Contents {
   Neighbours::Basis copies;
   /// Each image's path, and the version of its mask.
   std::vector<std::pair<std::string, std::string>> masks;
+  /// Only in the cache: what `tally.units` holds.
+  std::vector<std::string> logged_units;
 
-  static auto fields(auto& self) { return std::tie(self.tally, self.globs, self.copies, self.masks); }
+  static auto fields(auto& self) {
+    return std::tie(self.tally, self.globs, self.copies, self.masks, self.logged_units);
+  }
 };
 
 /// Arrays and CSVs that lie beside ordinary images are skipped. In a stream the images may yet come, so each folder's
@@ -113,13 +118,20 @@ std::pair<Contents, bool> read_once(Container& container, Pass& pass) {
   return {std::move(contents), inside.is_repeatable()};
 }
 
+void store_contents(Contents& contents, const CacheSlot& slot) {
+  if (contents.tally.units.size() > limits::cache_entry_bytes) return;
+  contents.tally.units.read([&](std::string_view piece) { contents.logged_units.emplace_back(piece); });
+  slot.store(contents);
+  contents.logged_units = {};
+}
+
 Contents read_contents(Container& container, const CacheSlot& slot, Pass& pass) {
   slot.flush();  // Other processes should not wait for the cache while this takes minutes.
   Neighbours* const neighbours = container.neighbours();
   if (neighbours != nullptr && pass.cache.is_on()) neighbours->keep_basis();
   auto [contents, is_repeatable] = read_once(container, pass);
   if (container.should_be_read_again() && pass.labels == nullptr) {
-    for (const auto& [key, series] : contents.tally.series) pass.progress.images -= series.evidence.decoded();
+    pass.progress.take_back(decoded_units(contents.tally));
     std::tie(contents, is_repeatable) = read_once(container, pass);
   }
   if (const auto& globs = container.selection().globs) contents.globs = globs->seen();
@@ -128,16 +140,15 @@ Contents read_contents(Container& container, const CacheSlot& slot, Pass& pass) 
     is_repeatable = is_repeatable && basis;
     if (basis) contents.copies = std::move(*basis);
   }
-  if (is_repeatable) slot.store(contents);
+  if (is_repeatable && pass.cache.is_on()) store_contents(contents, slot);
   slot.flush();  // The next entry may be minutes away.
   return std::move(contents);
 }
 
-/// An entry holds only a tally, so it cannot stand for a choice of units, or for their rows in a manifest.
+/// An entry holds only a tally, so it cannot stand for a choice of units.
 CacheSlot slot_of(const Container& container, const Pass& pass) {
   const Item& item = container.item();
-  if (!pass.cache.is_on() || pass.sampler || pass.excluded != nullptr || pass.tally_options.spool || item.part.members)
-    return {};
+  if (!pass.cache.is_on() || pass.sampler || pass.excluded != nullptr || item.part.members) return {};
   return pass.cache.for_container(
       container.version(), packed(item.id.path, item.id.within_at, item.part.shard, container.neighbours() != nullptr,
                                   key_of_facts(item.id), pass.source_names_labels));
@@ -158,7 +169,9 @@ Contents contents_of(const Item& item, Pass& pass) {
       (neighbours != nullptr && !neighbours->is_unchanged(known->copies)))
     return read_contents(container, slot, pass);
   pass.progress.bytes += container.size();
-  for (const auto& [key, series] : known->tally.series) pass.progress.images += series.evidence.decoded();
+  pass.progress.add(decoded_units(known->tally));
+  for (const std::string& piece : std::exchange(known->logged_units, {}))
+    known->tally.units.add(piece, pass.tally_options.spool);
   return std::move(*known);
 }
 

@@ -16,6 +16,7 @@
 #include "core/formats/tables/unused_list.hpp"
 #include "core/scan/container_scan.hpp"
 #include "core/scan/label_store.hpp"
+#include "core/scan/progress.hpp"
 
 namespace pixstat::inline scanning {
 namespace {
@@ -206,7 +207,7 @@ Outcome examine(Item& item, Pass& pass, ProbeGate& gate) {
     require_columns_for(item, pass.selection.reading_of(item.id));
   if (const auto* const image = std::get_if<UnitStats>(&outcome.result)) {
     prober.note(*image);
-    ++pass.progress.images;
+    pass.progress.add(decoded_units(*image));
   } else {
     outcome.place.key.header = camera;  // The cache does not keep the class of a damaged file.
   }

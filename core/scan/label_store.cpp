@@ -44,7 +44,7 @@ LabelStore::LabelStore(SeriesNamer namer, bool heeds_exif, std::optional<int64_t
       layout_(std::move(layout)),
       ignore_label_(ignore_label),
       heeds_exif_(heeds_exif),
-      file_(temporary_file("--foreground")),
+      file_(temporary_file("the option foreground")),
       index_(namer_) {}
 
 bool LabelStore::wants(const SeriesKey& key) const {
@@ -98,7 +98,8 @@ void LabelStore::add(const UnitId& id, Unit& unit, PixelSink& sink) {
   try {
     file_.write(as_bytes(runs));
   } catch (const std::system_error& error) {
-    throw Error(Failure::data, "--foreground cannot write its temporary file; set TMPDIR: " + error.code().message());
+    throw Error(Failure::data,
+                "the option foreground cannot write its temporary file; set TMPDIR: " + error.code().message());
   }
   labels_.push_back(std::move(label));
 }
@@ -165,9 +166,9 @@ MaskSource::Found LabelStore::load(const UnitId& image, PixelSink& sink) {
   for (const Label* const label : labels) {
     if (label->error) throw BadImage(*label->error);
     if (folder_of(label->path) != folder_of(first.path)) {
-      throw BadImage(
-          ProblemKind::mismatch,
-          fmt::format("it has the labels {} and {}; leave one folder out with --exclude", first.path, label->path));
+      throw BadImage(ProblemKind::mismatch,
+                     fmt::format("it has the labels {} and {}; leave one folder out with the option exclude",
+                                 first.path, label->path));
     }
     if (std::tie(label->width, label->height, label->depth) != std::tie(first.width, first.height, first.depth))
       throw BadImage(ProblemKind::mismatch,

@@ -91,8 +91,8 @@ std::string MemoryFeed::letters_of(const MemoryItem& item, const Shape& shape) {
   if (unread == nullptr) return axes_ = axes->letters;
   if (const auto* const question = std::get_if<AmbiguousInput>(unread))
     throw Error(Failure::data, item.name + ' ' + question->message, question->answers);
-  throw unfit(item.name,
-              fmt::format("has the shape {}, which is not that of images; if it is, add --axes", shape_text(shape)));
+  throw unfit(item.name, fmt::format("has the shape {}, which is not that of images; if it is, set the option axes",
+                                     shape_text(shape)));
 }
 
 /// Returns the one item of encoded bytes, and makes an array the one that is being read.

@@ -74,7 +74,8 @@ void HeldHistograms::take(const SeriesKey& key, Kind kind, KindTotals& totals) {
     bins_ = 0;
     for (const auto& [other, merged] : held_) bins_ += merged.bins();
   }
-  memory_.resize(bins_ * bin_bytes, "the histograms", "leave out --histogram and --quantiles, or add --clip");
+  memory_.resize(bins_ * bin_bytes, "the histograms",
+                 "leave out the options histogram and quantiles, or set the option clip");
 }
 
 void HeldHistograms::take_from(Outcome& outcome) {

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "core/base/advice.hpp"
 #include "core/base/blockers.hpp"
 #include "core/base/memory.hpp"
 #include "core/base/text.hpp"
@@ -144,8 +145,12 @@ std::optional<Source> exclusions_file_of(const ScanRequest& request) {
 std::unique_ptr<MaskSource> mask_folder_of(const ScanRequest& request, const std::stop_token& stop) {
   const std::string& mask = request.options.mask;
   if (mask.empty()) return nullptr;
-  return open_mask_folder({mask, request.mask_location.empty() ? mask : request.mask_location}, Storage(request, stop),
-                          request.options.exif, request.options.axes);
+  const Source folder{mask, request.mask_location.empty() ? mask : request.mask_location};
+  std::unique_ptr<MaskSource> masks;
+  blame_option("mask", [&] {
+    masks = open_mask_folder(folder, Storage(request, stop), request.options.exif, request.options.axes);
+  });
+  return masks;
 }
 
 std::shared_ptr<ExcludedPaths> excluded_paths_of(const ScanRequest& request, const std::stop_token& stop) {

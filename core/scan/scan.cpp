@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "core/base/advice.hpp"
 #include "core/conventions/companions.hpp"
 #include "core/conventions/splits.hpp"
 #include "core/dataset/companions.hpp"
@@ -13,7 +14,6 @@
 #include "core/formats/tables/table.hpp"
 #include "core/fs/s3_object.hpp"
 #include "core/manifest/unit_log.hpp"
-#include "core/options/scan_command.hpp"
 #include "core/options/table.hpp"
 #include "core/project/resolving.hpp"
 #include "core/scan/survey.hpp"
@@ -122,24 +122,38 @@ void check_options(const ScanRequest& request) {
   const auto refuse_if = [](bool clashes, const char* message, std::vector<Advice> advice = {}) {
     if (clashes) throw Error(Failure::usage, message, std::move(advice));
   };
-  const auto without = [](const char* option) { return Advice{{{option, ""}}, "without " + flag_name(option)}; };
   refuse_if(request.sources.empty() && options.list.empty(), "there is nothing to scan");
-  refuse_if(!options.list_column.empty() && options.list.empty(), "--list-column names a column of a list; add --list");
+  refuse_if(!options.list_column.empty() && options.list.empty(),
+            "the option list_column names a column of a list, and no list is given", {without_option("list_column")});
   refuse_if(options.sample > 0 && options.shard, "samples cannot be merged, so a shard takes no sample",
-            {without("shard"), without("sample")});
-  refuse_if(options.foreground && !options.mask.empty(), "--foreground and --mask both say which pixels count",
-            {without("mask"), without("foreground")});
-  refuse_if(options.foreground && options.layout == LayoutMode::files,
-            "--foreground needs the dataset's own labels, which --layout files counts as images", {without("layout")});
+            {without_option("shard"), without_option("sample")});
+  refuse_if(options.foreground && !options.mask.empty(), "the options foreground and mask both say which pixels count",
+            {without_option("mask"), without_option("foreground")});
+  refuse_if(
+      options.foreground && options.layout == LayoutMode::files,
+      "the option foreground needs the dataset's own labels, which count as images with the option layout set to files",
+      {without_option("layout")});
   refuse_if(!options.channel_pattern.empty() && (options.color == ColorMode::rgb || options.color == ColorMode::gray),
-            "--channel-pattern makes bands, which are neither RGB nor gray", {without("color")});
+            "the option channel_pattern makes bands, which are neither RGB nor gray", {without_option("color")});
   refuse_if(options.blend && options.color == ColorMode::bands,
-            "--color bands counts alpha as a band, and --blend uses it up", {without("blend"), without("color")});
-  refuse_if(options.channels_first && !options.axes.empty(), "--axes replaces --channels-first",
-            {without("channels_first")});
+            "with the option color set to bands, alpha is a band, and the option blend uses it up",
+            {without_option("blend"), without_option("color")});
+  refuse_if(options.channels_first && !options.axes.empty(), "the option axes replaces the option channels_first",
+            {without_option("channels_first")});
   check_preprocessing(request);
-  if (options.sample > 0) require_rereadable(request, "--sample");
-  if (options.foreground) require_rereadable(request, "--foreground");
+  if (options.sample > 0) blame_option("sample", [&] { require_rereadable(request, "the option sample"); });
+  if (options.foreground) blame_option("foreground", [&] { require_rereadable(request, "the option foreground"); });
+}
+
+/// Only at the end is it known whether the chosen input and split are there.
+Document finalize_as_asked(State state, const ScanRequest& request, Extent extent, const auto& on_settled) try {
+  return finalize(std::move(state), without_folders(request.options), labels_of(request), extent, on_settled);
+} catch (const Error& error) {
+  std::vector<Advice> advice = error.advice();
+  if (error.failure() != Failure::usage || !advice.empty()) throw;
+  if (!request.options.input.empty()) advice.push_back(without_option("input"));
+  if (!request.options.split.empty()) advice.push_back(without_option("split"));
+  throw Error(error.failure(), error.what(), std::move(advice));
 }
 
 Document scan_resolved(const ScanRequest& request, const std::stop_token& stop, Progress* progress) {
@@ -178,8 +192,7 @@ Document scan_resolved(const ScanRequest& request, const std::stop_token& stop, 
     if (options.manifest && request.on_manifest)
       request.on_manifest(Manifest(settled_rows(units, layout, settled, options, namer_of(request)), options.audit));
   };
-  return finalize(std::move(state), without_folders(options), labels_of(request),
-                  options.shard ? Extent::part : Extent::whole, hand_over_manifest);
+  return finalize_as_asked(std::move(state), request, options.shard ? Extent::part : Extent::whole, hand_over_manifest);
 }
 
 DatasetSummary list_resolved(const ScanRequest& request, const std::stop_token& stop) {
@@ -192,8 +205,7 @@ DatasetSummary list_resolved(const ScanRequest& request, const std::stop_token& 
   for (const Description& description : descriptions_beside(request)) state.unsettled.add_description(description);
   DatasetSummary listing;
   const auto take_splits = [&](const DatasetLayout& layout, const State& /*settled*/) { list_splits(layout, listing); };
-  Document document =
-      finalize(std::move(state), without_folders(request.options), labels_of(request), Extent::listing, take_splits);
+  Document document = finalize_as_asked(std::move(state), request, Extent::listing, take_splits);
   return summary_of(std::move(document), std::move(listing));
 }
 
@@ -202,7 +214,7 @@ DatasetSummary list_resolved(const ScanRequest& request, const std::stop_token& 
 Document scan(const ScanRequest& request, const std::stop_token& stop, Progress* progress) {
   Document document;
   with_project(request, stop, [&](const ScanRequest& resolved) {
-    if (progress != nullptr) progress->images = progress->bytes = 0;
+    if (progress != nullptr) progress->reset();
     document = scan_resolved(resolved, stop, progress);
   });
   return document;
@@ -218,8 +230,14 @@ DatasetSummary list_dataset(const ScanRequest& request, const std::stop_token& s
 
 void check_sources(const ScanRequest& request) {
   select_options(request.options, [](const OptionSpec& /*spec*/) { return true; });  // The table knows what is valid.
-  list_sources(inputs_of(request), std::nullopt, Storage(request),
-               {});  // First, so that nothing is said of a path that is not allowed.
+  // First, so that nothing is said of a path that is not allowed.
+  const auto check = [&](const std::vector<Source>& places) {
+    list_sources(places, std::nullopt, Storage(request), {});
+  };
+  check(request.sources);
+  if (const auto list = list_of(request))
+    blame_option(request.sources.empty() ? "" : "list", [&] { check({list->file}); });
+  if (const auto file = exclusions_file_of(request)) blame_option("exclude_from", [&] { check({*file}); });
   if (!is_s3(request.options.mask) && !is_s3(request.mask_location)) mask_folder_of(request, {});
   check_options(request);
 }

@@ -1,5 +1,6 @@
 #include "core/scan/survey.hpp"
 
+#include "core/base/advice.hpp"
 #include "core/base/text.hpp"
 #include "core/dataset/lists/file_list.hpp"
 #include "core/dataset/lists/yolo.hpp"
@@ -105,10 +106,9 @@ SamplePlan plan_sample(const ScanRequest& request, const std::stop_token& stop) 
   const DatasetTally listed = list_files(request, stop);
   SamplePlan plan{.survey = listed.series.size() > 1 ? probe(request, listed, stop) : listed};
   const auto layout = std::make_shared<DatasetLayout>(layout_of(plan.survey, options, labels_of(request), false));
-  // Each variable is drawn from by itself, since a few of all units would miss most of them.
-  const auto owner = [chosen = options.input](const SeriesKey& key, const Assignment& assignment) {
-    const bool is_apart =
-        !assignment.is_counted() || assignment.series == chosen || (key.array && assignment.role == Role::channel);
+  // Each channel is drawn from by itself, since a few of all units would miss most of them.
+  const auto owner = [chosen = options.input](const Assignment& assignment) {
+    const bool is_apart = !assignment.is_counted() || assignment.series == chosen || assignment.role == Role::channel;
     return is_apart ? assignment.series : assignment.input;
   };
   std::map<std::string, Draw> hashes;
@@ -116,7 +116,7 @@ SamplePlan plan_sample(const ScanRequest& request, const std::stop_token& stop) 
   for (const auto& [key, series] : listed.series) {
     const Placed* const placed = layout->placed.find(key);
     if (placed == nullptr || !is_in_split(placed->split, options.split)) continue;
-    const std::string name = owner(key, placed->assignment);
+    const std::string name = owner(placed->assignment);
     hashes[name].merge(series.sample);
     if (placed->assignment.is_counted() || (options.classes && placed->assignment.role == Role::labels))
       counted.insert(name);
@@ -125,10 +125,9 @@ SamplePlan plan_sample(const ScanRequest& request, const std::stop_token& stop) 
   for (const auto& [name, draw] : hashes)
     thresholds[name] = draw.threshold(counted.contains(name) ? options.sample : probed_images);
   plan.sampler = {[namer = namer_of(request), layout, owner, thresholds](const UnitId& id, uint64_t hash) {
-                    const SeriesKey key = place_of(id, namer).key;
-                    const Placed* const placed = layout->placed.find(key);
+                    const Placed* const placed = layout->placed.find(place_of(id, namer).key);
                     const auto threshold =
-                        placed != nullptr ? thresholds.find(owner(key, placed->assignment)) : thresholds.end();
+                        placed != nullptr ? thresholds.find(owner(placed->assignment)) : thresholds.end();
                     return threshold != thresholds.end() && hash <= threshold->second;
                   },
                   options.seed};
@@ -151,9 +150,11 @@ std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std
   const DatasetLayout layout = layout_of(tally, whole.options, labels_of(whole), false);
   const auto is_label = [](const auto& series) { return series.second.assignment.role == Role::labels; };
   if (std::ranges::none_of(layout.placed, is_label)) {
-    throw Error(Failure::data, "--foreground found no labels that pair with the images in " +
-                                   printable(base::list_of(labels_of(request), 3)) +
-                                   "; scan the folder that holds both, or name the masks' folder with --mask");
+    throw Error(Failure::data,
+                "the option foreground found no labels that pair with the images in " +
+                    printable(base::list_of(labels_of(request), 3)) +
+                    "; scan the folder that holds both, or name the masks' folder with the option mask",
+                {without_option("foreground")});
   }
   // Only now is it known whether there are labels without a word, or a label for pixels to ignore, which few have.
   const std::optional<int64_t> ignored = ignore_label_of(request, tally);

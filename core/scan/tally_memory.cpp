@@ -32,13 +32,14 @@ void TallyMemory::follow(const DatasetTally& tally, const Outcome& outcome) {
     for (const auto& [kind, records] : series.totals.images) images += records.size();
   }
   if (groups > 0) {
-    groups_.resize(groups * group_bytes + group_channels * group_channel_bytes,
-                   fmt::format("the first {}", count_of(groups, "group")),
-                   "give --group-by a smaller depth or a column with fewer values, or scan fewer folders at once");
+    groups_.resize(
+        groups * group_bytes + group_channels * group_channel_bytes,
+        fmt::format("the first {}", count_of(groups, "group")),
+        "give the option group_by a smaller depth or a column with fewer values, or scan fewer folders at once");
   }
   if (images > 0) {
     images_.resize(images * image_record_bytes, fmt::format("the records of {}", count_of(images, "image")),
-                   "leave out --audit, or add --sample");
+                   "leave out the audit, or take a sample");
   }
 }
 

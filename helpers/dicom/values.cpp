@@ -66,8 +66,9 @@ std::optional<Rescale> rescale_in_groups(const Tags& groups) {
   const std::vector<Tags> transformations = groups.items(0x0028'9145);
   if (transformations.empty()) return std::nullopt;
   if (!transformations[0].items(modality_lut_sequence).empty()) {
-    throw BadImage(ProblemKind::unsupported,
-                   "a Modality LUT Sequence in functional groups is not supported; --stored counts the stored values");
+    throw BadImage(
+        ProblemKind::unsupported,
+        "a Modality LUT Sequence in functional groups is not supported; the option stored counts the stored values");
   }
   return rescale_in(transformations[0]);
 }

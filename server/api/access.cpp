@@ -14,14 +14,30 @@ bool equals_secret(std::string_view offered, std::string_view secret) {
   return difference == 0;
 }
 
+bool sends(const http::Request& request, std::string_view token) {
+  constexpr std::string_view scheme = "bearer ";
+  const std::string_view offered = request.header("authorization");
+  return !token.empty() && lower_case(offered).starts_with(scheme) &&
+         equals_secret(trimmed(offered.substr(scheme.size())), token);
+}
+
 }  // namespace
 
-std::optional<http::Response> Access::refusal(const http::Request& request) const {
+bool Access::is_reader(const http::Request& request) const {
+  return sends(request, read_token);
+}
+
+bool Access::reveals_token(std::string_view text) const {
+  const auto has = [&](const std::string& secret) {
+    return !secret.empty() && text.find(secret) != std::string_view::npos;
+  };
+  return has(token) || has(read_token);
+}
+
+std::optional<http::Response> Access::refusal(const http::Request& request, bool admits_readers) const {
   if (!token.empty()) {
-    constexpr std::string_view scheme = "bearer ";
-    const std::string_view offered = request.header("authorization");
-    if (lower_case(offered).starts_with(scheme) && equals_secret(trimmed(offered.substr(scheme.size())), token))
-      return std::nullopt;
+    if (sends(request, token) || (admits_readers && is_reader(request))) return std::nullopt;
+    if (is_reader(request)) return http::problem(403, "this token may only read saved results");
     return http::problem(401,
                          "this server requires its token (PIXSTAT_TOKEN) in the header 'Authorization: Bearer TOKEN'",
                          {{"WWW-Authenticate", "Bearer"}});

@@ -6,6 +6,7 @@
 #include "server/api/results.hpp"
 #include "server/api/roots.hpp"
 #include "server/jobs/jobs.hpp"
+#include "server/watches/watches.hpp"
 
 namespace boost::asio {
 class thread_pool;
@@ -29,13 +30,21 @@ struct Backend {
   Backend& operator=(const Backend&) = delete;
   ~Backend();
 
+  /// Goes on with the jobs and watches of the last run. Throws Error.
+  void resume();
+  /// Stops all scans, and leaves their jobs and watches for the next run.
+  void close();
+
   Roots roots;
   Log log;
   RequestMetrics requests;
   RecentResults recent_results;
   Cache cache;
   ScanQueue queue;
+  Store store;
+  SavedResults saved;
   Jobs jobs;
+  Watches watches;
   /// For work that waits for the disk, which an I/O thread must not do. At most one task per connection is queued.
   std::unique_ptr<boost::asio::thread_pool> fast_pool;
   /// For work that may take seconds, and must not delay starting or cancelling a job.

@@ -32,7 +32,8 @@ void get_datasets(const Call& call) {
     return http::Response{.body = json_text({{"path", path},
                                              {"datasets", std::move(datasets)},
                                              {"unlisted", overview.unlisted},
-                                             {"images", overview.images}})};
+                                             {"images", overview.images},
+                                             {"files", overview.files}})};
   });
 }
 

@@ -2,9 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.hpp"
-#include "core/document/pair_choice.hpp"
-#include "pixstat/compare.hpp"
 #include "pixstat/merge.hpp"
+#include "server/api/comparison.hpp"
 #include "server/api/routes.hpp"
 #include "server/api/stats_request.hpp"
 
@@ -32,26 +31,6 @@ Document merged(const std::string& text) {
   return merger.finish(body.value("partial", false));
 }
 
-/// The ID of the second job, and the choice.
-std::pair<std::string, PairChoice> read_comparison_query(const Call& call) {
-  std::vector<std::string> others;
-  PairChoice choice;
-  for (const auto& [name, value] : call.request->query) {
-    if (name == "with") {
-      others.push_back(value);
-    } else if (name == "input") {
-      choice.inputs.push_back(value);
-    } else if (name == "split") {
-      choice.splits.push_back(read_result_form({{name, value}}).split);
-    } else {
-      throw Error(Failure::usage, no_such("query parameter", name, {"with", "input", "split"}));
-    }
-  }
-  if (!choice.is_valid() || !(others.size() == 1 || (others.empty() && choice.names_both())))
-    throw Error(Failure::usage, "add ?with=ID, with the ID of the second job, or give input or split twice");
-  return {others.empty() ? call.argument : others.front(), std::move(choice)};
-}
-
 }  // namespace
 
 http::Admission admit_merge_body(const http::Request& /*request*/) {
@@ -66,17 +45,17 @@ void post_merge(const Call& call) {
 }
 
 void get_job_comparison(const Call& call) {
-  auto asked = read_comparison_query(call);
-  for (const std::string& id : {call.argument, asked.first}) {
+  const ComparisonQuery query = read_comparison_query(call.request->query, "ID, with the ID of the second job");
+  const std::string other = query.other.value_or(call.argument);
+  for (const std::string& id : {call.argument, other}) {
     if (auto refusal = refusal_for_result(call.backend.jobs.find(id))) return call.respond(std::move(*refusal));
   }
-  call.respond_later([asked = std::move(asked)](const Call& later) {
+  call.respond_later([=](const Call& later) {
     const auto result = [&](const std::string& id) {
       return read_document(later.backend.jobs.result(id), "the result");
     };
-    const auto [first, second] =
-        chosen_pair({result(later.argument), result(asked.first)}, asked.second, {"the first job", "the second job"});
-    return http::Response{.body = write_comparison(compare(first, second))};
+    return comparison_response({result(later.argument), result(other)}, query.choice,
+                               {"the first job", "the second job"});
   });
 }
 

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/base/path.hpp"
+#include "core/base/text.hpp"
 #include "server/api/routes.hpp"
 #include "server/api/stats_request.hpp"
 #include "server/web/report_thumbnails.hpp"
@@ -23,15 +25,31 @@ Json describe(const Job& job) {
   json["created"] = timestamp(job.created_ms);
   if (job.has_ended()) json["ended"] = timestamp(job.ended_ms);
   json["progress"] = {{"images", job.images},
+                      {"counted", job.counted.empty() ? count_of(job.images, "image") : job.counted},
                       {"bytes", job.bytes},
                       {"total_bytes", job.total_bytes > 0 ? Json(job.total_bytes) : Json()},
                       {"seconds", static_cast<double>(job.running_ms) / 1000}};
+  if (!job.saved_version.empty()) {
+    json["saved"] = {
+        {"name", job.place_to_save().value().name}, {"version", job.saved_version}, {"created", job.created_version}};
+  }
   if (job.error) json["error"] = Json::parse(problem_for(*job.error).body);
   return json;
 }
 
 http::Response job_response(const Job& job) {
-  return {.body = json_text(describe(job)), .headers = {{"Cache-Control", "no-store"}}};
+  return current_json(describe(job));
+}
+
+/// Whether it scans the dataset or a part of it, or saves under that name.
+bool is_of_dataset(const Job& job, std::string dataset) {
+  while (dataset.ends_with('/')) dataset.pop_back();
+  const Json request = Json::parse(job.request);
+  std::vector<std::string> names = request.at("sources");
+  names.push_back(request.value("/options/list"_json_pointer, ""));
+  const auto is_inside = [&](const std::string& name) { return is_within(normal_path(name), normal_path(dataset)); };
+  return !dataset.empty() &&
+         (std::ranges::any_of(names, is_inside) || job.place_to_save().value_or(VersionName()).name == dataset);
 }
 
 /// Each event is the whole job, so a client that reconnects has missed nothing.
@@ -61,15 +79,6 @@ class JobEvents {
   bool ended_ = false;
 };
 
-bool take_thumbnails_parameter(http::Fields& query) {
-  const auto found = std::ranges::find(query, "thumbnails", &http::Fields::value_type::first);
-  if (found == query.end()) return false;
-  const std::string value = found->second;
-  query.erase(found);
-  if (value != "true" && value != "false") throw Error(Failure::usage, "thumbnails takes true or false");
-  return value == "true";
-}
-
 http::Response report_with_thumbnails(const ResultForm& form, const Call& call) {
   SharingObserver observer(call.backend.queue.cores(), "");
   ReportThumbnails thumbnails{std::bind_front(&Roots::locate, &call.backend.roots),
@@ -87,7 +96,8 @@ void post_job(const Call& call) {
     if (parsed.format != nullptr || !later.request->query.empty()) {
       throw Error(Failure::usage, "put a job's options in the body, and choose the format when you fetch its result");
     }
-    const Job job = later.backend.jobs.submit(write_json_request(parsed.scan));
+    if (parsed.save) later.backend.saved.require_saving();
+    const Job job = later.backend.jobs.submit(write_json_request(parsed.scan, parsed.save));
     http::Response response = job_response(job);
     response.status = 202;
     response.headers.emplace_back("Location", "/v1/jobs/" + job.id);
@@ -98,8 +108,12 @@ void post_job(const Call& call) {
 void get_jobs(const Call& call) {
   call.respond_later([](const Call& later) {
     Json jobs = Json::array();
-    for (const Job& job : later.backend.jobs.all()) jobs.push_back(describe(job));
-    return http::Response{.body = json_text({{"jobs", std::move(jobs)}}), .headers = {{"Cache-Control", "no-store"}}};
+    const http::Fields& datasets = later.request->query;
+    for (const Job& job : later.backend.jobs.all()) {
+      const auto is_asked_for = [&](const auto& field) { return is_of_dataset(job, field.second); };
+      if (datasets.empty() || std::ranges::any_of(datasets, is_asked_for)) jobs.push_back(describe(job));
+    }
+    return current_json({{"jobs", std::move(jobs)}});
   });
 }
 
@@ -125,7 +139,8 @@ std::optional<http::Response> refusal_for_result(const Job& job) {
 
 void get_job_result(const Call& call) {
   http::Fields query = call.request->query;
-  const bool has_thumbnails = take_thumbnails_parameter(query);
+  std::erase_if(query, [](const auto& field) { return field.first == "thumbnails"; });
+  const bool has_thumbnails = call.is_true("thumbnails");
   const ResultForm form = read_result_form(query);
   const Job job = call.backend.jobs.find(call.argument);
   if (auto refusal = refusal_for_result(job)) return call.respond(std::move(*refusal));

@@ -1,10 +1,4 @@
-#include <boost/asio/error.hpp>
-#include <boost/asio/post.hpp>
-#include <boost/asio/thread_pool.hpp>
-#include <boost/system/system_error.hpp>
-
-#include <future>
-
+#include "server/api/piece_stream.hpp"
 #include "server/api/routes.hpp"
 
 namespace pixstat::inline api {
@@ -16,39 +10,15 @@ ManifestFormat manifest_format_in(const http::Fields& query) {
   throw Error(Failure::usage, "this route accepts only ?format=csv or ?format=jsonl");
 }
 
-/// An I/O thread may not wait for the store, so each piece is fetched while the one before it is sent.
-class ManifestStream {
- public:
-  ManifestStream(Backend& backend, std::string id, ManifestFormat format)
-      : backend_(backend), id_(std::move(id)), format_(format) {
-    fetch();
-  }
-
-  std::optional<std::string> operator()() try {
-    if (!next_.valid()) return std::nullopt;
-    if (next_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return "";
-    ManifestPiece piece = std::exchange(next_, {}).get();
-    if (!piece.is_last) fetch();
+/// If the job expires meanwhile, it throws.
+ReadPiece manifest_reader(Jobs& jobs, const std::string& id, ManifestFormat format) {
+  return [&jobs, id, format, has_ended = std::make_shared<bool>()](int64_t number) -> std::optional<std::string> {
+    if (*has_ended) return std::nullopt;
+    ManifestPiece piece = jobs.manifest_piece(id, format, number).value();
+    *has_ended = piece.is_last;
     return std::move(piece.text);
-  } catch (const std::exception&) {  // The job has expired. The client must not take this for the end.
-    throw boost::system::system_error(boost::asio::error::operation_aborted);
-  }
-
- private:
-  void fetch() {
-    std::packaged_task<ManifestPiece()> task([&jobs = backend_.jobs, id = id_, format = format_, number = number_++] {
-      return jobs.manifest_piece(id, format, number).value();
-    });
-    next_ = task.get_future().share();
-    boost::asio::post(*backend_.fast_pool, [task = std::move(task)]() mutable { task(); });
-  }
-
-  Backend& backend_;
-  std::string id_;
-  ManifestFormat format_;
-  int64_t number_ = 0;
-  std::shared_future<ManifestPiece> next_;
-};
+  };
+}
 
 }  // namespace
 
@@ -62,7 +32,7 @@ void get_job_manifest(const Call& call) {
     return http::Response{
         .content_type = format == ManifestFormat::csv ? "text/csv; charset=utf-8" : "application/jsonl",
         .headers = {{"Cache-Control", "no-store"}},
-        .more = ManifestStream(later.backend, job.id, format)};
+        .more = piece_stream(*later.backend.fast_pool, manifest_reader(later.backend.jobs, job.id, format))};
   });
 }
 

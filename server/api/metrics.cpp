@@ -26,6 +26,36 @@ std::string job_metrics(const Jobs& jobs) {
   return text;
 }
 
+/// A name needs no escaping.
+std::string watch_metrics(const std::vector<Watch>& watches) {
+  const auto by_part = [&](std::string_view name, std::string_view help, auto value) {
+    std::string text = heading(name, "gauge", help);
+    for (const Watch& watch : watches) {
+      for (const auto& [part, verdict] : {std::pair("whole", &watch.whole), {"new", &watch.new_files}})
+        text += fmt::format("pixstat_{}{{dataset=\"{}\",part=\"{}\"}} {}\n", name, watch.name, part,
+                            static_cast<double>(verdict->*value));
+    }
+    return text;
+  };
+  const auto by_watch = [&](std::string_view name, std::string_view help, int64_t (*value)(const Watch&)) {
+    std::string text = heading(name, "gauge", help);
+    for (const Watch& watch : watches)
+      text += fmt::format("pixstat_{}{{dataset=\"{}\"}} {}\n", name, watch.name, value(watch));
+    return text;
+  };
+  return by_part("watch_failed", "1 if the whole dataset, or its new files, fail a gate.", &Verdict::has_failed) +
+         by_part("watch_shift", "The largest shift of a mean from the baseline's, in stds.", &Verdict::shift) +
+         by_part("watch_images", "Images that were compared with the baseline.", &Verdict::images) +
+         by_watch("watch_error", "1 if the last check had an error.",
+                  [](const Watch& watch) -> int64_t { return watch.error ? 1 : 0; }) +
+         by_watch("watch_damaged_images", "Images that the scan had to leave out.",
+                  [](const Watch& watch) { return static_cast<int64_t>(watch.damaged); }) +
+         by_watch("watch_interval_seconds", "Time between checks.",
+                  [](const Watch& watch) -> int64_t { return watch.plan.interval.count(); }) +
+         by_watch("watch_last_success_timestamp_seconds", "When a check last ended without an error, or 0.",
+                  [](const Watch& watch) { return watch.succeeded_ms / 1000; });
+}
+
 }  // namespace
 
 void RequestMetrics::add(std::string_view route, unsigned status, double seconds) {
@@ -63,7 +93,7 @@ void get_metrics(const Call& call) {
   const Backend& backend = call.backend;
   const ScanQueue::Census scans = backend.queue.census();
   call.respond({200, "text/plain; version=0.0.4; charset=utf-8",
-                backend.requests.text() + job_metrics(backend.jobs) +
+                backend.requests.text() + job_metrics(backend.jobs) + watch_metrics(backend.watches.all()) +
                     metric("scans_running", "Scans that are running.", scans.running) +
                     metric("scans_waiting", "Scans in the queue.", scans.waiting) +
                     metric("scans_started_total", "Scans started; identical requests share one.", scans.started) +

@@ -25,6 +25,7 @@ Json field_of(const OptionSpec& spec) {
   if (!traits.choices.empty()) field["enum"] = std::vector(traits.choices.begin(), traits.choices.end());
   if (!traits.hint.empty()) field["x-hint"] = traits.hint;
   if (traits.is_common) field["x-common"] = true;
+  if (takes_option("ls", spec)) field["x-listing"] = true;
   return field;
 }
 
@@ -48,12 +49,16 @@ std::string describe_api() {
   for (const OptionSpec& spec : option_specs()) {
     if (spec.scope == OptionScope::process) continue;
     Json schema = schema_of(spec);
-    for (const char* const method : {"get", "post"}) {
-      api["paths"]["/v1/stats"][method]["parameters"].push_back(
-          {{"name", spec.name}, {"in", "query"}, {"description", spec.help}, {"schema", schema}});
-    }
+    const Json parameter{{"name", spec.name}, {"in", "query"}, {"description", spec.help}, {"schema", schema}};
+    for (const char* const method : {"get", "post"})
+      api["paths"]["/v1/stats"][method]["parameters"].push_back(parameter);
+    if (takes_option("ls", spec)) api["paths"]["/v1/listing"]["get"]["parameters"].push_back(parameter);
     schema.update(field_of(spec));
     api["components"]["schemas"]["Options"]["properties"][spec.name] = std::move(schema);
+  }
+  for (const GateSpec& spec : gate_specs()) {
+    api["components"]["schemas"]["Gates"]["properties"][spec.name] = {
+        {"type", "number"}, {"minimum", json_number(spec.least)}, {"description", spec.expected}};
   }
   return json_text(api);
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/base/advice.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 
@@ -17,6 +18,7 @@ struct ParsedRequest {
   std::vector<std::string> datasets;
   Options options;
   const Target* format = nullptr;
+  std::optional<VersionName> save;
 };
 
 ParsedRequest from_query(const http::Fields& query) {
@@ -42,18 +44,19 @@ ParsedRequest from_body(const std::string& text) {
   const Json body = parse_json(text, "the body", Failure::usage);
   if (!body.is_object()) throw malformed("the body is not a JSON object");
   ParsedRequest parsed;
+  const std::vector<std::string> keys{"sources", "options", "format", "save"};
   for (const auto& [key, value] : body.items()) {
-    if (key == "options") {
-      if (!value.is_null()) parsed.options = options_from_json(value, OptionScope::request);
-    } else if (key == "format") {
-      if (!value.is_null()) parsed.format = &result_format(value.is_string() ? value.get<std::string>() : value.dump());
-    } else if (key != "sources") {
-      throw malformed(no_such("key", key, {"sources", "options", "format"}));
-    } else if (value.is_array() && std::all_of(value.begin(), value.end(), std::mem_fn(&Json::is_string))) {
+    if (std::ranges::count(keys, key) == 0) throw malformed(no_such("key", key, keys));
+    if (key == "sources") {
+      if (!value.is_array() || !std::all_of(value.begin(), value.end(), std::mem_fn(&Json::is_string)))
+        throw malformed("sources is not an array of strings");
       parsed.datasets = value;
-    } else {
-      throw malformed("sources is not an array of strings");
     }
+    if (value.is_null()) continue;
+    if (key == "options") parsed.options = options_from_json(value, OptionScope::request);
+    if (key == "format") parsed.format = &result_format(value_text(value));
+    if (key == "save" && !value.is_string()) throw malformed("save is not a string");
+    if (key == "save") parsed.save = VersionName::parse(value_text(value));
   }
   return parsed;
 }
@@ -75,16 +78,22 @@ std::pair<ParsedRequest, std::string> from_upload_query(const http::Fields& quer
 /// The files that the options name lie in the roots.
 StatsRequest with_options(const ParsedRequest& parsed, std::vector<Source> sources, const Roots& roots) {
   const Options& options = parsed.options;
-  const auto locate = [&](const std::string& name) { return name.empty() ? "" : roots.locate(name).location; };
+  const auto locate = [&](std::string_view option, const std::string& name) {
+    std::string location;
+    if (!name.empty()) blame_option(option, [&] { location = roots.locate(name).location; });
+    return location;
+  };
+  const std::string_view list_option = sources.empty() ? "" : "list";
   return {{.sources = std::move(sources),
            .options = options,
-           .list_location = locate(options.list),
-           .mask_location = locate(options.mask),
+           .list_location = locate(list_option, options.list),
+           .mask_location = locate("mask", options.mask),
            .roots = roots.allowed_roots(),
-           .exclude_from_location = locate(options.exclude_from),
+           .exclude_from_location = locate("exclude_from", options.exclude_from),
            // With a text, it is only a name.
-           .config_location = options.project.empty() ? locate(options.config) : ""},
-          parsed.format};
+           .config_location = options.project.empty() ? locate("config", options.config) : ""},
+          parsed.format,
+          parsed.save};
 }
 
 StatsRequest located(const ParsedRequest& parsed, const Roots& roots, std::string_view advice) {
@@ -105,6 +114,20 @@ StatsRequest read_query_request(const http::Fields& query, const Roots& roots) {
 
 StatsRequest read_json_request(const std::string& body, const Roots& roots) {
   return located(from_body(body), roots, body_shape);
+}
+
+ScanRequest read_listing_request(const http::Request& request, const Roots& roots) {
+  const bool has_body = request.method == "POST";
+  ParsedRequest parsed = has_body ? from_body(request.body) : from_query(request.query);
+  if (parsed.format != nullptr) throw Error(Failure::usage, "a listing is always JSON, and takes no format");
+  Json options = options_to_json(parsed.options, OptionScope::request);
+  for (const OptionSpec& spec : option_specs()) {
+    if (!takes_option("ls", spec)) options.erase(std::string(spec.name));
+  }
+  parsed.options = options_from_json(options, OptionScope::request);
+  ScanRequest listing = located(parsed, roots, has_body ? body_shape : "add ?dataset=ROOT/sub").scan;
+  listing.command = "ls";
+  return listing;
 }
 
 void check_upload_request(const http::Fields& query) {
@@ -128,10 +151,11 @@ ResultForm read_result_form(const http::Fields& query) {
   return {parsed.format, parsed.options.input, parsed.options.split};
 }
 
-std::string write_json_request(const ScanRequest& scan) {
+std::string write_json_request(const ScanRequest& scan, const std::optional<VersionName>& save) {
   Json sources = Json::array();
   for (const Source& source : scan.sources) sources.push_back(source.label);
-  const Json request{{"sources", std::move(sources)}, {"options", options_to_json(scan.options, OptionScope::request)}};
+  Json request{{"sources", std::move(sources)}, {"options", options_to_json(scan.options, OptionScope::request)}};
+  if (save) request["save"] = save->text();
   std::string text = json_text(request);
   if (Json::parse(text) != request) {
     throw Error(Failure::usage, "a job's names and globs must be valid UTF-8; in a glob, write * for other bytes");

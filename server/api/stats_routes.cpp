@@ -54,6 +54,7 @@ void answer_stats(const Call& call) {
   StatsRequest parsed = read_request(*call.request, call.backend.roots);
   if (parsed.scan.options.manifest && !parsed.scan.is_upload())
     throw Error(Failure::usage, "a job keeps the manifest of a dataset; send this request to POST /v1/jobs");
+  if (parsed.save) throw Error(Failure::usage, "a job saves a result; send this request to POST /v1/jobs");
   const auto answer = [call, format = parsed.format,
                        job = parsed.scan.is_upload() ? as_job_request(parsed.scan) : ""](const Ending& ending) {
     try {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <SQLiteCpp/Database.h>
-
 #include <vector>
 
 #include "core/manifest/writing.hpp"
 #include "server/jobs/job.hpp"
+#include "server/store/store.hpp"
 
 namespace pixstat::inline jobs {
 
@@ -14,13 +13,10 @@ struct ManifestPiece {
   bool is_last;
 };
 
-/// Stores jobs and their results in SQLite. Not thread-safe. Every write is on disk when the call returns. Calls throw
-/// SQLite::Exception.
+/// Keeps jobs and their results in the store. Calls throw StoreError.
 class JobStore {
  public:
-  /// Without a folder, it lasts as long as the process. Throws Error. It migrates an older store, and leaves a
-  /// newer one untouched.
-  explicit JobStore(const std::string& folder);
+  explicit JobStore(Store& store) : store_(store) {}
 
   /// The oldest first.
   std::vector<Job> load();
@@ -33,9 +29,7 @@ class JobStore {
   std::vector<std::string> expire(int64_t before_ms, int64_t max_kept);
 
  private:
-  void save_manifest(const std::string& id, const Manifest& manifest);
-
-  SQLite::Database database_;
+  Store& store_;
 };
 
 }  // namespace pixstat::inline jobs

@@ -1,7 +1,6 @@
 #include "server/jobs/jobs.hpp"
 
 #include <fmt/format.h>
-#include <sqlite3.h>
 
 #include <algorithm>
 #include <random>
@@ -10,6 +9,7 @@
 #include "core/base/memory.hpp"
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
+#include "core/document/summary.hpp"
 
 namespace pixstat::inline jobs {
 namespace {
@@ -21,10 +21,6 @@ using std::chrono::milliseconds;
 /// up to one crash, which makes each job a suspect.
 constexpr int64_t max_strikes = 60;
 constexpr int64_t strikes_for_crash = 20;
-
-int64_t now_ms() {
-  return std::chrono::floor<milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
-}
 
 std::string new_id() {
   std::random_device random;
@@ -44,10 +40,6 @@ size_t running_scans(const std::vector<Job>& jobs) {
   return requests.size();
 }
 
-Error store_failed(const SQLite::Exception& error) {
-  return {Failure::internal, fmt::format("the server's job store failed: {}", error.what())};
-}
-
 }  // namespace
 
 JobStatus Jobs::Entry::status() const {
@@ -60,6 +52,7 @@ Job Jobs::Entry::now() const {
   if (!scan) return current;
   current.status = status();
   current.images = scan->progress.images;
+  current.counted = describe_units(scan->progress.units());
   current.bytes = scan->progress.bytes;
   current.total_bytes = scan->total_bytes;
   const auto running_time = std::chrono::steady_clock::now() - scan->started.load();
@@ -67,16 +60,17 @@ Job Jobs::Entry::now() const {
   return current;
 }
 
-Jobs::Jobs(const std::string& folder, ScanQueue& queue, size_t max_unfinished, Resolve resolve, Warn warn)
-    : store_(folder),
+Jobs::Jobs(Store& store, SavedResults& saved, ScanQueue& queue, size_t max_unfinished, Resolve resolve, Warn warn)
+    : store_(store),
+      saved_(saved),
       queue_(queue),
       max_unfinished_(max_unfinished),
       resolve_(std::move(resolve)),
       warn_(std::move(warn)) {
-  if (!folder.empty()) crash_record_.emplace(folder);
+  if (!store.folder().empty()) crash_record_.emplace(store.folder());
 }
 
-void Jobs::resume() try {
+void Jobs::resume() {
   const std::lock_guard lock(write_mutex_);
   std::vector<Job> jobs = store_.load();
   const std::optional<CrashRecord::Death> death = crash_record_ ? crash_record_->last_death() : std::nullopt;
@@ -105,8 +99,6 @@ void Jobs::resume() try {
       expire();
     }
   });
-} catch (const SQLite::Exception& error) {
-  throw store_failed(error);
 }
 
 void Jobs::record_failure(Job& job, const CrashRecord::Death& death, bool had_company) const {
@@ -120,8 +112,8 @@ void Jobs::record_failure(Job& job, const CrashRecord::Death& death, bool had_co
                         "the server died repeatedly while this job was running, so the job was given up; "
                         "it may have run out of memory");
     } else {
-      job.error.emplace(Failure::data,
-                        fmt::format("reading {} crashed the server; skip it with --exclude", printable(death.path)));
+      job.error.emplace(Failure::data, fmt::format("reading {} crashed the server; skip it with the option exclude",
+                                                   printable(death.path)));
     }
   } catch (const Error& error) {
     job.error = error;
@@ -165,31 +157,33 @@ Job Jobs::submit(std::string request) {
   Job job = entry.now();
   try {
     store_.save(job);
-  } catch (const SQLite::Exception& error) {
+  } catch (const StoreError&) {
     entry.gone.request_stop();
-    throw store_failed(error);
+    throw;
   }
   put(std::move(entry));
   return job;
 }
 
-std::string Jobs::adopt(std::string request, const Ending& ending) try {
+std::string Jobs::adopt(std::string request, const Ending& ending) {
   const std::lock_guard lock(write_mutex_);
-  Job job{.id = new_id(), .request = std::move(request), .created_ms = now_ms(), .error = ending.error};
+  Job job{.id = new_id(),
+          .request = std::move(request),
+          .created_ms = now_ms(),
+          .error = ending.error,
+          .counted = ending.counted};
   ending.manifest->read([&](const ManifestRow& row) { job.images += row.status == UnitStatus::used ? 1 : 0; });
   end(job, job.error ? JobStatus::failed : JobStatus::done, ending.document, ending.manifest.get());
   expire();
   return job.id;
-} catch (const SQLite::Exception& error) {
-  throw store_failed(error);
 }
 
 void Jobs::on_start(const std::string& id) try {
   const std::lock_guard lock(write_mutex_);
   const auto entry = entries_.find(id);
   if (entry != entries_.end() && entry->second.scan) store_.save(entry->second.now());
-} catch (const SQLite::Exception& error) {
-  warn_(store_failed(error).what());
+} catch (const StoreError& error) {
+  warn_(error.what());
 }
 
 void Jobs::on_end(const std::string& id, const Ending& ending) {
@@ -208,11 +202,13 @@ bool Jobs::try_to_end(const std::string& id, const Ending& ending) {
   if (entry == entries_.end() || !entry->second.scan || (suspended_ && ending.error)) return true;
   Job job = entry->second.now();
   job.error = ending.error;
+  if (!job.error) job.counted = ending.counted;
   try {
+    if (!job.error) save_result(job, ending.document);
     end(job, job.error ? JobStatus::failed : JobStatus::done, ending.document, ending.manifest.get());
-  } catch (const SQLite::Exception& error) {  // The store still has it as unfinished, so the next start runs it again.
-    if (error.getErrorCode() == SQLITE_BUSY) return suspended_;
-    job.error = store_failed(error);
+  } catch (const StoreError& error) {  // The store still has it as unfinished, so the next start runs it again.
+    if (error.is_locked()) return suspended_;
+    job.error = error;
     job.status = JobStatus::failed;
     job.ended_ms = now_ms();
     warn_(job.error->what());
@@ -220,6 +216,19 @@ bool Jobs::try_to_end(const std::string& id, const Ending& ending) {
   }
   expire();
   return true;
+}
+
+/// If the server dies before the job has ended too, the job runs again and finds its result there.
+void Jobs::save_result(Job& job, std::string_view result) try {
+  const std::optional<VersionName> place = job.place_to_save();
+  if (!place) return;
+  const SavedResults::Saving saving = saved_.save(*place, result);
+  job.saved_version = saving.version.place.version;
+  job.created_version = saving.is_new;
+} catch (const StoreError&) {
+  throw;
+} catch (const Error& error) {
+  job.error = error;
 }
 
 void Jobs::end(Job job, JobStatus status, std::string_view result, const Manifest* manifest) {
@@ -230,14 +239,12 @@ void Jobs::end(Job job, JobStatus status, std::string_view result, const Manifes
   put({std::move(job)});
 }
 
-Job Jobs::cancel(const std::string& id) try {
+Job Jobs::cancel(const std::string& id) {
   const std::lock_guard lock(write_mutex_);
   if (const Job job = find(id); !job.has_ended()) end(job, JobStatus::cancelled);
   Job job = find(id);
   expire();
   return job;
-} catch (const SQLite::Exception& error) {
-  throw store_failed(error);
 }
 
 void Jobs::expire() try {
@@ -245,24 +252,18 @@ void Jobs::expire() try {
     const std::lock_guard lock(read_mutex_);
     entries_.erase(id);
   }
-} catch (const SQLite::Exception& error) {
-  warn_(store_failed(error).what());
+} catch (const StoreError& error) {
+  warn_(error.what());
 }
 
-std::string Jobs::result(const std::string& id) try {
-  const std::lock_guard lock(write_mutex_);
+std::string Jobs::result(const std::string& id) {
   std::optional<std::string> result = store_.result(id);
   if (!result) throw no_such_job(id);
   return std::move(*result);
-} catch (const SQLite::Exception& error) {
-  throw store_failed(error);
 }
 
-std::optional<ManifestPiece> Jobs::manifest_piece(const std::string& id, ManifestFormat format, int64_t number) try {
-  const std::lock_guard lock(write_mutex_);
+std::optional<ManifestPiece> Jobs::manifest_piece(const std::string& id, ManifestFormat format, int64_t number) {
   return store_.manifest_piece(id, format, number);
-} catch (const SQLite::Exception& error) {
-  throw store_failed(error);
 }
 
 Job Jobs::find(const std::string& id) const {

@@ -5,6 +5,7 @@
 #include "server/jobs/crash_record.hpp"
 #include "server/jobs/job_store.hpp"
 #include "server/jobs/scan_queue.hpp"
+#include "server/saved/saved_results.hpp"
 
 namespace pixstat::inline jobs {
 
@@ -18,8 +19,8 @@ class Jobs {
   using Resolve = std::function<ScanRequest(const std::string& request)>;
   using Warn = std::function<void(const std::string& message)>;
 
-  /// Opens the store in `folder`, which may be empty. Close `queue` before destroying this object. Throws Error.
-  Jobs(const std::string& folder, ScanQueue& queue, size_t max_unfinished, Resolve resolve, Warn warn);
+  /// Close `queue` before destroying this object. Throws Error.
+  Jobs(Store& store, SavedResults& saved, ScanQueue& queue, size_t max_unfinished, Resolve resolve, Warn warn);
 
   /// Restarts the jobs that the last run left unfinished.
   void resume();
@@ -62,10 +63,12 @@ class Jobs {
   void on_end(const std::string& id, const Ending& ending);
   /// Returns false while another program, such as a backup, has locked the store.
   bool try_to_end(const std::string& id, const Ending& ending);
+  void save_result(Job& job, std::string_view result);
   void end(Job job, JobStatus status, std::string_view result = {}, const Manifest* manifest = nullptr);
   void expire();
 
   JobStore store_;
+  SavedResults& saved_;
   std::optional<CrashRecord> crash_record_;
   ScanQueue& queue_;
   size_t max_unfinished_;

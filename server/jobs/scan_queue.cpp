@@ -10,10 +10,12 @@
 #include "core/base/packing.hpp"
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
+#include "core/document/summary.hpp"
 #include "core/formats/helper/helper.hpp"
 #include "core/fs/pipe.hpp"
 #include "core/manifest/manifest.hpp"
 #include "core/options/table.hpp"
+#include "core/scan/listing_json.hpp"
 #include "server/jobs/crash_record.hpp"
 
 namespace pixstat::inline jobs {
@@ -79,6 +81,8 @@ ScanQueue::~ScanQueue() {
 
 std::string ScanQueue::tag_of(const ScanRequest& request) {
   std::string key = packed(options_key(request.options, OptionScope::request));
+  // A scan's tag stays that by which an earlier run's record of a crash names it.
+  if (request.command != "scan") key += packed(request.command);
   for (const Source& source : request.sources)
     key += packed(source.label, reinterpret_cast<uintptr_t>(source.pipe.get()));
   return Fingerprint::of(as_bytes(key)).text();
@@ -186,7 +190,7 @@ void ScanQueue::work() {
     changed_.notify_all();
     if (ending.error && stop.stop_requested() && !scan->listeners.empty()) {
       scan->running = false;
-      scan->progress.images = scan->progress.bytes = 0;
+      scan->progress.reset();
       continue;
     }
     scans_.remove(scan);
@@ -200,6 +204,7 @@ void ScanQueue::work() {
 Ending ScanQueue::run(Scan& scan, const std::stop_token& stop) const try {
   keep_memory_for_unwinding();
   const CrashRecord::ScanThread own(scan.tag);
+  if (scan.request.command == "ls") return {write_listing(list_dataset(scan.request, stop))};
   const std::jthread counter([&](const std::stop_token& ended) {
     const CrashRecord::ScanThread counting(scan.tag);
     if (scan.request.is_upload() || scan.total_bytes > 0 || !sleep_unless_stopped(counting_delay, ended)) return;
@@ -209,10 +214,13 @@ Ending ScanQueue::run(Scan& scan, const std::stop_token& stop) const try {
   ScanRequest request = scan.request;
   request.on_manifest = [&](const Manifest& made) { manifest = std::make_shared<Manifest>(made); };
   try {
-    return {write_document(pixstat::scan(request, stop, &scan.progress)), std::nullopt, manifest};
+    const Document document = pixstat::scan(request, stop, &scan.progress);
+    return {write_document(document), std::nullopt, manifest, describe_units(document)};
   } catch (const Error& error) {
     return {.error = error, .manifest = manifest};
   }
+} catch (const Error& error) {
+  return {.error = error};
 } catch (const std::bad_alloc&) {
   warn_("a scan ran out of memory");
   return {.error = out_of_memory()};

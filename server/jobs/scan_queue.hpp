@@ -15,10 +15,13 @@ namespace pixstat::inline jobs {
 
 /// How a scan ended.
 struct Ending {
+  /// For a request whose command is "ls", the listing.
   std::string document;
   std::optional<Error> error;
   /// If it was asked for. A scan whose result is refused has one too.
   std::shared_ptr<const Manifest> manifest;
+  /// What the document is of, such as "2 clips with 370 frames".
+  std::string counted;
 };
 
 /// Thread-safe.

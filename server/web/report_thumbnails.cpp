@@ -12,7 +12,7 @@ namespace pixstat::inline web {
 namespace {
 
 constexpr size_t pictured_sets = 24;
-/// server/web/page/audit.js shows as many.
+/// server/web/page/copies.js shows as many.
 constexpr size_t pictured_copies = 4;
 /// Each member of a compressed archive is found by reading that from its start.
 constexpr std::chrono::seconds time_for_thumbnails(15);
@@ -26,6 +26,7 @@ std::vector<std::string> pictured_paths(const Json& audit) {
     const Json& images = audit.at(ranking);
     for (size_t i = 0; i < std::min(images.size(), pictured_sets); ++i) add(images.at(i).at("path"));
   }
+  for (const Json& path : audit.value("/blank/paths"_json_pointer, Json::array())) add(path);
   const Json& sets = audit.at("duplicates").at("list");
   for (size_t set = 0; set < std::min(sets.size(), pictured_sets); ++set) {
     const Json& copies = sets.at(set).at("paths");

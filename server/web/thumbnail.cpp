@@ -12,6 +12,7 @@
 #include "core/base/working.hpp"
 #include "core/dataset/companions.hpp"
 #include "core/dataset/container.hpp"
+#include "core/dataset/lists/file_list.hpp"
 #include "core/dataset/lists/listed_feed.hpp"
 #include "core/dataset/lists/yolo.hpp"
 #include "core/document/state.hpp"
@@ -127,9 +128,20 @@ class Painter final : public UnitSink {
   std::optional<ImageBuffer> buffer_;
 };
 
+/// The dataset's folder, if the source is a file that lists the images.
+std::optional<std::string> folder_listed_by(const Source& source, const std::string& list, const Storage& storage) {
+  // A scan that has only a list names that as its source. Its options have the list without its folder.
+  const bool is_list =
+      !list.empty() && name_in(source.label) == name_in(list) && storage.type_at(source) == FileType::file;
+  if (!is_list && !is_yolo_name(source.label)) return std::nullopt;
+  const std::string folder = (is_list ? dataset_folder_of(source, storage) : yolo_folder(source, storage)).label;
+  return is_s3(folder) ? normal_s3_location(folder) : normal_path(folder);
+}
+
 /// The folder that a path of the document starts at, and the path from there.
 std::pair<Source, std::string> locate_image(const std::vector<std::string>& sources, const std::string& path,
-                                            const LocateSource& locate, const Storage& storage) {
+                                            const std::string& list, const LocateSource& locate,
+                                            const Storage& storage) {
   // A server's `locate` also refuses "..", and restores the bytes of a name that JSON could not hold.
   const auto in_folder = [&](const std::string& label, const std::string& rest) {
     Source folder = locate(label);
@@ -147,10 +159,7 @@ std::pair<Source, std::string> locate_image(const std::vector<std::string>& sour
     const std::string rest = is_named ? path.substr(std::min(names[i].size() + 1, path.size())) : path;
     if (sources.size() > 1 && !is_named) continue;
     const std::string& in_source = sources.size() > 1 ? rest : path;
-    if (is_yolo_name(label)) {
-      const std::string folder = yolo_folder(source, storage).label;
-      return in_folder(is_s3(folder) ? normal_s3_location(folder) : normal_path(folder), in_source);
-    }
+    if (const auto folder = folder_listed_by(source, list, storage)) return in_folder(*folder, in_source);
     if (!Finder(source, {}, storage).is_container("")) return in_folder(label, in_source);
     if (is_named) return in_folder(std::string(folder_of(label)), join_path(name_in(label), rest));
   }
@@ -190,7 +199,7 @@ std::optional<std::string> paint_unit(const Source& base, const std::string& pat
 std::string make_thumbnail(const std::vector<std::string>& sources, const std::string& path, const LocateSource& locate,
                            const ScanRequest& request, const std::stop_token& stop) {
   const Storage storage(request, stop);
-  const auto [base, within] = locate_image(sources, path, locate, storage);
+  const auto [base, within] = locate_image(sources, path, request.options.list, locate, storage);
   const Source image = place_in(base, within);
   storage.roots.check(image.location, image.label);
   try {

@@ -7,6 +7,7 @@
 #include "core/conventions/splits.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/document/results.hpp"
+#include "core/document/summary.hpp"
 #include "core/export/normalization.hpp"
 #include "core/export/values.hpp"
 #include "pixstat/version.hpp"
@@ -45,6 +46,8 @@ Json snippets_for(const Document& document) {
 
 /// The keys of a view that depend on the choice, beside `document`.
 void add_shown(const Document& document, Json& view) {
+  view["counted"] = describe_units(document);
+  view["noun"] = unit_noun(document);
   if (!document.channels.empty()) {
     view["values"] = describe_values(document);
     view["drift"] = describe_split_distances(document);
@@ -121,6 +124,8 @@ Json view_of(const Document& document, Json json) {
   }
   Json view{{"version", version}, {"document", std::move(json)}};
   add_shown(document, view);
+  view["counted_by_input"] =
+      column(document.inputs, [&](const Input& input) { return describe_units(input, document); });
   if (const std::vector<Choice> choices = choices_in(document); choices.size() > 1)
     view["choices"] = write_choices(document, choices, view);
   return view;

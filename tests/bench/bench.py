@@ -14,6 +14,7 @@ from cifar_pickles import write_batches
 from clips import many_clips, two_hour_clip
 from datasets import FASHION_MNIST, Datasets
 from race import Runs, race
+from saved import bench_saved
 from service import bench_service
 from weather import write_netcdf, write_zarr
 
@@ -187,6 +188,7 @@ class Bench:
     def service(self) -> None:
         folder = self.data.repeated(self.real / "imagenet-500", 10)
         bench_service(self.build / "pixstat", folder, self.data.tar(folder))
+        bench_saved(self.build / "pixstat", folder)
 
     def cluster(self) -> None:
         photos = self.data.repeated(self.real / "imagenet-500", 10)

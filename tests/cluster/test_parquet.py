@@ -97,7 +97,7 @@ def test_rows_without_an_image_are_counted_and_named(site):
     named = {problem["path"].removeprefix("a.parquet/") for problem in document["problems"]}
     assert named == {"8.png", "9.png", "10-gone.png", "11-near.png", "12-a.txt.png", "13.png"}
     assert "cannot read 2 of the files named in rows; the first is 'gone.png' in row 10" in str(caught[-1].message)
-    with pytest.raises(pixstat.ScanError, match="--strict forbids"):
+    with pytest.raises(pixstat.ScanError, match="strict forbids"):
         pixstat.scan_parquet(file, strict=True)
 
 

@@ -382,6 +382,7 @@ def test_a_server_root(site, rooted):
         assert results(rooted.stats(f"lake{part}")) == results(site.scan(f"data/in{part}"))
     listed = [rooted.get(f"/v1/datasets/{name}").expect(200).body for name in ("lake", "data/in")]
     assert listed[0] == listed[1].replace(b"data/in", b"lake")
+    assert rooted.get("/v1/listing", dataset="lake").expect(200).body == site.run("ls", "data/in", "--json").stdout
     assert b"private" not in rooted.get("/v1/stats", dataset="lake/nothing").expect(404, "lake/nothing").body
 
 
@@ -390,6 +391,7 @@ def test_requests_cannot_leave_the_root(proxy, rooted, prefix):
     names += ["lake/?prefix=", "lake/&prefix=", "lake/..\\out", f"s3://{prefix}/out", f"lake/s3://{prefix}/out"]
     for name in names:
         assert rooted.get("/v1/stats", dataset=name).status in (400, 403, 404)
+        assert rooted.get("/v1/listing", dataset=name).status in (400, 403, 404)
         assert rooted.get("/v1/datasets/" + quote(name)).status in (400, 403, 404)
     for option in ("mask", "list"):
         for place in (f"s3://{prefix}/out", "lake/../out"):

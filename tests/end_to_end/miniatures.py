@@ -4,164 +4,22 @@ The expected roles (what is an input, a label or a training image) are model-lab
 the names, as repository and path. Where it is silent, as on most samples' own names, they are a model's recollection.
 """
 
-import hashlib
-import io
-import re
 import uuid
-import zlib
 from itertools import product
 
 import numpy as np
-import volume_writers as v
-import writers as w
-from PIL import Image
-from pydicom import uid
-from pydicom.dataset import Dataset, FileMetaDataset
+from miniature_files import Miniature, dicom
+from scenes import (HEIGHT, WIDTH, bands, blurred, cast, ct, digest, gray, ink, mixed, photo, rain, random, regions,
+                    scene, volume)
 
-HEIGHT, WIDTH, SLICES = 32, 40, 6
 S2_BANDS = "B01 B02 B03 B04 B05 B06 B07 B08 B8A B09 B10 B11 B12".split()
 S2_MEANS = [1350, 1120, 1040, 950, 1200, 2000, 2370, 2300, 2600, 730, 15, 1820, 1100]
 MINIATURES = {}
 
 
-class Miniature:
-    """`contents` maps a path to pixels, bytes, or (bytes, pixels). Each pattern finds the files that count together."""
-
-    def __init__(self, contents, least, wanted, also=()):
-        pairs = {path: stored(path, content) for path, content in contents.items()}
-        self.files = {path: data for path, (data, _) in pairs.items()}
-        rows = {path: pixels for path, (_, pixels) in pairs.items() if pixels is not None}
-        self.least = least
-        self.wanted = [channel for pattern in wanted for channel in moments(rows, pattern)]
-        self.also = [channel for pattern in also for channel in moments(rows, pattern)]
-
-
-def moments(rows, pattern):
-    pixels = np.concatenate([part for path, part in rows.items() if re.search(pattern, path)]).astype("f8")
-    return list(zip(pixels.mean(0).tolist(), pixels.std(0).tolist()))
-
-
-def stored(path, content):
-    """A file's bytes, and its decoded pixels with a column for each channel."""
-    if isinstance(content, bytes):
-        return content, None
-    if isinstance(content, tuple):
-        return content[0], content[1].reshape(-1, 1)
-    suffix = path.rpartition(".")[2].lower()
-    if suffix in ("nii", "gz"):
-        return (v.nifti_gz if suffix == "gz" else v.nifti)(content.T), content.reshape(-1, 1)
-    if suffix == "npy":
-        data = w.npy(content)
-    elif suffix == "pfm":
-        data = b"Pf\n%d %d\n-1\n" % content.shape[::-1] + content[::-1].astype("<f4").tobytes()
-    elif suffix == "tif":
-        is_rgb = content.shape[2:] == (3,)
-        data = w.tiff(content, photometric="rgb" if is_rgb else "minisblack", metadata=None,
-                      planarconfig="contig" if content.ndim == 3 else None)
-    else:
-        data = w.encode(Image.fromarray(content), Image.registered_extensions()["." + suffix], quality=92)
-        image = Image.open(io.BytesIO(data))
-        content = np.asarray(image.convert({"RGBA": "RGB", "1": "L"}[image.mode]) if image.mode in ("RGBA", "1")
-                             else image)
-    return data, content.reshape(content.shape[0] * content.shape[1], -1)
-
-
 def miniature(function):
     MINIATURES[function.__name__] = function
     return function
-
-
-def random(*key):
-    return np.random.default_rng(zlib.crc32(repr(key).encode()))
-
-
-def digest(*key):
-    return hashlib.sha256(repr(key).encode()).hexdigest()
-
-
-def scene(*key):
-    """A smooth field with a std of 1. Each key gives another."""
-    source = random("scene", *key)
-    grids = (Image.fromarray(source.normal(size=size).astype("f4")) for size in ((5, 6), (10, 12)))
-    coarse, fine = (np.asarray(grid.resize((WIDTH, HEIGHT), Image.BICUBIC), "f8") for grid in grids)
-    field = coarse + fine / 2
-    return (field - field.mean()) / field.std() + source.normal(0, 0.15)
-
-
-def volume(*key):
-    turn = np.linspace(0, 1.2, SLICES)[:, None, None]
-    return np.cos(turn) * scene(*key) + np.sin(turn) * scene("far", *key)
-
-
-def cast(values, dtype="u1"):
-    if np.dtype(dtype).kind != "f":
-        values = np.clip(np.rint(values), np.iinfo(dtype).min, np.iinfo(dtype).max)
-    return values.astype(dtype)
-
-
-def gray(field, mean=115, std=45, dtype="u1", noise=0.1):
-    """What a sensor makes of a scene."""
-    grain = random(mean, std, zlib.crc32(field.tobytes())).normal(0, noise, field.shape)
-    return cast(mean + std * (field + grain), dtype)
-
-
-def mixed(field, band):
-    """The same scene in another band or sequence, which shows some things of its own."""
-    return 0.9 * field + 0.4 * scene(band, round(field.mean(), 4))
-
-
-def bands(field, means, spread=0.3, dtype="u2"):
-    return np.dstack([gray(mixed(field, at), mean, spread * abs(mean), dtype) for at, mean in enumerate(means)])
-
-
-def photo(field, means=(124, 114, 100), std=45):
-    return np.dstack([gray(mixed(field, at), mean, std) for at, mean in enumerate(means)])
-
-
-def regions(field, values=(0, 255), dtype="u1"):
-    """Flat regions that follow the scene. The first value is the background."""
-    *outer, height, width = field.shape
-    blocks = field.reshape(*outer, height // 4, 4, width // 4, 4).mean((-3, -1)).repeat(4, -2).repeat(4, -1)
-    return np.array(values, dtype)[np.digitize(blocks, np.linspace(0.3, 1.8, len(values))[:-1])]
-
-
-def blurred(field):
-    return sum(np.roll(field, shift, 1) for shift in (-1, 0, 1)) / 3
-
-
-def rain(*key):
-    return np.repeat(random("rain", *key).random((HEIGHT // 4, WIDTH)) > 0.7, 4, 0) * gray(scene("rain", *key), 150, 30)
-
-
-def ink(*key):
-    """True on the letters of some lines of text."""
-    return (random("ink", *key).random((HEIGHT, WIDTH)) < 0.35) & (np.arange(HEIGHT)[:, None] % 8 < 4)
-
-
-def ct(field):
-    return np.where(field < -0.6, gray(field, -980, 15, "i2"), gray(field, 20, 110, "i2", 0.3))
-
-
-def dicom(pixels, modality, series, number, intercept=0, **tags):
-    """One slice, as (bytes, pixels). `series` begins with the patient."""
-    def identifier(*key):
-        return f"2.25.{int(digest(*key)[:24], 16)}"
-
-    dataset = Dataset()
-    dataset.update(dict(
-        SOPClassUID=uid.CTImageStorage if modality == "CT" else uid.MRImageStorage, Modality=modality,
-        SOPInstanceUID=identifier(series, number), SeriesInstanceUID=identifier(series), InstanceNumber=number,
-        StudyInstanceUID=identifier(series[0], modality), ImageType=["ORIGINAL", "PRIMARY", "AXIAL"], Rows=HEIGHT,
-        Columns=WIDTH, SamplesPerPixel=1, PhotometricInterpretation="MONOCHROME2", BitsAllocated=16, BitsStored=16,
-        HighBit=15, PixelRepresentation=0, **tags))
-    if intercept:
-        dataset.RescaleSlope, dataset.RescaleIntercept = 1, intercept
-    samples = cast(pixels.astype("i4") - intercept, "<u2")
-    dataset.add_new("PixelData", "OW", samples.tobytes())
-    dataset.file_meta = FileMetaDataset()
-    dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
-    dataset.is_little_endian, dataset.is_implicit_VR = True, False
-    return w.written(lambda file: dataset.save_as(file, write_like_original=False)), samples.astype("i4") + intercept
 
 
 def numbered(**counts):

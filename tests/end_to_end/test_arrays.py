@@ -171,7 +171,7 @@ def test_slices_need_their_axes(pixstat):
     pixstat.write({f"d/{i}.npy": w.npy(one) for i, one in enumerate(slices)})
     assert "--axes HW  # 1 image of 20 x 30" in pixstat.write({"d/y.npy": w.npy(np.arange(3))}).refusal("d")
     assert_is_of(pixstat.scan("d", "--axes", "HW"), *slices)
-    assert "but --axes CHW names 3 axes; 3 files" in (refusal := pixstat.refusal("d", "--axes", "CHW"))
+    assert "axes, CHW, names 3 axes; 3 files" in (refusal := pixstat.refusal("d", "--axes", "CHW"))
     assert "--axes HW  # 1 image of 20 x 30" in refusal
     photo = w.noise((20, 30), seed=1)
     assert pixstat.write({"e/a.png": w.png_of(photo)}).scan()["warnings"][0]["options"] == {"axes": "HW"}

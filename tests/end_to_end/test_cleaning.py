@@ -222,5 +222,6 @@ def test_exclude_from_tells_sources_apart_and_names_idle_paths(pixstat):
     pixstat.write({f"{folder}/{n}.png": as_png(photo(n)) for folder in "ab" for n in range(2)})
     document = pixstat.write({"bad.txt": b"a/0.png\ntypo.png\n"}).scan("a", "b", "--exclude-from", "bad.txt")
     assert document["images"]["used"] == 3
-    assert "1 path of --exclude-from matched no file of this scan (first typo.png)" in str(document["warnings"])
+    said = str(document["warnings"])
+    assert "1 path of the option exclude_from matched no file of this scan (first typo.png)" in said
     assert "UTF-16" in pixstat.write({"bad.txt": "a".encode("utf-16")}).refusal("a", "--exclude-from", "bad.txt")

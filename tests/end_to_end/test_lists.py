@@ -168,7 +168,7 @@ def test_a_column_that_is_not_there(pixstat):
     pixstat.write({**three("d"), "l": b"path,label\na.png,0\n", "l.json": b'{"images": [{"file_name": "a.png"}]}'})
     for name in ("pth", "0", "3"):
         assert re.search("--list-column path +# a.png", pixstat.refusal("d", "--list", "l", "--list-column", name))
-    assert "add --list" in pixstat.command("d", "--list-column", "path", code=2)[1]
+    assert "no list is given" in pixstat.command("d", "--list-column", "path", code=2)[1]
     assert "COCO" in pixstat.command("d", "--list", "l.json", "--list-column", "path", code=2)[1]
 
 

@@ -200,11 +200,13 @@ def test_duplicates(pixstat):
     pixstat.write({f"train/{index:02}.png": w.png(0) for index in range(15)})
     pixstat.write({"val.tar": w.tar({"z.png": w.png(0), "other.png": w.png(3)})})
     pixstat.write({f"train/{name}.png": w.png(1) for name in "ab"} | {"train/c.bmp": w.encode(w.picture(), "BMP")})
-    leaked = [f"train/{index:02}.png" for index in range(9)] + ["val.tar/z.png"]
+    leaked = ["train/00.png", "val.tar/z.png"] + [f"train/{index:02}.png" for index in range(1, 9)]
+    splits = ["train", "val"] + ["train"] * 8
     copies = ["train/a.png", "train/b.png"]
     duplicates = pixstat.scan(".", "--audit")["audit"]["duplicates"]
     assert duplicates.pop("list") == [
-        {"copies": 17, "kind": "pixels", "across_splits": True, "across_classes": False, "paths": leaked},
+        {"copies": 17, "kind": "pixels", "across_splits": True, "across_classes": False, "paths": leaked,
+         "splits": splits},
         {"copies": 2, "kind": "bytes", "across_splits": False, "across_classes": False, "paths": copies},
     ]
     kinds = {"bytes": 1, "pixels": 1, "near": 0}

@@ -64,6 +64,14 @@ def test_an_arrays_images_are_drawn_one_by_one(pixstat):
     assert (document["images"]["used"], document["sampling"]["population"]) == (7, 50)
 
 
+def test_each_channels_files_are_drawn_from(pixstat):
+    stains = ["dapi", "gfp", "rfp", "cy5"]
+    planes = {f"plate/well{i:02}_{name}.png": w.noise((4, 5), seed=i) for i in range(30) for name in stains}
+    pixstat.write({path: w.png_of(plane) for path, plane in planes.items()})
+    assert pixstat.scan("plate", "--sample", "3")["count"] == [3 * 4 * 5] * 4
+    assert "from 12 of 120 channel files" in pixstat.command("plate", "--sample", "3")[0]
+
+
 def test_sources_of_one_name_give_as_many_as_were_asked(pixstat):
     pixstat.write({f"{parent}/images/{i}.png": w.png(i) for parent in "ab" for i in range(5)})
     assert pixstat.scan("a/images", "b/images", "--sample", "3")["images"]["used"] == 3

@@ -13,6 +13,7 @@ from site_fixtures import site  # noqa: E402, F401
 os.environ["PIXSTAT_BINARY"] = str(BINARY)
 os.environ["PYTHONPATH"] = str(PROJECT / "client/python")
 os.environ.pop("PIXSTAT_TOKEN", None)
+os.environ.pop("PIXSTAT_READ_TOKEN", None)
 
 
 @pytest.fixture(scope="session")

@@ -149,7 +149,8 @@ def test_wrong_options_are_refused(options, words):
 def test_errors_have_the_programs_message(site, source):
     with pytest.raises(pixstat.ScanError) as caught:
         pixstat.scan(source, strict=True)
-    assert site.run(source, "--strict").stderr == f"error: {caught.value}\n"
+    said = str(caught.value).replace("the option strict", "--strict")
+    assert site.run(source, "--strict").stderr == f"error: {said}\n"
 
 
 def test_warnings_point_to_the_caller():
@@ -185,7 +186,7 @@ def test_exports_are_the_programs(site):
             assert result.export(target) == (expected if target == "batchnorm" else expected.decode())
     with pytest.raises(pixstat.UsageError, match="keras"):
         result.export("kreas")
-    with pytest.raises(pixstat.ScanError, match="--histogram"):
+    with pytest.raises(pixstat.ScanError, match="option histogram"):
         pixstat.scan(CLEAN).export("nnunet")
     with pytest.warns(pixstat.PixstatWarning, match="one scale"):
         pixstat.Result(json.loads(Path("stats.json").read_text())).export("opencv")

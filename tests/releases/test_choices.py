@@ -46,7 +46,7 @@ def test_the_chosen_document_is_that_of_a_scan_with_the_choice(pixstat):
     pixstat("export", "both.json", "--document", *choice, "-o", "radar.json")
     assert read("radar.json") == json.loads(pixstat("data", "--histogram", "--group-by", 1, *choice, "--json"))
     assert stored_mean(pixstat, "radar.json") == approx(sensor_values("radar", "val").mean(0))
-    assert "--split val" in pixstat.said
+    assert "the split val" in pixstat.said
     assert stored_mean(pixstat, "radar.json", "--input", "optical", "--split", "train") == approx(
         sensor_values("optical", "train").mean(0))
 
@@ -143,9 +143,9 @@ def test_each_input_of_a_model_gets_its_own(pixstat):
 
 def test_a_record_says_that_it_counts_more_than_the_training_split(pixstat):
     pixstat("attach", "both.json", write("m.bin", b"weights"), "--input", "radar", "--split", "all")
-    assert "--split all" in pixstat.said and read("m.bin.pixstat.json")["options"]["split"] == "all"
+    assert "the split all" in pixstat.said and read("m.bin.pixstat.json")["options"]["split"] == "all"
     pixstat("export", "m.bin", "--to", "csv")
-    assert "--split all" in pixstat.said
+    assert "the split all" in pixstat.said
 
 
 def test_a_lone_input_gives_the_model_no_name(pixstat):

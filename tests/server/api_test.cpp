@@ -25,7 +25,7 @@ class Handlers : public Scratch {
     write("data/dark/a.png", png_of(filled(4, 4, {51})));
     write("data/light/b.png", png_of(filled(4, 4, {153})));
     backend_.emplace(Roots({path("data")}), BackendSettings());
-    backend_->jobs.resume();
+    backend_->resume();
   }
 
   static http::Request request_for(const std::string& method, const std::string& target, http::Fields headers = {}) {

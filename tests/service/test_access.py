@@ -19,7 +19,8 @@ def test_each_route_but_health_needs_the_token(site):
     job = server.submit("common/mixed").split("/")[-1]
     for pattern, operations in server.get("/openapi.json").json["paths"].items():
         for method in operations.keys() - {"parameters"}:
-            route = pattern.format(id="style.css" if pattern.startswith("/page") else job, path="data")
+            route = pattern.format(id="style.css" if pattern.startswith("/page") else job, path="data", name="a",
+                                   version="1")
             response = server.request(method.upper(), route, None, {"Authorization": None})
             assert response.status == (200 if operations[method].get("security") == [] else 401), pattern
     for wrong in (f"Bearer {TOKEN[:-1]}", f"Bearer {TOKEN * 2}", f"Basic {TOKEN}", TOKEN, "Bearer"):

@@ -47,6 +47,15 @@ def test_a_second_scan_decodes_only_what_is_new(site, settled, server):
     assert hits(server.start(), scale=2) == ENTRIES - 1
 
 
+def test_a_manifest_comes_from_the_cache_also_for_an_archive(site, settled, server):
+    site.scan("data", manifest="fresh.csv", group_by=1)
+    for expected in (0, ENTRIES):
+        before = server.metrics()["cache_hits_total"]
+        site.scan("data", manifest="cached.csv", group_by=1, server=server.url)
+        assert server.metrics()["cache_hits_total"] - before == expected
+        assert (site.folder / "cached.csv").read_text() == (site.folder / "fresh.csv").read_text()
+
+
 def test_the_command_line_and_the_server_share_entries(site, settled):
     check(site)
     assert hits(site.serve("--cache", "state", state=False)) == ENTRIES

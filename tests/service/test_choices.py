@@ -47,7 +47,7 @@ def test_a_wrong_choice_is_the_requests_fault(server, job):
     server.get(job + "/result", input="sonar").expect(400, "radar")
     server.get(job + "/result", split="test").expect(400, "val")
     server.get(job + "/result", split="best").expect(400, "takes train")
-    server.get(job + "/result", crop=3).expect(400, "only")
+    server.get(job + "/result", crop=3).expect(400, "no query parameter 'crop'")
     server.get(job + "/comparison", split="val").expect(400, "with=ID")
 
 
@@ -62,3 +62,23 @@ def test_a_merge_chooses(site, server, job):
     parts = [json.loads(site.scan("data", shard=f"{index}/2")) for index in range(2)]
     merged = server.post("/v1/merge", {"documents": parts}, **CHOICE).expect(200).json
     assert merged["mean"] == approx(sensor_values("optical", "val").mean(0) / 255)
+
+
+@pytest.mark.parametrize("way", ["query", "body", "query beside a body", "upload"])
+def test_a_scan_exports_its_choice(site, server, way):
+    samples.write_two_sensors(site.data)
+    files = {str(path.relative_to(site.data)): path.read_bytes() for path in sorted(site.data.rglob("*.*"))}
+
+    def ask(**choice):
+        return {
+            "query": lambda: server.get("/v1/stats", dataset="data", format="stac-mlm", **choice),
+            "body": lambda: server.post("/v1/stats", {"sources": ["data"], "options": choice, "format": "stac-mlm"}),
+            "query beside a body": lambda: server.post("/v1/stats", {"sources": ["data"]}, format="stac-mlm", **choice),
+            "upload": lambda: server.post("/v1/stats", samples.tar(files), name="a.tar", format="stac-mlm", **choice),
+        }[way]()
+
+    for sensor, split in (("optical", "val"), ("radar", "train")):
+        scaling = ask(input=sensor, split=split).expect(200).json["mlm:input"][0]["value_scaling"]
+        assert [each["mean"] for each in scaling] == approx(sensor_values(sensor, split).mean(0))
+    ask(split="val").expect(400, "radar")
+    ask(input="sonar").expect(400, "radar")

@@ -202,7 +202,33 @@ def test_a_store_of_version_1_keeps_its_manifests_and_globs(site, fixture):
         assert server.result(done) == document.encode()
         assert {name: server.get(done + "/manifest", format=name).expect(200).body for name in manifests} == manifests
         assert server.job(failed)["error"]["exclude"] == json.loads(globs)
+        assert server.post("/v1/results/old", {"job": done.split("/")[-1]}).json["version"] == "1"
+        assert server.get("/v1/results/old/1").body == document.encode()
         server.stop()
-    assert site.sql("PRAGMA user_version") == [(2,)]
+    assert site.sql("PRAGMA user_version") == [(3,)]
     site.sql("UPDATE jobs SET ended_ms = 1")
     assert site.serve().jobs() == [] and site.sql("SELECT * FROM manifests") == []
+
+
+def test_a_store_of_version_2_opens_whole(site):
+    restore(site, "jobs-2.sql")
+    [(done, document), (failed, _)] = site.sql("SELECT '/v1/jobs/' || id, result FROM jobs ORDER BY status")
+    [(manifest,)] = site.sql("SELECT piece FROM manifests WHERE format = 'csv'")
+    server = site.serve()
+    assert server.result(done) == document.encode() and server.get(done + "/manifest").body == manifest
+    assert server.job(failed)["error"]["advice"][0]["options"] == {"axes": "NCHW"}
+
+
+def test_a_store_of_version_3_opens_whole(site):
+    """It watched samples.images(), and then found two dark images among them."""
+    restore(site, "jobs-3.sql")
+    stored = dict(site.sql("SELECT version, document FROM versions JOIN documents USING (id)"))
+    samples.write(site.data, {f"a/{seed}.png": samples.noise(seed, top=40) for seed in (10, 11)})
+    server = site.serve()
+    assert server.jobs()[0]["saved"] == {"name": "pets", "version": "1", "created": True}
+    assert {version: server.get(f"/v1/results/pets/{version}").body.decode() for version in "12"} == stored
+    fingerprint = json.loads(site.scan("data"))["dataset"]["fingerprint"]
+    assert server.get("/v1/results", fingerprint=fingerprint).json["results"] == [{"name": "pets", "version": "2"}]
+    watch = server.post("/v1/watches/pets/check", None).json
+    assert (watch["version"], watch["baseline"], watch["gates"]) == ("2", "pets@1", {"max_shift": 1})
+    assert watch["new"]["files"] == ["a/10.png", "a/11.png"] and watch["status"] == "failed"

@@ -16,10 +16,18 @@ def test_the_description_is_whole(server):
     for schema in api["components"]["schemas"].values():
         jsonschema.Draft202012Validator.check_schema(schema)
     for pattern in api["paths"]:
-        allowed = server.request("PATCH", pattern.format(id="x", path="x")).expect(405).headers["Allow"]
+        allowed = server.request("PATCH", re.sub(r"\{\w+\}", "x", pattern)).expect(405).headers["Allow"]
         described = api["paths"][pattern].keys() - {"parameters"}
         assert set(allowed.lower().split(", ")) == described | ({"head"} if "get" in described else set())
     server.get("/v2/stats").expect(404)
+
+
+def test_an_unknown_query_parameter_is_refused(server):
+    for pattern, operations in server.get("/openapi.json").json["paths"].items():
+        for method in operations.keys() - {"parameters"} if pattern != "/" and not pattern.startswith("/page") else ():
+            target = re.sub(r"\{\w+\}", "x", pattern) + "?unheard=1"
+            body = {"sources": ["data"]} if method in ("post", "put") else None
+            server.request(method.upper(), target, body).expect(400)
 
 
 def test_a_response_has_its_date(server):
@@ -40,7 +48,7 @@ def test_each_export_of_a_result_is_described_and_is_the_local_one(site, server)
 
 def test_a_target_that_needs_value_counts_says_so_or_gives_its_part(server):
     snippets = server.get("/v1/stats", dataset="common/mixed", format="view").expect(200).json["snippets"]
-    assert ["--histogram" in snippet["error"] for snippet in snippets if snippet["name"] == "nnunet"] == [True]
+    assert ["option histogram" in snippet["error"] for snippet in snippets if snippet["name"] == "nnunet"] == [True]
     response = server.get("/v1/stats", dataset="common/mixed", histogram="true", format="nnunet").expect(200)
     assert list(response.json) == ["foreground_intensity_properties_per_channel"]
     assert any("only a part" in warning for warning in response.headers.get_all("Pixstat-Warning"))

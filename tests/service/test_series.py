@@ -10,7 +10,7 @@ import pytest
 import samples
 from harness import PATIENCE, flags_of
 
-SENTENCE = "2 images in images/train; left out: 2 labels in labels/train (use --layout files to count them)"
+SENTENCE = "2 images in images/train; left out: 2 labels in labels/train (to count them, set --layout to files)"
 LEFT_OUT = "Left out: 2 labels in labels/train."
 IMAGES = {"role": "images", "place": "images/train", "images": 2, "kinds": ["rgb/uint8"], "name": "images",
           "patterns": ["images/*"], "input": "images", "channels": ["R", "G", "B"]}

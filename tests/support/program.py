@@ -13,7 +13,7 @@ SANITIZED = bool(os.environ.get("PIXSTAT_SANITIZED"))
 PATIENCE = 180 if SANITIZED else 120
 # The user's token is not for the tests' servers. conda's cv2 points the loader at conda's libraries, which are not
 # those that pixstat was built with.
-WITHHELD_VARIABLES = {"PIXSTAT_TOKEN", "LD_LIBRARY_PATH"}
+WITHHELD_VARIABLES = {"PIXSTAT_TOKEN", "PIXSTAT_READ_TOKEN", "LD_LIBRARY_PATH"}
 
 
 def flags_of(options: dict[str, Any]) -> list[str]:

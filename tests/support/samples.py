@@ -18,8 +18,8 @@ def encoded(image, kind="PNG"):
     return file.getvalue()
 
 
-def noise(seed, kind="PNG", side=24):
-    return encoded(Image.fromarray(np.random.default_rng(seed).integers(0, 256, (side, side, 3), np.uint8)), kind)
+def noise(seed, kind="PNG", side=24, top=256):
+    return encoded(Image.fromarray(np.random.default_rng(seed).integers(0, top, (side, side, 3), np.uint8)), kind)
 
 
 def flat(value, side):

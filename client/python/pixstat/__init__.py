@@ -27,7 +27,9 @@ from ._manifest import read_manifest
 from ._parquet import scan_parquet
 from ._releases import Finding, Verdict, attach, bake, inspect, verify
 from ._result import Result, export, save
+from ._saved import SavedResult, Version
 from ._series import LabelClass, ListedInput, Listing, Series, Variable
+from ._watches import Watch
 
 __version__ = "0.2.0"
 __all__ = [
@@ -43,12 +45,15 @@ __all__ = [
     "PixstatError",
     "PixstatWarning",
     "Result",
+    "SavedResult",
     "ScanError",
     "Series",
     "ServerError",
     "UsageError",
     "Variable",
     "Verdict",
+    "Version",
+    "Watch",
     "attach",
     "bake",
     "clean",

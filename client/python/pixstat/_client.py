@@ -1,171 +1,181 @@
-"""Scans on a server, as jobs."""
+"""A server's scans, saved results and watches."""
 
-import contextlib
+import dataclasses
+import datetime
 import functools
-import http.client
-import json
 import os
-import shutil
-import tempfile
-import time
-from collections.abc import Iterator
-from urllib.parse import quote, urlencode, urlsplit
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
 
-from ._errors import Call, PixstatError, ServerError, UsageError, error_of, warn
-from ._manifest import read_manifest
-from ._options import Options, Sources, normalized, source_names
+from ._connection import Connection
+from ._documents import load
+from ._errors import Call, UsageError, warn
+from ._options import Source, Sources, Splits, file_name, normalized, source_names
 from ._process import Output
+from ._remote_job import download_manifest, finish_job
+from ._remote_result import exporter_at, fetch_result, saved_exporter
 from ._result import Result, result_of
-
-_TIMEOUT_SECONDS = 60
-_CANCEL_SECONDS = 1
-_RETRY_SECONDS = 0.2
-_MAX_SUBMISSIONS = 3
-_CHOICES = ("input", "split")
-# No response, or a status from a proxy or a stopping server that means "unavailable".
-_UNAVAILABLE = (None, 502, 503, 504)
+from ._saved import (
+    LATEST,
+    SavedResult,
+    Version,
+    is_label,
+    is_url,
+    parse_label,
+    parse_name,
+    parse_url,
+    saved_of,
+    version_of,
+)
+from ._series import Listing, listing_of
+from ._watches import Baseline, Watch, numbers_at, watch_of
 
 
 class Client:
     """A pixstat server. It needs no local program, and uses no proxy.
 
-    `token` is PIXSTAT_TOKEN unless given. A scan waits `patience` seconds for a server that is unavailable.
+    `token` is PIXSTAT_TOKEN, or else PIXSTAT_READ_TOKEN, unless given. A scan waits `patience` seconds for a server
+    that is unavailable.
     """
 
     def __init__(self, url: str, token: str | None = None, *, patience: float = 300) -> None:
         self.url, self.patience = url, patience
-        try:
-            self._address = urlsplit(url if "://" in url else f"http://{url}")
-            is_valid = self._address.scheme in ("http", "https") and self._address.hostname and self._address.port != 0
-        except ValueError:
-            is_valid = False
-        if not is_valid or "@" in self._address.netloc:
-            raise UsageError("a server's URL must look like http://127.0.0.1:8470")
-        self._token = (os.environ.get("PIXSTAT_TOKEN", "") if token is None else token).strip()
-        if not self._token.isprintable():
-            raise UsageError("the token contains a control character")
+        self._server = Connection(url, token)
 
     def __repr__(self) -> str:
         return f"pixstat.Client({self.url!r})"
 
-    def scan(self, source: Sources = (), *, quiet: bool = False, **options: object) -> Result:
-        """As `pixstat.scan`, with sources named `ROOT/sub`. KeyboardInterrupt cancels the job."""
-        call = Call("client.scan", source_names(source), normalized(options))
-        with call:
-            job, document = self._finish(json.dumps({"sources": call.sources, "options": call.options}).encode(), quiet)
-        result = result_of(Output(json.loads(document)), quiet, call, functools.partial(self._export, job))
-        result._read_manifest = functools.partial(self._manifest, job)
+    def scan(self, source: Sources = (), *, save: str | None = None, quiet: bool = False, **options: object) -> Result:
+        """As `pixstat.scan`, with sources named `ROOT/sub`. KeyboardInterrupt cancels the job.
+
+        With `save`, the server keeps the result as `NAME` or `NAME@VERSION`, and its `.saved` says where.
+        """
+        saving = normalized({"save": save})
+        names, settings = source_names(source), normalized(options)
+        with Call("client.scan", names, settings | saving) as call:
+            job = finish_job(self._server, {"sources": names, "options": settings, **saving}, self.patience, quiet)
+        saved = saved_of(self._server.url, job.last_event["saved"]) if saving else None
+        exporter = saved_exporter(self._server, saved) if saved else exporter_at(self._server, f"{job.route}/result")
+        result = result_of(Output(job.document), quiet, call, exporter)
+        result.saved = saved
+        result._read_manifest = functools.partial(download_manifest, self._server, job.route)
         return result
 
-    def _finish(self, request: bytes, quiet: bool) -> tuple[str, bytes]:
-        """The job's route, and its document."""
-        for _ in range(_MAX_SUBMISSIONS):
-            job = self._submit(request)
-            try:
-                document = self._await(job, quiet)
-            except BaseException:
-                self._cancel(job)
-                raise
-            if document is not None:
-                return job, document
-        raise ServerError(f"{self.url} lost this job repeatedly, so the job may be crashing it")
+    def ls(self, source: Sources = (), *, quiet: bool = False, **options: object) -> Listing:
+        """As `pixstat.ls`. The options that only a scan takes are ignored."""
+        with Call("client.ls", source_names(source), normalized(options)) as call:
+            answer = self._server.ask("POST", "/v1/listing", {"sources": call.sources, "options": call.options}, None)
+        warn([] if quiet else answer["warnings"], call)
+        return listing_of(answer)
 
-    def _submit(self, request: bytes) -> str:
-        """The job's route."""
-        with self._open("POST", "/v1/jobs", request) as response:
-            answer = response.read()
-        try:
-            return "/v1/jobs/" + quote(json.loads(answer)["id"], safe="")
-        except (ValueError, LookupError, TypeError):
-            raise ServerError(f"{self.url} does not look like a pixstat server", response.status) from None
+    def save(self, result: Result | Source, name: str) -> SavedResult:
+        """Keeps a result or a document as `NAME@VERSION`, or as `NAME` under the next number if it is not the last."""
+        return self._save(result.document if isinstance(result, Result) else self._document(file_name(result)), name)
 
-    def _await(self, job: str, quiet: bool) -> bytes | None:
-        """The job's document, or None if the server has forgotten the job."""
-        unavailable_since = None
-        while True:
-            has_ended = False
-            try:
-                with self._open("GET", f"{job}/events") as events:
-                    for line in events:
-                        unavailable_since = None
-                        has_ended |= line.startswith(b"data: ") and line.endswith(b"\n") and _has_ended(line)
-                if not has_ended:
-                    raise ServerError(f"{self.url} ended the job's events early")
-                with self._open("GET", f"{job}/result") as response:
-                    return response.read()
-            except ServerError as error:
-                if error.status == 404 and not has_ended:
-                    return None
-                if error.status not in _UNAVAILABLE:
-                    raise
-                if unavailable_since is None:
-                    unavailable_since = time.monotonic()
-                    message = f"the server is unavailable; waiting up to {self.patience:g} s for it"
-                    warn([] if quiet else [{"kind": "server", "message": message}])
-                if time.monotonic() - unavailable_since >= self.patience:
-                    raise
-            time.sleep(_RETRY_SECONDS)
+    def _document(self, place: str) -> dict[str, Any]:
+        """The client's token is only for its own server."""
+        is_own = is_url(place) and parse_url(place).server == self._server.url
+        return (self.load(place) if is_own else load(place)).document
 
-    def _cancel(self, job: str) -> None:
-        with contextlib.suppress(PixstatError), self._open("DELETE", job, timeout=_CANCEL_SECONDS) as response:
-            response.read()
+    def save_job(self, job: str, name: str) -> SavedResult:
+        """The same for the result of the job with this ID."""
+        return self._save({"job": job}, name)
 
-    def _export(self, job: str, result: Result, options: Options) -> Output | None:
-        if options.keys() - {"to", "numbers", "document", *_CHOICES}:
-            return None
-        given = result.document["options"] | options
-        query = {name: given[name] for name in _CHOICES if name in given}
-        if isinstance(query.get("split"), list):
-            query["split"] = ",".join(map(str, query["split"]))
-        if "to" in options:
-            query["format"] = "view" if options.get("numbers") else options["to"]
-        with self._open("GET", f"{job}/result?{urlencode(query)}") as response:
-            value, messages = response.read(), response.headers.get_all("Pixstat-Warning") or []
-        if options.get("document"):
-            return Output(json.loads(value))
-        if options.get("numbers"):
-            snippet = {each["name"]: each for each in json.loads(value)["snippets"]}.get(options["to"], {})
-            if "numbers" not in snippet:  # The export itself raises the error that says why.
-                return self._export(job, result, options | {"numbers": False})
-            value, messages = snippet["numbers"], snippet["warnings"]
-        return Output(value, [{"kind": "export", "message": message} for message in messages])
+    def _save(self, body: dict[str, Any], label: str) -> SavedResult:
+        name, version = parse_label(label)
+        method, route = ("PUT", f"/v1/results/{name}/{version}") if version else ("POST", f"/v1/results/{name}")
+        with self._server.open(method, route, body) as response:
+            record = self._server.read_json(response)
+        return SavedResult(self._server.url, name, record["version"], created=response.status == 201)
 
-    def _manifest(self, job: str) -> object:
-        with tempfile.NamedTemporaryFile(prefix="pixstat-", suffix=".csv") as file:
-            with self._open("GET", f"{job}/manifest") as response:
-                shutil.copyfileobj(response, file)
-            file.flush()
-            return read_manifest(file.name)
+    def load(self, saved: str | SavedResult, *, input: str | None = None, split: Splits | None = None) -> Result:
+        """A saved result: `NAME@VERSION`, `NAME` for the latest, or its URL on this server."""
+        splits = split if split is None or isinstance(split, str) else ",".join(split)
+        choice = normalized({"input": input, "split": splits})
+        return fetch_result(self._server, dataclasses.replace(self._locate(saved), **choice))
 
-    @contextlib.contextmanager
-    def _open(
-        self, method: str, route: str, body: bytes | None = None, timeout: float = _TIMEOUT_SECONDS
-    ) -> Iterator[http.client.HTTPResponse]:
-        # urllib would use the environment's proxies, and follow redirects with the token.
-        connect = http.client.HTTPSConnection if self._address.scheme == "https" else http.client.HTTPConnection
-        headers = {"Content-Type": b"application/json"} if body else {}
-        if self._token:
-            headers["Authorization"] = f"Bearer {self._token}".encode()
-        try:
-            with contextlib.closing(connect(self._address.netloc, timeout=timeout)) as connection:
-                connection.request(method, self._address.path.rstrip("/") + route, body, headers)
-                with connection.getresponse() as response:
-                    if response.status >= 300:
-                        raise self._refusal(response)
-                    yield response
-        except (OSError, http.client.HTTPException) as error:
-            raise ServerError(f"cannot reach {self.url}: {error}") from error
+    def delete(self, saved: str | SavedResult) -> None:
+        """Removes `NAME@VERSION` for good."""
+        found = self._locate(saved)
+        if found.version == LATEST:
+            raise UsageError(f"name the version to delete, as in '{found.name}@1'")
+        self._server.ask("DELETE", f"/v1/results/{found.name}/{found.version}")
 
-    def _refusal(self, response: http.client.HTTPResponse) -> PixstatError:
-        try:
-            problem = json.loads(response.read())
-            message = problem["detail"]
-        except (ValueError, LookupError, TypeError):
-            return ServerError(f"{self.url} answered {response.status} {response.reason}", response.status)
-        if response.status not in (400, 422):
-            return ServerError(message, response.status)
-        return error_of(problem | {"kind": "usage" if response.status == 400 else "data", "message": message})
+    def _locate(self, saved: str | SavedResult) -> SavedResult:
+        if isinstance(saved, str) and not is_url(saved):
+            name, version = parse_label(saved)
+            return SavedResult(self._server.url, name, version or LATEST)
+        found = parse_url(saved if isinstance(saved, str) else saved.url)
+        if found.server != self._server.url:
+            raise UsageError(f"{found} is saved on {found.server}, and this is a client of {self._server.url}")
+        return found
+
+    def datasets(self) -> dict[str, Version]:
+        """The latest version of each name."""
+        rows = self._server.ask("GET", "/v1/results?latest=true")["results"]
+        return {row["name"]: version_of(self._server.url, row) for row in rows}
+
+    def versions(self, name: str) -> list[Version]:
+        """The newest first."""
+        route = f"/v1/results/{parse_name(name)}"
+        return [version_of(self._server.url, row) for row in self._server.ask("GET", route)["versions"]]
+
+    def find(self, fingerprint: str) -> list[SavedResult]:
+        """The saved results of the data that has this fingerprint, the oldest first."""
+        rows = self._server.ask("GET", "/v1/results?" + urlencode({"fingerprint": fingerprint}))["results"]
+        return [saved_of(self._server.url, row) for row in rows]
+
+    def watch(
+        self,
+        name: str,
+        source: Sources = (),
+        *,
+        interval: float | str | datetime.timedelta | None = None,
+        baseline: Baseline | None = None,
+        gates: Mapping[str, object] | None = None,
+        **options: object,
+    ) -> Watch:
+        """Has the server scan at an interval, such as "6h", and save each change as a version of `name`.
+
+        `gates` are those of `pixstat.compare`, as in `{"max_shift": 0.1}`. A watch of that name keeps the settings
+        that are left out.
+        """
+        route = _watch_route(name)
+        seconds = interval.total_seconds() if isinstance(interval, datetime.timedelta) else interval
+        body = {"sources": source_names(source), "options": normalized(options), **normalized({"interval": seconds})}
+        body |= {"gates": normalized(gates)} if gates is not None else {}
+        body |= {"baseline": self._baseline(baseline)} if baseline is not None else {}
+        return watch_of(self._server.ask("PUT", route, body))
+
+    def _baseline(self, baseline: Baseline) -> str | dict[str, Any]:
+        """The server calls no one, so it is sent the numbers of all that it does not hold itself."""
+        if isinstance(baseline, Result):
+            return baseline.document
+        if isinstance(baseline, str) and is_label(baseline) and not os.path.exists(baseline):
+            return baseline
+        name = baseline.url if isinstance(baseline, SavedResult) else file_name(baseline)
+        if not is_url(name):
+            return numbers_at(name)
+        saved = parse_url(name)
+        return self._document(name) if saved.server != self._server.url or saved.input or saved.split else str(saved)
+
+    def watches(self) -> dict[str, Watch]:
+        """By their names."""
+        return {row["name"]: watch_of(row) for row in self._server.ask("GET", "/v1/watches")["watches"]}
+
+    def check(self, name: str) -> Watch:
+        """Scans a watch's dataset now, and waits for the outcome."""
+        return watch_of(self._server.ask("POST", _watch_route(name) + "/check", timeout=None))
+
+    def accept(self, name: str) -> Watch:
+        """Lets the failed files that a watch shows count as known."""
+        return watch_of(self._server.ask("POST", _watch_route(name) + "/accept", timeout=None))
+
+    def unwatch(self, name: str) -> None:
+        """Ends a watch. Its versions stay."""
+        self._server.ask("DELETE", _watch_route(name))
 
 
-def _has_ended(event: bytes) -> bool:
-    return "ended" in json.loads(event.removeprefix(b"data: "))
+def _watch_route(name: str) -> str:
+    return f"/v1/watches/{parse_name(name)}"

@@ -7,20 +7,26 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from ._connection import Connection
 from ._errors import ScanError, warn
-from ._options import Options, Source, normalized
+from ._options import Options, Source, file_name, normalized
 from ._process import Output, run
-from ._result import Result, Statistics, as_file, result_of
+from ._remote_result import fetch_result
+from ._result import Result, Statistics, as_file, is_document, result_of
+from ._saved import is_url, parse_url
 
 
 def load(path: Source) -> Result:
-    """Reads a document that `save` or `pixstat -o` wrote."""
+    """Reads a document that `save` or `pixstat -o` wrote, or the saved result at a URL."""
+    if is_url(name := file_name(path)):
+        saved = parse_url(name)
+        return fetch_result(Connection(saved.server, None), saved)
     content = Path(path).read_bytes()
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise ScanError(f"{os.fsdecode(path)} is not valid JSON: {error}") from error
-    if not isinstance(document, dict) or document.get("schema") != "pixstat/1":
+    if not is_document(document):
         raise ScanError(f"{os.fsdecode(path)} is not a document of the version pixstat/1")
     return Result(document)
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Union
 
@@ -21,6 +22,8 @@ def source_names(sources: Sources) -> list[str]:
 def file_name(path: Source) -> str:
     """The program must not take it for standard input or output."""
     name = os.fsdecode(path)
+    if isinstance(path, os.PathLike):  # pathlib has made one slash of a URL's two.
+        name = re.sub(r"^(https?:/)(?!/)", r"\1/", name)
     return "./-" if name == "-" else name
 
 

@@ -58,10 +58,11 @@ def run(
     should_stop: Callable[[], bool] | None = None,
     progress: bool | None = False,
     may_say_no: bool = False,
+    token: str | None = None,
 ) -> Output:
     """`feed` is what the operand "-" reads. However this call or this process ends, the program ends too.
 
-    With `may_say_no`, exit code 1 is no error if there is a result.
+    With `may_say_no`, exit code 1 is no error if there is a result. `token` replaces the environment's tokens.
     """
     # Files, unlike pipes, cannot fill up while we write to the program.
     file = tempfile.TemporaryFile
@@ -75,7 +76,7 @@ def run(
             reader.read()
             return should_stop is not None and should_stop()
 
-        with _started(request, events, errors) as process, _tied_to_this_process(process.pid):
+        with _started(request, events, errors, token) as process, _tied_to_this_process(process.pid):
             _write(process, feed)
             code = _wait(process, poll if should_stop or line.is_on else None)
         reader.read()
@@ -126,11 +127,14 @@ class _EventReader:
 
 
 @contextlib.contextmanager
-def _started(request: IO[bytes], events: IO[bytes], errors: IO[bytes]) -> Iterator["subprocess.Popen[bytes]"]:
+def _started(
+    request: IO[bytes], events: IO[bytes], errors: IO[bytes], token: str | None
+) -> Iterator["subprocess.Popen[bytes]"]:
+    environment = None if token is None else os.environ | {"PIXSTAT_TOKEN": token, "PIXSTAT_READ_TOKEN": ""}
     command = [find_binary(), "--request", f"/dev/fd/{request.fileno()}"]
     try:
         process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=events, stderr=errors, pass_fds=[request.fileno()]
+            command, stdin=subprocess.PIPE, stdout=events, stderr=errors, pass_fds=[request.fileno()], env=environment
         )
     except OSError as error:
         raise BinaryNotFoundError(f"cannot start {command[0]}: {error.strerror}") from error

@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import dataclass
 from typing import Any
 
+from ._client import Client
 from ._errors import warn
 from ._options import Source, file_name, normalized
 from ._process import run
@@ -30,8 +31,8 @@ class Verdict:
         return self.ok
 
 
-def _answer(command: str, operands: list[str], options: dict[str, object]) -> Any:
-    output = run(command, operands, normalized(options), may_say_no=True)
+def _answer(command: str, operands: list[str], options: dict[str, object], token: str | None = None) -> Any:
+    output = run(command, operands, normalized(options), may_say_no=True, token=token)
     warn(output.warnings)
     return output.value
 
@@ -48,9 +49,14 @@ def attach(statistics: Statistics | None = None, release: Source | None = None, 
     return text_of(answer)
 
 
-def inspect(release: Source) -> dict[str, Any]:
-    """What a release states, as `pixstat inspect --json` gives it."""
-    return dict(_answer("inspect", [file_name(release)], {}))
+def inspect(release: Source, server: Client | str | None = None) -> dict[str, Any]:
+    """What a release states, as `pixstat inspect --json` gives it.
+
+    With a client or a server's URL, `datasets` has the saved results of the data that it was measured on.
+    """
+    if not isinstance(server, Client):
+        return dict(_answer("inspect", [file_name(release)], {"server": server}))
+    return dict(_answer("inspect", [file_name(release)], {"server": server.url}, server._server.token))
 
 
 def verify(release: Source, against: Statistics, **options: object) -> Verdict:

@@ -14,6 +14,7 @@ from ._errors import BinaryNotFoundError, Call, Remark, UsageError, warn
 from ._manifest import ManifestFile
 from ._options import Options, Source, Splits, file_name, normalized
 from ._process import Output, run
+from ._saved import SavedResult
 from ._series import LabelClass, Series, numbers_of, series_of
 
 _NAMED_PROBLEMS = 5
@@ -21,7 +22,7 @@ _NAMED_PROBLEMS = 5
 _LONE_INPUT = "images"
 
 Statistics = Union["Result", Source]
-"""A result, or the file of a document or a record. `export` and `compare` also take a release."""
+"""A result, a saved result's URL, or the file of a document or a record. `export` and `compare` also take a release."""
 
 Exporter = Callable[["Result", Options], Output | None]
 """Runs the command export elsewhere, or returns None if it cannot with these options."""
@@ -32,6 +33,8 @@ class Result:
 
     def __init__(self, document: dict[str, Any], _exporter: Exporter | None = None) -> None:
         self.document = document
+        self.saved: SavedResult | None = None
+        """Where a server keeps it, if it was scanned with `save` or loaded from there."""
         self._exporter = _exporter
         self._read_manifest: Callable[[], Any] | None = None
         self._chosen: dict[str, Result] = {}
@@ -176,6 +179,10 @@ class _Inputs(Mapping[str, Result]):
 
     def __repr__(self) -> str:
         return f"<inputs {self._names}>"
+
+
+def is_document(value: object) -> bool:
+    return isinstance(value, dict) and value.get("schema") == "pixstat/1"
 
 
 def save(result: Result, path: Source) -> None:

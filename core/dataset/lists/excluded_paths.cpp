@@ -49,7 +49,7 @@ bool may_name_a_file(const std::string& path, const std::vector<Source>& sources
 
 ExcludedPaths::ExcludedPaths(const Source& file, const std::vector<Source>& sources, const Storage& storage) {
   const auto prefixes = source_prefixes(sources, storage.roots);
-  ListFile list(file, storage);
+  ListFile list(file, storage, "exclude_from");
   RowReader reader(list);
   size_t bytes = 0;
   for (std::string row = reader.next(); !row.empty(); row = reader.next()) {
@@ -85,7 +85,7 @@ std::optional<Warning> ExcludedPaths::warning() const {
   const auto first = std::ranges::find_if(lines_, is_idle);
   if (first == lines_.end()) return std::nullopt;
   const auto count = static_cast<uint64_t>(std::ranges::count_if(lines_, is_idle));
-  return Warning{"exclude_from", fmt::format("{} of --exclude-from matched no file of this scan (first {})",
+  return Warning{"exclude_from", fmt::format("{} of the option exclude_from matched no file of this scan (first {})",
                                              count_of(count, "path"), printable(first->text))};
 }
 

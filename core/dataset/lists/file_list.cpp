@@ -1,5 +1,6 @@
 #include "core/dataset/lists/file_list.hpp"
 
+#include "core/base/advice.hpp"
 #include "core/base/text.hpp"
 #include "core/conventions/folders.hpp"
 #include "core/dataset/lists/coco.hpp"
@@ -56,15 +57,16 @@ Source dataset_folder_of(const Source& list, const Storage& storage) {
 
 std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<Source>& source, const Storage& storage,
                                      const Selection& selection) {
-  if (is_yolo_name(list.file.label)) throw Error(Failure::usage, "give a YAML file as the source, without --list");
+  if (is_yolo_name(list.file.label)) throw Error(Failure::usage, "give a YAML file as the source, not as a list");
   const bool is_of_container = source && (is_stream(*source) || Finder(*source, {}, storage).is_container(""));
   ListHome home = source ? ListHome{*source} : home_of(list.file, storage);
   if (is_of_container)
     home.dataset = is_stream(*source) ? Source{"", "."} : folder_holding(without_closing_slash(*source));
-  ListFile file(list.file, storage);
+  ListFile file(list.file, storage, source ? "list" : "");
   const auto read = reader_for(file);
   if (read == read_coco_list && !list.column.empty())
-    throw Error(Failure::usage, "a COCO file has no columns; leave out --list-column");
+    throw Error(Failure::usage, "a COCO file has no columns; leave out the option list_column",
+                {without_option("list_column")});
   return read(std::move(file), home.start,
               {home.dataset,
                storage,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/advice.hpp"
 #include "core/base/json.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
@@ -9,32 +10,39 @@
 
 namespace pixstat::inline dataset {
 
-ListFile::ListFile(const Source& file, const Storage& storage) try : label_(file.label) {
-  stream_ = storage.file_at(file, true)->open_stream([&storage](uint64_t /*bytes*/) {
-    if (storage.stop.stop_requested()) throw cancelled();
-  });
-} catch (const std::system_error& error) {
-  throw cannot_read(file.label, error.code());
+ListFile::ListFile(const Source& file, const Storage& storage, std::string_view option)
+    : label_(file.label), option_(option) {
+  try {
+    stream_ = storage.file_at(file, true)->open_stream([&storage](uint64_t /*bytes*/) {
+      if (storage.stop.stop_requested()) throw cancelled();
+    });
+  } catch (const std::system_error& error) {
+    throw blamed(cannot_read(label_, error.code()));
+  }
+}
+
+Error ListFile::blamed(const Error& error) const {
+  return option_.empty() ? error : Error(error.failure(), error.what(), {without_option(option_)});
 }
 
 std::string_view ListFile::peek(size_t size) try {
   return as_text(stream_->peek(size));
 } catch (const std::system_error& error) {
-  throw cannot_read(label_, error.code());
+  throw blamed(cannot_read(label_, error.code()));
 }
 
 std::string_view ListFile::next_piece() try {
   return as_text(stream_->next_piece());
 } catch (const std::system_error& error) {
-  throw cannot_read(label_, error.code());
+  throw blamed(cannot_read(label_, error.code()));
 }
 
 SharedBytes ListFile::whole() try { return random_access(*stream_); } catch (const std::system_error& error) {
-  throw cannot_read(label_, error.code());
+  throw blamed(cannot_read(label_, error.code()));
 }
 
 Error ListFile::refusal(std::string_view fault) const {
-  return {Failure::data, fmt::format("the list {} {}", printable(label_), fault)};
+  return blamed({Failure::data, fmt::format("the list {} {}", printable(label_), fault)});
 }
 
 Error ListFile::not_utf8(std::string_view name) const {

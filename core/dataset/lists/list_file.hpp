@@ -8,8 +8,8 @@ namespace pixstat::inline dataset {
 /// An open file that names a dataset's files. Calls throw Error.
 class ListFile {
  public:
-  /// `storage` must outlive it.
-  ListFile(const Source& file, const Storage& storage);
+  /// `storage` must outlive it. Its errors advise to do without `option`, if that names one.
+  ListFile(const Source& file, const Storage& storage, std::string_view option = "");
 
   const std::string& label() const { return label_; }
   /// The start of what is unread. Valid until the next call.
@@ -24,7 +24,10 @@ class ListFile {
   Error not_utf8(std::string_view name) const;
 
  private:
+  Error blamed(const Error& error) const;
+
   std::string label_;
+  std::string option_;
   std::unique_ptr<Stream> stream_;
 };
 

@@ -57,8 +57,9 @@ void ListedFeed::add(Match match) {
   }
   const std::string& path = match ? match.paths.front() : first;
   if (match.paths.size() > 1) {
-    add_problem(path, fmt::format("its name in the list fits {}; write the whole name, or choose with --exclude",
-                                  list_of(match.paths, 4)));
+    add_problem(path,
+                fmt::format("its name in the list fits {}; write the whole name, or choose with the option exclude",
+                            list_of(match.paths, 4)));
   } else if (match.is_folder) {
     Source folder = place_in(context_.base, path);
     if (is_s3(folder.location)) folder.location = normal_s3_location(folder.location);
@@ -93,7 +94,7 @@ void ListedFeed::add_member(const std::string& container, const std::string& pat
 void ListedFeed::check_reach(const std::string& path) const {
   if (!context_.is_confined || !may_leave_folder(path)) return;
   throw Error(Failure::forbidden, fmt::format("the project file's list names {}, which leads out of the source; give "
-                                              "the list with --list if you trust it",
+                                              "the list with the option list if you trust it",
                                               printable(path)));
 }
 

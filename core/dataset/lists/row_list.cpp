@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/advice.hpp"
 #include "core/base/text.hpp"
 #include "core/dataset/lists/fields.hpp"
 #include "core/dataset/lists/spelling.hpp"
@@ -71,8 +72,10 @@ void RowList::add_cell(const std::string& cell, uint64_t row) {
 
 void RowList::finish(const RowFilter& filter) {
   if (filter.has_refused_all()) {
-    throw Error(Failure::data, fmt::format("--where selects nothing in the list {}; {}", printable(file_.label()),
-                                           filter.refused_values()));
+    throw Error(Failure::data,
+                fmt::format("the option 'where' selects nothing in the list {}; {}", printable(file_.label()),
+                            filter.refused_values()),
+                {without_option("where")});
   }
   if (auto remark = filter.remark()) add_remark(name_in(file_.label()), std::move(*remark));
 }

@@ -68,8 +68,8 @@ YoloKeys read_yolo_keys(const Source& file, const Storage& storage) try {
   if (const auto& train = values["train"]) keys.train = paths_in(*train, file);
   std::erase(keys.train, "");
   if (keys.train.empty())
-    throw yaml_refusal(file,
-                       "has no path under the key train, as YOLO's data.yaml does; a project file goes to --config");
+    throw yaml_refusal(
+        file, "has no path under the key train, as YOLO's data.yaml does; a project file goes to the option config");
   return keys;
 } catch (const YAML::Exception& error) {
   throw yaml_refusal(file,

@@ -82,7 +82,7 @@ class ArrayStack final : public Reader {
     if (!is_open_ended_)
       throw BrokenContainer(fmt::format("is cut short of the {} that its header promises", count_of(units_, "image")));
     next_ = index;
-    return AmbiguousInput{fmt::format("has {}, which is not a multiple of the {} of --shape",
+    return AmbiguousInput{fmt::format("has {}, which is not a multiple of the {} of the option shape",
                                       count_of(index / block_units_ * block_bytes_ + block_->size(), "byte"),
                                       with_commas(block_bytes_))};
   }
@@ -134,7 +134,7 @@ bool is_raw_name(std::string_view path) {
 }
 
 Skipped skipped_raw_bytes() {
-  return {"file without a header (for raw bytes, add --shape)"};
+  return {"file without a header (for raw bytes, set the option shape)"};
 }
 
 }  // namespace pixstat::inline formats

@@ -177,7 +177,7 @@ std::vector<Advice> readings_of_table(const Shape& shape) {
 }
 
 Skipped skipped_table(const Shape& shape, bool warns) {
-  if (!warns || is_table_of_metadata(shape)) return {"2-axis array (for one image, add --axes HW)"};
+  if (!warns || is_table_of_metadata(shape)) return {"2-axis array (for one image, set the option axes to HW)"};
   return {"2-axis array", Note::flat_array, readings_of_table(shape)};
 }
 
@@ -208,15 +208,15 @@ AxesOrUnread axes_of_flat(const ArrayFacts& facts, const ReadOptions& options) {
   }
   if (shape == options.shape) return ArrayAxes{shape, options.axes.size() == 2 ? options.axes : "HW"};
   if (shape.size() == 1 || is_table_of_metadata(shape) || names_labels(facts.key, facts.path))
-    return Skipped{"array whose rows do not have the size of --shape"};
-  return ask_for_shape(fmt::format("has the shape {}, but --shape {} needs rows of {}", shape_text(shape),
+    return Skipped{"array whose rows do not have the size of the option shape"};
+  return ask_for_shape(fmt::format("has the shape {}, but the given shape {} needs rows of {}", shape_text(shape),
                                    fmt::join(options.shape, "x"), count_of(product_of(options.shape), "value")),
                        shape[1]);
 }
 
 AmbiguousInput wrong_rank(const ArrayFacts& facts, const ReadOptions& options) {
   const Shape& shape = facts.shape;
-  const std::string fault = fmt::format("but --axes {} names {} axes", options.axes, options.axes.size());
+  const std::string fault = fmt::format("but the option axes, {}, names {} axes", options.axes, options.axes.size());
   if (shape.size() > 2) return ask_about(facts, fault, readings_of(facts, false), options);
   AmbiguousInput question = ask_about(facts, fault, {"HW"}, options);
   question.answers = readings_of_table(shape);
@@ -230,7 +230,7 @@ AxesOrUnread axes_by_option(const ArrayFacts& facts, const ReadOptions& options)
   ArrayAxes axes{facts.shape, options.axes};
   if (!turns_colors_into_columns(axes)) return axes;
   if (names_labels(facts.key, facts.path)) return axes_by_shape(facts, options);
-  return ask_about(facts, fmt::format("which --axes {} would read as {}", options.axes, describe_reading(axes)),
+  return ask_about(facts, fmt::format("which the axes {} would read as {}", options.axes, describe_reading(axes)),
                    readings_of(facts, false), options);
 }
 
@@ -291,7 +291,8 @@ uint64_t side_of_square(uint64_t area) {
 
 AmbiguousInput ask_for_shape(std::string message, uint64_t length) {
   AmbiguousInput question{std::move(message), square_shapes(length)};
-  if (question.answers.empty()) question.message += fmt::format("; add --shape with sizes whose product is {}", length);
+  if (question.answers.empty())
+    question.message += fmt::format("; set the option shape to sizes whose product is {}", length);
   return question;
 }
 
@@ -309,7 +310,7 @@ AxesOrUnread axes_of_rows(uint64_t rows, const ReadOptions& options) {
     const Readings readings = row.size() == 2   ? Readings{"HW"}
                               : row.size() == 3 ? Readings{"CHW", "HWC", "ZHW"}
                                                 : readings_of({row}, false);
-    return ask_for_axes(fmt::format("needs a letter for each size of --shape {}", fmt::join(row, "x")), row, readings,
+    return ask_for_axes(fmt::format("needs a letter for each size of the shape {}", fmt::join(row, "x")), row, readings,
                         options);
   }
   ArrayAxes axes{row, 'N' + std::string(letters), row.size()};
@@ -328,7 +329,7 @@ AxesOrUnread decide_axes(const ArrayFacts& facts, const ReadOptions& options) {
   if (rank <= 2 && !options.shape.empty()) return axes_of_flat(facts, options);
   if (rank == 1) {
     if (!is_long_row(shape[0]) || names_labels(facts.key, facts.path)) return Skipped{"1-axis array"};
-    return Skipped{fmt::format("1-axis array (for an image, add --shape {})",
+    return Skipped{fmt::format("1-axis array (for an image, set the option shape to {})",
                                square_shapes(shape[0]).front().options.front().second)};
   }
   const bool is_labels = names_labels(facts.key, facts.path);

@@ -89,7 +89,7 @@ class MatReader final : public Reader {
   std::optional<Entry> unread() const {
     if (has_images_) return choice_.unread();
     if (is_svhn_) throw BrokenContainer("is cut short, or lacks SVHN's variable X");
-    return Entry{"", Skipped{".mat file (for one of its arrays, add --key and --axes)"}};
+    return Entry{"", Skipped{".mat file (for one of its arrays, set the options key and axes)"}};
   }
 
   Stream& stream_;

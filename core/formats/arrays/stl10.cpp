@@ -17,7 +17,8 @@ class Stl10 final : public Reader {
     Buffer samples = stream_.read_up_to(size);
     if (samples.size() == 0 && next_ > 0) return std::nullopt;
     if (samples.size() < size) {
-      throw BrokenContainer(fmt::format("is cut short inside image {}, or is not STL-10's and needs --shape", next_));
+      throw BrokenContainer(
+          fmt::format("is cut short inside image {}, or is not STL-10's and needs the option shape", next_));
     }
     return Entry{std::to_string(next_++), strided_unit(image_, std::make_shared<MemorySource>(std::move(samples)))};
   }

@@ -38,8 +38,9 @@ ChunkPlan::ChunkPlan(std::shared_ptr<const ChunkedArray> chunked, ArrayAxes arra
                            !(options.wants_labels && is_label_name(array->name))) {
   if (!array->unsupported.empty()) throw BadImage(ProblemKind::unsupported, printable(array->unsupported));
   if (axes.shape != array->shape) {
-    throw BadImage(ProblemKind::unsupported,
-                   "--shape does not unfold the rows of HDF5, NetCDF or Zarr; reshape the array, or save it as .npy");
+    throw BadImage(
+        ProblemKind::unsupported,
+        "the option shape does not unfold the rows of HDF5, NetCDF or Zarr; reshape the array, or save it as .npy");
   }
   for (size_t axis = 0; axis < axes.shape.size(); ++axis) axes.shape[axis] = steps.size(axis, axes.shape[axis]);
   info = StridedArray{axes, coding.stored}.info();
@@ -79,7 +80,7 @@ void ChunkPlan::plan_layers() {
   for (size_t axis = 0; axis < grid.size(); ++axis) as_one[axis] = steps.levels[axis].empty() ? as_one[axis] : 'C';
   throw BadImage(ProblemKind::too_large,
                  fmt::format("its chunks of {} span so many images that they take more than {} GiB together; read "
-                             "it as one sequence with --axes {}, or store fewer images in a chunk",
+                             "it as one sequence with the axes {}, or store fewer images in a chunk",
                              shape_text(array->chunk_shape), limits::decoder_bytes >> 30, as_one));
 }
 

@@ -75,8 +75,9 @@ AxesOrUnread NamedAxes::decide(const ChunkedArray& array, ArrayFacts facts, cons
   const auto agrees = [](char named, char guessed) { return named == '?' || named == guessed; };
   if (letters.empty() || !options.axes.empty() || axes == nullptr || std::ranges::equal(letters, axes->letters, agrees))
     return reading;
-  return AmbiguousInput{fmt::format("has the axes ({}); add --axes {} with N, T, Z or C in place of each ?",
-                                    printable(list_of(array.dimensions)), letters)};
+  return AmbiguousInput{
+      fmt::format("has the axes ({}); set the option axes to {}, with N, T, Z or C in place of each ?",
+                  printable(list_of(array.dimensions)), letters)};
 }
 
 Error NamedAxes::refusal(const ChunkedArray& array, Failure failure, std::string_view why) const {

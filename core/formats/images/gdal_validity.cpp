@@ -169,7 +169,7 @@ GdalValidity read_gdal_validity(const ImageFile& file, TiffReader& tiff, const T
   }
   if (!is_one_page)
     throw BadImage(ProblemKind::unsupported,
-                   "GDAL's mask covers only the first page of this stack; --nodata none ignores it");
+                   "GDAL's mask covers only the first page of this stack; to ignore it, set the option nodata to none");
   return validity;
 }
 

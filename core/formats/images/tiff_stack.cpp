@@ -60,8 +60,9 @@ BadImage axes_do_not_fit(const PageAxes& axes, const std::string& option, const 
   std::string shape;
   for (const PageAxis& axis : axes) shape += fmt::format("{} x ", axis.size);
   return {ProblemKind::mismatch,
-          fmt::format("--axes {} does not fit its {}({} x {}) pages; use --axes CHW for bands or --axes ZHW for slices",
-                      option, shape, page.height, page.width)};
+          fmt::format(
+              "the axes {} do not fit its {}({} x {}) pages; set the option axes to CHW for bands or ZHW for slices",
+              option, shape, page.height, page.width)};
 }
 
 /// For an array of gray pages, whose last two sizes are those of a page. Only tifffile stores rows as pages.

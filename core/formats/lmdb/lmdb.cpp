@@ -42,7 +42,7 @@ bool is_image_key(std::string_view name) {
 
 Failed unreadable_value(Bytes value) {
   const auto is_in = [&](uint8_t low, uint8_t high) { return value[0] >= low && value[0] <= high; };
-  std::string_view what = "neither an image nor Caffe's Datum (for raw bytes, add --shape)";
+  std::string_view what = "neither an image nor Caffe's Datum (for raw bytes, set the option shape)";
   if (value.size() > 2 && is_in(0x81, 0x9F)) what = "not an image, but perhaps MessagePack";
   if (value.size() > 2 && is_in(0x80, 0x80) && value.back() == '.') what = "a pickle";
   return {

@@ -34,9 +34,10 @@ constexpr std::array pillow_modes{PillowMode{"1"},
                                   PillowMode{"CMYK", ColorModel::cmyk}};
 
 BadImage unconvertible(std::string_view mode) {
-  return {ProblemKind::unsupported,
-          fmt::format("its column's mode is {}, to which pixstat cannot convert it; --stored counts it as it is",
-                      printable(mode.substr(0, 20)))};
+  return {
+      ProblemKind::unsupported,
+      fmt::format("its column's mode is {}, to which pixstat cannot convert it; the option stored counts it as it is",
+                  printable(mode.substr(0, 20)))};
 }
 
 /// Converts rows as Pillow does: colours become 8 bits as they are loaded, and deep gray is clipped, not scaled.

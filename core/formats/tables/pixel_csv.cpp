@@ -138,7 +138,7 @@ AxesOrUnread axes_of_csv(const PixelColumns& columns, ReadOptions options) {
   }
   AxesOrUnread reading = axes_of_rows(1, options);
   if (const auto* const axes = std::get_if<ArrayAxes>(&reading); axes != nullptr && axes->size("N") > 1)
-    return AmbiguousInput{"has one image in each row, so --shape must be that of one image"};
+    return AmbiguousInput{"has one image in each row, so the option shape must be that of one image"};
   return reading;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "core/base/advice.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat::inline formats {
@@ -14,9 +15,11 @@ constexpr size_t shown_headings = 60;
 /// The condition as the column's cells can answer it.
 Condition condition_for(const RowColumn& column, Condition condition) {
   if (column.kind == CellKind::other) {
-    throw Error(Failure::data, printable(fmt::format("--where compares text, numbers and times, and the column {} "
-                                                     "holds none of those, or several in a row",
-                                                     column.name)));
+    throw Error(Failure::data,
+                printable(fmt::format("the option 'where' compares text, numbers and times, and the column {} "
+                                      "holds none of those, or several in a row",
+                                      column.name)),
+                {without_option("where")});
   }
   if (!column.class_names.empty()) condition.number_classes(column.class_names);
   if (column.kind == CellKind::number) condition.require_numbers();
@@ -50,9 +53,11 @@ RowFilter::RowFilter(std::vector<RowColumn> columns, const ReadOptions& options)
   group_ = column_named(options.group_column);
   if (!group_) unknown_names_.push_back(options.group_column);
   if (group_ && columns_[*group_].kind == CellKind::other) {
-    throw Error(Failure::data, printable(fmt::format("--group-by needs one text, number or time in each row, which "
-                                                     "the column {} does not have",
-                                                     options.group_column)));
+    throw Error(Failure::data,
+                printable(fmt::format("the option group_by needs one text, number or time in each row, which "
+                                      "the column {} does not have",
+                                      options.group_column)),
+                {without_option("group_by")});
   }
 }
 

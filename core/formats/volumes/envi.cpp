@@ -44,8 +44,9 @@ double same_for_all_bands(const HeaderFields& fields, std::string_view name, dou
   if (values.empty()) return fallback;
   if (!std::isfinite(values[0])) throw fields.invalid(name);
   if (std::ranges::any_of(values, [&](double value) { return value != values[0]; })) {
-    throw BadImage(ProblemKind::unsupported,
-                   fmt::format("its {} differ between bands; add --stored to count the values as stored", name));
+    throw BadImage(
+        ProblemKind::unsupported,
+        fmt::format("its {} differ between bands; set the option stored to count the values as stored", name));
   }
   return values[0];
 }

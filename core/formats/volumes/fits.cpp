@@ -104,7 +104,7 @@ const FitsImage& chosen_fits_image(const std::vector<FitsImage>& images, const s
   keys.reserve(images.size());
   for (const FitsImage& it : images) keys.push_back(it.name.empty() ? std::to_string(it.index) : upper_case(it.name));
   throw BadImage(ProblemKind::mismatch,
-                 printable(fmt::format("it has no image '{}'; --key takes {}", key, list_of(keys))));
+                 printable(fmt::format("it has no image '{}'; the option key takes {}", key, list_of(keys))));
 }
 
 /// The samples of several images of one size, one after another.
@@ -167,7 +167,7 @@ void decode_fits(const ImageFile& file, PixelSink& sink) {
   const ReadOptions& options = file.options();
   const std::vector<FitsImage> images = fits_images(file, sink);
   if (options.keys.size() > 1)
-    throw BadImage(ProblemKind::unsupported, "a FITS file is one image, so --key names one of its extensions");
+    throw BadImage(ProblemKind::unsupported, "a FITS file is one image, so the option key names one of its extensions");
   const std::string key = options.keys.empty() ? "" : options.keys[0];
   const FitsImage& chosen = chosen_fits_image(images, key);
   if (chosen.is_compressed)

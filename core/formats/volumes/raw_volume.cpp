@@ -34,7 +34,7 @@ StridedArray array_of(const RawVolume& volume) {
     axes.letters.insert(0, 1, side);
   }
   if (std::ranges::count(axes.letters, 'C') > 1)
-    throw BadImage(ProblemKind::unsupported, "it has several axes of channels; name its axes with --axes");
+    throw BadImage(ProblemKind::unsupported, "it has several axes of channels; name its axes with the option axes");
   return StridedArray::dense(std::move(axes), volume.storage.type);
 }
 
@@ -195,8 +195,8 @@ void RawVolume::name_axes(std::string axes) {
   while (named.size() > axes.size() && named.back() == 1) named.pop_back();
   if (named.size() != axes.size()) {
     throw BadImage(ProblemKind::mismatch,
-                   fmt::format("--axes needs a letter for each of its {} axes, whose sizes are {}", sizes.size(),
-                               fmt::join(sizes, " x ")));
+                   fmt::format("the option axes needs a letter for each of its {} axes, whose sizes are {}",
+                               sizes.size(), fmt::join(sizes, " x ")));
   }
   sizes = std::move(named);
   letters = std::move(axes);

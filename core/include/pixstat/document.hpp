@@ -83,9 +83,6 @@ struct Series {
   bool is_counted() const { return role == Role::images || role == Role::channel; }
 };
 
-/// "2,975 images in leftImg8bit; left out: 8,925 labels in gtFine (use --layout files to count them)".
-std::string describe_series(const std::vector<Series>& series);
-
 }  // namespace pixstat::inline layout
 
 namespace pixstat::inline document {

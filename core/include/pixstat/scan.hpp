@@ -73,6 +73,17 @@ struct Progress {
   std::atomic<uint64_t> images = 0;
   /// Of the files on disk.
   std::atomic<uint64_t> bytes = 0;
+  /// Those of `images` that are volumes and clips, and their parts.
+  std::atomic<uint64_t> volumes = 0;
+  std::atomic<uint64_t> slices = 0;
+  std::atomic<uint64_t> clips = 0;
+  std::atomic<uint64_t> frames = 0;
+
+  /// All that was decoded. Which of it are labels or channels is known only at the end.
+  UnitCounts units() const;
+  void add(const UnitCounts& counts);
+  void take_back(const UnitCounts& counts);
+  void reset();
 };
 
 /// Scans on oneTBB's workers and the calling thread. Several scans may run at once. Throws Error.
