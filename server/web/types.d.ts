@@ -13,6 +13,7 @@ interface OptionSchema {
   enum?: string[];
   "x-hint"?: string;
   "x-common"?: boolean;
+  "x-listing"?: boolean;
 }
 
 interface Advice { options: Record<string, ScanOptions[string] | null>; note: string }
@@ -22,10 +23,10 @@ interface Spread { mean: PerChannel; std: PerChannel }
 interface NamedSpread extends Spread { name: string }
 interface Histogram { start: number[]; width: number[]; counts: number[][] }
 interface RankedImage { path: string; value: number }
-interface ImageSize { width: number; height: number; images: number }
+interface ImageSize { width: number; height: number; depth?: number; images: number }
 interface Clipped { low: PerChannel; high: PerChannel }
 interface Warning { kind: string; message: string; advice?: Advice[] }
-interface UnitCounts { used: number; failed: number; volumes?: number; clips?: number; samples?: number }
+interface UnitCounts { used: number; failed: number }
 interface LabelClass { value: number | number[]; name?: string; pixels: number; images: number }
 interface Series extends Partial<Spread> {
   role: string;
@@ -37,6 +38,7 @@ interface Series extends Partial<Spread> {
   patterns?: string[];
   input?: string | null;
   channels?: string[];
+  count?: number[];
   scale?: number;
   classes?: LabelClass[];
   ignored?: LabelClass;
@@ -48,6 +50,7 @@ interface Copies {
   across_splits: boolean;
   across_classes?: boolean;
   paths: string[];
+  splits?: (string | null)[];
 }
 
 interface Audit {
@@ -55,6 +58,7 @@ interface Audit {
     q: number[];
     width: number[];
     height: number[];
+    depth?: number[];
     aspect_ratio: number[];
     distinct: number;
     common: ImageSize[];
@@ -64,6 +68,7 @@ interface Audit {
   brightest: RankedImage[];
   flattest: RankedImage[];
   unusual: RankedImage[];
+  blank?: { count: number; paths: string[] };
   duplicates: { sets: number; surplus: number; across_splits: number; list: Copies[] };
 }
 
@@ -77,7 +82,7 @@ interface Numbers extends Spread {
   dtype: string;
 }
 
-interface Input extends Numbers { name: string; patterns: string[]; images: UnitCounts }
+interface Input extends Numbers { name: string; patterns: string[] }
 
 /** What a document has even if no input was chosen. A stored one may lack `inputs`. */
 interface Overview {
@@ -85,9 +90,11 @@ interface Overview {
   input: string | null;
   split: string | null;
   inputs?: Input[];
-  images: UnitCounts & { skipped: number; kinds: Record<string, number> };
+  images: UnitCounts & { skipped: number };
   series?: Series[];
   skipped_files?: { path: string; what: string }[];
+  /** It is the read token's, which has no names of files. */
+  redacted?: boolean;
   problems: { path: string; kind: string; message: string }[];
   warnings: Warning[];
   options: ScanOptions;
@@ -106,8 +113,11 @@ interface Stats extends Overview, Numbers {
 
 interface Snippet { name: string; description: string; text?: string; warnings?: string[]; error?: string }
 
+/** In the dataset's own nouns: "2 clips with 370 frames", and "clip". */
+interface Words { counted: string; noun: string }
+
 /** What is shown of one input and split. */
-interface Shown {
+interface Shown extends Words {
   version: string;
   document: Stats;
   values: string;
@@ -124,8 +134,9 @@ interface Choice extends Selected {
   error?: string;
 }
 
-interface View {
+interface View extends Words {
   version: string;
+  counted_by_input: string[];
   document: Stats | (Overview & { channels: null });
   choices?: Choice[];
   /** Only in a report: data: URLs by path. */
@@ -134,7 +145,11 @@ interface View {
 
 /** What a result can do only with its dataset or a server at hand. */
 interface Live {
+  /** In place of the sources. */
+  title?: string;
   actions?: HTMLElement[];
+  /** A button that downloads it. */
+  manifest?: () => HTMLElement;
   thumbnail?: (path: string) => HTMLElement;
   /** A button that scans again with these options added. */
   rescan?: (label: string, options: Advice["options"]) => HTMLElement;
@@ -150,19 +165,66 @@ interface Job {
   options: ScanOptions;
   created: string;
   ended?: string;
-  progress: { images: number; bytes: number; total_bytes: number | null; seconds: number };
+  progress: { counted: string; bytes: number; total_bytes: number | null; seconds: number };
   error?: Fault;
   upload?: boolean;
+  /** NAME or NAME@VERSION. */
+  save?: string;
+  saved?: SavedAs;
 }
+interface SavedAs { name: string; version: string }
 
 interface Dataset { name: string; path: string; type: "folder" | "container" }
-interface Listing { path: string; datasets: Dataset[]; unlisted: number; images: number }
+interface Listing { path: string; datasets: Dataset[]; unlisted: number; files: number }
+/** What a dataset is found to hold without a scan. */
+interface Contents { summary: string; warnings: Warning[] }
 interface Comparison {
   channels: string[];
   shift: PerChannel;
   std_ratio: PerChannel;
   wasserstein?: PerChannel;
+  /** Each channel's, if all inputs were compared. */
+  inputs?: string[];
   warnings: string[];
+}
+
+interface SavedInput extends Spread { name: string; channels: string[] }
+interface SavedVersion {
+  name: string;
+  version: string;
+  time: string;
+  fingerprint: string;
+  counted: string;
+  split: string | null;
+  /** These three are null if there are several inputs, and none was chosen. */
+  channels: string[] | null;
+  mean: PerChannel | null;
+  std: PerChannel | null;
+  inputs: SavedInput[];
+}
+
+interface Verdict extends Comparison {
+  images: number[];
+  ok: boolean;
+  failed: { message: string }[];
+  /** These three are only of the new files. */
+  failed_batches?: number;
+  undecided?: boolean;
+  files?: string[];
+}
+interface Watch {
+  name: string;
+  sources: string[];
+  options: Job["options"];
+  interval: number;
+  gates: Record<string, number | boolean>;
+  baseline: string | null;
+  status: "waiting" | "ok" | "failed" | "error";
+  checked: string | null;
+  damaged: number;
+  whole: Verdict | null;
+  new: Verdict | null;
+  error?: Fault;
 }
 
 /** What el() takes as content. A string is always text. */

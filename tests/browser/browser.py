@@ -151,6 +151,12 @@ class Page:
         self.script("document.querySelector('#pasted').remove()")
         return text
 
+    def downloaded(self, label, file):
+        """Clicks a download's button, and returns the bytes. The browser gives the file its name once it is whole."""
+        self.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(file.parent))
+        self.click(label)
+        return until(lambda: file.exists() and file.read_bytes())
+
     def drop(self, *files):
         data = {"items": [], "files": [str(file) for file in files], "dragOperationsMask": 1}
         for step in ["dragEnter", "dragOver", "drop"]:

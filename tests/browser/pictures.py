@@ -40,6 +40,11 @@ def photos():
     )
 
 
+def many_groups():
+    """Of 1 to 14 images."""
+    return {f"{size:02}x/{seed}.png": tinted(seed, 255) for size in range(1, 15) for seed in range(size)}
+
+
 def hostile():
     return {
         f"{HOSTILE}/good.png": tinted(1, 255),

@@ -57,6 +57,12 @@ def open_job(page, server, *sources, **options):
     return route
 
 
+def open_comparison(page, server, *sources):
+    first, second = (server.submit(source, histogram=True) for source in sources)
+    server.result(first), server.result(second)
+    page.open(f"{server.url}/#/compare?a={id_of(first)}&b={id_of(second)}").find("#comparison")
+
+
 def open_report(page, site, source, *flags, **options):
     """Returns the document, and the report's URL."""
     (site.folder / "stats.json").write_bytes(document := site.scan(source, **options))

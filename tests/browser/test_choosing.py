@@ -181,7 +181,7 @@ def test_a_large_report_names_the_choices_that_it_lacks(page, site):
         np.save(site.data / split / "cube.npy", np.random.default_rng(seed).normal(size=(8, 8, 512)).astype(np.float32))
     open_report(page, site, "data", axes="HWC", covariance=True)
     pick(page, split="all")
-    page.find(".notice", "--split all")
+    page.find(".notice", "split: all")
     assert not page.all("#numbers")
     pick(page, split="val")
     page.find("#numbers", "Of val")

@@ -23,7 +23,7 @@ def test_the_classes_follow_the_split(page, site, where):
     page.find("#classes", "Missing: 2 (car).")
     assert page.rows("#classes") == [["0 (sky)", "576", "50%", "2"], ["1 (<b>road</b>)", "576", "50%", "2"]]
     Select(page.find("#choice [name=split]")).select_by_visible_text("val")
-    page.find("#classes", "Ignored: 9, with 144 pixels in 1 image.")
+    page.find("#classes", "Ignored: 9, with 144 pixels in 1 label.")
     assert [row[1] for row in page.rows("#classes")] == ["432", "288", "288"]
     page.click("class-weights")
     weights = json.loads(page.copied("Copy snippet"))

@@ -1,11 +1,12 @@
 """The form keeps what was entered, and each action happens once."""
 
+import json
 import os
 
 import numpy as np
 import pytest
 import samples
-from harness import ENDLESS
+from harness import ENDLESS, PLACES
 from selenium.webdriver.common.keys import Keys
 from shown import check_numbers, id_of, newest_document, open_job, upload
 
@@ -14,12 +15,17 @@ def marked(page):
     return [field.get_attribute("name") for field in page.all("[aria-invalid=true]")]
 
 
+def is_in_view(page, element):
+    box = page.script("return arguments[0].getBoundingClientRect().toJSON()", element)
+    return 0 <= box["top"] < box["bottom"] <= page.script("return innerHeight")
+
+
 def test_it_offers_every_option_of_the_api(page, server):
     page.open(server.url).find("form")
     options = server.get("/openapi.json").json["components"]["schemas"]["Options"]["properties"]
     del options["project"]  # A project file's text is for programs; the form takes its path.
-    assert sorted(field.get_attribute("name") for field in page.all("form [name]")) == sorted(options)
-    assert not set(page.texts("form label")) & set(options), "an option has no label of its own"
+    assert sorted(field.get_attribute("name") for field in page.all(".fields [name]")) == sorted(options)
+    assert not {words.strip() for words in page.texts(".fields span")} & set(options), "an option has no label"
 
 
 def test_a_wrong_field_is_marked_until_it_is_changed(page, server):
@@ -42,16 +48,69 @@ def test_a_scan_that_needs_an_option_returns_to_the_form_with_its_file(page, sit
     page.click("two.npz", "#start")
     page.find("form [role=alert]", "holds 2 arrays of images")
     assert marked(page) == ["key"]
-    page.click("Scan with --key arr_1")
+    page.click("Scan with key: arr_1")
     assert [row[1] for row in page.rows("#numbers")] == ["1.0000"] * 3
 
 
-def test_an_upload_has_its_manifest(page, server, common):
-    page.open(server.url).find("[name=manifest]").click()
-    page.drop(common / "night/0.png")
-    page.click("0.png", "#start")
+@pytest.mark.parametrize("name, value", [
+    ("list", "data/absent.txt"), ("list", "absent.txt"), ("list", "data/of-others.txt"), ("list", "data/utf16.txt"),
+    ("list", "data"), ("exclude_from", "data/absent.txt"), ("exclude_from", "/absent.txt"),
+    ("exclude_from", "data/utf16.txt"), ("mask", "data/absent"), ("mask", "masks"), ("mask", "common/nothing"),
+    ("config", "data/absent.yaml"), ("config", "data/of-others.txt"), ("list_column", "path"), ("include", "*.gif"),
+    ("where", "fold=1"), ("group_by", "site"), ("input", "radar"), ("split", "val"), ("channel_pattern", "(x)"),
+])
+def test_a_value_that_fails_marks_its_field_in_view(page, site, server, name, value):
+    samples.write(site.data, {"of-others.txt": b"absent.png\n", "utf16.txt": "0.png\n".encode("utf-16")})
+    page.emulate(height=600)
+    page.open(f"{server.url}/#/?path=common/night")
+    page.click("More options")
+    page.enter(name, value)
+    page.click("More options")
+    page.click("Scan common/night")
+    alert = page.find("form [role=alert]")
+    assert marked(page) == [name] and is_in_view(page, page.find(f"[name={name}]")) and is_in_view(page, alert)
+
+
+def test_the_options_in_force_stand_beside_scan_until_they_are_reset(page, server):
+    page.open(f"{server.url}/#/?path=common/gray")
+    page.click("More options")
+    page.enter("clip", "10,20")
+    page.click("Histograms", "label")
+    page.click("Scan common/gray")
+    page.find("#result")
+    page.open(f"{server.url}/#/?path=common/night").find("#start:enabled")
+    assert page.texts("#in-force li") == ["Clip values to a range: 10,20", "Histograms (off)"]
+    assert is_in_view(page, page.find("#in-force")) and is_in_view(page, page.find("#start"))
+    page.click("Reset")
+    page.click("Scan common/night")
+    page.find("#result")
+    assert server.jobs()[0]["options"] == {"histogram": True, "audit": True, "manifest": True, "group_by": 1}
+
+
+def test_the_manifest_is_at_hand_also_after_a_further_scan(page, server):
+    page.open(f"{server.url}/#/?path=common/night")
+    page.click("Scan common/night")
     page.find("#result .heading", "Download manifest")
-    assert len(server.get(f"/v1/jobs/{server.jobs()[0]['id']}/manifest").body.splitlines()) == 2
+    page.click("Scan with these")
+    page.find("#covariance")
+    page.find("#result .heading", "Download manifest")
+
+
+def test_a_job_with_only_a_list_is_named_after_it(page, site, server):
+    samples.write(site.data, {"0.png": samples.noise(0), "train.txt": b"0.png\n"})
+    server.result(server.submit(list="data/train.txt", audit=True))
+    page.open(f"{server.url}/#/jobs").click("data/train.txt", "#jobs a")
+    page.find("#result h1", "data/train.txt")
+    assert page.driver.title.startswith("data/train.txt") and all(page.thumbnails())
+    open_job(page, server, list="data/train.txt", include=["*.gif"])
+    page.click("Change options")
+    page.enter("include", "*.png")
+    page.enter("list", "data/absent.txt" + Keys.ENTER)
+    page.find("form [role=alert]", "does not exist")
+    assert marked(page) == ["list"]
+    page.enter("list", "data/train.txt")
+    page.click("Scan data/train.txt")
+    page.find("#result h1", "data/train.txt")
 
 
 def test_a_failed_job_opens_in_the_form(page, server):
@@ -84,21 +143,14 @@ def test_a_double_click_is_one_action(page, server):
     assert len(server.jobs()) == 1
 
 
-def test_a_file_dropped_on_a_result_is_scanned(page, server, common):
-    open_job(page, server, "common/gray")
-    for name in ("0.png", "1.png"):
-        page.find("#result")
-        page.drop(common / "night" / name)
-        page.find("#result h1", name)
-
-
 @pytest.mark.parametrize("text", [b'{"a": 1}', b"[section]\n"])
 def test_a_text_that_looks_like_json_is_refused_and_the_last_result_stays(page, site, server, common, text):
     upload(page, server, common / "night/0.png")
     page.find("#result")
     page.drop(samples.write(site.folder, {"notes.txt": text}) / "notes.txt")
     page.find("[role=alert]", server.post("/v1/stats", b"plain", name="notes.txt").expect(422).json["detail"])
-    page.click("Last upload")
+    page.click("Jobs")
+    page.click("0.png")
     page.find("#result h1", "0.png")
 
 
@@ -137,10 +189,17 @@ def test_many_tabs_that_watch_jobs_leave_a_connection_for_cancel(page, server):
         page.driver.switch_to.window(first)
 
 
-def test_a_queued_job_is_headed_so(page, server):
-    routes = [server.submit(ENDLESS, resize=side) for side in range(8, 20)]
-    for route in routes:
-        page.open(f"{server.url}/#/job?id={id_of(route)}").find("#progress")
-        if page.texts("#progress h2") == ["Queued"]:
-            return
-    raise AssertionError("no job was headed as queued")
+def test_a_queued_job_is_followed_to_its_result(page, site, server):
+    others = [server.under_way(server.submit(ENDLESS, scale=scale)) for scale in range(1, PLACES)]
+    samples.write(site.data, samples.images())
+    (site.data / "z.tar.gz").symlink_to(site.folder / ENDLESS)
+    server.under_way(open_job(page, server, "data"), past=len(samples.images()))
+    (site.data / "z.tar.gz").unlink()  # So its second run ends.
+    others.append(server.submit(ENDLESS, scale=PLACES))  # The scan that started last makes way for it.
+    page.find("#progress h2", "Queued")
+    page.click("Jobs")
+    page.click("data", "#jobs li:has(.queued) a")
+    page.find("#progress h2", "Queued")
+    for route in others:
+        server.cancel(route)
+    check_numbers(page, json.loads(site.scan("data")))

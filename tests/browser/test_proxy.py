@@ -5,6 +5,7 @@ import json
 import threading
 
 import pytest
+from saved import save, tick
 from shown import check_numbers, id_of
 
 PREFIX = "/tools/pixstat"
@@ -39,4 +40,16 @@ def test_every_request_stays_below_the_prefix(page, server, proxy):
     assert all(page.thumbnails())
     page.click("New scan")
     page.find(".entries button", "common")
+    assert all(url.startswith((proxy, "blob:")) for url in page.requests())
+
+
+def test_saved_datasets_stay_below_the_prefix(page, server, proxy):
+    for source in ["common/photos", "common/night"]:
+        save(server, "pets", source)
+    page.open(f"{proxy}#/datasets").click("pets")
+    assert page.copied("Copy URL") == f"{proxy}v1/results/pets/2"
+    tick(page, "pets@1", "pets@2")
+    page.click("Compare")
+    page.click("pets@2", "[role=group] a")
+    check_numbers(page, server.get("/v1/results/pets/2").json)
     assert all(url.startswith((proxy, "blob:")) for url in page.requests())

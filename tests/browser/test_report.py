@@ -43,15 +43,15 @@ def test_it_shows_duplicates_side_by_side_only_on_request(page, site):
 def test_it_shows_the_series(page, site):
     samples.write(site.data, samples.labelled())
     open_report(page, site, "data")
-    page.find(".notice", "use --layout files to count them")
+    page.find(".notice", "set the option layout to files")
     assert [row[1] for row in page.rows("#series")] == ["images", "labels (left out)"]
 
 
 def test_it_names_the_options_that_would_add_the_rest(page, site):
     document, _ = open_report(page, site, "common/gray", histogram=True)
     check_numbers(page, document)
-    flags = [text.split()[0] for text in page.texts("#missing code")]
-    assert flags == ["--group-by", "--audit", "--quantiles", "--covariance"]
+    names = [text.split(":")[0].strip() for text in page.texts("#missing code")]
+    assert names == ["group_by", "audit", "quantiles", "covariance"]
 
 
 def test_a_sample_shows_its_errors(page, site):

@@ -38,7 +38,7 @@ def test_the_audit_has_thumbnails_and_duplicates(page, site, server):
     page.find("#result > .notice", "1 set of duplicates in more than one split")
     page.click("See the files")
     page.find("#audit", "2 copies, same bytes, across splits")
-    assert page.texts("#audit .path") == audit["duplicates"]["list"][0]["paths"]
+    assert page.texts("#audit .path") == ["train/3.png", "test/3.png"]
 
 
 def test_many_bands_are_plotted_along_the_bands(page, server):
@@ -66,7 +66,7 @@ def test_a_warning_offers_its_remedy(page, server):
     route = open_job(page, server, "common/photos", include=["train/*", "test/*"])
     [warning] = json.loads(server.result(route))["warnings"]
     page.find(".notice", warning["message"])
-    page.click("Scan with --split train")
+    page.click("Scan with split: train")
     page.find("#result .heading", "4 images")
     assert newest_document(server)["options"] == {"include": ["train/*", "test/*"], "split": "train"}
 
@@ -76,8 +76,8 @@ def test_advice_is_a_button(page, site, server):
     ink.paste("black", (0, 0, 24, 12))
     samples.write(site.data, {"ink.png": samples.encoded(ink)})
     open_job(page, server, "data")
-    page.click("Scan with --blend white")
-    page.find("#result .heading", "--blend white")
+    page.click("Scan with blend: white")
+    page.find("#result .heading", "blend: white")
     assert newest_document(server)["mean"] == [0.5] * 3
 
 

@@ -1,5 +1,6 @@
 """The page on a root in S3, for which a mock on loopback stands."""
 
+import csv
 import http.server
 import json
 import threading
@@ -46,5 +47,19 @@ def test_a_prefix_is_opened_and_scanned(page, site, bucket):
     page.click("lake", ".entries button")
     page.find(".entries button", "b")
     page.click("a", ".entries button")
+    page.find("#found", "3 images")
     page.click("Scan lake/a")
     check_numbers(page, json.loads(site.scan("data/a")))
+    assert all(page.thumbnails())
+
+
+def test_a_roots_result_is_saved_and_downloaded(page, site, bucket):
+    samples.write(site.data, samples.images())
+    server = site.serve("--root", f"lake={bucket}")
+    page.open(f"{server.url}/#/?path=lake").enter("save", "lake")
+    page.click("Scan lake")
+    check_numbers(page, json.loads(site.scan("data")))
+    assert [row[0] for row in page.rows("#groups")] == ["a", "b"]
+    manifest = page.downloaded("Download manifest", site.folder / "downloads/lake-manifest.csv").decode()
+    assert [row["path"] for row in csv.DictReader(manifest.splitlines())] == sorted(samples.images())
+    page.find("#saved", "lake, version 1")

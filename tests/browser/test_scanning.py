@@ -116,22 +116,6 @@ def test_a_dropped_archive_is_scanned_and_outlasts_a_reload(page, site, server):
     check_numbers(page, document)
 
 
-def test_an_upload_is_cancelled(page, site, server):
-    archive = site.folder / "large.tar"
-    archive.write_bytes(samples.member("noise.png", samples.noise(0, side=200)) * 200)
-    page.open(server.url)
-    page.driver.set_network_conditions(latency=0, download_throughput=-1, upload_throughput=200_000)
-    try:
-        upload(page, server, archive)
-        server.await_scans(1)
-        page.find("#progress", "MB sent")
-        page.click("Cancel")
-        page.find(".notice", "Cancelled")
-        server.await_scans(0)
-    finally:
-        page.driver.delete_network_conditions()
-
-
 def test_a_refused_upload_says_why(page, server, common):
     notes = common / "nothing/notes.txt"
     upload(page, server, notes)
@@ -164,3 +148,22 @@ def test_a_wrong_token_is_asked_for_again_and_the_right_one_opens_everything(pag
     upload(page, server, common / "night/0.png")
     page.find("#result h1", "0.png")
     assert not any(TOKEN in url for url in page.requests())
+
+
+def test_behind_a_token_a_result_has_its_thumbnails_downloads_and_reports(page, site):
+    server = site.serve(token=TOKEN)
+    route = open_job(page, server, "common/photos", audit=True, manifest=True)
+    page.enter("token", TOKEN + Keys.ENTER)
+    assert all(page.thumbnails())
+    for label, ending, path in [
+        ("Download JSON", "stats.json", "/result"),
+        ("Download manifest", "manifest.csv", "/manifest"),
+        ("Download report", "report.html", "/result?format=report"),
+        ("Report with images", "report-with-images.html", "/result?format=report&thumbnails=true"),
+    ]:
+        file = site.folder / "downloads" / f"common-photos-{ending}"
+        assert page.downloaded(label, file) == server.get(route + path).expect(200).body
+    assert TOKEN not in file.read_text()
+    page.open(file.as_uri())
+    check_numbers(page, newest_document(server))
+    assert all(page.thumbnails())

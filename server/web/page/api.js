@@ -1,10 +1,13 @@
 // The server's routes. URLs are relative, so that the page works below a proxy's prefix.
 
 import { messageOf } from "./actions.js";
+import { routesOf } from "./result-ids.js";
 import { authorization, renewToken } from "./token.js";
 
 const FIRST_POLL_MS = 100;
 const LONGEST_POLL_MS = 1000;
+/** The server's words for a missing token are for those who write requests. */
+const OWN_WORDS = new Map([[0, "the server cannot be reached"], [401, "this server needs its token"]]);
 
 export class ApiError extends Error {
   /**
@@ -13,7 +16,7 @@ export class ApiError extends Error {
    */
   constructor(status, body = "") {
     const { detail, advice = [] } = problemIn(body);
-    super(status === 0 ? "the server cannot be reached" : detail || `the server answered ${status}`);
+    super(OWN_WORDS.get(status) || detail || `the server answered ${status}`);
     this.status = status;
     this.advice = advice;
   }
@@ -67,8 +70,19 @@ export async function request(url, settings = {}) {
  * @param {string} url
  * @param {RequestInit} settings
  */
-async function requestJson(url, settings) {
+export async function requestJson(url, settings) {
   return (await request(url, settings)).json();
+}
+
+/**
+ * @param {string} method
+ * @param {string} url
+ * @param {object} body
+ * @param {AbortSignal} [signal]
+ */
+export function sendJson(method, url, body, signal) {
+  const headers = { "Content-Type": "application/json" };
+  return requestJson(url, { method, headers, body: JSON.stringify(body), signal });
 }
 
 /** @param {string} id */
@@ -92,21 +106,21 @@ export const getJob = (id, signal) => requestJson(jobUrl(id), { signal });
 
 /** @type {(id: string, signal: AbortSignal, choice?: ScanOptions) => Promise<View>} */
 export const getView = (id, signal, choice = {}) =>
-  requestJson(`${jobUrl(id)}/result?${queryOf({ format: "view", ...choice })}`, { signal });
+  requestJson(`${routesOf(id).document}?${queryOf({ format: "view", ...choice })}`, { signal });
 
 /** @type {(first: string, second: string, choices: ScanOptions, signal: AbortSignal) => Promise<Comparison>} */
-export const compareJobs = (first, second, choices, signal) =>
-  requestJson(`${jobUrl(first)}/comparison?${queryOf({ with: second, ...choices })}`, { signal });
+export const compareResults = (first, second, choices, signal) =>
+  requestJson(`${routesOf(first).comparison}?${queryOf({ with: second, ...choices })}`, { signal });
 
 /** @type {(id: string) => Promise<Job>} */
 export const cancelJob = (id) => requestJson(jobUrl(id), { method: "DELETE" });
 
-/** @type {(sources: string[], options: ScanOptions) => Promise<Job>} */
-export const createJob = (sources, options) => requestJson("v1/jobs", {
-  method: "POST",
-  headers: { "Content-Type": "application/json" },
-  body: JSON.stringify({ sources, options }),
-});
+/** @type {(sources: string[], options: ScanOptions, save?: string) => Promise<Job>} */
+export const createJob = (sources, options, save) =>
+  sendJson("POST", "v1/jobs", { sources, options, save: save || undefined });
+
+/** @type {(sources: string[], options: ScanOptions, signal: AbortSignal) => Promise<Contents>} */
+export const getContents = (sources, options, signal) => sendJson("POST", "v1/listing", { sources, options }, signal);
 
 /**
  * Asks again and again, also across a restart of the server, until `ask` gives something. An event stream would hold
@@ -136,12 +150,12 @@ export async function poll(signal, ask, onLost) {
  * @param {ScanOptions} options
  * @param {AbortSignal} signal
  * @param {(bytes: number) => void} onProgress
- * @returns {Promise<{view: View, job: string | null}>} With the option manifest, the server keeps it as that job.
+ * @returns {Promise<string>} The ID of the job as which the server keeps it, because it has a manifest.
  */
 export async function uploadFile(file, options, signal, onProgress) {
   const credentials = authorization();
   const transfer = new XMLHttpRequest();
-  transfer.open("POST", `v1/stats?${queryOf({ ...options, name: file.name, format: "view" })}`);
+  transfer.open("POST", `v1/stats?${queryOf({ ...options, manifest: true, name: file.name })}`);
   for (const [name, value] of Object.entries({ "Content-Type": "application/octet-stream", ...credentials })) {
     transfer.setRequestHeader(name, value);
   }
@@ -152,7 +166,7 @@ export async function uploadFile(file, options, signal, onProgress) {
     transfer.send(file);
   });
   const job = transfer.getResponseHeader("Pixstat-Job");
-  if (transfer.status === 200) return { view: JSON.parse(transfer.responseText), job };
+  if (transfer.status === 200 && job) return job;
   if (transfer.status === 401 && (await renewToken(credentials))) return uploadFile(file, options, signal, onProgress);
   throw new ApiError(transfer.status, transfer.responseText);
 }

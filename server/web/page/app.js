@@ -2,14 +2,17 @@
 
 import { errorNotice, loadingState } from "./actions.js";
 import { comparePage } from "./compare-page.js";
+import { datasetPage } from "./dataset-page.js";
+import { datasetsPage } from "./datasets-page.js";
 import { el, fill, required } from "./dom.js";
-import { draft } from "./draft.js";
+import { draft, optionsInForce } from "./draft.js";
 import { catchDrops } from "./drop-zone.js";
 import { jobPage } from "./job-page.js";
 import { jobsPage } from "./jobs-page.js";
+import { onlyReads, readerPage } from "./reader-page.js";
 import { ADDRESS, currentAddress, goTo } from "./routes.js";
 import { chooseFile, scanPage } from "./scan-page.js";
-import { startUpload, uploadPage } from "./upload-page.js";
+import { startUpload, stoppedUploadNotice, uploadPage } from "./upload-page.js";
 import { button, emptyState, pageHeading } from "./widgets.js";
 
 /** @type {Map<string, (visit: Visit) => Promise<void>>} */
@@ -17,6 +20,8 @@ const PAGES = new Map([
   ["#/", scanPage],
   ["#/jobs", jobsPage],
   ["#/job", jobPage],
+  ["#/datasets", datasetsPage],
+  ["#/dataset", datasetPage],
   ["#/compare", comparePage],
   ["#/upload", uploadPage],
 ]);
@@ -33,7 +38,8 @@ function currentRoute() {
   return currentAddress().split("?")[0];
 }
 
-async function navigate() {
+/** @param {Event} [cause] There is none when the page opens. */
+async function navigate(cause) {
   leaving.abort();
   leaving = new AbortController();
   const { signal } = leaving;
@@ -42,26 +48,28 @@ async function navigate() {
     link.setAttribute("aria-current", link.getAttribute("href") === route ? "page" : "false");
   }
 
+  const stoppedUpload = route !== "#/upload" && stoppedUploadNotice();
   /** @type {Visit["show"]} */
   function show(title, ...content) {
     if (signal.aborted) return;
     document.title = `${title} · pixstat`;
-    fill(main, ...content);
+    fill(main, stoppedUpload, ...content);
     // The focused element was removed, so move the keyboard focus to the top of the new view.
     if (document.activeElement === document.body) main.focus({ preventScroll: true });
   }
 
   show("Loading", loadingState());
+  const visit = { query: new URLSearchParams(location.hash.slice(route.length)), signal, show };
   try {
-    const page = PAGES.get(route) || unknownPage;
-    await page({ query: new URLSearchParams(location.hash.slice(route.length)), signal, show });
+    await (PAGES.get(route) || unknownPage)(visit);
   } catch (error) {
-    show("Error", pageHeading("This cannot be shown", null), errorNotice(error, button("Try again", navigate)));
+    if (await onlyReads(error)) readerPage(visit, !cause && route === "#/");
+    else show("Error", pageHeading("This cannot be shown", null), errorNotice(error, button("Try again", navigate)));
   }
 }
 
 /**
- * On the form, options may still be set. Anywhere else, the file is scanned at once.
+ * It is scanned at once, unless the form is open or holds options that were meant for another dataset.
  * @param {File | undefined} file
  */
 function takeDropped(file) {
@@ -71,9 +79,12 @@ function takeDropped(file) {
     goTo(isOnForm ? currentAddress() : ADDRESS.folder(""), { replace: isOnForm });
   } else if (isOnForm) {
     chooseFile(file);
-  } else {
+  } else if (Object.keys(optionsInForce()).length > 0 || draft.save) {
     draft.file = file;
-    startUpload();
+    goTo(ADDRESS.folder(""));
+  } else {
+    draft.address = ADDRESS.folder("");
+    startUpload(file);
   }
 }
 

@@ -1,99 +1,118 @@
-// The images that deserve a look: outliers and duplicates.
+// What deserves a look: outliers, blank images and duplicates.
 
+import { duplicateSets } from "./copies.js";
 import { el, fill } from "./dom.js";
-import { countOf, formatCount, formatValue } from "./format.js";
+import { capitalized, countOf, formatCount, formatValue } from "./format.js";
 import { unfoldForPrint } from "./print.js";
-import { showInSteps, table } from "./table.js";
+import { table } from "./table.js";
 import { tabs } from "./tabs.js";
 import { card, emptyState, jumpButton, notice } from "./widgets.js";
 
-const FIRST_DUPLICATE_SETS = 6;
-const PICTURED_COPIES = 4;
-const SAMENESS = { bytes: "same bytes", pixels: "same pixels", near: "nearly the same" };
+const BLANK_TAB = "Blank";
+const DUPLICATES_TAB = "Duplicates";
 
 /**
- * @param {RankedImage[]} images
- * @param {string} measure What their values are.
- * @param {Live} live
- * @param {(value: number) => string} format
+ * @param {{path: string, remark?: string}[]} images
+ * @param {(path: string) => HTMLElement} thumbnail
  */
-function rankedImages(images, measure, { thumbnail }, format = formatValue) {
-  if (images.length === 0) return emptyState("No image has values to rank it by.");
-  if (!thumbnail) {
-    const shape = { label: "Images", columns: ["Image", measure] };
-    return table(shape, images, ({ path, value }) => [el("span", { class: "path" }, path), format(value)]);
-  }
-  return el("ol", { class: "gallery" }, ...images.map(({ path, value }) => el("li", {},
-    thumbnail(path),
-    el("span", { class: "path" }, path),
-    el("small", {}, `${measure}: ${format(value)}`))));
+function gallery(images, thumbnail) {
+  return el("ol", { class: "gallery" }, ...images.map(({ path, remark }) =>
+    el("li", {}, thumbnail(path), el("span", { class: "path" }, path), remark && el("small", {}, remark))));
 }
 
 /**
- * @param {Audit["duplicates"]} duplicates
+ * @param {RankedImage[]} images
+ * @param {{noun: string, measure: string, format?: (value: number) => string}} words `measure` names their values.
  * @param {Live} live
  */
-function duplicateSets({ sets, surplus, list }, { thumbnail }) {
-  if (sets === 0) return emptyState("No two images are the same, or nearly so.");
-  const title = (/** @type {Copies} */ set) => [
-    `${formatCount(set.copies)} copies`,
-    set.kind && SAMENESS[set.kind],
-    set.across_splits && "across splits",
-    set.across_classes && "across classes",
-  ].filter(Boolean).join(", ");
-  const render = (/** @type {Copies} */ set) => el("li", {},
-    thumbnail && el("div", { class: "side-by-side" },
-      ...set.paths.slice(0, PICTURED_COPIES).map((path) => thumbnail(path))),
-    el("div", {},
-      el("strong", {}, title(set)),
-      ...set.paths.map((path) => el("div", { class: "path" }, path)),
-      set.copies > set.paths.length && el("small", {}, `and ${formatCount(set.copies - set.paths.length)} more`)));
-  const items = el("ul", { class: "copies" });
-  const cut = sets > list.length ? ` The first ${list.length} sets are listed; a manifest has them all.` : "";
+function rankedImages(images, { noun, measure, format = formatValue }, { thumbnail }) {
+  if (images.length === 0) return emptyState(`No ${noun} has values to rank it by.`);
+  if (thumbnail) {
+    return gallery(images.map(({ path, value }) => ({ path, remark: `${measure}: ${format(value)}` })), thumbnail);
+  }
+  const shape = { label: capitalized(`${noun}s`), columns: [capitalized(noun), measure] };
+  return table(shape, images, ({ path, value }) => [el("span", { class: "path" }, path), format(value)]);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+function blankWords(count, noun) {
+  return `${countOf(count, noun)} ${count === 1 ? "has" : "have"} only one value in each channel.`;
+}
+
+/**
+ * @param {NonNullable<Audit["blank"]>} blank
+ * @param {string} noun
+ * @param {Live} live
+ */
+function blankImages({ count, paths }, noun, { thumbnail }) {
+  const cut = count > paths.length ? ` The first ${paths.length} are listed; a manifest names them all.` : "";
   return el("div", { class: "stack" },
-    el("p", {}, `${countOf(sets, "set")} of duplicates, with ${countOf(surplus, "image")} too many.${cut}`),
-    items,
-    showInSteps(items, list, render, FIRST_DUPLICATE_SETS));
+    el("p", {}, blankWords(count, noun) + cut),
+    thumbnail
+      ? gallery(paths.map((path) => ({ path })), thumbnail)
+      : el("ul", {}, ...paths.map((path) => el("li", { class: "path" }, path))));
 }
 
 /**
  * @param {Audit} audit
+ * @param {string} noun
  * @param {Live} live
  */
-function auditLists(audit, live) {
-  const { duplicates } = audit;
-  const inStds = (/** @type {number} */ distance) => `${distance.toFixed(1)} stds`;
+function auditLists(audit, noun, live) {
+  const { blank = { count: 0, paths: [] }, duplicates } = audit;
+  const format = (/** @type {number} */ distance) => `${distance.toFixed(1)} stds`;
+  const blanks = { name: `${BLANK_TAB} (${formatCount(blank.count)})`, render: () => blankImages(blank, noun, live) };
   return [
-    { name: "Most unusual", render: () => rankedImages(audit.unusual, "Off by", live, inStds) },
-    { name: "Darkest", render: () => rankedImages(audit.darkest, "Mean", live) },
-    { name: "Brightest", render: () => rankedImages(audit.brightest, "Mean", live) },
-    { name: "Flattest", render: () => rankedImages(audit.flattest, "Std", live) },
-    { name: `Duplicates (${formatCount(duplicates.sets)})`, render: () => duplicateSets(duplicates, live) },
+    ...(blank.count > 0 ? [blanks] : []),
+    { name: "Most unusual", render: () => rankedImages(audit.unusual, { noun, measure: "Off by", format }, live) },
+    { name: "Darkest", render: () => rankedImages(audit.darkest, { noun, measure: "Mean" }, live) },
+    { name: "Brightest", render: () => rankedImages(audit.brightest, { noun, measure: "Mean" }, live) },
+    { name: "Flattest", render: () => rankedImages(audit.flattest, { noun, measure: "Std" }, live) },
+    { name: `${DUPLICATES_TAB} (${formatCount(duplicates.sets)})`, render: () => duplicateSets(audit, noun, live) },
   ];
 }
 
 /**
  * @param {Audit} audit
+ * @param {string} noun What was counted.
  * @param {Live} live
  * @param {string} subject The inputs and splits that it covers, if there are several.
  */
-export function auditCard(audit, live, subject) {
-  const about = `The images that differ most from the rest, and duplicates.${subject && ` It covers ${subject}.`}`;
+export function auditCard(audit, noun, live, subject) {
+  const about = `The ${noun}s that differ most from the rest, and duplicates.${subject && ` It covers ${subject}.`}`;
   const printed = el("div", { class: "stack print-only" });
   unfoldForPrint(printed, () =>
-    fill(printed, ...auditLists(audit, {}).flatMap(({ name, render }) => [el("strong", {}, name), render()])));
-  const shown = el("div", { class: "screen-only" }, tabs("audit", "Images", auditLists(audit, live)));
+    fill(printed, ...auditLists(audit, noun, {}).flatMap(({ name, render }) => [el("strong", {}, name), render()])));
+  const shown = el("div", { class: "screen-only" }, tabs("audit", "Lists", auditLists(audit, noun, live)));
   return card({ id: "audit", title: "Audit", about }, shown, printed);
 }
 
 /**
+ * @param {string} label
+ * @param {HTMLElement} list The audit's card.
+ * @param {string} name How the name of its tab begins.
+ */
+function tabButton(label, list, name) {
+  const tab = [...list.querySelectorAll("[role=tab]")].find(({ textContent }) => (textContent || "").startsWith(name));
+  const jump = jumpButton(label, list);
+  jump.addEventListener("click", () => tab instanceof HTMLElement && tab.click());
+  return jump;
+}
+
+/**
+ * What the audit found that should not wait until the reader gets to it.
  * @param {Audit} audit
+ * @param {string} noun
  * @param {HTMLElement} list The audit's card.
  */
-export function leakNotice({ duplicates: { across_splits: sets } }, list) {
-  const tab = list.querySelector("[role=tab]:last-child");
-  const message = `${countOf(sets, "set")} of duplicates in more than one split, such as both train and test.`;
-  const jump = jumpButton("See the files", list);
-  jump.addEventListener("click", () => tab instanceof HTMLElement && tab.click());
-  return sets > 0 && notice("warning", "Copies across splits", message, jump);
+export function auditNotices({ blank, duplicates: { across_splits: sets } }, noun, list) {
+  const leaks = `${countOf(sets, "set")} of duplicates in more than one split, such as both train and test.`;
+  return [
+    sets > 0 && notice("warning", "Copies across splits", leaks, tabButton("See the files", list, DUPLICATES_TAB)),
+    blank && blank.count > 0
+      && notice("warning", "Blank", blankWords(blank.count, noun), tabButton("See the blank ones", list, BLANK_TAB)),
+  ];
 }

@@ -1,7 +1,6 @@
 // Choosing an input and a split. server/web/view.cpp has worked out the numbers of each choice.
 
 import { el, fill } from "./dom.js";
-import { formatUnits } from "./format.js";
 
 /**
  * The choice that was asked for, or else the nearest one.
@@ -42,14 +41,6 @@ export function shownFor(view, choice) {
   if (!changes) return undefined;
   const stats = { ...view.document, ...changes.document };
   return stats.channels ? /** @type {Shown} */ ({ ...view, ...changes, document: stats }) : undefined;
-}
-
-/**
- * What was counted of the chosen input.
- * @param {Stats} stats
- */
-export function unitsOf({ input, inputs = [], images }) {
-  return formatUnits((inputs.find(({ name }) => name === input) || { images }).images);
 }
 
 /**

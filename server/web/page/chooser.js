@@ -1,4 +1,4 @@
-// Browsing the server's roots. The open folder is what gets scanned, unless an archive in it is picked.
+// Browsing the server's roots. The open folder is what gets scanned, unless an archive or a table in it is picked.
 
 import { errorNotice, loadingState } from "./actions.js";
 import { listDatasets } from "./api.js";
@@ -19,16 +19,17 @@ function breadcrumbs(path, open) {
 }
 
 /** @param {Listing} listing */
-function contentsOf({ path, images, unlisted }) {
+function contentsOf({ path, files, unlisted }) {
   if (path === "") return "Open a folder to scan it.";
-  const cut = unlisted > 0 ? ` ${formatCount(unlisted)} more folders and archives are not listed.` : "";
-  return `${countOf(images, "image")} directly in this folder. A scan also includes all subfolders.${cut}`;
+  const cut = unlisted > 0 ? ` ${formatCount(unlisted)} more folders and files are not listed.` : "";
+  const own = files > 0 ? `the ${countOf(files, "file")} directly in this folder, and ` : "";
+  return `A scan includes ${own}all subfolders.${cut}`;
 }
 
 /**
  * @param {URLSearchParams} start The address's open folder, and what is picked in it.
  * @param {AbortSignal} signal
- * @param {(path: string) => void} onChoose Gets "" while there is nothing to scan.
+ * @param {(path?: string) => void} onChoose Gets "" at the roots, and nothing until a folder has opened.
  */
 export function datasetChooser(start, signal, onChoose) {
   const trail = el("ol", { class: "breadcrumbs" });
@@ -43,7 +44,7 @@ export function datasetChooser(start, signal, onChoose) {
     const pressed = type === "container" && String(path === picked);
     const handle = el("button", { type: "button", class: type, "aria-pressed": pressed },
       el("span", { class: "name" }, name),
-      el("small", {}, type === "folder" ? "folder" : "archive"));
+      el("small", {}, type === "folder" ? "folder" : "file"));
     handle.addEventListener("click", () => (type === "folder" ? enter(path) : toggle(handle, path)));
     return handle;
   }
@@ -73,7 +74,7 @@ export function datasetChooser(start, signal, onChoose) {
     opened = path;
     picked = pick;
     if (element.isConnected) entries.focus({ preventScroll: true });
-    onChoose("");
+    onChoose();
     fill(trail, ...breadcrumbs(path, enter));
     fill(entries, loadingState());
     fill(contents);
@@ -85,7 +86,9 @@ export function datasetChooser(start, signal, onChoose) {
         await open(pick);
         return;
       }
-      const nothing = listing.datasets.length === 0 && emptyState("No folders or archives in here.");
+      const nothing = listing.datasets.length === 0 && emptyState(listing.files > 0
+        ? "There is nothing more to open. Scan this folder."
+        : "This folder is empty.");
       fill(entries, nothing, ...listing.datasets.map(entry));
       fill(contents, contentsOf(listing));
       onChoose(pick || path);

@@ -27,13 +27,13 @@ function classLabel(one) {
  */
 function classesOf({ name, classes = [], ignored, missing_classes: missing = [] }, hasOthers) {
   const total = classes.reduce((sum, { pixels }) => sum + pixels, 0);
-  const shape = { label: `Classes of ${name}`, columns: ["Class", "Pixels", "Share", "Images"], first: FIRST_CLASSES };
+  const shape = { label: `Classes of ${name}`, columns: ["Class", "Pixels", "Share", "Labels"], first: FIRST_CLASSES };
   return el("div", {},
     hasOthers && el("h3", {}, name),
     table(shape, classes, (one) =>
       [classLabel(one), formatCount(one.pixels), formatShare(one.pixels / total), formatCount(one.images)]),
     ignored && el("p", { class: "muted" }, `Ignored: ${classText(ignored)}, `,
-      `with ${countOf(ignored.pixels, "pixel")} in ${countOf(ignored.images, "image")}.`),
+      `with ${countOf(ignored.pixels, "pixel")} in ${countOf(ignored.images, "label")}.`),
     missing.length > 0 && el("p", { class: "muted" }, `Missing: ${missing.map(classText).join(", ")}.`));
 }
 

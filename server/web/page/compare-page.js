@@ -1,16 +1,18 @@
-// The comparison of two jobs' datasets.
+// The comparison of two results.
 
 import { errorNotice } from "./actions.js";
-import { compareJobs, getView } from "./api.js";
+import { compareResults, getView } from "./api.js";
 import { channelLabel, hasManyBands } from "./channels.js";
-import { choiceMenus, choiceOptions, firstChoice, shownFor, unitsOf } from "./choices.js";
+import { choiceMenus, choiceOptions, firstChoice, shownFor } from "./choices.js";
+import { exactValue } from "./dashes.js";
 import { el, fill } from "./dom.js";
 import { histogramsCard } from "./histograms.js";
+import { savedAs } from "./result-ids.js";
 import { titleOf } from "./result.js";
 import { ADDRESS, choiceIn, withChoice } from "./routes.js";
-import { bandsPlot, formatSpread, whiskerPlot } from "./spread-plots.js";
+import { bandsPlot, spreadValue, whiskerPlot } from "./spread-plots.js";
 import { table } from "./table.js";
-import { card, exactValue, flagList, notice, pageHeading } from "./widgets.js";
+import { card, optionList, notice, pageHeading } from "./widgets.js";
 
 /** @typedef {{name: string, id: string, view: View, choice: Choice | undefined, count: HTMLElement}} Side */
 
@@ -30,16 +32,16 @@ function spreadOver(name, { mean, std }, channels) {
  * @param {() => void} onChoose
  */
 function sideCard(side, onChoose) {
-  const { name, id, view: { choices = [], document: { dataset, options } } } = side;
+  const { name, id, view: { choices = [], document: own } } = side;
   const menus = side.choice && choiceMenus(choices, side.choice, (choice) => {
     side.choice = choice;
     onChoose();
   });
   return el("div", { class: "card", role: "group", "aria-label": name },
-    el("h2", {}, `${name}: `, el("a", { href: ADDRESS.job(id) }, titleOf(dataset.sources))),
+    el("h2", {}, `${name}: `, el("a", { href: ADDRESS.result(id) }, savedAs(id) ? id : titleOf(own.dataset.sources))),
     menus,
     side.count,
-    el("p", { class: "muted" }, flagList(options)));
+    el("p", { class: "muted" }, optionList(own.options)));
 }
 
 /**
@@ -53,14 +55,16 @@ function differencesCard({ channels, shift, std_ratio: ratio, wasserstein }, sid
   const about = "Shift: how far the mean moves, in stds of the first dataset. Ratio: second std / first std. " + (
     wasserstein
       ? "Wasserstein: how far values move, on average, to turn one histogram into the other."
-      : "With histograms in both jobs, there is a Wasserstein distance too.");
-  const dash = "a dataset has no values in that channel, or that the first one's std is 0";
+      : "With histograms in both results, there is a Wasserstein distance too.");
+  const whyMissing = (/** @type {number} */ channel) => (sides.some(({ mean }) => mean[channel] === null)
+    ? "a dataset has no values in that channel"
+    : "the first dataset's std is 0, so nothing can be measured in it");
   return card({ id: "comparison", title: "Differences", about },
     hasManyBands(channels) ? bandsPlot(channels, sides) : whiskerPlot(channels, indices, sides),
-    table({ label: "Differences", columns, dash }, indices, (channel) => [
+    table({ label: "Differences", columns }, indices, (channel) => [
       channelLabel(channels[channel]),
-      ...measures.map((values) => exactValue(values[channel])),
-      ...sides.map((side) => formatSpread(side, channel)),
+      ...measures.map((values) => exactValue(values[channel], whyMissing(channel))),
+      ...sides.map((side) => spreadValue(side, channel, whyMissing(channel))),
     ]));
 }
 
@@ -69,9 +73,9 @@ function differencesCard({ channels, shift, std_ratio: ratio, wasserstein }, sid
  * @param {Side} side
  * @param {AbortSignal} signal
  */
-async function statsOf({ id, view, choice }, signal) {
-  const shown = shownFor(view, choice) || (await getView(id, signal, choice && choiceOptions(choice)));
-  return /** @type {Stats} */ (shown.document);
+async function shownOf({ id, view, choice }, signal) {
+  const shown = shownFor(view, choice) || shownFor(await getView(id, signal, choice && choiceOptions(choice)));
+  return /** @type {Shown} */ (shown);
 }
 
 /**
@@ -79,13 +83,14 @@ async function statsOf({ id, view, choice }, signal) {
  * @param {AbortSignal} signal
  */
 async function differencesOf(sides, signal) {
-  const [a, b] = await Promise.all(sides.map((side) => statsOf(side, signal)));
-  sides.forEach(({ count }, index) => fill(count, unitsOf([a, b][index])));
-  // The server takes two names as one for each job, and a lone split as of the job that has splits.
+  const shown = await Promise.all(sides.map((side) => shownOf(side, signal)));
+  sides.forEach(({ count }, index) => fill(count, shown[index].counted));
+  const [a, b] = shown.map(({ document: stats }) => stats);
+  // The server takes two names as one for each result, and a lone split as of the one that has splits.
   const chosen = sides.some(({ choice }) => choice) ? [a, b] : [];
   const namesOf = (/** @type {"input" | "split"} */ key) => chosen.flatMap((stats) => stats[key] || []);
   const choices = { input: namesOf("input"), split: namesOf("split") };
-  const comparison = await compareJobs(sides[0].id, sides[1].id, choices, signal);
+  const comparison = await compareResults(sides[0].id, sides[1].id, choices, signal);
   const { channels, warnings } = comparison;
   return [
     ...warnings.map((warning) => notice("warning", "Warning", warning)),
@@ -104,7 +109,8 @@ function addressOf([first, second]) {
 
 /** @param {Visit} visit */
 export async function comparePage({ query, signal, show }) {
-  const ids = ["a", "b"].map((side) => query.get(side) || "none");
+  const ids = ["a", "b"].map((side) => query.get(side) || "");
+  if (ids.includes("")) throw new Error("this address does not name two results; tick two jobs or two versions");
   const views = await Promise.all(ids.map((id) => getView(id, signal)));
   const first = firstChoice(views[0], choiceIn(query, "a_"));
   const wanted = choiceIn(query, "b_");

@@ -1,17 +1,20 @@
 // The rest of the document: further numbers, where they came from, and what other options would add.
 
 import { channelLabel } from "./channels.js";
+import { dash, exactValue, NO_VALUES } from "./dashes.js";
 import { el } from "./dom.js";
 import { formatCount, formatShare } from "./format.js";
 import { table } from "./table.js";
-import { card, exactValue, flagList } from "./widgets.js";
+import { card, optionList } from "./widgets.js";
+
+const UNCLIPPED_FLOATS = "the values are floats, whose type has no fixed range to be clipped to";
 
 /** @type {{key: keyof Stats, options: ScanOptions, adds: string}[]} */
 const OPTIONAL_RESULTS = [
   { key: "histogram", options: { histogram: true }, adds: "each channel's histogram" },
   { key: "groups", options: { group_by: 1 }, adds: "the folders side by side" },
-  { key: "audit", options: { audit: true }, adds: "image sizes, unusual images, duplicates and clipping" },
-  { key: "quantiles", options: { quantiles: [0.02, 0.5, 0.98] }, adds: "these quantiles, or any others" },
+  { key: "audit", options: { audit: true }, adds: "sizes, outliers, duplicates and clipping" },
+  { key: "quantiles", options: { quantiles: [0.02, 0.5, 0.98] }, adds: "quantiles, such as the median" },
   { key: "covariance", options: { covariance: true }, adds: "the covariance of the channels" },
 ];
 
@@ -25,7 +28,7 @@ export function shapingOptions(options) {
 }
 
 /** @param {Shown} shown */
-function channelDetails({ document: stats, clipped: ends }) {
+function channelDetails({ document: stats, clipped: ends, noun }) {
   const { q, values, error } = stats.quantiles || { q: [], values: [], error: undefined };
   const clipped = ends ? [ends.low, ends.high] : [];
   const columns = [
@@ -34,21 +37,28 @@ function channelDetails({ document: stats, clipped: ends }) {
     ...q.map((share) => `Quantile ${share}`),
     ...(error ? ["Max. quantile error"] : []),
     ...(ends ? ["Clipped low", "Clipped high"] : []),
-    "Mean of image stds",
+    `Mean of ${noun} stds`,
   ];
+  /**
+   * @param {number} channel
+   * @param {string} reason Holds if the channel has values.
+   */
+  const unlessEmpty = (channel, reason) => (stats.count[channel] > 0 ? reason : NO_VALUES);
+  const clippedShare = (/** @type {number | null} */ share, /** @type {number} */ channel) =>
+    (share === null ? dash(unlessEmpty(channel, UNCLIPPED_FLOATS)) : formatShare(share));
   return table({ label: "More statistics", columns, first: 6 }, [...stats.channels.keys()], (channel) => [
     channelLabel(stats.channels[channel]),
     formatCount(stats.count[channel]),
-    ...values.map((row) => exactValue(row[channel])),
-    ...(error ? [exactValue(error[channel])] : []),
-    ...clipped.map((shares) => formatShare(shares[channel])),
-    exactValue(stats.mean_of_image_stds[channel]),
+    ...values.map((row) => exactValue(row[channel], NO_VALUES)),
+    ...(error ? [exactValue(error[channel], NO_VALUES)] : []),
+    ...clipped.map((shares) => clippedShare(shares[channel], channel)),
+    exactValue(stats.mean_of_image_stds[channel], unlessEmpty(channel, `no ${noun} has two values, which a std needs`)),
   ]);
 }
 
 /** @param {Shown} shown */
 export function detailsCard(shown) {
-  const about = "Many tutorials call the mean of the images' own stds the std. Do not normalize with it.";
+  const about = `Many tutorials call the mean of the ${shown.noun}s' own stds the std. Do not normalize with it.`;
   return card({ id: "details", title: "More statistics", about }, channelDetails(shown));
 }
 
@@ -58,22 +68,24 @@ export function detailsCard(shown) {
  */
 export function covarianceCard(channels, covariance) {
   const shape = { label: "Covariance", columns: ["Channel", ...channels.map(channelLabel)], first: 6 };
-  const cellsOf = (/** @type {number} */ row) => [channelLabel(channels[row]), ...covariance[row].map(exactValue)];
+  const cellsOf = (/** @type {number} */ row) => [
+    channelLabel(channels[row]),
+    ...covariance[row].map((value) => exactValue(value, "no pixel has a value in every channel")),
+  ];
   return card({ id: "covariance", title: "Covariance" }, table(shape, [...channels.keys()], cellsOf));
 }
 
 /** @param {[Child, Child][]} pairs */
-function definitions(pairs) {
+export function definitions(pairs) {
   return el("dl", {}, ...pairs.flatMap(([term, meaning]) => [el("dt", {}, term), el("dd", {}, meaning)]));
 }
 
 /** @param {Shown} shown */
-export function originCard({ document: stats, version }) {
-  const kinds = Object.entries(stats.images.kinds).map(([kind, count]) => `${kind} (${formatCount(count)})`);
+export function originCard({ document: stats, version, counted }) {
   const groups = Object.keys(stats.groups || {}).length;
   return card({ id: "origin", title: "About this scan" }, definitions([
-    ["Images", kinds.join(", ") + (groups === 1 ? ", all in one group" : "")],
-    ["Options", Object.keys(stats.options).length > 0 ? flagList(stats.options) : "the defaults"],
+    ["Counted", counted + (groups === 1 ? ", all in one group" : "")],
+    ["Options", Object.keys(stats.options).length > 0 ? optionList(stats.options) : "the defaults"],
     ["Fingerprint", el("code", {}, stats.dataset.fingerprint)],
     ["Shown by", `pixstat ${version}`],
   ]));
@@ -85,8 +97,8 @@ export function originCard({ document: stats, version }) {
  */
 export function missingCard(stats, { rescan }) {
   const missing = OPTIONAL_RESULTS.filter(({ key }) => !stats[key]);
-  if (missing.length === 0) return null;
+  if (missing.length === 0 || stats.redacted) return null;
   const actions = [rescan && rescan("Scan with these", Object.assign({}, ...missing.map(({ options }) => options)))];
   return card({ id: "missing", title: "Other options would add", actions },
-    definitions(missing.map(({ options, adds }) => [flagList(options), adds])));
+    definitions(missing.map(({ options, adds }) => [optionList(options), adds])));
 }

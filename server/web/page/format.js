@@ -23,14 +23,14 @@ export function countOf(count, noun) {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/**
- * In the dataset's own nouns.
- * @param {UnitCounts} counts
- */
-export function formatUnits({ used, samples = 0, volumes = 0, clips = 0 }) {
-  if (samples > 0) return countOf(samples, "sample");
-  const counts = Object.entries({ image: used - volumes - clips, volume: volumes, clip: clips });
-  return counts.flatMap(([noun, count]) => (count > 0 ? [countOf(count, noun)] : [])).join(", ") || "no images";
+/** @param {string} words */
+export function capitalized(words) {
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** @param {string} time In the form of RFC 3339. */
+export function formatTime(time) {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
 /** @param {string} split As the option has it. */
@@ -38,9 +38,8 @@ export function splitName(split) {
   return split === "all" ? "all splits" : split.replaceAll(",", " and ");
 }
 
-/** @param {number | null} share From 0 to 1. */
+/** @param {number} share From 0 to 1. */
 export function formatShare(share) {
-  if (share === null) return NO_VALUE;
   return share > 0 && share < 0.0001 ? "<0.01%" : `${Number((share * 100).toFixed(2))}%`;
 }
 
@@ -59,20 +58,10 @@ export function formatSeconds(seconds) {
   return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-/** @param {string} word */
-function quoteForShell(word) {
-  return /^[\w.,/+=:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 /**
- * As on the command line, each with its value.
+ * Each by the name that messages give it, with its value.
  * @param {ScanOptions} options
  */
-export function formatFlags(options) {
-  return Object.entries(options).flatMap(([name, value]) => {
-    const flag = `--${name.replaceAll("_", "-")}`;
-    if (value === true) return [flag];
-    const values = Array.isArray(value) && name !== "quantiles" ? value : [value];
-    return values.map((each) => `${flag} ${quoteForShell(String(each))}`);
-  });
+export function formatOptions(options) {
+  return Object.entries(options).map(([name, all]) => (all === true ? name : `${name}: ${[all].flat().join(", ")}`));
 }

@@ -2,11 +2,11 @@
 
 import { listJobs, poll } from "./api.js";
 import { el, fill } from "./dom.js";
-import { countOf } from "./format.js";
-import { titleOf } from "./result.js";
+import { formatTime } from "./format.js";
+import { titleOfJob } from "./job-names.js";
 import { ADDRESS } from "./routes.js";
 import { showInSteps } from "./table.js";
-import { button, emptyState, flagList, notice, pageHeading } from "./widgets.js";
+import { button, emptyState, optionList, notice, pageHeading } from "./widgets.js";
 
 const FIRST_JOBS = 50;
 const STATUS_LABELS = {
@@ -23,23 +23,23 @@ const STATUS_LABELS = {
  * @param {(isPicked: boolean) => void} onPick
  */
 function jobRow(job, onPick) {
-  const title = titleOf(job.sources);
+  const title = titleOfJob(job);
   const box = el("input", { type: "checkbox", "aria-label": `Compare ${title}` });
   box.addEventListener("change", () => onPick(box.checked));
   const badge = el("span");
   const images = el("span");
-  const created = new Date(job.created).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const created = formatTime(job.created);
   /** @param {Job} now */
   function update({ status, progress }) {
     box.disabled = status !== "done";
     badge.className = `badge ${status}`;
     fill(badge, STATUS_LABELS[status]);
-    fill(images, countOf(progress.images, "image"));
+    fill(images, progress.counted);
   }
   update(job);
   const element = el("li", {},
     box,
-    el("div", {}, el("a", { href: ADDRESS.job(job.id) }, title), flagList(job.options)),
+    el("div", {}, el("a", { href: ADDRESS.job(job.id) }, title), optionList(job.options)),
     el("small", {}, images, el("time", { datetime: job.created }, created)),
     badge);
   return { element, update };

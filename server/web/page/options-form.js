@@ -39,15 +39,23 @@ function textControl(name, { items, enum: choices, "x-hint": hint }) {
  * @param {OptionSchema} schema
  */
 function optionField(name, schema) {
-  const { type, title: label, description } = schema;
+  const { type, title, description } = schema;
+  // Messages and results call an option by its name.
+  const isInTitle = title.toLowerCase().includes(name.replaceAll("_", " "));
+  const label = el("span", {}, title, " ", !isInTitle && el("code", { class: "option-name" }, name));
   if (type !== "boolean") return el("label", { title: description }, label, textControl(name, schema));
-  const box = el("input", { type: "checkbox", name, checked: Boolean(draft.options[name]) });
-  box.addEventListener("change", () => setOption(name, box.checked));
+  const isFixed = name === "manifest" && Boolean(draft.file); // The server keeps an upload only with its manifest.
+  const checked = isFixed || Boolean(draft.options[name]);
+  const box = el("input", { type: "checkbox", name, checked, disabled: isFixed });
+  box.addEventListener("input", () => setOption(name, box.checked));
   return el("label", { class: "inline", title: description }, box, label);
 }
 
-/** @param {Record<string, OptionSchema>} schemas */
-export function optionFields(schemas) {
+/**
+ * @param {Record<string, OptionSchema>} schemas
+ * @param {boolean} isOpen Whether the rarer ones are unfolded.
+ */
+export function optionFields(schemas, isOpen) {
   const isSwitch = (/** @type {string} */ name) => Number(schemas[name].type === "boolean");
   const all = Object.keys(schemas).filter((name) => schemas[name].title).sort((a, b) => isSwitch(a) - isSwitch(b));
   // A job that is opened in the form may have an option without a field, which could never be taken away.
@@ -55,22 +63,7 @@ export function optionFields(schemas) {
   const further = all.filter((name) => !schemas[name]["x-common"]);
   const fields = (/** @type {string[]} */ names) =>
     el("div", { class: "fields" }, ...names.map((name) => optionField(name, schemas[name])));
-  const isOpen = further.some((name) => name in draft.options);
   return el("div", { class: "stack" },
     fields(all.filter((name) => schemas[name]["x-common"])),
     el("details", { open: isOpen }, el("summary", {}, "More options"), fields(further)));
-}
-
-/**
- * Marks these options' fields, and no others.
- * @param {HTMLElement} form
- * @param {string[]} names
- */
-export function markFields(form, names) {
-  for (const field of form.querySelectorAll("[name]")) {
-    const isNamed = names.includes(field.getAttribute("name") || "");
-    field.setAttribute("aria-invalid", String(isNamed));
-    const fold = field.closest("details");
-    if (isNamed && fold) fold.open = true;
-  }
 }

@@ -4,7 +4,8 @@ import { el, fill } from "./dom.js";
 
 /** @typedef {(hue: string, isFaint?: boolean) => string} Palette */
 
-const DARK_SCHEME = matchMedia("screen and (prefers-color-scheme: dark)");
+/** Each changes a plot's colours or its size. Without a new drawing, paper would squeeze that of the screen. */
+const MEDIA = [matchMedia("screen and (prefers-color-scheme: dark)"), matchMedia("print")];
 
 class PlotElement extends HTMLElement {
   /**
@@ -21,13 +22,13 @@ class PlotElement extends HTMLElement {
   }
 
   connectedCallback() {
-    DARK_SCHEME.addEventListener("change", this.redraw);
+    for (const media of MEDIA) media.addEventListener("change", this.redraw);
     // The rest of the page is laid out by then, so the size is final.
     queueMicrotask(this.redraw);
   }
 
   disconnectedCallback() {
-    DARK_SCHEME.removeEventListener("change", this.redraw);
+    for (const media of MEDIA) media.removeEventListener("change", this.redraw);
     this.erase();
   }
 

@@ -22,7 +22,7 @@ export function problemsCard({ problems, images }, head = { id: "problems", titl
  */
 export function skippedCard(files, count) {
   const cut = count > files.length ? ` The first ${formatCount(files.length)} are listed.` : "";
-  const about = `${countOf(count, "other file")} did not count as images of the dataset.${cut}`;
+  const about = `${countOf(count, "other file")} did not count as part of the dataset.${cut}`;
   return card({ id: "skipped", title: "Skipped", about },
     table({ label: "Files that were skipped", columns: ["File", "What it is"], kind: "words", first: 5 }, files,
       ({ path, what }) => [el("span", { class: "path" }, path), what]));

@@ -1,7 +1,7 @@
 // A document as the page and the report both show it.
 
 import { adviceList } from "./advice.js";
-import { auditCard, leakNotice } from "./audit.js";
+import { auditCard, auditNotices } from "./audit.js";
 import { hasManyBands } from "./channels.js";
 import { choiceMenus, choiceOptions, firstChoice, shownFor } from "./choices.js";
 import { classesCard } from "./classes.js";
@@ -16,7 +16,7 @@ import { problemsCard, skippedCard } from "./problems.js";
 import { seriesCard } from "./series.js";
 import { sizesCard } from "./sizes.js";
 import { snippetsCard } from "./snippets.js";
-import { flagList, jumpButton, notice, pageHeading } from "./widgets.js";
+import { optionList, jumpButton, notice, pageHeading } from "./widgets.js";
 
 const MAX_SOURCES_IN_TITLE = 3;
 
@@ -29,9 +29,13 @@ export function titleOf(sources) {
 /**
  * What was understood of the dataset, and the options that change its numbers.
  * @param {Overview} stats
+ * @param {Live} live
  */
-function summaryOf({ summary, options }) {
-  return el("span", {}, el("span", { id: "summary" }, summary), flagList(shapingOptions(options)));
+function summaryOf({ summary, options, dataset, redacted }, { title }) {
+  return el("span", {},
+    title && !redacted && el("span", { id: "sources" }, `A scan of ${titleOf(dataset.sources)}`),
+    el("span", { id: "summary" }, summary),
+    optionList(shapingOptions(options)));
 }
 
 /**
@@ -51,12 +55,12 @@ function warningsOf(warnings, { rescan }) {
 }
 
 /**
- * @param {Overview} stats
- * @param {HTMLElement} list
+ * @param {View} view
+ * @param {HTMLElement | false} list
  */
-function leftOutNotice({ images }, list) {
-  const jump = jumpButton("See which", list);
-  const all = countOf(images.used + images.failed, "image");
+function leftOutNotice({ document: { images }, noun }, list) {
+  const jump = list && jumpButton("See which", list);
+  const all = countOf(images.used + images.failed, noun);
   return notice("warning", "Left out", `${formatCount(images.failed)} of ${all} could not be used.`, jump);
 }
 
@@ -86,8 +90,8 @@ function chosenCards(shown, live, subject, framework) {
       snippetsCard(shown.snippets, subject, framework)),
     series && seriesCard(series),
     series && classesCard(series),
-    histogram && histogramsCard(channels, [{ name: "Pixels", histogram }]),
-    groups && Object.keys(groups).length > 1 && groupsCard(channels, groups),
+    histogram && histogramsCard(channels, [{ name: "Values", histogram }]),
+    groups && Object.keys(groups).length > 1 && groupsCard(channels, groups, shown.noun),
   ];
   const lower = [
     detailsCard(shown),
@@ -103,7 +107,8 @@ function chosenCards(shown, live, subject, framework) {
  */
 function absentNotice(choice, { rescan }) {
   if (choice.error) return notice("error", "No numbers", choice.error);
-  const advice = [{ options: choiceOptions(choice), note: rescan ? "" : "makes pixstat report show it" }];
+  const note = rescan ? "" : "(pixstat report shows it with these options)";
+  const advice = [{ options: choiceOptions(choice), note }];
   return notice("note", "Not included", "this result is too large to hold every choice.", adviceList(advice, rescan));
 }
 
@@ -115,8 +120,8 @@ function absentNotice(choice, { rescan }) {
  * @param {string} subject
  */
 function furtherRemarks(chosen, own, live, subject) {
-  const warnings = chosen.warnings.filter(({ kind, message }) =>
-    kind !== "labels" && own.warnings.every((said) => said.message !== message));
+  const said = new Set(own.warnings.map(({ message }) => message));
+  const warnings = chosen.warnings.filter(({ kind, message }) => kind !== "labels" && !said.has(message));
   const listed = new Set(own.problems.map(({ path }) => path));
   const hasOthers = chosen.problems.some(({ path }) => !listed.has(path));
   const head = { id: "chosen-problems", title: `Left out of ${subject}` };
@@ -171,19 +176,20 @@ export function resultView(view, live = {}) {
   const stats = view.document;
   const { audit, inputs = [] } = stats;
   const { shard } = stats.options;
-  const problems = stats.images.failed > 0 && problemsCard(stats);
-  const audited = audit && auditCard(audit, live, view.choices ? auditedOf(stats) : "");
+  const problems = stats.images.failed > 0 && !stats.redacted && problemsCard(stats);
+  const audited = audit && auditCard(audit, view.noun, live, view.choices ? auditedOf(stats) : "");
   const { chooser, upper, lower } = choosable(view, live);
   return el("article", { id: "result", class: "stack" },
-    pageHeading(titleOf(stats.dataset.sources), summaryOf(stats), ...(live.actions || [])),
+    pageHeading(live.title || titleOf(stats.dataset.sources), summaryOf(stats, live), ...(live.actions || [])),
     typeof shard === "string" && notice("note", "Shard", `These numbers cover only shard ${shard}.`),
+    stats.redacted && notice("note", "Numbers only", "all that could name a file is left out of this result."),
     ...warningsOf(stats.warnings, live),
-    audit && audited && leakNotice(audit, audited),
-    problems && leftOutNotice(stats, problems),
-    inputs.length > 1 && inputsCard(inputs, stats.split),
+    ...(audit && audited ? auditNotices(audit, view.noun, audited) : []),
+    stats.images.failed > 0 && leftOutNotice(view, problems),
+    inputs.length > 1 && inputsCard(view),
     chooser,
     upper,
-    audit && sizesCard(audit.sizes),
+    audit && sizesCard(audit.sizes, view.noun),
     audited,
     problems,
     stats.skipped_files && skippedCard(stats.skipped_files, stats.images.skipped),

@@ -2,14 +2,22 @@
 
 import { queryOf } from "./api.js";
 import { choiceOptions } from "./choices.js";
+import { savedAs } from "./result-ids.js";
 
 export const ADDRESS = {
   jobs: "#/jobs",
-  upload: "#/upload",
+  upload: (/** @type {string} */ name) => `#/upload?${queryOf({ name })}`,
   /** `pick` is the path of something in the folder. */
   folder: (/** @type {string} */ path, pick = "") =>
     (path || pick ? `#/?${queryOf(pick ? { path, pick } : { path })}` : "#/"),
   job: (/** @type {string} */ id) => `#/job?${queryOf({ id })}`,
+  datasets: "#/datasets",
+  dataset: (/** @type {string} */ name) => `#/dataset?${queryOf({ name })}`,
+  /** @type {(id: string) => string} */
+  result: (id) => {
+    const saved = savedAs(id);
+    return saved ? `#/dataset?${queryOf(saved)}` : ADDRESS.job(id);
+  },
   comparison: (/** @type {string} */ a, /** @type {string} */ b) => `#/compare?${queryOf({ a, b })}`,
 };
 

@@ -1,9 +1,10 @@
 // What the dataset's files were taken for.
 
+import { NO_VALUES } from "./dashes.js";
 import { el } from "./dom.js";
 import { formatCount } from "./format.js";
 import { spreadList } from "./inputs.js";
-import { formatSpread } from "./spread-plots.js";
+import { spreadValue } from "./spread-plots.js";
 import { table } from "./table.js";
 import { card } from "./widgets.js";
 
@@ -22,12 +23,14 @@ function placeOf({ name, place, patterns = [] }) {
 }
 
 /** @param {Series} series */
-function numbersOf({ channels, mean, std, scale }) {
+function numbersOf({ channels, mean, std, scale, count = [] }) {
   if (!channels || !mean || !std || channels.length === 0) return "not read";
+  const hasBlendedValues = count.some((values, channel) => values > 0 && mean[channel] === null);
+  const reason = hasBlendedValues ? "resizing blends the labels, so their values would be no classes" : NO_VALUES;
   return el("div", {},
     channels.length > 1
-      ? spreadList({ channels, mean, std }, SERIES_CHANNELS)
-      : el("div", {}, formatSpread({ mean, std }, 0)),
+      ? spreadList({ channels, mean, std }, SERIES_CHANNELS, reason)
+      : el("div", {}, spreadValue({ mean, std }, 0, reason)),
     scale !== 1 && el("small", {}, `divided by ${scale}`));
 }
 

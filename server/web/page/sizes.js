@@ -1,5 +1,5 @@
 import { el } from "./dom.js";
-import { countOf, formatCount, formatShare } from "./format.js";
+import { capitalized, countOf, formatCount, formatShare } from "./format.js";
 import { axis, plot } from "./plot.js";
 import { table } from "./table.js";
 import { card } from "./widgets.js";
@@ -7,18 +7,33 @@ import { card } from "./widgets.js";
 const MAX_COMMON_SIZES = 3;
 /** @type {Record<number, string>} */
 const QUANTILE_NAMES = { 0: "Minimum", 0.5: "Median", 1: "Maximum" };
+/** @type {Record<string, string>} What has only a width and a height. */
+const FLAT_PARTS = { clip: "frame", volume: "slice" };
 
 /** @param {ImageSize} size */
-function formatSize({ width, height }) {
-  return `${width} × ${height}`;
+function formatSize({ width, height, depth }) {
+  return [width, height, depth].filter(Boolean).join(" × ");
 }
 
-/** @param {ImageSize[]} cells */
-function sizesPlot(cells) {
+/**
+ * @param {ImageSize} size
+ * @param {string} noun
+ */
+function onlySize(size, noun) {
+  const part = !size.depth && FLAT_PARTS[noun];
+  const subject = part || size.images > 1 ? `Every ${part || noun}` : `The ${noun}`;
+  return `${subject} is ${formatSize(size)} ${size.depth ? "voxels" : "pixels"}.`;
+}
+
+/**
+ * @param {ImageSize[]} cells
+ * @param {string} noun
+ */
+function sizesPlot(cells, noun) {
   const maxImages = Math.max(...cells.map((cell) => cell.images));
   const radius = (/** @type {number} */ images) => 3 + 13 * Math.sqrt((images - 1) / maxImages);
   const label = (/** @type {ChartItem} */ { dataIndex }) =>
-    `about ${formatSize(cells[dataIndex])}: ${countOf(cells[dataIndex].images, "image")}`;
+    `about ${formatSize(cells[dataIndex])}: ${countOf(cells[dataIndex].images, noun)}`;
   /**
    * A few giants would press all others into a corner of a linear axis.
    * @param {"width" | "height"} side
@@ -38,7 +53,7 @@ function sizesPlot(cells) {
         (scale.ticks = powers.filter(({ value }) => value >= min && value <= max)),
     });
   }
-  return plot("Image sizes, width against height", (color) => ({
+  return plot("Sizes, width against height", (color) => ({
     type: "bubble",
     data: {
       datasets: [{
@@ -54,20 +69,25 @@ function sizesPlot(cells) {
   }));
 }
 
-/** @param {Audit["sizes"]} sizes */
-export function sizesCard(sizes) {
-  const head = { id: "sizes", title: "Image sizes" };
-  if (sizes.distinct === 1) return card({ ...head, about: `Every image is ${formatSize(sizes.common[0])} pixels.` });
-  const columns = ["Quantile", "Width", "Height", "Aspect ratio"];
+/**
+ * @param {Audit["sizes"]} sizes
+ * @param {string} noun What was counted.
+ */
+export function sizesCard(sizes, noun) {
+  const { depth } = sizes;
+  const head = { id: "sizes", title: `${capitalized(noun)} sizes` };
+  if (sizes.distinct === 1) return card({ ...head, about: onlySize(sizes.common[0], noun) });
+  const columns = ["Quantile", "Width", "Height", ...(depth ? ["Slices"] : []), "Aspect ratio"];
   const quantiles = table({ label: "Quantiles of the sizes", columns }, [...sizes.q.keys()], (index) => [
     QUANTILE_NAMES[sizes.q[index]] || formatShare(sizes.q[index]),
     formatCount(sizes.width[index]),
     formatCount(sizes.height[index]),
+    ...(depth ? [formatCount(depth[index])] : []),
     sizes.aspect_ratio[index].toFixed(2),
   ]);
   const common = sizes.common.filter((size) => size.images > 1).slice(0, MAX_COMMON_SIZES)
-    .map((size) => `${formatSize(size)} (${countOf(size.images, "image")})`);
+    .map((size) => `${formatSize(size)} (${countOf(size.images, noun)})`);
   const mostOften = common.length > 0 ? `, most often ${common.join(", ")}` : "";
-  const about = `${countOf(sizes.distinct, "size")}${mostOften}. Larger circles mean more images.`;
-  return card({ ...head, about }, el("div", { class: "beside" }, sizesPlot(sizes.cells), quantiles));
+  const about = `${countOf(sizes.distinct, "size")}${mostOften}. Larger circles mean more ${noun}s.`;
+  return card({ ...head, about }, el("div", { class: "beside" }, sizesPlot(sizes.cells, noun), quantiles));
 }

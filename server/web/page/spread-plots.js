@@ -1,11 +1,12 @@
 // Plots of mean ± std.
 
 import { channelName, hueOf } from "./channels.js";
+import { dash, NO_VALUES } from "./dashes.js";
 import { formatValue } from "./format.js";
 import { axis, plot, stroke } from "./plot.js";
 
 const SERIES_HUES = ["accent", "amber"];
-const MARKERS = ["circle", "triangle", "rect", "rectRot"];
+export const MARKERS = ["circle", "triangle", "rect", "rectRot"];
 // A long name keeps this many characters at each end, because either end may distinguish it.
 const TICK_END = 10;
 
@@ -22,8 +23,18 @@ function offsetMeans({ mean, std }, stds) {
  * @param {Spread} spread
  * @param {number} channel
  */
-export function formatSpread({ mean, std }, channel) {
+function formatSpread({ mean, std }, channel) {
   return mean[channel] === null ? formatValue(null) : `${formatValue(mean[channel])} ± ${formatValue(std[channel])}`;
+}
+
+/**
+ * Mean ± std, for a table or a list.
+ * @param {Spread} spread
+ * @param {number} channel
+ * @param {string} reason Why it may be missing.
+ */
+export function spreadValue(spread, channel, reason = NO_VALUES) {
+  return spread.mean[channel] === null ? dash(reason) : formatSpread(spread, channel);
 }
 
 /**

@@ -1,12 +1,12 @@
 // Tables and lists that stay quick and short, however many rows there are.
 
+import { dashLegend } from "./dashes.js";
 import { el } from "./dom.js";
-import { formatCount, NO_VALUE } from "./format.js";
+import { formatCount } from "./format.js";
 import { unfoldForPrint } from "./print.js";
 import { button } from "./widgets.js";
 
 const MAX_ADDED_AT_ONCE = 250;
-const NO_VALUES = "all values there are nodata, NaN or masked";
 
 /**
  * Puts the first items into `list`, and returns the button that adds more.
@@ -39,19 +39,18 @@ export function showInSteps(list, items, render, first) {
 /**
  * The first cell of a row is its heading.
  * @template Item
- * @param {{label: string, columns: Child[], kind?: "numbers" | "words", first?: number, dash?: string}} shape
- *   `dash` says why a number may be missing.
+ * @param {{label: string, columns: Child[], kind?: "numbers" | "words", first?: number}} shape
  * @param {Item[]} items
  * @param {(item: Item) => Child[]} cellsOf
  */
-export function table({ label, columns, kind = "numbers", first = 16, dash = NO_VALUES }, items, cellsOf) {
+export function table({ label, columns, kind = "numbers", first = 16 }, items, cellsOf) {
   const names = columns.map((column) => (column instanceof Node ? column.textContent : column) || "");
-  const legend = el("p", { class: "muted", hidden: true }, `A dash means that ${dash}.`);
+  const legend = dashLegend();
   /** @param {Item} item */
   function row(item) {
     const [name, ...cells] = cellsOf(item);
     const values = cells.map((cell, index) => el("td", { "data-column": names[index + 1] }, cell));
-    if (kind === "numbers" && values.some((cell) => (cell.textContent || "").includes(NO_VALUE))) legend.hidden = false;
+    values.forEach((cell, index) => legend.explain(cell, names[index + 1]));
     return el("tr", {}, el("th", { scope: "row" }, name), ...values);
   }
   const head = el("thead", {}, el("tr", {}, ...columns.map((column) => el("th", { scope: "col" }, column))));
@@ -60,5 +59,5 @@ export function table({ label, columns, kind = "numbers", first = 16, dash = NO_
   // The frame takes the focus so that a keyboard can scroll it.
   const frame = el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": label });
   frame.append(el("table", { class: kind }, head, body));
-  return el("div", {}, frame, legend, more);
+  return el("div", {}, frame, legend.element, more);
 }

@@ -19,7 +19,8 @@ function showDialog() {
   const field = el("input", { type: "password", name: "token", required: true, autofocus: true });
   const form = el("form", { class: "stack" },
     el("h2", { id: "token-title" }, "This server needs its token"),
-    el("p", { class: "muted" }, "It is the PIXSTAT_TOKEN that the server was started with. This tab remembers it."),
+    el("p", { class: "muted" },
+      "It is the server's PIXSTAT_TOKEN, or its PIXSTAT_READ_TOKEN for saved results. This tab remembers it."),
     token && notice("error", "Wrong token", "the server did not accept it."),
     el("label", {}, "Token", field),
     el("button", { class: "primary" }, "Continue"));
@@ -41,6 +42,11 @@ function showDialog() {
       finish(field.value.trim());
     });
   });
+}
+
+export function changeToken() {
+  token = "";
+  return renewToken({});
 }
 
 /**

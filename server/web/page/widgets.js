@@ -1,7 +1,7 @@
 // The small parts that every page is built of.
 
 import { el } from "./dom.js";
-import { formatFlags, formatValue } from "./format.js";
+import { formatOptions } from "./format.js";
 
 /**
  * @param {string} title
@@ -63,18 +63,9 @@ export function jumpButton(label, target) {
 }
 
 /**
- * Each flag is a box of its own, so that no line ends between its hyphens.
+ * Each option is a box of its own, so that no line ends between its name and its value.
  * @param {ScanOptions} options
  */
-export function flagList(options) {
-  return el("code", { class: "flags" }, ...formatFlags(options).flatMap((flag) => [el("span", {}, flag), " "]));
-}
-
-/**
- * Rounded for reading, with every digit in its tooltip.
- * @param {number | null | undefined} value
- */
-export function exactValue(value) {
-  const digits = typeof value === "number" ? String(value) : undefined;
-  return el("data", { value: digits, title: digits }, formatValue(value));
+export function optionList(options) {
+  return el("code", { class: "options" }, ...formatOptions(options).flatMap((words) => [el("span", {}, words), " "]));
 }
