@@ -13,6 +13,8 @@ struct ProgressReport {
   /// 0 while it is not known.
   uint64_t total_bytes = 0;
   double seconds = 0;
+  /// `images` in the dataset's own nouns, such as "2 clips with 370 frames".
+  std::string counted;
 };
 
 /// How a command hears from its user and answers: as a command line and text, or as a JSON request and events.

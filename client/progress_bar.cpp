@@ -8,6 +8,7 @@
 #include "client/terminal.hpp"
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
+#include "core/document/summary.hpp"
 
 namespace pixstat::inline client {
 namespace {
@@ -22,9 +23,11 @@ std::string duration_text(double seconds) {
 }  // namespace
 
 std::string progress_line(const ProgressReport& progress) {
-  const auto& [images, bytes, total_bytes, seconds] = progress;
-  const auto rate = static_cast<uint64_t>(static_cast<double>(images) / seconds);
-  std::string counts = fmt::format("{}  {} images/s", count_of(images, "image"), with_commas(rate));
+  const auto& [images, bytes, total_bytes, seconds, counted] = progress;
+  std::string counts = counted;
+  // Clips and volumes differ too much in size for a rate.
+  if (counted == count_of(images, "image"))
+    counts += fmt::format("  {} images/s", with_commas(static_cast<uint64_t>(static_cast<double>(images) / seconds)));
   if (images == 0 && bytes > 0) counts = fmt::format("{} MB", with_commas(bytes / 1'000'000));
   if (total_bytes == 0 || bytes == 0) return counts;
   constexpr size_t width = 20;
@@ -41,7 +44,8 @@ void ProgressBar::draw_until(const std::stop_token& stop, const Progress& progre
   const auto start = std::chrono::steady_clock::now();
   while (sleep_unless_stopped(std::chrono::milliseconds(100), stop)) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    front_end().show_progress({progress.images, progress.bytes, total_bytes_, elapsed.count()});
+    const UnitCounts units = progress.units();
+    front_end().show_progress({units.used, progress.bytes, total_bytes_, elapsed.count(), describe_units(units)});
   }
   show_status("");
 }

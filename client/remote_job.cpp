@@ -7,6 +7,7 @@
 #include "client/remote.hpp"
 #include "client/server_client.hpp"
 #include "client/terminal.hpp"
+#include "core/base/text.hpp"
 #include "server/api/stats_request.hpp"
 
 namespace pixstat::inline client {
@@ -129,7 +130,8 @@ class RemoteJob {
     const Json& progress = job.at("progress");
     const Json& total = progress.at("total_bytes");
     front_end().show_progress({progress.at("images"), progress.at("bytes"), total.is_null() ? 0 : total.get<uint64_t>(),
-                               progress.at("seconds")});
+                               progress.at("seconds"),
+                               progress.value("counted", count_of(progress.at("images"), "image"))});
   }
 
   void handle_outage(const HttpError& error) {

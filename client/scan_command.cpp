@@ -11,6 +11,7 @@
 #include "client/scan_request.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
+#include "core/document/summary.hpp"
 #include "core/manifest/writing.hpp"
 #include "pixstat/scan.hpp"
 
@@ -126,7 +127,7 @@ void print_remarks(const ScanCall& call, const Document& document, double second
   warn_if(options.seed != 0 && options.sample == 0, "--seed has no effect without --sample");
   if (is_watched()) {
     const auto rate = static_cast<uint64_t>(static_cast<double>(document.used) / seconds);
-    print_remark(fmt::format("Scanned in {:.2f} s, {} images/s.\n", seconds, with_commas(rate)));
+    print_remark(fmt::format("Scanned in {:.2f} s, {} {}s/s.\n", seconds, with_commas(rate), unit_noun(document)));
   }
 }
 

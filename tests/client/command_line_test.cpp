@@ -103,9 +103,13 @@ TEST_CASE_METHOD(Scratch, "Ctrl-C exits 130 with no result, even while a pipe is
 }
 
 TEST_CASE("progress shows the rate at once, and the time left when the files are counted", "[client]") {
-  CHECK(progress_line({3000, 10, 0, 2}) == "3,000 images  1,500 images/s");
-  CHECK(progress_line({3000, 10, 40, 30}) ==
+  CHECK(progress_line({3000, 10, 0, 2, "3,000 images"}) == "3,000 images  1,500 images/s");
+  CHECK(progress_line({3000, 10, 40, 30, "3,000 images"}) ==
         "[=====               ]  25%  3,000 images  100 images/s  1 min 30 s left");
+}
+
+TEST_CASE("progress counts clips as clips, without a rate", "[client]") {
+  CHECK(progress_line({2, 10, 0, 2, "2 clips with 370 frames"}) == "2 clips with 370 frames");
 }
 
 }  // namespace
