@@ -131,6 +131,9 @@ http::Response problem_for(const Error& error) {
                        is_temporary ? http::Fields{{"Retry-After", "5"}} : http::Fields(), error.advice());
 }
 
+namespace {
+
+/// For the exception that is being handled.
 http::Response problem_for_exception() {
   try {
     throw;
@@ -144,6 +147,8 @@ http::Response problem_for_exception() {
     return response;
   }
 }
+
+}  // namespace
 
 std::optional<std::string> Call::parameter(std::string_view name) const {
   std::optional<std::string> found;
@@ -159,14 +164,14 @@ bool Call::is_true(std::string_view name) const {
   return value == "true";
 }
 
+void Call::attempt(const std::function<void()>& work) const try { work(); } catch (const std::exception&) {
+  respond(problem_for_exception());
+}
+
 void Call::respond_later(boost::asio::thread_pool& pool, std::function<http::Response(const Call&)> work) const {
   boost::asio::post(pool, [call = *this, work = std::move(work)] {
     if (call.gone.stop_requested() && call.request->method == "GET") return;
-    try {
-      call.respond(work(call));
-    } catch (const std::exception&) {
-      call.respond(problem_for_exception());
-    }
+    call.attempt([&] { call.respond(work(call)); });
   });
 }
 
@@ -196,11 +201,7 @@ void Api::handle(std::shared_ptr<const http::Request> request, std::stop_token g
   const Call call{
       backend_,        request,           std::string(first), std::string(second), access_.is_reader(*request),
       std::move(gone), std::move(respond)};
-  try {
-    route.answer(call);
-  } catch (const std::exception&) {
-    call.respond(problem_for_exception());
-  }
+  call.attempt([&] { route.answer(call); });
 }
 
 void Api::record(const http::Exchange& exchange) {

@@ -26,11 +26,7 @@ http::Response listing_response(const Ending& ending, const ScanRequest& request
 void answer_listing(const Call& call) {
   const ScanRequest request = read_listing_request(*call.request, call.backend.roots);
   const auto answer = [call, request](const Ending& ending) {
-    try {
-      call.respond(apply_if_none_match(listing_response(ending, request), *call.request));
-    } catch (const std::exception&) {
-      call.respond(problem_for_exception());
-    }
+    call.attempt([&] { call.respond(apply_if_none_match(listing_response(ending, request), *call.request)); });
   };
   call.backend.queue.add(request, {call.gone, answer});
 }

@@ -22,6 +22,8 @@ struct Call {
   std::optional<std::string> parameter(std::string_view name) const;
   bool is_true(std::string_view name) const;
 
+  /// Runs `work`, which is to respond. If it throws, responds with the problem.
+  void attempt(const std::function<void()>& work) const;
   /// Runs `work` on a thread pool, and responds with its result or its exception.
   void respond_later(boost::asio::thread_pool& pool, std::function<http::Response(const Call&)> work) const;
   void respond_later(std::function<http::Response(const Call&)> work) const {
@@ -29,8 +31,6 @@ struct Call {
   }
 };
 
-/// For the exception that is being handled.
-http::Response problem_for_exception();
 http::Response problem_for(const Error& error);
 
 /// For what may change, and so must not be cached.

@@ -57,15 +57,13 @@ void answer_stats(const Call& call) {
   if (parsed.save) throw Error(Failure::usage, "a job saves a result; send this request to POST /v1/jobs");
   const auto answer = [call, format = parsed.format,
                        job = parsed.scan.is_upload() ? as_job_request(parsed.scan) : ""](const Ending& ending) {
-    try {
+    call.attempt([&] {
       http::Response response = ending.error
                                     ? problem_for(*ending.error)
                                     : apply_if_none_match(result_response(ending.document, {format}), *call.request);
       if (ending.manifest) response.headers.emplace_back("Pixstat-Job", call.backend.jobs.adopt(job, ending));
       call.respond(std::move(response));
-    } catch (const std::exception&) {
-      call.respond(problem_for_exception());
-    }
+    });
   };
   call.backend.queue.add(std::move(parsed.scan), {call.gone, answer});
 }

@@ -9,7 +9,6 @@ namespace pixstat::inline api {
 namespace {
 
 Json describe(const Watch& watch) {
-  const auto verdict = [](const Verdict& one) { return one.json.empty() ? Json() : Json::parse(one.json); };
   Json json{{"name", watch.name}};
   json.update(Json::parse(watch.plan.request));
   json.update({{"interval", watch.plan.interval.count()},
@@ -19,8 +18,8 @@ Json describe(const Watch& watch) {
                {"checked", watch.checked_ms > 0 ? Json(timestamp(watch.checked_ms)) : Json()},
                {"version", text_or_null(watch.version)},
                {"damaged", watch.damaged},
-               {"whole", verdict(watch.whole)},
-               {"new", verdict(watch.new_files)}});
+               {"whole", watch.whole.parsed()},
+               {"new", watch.new_files.parsed()}});
   if (watch.error) json["error"] = Json::parse(problem_for(*watch.error).body);
   return json;
 }
@@ -66,13 +65,8 @@ http::Response create_watch(const Call& call) {
 }
 
 void answer_after_check(const Call& call, bool accepts) {
-  call.backend.watches.check_now(valid_dataset_name(call.argument), accepts, [call] {
-    try {
-      get_watch(call);
-    } catch (const std::exception&) {
-      call.respond(problem_for_exception());
-    }
-  });
+  call.backend.watches.check_now(valid_dataset_name(call.argument), accepts,
+                                 [call] { call.attempt([&] { get_watch(call); }); });
 }
 
 }  // namespace

@@ -82,9 +82,8 @@ void JobStore::save(const Job& job, std::string_view result, const Manifest* man
         database,
         "INSERT INTO jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16) "
         "ON CONFLICT (id) DO UPDATE SET (status, ended_ms, strikes, failure, message, images, bytes, running_ms, "
-        "result, "
-        "advice, counted, saved_version, created_version) = (?3, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, "
-        "?16)");
+        "result, advice, counted, saved_version, created_version) = "
+        "(?3, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)");
     const std::string failure(job.error ? name_of(job.error->failure()) : "");
     SQLite::bind(upsert, job.id, job.request, std::string(name_of(job.status)), job.created_ms, job.ended_ms,
                  job.strikes, failure, job.error ? job.error->what() : "", static_cast<int64_t>(job.images),

@@ -20,6 +20,10 @@ Verdict Verdict::of(const Json& verdict) {
   return read;
 }
 
+Json Verdict::parsed() const {
+  return json.empty() ? Json() : Json::parse(json);
+}
+
 std::string_view Watch::status() const {
   if (error) return "error";
   if (succeeded_ms == 0) return "waiting";

@@ -41,6 +41,8 @@ struct Verdict {
 
   /// Takes null for none.
   static Verdict of(const Json& verdict);
+  /// The inverse of `of`.
+  Json parsed() const;
 };
 
 /// A dataset that is scanned again and again, and how its last check went.

@@ -12,7 +12,6 @@ constexpr std::array<std::pair<const char*, std::optional<std::string> WatchData
     {{"baseline", &WatchData::baseline}, {"seen", &WatchData::seen}}};
 
 std::string stored_form(const Watch& watch) {
-  const auto verdict = [](const Verdict& one) { return one.json.empty() ? Json() : Json::parse(one.json); };
   Json json{{"request", watch.plan.request},
             {"interval", watch.plan.interval.count()},
             {"gates", gates_to_json(watch.plan.gates)},
@@ -22,8 +21,8 @@ std::string stored_form(const Watch& watch) {
             {"strikes", watch.strikes},
             {"version", watch.version},
             {"damaged", watch.damaged},
-            {"whole", verdict(watch.whole)},
-            {"new", verdict(watch.new_files)}};
+            {"whole", watch.whole.parsed()},
+            {"new", watch.new_files.parsed()}};
   if (watch.error) {
     json["error"] = {{"failure", name_of(watch.error->failure())}, {"message", watch.error->what()}};
     write_advice(watch.error->advice(), json["error"]);

@@ -61,7 +61,6 @@ class Watches {
     std::stop_token stop;
   };
 
-  Entry& entry_of(const std::string& name);
   Entry* next_due();
   void work();
   void take_turn(const Turn& turn);
