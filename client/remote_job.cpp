@@ -69,8 +69,7 @@ class RemoteJob {
     if (DeferredInterrupt::is_pending()) throw Interrupted();
     const HttpResponse response = send({"POST", "v1/jobs", {"Content-Type: application/json"}, request_, {}, {}, poll});
     if (response.status != 202) server_.fail(response);
-    route_ =
-        "v1/jobs/" + percent_encoded(parse_json(response.body, "the server's response", Failure::data).value("id", ""));
+    route_ = "v1/jobs/" + percent_encoded(parse_response(response.body).value("id", ""));
     last_response_ = Clock::now();
   }
 

@@ -29,10 +29,6 @@ void take_choice(const http::Fields& query, SavedResult& result) {
   }
 }
 
-Json json_in(const HttpResponse& response) {
-  return parse_json(response.body, "the server's response", Failure::data);
-}
-
 }  // namespace
 
 SavedResult SavedResult::at(const std::string& url) {
@@ -101,12 +97,13 @@ SaveOutcome save_on_server(const std::string& url, const VersionName& name, std:
   ServerClient server(url);
   const HttpResponse response =
       server.ask({.method = name.version.empty() ? "POST" : "PUT", .url = name.route(), .body = std::move(document)});
-  return {SavedResult::read(server.url(), json_in(response)), response.status == 201};
+  return {SavedResult::read(server.url(), parse_response(response.body)), response.status == 201};
 }
 
 std::vector<SavedResult> find_on_server(const std::string& url, const Fingerprint& fingerprint) {
   ServerClient server(url);
-  const Json found = json_in(server.ask({.url = "v1/results?fingerprint=" + percent_encoded(fingerprint.text())}));
+  const Json found =
+      parse_response(server.ask({.url = "v1/results?fingerprint=" + percent_encoded(fingerprint.text())}).body);
   if (!found.contains("results")) throw Error(Failure::data, server.url() + " does not look like a pixstat server");
   std::vector<SavedResult> results;
   for (const Json& each : found["results"]) results.push_back(SavedResult::read(server.url(), each));

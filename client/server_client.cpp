@@ -5,7 +5,6 @@
 
 #include "client/front_end.hpp"
 #include "client/terminal.hpp"
-#include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "core/document/json_fields.hpp"
 #include "core/manifest/writing.hpp"
@@ -13,6 +12,10 @@
 #include "server/http/url.hpp"
 
 namespace pixstat::inline client {
+
+Json parse_response(std::string_view body) {
+  return parse_json(body, "the server's response", Failure::data);
+}
 
 ServerClient::ServerClient(const std::string& url) : token_(token_from_environment("PIXSTAT_TOKEN")) {
   if (token_.empty()) token_ = token_from_environment("PIXSTAT_READ_TOKEN");
@@ -63,7 +66,7 @@ void ServerClient::fail(const HttpResponse& refusal) const {
     throw Error(Failure::data, fmt::format("{} responded with status {}, and does not look like a pixstat server",
                                            base_, refusal.status));
   }
-  const Json problem = parse_json(refusal.body, "the server's response", Failure::data);
+  const Json problem = parse_response(refusal.body);
   for (const Json& warning : problem.value("warnings", Json::array())) front_end().warn(read_warning(warning));
   throw Error(refusal.status == 400 ? Failure::usage : Failure::data, problem.value("detail", "the server refused"),
               read_advice(problem));

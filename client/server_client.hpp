@@ -1,8 +1,12 @@
 #pragma once
 
+#include "core/base/json.hpp"
 #include "core/fs/http_client.hpp"
 
 namespace pixstat::inline client {
+
+/// Throws Error.
+Json parse_response(std::string_view body);
 
 /// A pixstat server, by the URL that the user gave. The token comes from the environment.
 class ServerClient {

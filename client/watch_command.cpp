@@ -83,7 +83,7 @@ Json settings_of(const WatchCall& call) {
 
 /// Returns the exit code.
 int show_watch(const std::string& text, bool as_json) {
-  const Json watch = parse_json(text, "the server's response", Failure::data);
+  const Json watch = parse_response(text);
   as_json ? front_end().print_json(text) : front_end().print(render_watch(watch));
   if (watch.contains("error")) {
     front_end().fail("data", watch["error"].value("detail", ""), read_advice(watch["error"]));
@@ -120,8 +120,7 @@ int watch_command() {
 
   if (operands->empty()) {
     const std::string text = server.ask({.url = "v1/watches"}).body;
-    call.json ? front_end().print_json(text)
-              : front_end().print(render_watches(parse_json(text, "the server's response", Failure::data)));
+    call.json ? front_end().print_json(text) : front_end().print(render_watches(parse_response(text)));
     return 0;
   }
   const std::string route = "v1/watches/" + valid_dataset_name(operands->front());

@@ -5,6 +5,7 @@
 
 #include "core/document/json_fields.hpp"
 #include "core/document/layout_json.hpp"
+#include "core/scan/survey.hpp"
 
 namespace pixstat::inline scanning {
 namespace {
@@ -50,9 +51,7 @@ DatasetSummary read_listing(std::string_view text, std::string_view what) {
 }
 
 std::string listed_place(const ScanRequest& request) {
-  std::vector<std::string> labels;
-  for (const Source& source : request.sources) labels.push_back(source.label);
-  return printable(labels.empty() ? request.options.list : base::list_of(labels, 3));
+  return printable(base::list_of(labels_of(request), 3));
 }
 
 std::optional<Error> refusal_of_listing(const DatasetSummary& listing, const ScanRequest& request) {
