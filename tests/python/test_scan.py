@@ -16,7 +16,7 @@ import pytest
 import samples
 from harness import ENDLESS, PATIENCE, until
 from program import BINARY
-from processes import is_scanning, scans_of
+from processes import is_scanning, open_files_of, scans_of
 
 pytestmark = pytest.mark.filterwarnings("error::pixstat.PixstatWarning")
 
@@ -218,7 +218,7 @@ def endless_script(site):
     python = subprocess.Popen([sys.executable, "-B", "-c", script], stderr=subprocess.PIPE)
     site.processes.append(python)
     [child] = until(lambda: scans_of(python.pid))
-    until(lambda: "endless" in " ".join(map(os.path.realpath, Path(f"/proc/{child}/fd").iterdir())))
+    until(lambda: "endless" in " ".join(open_files_of(child)))
     yield python, child
     if is_scanning(child):
         os.kill(child, signal.SIGKILL)

@@ -10,6 +10,7 @@ import pytest
 import samples
 from harness import until
 from helper_formats import HDR, IN_HELPERS, files_of
+from processes import children_of, has_exited, open_files_of
 from program import BINARY
 
 LOOPS_IN_LIBHDF5 = Path(__file__).parent / "loops-in-libhdf5.nc"
@@ -22,23 +23,6 @@ def stuck_helper(site, faults):
     (site.folder / "hang").touch()
     link = site.folder / "stuck"
     return lambda: int(until(lambda: link.is_symlink() and os.readlink(link)))
-
-
-def has_exited(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return True
-
-
-def helpers_of(server):
-    def parent_of(stat):
-        try:
-            return int(stat.read_text().rpartition(")")[2].split()[1])
-        except OSError:
-            return None
-
-    return [stat.parent.name for stat in Path("/proc").glob("[0-9]*/stat") if parent_of(stat) == server.process.pid]
 
 
 @pytest.mark.parametrize("name", IN_HELPERS)
@@ -74,17 +58,17 @@ def test_a_file_that_stops_two_helpers_is_left_out_and_not_cached(site, faults):
 def test_stuck_helpers_hold_up_no_other_job_and_end_with_their_own(site, server):
     shutil.copy(LOOPS_IN_LIBHDF5, site.data)
     routes = [server.submit("data", nodata=nodata) for nodata in range(2)]
-    until(lambda: len(helpers_of(server)) == 2)
+    until(lambda: len(children_of(server.process.pid)) == 2)
     assert server.result(server.submit("common/medium")) == site.scan("common/medium")
     assert [server.cancel(route)["status"] for route in routes] == ["cancelled"] * 2
-    until(lambda: not helpers_of(server))
+    until(lambda: not children_of(server.process.pid))
 
 
 def test_a_server_keeps_no_idle_helpers(site, server):
     for name in ("dicom", "video", "hdf5"):
         samples.write(site.data / name, files_of(name))
         server.stats(f"data/{name}")
-    until(lambda: not helpers_of(server))
+    until(lambda: not children_of(server.process.pid))
 
 
 def test_cancelling_ends_a_stuck_helper(site, stuck_helper):
@@ -99,7 +83,7 @@ def test_a_helper_inherits_no_files_and_ends_with_its_parent(site, stuck_helper)
     with open(site.data / "0.hdr") as inherited:
         scan = site.spawn("data", pass_fds=[inherited.fileno()])
     pid = stuck_helper()
-    targets = sorted(os.readlink(link).split(":")[0] for link in Path(f"/proc/{pid}/fd").iterdir())
+    targets = sorted(target.split(":")[0] for target in open_files_of(pid))
     assert targets == ["/dev/null"] * 3 + ["/memfd"] * 2 + ["socket"]
     scan.kill()
     until(lambda: has_exited(pid))

@@ -12,10 +12,10 @@ import signal
 import socket
 import sqlite3
 import time
-from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import jsonschema
+from processes import open_files_of
 from program import PATIENCE, Program, flags_of
 
 ENDLESS = "common/endless.tar.gz"
@@ -186,12 +186,7 @@ class Server:
         return len(os.listdir(f"/proc/{self.process.pid}/task"))
 
     def descriptors(self):
-        """What each is open on."""
-        targets = []
-        for link in Path(f"/proc/{self.process.pid}/fd").iterdir():
-            with contextlib.suppress(FileNotFoundError):
-                targets.append(os.readlink(link))
-        return targets
+        return open_files_of(self.process.pid)
 
     def open(self, method, target, body=None, headers={}):
         """Sends a request. A dict is sent as JSON, an iterator in chunks, and a header that is None not at all."""
