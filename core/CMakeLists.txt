@@ -4,7 +4,7 @@ list(FILTER sources EXCLUDE REGEX /fast_jpeg/)
 # It is compiled once, for core and for the helper that restores JPEGs from JPEG XL.
 file(GLOB fast_jpeg_sources CONFIGURE_DEPENDS formats/images/fast_jpeg/*.cpp)
 add_library(pixstat_fast_jpeg OBJECT ${fast_jpeg_sources})
-target_include_directories(pixstat_fast_jpeg SYSTEM PRIVATE ${base_libraries_INCLUDE_DIRS})
+target_include_directories(pixstat_fast_jpeg SYSTEM PRIVATE ${base_libraries_INCLUDE_DIRS} ${format_libraries_INCLUDE_DIRS})
 unite_by_folder(pixstat_fast_jpeg)
 
 add_library(pixstat_core STATIC ${sources} $<TARGET_OBJECTS:pixstat_fast_jpeg>)
@@ -24,7 +24,7 @@ endif()
 optimise_lightly(pixstat_core aws checks document export lists loaders onnx options project release torch)
 # Highway includes each of these once for every instruction set. At -O0, g++ 12 builds code from it that gives wrong sums.
 set(simd_sources stats/kernels.cpp image/resample_bytes.cpp formats/images/png_filter.cpp
-                 formats/images/fast_jpeg/kernels.cpp formats/images/fast_jpeg/lanes.cpp)
+                 formats/images/fast_jpeg/bands.cpp formats/images/fast_jpeg/kernels.cpp formats/images/fast_jpeg/lanes.cpp)
 set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=HWY_SSSE3
                                        COMPILE_OPTIONS $<$<NOT:$<CONFIG:Release>>:-O1>)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")

@@ -42,6 +42,19 @@ class Datasets:
     def cifar(self) -> Path:
         return self.made("cifar10", lambda path: shutil.unpack_archive(self.real / "cifar10-test.tar.gz", path))
 
+    def saved_again(self, name: str, suffix: str, side: int = 0, **options: object) -> Path:
+        """ImageNet's photographs as Pillow saves them with these options, and shrunk to `side` if that is given."""
+
+        def write(path: Path) -> None:
+            from PIL import Image
+
+            path.mkdir()
+            for number, file in enumerate(sorted((self.real / "imagenet-500").rglob("*.JPEG"))):
+                image = Image.open(file).convert("RGB")
+                (image.resize((side, side)) if side else image).save(path / f"{number:03}.{suffix}", **options)
+
+        return self.made(name, write)
+
     def nifti(self) -> Path:
         """Eight synthetic CT volumes of 256 x 256 x 128 int16 as .nii.gz: a noisy body in air."""
 

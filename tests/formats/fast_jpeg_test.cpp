@@ -91,7 +91,7 @@ TEST_CASE("both JPEG paths pass over thousands of rows outside a window", "[form
 
 TEST_CASE("other kinds of JPEG are left to libjpeg-turbo", "[formats]") {
   const JpegStyle style =
-      GENERATE(JpegStyle{.progressive = true}, JpegStyle{.across = 1, .down = 2}, JpegStyle{.across = 4, .down = 1});
+      GENERATE(JpegStyle{.progressive = true, .across = 1, .down = 2}, JpegStyle{.across = 1, .down = 2}, JpegStyle{.across = 4, .down = 1});
   check_fast_and_exact(jpeg_of(noise(64, 64, 3), style), 0, false);
 }
 

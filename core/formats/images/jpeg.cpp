@@ -16,7 +16,7 @@
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/formats/format.hpp"
-#include "core/formats/images/fast_jpeg/baseline.hpp"
+#include "core/formats/images/fast_jpeg/decoder.hpp"
 #include "core/formats/images/orientation.hpp"
 #include "core/image/unpack.hpp"
 
@@ -26,54 +26,8 @@ namespace {
 constexpr size_t rows_per_block = 16;
 /// A scan can be cancelled between two skips.
 constexpr size_t max_skipped_rows = 1024;
-/// The fast path does not earn back its tables on a smaller file, and its copy of a larger one would be too much
-/// memory.
-constexpr size_t min_fast_bytes = 2048;
+/// The fast path's copy of a larger file would be too much memory.
 constexpr size_t max_fast_bytes = size_t{16} << 20;
-
-/// Whether the fast path can read a file of one scan, whose header has been read.
-bool is_plain_baseline(const jpeg_decompress_struct& jpeg) {
-  const bool is_sequential = jpeg.arith_code == 0 && jpeg.Ss == 0 && jpeg.Se == DCTSIZE2 - 1 && jpeg.Ah + jpeg.Al == 0;
-  if (!is_sequential || jpeg.data_precision != 8) return false;
-  const std::span all(jpeg.comp_info, static_cast<size_t>(jpeg.num_components));
-  for (size_t i = 0; i < all.size(); ++i) {
-    const auto is_there = [](const auto& tables, int number) {
-      return number >= 0 && number < std::ssize(tables) && tables[number] != nullptr;
-    };
-    if (jpeg.cur_comp_info[i] != &all[i] || !is_there(jpeg.quant_tbl_ptrs, all[i].quant_tbl_no) ||
-        !is_there(jpeg.dc_huff_tbl_ptrs, all[i].dc_tbl_no) || !is_there(jpeg.ac_huff_tbl_ptrs, all[i].ac_tbl_no))
-      return false;
-  }
-  if (jpeg.jpeg_color_space == JCS_GRAYSCALE) return true;
-  const auto blocks = [](const jpeg_component_info& part) { return part.h_samp_factor * part.v_samp_factor; };
-  return jpeg.jpeg_color_space == JCS_YCbCr && all[0].h_samp_factor <= 2 &&
-         all[0].v_samp_factor <= all[0].h_samp_factor && blocks(all[1]) == 1 && blocks(all[2]) == 1 &&
-         all[1].dc_tbl_no == all[2].dc_tbl_no && all[1].ac_tbl_no == all[2].ac_tbl_no;
-}
-
-fast_jpeg::Baseline baseline_of(const jpeg_decompress_struct& jpeg) {
-  fast_jpeg::Baseline image{.width = jpeg.image_width,
-                            .height = jpeg.image_height,
-                            .has_color = jpeg.num_components > 1,
-                            .restart_interval = jpeg.restart_interval,
-                            .data = {jpeg.src->next_input_byte, jpeg.src->bytes_in_buffer}};
-  if (image.has_color) {
-    image.luma_across = static_cast<size_t>(jpeg.max_h_samp_factor);
-    image.luma_down = static_cast<size_t>(jpeg.max_v_samp_factor);
-  }
-  const auto table_of = [](const JHUFF_TBL& table) {
-    fast_jpeg::HuffmanTable copy{.symbols = std::to_array(table.huffval)};
-    std::copy_n(&table.bits[1], copy.counts.size(), copy.counts.begin());
-    return copy;
-  };
-  for (size_t i = 0; i < static_cast<size_t>(jpeg.num_components); ++i) {
-    const jpeg_component_info& component = jpeg.comp_info[i];
-    image.quantizers[i] = std::to_array(jpeg.quant_tbl_ptrs[component.quant_tbl_no]->quantval);
-    image.huffman[i == 0 ? 0 : 2] = table_of(*jpeg.dc_huff_tbl_ptrs[component.dc_tbl_no]);
-    image.huffman[i == 0 ? 1 : 3] = table_of(*jpeg.ac_huff_tbl_ptrs[component.ac_tbl_no]);
-  }
-  return image;
-}
 
 class JpegDecoder {
  public:
@@ -102,8 +56,7 @@ class JpegDecoder {
     });
     const ImageInfo info = describe();
     sink.begin(info);
-    const bool is_fast = tries_fast_path && !several_scans && !hit_end_of_file_ && is_plain_baseline(jpeg_);
-    const size_t fast_rows = is_fast ? fast_jpeg::decode(baseline_of(jpeg_), sink) : 0;
+    const size_t fast_rows = tries_fast_path && !hit_end_of_file_ ? fast_jpeg::decode(jpeg_, sink) : 0;
     if (fast_rows == info.height) return fast_rows;
 
     if (several_scans) {
@@ -280,7 +233,7 @@ class JpegDecoder {
 };
 
 void decode_jpeg_file(const ImageFile& file, PixelSink& sink) {
-  decode_jpeg(file.bytes(), sink, file.size() >= min_fast_bytes && file.size() <= max_fast_bytes);
+  decode_jpeg(file.bytes(), sink, file.size() <= max_fast_bytes);
 }
 
 }  // namespace

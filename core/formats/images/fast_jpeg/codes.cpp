@@ -16,13 +16,13 @@ void fill_codes(Code* codes, size_t count, Code code) {
 
 void append_invalid(std::vector<Code>& codes, size_t count) {
   codes.resize(codes.size() + count);
-  fill_codes(&codes[codes.size() - count], count, invalid_code);
+  fill_codes(codes.data() + codes.size() - count, count, invalid_code);
 }
 
 class CodeWriter {
  public:
-  CodeWriter(std::vector<Code>& codes, uint16_t table_at, bool is_dc)
-      : codes_(codes), table_at_(table_at), is_dc_(is_dc) {}
+  CodeWriter(std::vector<Code>& codes, uint16_t table_at, Symbols symbols)
+      : codes_(codes), table_at_(table_at), symbols_(symbols) {}
 
   void write(const HuffmanTable& table) {
     size_t symbol = 0;
@@ -38,20 +38,31 @@ class CodeWriter {
   void write_symbol(unsigned code, unsigned length, uint8_t symbol) {
     const unsigned run = symbol >> 4;
     const unsigned size = symbol & 15;
-    if (is_dc_ && run != 0) throw Irregular();
-    const bool ends_block = !is_dc_ && symbol == 0;
-    const bool is_valid = is_dc_ ? size <= 11 : size <= 10 && (size > 0 || run == 0 || run == 15);
-    if (!is_valid) return;
+    const bool is_dc = symbols_ == Symbols::dc;
+    if (is_dc && run != 0) throw Irregular();
+    if (size > (is_dc ? 11U : symbols_ == Symbols::refinement ? 1U : 10U)) return;
+    if (!is_dc && size == 0 && run < 15) return write_end_of_blocks(code, length, run);
 
     Code entry{.length = static_cast<uint8_t>(length + size),
                .shift = static_cast<uint8_t>(64 - length - size),
-               .to_end = ends_block ? last_slot : uint8_t{0},
                .advance = static_cast<uint8_t>(run + 1),
-               .addend = (is_dc_ ? dc_bias : table_at_) - (code << size)};
+               .addend = (is_dc ? dc_bias : table_at_) - (code << size)};
     if (size == 0) return fill(code, length, entry);
     fill(code * 2 + 1, length + 1, entry);
     entry.addend -= (1U << size) - 1;  // A value that begins with 0 is negative.
     fill(code * 2, length + 1, entry);
+  }
+
+  /// The number of blocks has `size` bits after its leading 1.
+  void write_end_of_blocks(unsigned code, unsigned length, unsigned size) {
+    const bool is_baseline = symbols_ == Symbols::ac;
+    if (is_baseline && size > 0) return;
+    fill(code, length,
+         {.length = static_cast<uint8_t>(length + size),
+          .shift = static_cast<uint8_t>(64 - length - size),
+          .to_end = last_slot,
+          .advance = 1,
+          .addend = (is_baseline ? table_at_ : 1U << size) - (code << size)});
   }
 
   /// Sets every entry whose index begins with these bits.
@@ -76,20 +87,17 @@ class CodeWriter {
 
   std::vector<Code>& codes_;
   uint16_t table_at_;
-  bool is_dc_;
+  Symbols symbols_;
 };
 
 }  // namespace
 
-std::vector<Code> tabulate_codes(const Baseline& image) {
-  const size_t tables = image.has_color ? 4 : 2;
+std::vector<Code> tabulate_codes(std::span<const TableUse> tables) {
   std::vector<Code> codes;
-  codes.reserve(2 * tables << index_bits);
-  append_invalid(codes, tables << index_bits);
-  for (size_t component = 0; component < tables / 2; ++component) {
-    CodeWriter(codes, dc_table_at(component), true).write(image.huffman[2 * component]);
-    CodeWriter(codes, ac_table_at(component), false).write(image.huffman[2 * component + 1]);
-  }
+  codes.reserve(2 * tables.size() << index_bits);
+  append_invalid(codes, tables.size() << index_bits);
+  for (size_t i = 0; i < tables.size(); ++i)
+    CodeWriter(codes, static_cast<uint16_t>(i << index_bits), tables[i].symbols).write(*tables[i].table);
   return codes;
 }
 

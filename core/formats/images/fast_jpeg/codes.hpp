@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "core/formats/images/fast_jpeg/baseline.hpp"
+#include "core/formats/images/fast_jpeg/frame.hpp"
 
-/// Coefficients are decoded into 16-bit slots, 64 to a block in zigzag order, block after block. So that decoding needs
-/// no branch at the end of a block, each slot is first filled with the position of the table that applies there. Values
+/// Coefficients are decoded into 16-bit slots, 64 to a block in zigzag order, block after block. So that a baseline scan
+/// needs no branch at a block's end, each slot is first filled with the position of the table that applies there. Values
 /// are then stored with a bias: for AC that same position, so that a slot which a run of zeros skips also stands for 0.
 namespace pixstat::fast_jpeg {
 
@@ -13,7 +13,7 @@ namespace pixstat::fast_jpeg {
 inline constexpr unsigned index_bits = 10;
 /// A longer code leads to a further table, which is indexed by the rest of 16 bits and a sign.
 inline constexpr unsigned further_bits = 17 - index_bits;
-/// A code and its value.
+/// A code and its value, in a baseline scan.
 inline constexpr unsigned max_symbol_bits = 16 + 11;
 
 constexpr uint16_t dc_table_at(size_t component) {
@@ -43,9 +43,22 @@ struct Code {
   uint8_t advance;
   /// Added to those bits as a number, it gives the biased value in 16 bits.
   uint32_t addend;
+
+  // Both take the stream's next bits, from the top of a word.
+  size_t further_index(uint64_t bits) const { return addend + (bits << index_bits >> (64 - further_bits)); }
+  uint16_t value_in(uint64_t bits) const { return static_cast<uint16_t>((bits >> shift) + addend); }
 };
 
-/// The four tables, and then the further ones. Throws Irregular for a table that libjpeg-turbo might refuse.
-std::vector<Code> tabulate_codes(const Baseline& image);
+/// What a table's symbols stand for. The last two are AC in a progressive scan. There a symbol may end several blocks,
+/// and their number is its value.
+enum class Symbols { dc, ac, band, refinement };
+
+struct TableUse {
+  const HuffmanTable* table;
+  Symbols symbols;
+};
+
+/// These tables in their order, and then the further ones. Throws Irregular for one that libjpeg-turbo might refuse.
+std::vector<Code> tabulate_codes(std::span<const TableUse> tables);
 
 }  // namespace pixstat::fast_jpeg

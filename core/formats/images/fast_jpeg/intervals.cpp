@@ -5,36 +5,31 @@
 
 namespace pixstat::fast_jpeg {
 
-PlainStream unstuff(const Baseline& image) {
-  constexpr uint8_t first_restart = 0xD0;
-  constexpr uint8_t end_of_image = 0xD9;
-
-  PlainStream stream{Buffer(image.data.size() + PlainStream::slack_bytes)};
-  size_t size = 0;
-  Bytes rest = image.data;
-  const auto copy_up_to_marker = [&] {
-    for (;;) {
-      const size_t at = as_text(rest).find('\xFF');
-      if (at == std::string_view::npos || at + 1 == rest.size()) throw Irregular();
-      std::memcpy(stream.bytes.data() + size, rest.data(), at + 1);
-      const uint8_t marker = rest[at + 1];
-      rest = rest.subspan(at + 2);
-      size += at;
-      if (marker != 0) return marker;
-      ++size;
-    }
-  };
-
-  for (size_t left = image.mcus(); left > 0;) {
-    const size_t mcus = image.restart_interval == 0 ? left : std::min(left, image.restart_interval);
-    left -= mcus;
-    const size_t begin = size;
-    if (copy_up_to_marker() != (left == 0 ? end_of_image : first_restart + stream.intervals.size() % 8))
-      throw Irregular();
-    stream.intervals.push_back({begin * 8, size * 8, mcus});
+void PlainStream::copy_up_to_marker(Bytes& rest) {
+  for (;;) {
+    const size_t at = as_text(rest).find('\xFF');
+    if (at == std::string_view::npos || at + 1 == rest.size()) throw Irregular();
+    std::memcpy(bytes_.data() + size_, rest.data(), at + 1);
+    size_ += at;
+    rest = rest.subspan(at);
+    if (rest[1] != 0) return;
+    ++size_;
+    rest = rest.subspan(2);
   }
-  std::fill_n(stream.bytes.data() + size, PlainStream::slack_bytes, 0);
-  return stream;
+}
+
+std::vector<Interval> PlainStream::add_scan(Bytes& rest, size_t mcus, size_t restart_interval) {
+  constexpr uint8_t first_restart = 0xD0;
+  std::vector<Interval> intervals;
+  for (size_t left = mcus;; rest = rest.subspan(2)) {
+    const size_t begin = size_;
+    copy_up_to_marker(rest);
+    intervals.push_back({begin * 8, size_ * 8, restart_interval == 0 ? left : std::min(left, restart_interval)});
+    if ((left -= intervals.back().mcus) == 0) break;
+    if (rest[1] != first_restart + (intervals.size() - 1) % 8) throw Irregular();
+  }
+  std::fill_n(bytes_.data() + size_, slack_bytes, 0);
+  return intervals;
 }
 
 }  // namespace pixstat::fast_jpeg

@@ -26,7 +26,7 @@ bool inverse_dct(const uint16_t*, size_t, std::span<const BlockRoute>) {
   return false;
 }
 
-void to_rgb(const Baseline&, const uint8_t*, ChromaRows, ChromaRows, size_t, uint8_t*) {}
+void to_rgb(const Frame&, const uint8_t*, ChromaRows, ChromaRows, size_t, uint8_t*) {}
 
 #else
 
@@ -247,9 +247,9 @@ void convert_row(const uint8_t* luma_row, ChromaRows blue_rows, ChromaRows red_r
   }
 }
 
-void to_rgb(const Baseline& image, const uint8_t* luma, ChromaRows blue, ChromaRows red, size_t width, uint8_t* rgb) {
-  if (image.luma_down == 2) return convert_row<2, 2>(luma, blue, red, width, rgb);
-  if (image.luma_across == 2) return convert_row<2, 1>(luma, blue, red, width, rgb);
+void to_rgb(const Frame& frame, const uint8_t* luma, ChromaRows blue, ChromaRows red, size_t width, uint8_t* rgb) {
+  if (frame.luma_down == 2) return convert_row<2, 2>(luma, blue, red, width, rgb);
+  if (frame.luma_across == 2) return convert_row<2, 1>(luma, blue, red, width, rgb);
   convert_row<1, 1>(luma, blue, red, width, rgb);
 }
 
@@ -269,8 +269,8 @@ bool inverse_dct(const uint16_t* slots, size_t mcus, std::span<const BlockRoute>
   return PIXSTAT_SIMD(inverse_dct)(slots, mcus, routes);
 }
 
-void to_rgb(const Baseline& image, const uint8_t* luma, ChromaRows blue, ChromaRows red, size_t width, uint8_t* rgb) {
-  PIXSTAT_SIMD(to_rgb)(image, luma, blue, red, width, rgb);
+void to_rgb(const Frame& frame, const uint8_t* luma, ChromaRows blue, ChromaRows red, size_t width, uint8_t* rgb) {
+  PIXSTAT_SIMD(to_rgb)(frame, luma, blue, red, width, rgb);
 }
 
 }  // namespace pixstat::fast_jpeg

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/images/fast_jpeg/baseline.hpp"
+#include "core/formats/images/fast_jpeg/frame.hpp"
 
 namespace pixstat::fast_jpeg {
 
@@ -43,6 +43,6 @@ struct ChromaRows {
 };
 
 /// libjpeg's "fancy" upsampling and its conversion to RGB. Subsampled rows have their edges repeated on both sides.
-void to_rgb(const Baseline& image, const uint8_t* luma, ChromaRows blue, ChromaRows red, size_t width, uint8_t* rgb);
+void to_rgb(const Frame& frame, const uint8_t* luma, ChromaRows blue, ChromaRows red, size_t width, uint8_t* rgb);
 
 }  // namespace pixstat::fast_jpeg

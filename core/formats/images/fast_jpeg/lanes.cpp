@@ -38,11 +38,11 @@ HWY_INLINE const Code& first_code(const Workspace& workspace, uint64_t bits, siz
 
 HWY_INLINE const Code& final_code(const Workspace& workspace, uint64_t bits, const Code& first) {
   if (first.length != Code::is_longer) return first;
-  return workspace.codes[first.addend + (bits << index_bits >> (64 - further_bits))];
+  return workspace.codes[first.further_index(bits)];
 }
 
 HWY_INLINE void apply(const Workspace& workspace, const Code& code, uint64_t& bits, size_t& slot) {
-  const auto value = static_cast<uint16_t>((bits >> code.shift) + code.addend);
+  const uint16_t value = code.value_in(bits);
   bits <<= code.length;
   slot = (slot | code.to_end) + code.advance;
   workspace.slots[slot - 1] = value;

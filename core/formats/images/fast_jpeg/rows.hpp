@@ -10,10 +10,13 @@ namespace pixstat::fast_jpeg {
 /// sink's window needs.
 class RowBuilder {
  public:
-  RowBuilder(const Baseline& image, PixelSink& sink);
+  RowBuilder(const Frame& frame, PixelSink& sink);
 
-  /// As a McuConsumer. Throws Irregular.
-  void add(const uint16_t* slots, size_t mcus);
+  /// What has been added to each coefficient of a component.
+  using Biases = std::array<uint16_t, 3>;
+
+  /// Takes the next MCUs, with each block in zigzag order. Throws Irregular.
+  void add(const uint16_t* slots, size_t mcus, Biases biases);
   size_t delivered() const { return delivered_; }
 
  private:
@@ -27,12 +30,12 @@ class RowBuilder {
     uint8_t* row(size_t y) { return samples.data() + y % kept_rows * stride + kernel_overrun; }
   };
 
-  void transform(const uint16_t* slots, Span columns);
+  void transform(const uint16_t* slots, Span columns, Biases biases);
   void repeat_chroma_edges();
   void convert(size_t y, uint8_t* pixels);
   void deliver_rows();
 
-  const Baseline& image_;
+  const Frame& frame_;
   PixelSink& sink_;
   Window window_;
   /// The MCUs that the window's pixels depend on.
