@@ -27,6 +27,8 @@ std::string_view without_compression(std::string_view path) {
 }
 
 std::string normal_path(std::string_view path) {
+  // Most archives have this before every name.
+  if (path.size() > 2 && path.starts_with("./") && path[2] != '/' && path[2] != '.') path.remove_prefix(2);
   const bool normal = path.find("./") == std::string_view::npos && path.find("//") == std::string_view::npos;
   return normal ? std::string(path) : std::filesystem::path(path).lexically_normal().string();
 }

@@ -153,6 +153,17 @@ bool ArchiveCopies::has_passed(const UnitId& id, const Content& content) {
   return false;
 }
 
+bool ArchiveCopies::add_if_original(std::string_view name) {
+  if (known_.compares_content || !known_.unpacked.empty() || !homes_within_.empty()) return false;
+  if (!homes_beside_.empty() && folder_without_copies_ != folder_of(name)) {
+    const auto may_be_there = [&](const std::string& path) { return known_.neighbours->has_folder_of(path); };
+    if (any_place_beside(name, may_be_there)) return false;
+    folder_without_copies_ = folder_of(name);
+  }
+  known_.members.add(join_path(archive_.path, name), 0);
+  return true;
+}
+
 bool ArchiveCopies::is_copy(const Item& member) try {
   if (!is_on_ || std::holds_alternative<Unread>(member.content)) return false;
   if (member.claim == Claim::nothing && !holds_image(*member.file()->open(nullptr))) return false;

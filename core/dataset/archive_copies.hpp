@@ -8,6 +8,7 @@ namespace pixstat::inline dataset {
 class FileSet {
  public:
   void add(std::string_view path, uint64_t content);
+  bool empty() const { return keys_.empty(); }
   bool has(std::string_view path, uint64_t content);
   /// Whatever its content. Rarely, it is true of another path.
   bool may_have(std::string_view path);
@@ -45,7 +46,9 @@ class ArchiveCopies {
   bool needs_image(const std::string& name, const UnitId& id);
   /// Whether this container can be compared only once it has been read to its end.
   bool needs_whole(const std::string& name, const MemberFile& container);
-  /// Each member must come to one of these two, once in a reading.
+  /// Each member must come to one of these three, once in a reading. The first takes an image that is not compressed,
+  /// and only if its name shows that it is no copy.
+  bool add_if_original(std::string_view name);
   bool is_copy(const Item& member);
   bool is_copy(const std::string& name, const MemberFile& container);
 
@@ -68,6 +71,8 @@ class ArchiveCopies {
   /// The folders that it may have been unpacked into: from the container's folder, and within the container.
   std::vector<std::string> homes_beside_;
   std::vector<std::string> homes_within_;
+  /// The last folder that is known to lie in none of those beside it.
+  std::optional<std::string> folder_without_copies_;
 };
 
 }  // namespace pixstat::inline dataset

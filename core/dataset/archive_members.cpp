@@ -62,7 +62,8 @@ SharedBytes bytes_of(const FileMaker& file) try { return file()->open(nullptr); 
 }  // namespace
 
 bool ArchiveMembers::add(const std::string& name, const MemberFile& member) {
-  if (passed_.size() < max_passed_names) passed_.push_back(hash_of_path(name));
+  plain_image_.clear();
+  note_name(name);
   if (selection_.globs) selection_.globs->read_member_name(name);
   if (is_passed_over(name)) return false;
   watch_for_project(name);
@@ -95,6 +96,19 @@ bool ArchiveMembers::add(const std::string& name, const MemberFile& member) {
     give(name, Shelf::take({member.stream, member.size}, !owner_of_sidecar(name).empty()));
   }
   return false;
+}
+
+bool ArchiveMembers::add_if_alike(std::string_view name) {
+  const size_t stem_at = plain_image_.rfind('/') + 1;
+  const bool is_alike = !plain_image_.empty() && name.starts_with(std::string_view(plain_image_).substr(0, stem_at)) &&
+                        name.ends_with(extension_of(plain_image_)) && name.find('/', stem_at) == std::string_view::npos;
+  if (!is_alike || !ready_.empty() || is_ignored(name.substr(stem_at)) || !copies_.add_if_original(name)) return false;
+  note_name(name);
+  return true;
+}
+
+void ArchiveMembers::note_name(std::string_view name) {
+  if (passed_.size() < max_passed_names) passed_.push_back(hash_of_path(name));
 }
 
 bool ArchiveMembers::add_container(const std::string& name, UnitId id, const MemberFile& member) {
@@ -151,7 +165,10 @@ void ArchiveMembers::add_image(const std::string& name, UnitId id, const MemberF
   const bool is_read = (selection_.owns(id) && selection_.may_decode(id)) || copies_.needs_image(name, id);
   FileMaker file = unread_file;
   if (is_read) file = Shelf::take(member, false);
-  if (!may_have_companions(name)) return ready_.push_back({std::move(id), file(), Claim::image});
+  if (!may_have_companions(name)) {
+    if (headers_.empty() && without_compression(name) == name) plain_image_ = name;
+    return ready_.push_back({std::move(id), file(), Claim::image});
+  }
   held_image_ = name;
   held_file_ = std::move(file);
 }
@@ -255,7 +272,7 @@ void ArchiveMembers::add(const std::string& name, const MemberLink& link) {
   watch_for_project(name);
   if (links_.size() == limits::waiting_members)
     throw BrokenContainer(fmt::format("holds more than {}", count_of(links_.size(), "link")));
-  if (passed_.size() < max_passed_names) passed_.push_back(hash_of_path(name));
+  note_name(name);
   links_.insert_or_assign(name, link.target);
 }
 

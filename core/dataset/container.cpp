@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 #include "core/base/blockers.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/overloaded.hpp"
@@ -44,7 +46,45 @@ class Container::Level final : public Feed {
     throw top_.broken(id().path, damage);
   }
 
+  /// Only the top level gives runs, since it alone outlives them.
+  std::optional<Run<Item>> next_run(size_t wanted) override try {
+    if (!reader_ || inner_ || ahead_ || is_fetching_) return std::nullopt;
+    auto entries = reader_->next_run(wanted, [this](std::string_view name) { return members_.add_if_alike(name); });
+    if (!entries) return std::nullopt;
+    return Run<Item>{entries->size, [this, make = std::move(entries->make), meets = reader_->takes_conditions] {
+                       return items_of(make, meets);
+                     }};
+  } catch (const BrokenContainer& damage) {
+    throw top_.broken(id().path, damage);
+  }
+
  private:
+  /// Any thread may call it.
+  std::vector<Item> items_of(const std::function<std::vector<Entry>()>& make, bool meets_conditions) try {
+    std::vector<Entry> entries = make();
+    std::vector<Item> items;
+    items.reserve(entries.size());
+    for (Entry& entry : entries) {
+      if (const auto* const member = std::get_if<MemberFile>(&entry.content)) {
+        items.push_back({id().file_in(entry.name), deferred_file(member->defer()), Claim::image});
+        continue;
+      }
+      Item& item = items.emplace_back(Item{.id = id_of(entry), .piece = entry.piece, .meets_conditions = meets_conditions});
+      if (auto* const unit = std::get_if<std::unique_ptr<Unit>>(&entry.content)) item.content = std::move(*unit);
+      if (auto* const unread = std::get_if<Unread>(&entry.content)) item.content = std::move(*unread);
+      if (const auto* const row = std::get_if<NamedFile>(&entry.content)) follow(*row, item);
+    }
+    return items;
+  } catch (const BrokenContainer& damage) {
+    throw top_.broken(id().path, damage);
+  }
+
+  void follow(const NamedFile& row, Item& item) {
+    const std::lock_guard lock(rows_mutex_);
+    top_.depends_on_other_files_ = true;
+    rows_.follow(row, item);
+  }
+
   const UnitId& id() const { return item_.id; }
   const Selection& selection() const { return top_.selection_; }
   const ReadOptions& options() const { return options_; }
@@ -171,8 +211,7 @@ class Container::Level final : public Feed {
     std::optional<Item> item = item_of(entry, Unread());
     if (!item) return std::nullopt;
     if (outer_ == nullptr) {
-      top_.depends_on_other_files_ = true;
-      rows_.follow(row, *item);
+      follow(row, *item);
       return item;
     }
     const std::string_view table =
@@ -195,6 +234,7 @@ class Container::Level final : public Feed {
   bool is_fetching_ = false;
   /// The topics of this file's questions.
   std::set<std::string> asked_;
+  std::mutex rows_mutex_;
   RowFollower rows_{top_.item_, selection().filter};
   ArchiveMembers members_{id(), outer_ != nullptr ? &outer_->members_ : nullptr, selection(), top_.findings_};
   std::unique_ptr<Reader> reader_;

@@ -68,6 +68,9 @@ class Feed {
  public:
   virtual ~Feed() = default;
   virtual std::optional<Item> next() = 0;
+  /// The next items, where a worker can make them: at most `wanted`, unless they can be read only together. Otherwise
+  /// none, and `next` goes on. A run of no items is work that will save the feed time later.
+  virtual std::optional<Run<Item>> next_run(size_t /*wanted*/) { return std::nullopt; }
 };
 
 /// A feed of this one item, or of none.

@@ -136,10 +136,16 @@ bool Neighbours::is_there(const std::string& path) const {
   return passes_if_readable([&] { return tree_->find(place) || tree_->type_at(place) == FileType::folder; });
 }
 
+bool Neighbours::has_folder_of(const std::string& path) {
+  const size_t slash = path.find('/');
+  if (slash == std::string::npos) return true;
+  const std::string_view first = std::string_view(path).substr(0, slash);
+  return !first.empty() && first != ".." && has_first_name(first) && has_folder(std::string(folder_of(path)));
+}
+
 bool Neighbours::exists(const std::string& path) {
-  const std::string_view first = std::string_view(path).substr(0, path.find('/'));
-  if (first.empty() || first == ".." || !has_first_name(first) || !has_folder(std::string(folder_of(path))))
-    return false;
+  const bool is_at_top = path.find('/') == std::string::npos;
+  if (is_at_top ? path.empty() || path == ".." || !has_first_name(path) : !has_folder_of(path)) return false;
   if (!is_there(path)) {
     note_missing(path);
     return false;

@@ -27,6 +27,8 @@ class Neighbours {
 
   /// Whether the scan reads a file of this path, or of that without its compression's ending.
   bool may_have_copy(const std::string& path);
+  /// False only if no file lies in the same folder as this one would.
+  bool has_folder_of(const std::string& path);
   /// Whether that is a copy of this file with its companions, or of this store.
   bool has_copy(const std::string& path, const Item& member);
   /// The same for a member that is yet to be read.

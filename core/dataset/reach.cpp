@@ -38,6 +38,19 @@ std::string_view path_below(std::string_view folder, std::string_view path) {
   return path.substr(std::min(path.size(), folder.size() + (folder.ends_with('/') ? 0 : 1)));
 }
 
+/// Empty if it is not on the disk. Only a link costs system calls.
+std::string real_path_of(const Item& item, Reach::LastFolder& last) {
+  if (std::holds_alternative<FolderContainer>(item.content)) return canonical_location(item.folder->place.location);
+  const std::string* const location = item.file() != nullptr ? item.file()->location() : nullptr;
+  if (location == nullptr) return "";
+  const Listing* const listing = item.folder && item.folder->listing ? &*item.folder->listing : nullptr;
+  const std::optional<size_t> index = listing != nullptr ? listing->find(name_in(*location)) : std::nullopt;
+  if (!index || listing->type(*index) != FileType::file) return canonical_location(*location);
+  if (std::exchange(last.folder, item.folder) != item.folder)
+    last.real_path = canonical_location(item.folder->place.location);
+  return join_path(last.real_path, name_in(*location));
+}
+
 }  // namespace
 
 Reach::Reach(const std::vector<Source>& sources, std::vector<std::string> names, Storage storage, Selection selection)
@@ -117,20 +130,7 @@ bool Reach::any_way_from(std::string_view real_folder, const std::function<bool(
   return false;
 }
 
-/// Empty if it is not on the disk. Only a link costs system calls.
-std::string Reach::real_path_of(const Item& item) {
-  if (std::holds_alternative<FolderContainer>(item.content)) return canonical_location(item.folder->place.location);
-  const std::string* const location = item.file() != nullptr ? item.file()->location() : nullptr;
-  if (location == nullptr) return "";
-  const Listing* const listing = item.folder && item.folder->listing ? &*item.folder->listing : nullptr;
-  const std::optional<size_t> index = listing != nullptr ? listing->find(name_in(*location)) : std::nullopt;
-  if (!index || listing->type(*index) != FileType::file) return canonical_location(*location);
-  if (std::exchange(last_folder_, item.folder) != item.folder)
-    last_real_folder_ = canonical_location(item.folder->place.location);
-  return join_path(last_real_folder_, name_in(*location));
-}
-
-bool Reach::is_in_other_source(const Item& item, bool is_named) {
+bool Reach::is_in_other_source(const Item& item, bool is_named, LastFolder& last) const {
   const std::string& top = places_[item.id.source];
   if (top.empty()) return false;
   if (sources_.at(top) != item.id.source) return true;
@@ -145,7 +145,7 @@ bool Reach::is_in_other_source(const Item& item, bool is_named) {
   // A YAML file's images do not lie below it.
   const std::string path = is_yolo_name(top) ? "" : join_path(top, is_named ? "" : item.id.within());
   if (!path.empty() && has_other_reader(path)) return true;
-  const std::string real_path = real_path_of(item);
+  const std::string real_path = real_path_of(item, last);
   return !real_path.empty() && real_path != path && has_other_reader(real_path);
 }
 

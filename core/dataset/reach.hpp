@@ -30,13 +30,16 @@ class Reach {
   /// Whether `test` holds for a name in this folder that is a source, or on the way to one.
   bool any_way_from(std::string_view real_folder, const std::function<bool(std::string_view name)>& test) const;
 
-  /// Whether another source has this item too, and is the one that counts it. `is_named` if it is its source. For one
-  /// thread.
-  bool is_in_other_source(const Item& item, bool is_named);
+  /// Saves a thread the system calls for the next file in the same folder.
+  struct LastFolder {
+    SharedFolder folder;
+    std::string real_path;
+  };
+  /// Whether another source has this item too, and is the one that counts it. `is_named` if it is its source.
+  bool is_in_other_source(const Item& item, bool is_named, LastFolder& last) const;
 
  private:
   void place_behind_links(const std::vector<Source>& sources);
-  std::string real_path_of(const Item& item);
 
   std::vector<std::string> names_;
   Storage storage_;
@@ -46,8 +49,6 @@ class Reach {
   /// The first source at each place.
   std::map<std::string, size_t, std::less<>> sources_;
 
-  SharedFolder last_folder_;
-  std::string last_real_folder_;
   mutable std::mutex mutex_;
   mutable std::map<std::string, bool> has_images_;
 };

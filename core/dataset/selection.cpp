@@ -45,6 +45,11 @@ class SelectedFeed final : public Feed {
     return std::nullopt;
   }
 
+  std::optional<Run<Item>> next_run(size_t wanted) override {
+    if (has_ended_ || !selection_.takes_all()) return std::nullopt;
+    return changed_by(feed_->next_run(wanted), [this](Item& item) { takes(item); });
+  }
+
  private:
   std::optional<Item> next_of_all() {
     if (auto item = has_ended_ ? std::nullopt : feed_->next()) return item;
@@ -141,6 +146,10 @@ Selection Selection::inside(const Item& container) const {
 const ReadOptions& Selection::reading_of(const UnitId& file) const {
   const ReadOptions* const own = own_reading ? own_reading(file) : nullptr;
   return own != nullptr ? *own : reading;
+}
+
+bool Selection::takes_all() const {
+  return filter.is_empty() && !part.members && part.shard.count == 1 && sampler == nullptr && excluded == nullptr;
 }
 
 bool Selection::wants(std::string_view path) const {

@@ -41,6 +41,8 @@ struct Selection {
   /// The same for what is in this container, with a watch of its own.
   Selection inside(const Item& container) const;
 
+  /// Then no unit's fate depends on another's, and feeds may give runs.
+  bool takes_all() const;
   /// Whether the globs take the file of this path within its source or, if it is an archive, may take something in it.
   bool wants(std::string_view path) const;
   /// Whether they take this file, whatever its name.

@@ -61,9 +61,7 @@ class SourcesFeed final : public Feed {
       if (auto item = current_ ? current_->next() : std::nullopt) {
         // A store that is the only source is named as a file would be.
         if (item->id.path.empty() && item->file() == nullptr) item->id = UnitId::of_source(plain_name(sources_[0]), 0);
-        if (reach_->is_in_other_source(*item, is_named_))
-          selection_.skip(*item, {"repeated file (another source has it too)"});
-        item->part.reach = reach_;
+        place_among_sources(*item, is_named_, last_folder_);
         return item;
       }
       if (next_ == sources_.size()) return std::nullopt;
@@ -71,7 +69,20 @@ class SourcesFeed final : public Feed {
     }
   }
 
+  std::optional<Run<Item>> next_run(size_t wanted) override {
+    if (!current_) return std::nullopt;
+    return changed_by(current_->next_run(wanted), [this, last_folder = Reach::LastFolder()](Item& item) mutable {
+      place_among_sources(item, /*is_named=*/false, last_folder);
+    });
+  }
+
  private:
+  void place_among_sources(Item& item, bool is_named, Reach::LastFolder& last_folder) const {
+    if (reach_->is_in_other_source(item, is_named, last_folder))
+      selection_.skip(item, {"repeated file (another source has it too)"});
+    item.part.reach = reach_;
+  }
+
   std::unique_ptr<Feed> open(size_t number) {
     const Source& source = sources_[number];
     is_named_ = false;
@@ -101,6 +112,7 @@ class SourcesFeed final : public Feed {
   size_t next_ = 0;
   /// The current source is one file.
   bool is_named_ = false;
+  Reach::LastFolder last_folder_;
   std::unique_ptr<Feed> current_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "core/base/ambiguous_input.hpp"
 #include "core/base/error.hpp"
+#include "core/base/run.hpp"
 #include "core/fs/stream.hpp"
 #include "core/image/unit.hpp"
 
@@ -104,6 +105,10 @@ struct Entry {
   std::shared_ptr<const UnitFacts> facts;
 };
 
+/// A member of an archive in a run, which has no stream.
+Entry deferred_member(std::string name, MemberLoader loader);
+BrokenContainer damaged_member(std::string_view name, std::string_view why);
+
 /// What a scan needs of a file whose pieces can be read apart, as a table's row groups can.
 struct Demand {
   /// Whether the piece of this number is to be listed.
@@ -121,6 +126,10 @@ class Reader {
 
   /// None at the end. Throws BrokenContainer where it cannot know what is missing.
   virtual std::optional<Entry> next() = 0;
+  /// An archive asks this about each member that it could add to a run, in order, and adds it if the answer is yes.
+  using TakesMember = std::function<bool(std::string_view name)>;
+  /// As a Feed's. It only saves time, where there are many small units that can be read by range.
+  virtual std::optional<Run<Entry>> next_run(size_t /*wanted*/, const TakesMember& /*takes*/) { return std::nullopt; }
   /// Comes before `next`, and only saves work: a reader may take no heed.
   virtual void narrow(const Demand& /*demand*/) {}
 

@@ -119,8 +119,12 @@ struct Accumulator::Sums {
         if (is_checked && !item.id.path.empty()) check(items[item.id.source], item, outcome, pending);
         record(item, outcome, pass.tally_options, pending);
       };
+      const auto only_records = [&](const Item& /*item*/, const Outcome& outcome) {
+        const auto* const image = std::get_if<UnitStats>(&outcome.result);
+        return !is_checked || image == nullptr || has_kind(tally, image->kind);
+      };
       feed = selected(std::move(feed), pass.selection);
-      arena.execute([&] { run_pipeline(*feed, nullptr, pass, histograms, merge); });
+      arena.execute([&] { Pipeline(*feed, nullptr, pass, histograms, {merge, only_records}).run(); });
     };
     auto units = std::make_unique<MemoryFeed>(items, pass.selection.reading, axes);
     pass.masks = std::ranges::any_of(items, &MemoryItem::has_mask) ? units.get() : mask_folder.get();

@@ -35,6 +35,13 @@ class ContainerTally {
  public:
   ContainerTally(const Container& container, const Pass& pass) : container_(container), pass_(pass) {}
 
+  Merger merger() {
+    return {[this](const Item& item, const Outcome& outcome) { add(item, outcome); },
+            [this](const Item& item, const Outcome& /*outcome*/) {
+              return !container_.is_undecided(item.id) && !notes_masks() && !has_inventory(item);
+            }};
+  }
+
   void add(const Item& item, const Outcome& outcome) {
     note_inputs(item, outcome);
     check_lone_file(item);
@@ -66,11 +73,14 @@ class ContainerTally {
     DatasetTally if_skipped;
   };
 
+  static bool has_inventory(const Item& item) { return item.id.facts && item.id.facts->inventory; }
+  bool notes_masks() const { return pass_.masks != nullptr && pass_.cache.is_on(); }
+
   /// Where one file of arrays is all that is scanned, a wrong name need not wait for the scan's end.
   void check_lone_file(const Item& item) const {
     const UnitId& source = container_.item().id;
     const bool is_all = pass_.request.sources.size() == 1 && source.within().empty() && item.id.file() == source.path;
-    if (is_all && item.id.facts && item.id.facts->inventory)
+    if (is_all && has_inventory(item))
       item.id.facts->inventory->check(pass_.request.options.keys());
   }
 
@@ -86,7 +96,7 @@ class ContainerTally {
     if (why != nullptr && (why->kind == ProblemKind::too_large || why->kind == ProblemKind::unreadable))
       is_repeatable_ = false;
     const auto* const skipped = outcome.unread<Skipped>();
-    if (pass_.masks == nullptr || !pass_.cache.is_on() || (skipped != nullptr && skipped->note != Note::unlabelled) ||
+    if (!notes_masks() || (skipped != nullptr && skipped->note != Note::unlabelled) ||
         std::holds_alternative<Description>(outcome.result)) {
       return;
     }
@@ -109,10 +119,7 @@ std::pair<Contents, bool> read_once(Container& container, Pass& pass) {
   ContainerTally inside(container, pass);
   HeldHistograms histograms;
   // Isolated, so that while this thread waits it opens no further container: there is at most one a thread.
-  tbb::this_task_arena::isolate([&] {
-    run_pipeline(*feed, &container, pass, histograms,
-                 [&](const Item& item, const Outcome& outcome) { inside.add(item, outcome); });
-  });
+  tbb::this_task_arena::isolate([&] { Pipeline(*feed, &container, pass, histograms, inside.merger()).run(); });
   Contents contents = inside.finish();
   histograms.add_to(contents.tally);
   return {std::move(contents), inside.is_repeatable()};

@@ -1,53 +1,46 @@
-// serial-share SOURCE: runs the stages of a scan in turn on one thread, and prints the share of the CPU time that each
-// of the two serial ones takes, in percent. SOURCE is a folder of images, or one container.
+// serial-share SOURCE: runs the stages of a scan in turn on one thread, and prints the share of the time that each of
+// the two serial ones takes, in percent. That includes the time of a helper process, for which the thread waits.
+// SOURCE is a folder of images, or one container.
 #include <fmt/format.h>
+#include <oneapi/tbb/task_arena.h>
 
-#include <ctime>
+#include <chrono>
 #include <filesystem>
 
-#include "core/dataset/container.hpp"
-#include "core/scan/examine.hpp"
+#include "core/scan/pipeline.hpp"
 
 namespace pixstat {
 namespace {
 
 template <class Work>
 void add_time(double& total, Work work) {
-  const std::clock_t start = std::clock();
+  const auto start = std::chrono::steady_clock::now();
   work();
-  total += static_cast<double>(std::clock() - start);
+  total += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 void measure(const std::string& source) {
   const ScanRequest request{.sources = {{source, source}}};
   Progress progress;
   Pass pass(request, {}, progress);
-  std::unique_ptr<Feed> feed = list_sources(request.sources, std::nullopt, pass.storage, pass.selection);
+  const std::unique_ptr<Feed> feed = list_sources(request.sources, std::nullopt, pass.storage, pass.selection);
   const std::optional<Item> container = std::filesystem::is_directory(source) ? std::nullopt : feed->next();
   std::optional<Container> opened;
   if (container) opened.emplace(*container, pass.selection, [](uint64_t /*bytes*/) {});
   const auto inner = opened ? opened->read() : nullptr;
 
+  DatasetTally tally;
+  HeldHistograms histograms;
+  const auto merge = [&](const Item& item, const Outcome& outcome) { record(item, outcome, pass.tally_options, tally); };
+  Pipeline pipeline(inner ? *inner : *feed, opened ? &*opened : nullptr, pass, histograms, {merge});
   double listing = 0;
   double examining = 0;
   double merging = 0;
-  DatasetTally tally;
-  for (bool has_more = true; has_more;) {
-    std::vector<std::pair<Item, Outcome>> batch;
-    add_time(listing, [&] {
-      batch.reserve(64);
-      while (has_more && batch.size() < batch.capacity()) {
-        std::optional<Item> item = (inner ? inner : feed)->next();
-        has_more = item.has_value();
-        if (item) batch.emplace_back(std::move(*item), Outcome());
-      }
-    });
-    add_time(examining, [&] {
-      for (auto& [item, outcome] : batch) outcome = examine(item, pass, pass.gate);
-    });
+  for (std::unique_ptr<Pipeline::Batch> batch; add_time(listing, [&] { batch = pipeline.fill(); }), batch;) {
+    add_time(examining, [&] { pipeline.examine_all(*batch); });
     add_time(merging, [&] {
-      for (const auto& [item, outcome] : batch) record(item, outcome, pass.tally_options, tally);
-      batch.clear();
+      pipeline.merge_all(*batch);
+      batch.reset();
     });
   }
   const double percent = (listing + examining + merging) / 100;
@@ -58,7 +51,7 @@ void measure(const std::string& source) {
 }  // namespace pixstat
 
 int main(int argc, char** argv) try {
-  pixstat::measure(argc > 1 ? argv[1] : ".");
+  tbb::task_arena(1).execute([&] { pixstat::measure(argc > 1 ? argv[1] : "."); });
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

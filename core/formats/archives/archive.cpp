@@ -7,12 +7,13 @@
 
 #include <algorithm>
 #include <clocale>
-#include <numeric>
 
 #include "core/base/handle.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/formats/archives/plain_zip.hpp"
 #include "core/formats/archives/streamed_zip.hpp"
+#include "core/formats/archives/tar_header.hpp"
 #include "core/formats/archives/zip_directory.hpp"
 #include "core/formats/format.hpp"
 #include "core/formats/registry.hpp"
@@ -20,13 +21,10 @@
 namespace pixstat::inline formats {
 namespace {
 
-constexpr size_t tar_block_bytes = 512;
 /// A tar ends with two blocks and is padded to a record of 20; the next one's headers may follow.
 constexpr la_int64_t max_tar_gap_bytes = 16 << 10;
 /// A smaller member of a tar has come with its header anyway.
 constexpr uint64_t min_deferred_tar_bytes = 16 << 10;
-/// A larger member of a zip must count towards the pipeline's memory.
-constexpr uint64_t max_deferred_zip_bytes = 16 << 20;
 
 /// In the C locale libarchive gives no name for a member whose name is not ASCII.
 class Utf8Locale {
@@ -164,10 +162,14 @@ class FilterStream : public Stream {
 class Archive : public Reader {
  public:
   Archive(Stream& stream, void (*enable)(archive*), ZipDirectory directory = {})
-      : stream_(stream), reader_(stream, enable), directory_(std::move(directory)) {}
+      : stream_(stream), start_(stream.position()), reader_(stream, enable), directory_(std::move(directory)) {}
 
   /// So far, folders too.
   uint64_t entries() const { return entries_; }
+  /// Where in the stream the data of the last member begins, until that is read.
+  uint64_t data_offset() const { return start_ + static_cast<uint64_t>(archive_filter_bytes(reader_.get(), 0)); }
+  /// Goes on where another reader of the same tar has stopped.
+  void take_over(const Archive& earlier) { has_long_gap_ = earlier.has_long_gap_; }
 
   std::optional<Entry> next() override {
     if (ended_) return std::nullopt;
@@ -203,7 +205,7 @@ class Archive : public Reader {
   bool is_a_tar() const { return (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR; }
 
   MemberLoader loader_of_current(uint64_t size) {
-    const auto offset = static_cast<uint64_t>(archive_filter_bytes(reader_.get(), 0));
+    const uint64_t offset = data_offset();
     const ZipDirectory::Member* const found = directory_.find(offset, size);
     const auto zipped = found != nullptr ? std::optional(*found) : std::nullopt;
     const uint64_t packed_size = zipped ? zipped->packed_size : size;
@@ -212,15 +214,12 @@ class Archive : public Reader {
     SharedBytes file = pays ? stream_.lend(offset, packed_size) : nullptr;
     if (!file) return nullptr;
     return [file = std::move(file), offset, packed_size, zipped, name = reader_.name()]() -> SharedBytes {
-      const auto damage = [&](const char* why) {
-        return BrokenContainer(fmt::format("is cut short or damaged at or after {} ({})", printable(name), why));
-      };
-      if (offset + packed_size > file->size()) throw damage("the file ends inside it");
+      if (offset + packed_size > file->size()) throw damaged_member(name, "the file ends inside it");
       if (!zipped) return std::make_shared<RangeSource>(file, offset, packed_size);
       Buffer packed(packed_size);
       packed.resize(file->read_at(offset, packed.writable()));
       std::optional<Buffer> bytes = unpack(*zipped, std::move(packed));
-      if (!bytes) throw damage("its data or its CRC is wrong");
+      if (!bytes) throw damaged_member(name, "its data or its CRC is wrong");
       return std::make_shared<MemorySource>(std::move(*bytes));
     };
   }
@@ -231,12 +230,68 @@ class Archive : public Reader {
   }
 
   Stream& stream_;
+  uint64_t start_;
   Libarchive reader_;
   ZipDirectory directory_;
   MemberStream member_{reader_};
   uint64_t entries_ = 0;
   bool has_long_gap_ = false;
   bool ended_ = false;
+};
+
+/// On disk, runs of plain members are listed without libarchive, which then begins anew at the last of them.
+class Tar final : public Reader {
+ public:
+  explicit Tar(Stream& stream) : stream_(stream), archive_(open()) {}
+
+  std::optional<Entry> next() override {
+    if (last_of_run_) {
+      stream_.seek(*std::exchange(last_of_run_, std::nullopt));
+      const std::unique_ptr<Archive> earlier = std::exchange(archive_, open());
+      archive_->take_over(*earlier);
+      archive_->next();
+    }
+    std::optional<Entry> entry = archive_->next();
+    const auto* const file = entry ? std::get_if<MemberFile>(&entry->content) : nullptr;
+    // Only a member whose bytes lie in the tar as they are can be deferred.
+    next_header_ = file != nullptr && file->defer ? archive_->data_offset() + tar_bytes_of(*file->size) : 0;
+    return entry;
+  }
+
+  std::optional<Run<Entry>> next_run(size_t wanted, const TakesMember& takes) override {
+    const uint64_t begin = next_header_;
+    if (!file_ || begin == 0) return std::nullopt;
+    std::vector<TarMember> members;
+    while (members.size() < wanted) {
+      std::optional<TarMember> member = plain_tar_member(*file_, next_header_);
+      if (!member || !takes(member->name)) break;
+      last_of_run_ = std::exchange(next_header_, member->offset + tar_bytes_of(member->size));
+      members.push_back(std::move(*member));
+    }
+    if (members.empty()) return std::nullopt;
+    const size_t count = members.size();
+    return run_of(count, [tar = stream_.lend(begin, next_header_ - begin), members = std::move(members)](size_t i) {
+      const auto& [name, offset, size] = members[i];
+      return deferred_member(name, [bytes = std::make_shared<RangeSource>(tar, offset, size)] { return bytes; });
+    });
+  }
+
+ private:
+  std::unique_ptr<Archive> open() {
+    return std::make_unique<Archive>(stream_, [](archive* reader) {
+      archive_read_support_format_tar(reader);
+      archive_read_set_options(reader, "tar:read_concatenated_archives");
+    });
+  }
+
+  Stream& stream_;
+  /// Null unless the tar can be read by range.
+  SharedBytes file_ = stream_.lend(0, 0);
+  std::unique_ptr<Archive> archive_;
+  /// 0 if it is not known.
+  uint64_t next_header_ = 0;
+  /// Where that member's headers begin, if libarchive has not seen it.
+  std::optional<uint64_t> last_of_run_;
 };
 
 class ZipInStream : public Reader {
@@ -259,12 +314,8 @@ bool is_tar(Bytes head, std::string_view name) {
   const Bytes header = head.first(std::min(head.size(), tar_block_bytes));
   if (has_at(header, 257, "ustar")) return true;
   if (header.size() < tar_block_bytes) return false;
-  // The oldest tars have no signature, only a checksum in octal, which counts its own field as blanks.
-  const unsigned sum = std::accumulate(header.begin(), header.end(), 0U);
-  if (sum == 0) return is_archive_name(name);
-  const Bytes field = header.subspan(148, 8);
-  const unsigned expected = sum - std::accumulate(field.begin(), field.end(), 0U) + 8 * ' ';
-  return std::strtoul(std::string(as_text(field)).c_str(), nullptr, 8) == expected;
+  // The oldest tars have no signature, only a checksum.
+  return std::ranges::count(header, 0) == tar_block_bytes ? is_archive_name(name) : has_tar_checksum(header);
 }
 
 std::unique_ptr<Reader> open_tar(Stream& stream, std::string_view /*name*/, const ReadOptions& /*options*/) {
@@ -273,11 +324,7 @@ std::unique_ptr<Reader> open_tar(Stream& stream, std::string_view /*name*/, cons
   const bool is_zeros = std::ranges::count(stream.peek(tar_block_bytes), 0) == tar_block_bytes;
   if (is_zeros && stream.peek(record_bytes + 1).size() > record_bytes)
     throw BrokenContainer("is not a valid archive: it begins with only zeros");
-
-  return std::make_unique<Archive>(stream, [](archive* reader) {
-    archive_read_support_format_tar(reader);
-    archive_read_set_options(reader, "tar:read_concatenated_archives");
-  });
+  return std::make_unique<Tar>(stream);
 }
 
 bool is_zip(Bytes head, std::string_view /*name*/) {
@@ -289,7 +336,9 @@ std::unique_ptr<Reader> open_zip(Stream& stream, std::string_view /*name*/, cons
   const bool is_empty = has_at(stream.peek(4), 0, "PK\5\6");  // libarchive would not find its directory.
   if (is_empty || !stream.seekable_size()) return std::make_unique<ZipInStream>(stream);
   // Lending nothing asks whether members could be left to the workers.
-  ZipDirectory directory = stream.lend(0, 0) ? ZipDirectory(stream) : ZipDirectory();
+  const bool is_on_disk = stream.lend(0, 0) != nullptr;
+  if (auto plain = is_on_disk ? open_plain_zip(stream) : nullptr) return plain;
+  ZipDirectory directory = is_on_disk ? ZipDirectory(stream) : ZipDirectory();
   return std::make_unique<Archive>(
       stream, [](archive* reader) { archive_read_support_format_zip_seekable(reader); }, std::move(directory));
 }

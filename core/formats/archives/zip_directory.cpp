@@ -3,6 +3,7 @@
 
 #include <isa-l/crc.h>
 #include <libdeflate.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -12,6 +13,7 @@ namespace pixstat::inline formats {
 namespace {
 
 constexpr uint32_t is_in_zip64 = 0xFFFFFFFF;
+constexpr uint32_t dos_folder = 0x10;
 
 uint16_t short_at(Bytes record, size_t offset) {
   return load_little_endian<uint16_t>(&record[offset]);
@@ -40,6 +42,9 @@ std::optional<ZipDirectory::Member> read_directory_record(Bytes record, Bytes ex
   const bool has_sizes = member.size != is_in_zip64 && member.packed_size != is_in_zip64;
   const bool is_encrypted = short_at(record, 8) % 2 != 0;
   member.is_plain = has_sizes && member.size > 0 && !is_encrypted && (member.is_deflated || short_at(record, 10) == 0);
+  const uint32_t attributes = long_at(record, 38);  // Those of Unix above, and those of DOS below.
+  const uint32_t type = attributes >> 16 & S_IFMT;
+  member.is_ordinary_file = !is_encrypted && (type == 0 || type == S_IFREG) && (attributes & dos_folder) == 0;
   if (member.header_offset != is_in_zip64) return member;
 
   const size_t at = 4U + (member.size == is_in_zip64 ? 8 : 0) + (member.packed_size == is_in_zip64 ? 8 : 0);

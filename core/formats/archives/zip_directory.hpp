@@ -17,6 +17,8 @@ class ZipDirectory {
     bool is_deflated;
     /// The member is stored or deflated, neither empty nor encrypted, and smaller than 4 GiB.
     bool is_plain;
+    /// Its attributes are not those of a link, a folder or a device, and it is not encrypted.
+    bool is_ordinary_file;
   };
 
   ZipDirectory() = default;

@@ -70,6 +70,22 @@ class ArrayStack final : public Reader {
     return Entry{std::move(name), strided_unit(array_, block_, array_->offset_of("N", index % block_units_)), piece};
   }
 
+  /// Each worker reads its own images.
+  std::optional<Run<Entry>> next_run(size_t wanted, const TakesMember& /*takes*/) override {
+    const uint64_t start = stream_.position();
+    const uint64_t end = stream_.seekable_size().value_or(0);
+    if (doubt_ || is_single() || block_units_ != 1 || block_bytes_ == 0 || array_->axes.size("TZ") != 1 || end < start)
+      return std::nullopt;
+    const uint64_t count = std::min({wanted, (end - start) / block_bytes_, is_open_ended_ ? wanted : units_ - next_});
+    const SharedBytes file = count > 0 ? stream_.lend(start, count * block_bytes_) : nullptr;
+    if (!file) return std::nullopt;
+    stream_.seek(start + count * block_bytes_);
+    const uint64_t first = std::exchange(next_, next_ + count);
+    return run_of(count, [array = array_, file, first, start, bytes = block_bytes_](size_t i) {
+      return Entry{std::to_string(first + i), strided_unit(array, file, start + i * bytes)};
+    });
+  }
+
  private:
   bool is_single() const { return array_->axes.letters.find('N') == std::string::npos; }
 

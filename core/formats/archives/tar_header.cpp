@@ -1,0 +1,74 @@
+// The offsets of fields are from the ustar format in POSIX's description of pax.
+#include "core/formats/archives/tar_header.hpp"
+
+#include <array>
+#include <charconv>
+#include <numeric>
+
+#include "core/base/path.hpp"
+
+namespace pixstat::inline formats {
+namespace {
+
+std::string_view text_field(Bytes header, size_t offset, size_t size) {
+  const std::string_view field = as_text(header).substr(offset, size);
+  return field.substr(0, field.find('\0'));
+}
+
+std::optional<uint64_t> octal_field(Bytes header, size_t offset, size_t size) {
+  const std::string_view field = as_text(header).substr(offset, size);
+  uint64_t value = 0;
+  const auto [end, error] =
+      std::from_chars(field.begin() + std::min(field.find_first_not_of(' '), size), field.end(), value, 8);
+  return error == std::errc() && (end == field.end() || *end == ' ' || *end == 0) ? std::optional(value) : std::nullopt;
+}
+
+/// None for a header that is damaged, or from before POSIX.
+std::optional<uint64_t> size_in(Bytes header) {
+  return has_at(header, 257, "ustar") && has_tar_checksum(header) ? octal_field(header, 124, 12) : std::nullopt;
+}
+
+/// Each record is "LENGTH KEY=VALUE\n". Python's tarfile writes one for every member, with the fraction of its time.
+bool has_only_times_and_owners(std::string_view records) {
+  constexpr std::array<std::string_view, 7> keys{" mtime=", " atime=", " ctime=", " uid=", " gid=", " uname=", " gname="};
+  for (size_t length = 0; !records.empty(); records.remove_prefix(length)) {
+    const auto [end, error] = std::from_chars(records.begin(), records.end(), length);
+    if (error != std::errc() || length > records.size() || end >= records.begin() + length) return false;
+    const std::string_view rest(end, records.begin() + length);
+    if (!rest.ends_with('\n') || std::ranges::none_of(keys, [&](auto key) { return rest.starts_with(key); }))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool has_tar_checksum(Bytes header) {
+  const Bytes field = header.subspan(148, 8);
+  const unsigned sum = std::accumulate(header.begin(), header.begin() + tar_block_bytes, 0U);
+  // It counts its own field as blanks.
+  return octal_field(header, 148, 8) == sum - std::accumulate(field.begin(), field.end(), 0U) + 8 * ' ';
+}
+
+std::optional<TarMember> plain_tar_member(const ByteSource& tar, uint64_t offset) {
+  constexpr size_t type_at = 156;
+  std::array<uint8_t, 3 * tar_block_bytes> blocks;
+  if (tar.read_at(offset, blocks) < blocks.size()) return std::nullopt;
+  Bytes header = blocks;
+  if (header[type_at] == 'x') {
+    const uint64_t size = size_in(header).value_or(0);
+    if (tar_bytes_of(size) != tar_block_bytes || !has_only_times_and_owners(as_text(header).substr(512, size)))
+      return std::nullopt;
+    header = header.subspan(2 * tar_block_bytes);
+    offset += 2 * tar_block_bytes;
+  }
+  offset += tar_block_bytes;
+  const std::optional<uint64_t> size = size_in(header);
+  if (header[type_at] != '0' || !size || offset + tar_bytes_of(*size) > tar.size()) return std::nullopt;
+  const bool is_gnu = has_at(header, 262, "  ");  // It has other things where the prefix would be.
+  const std::string_view prefix = is_gnu ? "" : text_field(header, 345, 155);
+  const std::string_view name = text_field(header, 0, 100);
+  return TarMember{prefix.empty() ? normal_path(name) : normal_path(join_path(prefix, name)), offset, *size};
+}
+
+}  // namespace pixstat::inline formats
