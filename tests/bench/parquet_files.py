@@ -1,6 +1,6 @@
 """Writes and measures the benchmark's Parquet files. It needs pyarrow.
 
-    parquet_files.py write FILE FOLDER COPIES ROWS    FOLDER's JPEGs, COPIES times, in row groups of ROWS
+    parquet_files.py write FILE FOLDER COPIES ROWS    FOLDER's images, COPIES times, in row groups of ROWS
     parquet_files.py memory PIXSTAT FILE              the peak memory of a scan, with its helper processes
 """
 
@@ -18,7 +18,8 @@ import pyarrow.parquet as pq
 
 def write(file: str, folder: str, copies: str, rows: str) -> None:
     """With pyarrow's defaults. A number follows each image, or a dictionary would hold the copies as one."""
-    paths = sorted(path for path in Path(folder).rglob("*") if path.suffix.lower() in (".jpg", ".jpeg")) * int(copies)
+    suffixes = ".jpg", ".jpeg", ".png"
+    paths = sorted(path for path in Path(folder).rglob("*") if path.suffix.lower() in suffixes) * int(copies)
     features = {"info": {"features": {"image": {"_type": "Image"}}}}
     image = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
     schema = pa.schema([("image", image)], {"huggingface": json.dumps(features)})

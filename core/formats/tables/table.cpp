@@ -4,18 +4,20 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <numeric>
 
+#include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/base/unit_facts.hpp"
-#include "core/conventions/words.hpp"
-#include "core/formats/image_file.hpp"
-#include "core/formats/tables/image_mode.hpp"
-#include "core/formats/tables/table_columns.hpp"
+#include "core/formats/tables/table_entries.hpp"
 #include "core/formats/tables/table_rows.hpp"
 #include "core/formats/tables/unused_list.hpp"
 
 namespace pixstat::inline formats {
 namespace {
+
+constexpr uint64_t min_shared_table_bytes = uint64_t{32} << 20;
+constexpr uint64_t max_run_bytes = uint64_t{4} << 20;
+constexpr uint64_t max_run_rows = 2048;
 
 BrokenContainer broken_table(const BadImage& error) {
   return BrokenContainer{fmt::format("cannot be read: {}", printable(trimmed(error.what())))};
@@ -24,21 +26,21 @@ BrokenContainer broken_table(const BadImage& error) {
 /// Lists a piece at a time, and of that a column at a time.
 class TableReader final : public Reader {
  public:
-  TableReader(std::unique_ptr<TableFile> table, TableRows rows, std::vector<ChosenColumn> columns)
-      : table_(std::move(table)), rows_(std::move(rows)), columns_(std::move(columns)) {}
+  TableReader(std::unique_ptr<TableFile> table, TableRows rows, std::shared_ptr<TableEntries> entries)
+      : table_(std::move(table)), rows_(std::move(rows)), entries_(std::move(entries)) {}
 
   void narrow(const Demand& demand) override try {
     demand_ = demand;
     // Only its path tells whether a row is an image, or names a file that the scan finds anyway.
     const auto names_files = [&](const ChosenColumn& column) { return begins_with_path(*table_, column.index); };
-    if (demand.decodes && std::ranges::any_of(columns_, names_files)) demand_.decodes = nullptr;
+    if (demand.decodes && std::ranges::any_of(entries_->columns(), names_files)) demand_.decodes = nullptr;
   } catch (const BadImage& error) {
     throw broken_table(error);
   }
 
   std::optional<Entry> next() override try {
-    while (ready_.empty() && piece_ < piece_rows().size()) {
-      if (!demand_.lists(piece_) || !list_more()) go_to_next_column();
+    while (ready_.empty() && part_.piece < piece_rows().size()) {
+      if (!demand_.lists(part_.piece) || !list_more()) go_to_next_column();
     }
     if (ready_.empty()) {
       if (std::exchange(has_ended_, true)) return std::nullopt;
@@ -53,11 +55,36 @@ class TableReader final : public Reader {
     throw broken_table(error);
   }
 
+  std::optional<Run<Entry>> next_run(size_t /*wanted*/, const TakesMember& /*takes*/) override try {
+    if (rows_.filter().reads_rows()) return std::nullopt;
+    if (ready_.empty() && is_reading_) list_more();
+    if (ready_.empty() && row_ > 0) go_to_next_column();
+    if (!ready_.empty() || part_.piece == piece_rows().size() || !is_light(part_.piece)) return std::nullopt;
+    const auto read = [entries = entries_, part = part_] {
+      try {
+        return entries->read(part);
+      } catch (const BadImage& error) {
+        throw broken_table(error);
+      }
+    };
+    Run<Entry> run{piece_rows()[part_.piece], read};
+    go_to_next_column();
+    return run;
+  } catch (const BadImage& error) {
+    throw broken_table(error);
+  }
+
  private:
   const std::vector<uint64_t>& piece_rows() const { return table_->description().piece_rows; }
-  const TableColumn& described(const ChosenColumn& column) const { return table_->description().columns[column.index]; }
-  const ChosenColumn& column() const { return columns_[column_]; }
-  bool has_several_inputs() const { return std::ranges::count(columns_, false, &ChosenColumn::is_label) > 1; }
+  const ChosenColumn& column() const { return entries_->columns()[part_.column]; }
+
+  /// Whether a worker should read the piece. It holds all of it, and the helper that it starts must pay for itself.
+  bool is_light(uint64_t piece) const {
+    const uint64_t bytes = entries_->file().size();
+    const uint64_t rows = piece_rows()[piece];
+    return entries_->file().seeks_quickly() && bytes >= min_shared_table_bytes && rows <= max_run_rows &&
+           bytes / std::max<uint64_t>(all_rows_, 1) * rows <= max_run_bytes;
+  }
 
   /// The shard of the first piece makes it, and so has to know whether any other has a selected row.
   std::optional<Entry> remark() {
@@ -73,9 +100,9 @@ class TableReader final : public Reader {
 
   void go_to_next_column() {
     row_ = 0;
-    column_ = (column_ + 1) % columns_.size();
-    if (column_ > 0) return;
-    rows_before_ += piece_rows()[piece_++];
+    part_.column = (part_.column + 1) % entries_->columns().size();
+    if (part_.column > 0) return;
+    part_.rows_before += piece_rows()[part_.piece++];
     selected_.reset();
   }
 
@@ -87,11 +114,11 @@ class TableReader final : public Reader {
 
   /// False at the end of the piece. A sample asks for one row at a time, unless a row may hold any number of images.
   bool list_more() {
-    if (!selected_ && rows_.filter().reads_rows()) selected_ = rows_.select(piece_);
-    const uint64_t rows = !selected_ ? piece_rows()[piece_] : selected_->empty() ? 0 : selected_->back().number + 1;
+    if (!selected_ && rows_.filter().reads_rows()) selected_ = rows_.select(part_.piece);
+    const uint64_t rows = !selected_ ? piece_rows()[part_.piece] : selected_->empty() ? 0 : selected_->back().number + 1;
     if (row_ == rows) return false;
-    const bool is_sampled = demand_.decodes && described(column()).depth == 0;
-    if (!std::exchange(is_reading_, true) && row_ == 0) table_->start(piece_, column().index, is_sampled);
+    const bool is_sampled = demand_.decodes && entries_->described(column()).depth == 0;
+    if (!std::exchange(is_reading_, true) && row_ == 0) table_->start(part_.piece, column().index, is_sampled);
     if (selected_) row_ = selected_from(row_)->number;
     const uint64_t end_row = is_sampled ? row_ + 1 : rows;
 
@@ -109,51 +136,26 @@ class TableReader final : public Reader {
     return true;
   }
 
-  /// It stands in for the cell until it gets its content. None unless the row is selected.
+  /// None unless the row is selected.
   std::optional<Entry> entry_for(const CellHeader& cell) const {
     const SelectedRow* const row = selected_ ? selected_from(cell.row) : nullptr;
     if (selected_ && (row == nullptr || row->number != cell.row)) return std::nullopt;
-    const auto facts = row != nullptr ? row->facts : nullptr;
-    const bool is_input = has_several_inputs() && !column().is_label;
-    return Entry{name_of(cell), Failed{}, piece_, is_input ? in_column(facts, described(column()).name) : facts};
-  }
-
-  /// The names pair each label with its image, as those of files would.
-  std::string name_of(const CellHeader& cell) const {
-    const TableColumn& own = described(column());
-    std::string name = column().is_label || has_several_inputs() ? own.name + '/' : "";
-    name += std::to_string(rows_before_ + cell.row);
-    if (own.depth == 0) return name;
-    const bool has_single_images =
-        std::ranges::any_of(columns_, [&](const ChosenColumn& it) { return !it.is_label && described(it).depth == 0; });
-    return has_single_images ? fmt::format("{}_{}_{}", name, find_marker(own.name).word, cell.index)
-                             : fmt::format("{}_{}", name, cell.index);
+    return entries_->entry_for(part_, cell, row != nullptr ? row->facts : nullptr);
   }
 
   void add(TableCell& cell) {
-    std::optional<Entry> selected = entry_for(cell.header);
-    if (!selected) return;
-    Entry& entry = *selected;
-    if (cell.header.content == CellHeader::Content::bytes) {
-      entry.content =
-          in_image_mode(image_unit(std::make_shared<MemorySource>(std::move(cell.bytes)), ""), column().mode);
-    } else if (cell.header.size > 0) {
-      entry.content = NamedFile{std::string(as_text(cell.bytes.bytes())), column().mode};
-    } else {
-      entry.content = Skipped{"null cell"};
-    }
-    ready_.push_back(std::move(entry));
+    if (std::optional<Entry> entry = entry_for(cell.header))
+      entries_->add_content(part_, cell, ready_.emplace_back(std::move(*entry)));
   }
 
   std::unique_ptr<TableFile> table_;
   TableRows rows_;
-  std::vector<ChosenColumn> columns_;
+  std::shared_ptr<TableEntries> entries_;
+  uint64_t all_rows_ = std::accumulate(piece_rows().begin(), piece_rows().end(), uint64_t{0});
   Demand demand_{[](uint64_t /*piece*/) { return true; }};
-  uint64_t piece_ = 0;
-  uint64_t rows_before_ = 0;
+  TablePart part_;
   /// Of the piece. None where all rows count, and have no facts.
   std::optional<std::vector<SelectedRow>> selected_;
-  size_t column_ = 0;
   /// The first of the rows that are being read, or else the next to read.
   uint64_t row_ = 0;
   bool is_reading_ = false;
@@ -191,14 +193,15 @@ std::unique_ptr<Reader> open_table(SharedBytes file, std::string_view path, cons
                     "Parquet and Arrow need a helper program; {}, or for Parquet the wheel's extra pixstat[parquet]",
                     install_advice(arrow_helper))}});
   }
-  auto table = std::make_unique<TableFile>(std::move(file));
+  auto table = std::make_unique<TableFile>(file);
   TableRows rows(*table, options);
   std::variant<std::vector<ChosenColumn>, Unread> choice =
       rows.is_ruled_out() ? Unread(rows.filter().remark().value()) : choose_columns(*table, options);
   if (auto* const columns = std::get_if<std::vector<ChosenColumn>>(&choice)) {
     rows.filter().require_columns(path);
     rows.find_splits();
-    return std::make_unique<TableReader>(std::move(table), std::move(rows), std::move(*columns));
+    auto entries = std::make_shared<TableEntries>(std::move(file), table->description().columns, std::move(*columns));
+    return std::make_unique<TableReader>(std::move(table), std::move(rows), std::move(entries));
   }
   if (auto* const skipped = std::get_if<Skipped>(&std::get<Unread>(choice)))
     note_if_list(table->description(), rows, *skipped);
