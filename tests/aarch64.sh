@@ -32,10 +32,15 @@ printf '#!/bin/sh\nexec qemu-aarch64 -L "%s" "%s" "$@"\n' "$root" "$folder/pixst
 chmod +x "$folder/emulated"
 
 /usr/bin/python3 "$data/../tools/check.py" "$folder/emulated" main containers details layouts
-for dataset in imagenet-500 kodak cifar10-test.tar.gz satellite/sentinel1 satellite/eurosat; do
+# The real JPEGs are nearly all baseline, and lack some samplings.
+/usr/bin/python3 -B tests/fuzz/seeds.py jpeg "$folder/jpegs"
+find "$data/imagenet-500" -type f | sort | awk 'NR % 5 == 0' | while read -r file; do
+  jpegtran -progressive -outfile "$folder/jpegs/${file##*/}" "$file"
+done
+for dataset in "$folder/jpegs" "$data"/{imagenet-500,kodak,cifar10-test.tar.gz,satellite/{sentinel1,eurosat}}; do
   for options in "" "--resize 40 --crop 32 --covariance --quantiles 0.5"; do
     # shellcheck disable=SC2086
-    cmp <(build/pixstat "$data/$dataset" --json $options) <("$folder/emulated" "$data/$dataset" --json $options)
+    cmp <(build/pixstat "$dataset" --json $options) <("$folder/emulated" "$dataset" --json $options)
   done
 done
 echo "aarch64: the same bits"

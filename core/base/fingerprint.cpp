@@ -9,13 +9,16 @@
 #include <charconv>
 
 #include "core/base/handle.hpp"
+#include "core/base/simd.hpp"
 
 namespace pixstat::inline base {
 namespace {
 
 constexpr std::string_view hash_prefix = "xxh3:";
+constexpr size_t max_scalar_hash_bytes = 240;
 
 Fingerprint from_hash(XXH128_hash_t hash) {
+  clear_wide_registers();
   return {Uint128{hash.high64} << 64 | hash.low64};
 }
 
@@ -31,6 +34,7 @@ Hasher::Hasher() : state_(allocated(XXH3_createState()), XXH3_freeState) {
 
 void Hasher::add(Bytes bytes) {
   XXH3_128bits_update(static_cast<XXH3_state_t*>(state_.get()), bytes.data(), bytes.size());
+  clear_wide_registers();
 }
 
 Fingerprint Hasher::finish() const {
@@ -49,7 +53,9 @@ std::optional<Fingerprint> Fingerprint::parse(std::string_view text) {
 }
 
 uint64_t hash_of(Bytes bytes, uint64_t seed) {
-  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+  const uint64_t hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+  if (bytes.size() > max_scalar_hash_bytes) clear_wide_registers();
+  return hash;
 }
 
 uint64_t hash_of_path(std::string_view path, uint64_t seed) {

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "core/base/simd.hpp"
+
 namespace pixstat::inline base {
 
 class Inflater::State {
@@ -19,7 +21,9 @@ class Inflater::State {
       const auto room = static_cast<uint32_t>(std::min<size_t>(into.size() - done, 1U << 30));
       isal_.next_out = &into[done];
       isal_.avail_out = room;
-      check(isal_inflate(&isal_));
+      const int status = isal_inflate(&isal_);
+      clear_wide_registers();
+      check(status);
       done += room - isal_.avail_out;
       if (isal_.block_state == ISAL_BLOCK_FINISH) {
         in_member_ = false;

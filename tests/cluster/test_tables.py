@@ -399,3 +399,18 @@ def test_s3_gives_only_the_ranges_that_are_needed(site, store, proxy, name):
     fetched.clear()
     assert json.loads(site.scan(url, shard="0/6"))["images"]["used"] == 2
     assert 2 * len(images[0]) < sum(fetched) < len(content) * 0.3
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.arrow"])
+def test_workers_read_the_pieces_of_a_large_table(site, name):
+    """A glob makes one thread read them all."""
+    random = np.random.default_rng(0)
+    images = [samples.noise(seed, side=8) + random.bytes(25_000) for seed in range(1400)]
+    rows = [{"bytes": image, "path": None} for image in images]
+    rows[700], rows[900] = None, {"bytes": None, "path": "../outside.png"}
+    (site.folder / "outside.png").write_bytes(images[900])
+    file = put(site, name, table(image=pa.array(rows, IMAGE)), 90)
+    document = site.scan(file, threads=4)
+    assert numbers(document) == as_files(site, images[:700] + images[701:])
+    assert site.scan(file, threads=1) == document
+    assert numbers(site.scan(file, include="*")) == numbers(document)

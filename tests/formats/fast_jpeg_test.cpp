@@ -46,15 +46,17 @@ void check_fast_and_exact(const std::string& file, size_t window_seed = 0, bool 
 
 TEST_CASE("the fast JPEG path is exact at every small size and quality", "[formats]") {
   const Sampling sampling = GENERATE(every_sampling());
+  const bool progressive = GENERATE(false, true);
   unsigned seed = 0;
   for (size_t width = 1; width <= 35; ++width) {
     for (size_t height = 1; height <= 18; ++height, ++seed) {
-      const JpegStyle style{.quality = static_cast<int>(1 + seed % 100),
+      const JpegStyle style{.progressive = progressive,
+                            .quality = static_cast<int>(1 + seed % 100),
                             .across = sampling.across,
                             .down = sampling.down,
                             .restart_interval = seed % 3,
                             .optimized = seed % 7 < 3};
-      CAPTURE(sampling.samples, style.across, style.down, width, height);
+      CAPTURE(progressive, sampling.samples, style.across, style.down, width, height);
       const bool is_too_narrow = sampling.samples == 3 && sampling.across == 2 && width <= 4;
       check_fast_and_exact(jpeg_of(noise(width, height, sampling.samples, seed), style), 0, !is_too_narrow);
     }
@@ -70,9 +72,58 @@ TEST_CASE("the fast JPEG path joins its lanes exactly, with restart markers and 
   }
 }
 
+TEST_CASE("the fast JPEG path takes each scan from strip to strip", "[formats]") {
+  const Sampling sampling = GENERATE(every_sampling());
+  const Picture picture = scenery(601, 503, sampling.samples);
+  for (const auto& [quality, interval] : {std::pair(100, 0U), {3, 0U}, {90, 63U}}) {
+    CAPTURE(sampling.samples, sampling.across, sampling.down, quality);
+    check_fast_and_exact(jpeg_of(picture, {true, quality, sampling.across, sampling.down, interval}));
+  }
+}
+
+/// DC with the components together or apart, and then bands of any width, each in up to four scans.
+std::vector<JpegScan> random_progression(size_t components, std::mt19937& random) {
+  std::vector<JpegScan> scans;
+  std::vector<JpegScan> refinements;
+  const auto add = [&](const std::vector<int>& which, int first, int last) {
+    const auto bits = static_cast<int>(random() % 4);
+    scans.push_back({which, first, last, 0, bits});
+    for (int bit = bits; bit > 0; --bit) refinements.push_back({which, first, last, bit, bit - 1});
+  };
+  const std::vector<std::vector<std::vector<int>>> groupings{{{0, 1, 2}}, {{0}, {1, 2}}, {{1}, {0, 2}}, {{2}, {1}, {0}}};
+  if (components == 1) add({0}, 0, 0);
+  if (components == 3) {
+    for (const std::vector<int>& group : groupings[random() % groupings.size()]) add(group, 0, 0);
+  }
+  for (int component = 0; component < static_cast<int>(components); ++component) {
+    for (int band = 0, first = 1, last = 0; first < 64; ++band, first = last + 1) {
+      last = band == 3 ? 63 : first + static_cast<int>(random() % static_cast<unsigned>(64 - first));
+      add({component}, first, last);
+    }
+  }
+  scans.insert(scans.end(), refinements.begin(), refinements.end());
+  return scans;
+}
+
+TEST_CASE("the fast JPEG path is exact for any progression", "[formats]") {
+  const Sampling sampling = GENERATE(every_sampling());
+  std::mt19937 random(1);
+  for (unsigned trial = 0; trial < 40; ++trial) {
+    JpegStyle style{true, static_cast<int>(100 - 2 * trial), sampling.across, sampling.down, trial % 3 * 5};
+    style.scans = random_progression(sampling.samples, random);
+    CAPTURE(sampling.samples, sampling.across, sampling.down, trial);
+    check_fast_and_exact(jpeg_of(scenery(70, 90, sampling.samples), style));
+  }
+}
+
+TEST_CASE("the fast JPEG path leaves a progression that stops short to libjpeg-turbo, which smooths it", "[formats]") {
+  check_fast_and_exact(jpeg_of(noise(40, 40, 1), {.scans = {{{0}, 0, 0}, {{0}, 1, 63, 0, 1}}}), 0, false);
+}
+
 TEST_CASE("the fast JPEG path is exact within any window", "[formats]") {
   const Sampling sampling = GENERATE(every_sampling());
-  const std::string file = jpeg_of(noise(97, 75, sampling.samples), {.across = sampling.across, .down = sampling.down});
+  const JpegStyle style{.progressive = GENERATE(false, true), .across = sampling.across, .down = sampling.down};
+  const std::string file = jpeg_of(noise(97, 75, sampling.samples), style);
   for (size_t seed = 1; seed <= 60; ++seed) {
     CAPTURE(sampling.samples, sampling.across, sampling.down, seed);
     check_fast_and_exact(file, seed);
@@ -97,7 +148,10 @@ TEST_CASE("other kinds of JPEG are left to libjpeg-turbo", "[formats]") {
 
 TEST_CASE("a damaged JPEG fares the same with the fast path as without", "[formats]") {
   const unsigned interval = GENERATE(0U, 10U);
-  const std::string file = jpeg_of(scenery(160, 160, 3), {.quality = 95, .restart_interval = interval});
+  const bool progressive = GENERATE(false, true);
+  // A progressive image is taken over only after its first strip.
+  const std::string file = jpeg_of(scenery(160, progressive ? 300 : 160, 3),
+                                   {.progressive = progressive, .quality = 95, .restart_interval = interval});
   std::mt19937 random(interval);
   size_t taken_over = 0;
   for (size_t trial = 0; trial < 600; ++trial) {
@@ -107,7 +161,7 @@ TEST_CASE("a damaged JPEG fares the same with the fast path as without", "[forma
     if (trial % 5 != 0) damaged[at] = static_cast<char>(damaged[at] ^ 1 << random() % 8);
     const size_t window_seed = trial % 3 == 0 ? trial : 0;
     const JpegOutcome fast(as_bytes(damaged), true, window_seed);
-    CAPTURE(interval, trial, at);
+    CAPTURE(progressive, interval, trial, at);
     CHECK(fast.equals(JpegOutcome(as_bytes(damaged), false, window_seed)));
     taken_over += fast.was_taken_over() ? 1 : 0;
   }

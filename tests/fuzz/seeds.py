@@ -154,7 +154,9 @@ def jpeg():
         image = w.picture("RGB" if number < 9 else "L", size)
         content = w.encode(image, "JPEG", quality=5 + 8 * number, subsampling=number // 3 % 3, optimize=number % 2)
         yield content
-        yield subprocess.run(["jpegtran", "-restart", "2B"], input=content, capture_output=True, check=True).stdout
+        for switches in "-restart 2B", "-progressive", "-progressive -restart 3B":
+            yield subprocess.run(["jpegtran", *switches.split()], input=content, capture_output=True, check=True).stdout
+    yield w.encode(w.picture("RGB", (8, 8)).resize((300, 200)), "JPEG", progressive=True)  # It has two strips.
 
 
 def safetensors():

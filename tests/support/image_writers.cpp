@@ -78,6 +78,13 @@ std::string jpeg_of(const Picture& picture, const JpegStyle& style) {
   jpeg.restart_interval = style.restart_interval;
   jpeg.optimize_coding = style.optimized ? TRUE : FALSE;
   if (style.progressive) jpeg_simple_progression(&jpeg);
+  std::vector<jpeg_scan_info> scans;
+  for (const auto& [components, first, last, high_bit, low_bit] : style.scans) {
+    scans.push_back({static_cast<int>(components.size()), {}, first, last, high_bit, low_bit});
+    std::ranges::copy(components, scans.back().component_index);
+    jpeg.scan_info = scans.data();
+    jpeg.num_scans = static_cast<int>(scans.size());
+  }
   jpeg_start_compress(&jpeg, TRUE);
   std::vector<uint8_t> bytes(picture.values.begin(), picture.values.end());
   for (size_t y = 0; y < picture.height; ++y) {

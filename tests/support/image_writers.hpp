@@ -26,6 +26,15 @@ struct PngStyle {
   std::vector<Rgb> palette;
 };
 
+/// The components, the first and the last coefficient, and the bits, as a scan's header has them.
+struct JpegScan {
+  std::vector<int> components;
+  int first = 0;
+  int last = 0;
+  int high_bit = 0;
+  int low_bit = 0;
+};
+
 struct JpegStyle {
   bool progressive = false;
   int quality = 75;
@@ -35,6 +44,8 @@ struct JpegStyle {
   /// In MCUs.
   unsigned restart_interval = 0;
   bool optimized = false;
+  /// In place of libjpeg's own progression.
+  std::vector<JpegScan> scans;
 };
 
 /// Written by libpng, which shares no code with our decoder.

@@ -15,8 +15,9 @@
 namespace pixstat::inline formats {
 namespace {
 
-/// Up to here an image is inflated in one call, which is fastest; a larger one as a stream.
-constexpr size_t max_inflated_bytes = size_t{16} << 20;
+/// Up to here an image is inflated in one call of libdeflate, which starts sooner. ISA-L is faster on a larger one, whose
+/// rows it streams through the CPU's cache.
+constexpr size_t max_inflated_bytes = size_t{128} << 10;
 constexpr size_t block_bytes = size_t{48} << 10;
 /// Some writers leave a little data after the last row. The limit keeps a file from wasting time.
 constexpr size_t max_surplus_bytes = size_t{1} << 20;

@@ -15,8 +15,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace pixstat::fast_jpeg::HWY_NAMESPACE {
 
-// The code relies on how x86 pairs and packs lanes, which Highway leaves open.
-#if !HWY_ARCH_X86 || HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+// The code relies on how x86 and NEON pack lanes, which Highway leaves open.
+#if !(HWY_ARCH_X86 || HWY_ARCH_ARM_A64) || HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 
 bool has_kernels() {
   return false;
@@ -32,7 +32,7 @@ void to_rgb(const Frame&, const uint8_t*, ChromaRows, ChromaRows, size_t, uint8_
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Shorts = hn::CappedTag<int16_t, 16>;
+using Shorts = hn::CappedTag<int16_t, 32>;
 using Ints = hn::Repartition<int32_t, Shorts>;
 using Chars = hn::Repartition<uint8_t, Shorts>;
 using HalfChars = hn::Rebind<uint8_t, Shorts>;
@@ -52,8 +52,9 @@ HWY_INLINE ShortVec pair_of(int16_t first, int16_t second) {
 
 /// Multiplies, and adds each two neighbours.
 HWY_INLINE IntVec dot(ShortVec pairs, ShortVec weights) {
-  IntVec unused = hn::Zero(Ints());
-  return hn::ReorderWidenMulAccumulate(Ints(), pairs, weights, hn::Zero(Ints()), unused);
+  IntVec second = hn::Zero(Ints());
+  const IntVec first = hn::ReorderWidenMulAccumulate(Ints(), pairs, weights, hn::Zero(Ints()), second);
+  return hn::RearrangeToOddPlusEven(first, second);
 }
 
 /// libjpeg's butterflies round only at their end, so they multiply out to this matrix: for the first four outputs, the
@@ -131,13 +132,25 @@ HWY_INLINE hn::Vec<HalfChars> transform_row(ShortVec row) {
   return hn::DemoteTo(HalfChars(), hn::ReorderDemote2To(Shorts(), left, right));
 }
 
+/// Rows have room for the MCUs past the last.
+HWY_INLINE void store_row(hn::Vec<HalfChars> samples, uint8_t* row, size_t mcu_stride) {
+  if (mcu_stride == block_side) return hn::StoreU(samples, HalfChars(), row);
+  std::array<uint8_t, blocks_at_once * block_side> pixels{};
+  hn::StoreU(samples, HalfChars(), pixels.data());
+  for (size_t i = 0; i < blocks_at_once; ++i) std::memcpy(row + i * mcu_stride, &pixels[i * block_side], block_side);
+}
+
+/// For each part of a vector, its MCU.
+using McuNumbers = std::array<size_t, blocks_at_once>;
+
 template <class D>
-HWY_INLINE hn::Vec<D> load_eighths(D d, const uint16_t* first, const uint16_t* second) {
-  const hn::Full128<int16_t> one;
+HWY_INLINE hn::Vec<D> load_eighths(D d, const uint16_t* eighth, const size_t* mcus, size_t mcu_slots) {
   if constexpr (hn::MaxLanes(D()) == block_side) {
-    return hn::LoadU(one, reinterpret_cast<const int16_t*>(first));
+    return hn::LoadU(d, reinterpret_cast<const int16_t*>(eighth + *mcus * mcu_slots));
   } else {
-    return hn::Combine(d, load_eighths(one, second, second), load_eighths(one, first, first));
+    const hn::Half<D> half;
+    return hn::Combine(d, load_eighths(half, eighth, mcus + hn::MaxLanes(half) / block_side, mcu_slots),
+                       load_eighths(half, eighth, mcus, mcu_slots));
   }
 }
 
@@ -145,14 +158,14 @@ bool inverse_dct(const uint16_t* slots, size_t mcus, std::span<const BlockRoute>
   const size_t mcu_slots = routes.size() * block_slots;
   ShortVec magnitudes = hn::Zero(Shorts());
   for (size_t first = 0; first < mcus; first += blocks_at_once) {
-    const size_t last = std::min(first + blocks_at_once, mcus) - 1;
+    McuNumbers numbers{};
+    for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = std::min(first + i, mcus - 1);
     for (size_t block = 0; block < routes.size(); ++block) {
       const BlockRoute route = routes[block];
       Block zigzag{};
 #pragma GCC unroll 8
       for (size_t i = 0; i < block_side; ++i) {
-        const uint16_t* const eighth = slots + block * block_slots + i * 8;
-        const ShortVec biased = load_eighths(Shorts(), eighth + first * mcu_slots, eighth + last * mcu_slots);
+        const ShortVec biased = load_eighths(Shorts(), slots + block * block_slots + i * 8, numbers.data(), mcu_slots);
         zigzag[i] = hn::Mul(hn::Sub(biased, hn::Set(Shorts(), static_cast<int16_t>(route.bias))),
                             hn::LoadDup128(Shorts(), reinterpret_cast<const int16_t*>(route.quantizers) + i * 8));
       }
@@ -162,11 +175,7 @@ bool inverse_dct(const uint16_t* slots, size_t mcus, std::span<const BlockRoute>
       for (size_t y = 0; y < block_side; ++y) {
         const ShortVec row = hn::ReorderDemote2To(Shorts(), left[y], right[y]);
         magnitudes = hn::Or(magnitudes, hn::Abs(row));
-        std::array<uint8_t, blocks_at_once * block_side> pixels{};
-        hn::StoreU(transform_row(row), HalfChars(), pixels.data());
-        uint8_t* const out = route.pixels + y * route.row_stride;
-        std::memcpy(out + first * route.mcu_stride, pixels.data(), block_side);
-        std::memcpy(out + last * route.mcu_stride, &pixels[pixels.size() - block_side], block_side);
+        store_row(transform_row(row), route.pixels + y * route.row_stride + first * route.mcu_stride, route.mcu_stride);
       }
     }
   }

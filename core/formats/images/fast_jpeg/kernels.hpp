@@ -5,7 +5,7 @@
 namespace pixstat::fast_jpeg {
 
 /// The kernels read and write up to this many samples or pixels past a row's end.
-inline constexpr size_t kernel_overrun = 32;
+inline constexpr size_t kernel_overrun = 64;
 
 /// Where each coefficient of a block, taken row by row, comes in the stream.
 inline constexpr std::array<uint8_t, block_slots> zigzag_position = [] {
@@ -33,7 +33,8 @@ struct BlockRoute {
   size_t mcu_stride;
 };
 
-/// libjpeg's accurate integer IDCT. False for coefficients so large that its implementations overflow and disagree.
+/// libjpeg's accurate integer IDCT. False for coefficients so large that its implementations overflow and disagree. It
+/// may spoil the places of the next three MCUs in the row.
 bool inverse_dct(const uint16_t* slots, size_t mcus, std::span<const BlockRoute> routes);
 
 struct ChromaRows {
