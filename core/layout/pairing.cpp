@@ -70,6 +70,18 @@ bool are_counters(const std::vector<Sample>& samples, uint64_t files) {
   return std::ranges::none_of(places, is_sparse) && (repeats || std::ranges::count_if(places, is_unique) < 2);
 }
 
+/// Whether numbered files of one name show one picture, whichever folder they are in. Such folders are no samples.
+bool are_copies_in_folders(const SeriesEvidence& evidence) {
+  std::map<std::string_view, const Appearance*> by_name;
+  for (const Look& look : evidence.looks.values()) {
+    const std::string_view name = name_in(look.path);
+    const Appearance& first = *by_name.try_emplace(name, &look.appearance).first->second;
+    const bool is_numbered = std::ranges::any_of(name.substr(0, name.size() - ending_of(name).size()), is_digit);
+    if (!is_numbered || first.is_flat || first.thumbnail != look.appearance.thumbnail) return false;
+  }
+  return !by_name.empty() && 2 * by_name.size() <= evidence.looks.values().size();
+}
+
 bool one_begins_other(const Ids& first, const Ids& second) {
   const size_t size = std::min(first.size(), second.size());
   return size > 0 && std::equal(first.begin(), first.begin() + static_cast<ptrdiff_t>(size), second.begin());
@@ -133,6 +145,7 @@ const Pairer::Samples& Pairer::samples_of(const PathFamily& family) {
   for (const auto& [path, look] : paths) lists.push_back(ids_in(path, literal, family.channel));
 
   const std::vector<bool> is_constant = constant_places(lists);
+  const bool are_copies = are_copies_in_folders(family.evidence);
   for (const auto& [path, look] : paths) {
     Sample& sample = samples.all.emplace_back(Sample{.path = path, .look = look});
     const std::vector<Id>& ids = lists[samples.all.size() - 1];
@@ -140,7 +153,7 @@ const Pairer::Samples& Pairer::samples_of(const PathFamily& family) {
     for (size_t i = 0; i < ids.size(); ++i) {
       const bool is_in_name = ids[i].end > folder_of(path).size();
       if (is_in_name) sample.name_ids.push_back(ids[i].value);
-      if (i < is_constant.size() && is_constant[i]) continue;
+      if ((i < is_constant.size() && is_constant[i]) || (are_copies && !is_in_name)) continue;
       if (sample.ids.empty()) sample.first_end = ids[i].end;
       sample.ids.push_back(ids[i].value);
       name_varies = name_varies || is_in_name;

@@ -145,6 +145,14 @@ def test_classes_with_the_same_numbers_are_one_answer(pixstat):
     assert "series" not in document
 
 
+@pytest.mark.parametrize("copies", [2, 5])
+def test_numbered_copies_of_a_dataset_are_no_samples(pixstat, copies):
+    """As in CIFAR-10, whose files are named after words that may be rare."""
+    images = {f"frog/toad_s_{i:06}.png": scene(i) for i in range(20)} | {"frog/tree_frog_s_000123.png": scene(99, 0.2)}
+    copied = {f"{copy:03}/{name}": image for copy in range(copies) for name, image in images.items()}
+    assert_is_of(write(pixstat, copied).scan("data"), *copied.values())
+
+
 def test_a_few_edited_copies_are_no_input(pixstat):
     images = {f"{name}/{i}.png": scene(i + 50 * k) for k, name in enumerate(["cat", "dog"]) for i in range(20)}
     images |= {f"cat/{i} (edited).png": scene(i, 0.2) for i in range(4)}
