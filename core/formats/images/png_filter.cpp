@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/base/simd.hpp"
@@ -43,24 +44,45 @@ HWY_INLINE Pixel paeth_prediction(Pixel left, Pixel above, Pixel corner) {
   return hn::IfThenElse(hn::Gt(pivot, low), hn::IfThenElse(hn::Gt(high, pivot), corner, low), high);
 }
 
-template <Filter Kind>
-void follow_chain(const uint8_t* filtered, const uint8_t* above_row, uint8_t* restored, size_t row_bytes,
-                  size_t pixel_bytes) {
+HWY_INLINE Pixel prediction_of(uint8_t filter, Pixel left, Pixel above, Pixel corner) {
+  if (filter == paeth) return paeth_prediction(left, above, corner);
+  if (filter == average) return hn::ShiftRight<1>(hn::Add(left, above));
+  if (filter == sub) return left;
+  return filter == up ? above : hn::Zero(Words());
+}
+
+/// A chain's latency is so long that further rows, which take the pixels above from registers, add little time. More
+/// than one row needs rows of at least 16 bytes.
+template <size_t Rows>
+void follow_chains(const uint8_t* filtered, uint8_t* above_row, size_t row_bytes, size_t pixel_bytes) {
   const Pixel low_byte = hn::Set(Words(), 0xFF);
+  const auto restored = [&](size_t row) { return above_row + (row + 1) * row_bytes; };
+  std::array<uint8_t, Rows> filters{};
+  for (size_t row = 0; row < Rows; ++row) filters[row] = filtered[row * (1 + row_bytes)];
   for (size_t first = 0; first < pixel_bytes; first += hn::Lanes(Words())) {
-    Pixel left = hn::Zero(Words());
-    Pixel corner = left;
-    for (size_t i = first; i < row_bytes; i += pixel_bytes) {
-      Pixel prediction = left;
-      if constexpr (Kind == average) prediction = hn::ShiftRight<1>(hn::Add(left, load(above_row + i)));
-      if constexpr (Kind == paeth) {
-        const Pixel above = load(above_row + i);
-        prediction = paeth_prediction(left, above, corner);
-        corner = above;
+    // The pixels on the left, from the row above on.
+    std::array<Pixel, Rows + 1> lefts;
+    lefts.fill(hn::Zero(Words()));
+    size_t i = first;
+    const auto follow_to = [&](size_t end) HWY_ATTR __attribute__((always_inline)) {
+      for (; i < end; i += pixel_bytes) {
+        Pixel corner = std::exchange(lefts[0], load(above_row + i));
+#pragma GCC unroll 4
+        for (size_t row = 0; row < Rows; ++row) {
+          const Pixel prediction = prediction_of(filters[row], lefts[row + 1], lefts[row], corner);
+          const Pixel pixel = hn::And(hn::Add(load(filtered + row * (1 + row_bytes) + 1 + i), prediction), low_byte);
+          corner = std::exchange(lefts[row + 1], pixel);
+          // The next pixel overwrites the spare lanes.
+          hn::StoreU(hn::DemoteTo(Octets(), pixel), Octets(), restored(row) + i);
+        }
       }
-      left = hn::And(hn::Add(load(filtered + i), prediction), low_byte);
-      hn::StoreU(hn::DemoteTo(Octets(), left), Octets(), restored + i);  // The next pixel overwrites the spare lanes.
-    }
+    };
+    // A row's last spare lanes fall on the start of the next.
+    follow_to(row_bytes - std::min<size_t>(row_bytes, 8));
+    std::array<uint64_t, Rows> starts{};
+    for (size_t row = 1; row < Rows; ++row) std::memcpy(&starts[row], restored(row), sizeof starts[row]);
+    follow_to(row_bytes);
+    for (size_t row = 1; row < Rows; ++row) std::memcpy(restored(row), &starts[row], sizeof starts[row]);
   }
 }
 
@@ -83,73 +105,37 @@ size_t add_up_rgb([[maybe_unused]] const uint8_t* filtered, [[maybe_unused]] uin
   return i;
 }
 
-/// Paeth's latency is so long that a second row, which takes the first's pixels from registers, adds almost no time.
-void follow_two_paeth_chains(const uint8_t* filtered, const uint8_t* above_row, uint8_t* restored, size_t row_bytes,
-                             size_t pixel_bytes) {
-  const Pixel low_byte = hn::Set(Words(), 0xFF);
-  uint8_t* const second = restored + row_bytes;
-  Pixel corner = hn::Zero(Words());
-  Pixel upper = corner;
-  Pixel lower = corner;
-  size_t i = 0;
-  const auto follow_to = [&](size_t end) HWY_ATTR {
-    for (; i < end; i += pixel_bytes) {
-      const Pixel above = load(above_row + i);
-      const Pixel next = hn::And(hn::Add(load(filtered + i), paeth_prediction(upper, above, corner)), low_byte);
-      lower = hn::And(hn::Add(load(filtered + 1 + row_bytes + i), paeth_prediction(lower, next, upper)), low_byte);
-      upper = next;
-      corner = above;
-      hn::StoreU(hn::DemoteTo(Octets(), upper), Octets(), restored + i);
-      hn::StoreU(hn::DemoteTo(Octets(), lower), Octets(), second + i);
-    }
-  };
-  // The first row's last spare lanes fall on the second's start.
-  follow_to(row_bytes - 8);
-  std::array<uint8_t, 8> start{};
-  std::memcpy(start.data(), second, start.size());
-  follow_to(row_bytes);
-  std::memcpy(second, start.data(), start.size());
+bool is_chain(uint8_t filter, size_t pixel_bytes) {
+  return filter == average || filter == paeth || (filter == sub && pixel_bytes != 3);
 }
 
-bool unfilter_one(uint8_t filter, const uint8_t* filtered, const uint8_t* above, uint8_t* restored, size_t row_bytes,
-                  size_t pixel_bytes) {
-  switch (filter) {
-    case none:
-      std::memcpy(restored, filtered, row_bytes);
-      return true;
-    case up:
-      for (size_t i = 0; i < row_bytes; ++i) restored[i] = static_cast<uint8_t>(filtered[i] + above[i]);
-      return true;
-    case sub:
-      if (pixel_bytes == 3) {
-        for (size_t i = add_up_rgb(filtered, restored, row_bytes); i < row_bytes; ++i) {
-          restored[i] = static_cast<uint8_t>(filtered[i] + (i < 3 ? 0 : restored[i - 3]));
-        }
-      } else {
-        follow_chain<sub>(filtered, above, restored, row_bytes, pixel_bytes);
-      }
-      return true;
-    case average:
-      follow_chain<average>(filtered, above, restored, row_bytes, pixel_bytes);
-      return true;
-    case paeth:
-      follow_chain<paeth>(filtered, above, restored, row_bytes, pixel_bytes);
-      return true;
-    default:
-      return false;
+void restore_at_once(uint8_t filter, const uint8_t* filtered, uint8_t* above, size_t row_bytes) {
+  uint8_t* const restored = above + row_bytes;
+  if (filter == none) {
+    std::memcpy(restored, filtered, row_bytes);
+  } else if (filter == up) {
+    for (size_t i = 0; i < row_bytes; ++i) restored[i] = static_cast<uint8_t>(filtered[i] + above[i]);
+  } else {
+    for (size_t i = add_up_rgb(filtered, restored, row_bytes); i < row_bytes; ++i)
+      restored[i] = static_cast<uint8_t>(filtered[i] + (i < 3 ? 0 : restored[i - 3]));
   }
 }
 
 void unfilter(const uint8_t* filtered, uint8_t* rows, size_t height, size_t row_bytes, size_t pixel_bytes) {
-  const bool can_pair = row_bytes >= 16 && pixel_bytes <= hn::Lanes(Words());
+  constexpr std::array followers{follow_chains<1>, follow_chains<2>, follow_chains<3>, follow_chains<4>};
+  const auto row_at = [&](size_t y) { return filtered + y * (1 + row_bytes); };
   for (size_t y = 0; y < height; ++y) {
-    const uint8_t* const row = filtered + y * (1 + row_bytes);
-    uint8_t* const above = rows + y * row_bytes;
-    if (can_pair && y + 1 < height && row[0] == paeth && row[1 + row_bytes] == paeth) {
-      follow_two_paeth_chains(row + 1, above, above + row_bytes, row_bytes, pixel_bytes);
-      ++y;
-    } else if (!unfilter_one(row[0], row + 1, above, above + row_bytes, row_bytes, pixel_bytes)) {
-      throw BadImage(ProblemKind::corrupt, fmt::format("a row has the unknown filter {}", row[0]));
+    if (*row_at(y) > paeth)
+      throw BadImage(ProblemKind::corrupt, fmt::format("a row has the unknown filter {}", *row_at(y)));
+  }
+  for (size_t y = 0, count = 0; y < height; y += count) {
+    const bool begins_chain = is_chain(*row_at(y), pixel_bytes);
+    count = begins_chain && row_bytes >= 16 ? std::min(followers.size(), height - y) : 1;
+    while (count > 1 && !is_chain(*row_at(y + count - 1), pixel_bytes)) --count;
+    if (begins_chain) {
+      followers[count - 1](row_at(y), rows + y * row_bytes, row_bytes, pixel_bytes);
+    } else {
+      restore_at_once(*row_at(y), row_at(y) + 1, rows + y * row_bytes, row_bytes);
     }
   }
 }
