@@ -19,10 +19,14 @@ inline constexpr bool is_a = false;
 template <template <class...> class Template, class... Arguments>
 inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 
+/// An empty optional would take the room of a full one.
+template <class T>
+inline constexpr bool is_packed_whole = std::is_trivially_copyable_v<T> && !is_a<T, std::optional>;
+
 template <class T>
 void pack(const T& value, std::string& bytes) {
   const auto pack_all = [&](const auto&... parts) { (pack(parts, bytes), ...); };
-  if constexpr (std::is_trivially_copyable_v<T>) {
+  if constexpr (is_packed_whole<T>) {
     bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
   } else if constexpr (is_a<T, std::pair>) {
     std::apply(pack_all, value);
@@ -62,7 +66,7 @@ void unpack_element(Container& container, std::string_view& bytes) {
 template <class T>
 void unpack(T& value, std::string_view& bytes) {
   const auto unpack_all = [&](auto&... parts) { (unpack(parts, bytes), ...); };
-  if constexpr (std::is_trivially_copyable_v<T>) {
+  if constexpr (is_packed_whole<T>) {
     if (bytes.size() < sizeof value) throw std::length_error("packed bytes end early");
     std::memcpy(static_cast<void*>(&value), bytes.data(), sizeof value);
     bytes.remove_prefix(sizeof value);

@@ -77,7 +77,8 @@ void Cache::open() {
   database_->exec("PRAGMA synchronous = OFF");  // Damage from a power failure is detected and rebuilt.
   if (!folder_.empty() && !is_on_network(folder_)) use_write_ahead_log(*database_);
   database_->exec(fmt::format("PRAGMA max_page_count = {}", limits::cache_bytes / page_bytes));
-  database_->exec("CREATE TABLE IF NOT EXISTS entries (slot BLOB PRIMARY KEY, day INTEGER, record BLOB) WITHOUT ROWID");
+  // With row IDs, the records lie in the order of the scan, and only the small slots are searched.
+  database_->exec("CREATE TABLE IF NOT EXISTS entries (slot BLOB PRIMARY KEY, day INTEGER, record BLOB)");
   database_->exec("CREATE TABLE IF NOT EXISTS swept (day INTEGER)");
   select_ = std::make_unique<SQLite::Statement>(*database_, "SELECT day, record FROM entries WHERE slot = ?");
 }

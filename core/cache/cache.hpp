@@ -1,5 +1,7 @@
 #pragma once
 
+#include <oneapi/tbb/mutex.h>
+
 #include <atomic>
 #include <chrono>
 #include <functional>
@@ -68,7 +70,8 @@ class Cache {
   std::atomic<uint64_t> hits_ = 0;
   std::atomic<uint64_t> misses_ = 0;
 
-  std::mutex mutex_;
+  /// It spins before it sleeps, since a lookup is shorter than waking a thread.
+  tbb::mutex mutex_;
   std::unique_ptr<SQLite::Database> database_;
   /// Null until the tables are set up.
   std::unique_ptr<SQLite::Statement> select_;

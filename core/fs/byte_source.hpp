@@ -21,6 +21,8 @@ class ByteSource {
   virtual Bytes bytes() const { return {}; }
   /// False where each read is a request to a server.
   virtual bool seeks_quickly() const { return true; }
+  /// Whether a process is known to have the file open or mapped for writing.
+  virtual bool has_writer() const { return false; }
 };
 
 class MemorySource final : public ByteSource {
@@ -52,6 +54,7 @@ class FileSource final : public ByteSource {
   size_t read_at(uint64_t offset, MutableBytes into) const override {
     return offset < size_ ? file_.read_at(offset, into.first(std::min(into.size(), size_ - offset))) : 0;
   }
+  bool has_writer() const override { return file_.has_writer(); }
 
  private:
   File file_;

@@ -40,7 +40,7 @@ class DiskFile final : public StoredFile {
     return stream;
   }
 
-  void track_version() override { tracks_version_ = true; }
+  void track_version(WriterCheck check) override { check_ = check; }
 
   FileVersion version() const override {
     if (!status_.regular || !is_at_rest_) return {};
@@ -56,15 +56,16 @@ class DiskFile final : public StoredFile {
   File checked(File file) {
     roots_.check(file, label());
     status_ = file.status();
-    // Writes to mapped pages, as by numpy.memmap, need not move a file's times.
-    is_at_rest_ = tracks_version_ && status_.regular && has_settled(status_) && !file.has_writer();
+    is_at_rest_ =
+        check_ && status_.regular && has_settled(status_) && (check_ == WriterCheck::by_caller || !file.has_writer());
     return file;
   }
 
   std::string location_;
   const AllowedRoots& roots_;
   bool may_be_a_pipe_;
-  bool tracks_version_ = false;
+  /// None unless the version is needed.
+  std::optional<WriterCheck> check_;
   bool is_at_rest_ = false;
   File::Status status_{};
   std::function<File()> early_;

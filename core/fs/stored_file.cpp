@@ -46,7 +46,7 @@ std::unique_ptr<Stream> StoredFile::open_stream(const OnRead& on_read) {
 }
 
 FileVersion version_of(StoredFile& file) {
-  file.track_version();
+  file.track_version(WriterCheck::at_opening);
   file.open(nullptr);
   return file.version();
 }

@@ -18,6 +18,10 @@ struct FileVersion {
   std::string state;
 };
 
+/// Writes to mapped pages, as by numpy.memmap, need not move a file's times, so nothing may be kept of a file that has
+/// a writer. Asking costs system calls, which a caller may put off until it has not found the version in the cache.
+enum class WriterCheck { at_opening, by_caller };
+
 /// A file in a folder, a bucket, a pipe or an archive, which has not been opened yet. One thread uses it at a time.
 /// Calls throw std::system_error, or Error.
 class StoredFile {
@@ -32,8 +36,8 @@ class StoredFile {
   virtual SharedBytes open(const OnRead& on_read) = 0;
   /// For reading from front to back.
   virtual std::unique_ptr<Stream> open_stream(const OnRead& on_read);
-  /// Call it before the opening if `version` is needed, which costs system calls.
-  virtual void track_version() {}
+  /// Call it before the opening if `version` is needed.
+  virtual void track_version(WriterCheck /*check*/) {}
   /// The file's version when it was opened, so that a change during the reading gives another.
   virtual FileVersion version() const { return {}; }
 

@@ -40,7 +40,8 @@ class Prober {
   bool wants(const std::string& header_class) {
     if (!is_on_) return false;
     if (!header_class.empty()) place_.key.header = header_class;
-    return !is_late_row_ && gate_.wants(place_.key, place_.rank, path_);
+    // Images in memory have no paths, and so are all of one series.
+    return !is_late_row_ && !path_.empty() && gate_.wants(place_.key, place_.rank, path_);
   }
 
   void note(const UnitStats& image) {
@@ -104,12 +105,14 @@ Result examine_other_file(const ByteSource& file, const Item& item, const Pass& 
 
 /// Only what the content alone decides is kept: an image's sums, or its damage. A doubt would be lost.
 template <class Examine>
-Result through_cache(const CacheSlot& slot, const Outcome& outcome, Prober& prober, Examine examine_afresh) {
+Result through_cache(CacheSlot slot, const ByteSource& file, const Outcome& outcome, Prober& prober,
+                     Examine examine_afresh) {
   using Known = std::pair<std::optional<Failed>, UnitStats>;
   if (auto known = slot.find<Known>()) {
     if (known->first) return *known->first;
     if (!prober.wants(known->second.header_class) || known->second.appearance) return std::move(known->second);
   }
+  if (slot.keeps() && file.has_writer()) slot = {};
   try {
     Result result = examine_afresh();
     if (const auto* const image = std::get_if<UnitStats>(&result); image != nullptr && !outcome.doubt)
@@ -143,7 +146,7 @@ Result examine_file(StoredFile& file, const Item& item, Outcome& outcome, Prober
   };
   bool was_read = false;
   Result result =
-      through_cache(slot_for(item, around, outcome.place, outcome.mask_version, pass), outcome, prober, [&] {
+      through_cache(slot_for(item, around, outcome.place, outcome.mask_version, pass), *bytes, outcome, prober, [&] {
         was_read = true;
         if (!claims_image && !holds_image(*bytes)) return examine_other_file(*bytes, item, pass);
         return count_unit(*image_unit(bytes, item.id.path, &around), item, outcome.place, prober, pass);
@@ -181,7 +184,8 @@ Result examine_content(const Item& item, Content& content, Outcome& outcome, Pro
 
 Outcome examine(Item& item, Pass& pass, ProbeGate& gate) {
   pass.poll();
-  if (pass.cache.is_on() && item.file() != nullptr) item.file()->track_version();
+  if (pass.cache.is_on() && item.file() != nullptr)
+    item.file()->track_version(item.claim == Claim::image ? WriterCheck::by_caller : WriterCheck::at_opening);
   const bool is_unclaimed_file = item.claim == Claim::nothing && item.file() != nullptr;
   if (item.claim == Claim::container ||
       (is_unclaimed_file && holds_units(*item.file(), item.id.path, pass.selection.reading)))

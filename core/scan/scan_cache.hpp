@@ -25,6 +25,7 @@ class CacheSlot {
     return unpacked<Value>(bytes);
   }
 
+  bool keeps() const { return cache_ != nullptr; }
   bool is_filled() const { return finds_ && cache_->has(key_); }
 
   /// Takes the value whole, or its fields in their order.
