@@ -17,6 +17,7 @@ namespace {
 constexpr size_t min_hashed_side = 8;
 /// So many bytes can be summed in 16 bits.
 constexpr size_t max_summed_rows = 257;
+constexpr size_t samples_worth_a_kernel = 16;
 
 }  // namespace
 
@@ -56,8 +57,8 @@ ImageHasher::Overlap ImageHasher::cells_of(size_t index, size_t side) {
 }
 
 double ImageHasher::weight(size_t cell, size_t index, size_t side) {
-  return static_cast<double>(std::min((cell + 1) * side, (index + 1) * grid_side) -
-                             std::max(cell * side, index * grid_side));
+  return static_cast<int>(std::min((cell + 1) * side, (index + 1) * grid_side) -
+                          std::max(cell * side, index * grid_side));
 }
 
 Bytes ImageHasher::without_alpha(Bytes pixels) {
@@ -124,20 +125,31 @@ void ImageHasher::add_to_columns(Bytes row) {
   });
 }
 
-void ImageHasher::empty_columns() {
-  if (std::exchange(summed_rows_, 0) == 0) return;
+template <class Sum, class Column>
+std::array<double, grid_side> ImageHasher::cell_sums(std::span<const Column> columns) const {
   const auto sum = [&](size_t x, size_t end) {
-    if (type_ != SampleType::uint8)
-      return std::accumulate(&columns_[x * channels_], columns_.data() + end * channels_, 0.0);
-    return static_cast<double>(sum_of({&byte_columns_[x * channels_], (end - x) * channels_}));
+    const auto samples = columns.subspan(x * channels_, (end - x) * channels_);
+    if constexpr (std::is_integral_v<Column>) {
+      if (samples.size() >= samples_worth_a_kernel) return static_cast<double>(sum_of(samples));
+    }
+    return static_cast<double>(std::accumulate(samples.begin(), samples.end(), Sum{0}));
   };
   std::array<double, grid_side> sums{};
-  for (size_t cell = 0; cell < grid_side; ++cell) {
-    const size_t first = cell * width_ / grid_side;
-    const size_t last = ((cell + 1) * width_ - 1) / grid_side;
-    sums[cell] = weight(cell, first, width_) * sum(first, first + 1);
-    if (last > first) sums[cell] += grid_side * sum(first + 1, last) + weight(cell, last, width_) * sum(last, last + 1);
+  // A cell takes the pixels that end in it, gives a part of the first to the cell before, and gets one of the next.
+  double given = 0;
+  for (size_t cell = 0, x = 0; cell < grid_side; ++cell) {
+    const size_t end = (cell + 1) * width_ / grid_side;
+    const auto part = static_cast<int>((cell + 1) * width_ % grid_side);
+    const double got = part == 0 ? 0 : part * sum(end, end + 1);
+    sums[cell] = grid_side * sum(std::exchange(x, end), end) - std::exchange(given, got) + got;
   }
+  return sums;
+}
+
+void ImageHasher::empty_columns() {
+  if (std::exchange(summed_rows_, 0) == 0) return;
+  const auto sums =
+      type_ == SampleType::uint8 ? cell_sums<int64_t, uint16_t>(byte_columns_) : cell_sums<double, double>(columns_);
   const Overlap cells = cells_of(last_row_, height_);
   for (size_t y = cells.first_cell; y <= cells.last_cell; ++y) {
     const double share = weight(y, last_row_, height_);

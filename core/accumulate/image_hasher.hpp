@@ -35,6 +35,8 @@ class ImageHasher {
   void add_piece(Bytes pixels, const PixelBlock& block, size_t y);
   void add_row(Bytes row, size_t y, size_t z);
   void add_to_columns(Bytes row);
+  template <class Sum, class Column>
+  std::array<double, grid_side> cell_sums(std::span<const Column> columns) const;
   void empty_columns();
 
   size_t width_;

@@ -35,25 +35,27 @@ std::array<size_t, grid_side * grid_side> lowest_first() {
   return places;
 }
 
-/// Transforms the columns, and makes rows of them.
+/// Transforms the first columns, and makes rows of them.
+template <size_t Columns>
 BrightnessGrid transposed_dct(const BrightnessGrid& grid) {
   static const BrightnessGrid basis = dct_basis();
   // An even frequency is the same on both halves, and an odd one has opposite signs.
   constexpr size_t half = grid_side / 2;
   BrightnessGrid folded;
   for (size_t y = 0; y < half; ++y) {
-    for (size_t x = 0; x < grid_side; ++x) {
+    for (size_t x = 0; x < Columns; ++x) {
       folded[y][x] = grid[y][x] + grid[grid_side - 1 - y][x];
       folded[half + y][x] = grid[y][x] - grid[grid_side - 1 - y][x];
     }
   }
   BrightnessGrid result{};
   for (size_t frequency = 0; frequency < frequencies; ++frequency) {
-    std::array<double, grid_side> sums{};
-    for (size_t y = 0; y < half; ++y) {
-      for (size_t x = 0; x < grid_side; ++x) sums[x] += basis[frequency][y] * folded[frequency % 2 * half + y][x];
+    std::array<double, Columns> sums{};
+#pragma GCC unroll 1  // Or g++ does not vectorise it.
+    for (size_t x = 0; x < Columns; ++x) {
+      for (size_t y = 0; y < half; ++y) sums[x] += basis[frequency][y] * folded[frequency % 2 * half + y][x];
     }
-    for (size_t x = 0; x < grid_side; ++x) result[x][frequency] = sums[x];
+    for (size_t x = 0; x < Columns; ++x) result[x][frequency] = sums[x];
   }
   return result;
 }
@@ -62,7 +64,7 @@ BrightnessGrid transposed_dct(const BrightnessGrid& grid) {
 
 std::array<uint64_t, 2> perceptual_hash(const BrightnessGrid& grid) {
   static const auto places = lowest_first();
-  const BrightnessGrid spectrum = transposed_dct(transposed_dct(grid));
+  const BrightnessGrid spectrum = transposed_dct<frequencies>(transposed_dct<grid_side>(grid));
   const auto at = [&](size_t rank) { return spectrum[places[rank] / grid_side][places[rank] % grid_side]; };
   double largest = 0;
   for (size_t rank = 0; rank <= hash_bits; ++rank) largest = std::max(largest, std::abs(at(rank)));

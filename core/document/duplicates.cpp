@@ -1,5 +1,7 @@
 #include "core/document/duplicates.hpp"
 
+#include <boost/sort/spreadsort/integer_sort.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -85,7 +87,7 @@ void join_near(const Indexes& distinct, std::span<const ScaledRecord> images, Di
         key = key << 4 | (hashes[i][nibbles[n] / 16] >> nibbles[n] % 16 * 4 & 15);
       keys[i] = key << 32 | i;
     }
-    std::sort(keys.begin(), keys.end());
+    boost::sort::spreadsort::integer_sort(keys.begin(), keys.end());
     for (size_t i = 0; i < keys.size(); ++i) {
       const size_t end = std::min(keys.size(), i + 1 + max_neighbours);
       for (size_t j = i + 1; j < end && (keys[i] ^ keys[j]) >> (64 - 4 * common_nibbles) == 0; ++j) {
