@@ -23,8 +23,9 @@ if(NOT PIXSTAT_WIDE_UNITS)  # It runs for each unit, so it is fully optimised.
 endif()
 optimise_lightly(pixstat_core aws checks document export lists loaders onnx options project release torch)
 # Highway includes each of these once for every instruction set. At -O0, g++ 12 builds code from it that gives wrong sums.
-set(simd_sources stats/float_sums.cpp stats/kernels.cpp image/resample_bytes.cpp formats/images/png_filter.cpp
-                 formats/images/fast_jpeg/bands.cpp formats/images/fast_jpeg/kernels.cpp formats/images/fast_jpeg/lanes.cpp)
+set(simd_sources stats/float_sums.cpp stats/kernels.cpp image/interleave.cpp image/resample_bytes.cpp
+                 formats/images/png_filter.cpp formats/images/fast_jpeg/bands.cpp
+                 formats/images/fast_jpeg/kernels.cpp formats/images/fast_jpeg/lanes.cpp)
 set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=HWY_SSSE3
                                        COMPILE_OPTIONS $<$<NOT:$<CONFIG:Release>>:-O1>)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")

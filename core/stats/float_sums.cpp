@@ -53,11 +53,13 @@ HWY_INLINE double sum_of(std::span<const double> values, Term term) {
   for (size_t start = 0; start < values.size(); start += run_size) {
     Lanes run = all_lanes(0);
     for (size_t at = start; at < std::min(start + run_size, whole); at += lane_count) {
-      for (size_t i = 0; i < run.size(); ++i) run[i] = hn::Add(run[i], term(hn::LoadU(Doubles(), &values[at + i * width])));
+      for (size_t i = 0; i < run.size(); ++i)
+        run[i] = hn::Add(run[i], term(hn::LoadU(Doubles(), &values[at + i * width])));
     }
     if (start + run_size > whole) {
       std::array<double, lane_count> rest{};
-      for (size_t at = whole; at < values.size(); ++at) rest[at - whole] = hn::GetLane(term(hn::Set(Doubles(), values[at])));
+      for (size_t at = whole; at < values.size(); ++at)
+        rest[at - whole] = hn::GetLane(term(hn::Set(Doubles(), values[at])));
       for (size_t i = 0; i < run.size(); ++i) totals[i] = hn::Add(totals[i], hn::LoadU(Doubles(), &rest[i * width]));
     }
     for (size_t i = 0; i < run.size(); ++i) totals[i] = hn::Add(totals[i], run[i]);

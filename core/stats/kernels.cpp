@@ -105,11 +105,22 @@ void add_column(const T* column, size_t stride, size_t rows, KernelOptions optio
   hn::StoreU(min, d, mins.data());
   hn::StoreU(max, d, maxs.data());
   hn::StoreU(absent, d, absents.data());
-  for (size_t lane = 0; lane < hn::Lanes(d); ++lane) {
-    const size_t at = lane / 2 + lane % 2 * (sums.size() / 2);
-    if (const size_t count = rows - absents[lane]; count > 0) {
-      channels[channel].merge({count, sums[at], (uint64_t{highs[at]} << 16) + lows[at], mins[lane], maxs[lane]});
+  // A channel's lanes are added in registers first, since a small image has few rows.
+  for (size_t first = 0; first < std::min(hn::Lanes(d), channels.size()); ++first) {
+    uint64_t count = 0;
+    uint64_t sum = 0;
+    uint64_t squares = 0;
+    uint16_t least = 0xFFFF;
+    uint16_t most = 0;
+    for (size_t lane = first; lane < hn::Lanes(d); lane += channels.size()) {
+      const size_t at = lane / 2 + lane % 2 * (sums.size() / 2);
+      count += rows - absents[lane];
+      sum += sums[at];
+      squares += (uint64_t{highs[at]} << 16) + lows[at];
+      least = std::min(least, mins[lane]);
+      most = std::max(most, maxs[lane]);
     }
+    if (count > 0) channels[channel].merge({count, sum, squares, least, most});
     if (++channel == channels.size()) channel = 0;
   }
 }
@@ -210,9 +221,7 @@ void add_each(Bytes samples, std::span<uint16_t> sums) {
 }
 
 uint64_t sum_of(std::span<const uint16_t> words) {
-  constexpr size_t worth_a_call = 16;
-  return words.size() < worth_a_call ? std::accumulate(words.begin(), words.end(), uint64_t{0})
-                                     : PIXSTAT_SIMD(sum_words)(words);
+  return PIXSTAT_SIMD(sum_words)(words);
 }
 
 void add_products(Bytes pixels, RgbProducts& totals) {

@@ -5,16 +5,18 @@
 
 namespace pixstat::inline stats {
 
-// Chan, Golub and LeVeque (1979): M2 = M2a + M2b + (mean_b - mean_a)^2 na nb / (na + nb).
+// Chan, Golub and LeVeque (1979): M2 = M2a + M2b + (mean_b - mean_a)^2 na nb / (na + nb). Here it is multiplied out,
+// since binary128 divides slowly.
 void Moments::merge(const Moments& other) {
   if (other.count == 0) return;
   if (count == 0) {
     *this = other;
     return;
   }
-  const Real shift = other.mean() - mean();
-  const Real weight = static_cast<Real>(count) * other.count / (count + other.count);
-  m2 += other.m2 + shift * shift * weight;
+  const Real na = count;
+  const Real nb = other.count;
+  const Real shift = other.sum * na - sum * nb;
+  m2 += other.m2 + shift * shift / (na * nb * (count + other.count));
   sum += other.sum;
   count += other.count;
 }

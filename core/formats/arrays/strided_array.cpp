@@ -5,6 +5,7 @@
 #include <array>
 #include <cstring>
 
+#include "core/image/interleave.hpp"
 #include "core/image/unpack.hpp"
 
 namespace pixstat::inline formats {
@@ -46,17 +47,12 @@ void gather_slice(const uint8_t* first, SliceSteps steps, uint8_t* packed) {
   }
 }
 
-/// The same for the commonest case, with a pixel's three samples in one step.
-template <size_t SampleBytes>
-void gather_rgb(const uint8_t* first, SliceSteps steps, uint8_t* packed) {
-  const auto [rows, columns, channels] = steps;
-  for (size_t y = 0; y < rows.count; ++y) {
-    const uint8_t* const row = first + y * rows.bytes;
-    for (size_t x = 0; x < columns.count; ++x, packed += 3 * SampleBytes) {
-      const uint8_t* const red = row + x * columns.bytes;
-      for (size_t c = 0; c < 3; ++c) std::memcpy(packed + c * SampleBytes, red + c * channels.bytes, SampleBytes);
-    }
-  }
+/// The same for the commonest case: three planes, as PyTorch has them.
+void gather_planes(const uint8_t* first, SliceSteps steps, uint8_t* packed) {
+  auto [rows, columns, channels] = steps;
+  if (rows.bytes == columns.count * columns.bytes) columns.count *= std::exchange(rows.count, 1);
+  for (size_t y = 0; y < rows.count; ++y, packed += 3 * columns.count * columns.bytes)
+    interleave_three(first + y * rows.bytes, channels.bytes, columns.count, columns.bytes, packed);
 }
 
 template <class Wide, class Narrow>
@@ -183,9 +179,8 @@ Bytes StridedArray::slice_at(const uint8_t* first, Buffer& scratch) const {
 
   scratch.resize(size);
   constexpr std::array gatherers{gather_slice<1>, gather_slice<2>, gather_slice<4>, gather_slice<8>};
-  constexpr std::array rgb_gatherers{gather_rgb<1>, gather_rgb<2>, gather_rgb<4>, gather_rgb<8>};
-  const auto gather =
-      (steps[2].count == 3 ? rgb_gatherers : gatherers).at(static_cast<size_t>(std::countr_zero(bytes)));
+  const bool has_three_planes = steps[2].count == 3 && steps[1].bytes == bytes;
+  const auto gather = has_three_planes ? gather_planes : gatherers.at(static_cast<size_t>(std::countr_zero(bytes)));
   gather(first, steps, scratch.data());
   stored.convert(scratch);
   return scratch.bytes();
