@@ -23,6 +23,7 @@ struct ParentLink {
   File socket{protocol::socket_descriptor};
   protocol::SharedMemory input{File(protocol::input_descriptor)};
   protocol::SharedMemory output{File(protocol::output_descriptor)};
+  bool holds_block = false;
 
   void send(const Message& message) const { protocol::send(socket, message); }
   Message receive() const {
@@ -30,8 +31,13 @@ struct ParentLink {
     if (!message) std::_Exit(0);
     return std::move(*message);
   }
-  uint64_t call(const Message& message) const {
+  /// Waits until pixstat is done with the last block, which it usually is already.
+  void await_output() {
+    if (std::exchange(holds_block, false)) receive();
+  }
+  uint64_t call(const Message& message) {
     send(message);
+    await_output();
     return receive().numbers[0];
   }
 };
@@ -74,7 +80,7 @@ class ProxySink final : public PixelSink {
   }
   void reserve(uint64_t bytes) override { parent_.call({Type::reserve, {bytes}}); }
   void consume(const PixelBlock& block) override {
-    if (std::exchange(has_sent_block_, true)) reserve(0);  // Waits until pixstat is done with the previous block.
+    parent_.await_output();
     const size_t row_bytes = protocol::row_bytes(block, info_);
     uint8_t* const rows = parent_.output.first(block.height * row_bytes).data();
     for (size_t y = 0; y < block.height; ++y) {
@@ -83,6 +89,7 @@ class ProxySink final : public PixelSink {
     const uint64_t plane = block.plane ? *block.plane + 1 : 0;
     parent_.send(
         {Type::block, {block.width, block.height, block.x, block.y, block.x_step, block.y_step, plane, block.z}});
+    parent_.holds_block = true;
   }
   bool takes_planes() const override { return takes_planes_; }
   void in_parts(size_t count, const std::function<void(size_t, PixelSink&)>& decode_part) override {
@@ -94,7 +101,6 @@ class ProxySink final : public PixelSink {
   ParentLink& parent_;
   bool takes_planes_;
   ImageInfo info_;
-  bool has_sent_block_ = false;
 };
 
 Message handle(HelperHandler handler, const Message& request, const ByteSource& source, ParentLink& parent) {
@@ -165,6 +171,8 @@ template <class Handler>
   parent.send({Type::hello, {protocol::version}});
   for (;;) {
     const Message request = parent.receive();
+    parent.holds_block = false;
+    if (request.type == Type::reply) continue;  // To the last block.
     errno = 0;
     const Message last = answer(request, handler, parent);
     if (errno == ENOMEM && last.type == Type::failed) report_failed_allocation();

@@ -136,6 +136,7 @@ class HelperExchange {
             height * block.stride_bytes <= helper_.output.file().status().size);
     block.data = helper_.output.first(height * block.stride_bytes).data();
     if (is_news()) sink_.consume(block);
+    helper_.send({Type::reply});
   }
 
   HelperProcess& helper_;

@@ -11,7 +11,7 @@
 /// two areas of shared memory, the input and the output.
 namespace pixstat::protocol {
 
-inline constexpr uint64_t version = 4;
+inline constexpr uint64_t version = 5;
 /// The helper's descriptors.
 inline constexpr int socket_descriptor = 3, input_descriptor = 4, output_descriptor = 5;
 
@@ -20,7 +20,7 @@ enum class Type : uint64_t {
   hello,    // version. This message is the same in every version.
   request,  // file size, whether the input holds the whole file, whether the sink takes planes, whether it comes
             // from `ask_helper`; the request as text
-  reply,    // the result of `read` or `reserve`. It also says that the output may be overwritten.
+  reply,    // the result of `read` or `reserve`. To a `block`, it says that the output may be overwritten.
   read,     // offset, size: asks for these bytes in the input
   reserve,  // bytes
   begin,    // width, height, model, type, samples, alpha (2 if premultiplied), white, the bits of nodata or of NaN,
