@@ -5,9 +5,8 @@ import shlex
 import statistics
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from cifar_pickles import write_batches
@@ -26,6 +25,7 @@ class Bench:
     def __init__(self, build: Path, real: Path) -> None:
         self.build, self.real = build, real
         self.data = Datasets(real, build / "bench-data")
+        self.parquet_files = [build / "conda-tables/bin/python", "-B", Path(__file__).parent / "parquet_files.py"]
 
     def pixstat(self, *arguments: object) -> list[object]:
         return [self.build / "pixstat", "--json", "--quiet", *arguments]
@@ -42,21 +42,41 @@ class Bench:
                 return folder
             times *= 2
 
+    @cached_property
+    def wheel(self) -> Path:
+        """The folder that it is installed in."""
+        wheel = subprocess.check_output([Path(__file__).parents[2] / "run", "wheel"], text=True).splitlines()[-1]
+        folder = self.data.folder / "wheel"
+        run(sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--upgrade", "--target", folder, wheel)
+        return folder
+
+    def table(self, name: str, folder: Path, copies: int, rows: int) -> Path:
+        return self.data.made(name, lambda path: run(*self.parquet_files, "write", path, folder, copies, rows))
+
     def against_scripts(self, source: Path, times: int, are_jpegs: bool = False) -> None:
         scripts = ["opencv_pool", "pillow_pool"]
         folder = self.long_enough(source, times, scripts)
         commands = {"pixstat": self.pixstat(folder)}
+        commands["pixstat's wheel"] = [self.wheel / "pixstat/bin/pixstat", *self.pixstat(folder)[1:]]
         commands["decoding alone"] = [self.build / "decode-only", folder]
         if are_jpegs:
             scripts = [*scripts, "torchvision_pool"]
-            commands["pixstat, from a tar"] = self.pixstat(self.data.tar(folder))
-            commands["pixstat, from a zip"] = self.pixstat(self.data.zip(folder))
         commands["pixstat, one thread"] = self.pixstat(folder, "--threads", 1)
         commands |= {name: self.peer(name, folder) for name in [*scripts, "vips_pool", "dali_cpu"]}
         show(folder.name, race(commands))
 
     def imagenet(self) -> None:
         self.against_scripts(self.real / "imagenet-500", 10, are_jpegs=True)
+
+    def progressive(self) -> None:
+        photos = self.data.saved_again("progressive", "jpg", quality=90, progressive=True)
+        self.against_scripts(photos, 4, are_jpegs=True)
+
+    def small(self) -> None:
+        self.against_scripts(self.data.saved_again("small", "jpg", side=64, quality=75), 100, are_jpegs=True)
+
+    def webp(self) -> None:
+        self.against_scripts(self.data.saved_again("webp", "webp", quality=80), 4)
 
     def resize(self) -> None:
         folder = self.data.repeated(self.real / "imagenet-500", 10)
@@ -69,6 +89,8 @@ class Bench:
         folder = self.data.repeated(self.real / "imagenet-500", 10)
         commands = {"pixstat": self.pixstat(folder)}
         commands |= {flags: self.pixstat(folder, *flags.split()) for flags in ("--histogram", "--covariance")}
+        commands["from a tar"] = self.pixstat(self.data.tar(folder))
+        commands["from a zip"] = self.pixstat(self.data.zip(folder))
         slow_open = f"LD_PRELOAD={self.build / 'libslow-open.so'}"
         commands["2 ms added to each open"] = ["env", slow_open, *self.pixstat(folder)]
         show(folder.name, race(commands))
@@ -85,11 +107,7 @@ class Bench:
             show(f"distinct images, {flags[0]}", runs)
 
     def accumulator(self) -> None:
-        project = Path(__file__).parents[2]
-        wheel = subprocess.check_output([project / "run", "wheel"], text=True).splitlines()[-1]
-        with tempfile.TemporaryDirectory() as folder:
-            run(sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--target", folder, wheel)
-            run("env", f"PYTHONPATH={folder}", sys.executable, "-BP", Path(__file__).parent / "accumulator.py")
+        run("env", f"PYTHONPATH={self.wheel}", sys.executable, "-BP", Path(__file__).parent / "accumulator.py")
 
     def cache(self) -> None:
         folder, cache = self.data.repeated(self.data.cifar(), 5), self.data.folder / "cache"
@@ -101,7 +119,8 @@ class Bench:
         print("\n| source | listing and reading | merging | greatest speed-up |\n|---|--:|--:|--:|")
         folders = self.data.repeated(self.real / "imagenet-500", 10), self.data.repeated(self.data.cifar(), 5)
         sources = [source for folder in folders for source in (folder, self.data.tar(folder), self.data.zip(folder))]
-        for source in [*sources, self.data.array()]:
+        tables = [self.table(f"cifar10-x20-{rows}.parquet", folders[1], 4, rows) for rows in (100, 200_000)]
+        for source in [*sources, self.data.array(), *tables]:
             runs = [subprocess.check_output([self.build / "serial-share", source]).split() for _ in range(3)]
             listing, merging = (statistics.median(map(float, column)) for column in zip(*runs))
             print(f"| {source.name} | {listing:.2f}% | {merging:.2f}% | {100 / (listing + merging):.0f}× |", flush=True)
@@ -154,20 +173,14 @@ class Bench:
         show(file.name, every | race({"--frames 8": self.pixstat(file, "--frames", 8)}, rounds=1))
 
     def parquet(self) -> None:
-        python = self.build / "conda-tables/bin/python"
-        script = [python, "-B", Path(__file__).parent / "parquet_files.py"]
         folder = self.data.repeated(self.real / "imagenet-500", 10)
-
-        def table(name: str, copies: int, rows: int) -> Path:
-            return self.data.made(name, lambda path: run(*script, "write", path, folder, copies, rows))
-
-        hub, one_group = table("hub.parquet", 1, 100), table("one-group.parquet", 1, 5000)
+        hub, one_group = self.table("hub.parquet", folder, 1, 100), self.table("one-group.parquet", folder, 1, 5000)
         commands = {"pixstat, from a folder": self.pixstat(folder)}
         commands["pixstat, row groups of 100"] = self.pixstat(hub)
         commands["pixstat, one row group"] = self.pixstat(one_group)
-        commands["datasets_loop"] = [python, *self.peer("datasets_loop", hub)[1:]]
+        commands["datasets_loop"] = [self.parquet_files[0], *self.peer("datasets_loop", hub)[1:]]
         show(f"{folder.name} as Parquet", race(commands))
-        run(*script, "memory", self.build / "pixstat", table("10-gb.parquet", 19, 9500))
+        run(*self.parquet_files, "memory", self.build / "pixstat", self.table("10-gb.parquet", folder, 19, 9500))
 
     def fashion(self) -> None:
         commands = {"pixstat": self.pixstat(FASHION_MNIST), "numpy_idx": self.peer("numpy_idx", FASHION_MNIST)}
@@ -216,7 +229,7 @@ def main() -> None:
         bench.imagenet, bench.kodak, bench.cifar, bench.eurosat, bench.fashion, bench.start, bench.giants,
         bench.dataloader, bench.resize, bench.details, bench.million, bench.service, bench.cluster,
         bench.dicom, bench.nifti, bench.chunked, bench.pickles, bench.video, bench.parquet, bench.cache, bench.serial,
-        bench.audit, bench.accumulator, bench.weather,
+        bench.audit, bench.accumulator, bench.weather, bench.progressive, bench.small, bench.webp,
     ]
     by_name = {each.__name__: each for each in races}
     if unknown := set(sys.argv[2:]) - by_name.keys():

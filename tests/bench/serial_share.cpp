@@ -31,7 +31,9 @@ void measure(const std::string& source) {
 
   DatasetTally tally;
   HeldHistograms histograms;
-  const auto merge = [&](const Item& item, const Outcome& outcome) { record(item, outcome, pass.tally_options, tally); };
+  const auto merge = [&](const Item& item, const Outcome& outcome) {
+    record(item, outcome, pass.tally_options, tally);
+  };
   Pipeline pipeline(inner ? *inner : *feed, opened ? &*opened : nullptr, pass, histograms, {merge});
   double listing = 0;
   double examining = 0;

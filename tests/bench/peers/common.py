@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".dcm"}
+SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".dcm"}
 
 
 def images() -> list[str]:
