@@ -62,7 +62,7 @@ SharedBytes bytes_of(const FileMaker& file) try { return file()->open(nullptr); 
 }  // namespace
 
 bool ArchiveMembers::add(const std::string& name, const MemberFile& member) {
-  plain_image_.clear();
+  plain_.reset();
   note_name(name);
   if (selection_.globs) selection_.globs->read_member_name(name);
   if (is_passed_over(name)) return false;
@@ -99,9 +99,9 @@ bool ArchiveMembers::add(const std::string& name, const MemberFile& member) {
 }
 
 bool ArchiveMembers::add_if_alike(std::string_view name) {
-  const size_t stem_at = plain_image_.rfind('/') + 1;
-  const bool is_alike = !plain_image_.empty() && name.starts_with(std::string_view(plain_image_).substr(0, stem_at)) &&
-                        name.ends_with(extension_of(plain_image_)) && name.find('/', stem_at) == std::string_view::npos;
+  const size_t stem_at = plain_ ? plain_->folder.size() : 0;
+  const bool is_alike = plain_ && name.starts_with(plain_->folder) && name.ends_with(plain_->extension) &&
+                        name.find('/', stem_at) == std::string_view::npos;
   if (!is_alike || !ready_.empty() || is_ignored(name.substr(stem_at)) || !copies_.add_if_original(name)) return false;
   note_name(name);
   return true;
@@ -166,7 +166,8 @@ void ArchiveMembers::add_image(const std::string& name, UnitId id, const MemberF
   FileMaker file = unread_file;
   if (is_read) file = Shelf::take(member, false);
   if (!may_have_companions(name)) {
-    if (headers_.empty() && without_compression(name) == name) plain_image_ = name;
+    if (headers_.empty() && without_compression(name) == name)
+      plain_ = {name.substr(0, name.rfind('/') + 1), std::string(extension_of(name))};
     return ready_.push_back({std::move(id), file(), Claim::image});
   }
   held_image_ = name;

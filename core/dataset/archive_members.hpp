@@ -37,8 +37,8 @@ class ArchiveMembers final : public Feed {
   /// Returns true, and reads nothing, for a container that the caller is to read now.
   bool add(const std::string& name, const MemberFile& member);
   void add(const std::string& name, const MemberLink& link);
-  /// Takes the next member only if nothing but its stem tells it from the last, an image that needed no other. The caller
-  /// then makes its item.
+  /// Takes the next member only if nothing but its stem tells it from the last, an image that needed no other. The
+  /// caller then makes its item.
   bool add_if_alike(std::string_view name);
   /// Takes a row of a table that names the member `name`.
   void add_row(Item row, const std::string& name);
@@ -53,6 +53,12 @@ class ArchiveMembers final : public Feed {
   std::optional<Item> next() override;
 
  private:
+  struct AroundStem {
+    /// With its last slash.
+    std::string folder;
+    std::string extension;
+  };
+
   void note_name(std::string_view name);
   void watch_for_project(const std::string& name);
   bool waits_for_end(const std::string& name, const UnitId& id, const MemberFile& member);
@@ -89,7 +95,7 @@ class ArchiveMembers final : public Feed {
   /// The paths of those on the shelf that have had their items, and stay as companions.
   std::set<std::string> given_;
   /// The last member, if others that are like it need no closer look.
-  std::string plain_image_;
+  std::optional<AroundStem> plain_;
   /// An image waits for the next member, since its sidecars usually follow it.
   std::string held_image_;
   FileMaker held_file_;

@@ -69,7 +69,8 @@ class Container::Level final : public Feed {
         items.push_back({id().file_in(entry.name), deferred_file(member->defer()), Claim::image});
         continue;
       }
-      Item& item = items.emplace_back(Item{.id = id_of(entry), .piece = entry.piece, .meets_conditions = meets_conditions});
+      Item& item =
+          items.emplace_back(Item{.id = id_of(entry), .piece = entry.piece, .meets_conditions = meets_conditions});
       if (auto* const unit = std::get_if<std::unique_ptr<Unit>>(&entry.content)) item.content = std::move(*unit);
       if (auto* const unread = std::get_if<Unread>(&entry.content)) item.content = std::move(*unread);
       if (const auto* const row = std::get_if<NamedFile>(&entry.content)) follow(*row, item);

@@ -156,7 +156,8 @@ class Walker final : public Feed {
     const size_t entries = std::max(levels_.back().listing().size(), min_entries_ahead);
     if (!parent.ahead.empty() && parent.ahead.size() * entries >= entries_ahead) return std::nullopt;
     const Listing& listing = parent.listing();
-    for (size_t& index = parent.next_ahead = std::max(parent.next_ahead, parent.next); index < listing.size(); ++index) {
+    for (size_t& index = parent.next_ahead = std::max(parent.next_ahead, parent.next); index < listing.size();
+         ++index) {
       if (listing.type(index) != FileType::folder || parent.walked->passes_over(listing.name(index))) continue;
       const Source place = parent.walked->folder->place_of(listing.name(index));
       const auto folder = std::async(std::launch::deferred, [this, place] { return list(place, false); }).share();

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <mutex>
+#include <memory>
+#include <string_view>
 
-#include "core/layout/by_series.hpp"
-#include "core/layout/evidence.hpp"
+#include "core/layout/series.hpp"
 
 namespace pixstat::inline layout {
 
@@ -11,19 +11,16 @@ namespace pixstat::inline layout {
 /// yes, in whatever order the files come. Any thread may call it.
 class ProbeGate {
  public:
-  bool wants(const SeriesKey& key, uint64_t rank, std::string_view path) {
-    const std::lock_guard lock(mutex_);
-    return probed_[key].takes(rank, path);
-  }
+  ProbeGate();
+  ~ProbeGate();
 
-  void note_probed(const SeriesKey& key, uint64_t rank, std::string_view path) {
-    const std::lock_guard lock(mutex_);
-    probed_[key].offer({rank, std::string(path)});
-  }
+  bool wants(const SeriesKey& key, uint64_t rank, std::string_view path);
+  void note_probed(const SeriesKey& key, uint64_t rank, std::string_view path);
 
  private:
-  std::mutex mutex_;
-  BySeries<Examples<probed_images>> probed_;
+  struct Ranks;
+
+  std::unique_ptr<Ranks> ranks_;
 };
 
 }  // namespace pixstat::inline layout

@@ -80,8 +80,7 @@ class ContainerTally {
   void check_lone_file(const Item& item) const {
     const UnitId& source = container_.item().id;
     const bool is_all = pass_.request.sources.size() == 1 && source.within().empty() && item.id.file() == source.path;
-    if (is_all && has_inventory(item))
-      item.id.facts->inventory->check(pass_.request.options.keys());
+    if (is_all && has_inventory(item)) item.id.facts->inventory->check(pass_.request.options.keys());
   }
 
   /// A question does not wait for the end of a large container.

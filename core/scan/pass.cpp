@@ -260,7 +260,9 @@ DatasetTally run_pass(const ScanRequest& request, const PassPlan& plan, const st
     }
   };
   // In a shared arena, a new scan would wait for a long one to end.
-  tbb::task_arena(static_cast<int>(threads)).execute([&] { Pipeline(*feed, nullptr, pass, histograms, {merge}).run(); });
+  tbb::task_arena(static_cast<int>(threads)).execute([&] {
+    Pipeline(*feed, nullptr, pass, histograms, {merge}).run();
+  });
   if (request.cache != nullptr) request.cache->flush();
   if (is_blocked()) throw all_obstacles(/*is_complete=*/true);
   histograms.add_to(tally);

@@ -21,7 +21,7 @@ namespace {
 
 /// Groups grow, so that a few hundred images keep several workers busy, and millions need few merges.
 constexpr uint64_t min_group_items = 32;
-constexpr uint64_t max_group_items = 256;
+constexpr uint64_t max_group_items = 1024;
 /// An image's comoments may take megabytes, and wait with their batch.
 constexpr uint64_t covariance_batch_items = 8;
 constexpr size_t batch_bytes = size_t{1} << 20;
@@ -69,7 +69,8 @@ std::unique_ptr<Pipeline::Batch> Pipeline::fill() {
   auto batch = std::make_unique<Batch>();
   batch->begins_group = fed_ >= group_end_;
   if (batch->begins_group) group_end_ = fed_ + std::clamp(fed_ / 8, min_group_items, max_group_items);
-  const uint64_t end = pass_.count_options.covariance ? std::min(group_end_, fed_ + covariance_batch_items) : group_end_;
+  const uint64_t end =
+      pass_.count_options.covariance ? std::min(group_end_, fed_ + covariance_batch_items) : group_end_;
   try {
     const Working working(listing_task());
     pass_.poll();

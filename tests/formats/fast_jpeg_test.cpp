@@ -90,7 +90,8 @@ std::vector<JpegScan> random_progression(size_t components, std::mt19937& random
     scans.push_back({which, first, last, 0, bits});
     for (int bit = bits; bit > 0; --bit) refinements.push_back({which, first, last, bit, bit - 1});
   };
-  const std::vector<std::vector<std::vector<int>>> groupings{{{0, 1, 2}}, {{0}, {1, 2}}, {{1}, {0, 2}}, {{2}, {1}, {0}}};
+  const std::vector<std::vector<std::vector<int>>> groupings{
+      {{0, 1, 2}}, {{0}, {1, 2}}, {{1}, {0, 2}}, {{2}, {1}, {0}}};
   if (components == 1) add({0}, 0, 0);
   if (components == 3) {
     for (const std::vector<int>& group : groupings[random() % groupings.size()]) add(group, 0, 0);
@@ -141,16 +142,16 @@ TEST_CASE("both JPEG paths pass over thousands of rows outside a window", "[form
 }
 
 TEST_CASE("other kinds of JPEG are left to libjpeg-turbo", "[formats]") {
-  const JpegStyle style =
-      GENERATE(JpegStyle{.progressive = true, .across = 1, .down = 2}, JpegStyle{.across = 1, .down = 2}, JpegStyle{.across = 4, .down = 1});
+  const JpegStyle style = GENERATE(JpegStyle{.progressive = true, .across = 1, .down = 2},
+                                   JpegStyle{.across = 1, .down = 2}, JpegStyle{.across = 4, .down = 1});
   check_fast_and_exact(jpeg_of(noise(64, 64, 3), style), 0, false);
 }
 
 TEST_CASE("a damaged JPEG fares the same with the fast path as without", "[formats]") {
   const unsigned interval = GENERATE(0U, 10U);
   const bool progressive = GENERATE(false, true);
-  // A progressive image is taken over only after its first strip.
-  const std::string file = jpeg_of(scenery(160, progressive ? 300 : 160, 3),
+  // A progressive image is taken over only after its first strip, which must not hold all the noise.
+  const std::string file = jpeg_of(progressive ? noise(160, 300, 3) : scenery(160, 160, 3),
                                    {.progressive = progressive, .quality = 95, .restart_interval = interval});
   std::mt19937 random(interval);
   size_t taken_over = 0;

@@ -25,6 +25,8 @@ namespace {
 constexpr la_int64_t max_tar_gap_bytes = 16 << 10;
 /// A smaller member of a tar has come with its header anyway.
 constexpr uint64_t min_deferred_tar_bytes = 16 << 10;
+/// Lending also has the disk read ahead of the headers.
+constexpr uint64_t lent_at_once_bytes = 64 << 10;
 
 /// In the C locale libarchive gives no name for a member whose name is not ASCII.
 class Utf8Locale {
@@ -259,18 +261,25 @@ class Tar final : public Reader {
   }
 
   std::optional<Run<Entry>> next_run(size_t wanted, const TakesMember& takes) override {
-    const uint64_t begin = next_header_;
-    if (!file_ || begin == 0) return std::nullopt;
+    if (!file_ || next_header_ == 0) return std::nullopt;
+    uint64_t lent = next_header_;
+    const auto lend = [&] {
+      stream_.lend(lent, next_header_ - lent);
+      lent = next_header_;
+    };
     std::vector<TarMember> members;
+    members.reserve(wanted);
     while (members.size() < wanted) {
-      std::optional<TarMember> member = plain_tar_member(*file_, next_header_);
+      std::optional<TarMember> member = headers_.plain_member(next_header_);
       if (!member || !takes(member->name)) break;
       last_of_run_ = std::exchange(next_header_, member->offset + tar_bytes_of(member->size));
       members.push_back(std::move(*member));
+      if (next_header_ - lent >= lent_at_once_bytes) lend();
     }
     if (members.empty()) return std::nullopt;
+    lend();
     const size_t count = members.size();
-    return run_of(count, [tar = stream_.lend(begin, next_header_ - begin), members = std::move(members)](size_t i) {
+    return run_of(count, [tar = file_, members = std::move(members)](size_t i) {
       const auto& [name, offset, size] = members[i];
       return deferred_member(name, [bytes = std::make_shared<RangeSource>(tar, offset, size)] { return bytes; });
     });
@@ -287,6 +296,7 @@ class Tar final : public Reader {
   Stream& stream_;
   /// Null unless the tar can be read by range.
   SharedBytes file_ = stream_.lend(0, 0);
+  TarHeaders headers_{file_};
   std::unique_ptr<Archive> archive_;
   /// 0 if it is not known.
   uint64_t next_header_ = 0;

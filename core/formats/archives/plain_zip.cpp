@@ -14,9 +14,9 @@ class ZippedFiles {
  public:
   /// Returns false for a member that is not plain.
   bool add(const ZipDirectory::Member& member, std::string_view name) {
-    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '\\'; };
+    const auto is_odd = [](char c) { return static_cast<uint8_t>(c - ' ') > '~' - ' ' || c == '\\'; };
     // Members that overlap are a way to make a small zip hold terabytes.
-    if (member.header_offset < end_ || name.empty() || !std::ranges::all_of(name, is_plain)) return false;
+    if (member.header_offset < end_ || name.empty() || std::ranges::count_if(name, is_odd) > 0) return false;
     end_ = member.header_offset + member.packed_size + 1;
     if (name.ends_with('/')) return true;
     names_ += normal_path(name);

@@ -23,8 +23,22 @@ struct TarMember {
   uint64_t size;
 };
 
-/// The regular file whose headers begin at `offset`, at a tenth of libarchive's cost. None unless they say no more than
-/// its name, size, owner and times, and the tar holds all of it: libarchive judges everything else.
-std::optional<TarMember> plain_tar_member(const ByteSource& tar, uint64_t offset);
+/// Reads the headers of a tar on disk, at a tenth of libarchive's cost.
+class TarHeaders {
+ public:
+  explicit TarHeaders(SharedBytes tar) : tar_(std::move(tar)) {}
+
+  /// The regular file whose headers begin at `offset`. None unless they say no more than its name, size, owner and
+  /// times, and the tar holds all of it: libarchive judges everything else.
+  std::optional<TarMember> plain_member(uint64_t offset);
+
+ private:
+  Bytes blocks_at(uint64_t offset);
+
+  SharedBytes tar_;
+  Buffer window_;
+  uint64_t window_offset_ = 0;
+  uint64_t last_offset_ = 0;
+};
 
 }  // namespace pixstat::inline formats

@@ -15,8 +15,8 @@
 namespace pixstat::inline formats {
 namespace {
 
-/// Up to here an image is inflated in one call of libdeflate, which starts sooner. ISA-L is faster on a larger one, whose
-/// rows it streams through the CPU's cache.
+/// Up to here an image is inflated in one call of libdeflate, which starts sooner. ISA-L is faster on a larger one,
+/// whose rows it streams through the CPU's cache.
 constexpr size_t max_inflated_bytes = size_t{128} << 10;
 constexpr size_t block_bytes = size_t{48} << 10;
 /// Some writers leave a little data after the last row. The limit keeps a file from wasting time.

@@ -115,7 +115,9 @@ class TableReader final : public Reader {
   /// False at the end of the piece. A sample asks for one row at a time, unless a row may hold any number of images.
   bool list_more() {
     if (!selected_ && rows_.filter().reads_rows()) selected_ = rows_.select(part_.piece);
-    const uint64_t rows = !selected_ ? piece_rows()[part_.piece] : selected_->empty() ? 0 : selected_->back().number + 1;
+    const uint64_t rows = !selected_           ? piece_rows()[part_.piece]
+                          : selected_->empty() ? 0
+                                               : selected_->back().number + 1;
     if (row_ == rows) return false;
     const bool is_sampled = demand_.decodes && entries_->described(column()).depth == 0;
     if (!std::exchange(is_reading_, true) && row_ == 0) table_->start(part_.piece, column().index, is_sampled);

@@ -4,9 +4,10 @@
 
 #include "core/formats/images/fast_jpeg/frame.hpp"
 
-/// Coefficients are decoded into 16-bit slots, 64 to a block in zigzag order, block after block. So that a baseline scan
-/// needs no branch at a block's end, each slot is first filled with the position of the table that applies there. Values
-/// are then stored with a bias: for AC that same position, so that a slot which a run of zeros skips also stands for 0.
+/// Coefficients are decoded into 16-bit slots, 64 to a block in zigzag order, block after block. So that a baseline
+/// scan needs no branch at a block's end, each slot is first filled with the position of the table that applies there.
+/// Values are then stored with a bias: for AC that same position, so that a slot which a run of zeros skips also stands
+/// for 0.
 namespace pixstat::fast_jpeg {
 
 /// A table is indexed by this many of the next bits.
