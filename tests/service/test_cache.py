@@ -196,6 +196,18 @@ def test_an_array_that_is_mapped_for_writing_is_not_stored(site):
     assert json.loads(site.scan("data", cache="state"))["mean"] == [200 / 255] * 3
 
 
+def test_an_image_that_is_mapped_for_writing_is_not_stored(site):
+    header = b"P5 8 8 255 "
+    (site.data / "x.pgm").write_bytes(header + bytes(64))
+    pixels = np.memmap(site.data / "x.pgm", "u1", "r+", len(header))
+    pixels[:] = 10
+    samples.settle(site.data)
+    assert json.loads(site.scan("data", cache="state"))["mean"] == [10 / 255]
+    pixels[:] = 200
+    del pixels
+    assert json.loads(site.scan("data", cache="state"))["mean"] == [200 / 255]
+
+
 def test_a_refresh_uses_no_entry_and_keeps_its_own(site, settled, server):
     assert [hits(server, refresh=True), hits(server), hits(server, refresh=True)] == [0, ENTRIES, 0]
 

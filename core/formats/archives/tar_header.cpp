@@ -12,10 +12,10 @@ namespace pixstat::inline formats {
 namespace {
 
 /// A pax header, its records, and the member's own.
-constexpr size_t header_bytes = 3 * tar_block_bytes;
+constexpr size_t tar_header_bytes = 3 * tar_block_bytes;
 /// Copying a member of up to this size costs less than a system call for the next header.
 constexpr size_t max_copied_member_bytes = size_t{6} << 10;
-constexpr size_t window_bytes = size_t{64} << 10;
+constexpr size_t tar_window_bytes = size_t{64} << 10;
 
 std::string_view text_field(Bytes header, size_t offset, size_t size) {
   const std::string_view field = as_text(header).substr(offset, size);
@@ -58,11 +58,11 @@ bool has_tar_checksum(Bytes header) {
   return octal_field(header, 148, 8) == sum - std::accumulate(field.begin(), field.end(), 0U) + 8 * ' ';
 }
 
-/// Shorter than `header_bytes` only at the end of the file.
+/// Shorter than `tar_header_bytes` only at the end of the file.
 Bytes TarHeaders::blocks_at(uint64_t offset) {
   const bool is_near = offset - std::exchange(last_offset_, offset) <= max_copied_member_bytes;
-  if (offset < window_offset_ || offset + header_bytes > window_offset_ + window_.size()) {
-    window_.resize(is_near ? window_bytes : header_bytes);
+  if (offset < window_offset_ || offset + tar_header_bytes > window_offset_ + window_.size()) {
+    window_.resize(is_near ? tar_window_bytes : tar_header_bytes);
     window_.resize(tar_->read_at(window_offset_ = offset, window_.writable()));
   }
   return window_.bytes().subspan(offset - window_offset_);
@@ -71,7 +71,7 @@ Bytes TarHeaders::blocks_at(uint64_t offset) {
 std::optional<TarMember> TarHeaders::plain_member(uint64_t offset) {
   constexpr size_t type_at = 156;
   Bytes header = blocks_at(offset);
-  if (header.size() < header_bytes) return std::nullopt;
+  if (header.size() < tar_header_bytes) return std::nullopt;
   if (header[type_at] == 'x') {
     const uint64_t size = size_in(header).value_or(0);
     if (tar_bytes_of(size) != tar_block_bytes || !has_only_times_and_owners(as_text(header).substr(512, size)))
