@@ -30,6 +30,8 @@ PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/aarch64-linux-gnu/p
 cmake --build "$folder" --target pixstat -j "$(nproc)"
 printf '#!/bin/sh\nexec qemu-aarch64 -L "%s" "%s" "$@"\n' "$root" "$folder/pixstat" >"$folder/emulated"
 chmod +x "$folder/emulated"
+# One of the known answers has a Parquet file, which this machine's own helper reads.
+ln -sf ../build/pixstat-arrow "$folder"
 
 /usr/bin/python3 "$data/../tools/check.py" "$folder/emulated" main containers details layouts
 # The real JPEGs are nearly all baseline, and lack some samplings.

@@ -53,7 +53,7 @@ class Bench:
     def table(self, name: str, folder: Path, copies: int, rows: int) -> Path:
         return self.data.made(name, lambda path: run(*self.parquet_files, "write", path, folder, copies, rows))
 
-    def against_scripts(self, source: Path, times: int, are_jpegs: bool = False) -> None:
+    def against_scripts(self, source: Path, times: int, are_jpegs: bool = False, are_tiny: bool = False) -> None:
         scripts = ["opencv_pool", "pillow_pool"]
         folder = self.long_enough(source, times, scripts)
         commands = {"pixstat": self.pixstat(folder)}
@@ -62,7 +62,9 @@ class Bench:
         if are_jpegs:
             scripts = [*scripts, "torchvision_pool"]
         commands["pixstat, one thread"] = self.pixstat(folder, "--threads", 1)
-        commands |= {name: self.peer(name, folder) for name in [*scripts, "vips_pool", "dali_cpu"]}
+        # On tiny images, libvips takes eight times as long as the others.
+        scripts += ["dali_cpu"] if are_tiny else ["vips_pool", "dali_cpu"]
+        commands |= {name: self.peer(name, folder) for name in scripts}
         show(folder.name, race(commands))
 
     def imagenet(self) -> None:
@@ -73,7 +75,8 @@ class Bench:
         self.against_scripts(photos, 4, are_jpegs=True)
 
     def small(self) -> None:
-        self.against_scripts(self.data.saved_again("small", "jpg", side=64, quality=75), 100, are_jpegs=True)
+        thumbnails = self.data.saved_again("small", "jpg", side=64, quality=75)
+        self.against_scripts(thumbnails, 200, are_jpegs=True, are_tiny=True)
 
     def webp(self) -> None:
         self.against_scripts(self.data.saved_again("webp", "webp", quality=80), 4)
@@ -134,7 +137,7 @@ class Bench:
         self.against_scripts(self.real / "kodak", 40)
 
     def cifar(self) -> None:
-        self.against_scripts(self.data.cifar(), 5)
+        self.against_scripts(self.data.cifar(), 10, are_tiny=True)
 
     def dataloader(self) -> None:
         for source, times, batch in ((self.real / "imagenet-500", 10, 1), (self.data.cifar(), 5, 256)):

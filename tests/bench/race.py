@@ -8,7 +8,7 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 
-ROUNDS = int(os.environ.get("PIXSTAT_BENCH_ROUNDS", 5))
+ROUNDS = int(os.environ.get("PIXSTAT_BENCH_ROUNDS", 3))
 # The DataLoader and DALI work in float32.
 TOLERANCE = 1e-6
 
