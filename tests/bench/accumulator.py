@@ -23,4 +23,4 @@ for dtype in (torch.uint8, torch.float32):
         batch = (torch.rand(256, 3, side, side) * 255).to(dtype)
         accumulator = pixstat.Accumulator(axes="NCHW", threads=torch.get_num_threads())
         ours, theirs = seconds(lambda: accumulator.update(batch)), seconds(lambda: in_pytorch(batch))
-        print(f"| {dtype}, 256×3×{side}×{side} | {ours * 1e3:.1f} | {theirs * 1e3:.1f} | {theirs / ours:.1f}× |")
+        print(f"| {dtype}, 256×3×{side}×{side} | {ours * 1e3:.2f} | {theirs * 1e3:.2f} | {theirs / ours:.1f}× |")
