@@ -13,7 +13,7 @@ namespace {
 /// As section 9 of the PNG specification defines it.
 int predicted(int filter, int left, int above, int corner) {
   const auto distance = [&](int value) { return std::abs(left + above - corner - value); };
-  const int paeth = std::ranges::min({left, above, corner}, {}, distance);
+  const int paeth = std::min({left, above, corner}, [&](int a, int b) { return distance(a) < distance(b); });
   return std::array{0, left, above, (left + above) / 2, paeth}.at(static_cast<size_t>(filter));
 }
 

@@ -22,8 +22,8 @@ Bytes take(Bytes& rest, size_t count) {
 
 class ScanReader {
  public:
-  ScanReader(const Frame& frame, const Progressive& file, PlainStream& stream)
-      : frame_(frame), file_(file), stream_(stream) {
+  ScanReader(const Frame& frame, Progressive file, PlainStream& stream)
+      : frame_(frame), file_(std::move(file)), stream_(stream) {
     for (auto& component : lowest_bits_) component.fill(no_bit);
   }
 
