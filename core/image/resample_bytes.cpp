@@ -49,34 +49,30 @@ class FixedTaps {
 /// Reads and writes up to the next multiple of 32 bytes.
 HWY_INLINE void blend(const uint8_t* HWY_RESTRICT rows, size_t stride, std::span<const int32_t> weights,
                       uint8_t* HWY_RESTRICT blended, size_t size) {
-  const hn::CappedTag<int32_t, 8> wide;
+  const hn::CappedTag<int32_t, 16> wide;
   const hn::Rebind<uint8_t, decltype(wide)> narrow;
-  const size_t lanes = hn::Lanes(wide);
-  for (size_t at = 0; at < size; at += 4 * lanes) {
-    auto a = hn::Set(wide, 1 << (fraction_bits - 1));
-    auto b = a;
-    auto c = a;
-    auto d = a;
+  constexpr size_t lanes = hn::MaxLanes(wide);
+  for (size_t at = 0; at < size; at += strip_rows) {
+    std::array<hn::Vec<decltype(wide)>, strip_rows / lanes> sums;
+    sums.fill(hn::Set(wide, 1 << (fraction_bits - 1)));
     const uint8_t* row = rows + at;
     for (const int32_t weight : weights) {
       const auto factor = hn::Set(wide, weight);
-      a = hn::Add(a, hn::Mul(hn::PromoteTo(wide, hn::LoadU(narrow, row)), factor));
-      b = hn::Add(b, hn::Mul(hn::PromoteTo(wide, hn::LoadU(narrow, row + lanes)), factor));
-      c = hn::Add(c, hn::Mul(hn::PromoteTo(wide, hn::LoadU(narrow, row + 2 * lanes)), factor));
-      d = hn::Add(d, hn::Mul(hn::PromoteTo(wide, hn::LoadU(narrow, row + 3 * lanes)), factor));
+#pragma GCC unroll 8
+      for (size_t i = 0; i < sums.size(); ++i)
+        sums[i] = hn::Add(sums[i], hn::Mul(hn::PromoteTo(wide, hn::LoadU(narrow, row + i * lanes)), factor));
       row += stride;
     }
-    hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<fraction_bits>(a)), narrow, blended + at);
-    hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<fraction_bits>(b)), narrow, blended + at + lanes);
-    hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<fraction_bits>(c)), narrow, blended + at + 2 * lanes);
-    hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<fraction_bits>(d)), narrow, blended + at + 3 * lanes);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < sums.size(); ++i)
+      hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<fraction_bits>(sums[i])), narrow, blended + at + i * lanes);
   }
 }
 
 /// A tile of 16 by 16 bytes, of whose rows only the first `height` exist.
 HWY_INLINE void transpose(const uint8_t* HWY_RESTRICT from, size_t from_stride, size_t height, uint8_t* HWY_RESTRICT to,
                           size_t to_stride) {
-#if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE || HWY_TARGET == HWY_SVE_256 || HWY_TARGET == HWY_SVE2_128
+#if HWY_TARGET == HWY_SCALAR
   for (size_t y = 0; y < std::min(height, tile); ++y) {
     for (size_t x = 0; x < tile; ++x) to[x * to_stride + y] = from[y * from_stride + x];
   }
