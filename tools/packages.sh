@@ -34,7 +34,7 @@ browser_packages=(chromium chromium-sandbox chromium-driver firefox-esr python3-
 deployment_packages=(debootstrap curl python3-pil)
 fuzz_packages=(clang libclang-rt-14-dev llvm)
 interop_packages=(python3-torch)
-bench_packages=(dataset-fashion-mnist time nginx-light wrk)
+bench_packages=(dataset-fashion-mnist ffmpeg time nginx-light wrk)
 # For the helper program that reads Parquet and Arrow. Debian 12 has no Apache Arrow.
 arrow_packages=('libparquet=25.*=*cpu')
 # For the helper program that reads HDF5. Debian 12's library cannot open all that HDF5 2 writes.

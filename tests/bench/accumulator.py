@@ -9,7 +9,10 @@ import torch
 
 
 def seconds(work: Callable[[], object]) -> float:
-    return statistics.median(timeit.repeat(work, number=1, repeat=15))
+    """A few milliseconds of calls would measure how threads wake up, and how PyTorch's go on spinning."""
+    timer = timeit.Timer(work)
+    calls, _ = timer.autorange()
+    return statistics.median(timer.repeat(repeat=9, number=calls)) / calls
 
 
 def in_pytorch(batch: torch.Tensor) -> object:
