@@ -11,30 +11,40 @@
 namespace pixstat::inline client {
 namespace {
 
-constexpr std::string_view attach_help = R"(Writes the numbers that a model was trained with into its file or folder.
+constexpr std::string_view attach_help =
+    R"(Writes the mean and std that a model was trained with into its file or folder.
 
 Usage:
   pixstat attach DOC RELEASE
   pixstat attach --mean X,... --std X,... RELEASE
   pixstat attach --preset NAME RELEASE
 
-RELEASE is a safetensors, ONNX or OpenVINO file, or a Hugging Face, timm or open_clip folder. Any other file gets only a
-sidecar, RELEASE.pixstat.json, which no loader reads. To make a PyTorch model normalize by itself, see
-pixstat export --to pytorch. With --mean or --preset, --resize, --crop and --letterbox are those of training.
+Arguments:
+{DOC}
+{RELEASE}
 
 Examples:
   pixstat attach stats.json my-model/ --card
   pixstat attach --preset imagenet --resize 256 --crop 224 my-model/
   pixstat attach stats.json model.onnx --input sar=radar
+
+It writes into safetensors, ONNX and OpenVINO files, and into Hugging Face, timm and open_clip
+folders. For any other file, it writes a second file, RELEASE.pixstat.json, which only pixstat
+reads. To make a PyTorch model normalize its own input, see pixstat export --to pytorch.
+With --mean or --preset, give the --resize, --crop or --letterbox that training used.
 )";
 
 /// The numbers that stand in for a document.
 class GivenNumbers {
  public:
   std::vector<Flag> flags() {
-    std::vector<Flag> all = typed_.flags("the means, instead of a document: for values of 0 to 1, or of 0 to 255");
-    all.push_back({"preset", "NAME", "the numbers of pretrained weights: imagenet, clip or inception", store(preset_)});
+    std::vector<Flag> all =
+        typed_.flags("the mean of each channel, instead of DOC; for pixel values from 0 to 1, or from 0 to 255");
+    all.push_back({"preset", "NAME",
+                   "use the numbers of pretrained weights instead of DOC: imagenet, clip or inception",
+                   store(preset_)});
     add_scan_flags("attach", options_, all);
+    for (Flag& flag : all) flag.group = OptionGroup::given_numbers;
     return all;
   }
 
@@ -80,8 +90,9 @@ int attach_command() {
                     std::back_inserter(flags));
   flags.insert(
       flags.end(),
-      {{"card", "", "also keep a section of the model card, README.md, up to date", store(options.card)},
-       {"force", "", "replace a config's numbers, or its loader's defaults, even if they differ", store(options.force)},
+      {{"card", "", "also write the numbers into a section of the model card, README.md", store(options.card)},
+       {"force", "", "write the numbers even if the model's config, or its library's defaults, have other ones",
+        store(options.force)},
        {"dry-run", "", "show the change, and write nothing", store(options.dry_run)}});
   const auto operands = front_end().parse(attach_help, flags);
   if (!operands) return 0;

@@ -11,11 +11,14 @@
 namespace pixstat::inline client {
 namespace {
 
-constexpr std::string_view bake_help =
-    R"(Makes normalization an ONNX model's first layer, so that it takes pixel values as they are stored.
+constexpr std::string_view bake_help = R"(Adds the normalization to an ONNX model as its first layer.
+The new model takes pixel values that are not scaled or normalized, such as 0 to 255.
 
 Usage:
   pixstat bake DOC MODEL.onnx -o OUT.onnx
+
+Arguments:
+{DOC}
 
 Example:
   pixstat bake stats.json model.onnx -o deploy.onnx --uint8
@@ -34,11 +37,11 @@ int bake_command() {
   std::optional<std::string> output;
   BakeOptions options;
   NumbersChoice choice;
-  std::vector<Flag> flags{{"output", "FILE", "the new model", store(output), 'o'},
+  std::vector<Flag> flags{{"output", "FILE", "write the new model to FILE", store(output), 'o'},
                           {"uint8", "", "make the input uint8 instead of float", store(options.uint8)},
                           {.name = "layout",
                            .value_name = "nchw|nhwc",
-                           .help = "the layout, if the input's shape does not show it",
+                           .help = "the order of the input's axes, if its shape does not show that",
                            .set = [&](const std::string& text) { options.layout = parse_layout(text); },
                            .choices = {"nchw", "nhwc"}}};
   std::ranges::move(choice.flags("the model's input, if it has several; A=B gives it the dataset's input B"),

@@ -18,21 +18,24 @@ namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view clean_help = R"(Writes the list of the images to train on. It never changes the dataset.
-It lists the training split if there is one, and keeps or drops the files of a sample together.
+It lists the training split if there is one, and keeps or drops the files of one sample together.
 
 Usage:
   pixstat clean SOURCE -o FILE [OPTIONS]
+
+Arguments:
+{SOURCE}
 
 Examples:
   pixstat clean data -o keep.txt --dropped dropped.csv
   pixstat clean data -o val.txt --split val --keep near --drop gray
   pixstat data --list keep.txt
 
-The reasons to drop an image, for --keep and --drop:
-  damaged    a scan would leave it out
-  blank      each of its channels has one value
+Reasons to drop an image:
+  damaged    the file fails in a scan
+  blank      each of its channels has only one value
   small      a side is shorter than --min-side
-  gray       it is gray among colour images; only with --drop gray
+  gray       it is gray and the other images are in colour; only with --drop gray
   leaked     it is a training image, and a validation or test image is the same or looks the same
   duplicate  a kept image of its split has the same bytes or pixels
   near       a kept image of its split looks the same
@@ -64,9 +67,10 @@ std::vector<Flag> flags_for(CleaningRules& rules) {
       throw Error(Failure::usage, fmt::format("--min-side takes a number of pixels, not '{}'", printable(text)));
     rules.min_side = *side;
   };
-  return {repeatable({"keep", "REASON", "do not drop images for this reason; repeatable", tolerate(true)}),
-          repeatable({"drop", "REASON", "do drop them for this reason; repeatable", tolerate(false)}),
-          {"min-side", "N", "the shortest side to keep (default: 8)", set_min_side}};
+  return {repeatable(
+              {"keep", "REASON", "keep the images that would be dropped for this reason; repeatable", tolerate(true)}),
+          repeatable({"drop", "REASON", "also drop images for this reason, such as gray; repeatable", tolerate(false)}),
+          {"min-side", "N", "drop the images with a side of fewer than N pixels (default: 8)", set_min_side}};
 }
 
 /// As --list reads it back.
@@ -203,11 +207,11 @@ int clean_command() {
   bool quiet = false;
   std::vector<Flag> flags = flags_for(rules);
   flags.insert(flags.begin(),
-               {{"output", "FILE", "write the list to FILE", store(output), 'o'},
+               {{"output", "FILE", "write the list to FILE, as plain text or as .csv", store(output), 'o'},
                 {"dropped", "FILE", "write each dropped image and its reason to FILE, as CSV", store(dropped)}});
-  add_scan_flags("clean", options, flags);
   flags.push_back({"json", "", "print the counts and the first dropped images as JSON", store(json)});
-  flags.push_back({"quiet", "", "no progress and no warnings", store(quiet), 'q'});
+  flags.push_back({"quiet", "", "show no progress and no warnings", store(quiet), 'q'});
+  add_scan_flags("clean", options, flags);
   const auto sources = front_end().parse(clean_help, flags);
   if (!sources) return 0;
   if (sources->size() > 1 || (sources->empty() && options.list.empty()) || !output || (json && output == "-"))

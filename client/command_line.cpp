@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "client/front_end.hpp"
+#include "client/help.hpp"
 #include "client/progress_bar.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
@@ -65,15 +66,6 @@ void take_numbers(const std::vector<std::string>& words, const Flag& flag) {
     flag.set(*word);
 }
 
-std::string describe_flags(const std::vector<Flag>& flags) {
-  std::string lines;
-  for (const Flag& flag : flags) {
-    const std::string letter = flag.letter != 0 ? fmt::format("-{}, ", flag.letter) : "";
-    lines += fmt::format("  {:<23}  {}\n", fmt::format("{}--{} {}", letter, flag.name, flag.value_name), flag.help);
-  }
-  return lines;
-}
-
 /// Sets the given flags, and returns the other arguments. `typed` gains all the words but the first. Throws Error.
 std::vector<std::string> parse_words(std::vector<std::string> words, const std::vector<Flag>& flags,
                                      std::vector<ScanCommand::Part>& typed) {
@@ -118,8 +110,7 @@ class CommandLine : public FrontEnd {
     std::vector<std::string> operands = parse_words(std::move(words), flags, typed);
     if (command().scans) scan = ScanCommand(std::move(typed));
     if (!wants_help_ && !wants_version_) return operands;
-    print(wants_help_ ? fmt::format("{}\nOptions:\n{}", help, describe_flags(flags))
-                      : fmt::format("pixstat {}\n", version));
+    print(wants_help_ ? help_text(help, flags) : fmt::format("pixstat {}\n", version));
     return std::nullopt;
   }
 
@@ -132,8 +123,10 @@ class CommandLine : public FrontEnd {
 
  protected:
   void add_own_flags(std::vector<Flag>& flags) {
-    flags.push_back({"version", "", "print the version", store(wants_version_)});
-    flags.push_back({"help", "", "print this help", store(wants_help_), 'h'});
+    add_flags(OptionGroup::other,
+              {{"version", "", "print the version", store(wants_version_)},
+               {"help", "", "print this help", store(wants_help_), 'h'}},
+              flags);
   }
 
  private:
@@ -167,14 +160,7 @@ class CommandDescription final : public CommandLine {
 
   std::optional<std::vector<std::string>> parse(std::string_view help, std::vector<Flag> flags) override {
     add_own_flags(flags);
-    std::string rows;
-    for (const std::string_view line : split(help, '\n')) rows += fmt::format("{}\t\t\t\t\t{}\n", command().name, line);
-    for (const Flag& flag : flags) {
-      rows += fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", command().name, flag.name,
-                          std::string(flag.letter != 0 ? 1 : 0, flag.letter), flag.value_name,
-                          fmt::join(flag.choices, " "), flag.help);
-    }
-    print(rows);
+    print(help_rows(command().name, help, flags));
     return std::nullopt;
   }
 };

@@ -22,14 +22,18 @@ Usage:
   pixstat compare DOC --input NAME --input NAME
   pixstat compare DOC --group NAME --group NAME
 
+Arguments:
+{DOC}
+{RELEASE}
+
 Examples:
   pixstat compare train.json val.json
   pixstat new-data --json | pixstat compare train.json - --max-shift 0.1 --max-std-ratio 1.1
   pixstat compare stats.json --split train --split val
 
-A shift is the change of the mean, in stds of the first. Scan both with --histogram for the Wasserstein distance.
-Of several inputs, each is compared with that of the same name, unless --input chooses.
-A failed gate still prints the result, which has "ok": false under --json. An error prints none.
+The shift is the change of the mean, divided by the std of the first dataset. To get the Wasserstein
+distance too, scan both with --histogram. If there are several inputs, those with the same name are
+compared. If a check does not pass, the result is still printed, with "ok": false under --json.
 )";
 
 std::string render(const Comparison& comparison) {
@@ -70,13 +74,15 @@ int compare_command() {
   PairChoice choice;
   bool json = false;
   std::vector<Flag> flags = gate_flags(gates);
-  flags.insert(flags.end(),
-               {repeatable({"input", "NAME", "use this input or series; repeatable, for the second document",
-                            [&](const std::string& name) { choice.inputs.push_back(name); }}),
-                repeatable({"split", "NAMES", "use this split, or several with commas; repeatable in the same way",
-                            [&](const std::string& names) { choice.splits.push_back(split_named(names)); }}),
-                repeatable({"group", "NAME", "use this group of a scan with --group-by; repeatable in the same way",
-                            [&](const std::string& name) { choice.groups.push_back(name); }})});
+  add_flags(
+      OptionGroup::choice,
+      {repeatable({"input", "NAME", "use this input or series; give it twice to use another for the second dataset",
+                   [&](const std::string& name) { choice.inputs.push_back(name); }}),
+       repeatable({"split", "NAMES", "use this split, or several with commas; it may also be given twice",
+                   [&](const std::string& names) { choice.splits.push_back(split_named(names)); }}),
+       repeatable({"group", "NAME", "use this group of a scan with --group-by; it may also be given twice",
+                   [&](const std::string& name) { choice.groups.push_back(name); }})},
+      flags);
   flags.push_back({"json", "", "print JSON instead of the table", store(json)});
   const auto operands = front_end().parse(compare_help, flags);
   if (!operands) return 0;

@@ -13,10 +13,16 @@
 namespace pixstat::inline client {
 
 std::vector<Flag> DocumentOutput::flags() {
-  return {{"fail-on-leaks", "", "exit with 1 if --audit finds duplicates across splits", store(fails_on_leaks_)},
-          {"json", "", "print the JSON document instead of the table", store(json_)},
-          {"output", "FILE", "write the JSON document to FILE", store(file_), 'o'},
-          {"quiet", "", "no progress and no warnings", store(quiet_), 'q'}};
+  std::vector<Flag> flags{
+      {"output", "FILE", "also write the result to FILE as a JSON document, which the other commands read",
+       store(file_), 'o'},
+      {"json", "", "print the JSON document instead of the table", store(json_)},
+      {"quiet", "", "show no progress and no warnings", store(quiet_), 'q'}};
+  add_flags(OptionGroup::checks,
+            {{"fail-on-leaks", "", "fail if the audit finds the same image in two splits, such as train and val",
+              store(fails_on_leaks_)}},
+            flags);
+  return flags;
 }
 
 void DocumentOutput::check(const std::vector<std::string>& inputs) {

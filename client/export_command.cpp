@@ -11,13 +11,19 @@
 namespace pixstat::inline client {
 namespace {
 
-constexpr std::string_view export_help = R"(Writes a document's or a release's numbers in the format of one framework.
+constexpr std::string_view export_help =
+    R"(Writes the mean and std of a scan or of a model as code or config for one framework.
 
 Usage:
   pixstat export DOC|RELEASE --to TARGET
   pixstat export DOC|RELEASE --document
 
+Arguments:
+{DOC}
+{RELEASE}
+
 Examples:
+  pixstat export --list
   pixstat export stats.json --to pytorch -o normalization.py
   pixstat export my-model/ --to torchvision
   pixstat export http://127.0.0.1:8470/v1/results/cats/latest --to keras
@@ -65,17 +71,23 @@ int export_command() {
   bool list = false;
   bool numbers = false;
   bool as_document = false;
-  Flag to_flag{"to", "TARGET", "the format to write; see --list", store(to)};
+  Flag to_flag{"to", "TARGET", "the framework or format to write, such as torchvision", store(to)};
   for (const Target& target : targets()) to_flag.choices.push_back(target.name);
   NumbersChoice choice;
-  std::vector<Flag> flags = choice.flags("the input or series, if there are several");
-  flags.insert(flags.begin(),
-               {to_flag, {"output", "FILE", "write to FILE; nnunet and lerobot update it", store(output), 'o'}});
-  flags.insert(flags.end(),
-               {{"document", "", "in place of --to: the whole document of that input and split, or a release's record",
-                 store(as_document)},
-                {"numbers", "", "print the numbers in the target's code instead, as JSON", store(numbers)},
-                {"list", "", "show the targets", store(list)}});
+  std::vector<Flag> flags = choice.flags("use this input or series, if there are several");
+  add_flags(
+      OptionGroup::common,
+      {to_flag,
+       {"output", "FILE", "write to FILE; the targets nnunet and lerobot update an existing file", store(output), 'o'},
+       {"list", "", "show all targets", store(list)}},
+      flags);
+  add_flags(OptionGroup::other,
+            {{"document", "",
+              "instead of --to: write the whole JSON document of the chosen input and split, or the numbers of a "
+              "RELEASE as JSON",
+              store(as_document)},
+             {"numbers", "", "print only the numbers that the target's code would contain, as JSON", store(numbers)}},
+            flags);
   const auto operands = front_end().parse(export_help, flags);
   if (!operands) return 0;
   if (list) {

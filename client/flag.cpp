@@ -12,6 +12,10 @@ std::string Flag::option() const {
   return option;
 }
 
+void add_flags(OptionGroup group, std::vector<Flag> more, std::vector<Flag>& flags) {
+  for (Flag& flag : more) flags.emplace_back(std::move(flag)).group = group;
+}
+
 void add_scan_flags(std::string_view command, Options& options, std::vector<Flag>& flags) {
   for (const OptionSpec& spec : option_specs()) {
     if (!takes_option(command, spec)) continue;
@@ -25,7 +29,8 @@ void add_scan_flags(std::string_view command, Options& options, std::vector<Flag
                      .values = spec.repeats() ? Flag::Values::repeated : Flag::Values::one,
                      .choices = {spec.traits.choices.begin(), spec.traits.choices.end()},
                      .separator = spec.traits.separator,
-                     .takes_false = spec.type == OptionSpec::Type::flag});
+                     .takes_false = spec.type == OptionSpec::Type::flag,
+                     .group = spec.group});
   }
 }
 

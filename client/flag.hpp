@@ -31,6 +31,7 @@ struct Flag {
   char separator = 0;
   /// It takes no value on the command line, but `set` understands "false".
   bool takes_false = false;
+  OptionGroup group = OptionGroup::common;
 
   /// With underscores.
   std::string option() const;
@@ -48,6 +49,9 @@ inline Flag repeatable(Flag flag) {
   flag.values = Flag::Values::repeated;
   return flag;
 }
+
+/// Appends flags that belong to one group.
+void add_flags(OptionGroup group, std::vector<Flag> more, std::vector<Flag>& flags);
 
 /// Appends a flag for each option of a scan that the command takes.
 void add_scan_flags(std::string_view command, Options& options, std::vector<Flag>& flags);

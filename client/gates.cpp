@@ -11,7 +11,9 @@ std::vector<Flag> gate_flags(Gates& gates) {
     flags.push_back({name, spec.value_name, spec.help,
                      [&gates, &spec, name](const std::string& value) { spec.set(gates, value, "--" + name); }});
   }
-  flags.push_back({"same-data", "", "or if the two are not of the same images, byte for byte", store(gates.same_data)});
+  flags.push_back(
+      {"same-data", "", "fail unless both datasets have the same images, byte for byte", store(gates.same_data)});
+  for (Flag& flag : flags) flag.group = OptionGroup::checks;
   return flags;
 }
 

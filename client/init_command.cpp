@@ -16,17 +16,21 @@ namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view init_help =
-    R"(Writes a project file with a dataset's inputs, labels and splits, for you to correct.
+    R"(Writes a project file with a dataset's inputs, labels and splits, which you can correct.
 
 Usage:
   pixstat init SOURCE [-o FILE] [OPTIONS]
+
+Arguments:
+{SOURCE}
 
 Examples:
   pixstat init data -o data/pixstat.yaml
   pixstat init data.zip --exclude 'previews/*'
   pixstat data.zip --config pixstat.yaml
 
-It never replaces a file. A scan reads the pixstat.yaml at the top of its source, or the file that --config names.
+It never replaces a file. A scan reads the pixstat.yaml in the top folder of its source, or the file
+that --config names.
 )";
 
 auto counts_in(const DatasetSummary& listing) {
@@ -73,7 +77,7 @@ int init_command() {
   Options options;
   std::optional<std::string> output;
   std::vector<Flag> flags{
-      {"output", "FILE", "write to FILE (default: ./pixstat.yaml), or with - print it", store(output), 'o'}};
+      {"output", "FILE", "write the YAML to FILE (default: ./pixstat.yaml); -o - prints it", store(output), 'o'}};
   add_scan_flags("init", options, flags);
   const auto sources = front_end().parse(init_help, flags);
   if (!sources) return 0;

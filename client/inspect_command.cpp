@@ -13,17 +13,20 @@ namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view inspect_help =
-    R"(Says what to feed a model, and prints each normalization that its files state.
+    R"(Shows which input a model expects, and each mean and std that its files contain.
 
 Usage:
   pixstat inspect RELEASE
 
-RELEASE is a model's file or folder, or training code, YAML or a model card. No code and no pickle is run.
+Arguments:
+{RELEASE}
 
 Examples:
   pixstat inspect model.pth
   pixstat inspect my-model/ --json
   pixstat inspect my-model/ --server http://127.0.0.1:8470
+
+It also reads training code, YAML and model cards. It never runs code or a pickle.
 )";
 
 Json json_of(const Statement& statement) {
@@ -118,9 +121,9 @@ int inspect_command() {
   bool as_json = false;
   std::optional<std::string> server;
   const auto operands = front_end().parse(
-      inspect_help,
-      {{"server", "URL", "find the dataset that it was measured on among that server's saved results", store(server)},
-       {"json", "", "print JSON", store(as_json)}});
+      inspect_help, {{"server", "URL", "search this server's saved results for the dataset that the numbers came from",
+                      store(server)},
+                     {"json", "", "print JSON", store(as_json)}});
   if (!operands) return 0;
   if (operands->size() != 1) throw Error(Failure::usage, "usage: pixstat inspect RELEASE");
   const Release release = read_release(operands->front());

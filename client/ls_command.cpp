@@ -17,13 +17,17 @@ constexpr std::string_view ls_help = R"(Shows what a dataset holds, and which of
 Usage:
   pixstat ls SOURCE... [OPTIONS]
 
+Arguments:
+{SOURCE}
+
 Examples:
   pixstat ls cityscapes
   pixstat ls plates --channel-pattern '_(dapi|gfp)\.'
   pixstat ls data.zip --json
   pixstat ls --server http://127.0.0.1:8470 data/train
 
-It lists all files, but decodes only a few of each series. Only a scan finds every damaged file.
+A series is a set of files with similar paths, such as all images or all masks. This command decodes
+only a few files of each series, so only a scan finds every damaged file.
 )";
 
 std::vector<std::string> series_row(const Series& series, const std::string& whole_source) {
@@ -88,10 +92,12 @@ int ls_command() {
   Options options;
   bool json = false;
   std::optional<std::string> server;
-  std::vector<Flag> flags;
+  std::vector<Flag> flags{{"json", "", "print JSON instead of the table", store(json)}};
   add_scan_flags("ls", options, flags);
-  flags.push_back({"json", "", "print JSON instead of the table", store(json)});
-  flags.push_back({"server", "URL", "list on that server; SOURCE is then ROOT/sub", store(server)});
+  add_flags(OptionGroup::server,
+            {{"server", "URL", "list on this pixstat server; SOURCE is then a path there, such as ROOT/train",
+              store(server)}},
+            flags);
   const auto sources = front_end().parse(ls_help, flags);
   if (!sources) return 0;
   if (sources->empty() && options.list.empty())

@@ -11,11 +11,15 @@
 namespace pixstat::inline client {
 namespace {
 
-constexpr std::string_view merge_help = R"(Merges the documents of shards, or of datasets that do not overlap, into one.
+constexpr std::string_view merge_help = R"(Combines the results of shards, or of datasets that have no image in common.
 
 Usage:
   pixstat merge DOC... [OPTIONS]
-  pixstat merge MANIFEST... -o FILE    join manifests, and find the duplicates among them all
+  pixstat merge MANIFEST... -o FILE    join manifests, and find the duplicates among all of them
+
+Arguments:
+{DOC}
+  MANIFEST The table with a row for each image that a scan with --manifest writes.
 
 Example:
   pixstat data --shard 0/2 -o part-0.json
@@ -32,8 +36,8 @@ int merge_command() {
   Options choice;
   std::vector<Flag> flags = output.flags();
   add_scan_flags("merge", choice, flags);
-  flags.push_back({"partial", "", "merge even though shards are missing", store(partial)});
-  flags.push_back({"strict", "", "fail if any image is left out of the merged result", store(strict)});
+  flags.push_back({"partial", "", "merge even if some shards are missing", store(partial)});
+  add_flags(OptionGroup::checks, {{"strict", "", request_option("strict").help, store(strict)}}, flags);
   const auto paths = front_end().parse(merge_help, flags);
   if (!paths) return 0;
   if (paths->empty()) throw Error(Failure::usage, "name the documents to merge, as in: pixstat merge part-*.json");

@@ -53,13 +53,17 @@ std::string split_named(const std::string& text) {
 }
 
 std::vector<Flag> NumbersChoice::flags(std::string_view input_help) {
-  return {{"input", "NAME", input_help, [this](const std::string& text) { input = InputNames::parse(text); }},
-          {.name = "split",
-           .value_name = "NAMES",
-           .help = "use this split instead of the document's: train, val, test, several with commas, or all",
-           .set = [this](const std::string& text) { split = split_named(text); },
-           .separator = ','},
-          {"group", "NAME", "use this group of a scan with --group-by", store(group)}};
+  std::vector<Flag> flags;
+  add_flags(OptionGroup::choice,
+            {{"input", "NAME", input_help, [this](const std::string& text) { input = InputNames::parse(text); }},
+             {.name = "split",
+              .value_name = "NAMES",
+              .help = "use this split instead of the document's: train, val, test, several with commas, or all",
+              .set = [this](const std::string& text) { split = split_named(text); },
+              .separator = ','},
+             {"group", "NAME", "use this group of a scan with --group-by", store(group)}},
+            flags);
+  return flags;
 }
 
 Document NumbersChoice::chosen(const Document& document) const {
@@ -104,8 +108,13 @@ Normalization NumbersChoice::load_release(const std::string& path) const {
 }
 
 std::vector<Flag> TypedNumbers::flags(std::string_view mean_help) {
-  return {{"mean", "X,...", mean_help, add_numbers(mean, "--mean"), 0, Flag::Values::numbers},
-          {"std", "X,...", "the stds, in the same units", add_numbers(std, "--std"), 0, Flag::Values::numbers}};
+  std::vector<Flag> flags;
+  add_flags(OptionGroup::given_numbers,
+            {{"mean", "X,...", mean_help, add_numbers(mean, "--mean"), 0, Flag::Values::numbers},
+             {"std", "X,...", "the std of each channel, in the same units", add_numbers(std, "--std"), 0,
+              Flag::Values::numbers}},
+            flags);
+  return flags;
 }
 
 }  // namespace pixstat::inline client

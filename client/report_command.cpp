@@ -10,18 +10,22 @@ namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view report_help =
-    R"(Writes a document as one web page, which opens with no server and no network.
+    R"(Writes the result of a scan as one web page, which opens without a server or a network.
 
 Usage:
   pixstat report DOC -o FILE.html
   pixstat report DOC --table
 
+Arguments:
+{DOC}
+{SOURCE}
+
 Example:
   pixstat data --histogram --audit --group-by 1 -o stats.json
   pixstat report stats.json -o report.html
 
-The page has a chooser for the input and the split, where there are several.
-It holds none of the dataset's images. After --audit, --thumbnails adds those of the outliers and the duplicates.
+If there are several inputs or splits, the page lets you choose between them. It holds none of the
+dataset's images, unless you add --thumbnails.
 )";
 
 }  // namespace
@@ -34,14 +38,21 @@ int report_command() {
   std::optional<std::string> input;
   std::optional<std::string> split;
   ReportThumbnails thumbnails{[](const std::string& name) { return Source{name, name}; }};
-  const auto operands = front_end().parse(
-      report_help, {{"output", "FILE", "write the page to FILE", store(output), 'o'},
-                    {"input", "NAME", "open with this input or series", store(input)},
-                    {"split", "NAMES", "open with this split, several with commas, or all", store(split)},
-                    {"thumbnails", "", "embed small copies of the images that the audit names", store(with_thumbnails)},
-                    {"no-thumbnails", "", "embed no images (default), even with --thumbnails", store(no_thumbnails)},
-                    {"source", "SOURCE", "where the dataset is now, for --thumbnails", store(thumbnails.source)},
-                    {"table", "", "print the table that the scan printed instead", store(as_table)}});
+  std::vector<Flag> flags{
+      {"output", "FILE", "write the page to FILE", store(output), 'o'},
+      {"table", "", "print the table that the scan printed, instead of writing a page", store(as_table)},
+      {"thumbnails", "", "add small copies of the outliers and duplicates that a scan with --audit found",
+       store(with_thumbnails)}};
+  add_flags(OptionGroup::choice,
+            {{"input", "NAME", "show this input or series first", store(input)},
+             {"split", "NAMES", "show this split first: train, val, test, several with commas, or all", store(split)}},
+            flags);
+  add_flags(
+      OptionGroup::other,
+      {{"source", "SOURCE", "with --thumbnails: where the dataset is now, if it has moved", store(thumbnails.source)},
+       {"no-thumbnails", "", "add no images (default), even with --thumbnails", store(no_thumbnails)}},
+      flags);
+  const auto operands = front_end().parse(report_help, flags);
   if (!operands) return 0;
   if (operands->size() != 1 || output.has_value() == as_table)
     throw Error(Failure::usage, "usage: pixstat report DOC -o FILE.html");

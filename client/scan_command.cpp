@@ -18,39 +18,44 @@
 namespace pixstat::inline client {
 namespace {
 
-constexpr std::string_view scan_help = R"(The exact mean and standard deviation of each channel of an image dataset.
+constexpr std::string_view scan_help =
+    R"(Computes the exact mean and standard deviation of each channel of an image dataset.
 
 Usage:
-  pixstat [scan] SOURCE... [OPTIONS]   scan folders, images, archives, arrays, s3:// prefixes, or - for a pipe
-  pixstat ls SOURCE...                 show a dataset's images, labels, channels and splits
-  pixstat init SOURCE                  write that into a project file, for you to correct
-  pixstat clean SOURCE -o keep.txt     list the images to train on, without damaged ones and duplicates
-  pixstat serve --root DIR             serve scans over HTTP
-  pixstat watch NAME SOURCE            have a server rescan a dataset, and raise an alert if it drifts
-  pixstat merge DOC...                 merge the documents of shards or datasets
-  pixstat compare DOC DOC              show how much two datasets differ
-  pixstat report DOC -o FILE.html      write a web page with plots that needs no server
-  pixstat export DOC --to TARGET       write the numbers in one framework's format
-  pixstat attach DOC RELEASE           write them into a model's file or folder
-  pixstat inspect RELEASE              show the normalization that a release states
-  pixstat verify RELEASE --against DOC compare a release with the data, and explain any mistake
-  pixstat bake DOC MODEL.onnx -o OUT   make normalization the model's first layer
-  pixstat --request FILE               run any command from a JSON request, and print JSON events
-DOC is a document's file, or a saved result's URL.
-Each command has its own --help. Write a source that is named like a command as ./clean.
+  pixstat [scan] SOURCE... [OPTIONS]     scan a dataset; the SOURCE - reads from a pipe
+  pixstat ls SOURCE...                   show a dataset's images, labels, channels and splits
+  pixstat init SOURCE                    describe a dataset in a project file that you can correct
+  pixstat clean SOURCE -o keep.txt       list the images to train on: no damaged ones, no duplicates
+  pixstat compare DOC DOC                show how much two datasets differ
+  pixstat merge DOC...                   combine the results of several scans
+  pixstat report DOC -o FILE.html        write a web page with plots
+  pixstat export DOC --to TARGET         write the numbers as code or config for a framework
+  pixstat attach DOC RELEASE             write the numbers into a model's file or folder
+  pixstat inspect RELEASE                show the normalization that a model expects
+  pixstat verify RELEASE --against DOC   check a model's normalization against the data
+  pixstat bake DOC MODEL.onnx -o OUT     add the normalization to a model as its first layer
+  pixstat serve --root DIR               start a server with a web page and an HTTP API
+  pixstat watch NAME SOURCE              let a server scan a dataset regularly, and report changes
+  pixstat --request FILE                 run any command from a JSON request, and print JSON events
+  pixstat help COMMAND                   show the help of one command
+
+Arguments:
+{SOURCE}
+{DOC}
+{RELEASE}
 
 Examples:
   pixstat data/train
-  pixstat data --include train -o stats.json
+  pixstat data -o stats.json
   pixstat data/train --resize 256 --crop 224
-  pixstat data --group-by 1 --histogram --audit
-  pixstat data --audit --manifest images.csv
+  pixstat data --exclude 'previews/*' --histogram --audit
   pixstat shards/*.tar --json
   pixstat --list train.txt
   pixstat sentinel2 --scale 10000 --nodata 0
-  pixstat --server http://127.0.0.1:8470 data/train --save cats
 
-Exit codes: 0 done, even if some images were left out; 1 no result, or a failed gate; 2 usage; 130 interrupted.
+To scan a folder that has the name of a command, write it as ./clean.
+The exit code is 0 if there is a result, even if some files failed. It is 1 if there is no result or
+a check did not pass, 2 for a mistake in the command, and 130 after Ctrl-C.
 )";
 
 struct ScanCall {
@@ -65,19 +70,24 @@ struct ScanCall {
 };
 
 std::vector<Flag> flags_for(ScanCall& call) {
-  std::vector<Flag> flags;
+  std::vector<Flag> flags = call.output.flags();
   add_scan_flags("scan", call.options, flags);
   // A server keeps the manifest, and a command needs a place for it.
   *std::ranges::find(flags, "manifest", &Flag::name) = {
-      "manifest", "FILE", "write a row for each image to FILE, as .csv or .jsonl", store(call.manifest)};
-  for (const Flag& flag : call.output.flags()) flags.push_back(flag);
-  flags.insert(
-      flags.end(),
-      {{"sources-from", "FILE", "more sources, one on each line or each ended by NUL", store(call.sources_file)},
-       {"server", "URL", "scan on that server; SOURCE is then ROOT/sub", store(call.server)},
-       {"upload", "", "with --server: upload the local SOURCE instead", store(call.upload)},
-       {"save", "NAME[@VERSION]", "with --server: keep the result there for good, by default under the next number",
-        [&](const std::string& place) { call.save = VersionName::parse(place); }}});
+      "manifest", "FILE", "also write a table with a row for each image to FILE, as .csv or .jsonl",
+      store(call.manifest)};
+  add_flags(OptionGroup::files,
+            {{"sources-from", "FILE", "read more sources from FILE: one on each line, or as find -print0 writes them",
+              store(call.sources_file)}},
+            flags);
+  add_flags(
+      OptionGroup::server,
+      {{"server", "URL", "scan on this pixstat server; SOURCE is then a path there, such as ROOT/train",
+        store(call.server)},
+       {"upload", "", "with --server: upload SOURCE from this computer, and scan it there", store(call.upload)},
+       {"save", "NAME[@VERSION]", "with --server: save the result on the server (default VERSION: the next number)",
+        [&](const std::string& place) { call.save = VersionName::parse(place); }}},
+      flags);
   return flags;
 }
 

@@ -15,7 +15,7 @@ namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view serve_help =
-    R"(Serves the statistics of the datasets under some folders, as JSON and as a web page.
+    R"(Serves the statistics of the datasets in some folders, as JSON and as a web page.
 
 Usage:
   pixstat serve --root [NAME=]DIR... [OPTIONS]
@@ -24,8 +24,8 @@ Example:
   pixstat serve --root /srv/data --state /var/lib/pixstat
   curl 'http://127.0.0.1:8470/v1/stats?dataset=data/train'
 
-If PIXSTAT_TOKEN is set, clients must send it as a bearer token. With PIXSTAT_READ_TOKEN in its place, they may only read
-saved results, without file names.
+If PIXSTAT_TOKEN is set, clients must send it as a bearer token. A client that sends
+PIXSTAT_READ_TOKEN instead can only read saved results, and sees no file names.
 )";
 
 constexpr unsigned max_shutdown_seconds = 4;
@@ -54,18 +54,24 @@ Flag limit_flag(const std::string& name, std::string_view value_name, std::strin
 
 std::vector<Flag> flags_for(ServeCall& call) {
   std::vector<Flag> flags{
-      repeatable({"root", "[NAME=]DIR", "a folder or s3:// prefix to offer, by default under its own name; repeatable",
-                  [&](const std::string& root) { call.roots.push_back(root); }}),
-      {"listen", "HOST:PORT", "default 127.0.0.1:8470; port 0 picks a free one", store(call.listen)},
+      repeatable(
+          {"root", "[NAME=]DIR",
+           "a folder or s3:// prefix that clients may scan; they call it NAME (default: the folder's name); repeatable",
+           [&](const std::string& root) { call.roots.push_back(root); }}),
+      {"listen", "HOST:PORT", "the address to listen on (default: 127.0.0.1:8470); port 0 picks a free port",
+       store(call.listen)},
       {"state", "DIR", "keep saved results, watches, jobs and the cache in DIR", store(call.state)},
-      {"no-auth", "", "allow a non-loopback address without a token", store(call.no_auth)},
-      limit_flag("max-queue", "N", "maximum number of waiting scans (default: 256)", call.backend.max_waiting, 10'000),
-      limit_flag("max-connections", "N", "maximum number of connections (default: 1000)", call.limits.connections,
-                 1'000'000),
-      limit_flag("max-upload", "BYTES", "maximum size of an upload (default: 256 GiB)", call.limits.upload_bytes,
-                 uint64_t{1} << 60),
-      limit_flag("timeout", "SECONDS", "time limit for an idle or slow client (default: 30)", call.limits.timeout,
-                 86'400)};
+      {"no-auth", "", "let other computers connect without a token", store(call.no_auth)}};
+  add_flags(
+      OptionGroup::limits,
+      {limit_flag("max-queue", "N", "maximum number of waiting scans (default: 256)", call.backend.max_waiting, 10'000),
+       limit_flag("max-connections", "N", "maximum number of connections (default: 1000)", call.limits.connections,
+                  1'000'000),
+       limit_flag("max-upload", "BYTES", "maximum size of an upload (default: 256 GiB)", call.limits.upload_bytes,
+                  uint64_t{1} << 60),
+       limit_flag("timeout", "SECONDS", "time limit for an idle or slow client (default: 30)", call.limits.timeout,
+                  86'400)},
+      flags);
   add_scan_flags("serve", call.options, flags);
   return flags;
 }

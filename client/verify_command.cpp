@@ -22,21 +22,26 @@
 namespace pixstat::inline client {
 namespace {
 
-constexpr std::string_view verify_help = R"(Compares a release's normalization with the data, and explains any mistake.
+constexpr std::string_view verify_help = R"(Checks a model's normalization against the data, and explains any mistake.
 
 Usage:
   pixstat verify RELEASE --against DOC|SOURCE
   pixstat verify --mean X,... --std X,... --against DOC|SOURCE
 
-RELEASE is a model's file or folder, or training code, YAML or a model card with the numbers written out.
-It exits 0 if each number is within 1% of its channel's std, and 1 if not, or if that cannot be told. A dataset is
-scanned with the release's own resize and crop.
+Arguments:
+{RELEASE}
+{DOC}
+{SOURCE}
 
 Examples:
   pixstat verify my-model/ --against data/train
   pixstat verify model.pt2 --against stats.json --strict
   pixstat verify train.py --against stats.json --allow preset
   pixstat verify --mean 0.4914,0.4822,0.4465 --std 0.2023,0.1994,0.2010 --against cifar10.json
+
+It also checks numbers that are written in training code, YAML or a model card. A SOURCE is scanned
+with the model's own resize and crop. The exit code is 0 if no number is wrong by more than 1% of
+its channel's std. It is 1 if a number is, or if pixstat cannot check it.
 )";
 
 /// They fail only with --strict.
@@ -114,18 +119,21 @@ int verify_command() {
   };
   bool as_json = false;
   NumbersChoice choice;
-  std::vector<Flag> flags = typed.flags("the means to check instead of a release, in the document's units");
+  std::vector<Flag> flags = typed.flags("the mean of each channel to check, instead of RELEASE; in the units of DOC");
   flags.insert(flags.begin(),
-               {"against", "DOC|SOURCE", "the dataset's document, or the dataset itself", store(against)});
+               {"against", "DOC|SOURCE", "the data to check against: the result of a scan, or the dataset itself",
+                store(against)});
   std::ranges::move(choice.flags("the model's input to check; A=B checks it against the dataset's input B"),
                     std::back_inserter(flags));
-  flags.insert(
-      flags.end(),
-      {repeatable({"allow", "KIND", "accept this kind of finding; repeatable", add_mistakes(criteria.allowed)}),
-       {"tolerance", "X", "how far a number may be off, in stds; by default 0.01, or the sampling error",
-        set_tolerance},
-       {"strict", "", "also fail for record_only, unfollowed, other_data and geometry", store(is_strict)},
-       {"json", "", "print JSON", store(as_json)}});
+  flags.insert(flags.end(),
+               {repeatable({"allow", "KIND", "do not fail for this kind of finding, such as preset; repeatable",
+                            add_mistakes(criteria.allowed)}),
+                {"tolerance", "X",
+                 "the largest error to accept, as a fraction of the std (default: 0.01, or the error of a sample)",
+                 set_tolerance},
+                {"strict", "", "also fail for the minor findings: record_only, unfollowed, other_data and geometry",
+                 store(is_strict)},
+                {"json", "", "print JSON", store(as_json)}});
   const auto operands = front_end().parse(verify_help, flags);
   if (!operands) return 0;
   const bool has_release = operands->size() == 1 && typed.is_empty();

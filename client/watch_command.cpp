@@ -19,19 +19,26 @@ namespace pixstat::inline client {
 namespace {
 
 constexpr std::string_view watch_help =
-    R"(Has a server rescan a dataset, save each change as a version, and compare it with a baseline.
+    R"(Lets a server scan a dataset regularly, save each change, and compare it with a baseline.
 
 Usage:
-  pixstat watch NAME SOURCE... --server URL [OPTIONS]   start or change a watch, and wait for its check
+  pixstat watch NAME SOURCE... --server URL [OPTIONS]   start or change a watch, and check it
   pixstat watch [NAME] --server URL                     show one watch, or all
+
+Arguments:
+  NAME     A name of your choice for the watch and its saved results, such as pets.
+  SOURCE   A dataset on the server: one of its roots and a path inside it, such as data/pets.
+{DOC}
+{RELEASE}
 
 Examples:
   pixstat watch pets data/pets --server http://127.0.0.1:8470 --every 6h
   pixstat watch pets data/pets --server http://127.0.0.1:8470 --baseline model.onnx --max-shift 0.1
   pixstat watch pets --server http://127.0.0.1:8470 --accept
 
-The first dataset is the baseline, and the second is the watched one. The shift and the std ratio are also judged for
-the new files alone. Without a gate, those two may be 0.25 and 1.25. A watch that fails gives exit code 1.
+In the checks, the first dataset is the baseline and the second is the watched one. The shift and
+the std ratio are also checked for the new files alone. If you give no check, the watch uses
+--max-shift 0.25 and --max-std-ratio 1.25.
 )";
 
 struct WatchCall {
@@ -48,17 +55,19 @@ struct WatchCall {
 
 std::vector<Flag> flags_for(WatchCall& call) {
   std::vector<Flag> flags{
-      {"server", "URL", "the server that watches; SOURCE is ROOT/sub there", store(call.server)},
+      {"server", "URL", "the pixstat server that runs the watch", store(call.server)},
       {"every", "TIME", "the time between checks, such as 15m or 1d (default: 1h)",
        [&](const std::string& time) { call.interval = parse_interval(time, "--every"); }},
-      {"baseline", "NUMBERS", "NAME@VERSION, a document or a release to compare with (default: the first check)",
+      {"baseline", "NUMBERS",
+       "what to compare with: a saved result as NAME@VERSION, a DOC or a RELEASE (default: the first check)",
        store(call.baseline)}};
   std::ranges::move(gate_flags(call.gates), std::back_inserter(flags));
-  flags.insert(flags.end(),
-               {{"check", "", "check the dataset now", store(call.checks)},
-                {"accept", "", "the same, after taking the failed files that it shows as known", store(call.accepts)},
-                {"stop", "", "delete the watch; its saved versions stay", store(call.stops)},
-                {"json", "", "print JSON instead of the table", store(call.json)}});
+  add_flags(OptionGroup::actions,
+            {{"check", "", "check the dataset now", store(call.checks)},
+             {"accept", "", "accept the new files that did not pass, and check again", store(call.accepts)},
+             {"stop", "", "delete the watch; its saved versions stay", store(call.stops)}},
+            flags);
+  flags.push_back({"json", "", "print JSON instead of the table", store(call.json)});
   add_scan_flags("watch", call.options, flags);
   return flags;
 }

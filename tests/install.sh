@@ -38,7 +38,7 @@ expect "$(completed export stats.json --to ker)" "<keras>"
 
 manual=$(zcat prefix/share/man/man1/pixstat.1.gz)
 for command in scan ls init serve merge compare report export attach inspect verify bake; do
-  for option in $(prefix/bin/pixstat $command --help | sed -n '/^Options:/,$p' | grep -o -- '--[a-z0-9-]*'); do
+  for option in $(prefix/bin/pixstat $command --help | grep -E '^  (-., )?--' | cut -c1-26 | grep -o -- '--[a-z0-9-]*'); do
     expect "$manual" "${option//-/\\-}"
     expect "$(cat prefix/share/zsh/site-functions/_pixstat)" "${option}["
     expect "$(cat prefix/share/fish/vendor_completions.d/pixstat.fish)" "-l ${option#--}"

@@ -8,21 +8,22 @@ mkdir -p "$folder"
 table=$("$pixstat" --describe)
 mapfile -t commands < <(cut -f1 <<<"$table" | uniq)
 
-# Reads a line of options_of. Bash would take two tabs for one, and so lose an empty column.
+# Reads a line of rows_of. Bash would take two tabs for one, and so lose an empty column.
 read_option() {
   IFS=$'\037' read -r name letter value choices help
 }
 
-options_of() {
-  awk -F'\t' -v OFS='\037' -v command="$1" '$1 == command && $2 != "" { print $2, $3, $4, $5, $6 }' <<<"$table"
+# With the lines of the command's own help and the headings of its groups, which have no name.
+rows_of() {
+  awk -F'\t' -v OFS='\037' -v command="$1" '$1 == command { print $2, $3, $4, $5, $6 }' <<<"$table"
 }
 
-description_of() {
-  awk -F'\t' -v command="$1" '$1 == command && $2 == "" { print $6 }' <<<"$table"
+options_of() {
+  rows_of "$1" | grep -v $'^\037'
 }
 
 roff() {
-  sed -E "s/\\\\/\\\\e/g; s/-/\\\\-/g; s/'/\\\\(aq/g; s/^\./\\\\\&./"
+  sed -E "s/\\\\/\\\\e/g; s/-/\\\\-/g; s/'/\\\\(aq/g; s/\x1f\./\x1f\\\\\&./"
 }
 
 man_page() {
@@ -31,11 +32,15 @@ man_page() {
   printf '.SH NAME\npixstat \\- exact per-channel statistics of image datasets\n'
   for command in "${commands[@]}"; do
     echo ".SH \"PIXSTAT ${command^^}\""
-    description_of "$command" | roff | sed -E 's/^([A-Za-z]+):$/.SS \1\n.nf/; s/^$/.fi\n.PP/'
-    echo .SS Options
     while read_option; do
-      printf '.TP\n\\fB%s\\fR \\fI%s\\fR\n%s\n' "$(roff <<<"${letter:+-$letter, }--$name")" "$value" "$(roff <<<"$help")"
-    done < <(options_of "$command")
+      if [[ -n $name ]]; then
+        printf '.fi\n.TP\n\\fB%s\\fR \\fI%s\\fR\n%s\n' "${letter:+\\-$letter, }\\-\\-$name" "$value" "$help"
+      elif [[ $help =~ ^[A-Z].*:$ ]]; then
+        printf '.SS %s\n.nf\n' "${help%:}"
+      else
+        printf '%s\n' "${help:-$'.fi\n.PP'}"
+      fi
+    done < <(rows_of "$command" | roff)
   done
   printf '.SH "SEE ALSO"\nThe full manual is in share/doc/pixstat.\n'
 }

@@ -11,15 +11,17 @@ namespace pixstat::inline document {
 namespace {
 
 constexpr std::array all_gate_specs{
-    GateSpec{"max_shift", &Gates::max_shift, 0, "X", "fail if any channel shifts by more than X", "a number of stds"},
-    GateSpec{"max_std_ratio", &Gates::max_std_ratio, 1, "X", "or if its std grows or shrinks by more than the factor X",
-             "a factor from 1, such as 1.1"},
-    GateSpec{"max_wasserstein", &Gates::max_wasserstein, 0, "X", "or if its Wasserstein distance is greater than X",
-             "a distance in the documents' units"},
-    GateSpec{"min_images", &Gates::min_images, 0, "N", "or if the second has fewer than N images",
+    GateSpec{"max_shift", &Gates::max_shift, 0, "X", "fail if the mean of a channel changes by more than X stds",
+             "a number of stds"},
+    GateSpec{"max_std_ratio", &Gates::max_std_ratio, 1, "X",
+             "fail if the std of a channel grows or shrinks by more than the factor X", "a factor from 1, such as 1.1"},
+    GateSpec{"max_wasserstein", &Gates::max_wasserstein, 0, "X",
+             "fail if the Wasserstein distance of a channel is greater than X", "a distance in the documents' units"},
+    GateSpec{"min_images", &Gates::min_images, 0, "N", "fail if the second dataset has fewer than N images",
              "a number of images"},
     GateSpec{"max_count_change", &Gates::max_count_change, 0, "X",
-             "or if the number of images changes by more than the share X", "a share, such as 0.05 for 5%"}};
+             "fail if the number of images changes by more than the fraction X, such as 0.05 for 5%",
+             "a fraction, such as 0.05 for 5%"}};
 
 }  // namespace
 

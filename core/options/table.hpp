@@ -39,6 +39,24 @@ enum class Effect {
 /// The cache entries that depend on an option. Each level includes the one before it.
 enum class CacheKey { none, containers, units };
 
+/// The heading that an option has in the help, in the help's order. The page's form shows the common ones at once.
+enum class OptionGroup {
+  common,
+  given_numbers,
+  actions,
+  choice,
+  files,
+  reading,
+  values,
+  preprocessing,
+  results,
+  checks,
+  speed,
+  server,
+  limits,
+  other,
+};
+
 /// The columns of an option that most rows leave empty.
 struct OptionTraits {
   /// What the page's form calls it, and what its field shows while it is empty.
@@ -52,8 +70,6 @@ struct OptionTraits {
   char separator = 0;
   /// The option may hold paths, which must not reach a model's release.
   bool names_files = false;
-  /// The page's form shows it without a click.
-  bool is_common = false;
   /// Though it repeats, an advised value replaces the scan's own.
   bool advice_replaces = false;
 };
@@ -68,6 +84,7 @@ struct OptionSpec {
   OptionScope scope;
   Effect effect;
   CacheKey cache_key;
+  OptionGroup group;
   std::string_view value_name;
   std::string_view help;
   /// Throws std::invalid_argument, which says what the option takes.

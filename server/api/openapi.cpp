@@ -24,7 +24,7 @@ Json field_of(const OptionSpec& spec) {
   Json field{{"description", spec.help}, {"title", traits.label}};
   if (!traits.choices.empty()) field["enum"] = std::vector(traits.choices.begin(), traits.choices.end());
   if (!traits.hint.empty()) field["x-hint"] = traits.hint;
-  if (traits.is_common) field["x-common"] = true;
+  if (spec.group == OptionGroup::common) field["x-common"] = true;
   if (takes_option("ls", spec)) field["x-listing"] = true;
   return field;
 }
