@@ -1,3 +1,5 @@
+"""`scan_parquet`. test_tables.py has the tests of the reader itself."""
+
 import json
 import zipfile
 
@@ -67,13 +69,24 @@ def test_each_file_counts_once(site):
         assert numbers(pixstat.scan_parquet(paths).document) == local(site, images)
 
 
+@pytest.mark.parametrize("names", [["a, b", "c, d"], ["#1", " x", 'q"q', "a;b", "a\tb", "a b 1", "caf\udce9"]])
+def test_a_file_may_have_any_name(site, names):
+    images = [samples.noise(seed) for seed in range(len(names))]
+    for name, image in zip(names, images):
+        write(site.folder / "a.parquet", image=cells([(None, image)])).rename(site.folder / f"{name}.parquet")
+    assert numbers(pixstat.scan_parquet(f"{site.folder}/*.parquet").document) == local(site, images)
+
+
 def test_no_other_column_stands_in(site):
     image = cells([(None, samples.noise(0))])
-    with pytest.raises(pixstat.UsageError, match="depth, image"):
-        pixstat.scan_parquet([write(site.folder / f"{name}.parquet", **{name: image}) for name in ("image", "depth")])
+    files = [write(site.folder / f"{name}.parquet", **{name: image}) for name in ("image", "depth")]
+    with pytest.raises(pixstat.PixstatError, match="depth.parquet"):
+        pixstat.scan_parquet(files, column="image")
+    labelled = write(site.folder / "l.parquet", image=image, annotation=cells([(None, samples.label())]))
+    assert numbers(pixstat.scan_parquet(labelled, quiet=True).document) == local(site, [samples.noise(0)])
     nested = pa.StructArray.from_arrays([image], ["image"])
-    with pytest.raises(pixstat.ScanError, match="inside the structs of frame"):
-        pixstat.scan_parquet(write(site.folder / "n.parquet", {"frame": "Image"}, frame=nested, thumb=[b"x"]))
+    file = write(site.folder / "n.parquet", {"frame": "Image"}, frame=nested, thumb=[b"x"])
+    assert numbers(pixstat.scan_parquet(file).document) == local(site, [samples.noise(0)])
 
 
 def test_no_name_loses_a_row(site):
@@ -93,10 +106,10 @@ def test_rows_without_an_image_are_counted_and_named(site):
     with pytest.warns(pixstat.PixstatWarning) as caught:
         document = pixstat.scan_parquet(file).document
     assert numbers(document) == local(site, images)
-    assert [document["images"][count] for count in ("used", "failed", "skipped")] == [8, 6, 0]
+    assert [document["images"][count] for count in ("used", "failed", "skipped")] == [8, 4, 2]
     named = {problem["path"].removeprefix("a.parquet/") for problem in document["problems"]}
-    assert named == {"8.png", "9.png", "10-gone.png", "11-near.png", "12-a.txt.png", "13.png"}
-    assert "cannot read 2 of the files named in rows; the first is 'gone.png' in row 10" in str(caught[-1].message)
+    assert named == {"10", "11", "12", "13"}
+    assert "gone.png" in str(caught[0].message)
     with pytest.raises(pixstat.ScanError, match="strict forbids"):
         pixstat.scan_parquet(file, strict=True)
 
@@ -110,9 +123,10 @@ def test_the_column_is_found_or_asked_for(site):
     assert numbers(pixstat.scan_parquet(declared).document) == expected
     for choice in ({"column": "photo"}, {"key": "photo"}):
         assert numbers(pixstat.scan_parquet(plain, **choice).document) == expected
-    with pytest.raises(pixstat.UsageError, match="sound, photo; choose one"):
+    with pytest.raises(pixstat.ScanError) as caught:
         pixstat.scan_parquet(plain)
-    with pytest.raises(pixstat.UsageError, match="no column image; it has sound, photo"):
+    assert [each.options for each in caught.value.advice] == [{"key": "sound"}, {"key": "photo"}]
+    with pytest.raises(pixstat.PixstatError, match="no column 'image'"):
         pixstat.scan_parquet(plain, column="image")
 
 
@@ -124,15 +138,15 @@ def test_other_layouts(site):
     for column in (images, pa.array(images, pa.large_binary()), lists, [{"bytes": None, "path": x} for x in paths]):
         assert numbers(pixstat.scan_parquet(write(file, **{"a.b": column}, text=paths)).document) == expected
     assert numbers(pixstat.scan_parquet(write(file, name=paths, label=range(3)), column="name").document) == expected
-    with pytest.raises(pixstat.ScanError, match="no column of images"):
+    with pytest.raises(pixstat.ScanError, match="no images") as caught:
         pixstat.scan_parquet(file)
-    with pytest.raises(pixstat.UsageError, match="holds int64"):
+    assert not caught.value.advice
+    with pytest.raises(pixstat.PixstatError, match="label"):
         pixstat.scan_parquet(file, column="label")
 
 
 @pytest.fixture
 def large(site):
-    """More than a pipe holds."""
     return write(site.folder / "a.parquet", image=cells((None, samples.noise(seed)) for seed in range(500)))
 
 
@@ -140,7 +154,7 @@ def test_damage_midway_gives_no_result(large):
     content = bytearray(large.read_bytes())
     content[content.index(samples.noise(450)) + 100] ^= 1
     large.write_bytes(content)
-    with pytest.raises(pixstat.ScanError, match=f"cannot read {large}"):
+    with pytest.raises(pixstat.ScanError, match=f"{large}.*checksum"):
         pixstat.scan_parquet(large)
 
 
@@ -151,6 +165,6 @@ def test_a_file_that_is_missing_or_cut_gives_no_result(site, large):
             pixstat.scan_parquet([large, site.folder / name])
 
 
-def test_the_programs_refusal_is_not_hidden_by_the_broken_pipe(large):
+def test_a_wrong_option_is_refused(large):
     with pytest.raises(pixstat.UsageError, match="did you mean color"):
         pixstat.scan_parquet(large, colour="gray")

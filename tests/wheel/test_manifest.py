@@ -12,11 +12,12 @@ from conftest import PIXELS
 
 @pytest.mark.parametrize("manifest", [True, "m.csv", "m.jsonl"])
 def test_the_manifest_is_a_dataframe(manifest):
-    names = ["=0.png", os.fsdecode(b"caf\xe9.png"), *(f"{n}.png" for n in range(2, 10))]
+    names = ["=0.png", b"caf\xe9.png", "thé.png", *(f"{n}.png" for n in range(3, 10))]
     for index, name in enumerate(names):
-        os.rename(f"data/{index}.png", f"data/{name}")
+        os.rename(f"data/{index}.png", f"data/{os.fsdecode(name)}")
     table = pixstat.scan("data", manifest=manifest).manifest
-    table = table.iloc[[table.path.tolist().index(name) for name in names]]
+    table = table.set_index("path").loc[names]
+    assert "thé.png" in str(table) and table.loc[b"caf\xe9.png", "height"] == 8
     assert table[["mean_0", "mean_1", "mean_2"]].to_numpy() == pytest.approx(PIXELS.mean((1, 2)) / 255, rel=1e-14)
     assert table.std_2.to_numpy() == pytest.approx(PIXELS.std((1, 2))[:, 2] / 255, rel=1e-14)
     assert (table.width == 12).all() and table.duplicate_set.isna().all()

@@ -26,7 +26,10 @@ def _core() -> Any:
     try:
         return importlib.import_module(f"{__package__}._core")
     except ModuleNotFoundError as error:
-        raise BinaryNotFoundError("data in memory needs pixstat's wheel or conda package") from error
+        raise BinaryNotFoundError(
+            "data in memory needs the whole of pixstat, and this is only its Python package; "
+            "run this in its source folder: pip install --force-reinstall ."
+        ) from error
 
 
 class Accumulator:

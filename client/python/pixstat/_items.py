@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from ._arrays import as_array, is_array, is_chunked, is_dataset, is_masked
 from ._blocks import Blocks
 from ._errors import DataError, UsageError
-from ._options import only_key
 from ._variables import blocks_of
 
 Key = str | int | Sequence[str] | None
@@ -114,7 +113,10 @@ def is_labelled_batch(value: object) -> bool:
 
 
 def _picked(row: Any, key: Any, name: str) -> Any:
-    key = only_key(key, name)
+    if isinstance(key, (list, tuple)):
+        if len(key) > 1:
+            raise UsageError(f"key takes one image from {name}, and not {len(key)}; scan one at a time")
+        key = key[0] if key else None
     if key is not None and not (is_chunked(row) and key == getattr(row, "name", None)):
         try:
             return row[key] if isinstance(row, (Mapping, tuple, list)) else getattr(row, str(key))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import _items, _parquet
+from . import _items
 from ._accumulator import scan_rows
 from ._errors import Call, UsageError, warn
 from ._options import Source, Sources, Splits, file_name, normalized, source_names
@@ -26,9 +26,10 @@ def scan(
         pixstat.scan("data", include=["train"], resize=256, crop=224, histogram=True)
         pixstat.scan(loader, key=0)
 
-    `source` is one or more folders, images, archives, arrays or `s3://` prefixes. Or it is an array, a tensor, a
-    dataset, or any iterable of arrays, Pillow images or encoded bytes; `key` then picks from tuples and dicts. Arrays
-    of xarray, h5py, Zarr and Dask are read a block at a time, and an xarray Dataset counts as its file would.
+    `source` is one or more folders, images, archives or arrays, on disk or at `https://`, `hf://` or `s3://` addresses.
+    Or it is an array, a tensor, a dataset, or any iterable of arrays, Pillow images or encoded bytes; `key` then picks
+    from tuples and dicts. Arrays of xarray, h5py, Zarr and Dask are read a block at a time, and an xarray Dataset
+    counts as its file would.
     The options are those of `pixstat --help`, with `_` for `-`. `manifest` may also be True.
     """
     options |= normalized({"input": input, "split": split, "config": config})
@@ -39,8 +40,6 @@ def scan(
         with Call(options=normalized(options)):
             return scan_rows(rows, count, progress, options).result(quiet=quiet)
     names = source_names(rows)
-    if names and _parquet.can_stand_in() and all(map(_parquet.is_parquet, names)):
-        return _parquet.scan_parquet(names, quiet=quiet, **options)
     settings = normalized(options)
     call = Call("pixstat.scan", names, settings)
     return scan_result(call, list(map(file_name, names)), settings, quiet, progress=progress)

@@ -2,11 +2,12 @@
 
 import base64
 import csv
+import io
 import json
 import os
 import tempfile
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 
 from ._errors import ScanError
 from ._options import Options, Source
@@ -31,31 +32,46 @@ class ManifestFile:
 
 
 def read_manifest(path: Source) -> Any:
-    """The manifest in a `.csv` or `.jsonl` file, as a DataFrame. Each `path` is the file's real name."""
+    """The manifest in a `.csv` or `.jsonl` file, as a DataFrame.
+
+    Each `path` is the file's real name. One that is not UTF-8 is `bytes`, since pandas cannot handle it as a string.
+    """
+    with open(path, "rb") as file:
+        return manifest_in(file, os.fsdecode(path))
+
+
+def manifest_in(file: IO[bytes], name: str) -> Any:
     import pandas
 
-    name = os.fsdecode(path)
-    with open(name, newline="", encoding="utf-8-sig", errors="surrogateescape") as file:
-        rows = map(_csv_row, csv.DictReader(file)) if name.lower().endswith(".csv") else _json_rows(file)
-        try:
-            table = pandas.DataFrame(rows, dtype=object)  # Arrow's strings cannot hold a name that is not UTF-8.
-            if table.empty:
-                return table
-            types = {column: "float64" for column in table if column.startswith(("mean_", "std_"))}
-            return table.astype(types | dict.fromkeys(_COUNTS, "float64")).astype(dict.fromkeys(_COUNTS, "Int64"))
-        except (ValueError, KeyError, AttributeError, csv.Error) as error:
-            raise ScanError(f"{name} is not a manifest as pixstat writes it: {error!r}") from error
+    lines = io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="")
+    rows = map(_csv_row, csv.DictReader(lines)) if name.lower().endswith(".csv") else _json_rows(lines)
+    try:
+        table = pandas.DataFrame(rows, dtype=object)
+        if table.empty:
+            return table
+        types = {column: "float64" for column in table if column.startswith(("mean_", "std_"))}
+        return table.astype(types | dict.fromkeys(_COUNTS, "float64")).astype(dict.fromkeys(_COUNTS, "Int64"))
+    except (ValueError, KeyError, AttributeError, csv.Error) as error:
+        raise ScanError(f"{name} is not a manifest as pixstat writes it: {error!r}") from error
+    finally:
+        lines.detach()  # The caller closes the file.
 
 
 def _csv_row(row: dict[str, str]) -> dict[str, Any]:
     """Without the marks that make a spreadsheet take a cell for text."""
-    return {name: cell.removeprefix("./" if name == "path" else "'") or None for name, cell in row.items()}
+    cells = {name: cell.removeprefix("./" if name == "path" else "'") for name, cell in row.items()}
+    return {name: _text_or_bytes(cell) or None for name, cell in cells.items()}
+
+
+def _text_or_bytes(cell: str) -> str | bytes:
+    stored = cell.encode(errors="surrogateescape")
+    return cell if stored == cell.encode(errors="ignore") else stored
 
 
 def _json_rows(lines: Iterator[str]) -> Iterator[dict[str, Any]]:
     for row in map(json.loads, filter(str.strip, lines)):
         if "path_base64" in row:
-            row["path"] = os.fsdecode(base64.b64decode(row.pop("path_base64")))
+            row["path"] = base64.b64decode(row.pop("path_base64"))
         for statistic in ("mean", "std"):
             row |= {f"{statistic}_{channel}": value for channel, value in enumerate(row.pop(statistic))}
         yield row

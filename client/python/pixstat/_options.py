@@ -4,9 +4,8 @@ import math
 import os
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import PurePath
 from typing import Any, Union
-
-from ._errors import UsageError
 
 Source = Union[str, "os.PathLike[str]"]
 Sources = Union[Source, Iterable[Source]]
@@ -15,25 +14,21 @@ Splits = Union[str, Iterable[str]]
 """`train`, `val`, `test`, several of them, or `all`."""
 
 
+def _name_of(path: Source | bytes) -> str:
+    if not isinstance(path, PurePath):
+        return os.fsdecode(path)
+    # A server needs forward slashes, also from Windows. pathlib has made one slash of an address's two.
+    return re.sub(r"^((?:https?|s3|hf):/)(?!/)", r"\1/", path.as_posix())
+
+
 def source_names(sources: Sources) -> list[str]:
-    return list(map(os.fsdecode, [sources] if isinstance(sources, (str, bytes, os.PathLike)) else sources))
+    return list(map(_name_of, [sources] if isinstance(sources, (str, bytes, os.PathLike)) else sources))
 
 
 def file_name(path: Source) -> str:
     """The program must not take it for standard input or output."""
-    name = os.fsdecode(path)
-    if isinstance(path, os.PathLike):  # pathlib has made one slash of a URL's two.
-        name = re.sub(r"^(https?:/)(?!/)", r"\1/", name)
+    name = _name_of(path)
     return "./-" if name == "-" else name
-
-
-def only_key(key: Any, place: str) -> Any:
-    """Where one image is taken from each row, a list may name only one."""
-    if not isinstance(key, (list, tuple)):
-        return key
-    if len(key) > 1:
-        raise UsageError(f"key takes one image from {place}, and not {len(key)}; scan one at a time")
-    return key[0] if key else None
 
 
 def normalized(options: Mapping[str, object]) -> Options:
@@ -45,7 +40,7 @@ def _plain(value: object) -> object:
     if hasattr(value, "tolist"):  # NumPy's and PyTorch's numbers and arrays.
         value = value.tolist()
     if isinstance(value, (str, bytes, os.PathLike)):
-        return os.fsdecode(value)
+        return _name_of(value)
     if isinstance(value, Iterable):
         return list(map(_plain, value))
     if isinstance(value, float) and math.isfinite(value):

@@ -1,9 +1,8 @@
 """Follows a job on a server to its end, across the server's restarts."""
 
 import contextlib
+import io
 import json
-import shutil
-import tempfile
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +10,7 @@ from urllib.parse import quote
 
 from ._connection import Connection
 from ._errors import PixstatError, ServerError, warn
-from ._manifest import read_manifest
+from ._manifest import manifest_in
 
 _CANCEL_SECONDS = 1
 _RETRY_SECONDS = 0.2
@@ -73,8 +72,6 @@ def _await(server: Connection, route: str, patience: float, quiet: bool) -> Done
 
 
 def download_manifest(server: Connection, route: str) -> object:
-    with tempfile.NamedTemporaryFile(prefix="pixstat-", suffix=".csv") as file:
-        with server.open("GET", f"{route}/manifest") as response:
-            shutil.copyfileobj(response, file)
-        file.flush()
-        return read_manifest(file.name)
+    with server.open("GET", f"{route}/manifest") as response:
+        content = response.read()  # Unlike a read in pieces, it notices a response that ends early.
+    return manifest_in(io.BytesIO(content), "manifest.csv")

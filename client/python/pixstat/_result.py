@@ -6,7 +6,7 @@ import html
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, Union, overload
 
@@ -238,11 +238,13 @@ def result_of(output: Output, quiet: bool, call: Call = Call(), exporter: Export
     return Result(output.value, exporter)
 
 
-def scan_result(call: Call, operands: list[str], options: Options, quiet: bool, **how: Any) -> Result:
-    """Has the program scan. `how` is for `run`."""
+def scan_result(
+    call: Call, operands: list[str], options: Options, quiet: bool, progress: bool | None, feed: Iterable[bytes] = ()
+) -> Result:
+    """Has the program scan. `feed` is its standard input."""
     manifest = ManifestFile.taken_from(options := dict(options))
     with call:
-        output = run("scan", operands, options | {"manifest": manifest and manifest.path}, **how)
+        output = run("scan", operands, options | {"manifest": manifest and manifest.path}, feed, progress=progress)
     result = result_of(output, quiet, call)
     result._read_manifest = manifest.read if manifest else None
     return result
