@@ -25,11 +25,6 @@ PIXELS = torch.from_numpy(np.random.default_rng(0).integers(0, 256, (2, 3, 4, 5)
 NORMALIZED = torch.from_numpy((PIXELS.numpy() / 255 - MEAN[:, None, None]) / STD[:, None, None]).float()
 
 
-@pytest.fixture(autouse=True)
-def own_libraries(monkeypatch):
-    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)  # As in program.py.
-
-
 def exported(pixstat, name="doc.json"):
     pixstat("export", name, "--to", "pytorch", "-o", "normalization.py")
     spec = importlib.util.spec_from_file_location("normalization", os.path.abspath("normalization.py"))

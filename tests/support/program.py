@@ -11,9 +11,8 @@ BINARY = Path(os.environ.get("PIXSTAT_BINARY", PROJECT / "build/pixstat")).absol
 SANITIZED = bool(os.environ.get("PIXSTAT_SANITIZED"))
 # Only a test that fails waits this many seconds.
 PATIENCE = 180 if SANITIZED else 120
-# The user's token is not for the tests' servers. conda's cv2 points the loader at conda's libraries, which are not
-# those that pixstat was built with.
-WITHHELD_VARIABLES = {"PIXSTAT_TOKEN", "PIXSTAT_READ_TOKEN", "LD_LIBRARY_PATH"}
+# The user's token is not for the tests' servers.
+WITHHELD_VARIABLES = {"PIXSTAT_TOKEN", "PIXSTAT_READ_TOKEN"}
 
 
 def flags_of(options: dict[str, Any]) -> list[str]:
