@@ -45,17 +45,20 @@ conda_core_packages=(
   libsqlite sqlitecpp pugixml libjpeg-turbo openjpeg libtiff libwebp-base giflib=5 re2 libutf8proc yaml-cpp blosc
   lerc snappy lz4-c liblzf zstd zlib libboost-devel libcurl libiconv
 )
+conda_helper_packages=('libopencv=4=headless*' openexr libitk-devel=5.4 libavif libde265 libjxl)
 conda_build_packages=(
-  "${conda_core_packages[@]}" libarchive 'libopencv=4=headless*' openexr libitk-devel=5.4 libavif hdf5 libheif
-  libde265 libjxl ffmpeg libarrow libparquet catch2=2 libpng
+  "${conda_core_packages[@]}" "${conda_helper_packages[@]}" libarchive libheif ffmpeg hdf5 libarrow libparquet catch2=2
+  libpng
 )
 conda_test_packages=(
   python=3.11 pytest 'numpy<2' pillow tifffile jsonschema h5py netcdf4 zarr=2 pydicom=2 python-lmdb libmatio pip
   setuptools wheel git zip mrcfile astropy-base xarray
 )
-# libarchive's other build links LZO, which is under the GPL.
-wheel_library_packages=("${conda_core_packages[@]}" 'libarchive=*=lgpl*')
-wheel_tool_packages=(scikit-build-core nanobind auditwheel=6.6 patchelf wheel)
+# The other builds of these three link LZO, x264 and x265, which are under the GPL.
+wheel_library_packages=(
+  "${conda_core_packages[@]}" "${conda_helper_packages[@]}" 'libarchive=*=lgpl*' 'ffmpeg=*=lgpl*' 'libheif=*=lgpl*'
+)
+wheel_tool_packages=(scikit-build-core nanobind patchelf pyelftools wheel)
 recipe_packages=(rattler-build)
 aarch64_packages=(g++-aarch64-linux-gnu qemu-user)
 # The consumers of our exports, and the libraries whose arrays the Python package takes.

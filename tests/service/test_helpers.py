@@ -94,4 +94,4 @@ def test_a_missing_helper_says_what_to_install_and_names_no_path(site):
     samples.write(site.data, {"image.hdr": HDR})
     site.serve().get("/v1/stats", dataset="data").expect(422, "pixstat-opencv was not found")
     result = site.run("data")
-    assert result.returncode == 1 and "install pixstat's conda package" in result.stderr
+    assert result.returncode == 1 and "pip install --force-reinstall ." in result.stderr

@@ -34,7 +34,7 @@ class TableList final : public RowList {
 
   void begin() {
     if (!can_read_tables())
-      throw file().refusal("needs a helper program; save it as CSV, or " + install_advice(arrow_helper));
+      throw file().refusal("is a table that this build of pixstat cannot read; " + install_advice(arrow_helper));
     table_.emplace(file().whole());
     rows_.emplace(*table_, context().selection.reading);
     rows_->filter().pass_on_other_names();

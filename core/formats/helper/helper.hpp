@@ -18,10 +18,11 @@ struct HelperProgram {
   std::chrono::seconds max_silence{300};
 };
 
-/// What to install to get it.
+/// Ends with the command that installs it.
 std::string install_advice(const HelperProgram& program);
 
-/// Looks beside the running program, in ../lib/pixstat, and in the program's RPATH. Empty if it is not found.
+/// Looks beside the running program, in ../lib/pixstat, in the wheel, and in the program's RPATH. Empty if it is not
+/// found.
 std::filesystem::path find_helper(const HelperProgram& program);
 
 /// Changes when the helper, or one of these files of its libraries, is replaced. It loads none of them.

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <link.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -25,7 +26,12 @@ namespace {
 std::vector<std::filesystem::path> helper_folders() {
   std::error_code ignored;
   const auto own = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
-  std::vector<std::filesystem::path> folders{own, own / "../lib/pixstat"};
+  // The wheel has them in bin, beside its Python module. A program's own name here is empty.
+  Dl_info unused{};
+  link_map* module = nullptr;
+  ::dladdr1(reinterpret_cast<void*>(&helper_folders), &unused, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP);
+  std::vector<std::filesystem::path> folders{std::filesystem::path(module->l_name).parent_path() / "bin", own,
+                                             own / "../lib/pixstat"};
   const Handle<void, ::dlclose> program(::dlopen(nullptr, RTLD_LAZY));
   Dl_serinfo size{};
   ::dlinfo(program.get(), RTLD_DI_SERINFOSIZE, &size);
@@ -97,8 +103,10 @@ std::filesystem::path find_helper(const HelperProgram& program) {
 }
 
 std::string install_advice(const HelperProgram& program) {
-  return fmt::format("install pixstat's conda package or Debian package, which have {} and {}", program.name,
-                     program.libraries);
+  return fmt::format(
+      "to install pixstat with {} and every other reader, run this in its source folder: "
+      "pip install --force-reinstall .",
+      program.libraries);
 }
 
 HelperProcess::HelperProcess(const HelperProgram& to_start) try

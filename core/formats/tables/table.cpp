@@ -188,12 +188,8 @@ bool can_read_tables() {
 
 std::unique_ptr<Reader> open_table(SharedBytes file, std::string_view path, const ReadOptions& options) try {
   if (!can_read_tables()) {
-    return only(
-        {"",
-         Failed{ProblemKind::unsupported,
-                fmt::format(
-                    "Parquet and Arrow need a helper program; {}, or for Parquet the wheel's extra pixstat[parquet]",
-                    install_advice(arrow_helper))}});
+    return only({"", Failed{ProblemKind::unsupported,
+                            "this build of pixstat cannot read Parquet or Arrow; " + install_advice(arrow_helper)}});
   }
   auto table = std::make_unique<TableFile>(file);
   TableRows rows(*table, options);
