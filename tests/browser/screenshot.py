@@ -1,4 +1,4 @@
-"""Retakes docs/screenshot.png: the generated example, scanned from the page's form. See docs/web.md."""
+"""Retakes docs/screenshot.png: the generated example, scanned from the page's form. See docs/development.md."""
 
 import base64
 import subprocess
