@@ -56,7 +56,7 @@ conda_test_packages=(
 )
 # The other builds of these three link LZO, x264 and x265, which are under the GPL.
 wheel_library_packages=(
-  "${conda_core_packages[@]}" "${conda_helper_packages[@]}" 'libarchive=*=lgpl*' 'ffmpeg=*=lgpl*' 'libheif=*=lgpl*'
+  "${conda_core_packages[@]}" "${conda_helper_packages[@]}" 'libarchive=*=lgpl*' 'ffmpeg=8.*=lgpl*' 'libheif=*=lgpl*'
 )
 wheel_tool_packages=(scikit-build-core nanobind patchelf pyelftools wheel)
 recipe_packages=(rattler-build)

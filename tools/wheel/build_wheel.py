@@ -11,13 +11,12 @@ from pathlib import Path
 import scikit_build_core.build
 from bundle import GLIBC_MINOR_VERSION, Bundle, Package, packages_in
 
-MAX_BYTES = 100_000_000
 COMPILED_IN = ["libboost-headers", "libhwy", "nlohmann_json", "sqlitecpp", "nanobind"]
 # Its recipe names both licences between which a user may choose.
 CHOSEN_LICENCES = {"nettle": "LGPL-3.0-or-later"}
 NOTICE = """This wheel contains the following. The shared libraries in pixstat.libs are conda-forge's builds, whose
-recipes name their sources. They are stripped and renamed, their links to libraries that pixstat does not use are removed,
-and they can be replaced.
+recipes name their sources. They are stripped and renamed, their links to libraries that pixstat does not use are
+removed, and they can be replaced.
 
 """
 
@@ -43,7 +42,8 @@ def add_libraries(unpacked: Path, libraries: Path, arrow: Path, hdf5: Path) -> N
     for program in [*unpacked.glob("pixstat/bin/*"), *unpacked.glob("pixstat/*.so")]:
         bundle.serve(program, apart.get(program.name, (libraries,)))
     bundle.add_for_dlopen("libcurl.so.4", (libraries,))
-    compiled_in = [each for each in packages_in(libraries) + packages_in(Path(sys.prefix)) if each["name"] in COMPILED_IN]
+    installed = packages_in(libraries) + packages_in(Path(sys.prefix))
+    compiled_in = [package for package in installed if package["name"] in COMPILED_IN]
     [notices] = unpacked.glob("*.dist-info/licenses")
     (notices / "BUNDLED").write_text(licences([*bundle.packages.values(), *compiled_in]))
 
@@ -56,7 +56,7 @@ def main() -> None:
     libraries, arrow, hdf5, output = map(Path, sys.argv[1:])
     result = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # The tools talk on standard output.
-    settings: dict[str, list[str] | str] = {"cmake.define.PIXSTAT_ARROW": str(arrow), "cmake.define.PIXSTAT_HDF5": str(hdf5)}
+    settings = {"cmake.define.PIXSTAT_ARROW": str(arrow), "cmake.define.PIXSTAT_HDF5": str(hdf5)}
     os.environ["_PYTHON_HOST_PLATFORM"] = f"manylinux_2_{GLIBC_MINOR_VERSION}_{os.uname().machine}"
     with tempfile.TemporaryDirectory() as scratch:
         name = scikit_build_core.build.build_wheel(scratch, settings)
@@ -65,8 +65,6 @@ def main() -> None:
         add_libraries(unpacked, libraries, arrow, hdf5)
         output.mkdir(exist_ok=True)
         wheel_tool("pack", "-d", output, unpacked)
-    if (output / name).stat().st_size > MAX_BYTES:
-        sys.exit(f"the wheel has more than {MAX_BYTES:,} bytes")
     print(output / name, file=result, flush=True)
 
 

@@ -42,7 +42,7 @@ def _find(name: str, prefixes: Prefixes) -> tuple[Package, Path]:
     """The library as it was downloaded. The installed copy may name its prefix as the place for settings and plugins,
     and on another machine, anyone might create that folder."""
     for prefix in prefixes:
-        file = os.path.relpath((prefix / "lib" / name).resolve(), prefix.resolve())
+        file = os.path.relpath((prefix / "lib" / Path(name).name).resolve(), prefix.resolve())
         for package in packages_in(prefix):
             if file in package["files"]:
                 return package, Path(package["link"]["source"], file)
@@ -81,9 +81,9 @@ class Bundle:
         if (name, prefixes) not in self._names:
             package, original = _find(name, prefixes)
             self.packages[package["fn"]] = package
-            library = Path(shutil.copyfile(original, self.folder / name))
+            library = Path(shutil.copyfile(original, self.folder / original.name))
             self.serve(library, prefixes)
-            new_name = name.replace(".so", f"-{hashlib.sha256(library.read_bytes()).hexdigest()[:8]}.so", 1)
+            new_name = library.name.replace(".so", f"-{hashlib.sha256(library.read_bytes()).hexdigest()[:8]}.so", 1)
             elf.patch(library, "--set-soname", new_name)
             library.replace(self.folder / new_name)
             self._names[name, prefixes] = new_name
