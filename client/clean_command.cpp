@@ -182,6 +182,8 @@ Cleaning clean_by_scan(ScanRequest request, const CleaningRules& rules, bool is_
   request.command = "clean";
   request.options.manifest = true;
   request.on_manifest = [&](const Manifest& manifest) { found = manifest.with_duplicates(); };
+  std::map<std::string, std::string> addresses;
+  request.on_address = [&](const std::string& path, const std::string& address) { addresses[path] = address; };
   std::exception_ptr refusal;
   try {
     for (const Warning& warning : scan_locally(std::move(request), is_quiet).warnings) {
@@ -193,6 +195,10 @@ Cleaning clean_by_scan(ScanRequest request, const CleaningRules& rules, bool is_
   }
   Cleaning cleaning = clean(found.value(), rules);
   if (refusal && cleaning.kept.empty()) std::rethrow_exception(refusal);
+  // Without its query, an address could not be read back.
+  for (std::string& path : cleaning.kept) {
+    if (const auto whole = addresses.find(path); whole != addresses.end()) path = whole->second;
+  }
   return cleaning;
 }
 

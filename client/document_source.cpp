@@ -4,13 +4,14 @@
 
 #include "client/front_end.hpp"
 #include "client/saved_result.hpp"
+#include "core/base/address.hpp"
 #include "core/export/record.hpp"
 #include "core/release/feed.hpp"
 
 namespace pixstat::inline client {
 
 std::string document_text_at(const std::string& operand) {
-  return is_web_url(operand) ? download_result(SavedResult::at(operand)) : load_document_text(operand);
+  return is_web(operand) ? download_result(SavedResult::at(operand)) : load_document_text(operand);
 }
 
 Document document_at(const std::string& operand) {
@@ -18,7 +19,7 @@ Document document_at(const std::string& operand) {
 }
 
 bool names_release(const std::string& operand) {
-  return !is_web_url(operand) && is_release(operand);
+  return !is_web(operand) && is_release(operand);
 }
 
 Json record_of_release(const std::string& path) {

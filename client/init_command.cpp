@@ -5,6 +5,7 @@
 
 #include "client/front_end.hpp"
 #include "client/scan_request.hpp"
+#include "core/base/address.hpp"
 #include "core/base/atomic_file.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
@@ -90,7 +91,7 @@ int init_command() {
   request.project = std::make_shared<Project>();  // In place of a file that the dataset may have.
   const DatasetSummary listing = list_dataset(request);
   for (const Warning& warning : listing.warnings) front_end().warn(warning);
-  if (listing.series.empty()) throw Error(Failure::data, "no images in " + printable(sources->front()));
+  if (listing.series.empty()) throw Error(Failure::data, "no images in " + printable(shown_address(sources->front())));
 
   const std::string text = tried_text(listing, sources->front(), options);
   if (file != "-") write_new_output(file, as_bytes(text));

@@ -8,6 +8,7 @@
 #include "client/server_client.hpp"
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
+#include "core/fs/url.hpp"
 #include "server/api/stats_request.hpp"
 
 namespace pixstat::inline client {

@@ -6,10 +6,11 @@
 #include "client/progress_bar.hpp"
 #include "client/remote.hpp"
 #include "client/server_client.hpp"
+#include "core/base/address.hpp"
 #include "core/base/path.hpp"
 #include "core/conventions/project_files.hpp"
 #include "core/dataset/folder_tar.hpp"
-#include "core/fs/s3_object.hpp"
+#include "core/fs/url.hpp"
 #include "core/project/resolving.hpp"
 #include "core/scan/pass.hpp"
 
@@ -87,8 +88,8 @@ std::string send_source(ServerClient& server, const ScanRequest& request, const 
 std::string upload_to_server(const std::string& url, const ScanRequest& request, bool quiet,
                              const std::optional<std::string>& manifest) {
   if (request.sources.size() != 1) throw Error(Failure::usage, "--upload takes one folder, one file, or -");
-  if (is_s3(request.sources.front().location))
-    throw Error(Failure::usage, "--upload sends local files; give the server the bucket as a root");
+  if (is_address(request.sources.front().location))
+    throw Error(Failure::usage, "--upload sends local files; give the server the address as a root");
   ServerClient server(url);
   check_sources({.sources = request.sources});
   std::string document;

@@ -2,6 +2,7 @@
 #include "client/front_end.hpp"
 #include "client/table.hpp"
 #include "core/base/atomic_file.hpp"
+#include "core/fs/location.hpp"
 #include "pixstat/document.hpp"
 #include "server/web/report.hpp"
 #include "server/web/report_thumbnails.hpp"
@@ -37,7 +38,7 @@ int report_command() {
   bool no_thumbnails = false;
   std::optional<std::string> input;
   std::optional<std::string> split;
-  ReportThumbnails thumbnails{[](const std::string& name) { return Source{name, name}; }};
+  ReportThumbnails thumbnails{source_at};
   std::vector<Flag> flags{
       {"output", "FILE", "write the page to FILE", store(output), 'o'},
       {"table", "", "print the table that the scan printed, instead of writing a page", store(as_table)},

@@ -6,6 +6,7 @@
 #include "client/server_client.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/fs/url.hpp"
 #include "server/http/url.hpp"
 
 namespace pixstat::inline client {
@@ -73,11 +74,6 @@ Json SavedResult::json() const {
   if (!split.empty()) json["split"] = split;
   if (!group.empty()) json["group"] = group;
   return json;
-}
-
-bool is_web_url(std::string_view text) {
-  const std::string start = lower_case(text.substr(0, std::string_view("https://").size()));
-  return start.starts_with("http://") || start.starts_with("https://");
 }
 
 std::string download_result(const SavedResult& result) {

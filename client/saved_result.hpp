@@ -35,9 +35,6 @@ struct SaveOutcome {
   bool is_new = false;
 };
 
-/// Whether it begins with http:// or https://.
-bool is_web_url(std::string_view text);
-
 std::string download_result(const SavedResult& result);
 SaveOutcome save_on_server(const std::string& url, const VersionName& name, std::string document);
 /// The oldest first.

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "core/base/address.hpp"
 #include "core/base/file.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
+#include "core/project/resolving.hpp"
 
 namespace pixstat::inline client {
 
@@ -15,7 +17,7 @@ ScanRequest request_for(const std::vector<std::string>& sources, const Options& 
   if (std::ranges::count(sources, "-") > 1) throw Error(Failure::usage, "standard input can be read only once");
   ScanRequest request{.options = options};
   for (const std::string& source : sources) request.sources.push_back({source, source});
-  return request;
+  return with_located_addresses(std::move(request));
 }
 
 std::vector<std::string> read_names(const std::string& path) try {
@@ -32,11 +34,12 @@ std::vector<std::string> read_names(const std::string& path) try {
   if (!has_nul) std::ranges::replace(text, '\r', '\n');
   std::vector<std::string> names;
   for (const std::string_view name : split(without_byte_order_mark(text), has_nul ? '\0' : '\n')) {
-    if (!trimmed(name).empty()) names.emplace_back(name);
+    if (!trimmed(name).empty())
+      names.emplace_back(is_web(trimmed(name)) || is_hub(trimmed(name)) ? trimmed(name) : name);
   }
   return names;
 } catch (const std::system_error& error) {
-  throw cannot_read(path, error.code());
+  throw cannot_read(shown_address(path), error.code());
 }
 
 }  // namespace pixstat::inline client

@@ -7,6 +7,7 @@
 #include "client/terminal.hpp"
 #include "core/base/text.hpp"
 #include "core/document/json_fields.hpp"
+#include "core/fs/url.hpp"
 #include "core/manifest/writing.hpp"
 #include "core/options/advice_json.hpp"
 #include "server/http/url.hpp"

@@ -11,12 +11,12 @@
 #include "client/numbers_choice.hpp"
 #include "client/scan_request.hpp"
 #include "client/terminal.hpp"
+#include "core/base/address.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/export/decoders.hpp"
 #include "core/export/geometry.hpp"
 #include "core/export/values.hpp"
-#include "core/fs/s3_object.hpp"
 #include "core/release/verify.hpp"
 
 namespace pixstat::inline client {
@@ -58,11 +58,16 @@ auto add_mistakes(Mistakes& mistakes) {
   };
 }
 
-/// A file that begins like JSON, or is named so, is a document. So is a pipe, which cannot be looked into.
+/// A file that begins like JSON, or is named so, is a document. So is a pipe, which cannot be looked into, and
+/// the address of a saved result.
 bool is_document(const std::string& path) {
+  if (is_address(path)) {
+    const std::string shown = shown_address(path);
+    return is_web(path) && (shown.find("/v1/results") != std::string::npos || has_extension(shown, ".json"));
+  }
   std::error_code missing;
   const std::filesystem::file_status status = std::filesystem::status(path, missing);
-  if (std::filesystem::is_directory(status) || is_s3(path)) return false;
+  if (std::filesystem::is_directory(status)) return false;
   if (!std::filesystem::is_regular_file(status) || has_extension(path, ".json")) return true;
   std::string start(512, ' ');
   std::ifstream(path).read(start.data(), static_cast<std::streamsize>(start.size()));

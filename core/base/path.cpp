@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "core/base/address.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat::inline base {
@@ -43,7 +44,7 @@ std::vector<std::string> distinct_names(const std::vector<std::string>& paths) {
   };
   std::vector<std::string> names;
   names.reserve(paths.size());
-  for (const std::string& path : paths) names.emplace_back(folder_of(normal_path(path + '/')));
+  for (const std::string& path : paths) names.emplace_back(folder_of(normal_path(with_plain_names(path) + '/')));
   const std::set<std::string> distinct(names.begin(), names.end());
   std::map<std::string_view, size_t> uses;
   for (const std::string& path : distinct) {

@@ -33,7 +33,7 @@ Overview browse(const Source& folder, const Storage& storage) try {
   list_sources({folder}, std::nullopt, storage, {});
   const Folder opened{storage.tree_of(folder), folder};
   const FileType type = opened.tree->for_walk(folder)->type_at(folder);
-  if (type == FileType::missing) throw does_not_exist(folder);
+  if (type == FileType::missing && opened.tree->can_list()) throw opened.tree->absence_of(folder);
   Overview overview;
   const Listing listing = type == FileType::folder ? opened.tree->list_start(folder) : Listing();
   for (size_t i = 0; i < listing.size(); ++i) {

@@ -4,6 +4,7 @@
 
 #include "core/base/packing.hpp"
 #include "core/conventions/companions.hpp"
+#include "core/dataset/neighbours.hpp"
 #include "core/formats/volumes/detached.hpp"
 
 namespace pixstat::inline dataset {
@@ -14,6 +15,14 @@ SharedBytes open_if_readable(StoredFile& file) try {
 } catch (const std::system_error& error) {
   if (!is_about_the_file(error.code())) throw;
   return nullptr;
+}
+
+/// A link that shares a file may ignore the name at its end, and so give the image for its own sidecar.
+bool is_echo_of(StoredFile& image, StoredFile& sidecar) {
+  const SharedBytes ours = open_if_readable(image);
+  const SharedBytes theirs = open_if_readable(sidecar);
+  return ours && theirs && ours->size() == theirs->size() &&
+         std::ranges::equal(bytes_at(*ours, 0).bytes(), bytes_at(*theirs, 0).bytes());
 }
 
 /// The first of the files that the header names, or else a namesake of the size that it implies.
@@ -60,7 +69,9 @@ Surroundings surroundings_of(std::string_view path, StoredFile& file, const Fold
   if (!descriptions_of(path).empty()) around.has_modalities = [=] { return has_modalities(path, folder); };
   if (folder == nullptr) return around;
   for (std::string& name : sidecars_of(name_in(path))) {
-    if (auto sidecar = folder->find(name)) around.companions.push_back({std::move(name), std::move(sidecar)});
+    auto sidecar = folder->find(name);
+    if (sidecar && (folder->tree->can_list() || !is_echo_of(file, *sidecar)))
+      around.companions.push_back({std::move(name), std::move(sidecar)});
   }
   const SharedBytes header = is_header_name(path) ? open_if_readable(file) : nullptr;
   if (auto data = header ? data_file_of(name_in(path), *header, *folder) : std::nullopt)

@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "core/base/address.hpp"
 #include "core/base/blockers.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/overloaded.hpp"
@@ -211,7 +212,7 @@ class Container::Level final : public Feed {
   std::optional<Item> visit_row(const Entry& entry, const NamedFile& row) {
     std::optional<Item> item = item_of(entry, Unread());
     if (!item) return std::nullopt;
-    if (outer_ == nullptr) {
+    if (outer_ == nullptr || is_address(row.path)) {
       follow(row, *item);
       return item;
     }
@@ -236,7 +237,7 @@ class Container::Level final : public Feed {
   /// The topics of this file's questions.
   std::set<std::string> asked_;
   std::mutex rows_mutex_;
-  RowFollower rows_{top_.item_, selection().filter};
+  RowFollower rows_{top_.item_, selection()};
   ArchiveMembers members_{id(), outer_ != nullptr ? &outer_->members_ : nullptr, selection(), top_.findings_};
   std::unique_ptr<Reader> reader_;
   std::optional<Entry> ahead_;
@@ -252,7 +253,7 @@ Container::Container(const Item& item, const Selection& selection, const StoredF
   }
   stream_ = item.file()->open_stream(on_read);
   findings_.files.neighbours = Neighbours::of(item);
-  // S3's stream fetches far ahead, and a shard or a sample may need nothing from a table's start.
+  // A server's stream fetches far ahead, and a shard or a sample may need nothing from a table's start.
   if (SharedBytes table = is_table_name(item.id.path) ? stream_->whole_file() : nullptr)
     stream_ = range_stream(std::move(table));
 }

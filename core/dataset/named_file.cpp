@@ -7,9 +7,12 @@
 #include "core/base/text.hpp"
 #include "core/base/unit_facts.hpp"
 #include "core/conventions/folders.hpp"
+#include "core/dataset/permit.hpp"
+#include "core/dataset/storage.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/registry.hpp"
 #include "core/formats/tables/image_mode.hpp"
+#include "core/fs/location.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
@@ -23,6 +26,15 @@ std::string from_folder_of(const StoredFile& table, const std::filesystem::path&
   if (path.is_relative() || table.location() == nullptr) return path;
   std::error_code unknown;
   return fs::relative(path.parent_path(), fs::absolute(*table.location()).parent_path(), unknown) / path.filename();
+}
+
+/// The source of a table that a walk has found, or else the table's folder.
+Source source_folder_of(const Item& table) {
+  if (!table.folder) return {};
+  Source folder = table.folder->place;
+  for (std::string_view up = folder_of(table.id.within()); table.folder->listing && !up.empty(); up = folder_of(up))
+    folder = folder_holding(folder);
+  return folder;
 }
 
 /// Reports a file that cannot be opened as the row's fault.
@@ -59,7 +71,7 @@ Skipped row_of_scanned_file(const UnitId& row) {
 
 Failed unfollowed_row(std::string_view path, std::string_view why) {
   const auto zipped = ZippedPath::parse(path);
-  const auto shown = [](std::string_view part) { return printable(name_in(part).substr(0, 200)); };
+  const auto shown = [](std::string_view part) { return printable(name_in(shown_address(part)).substr(0, 200)); };
   return {ProblemKind::unreadable,
           fmt::format("the row holds only a path to {}, {}",
                       zipped ? shown(zipped->member) + " in " + shown(zipped->archive) : shown(path), why)};
@@ -67,10 +79,13 @@ Failed unfollowed_row(std::string_view path, std::string_view why) {
 
 /// Whether the listing that found the table finds this file too, or this member of it.
 bool RowFollower::is_found_too(const std::string& path, std::string_view member) const {
-  if (!table_.folder->listing || (!member.empty() && !is_archive_name(path))) return false;
-  const std::string file = normal_path(join_path(folder_of(table_.id.within()), from_folder_of(*table_.file(), path)));
-  const std::string within = join_path(file, member);
-  return !is_within(file, "..") && !is_ignored(within) && filter_.takes(within);
+  if (!table_.folder || !table_.folder->listing || (!member.empty() && !is_archive_name(path))) return false;
+  const std::optional<std::string> file =
+      is_address(path) ? Permit{source_folder_of(table_)}.below_base(path)
+                       : normal_path(join_path(folder_of(table_.id.within()), from_folder_of(*table_.file(), path)));
+  if (!file) return false;
+  const std::string within = join_path(*file, member);
+  return !is_within(*file, "..") && !is_ignored(within) && selection_.filter.takes(within);
 }
 
 std::unique_ptr<StoredFile> RowFollower::member_of(std::shared_ptr<StoredFile> zip, const ZippedPath& path) {
@@ -99,12 +114,20 @@ std::unique_ptr<StoredFile> RowFollower::find(const std::string& path) const {
                                : table_.folder->find(path);
 }
 
+std::unique_ptr<StoredFile> RowFollower::find_address(const std::string& address) const {
+  if (selection_.storage == nullptr) return nullptr;
+  const Source base = source_folder_of(table_);
+  Permit::of(base.location, base, selection_.storage->fetches).check(address);
+  return selection_.storage->file_at(source_at(address));
+}
+
 void RowFollower::follow(const NamedFile& named, Item& row) try {
   const auto zipped = ZippedPath::parse(named.path);
   const std::string path(zipped ? zipped->archive : named.path);
   const auto reject = [&](std::string_view why) { row.content = unfollowed_row(named.path, why); };
-  if (path.find("://") != std::string::npos) return reject("and URLs are not fetched");
-  auto file = find(path);
+  if (is_address(path) && !is_web(path) && !is_hub(path))
+    return reject("and only http, https and hf addresses are fetched");
+  auto file = is_address(path) ? find_address(path) : find(path);
   if (!file) return reject("which leads to no file that can be reached");
   if (is_found_too(path, zipped ? zipped->member : "")) {
     row.content = row_of_scanned_file(row.id);

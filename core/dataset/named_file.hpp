@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "core/dataset/filter.hpp"
-#include "core/dataset/item.hpp"
+#include "core/dataset/selection.hpp"
 #include "core/formats/archives/zip_index.hpp"
 
 namespace pixstat::inline dataset {
@@ -17,7 +16,7 @@ Failed unfollowed_row(std::string_view path, std::string_view why);
 class RowFollower {
  public:
   /// Both must outlive it.
-  RowFollower(const Item& table, const Filter& filter) : table_(table), filter_(filter) {}
+  RowFollower(const Item& table, const Selection& selection) : table_(table), selection_(selection) {}
 
   /// Gives `row` its file, or says why it is unread.
   void follow(const NamedFile& named, Item& row);
@@ -26,11 +25,13 @@ class RowFollower {
   bool is_found_too(const std::string& path, std::string_view member) const;
   /// Null if there is none within reach.
   std::unique_ptr<StoredFile> find(const std::string& path) const;
+  /// The same for an address. Throws Error if the user has not asked for it.
+  std::unique_ptr<StoredFile> find_address(const std::string& address) const;
   /// Throws BadImage.
   std::unique_ptr<StoredFile> member_of(std::shared_ptr<StoredFile> zip, const ZippedPath& path);
 
   const Item& table_;
-  const Filter& filter_;
+  const Selection& selection_;
   std::map<std::string, ZipIndex> zips_;
   size_t indexed_members_ = 0;
 };

@@ -194,7 +194,7 @@ bool Neighbours::has_same_file(const std::string& path, StoredFile& file) {
   const auto agree_at = [&](uint64_t offset) {
     return std::ranges::equal(bytes_at(*ours, offset).bytes(), bytes_at(*theirs, offset).bytes());
   };
-  // A file on disk may have its size before it is written. In S3 it cannot, and each look is a request.
+  // A file on disk may have its size before it is written. On a server it cannot, and each look is a request.
   return agree_at(0) && (ours->size() <= compared_bytes || open_file_->location() == nullptr ||
                          agree_at(ours->size() - compared_bytes));
 }

@@ -9,4 +9,7 @@ namespace pixstat::inline dataset {
 std::unique_ptr<Feed> prefetched(std::unique_ptr<Feed> feed, size_t connections,
                                  std::function<bool(const Item&)> is_known);
 
+/// The same for the versions of files on the web, which no listing tells.
+std::unique_ptr<Feed> with_versions(std::unique_ptr<Feed> feed, size_t connections);
+
 }  // namespace pixstat::inline dataset

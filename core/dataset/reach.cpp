@@ -2,13 +2,13 @@
 
 #include <filesystem>
 
+#include "core/base/address.hpp"
 #include "core/conventions/folders.hpp"
 #include "core/dataset/lists/excluded_paths.hpp"
 #include "core/dataset/lists/yolo.hpp"
 #include "core/dataset/source.hpp"
 #include "core/dataset/walker.hpp"
 #include "core/formats/registry.hpp"
-#include "core/fs/s3_object.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
@@ -21,7 +21,7 @@ std::string without_slash(std::string path) {
 /// A link to a file stays where it is, among the files that may be its copies.
 std::string real_place_of(const Source& source) {
   if (is_stream(source)) return "";
-  if (is_s3(source.location) || is_folder(source)) return without_slash(canonical_location(source.location));
+  if (is_address(source.location) || is_folder(source)) return without_slash(canonical_location(source.location));
   return join_path(canonical_location(folder_holding(source).location), name_in(source.location));
 }
 
@@ -70,7 +70,7 @@ Reach::Reach(const std::vector<Source>& sources, std::vector<std::string> names,
 void Reach::place_behind_links(const std::vector<Source>& sources) {
   const std::set<std::string> real_places(places_.begin(), places_.end());
   for (size_t i = 0; i < sources.size(); ++i) {
-    if (places_[i].empty() || is_s3(places_[i])) continue;
+    if (places_[i].empty() || is_address(places_[i])) continue;
     const std::string spelled = without_slash(normal_path(std::filesystem::absolute(sources[i].location).string()));
     if (spelled == places_[i] || canonical_location(spelled) != canonical_location(places_[i])) continue;
     any_start_of(folder_of(spelled), [&](std::string_view start) {

@@ -10,6 +10,7 @@ namespace pixstat::inline dataset {
 
 class ExcludedPaths;
 class GlobWatch;
+class Storage;
 
 /// Says which images a pass decodes.
 struct Sampler {
@@ -35,6 +36,8 @@ struct Selection {
   bool seeks_project = false;
   /// In place of `reading`, for a file of an input with options of its own. It may be empty, and may give null.
   std::function<const ReadOptions*(const UnitId&)> own_reading;
+  /// For the addresses in the rows of tables. It may be null, and must outlive it.
+  const Storage* storage = nullptr;
 
   const ReadOptions& reading_of(const UnitId& file) const;
 

@@ -12,21 +12,20 @@
 #include "core/dataset/reach.hpp"
 #include "core/dataset/walker.hpp"
 #include "core/formats/registry.hpp"
+#include "core/fs/location.hpp"
 #include "core/fs/pipe.hpp"
-#include "core/fs/s3_client.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
 
-/// Throws Error for a source that cannot be scanned. Only a walk finds out what is at a place in S3.
+/// Throws Error for a source that cannot be scanned. Only a walk finds out what is at an address.
 void check_source(const Source& source, const Storage& storage) {
   if (is_yolo_name(source.location) && source.pipe)
     throw Error(
         Failure::usage,
         "a YAML file only names other files, so it cannot be uploaded; give the folder of the training images instead");
   if (source.location == "-" || source.pipe) return;
-  if (is_s3(source.location)) {
-    s3_place(source.location, source.label);
+  if (is_address(source.location)) {
     storage.tree_of(source);
     return;
   }
@@ -35,7 +34,7 @@ void check_source(const Source& source, const Storage& storage) {
     std::error_code error;
     if (std::filesystem::status(source.location, error).type() != std::filesystem::file_type::not_found)
       throw cannot_read(source.label, error);
-    throw does_not_exist(source);
+    throw storage.tree_of(source)->absence_of(source);
   }
   if (storage.roots.is_set() && type == FileType::other)
     throw Error(Failure::data, fmt::format("{} is neither a file nor a folder", printable(source.label)));
@@ -91,12 +90,11 @@ class SourcesFeed final : public Feed {
     // Among several folders, each one's name tells its files from the others'.
     UnitId top = UnitId::of_source(sources_.size() > 1 ? names_[number] : "", number);
     const auto tree = storage_.tree_of(source)->for_walk(source);
-    const FileType type = tree->type_at(source);
-    if (type == FileType::missing) throw does_not_exist(source);
+    const FileType type = type_of_source(tree, source);
     if (type == FileType::folder) return walk(*tree, source, std::move(top), selection_);
     if (is_yolo_name(source.location)) return read_yolo_split(source, top, storage_, selection_);
 
-    const std::string name(name_in(source.location));
+    const std::string name = is_address(source.label) ? plain_name(source) : std::string(name_in(source.location));
     Item item = item_of_source(source, join_path(folder_of(names_[number]), name), number, storage_);
     const bool is_taken = item.claim == Claim::image ? selection_.takes(name) : !selection_.filter.excludes(name);
     if (!is_taken) selection_.pass_over(item);
@@ -118,12 +116,17 @@ class SourcesFeed final : public Feed {
 
 }  // namespace
 
-Error does_not_exist(const Source& source) {
-  return {Failure::not_found, fmt::format("{} does not exist", printable(source.label))};
+FileType type_of_source(const std::shared_ptr<const Tree>& tree, const Source& source) {
+  const FileType type = tree->type_at(source);
+  if (type == FileType::file || (type != FileType::missing && tree->can_list())) return type;
+  // Without listings, the only folder that can be read is a store, which its files show.
+  if (tree->can_list() || format_of_folder({tree, source}) == nullptr) throw tree->absence_of(source);
+  return FileType::folder;
 }
 
 std::string plain_name(const Source& source) {
-  return std::string(name_in(std::string_view(source.label).substr(0, source.label.find_last_not_of('/') + 1)));
+  const std::string label = with_plain_names(source.label);
+  return std::string(name_in(std::string_view(label).substr(0, label.find_last_not_of('/') + 1)));
 }
 
 Item item_of_source(const Source& source, const std::string& path, size_t number, const Storage& storage) {

@@ -11,7 +11,8 @@ bool is_stream(const Source& source);
 /// What each one's files' paths begin with, among several sources. Behind allowed roots, real names stay unknown.
 std::vector<std::string> source_names(const std::vector<Source>& sources, const AllowedRoots& roots);
 
-Error does_not_exist(const Source& source);
+/// Throws Error if nothing is there that can be read.
+FileType type_of_source(const std::shared_ptr<const Tree>& tree, const Source& source);
 /// The last name in its label.
 std::string plain_name(const Source& source);
 
@@ -26,6 +27,7 @@ struct FileList {
   std::string column;
   /// It may name nothing outside the source.
   bool is_confined = false;
+  OnAddress on_address;
 };
 
 /// The selected files of the sources, in their order and each folder by name. It reads no image. With `list`, it gives

@@ -4,8 +4,11 @@
 #include <mutex>
 
 #include "core/fs/disk.hpp"
+#include "core/fs/hub_tree.hpp"
+#include "core/fs/location.hpp"
 #include "core/fs/s3_store.hpp"
 #include "core/fs/s3_tree.hpp"
+#include "core/fs/web_tree.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
@@ -26,11 +29,16 @@ struct Storage::Trees {
   std::mutex mutex;
   std::optional<S3Store> store;
   std::shared_ptr<const Tree> s3;
+  std::shared_ptr<const Tree> web;
+  std::shared_ptr<const Tree> hub;
+  /// Its requests use the others, so it goes first.
+  std::optional<ConnectionPool> pool;
 };
 
 Storage::Storage(const ScanRequest& request, std::stop_token stop_token)
     : roots(request.roots),
       stop(std::move(stop_token)),
+      fetches(request.options.fetch),
       connections_(connections_for(request.options)),
       trees_(request.storage && !request.storage->trees_->stop.stop_requested() ? request.storage->trees_
                                                                                 : std::make_shared<Trees>(roots)),
@@ -38,11 +46,13 @@ Storage::Storage(const ScanRequest& request, std::stop_token stop_token)
           stop, [shared = trees_->stop]() mutable { shared.request_stop(); })) {}
 
 std::shared_ptr<const Tree> Storage::tree_of(const Source& place) const {
-  if (!is_s3(place.location)) return trees_->disk;
+  if (!is_address(place.location)) return trees_->disk;
   roots.check(place.location, place.label);
   const std::lock_guard lock(trees_->mutex);
-  if (!trees_->s3) trees_->s3 = s3_tree(trees_->store.emplace(connections_, trees_->stop.get_token()), roots);
-  return trees_->s3;
+  ConnectionPool& pool = trees_->pool ? *trees_->pool : trees_->pool.emplace(connections_, trees_->stop.get_token());
+  if (is_web(place.location)) return trees_->web ? trees_->web : trees_->web = web_tree(pool, roots);
+  if (is_hub(place.location)) return trees_->hub ? trees_->hub : trees_->hub = hub_tree(pool, roots);
+  return trees_->s3 ? trees_->s3 : trees_->s3 = s3_tree(trees_->store.emplace(pool), roots);
 }
 
 FileType Storage::type_at(const Source& place) const try {
@@ -65,13 +75,13 @@ std::vector<std::string> Storage::names_in(const Source& folder) const try {
 }
 
 std::unique_ptr<StoredFile> Storage::file_at(const Source& place, bool may_be_a_pipe) const {
-  if (may_be_a_pipe && !is_s3(place.location)) return file_or_pipe(place, roots);
+  if (may_be_a_pipe && !is_address(place.location)) return file_or_pipe(place, roots);
   return tree_of(place)->file(place);
 }
 
 std::string canonical_location(const std::string& location) {
   std::error_code missing;
-  return is_s3(location) ? normal_s3_location(location) : std::filesystem::canonical(location, missing).string();
+  return is_address(location) ? normal_location(location) : std::filesystem::canonical(location, missing).string();
 }
 
 }  // namespace pixstat::inline dataset

@@ -253,9 +253,12 @@ bool has_taken_images(const Folder& folder, const UnitId& id, const Filter& filt
 }
 
 const Format* format_of_folder(const Folder& folder) {
+  // A web server may answer any name with a page.
+  const auto has = [&](std::string_view name) {
+    return folder.has(name) && (folder.tree->can_list() || folder.find(name));
+  };
   for (const Format* const format : folder_formats()) {
-    if (std::ranges::any_of(split(format->markers, ' '), [&](std::string_view name) { return folder.has(name); }))
-      return format;
+    if (std::ranges::any_of(split(format->markers, ' '), has)) return format;
   }
   return nullptr;
 }

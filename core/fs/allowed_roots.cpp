@@ -9,7 +9,7 @@
 #include "core/base/file.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/fs/s3_object.hpp"
+#include "core/fs/location.hpp"
 
 namespace pixstat::inline fs {
 namespace {
@@ -30,11 +30,17 @@ fs::path resolve(fs::path resolved, const fs::path& rest, int& links_left) {
   return resolved;
 }
 
+Error outside_roots(std::string_view label) {
+  return {Failure::forbidden, fmt::format("{} leads out of the server's roots", printable(label))};
+}
+
 }  // namespace
 
 void AllowedRoots::check(const std::string& location, std::string_view label) const {
   if (roots_.empty()) return;
-  if (is_s3(location)) return require_inside(normal_s3_location(location), label);
+  if (is_web(location) && !holds(url_at(location))) throw outside_roots(label);
+  if (is_web(location)) return;
+  if (is_address(location)) return require_inside(normal_location(location), label);
   int links_left = 40;
   fs::path place = "/";
   for (const fs::path& part : fs::absolute(location)) {
@@ -50,9 +56,14 @@ void AllowedRoots::check(const File& file, std::string_view label) const {
   if (!roots_.empty()) require_inside(fs::read_symlink(file.alias()), label);
 }
 
+bool AllowedRoots::holds(const Url& url) const {
+  const auto has_it = [&](const std::string& root) { return is_web(root) && stays_below(url_at(root), url); };
+  return roots_.empty() || std::ranges::any_of(roots_, has_it);
+}
+
 void AllowedRoots::require_inside(const std::string& canonical, std::string_view label) const {
   if (std::none_of(roots_.begin(), roots_.end(), [&](const std::string& root) { return is_within(canonical, root); })) {
-    throw Error(Failure::forbidden, fmt::format("{} leads out of the server's roots", printable(label)));
+    throw outside_roots(label);
   }
 }
 

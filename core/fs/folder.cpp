@@ -59,7 +59,9 @@ bool Folder::any_file(std::string_view start, const std::function<bool(std::stri
 }
 
 SharedBytes StoredFolder::open(const std::string& path) const try {
-  SharedBytes bytes = folder_.tree->file(folder_.place_of(path))->open_stream(on_read_)->whole_file();
+  const auto file = folder_.tree->file(folder_.place_of(path));
+  SharedBytes bytes = file->open_stream(on_read_)->whole_file();
+  if (!bytes) bytes = file->open(on_read_);
   if (!bytes) throw std::system_error(std::make_error_code(std::errc::invalid_seek));
   return bytes;
 } catch (const std::system_error& error) {
@@ -82,6 +84,7 @@ std::vector<std::string> StoredFolder::folders_in(const std::string& path) const
 }
 
 FileVersion StoredFolder::version() const try {
+  if (!can_list()) return {};
   Fingerprint sum;
   return add_versions(folder_, "", on_read_, sum) ? FileVersion{folder_.place.location, packed(sum)} : FileVersion();
 } catch (const std::system_error&) {

@@ -29,6 +29,7 @@ class StoredFolder {
 
   /// Null if there is no such file.
   SharedBytes open(const std::string& path) const;
+  bool can_list() const { return folder_.tree->can_list(); }
   /// The names of the folders in this one, sorted.
   std::vector<std::string> folders_in(const std::string& path) const;
   /// Made of the versions of all its files, each of which it opens.

@@ -1,7 +1,5 @@
 #include "core/fs/http_client.hpp"
 
-#include <boost/url/encode.hpp>
-#include <boost/url/rfc/unreserved_chars.hpp>
 #include <curl/curl.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -89,6 +87,9 @@ class Exchange {
     curl_off_t wait_s = 0;
     CURL_CALL(easy_getinfo)(easy_.get(), CURLINFO_RETRY_AFTER, &wait_s);
     response_.retry_after = std::chrono::seconds(std::clamp<curl_off_t>(wait_s, 0, INT32_MAX));
+    const char* redirect = nullptr;
+    CURL_CALL(easy_getinfo)(easy_.get(), CURLINFO_REDIRECT_URL, &redirect);
+    if (redirect != nullptr) response_.redirect = redirect;
     return std::move(response_);
   }
 
@@ -127,6 +128,7 @@ class Exchange {
       set(CURLOPT_POSTFIELDS, request_.body.data());
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body.size()));
     }
+    if (request_.decodes) set(CURLOPT_ACCEPT_ENCODING, "identity");
     if (request_.method == "HEAD") set(CURLOPT_NOBODY, 1L);
     set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
     for (const std::string& header : request_.headers) {
@@ -160,8 +162,13 @@ class Exchange {
     const std::string_view line = as_text(bytes);
     if (line.starts_with("HTTP/")) {
       response_ = {parse_number<long>(line.substr(line.find(' ') + 1, 3)).value_or(0)};
+      response_.has_clear_end = !line.starts_with("HTTP/1");
     } else if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
-      response_.headers[lower_case(line.substr(0, colon))] = trimmed(line.substr(colon + 1));
+      const std::string name = lower_case(line.substr(0, colon));
+      std::string& value = response_.headers[name];
+      // Only a list may come in several lines.
+      value = (name == "link" && !value.empty() ? value + ", " : "").append(trimmed(line.substr(colon + 1)));
+      if (is_among(name, "content-length transfer-encoding")) response_.has_clear_end = true;
     }
     return bytes.size();
   }
@@ -202,9 +209,12 @@ std::chrono::milliseconds backoff(int failures, std::chrono::milliseconds first,
   return std::chrono::milliseconds(std::uniform_int_distribution(pause_ms / 2, pause_ms)(random));
 }
 
-std::string percent_encoded(std::string_view text, bool keep_slashes) {
-  constexpr auto path_chars = boost::urls::unreserved_chars + '/';
-  return boost::urls::encode(text, keep_slashes ? path_chars : boost::urls::unreserved_chars);
+bool may_be_same_etag(std::string first, std::string second) {
+  for (std::string* const etag : {&first, &second}) {
+    if (etag->starts_with("W/")) etag->erase(0, 2);
+    std::erase(*etag, '"');
+  }
+  return first.empty() || second.empty() || first == second;
 }
 
 }  // namespace pixstat::inline fs

@@ -19,6 +19,10 @@ struct HttpResponse {
   std::string body;
   /// What its Retry-After asks for, or 0.
   std::chrono::seconds retry_after{};
+  /// Its Location, as an absolute URL.
+  std::string redirect;
+  /// False if only a closed connection ends its body, which is how a failure ends it too.
+  bool has_clear_end = true;
 
   /// Empty if there is none.
   std::string header(const std::string& name) const { return headers.contains(name) ? headers.at(name) : ""; }
@@ -48,6 +52,8 @@ struct HttpRequest {
     std::string key;
     std::string secret;
   } signer;
+  /// Undo a Content-Encoding.
+  bool decodes = false;
 };
 
 /// No complete response was received.
@@ -79,7 +85,7 @@ class HttpClient {
 /// together do not return together.
 std::chrono::milliseconds backoff(int failures, std::chrono::milliseconds first, std::chrono::milliseconds longest);
 
-/// Encodes every byte except letters, digits and "-._~", as SigV4 requires.
-std::string percent_encoded(std::string_view text, bool keep_slashes = false);
+/// False only if both are known, and differ in more than their quotes and their marks of weakness.
+bool may_be_same_etag(std::string first, std::string second);
 
 }  // namespace pixstat::inline fs

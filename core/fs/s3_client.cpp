@@ -6,41 +6,19 @@
 
 #include <algorithm>
 
+#include "core/base/address.hpp"
 #include "core/base/error.hpp"
 #include "core/base/path.hpp"
-#include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
+#include "core/fs/url.hpp"
 
 namespace pixstat::inline fs {
 namespace {
 
-constexpr int max_tries = 10;
-constexpr std::chrono::milliseconds first_pause(50);
-constexpr std::chrono::seconds max_pause(4);
-constexpr std::chrono::seconds max_throttled_pause(20);
-constexpr std::chrono::minutes max_throttled_wait(10);
-constexpr std::chrono::seconds idle_timeout(20);
-
-/// Some stores ignore If-Match.
-bool may_be_same(std::string first_etag, std::string second_etag) {
-  for (std::string* const etag : {&first_etag, &second_etag}) {
-    if (etag->starts_with("W/")) etag->erase(0, 2);
-    std::erase(*etag, '"');
-  }
-  return first_etag.empty() || second_etag.empty() || first_etag == second_etag;
-}
-
 /// As in a form, where + is a space.
-std::string url_decoded(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    uint8_t byte = text[i] == '+' ? ' ' : static_cast<uint8_t>(text[i]);
-    const char* const digits = text.data() + i + 1;
-    if (text[i] == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2)
-      i += 2;
-    decoded += static_cast<char>(byte);
-  }
-  return decoded;
+std::string url_decoded(std::string text) {
+  std::ranges::replace(text, '+', ' ');
+  return percent_decoded(text);
 }
 
 S3Page read_page(const std::string& xml, const S3ListRequest& listing) {
@@ -103,12 +81,6 @@ std::string answer_of(const HttpResponse& response) {
   const std::string code = error_code(response);
   return fmt::format("the store answered {}{}", response.status, is_plain_name(code) ? fmt::format(" ({})", code) : "");
 }
-
-/// The store works, but wants fewer requests.
-struct Throttled : HttpError {
-  explicit Throttled(const HttpResponse& response) : HttpError(answer_of(response)), wait(response.retry_after) {}
-  std::chrono::seconds wait;
-};
 
 Error refusal(const HttpResponse& response, const S3Place& place, const std::string& own_region, bool is_signed) {
   const std::string code = error_code(response);
@@ -209,51 +181,14 @@ HttpResponse S3Client::send_as(const aws::Credentials& credentials, const std::s
   if (!credentials.key.empty()) request.headers.emplace_back("x-amz-content-sha256: UNSIGNED-PAYLOAD");
   if (!credentials.token.empty()) request.headers.push_back("x-amz-security-token: " + credentials.token);
   if (settings_.requester_pays) request.headers.emplace_back("x-amz-request-payer: requester");
-  request.idle_timeout = idle_timeout;
-  request.poll = [this] {
-    if (stop_.stop_requested()) throw cancelled();
-  };
-  HttpResponse response = http_.send(request);
+  HttpResponse response = connection_.send(std::move(request));
   const long status = response.status;
   if (status == 200 || status == 206) return response;
   const std::string code = error_code(response);
-  if (status == 429 || code == "SlowDown" || (status == 503 && response.retry_after.count() > 0))
-    throw Throttled(response);
-  if (status == 408 || (status >= 500 && status != 501) || code == "RequestTimeout")
-    throw HttpError(answer_of(response));
+  if (code == "SlowDown") throw Throttled(answer_of(response), response.retry_after);
+  throw_if_temporary(response, answer_of(response));
+  if (code == "RequestTimeout") throw HttpError(answer_of(response));
   return response;
-}
-
-void S3Client::retry(const std::string& label, const std::function<void()>& attempt,
-                     const std::function<bool()>& progress) {
-  int failures = 0;
-  int throttles = 0;
-  std::chrono::milliseconds waited{};
-  for (;;) {
-    std::chrono::milliseconds pause{};
-    try {
-      return attempt();
-    } catch (const Throttled& error) {
-      pause = error.wait + backoff(++throttles, first_pause, max_throttled_pause);
-      if ((waited += pause) > max_throttled_wait) {
-        throw Error(Failure::data,
-                    fmt::format("cannot read {}: {}, and is throttling requests for more than {} minutes; "
-                                "try again later, or with fewer threads or shards",
-                                printable(label), error.what(), max_throttled_wait.count()));
-      }
-    } catch (const UntrustedServer& error) {
-      throw Error(Failure::data,
-                  fmt::format("cannot read {}: {}; {}", printable(label), error.what(), ca_bundle_advice));
-    } catch (const HttpError& error) {
-      if (progress && progress()) failures = 0;
-      if (++failures == max_tries) {
-        throw Error(Failure::data,
-                    fmt::format("cannot read {} after {} tries: {}", printable(label), failures, error.what()));
-      }
-      pause = backoff(failures, first_pause, max_pause);
-    }
-    if (!sleep_unless_stopped(pause, stop_)) throw cancelled();
-  }
 }
 
 S3Page S3Client::list(const S3ListRequest& listing) {
@@ -263,17 +198,14 @@ S3Page S3Client::list(const S3ListRequest& listing) {
                   listing.after.empty() ? "" : "continuation-token=" + percent_encoded(listing.after) + '&',
                   listing.is_shallow ? "delimiter=%2F&" : "", listing.max_keys, percent_encoded(listing.prefix.key));
   S3Page page;
-  retry(listing.prefix.label, [&] { page = read_page(send(listing.prefix, {.url = query}).body, listing); }, {});
+  connection_.retry({listing.prefix.label, ca_bundle_advice},
+                    [&] { page = read_page(send(listing.prefix, {.url = query}).body, listing); });
   return page;
 }
 
 Buffer S3Client::read(const S3Object& object, uint64_t first, uint64_t count) {
-  Buffer bytes(count);
-  size_t done = 0;
-  size_t done_before = 0;
-  const auto attempt = [&] {
-    if (done == count) return;
-    const uint64_t from = first + (done_before = done);
+  return connection_.collect({object.label, ca_bundle_advice}, count, [&](uint64_t done, const Connection::Take& take) {
+    const uint64_t from = first + done;
     const bool is_whole = from == 0 && count == object.size;
     HttpRequest request{.url = percent_encoded(object.key, /*keep_slashes=*/true)};
     if (!is_whole) request.headers.push_back(fmt::format("Range: bytes={}-{}", from, first + count - 1));
@@ -284,23 +216,19 @@ Buffer S3Client::read(const S3Object& object, uint64_t first, uint64_t count) {
       const std::string length = response.header("content-length");
       if (!length.empty() && length != std::to_string(first + count - from))
         throw HttpError("the store sent a size that differs from its listing");
+      // Some stores ignore If-Match.
       const bool is_as_asked = (is_whole ? response.status == 200 : response.header("content-range") == range) &&
-                               may_be_same(response.header("etag"), object.etag);
+                               may_be_same_etag(response.header("etag"), object.etag);
       if (!is_as_asked || piece.size() > count - done) {
         throw Error(Failure::data, fmt::format("cannot read {}: the store did not send the requested bytes; it may "
                                                "have changed since it was listed",
                                                printable(object.label)));
       }
-      std::copy(piece.begin(), piece.end(), bytes.data() + done);
+      take(piece);
       done += piece.size();
     };
     send(object, request);
-    if (done == count) return;
-    done = done_before;
-    throw HttpError("the store sent too few bytes");
-  };
-  retry(object.label, attempt, [&] { return done > done_before; });
-  return bytes;
+  });
 }
 
 }  // namespace pixstat::inline fs

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <stop_token>
 #include <vector>
 
 #include "core/fs/aws/bucket_regions.hpp"
 #include "core/fs/aws/identity.hpp"
-#include "core/fs/http_client.hpp"
+#include "core/fs/connection.hpp"
 #include "core/fs/s3_object.hpp"
 #include "core/fs/s3_settings.hpp"
 
@@ -34,8 +33,8 @@ struct S3ListRequest {
 /// S3's two requests, each retried after temporary errors. Not thread-safe. Calls throw Error.
 class S3Client {
  public:
-  S3Client(const S3Settings& settings, aws::Identities& identities, aws::BucketRegions& regions, std::stop_token stop)
-      : settings_(settings), identities_(identities), regions_(regions), stop_(std::move(stop)) {}
+  S3Client(const S3Settings& settings, aws::Identities& identities, aws::BucketRegions& regions, Connection& connection)
+      : settings_(settings), identities_(identities), regions_(regions), connection_(connection) {}
 
   S3Page list(const S3ListRequest& listing);
   /// Exactly these bytes of the version that was listed. An interrupted transfer is resumed.
@@ -50,14 +49,11 @@ class S3Client {
   /// The answer, which is a refusal if the store does not accept the identity. Throws for temporary errors.
   HttpResponse send_as(const aws::Credentials& credentials, const std::string& bucket, const std::string& region,
                        HttpRequest request);
-  /// Calls `attempt` until it throws no HttpError. `progress` tells whether the last attempt received data.
-  void retry(const std::string& label, const std::function<void()>& attempt, const std::function<bool()>& progress);
 
   const S3Settings& settings_;
   aws::Identities& identities_;
   aws::BucketRegions& regions_;
-  std::stop_token stop_;
-  HttpClient http_;
+  Connection& connection_;
 };
 
 }  // namespace pixstat::inline fs

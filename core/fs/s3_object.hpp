@@ -4,23 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/path.hpp"
-
 namespace pixstat::inline fs {
 
 inline constexpr std::string_view s3_scheme = "s3://";
-
-inline bool is_s3(std::string_view location) {
-  return location.starts_with(s3_scheme);
-}
-
-/// Without a closing slash, and with "." and ".." followed as in a path. It never leaves its bucket.
-inline std::string normal_s3_location(std::string_view location) {
-  const size_t key = std::min(location.find('/', s3_scheme.size()), location.size());
-  std::string normal = std::string(location.substr(0, key)) + normal_path('/' + std::string(location.substr(key)));
-  while (normal.ends_with('/')) normal.pop_back();
-  return normal;
-}
 
 /// An object or a prefix.
 struct S3Place {

@@ -2,16 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "core/base/environment.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/fs/aws/profile.hpp"
 #include "core/fs/aws/providers.hpp"
-#include "core/fs/http_client.hpp"
+#include "core/fs/url.hpp"
 
 namespace pixstat::inline fs {
 namespace {
-
-using aws::variable;
 
 std::string either(const std::string& first, const std::string& second) {
   return first.empty() ? second : first;

@@ -7,7 +7,7 @@
 #include "core/base/path.hpp"
 #include "core/base/working.hpp"
 #include "core/fs/file_index.hpp"
-#include "core/fs/s3_file.hpp"
+#include "core/fs/location.hpp"
 #include "core/fs/s3_store.hpp"
 
 namespace pixstat::inline fs {
@@ -25,7 +25,7 @@ void add_page(S3Page page, const std::string& bucket, S3Store& store, FileIndex&
   for (const std::string& key : page.folders) index.add(start + key, nullptr);
   for (S3Object& object : page.objects) {
     std::string location = start + object.key;
-    index.add(std::move(location), [object = std::move(object), &store] { return s3_file(object, store); });
+    index.add(std::move(location), [object = std::move(object), &store] { return store.file(object); });
   }
 }
 
@@ -84,7 +84,7 @@ class S3Tree : public Tree {
  protected:
   Source normal(const Source& place) const {
     roots_.check(place.location, place.label);
-    return {place.label, normal_s3_location(place.location)};
+    return {place.label, normal_location(place.location)};
   }
 
   S3Store& store() const { return store_; }
@@ -133,12 +133,12 @@ class S3Keys : public S3Tree {
     if (!is_s3(place.location) || place.location.ends_with('/')) return nullptr;
     const S3Place wanted = s3_place(normal(place).location, place.label);
     std::optional<S3Object> first = first_at(wanted);
-    return first && first->key == wanted.key ? s3_file(std::move(*first), store()) : nullptr;
+    return first && first->key == wanted.key ? store().file(std::move(*first)) : nullptr;
   }
 
  private:
   std::optional<S3Object> first_at(const S3Place& prefix) const {
-    S3Page page = S3Store::await(store().list({.prefix = prefix, .max_keys = 1}));
+    S3Page page = await(store().list({.prefix = prefix, .max_keys = 1}));
     return page.objects.empty() ? std::nullopt : std::optional(std::move(page.objects.front()));
   }
 };
@@ -184,7 +184,7 @@ class S3Walk final : public S3Keys {
   void turn_page() const {
     S3Page page;
     while (page.objects.empty() && next_page_.valid()) {
-      page = S3Store::await(std::move(next_page_));
+      page = await(std::move(next_page_));
       if (!page.next.empty()) next_page_ = store().list({.prefix = prefix_, .after = page.next});
     }
     ++pages_;

@@ -22,8 +22,8 @@ struct FileVersion {
 /// a writer. Asking costs system calls, which a caller may put off until it has not found the version in the cache.
 enum class WriterCheck { at_opening, by_caller };
 
-/// A file in a folder, a bucket, a pipe or an archive, which has not been opened yet. One thread uses it at a time.
-/// Calls throw std::system_error, or Error.
+/// A file in a folder, on a server, in a pipe or in an archive, which has not been opened yet. One thread uses it at a
+/// time. Calls throw std::system_error, or Error.
 class StoredFile {
  public:
   /// Is told the size of each read, and may throw to end the reading.
@@ -42,8 +42,10 @@ class StoredFile {
   virtual FileVersion version() const { return {}; }
 
   /// Where that hides latency, starts to fetch all of a file of up to `max_whole` bytes, or else its first `head`
-  /// bytes. Returns how many it will hold.
+  /// bytes. Returns the most that it will hold.
   virtual uint64_t prefetch(uint64_t /*max_whole*/, uint64_t /*head*/) { return 0; }
+  /// The same for a file whose version only a request tells.
+  virtual uint64_t prefetch_version(uint64_t /*head*/) { return 0; }
   virtual void await_prefetch() {}
   virtual size_t held_bytes() const { return 0; }
   /// The file's path on this machine, or null.

@@ -5,7 +5,7 @@
 
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/fs/s3_object.hpp"
+#include "core/fs/location.hpp"
 
 namespace pixstat::inline fs {
 
@@ -17,8 +17,12 @@ std::unique_ptr<StoredFile> Tree::file(const Source& place) const {
   return deferred_file(fail, place.label);
 }
 
+Error Tree::absence_of(const Source& place) const {
+  return {Failure::not_found, printable(place.label) + " does not exist"};
+}
+
 bool is_absolute(std::string_view path) {
-  return path.starts_with('/') || is_s3(path);
+  return path.starts_with('/') || is_address(path);
 }
 
 bool may_leave_folder(std::string_view path) {
@@ -26,11 +30,12 @@ bool may_leave_folder(std::string_view path) {
 }
 
 Source place_in(const Source& base, const std::string& path) {
-  if (is_absolute(path)) return {path, path};
+  if (is_absolute(path)) return source_at(path);
   return {join_path(base.label, path), join_path(base.location, path)};
 }
 
 Source folder_holding(const Source& file) {
+  if (is_address(file.location) && top_size(file.location) == file.location.size()) return file;
   const std::filesystem::path folder = std::filesystem::path(file.location).parent_path();
   return {std::filesystem::path(file.label).parent_path(), folder.empty() ? "." : folder};
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/address.hpp"
 #include "core/base/base64.hpp"
 #include "core/base/csv.hpp"
 #include "core/base/json.hpp"
@@ -71,7 +72,7 @@ std::string path_field(const std::string& path) {
   const size_t dot = path.rfind('.');
   const bool has_ending =
       dot != std::string::npos && path.find_first_not_of("0123456789eE+-/: ", dot + 1) != std::string::npos;
-  const bool is_absolute = path.starts_with('/') || path.starts_with("s3://");
+  const bool is_absolute = path.starts_with('/') || is_address(path);
   const bool is_text =
       is_absolute || (has_ending && !begins_as_formula(path) && !path.starts_with('#') && !path.starts_with("./"));
   return csv_field(is_text ? path : "./" + path);

@@ -33,7 +33,7 @@ Advice advice_from(const Json& options, std::string note) {
   Advice advice{.note = std::move(note)};
   for (const auto& [name, values] : options.items()) {
     const OptionSpec* const spec = find_option(name);
-    if (spec == nullptr || spec->scope != OptionScope::document) continue;
+    if (spec == nullptr || spec->scope == OptionScope::process) continue;
     if (values.is_null()) advice.options.emplace_back(name, "");
     for (const Json& value : values) advice.options.emplace_back(name, value_text(value));  // A scalar yields itself.
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/base/address.hpp"
 #include "core/base/text.hpp"
 #include "core/options/table.hpp"
 
@@ -50,7 +51,7 @@ ScanCommand ScanCommand::with(const Advice& advice) const {
 std::string ScanCommand::text() const {
   std::string text = "pixstat";
   for (const Part& part : parts_) {
-    for (const std::string& word : part.words) text += ' ' + as_shell_word(word);
+    for (const std::string& word : part.words) text += ' ' + as_shell_word(without_secrets(word));
   }
   return text;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/address.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/base/working.hpp"
@@ -10,7 +11,6 @@
 #include "core/dataset/source.hpp"
 #include "core/dataset/unread_project.hpp"
 #include "core/formats/registry.hpp"
-#include "core/fs/s3_client.hpp"
 #include "core/project/yaml_tree.hpp"
 
 namespace pixstat::inline project {
@@ -31,11 +31,13 @@ std::string text_in(StoredFile& file, const std::string& label) try {
   throw cannot_read(label, error.code());
 }
 
-/// In S3 its name must tell, since every question costs a request.
+/// At an address its name must tell, since every question costs a request.
 bool may_be_folder(const Source& source, const Storage& storage) {
   if (is_stream(source)) return false;
-  if (!is_s3(source.location)) return storage.type_at(source) == FileType::folder;
-  return !is_container_name(source.location) && !is_image_name(source.location);
+  if (!is_address(source.location)) return storage.type_at(source) == FileType::folder;
+  if (is_container_name(source.location) || is_image_name(source.location)) return false;
+  // A script that serves a file may ignore what is added to its path.
+  return !is_web(source.location) || storage.type_at(source) != FileType::file;
 }
 
 bool is_excluded(std::string_view path, const Options& options) {
@@ -59,7 +61,7 @@ FoundProject given_as_file(const ScanRequest& request, const Storage& storage) {
   storage.roots.check(file.location, label);
   const auto tree = storage.tree_of(file)->for_few_lookups();
   const FileType type = tree->type_at(file);
-  if (type == FileType::missing) throw does_not_exist(file);
+  if (type == FileType::missing) throw tree->absence_of(file);
   if (type == FileType::folder || (type == FileType::other && storage.roots.is_set()))
     throw Error(Failure::data, printable(label) + " is not a file, so it is no project file");
   const auto stored = type == FileType::other ? storage.file_at(file, true) : tree->file(file);
@@ -69,11 +71,10 @@ FoundProject given_as_file(const ScanRequest& request, const Storage& storage) {
 
 std::optional<FoundProject> at_top_of(const Source& source, bool is_alone, const Storage& storage) {
   if (!may_be_folder(source, storage)) return std::nullopt;
-  if (is_s3(source.location)) s3_place(source.location, source.label);
   const Source file = place_in(source, std::string(project_name));
   const auto tree = storage.tree_of(source)->for_few_lookups();
   // A bucket that is missing or closed is the source's fault, and is reported in its name.
-  const auto stored = tree->find({is_s3(source.location) ? source.label : file.label, file.location});
+  const auto stored = tree->find({is_address(source.location) ? source.label : file.label, file.location});
   if (!stored) return std::nullopt;
   if (!is_alone) throw unread_project(file.label, project_name);
   if (const auto* const location = stored->location(); location != nullptr && is_stream({"", *location}))

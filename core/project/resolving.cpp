@@ -10,7 +10,7 @@
 #include "core/dataset/source.hpp"
 #include "core/dataset/unread_project.hpp"
 #include "core/formats/registry.hpp"
-#include "core/fs/s3_object.hpp"
+#include "core/fs/location.hpp"
 #include "core/options/preprocessing.hpp"
 #include "core/project/finding.hpp"
 #include "core/project/project_file.hpp"
@@ -88,7 +88,7 @@ class Resolver {
 
  private:
   Error refusal(const Setting& setting, std::string_view fault, Failure failure) const {
-    return fault_at(found_.label, setting.line, fault, failure);
+    return fault_at(found_.label, setting.line, without_secrets(std::string(fault)), failure);
   }
 
   void check_scope(const Setting& setting) const {
@@ -153,7 +153,7 @@ class Resolver {
                                 is_trusted ? "file's folder" : "source", option.name),
                     Failure::forbidden);
     }
-    if (is_s3(place.location)) place.location = normal_s3_location(place.location);
+    place.location = normal_location(place.location);
     set_option(request.options, *setting.spec, option.location != nullptr ? place.label : place.location, option.name);
     if (option.location != nullptr) request.*option.location = place.location;
     if (option.name == "list") request.confines_list = !is_trusted;
@@ -161,7 +161,7 @@ class Resolver {
 
   bool leaves_home(const std::string& path, const Source& place) const try {
     if (may_leave_folder(path)) return true;
-    if (!is_s3(place.location))
+    if (!is_address(place.location))
       AllowedRoots({canonical_location(found_.home.value().location)}).check(place.location, place.label);
     return false;
   } catch (const Error&) {
@@ -191,6 +191,26 @@ std::optional<ScanRequest> second_try(const ScanRequest& request, const Error& e
 
 }  // namespace
 
+ScanRequest with_located_addresses(ScanRequest request) {
+  AddressLabels labels;
+  for (Source& source : request.sources) {
+    if (source.label == source.location && !source.pipe)
+      source = {labels.of(source.label), source_at(source.label).location};
+  }
+  const auto locate = [](std::string& path, std::string& location) {
+    if (!location.empty() || !is_address(path)) return;
+    Source place = source_at(path);
+    path = std::move(place.label);
+    location = std::move(place.location);
+  };
+  Options& options = request.options;
+  locate(options.list, request.list_location);
+  locate(options.mask, request.mask_location);
+  locate(options.exclude_from, request.exclude_from_location);
+  if (options.project.empty()) locate(options.config, request.config_location);
+  return request;
+}
+
 void check_preprocessing(const ScanRequest& request) {
   const Preprocessing& shared = request.options.preprocessing;
   bool an_input_pads = false;
@@ -215,8 +235,8 @@ ScanRequest under_project(const ScanRequest& request, const std::stop_token& sto
 
 void with_project(const ScanRequest& request, const std::stop_token& stop,
                   const std::function<void(const ScanRequest&)>& work) {
-  ScanRequest first = request;
-  first.storage = std::make_shared<Storage>(request, stop);  // Or the look into S3 would cost a second login.
+  ScanRequest first = with_located_addresses(request);
+  first.storage = std::make_shared<Storage>(request, stop);  // Or the look for its file would cost a second login.
   first = under_project(first, stop);
   try {
     work(first);

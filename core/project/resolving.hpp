@@ -4,6 +4,9 @@
 
 namespace pixstat::inline project {
 
+/// Gives each address in it a location, and leaves in its place a label without secrets. Throws Error.
+ScanRequest with_located_addresses(ScanRequest request);
+
 /// The request under its project file, if it names one or its folder has one: `options` are then the effective ones,
 /// `options.project` is the text, and `project` is set. Throws Error.
 ScanRequest under_project(const ScanRequest& request, const std::stop_token& stop);

@@ -6,8 +6,10 @@
 #include "core/base/path.hpp"
 #include "core/base/unit_facts.hpp"
 #include "core/dataset/glob_watch.hpp"
+#include "core/dataset/prefetch.hpp"
 #include "core/dataset/row_facts.hpp"
 #include "core/formats/registry.hpp"
+#include "core/formats/tables/table.hpp"
 #include "core/scan/pipeline.hpp"
 #include "core/scan/progress.hpp"
 #include "core/scan/tally_memory.hpp"
@@ -114,7 +116,10 @@ class ContainerTally {
 
 /// The contents, and whether they may be cached.
 std::pair<Contents, bool> read_once(Container& container, Pass& pass) {
-  const auto feed = container.read();
+  auto feed = container.read();
+  if (pass.storage.fetches && is_table_name(container.item().id.path))  // Its rows may name addresses.
+    feed =
+        prefetched(std::move(feed), pass.storage.connections(), [&](const Item& /*row*/) { return pass.is_blocked(); });
   ContainerTally inside(container, pass);
   HeldHistograms histograms;
   // Isolated, so that while this thread waits it opens no further container: there is at most one a thread.

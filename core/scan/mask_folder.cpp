@@ -89,10 +89,21 @@ class MaskFolder final : public MaskSource {
     return listing;
   }
 
+  /// Where there is no listing, only the usual names can be tried.
+  std::string guessed_path(std::string_view image) const {
+    const std::string stem(without_extension(without_compression(image)));
+    for (const std::string& path : {stem + ".png", std::string(image), stem + "_mask.png"}) {
+      if (storage_.type_at(place_of(path)) == FileType::file) return path;
+    }
+    throw BadImage(ProblemKind::unreadable,
+                   fmt::format("it has no mask {0}.png, {0}_mask.png or of its own name", stem));
+  }
+
   std::string path_for(std::string_view image) {
     // Such a path could lead back to the image itself.
     if (image.starts_with("../"))
       throw BadImage(ProblemKind::unreadable, "it has no mask, since its path leaves the source");
+    if (!storage_.tree_of(folder_)->can_list()) return guessed_path(image);
 
     const std::string folder(folder_of(image));
     const std::lock_guard lock(mutex_);
@@ -134,7 +145,7 @@ class MaskFolder final : public MaskSource {
 
 std::unique_ptr<MaskSource> open_mask_folder(Source folder, Storage storage, bool heeds_exif, std::string axes) {
   storage.roots.check(folder.location, folder.label);
-  if (storage.type_at(folder) != FileType::folder) {
+  if (storage.tree_of(folder)->can_list() && storage.type_at(folder) != FileType::folder) {
     throw Error(Failure::not_found, fmt::format("{} is not a folder, so it holds no masks", printable(folder.label)));
   }
   return std::make_unique<MaskFolder>(std::move(folder), std::move(storage), heeds_exif, std::move(axes));

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "core/base/address.hpp"
 #include "core/base/advice.hpp"
 #include "core/base/blockers.hpp"
 #include "core/base/memory.hpp"
@@ -14,7 +15,6 @@
 #include "core/dataset/lists/excluded_paths.hpp"
 #include "core/dataset/prefetch.hpp"
 #include "core/formats/images/opencv.hpp"
-#include "core/fs/s3_object.hpp"
 #include "core/layout/project.hpp"
 #include "core/options/table.hpp"
 #include "core/project/finding.hpp"
@@ -55,7 +55,9 @@ void require_matches(const std::vector<Pattern>& patterns, uint64_t Given::*numb
 std::unique_ptr<Feed> feed_of(const std::optional<FileList>& list, Pass& pass) {
   const std::vector<Source>& sources = pass.request.sources;
   auto feed = list_sources(sources, list, pass.storage, pass.selection);
-  if (std::ranges::none_of(sources, is_s3, &Source::location) && !(list && is_s3(list->file.location))) return feed;
+  const bool has_addresses = list && (pass.storage.fetches || is_address(list->file.location));
+  if (!has_addresses && std::ranges::none_of(sources, is_address, &Source::location)) return feed;
+  if (pass.cache.is_on()) feed = with_versions(std::move(feed), pass.storage.connections());
   return prefetched(std::move(feed), pass.storage.connections(),
                     [&pass](const Item& item) { return pass.is_blocked() || is_cached(item, pass); });
 }
@@ -115,6 +117,7 @@ Selection selection_of(const Options& options) {
 Options without_folders(Options options) {
   options.list = name_in(options.list);
   options.config = name_in(options.config);
+  options.project = without_secrets(std::move(options.project));
   options.exclude_from = name_in(options.exclude_from);
   if (!options.mask.empty())
     options.mask = (std::filesystem::absolute(options.mask) / "").lexically_normal().parent_path().filename();
@@ -133,7 +136,8 @@ std::optional<FileList> list_of(const ScanRequest& request, Fingerprint* paths) 
   return FileList{{list, request.list_location.empty() ? list : request.list_location},
                   paths,
                   request.options.list_column,
-                  request.confines_list};
+                  request.confines_list,
+                  request.on_address};
 }
 
 std::optional<Source> exclusions_file_of(const ScanRequest& request) {
@@ -179,6 +183,7 @@ Pass::Pass(const ScanRequest& scan_request, const PassPlan& plan, Progress& coun
       reads_files(!cache.is_on()) {
   selection.excluded = excluded.get();
   selection.globs = plan.globs;
+  selection.storage = &storage;
   selection.seeks_project = seeks_project(request);
   if (request.options.manifest) tally_options.spool = std::make_shared<Spool>("the manifest");
   selection.reading.seeks_labels = labels != nullptr;

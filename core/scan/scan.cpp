@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "core/base/address.hpp"
 #include "core/base/advice.hpp"
 #include "core/conventions/companions.hpp"
 #include "core/conventions/splits.hpp"
@@ -12,7 +13,6 @@
 #include "core/dataset/lists/excluded_paths.hpp"
 #include "core/document/inputs.hpp"
 #include "core/formats/tables/table.hpp"
-#include "core/fs/s3_object.hpp"
 #include "core/manifest/unit_log.hpp"
 #include "core/options/table.hpp"
 #include "core/project/resolving.hpp"
@@ -228,7 +228,8 @@ DatasetSummary list_dataset(const ScanRequest& request, const std::stop_token& s
   return listing;
 }
 
-void check_sources(const ScanRequest& request) {
+void check_sources(const ScanRequest& given) {
+  const ScanRequest request = with_located_addresses(given);
   select_options(request.options, [](const OptionSpec& /*spec*/) { return true; });  // The table knows what is valid.
   // First, so that nothing is said of a path that is not allowed.
   const auto check = [&](const std::vector<Source>& places) {
@@ -238,17 +239,17 @@ void check_sources(const ScanRequest& request) {
   if (const auto list = list_of(request))
     blame_option(request.sources.empty() ? "" : "list", [&] { check({list->file}); });
   if (const auto file = exclusions_file_of(request)) blame_option("exclude_from", [&] { check({*file}); });
-  if (!is_s3(request.options.mask) && !is_s3(request.mask_location)) mask_folder_of(request, {});
+  if (!is_address(request.options.mask) && !is_address(request.mask_location)) mask_folder_of(request, {});
   check_options(request);
 }
 
 std::optional<uint64_t> bytes_to_scan(const ScanRequest& given, const std::stop_token& stop) try {
-  const auto is_unknown = [](const Source& source) { return is_stream(source) || is_s3(source.location); };
-  // A pipe can be read only once, and a listing in S3 is paid for.
+  const auto is_unknown = [](const Source& source) { return is_stream(source) || is_address(source.location); };
+  // A pipe can be read only once, and a listing on a server has its price.
   if (std::ranges::any_of(given.sources, is_unknown) || is_unknown({"", given.options.config})) return std::nullopt;
-  const ScanRequest request = under_project(given, stop);
+  const ScanRequest request = under_project(with_located_addresses(given), stop);
   const std::optional<FileList> list = list_of(request);
-  if (request.options.sample > 0 || (list && is_unknown(list->file))) return std::nullopt;
+  if (request.options.sample > 0 || request.options.fetch || (list && is_unknown(list->file))) return std::nullopt;
 
   const Storage storage(request);
   const Selection selection = selection_of(request.options);

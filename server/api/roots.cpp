@@ -9,7 +9,9 @@
 #include "core/base/json.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
-#include "core/fs/s3_client.hpp"
+#include "core/fs/hub_client.hpp"
+#include "core/fs/location.hpp"
+#include "core/fs/s3_settings.hpp"
 
 namespace pixstat::inline api {
 
@@ -18,12 +20,16 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Returns the root's default name and its location.
-std::pair<std::string, std::string> find_root(std::string folder) {
-  if (is_s3(folder)) {
-    s3_place(folder, folder);
-    S3Settings::from_environment();  // Report configuration errors at startup.
-    while (folder.ends_with('/')) folder.pop_back();
-    return {std::string(name_in(folder)), folder};
+std::pair<std::string, std::string> find_root(const std::string& folder) {
+  if (is_address(folder)) {
+    const Source root = source_at(folder);
+    // Report configuration errors at startup.
+    if (is_s3(folder)) S3Settings::from_environment();
+    if (is_hub(folder)) HubClient();
+    const std::string location = normal_location(root.location);
+    return {is_hub(folder) && HubPlace(location).path.empty() ? std::string(name_in(HubPlace(location).repository))
+                                                              : plain_name(root),
+            location};
   }
   std::error_code error;
   if (!fs::is_directory(folder, error))
@@ -54,13 +60,14 @@ std::string name_on_disk(const std::string& folder, std::string_view name, const
 Roots::Roots(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
     std::error_code error;
-    const size_t equals = is_s3(argument) || fs::is_directory(argument, error) ? std::string::npos : argument.find('=');
+    const size_t equals =
+        is_address(argument) || fs::is_directory(argument, error) ? std::string::npos : argument.find('=');
     const std::string folder = argument.substr(equals + 1);
     const auto [own_name, location] = find_root(folder);
     const std::string name = equals == std::string::npos ? own_name : argument.substr(0, equals);
     if (name.empty() || name == "." || name == ".." || name.find('/') != std::string::npos) {
-      throw Error(Failure::usage,
-                  fmt::format("the root {} needs a plain name, as in --root NAME=DIR", printable(folder)));
+      throw Error(Failure::usage, fmt::format("the root {} needs a plain name, as in --root NAME=DIR",
+                                              printable(shown_address(folder))));
     }
     if (!folders_.emplace(name, location).second) {
       throw Error(Failure::usage,
@@ -70,7 +77,7 @@ Roots::Roots(const std::vector<std::string>& arguments) {
 }
 
 Source Roots::locate(const std::string& dataset) const {
-  const std::string shown = printable(dataset.substr(0, 200));
+  const std::string shown = printable(shown_address(dataset).substr(0, 200));
   if (dataset.empty() || dataset.find('\0') != std::string::npos) {
     throw Error(Failure::usage, fmt::format("'{}' is not a valid dataset name; write ROOT or ROOT/sub", shown));
   }
@@ -86,7 +93,7 @@ Source Roots::locate(const std::string& dataset) const {
   }
   std::string location = root->second;
   for (const std::string_view name : std::span(parts).subspan(1)) {
-    const bool may_differ = name.find(replacement_character) != std::string_view::npos && !is_s3(location);
+    const bool may_differ = name.find(replacement_character) != std::string_view::npos && !is_address(location);
     if (may_differ) allowed_roots().check(location, dataset);
     location += '/' + (may_differ ? name_on_disk(location, name, shown) : std::string(name));
   }

@@ -11,7 +11,7 @@ namespace pixstat::inline api {
 /// The folders that a server offers, by name.
 class Roots {
  public:
-  /// Each is DIR or NAME=DIR, where DIR may be s3://bucket/prefix. Throws Error.
+  /// Each is DIR or NAME=DIR, where DIR may be an address. Throws Error.
   explicit Roots(const std::vector<std::string>& arguments);
 
   /// Resolves ROOT/sub without accessing the disk; AllowedRoots checks symbolic links. Throws Error.

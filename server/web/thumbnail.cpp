@@ -18,7 +18,7 @@
 #include "core/document/state.hpp"
 #include "core/formats/image_file.hpp"
 #include "core/formats/images/jpeg_encoder.hpp"
-#include "core/fs/s3_object.hpp"
+#include "core/fs/location.hpp"
 #include "core/scan/pass.hpp"
 
 namespace pixstat::inline web {
@@ -135,7 +135,7 @@ std::optional<std::string> folder_listed_by(const Source& source, const std::str
       !list.empty() && name_in(source.label) == name_in(list) && storage.type_at(source) == FileType::file;
   if (!is_list && !is_yolo_name(source.label)) return std::nullopt;
   const std::string folder = (is_list ? dataset_folder_of(source, storage) : yolo_folder(source, storage)).label;
-  return is_s3(folder) ? normal_s3_location(folder) : normal_path(folder);
+  return is_address(folder) ? normal_location(folder) : normal_path(folder);
 }
 
 /// The folder that a path of the document starts at, and the path from there.
@@ -145,10 +145,14 @@ std::pair<Source, std::string> locate_image(const std::vector<std::string>& sour
   // A server's `locate` also refuses "..", and restores the bytes of a name that JSON could not hold.
   const auto in_folder = [&](const std::string& label, const std::string& rest) {
     Source folder = locate(label);
+    if (is_address(label)) return std::pair(std::move(folder), rest);
     std::string within = locate(join_path(label, rest)).location.substr(folder.location.size());
     return std::pair(std::move(folder), within.erase(0, within.find_first_not_of('/')));
   };
-  const std::vector<std::string> names = distinct_names(sources);
+  if (is_address(path) && !list.empty()) return {Source{"", "."}, path};
+  std::vector<std::string> names(sources.size());
+  std::ranges::transform(sources, names.begin(), shown_address);
+  names = distinct_names(names);
   for (size_t i = 0; i < sources.size(); ++i) {
     const std::string label = sources[i].substr(0, std::max<size_t>(sources[i].find_last_not_of('/') + 1, 1));
     if (label == memory_label) throw cannot_read_twice("a thumbnail");
@@ -161,6 +165,7 @@ std::pair<Source, std::string> locate_image(const std::vector<std::string>& sour
     const std::string& in_source = sources.size() > 1 ? rest : path;
     if (const auto folder = folder_listed_by(source, list, storage)) return in_folder(*folder, in_source);
     if (!Finder(source, {}, storage).is_container("")) return in_folder(label, in_source);
+    if (is_named && is_address(label)) return {folder_holding(source), join_path(plain_name(source), rest)};
     if (is_named) return in_folder(std::string(folder_of(label)), join_path(name_in(label), rest));
   }
   throw Error(Failure::not_found, fmt::format("{} is not in any of these datasets", printable(path.substr(0, 200))));
@@ -209,7 +214,8 @@ std::string make_thumbnail(const std::vector<std::string>& sources, const std::s
     ReadOptions reading = selection_of(request.options).reading;
     reading.group_column.clear();
     if (!request.options.list.empty()) reading.where.clear();
-    auto jpeg = paint_unit(base, normal_path(within), storage, {.reading = std::move(reading)}, painter);
+    auto jpeg = paint_unit(base, is_address(within) ? within : normal_path(within), storage,
+                           {.reading = std::move(reading), .storage = &storage}, painter);
     if (!jpeg) throw Error(Failure::not_found, fmt::format("there is no image {}", printable(image.label)));
     return std::move(*jpeg);
   } catch (const BadImage& error) {

@@ -8,6 +8,7 @@
 
 #include "core/fs/http_client.hpp"
 #include "core/fs/pipe.hpp"
+#include "core/fs/url.hpp"
 #include "server/http/url.hpp"
 #include "tests/support/image_writers.hpp"
 #include "tests/support/scratch.hpp"

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,9 @@ from typing import Any
 
 # More sources than this are shown as "...".
 _MAX_SHOWN_SOURCES = 8
+# The parts of an address that may be secret.
+_USER = re.compile(r"://[^/\s]*@")
+_QUERY = re.compile(r"(://[^?]*\?)\S*[^\s'\",)\]]")
 
 Remark = Mapping[str, Any]
 """A warning or an error as the program gives it, with `kind`, `message` and perhaps `advice`."""
@@ -42,6 +46,7 @@ class Call:
             arguments = [repr(self.sources)] if len(self.sources) > 1 else list(map(repr, self.sources))
         arguments += [f"{name}={value!r}" for name, value in options.items() if value is not None]
         call = f"{self.function}({', '.join(filter(None, [self.first_argument, *arguments]))})"
+        call = _QUERY.sub(r"\1...", _USER.sub("://...@", call))
         return f"{call}  # {repr(advice.note)[1:-1]}" if advice.note else call
 
     def __enter__(self) -> "Call":

@@ -138,7 +138,7 @@ class CocoList final : public ListedFeed {
     if (entries_++ > 0 && input_.sbumpc() != ',') throw file_.refusal("is cut off or not valid JSON within its images");
     CocoHandler image(file_, input_, false);
     parse(image);
-    visit(names_of(image));
+    visit(names_of(image), image.url());
     return true;
   }
 
@@ -146,21 +146,24 @@ class CocoList final : public ListedFeed {
     std::vector<std::string> names;
     if (!image.file_name().empty()) names = {image.file_name(), with_slashes(image.file_name())};
     // A URL ends in the split's folder and the file's name.
-    if (const std::string name(name_in(image.url())); !name.empty()) {
-      names.push_back(join_path(name_in(folder_of(image.url())), name));
+    const std::string url = shown_address(image.url());
+    if (const std::string name(name_in(url)); !name.empty()) {
+      names.push_back(join_path(name_in(folder_of(url)), name));
       if (image.file_name().empty()) names.push_back(name);
     }
     if (names.empty()) throw file_.refusal(fmt::format("has no file_name for its image number {}", entries_));
     return names;
   }
 
-  void visit(const std::vector<std::string>& names) {
+  void visit(const std::vector<std::string>& names, const std::string& url) {
+    const bool may_fetch = is_web(url) && finder().permit().fetches;
+    if (may_fetch && !finder().can_list()) return add_file(url);
     for (const std::string& name : names) {
       Match match = finder().by_name(name);
       if (!match && !is_data_name(name)) match = finder().by_id(name);
       if (match && !match.is_folder) return add(std::move(match));
     }
-    add_missing(names.front());
+    may_fetch ? add_file(url) : add_missing(names.front());
   }
 
   ListFile file_;

@@ -5,19 +5,19 @@
 #include <filesystem>
 #include <set>
 
+#include "core/base/address.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/dataset/lists/fields.hpp"
 #include "core/dataset/lists/finder.hpp"
 #include "core/dataset/lists/list_file.hpp"
 #include "core/dataset/lists/spelling.hpp"
-#include "core/fs/s3_object.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
 
 std::string comparable_path(std::string_view path) {
-  std::string normal = standard_spelling(normal_path(path));
+  std::string normal = standard_spelling(is_address(path) ? std::string(path) : normal_path(path));
   if (normal.ends_with('/')) normal.pop_back();
   return normal;
 }
@@ -29,10 +29,11 @@ std::map<std::string, std::string, std::less<>> source_prefixes(const std::vecto
   const std::vector<std::string> names = source_names(sources, roots);
   for (size_t i = 0; i < sources.size(); ++i) {
     const Source& source = sources[i];
-    const bool has_name = sources.size() > 1 || !(is_folder(source) || is_s3(source.location));
+    const bool has_name = sources.size() > 1 || !(is_folder(source) || is_address(source.location));
     const std::string name = has_name ? standard_spelling(names[i]) : "";
     prefixes[comparable_path(source.label)] = name;
-    if (!roots.is_set()) prefixes[comparable_path(std::filesystem::absolute(source.location).string())] = name;
+    if (!roots.is_set() && !is_address(source.location))
+      prefixes[comparable_path(std::filesystem::absolute(source.location).string())] = name;
   }
   return prefixes;
 }
@@ -72,12 +73,20 @@ ExcludedPaths::ExcludedPaths(const Source& file, const std::vector<Source>& sour
 bool ExcludedPaths::has(const UnitId& id) {
   bool is_excluded = false;
   for (const std::string& path : {standard_spelling(id.path), standard_spelling(id.within())}) {
-    for (std::string_view start = path; !start.empty(); start = folder_of(start)) {
-      for (auto [meaning, end] = meanings_.equal_range(std::string(start)); meaning != end; ++meaning)
-        meaning->second->was_met = is_excluded = true;
-    }
+    for (std::string_view start = path; !start.empty(); start = folder_of(start))
+      is_excluded = meets(std::string(start)) || is_excluded;
   }
   return is_excluded;
+}
+
+bool ExcludedPaths::has_address(const std::string& address) {
+  return meets(comparable_path(address));
+}
+
+bool ExcludedPaths::meets(const std::string& meaning) {
+  const auto [first, end] = meanings_.equal_range(meaning);
+  for (auto line = first; line != end; ++line) line->second->was_met = true;
+  return first != end;
 }
 
 std::optional<Warning> ExcludedPaths::warning() const {
@@ -86,7 +95,7 @@ std::optional<Warning> ExcludedPaths::warning() const {
   if (first == lines_.end()) return std::nullopt;
   const auto count = static_cast<uint64_t>(std::ranges::count_if(lines_, is_idle));
   return Warning{"exclude_from", fmt::format("{} of the option exclude_from matched no file of this scan (first {})",
-                                             count_of(count, "path"), printable(first->text))};
+                                             count_of(count, "path"), printable(without_secrets(first->text)))};
 }
 
 }  // namespace pixstat::inline dataset

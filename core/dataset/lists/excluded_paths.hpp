@@ -17,6 +17,8 @@ class ExcludedPaths {
 
   /// Any thread may call it.
   bool has(const UnitId& id);
+  /// The same for a whole address, as a list has it.
+  bool has_address(const std::string& address);
   /// Of the paths that `has` never met, if there are any.
   std::optional<Warning> warning() const;
 
@@ -27,6 +29,8 @@ class ExcludedPaths {
     std::string text;
     std::atomic<bool> was_met = false;
   };
+
+  bool meets(const std::string& meaning);
 
   std::deque<Line> lines_;
   /// By each path that they may mean.

@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/conventions/words.hpp"
 #include "core/formats/registry.hpp"
+#include "core/fs/location.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
@@ -40,6 +41,21 @@ std::vector<std::string> readings_of(std::string_view row) {
     if (paths[i].find('\\') != std::string::npos) paths.push_back(with_slashes(paths[i]));
   }
   return paths;
+}
+
+std::string address_at_start(std::string_view text, char separator) {
+  const bool is_quoted = text.starts_with('"');
+  std::string field =
+      is_quoted ? unquoted(text.substr(0, csv_field_end(text, 0, label_separators))) : std::string(text);
+  if (!is_address(field) || is_s3(field)) return "";
+  if (is_quoted) return field;
+  text =
+      trimmed(text.substr(0, text.find_first_of(separator == ' ' ? std::string("\t") : std::string{separator, '\t'})));
+  const size_t query = std::min(text.find('?'), text.size());
+  for (size_t end = top_size(text) + 1; (end = text.find_first_of(label_separators, end)) < query; ++end) {
+    if (is_data_name(text.substr(0, end))) return std::string(text.substr(0, end));
+  }
+  return std::string(text.substr(0, text.find(' ', is_data_name(text.substr(0, query)) ? query : 0)));
 }
 
 bool is_data_name(std::string_view path) {

@@ -19,6 +19,9 @@ bool is_comment(std::string_view row);
 std::string with_slashes(std::string path);
 /// The paths that a row may begin with, the longest first: names hold spaces, and labels follow them.
 std::vector<std::string> readings_of(std::string_view row);
+/// The address other than S3's that the text begins with, or nothing. No look can tell where it ends, so it ends after
+/// a file's ending, and otherwise at a blank or at `separator`.
+std::string address_at_start(std::string_view text, char separator);
 /// Whether its ending is an image's or a container's.
 bool is_data_name(std::string_view path);
 

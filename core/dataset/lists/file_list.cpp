@@ -10,6 +10,7 @@
 #include "core/dataset/lists/yolo.hpp"
 #include "core/formats/tables/json_rows.hpp"
 #include "core/formats/tables/table.hpp"
+#include "core/fs/location.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
@@ -31,9 +32,11 @@ ListHome home_of(const Source& list, const Storage& storage) {
   const size_t depth = depth_of_list(path, list.label);
   const std::string up = depth == 0 ? "" : depth == 1 ? ".." : "../..";
   const Source above = place_in(own, up);
-  if (up.empty() || list.location == "-" || storage.type_at(above) != FileType::folder) return {own};
+  if (up.empty() || list.location == "-" || is_web(list.location) || storage.type_at(above) != FileType::folder)
+    return {own};
   const std::string_view top = depth == 1 ? folder_of(path) : folder_of(folder_of(path));
-  return {{normal_path(above.label), above.location}, path.substr(top.size() + 1)};
+  return {{is_address(above.label) ? normal_location(above.label) : normal_path(above.label), above.location},
+          path.substr(top.size() + 1)};
 }
 
 /// Empty unless the list lies in a folder below `base`.
@@ -67,6 +70,8 @@ std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<S
   if (read == read_coco_list && !list.column.empty())
     throw Error(Failure::usage, "a COCO file has no columns; leave out the option list_column",
                 {without_option("list_column")});
+  Permit permit = Permit::of(list.file.location, home.dataset, storage.fetches);
+  permit.is_confined = list.is_confined;
   return read(std::move(file), home.start,
               {home.dataset,
                storage,
@@ -75,8 +80,9 @@ std::unique_ptr<Feed> read_file_list(const FileList& list, const std::optional<S
                is_of_container ? source : std::nullopt,
                list.column,
                {},
-               list.is_confined,
-               folder_below(home.dataset, list.file)});
+               std::move(permit),
+               folder_below(home.dataset, list.file),
+               list.on_address});
 }
 
 }  // namespace pixstat::inline dataset

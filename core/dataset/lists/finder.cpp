@@ -12,7 +12,7 @@
 #include "core/dataset/lists/spelling.hpp"
 #include "core/dataset/walker.hpp"
 #include "core/formats/registry.hpp"
-#include "core/fs/s3_object.hpp"
+#include "core/fs/location.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
@@ -44,7 +44,7 @@ Match without_repeats(Match match) {
 }  // namespace
 
 Finder::Finder(Source base, const std::vector<std::string>& starts, const Storage& storage)
-    : base_(std::move(base)), storage_(storage) {
+    : base_(std::move(base)), storage_(storage), permit_{base_, storage.fetches}, can_list_(!is_web(base_.location)) {
   for (const std::string& start : starts) {
     if (std::ranges::count(starts_, start) == 0 && (start.empty() || type_of(start) == FileType::folder))
       starts_.push_back(start);
@@ -85,11 +85,11 @@ void Finder::add_image_folders(const std::string& folder, std::string_view list_
 /// The likeliest first.
 std::vector<std::string> Finder::paths_for(const std::string& name) const {
   std::vector<std::string> paths;
-  if (is_confined_ && may_leave_folder(name)) return paths;
-  if (is_absolute(name)) paths.push_back(name);
-  if (is_s3(name)) return paths;
+  const bool is_allowed = permit_.allows(name);
+  if (is_allowed && is_absolute(name)) paths.push_back(name);
+  if (is_address(name) || (!is_allowed && permit_.is_confined)) return paths;
   const std::string relative = name.substr(std::min(name.find_first_not_of('/'), name.size()));
-  if (relative.empty()) return paths;
+  if (relative.empty() || !permit_.allows(relative)) return paths;
   for (const std::string& start : starts_) paths.push_back(join_path(start, relative));
 
   // A path may begin with the names that the base's own path ends with.
@@ -111,8 +111,10 @@ bool Finder::is_container(const std::string& path) const {
 
 std::string Finder::container_in(const std::string& path) {
   // Rows and chunks may lie in something of any name. To find that out takes a look at each folder on the way.
-  const bool needs_name = is_s3(path) || is_image_name(path);
-  for (size_t slash = path.find('/', 1); slash < path.size() - 1; slash = path.find('/', slash + 1)) {
+  const bool needs_name = is_address(path) || !can_list_ || is_image_name(path);
+  if (is_web(path) && path.find_first_of("?#") != std::string::npos) return "";
+  for (size_t slash = path.find('/', is_address(path) ? top_size(path) + 1 : 1); slash < path.size() - 1;
+       slash = path.find('/', slash + 1)) {
     std::string start = path.substr(0, slash);
     if (needs_name && !is_container_name(start) && !containers_.contains(start)) continue;
     const auto [known, is_new] = containers_.try_emplace(start);
@@ -143,7 +145,7 @@ const FolderIndex* Finder::index_of(const std::string& folder) {
 
 /// As the folders on the way spell it. An ASCII name has only one spelling, and is not looked for.
 std::vector<std::string> Finder::spellings_of(const std::string& path) {
-  if (is_ascii(path) || is_s3(path)) return {path};
+  if (is_ascii(path) || is_address(path)) return {path};
   std::vector<std::string> found{path.starts_with('/') ? "/" : ""};
   for (const std::string_view name : split(path, '/')) {
     std::vector<std::string> longer;
@@ -159,11 +161,21 @@ std::vector<std::string> Finder::spellings_of(const std::string& path) {
   return found;
 }
 
+bool Finder::is_taken_as_is(const std::string& name) const {
+  return is_address(name) && !((is_s3(name) || is_hub(name)) && permit_.allows(name));
+}
+
 Match Finder::by_name(const std::string& name) {
+  if (is_taken_as_is(name)) return {{name}};
   if (is_blind_)
     return is_data_name(name) || name.find_first_of(label_separators) == std::string::npos ? Match{{name}} : Match();
+  const std::vector<std::string> paths = paths_for(name);
+  if (!can_list_ && !is_absolute(name)) {
+    if (!is_data_name(name) || goes_on_with_labels(name)) return {};
+    if (paths.size() == 1 && name.find_first_of(label_separators) == std::string::npos) return {paths};
+  }
   Match found;
-  for (const std::string& path : paths_for(name)) {
+  for (const std::string& path : paths) {
     Match match = at_path(path);
     if (match && !found && (!is_wide_ || match.is_folder)) return match;
     if (!match.is_folder) found.paths.insert(found.paths.end(), match.paths.begin(), match.paths.end());
@@ -184,7 +196,7 @@ Match Finder::at_path(const std::string& path) {
 
 Match Finder::by_id(const std::string& id) {
   Match match;
-  if (is_blind_ || name_in(id).empty()) return match;
+  if (is_blind_ || !can_list_ || is_taken_as_is(id) || name_in(id).empty()) return match;
   for (const std::string& path : paths_for(id)) {
     for (const std::string& folder : spellings_of(path.substr(0, path.size() - name_in(path).size()))) {
       const FolderIndex* const index = index_of(folder);
@@ -207,6 +219,7 @@ std::string Finder::likely_path(const std::string& name) const {
 }
 
 std::string Finder::why_missing(const std::string& path) {
+  if (is_address(path) || !can_list_) return "";
   if (const size_t slash = path.find('/', 1); slash != std::string::npos) {
     const std::string first = path.substr(0, slash);
     if (type_of(first) == FileType::missing && type_of(path.substr(slash + 1)) == FileType::file) {

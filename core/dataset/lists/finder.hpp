@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/dataset/lists/folder_index.hpp"
+#include "core/dataset/permit.hpp"
 
 namespace pixstat::inline dataset {
 
@@ -29,8 +30,11 @@ class Finder {
   /// For a source that is a stream, in which nothing can be looked up: whatever may be a path is found.
   void make_blind() { is_blind_ = true; }
   bool is_blind() const { return is_blind_; }
-  /// A name that may lead out of the base is then not found.
-  void confine() { is_confined_ = true; }
+  /// Nothing that it forbids is looked at. An address is found all the same, so that the list's reader can refuse it.
+  void keep_to(Permit permit) { permit_ = std::move(permit); }
+  const Permit& permit() const { return permit_; }
+  /// False on the web, where there are no ids, and each look is a request.
+  bool can_list() const { return can_list_; }
   /// In a folder or a container. False if that changes nothing.
   bool start_also_in(const std::string& start);
   /// For a list whose names are not found: also tries its own folder, and the folders such as "images" or "train" in
@@ -53,6 +57,8 @@ class Finder {
 
  private:
   std::vector<std::string> paths_for(const std::string& name) const;
+  /// Whether it is an address that is taken for a file without a look.
+  bool is_taken_as_is(const std::string& name) const;
   Match at_path(const std::string& path);
   void add_image_folders(const std::string& folder, std::string_view list_name, int depth);
   std::vector<std::string> spellings_of(const std::string& path);
@@ -61,6 +67,8 @@ class Finder {
 
   Source base_;
   const Storage& storage_;
+  Permit permit_;
+  bool can_list_;
   std::vector<std::string> starts_;
   /// The base's whole paths, in lower case.
   std::vector<std::string> base_paths_;
@@ -70,7 +78,6 @@ class Finder {
   std::map<std::string, bool> containers_;
   bool is_blind_ = false;
   bool is_wide_ = false;
-  bool is_confined_ = false;
 };
 
 }  // namespace pixstat::inline dataset

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/address.hpp"
 #include "core/base/advice.hpp"
 #include "core/base/json.hpp"
 #include "core/base/limits.hpp"
@@ -12,6 +13,10 @@ namespace pixstat::inline dataset {
 
 ListFile::ListFile(const Source& file, const Storage& storage, std::string_view option)
     : label_(file.label), option_(option) {
+  if (is_address(file.location)) {
+    const auto tree = storage.tree_of(file);
+    if (!tree->can_list() && tree->type_at(file) != FileType::file) throw blamed(tree->absence_of(file));
+  }
   try {
     stream_ = storage.file_at(file, true)->open_stream([&storage](uint64_t /*bytes*/) {
       if (storage.stop.stop_requested()) throw cancelled();
@@ -42,7 +47,7 @@ SharedBytes ListFile::whole() try { return random_access(*stream_); } catch (con
 }
 
 Error ListFile::refusal(std::string_view fault) const {
-  return blamed({Failure::data, fmt::format("the list {} {}", printable(label_), fault)});
+  return blamed({Failure::data, fmt::format("the list {} {}", printable(label_), without_secrets(std::string(fault)))});
 }
 
 Error ListFile::not_utf8(std::string_view name) const {

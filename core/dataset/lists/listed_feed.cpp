@@ -9,9 +9,9 @@
 #include "core/base/text.hpp"
 #include "core/base/unit_facts.hpp"
 #include "core/conventions/companions.hpp"
+#include "core/dataset/lists/excluded_paths.hpp"
 #include "core/dataset/walker.hpp"
 #include "core/formats/registry.hpp"
-#include "core/fs/s3_object.hpp"
 
 namespace pixstat::inline dataset {
 
@@ -20,13 +20,12 @@ Item item_at(const Source& base, const std::string& path, UnitId id, const Stora
   storage.roots.check(place.location, place.label);
   const auto tree = storage.tree_of(place);
   if (may_be_a_store && storage.type_at(place) == FileType::folder) {
-    auto folder = std::make_shared<Folder>(
-        Folder{tree, is_s3(place.location) ? Source{place.label, normal_s3_location(place.location)} : place});
+    auto folder = std::make_shared<Folder>(Folder{tree, {place.label, normal_location(place.location)}});
     if (const Format* const format = format_of_folder(*folder))
       return {std::move(id), FolderContainer{format}, Claim::container, std::move(folder)};
   }
   Item item = Item::of_file(std::move(id), tree->file(place));
-  if (item.claim == Claim::container || may_have_companions(path))
+  if (item.claim == Claim::container || may_have_companions(place.location))
     item.folder = std::make_shared<Folder>(Folder{tree, folder_holding(place)});
   return item;
 }
@@ -36,7 +35,7 @@ ListedFeed::ListedFeed(const ListContext& context, const std::vector<std::string
       is_of_stream_(context.container && is_stream(*context.container)),
       finder_(context.base, starts, context.storage) {
   if (is_of_stream_) finder_.make_blind();
-  if (context.is_confined) finder_.confine();
+  finder_.keep_to(context.permit);
   if (context.container && !is_of_stream_) finder_.add_container(plain_name(*context.container));
 }
 
@@ -62,8 +61,10 @@ void ListedFeed::add(Match match) {
                             list_of(match.paths, 4)));
   } else if (match.is_folder) {
     Source folder = place_in(context_.base, path);
-    if (is_s3(folder.location)) folder.location = normal_s3_location(folder.location);
-    add_all(walk(*context_.storage.tree_of(folder), folder, context_.top.file_in(listed(path)), context_.selection));
+    folder.location = normal_location(folder.location);
+    const auto tree = context_.storage.tree_of(folder);
+    if (!tree->can_list()) type_of_source(tree, folder);
+    add_all(walk(*tree, folder, context_.top.file_in(listed(path)), context_.selection));
   } else {
     add_file(path);
   }
@@ -91,27 +92,30 @@ void ListedFeed::add_member(const std::string& container, const std::string& pat
     members_[container].emplace(normal_path(context_.top.file_in(member).path), context_.top.facts);
 }
 
-void ListedFeed::check_reach(const std::string& path) const {
-  if (!context_.is_confined || !may_leave_folder(path)) return;
-  throw Error(Failure::forbidden, fmt::format("the project file's list names {}, which leads out of the source; give "
-                                              "the list with the option list if you trust it",
-                                              printable(path)));
+void ListedFeed::add_file(const std::string& path) {
+  context_.permit.check(path);
+  if (!is_web(path)) return add_allowed_file(path);
+  // Below the base, it gets the base's password and query.
+  if (shown_address(path) == path) return add_allowed_file(context_.permit.below_base(path).value_or(path));
+  const std::string within = path_within(path);
+  if (context_.on_address) context_.on_address(within, path);
+  // No later step sees the query, which may be all that tells the file from another.
+  if (context_.selection.excluded == nullptr || !context_.selection.excluded->has_address(path)) add_allowed_file(path);
 }
 
-void ListedFeed::add_file(const std::string& path) {
-  check_reach(path);
+void ListedFeed::add_allowed_file(const std::string& path) {
   if (is_of_stream_) return add_member(context_.container->pipe ? context_.container->location : "", path);
   if (const std::string container = finder_.container_in(path); !container.empty()) return add_member(container, path);
   std::optional<UnitId> id = id_if_wanted(path);
   if (!id) return;
   item_ = item_at(context_.base, path, std::move(*id), context_.storage, false);
-  if (item_->claim == Claim::nothing && !has_shared_name(path, context_.selection.reading))
+  if (item_->claim == Claim::nothing && !has_shared_name(item_->id.path, context_.selection.reading))
     item_->claim = Claim::image;  // Whatever it is called.
 }
 
 void ListedFeed::add_missing(const std::string& name) {
-  check_reach(name);
   const std::string path = finder_.likely_path(name);
+  context_.permit.check(path);
   std::string cause = finder_.why_missing(path);
   if (cause.empty()) {
     add_file(path);  // Opening it will say why not.
@@ -126,7 +130,8 @@ void ListedFeed::add_problem(const std::string& path, std::string message) {
   const Source place = place_in(context_.base, path);
   context_.storage.roots.check(place.location, place.label);
   // A container may hold any number of images.
-  if (is_container_name(path)) throw Error(Failure::data, printable(fmt::format("cannot read {}: {}", path, message)));
+  if (is_container_name(path))
+    throw Error(Failure::data, printable(fmt::format("cannot read {}: {}", shown_address(path), message)));
   item_ = {std::move(*id), Failed{ProblemKind::unreadable, std::move(message)}, Claim::image};
 }
 
@@ -142,11 +147,11 @@ std::string ListedFeed::listed(const std::string& path) {
 }
 
 std::string ListedFeed::path_within(const std::string& path) {
-  if (is_s3(path)) {
-    const std::string base = canonical_location(context_.base.location) + '/';
-    return is_s3(base) && path.starts_with(base) ? normal_path(path.substr(base.size())) : path;
+  if (is_address(path)) {
+    const std::string label = labels_.of(path);
+    return context_.permit.below_base(label).value_or(label);
   }
-  std::string normal = normal_path(path);
+  std::string normal = normal_path(without_secrets(path));  // A row that names no file may have an address in it.
   if (normal == ".") return "";
   if (!normal.starts_with('/') && !normal.starts_with("../")) return normal;
   for (std::string_view start = normal; base_spelling_.empty() || !is_within(normal, base_spelling_);

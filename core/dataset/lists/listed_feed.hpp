@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/dataset/lists/finder.hpp"
+#include "core/fs/location.hpp"
 
 namespace pixstat::inline dataset {
 
@@ -18,10 +19,11 @@ struct ListContext {
   std::string column;
   /// What the items' addresses begin with.
   UnitId top;
-  /// As in FileList.
-  bool is_confined = false;
+  Permit permit;
   /// The list's folder, if that lies below `base`.
   std::string own_folder;
+  /// As in ScanRequest.
+  OnAddress on_address;
 };
 
 /// The item of the file or store at `path` from `base`. If nothing is there, opening it fails.
@@ -57,7 +59,8 @@ class ListedFeed : public Feed {
   std::string path_within(const std::string& path);
 
  private:
-  void check_reach(const std::string& path) const;
+  /// For a path that is allowed.
+  void add_allowed_file(const std::string& path);
   std::string listed(const std::string& path);
   std::optional<UnitId> id_if_wanted(const std::string& path);
   void add_member(const std::string& container, const std::string& path);
@@ -66,6 +69,7 @@ class ListedFeed : public Feed {
   ListContext context_;
   bool is_of_stream_;
   Finder finder_;
+  AddressLabels labels_;
   /// How the last path that led into the base from outside named it.
   std::string base_spelling_;
   std::optional<Item> item_;

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "core/base/address.hpp"
 #include "core/base/text.hpp"
 #include "core/conventions/columns.hpp"
 #include "core/conventions/words.hpp"
 #include "core/dataset/lists/fields.hpp"
 #include "core/dataset/lists/spelling.hpp"
-#include "core/fs/s3_object.hpp"
 
 namespace pixstat::inline dataset {
 namespace {
@@ -45,13 +45,22 @@ Start id_at_start(std::string_view text, Finder& finder) {
   return {};
 }
 
-Start find_start(std::string_view text, bool tries_ids_first, Finder& finder) {
+Start find_start(std::string_view text, bool tries_ids_first, char address_end, Finder& finder) {
+  if (std::string address = address_at_start(text, address_end); !address.empty()) {
+    Match match = finder.by_name(address);
+    return {std::move(address), std::move(match)};
+  }
   Start start = (tries_ids_first ? id_at_start : name_at_start)(text, finder);
   return start.match ? start : (tries_ids_first ? name_at_start : id_at_start)(text, finder);
 }
 
 bool is_file_name(const std::string& cell) {
   return is_data_name(cell) && (is_s3(cell) || cell.find("://") == std::string::npos);
+}
+
+/// Those in S3 count as paths.
+bool is_fetched(const std::string& cell) {
+  return is_address(cell) && !is_s3(cell);
 }
 
 bool has_label_word(std::string_view path) {
@@ -81,6 +90,7 @@ struct Column {
   /// Those of the first rows that are not empty.
   Cells cells;
   bool holds_file_names = false;
+  bool holds_addresses = false;
 
   bool is_found(Finder& finder) const {
     return std::ranges::any_of(cells, [&](auto& cell) { return names_a_file(cell, finder); });
@@ -96,15 +106,17 @@ using Columns = std::vector<Column>;
 /// The first rows of a list, as a table.
 class ListHead {
  public:
-  ListHead(const std::vector<std::string_view>& rows, char separator, std::string wanted, const ListFile& file,
-           Finder& finder)
-      : wanted_(std::move(wanted)), file_(file), finder_(finder) {
+  ListHead(const std::vector<std::string_view>& rows, char separator, char address_end, std::string wanted,
+           const ListFile& file, Finder& finder)
+      : address_end_(address_end), wanted_(std::move(wanted)), file_(file), finder_(finder) {
     std::vector<size_t> widths;
     widths.reserve(rows.size());
     for (const std::string_view row : rows) widths.push_back(rows_.emplace_back(cells_of(row, separator)).size());
     std::ranges::sort(widths);
     width_ = widths[widths.size() / 2];
-    has_file_names_ = std::ranges::any_of(rows_, [](auto& row) { return std::ranges::any_of(row, is_file_name); });
+    has_file_names_ = std::ranges::any_of(rows_, [](auto& row) {
+      return std::ranges::any_of(row, is_file_name) || std::ranges::any_of(row, is_fetched);
+    });
   }
 
   /// With the title above it. The header is the fullest of the rows above the files, unless it reads as the row of a
@@ -133,6 +145,8 @@ class ListHead {
       // A later column needs a majority, since the last word of a missing "my photo.jpg" looks like a name too.
       const auto names = static_cast<size_t>(std::ranges::count_if(column.cells, is_file_name));
       column.holds_file_names = names > (i == 0 ? 0 : (rows_.size() - header_rows) / 2);
+      const auto addresses = static_cast<size_t>(std::ranges::count_if(column.cells, is_fetched));
+      column.holds_addresses = addresses > column.cells.size() / 2;
     }
     return columns;
   }
@@ -141,7 +155,7 @@ class ListHead {
   /// What a row begins with is one cell if it names a file, whatever separators it holds.
   Cells cells_of(std::string_view row, char separator) const {
     row.remove_prefix(row.find_first_not_of(' '));
-    const Start start = find_start(row, false, finder_);
+    const Start start = find_start(row, false, address_end_, finder_);
     Cells cells;
     for (const std::string_view field : split_csv(row, separator))
       cells.push_back(field.data() < row.data() + start.text.size() ? "" : with_slashes(unquoted(field)));
@@ -192,6 +206,7 @@ class ListHead {
                     printable(word)));
   }
 
+  char address_end_;
   std::string wanted_;
   const ListFile& file_;
   Finder& finder_;
@@ -217,6 +232,27 @@ Columns fitting_columns(const Columns& all, Finder& finder) {
   return fitting;
 }
 
+/// A table often says where its images came from, so addresses come second, unless the user has asked for them.
+Columns likeliest_columns(const Columns& all, Finder& finder) {
+  Columns addresses;
+  Columns paths;
+  std::ranges::partition_copy(all, std::back_inserter(addresses), std::back_inserter(paths), &Column::holds_addresses);
+  if (addresses.empty()) return fitting_columns(all, finder);
+  if (!paths.empty() && !finder.permit().fetches) {
+    Columns fitting = fitting_columns(paths, finder);
+    std::erase_if(fitting, [&](const Column& column) { return !column.is_found(finder); });
+    if (!fitting.empty()) return fitting;
+  }
+  const auto drop_unless_all = [&](auto is_worse) {
+    if (!std::ranges::all_of(addresses, is_worse)) std::erase_if(addresses, is_worse);
+  };
+  drop_unless_all([](const Column& column) {
+    return std::ranges::none_of(column.cells, [](auto& cell) { return is_data_name(shown_address(cell)); });
+  });
+  drop_unless_all([](const Column& column) { return has_label_word(column.heading); });
+  return addresses;
+}
+
 /// `name` is a heading with its case folded, or a number.
 Columns columns_named(const std::string& name, Columns all) {
   std::erase_if(all, [&](const Column& column) {
@@ -234,7 +270,7 @@ Error question_about(const ListFile& file, std::string_view fault, const Columns
     const bool has_name =
         !heading.empty() && !is_number(heading) && columns_named(case_folded(heading), columns).size() == 1;
     choices.push_back({{{"list_column", has_name ? heading : std::to_string(column.index + 1)}},
-                       printable(column.cells.empty() ? "" : column.cells[0].substr(0, shown_bytes))});
+                       printable(column.cells.empty() ? "" : without_secrets(column.cells[0]).substr(0, shown_bytes))});
   }
   return {Failure::data, file.refusal(fault).what(), std::move(choices)};
 }
@@ -262,7 +298,9 @@ CsvFields PathColumn::fields_in(std::string_view row) const {
 
 Match PathColumn::find(std::string_view text, Finder& finder) const {
   // Looking for an id lists a folder, which a comment is not worth.
-  return (is_comment(text) && !holds_ids ? name_at_start(text, finder) : find_start(text, holds_ids, finder)).match;
+  return (is_comment(text) && !holds_ids ? name_at_start(text, finder)
+                                         : find_start(text, holds_ids, address_end, finder))
+      .match;
 }
 
 PathColumn choose_path_column(std::deque<std::string>& rows, bool is_table, const std::string& wanted,
@@ -271,7 +309,10 @@ PathColumn choose_path_column(std::deque<std::string>& rows, bool is_table, cons
   std::ranges::copy_if(rows, std::back_inserter(table), std::not_fn(is_comment));
   if (table.empty()) return {};
   const char separator = is_table ? '\t' : separator_of(table);
-  const ListHead head(table, separator, case_folded(wanted), file, finder);
+  // Addresses have commas too, so a plain list of them is not taken for a table.
+  const bool has_columns = has_extension(file.label(), ".csv .tsv") || !is_address(trimmed(table.front()));
+  const char address_end = has_columns ? separator : ' ';
+  const ListHead head(table, separator, address_end, case_folded(wanted), file, finder);
   const size_t header_rows = is_table ? 1 : head.header_rows();
   for (size_t i = 0; i < header_rows; ++i) rows.erase(std::ranges::find_if_not(rows, is_comment));
 
@@ -280,7 +321,7 @@ PathColumn choose_path_column(std::deque<std::string>& rows, bool is_table, cons
   const bool is_manifest =
       !columns_named(std::string(manifest_heading), all).empty() && !columns_named("path", all).empty();
   const std::string heading = wanted.empty() && is_manifest ? "path" : case_folded(wanted);
-  const Columns fitting = heading.empty() ? fitting_columns(all, finder) : columns_named(heading, all);
+  const Columns fitting = heading.empty() ? likeliest_columns(all, finder) : columns_named(heading, all);
   if (fitting.empty()) throw question_about(file, fmt::format("has no column '{}'", printable(wanted)), all);
   if (fitting.size() > 1) throw question_about(file, "may have its paths in several columns", fitting);
   const Column& column = fitting[0];
@@ -291,8 +332,9 @@ PathColumn choose_path_column(std::deque<std::string>& rows, bool is_table, cons
           .index = column.index,
           .is_one_field = separator != ' ' && (column.index > 0 || !heading.empty()),
           .holds_ids = !column.holds_file_names && std::ranges::any_of(column.cells, is_id),
-          .is_found = column.is_found(finder),
-          .headings = std::move(headings)};
+          .is_found = column.holds_addresses ? finder.permit().allows(column.cells[0]) : column.is_found(finder),
+          .headings = std::move(headings),
+          .address_end = address_end};
 }
 
 }  // namespace pixstat::inline dataset

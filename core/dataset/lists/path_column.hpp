@@ -16,6 +16,8 @@ struct PathColumn {
   bool is_found = false;
   /// Of all columns. They are empty if there is no header.
   std::vector<std::string> headings;
+  /// A space where commas and the like may be part of an address.
+  char address_end = ' ';
 
   /// Empty if the row has nothing in this column.
   std::string_view text_in(std::string_view row) const;

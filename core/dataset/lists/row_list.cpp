@@ -74,7 +74,7 @@ void RowList::finish(const RowFilter& filter) {
   if (filter.has_refused_all()) {
     throw Error(Failure::data,
                 fmt::format("the option 'where' selects nothing in the list {}; {}", printable(file_.label()),
-                            filter.refused_values()),
+                            without_secrets(filter.refused_values())),
                 {without_option("where")});
   }
   if (auto remark = filter.remark()) add_remark(name_in(file_.label()), std::move(*remark));
@@ -86,6 +86,7 @@ bool RowList::is_plain(const std::string& text) {
 }
 
 std::string RowList::missing_name(std::string_view text) const {
+  if (std::string address = address_at_start(text, column_->address_end); !address.empty()) return address;
   const std::vector<std::string> names = readings_of(text);
   const auto name = std::find_if(names.rbegin(), names.rend(), is_data_name);
   return name != names.rend() && !column_->holds_ids ? *name : first_field(text);

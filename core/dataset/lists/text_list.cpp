@@ -51,7 +51,7 @@ class TextList final : public RowList {
     if (is_comment(row)) return visit_comment(row, text);
     if (!takes(row)) return;
     if (!text.empty()) return add_text(text);
-    add_problem(std::string(trimmed(row)) + " (a row)",
+    add_problem(without_secrets(std::string(trimmed(row))) + " (a row)",
                 fmt::format("it has no path in column {}", column()->index + 1));
   }
 

@@ -87,11 +87,16 @@ std::string find_split(const Source& folder, const std::string& path, const Stor
 struct YoloSplit {
   Source folder;
   std::vector<std::string> paths;
+  Permit permit;
 };
 
 YoloSplit locate_split(const Source& file, const Storage& storage) {
-  const YoloKeys keys = read_yolo_keys(file, storage);
+  YoloKeys keys = read_yolo_keys(file, storage);
   const Source beside = folder_holding(file);
+  const Permit permit = Permit::of(file.location, beside, storage.fetches);
+  if (is_address(keys.path)) permit.check(keys.path);
+  if (!permit.allows(keys.path)) keys.path.clear();
+  for (const std::string& path : keys.train) permit.check(path);
   // Ultralytics starts a relative `path` at a folder "datasets", and an absolute one is often another machine's.
   std::vector<Source> folders{place_in(beside, keys.path)};
   if (!keys.path.empty()) {
@@ -100,10 +105,12 @@ YoloSplit locate_split(const Source& file, const Storage& storage) {
     folders.push_back(beside);
   }
   const auto holds_split = [&](const Source& folder) {
-    return storage.type_at(folder) == FileType::folder && !find_split(folder, keys.train.front(), storage).empty();
+    return (is_web(folder.location) || storage.type_at(folder) == FileType::folder) &&
+           !find_split(folder, keys.train.front(), storage).empty();
   };
   const auto found = std::ranges::find_if(folders, holds_split);
   YoloSplit split{found != folders.end() ? *found : folders.front()};
+  split.permit = Permit::of(file.location, split.folder, storage.fetches);
   for (const std::string& path : keys.train) {
     split.paths.push_back(find_split(split.folder, path, storage));
     if (!split.paths.back().empty()) continue;
@@ -117,7 +124,9 @@ YoloSplit locate_split(const Source& file, const Storage& storage) {
 class YoloList final : public ListedFeed {
  public:
   YoloList(YoloSplit split, const UnitId& top, const Storage& storage, const Selection& selection)
-      : ListedFeed({.base = split.folder, .storage = storage, .selection = selection, .top = top}, {""}),
+      : ListedFeed(
+            {.base = split.folder, .storage = storage, .selection = selection, .top = top, .permit = split.permit},
+            {""}),
         paths_(std::move(split.paths)) {}
 
  private:
@@ -125,9 +134,12 @@ class YoloList final : public ListedFeed {
     if (next_ == paths_.size()) return false;
     const std::string& path = paths_[next_++];
     const FileType type = finder().type_of(path);
-    if (type == FileType::file && (has_extension(path, ".txt .csv") || !is_data_name(path))) {
-      ListFile list(place_in(context().base, path), context().storage);
-      add_all(read_text_list(std::move(list), std::string(folder_of(path)), context()));
+    if (type == FileType::file &&
+        (has_extension(shown_address(path), ".txt .csv") || !is_data_name(shown_address(path)))) {
+      const Source place = place_in(context().base, path);
+      ListContext own = context();
+      own.permit = Permit::of(place.location, own.base, own.storage.fetches);
+      add_all(read_text_list({place, own.storage}, std::string(folder_of(path)), own));
     } else {
       add({{path}, type == FileType::folder});
     }

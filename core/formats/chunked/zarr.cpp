@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 #include "core/base/path.hpp"
 #include "core/base/python_json.hpp"
 #include "core/base/text.hpp"
@@ -113,15 +115,40 @@ class ZarrWalk {
     if (is_pyramid) find_full_levels(multiscales, path, std::span(arrays_).subspan(first));
   }
 
+  /// Without listings, the names come from the copy of all metadata that a store may have at its top.
+  std::vector<std::string> members_of(const std::string& path) {
+    if (store_->can_list()) return store_->folders_in(path);
+    if (!consolidated_) consolidated_ = consolidated_nodes();
+    std::vector<std::string> names;
+    for (const std::string& node : *consolidated_) {
+      if (folder_of(node) == path && !name_in(node).empty()) names.emplace_back(name_in(node));
+    }
+    return names;
+  }
+
+  std::set<std::string> consolidated_nodes() const {
+    std::set<std::string> nodes;
+    if (const Json top = read("zarr.json"); top.contains("/consolidated_metadata/metadata"_json_pointer)) {
+      for (const auto& node : top["consolidated_metadata"]["metadata"].items()) nodes.insert(node.key());
+    } else if (const Json all = read(".zmetadata"); all.contains("metadata")) {
+      for (const auto& file : all["metadata"].items()) nodes.emplace(folder_of(file.key()));
+    } else {
+      throw BrokenContainer(
+          "is a Zarr group without consolidated metadata, so only the address of one of its arrays "
+          "can be read");
+    }
+    return nodes;
+  }
+
   void visit_members(const std::string& path, size_t depth) {
-    for (const std::string& name : store_->folders_in(path)) {
+    for (const std::string& name : members_of(path)) {
       if (!name.starts_with('.')) visit(join_path(path, name), depth + 1);
     }
   }
 
   /// The arrays in an image's group "labels".
   std::vector<ChunkedArray> labels_of(const std::string& path, size_t depth) {
-    if (!wants_labels_ || std::ranges::count(store_->folders_in(path), "labels") == 0) return {};
+    if (!wants_labels_ || std::ranges::count(members_of(path), "labels") == 0) return {};
     std::vector<ChunkedArray> others = std::exchange(arrays_, {});
     visit_members(join_path(path, "labels"), depth + 1);
     return std::exchange(arrays_, std::move(others));
@@ -161,6 +188,7 @@ class ZarrWalk {
   bool wants_labels_;
   std::vector<ChunkedArray> arrays_;
   size_t nodes_ = 0;
+  std::optional<std::set<std::string>> consolidated_;
   /// The node that is being read, for messages.
   std::string at_;
 };

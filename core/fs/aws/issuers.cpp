@@ -7,12 +7,14 @@
 
 #include <fstream>
 
+#include "core/base/environment.hpp"
 #include "core/base/error.hpp"
 #include "core/base/sleep.hpp"
 #include "core/base/text.hpp"
 #include "core/fs/aws/profile.hpp"
 #include "core/fs/http_client.hpp"
 #include "core/fs/s3_settings.hpp"
+#include "core/fs/url.hpp"
 
 namespace pixstat::aws {
 namespace {

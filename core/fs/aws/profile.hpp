@@ -8,12 +8,6 @@
 /// What AWS's tools are configured with: variables, and the profiles of ~/.aws/config and ~/.aws/credentials.
 namespace pixstat::aws {
 
-/// The first of these variables that is set, or nothing. Throws Error.
-std::string variable(std::initializer_list<const char*> names);
-
-/// With a leading ~ and each $VARIABLE replaced.
-std::string expanded_path(std::string_view path);
-
 /// Every call throws Error if what it reads is malformed.
 class Profile {
  public:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "core/base/environment.hpp"
 #include "core/base/text.hpp"
 #include "core/fs/s3_settings.hpp"
 

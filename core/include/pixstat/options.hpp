@@ -103,6 +103,8 @@ struct Options {  // NOLINT(clang-analyzer-optin.performance.Padding): programs 
   uint64_t frames = 0;
   /// Replace the cache's entries instead of using them.
   bool refresh = false;
+  /// Download the addresses that a list or a table names.
+  bool fetch = false;
   /// A file of paths to leave out.
   std::string exclude_from;
   /// Keep a row for each image.

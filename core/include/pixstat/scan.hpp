@@ -59,6 +59,8 @@ struct ScanRequest {
   std::string config_location;
   /// A project file's options hold only if this command takes them.
   std::string command = "scan";
+  /// If set, it hears of the addresses in the list whose paths lack a password or a query.
+  OnAddress on_address;
   /// The scan sets the last three members itself.
   std::shared_ptr<const Storage> storage;
   std::shared_ptr<const Project> project;
@@ -109,7 +111,7 @@ struct DatasetSummary {
 DatasetSummary list_dataset(const ScanRequest& request, const std::stop_token& stop = {});
 
 /// Throws the Error that a scan would for a source that is missing or not allowed, or for invalid options.
-void check_sources(const ScanRequest& request);
+void check_sources(const ScanRequest& given);
 
 /// The bytes that a scan will go through, or none if that cannot be known, as for a pipe. It lists every folder, so it
 /// belongs on a thread of its own.
