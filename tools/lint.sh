@@ -12,7 +12,7 @@ tools/includes.sh
 if grep -rnE '^(<{7}|>{7}) ' README.md docs; then exit 1; fi
 shellcheck -x run .ci/run tools/*.sh tests/*.sh docker/*.sh
 /usr/bin/python3 -m flake8 client tests tools
-/usr/bin/python3 -m mypy --cache-dir build/mypy --strict client/python/pixstat
+/usr/bin/python3 -m mypy --cache-dir build/mypy --strict client/python/pixstat client/python/_pixstat_command.py
 /usr/bin/python3 -m mypy --cache-dir build/mypy --strict tools/wheel
 /usr/bin/python3 -m mypy --cache-dir build/mypy tests/bench/*.py
 /usr/bin/python3 -m mypy --cache-dir build/mypy tests/bench/peers

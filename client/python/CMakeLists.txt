@@ -13,4 +13,5 @@ target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 # Into a folder of packages. The wheel has the programs inside the package, and conda has them in bin and lib.
 install(TARGETS _core LIBRARY DESTINATION pixstat COMPONENT python)
 get_property(helper_programs GLOBAL PROPERTY PIXSTAT_HELPER_PROGRAMS)
+install(FILES _pixstat_command.py DESTINATION . COMPONENT python_program)
 install(TARGETS pixstat ${helper_programs} DESTINATION pixstat/bin COMPONENT python_program)
