@@ -35,10 +35,10 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-
 # The cache tells builds apart by their IDs.
 add_link_options(LINKER:--build-id)
 # conda's `import cv2` points LD_LIBRARY_PATH at other builds of our libraries. An RPATH comes before that variable, and
-# a RUNPATH does not. CMake leaves the system's folder out of it, so it is added, after all others.
+# a RUNPATH does not. CMake leaves the system's folders out of it, so they are added, after all others.
 add_link_options(LINKER:--disable-new-dtags)
 cmake_path(GET OPENJPEG_LIBRARY PARENT_PATH library_folder)
-string(APPEND CMAKE_CXX_STANDARD_LIBRARIES " -Wl,-rpath,${library_folder}")
+string(APPEND CMAKE_CXX_STANDARD_LIBRARIES " -Wl,-rpath,${library_folder}:/usr/lib")
 
 add_subdirectory(core)
 if(PIXSTAT_HELPERS)

@@ -27,6 +27,13 @@ function(add_helper_program name folder)
   set_property(GLOBAL APPEND PROPERTY PIXSTAT_HELPER_PROGRAMS ${name})
 endfunction()
 
+# pixstat-NAME loads libraries from the folder NAME beside it, which in the build folder is a link. CMake's own RPATH
+# for a build would end in an empty entry, which means the working directory.
+function(load_libraries_from name prefix)
+  file(CREATE_LINK ${prefix}/lib ${PROJECT_BINARY_DIR}/${name} SYMBOLIC)
+  set_target_properties(pixstat-${name} PROPERTIES INSTALL_RPATH "$ORIGIN/${name};${CMAKE_INSTALL_RPATH}" BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 add_helper_program(pixstat-opencv opencv
   INCLUDES ${OPENCV_INCLUDE_DIR}
   LIBRARIES PkgConfig::openexr ${OPENCV_IMGCODECS_LIBRARY} ${OPENCV_IMGPROC_LIBRARY} ${OPENCV_CORE_LIBRARY})
@@ -40,7 +47,9 @@ target_compile_definitions(pixstat_core PRIVATE "PIXSTAT_GDCM_LIBRARY=\"${gdcm}\
 add_helper_program(pixstat-hdf5 hdf5
   INCLUDES ${HDF5_INCLUDE_DIR}
   LIBRARIES ${HDF5_LIBRARY} ${ZSTD_LIBRARY})
-set_target_properties(pixstat-hdf5 PROPERTIES INSTALL_RPATH "$ORIGIN/hdf5;${CMAKE_INSTALL_RPATH}")
+if(OWN_HDF5_LIBRARY)
+  load_libraries_from(hdf5 ${PIXSTAT_HDF5})
+endif()
 target_compile_definitions(pixstat-hdf5 PRIVATE H5_USE_110_API)
 
 add_helper_program(pixstat-avif avif SOURCES ../core/image/unpack.cpp LIBRARIES PkgConfig::avif)
@@ -66,5 +75,5 @@ target_compile_definitions(pixstat_core PRIVATE "PIXSTAT_AVCODEC_LIBRARY=\"${ffm
 
 if(ARROW_LIBRARIES)
   add_helper_program(pixstat-arrow arrow INCLUDES ${PIXSTAT_ARROW}/include LIBRARIES ${ARROW_LIBRARIES})
-  set_target_properties(pixstat-arrow PROPERTIES INSTALL_RPATH "$ORIGIN/arrow;${CMAKE_INSTALL_RPATH}")
+  load_libraries_from(arrow ${PIXSTAT_ARROW})
 endif()

@@ -27,12 +27,14 @@ test_packages=(
   python3-pydicom libgdcm-tools libheif-examples libjxl-tools ffmpeg python3-lmdb libmatio11 python3-mrcfile python3-astropy
   python3-xarray
 )
-lint_packages=(clang-format clang-tidy flake8 mypy shellcheck node-typescript eslint)
+# From version 21, clang-tidy does not search the system's headers, which halves its time.
+lint_packages=(clang-format clang-tidy-22 flake8 mypy shellcheck node-typescript eslint)
 # For clang-tidy on the Python module.
 binding_packages=(python=3.12 nanobind)
 browser_packages=(chromium chromium-sandbox chromium-driver firefox-esr python3-selenium poppler-utils)
 deployment_packages=(debootstrap curl python3-pil)
 fuzz_packages=(clang libclang-rt-14-dev llvm)
+manual_packages=(ffmpeg curl git openssl ca-certificates)
 interop_packages=(python3-torch)
 bench_packages=(dataset-fashion-mnist ffmpeg time nginx-light wrk)
 # For the helper program that reads Parquet and Arrow. Debian 12 has no Apache Arrow.

@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <random>
@@ -45,6 +46,15 @@ void free_easy(CURL* easy) {
 
 void free_multi(CURLM* multi) {
   CURL_CALL(multi_cleanup)(multi);
+}
+
+/// The wheel's libcurl does not know where this system keeps them: as Debian, Red Hat, SUSE or Alpine does.
+const char* system_certificates() {
+  for (const char* const file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                                 "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (::access(file, R_OK) == 0) return file;
+  }
+  return nullptr;
 }
 
 class Exchange {
@@ -109,6 +119,8 @@ class Exchange {
     set(CURLOPT_CONNECTTIMEOUT, connect_timeout_s);
     set(CURLOPT_LOW_SPEED_LIMIT, 1L);
     set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(request_.idle_timeout.count()));
+    static const char* const system_file = system_certificates();
+    if (system_file != nullptr) set(CURLOPT_CAINFO, system_file);
     for (const char* const name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {  // As the curl program does.
       if (const char* const file = std::getenv(name); file != nullptr && *file != '\0') set(CURLOPT_CAINFO, file);
     }
@@ -136,12 +148,6 @@ class Exchange {
     }
     set(CURLOPT_HTTPHEADER, headers_.get());
     if (request_.signer.key.empty()) return;
-    // An older one would sign in a way that S3 refuses, or not at all.
-    if (CURL_CALL(version_info)(CURLVERSION_FIRST)->version_num < 0x075500) {
-      throw Error(Failure::data,
-                  "signing requests to S3 needs libcurl 7.85 or later, and this system's is older; "
-                  "pixstat's conda package brings its own");
-    }
     set(CURLOPT_AWS_SIGV4, request_.signer.scope.c_str());
     set(CURLOPT_USERNAME, request_.signer.key.c_str());
     set(CURLOPT_PASSWORD, request_.signer.secret.c_str());

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -95,3 +97,15 @@ def test_a_missing_helper_says_what_to_install_and_names_no_path(site):
     site.serve().get("/v1/stats", dataset="data").expect(422, "pixstat-opencv was not found")
     result = site.run("data")
     assert result.returncode == 1 and "pip install --force-reinstall ." in result.stderr
+
+
+def test_other_builds_of_its_libraries_in_the_loaders_path_are_not_loaded(site, monkeypatch):
+    """conda's `import cv2` puts its own there. These are empty, so no program could start with one."""
+    programs = [BINARY, *(BINARY.parent / f"pixstat-{name}" for name in "opencv dicom hdf5 heic video arrow".split())]
+    names = re.findall(r"(\S+) => /", subprocess.run(["ldd", *programs], capture_output=True, text=True).stdout)
+    samples.write(site.folder / "others", {name: b"" for name in names if not name.startswith("libc.")})
+    for name in IN_HELPERS:
+        samples.write(site.data / name, files_of(name))
+    expected = [site.scan(f"data/{name}") for name in IN_HELPERS]
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(site.folder / "others"))
+    assert [site.scan(f"data/{name}") for name in IN_HELPERS] == expected

@@ -1,4 +1,4 @@
-"""The installed wheel. tests/wheel.sh runs these away from the checkout. Expected numbers come from NumPy."""
+"""The installed wheel, for which tests/wheel.sh runs these. Expected numbers come from NumPy."""
 
 import io
 
