@@ -31,6 +31,7 @@ endfunction()
 # for a build would end in an empty entry, which means the working directory.
 function(load_libraries_from name prefix)
   file(CREATE_LINK ${prefix}/lib ${PROJECT_BINARY_DIR}/${name} SYMBOLIC)
+  target_link_options(pixstat-${name} PRIVATE LINKER:-rpath-link,${prefix}/lib)
   set_target_properties(pixstat-${name} PROPERTIES INSTALL_RPATH "$ORIGIN/${name};${CMAKE_INSTALL_RPATH}" BUILD_WITH_INSTALL_RPATH ON)
 endfunction()
 

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from operator import itemgetter
 from pathlib import Path
 
 import scikit_build_core.build
@@ -24,7 +25,7 @@ removed, and they can be replaced.
 def licences(packages: list[Package]) -> str:
     chart = Path(os.environ["CHART_JS_FOLDER"], "LICENSE.md")
     rows, texts = ["Chart.js 3: MIT"], {"Chart.js": chart.read_text()}
-    for package in sorted(packages, key=lambda package: package["fn"]):
+    for package in sorted(packages, key=itemgetter("fn")):
         name, licence = package["name"], CHOSEN_LICENCES.get(package["name"], package["license"])
         if re.search(r"(?<!L)GPL", licence) and not re.search("exception| OR ", licence):
             sys.exit(f"{name} is under {licence}, which the wheel may not contain")
