@@ -42,7 +42,8 @@ class GivenNumbers {
         typed_.flags("the mean of each channel, instead of DOC; for pixel values from 0 to 1, or from 0 to 255");
     all.push_back({"preset", "NAME",
                    "use the numbers of pretrained weights instead of DOC: imagenet, clip or inception",
-                   store(preset_)});
+                   [this](const std::string& name) { preset_ = normalization_of_preset(name); }});
+    for (const Preset& preset : presets()) all.back().choices.push_back(preset.name);
     add_scan_flags("attach", options_, all);
     for (Flag& flag : all) flag.group = OptionGroup::given_numbers;
     return all;
@@ -59,7 +60,7 @@ class GivenNumbers {
     if (preset_ ? !typed_.is_empty() : !typed_.is_complete())
       throw Error(Failure::usage, "give either --preset, or both --mean and --std");
     check_steps(options_.preprocessing);
-    Normalization given = preset_ ? normalization_of_preset(*preset_) : typed_numbers();
+    Normalization given = preset_ ? *preset_ : typed_numbers();
     given.options = options_;
     return given;
   }
@@ -75,7 +76,7 @@ class GivenNumbers {
   }
 
   TypedNumbers typed_;
-  std::optional<std::string> preset_;
+  std::optional<Normalization> preset_;
   Options options_;
 };
 
@@ -100,6 +101,8 @@ int attach_command() {
   if (operands->size() != (numbers ? 1 : 2))
     throw Error(Failure::usage,
                 "usage: pixstat attach DOC RELEASE, or --preset or both --mean and --std instead of DOC");
+  if (!numbers) front_end().expected.push_back({operands->front(), Operand::Takes::document});
+  front_end().expected.push_back({operands->back(), Operand::Takes::release});
   const Attached result =
       attach(numbers ? choice.of(*numbers, "a given mean and std") : choice.load_document(operands->front()),
              operands->back(), options);

@@ -4,6 +4,7 @@
 
 #include "client/front_end.hpp"
 #include "client/numbers_choice.hpp"
+#include "client/output_name.hpp"
 #include "core/base/atomic_file.hpp"
 #include "core/base/text.hpp"
 #include "core/release/bake.hpp"
@@ -49,18 +50,25 @@ int bake_command() {
   const auto operands = front_end().parse(bake_help, flags);
   if (!operands) return 0;
   if (operands->size() != 2 || !output || output == "-")
-    throw Error(Failure::usage, "usage: pixstat bake DOC MODEL.onnx -o OUT.onnx");
+    refuse_operands("usage: pixstat bake DOC MODEL.onnx -o OUT.onnx", *operands, 2, output ? "" : "-o");
   check_output(*output, *operands);
+  check_output_name(*output, "an ONNX model", ".onnx");
+  front_end().expected = {{operands->at(0), Operand::Takes::document}, {operands->at(1), Operand::Takes::release}};
   const Normalization normalization = choice.load_document(operands->at(0));
   options.input = choice.input.model;
   const Baked baked = bake(normalization, operands->at(1), *output, options);
   front_end().warn("release", baked.warnings);
+  const bool are_bytes = normalization.dtype == SampleType::uint8;
+  std::string values = are_bytes ? "floats from 0 to 255"
+                                 : fmt::format("the dataset's {} values as floats", name_of(normalization.dtype));
+  if (options.uint8) values = "uint8 values from 0 to 255";
   std::vector<std::string> channels;
   for (const Channel& channel : normalization.channels) channels.push_back(channel.name);
-  front_end().print(fmt::format(
-      "wrote {}, whose input '{}' takes {} values as stored{}; {}, channels {}\n", printable(*output),
-      printable(baked.input), options.uint8 ? "uint8" : name_of(normalization.dtype),
-      options.uint8 ? "" : ", as floats", baked.layout == Layout::nchw ? "NCHW" : "NHWC", list_of(channels)));
+  front_end().print(
+      fmt::format("Wrote {}. Its input '{}' takes {}. Do not scale or normalize them.\nThe layout is {}, and the "
+                  "channels are {}.\n",
+                  printable(*output), printable(baked.input), values, baked.layout == Layout::nchw ? "NCHW" : "NHWC",
+                  list_of(channels)));
   return 0;
 }
 

@@ -7,6 +7,7 @@
 #include "client/columns.hpp"
 #include "client/front_end.hpp"
 #include "client/local_scan.hpp"
+#include "client/output_name.hpp"
 #include "client/scan_request.hpp"
 #include "client/terminal.hpp"
 #include "core/base/path.hpp"
@@ -67,9 +68,12 @@ std::vector<Flag> flags_for(CleaningRules& rules) {
       throw Error(Failure::usage, fmt::format("--min-side takes a number of pixels, not '{}'", printable(text)));
     rules.min_side = *side;
   };
-  return {repeatable(
-              {"keep", "REASON", "keep the images that would be dropped for this reason; repeatable", tolerate(true)}),
-          repeatable({"drop", "REASON", "also drop images for this reason, such as gray; repeatable", tolerate(false)}),
+  return {repeatable(with_choices(
+              flaw_names,
+              {"keep", "REASON", "keep the images that would be dropped for this reason; repeatable", tolerate(true)})),
+          repeatable(with_choices(
+              flaw_names,
+              {"drop", "REASON", "also drop images for this reason, such as gray; repeatable", tolerate(false)})),
           {"min-side", "N", "drop the images with a side of fewer than N pixels (default: 8)", set_min_side}};
 }
 
@@ -221,14 +225,18 @@ int clean_command() {
   const auto sources = front_end().parse(clean_help, flags);
   if (!sources) return 0;
   if (sources->size() > 1 || (sources->empty() && options.list.empty()) || !output || (json && output == "-"))
-    throw Error(Failure::usage, "usage: pixstat clean SOURCE -o FILE; to scan a source named clean, write ./clean");
+    refuse_operands("usage: pixstat clean SOURCE -o FILE; to scan a source named clean, write ./clean", *sources, 1,
+                    output || sources->empty() || !has_extension(sources->back(), ".txt .csv") ? "" : "-o");
+  expect_sources(*sources);
   const std::string source = sources->empty() ? "" : sources->front();
   if (output != "-") check_output(*output, {source, options.list, options.exclude_from});
+  check_output_name(*output, "a list of paths", ".txt .csv");
   if (dropped) {
     if (dropped == "-" || std::filesystem::weakly_canonical(std::filesystem::absolute(*dropped)) ==
                               std::filesystem::weakly_canonical(std::filesystem::absolute(*output)))
       throw Error(Failure::usage, "--dropped needs a file of its own");
     check_output(*dropped, {source, options.list, options.exclude_from});
+    check_output_name(*dropped, "CSV", ".csv .txt");
   }
 
   const Cleaning cleaning = clean_by_scan(request_for(*sources, options), rules, quiet);

@@ -1,9 +1,10 @@
 // The front end for people: words in, and text out.
-#include <fmt/ranges.h>
-#include <getopt.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "client/command_word.hpp"
+#include "client/flag_parser.hpp"
 #include "client/front_end.hpp"
 #include "client/help.hpp"
 #include "client/progress_bar.hpp"
@@ -14,102 +15,17 @@
 namespace pixstat::inline client {
 namespace {
 
-/// getopt_long's codes for long flags start above all letters.
-constexpr int first_code = 256;
-/// getopt's code for an argument that is not a flag.
-constexpr int operand_code = 1;
-
-Error unknown_flag(std::string_view typed, const std::vector<Flag>& flags) {
-  if (typed == "--request") return {Failure::usage, "usage: pixstat --request FILE, with no other argument"};
-  std::vector<std::string> names;
-  names.reserve(flags.size());
-  for (const Flag& flag : flags) names.push_back(flag.name);
-  const auto meant = nearest(typed.substr(std::min(typed.find_first_not_of('-'), typed.size())), names);
-  return {Failure::usage,
-          fmt::format("there is no option {}{}", printable(typed), meant ? "; did you mean --" + *meant + "?" : "")};
-}
-
-std::pair<std::string, std::vector<option>> getopt_tables(const std::vector<Flag>& flags) {
-  std::string letters = "-:";
-  std::vector<option> table;
-  for (const Flag& flag : flags) {
-    const bool takes_value = !flag.value_name.empty();
-    const int code = flag.letter != 0 ? flag.letter : first_code + static_cast<int>(table.size());
-    table.push_back({flag.name.c_str(), takes_value ? required_argument : no_argument, nullptr, code});
-    if (flag.letter != 0) letters += std::string(1, flag.letter) + (takes_value ? ":" : "");
-  }
-  table.push_back({});
-  return {letters, table};
-}
-
-/// For a code that getopt_long returned for the word `typed`. Throws Error.
-size_t index_of_flag(int code, std::string_view typed, const std::vector<option>& table,
-                     const std::vector<Flag>& flags) {
-  const bool misused = code == ':' || code == '?';
-  const auto row =
-      std::find_if(table.begin(), table.end() - 1, [&](const option& o) { return o.val == (misused ? optopt : code); });
-  // An abbreviation is refused too: a later option could make it ambiguous, and break a script.
-  if (row == table.end() - 1 || (typed.starts_with("--") && typed.substr(2) != row->name))
-    throw unknown_flag(typed, flags);
-  if (misused)
-    throw Error(Failure::usage, fmt::format("{} {}", typed, code == ':' ? "needs a value" : "takes no value"));
-  return static_cast<size_t>(row - table.begin());
-}
-
-bool begins_with_number(const std::string& word) {
-  const size_t end = word.find_first_of(",])");
-  return parse_number<double>(std::string_view(word).substr(0, end)).has_value();
-}
-
-void take_numbers(const std::vector<std::string>& words, const Flag& flag) {
-  for (auto word = words.begin() + optind; word != words.end() && begins_with_number(*word); ++word, ++optind)
-    flag.set(*word);
-}
-
-/// Sets the given flags, and returns the other arguments. `typed` gains all the words but the first. Throws Error.
-std::vector<std::string> parse_words(std::vector<std::string> words, const std::vector<Flag>& flags,
-                                     std::vector<ScanCommand::Part>& typed) {
-  const auto [letters, table] = getopt_tables(flags);
-
-  std::vector<char*> argv;
-  argv.reserve(words.size());
-  for (std::string& word : words) argv.push_back(word.data());
-
-  std::vector<std::string> operands;
-  optind = 0;
-  for (int code = 0; code != -1;) {
-    const auto first = words.begin() + std::max(optind, 1);
-    code = getopt_long(static_cast<int>(argv.size()), argv.data(), letters.c_str(), table.data(), nullptr);
-    std::string option_name;
-    if (code == -1) {
-      operands.insert(operands.end(), words.begin() + optind, words.end());
-      optind = static_cast<int>(words.size());
-    } else if (code == operand_code) {
-      operands.emplace_back(optarg);
-    } else {
-      const Flag& flag = flags[index_of_flag(code, split(*first, '=').front(), table, flags)];
-      flag.set(optarg != nullptr ? optarg : "");
-      if (flag.values == Flag::Values::numbers) take_numbers(words, flag);
-      option_name = flag.option();
-    }
-    if (first != words.begin() + optind) typed.push_back({option_name, {first, words.begin() + optind}});
-  }
-  return operands;
-}
-
 class CommandLine : public FrontEnd {
  public:
   explicit CommandLine(std::vector<std::string> words) : words_(std::move(words)) {}
 
   std::optional<std::vector<std::string>> parse(std::string_view help, std::vector<Flag> flags) override {
     add_own_flags(flags);
-    std::vector<ScanCommand::Part> typed;
-    if (is_named()) typed.push_back({"", {words_.front()}});
-    std::vector<std::string> words = words_;
-    if (!is_named()) words.insert(words.begin(), "pixstat");
-    std::vector<std::string> operands = parse_words(std::move(words), flags, typed);
-    if (command().scans) scan = ScanCommand(std::move(typed));
-    if (!wants_help_ && !wants_version_) return operands;
+    for (const Flag& flag : flags) options_.push_back(flag.option());
+    ParsedWords parsed = parse_or_correct(flags);
+    typed = ScanCommand(std::move(parsed.parts));
+    if (command().scans) scan = typed;
+    if (!wants_help_ && !wants_version_) return std::move(parsed.operands);
     print(wants_help_ ? help_text(help, flags) : fmt::format("pixstat {}\n", version));
     return std::nullopt;
   }
@@ -132,23 +48,40 @@ class CommandLine : public FrontEnd {
  private:
   bool is_named() const { return !words_.empty() && words_.front() == command().name; }
 
+  ParsedWords parse_or_correct(const std::vector<Flag>& flags) const {
+    if (is_named()) return parse_words(words_, true, flags);
+    ParsedWords parsed;
+    try {
+      parsed = parse_words(words_, false, flags);
+    } catch (const Error&) {
+      // The flag that a scan refuses may be one of the command that was meant.
+      const auto first_flag = std::ranges::find_if(words_, [](auto& word) { return word.starts_with('-'); });
+      refuse_misplaced_command(words_, {words_.begin(), first_flag});
+      throw;
+    }
+    refuse_misplaced_command(words_, parsed.operands);
+    return parsed;
+  }
+
   Command choose_command() override {
+    words_ = with_help_as_flag(words_);
     const auto* const named = std::ranges::find(commands, words_.empty() ? "" : words_.front(), &Command::name);
     return named != commands.end() ? *named : commands.front();
   }
 
-  void report(std::string_view level, const Warning& remark) override {
+  void report(std::string_view level, const Warning& remark, std::vector<Correction> corrections) override {
     show_status("");
-    print_remark(fmt::format("{}: {}\n", level, with_flags(remark.message)));
-    if (remark.kind == name_of(Failure::usage) && remark.advice.empty())
+    print_remark(fmt::format("{}: {}\n", level, with_flags(remark.message, options_)));
+    for (const Advice& advice : remark.advice) corrections.push_back({scan.with(advice), advice.note});
+    if (remark.kind == name_of(Failure::usage) && corrections.empty())
       return print_remark(fmt::format("See pixstat {}--help.\n", is_named() ? words_.front() + ' ' : ""));
-    for (const Advice& advice : remark.advice) {
-      const std::string comment = advice.note.empty() ? "" : "  # " + printable(with_flags(advice.note));
-      print_remark(fmt::format("  {}{}\n", scan.with(advice).text(), comment));
-    }
+    for (const auto& [corrected, note] : corrections)
+      print_remark(fmt::format("  {}{}\n", corrected.text(), note.empty() ? "" : "  # " + printable(with_flags(note))));
   }
 
   std::vector<std::string> words_;
+  /// The names of the command's flags, with underscores.
+  std::vector<std::string> options_;
   bool wants_help_ = false;
   bool wants_version_ = false;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -34,5 +35,9 @@ inline constexpr std::array commands{
     Command{"merge", merge_command},       Command{"compare", compare_command}, Command{"report", report_command},
     Command{"export", export_command},     Command{"attach", attach_command},   Command{"inspect", inspect_command},
     Command{"verify", verify_command},     Command{"bake", bake_command}};
+
+inline bool is_command(std::string_view word) {
+  return std::ranges::count(commands, word, &Command::name) > 0;
+}
 
 }  // namespace pixstat::inline client

@@ -78,8 +78,9 @@ int compare_command() {
       OptionGroup::choice,
       {repeatable({"input", "NAME", "use this input or series; give it twice to use another for the second dataset",
                    [&](const std::string& name) { choice.inputs.push_back(name); }}),
-       repeatable({"split", "NAMES", "use this split, or several with commas; it may also be given twice",
-                   [&](const std::string& names) { choice.splits.push_back(split_named(names)); }}),
+       repeatable(with_choices(request_option("split").known_words(),
+                               {"split", "NAMES", "use this split, or several with commas; it may also be given twice",
+                                [&](const std::string& names) { choice.splits.push_back(split_named(names)); }})),
        repeatable({"group", "NAME", "use this group of a scan with --group-by; it may also be given twice",
                    [&](const std::string& name) { choice.groups.push_back(name); }})},
       flags);
@@ -88,6 +89,7 @@ int compare_command() {
   if (!operands) return 0;
   if (!choice.is_valid() || !(operands->size() == 2 || (operands->size() == 1 && choice.names_both())))
     throw Error(Failure::usage, "usage: pixstat compare DOC DOC, or one DOC with --split, --input or --group twice");
+  for (const std::string& path : *operands) front_end().expected.push_back({path, Operand::Takes::document_or_release});
   const auto [first, second] = documents_to_compare(*operands, choice);
   const Comparison comparison = compare(first, second);
   const std::vector<FailedGate> failed = gates.judge(comparison, first, second);

@@ -36,7 +36,8 @@ DatasetLookup::DatasetLookup(const Release& release, const std::string& url) : s
 
 std::string DatasetLookup::text(const std::string& release_path) const {
   if (datasets_.empty())
-    return printable(release_path) + " has no dataset's fingerprint to look up; attaching a document records one\n";
+    return printable(release_path) +
+           " has no dataset's fingerprint to look up; pixstat attach adds one from a scan's result\n";
   std::string lines;
   for (const Dataset& dataset : datasets_) {
     const std::string subject = dataset.inputs.empty() ? "" : fmt::format("input {}: ", list_of(dataset.inputs));

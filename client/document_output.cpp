@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "client/front_end.hpp"
+#include "client/output_name.hpp"
 #include "client/table.hpp"
 #include "client/terminal.hpp"
 #include "core/base/atomic_file.hpp"
@@ -25,17 +26,18 @@ std::vector<Flag> DocumentOutput::flags() {
   return flags;
 }
 
-void DocumentOutput::check(const std::vector<std::string>& inputs) {
+void DocumentOutput::check(const std::vector<std::string>& inputs, bool writes_manifest) {
   if (file_ == "-") {
     file_.reset();
     json_ = true;
   }
   if (file_) check_output(*file_, inputs);
+  if (file_ && !writes_manifest) check_document_name(*file_);
 }
 
 void DocumentOutput::warn(const Document& document) const {
   if (quiet_) return;
-  const std::string problems = describe_problems(document, "left out ");
+  const std::string problems = describe_problems(document, "");
   for (const std::string_view line : split(problems, '\n')) {
     if (!line.empty()) front_end().warn({"failed", std::string(line)});
   }
@@ -53,9 +55,10 @@ int DocumentOutput::write(const Document& document, const std::string& json) con
   json_ ? front_end().print_json(json) : front_end().print(render_table(document));
   const uint64_t leaks = fails_on_leaks_ ? audit_of(document).sets_across_splits : 0;
   if (leaks == 0) return 0;
-  front_end().fail("leaks",
-                   fmt::format("found {} of duplicates across splits, which --fail-on-leaks forbids; see pixstat clean",
-                               count_of(leaks, "set")));
+  front_end().fail(
+      "leaks",
+      fmt::format("found {} of duplicates across splits, which --fail-on-leaks does not allow; see pixstat clean",
+                  count_of(leaks, "set")));
   return exit_failure;
 }
 

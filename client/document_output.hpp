@@ -10,12 +10,12 @@ class DocumentOutput {
  public:
   std::vector<Flag> flags();
   /// Throws the Error that `write` would throw, before the scan starts.
-  void check(const std::vector<std::string>& inputs);
+  void check(const std::vector<std::string>& inputs, bool writes_manifest = false);
 
   bool is_quiet() const { return quiet_; }
   bool needs_audit() const { return fails_on_leaks_; }
   const std::optional<std::string>& file() const { return file_; }
-  /// The images that were left out, and the document's warnings, but for one that the table shows on the same terminal.
+  /// The files that failed, and the document's warnings, but for one that the table shows on the same terminal.
   void warn(const Document& document) const;
   /// Returns the exit code.
   int write(const Document& document, const std::string& json) const;

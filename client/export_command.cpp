@@ -5,7 +5,9 @@
 #include "client/document_source.hpp"
 #include "client/front_end.hpp"
 #include "client/numbers_choice.hpp"
+#include "client/output_name.hpp"
 #include "core/base/atomic_file.hpp"
+#include "core/base/text.hpp"
 #include "core/export/record.hpp"
 
 namespace pixstat::inline client {
@@ -37,6 +39,32 @@ std::string list_of_targets() {
   std::string lines;
   for (const Target& target : targets()) lines += fmt::format("{:<16}{}\n", target.name, target.description);
   return lines;
+}
+
+bool is_target(const std::string& word) {
+  return std::ranges::count(targets(), word, &Target::name) > 0;
+}
+
+[[noreturn]] void refuse_export_operands(const std::vector<std::string>& operands, bool has_format, bool has_output) {
+  const std::string usage = "usage: pixstat export DOC|RELEASE --to TARGET";
+  const auto target = std::ranges::find_if(operands, is_target);
+  if (!has_format && operands.size() == 2 && target != operands.end())
+    throw CommandError(Failure::usage, usage, {{front_end().typed.with_flag_for(*target, "--to")}});
+  const bool ends_in_output = has_format && !has_output && !operands.empty() && !begins_as_document(operands.back());
+  refuse_operands(usage, operands, 1, ends_in_output ? "-o" : "");
+}
+
+/// `path` is the operand. Throws Error.
+const Target& target_for(const std::string& name, const std::string& path) try {
+  return target_named(name);
+} catch (const Error& error) {
+  const ScanCommand& typed = front_end().typed;
+  if (is_target(path)) throw swapped_operands(path, name, path, "a target", typed);
+  std::vector<std::string> names;
+  for (const Target& target : targets()) names.emplace_back(target.name);
+  const auto meant = nearest(name, names);
+  if (!meant) throw;
+  throw CommandError(error.failure(), error.what(), {{typed.replacing(name, *meant)}});
 }
 
 std::string document_of_choice(const NumbersChoice& choice, const std::string& path) {
@@ -95,17 +123,20 @@ int export_command() {
     return 0;
   }
   if (operands->size() != 1 || !(to || as_document))
-    throw Error(Failure::usage, "usage: pixstat export DOC|RELEASE --to TARGET");
+    refuse_export_operands(*operands, to || as_document, output.has_value());
   const std::string& path = operands->front();
+  front_end().expected = {{path, Operand::Takes::document_or_release}};
   if (output == "-") output.reset();
   if (output && numbers) throw Error(Failure::usage, "--numbers prints its JSON, and takes no -o");
   if (output) check_output(*output, *operands);
   if (as_document) {
     if (to || numbers || choice.group) throw Error(Failure::usage, "--document takes only --input, --split and -o");
+    if (output) check_output_name(*output, "JSON", ".json");
     export_document(choice, path, output);
     return 0;
   }
-  const Target& target = target_named(to.value());
+  const Target& target = target_for(to.value(), path);
+  if (output) check_output_name(*output, fmt::format("for the target {}", target.name), target.extensions);
   choice.target = &target;
   if (!output && target.content_type.ends_with("octet-stream") && ::isatty(STDOUT_FILENO) != 0) {
     throw Error(Failure::usage, fmt::format("{} is a binary file; add -o FILE", target.name));
@@ -117,7 +148,8 @@ int export_command() {
     front_end().warn(
         {"export", fmt::format("to do so, run: pixstat export DOC --to {} -o {}", target.name, target.updated_file)});
   if (numbers && !result.numbers)
-    throw Error(Failure::usage, fmt::format("{} is data already, so it takes no --numbers", target.name));
+    throw Error(Failure::usage,
+                fmt::format("the target {} is data and not code, so it takes no --numbers", target.name));
   if (numbers) {
     front_end().print_json(json_text(numbers_to_json(result.numbers)));
   } else {

@@ -27,7 +27,7 @@ void add_scan_flags(std::string_view command, Options& options, std::vector<Flag
                      .help = spec.help,
                      .set = set,
                      .values = spec.repeats() ? Flag::Values::repeated : Flag::Values::one,
-                     .choices = {spec.traits.choices.begin(), spec.traits.choices.end()},
+                     .choices = {spec.known_words().begin(), spec.known_words().end()},
                      .separator = spec.traits.separator,
                      .takes_false = spec.type == OptionSpec::Type::flag,
                      .group = spec.group});

@@ -26,8 +26,9 @@ struct Flag {
   std::function<void(const std::string& value)> set;
   char letter = 0;
   Values values = Values::one;
-  /// As in OptionTraits.
+  /// Its values, or the usual ones.
   std::vector<std::string_view> choices;
+  /// As in OptionTraits.
   char separator = 0;
   /// It takes no value on the command line, but `set` understands "false".
   bool takes_false = false;
@@ -43,6 +44,11 @@ inline auto store(bool& given) {
 
 inline auto store(std::optional<std::string>& given) {
   return [&given](const std::string& value) { given = value; };
+}
+
+inline Flag with_choices(std::span<const std::string_view> choices, Flag flag) {
+  flag.choices.assign(choices.begin(), choices.end());
+  return flag;
 }
 
 inline Flag repeatable(Flag flag) {

@@ -13,8 +13,7 @@ FrontEnd* running_front_end = nullptr;
 }  // namespace
 
 ScanCommand command_for(std::vector<std::string> sources, const Options& options) {
-  if (!sources.empty() && std::ranges::count(commands, sources.front(), &Command::name) > 0)
-    sources.front().insert(0, "./");
+  if (!sources.empty() && is_command(sources.front())) sources.front().insert(0, "./");
   return {sources, options};
 }
 
@@ -22,17 +21,22 @@ FrontEnd& front_end() {
   return *running_front_end;
 }
 
+int FrontEnd::end_with(const Error& error, std::vector<Correction> corrections) {
+  report_with_usable_advice("error", {std::string(name_of(error.failure())), error.what(), error.advice()},
+                            std::move(corrections));
+  return error.failure() == Failure::usage ? exit_usage : exit_failure;
+}
+
 int FrontEnd::run() {
-  const auto end_with = [this](const Error& error) {
-    fail(std::string(name_of(error.failure())), error.what(), error.advice());
-    return error.failure() == Failure::usage ? exit_usage : exit_failure;
-  };
   running_front_end = this;
   try {
     command_ = choose_command();
     return command_.run();
+  } catch (const CommandError& error) {
+    return end_with(error, error.corrections());
   } catch (const Error& error) {
-    return end_with(error);
+    const std::optional<CommandError> cause = wrong_operand(error, expected, typed);
+    return cause ? end_with(*cause, cause->corrections()) : end_with(error);
   } catch (const std::bad_alloc&) {
     return end_with(out_of_memory());
   } catch (const std::exception& exception) {
@@ -52,12 +56,12 @@ void FrontEnd::fail(std::string kind, std::string message, std::vector<Advice> a
   report_with_usable_advice("error", {std::move(kind), std::move(message), std::move(advice)});
 }
 
-void FrontEnd::report_with_usable_advice(std::string_view level, Warning remark) {
+void FrontEnd::report_with_usable_advice(std::string_view level, Warning remark, std::vector<Correction> corrections) {
   const auto is_refused = [this](const auto& option) {
     return command_.scans && !takes_option(command_.name, request_option(option.first));
   };
   std::erase_if(remark.advice, [&](const Advice& advice) { return std::ranges::any_of(advice.options, is_refused); });
-  report(level, remark);
+  report(level, remark, std::move(corrections));
 }
 
 }  // namespace pixstat::inline client

@@ -2,7 +2,7 @@
 
 #include "client/commands.hpp"
 #include "client/flag.hpp"
-#include "core/options/scan_command.hpp"
+#include "client/operands.hpp"
 #include "pixstat/document.hpp"
 
 namespace pixstat::inline client {
@@ -47,16 +47,21 @@ class FrontEnd {
 
   /// What advice is added to. A command that does not scan as it was typed may set it.
   ScanCommand scan;
+  /// What a Correction starts from.
+  ScanCommand typed;
+  /// If the command fails, an operand of the wrong kind among these is given as the cause.
+  std::vector<Operand> expected;
 
  protected:
   /// Throws Error.
   virtual Command choose_command() = 0;
   /// `level` is "warning" or "error".
-  virtual void report(std::string_view level, const Warning& remark) = 0;
+  virtual void report(std::string_view level, const Warning& remark, std::vector<Correction> corrections) = 0;
   const Command& command() const { return command_; }
 
  private:
-  void report_with_usable_advice(std::string_view level, Warning remark);
+  int end_with(const Error& error, std::vector<Correction> corrections = {});
+  void report_with_usable_advice(std::string_view level, Warning remark, std::vector<Correction> corrections = {});
 
   Command command_;
 };

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "client/front_end.hpp"
+#include "client/output_name.hpp"
 #include "client/scan_request.hpp"
 #include "core/base/address.hpp"
 #include "core/base/atomic_file.hpp"
@@ -62,7 +63,7 @@ std::string tried_text(const DatasetSummary& listing, const std::string& source,
   std::string excluding = project_text(listing, narrower);
   if (excluding != plain && states(excluding, listing, source)) return excluding;
   front_end().warn(
-      {"patterns", "no patterns were found that tell these series apart, so the file has them only as comments"});
+      {"patterns", "no patterns were found that separate these series, so the file has them only as comments"});
   return draft_project_text(listing, options);
 }
 
@@ -83,15 +84,18 @@ int init_command() {
   const auto sources = front_end().parse(init_help, flags);
   if (!sources) return 0;
   if (sources->size() != 1)
-    throw Error(Failure::usage, "usage: pixstat init SOURCE [-o FILE]; to scan a source named init, write ./init");
+    refuse_operands("usage: pixstat init SOURCE [-o FILE]; to scan a source named init, write ./init", *sources, 1,
+                    output || sources->empty() || !has_extension(sources->back(), ".yaml .yml") ? "" : "-o");
+  expect_sources(*sources);
   const std::string file = output.value_or(std::string(project_name));
+  check_output_name(file, "YAML", ".yaml .yml");
   if (file != "-") check_new_output(file);
 
   ScanRequest request = request_for(*sources, options);
   request.project = std::make_shared<Project>();  // In place of a file that the dataset may have.
   const DatasetSummary listing = list_dataset(request);
   for (const Warning& warning : listing.warnings) front_end().warn(warning);
-  if (listing.series.empty()) throw Error(Failure::data, "no images in " + printable(shown_address(sources->front())));
+  if (listing.series.empty()) throw Error(Failure::data, "no images in " + in_quotes(shown_address(sources->front())));
 
   const std::string text = tried_text(listing, sources->front(), options);
   if (file != "-") write_new_output(file, as_bytes(text));

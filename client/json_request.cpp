@@ -113,7 +113,7 @@ class JsonRequest final : public FrontEnd {
     throw Error(Failure::usage, no_such("command", request_["command"].get<std::string>(), names));
   }
 
-  void report(std::string_view level, const Warning& remark) override {
+  void report(std::string_view level, const Warning& remark, std::vector<Correction> /*corrections*/) override {
     write_if_possible(event_line(level, write_warning(remark)));
   }
 

@@ -81,7 +81,7 @@ std::string render_listing(const DatasetSummary& listing, const std::string& who
       listing.summary + '\n' + (rows.size() > 1 ? '\n' + in_columns(rows, 4) : "") + variable_table(listing.series);
   const auto is_unread = [](const Series& series) { return series.kinds.empty(); };
   if (std::ranges::any_of(listing.series, is_unread))
-    text += "Where the kind is unknown, no file that was tried could be decoded. A scan of those files says why.\n";
+    text += "If the kind is unknown, pixstat could not decode the files that it tried. Scan them to see why.\n";
   if (!listing.splits.empty()) text += fmt::format("Splits: {}\n", printable(list_of(listing.splits)));
   return text;
 }
@@ -103,6 +103,7 @@ int ls_command() {
   if (sources->empty() && options.list.empty())
     throw Error(Failure::usage, "name something to list, as in: pixstat ls data");
 
+  if (!server) expect_sources(*sources);
   const ScanRequest request = request_for(*sources, options);
   const std::string response = server ? list_on_server(*server, request) : "";
   const DatasetSummary listing = server ? read_listing(response, "the server's response") : list_dataset(request);

@@ -41,15 +41,17 @@ int merge_command() {
   const auto paths = front_end().parse(merge_help, flags);
   if (!paths) return 0;
   if (paths->empty()) throw Error(Failure::usage, "name the documents to merge, as in: pixstat merge part-*.json");
-  output.check(*paths);
   const bool writes_table = has_extension(output.file().value_or(""), ".csv") && has_extension(paths->front(), ".csv");
-  if (writes_table || std::ranges::any_of(*paths, is_manifest_file)) {
+  const bool joins_manifests = writes_table || std::ranges::any_of(*paths, is_manifest_file);
+  output.check(*paths, joins_manifests);
+  if (joins_manifests) {
     if (!output.file() || output.needs_audit() || strict || !choice.input.empty() || !choice.split.empty())
       throw Error(Failure::usage, "manifests take only -o FILE, as in: pixstat merge part-*.csv -o manifest.csv");
     save_manifest(join_manifests(*paths), *output.file());
     return 0;
   }
 
+  for (const std::string& path : *paths) front_end().expected.push_back({path, Operand::Takes::document});
   Merger merger;
   for (const std::string& path : *paths) merger.add(document_at(path), document_label(path));
   const Document document = choose(merger.finish(partial, strict), choice.input, choice.split);

@@ -53,6 +53,7 @@ std::string split_named(const std::string& text) {
 }
 
 std::vector<Flag> NumbersChoice::flags(std::string_view input_help) {
+  const auto splits = request_option("split").known_words();
   std::vector<Flag> flags;
   add_flags(OptionGroup::choice,
             {{"input", "NAME", input_help, [this](const std::string& text) { input = InputNames::parse(text); }},
@@ -60,6 +61,7 @@ std::vector<Flag> NumbersChoice::flags(std::string_view input_help) {
               .value_name = "NAMES",
               .help = "use this split instead of the document's: train, val, test, several with commas, or all",
               .set = [this](const std::string& text) { split = split_named(text); },
+              .choices = {splits.begin(), splits.end()},
               .separator = ','},
              {"group", "NAME", "use this group of a scan with --group-by", store(group)}},
             flags);

@@ -1,7 +1,9 @@
 #include "client/document_source.hpp"
 #include "client/front_end.hpp"
+#include "client/output_name.hpp"
 #include "client/table.hpp"
 #include "core/base/atomic_file.hpp"
+#include "core/base/path.hpp"
 #include "core/fs/location.hpp"
 #include "pixstat/document.hpp"
 #include "server/web/report.hpp"
@@ -28,6 +30,15 @@ Example:
 If there are several inputs or splits, the page lets you choose between them. It holds none of the
 dataset's images, unless you add --thumbnails.
 )";
+
+constexpr std::string_view page_extensions = ".html .htm";
+
+void check_page_output(const std::string& output, const std::string& document) {
+  check_output(output, {document});
+  if (begins_as_document(output) && has_extension(document, page_extensions))
+    throw swapped_operands(document, output, output, "the result of a scan", front_end().typed);
+  check_output_name(output, "a web page", page_extensions);
+}
 
 }  // namespace
 
@@ -56,8 +67,11 @@ int report_command() {
   const auto operands = front_end().parse(report_help, flags);
   if (!operands) return 0;
   if (operands->size() != 1 || output.has_value() == as_table)
-    throw Error(Failure::usage, "usage: pixstat report DOC -o FILE.html");
-  if (output && output != "-") check_output(*output, *operands);
+    refuse_operands(
+        "usage: pixstat report DOC -o FILE.html", *operands, 1,
+        output || as_table || operands->empty() || !has_extension(operands->back(), page_extensions) ? "" : "-o");
+  if (output && output != "-") check_page_output(*output, operands->front());
+  front_end().expected = {{operands->front(), Operand::Takes::document}};
   const std::string label = document_label(operands->front());
   std::string document = document_text_at(operands->front());
   if (input || split)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <filesystem>
 
 #include "client/document_output.hpp"
 #include "client/front_end.hpp"
@@ -10,6 +11,8 @@
 #include "client/remote.hpp"
 #include "client/scan_request.hpp"
 #include "client/terminal.hpp"
+#include "core/base/address.hpp"
+#include "core/base/path.hpp"
 #include "core/base/text.hpp"
 #include "core/document/summary.hpp"
 #include "core/manifest/writing.hpp"
@@ -91,6 +94,18 @@ std::vector<Flag> flags_for(ScanCall& call) {
   return flags;
 }
 
+/// As in "pixstat data stats.json".
+void refuse_output_as_source(const ScanCall& call) {
+  if (call.sources.size() < 2 || call.output.file() || call.server) return;
+  const std::string& last = call.sources.back();
+  if (std::error_code unknown;
+      is_address(last) || !has_extension(last, ".json") || std::filesystem::exists(last, unknown))
+    return;
+  throw CommandError(Failure::not_found,
+                     in_quotes(last) + " does not exist; to write the result there, use the option output",
+                     {{front_end().typed.with_flag_for(last, "-o")}});
+}
+
 void check(const ScanCall& call) {
   const auto& sources = call.sources;
   if (sources.empty() && call.options.list.empty())
@@ -98,6 +113,7 @@ void check(const ScanCall& call) {
   if (std::ranges::count(sources, "-") == 1 && ::isatty(STDIN_FILENO) != 0)
     throw Error(Failure::usage, "- reads an archive or an image from a pipe, not from a terminal");
 
+  refuse_output_as_source(call);
   if (call.upload && !call.server) throw Error(Failure::usage, "--upload needs --server URL");
   if (call.save && !call.server) throw Error(Failure::usage, "--save needs --server URL; -o writes a result to a file");
 
@@ -155,6 +171,7 @@ int scan_command() {
   request.on_manifest = [&](const Manifest& manifest) { save_manifest(manifest, call.manifest.value()); };
   check(call);
   call.output.check(call.sources);
+  if (!call.server || call.upload) expect_sources(call.sources);
 
   const auto start = std::chrono::steady_clock::now();
   auto [json, saved] = call.server ? scan_there(call, request) : JobOutcome();

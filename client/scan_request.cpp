@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "client/front_end.hpp"
 #include "core/base/address.hpp"
 #include "core/base/file.hpp"
 #include "core/base/limits.hpp"
@@ -18,6 +19,10 @@ ScanRequest request_for(const std::vector<std::string>& sources, const Options& 
   ScanRequest request{.options = options};
   for (const std::string& source : sources) request.sources.push_back({source, source});
   return with_located_addresses(std::move(request));
+}
+
+void expect_sources(const std::vector<std::string>& sources) {
+  if (sources.size() == 1) front_end().expected = {{sources.front(), Operand::Takes::source}};
 }
 
 std::vector<std::string> read_names(const std::string& path) try {

@@ -104,7 +104,7 @@ std::string duplicate_lines(const Audit& audit) {
   std::string text = fmt::format(
       "duplicates  {} in {}, {} across splits, {} across classes\n            sets by kind: {} same bytes, {} same "
       "pixels, {} near\n",
-      count_of(audit.surplus_images, "surplus image"), count_of(audit.duplicate_sets, "set"),
+      count_of(audit.surplus_images, "extra image"), count_of(audit.duplicate_sets, "set"),
       with_commas(audit.sets_across_splits), with_commas(audit.sets_across_classes), with_commas(bytes),
       with_commas(pixels), with_commas(near));
   for (const Audit::Copies& set : std::span(audit.duplicates).first(std::min(audit.duplicates.size(), max_named))) {
@@ -112,7 +112,7 @@ std::string duplicate_lines(const Audit& audit) {
     if (set.across_classes) remarks += " (across classes)";
     text += fmt::format("            {}{}\n", printable(list_of(set.paths, max_named)), remarks);
   }
-  return text + "            --manifest FILE.csv names them all, and pixstat clean leaves them out\n";
+  return text + "            --manifest FILE.csv lists them all, and pixstat clean drops them\n";
 }
 
 std::string audit_section(const Document& document) {

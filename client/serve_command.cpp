@@ -87,7 +87,8 @@ http::Url parse_address(const std::string& listen) {
 Access access_for(const http::Url& address, bool no_auth) {
   Access access{token_from_environment("PIXSTAT_TOKEN"), !no_auth, token_from_environment("PIXSTAT_READ_TOKEN")};
   if (!access.read_token.empty() && (access.token.empty() || access.token == access.read_token)) {
-    throw Error(Failure::usage, "PIXSTAT_READ_TOKEN limits nobody unless PIXSTAT_TOKEN is set to another value");
+    throw Error(Failure::usage,
+                "PIXSTAT_READ_TOKEN has no effect unless PIXSTAT_TOKEN is also set, to a different value");
   }
   if (access.token.empty() && access.loopback_only && !http::is_loopback(address.host)) {
     throw Error(Failure::usage, fmt::format("on {} anyone could read the roots' statistics and file names; set "

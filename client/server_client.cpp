@@ -60,8 +60,8 @@ void ServerClient::fail(const HttpResponse& refusal) const {
   if (refusal.status / 100 == 3) {
     throw Error(
         Failure::data,
-        fmt::format("{} responded with status {}; pixstat follows no redirect, so give the URL that it leads to", base_,
-                    refusal.status));
+        fmt::format("{} responded with status {}; pixstat follows no redirect, so give the URL that it redirects to",
+                    base_, refusal.status));
   }
   if (refusal.header("content-type") != "application/problem+json") {
     throw Error(Failure::data, fmt::format("{} responded with status {}, and does not look like a pixstat server",

@@ -131,8 +131,9 @@ int verify_command() {
   std::ranges::move(choice.flags("the model's input to check; A=B checks it against the dataset's input B"),
                     std::back_inserter(flags));
   flags.insert(flags.end(),
-               {repeatable({"allow", "KIND", "do not fail for this kind of finding, such as preset; repeatable",
-                            add_mistakes(criteria.allowed)}),
+               {repeatable(with_choices(
+                    mistake_names, {"allow", "KIND", "do not fail for this kind of finding, such as preset; repeatable",
+                                    add_mistakes(criteria.allowed)})),
                 {"tolerance", "X",
                  "the largest error to accept, as a fraction of the std (default: 0.01, or the error of a sample)",
                  set_tolerance},
@@ -143,9 +144,11 @@ int verify_command() {
   if (!operands) return 0;
   const bool has_release = operands->size() == 1 && typed.is_empty();
   if (!against || !(has_release || (operands->empty() && typed.is_complete()))) {
-    throw Error(Failure::usage,
-                "usage: pixstat verify RELEASE --against DOC, or both --mean and --std instead of RELEASE");
+    refuse_operands("usage: pixstat verify RELEASE --against DOC, or both --mean and --std instead of RELEASE",
+                    *operands, typed.is_empty() ? 1 : 0, against ? "" : "--against");
   }
+  if (has_release) front_end().expected.push_back({operands->front(), Operand::Takes::release});
+  front_end().expected.push_back({*against, Operand::Takes::document_or_source});
   if (!is_strict) criteria.allowed.insert(strict_mistakes.begin(), strict_mistakes.end());
   criteria.input = choice.input.model;
   std::optional<Normalization> dataset;

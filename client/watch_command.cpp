@@ -77,6 +77,7 @@ Json baseline_at(const std::string& operand) {
   std::error_code error;
   const bool names_version = operand.find('@') != std::string::npos && operand.find('/') == std::string::npos;
   if (names_version && !std::filesystem::exists(operand, error)) return operand;
+  front_end().expected = {{operand, Operand::Takes::document_or_release}};
   return names_release(operand) ? record_of_release(operand)
                                 : parse_document(document_text_at(operand), document_label(operand));
 }
@@ -99,8 +100,8 @@ int show_watch(const std::string& text, bool as_json) {
     return exit_failure;
   }
   if (const uint64_t damaged = watch.value("damaged", 0U); damaged > 0)
-    front_end().warn({"failed", fmt::format("the scan left out {}; the saved version names them",
-                                            count_of(damaged, "damaged image"))});
+    front_end().warn(
+        {"failed", fmt::format("{} failed in the scan; the saved version has the details", count_of(damaged, "file"))});
   for (const auto& [key, part] : {std::pair("whole", "the whole dataset"), {"new", "the new files"}}) {
     if (!watch.at(key).is_object()) continue;
     if (std::string_view(key) == "whole") front_end().warn("comparison", watch[key].at("warnings"));

@@ -49,16 +49,16 @@ void add_verdict(const char* part, const Json& verdict, Rows& rows) {
 std::string remark_on_new_files(const Json& verdict) {
   if (verdict.is_null()) return "";
   if (verdict.value("undecided", false))
-    return "The new files are past a limit, but are like the known ones as far as so few can tell. They stay new.\n";
+    return "The new files exceed a limit, but they are too few to show a real change. They will be checked again.\n";
   if (verdict.at("ok") == true) return "";
   std::vector<std::string> files = verdict.at("files");
   const uint64_t earlier = verdict.value("failed_batches", 1U) - 1;
   files.resize(std::min(files.size(), max_shown_files));
   return printable(fmt::format("The new files include {}.", list_of(files))) +
          "\nRemove them, or add --accept if they belong to the dataset.\n" +
-         (earlier > 0
-              ? fmt::format("Files that came in {} before fail too, and are shown next.\n", count_of(earlier, "check"))
-              : "");
+         (earlier > 0 ? fmt::format("The new files of {} before this one also exceed a limit, and are shown next.\n",
+                                    count_of(earlier, "check"))
+                      : "");
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ class MaskSink final : public UnitSink {
 
   DecodedMask finish() {
     if (mask_.empty() || pixels_seen_ != info_.width * info_.height * info_.depth)
-      throw BadImage(ProblemKind::corrupt, "its pixels do not fill its size");
+      throw BadImage(ProblemKind::corrupt, "it has fewer pixels than its width and height need");
     for (Raster& slice : mask_) slice = upright(std::move(slice), orientation_);
     return {std::move(mask_), has_ignored_};
   }

@@ -49,7 +49,7 @@ UnitStats UnitCounter::count(Unit& unit, Mask mask, LabelOdds odds) {
   const Fingerprint fingerprint = unit.decode(*this);
   const uint64_t slices = info_.depth != 0 ? info_.depth : std::max<size_t>(slices_seen_, 1);
   if (!recolor_ || samples_seen_ != info_.width * info_.height * info_.samples * slices) {
-    throw BadImage(ProblemKind::corrupt, "its pixels do not fill its size");
+    throw BadImage(ProblemKind::corrupt, "it has fewer pixels than its width and height need");
   }
   KindTotals totals = take_counter().value().finish(fingerprint);
   if (is_clip()) std::tie(totals.clips, totals.frames) = std::pair(1U, slices);
@@ -157,9 +157,8 @@ void UnitCounter::begin(const ImageInfo& info) {
   if (hides_by_band && (needs_buffers() || !PixelCounter::takes_planes(options_))) {
     throw BadImage(
         ProblemKind::unsupported,
-        "its bands have different masks or nodata values, which work only without resizing, cropping, a letterbox, "
-        "a mask, a background, histograms, the covariance and the audit; to ignore them, set the option nodata to "
-        "none");
+        "its bands have different masks or nodata values. That does not work with resizing, cropping, a letterbox, a "
+        "mask, a background, histograms, the covariance or the audit; to ignore them, set the option nodata to none");
   }
   if (!buffers_ && needs_buffers() && !is_clip()) make_buffers();
   if (!buffers_ && !needs_buffers())

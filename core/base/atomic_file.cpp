@@ -114,7 +114,8 @@ void check_output(const std::string& path, const std::vector<std::string>& input
   std::error_code ignored;
   for (const std::string& input : inputs) {
     if (!fs::equivalent(path, input, ignored)) continue;
-    throw Error(Failure::data, fmt::format("cannot write {}: it is an input, and would be lost", printable(path)));
+    throw Error(Failure::data, fmt::format("cannot write {}: it is also an input of this command, and would be lost",
+                                           printable(path)));
   }
   if (fs::is_directory(path, ignored)) throw cannot_write(path, std::make_error_code(std::errc::is_a_directory));
   if (::access(folder_around(target_of(path)).c_str(), W_OK) != 0) throw cannot_write(path);
@@ -134,7 +135,9 @@ void write_new_output(const std::string& path, Bytes contents) {
 void check_new_output(const std::string& path) {
   std::error_code ignored;
   if (fs::exists(fs::symlink_status(path, ignored)))
-    throw Error(Failure::data, printable(path) + " exists, and is not replaced; remove it, or give -o another name");
+    throw Error(
+        Failure::data,
+        printable(path) + " exists already, and pixstat does not replace it; remove it, or give -o another name");
   check_output(path, {});
 }
 

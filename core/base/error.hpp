@@ -11,7 +11,7 @@ inline Error cancelled() {
   return {Failure::cancelled, "the scan was cancelled"};
 }
 
-/// Costs one image, which is then left out whole and named.
+/// Costs one image, which then fails as a whole, and is named.
 class BadImage : public std::runtime_error {
  public:
   BadImage(ProblemKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}

@@ -110,7 +110,16 @@ Json parse_json(std::string_view text, std::string_view what, Failure failure, J
                                   : builder.fault()));
 }
 
+Error not_a_document(std::string_view what, std::string_view why) {
+  return {Failure::data, fmt::format("{} is not a pixstat document, which is the result of a scan: {}", what, why)};
+}
+
 Json parse_document(std::string_view text, std::string_view what) {
+  // What the parser says of an image or a model helps nobody. The other bytes may begin an object in UTF-16.
+  constexpr std::string_view before_object("\xEF\xBB\xBF\xFF\xFE\0 \t\r\n", 10);
+  const size_t first = text.find_first_not_of(before_object);
+  if (first == std::string_view::npos || text[first] != '{')
+    throw not_a_document(what, text.empty() ? "it is empty" : "it is not a JSON object");
   return parse_json(text, what, Failure::data, {.keys = limits::groups});
 }
 

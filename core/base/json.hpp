@@ -41,6 +41,8 @@ Json parse_json(std::string_view text, std::string_view what, Failure failure, J
 
 /// The same, with a document's limits.
 Json parse_document(std::string_view text, std::string_view what);
+/// For a file that is something else altogether.
+Error not_a_document(std::string_view what, std::string_view why);
 
 /// An exception's message, short and printable, without the JSON library's code in front.
 std::string reason_of(const std::exception& error);

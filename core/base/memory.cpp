@@ -79,11 +79,12 @@ void ResultMemory::resize(uint64_t bytes, std::string_view what, std::string_vie
   // The other half is for images, threads and libraries. A small result is not what a large one's excess should end.
   if (bytes <= std::max(before, unchecked_bytes) || all <= usable_memory() / 2) return;
   const bool has_company = all - bytes > unchecked_bytes;
-  throw Error(Failure::data,
-              fmt::format("{} need more than {} of memory{}, and results may take half of the {} that there are; {}",
-                          what, megabytes(bytes),
-                          has_company ? fmt::format(" beside {} of other results", megabytes(all - bytes)) : "",
-                          megabytes(usable_memory()), advice));
+  throw Error(
+      Failure::data,
+      fmt::format("{} need more than {} of memory{}, but results may use only half of the {} available; {}", what,
+                  megabytes(bytes),
+                  has_company ? fmt::format(" in addition to {} for other results", megabytes(all - bytes)) : "",
+                  megabytes(usable_memory()), advice));
 }
 
 }  // namespace pixstat::inline base

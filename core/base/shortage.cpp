@@ -40,7 +40,7 @@ void throw_if_shortage(std::error_code code) {
     throw Shortage("there are too many open files; raise the limit with ulimit -n");
   if (code == file_too_large)
     throw Shortage(
-        "the limit on file sizes also holds for memory that is shared with helpers; raise it with ulimit -f");
+        "the limit on file sizes also applies to memory that is shared with helpers; raise it with ulimit -f");
   if (code == resource_unavailable_try_again) throw Shortage("the system allows no more threads or processes");
 }
 

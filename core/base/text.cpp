@@ -30,7 +30,10 @@ std::string with_commas(uint64_t number) {
 }
 
 std::string count_of(uint64_t number, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
+  size_t end = noun.size();
+  for (const std::string_view after_noun : {" (", " of ", " with ", " without ", " whose "})
+    end = std::min(end, noun.find(after_noun));
+  return fmt::format("{} {}{}{}", with_commas(number), noun.substr(0, end), number == 1 ? "" : "s", noun.substr(end));
 }
 
 std::string list_of(const std::vector<std::string>& words, size_t most) {
@@ -53,6 +56,15 @@ std::string printable(std::string_view text) {
     }
   }
   return shown;
+}
+
+std::string in_quotes(std::string_view text) {
+  return '\'' + printable(text) + '\'';
+}
+
+std::string quoted_list(std::vector<std::string> words, size_t most) {
+  std::ranges::transform(words, words.begin(), in_quotes);
+  return list_of(words, most);
 }
 
 std::string shell_quoted(std::string_view word) {
@@ -102,8 +114,11 @@ bool is_among(std::string_view word, std::string_view words) {
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates) {
   std::optional<std::string> best;
   size_t best_distance = 3;
+  const std::string typed = lower_case(word);
   for (const std::string& candidate : candidates) {
-    const size_t distance = word.size() > 2 && candidate.starts_with(word) ? 1 : edit_distance(word, candidate);
+    const std::string name = lower_case(candidate);
+    const size_t distance =
+        typed.size() > 2 && name != typed && name.starts_with(typed) ? 1 : edit_distance(typed, name);
     if (distance < std::min(best_distance, word.size())) {
       best = candidate;
       best_distance = distance;

@@ -11,13 +11,17 @@ namespace pixstat::inline base {
 
 /// 1234567 as "1,234,567".
 std::string with_commas(uint64_t number);
-/// "1 image", "2,000 images".
+/// "1 image", "2,000 images", "3 images without a label".
 std::string count_of(uint64_t number, std::string_view noun);
 /// "a, b, c", cut short with "and 4 more".
 std::string list_of(const std::vector<std::string>& words, size_t most = 12);
 
 /// Shows control characters as \xNN, so that a file's name cannot drive a terminal or forge a line.
 std::string printable(std::string_view text);
+/// Printable, and in single quotes. For a path or a name that could be read as a word of the sentence.
+std::string in_quotes(std::string_view text);
+/// As `list_of`, with each in quotes.
+std::string quoted_list(std::vector<std::string> words, size_t most);
 /// One word of a POSIX shell command.
 std::string shell_quoted(std::string_view word);
 

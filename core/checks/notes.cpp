@@ -23,23 +23,25 @@ struct Wording {
 /// In the order of Note.
 constexpr std::array wordings{
     Wording{"pages",
-            "only the first page of a TIFF with more is counted. If the pages have one size and type, the option axes "
-            "reads them all, and may name every axis of tifffile's shape, as in ZCHW or HWC. Otherwise tiffsplit makes "
-            "a file of each"},
+            "this TIFF has several pages, and only the first page was counted. If all pages have the same size and "
+            "type, read them with the option axes, which can name every axis of tifffile's shape, as in ZCHW or HWC. "
+            "Otherwise, split the file with tiffsplit"},
     Wording{"alpha_dropped", "the last band was dropped as alpha, but in such a file it is often near infrared"},
-    Wording{"stray_data", "a JPEG has stray bytes after pixel data, which are padding or damage; it was counted"},
-    Wording{"arrays_skipped", "an array that lies beside ordinary images was skipped, as a likely copy of them"},
+    Wording{"stray_data",
+            "this JPEG has extra bytes after its pixel data, which may be padding or damage; it was counted"},
+    Wording{"arrays_skipped",
+            "an array was skipped, because ordinary images are stored with it and it is probably a copy of them"},
     Wording{"flat_arrays",
             "an array of two axes was skipped, since it may be a table; if each row is an image, give its size with "
             "the option shape; scan arrays of more axes separately"},
     // Only stored documents have this one.
     Wording{"unpacked_copy",
-            "an archive lies beside its own unpacked copy, and its images were counted twice; scan again"},
-    Wording{"channels_dropped", "only R, G and B of an EXR with more channels are counted"},
+            "an archive is in the same folder as its unpacked copy, and its images were counted twice; scan again"},
+    Wording{"channels_dropped", "this EXR has more channels than R, G and B, and only those three were counted"},
     Wording{"unwritten_tiles",
             "a TIFF's strips or tiles that were never written are counted as 0; it is sparse or unfinished"},
     Wording{"zeros_in_tar",
-            "a tar has a long run of zeros, which is padding, or members that a download has not yet filled in"},
+            "this tar has a long run of zeros; that is either padding, or a sign of an unfinished download"},
     // Only stored documents have this one.
     Wording{"overlapping_sources", "a source is also part of another, and its images were counted twice; scan again"},
     // Only stored documents have this one.
@@ -49,17 +51,18 @@ constexpr std::array wordings{
             "0 is a class in these labels, such as the road, and the option foreground left it out as background"},
     Wording{"label_arrays",
             "an array that is named like labels was counted as images; the option key reads only the array it names"},
-    Wording{"images_missing",
-            "a file has or describes more images than were counted; they are not in the file, or differ from the first "
-            "in size or channels, or in FITS by name, where the option key chooses an extension"},
+    Wording{
+        "images_missing",
+        "a file has or describes more images than were counted. The others are missing from the file, or differ from "
+        "the first in size or channels. In FITS, they may have another name; choose an extension with the option key"},
     Wording{"channels_elsewhere",
             "an OME-TIFF has only some of its image's channels, and the others are in other files; if the result has "
-            "too few channels, the option channel_pattern tells the files apart"},
+            "too few channels, name the channel of each file with the option channel_pattern"},
     Wording{"sidecar_ignored",
-            "GDAL's mask or nodata value was not applied, since sidecars are read only for TIFF; gdal_translate "
-            "converts the image to one"},
+            "GDAL's mask or nodata value was not applied, because pixstat reads such sidecar files only for TIFF; "
+            "convert the image to TIFF with gdal_translate"},
     Wording{"sidecar_late",
-            "GDAL's mask or nodata value was not applied, since its image had already passed in a pipe, or is missing; "
+            "GDAL's mask or nodata value was not applied, because its image is missing, or came earlier in a pipe; "
             "scan the archive as a file, or pack it with tar --sort=name"},
     Wording{"monochrome1",
             "a MONOCHROME1 image, where low values are white, is counted as stored together with MONOCHROME2 images, "
@@ -73,13 +76,14 @@ constexpr std::array wordings{
             "the planes of Caffe's Datums are counted in their stored order, which the file does not name; if it was "
             "made from image files, as by convert_imageset, the channels shown as R, G, B are B, G, R"},
     Wording{"frames_scaled", "a clip changes its size, so its frames were scaled to that of the first, as FFmpeg does"},
-    Wording{"video_streams", "only the first video stream of a file with more is counted"},
+    Wording{"video_streams", "this file has several video streams, and only the first was counted"},
     Wording{"ignore_label", ""},
     Wording{"default_padding",
-            "an image that is not of bytes was padded with 114, which is gray only from 0 to 255; the option fill sets "
-            "the value"},
-    Wording{"padding_rounded",
-            "an image's samples cannot hold the value of the option fill, so it was padded with the nearest"},
+            "an image that is not 8-bit was padded with 114, which is gray only for values from 0 to 255; choose the "
+            "value with the option fill"},
+    Wording{
+        "padding_rounded",
+        "the value of the option fill does not fit an image's type, so it was padded with the nearest value that does"},
     Wording{"no_stored_chunk",
             "a Zarr image has no stored chunk, so all of it was read as the fill value; it is blank, or was never "
             "written"},
@@ -91,8 +95,8 @@ constexpr std::array wordings{
             "a column of numbers divides the rows, as into folds, and all were counted; the option 'where' leaves out "
             "those that are not for training"},
     Wording{"splits_in_list",
-            "this table divides images into splits or folds, and all were counted, since it is read only if it is "
-            "given as the list"},
+            "this table divides the images into splits or folds, but all images were counted; to use the table, give "
+            "it as the list"},
 };
 static_assert(wordings.size() == note_count);
 

@@ -41,11 +41,12 @@ std::optional<Warning> spike_warning(const Suspicions& found, uint64_t images) {
   const auto& [value, spike] = marks.front();
   const uint64_t percent = (spike.thousandths / std::max<uint64_t>(spike.images, 1) + 5) / 10;
   std::string message = fmt::format(
-      "the stored value {} was counted, as loaders do, but it lies apart from the others and probably marks missing "
+      "the stored value {} was counted, as loaders do, but it is far from the other values and probably marks missing "
       "data; it was seen in {}",
       value, some_of(spike.images, images));
   if (percent > 0) message += fmt::format(", where it fills about {}% of a channel", percent);
-  if (marks.size() > 1) message += fmt::format("; {} lies apart too, and would still count", marks[1].first);
+  if (marks.size() > 1)
+    message += fmt::format("; the value {} is also far from the others, and would still be counted", marks[1].first);
   return Warning{"spike", message, {as_nodata({value, value}, "without that value")}};
 }
 
@@ -63,7 +64,7 @@ std::optional<Warning> padding_warning(const Suspicions& found, uint64_t images)
   return Warning{"padding",
                  fmt::format("DICOM's padding was counted, as loaders do; it is stored as {} in {}", values,
                              some_of(padded, images)),
-                 {as_nodata(all, are_several ? "if no measurement lies between them" : "without the padding")}};
+                 {as_nodata(all, are_several ? "if there are no real values between them" : "without the padding")}};
 }
 
 std::optional<Warning> alpha_warning(const Suspicions& found, uint64_t images) {
@@ -72,8 +73,8 @@ std::optional<Warning> alpha_warning(const Suspicions& found, uint64_t images) {
   if (count == 0 || 10 * count < images) return std::nullopt;
   const std::string color = found.shown_on_white >= found.shown_on_black ? "white" : "black";
   return Warning{.kind = "picture_in_alpha",
-                 .message = fmt::format("in {} the picture lies in alpha, which was dropped, as loaders do; the "
-                                        "colours that were counted are nearly flat",
+                 .message = fmt::format("in {} the picture is in the alpha channel, which was dropped, as loaders do; "
+                                        "the colours that were counted are almost constant",
                                         some_of(count, images)),
                  .advice = {{{{"blend", color}}, "the picture as it is seen"}}};
 }
@@ -86,9 +87,10 @@ std::vector<Warning> warnings_of(const Suspicions& found, uint64_t images, Sampl
   if (!of_values && bytes_of(type) > 1) of_values = spike_warning(found, images);
   if (of_values && found.with_own_nodata > 0) {
     of_values->advice.clear();
-    of_values->message +=
-        fmt::format("; the option nodata would replace the value that {} declare, so give all files one",
-                    some_of(found.with_own_nodata, images));
+    of_values->message += fmt::format(
+        "; the option nodata would replace the nodata value that is declared in {}, so declare one in every file "
+        "instead",
+        some_of(found.with_own_nodata, images));
   }
   std::vector<Warning> warnings;
   for (const std::optional<Warning>& warning : {of_values, alpha_warning(found, images)}) {

@@ -31,7 +31,7 @@ double seconds_in(std::string_view unit, bool has_equal_months) {
     if (is_one_of(unit, names)) return seconds;
   }
   if (has_equal_months && is_one_of(unit, "months month")) return 30 * seconds_in_day;
-  throw std::invalid_argument(fmt::format("counts in '{}', and only days and shorter units have one length", unit));
+  throw std::invalid_argument(fmt::format("counts in '{}', but only days and shorter units have a fixed length", unit));
 }
 
 }  // namespace

@@ -136,7 +136,7 @@ bool Condition::may_hold_between(std::string_view low, std::string_view high, bo
 }
 
 void Condition::refuse_as_number(const std::string& value) const {
-  throw Error(Failure::usage, printable(fmt::format("{} holds numbers, and '{}' is none", name_, value)));
+  throw Error(Failure::usage, printable(fmt::format("{} holds numbers, and '{}' is not a number", name_, value)));
 }
 
 void Condition::require_numbers() const {
@@ -167,9 +167,10 @@ bool Condition::holds_for_number(double number, bool is_float32) const {
 bool Condition::holds_for_time(const CivilTime& time) const {
   return holds([&](const std::string& value) {
     if (const auto period = CivilTime::parse(value)) return order_to_period(time, *period);
-    throw Error(Failure::usage, printable(fmt::format("{} holds times, and '{}' is none; write it as 2018, 2018-03, "
-                                                      "2018-03-01 or 2018-03-01T06:00",
-                                                      name_, value)));
+    throw Error(Failure::usage,
+                printable(fmt::format(
+                    "{} holds times, and '{}' is not a time; write it as 2018, 2018-03, 2018-03-01 or 2018-03-01T06:00",
+                    name_, value)));
   });
 }
 

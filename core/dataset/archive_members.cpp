@@ -325,10 +325,9 @@ void ArchiveMembers::resolve_link(const std::string& name) {
   }
   if (is_wanted && is_container_name(name) && !is_array_name(name))
     throw BrokenContainer(fmt::format("holds {} only as a link", printable(name)));
-  const BadImage missing(
-      ProblemKind::unreadable,
-      "it is a link whose target is not a file of the archive, or has already passed in a pipe or an "
-      "inner archive; pack with tar --dereference --hard-dereference");
+  const BadImage missing(ProblemKind::unreadable,
+                         "it is a link whose target is not a file of the archive, or came earlier in a pipe or an "
+                         "inner archive; pack with tar --dereference --hard-dereference");
   if (is_store_part(name) || !owner_of_sidecar(name).empty()) {  // Whoever needs it must not take it for absent.
     shelf_.put(name, failing_file(missing));
   } else if (is_wanted) {
@@ -358,10 +357,9 @@ void ArchiveMembers::settle(const std::string& name) {
 void ArchiveMembers::finish() {
   for (const auto& [name, target] : links_) resolve_link(name);
   for (const std::string& header : headers_.names()) {
-    shelf_.put(header,
-               failing_file({ProblemKind::unreadable,
-                             "its data file is missing from the archive, or has already passed in a pipe; scan the "
-                             "archive as a file, or pack each header before its data file"}));
+    shelf_.put(header, failing_file({ProblemKind::unreadable,
+                                     "its data file is missing from the archive, or came earlier in a pipe; scan the "
+                                     "archive as a file, or pack each header before its data file"}));
   }
   const std::vector<std::string> names = shelf_.names();
   for (const std::string& name : names) settle(name);

@@ -66,7 +66,7 @@ class NamedImage final : public Unit {
 
 Skipped row_of_scanned_file(const UnitId& row) {
   const bool has_split = row.facts && !row.facts->split.empty();
-  return {"row that names a scanned file", has_split ? std::optional(Note::splits_in_list) : std::nullopt};
+  return {"row with the path of a scanned file", has_split ? std::optional(Note::splits_in_list) : std::nullopt};
 }
 
 Failed unfollowed_row(std::string_view path, std::string_view why) {
@@ -128,7 +128,7 @@ void RowFollower::follow(const NamedFile& named, Item& row) try {
   if (is_address(path) && !is_web(path) && !is_hub(path))
     return reject("and only http, https and hf addresses are fetched");
   auto file = is_address(path) ? find_address(path) : find(path);
-  if (!file) return reject("which leads to no file that can be reached");
+  if (!file) return reject("where there is no file that can be read");
   if (is_found_too(path, zipped ? zipped->member : "")) {
     row.content = row_of_scanned_file(row.id);
     return;

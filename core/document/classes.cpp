@@ -117,7 +117,7 @@ class ClassMaker {
   /// Why some value may be no class. Empty if there is no such sign.
   std::string doubt(std::string_view path) const {
     if (known_.begin()->size() != known_.rbegin()->size())
-      return "some files have numbers and others colours; name each sort under labels in a project file";
+      return "some files have numbers and others colours; name each kind under labels in a project file";
     if (has_extension(path, ".jpg .jpeg") && known_.size() > 2)
       return "the files are JPEGs, whose compression adds values along the borders";
     const int64_t lowest = known_.begin()->front();
@@ -171,11 +171,11 @@ std::string missing_by_split(const LabelSeries& labels, const ClassMaker& maker,
 std::string unread_labels(const Tally& tally) {
   // Labels that were read by their likeliest axes have a question too.
   if (!tally.questions.empty() && tally.evidence.decoded() == 0)
-    return fmt::format("the classes lack some labels: {}", tally.questions.error({}).what());
+    return fmt::format("some labels are missing from the class counts: {}", tally.questions.error({}).what());
   if (tally.problems.values().empty()) return "";
   const Problem& first = *tally.problems.values().begin();
-  return fmt::format("the classes lack {} that cannot be read, such as {}: {}", count_of(tally.failed, "label"),
-                     first.path, first.message);
+  return fmt::format("the class counts do not include {} that cannot be read, such as {}: {}",
+                     count_of(tally.failed, "label"), first.path, first.message);
 }
 
 /// One warning of each kind, with a part for each series.
@@ -303,8 +303,8 @@ bool blends_labels(const Options& options) {
 
 Warning blended_labels_warning() {
   return {"blended_labels",
-          "the mean, std and histogram are of labels that were resized like photographs, which makes values that lie "
-          "between the classes",
+          "the mean, std and histogram are of labels that were resized like photographs, which makes values between "
+          "those of the classes",
           {{{{"interpolation", "nearest"}}, "keeps their values"}}};
 }
 

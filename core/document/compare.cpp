@@ -59,7 +59,7 @@ std::vector<std::string> warnings_for(const Document& first, const Document& sec
   }
   if (const auto warning = channel_names_warning(first, second)) warnings.push_back(*warning);
   if (first.options.sample > 0 || second.options.sample > 0)
-    warnings.emplace_back("a sample's numbers are estimates, so part of the shift is chance");
+    warnings.emplace_back("a sample's numbers are estimates, so part of the shift may be random");
   if (first.is_partial() || second.is_partial())
     warnings.emplace_back("a document holds only some of its dataset's shards");
   return warnings;

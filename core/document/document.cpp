@@ -42,10 +42,11 @@ std::string describe_problems(const Document& document, std::string_view prefix)
   const size_t shown = std::min<size_t>(document.problems.size(), 20);
   std::string lines;
   for (const Problem& problem : std::span(document.problems).first(shown)) {
-    lines += fmt::format("{}{} ({}): {}\n", prefix, printable(problem.path), name_of(problem.kind),
+    lines += fmt::format("{}could not use {} ({}): {}\n", prefix, printable(problem.path), name_of(problem.kind),
                          printable(problem.message));
   }
-  if (document.failed > shown) lines += fmt::format("{}{} more\n", prefix, with_commas(document.failed - shown));
+  if (document.failed > shown)
+    lines += fmt::format("{}could not use {}\n", prefix, count_of(document.failed - shown, "more file"));
   return lines;
 }
 

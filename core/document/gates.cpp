@@ -69,9 +69,11 @@ Gates gates_from_json(const Json& json) {
 std::vector<FailedGate> Gates::judge(const Comparison& comparison, const Document& first,
                                      const Document& second) const {
   if (max_wasserstein && !comparison.has_distances)
-    throw Error(Failure::data, "--max-wasserstein needs two whole documents, both scanned with --histogram");
+    throw Error(Failure::data,
+                "the option max_wasserstein needs two whole documents, both scanned with the option histogram");
   if (same_data && (first.fingerprint == Fingerprint() || second.fingerprint == Fingerprint()))
-    throw Error(Failure::data, "--same-data needs the fingerprints of both datasets, and a document has none");
+    throw Error(Failure::data,
+                "the option same_data needs the fingerprints of both datasets, but one document has none");
 
   std::vector<FailedGate> failed;
   using Row = Comparison::Row;
@@ -93,15 +95,15 @@ std::vector<FailedGate> Gates::judge(const Comparison& comparison, const Documen
   const auto before = static_cast<double>(first.used);
   const auto after = static_cast<double>(second.used);
   if (min_images > after)
-    failed.push_back(
-        {"min_images", fmt::format("the second has {}, fewer than {}", count_of(second.used, "image"), *min_images)});
+    failed.push_back({"min_images", fmt::format("the second dataset has {}, fewer than {}",
+                                                count_of(second.used, "image"), *min_images)});
   if (max_count_change && std::abs(after - before) / before > *max_count_change) {
     failed.push_back(
         {"max_count_change", fmt::format("the number of images changes from {} to {}, by more than {:g}%",
                                          with_commas(first.used), with_commas(second.used), 100 * *max_count_change)});
   }
   if (same_data && (first.fingerprint != second.fingerprint || first.used != second.used))
-    failed.push_back({"same_data", "the two are not of the same images"});
+    failed.push_back({"same_data", "the two datasets do not have the same images"});
   return failed;
 }
 

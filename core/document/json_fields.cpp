@@ -17,6 +17,10 @@ void check_schema(const Json& json, std::string_view name, unsigned newest) {
   }
 }
 
+bool has_schema_key(const Json& json) {
+  return json.contains("schema");
+}
+
 uint64_t read_count(const Json& json) {
   return known(json.is_number_unsigned() ? std::optional(json.get<uint64_t>()) : std::nullopt, "count");
 }
@@ -32,7 +36,7 @@ Fingerprint read_fingerprint(const Json& json) {
 const Json& cell(const Json& json, const char* key, size_t index, size_t channels) {
   const Json& values = json.at(key);
   if (!values.is_array() || values.size() != channels) {
-    throw std::invalid_argument(fmt::format("its {} has not one value a channel", key));
+    throw std::invalid_argument(fmt::format("its {} does not have one value for each channel", key));
   }
   return values[index];
 }

@@ -60,12 +60,15 @@ void append_key(Json& object, const std::string& key, Json value);
 
 Json column_of(const std::vector<Channel>& channels, std::optional<double> Channel::*statistic);
 
+bool has_schema_key(const Json& json);
+
 /// Reads, and makes an Error about `what` of any fault.
 template <class Read>
 auto read_as_document(const Json& json, std::string_view what, Read read) {
   try {
     return read(json);
   } catch (const std::exception& error) {
+    if (!has_schema_key(json)) throw not_a_document(what, "it is JSON, but has no key \"schema\"");
     throw Error(Failure::data, "cannot read " + std::string(what) + " as a pixstat document: " + reason_of(error));
   }
 }

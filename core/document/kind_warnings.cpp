@@ -16,8 +16,8 @@ std::optional<Warning> names_warning(const Tally& tally, const KindGroup& kinds)
   const ChannelNames names = channel_names_in(tally, kinds);
   if (!names.is_full()) return std::nullopt;
   return Warning{"channel_names",
-                 printable(fmt::format("some images have the channels {}, and others {}; they were summed by "
-                                       "position, so scan them apart unless those are the same",
+                 printable(fmt::format("some images have the channels {}, and others {}; they were summed by position, "
+                                       "so scan them separately unless the channels mean the same",
                                        list_of(*names.values().begin()), list_of(*names.values().rbegin())))};
 }
 
@@ -32,7 +32,7 @@ std::optional<Warning> depth_warning(const Tally& tally, const KindGroup& kinds)
   if (deep == 0) return std::nullopt;
   return Warning{
       std::string(mixed_depths_kind),
-      fmt::format("{} of 9 to 16 bits (first {}) were among {} of 8 bits, so their values were scaled to 8 bits",
+      fmt::format("the dataset has {} of 9 to 16 bits (first {}) and {} of 8 bits, so all values were scaled to 8 bits",
                   count_of(deep, "image"), first_of(paths), with_commas(kinds.images(tally.totals.kinds) - deep))};
 }
 
@@ -53,10 +53,10 @@ std::optional<Warning> alpha_warning(const Tally& tally, const KindGroup& kinds)
   if (!is_kept) {
     return Warning{std::string(alpha_unshared_kind),
                    found +
-                       "; it was dropped, since more images lack it. If it is near infrared or a "
-                       "stain, leave those out with the option exclude"};
+                       "; it was dropped, because most images do not have it. If it is near infrared or a stain, leave "
+                       "out the images without it with the option exclude"};
   }
-  Warning warning{std::string(alpha_counted_kind), found + ", as near infrared or a stain has, so it was counted"};
+  Warning warning{std::string(alpha_counted_kind), found + ". It may be near infrared or a stain, so it was counted"};
   if (kinds.kind().channels == 4) warning.advice = {{{{"color", "rgb"}}, "if it is alpha"}};
   return warning;
 }

@@ -123,8 +123,9 @@ Merger& Merger::operator=(const Merger& other) {
 
 void Merger::add(const Document& document, const std::string& label) {
   if (document.sampling || document.options.sample > 0) {
-    throw Error(Failure::data,
-                fmt::format("{} is an estimate from a sample, which cannot be merged; scan without --sample", label));
+    throw Error(
+        Failure::data,
+        fmt::format("{} is an estimate from a sample, which cannot be merged; scan without the option sample", label));
   }
   if (!document.state) throw Error(Failure::usage, label + " has no state; it must come from a scan, a merge or JSON");
   const State& state = *document.state;
@@ -150,8 +151,9 @@ Document Merger::finish(bool partial, bool strict) {
   inputs.options->strict = strict;
   const std::string missing = inputs.parts.missing();
   if (!missing.empty() && !partial) {
-    throw Error(Failure::data,
-                fmt::format("the set lacks {}; add what is missing, or --partial to merge what there is", missing));
+    throw Error(
+        Failure::data,
+        fmt::format("the set lacks {}; add what is missing, or merge only these with the option partial", missing));
   }
 
   std::tie(inputs.options->input, inputs.options->split) =

@@ -55,7 +55,7 @@ std::array<Document, 2> chosen_pair(std::array<Document, 2> documents, const Pai
 }
 
 void refuse_group_with_split() {
-  throw Error(Failure::usage, "a group covers every split, so give either --group or --split");
+  throw Error(Failure::usage, "a group covers every split, so give either the option group or the option split");
 }
 
 void refuse_split_of(std::string_view what) {

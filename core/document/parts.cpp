@@ -111,8 +111,8 @@ void Parts::add(const PartSet& set, const std::string& label) {
                             name_of(set), cut(seen.set.shard_count), label, cut(set.shard_count)));
   }
   if (set.shard_count > 1 && seen.set.sharing != set.sharing) {
-    throw Error(Failure::data, fmt::format("{} and {} are from versions of pixstat that share out {} by different "
-                                           "rules; scan the shards again with one version",
+    throw Error(Failure::data, fmt::format("{} and {} are from versions of pixstat that divide {} among shards by "
+                                           "different rules; scan the shards again with one version",
                                            first_label, label, name_of(set)));
   }
   for (const auto& [index, fingerprint] : set.shards) {

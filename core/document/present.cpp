@@ -49,7 +49,7 @@ void check_choice(const Settled& settled, const Options& options) {
   if (!options.split.empty() && std::ranges::none_of(split(options.split, ','), is_there)) {
     throw Error(Failure::usage,
                 fmt::format("there is no split '{}'; {}", options.split,
-                            splits.empty() ? "no folder or file is named like a split beside another"
+                            splits.empty() ? "the dataset has no splits, such as folders named train and val"
                                            : "the splits are " + list_of(splits)),
                 {{{{"split", ""}}, "without this option"}});
   }
@@ -254,7 +254,7 @@ Document choose(const Document& document, std::string_view input, std::string_vi
   const bool keeps_split = options.split == document.options.split || options.split == document.split;
   if (options.split == document.options.split && (input.empty() || input == document.input)) return document;
   if (!document.state)
-    throw Error(Failure::usage, "these numbers are of one input and split; give the scan's document");
+    throw Error(Failure::usage, "these numbers are only for one input and split; give the whole document of the scan");
   try {
     check_choice(*document.state->settled, options);
   } catch (const Error& error) {

@@ -10,20 +10,14 @@
 namespace pixstat::inline document {
 namespace {
 
-std::string what_was_found(const DatasetTally& tally, uint64_t failed, const Options& options) {
+/// "2 files that failed", "3 .txt files".
+std::vector<std::string> what_was_found(const DatasetTally& tally, uint64_t failed) {
   std::vector<std::pair<std::string, uint64_t>> sorts(tally.skipped.begin(), tally.skipped.end());
   std::stable_sort(sorts.begin(), sorts.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
   std::vector<std::string> found;
-  if (failed > 0) found.push_back(count_of(failed, "file") + " that cannot be used");
-  for (const auto& [what, count] : sorts) {
-    const size_t advice = std::min(what.find(" ("), what.size());
-    found.push_back(printable(count_of(count, what.substr(0, advice)) + what.substr(advice)));
-  }
-  if (found.empty() && !options.where.empty()) return "no row or step fits all conditions";
-  if (found.empty() && !options.list.empty()) found.emplace_back("no paths in the list");
-  const bool filtered = !options.include.empty() || !options.exclude.empty();
-  return fmt::format("found {}{}", found.empty() ? "no files that are not hidden" : list_of(found, 6),
-                     filtered ? " after the options include and exclude, which match the path within the source" : "");
+  if (failed > 0) found.push_back(count_of(failed, "file") + " that failed");
+  for (const auto& [what, count] : sorts) found.push_back(printable(count_of(count, what)));
+  return found;
 }
 
 /// For each option in force whose value may have left too few images.
@@ -46,29 +40,45 @@ std::vector<Advice> without_narrowing(const Document& document) {
 
 }  // namespace
 
+std::string no_images_message(const std::vector<std::string>& sources, const std::vector<std::string>& found,
+                              const Options& options, bool has_failures) {
+  const bool has_conditions = !options.where.empty();
+  const std::string start =
+      fmt::format("{} in {}; ", has_conditions && !has_failures ? "the option 'where' selects nothing" : "no images",
+                  quoted_list(sources, 3));
+  if (found.empty() && has_conditions) return start + "no row or step meets all conditions";
+  std::string filters = options.include.empty() ? "" : "the option include";
+  if (!options.exclude.empty()) filters = filters.empty() ? "the option exclude" : "the options include and exclude";
+  constexpr std::string_view globs = "A glob is compared with the path inside the source";
+  if (!found.empty())
+    return fmt::format("{}found {}{}", start, list_of(found, 6),
+                       filters.empty() ? "" : fmt::format(" with {}. {}", filters, globs));
+  if (!filters.empty()) return fmt::format("{}no file is selected with {}. {}", start, filters, globs);
+  return start + (options.list.empty() ? "it is empty, or has only hidden files" : "found no paths in the list");
+}
+
 void refuse_if_unfit(const Document& document, const DatasetTally& tally, const Notes& notes, bool is_part) {
-  const std::string where = printable(list_of(document.sources, 3));
+  const std::string where = quoted_list(document.sources, 3);
   const auto unwritten = notes.files.find(Note::never_written);
   const uint64_t faulty = document.failed - (unwritten != notes.files.end() ? unwritten->second.count : 0);
   std::string reason;
   if (document.used == 0 && !is_part) {
-    const bool is_unselected = !document.options.where.empty() && document.failed == 0;
-    reason = fmt::format("{} in {}; {}", is_unselected ? "the option 'where' selects nothing" : "no images", where,
-                         what_was_found(tally, document.failed, document.options));
+    reason = no_images_message(document.sources, what_was_found(tally, document.failed), document.options,
+                               document.failed > 0);
   } else if (faulty > document.used && !is_part) {
     reason = fmt::format(
-        "more images in {} were left out ({}) than used ({}); fix them, or skip them with the option exclude", where,
-        with_commas(document.failed), with_commas(document.used));
+        "more files in {} failed ({}) than could be used ({}); repair them, or leave them out with the option exclude",
+        where, with_commas(document.failed), with_commas(document.used));
   } else if (document.options.strict && document.failed > 0) {
-    reason = fmt::format("{} in {} had to be left out, which the option strict forbids",
-                         count_of(document.failed, "image"), where);
+    reason = fmt::format("{} in {} failed, which the option strict does not allow", count_of(document.failed, "file"),
+                         where);
   } else if (document.options.strict && notes.files.contains(Note::no_stored_chunk)) {
-    reason = fmt::format("no chunk is stored for {} in {}, which the option strict forbids",
+    reason = fmt::format("no chunk is stored for {} in {}, which the option strict does not allow",
                          count_of(notes.files.at(Note::no_stored_chunk).count, "image"), where);
   } else {
     return;
   }
-  reason += '\n' + describe_problems(document, "  left out ");
+  reason += '\n' + describe_problems(document, "  ");
   std::vector<Advice> advice;
   for (const Warning& warning : document.warnings) {
     reason += fmt::format("  {}\n", warning.message);

@@ -135,7 +135,8 @@ bool is_in_one_split(std::string_view group) {
 
 Document group_document(const Document& document, std::string_view given, std::string_view what) {
   if (!has_groups(document) || !document.state)
-    throw Error(Failure::data, fmt::format("{} has no groups; scan with --group-by 1", what));
+    throw Error(Failure::data,
+                fmt::format("{} has no groups; scan with the option group_by, for example set to 1", what));
   require_one_input(document);
   const bool is_folder = document.options.group_column.empty();
   std::string name = is_folder ? normal_path(given) : std::string(given);

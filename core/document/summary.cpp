@@ -70,12 +70,14 @@ std::string first_line(const Document& document) {
     text += (is_lone ? "" : " of " + document.input) + in_split(document.split);
     if (counts.samples == 0 && counts.used == document.used) text += kinds_of(document);
   }
-  if (document.failed > 0) text += fmt::format(", {} left out", with_commas(document.failed));
-  if (document.skipped > 0) text += fmt::format(", {} skipped", count_of(document.skipped, "other file"));
+  if (document.failed > 0) text += fmt::format(". {} failed", count_of(document.failed, "file"));
+  if (document.skipped > 0)
+    text += fmt::format(". {} {} skipped", count_of(document.skipped, "other file"),
+                        document.skipped == 1 ? "was" : "were");
   return text + '.';
 }
 
-/// "Not counted: 3 files in val, 2 in test."
+/// "Other splits are left out: 3 files in val, 2 in test."
 std::string other_splits(const Document& document) {
   std::map<std::string_view, uint64_t> files;
   for (const auto& [placement, tally] : *document.state->settled) {
@@ -91,10 +93,10 @@ std::string other_splits(const Document& document) {
     parts.push_back(fmt::format("{} in {}", parts.empty() ? count_of(files[name], "file") : with_commas(files[name]),
                                 name.empty() ? "no split" : name));
   }
-  return parts.empty() ? "" : fmt::format("Not counted: {}.", list_of(parts));
+  return parts.empty() ? "" : fmt::format("Other splits are left out: {}.", list_of(parts));
 }
 
-/// "6 labels in masks", for each role that has files.
+/// "6 labels in 'masks'", for each role that has files.
 std::vector<std::string> files_by_role(const std::vector<Series>& all, std::string_view image_noun = "image") {
   const std::array<std::string_view, 6> nouns{image_noun, "file", "label", "depth map", "auxiliary band", "stray file"};
   std::map<Role, std::pair<uint64_t, std::vector<std::string>>> by_role;
@@ -106,7 +108,7 @@ std::vector<std::string> files_by_role(const std::vector<Series>& all, std::stri
   texts.reserve(by_role.size());
   for (const auto& [role, files] : by_role) {
     texts.push_back(count_of(files.first, nouns.at(static_cast<size_t>(role))) +
-                    (files.second.empty() ? "" : " in " + list_of(files.second, 3)));
+                    (files.second.empty() ? "" : " in " + quoted_list(files.second, 3)));
   }
   return texts;
 }
@@ -169,9 +171,10 @@ std::string describe_split_distances(const Document& document) {
       if (const double other = *own.std / *train[i].std; std::abs(other - 1) > std::abs(ratio - 1)) ratio = other;
     }
     if (shift >= 0)
-      parts.push_back(fmt::format("{} lies {:.2f} stds away, with {:.2f} times the std", split.name, shift, ratio));
+      parts.push_back(fmt::format("the mean of {} differs by {:.2f} std, and its std is {:.2f} times as large",
+                                  split.name, shift, ratio));
   }
-  return parts.empty() ? "" : fmt::format("From train, {}.", fmt::join(parts, "; "));
+  return parts.empty() ? "" : fmt::format("Compared with train, {}.", fmt::join(parts, "; "));
 }
 
 std::string describe_dataset(const Document& document) {
@@ -219,6 +222,7 @@ std::string describe_roles(const std::vector<Series>& series, std::string_view n
                    fmt::format("{} as the channel{} {}", count_of(channel_files, has_variables ? "image" : "file"),
                                channels.size() > 1 ? "s" : "", list_of(channels, 16)));
   }
+  if (!counted.empty()) counted.front().insert(0, "counted: ");
   if (!left_out.empty())
     counted.push_back(
         fmt::format("left out: {} (to count them, set the option layout to files)", fmt::join(left_out, "; ")));

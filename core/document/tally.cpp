@@ -111,7 +111,7 @@ Tally& DatasetTally::of(const SeriesKey& key) {
   if (series.size() > limits::series) {
     throw Error(
         Failure::data,
-        "the files' names fall into more than " + with_commas(limits::series) +
+        "the files' names form more than " + with_commas(limits::series) +
             " series; set the option layout to files, or make the option channel_pattern match only the channel");
   }
   return tally;

@@ -50,12 +50,11 @@ Normalization as_images(Normalization dataset) {
 Normalization seen_through(Decoder decoder, const Normalization& dataset, std::string_view loader) {
   if (decoder == Decoder::any_depth) return dataset;
   if (dataset.memory_floats == MemoryFloats::other) {
-    throw Error(
-        Failure::data,
-        fmt::format("{} takes images, and these numbers are of floats in memory that do not lie in 0 to 1. What "
-                    "are they? If they are normalized, scan them before that step. If they are 0 to 255, scan "
-                    "with scale=255. If the model is given such floats as they are, scan with color=\"bands\"",
-                    loader));
+    throw Error(Failure::data,
+                fmt::format("{} takes images, and these numbers come from floats in memory that are not between 0 and "
+                            "1. If they are normalized, scan them before that step. If they are 0 to 255, scan with "
+                            "scale=255. If the model is given such floats as they are, scan with color=\"bands\"",
+                            loader));
   }
   if (!alters(decoder, dataset)) return as_images(dataset);
   const auto unknowable = [&](std::string_view fault, std::string_view remedy) {
@@ -95,7 +94,7 @@ Normalization seen_through(Decoder decoder, const Normalization& dataset, std::s
 }
 
 std::string eight_bits_warning(std::string_view loader) {
-  return fmt::format("{} sees only the high 8 bits of the dataset's 16, so the numbers are of those", loader);
+  return fmt::format("{} sees only the high 8 bits of the dataset's 16, so the numbers are for those 8 bits", loader);
 }
 
 }  // namespace pixstat::inline exporting

@@ -73,8 +73,8 @@ std::vector<std::string> nnunet_warnings(const Normalization& normalization) {
   }
   if (options.clip) {
     warnings.push_back(
-        fmt::format("the dataset's numbers are of values {}, while nnU-Net takes its own before any "
-                    "clipping, and then clips to the two percentiles",
+        fmt::format("the dataset's numbers are for values {}, while nnU-Net takes its own before any clipping, and "
+                    "then clips to the two percentiles",
                     clipped_to(*options.clip)));
   }
   warnings.emplace_back(

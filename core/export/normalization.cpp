@@ -152,10 +152,10 @@ std::vector<std::string> Normalization::caveats() const {
     caveats.emplace_back(
         "the dataset's numbers are an estimate from a sample; scan without the option sample for exact ones");
   if (mixes_splits && !options.split.empty()) {
-    caveats.push_back(fmt::format(
-        "the dataset's numbers are of the split {}, and so count validation or test images; train with those of "
-        "the split train",
-        options.split));
+    caveats.push_back(
+        fmt::format("the dataset's numbers are for the split {}, so they include validation or test images; for "
+                    "training, use those of the split train",
+                    options.split));
   } else if (mixes_splits) {
     caveats.push_back(fmt::format(
         "the dataset's numbers count validation or test images too; {}",
@@ -245,7 +245,7 @@ Normalization normalization_of(const Numbers& mean, const Numbers& std, double s
 
 Normalization normalization_of_group(const Normalization& whole, std::string_view name) {
   if (!whole.document)
-    throw Error(Failure::data, "a record has no groups; give the document of a scan with --group-by 1");
+    throw Error(Failure::data, "a record has no groups; give the document of a scan with the option group_by");
   return normalization_of_group(whole.document(), name);
 }
 

@@ -179,8 +179,8 @@ Normalization StoredNumbers::input(std::string_view name) const {
   }
   if (!name.empty())
     throw Error(Failure::usage, printable(fmt::format("{}: {}", what_, no_such("input", name, names))));
-  throw Error(Failure::usage,
-              printable(fmt::format("{} has several inputs; choose one with --input: {}", what_, list_of(names))));
+  throw Error(Failure::usage, printable(fmt::format("{} has several inputs; choose one with the option input: {}",
+                                                    what_, list_of(names))));
 }
 
 Document StoredNumbers::document() const {

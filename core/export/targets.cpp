@@ -23,6 +23,8 @@ namespace {
 using enum Target::Units;
 
 constexpr std::string_view json_type = "application/json";
+constexpr std::string_view json_names = ".json .txt";
+constexpr std::string_view yaml_names = ".yaml .yml .txt";
 
 // clang-format off
 constexpr std::array table{
@@ -48,7 +50,8 @@ R"({{
   "image_mean": [{mean}],
   "image_std": [{std}]
 }}
-)", .content_type = json_type, .decoder = Decoder::pillow, .set_geometry = set_huggingface_geometry},
+)", .content_type = json_type, .decoder = Decoder::pillow, .set_geometry = set_huggingface_geometry,
+         .extensions = json_names},
   Target{.name = "timm", .description = "keys for config.json", .text =
 R"({{
   "pretrained_cfg": {{
@@ -56,7 +59,8 @@ R"({{
     "std": [{std}]
   }}
 }}
-)", .content_type = json_type, .decoder = Decoder::pillow_converted, .set_geometry = set_timm_geometry},
+)", .content_type = json_type, .decoder = Decoder::pillow_converted, .set_geometry = set_timm_geometry,
+         .extensions = json_names},
   Target{.name = "open_clip", .description = "keys for open_clip_config.json", .text =
 R"({{
   "preprocess_cfg": {{
@@ -64,7 +68,8 @@ R"({{
     "std": [{std}]
   }}
 }}
-)", .content_type = json_type, .decoder = Decoder::pillow_converted, .set_geometry = set_open_clip_geometry},
+)", .content_type = json_type, .decoder = Decoder::pillow_converted, .set_geometry = set_open_clip_geometry,
+         .extensions = json_names},
   Target{.name = "albumentations", .description = "a Normalize transform", .text =
 R"(import albumentations as A
 
@@ -83,7 +88,8 @@ INPUT:
 MODEL:
   PIXEL_MEAN: [{mean}]
   PIXEL_STD: [{std}]
-)", .bgr = true, .gray_word = "L", .color_word = "BGR", .decoder = Decoder::pillow_converted},
+)", .bgr = true, .gray_word = "L", .color_word = "BGR", .decoder = Decoder::pillow_converted,
+         .extensions = yaml_names},
   Target{.name = "dali", .description = "a crop_mirror_normalize call", .units = stored, .text =
 R"(from nvidia.dali import fn
 
@@ -106,7 +112,7 @@ R"(<model_info>
   <reverse_input_channels value="{color}" />
 </model_info>
 )", .separator = " ", .gray_word = "False", .color_word = "True", .decoder = Decoder::bytes,
-         .comment = "<!-- {} -->"},
+         .comment = "<!-- {} -->", .extensions = ".xml .txt"},
   Target{.name = "deepstream", .description = "nvinfer's properties; one scale for all channels", .units = stored,
          .text =
 R"([property]
@@ -114,7 +120,8 @@ R"([property]
 net-scale-factor={one_scale}
 offsets={mean}
 model-color-format={color}
-)", .separator = ";", .one_scale = true, .gray_word = "2", .color_word = "0", .decoder = Decoder::image_files},
+)", .separator = ";", .one_scale = true, .gray_word = "2", .color_word = "0", .decoder = Decoder::image_files,
+         .extensions = ".txt .ini"},
   Target{.name = "coreml", .description = "a coremltools ImageType; one scale for all channels", .units = stored,
          .text =
 R"(import coremltools as ct
@@ -146,9 +153,10 @@ normalize_dict = transforms.Lambdad(keys="image", func=normalize)
                                 "inversion. LoadImage inverts them if it reads with ITK; give it reader=\"PydicomReader\""},
   Target{.name = "nnunet", .description = "the foreground intensities in dataset_fingerprint.json", .units = stored,
          .content_type = json_type, .write = write_nnunet, .clips = true, .reads_physical = true,
-         .updated_file = "dataset_fingerprint.json", .update = update_nnunet},
+         .updated_file = "dataset_fingerprint.json", .update = update_nnunet, .extensions = json_names},
   Target{.name = "lerobot", .description = "each camera's statistics in meta/stats.json", .content_type = json_type,
-         .write = write_lerobot, .updated_file = "meta/stats.json", .update = update_lerobot, .takes_every_input = true},
+         .write = write_lerobot, .updated_file = "meta/stats.json", .update = update_lerobot, .takes_every_input = true,
+         .extensions = json_names},
   Target{.name = "terratorch", .description = "a YAML config's keys for a generic data module", .units = stored, .text =
 R"(# For {input}, in the order {names}.
 # If output_bands selects or reorders bands, do the same with both lists.
@@ -157,7 +165,7 @@ data:
     constant_scale: 1.0
     means: [{mean}]
     stds: [{std}]
-)"},
+)", .extensions = yaml_names},
   Target{.name = "torchgeo", .description = "a data module with mean and std", .units = stored, .text =
 R"(import torch
 from torchgeo.datamodules import NonGeoDataModule
@@ -174,7 +182,7 @@ class DataModule(NonGeoDataModule):
         batch["image"] = batch["image"].clamp({low}, {high})
         return super().on_after_batch_transfer(batch, dataloader_idx))"},
   Target{.name = "stac-mlm", .description = "mlm:input for a STAC item's properties", .units = stored,
-         .content_type = json_type, .write = write_stac_mlm},
+         .content_type = json_type, .write = write_stac_mlm, .extensions = json_names},
   Target{.name = "bioimageio", .description = "an input's preprocessing in rdf.yaml, format 0.5", .units = stored, .text =
 R"(# For {input}, in the order {names}.
 preprocessing:
@@ -190,7 +198,7 @@ preprocessing:
     kwargs: {{dtype: float32}}
 )", .least_std = 1e-6, .clips = true, .clip_text = R"(
   - id: clip
-    kwargs: {{min: {low}, max: {high}}})"},
+    kwargs: {{min: {low}, max: {high}}})", .extensions = yaml_names},
   Target{.name = "c-header", .description = "constants for C and C++", .text =
 R"(#ifndef PIXSTAT_NORMALIZATION_H
 #define PIXSTAT_NORMALIZATION_H
@@ -202,17 +210,18 @@ static const float PIXSTAT_MEAN[PIXSTAT_CHANNELS] = {{{mean}f}};
 static const float PIXSTAT_STD[PIXSTAT_CHANNELS] = {{{std}f}};
 
 #endif
-)", .separator = "f, ", .comment = "/* {} */"},
+)", .separator = "f, ", .comment = "/* {} */", .extensions = ".h .hpp .txt"},
   Target{.name = "class-weights", .description = "weights for a loss, from a scan with the option classes", .content_type = json_type,
-         .write = write_class_weights, .takes_every_input = true, .is_of_classes = true},
+         .write = write_class_weights, .takes_every_input = true, .is_of_classes = true, .extensions = json_names},
   Target{.name = "csv", .description = "a row for each channel", .units = document,
-         .content_type = "text/csv; charset=utf-8", .write = write_csv},
+         .content_type = "text/csv; charset=utf-8", .write = write_csv, .extensions = ".csv .txt"},
   Target{.name = "metrics", .description = "flat JSON for DVC and MLflow", .units = document, .content_type = json_type,
-         .write = write_metrics, .clips = true},
+         .write = write_metrics, .clips = true, .extensions = json_names},
   Target{.name = "markdown", .description = "a section for a model card", .units = document,
-         .content_type = "text/markdown; charset=utf-8", .write = write_markdown, .clips = true},
+         .content_type = "text/markdown; charset=utf-8", .write = write_markdown, .clips = true,
+         .extensions = ".md .txt"},
   Target{.name = "batchnorm", .description = "a safetensors state dict for BatchNorm2d(C, affine=False)",
-         .content_type = "application/octet-stream", .write = write_batchnorm},
+         .content_type = "application/octet-stream", .write = write_batchnorm, .extensions = ".safetensors"},
 };
 // clang-format on
 
@@ -277,7 +286,7 @@ Export fill_in(const Target& target, const Normalization& normalization, double 
   std::string scale_error;
   if (target.one_scale && one.error > 1e-9) {
     const std::string error =
-        fmt::format("one scale for all channels, so a channel's std is off by up to {:.3g}%", 100 * one.error);
+        fmt::format("one scale for all channels, so a channel's std is wrong by up to {:.3g}%", 100 * one.error);
     scale_error = fmt::format("\n# There is {}.", error);
     result.warnings.push_back(fmt::format("{} has {}; pixstat bake is exact", target.name, error));
   }

@@ -57,7 +57,7 @@ std::string describe_values(const Document& document) {
 std::string describe_input(const Normalization& normalization, double divisor) {
   if (normalization.memory_floats == MemoryFloats::zero_to_one && divisor == normalization.scale &&
       !normalization.options.clip)
-    return fmt::format("{} values of 0 to 1", name_of(normalization.dtype));
+    return fmt::format("{} values from 0 to 1", name_of(normalization.dtype));
   return fmt::format(
       "{} values {}", name_of(normalization.dtype),
       describe_steps(normalization.is_rescaled ? "in physical units" : "", normalization.options, divisor));
@@ -68,23 +68,23 @@ std::vector<std::string> value_warnings(const Normalization& normalization, cons
   std::vector<std::string> warnings;
   if (normalization.is_rescaled && !target.reads_physical) {
     warnings.emplace_back(
-        "the dataset's numbers are of physical values; apply each file's slope and intercept before normalizing, or "
+        "the dataset's numbers are for physical values; apply each file's slope and intercept before normalizing, or "
         "scan with the option stored");
   }
   if (options.stored && target.reads_physical) {
     warnings.push_back(
-        fmt::format("the dataset's numbers are of stored values, but {} applies a file's slope and intercept; scan "
+        fmt::format("the dataset's numbers are for stored values, but {} applies a file's slope and intercept; scan "
                     "without the option stored",
                     target.name));
   }
   if (options.blend) {
     warnings.push_back(fmt::format(
-        "the dataset's numbers are of images {}; composite transparent input in the same way before normalizing",
+        "the dataset's numbers are for images {}; blend transparent input in the same way before normalizing",
         blended_over(*options.blend)));
   }
   if (options.clip && !target.clips) {
     warnings.push_back(
-        fmt::format("the dataset's numbers are of values {}; clip the input in the same way before normalizing",
+        fmt::format("the dataset's numbers are for values {}; clip the input in the same way before normalizing",
                     clipped_to(*options.clip)));
   }
   return warnings;

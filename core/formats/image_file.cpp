@@ -66,7 +66,8 @@ Fingerprint fingerprint_in_pieces(const ByteSource& file, const std::function<vo
 }
 
 SharedBytes of_stated_size(SharedBytes read, const MemberFile& member) {
-  if (member.size && read->size() != *member.size) throw BrokenContainer("has a member of another size than it states");
+  if (member.size && read->size() != *member.size)
+    throw BrokenContainer("has a member whose size differs from what the archive says");
   return read;
 }
 

@@ -185,7 +185,7 @@ std::unique_ptr<Reader> open_plain(Stream& stream, std::string_view path, const 
   if (claimed == nullptr && sniff(head) == nullptr && !is_image_name(name)) return open_unsigned(stream, path, options);
   if (claimed == nullptr || is_namesake(*claimed, name, head) || is_decodable(head))
     return only({"", MemberFile{.stream = &stream, .size = stream.seekable_size(), .is_whole = true}});
-  const std::string why(failed_download(head).value_or("its first bytes are not those of one"));
+  const std::string why(failed_download(head).value_or("it does not begin as such a file must"));
   if (auto arrays =
           claimed == &hdf5_format || claimed == &netcdf_format ? open_after_user_block(stream, path, options) : nullptr)
     return reader_of(hdf5_format, std::move(arrays));
@@ -250,7 +250,7 @@ BadImage why_undecodable(Bytes head, std::string_view path) {
     format = format_named(false, without_compression(path));
   }
   if (format == nullptr || format->decode != nullptr) {
-    return {ProblemKind::not_an_image, "its first bytes are not those of any image format"};
+    return {ProblemKind::not_an_image, "it does not begin like any known image format"};
   }
   return {ProblemKind::unsupported, fmt::format("{} is not supported; {}", format->name, format->hint)};
 }

@@ -42,7 +42,7 @@ std::span<const Format> unsupported_formats() {
     Format{.name = "a part of a split archive", .extensions = ".aa .z01 .001 .part00 .partaa",
            .matches = [](Bytes head, std::string_view) { return has_signature(head, {"PK\7\x08"}); },
            .hint = "join the parts first, with cat or for a zip with zip -s 0"},
-    Format{.name = "this compression", .extensions = ".lzma .lz4 .lzo .lz", .hint = "decompress it into pixstat -"},
+    Format{.name = "this compression", .extensions = ".lzma .lz4 .lzo .lz", .hint = "decompress it first, or pipe the decompressed data to pixstat -"},
   };
   // clang-format on
   return formats;

@@ -145,7 +145,7 @@ void refuse_repeated_rows(const std::vector<std::string>& paths) {
       if (row.status != UnitStatus::used) return;
       own.push_back(hash_of_path(row.path, static_cast<uint64_t>(row.bytes_hash.value)));
       if (earlier.contains(own.back()))
-        throw std::invalid_argument(fmt::format("is of {}, which an earlier manifest has too", printable(row.path)));
+        throw std::invalid_argument(fmt::format("is for {}, which an earlier manifest has too", printable(row.path)));
     });
     earlier.insert(own.begin(), own.end());
   }
@@ -166,10 +166,9 @@ bool is_manifest_file(const std::string& path) try {
 Manifest join_manifests(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
     if (!is_manifest_file(path)) {
-      throw Error(
-          Failure::data,
-          printable(path) +
-              " is not a manifest in UTF-8, as CSV with commas or as JSON Lines; merge documents apart from manifests");
+      throw Error(Failure::data, printable(path) +
+                                     " is not a manifest in UTF-8, as CSV with commas or as JSON Lines; merge "
+                                     "documents and manifests separately");
     }
   }
   refuse_repeated_rows(paths);

@@ -25,12 +25,13 @@ Preprocessing plain_steps(Preprocessing steps) {
 
 void check_steps(const Preprocessing& steps, bool is_for_others) {
   if (steps.letterbox && (steps.resize || steps.crop)) {
-    throw Error(Failure::usage, "a letterbox does its own resizing and cuts nothing off, so it takes no resize or crop",
+    throw Error(Failure::usage, "a letterbox does its own resizing and crops nothing, so it takes no resize or crop",
                 {{{{"resize", ""}, {"crop", ""}}, "only the letterbox"}, without_option("letterbox")});
   }
   if (steps.fill && !may_pad(steps) && !is_for_others) {
     throw Error(Failure::usage,
-                "there is nothing to fill: only a letterbox pads, or a crop that can be larger than the image",
+                "there is nothing to fill: padding is added only by a letterbox, or by a crop that can be larger than "
+                "the image",
                 {without_option("fill")});
   }
 }

@@ -31,6 +31,10 @@ ScanCommand::ScanCommand(const std::vector<std::string>& sources, const Options&
   }
 }
 
+ScanCommand ScanCommand::of_words(std::vector<std::string> words) {
+  return ScanCommand(std::vector{Part{"", std::move(words)}});
+}
+
 void ScanCommand::add(const std::string& option, const std::string& value) {
   Part part{option, {"--" + flag_name(option)}};
   if (request_option(option).type != OptionSpec::Type::flag) part.words.push_back(value);
@@ -48,6 +52,34 @@ ScanCommand ScanCommand::with(const Advice& advice) const {
   return advised;
 }
 
+ScanCommand ScanCommand::replacing(const std::string& from, const std::string& to) const {
+  ScanCommand changed = *this;
+  for (Part& part : changed.parts_) {
+    if (part.option.empty()) {
+      std::ranges::replace(part.words, from, to);
+    } else if (part.value == from) {
+      // The value ends the last word, also in --output=FILE and -oFILE.
+      std::string& word = part.words.back();
+      if (word.ends_with(from)) word.replace(word.size() - from.size(), from.size(), to);
+      part.value = to;
+    }
+  }
+  return changed;
+}
+
+ScanCommand ScanCommand::swapping(const std::string& first, const std::string& second) const {
+  const std::string no_argument(1, '\0');
+  return replacing(first, no_argument).replacing(second, first).replacing(no_argument, second);
+}
+
+ScanCommand ScanCommand::with_flag_for(const std::string& operand, const std::string& flag) const {
+  ScanCommand changed = *this;
+  const auto is_it = [&](const Part& part) { return part.option.empty() && part.words == std::vector{operand}; };
+  const auto part = std::find_if(changed.parts_.rbegin(), changed.parts_.rend(), is_it);
+  if (part != changed.parts_.rend()) part->words = {flag, operand};
+  return changed;
+}
+
 std::string ScanCommand::text() const {
   std::string text = "pixstat";
   for (const Part& part : parts_) {
@@ -56,14 +88,14 @@ std::string ScanCommand::text() const {
   return text;
 }
 
-std::string with_flags(const std::string& message) {
-  static const RE2 mention(R"((\bthe (?:option '?([a-z_]+)'?|options ([a-z_]+) and ([a-z_]+))))", RE2::Latin1);
+std::string with_flags(const std::string& message, const std::vector<std::string>& other_options) {
+  static const RE2 mention(R"((\bthe (?:option '?([a-z_0-9]+)'?|options ([a-z_]+) and ([a-z_]+))))", RE2::Latin1);
   std::string text;
   const char* copied = message.data();
   re2::StringPiece rest(message);
   re2::StringPiece whole;
   for (std::string only, first, second; RE2::FindAndConsume(&rest, mention, &whole, &only, &first, &second);) {
-    if (find_option(only + first) == nullptr) continue;
+    if (find_option(only + first) == nullptr && std::ranges::count(other_options, only + first) == 0) continue;
     text.append(copied, whole.data()).append("--" + flag_name(only + first));
     if (!second.empty()) text += " and --" + flag_name(second);
     copied = whole.data() + whole.size();

@@ -24,6 +24,7 @@ using Group = OptionGroup;
 
 constexpr std::array<std::string_view, 2> layout_names{"auto", "files"};
 constexpr std::array<std::string_view, 4> color_names{"auto", "rgb", "gray", "bands"};
+constexpr std::array<std::string_view, 4> split_choices{split_names[0], split_names[1], split_names[2], all_splits};
 
 /// After the first, in the order of Interpolation.
 constexpr std::array<std::string_view, 7> interpolation_names{"auto",    "bilinear",  "bicubic", "lanczos",
@@ -132,7 +133,8 @@ void set_nodata(Options& options, std::string_view value) {
   options.nodata_high = words.size() == 2 ? parse_number<double>(trimmed(words.back())) : std::nullopt;
   const bool is_range = std::isfinite(options.nodata.value_or(NAN)) &&
                         std::isfinite(options.nodata_high.value_or(NAN)) && options.nodata < options.nodata_high;
-  require(words.size() == 1 ? options.nodata.has_value() : is_range, "a number, LO,HI with LO below HI, or none");
+  require(words.size() == 1 ? options.nodata.has_value() : is_range,
+          "one number, a range LO,HI with LO below HI, or none");
 }
 
 Json get_nodata(const Options& options) {
@@ -213,7 +215,7 @@ void set_sides(Options& options, std::string_view value) {
   const auto side = [&](std::string_view word) {
     const size_t pixels = parse_number<size_t>(word).value_or(0);
     require(words.size() <= 2 && pixels >= 1 && pixels <= limits::preprocessed_side,
-            fmt::format("N or WxH, each 1 to {}", with_commas(limits::preprocessed_side)));
+            fmt::format("N or WxH (width x height), each 1 to {}", with_commas(limits::preprocessed_side)));
     return pixels;
   };
   options.preprocessing.*Member = {side(words.front()), words.size() == 2 ? side(words.back()) : 0};
@@ -241,9 +243,9 @@ Json get_interpolation(const Options& options) {
 void add_quantiles(Options& options, std::string_view value) {
   for (const std::string_view word : split(value, ',')) {
     const auto share = parse_number<double>(trimmed(word));
-    require(share >= 0 && share <= 1, "shares from 0 to 1, such as 0.01,0.5,0.99");
+    require(share >= 0 && share <= 1, "numbers from 0 to 1, such as 0.01,0.5,0.99");
     if (options.quantiles.size() == limits::quantiles)
-      require(false, "at most " + count_of(limits::quantiles, "share"));
+      require(false, "at most " + count_of(limits::quantiles, "number"));
     options.quantiles.push_back(*share);
   }
 }
@@ -316,7 +318,7 @@ constexpr std::array specs{
   OptionSpec{"split", Type::text, OptionScope::document, Effect::choice, CacheKey::none, Group::choice,
              "NAMES", "use this split: train (the default, if there is one), val, test, several with commas, or all",
              set_split, get_plain<&Options::split>,
-             {.label = "Split", .hint = "train", .commands = "ls clean merge", .separator = ','}},
+             {.label = "Split", .hint = "train", .commands = "ls clean merge", .usual_words = split_choices, .separator = ','}},
   OptionSpec{"config", Type::text, OptionScope::document, Effect::selection, CacheKey::containers, Group::reading,
              "FILE",
              "the project file, which describes the dataset; pixstat init writes one (default: pixstat.yaml in the "
@@ -401,17 +403,17 @@ constexpr std::array specs{
              "first resize each image as torchvision does: the shorter side to N, or to width x height, such as "
              "640x480",
              set_sides<&Preprocessing::resize>, get_sides<&Preprocessing::resize>,
-             {.label = "Resize first", .hint = "e.g. 256", .commands = "attach", .separator = ','}},
+             {.label = "Resize first", .hint = "e.g. 256", .commands = "attach", .separator = ',', .is_size = true}},
   OptionSpec{"crop", Type::number, OptionScope::document, Effect::values, CacheKey::units, Group::common,
              "N|WxH", "then crop the centre to N x N, or to width x height; a smaller image is padded",
              set_sides<&Preprocessing::crop>, get_sides<&Preprocessing::crop>,
-             {.label = "Then crop the centre", .hint = "e.g. 224", .commands = "attach", .separator = ','}},
+             {.label = "Then crop the centre", .hint = "e.g. 224", .commands = "attach", .separator = ',', .is_size = true}},
   OptionSpec{"letterbox", Type::number, OptionScope::document, Effect::values, CacheKey::units, Group::preprocessing,
              "N|WxH",
              "fit each image into this size and pad the rest, as Ultralytics' LetterBox does; use it instead of a "
              "resize and a crop",
              set_sides<&Preprocessing::letterbox>, get_sides<&Preprocessing::letterbox>,
-             {.label = "Letterbox", .hint = "e.g. 640", .commands = "attach", .separator = ','}},
+             {.label = "Letterbox", .hint = "e.g. 640", .commands = "attach", .separator = ',', .is_size = true}},
   OptionSpec{"fill", Type::number, OptionScope::document, Effect::values, CacheKey::units, Group::preprocessing,
              "V", "the value to pad with (default: 114 for a letterbox, 0 for a crop)",
              [](Options& options, std::string_view value) { set_finite(options.preprocessing.fill, value); },
@@ -444,7 +446,7 @@ constexpr std::array specs{
   OptionSpec{"quantiles", Type::numbers, OptionScope::document, Effect::extras, CacheKey::units, Group::results,
              "Q,Q...", "also give these quantiles, each from 0 to 1, such as 0.01,0.99",
              add_quantiles, get_plain<&Options::quantiles>,
-             {.label = "Quantiles", .hint = "e.g. 0.02,0.98"}},
+             {.label = "Quantiles", .hint = "e.g. 0.02,0.98", .separator = ','}},
   OptionSpec{"covariance", Type::flag, OptionScope::document, Effect::extras, CacheKey::units, Group::results,
              "", "also give the covariance of the channels",
              set_flag<&Options::covariance>, get_plain<&Options::covariance>,

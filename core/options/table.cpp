@@ -10,6 +10,7 @@
 #include "core/base/cores.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/options/respelling.hpp"
 
 namespace pixstat::inline options {
 namespace {
@@ -69,17 +70,18 @@ void set_option(Options& options, const OptionSpec& spec, std::string_view value
   std::erase(options.given_defaults, spec.name);
   if (spec.get(options).is_null()) options.given_defaults.emplace_back(spec.name);
 } catch (const std::invalid_argument& expected) {
-  std::vector<Advice> advice;
-  if (spec.scope == OptionScope::document) advice = {without_option(spec.name)};
-  throw Error(Failure::usage,
-              fmt::format("{} takes {}, not '{}'", shown_name, expected.what(), printable(value.substr(0, 80))),
-              advice);
+  std::vector<Advice> advice = respellings(spec, value);
+  std::string message =
+      fmt::format("{} takes {}, not '{}'", shown_name, expected.what(), printable(value.substr(0, 80)));
+  if (advice.size() == 1) message += fmt::format("; did you mean {}?", advice.front().options.front().second);
+  if (advice.empty() && spec.scope == OptionScope::document) advice = {without_option(spec.name)};
+  throw Error(Failure::usage, message, advice);
 }
 
 const OptionSpec& request_option(std::string_view name, std::vector<std::string> names) {
   const OptionSpec* const found = find_option(name);
   if (found != nullptr && found->scope == OptionScope::process) {
-    throw Error(Failure::usage, fmt::format("{} is the server's to set, not a request's", name));
+    throw Error(Failure::usage, fmt::format("a request cannot set {}; it is set when the server starts", name));
   }
   if (found != nullptr) return *found;
   for (const OptionSpec& spec : option_specs()) {

@@ -66,8 +66,12 @@ struct OptionTraits {
   std::string_view commands;
   /// All its values, if they are a few words. The first is the default.
   std::span<const std::string_view> choices;
+  /// Its usual values, if it takes others too.
+  std::span<const std::string_view> usual_words;
   /// This joins the parts of one value, which JSON may give as an array.
   char separator = 0;
+  /// Its value is N or WxH.
+  bool is_size = false;
   /// The option may hold paths, which must not reach a model's release.
   bool names_files = false;
   /// Though it repeats, an advised value replaces the scan's own.
@@ -94,6 +98,10 @@ struct OptionSpec {
   OptionTraits traits;
 
   bool repeats() const { return type == Type::texts || type == Type::numbers; }
+  /// For completions, and for the correction of a typo.
+  std::span<const std::string_view> known_words() const {
+    return traits.choices.empty() ? traits.usual_words : traits.choices;
+  }
   bool advice_adds() const { return repeats() && !traits.advice_replaces; }
 };
 

@@ -86,7 +86,7 @@ class ProjectParser {
     if (++patterns_ > limits::globs) throw fault(node, "the file has more than " + count_of(limits::globs, "pattern"));
     std::string glob = node.text.substr(node.text.starts_with("./") ? 2 : 0);
     if (glob.starts_with('/') || is_within(glob, ".."))
-      throw fault(node, fmt::format("the pattern {} leads out of the source; write the path within it", glob));
+      throw fault(node, fmt::format("the pattern {} points outside the source; write the path within it", glob));
     if (glob.empty() || glob.ends_with('/')) glob += '*';
     return join_path(prefix_, glob);
   }
@@ -134,7 +134,7 @@ class ProjectParser {
   const OptionSpec& own_option(const YamlNode& entry) const {
     const OptionSpec* const spec = find_option(option_name(entry));
     if (spec != nullptr && is_among(spec->name, own_options)) return *spec;
-    if (spec != nullptr) throw fault(entry, entry.key + " holds for all inputs, and belongs under the key options");
+    if (spec != nullptr) throw fault(entry, entry.key + " applies to all inputs, and belongs under the key options");
     std::vector<std::string> names{"files", "channels"};
     for (const std::string_view name : split(own_options, ' ')) names.emplace_back(name);
     throw fault(entry, no_such("key", entry.key, names));

@@ -118,7 +118,7 @@ std::string splits_text(const DatasetSummary& listing) {
 }
 
 std::string options_text(const Options& options) {
-  std::string text = "\n# Options for every scan, named like the flags. A flag wins over them.\noptions:\n";
+  std::string text = "\n# Options for every scan, named like the flags. A flag overrides them.\noptions:\n";
   const Json given = options_to_json(options, OptionScope::document);
   for (const auto& [name, value] : given.items()) {
     text += value.is_array() ? yaml_entry(1, name, value.get<std::vector<std::string>>())

@@ -45,7 +45,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) throw fault_at(label_, node_at(mark, Type::null).line, "an alias stands for itself");
+    if (found == anchors_.end()) throw fault_at(label_, node_at(mark, Type::null).line, "an alias refers to itself");
     add_leaf(found->second, YAML::NullAnchor);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -79,7 +79,7 @@ class TreeBuilder final : public YAML::EventHandler {
     bytes_ += node.key.size() + node.text.size();
     if (++values_ > max_yaml_values || bytes_ > limits::project_bytes) {
       throw fault_at(label_, node.line,
-                     fmt::format("the file has more than {} or {}, with those that its aliases stand for",
+                     fmt::format("the file has more than {} or {}, when its aliases are expanded",
                                  count_of(max_yaml_values, "value"), count_of(limits::project_bytes, "byte")));
     }
     for (const YamlNode& child : node.children) charge(child, depth + 1);

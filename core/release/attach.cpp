@@ -43,8 +43,9 @@ class Attacher {
     const std::optional<std::string> old = holder != nullptr ? holder->record_text() : read_small_file(record_path);
     if (old) old_inputs_ = read_inputs(*old, "the record of " + printable(path));
     if (holder == nullptr && old && !options_.force && old_inputs_.front().weights_sha256.empty()) {
-      throw Error(Failure::data, printable(record_path) +
-                                     " is a whole document, which the record would replace; move it, or add --force");
+      throw Error(Failure::data,
+                  printable(record_path) +
+                      " is a whole document, which the record would replace; move it, or add the option force");
     }
     spread_over_channels();
     choose_input();

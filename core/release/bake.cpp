@@ -111,8 +111,8 @@ Baked bake(const Normalization& dataset, const std::string& model, const std::st
   const Normalization normalization =
       options.uint8 ? seen_through(Decoder::image_files, dataset, "a uint8 input") : dataset;
   if (options.uint8 && normalization.dtype != SampleType::uint8) {
-    throw Error(Failure::data,
-                fmt::format("--uint8 cannot be used with a dataset of {}", name_of(normalization.dtype)));
+    throw Error(Failure::data, fmt::format("the option uint8 needs an 8-bit dataset, and this one is {}",
+                                           name_of(normalization.dtype)));
   }
   Baked baked;
   std::list<AtomicFileWriter> files;

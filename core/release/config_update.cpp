@@ -30,14 +30,14 @@ class ConfigUpdater {
   void note_loader(bool differs) { result_.loader = std::max(result_.loader, loader_that(differs)); }
 
   void explain_keeping(const Statement& stated, const Statement& ours) {
-    const std::optional<std::string> warning = keeping_warning(stated, ours, "--force replaces them");
+    const std::optional<std::string> warning = keeping_warning(stated, ours, "the option force replaces them");
     const bool differs = warning.has_value();
     if (differs) warn(*warning);
     if (stated.applied && stated.is_complete()) note_loader(differs);
     if (differs || stated.is_complete()) return;
     warn(
         printable(fmt::format("{} lacks a mean or a std, and pixstat does not know its loader's defaults. The model "
-                              "may have been trained with those, so it is not changed; --force writes {}",
+                              "may have been trained with those, so it is not changed; the option force writes {}",
                               stated.where, ours.text())));
   }
 
@@ -59,8 +59,8 @@ class ConfigUpdater {
       explain_keeping(stated, statement_of("", seen));
       const Preprocessing& steps = numbers_.options.preprocessing;
       if (steps.changes_size() && config.geometry && geometry_flags(*config.geometry) != geometry_flags(steps)) {
-        warn(printable(fmt::format("{} does not {}; its own size is kept, and --force replaces it", stated.where,
-                                   describe_geometry(steps))));
+        warn(printable(fmt::format("{} does not {}; its own size is kept, and the option force replaces it",
+                                   stated.where, describe_geometry(steps))));
       }
       return std::nullopt;
     }
@@ -85,9 +85,9 @@ class ConfigUpdater {
            "processor's defaults, save that processor instead");
     }
     if (config.channels.value_or(channels) != channels) {
-      warn(fmt::format("{} was for {} channels, and the dataset has {}{}", printable(stated.where), *config.channels,
-                       channels,
-                       channels == 1 ? "; if the model receives gray images as RGB, scan with --color rgb" : ""));
+      warn(fmt::format(
+          "{} was for {} channels, and the dataset has {}{}", printable(stated.where), *config.channels, channels,
+          channels == 1 ? "; if the model receives gray images as RGB, scan with the option color set to rgb" : ""));
     }
     result_.changes.push_back({config.path, config.has_numbers() ? stated.text() : "", after.text() + geometry});
     return changed;
@@ -99,7 +99,9 @@ class ConfigUpdater {
     const std::string loader = "the loader of " + printable(config.statement.where);
     if (!steps.changes_size()) {
       if (!config.exists())
-        warn(loader + " will resize to its own default size; for that of training, scan with --resize and --crop");
+        warn(loader +
+             " will resize to its own default size; to record the size of training, scan with the options resize and "
+             "crop");
       return "";
     }
     auto changed = config.write_geometry ? config.write_geometry(text, steps) : std::nullopt;

@@ -287,7 +287,7 @@ std::string cause_of(Mistake mistake, const Explanation& explanation, const Diag
       return fmt::format("{} in the wrong units (0-255 instead of 0-1, or the reverse) for the values, which are {}",
                          subject, diagnosis.expected_input());
     case Mistake::scaled_twice:
-      return "the scale is applied twice, as when values of 0-1 are divided by 255 again";
+      return "the scale is applied twice, as when values from 0 to 1 are divided by 255 again";
     case Mistake::variance_as_std:
       return "variance and std are confused: one is the square of the other";
     case Mistake::swapped:
@@ -352,7 +352,7 @@ std::vector<std::string> simplifications_of(const Statement& stated, const Norma
       std::ranges::any_of(dataset.std(stated.scale.value_or(dataset.unit())), is_unlike_one))
     sentences.emplace_back("the std is 1, so the values are only centred");
   if (is_uniform(stated.mean) && !is_uniform(dataset.mean(1)))
-    sentences.emplace_back("one mean stands for all channels");
+    sentences.emplace_back("one mean is used for all channels");
   return sentences;
 }
 

@@ -24,15 +24,15 @@ std::string floats_taken(const Statement& statement, const Normalization* number
       statement.record ? 1 : statement.likely_scale(numbers == nullptr ? 255 : as_images(*numbers).unit());
   const bool are_small = !are_stored_units(statement.record ? statement.record->mean(1) : statement.mean, {});
   const bool are_from_memory = numbers != nullptr && numbers->memory_floats == MemoryFloats::zero_to_one;
-  if (scale == 255 || (are_from_memory && are_small)) return "floats of 0 to 1";
+  if (scale == 255 || (are_from_memory && are_small)) return "floats from 0 to 1";
   if (scale != 1) return fmt::format("floats that are the stored values divided by {:.6g}", scale);
-  return are_bytes ? "floats of 0 to 255" : "the values as stored, as floats";
+  return are_bytes ? "floats from 0 to 255" : "the stored values, converted to floats";
 }
 
 /// What a model takes that has this statement inside.
 std::string values_taken(const Statement& statement, const Normalization* numbers) {
   const bool are_bytes = numbers == nullptr ? statement.is_for_bytes() : as_images(*numbers).dtype == SampleType::uint8;
-  std::string integers = are_bytes || statement.takes == Takes::bytes ? "uint8 pixels" : "integer values as stored";
+  std::string integers = are_bytes || statement.takes == Takes::bytes ? "uint8 pixels" : "the stored integer values";
   std::string floats = floats_taken(statement, numbers, are_bytes);
   switch (statement.takes) {
     case Takes::either:
@@ -131,7 +131,8 @@ Normalization normalization_of(const Release& release, const std::string& path, 
   const auto refusal = [&](const std::string& fault) { return Error(Failure::data, printable(path + ' ' + fault)); };
   const std::vector<std::string>& names = release.input_names;
   if (input.empty() && names.size() > 1)
-    throw Error(Failure::usage, printable(path + " has several inputs; choose one with --input: " + list_of(names)));
+    throw Error(Failure::usage,
+                printable(path + " has several inputs; choose one with the option input: " + list_of(names)));
   release.check_input(input);
   const std::vector<Statement> statements = release.statements(input);
   if (statements.empty()) throw refusal("states no mean and std");
@@ -141,8 +142,8 @@ Normalization normalization_of(const Release& release, const std::string& path, 
   if (first.formula) throw refusal("does not normalize as (x - mean) / std: " + first.formula->reason);
   const auto differs = [&](const Statement& other) { return other.by == first.by && !agree(first, other, 255); };
   if (const Statement* const other = first_statement(statements, differs))
-    throw refusal(
-        fmt::format("has other numbers in {} than in {}; name the file that you mean", other->place(), first.place()));
+    throw refusal(fmt::format("has different numbers in {} and in {}; name the file that you mean", other->place(),
+                              first.place()));
 
   // The record has more digits, and knows the channels' names.
   if (record && agree(first, *record, record->record->unit(), 1e-4)) return *record->record;

@@ -102,8 +102,9 @@ size_t put_input(std::vector<Normalization>& inputs, Normalization added, const 
     names.push_back(input.input);
   }
   if (added.input.empty() && !inputs.empty())
-    throw Error(Failure::usage, printable("the record names its inputs; choose one, or name a new one, with --input: " +
-                                          list_of(names)));
+    throw Error(Failure::usage,
+                printable("the record names its inputs; choose one, or name a new one, with the option input: " +
+                          list_of(names)));
   if (inputs.size() == limits::model_inputs)
     throw Error(Failure::data, "a record holds at most " + count_of(limits::model_inputs, "input"));
   inputs.push_back(std::move(added));

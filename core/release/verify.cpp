@@ -184,7 +184,9 @@ class Verifier {
     if (!findings.empty() && record) findings = judge_beside_record(statement, *record, std::move(findings));
     for (const Finding& finding : findings) add(finding, &statement);
     if (!record && statement.is_inside_model() && std::ranges::count(findings, Mistake::different, &Finding::kind) > 0)
-      note("if training resized its images, or had other ones, attach its numbers first; verify then allows for both");
+      note(
+          "if training resized its images or used other images, attach its numbers first; verify then takes both into "
+          "account");
     if (!findings.empty()) return;
     for (const std::string& sentence : simplifications_of(statement, dataset_)) note(sentence);
     if (statement.clip) check_clip(statement);

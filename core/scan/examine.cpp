@@ -126,10 +126,19 @@ Result through_cache(CacheSlot slot, const ByteSource& file, const Outcome& outc
   }
 }
 
+/// A list may name files that do not exist, which a listing must not count.
+bool lists_listed_files(const Pass& pass) {
+  return pass.request.command == "ls" && !pass.request.options.list.empty();
+}
+
 Result examine_file(StoredFile& file, const Item& item, Outcome& outcome, Prober& prober, Pass& pass) try {
   const bool is_sidecar = !owner_of_sidecar(item.id.path).empty();  // It is no image, even if it is a TIFF.
   const bool claims_image = item.claim == Claim::image && !is_sidecar;
-  if (item.unsampled && claims_image) return Unsampled();
+  if (item.unsampled && claims_image) {
+    // Opening throws for a path that is missing. A listing opens no other file that it does not decode.
+    if (lists_listed_files(pass) && file.location() != nullptr) file.open([](uint64_t /*bytes*/) {});
+    return Unsampled();
+  }
   const SharedBytes bytes = file.open([&](uint64_t /*bytes*/) { pass.poll(); });
   if (!bytes) return Failed{ProblemKind::unreadable, "it is not a regular file"};
   if (!file.label().empty()) pass.progress.bytes += bytes->size();  // A member's bytes were counted in its archive.
@@ -165,7 +174,8 @@ Result examine_content(const Item& item, Content& content, Outcome& outcome, Pro
   if (const auto* const file = std::get_if<std::unique_ptr<StoredFile>>(&content))
     return examine_file(**file, item, outcome, prober, pass);
   auto* const unread = std::get_if<Unread>(&content);
-  if (item.unsampled && (unread == nullptr || std::holds_alternative<Failed>(*unread))) return Unsampled();
+  const bool hides_failure = unread != nullptr && std::holds_alternative<Failed>(*unread) && !lists_listed_files(pass);
+  if (item.unsampled && (unread == nullptr || hides_failure)) return Unsampled();
   if (unread != nullptr) return std::move(*unread);
   return count_unit(*std::get<std::unique_ptr<Unit>>(content), item, outcome.place, prober, pass);
 } catch (const NoImage& unread) {

@@ -5,6 +5,7 @@
 
 #include "core/document/json_fields.hpp"
 #include "core/document/layout_json.hpp"
+#include "core/document/refusals.hpp"
 #include "core/scan/survey.hpp"
 
 namespace pixstat::inline scanning {
@@ -56,14 +57,9 @@ std::string listed_place(const ScanRequest& request) {
 
 std::optional<Error> refusal_of_listing(const DatasetSummary& listing, const ScanRequest& request) {
   if (!listing.series.empty()) return std::nullopt;
-  const Options& options = request.options;
-  const bool is_filtered = !options.include.empty() || !options.exclude.empty();
-  return Error(
-      Failure::data,
-      fmt::format("{} in {}; found {}{}", options.where.empty() ? "no images" : "the option 'where' selects nothing",
-                  listed_place(request),
-                  listing.skipped > 0 ? count_of(listing.skipped, "other file") : "no files that are not hidden",
-                  is_filtered ? " after the options include and exclude, which match the path within the source" : ""));
+  std::vector<std::string> found;
+  if (listing.skipped > 0) found.push_back(count_of(listing.skipped, "other file"));
+  return Error(Failure::data, no_images_message(labels_of(request), found, request.options, false));
 }
 
 }  // namespace pixstat::inline scanning

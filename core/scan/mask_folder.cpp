@@ -102,7 +102,7 @@ class MaskFolder final : public MaskSource {
   std::string path_for(std::string_view image) {
     // Such a path could lead back to the image itself.
     if (image.starts_with("../"))
-      throw BadImage(ProblemKind::unreadable, "it has no mask, since its path leaves the source");
+      throw BadImage(ProblemKind::unreadable, "it has no mask, because its path points outside the source");
     if (!storage_.tree_of(folder_)->can_list()) return guessed_path(image);
 
     const std::string folder(folder_of(image));

@@ -20,7 +20,7 @@ const std::string& cell_of(const MemoryItem& item, const std::string& column) {
   if (const auto found = item.columns.find(column); found != item.columns.end()) return found->second;
   std::vector<std::string> names;
   for (const auto& [name, cell] : item.columns) names.push_back(name);
-  const std::string others = names.empty() ? "it is no dict with numbers or text" : "it has " + base::list_of(names);
+  const std::string others = names.empty() ? "it is not a dict with numbers or text" : "it has " + base::list_of(names);
   throw Error(Failure::usage, printable(fmt::format("{} has no column '{}'; {}", item.name, column, others)));
 }
 

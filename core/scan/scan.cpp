@@ -6,6 +6,7 @@
 
 #include "core/base/address.hpp"
 #include "core/base/advice.hpp"
+#include "core/base/text.hpp"
 #include "core/conventions/companions.hpp"
 #include "core/conventions/splits.hpp"
 #include "core/dataset/companions.hpp"
@@ -111,6 +112,12 @@ DatasetSummary summary_of(Document document, DatasetSummary listing) {
     return warning.kind != labels_kind && warning.kind != inputs_kind;
   });
   listing.inputs = document.inputs;
+  if (!document.options.list.empty() && !document.problems.empty()) {
+    const Problem& first = document.problems.front();
+    listing.warnings.push_back(
+        {"failed", fmt::format("could not use at least {} of the list, such as {}: {}",
+                               count_of(document.failed, "file"), in_quotes(first.path), printable(first.message))});
+  }
   document.failed = 0;
   document.used_by_kind.clear();
   listing.summary = describe_dataset(document);
@@ -199,7 +206,12 @@ DatasetSummary list_resolved(const ScanRequest& request, const std::stop_token& 
   check_sources(request);
   require_rereadable(request, "a listing");
   const auto globs = watch_of(request.options);
-  State state = state_of(survey(request, stop, globs), request);
+  DatasetTally tally = survey(request, stop, globs);
+  // A list may name files that do not exist.
+  if (!request.options.list.empty()) {
+    for (const auto& [key, series] : tally.series) tally.of(key).evidence.files -= series.failed;
+  }
+  State state = state_of(std::move(tally), request);
   warn_of_idle_globs(*globs, state);
   advise_list(request, state.unsettled);
   for (const Description& description : descriptions_beside(request)) state.unsettled.add_description(description);

@@ -152,7 +152,7 @@ std::unique_ptr<LabelStore> collect_labels(const ScanRequest& request, const std
   if (std::ranges::none_of(layout.placed, is_label)) {
     throw Error(Failure::data,
                 "the option foreground found no labels that pair with the images in " +
-                    printable(base::list_of(labels_of(request), 3)) +
+                    quoted_list(labels_of(request), 3) +
                     "; scan the folder that holds both, or name the masks' folder with the option mask",
                 {without_option("foreground")});
   }

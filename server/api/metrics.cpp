@@ -48,7 +48,7 @@ std::string watch_metrics(const std::vector<Watch>& watches) {
          by_part("watch_images", "Images that were compared with the baseline.", &Verdict::images) +
          by_watch("watch_error", "1 if the last check had an error.",
                   [](const Watch& watch) -> int64_t { return watch.error ? 1 : 0; }) +
-         by_watch("watch_damaged_images", "Images that the scan had to leave out.",
+         by_watch("watch_damaged_images", "Files that failed in the scan.",
                   [](const Watch& watch) { return static_cast<int64_t>(watch.damaged); }) +
          by_watch("watch_interval_seconds", "Time between checks.",
                   [](const Watch& watch) -> int64_t { return watch.plan.interval.count(); }) +

@@ -18,7 +18,8 @@ constexpr size_t max_recent_result_bytes = size_t{256} << 10;
 http::Response export_response(const Target& target, const Document& document) {
   Export result = export_to(target, normalization_for(target, document));
   if (document.failed > 0)
-    result.warnings.push_back(fmt::format("{} left out; the document names them", count_of(document.failed, "image")));
+    result.warnings.push_back(
+        fmt::format("{} failed; the document has the details", count_of(document.failed, "file")));
   for (const Warning& warning : document.warnings) result.warnings.push_back("the document warns of " + warning.kind);
   http::Response response{200, std::string(target.content_type), std::move(result.body)};
   for (const std::string& warning : result.warnings) response.headers.emplace_back("Pixstat-Warning", warning);

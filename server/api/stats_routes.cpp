@@ -53,8 +53,8 @@ http::Admission admit_stats_body(const http::Request& request) {
 void answer_stats(const Call& call) {
   StatsRequest parsed = read_request(*call.request, call.backend.roots);
   if (parsed.scan.options.manifest && !parsed.scan.is_upload())
-    throw Error(Failure::usage, "a job keeps the manifest of a dataset; send this request to POST /v1/jobs");
-  if (parsed.save) throw Error(Failure::usage, "a job saves a result; send this request to POST /v1/jobs");
+    throw Error(Failure::usage, "only a job can keep the manifest of a dataset; send this request to POST /v1/jobs");
+  if (parsed.save) throw Error(Failure::usage, "only a job can save a result; send this request to POST /v1/jobs");
   const auto answer = [call, format = parsed.format,
                        job = parsed.scan.is_upload() ? as_job_request(parsed.scan) : ""](const Ending& ending) {
     call.attempt([&] {

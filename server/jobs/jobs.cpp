@@ -109,11 +109,12 @@ void Jobs::record_failure(Job& job, const CrashRecord::Death& death, bool had_co
       job.strikes = std::min(job.strikes + (death.crashed ? strikes_for_crash : 1), most);
       if (job.strikes < max_strikes) return;
       job.error.emplace(Failure::internal,
-                        "the server died repeatedly while this job was running, so the job was given up; "
-                        "it may have run out of memory");
+                        "the server crashed repeatedly while this job was running, so the job was stopped; it may have "
+                        "run out of memory");
     } else {
-      job.error.emplace(Failure::data, fmt::format("reading {} crashed the server; skip it with the option exclude",
-                                                   printable(death.path)));
+      job.error.emplace(
+          Failure::data,
+          fmt::format("reading {} crashed the server; leave it out with the option exclude", printable(death.path)));
     }
   } catch (const Error& error) {
     job.error = error;

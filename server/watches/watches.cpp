@@ -54,9 +54,9 @@ Watches::~Watches() {
 void Watches::resume() {
   for (Watch& watch : watch_store_.load()) {
     if (watch.strikes >= max_deaths) {
-      watch.error.emplace(Failure::internal,
-                          "the server died repeatedly during this watch's checks; a file may crash "
-                          "it, or it may run out of memory");
+      watch.error.emplace(
+          Failure::internal,
+          "the server crashed repeatedly during this watch's checks; a file may crash it, or it may run out of memory");
       watch.checked_ms = now_ms();
     }
     const std::lock_guard lock(mutex_);
@@ -87,7 +87,7 @@ bool Watches::put(const std::string& name, PlanChange change) {
   std::unique_lock lock(mutex_);
   const bool is_new = !entries_.contains(name);
   if (is_new && entries_.size() >= max_watches)
-    throw Error(Failure::usage, fmt::format("the server has {} watches, and takes no more", with_commas(max_watches)));
+    throw Error(Failure::usage, fmt::format("the server has {} watches, which is its limit", with_commas(max_watches)));
   Watch watch = is_new ? Watch{name} : entries_[name].watch;
   lock.unlock();
 

@@ -47,7 +47,7 @@ Json ReportThumbnails::make(const Document& document, const Json& audit) {
   for (const std::string& path : paths) {
     try {
       if (std::chrono::steady_clock::now() > deadline)
-        throw Error(Failure::data, fmt::format("they take more than {} s to reach", time_for_thumbnails.count()));
+        throw Error(Failure::data, fmt::format("it takes more than {} s to read them", time_for_thumbnails.count()));
       const std::string jpeg =
           make_thumbnail(source ? std::vector{*source} : document.sources, path, locate, request, stop);
       urls[path] = "data:image/jpeg;base64," + to_base64(as_bytes(jpeg));

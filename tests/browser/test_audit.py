@@ -27,7 +27,7 @@ def test_equal_black_files_are_shown_as_blank(page, site, open_audit):
     open_audit()
     page.find("#result > .notice", "14 images have only one value in each channel")
     page.click("Duplicates", "[role=tab]")
-    assert "No two" not in page.find("#audit-panel", "Blank images are listed apart").text
+    assert "No two" not in page.find("#audit-panel", "Blank images are listed separately").text
     page.click("See the blank ones")
     assert page.texts("#audit .path") == paths[:10] and all(page.thumbnails())
 

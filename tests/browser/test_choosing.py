@@ -98,7 +98,7 @@ def test_one_line_says_how_far_the_splits_lie_from_train(page, result):
     for split in ("val", "test"):
         other = pixels_of("radar", split)
         shift, ratio = (other.mean() - train.mean()) / train.std(), other.std() / train.std()
-        page.find("#choice p", f"{split} lies {shift:.2f} stds away, with {ratio:.2f} times the std")
+        page.find("#choice p", f"{split} differs by {shift:.2f} std, and its std is {ratio:.2f} times as large")
 
 
 def test_the_keyboard_chooses_and_a_reload_keeps_the_choice(page, site, server):

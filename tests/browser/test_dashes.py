@@ -37,7 +37,7 @@ def test_single_pixels_have_no_std_of_their_own(page, site):
 def test_a_sample_of_one_has_no_error(page, site):
     samples.write(site.data, samples.images(9))
     open_report(page, site, "data", sample=1)
-    assert reasons(page, "#numbers") == {"the sample is too small to tell the error"}
+    assert reasons(page, "#numbers") == {"the sample is too small to estimate the error"}
 
 
 def test_resized_labels_have_no_mean(page, site):

@@ -148,7 +148,7 @@ def test_a_watch_shows_its_verdicts_and_takes_orders(page, site, server):
 
     samples.write(site.data, {"dark.png": pictures.tinted(1, 10), "cut.png": samples.noise(99)[:200]})
     page.click("Check now")
-    page.find("#watch", "the scan left out 1")
+    page.find("#watch", "the scan could not use 1 file")
     page.find("#watch h2", "Failed")
     page.find("[aria-label='The whole dataset'] h3", "Passed")
     verdict = server.get("/v1/watches/pets").json["new"]

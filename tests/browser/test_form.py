@@ -34,7 +34,7 @@ def test_a_wrong_field_is_marked_until_it_is_changed(page, server):
     page.enter("nodata", "black")
     page.click("More options")
     page.click("Scan common/night")
-    page.find("[role=alert]", "nodata takes a number, LO,HI with LO below HI, or none, not 'black'")
+    page.find("[role=alert]", "nodata takes one number, a range LO,HI with LO below HI, or none, not 'black'")
     assert marked(page) == ["nodata"]
     page.enter("nodata", "0")
     assert not marked(page) and not page.all("[role=alert]")

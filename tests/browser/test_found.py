@@ -58,7 +58,7 @@ def test_a_table_can_be_picked(page, site, server):
 
 def test_a_folder_without_images_says_so(page, server):
     open_form(page, server, "common/nothing")
-    page.find("#found", "no images in common/nothing")
+    page.find("#found", "no images in 'common/nothing'")
 
 
 @pytest.mark.parametrize("place", ["#found", "form"])

@@ -26,14 +26,14 @@ TEST_CASE_METHOD(Dataset, "the table goes to standard output, and the rest to st
   const Finished result = run({path("data")});
   CHECK(result.code == 0);
   CHECK(result.out ==
-        "3 images: 2 RGB + 1 gray, 1 left out.\n\n"
+        "3 images: 2 RGB + 1 gray. 1 file failed.\n\n"
         "channel       mean        std   min   max   pixels\n"
         "R         0.200000   0.200000     0   0.4        4\n"
         "G         0.300000   0.100000   0.2   0.4        4\n"
         "B         0.400000   0.000000   0.4   0.4        4\n\n"
         "Values are uint8 / 255.\n\n"
         "Normalize(mean=[0.2, 0.3, 0.4], std=[0.2, 0.1, 1])  # std 1 where it is 0 or unknown: B\n");
-  CHECK(result.err == "warning: left out \\x1b[2Jcut.jpg (truncated): the file ends inside its pixel data\n");
+  CHECK(result.err == "warning: could not use \\x1b[2Jcut.jpg (truncated): the file ends inside its pixel data\n");
   CHECK(run({"scan", "--quiet", "--", path("data")}).err.empty());
 }
 
@@ -59,7 +59,7 @@ TEST_CASE_METHOD(Dataset, "masks without partners are left out too", "[client]")
   write("data/photo.png", png_of(noise(32, 32, 3)));
   write("data/masks/unpaired.png", png_of(filled(32, 32, {1})));
   const Finished result = run({path("data")});
-  CHECK_THAT(result.out, Contains("4 images") && Contains("Left out: 1 label in masks.") && Contains("Normalize("));
+  CHECK_THAT(result.out, Contains("4 images") && Contains("Left out: 1 label in 'masks'.") && Contains("Normalize("));
   CHECK_THAT(run({path("data"), "--exclude", "masks/*"}).out, Contains("4 images") && Contains("Normalize("));
 }
 

@@ -42,7 +42,7 @@ def running_scans(workers):
 @pytest.mark.parametrize("shards", [None, 1, 3, 40])
 def test_any_number_of_shards_gives_the_local_document(site, client, shards):
     source, options = site.folder / "common/many", {"group_by": 1, "quantiles": [0.5], "exclude": ["class-0/*"]}
-    with pytest.warns(pixstat.PixstatWarning, match="left out 2 images") as caught:
+    with pytest.warns(pixstat.PixstatWarning, match="could not use 2 files") as caught:
         result = pixstat.dask.scan(client, source, shards=shards, **options)
     assert results(result.document) == results(site.scan(source, **options))
     assert [warning.filename for warning in caught if warning.category is pixstat.PixstatWarning] == [__file__]
@@ -73,7 +73,7 @@ def test_the_choice_is_made_of_the_whole(site, client):
 def test_strict_judges_the_whole(site, client):
     samples.write(site.data, samples.images(3) | {"odd.tif": samples.encoded(Image.new("F", (2, 2)), "TIFF")})
     for shards in (1, 3, 16):
-        with pytest.raises(pixstat.ScanError, match="left out odd.tif"):
+        with pytest.raises(pixstat.ScanError, match="could not use odd.tif"):
             pixstat.dask.scan(client, site.data, shards=shards, strict=True)
 
 

@@ -110,7 +110,7 @@ def test_rows_without_an_image_are_counted_and_named(site):
     named = {problem["path"].removeprefix("a.parquet/") for problem in document["problems"]}
     assert named == {"10", "11", "12", "13"}
     assert "gone.png" in str(caught[0].message)
-    with pytest.raises(pixstat.ScanError, match="strict forbids"):
+    with pytest.raises(pixstat.ScanError, match="strict does not allow"):
         pixstat.scan_parquet(file, strict=True)
 
 

@@ -61,7 +61,7 @@ TEST_CASE("a reader ignores unknown keys, and refuses what it cannot trust", "[d
       {changed(version_1(), "\"mean\": [", "\"mean\": [1,"), "mean"},
       {changed(version_1(), "\"state\": {", R"("state": {"version": 4,)"), "its state has version 4"},
       {version_1().substr(0, 100), "not valid JSON"},
-      {std::string(100'000, '['), "nested"},
+      {R"({"a":)" + std::string(100'000, '['), "nested"},
   }));
   CHECK_THROWS_WITH(read_document(text, "it"), Catch::Contains(words));
 }

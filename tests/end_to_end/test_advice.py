@@ -114,12 +114,12 @@ def test_no_command_lets_in_the_nodata_of_other_files(pixstat):
     tagged = DEPTH[0].astype("i2") | 1
     tagged[1, 1] = -9999
     document = pixstat.write(as_files(DEPTH.astype("i2")) | {"data/tagged.tif": w.tiff(tagged, nodata="-9999")}).scan()
-    assert advice(document) == [("spike", None)] and "1 of 7 images declare" in document["warnings"][0]["message"]
+    assert advice(document) == [("spike", None)] and "declared in 1 of 7 images" in document["warnings"][0]["message"]
 
 
 def test_a_second_mark_is_named(pixstat):
     document = pixstat.write(as_files([*DEPTH[:3].astype("i2"), *marked(DEPTH[3:] | 2048, -9999, 0.1, "i2")])).scan()
-    assert advice(document) == [("spike", {"nodata": -9999})] and "0 lies apart too" in str(document["warnings"])
+    assert advice(document) == [("spike", {"nodata": -9999})] and "0 is also far from" in str(document["warnings"])
 
 
 def test_transparent_pixels_that_are_blended_are_no_spike(pixstat):
@@ -204,7 +204,7 @@ def test_a_command_is_advised_only_of_its_own_options(pixstat):
     pixstat.write({"ink.png": w.png_of(ink)})
     assert commands(pixstat.command("ink.png")[1]) == [["ink.png", "--blend", "white"]]
     errors = pixstat.command("clean", "ink.png", "-o", "keep.txt", "--keep=blank")[1]
-    assert "lies in alpha" in errors and commands(errors) == []
+    assert "is in the alpha channel" in errors and commands(errors) == []
 
 
 @pytest.mark.parametrize("dtype, text", [("u1", "-5,9.5"), ("i2", "2.5,9"), ("f2", "3,9"), ("f4", "3,9")])
@@ -221,4 +221,4 @@ def test_a_range_of_nodata(pixstat, dtype, text):
 
 @pytest.mark.parametrize("text", ["9,3", "3,", "1,2,3", "nan,3", "3,inf"])
 def test_a_bad_range_is_refused(pixstat, text):
-    assert "--nodata takes a number, LO,HI" in pixstat.command(".", f"--nodata={text}", code=2)[1]
+    assert "--nodata takes one number, a range LO,HI" in pixstat.command(".", f"--nodata={text}", code=2)[1]

@@ -392,4 +392,5 @@ def test_several_paddings_get_no_command_that_leaves_one_in(pixstat):
         frames[:, :12] = padding
         pixstat.write({f"{-padding}.dcm": dicom(frames, PixelPaddingValue=("SS", padding))})
     [warning] = pixstat.scan()["warnings"]
-    assert warning["advice"] == [{"options": {"nodata": "-3024,-2000"}, "note": "if no measurement lies between them"}]
+    note = "if there are no real values between them"
+    assert warning["advice"] == [{"options": {"nodata": "-3024,-2000"}, "note": note}]

@@ -81,7 +81,7 @@ def test_an_image_without_a_stored_chunk_is_left_out(pixstat):
     assert problems(document) == {"a.h5/x/4": "truncated"} and "never written" in document["problems"][0]["message"]
     # The last four rows of each image are in no chunk.
     assert (document["filled_share"], warnings(document)) == (4 / 20, ["filled"])
-    assert "--strict forbids" in pixstat.refusal(".", "--strict")
+    assert "--strict does not allow" in pixstat.refusal(".", "--strict")
 
 
 def test_contiguous_storage_that_was_never_allocated(pixstat):

@@ -100,11 +100,11 @@ def test_splits_that_the_user_names_all_count(pixstat):
 def test_the_table_says_what_was_understood(pixstat):
     images = splits("{}/images/{}.png") | {f"train/masks/{i}.png": label(i) for i in range(4)}
     table = write(pixstat, images | {"extra/0.png": scene(99)}).command("data")[0]
-    opening = "4 images in the train split: 4 RGB.\nLeft out: 4 labels in train/masks.\n"
-    assert table.startswith(opening + "Not counted: 4 files in val, 4 in test, 1 in no split.\n")
+    opening = "4 images in the train split: 4 RGB.\nLeft out: 4 labels in 'train/masks'.\n"
+    assert table.startswith(opening + "Other splits are left out: 4 files in val, 4 in test, 1 in no split.\n")
     train, val = (exact_of([images[f"{name}/images/{i}.png"] for i in range(4)]) for name in ("train", "val"))
     shift = max(abs(other - mean) / std for (mean, std), (other, _) in zip(train, val))
-    assert f"From train, val lies {shift:.2f} stds away" in table
+    assert f"Compared with train, the mean of val differs by {shift:.2f} std" in table
     assert pixstat.command("ls", "data")[0].startswith(opening.replace(": 4 RGB", ""))
 
 

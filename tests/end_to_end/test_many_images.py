@@ -116,4 +116,4 @@ def test_an_array_of_many(pixstat, axes, order, dtype):
     document = pixstat.one(content, "--axes", axes, name="a.npy")
     assert_is_of(document, *pixels.astype(pixels.dtype.newbyteorder("=")))
     assert sums_of(pixstat.scan("a.npy", "--axes", axes, "--include", "*")) == sums_of(document)
-    assert "is cut short of the 1,500 images" in pixstat.write({"a.npy": content[:-100]}).refusal("--axes", axes, ".")
+    assert "it does not have the 1,500 images" in pixstat.write({"a.npy": content[:-100]}).refusal("--axes", axes, ".")

@@ -226,9 +226,9 @@ def test_mixed_counts_and_options_are_refused(pixstat):
 
 
 def test_strict_judges_the_whole(pixstat):
-    names = [pixstat.saved(name, f"data/b/{name}", "--strict") for name in ["1.png", "4.png", "bands.tif"]]
+    names = [pixstat.saved(name + ".json", f"data/b/{name}", "--strict") for name in ["1.png", "4.png", "bands.tif"]]
     assert pixstat.merge(*names[:2], "--strict")["images"]["used"] == 2
-    assert "--strict forbids" in refusal(pixstat, *names, "--strict")
+    assert "--strict does not allow" in refusal(pixstat, *names, "--strict")
 
 
 def test_missing_shards_are_named(pixstat):

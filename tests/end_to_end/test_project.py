@@ -117,7 +117,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
     (ONE + "options:\n  resise: 4", "line 4: there is no option 'resise'; did you mean resize?"),
     (ONE + "resize: 4", "line 3: resize belongs under the key options"),
     ("inputs:\n  a:\n    file: one/*", "line 3: there is no key 'file'; did you mean files?"),
-    ("inputs:\n  a: {files: one/*, audit: true}", "line 2: audit holds for all inputs"),
+    ("inputs:\n  a: {files: one/*, audit: true}", "line 2: audit applies to all inputs"),
     ("inputs:\n  a: {nodata: 0}", "line 2: the input a needs either files or channels"),
     ("inputs:\n  a: {channels: [x, y]}", "line 2: channels takes names with patterns"),
     ("inputs:\n  a:", "line 2: a has no pattern"),
@@ -129,7 +129,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
     (ONE + "labels: *_mask.png", "line 3: a pattern that begins with * needs quotes"),
     (ONE + "labels: */masks/*", "line 3: a pattern that begins with * needs quotes"),
     (ONE + "labels: !two/*", "line 3: "),
-    (ONE + "labels: ../two/*", "line 3: the pattern ../two/* leads out of the source"),
+    (ONE + "labels: ../two/*", "line 3: the pattern ../two/* points outside the source"),
     (ONE + "---\nlabels: two/*", "line 4: a second document"),
     ("inputs:\n\toptical: one/*", "line 2: YAML takes no tabs"),
     ("inputs: [one/*", "not valid YAML"),
@@ -141,8 +141,8 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
     ("version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
     pytest.param("#" * (1 << 20) + "\n", "more than 1,048,576 bytes", id="large"),
     pytest.param("inputs: " + "[" * 5000, "nested too deeply", id="deep"),
-    pytest.param(BOMB, "that its aliases stand for", id="aliases"),
-    ("inputs: &a [*a]", "an alias stands for itself"),
+    pytest.param(BOMB, "when its aliases are expanded", id="aliases"),
+    ("inputs: &a [*a]", "an alias refers to itself"),
     pytest.param(f"inputs: [{', '.join(['one'] * 1001)}]", "more than 1,000 patterns", id="patterns"),
 ])
 def test_a_fault_is_named(pixstat, content, words):
@@ -375,7 +375,7 @@ def test_init_keeps_its_flags_and_replaces_nothing(pixstat):
     written = (pixstat.folder / "data/pixstat.yaml").read_text()
     (pixstat.folder / "link").symlink_to("nowhere")
     for name in ("data/pixstat.yaml", "link"):
-        assert "exists, and is not replaced" in pixstat.command("init", "data", "-o", name, code=1)[1]
+        assert "pixstat does not replace it" in pixstat.command("init", "data", "-o", name, code=1)[1]
     assert (pixstat.folder / "data/pixstat.yaml").read_text() == written
     assert "gray" not in pixstat.command("init", "data", "-o", "-")[0]
     assert "no images" in pixstat.write({"empty/a.txt": b"x"}).command("init", "empty", code=1)[1]

@@ -75,7 +75,7 @@ def test_missing_chunks_count_and_their_share_is_given(pixstat):
     shards = [pixstat.saved(f"{index}.json", "d", "--shard", f"{index}/5") for index in range(5)]
     merged = pixstat.merge(*shards)
     assert (merged["filled_share"], merged["warnings"]) == (3 / 8, document["warnings"])
-    assert "--strict forbids" in pixstat.command("merge", *shards, "--strict", code=1)[1]
+    assert "--strict does not allow" in pixstat.command("merge", *shards, "--strict", code=1)[1]
     merged = pixstat.merge(*(pixstat.saved(f"{name}.json", f"d/{name}") for name in "ab"))
     assert (merged["filled_share"], warnings(merged)) == (3 / 8, warnings(document))
 

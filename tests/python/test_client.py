@@ -71,7 +71,7 @@ def test_an_error_has_the_servers_advice(site):
 
 def test_warnings(site):
     client = pixstat.Client(site.serve().url)
-    with pytest.warns(pixstat.PixstatWarning, match="left out 2 images"):
+    with pytest.warns(pixstat.PixstatWarning, match="could not use 2 files"):
         client.scan("common/mixed")
     client.scan("common/mixed", quiet=True)
 

@@ -12,6 +12,7 @@ import pixstat
 import pytest
 import samples
 from harness import ENDLESS
+from program import PROJECT
 
 
 def test_fifty_thousand_paths(site):
@@ -38,7 +39,7 @@ def test_save_load_merge_and_compare():
     part = pixstat.scan("common/clean/a")
     shifts = [(b - a) / std for a, b, std in zip(whole.mean, part.mean, whole.std)]
     assert pixstat.compare(whole, part)["shift"] == pytest.approx(shifts)
-    with pytest.raises(pixstat.ScanError, match="not valid JSON"):
+    with pytest.raises(pixstat.ScanError, match="is not a pixstat document"):
         pixstat.load("common/clean/a/0.png")
 
 
@@ -89,3 +90,24 @@ def test_a_long_scan_shows_its_progress():
 def test_data_in_memory_needs_the_module():
     with pytest.raises(pixstat.BinaryNotFoundError, match="wheel"):
         pixstat.scan([samples.noise(0)])
+
+
+def test_save_refuses_the_names_that_the_program_refuses(site):
+    result = pixstat.scan("common/clean")
+    source = (PROJECT / "client/output_name.cpp").read_text()
+    extensions = set(re.findall(r"\.\w+", source.partition("well_known_extensions =")[2].partition(";")[0]))
+    assert ".yaml" in extensions
+    for extension in extensions - {".json"}:
+        with pytest.raises(pixstat.UsageError, match="use a name that ends in .json"):
+            pixstat.save(result, "stats" + extension.upper())
+    pixstat.save(result, "stats.v2")
+    assert pixstat.load("stats.v2").mean == result.mean
+
+
+def test_mistakes_are_named_without_flags():
+    result = pixstat.scan("common/clean")
+    with pytest.raises(pixstat.ScanError, match="^the option max_wasserstein needs .* the option histogram"):
+        pixstat.compare(result, result, max_wasserstein=1)
+    with pytest.raises(pixstat.UsageError) as refusal:
+        pixstat.scan("common/clean", resize=(4, 6))
+    assert [advice.options for advice in refusal.value.advice] == [{"resize": "6x4"}, {"resize": "4x6"}]

@@ -54,8 +54,8 @@ def test_each_answer_to_a_question_is_a_call_that_works(site):
 def test_a_folder_named_clean_does_not_change_the_function(site):
     samples.write(site.folder / "clean", samples.images(2))
     samples.write(site.folder / "noisy", samples.images(3))
-    assert pixstat.clean("noisy", "keep.json")["kept"] == 3
-    assert sorted(Path("keep.json").read_text().split()) == sorted(samples.images(3))
+    assert pixstat.clean("noisy", "keep.txt")["kept"] == 3
+    assert sorted(Path("keep.txt").read_text().split()) == sorted(samples.images(3))
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_labels_are_left_out_with_a_warning(site):
     samples.write(site.data, samples.labelled())
     with pytest.warns(pixstat.PixstatWarning) as issued:
         result = pixstat.scan("data", foreground=True, group_by=1, split="all")
-    assert sum("left out: 4 labels in labels" in str(warning.message) for warning in issued) == 1
+    assert sum("left out: 4 labels in 'labels'" in str(warning.message) for warning in issued) == 1
     series = [pixstat.Series("images", "images", 4, ["rgb/uint8"])]
     series.append(pixstat.Series("labels", "labels", 4, ["gray/uint8"]))
     assert result.series == series and result.document["count"] == [4 * 24 * 12] * 3
@@ -154,7 +154,7 @@ def test_errors_have_the_programs_message(site, source):
 
 
 def test_warnings_point_to_the_caller():
-    with pytest.warns(pixstat.PixstatWarning, match=r"left out 2 images\n  'b/cut.png'") as caught:
+    with pytest.warns(pixstat.PixstatWarning, match=r"could not use 2 files\n  'b/cut.png'") as caught:
         pixstat.scan("common/mixed")
     assert [warning.filename for warning in caught] == [__file__]
     assert pixstat.scan("common/mixed", quiet=True).document["images"]["failed"] == 2

@@ -245,7 +245,7 @@ class Shifting(nn.Conv2d):
 
 def test_a_graph_that_is_hard_to_follow_gets_no_wrong_advice(pixstat):
     model = nn.Sequential(Normalization("doc.json"), Shifting(3, 1, 1)).eval()
-    for example, feed in ((PIXELS, "feed it uint8 pixels"), (PIXELS / 255, "feed it floats of 0 to 1")):
+    for example, feed in ((PIXELS, "feed it uint8 pixels"), (PIXELS / 255, "feed it floats from 0 to 1")):
         torch.jit.trace(model, example).save("m.pt")
         assert feed in pixstat.inspect("m.pt")["feed"] and pixstat.findings("m.pt", "--strict") == {"unfollowed"}
     torch.jit.freeze(torch.jit.script(network(model[0]).eval())).save("m.pt")

@@ -98,7 +98,7 @@ def test_refusals(pixstat):
     other = document("other.json", STD, MEAN)
     assert "different numbers baked in" in pixstat.refusal("attach", other, "baked.onnx", "--force")
     assert pixstat("attach", "doc.json", "baked.onnx") == "nothing to change\n"
-    assert "floats of 0 to 255" in pixstat.inspect("baked.onnx")["feed"]
+    assert "floats from 0 to 255" in pixstat.inspect("baked.onnx")["feed"]
 
 
 def test_a_baked_release_is_not_normalized_twice(pixstat):

@@ -163,7 +163,7 @@ def test_numbers_that_only_python_writes_are_kept(pixstat):
 def test_gray_numbers_for_a_processor_that_converts_to_rgb_earn_a_warning(pixstat):
     write("m/preprocessor_config.json", {"do_convert_rgb": True})
     pixstat("attach", document("gray.json", [0.1], [0.3]), "m", "--force")
-    assert "--color rgb" in pixstat.said
+    assert "--color set to rgb" in pixstat.said
 
 
 def test_a_document_in_utf_16_is_named_so(pixstat):

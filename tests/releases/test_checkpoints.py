@@ -49,7 +49,7 @@ def test_usual_names(pixstat, names, factor):
     assert pixstat.findings(write("m.pth", checkpoint(state(MEAN * factor, STD * factor, names)))) == set()
     report = pixstat.inspect("m.pth")
     assert report["key"] == names[0] and report["normalizes_itself"]
-    assert f"floats of 0 to {factor}," in report["feed"]
+    assert f"floats from 0 to {factor}," in report["feed"]
 
 
 @pytest.mark.parametrize("save", [checkpoint, state_as_safetensors])
@@ -113,8 +113,8 @@ def test_each_of_two_layers_is_judged_by_its_own_dataset(pixstat):
 
 @pytest.mark.parametrize("name, feed", [
     ("layer.pt", "uint8 pixels, and"), ("layer.pt2", "uint8 pixels in the shape (2, 3, 4, 5), and"),
-    ("torchvision.pt", "floats of 0 to 1,"), ("buffers.pt", "floats of 0 to 1,"),
-    ("traced.pt", "floats of 0 to 255 with channels last,"),
+    ("torchvision.pt", "floats from 0 to 1,"), ("buffers.pt", "floats from 0 to 1,"),
+    ("traced.pt", "floats from 0 to 255 with channels last,"),
 ])
 def test_the_code_of_a_program_is_followed(pixstat, name, feed):
     path = str(Path(__file__).parent / "programs" / name)

@@ -95,8 +95,8 @@ def test_floats_of_0_to_1_are_images_for_a_loader_of_images(pixstat, folder, sca
 
 @pytest.mark.parametrize("low, high, factor", [(0, 255, 255), (-2, 2.5, 1)])
 def test_other_floats_are_asked_about(pixstat, folder, low, high, factor):
-    assert "What are they?" in pixstat.refusal("attach", in_memory(low, high, factor), "m")
-    assert "What are they?" in pixstat.refusal("export", "memory.json", "--to", "timm")
+    assert "not between 0 and 1" in pixstat.refusal("attach", in_memory(low, high, factor), "m")
+    assert "not between 0 and 1" in pixstat.refusal("export", "memory.json", "--to", "timm")
     assert "SCALE = 1.0" in pixstat("export", "memory.json", "--to", "pytorch")
     pixstat("attach", in_memory(low, high, factor, options={"color": "bands"}), "m")
     assert read("m/preprocessor_config.json")["rescale_factor"] == 1
@@ -179,7 +179,7 @@ def test_a_card_that_speaks_of_the_marks_keeps_its_text_and_an_edited_one_fails(
     write("m/README.md", before.encode())
     pixstat("attach", in_memory(), "m", "--card")
     card = Path("m/README.md").read_text()
-    assert card.startswith(before) and "float32 values of 0 to 1" in card and pixstat.findings("m") == set()
+    assert card.startswith(before) and "float32 values from 0 to 1" in card and pixstat.findings("m") == set()
     write("m/README.md", card.replace("| 0.49139968 |", "| 0.9 |").encode())
     assert pixstat.findings("m") == pixstat.findings("m/README.md") == {"different"}
 

@@ -91,12 +91,12 @@ TEST_CASE("a damaged image leaves the totals as they were, and is named", "[scan
   CHECK(after.problems.at(0).path == "sub/cut.jpg");
   CHECK_THROWS_WITH(scratch.scan({.strict = true}), Contains("sub/cut.jpg"));
   scratch.write("empty.png", "");
-  CHECK_THROWS_WITH(scratch.scan(), Contains("left out (2) than used (1)"));
+  CHECK_THROWS_WITH(scratch.scan(), Contains("failed (2) than could be used (1)"));
 }
 
 TEST_CASE("with no images, the error says what was found", "[scan]") {
   const Scratch scratch;
-  CHECK_THROWS_WITH(scratch.scan(), Contains("no images in scratch; found no files"));
+  CHECK_THROWS_WITH(scratch.scan(), Contains("no images in 'scratch'; it is empty"));
   for (const char* name : {"a.txt", "b.TXT", "c.mp3"}) scratch.write(name, "words");
   CHECK_THROWS_WITH(scratch.scan(), Contains("found 2 .txt files, 1 .mp3 file"));
 }

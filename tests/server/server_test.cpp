@@ -101,7 +101,7 @@ TEST_CASE_METHOD(Served, "format gives what export does, with the warnings in he
     const Answer answer = stats("dataset=root&format=" + target);
     CHECK(answer.body == run({"export", path("doc.json"), "--to", target}).out);
     CHECK(answer.body == ask("POST /v1/stats?format=" + target, "", R"({"sources": ["root"]})").body);
-    CHECK_THAT(answer.head, Contains("Pixstat-Warning: 1 image left out") &&
+    CHECK_THAT(answer.head, Contains("Pixstat-Warning: 1 file failed") &&
                                 Contains(target == "opencv" ? "text/plain" : "octet-stream"));
   }
   CHECK(stats("dataset=root&format=none").status == 400);

@@ -71,7 +71,7 @@ def test_an_unknown_option_is_answered_with_the_nearest(server):
     server.get("/v1/stats", dataset="data", exlude="x").expect(400, "exclude")
     server.post("/v1/jobs", {"sources": ["data"], "options": {"colour": "gray"}}).expect(400, "color")
     for name in ("cache", "threads"):
-        server.get("/v1/stats", dataset="data", **{name: 1}).expect(400, "the server's to set")
+        server.get("/v1/stats", dataset="data", **{name: 1}).expect(400, "a request cannot set")
 
 
 @pytest.fixture

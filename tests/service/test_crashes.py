@@ -69,7 +69,7 @@ def test_a_job_that_keeps_getting_the_server_killed_is_given_up(site, serve):
     site.sql("UPDATE jobs SET strikes = 57, status = 'running'")
     server.start()
     assert supervise(server, lambda: "ended" in server.job(route), most=2) == 2
-    server.get(route + "/result").expect(500, "given up")
+    server.get(route + "/result").expect(500, "the job was stopped")
 
 
 def test_the_client_does_not_crash_a_server_without_state_for_ever(site, serve):

@@ -13,7 +13,7 @@ def test_a_header_cannot_lead_outside_or_tell_what_is_there(site, server):
         for name in (f"../{folder}/a.raw", f"{site.folder}/{folder}/a.raw", f"x/../../{folder}/a.raw"):
             (site.data / "a.mhd").write_bytes(samples.metaimage(name))
             [problem] = json.loads(server.stats("data"))["problems"]
-            assert "must lie in the header's folder" in problem["message"]
+            assert "must be in the header's folder" in problem["message"]
         (site.data / f"{folder}.raw").symlink_to(f"../{folder}/a.raw")
         (site.data / folder).symlink_to(f"../{folder}")
         for name in (f"{folder}.raw", f"{folder}/a.raw"):

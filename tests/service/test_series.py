@@ -10,8 +10,9 @@ import pytest
 import samples
 from harness import PATIENCE, flags_of
 
-SENTENCE = "2 images in images/train; left out: 2 labels in labels/train (to count them, set --layout to files)"
-LEFT_OUT = "Left out: 2 labels in labels/train."
+SENTENCE = ("counted: 2 images in 'images/train'; left out: 2 labels in 'labels/train' "
+            "(to count them, set --layout to files)")
+LEFT_OUT = "Left out: 2 labels in 'labels/train'."
 IMAGES = {"role": "images", "place": "images/train", "images": 2, "kinds": ["rgb/uint8"], "name": "images",
           "patterns": ["images/*"], "input": "images", "channels": ["R", "G", "B"]}
 LABELS = {"role": "labels", "place": "labels/train", "images": 2, "kinds": ["gray/uint8"], "name": "labels",
@@ -57,9 +58,9 @@ def test_ls_shows_each_series_and_the_splits(site, labelled):
     result = site.run("ls", "data")
     assert (result.returncode, result.stderr) == (0, "")
     assert result.stdout.decode().splitlines() == [
-        "2 images in the train split, 1 other file skipped.",
+        "2 images in the train split. 1 other file was skipped.",
         LEFT_OUT,
-        "Not counted: 2 files in val.",
+        "Other splits are left out: 2 files in val.",
         "",
         "series   files          role                kind         count",
         "images   images/train   images              rgb/uint8        2",
@@ -80,7 +81,7 @@ def test_ls_takes_the_options_that_select_files(site, labelled, flags, counts):
     "arguments, code, words",
     [
         ("", 2, "name something to list"),
-        ("data", 1, "no images in data; found 1 other file"),
+        ("data", 1, "no images in 'data'; found 1 other file"),
         ("none", 1, "none does not exist"),
         ("-", 2, "reads its source twice"),
         ("data --resize 8", 2, "no option --resize"),
@@ -94,7 +95,7 @@ def test_ls_says_why_there_is_no_listing(site, arguments, code, words):
 
 def test_ls_says_that_it_could_decode_nothing(site):
     samples.write(site.data, {"cut.png": samples.noise(0)[:200]})
-    assert b"no file that was tried could be decoded" in site.run("ls", "data").stdout
+    assert b"could not decode the files that it tried" in site.run("ls", "data").stdout
 
 
 def test_a_folder_named_ls_does_not_change_the_command(site, labelled):

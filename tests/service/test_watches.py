@@ -267,7 +267,7 @@ def test_only_the_batch_that_is_shown_is_accepted(site, server, grown):
 def test_damaged_files_have_a_gauge(site, server, grown):
     watch(server)
     samples.write(site.data, {f"a/cut{seed}.png": samples.noise(seed)[:200] for seed in range(3)})
-    assert "3 damaged images" in site.command("watch", "pets", "--check", "--server", server.url)[1]
+    assert "3 files failed" in site.command("watch", "pets", "--check", "--server", server.url)[1]
     assert server.metrics()['watch_damaged_images{dataset="pets"}'] == 3
 
 
@@ -323,7 +323,7 @@ def test_a_watch_that_crashes_the_server_waits(site, faults):
     for _ in range(3):
         assert server.wait() < 0
         server.start()
-    assert "died repeatedly" in server.get(WATCH).json["error"]["detail"]
+    assert "crashed repeatedly" in server.get(WATCH).json["error"]["detail"]
 
 
 def test_a_wrong_watch_is_refused(site, server, grown):

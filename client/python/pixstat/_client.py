@@ -139,7 +139,7 @@ class Client:
         """Has the server scan at an interval, such as "6h", and save each change as a version of `name`.
 
         `gates` are those of `pixstat.compare`, as in `{"max_shift": 0.1}`. A watch of that name keeps the settings
-        that are left out.
+        that are not given.
         """
         route = _watch_route(name)
         seconds = interval.total_seconds() if isinstance(interval, datetime.timedelta) else interval

@@ -22,6 +22,9 @@ def load(path: Source) -> Result:
         saved = parse_url(name)
         return fetch_result(Connection(saved.server, None), saved)
     content = Path(path).read_bytes()
+    # The other bytes may begin an object in UTF-16.
+    if not content.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{"):
+        raise ScanError(f"{name} is not a pixstat document, which is the result of a scan: it is not a JSON object")
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
@@ -47,7 +50,7 @@ def merged(parts: Iterable[Statistics], options: Options) -> Output:
 
 
 def compare(first: Statistics, second: Statistics | None = None, **options: object) -> dict[str, Any]:
-    """How far the second dataset lies from the first, as `pixstat compare --json` gives it.
+    """How much the second dataset differs from the first, as `pixstat compare --json` gives it.
 
     One result is compared with itself, as in `compare(result, split=["train", "val"])`.
     """

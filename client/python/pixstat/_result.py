@@ -20,6 +20,11 @@ from ._series import LabelClass, Series, numbers_of, series_of
 _NAMED_PROBLEMS = 5
 # The name of a lone input, which a stored document may not state.
 _LONE_INPUT = "images"
+# The program's -o refuses the same extensions.
+_OTHER_FORMATS = (
+    ".jsonl .ndjson .yaml .yml .toml .ini .xml .csv .tsv .txt .md .html .htm .pdf .xls .xlsx .parquet .py .ipynb "
+    ".h .hpp .npy .npz .mat .h5 .hdf5 .pkl .pickle .pt .pth .safetensors .onnx .png .jpg .jpeg .svg .gz .zip .tar"
+).split()
 
 Statistics = Union["Result", Source]
 """A result, a saved result's URL, or the file of a document or a record. `export` and `compare` also take a release."""
@@ -186,7 +191,12 @@ def is_document(value: object) -> bool:
 
 
 def save(result: Result, path: Source) -> None:
-    """Writes its document, which every command of the program takes."""
+    """Writes its document, which every command of the program takes. It is JSON."""
+    if (extension := Path(path).suffix).lower() in _OTHER_FORMATS:
+        raise UsageError(
+            f"the output is JSON, but the name {os.fspath(path)!r} says that it is a {extension} file; "
+            "use a name that ends in .json, or pixstat.export for another format"
+        )
     Path(path).write_text(json.dumps(result.document, indent=2) + "\n", encoding="utf-8")
 
 
@@ -234,7 +244,7 @@ def text_of(value: str | bytes) -> str:
 def result_of(output: Output, quiet: bool, call: Call = Call(), exporter: Exporter | None = None) -> Result:
     """Issues the document's warnings and the output's other warnings."""
     if not quiet:
-        warn([*_left_out(output.value), *output.value["warnings"], *extra_warnings(output)], call)
+        warn([*_failed_files(output.value), *output.value["warnings"], *extra_warnings(output)], call)
     return Result(output.value, exporter)
 
 
@@ -256,9 +266,9 @@ def extra_warnings(output: Output) -> list[Remark]:
     return [warning for warning in output.warnings if warning["kind"] not in held]
 
 
-def _left_out(document: dict[str, Any]) -> list[Remark]:
+def _failed_files(document: dict[str, Any]) -> list[Remark]:
     failed, named = document["images"]["failed"], document["problems"][:_NAMED_PROBLEMS]
-    lines = [f"left out {failed:,} image{'' if failed == 1 else 's'}"]
+    lines = [f"could not use {failed:,} file{'' if failed == 1 else 's'}"]
     lines += [f"  {problem['path']!r}: {problem['message']}" for problem in named]
     if failed > len(named):
         lines.append("  and more; see .document['problems']")

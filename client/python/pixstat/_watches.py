@@ -33,7 +33,7 @@ class Watch:
     version: str | None
     """The version that has the dataset as it was then."""
     damaged: int
-    """The images that the scan had to leave out."""
+    """How many files failed in the scan."""
     whole: dict[str, Any] | None
     """The dataset against the baseline, as `pixstat.compare` gives it."""
     new: dict[str, Any] | None

@@ -133,7 +133,7 @@ Unread ArrayChoice::verdict() const {
   if (!table_ || !tells_more(*table_)) return Skipped();
   // The labels must not count in place of their images.
   const auto* const skipped = std::get_if<Skipped>(&*table_);
-  return skipped != nullptr ? ask("holds labels beside a " + skipped->what, skipped->advice) : *table_;
+  return skipped != nullptr ? ask("holds labels together with a " + skipped->what, skipped->advice) : *table_;
 }
 
 Entry ArrayChoice::unread() const {

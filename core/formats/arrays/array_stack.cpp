@@ -96,7 +96,8 @@ class ArrayStack final : public Reader {
   Unread cut_short(uint64_t index) {
     if (is_single()) return Failed{ProblemKind::truncated, "the file ends inside its pixel data"};
     if (!is_open_ended_)
-      throw BrokenContainer(fmt::format("is cut short of the {} that its header promises", count_of(units_, "image")));
+      throw BrokenContainer(
+          fmt::format("is cut short: it does not have the {} that its header declares", count_of(units_, "image")));
     next_ = index;
     return AmbiguousInput{fmt::format("has {}, which is not a multiple of the {} of the option shape",
                                       count_of(index / block_units_ * block_bytes_ + block_->size(), "byte"),

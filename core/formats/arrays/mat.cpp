@@ -42,7 +42,7 @@ class MatReader final : public Reader {
       : stream_(stream),
         path_(path),
         options_(options),
-        choice_(options, "imageless .mat file", !options.keys.empty()),
+        choice_(options, ".mat file without images", !options.keys.empty()),
         is_svhn_(is_svhn_name(lower_case(name_in(path)))),
         big_endian_(stream.read_up_to(mat_header_bytes).bytes().back() == 'I') {}
 

@@ -52,7 +52,7 @@ class Npz : public Reader {
       : zip_(zip_format.open(stream, "", options)),
         path_(path),
         options_(options),
-        choice_(options, "imageless .npz file", !options.keys.empty()) {}
+        choice_(options, ".npz file without images", !options.keys.empty()) {}
 
   std::optional<Entry> next() override {
     while (zip_) {

@@ -67,7 +67,7 @@ class PickleReader final : public Reader {
         stream_(copy_ ? *copy_ : stream),
         pickle_(parse_pickle(stream_)),
         is_batch_(is_cifar_10_stem(lower_case(name_in(path)))) {
-    ArrayChoice choice(options, "imageless pickle", !options.keys.empty());
+    ArrayChoice choice(options, "pickle without images", !options.keys.empty());
     for (const bool are_labels : {false, true}) {  // Labels are read like the images that came before them.
       for (const PickledArray& array : pickle_.arrays) {
         if (is_label_name(array.key) != are_labels) continue;

@@ -41,7 +41,7 @@ class ChosenArrays {
   ChosenArrays(ArrayFile& file, bool has_one_variable)
       : file_(file),
         has_one_variable_(has_one_variable),
-        choice_(file.options, "imageless file of arrays", file.survey.is_keyed()) {
+        choice_(file.options, "file of arrays without images", file.survey.is_keyed()) {
     choice_.inventory.keys = file.survey.met_keys();
   }
 
@@ -133,7 +133,7 @@ class ArraySet final : public Reader {
     verdict_ = trial.choice().unread();
     const bool asks = std::holds_alternative<AmbiguousInput>(std::get<Unread>(verdict_->content));
     if (is_cut) {
-      if (asks || units != 1) throw BrokenContainer("is cut short of the size that its header promises");
+      if (asks || units != 1) throw BrokenContainer("is cut short: it is smaller than its header says");
       verdict_->content = Failed{ProblemKind::truncated, "the file is shorter than its header says"};
     } else if (!asks) {
       chosen_.emplace(file_, trial.choice().variables() == 1);

@@ -40,7 +40,7 @@ ChunkPlan::ChunkPlan(std::shared_ptr<const ChunkedArray> chunked, ArrayAxes arra
   if (axes.shape != array->shape) {
     throw BadImage(
         ProblemKind::unsupported,
-        "the option shape does not unfold the rows of HDF5, NetCDF or Zarr; reshape the array, or save it as .npy");
+        "the option shape cannot reshape the rows of HDF5, NetCDF or Zarr; reshape the array, or save it as .npy");
   }
   for (size_t axis = 0; axis < axes.shape.size(); ++axis) axes.shape[axis] = steps.size(axis, axes.shape[axis]);
   info = StridedArray{axes, coding.stored}.info();
@@ -89,7 +89,7 @@ void ChunkPlan::check_size() const {
   const uint64_t bytes = bytes_in(array->shape, coding.stored);
   const uint64_t chunks = product_of(grid);
   const auto too_large = [&](const std::string& why) {
-    return BadImage(ProblemKind::too_large, fmt::format("it claims the shape {}, {}", shape_text(array->shape), why));
+    return BadImage(ProblemKind::too_large, fmt::format("it declares the shape {}, {}", shape_text(array->shape), why));
   };
   const bool is_contiguous = bytes <= max_array_bytes && array->locate(Shape(grid.size())).is_slab;
   if (bytes > max_array_bytes || (chunks > max_array_chunks && !is_contiguous)) {

@@ -159,7 +159,7 @@ class ZarrWalk {
     const Json& multiscale = ome["multiscales"].at(0);
     const std::string level = normal_path(multiscale.at("datasets").at(0).at("path").get<std::string>());
     if (level.starts_with('/') || level.starts_with("..") || level.find('\0') != std::string::npos)
-      throw invalid("the path of its full level leads out of its group");
+      throw invalid("the path of its full level points outside its group");
     const std::string level_path = join_path(path, level);
     const Node node = node_at(level_path);
     if (node.array.is_null()) {

@@ -140,7 +140,8 @@ void decode_stack(const ByteSource& file, TiffReader& tiff, const TiffLayout& fi
       tiff.go_to(stack.directories[number]);
       TiffLayout layout(tiff);
       if (whole.palette != nullptr && layout.palette != first.palette)
-        throw BadImage(ProblemKind::unsupported, "its pages have different palettes; tiffsplit makes a file of each");
+        throw BadImage(ProblemKind::unsupported,
+                       "its pages have different palettes; split it into single pages with tiffsplit");
       layout.info.nodata = first.info.nodata;
       decode_page(file, layout, tiff, slices);
     }

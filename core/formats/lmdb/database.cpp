@@ -43,7 +43,7 @@ BrokenContainer damaged_lmdb() {
 }
 
 BrokenContainer cut_lmdb() {
-  return BrokenContainer{"is cut short of the pages that its header promises"};
+  return BrokenContainer{"is cut short: it has fewer pages than its header says"};
 }
 
 Bytes part_of(Bytes bytes, uint64_t offset, uint64_t size) {
@@ -122,7 +122,7 @@ std::optional<LmdbRecord> LmdbCursor::next() {
     }
   }
   if (records_to_come_ != 0 && !has_duplicates_)
-    throw BrokenContainer("is damaged: it has another number of records than its header says");
+    throw BrokenContainer("is damaged: its number of records differs from what its header says");
   return std::nullopt;
 }
 

@@ -13,7 +13,7 @@ bool is_parquet(Bytes head, std::string_view name) {
 
 std::unique_ptr<Reader> open_parquet(Stream& stream, std::string_view path, const ReadOptions& options) {
   // Hugging Face gives this name to the captions or labels of a folder of images.
-  if (!can_read_tables() && name_in(path) == "metadata.parquet") return only({"", Skipped{"imageless table"}});
+  if (!can_read_tables() && name_in(path) == "metadata.parquet") return only({"", Skipped{"table without images"}});
   return open_table(random_access(stream), path, options);
 }
 

@@ -157,7 +157,7 @@ std::variant<std::vector<ChosenColumn>, Unread> find_columns(TableFile& table, c
     if (!chosen.back().is_label) ++inputs;
   }
   if (auto rejected = inputs == 0 ? unread_images(table) : std::nullopt) return *rejected;
-  if (chosen.empty()) return Skipped{"imageless table"};
+  if (chosen.empty()) return Skipped{"table without images"};
   if (!options.keys.empty()) return AmbiguousInput{fmt::format("has no column '{}'", printable(*missing)), keys};
   if (inputs > 1) return AmbiguousInput{"has several columns of images", keys};
   return chosen;

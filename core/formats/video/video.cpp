@@ -99,7 +99,7 @@ Orientation clip_orientation(const ByteSource& file) try {
 
 void decode_clip(const ImageFile& file, PixelSink& sink) {
   if (is_image_name(file.name()) && !is_clip_name(file.name()))
-    throw BadImage(ProblemKind::not_an_image, "it is a video under the name of an image");
+    throw BadImage(ProblemKind::not_an_image, "it is a video, but has the name of an image");
   const Container container = container_in(file);
   if (ends_early(file, container)) throw BadImage(ProblemKind::truncated, "the file is shorter than it states");
   if (has_zeros_for_structure(ClipSource(file, sink), container)) throw zero_filled();

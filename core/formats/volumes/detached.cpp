@@ -63,9 +63,8 @@ std::string checked_data_name(std::string_view name) {
   while (name.starts_with("./")) name.remove_prefix(2);
   const auto is_plain = [](std::string_view part) { return !part.empty() && !part.starts_with('.'); };
   if (name.empty() || printable(name) != name || !std::ranges::all_of(split(name, '/'), is_plain)) {
-    throw BadImage(
-        ProblemKind::unsupported,
-        "its data file must lie in the header's folder or below it, have a relative path, and not be hidden");
+    throw BadImage(ProblemKind::unsupported,
+                   "its data file must be in the header's folder or below it, have a relative path, and not be hidden");
   }
   return std::string(name);
 }

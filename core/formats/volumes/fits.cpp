@@ -90,7 +90,7 @@ std::vector<FitsImage> fits_images(const ByteSource& file, PixelSink& sink) {
   }
   if (!images.empty()) return images;
   if (at < file.size())
-    throw BadImage(ProblemKind::corrupt, "it has no image, and ends in bytes that are no extension");
+    throw BadImage(ProblemKind::corrupt, "it has no image, and ends in bytes that are not an extension");
   throw NoImage("FITS file without an image");
 }
 

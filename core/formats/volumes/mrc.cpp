@@ -127,7 +127,8 @@ class MrcStack final : public Reader {
   Buffer read(uint64_t size) {
     Buffer bytes = stream_.read_up_to(size);
     if (bytes.size() == size) return bytes;
-    throw BrokenContainer(fmt::format("is cut short of the {} that its header promises", count_of(count_, "image")));
+    throw BrokenContainer(
+        fmt::format("is cut short: it does not have the {} that its header declares", count_of(count_, "image")));
   }
 
   Stream& stream_;

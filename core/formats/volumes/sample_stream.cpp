@@ -119,7 +119,8 @@ Buffer gunzipped(const ByteSource& file, uint64_t most, PixelSink& sink) try {
     all.resize(all.size() + step);
     count = inflater.read(all.writable().last(step));
     all.resize(all.size() - step + count);
-    if (all.size() > most) throw BadImage(ProblemKind::too_large, "it inflates to more than " + count_of(most, "byte"));
+    if (all.size() > most)
+      throw BadImage(ProblemKind::too_large, "it decompresses to more than " + count_of(most, "byte"));
   }
   return all;
 } catch (const InflateError& error) {

@@ -155,6 +155,8 @@ struct Target {  // NOLINT(clang-analyzer-optin.performance.Padding): programs d
   bool takes_every_input = false;
   /// It is about the classes of the labels, and has no mean or std.
   bool is_of_classes = false;
+  /// Those that suit a file of it, written ".a .b", the usual one first.
+  std::string_view extensions = ".py .txt";
 };
 
 std::span<const Target> targets();

@@ -33,8 +33,9 @@ Layout choose_layout(const InputShape& shape, uint64_t channels, std::optional<L
   if (last == channels && first != channels) return Layout::nhwc;
   const auto is_other_count = [&](uint64_t size) { return size != 0 && size != channels && size <= 4; };
   if (is_other_count(first) || is_other_count(last) || (first != 0 && last != 0 && first != channels)) throw misfit();
-  throw BadFile(fmt::format("takes the shape {}, which does not show where the channels are; add --layout nchw or nhwc",
-                            input_shape_text(shape)));
+  throw BadFile(fmt::format(
+      "takes the shape {}, which does not show where the channels are; set the option layout to nchw or nhwc",
+      input_shape_text(shape)));
 }
 
 }  // namespace
@@ -54,7 +55,7 @@ Proto choose_input(const Proto& graph, const std::string& wanted) {
   if (inputs.size() == 1) return inputs.front();
   if (names.empty()) throw BadFile("has no input");
   if (inputs.empty()) throw BadFile(fmt::format("has no input '{}'; it has {}", wanted, list_of(names)));
-  throw BadFile(fmt::format("has several inputs; select the image input with --input: {}", list_of(names)));
+  throw BadFile(fmt::format("has several inputs; select the image input with the option input: {}", list_of(names)));
 }
 
 InputShape shape_of(const Proto& tensor) {

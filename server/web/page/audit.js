@@ -26,7 +26,7 @@ function gallery(images, thumbnail) {
  * @param {Live} live
  */
 function rankedImages(images, { noun, measure, format = formatValue }, { thumbnail }) {
-  if (images.length === 0) return emptyState(`No ${noun} has values to rank it by.`);
+  if (images.length === 0) return emptyState(`No ${noun} has values, so there is no ranking.`);
   if (thumbnail) {
     return gallery(images.map(({ path, value }) => ({ path, remark: `${measure}: ${format(value)}` })), thumbnail);
   }
@@ -67,7 +67,7 @@ function auditLists(audit, noun, live) {
   const blanks = { name: `${BLANK_TAB} (${formatCount(blank.count)})`, render: () => blankImages(blank, noun, live) };
   return [
     ...(blank.count > 0 ? [blanks] : []),
-    { name: "Most unusual", render: () => rankedImages(audit.unusual, { noun, measure: "Off by", format }, live) },
+    { name: "Most unusual", render: () => rankedImages(audit.unusual, { noun, measure: "Difference", format }, live) },
     { name: "Darkest", render: () => rankedImages(audit.darkest, { noun, measure: "Mean" }, live) },
     { name: "Brightest", render: () => rankedImages(audit.brightest, { noun, measure: "Mean" }, live) },
     { name: "Flattest", render: () => rankedImages(audit.flattest, { noun, measure: "Std" }, live) },

@@ -21,7 +21,7 @@ function breadcrumbs(path, open) {
 /** @param {Listing} listing */
 function contentsOf({ path, files, unlisted }) {
   if (path === "") return "Open a folder to scan it.";
-  const cut = unlisted > 0 ? ` ${formatCount(unlisted)} more folders and files are not listed.` : "";
+  const cut = unlisted > 0 ? ` Folders and files that are not listed: ${formatCount(unlisted)}.` : "";
   const own = files > 0 ? `the ${countOf(files, "file")} directly in this folder, and ` : "";
   return `A scan includes ${own}all subfolders.${cut}`;
 }

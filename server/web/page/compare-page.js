@@ -58,7 +58,7 @@ function differencesCard({ channels, shift, std_ratio: ratio, wasserstein }, sid
       : "With histograms in both results, there is a Wasserstein distance too.");
   const whyMissing = (/** @type {number} */ channel) => (sides.some(({ mean }) => mean[channel] === null)
     ? "a dataset has no values in that channel"
-    : "the first dataset's std is 0, so nothing can be measured in it");
+    : "the first dataset's std is 0, so a shift cannot be computed");
   return card({ id: "comparison", title: "Differences", about },
     hasManyBands(channels) ? bandsPlot(channels, sides) : whiskerPlot(channels, indices, sides),
     table({ label: "Differences", columns }, indices, (channel) => [
@@ -110,7 +110,7 @@ function addressOf([first, second]) {
 /** @param {Visit} visit */
 export async function comparePage({ query, signal, show }) {
   const ids = ["a", "b"].map((side) => query.get(side) || "");
-  if (ids.includes("")) throw new Error("this address does not name two results; tick two jobs or two versions");
+  if (ids.includes("")) throw new Error("this address does not name two results; select two jobs or two versions");
   const views = await Promise.all(ids.map((id) => getView(id, signal)));
   const first = firstChoice(views[0], choiceIn(query, "a_"));
   const wanted = choiceIn(query, "b_");

@@ -65,7 +65,7 @@ function manifestOffer({ manifest, rescan }) {
 export function duplicateSets({ duplicates: { sets, surplus, list }, blank }, noun, live) {
   if (sets === 0) {
     return emptyState(blank && blank.count > 1
-      ? `Blank ${noun}s are listed apart, even where they are equal. There are no other duplicates.`
+      ? `Blank ${noun}s are listed separately, even if they are equal. There are no other duplicates.`
       : `No two ${noun}s are the same, or nearly so.`);
   }
   const items = el("ul", { class: "copies" });

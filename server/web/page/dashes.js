@@ -3,7 +3,7 @@
 import { el } from "./dom.js";
 import { formatValue, NO_VALUE } from "./format.js";
 
-export const NO_VALUES = "all values there are nodata, NaN or masked, or that a sample drew none";
+export const NO_VALUES = "all values there are nodata, NaN or masked, or that the sample has none of them";
 
 /** @param {string} reason Follows "A dash means that". */
 export function dash(reason) {

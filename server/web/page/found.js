@@ -47,7 +47,7 @@ export function foundSection(signal, answer, isAsked) {
     listing.abort();
     const { signal: own } = (listing = new AbortController());
     if (wanted.sources !== listed.sources || element.hidden)
-      fill(body, el("p", { class: "muted" }, "Looking at the files… You need not wait for this to scan."));
+      fill(body, el("p", { class: "muted" }, "Looking at the files… You can start the scan without waiting."));
     listed = wanted;
     element.hidden = !sources;
     element.setAttribute("aria-busy", "true");

@@ -41,7 +41,7 @@ function inputTile(input) {
 
 /** @param {View} view */
 export function inputsCard({ document: { inputs = [], split }, counted_by_input: counts }) {
-  const about = `Each is counted by itself. Mean ± std${split ? ` in ${splitName(split)}` : ""}.`;
+  const about = `Each is counted separately. Mean ± std${split ? ` in ${splitName(split)}` : ""}.`;
   const tiles = el("ul", { class: "tiles" });
   return card({ id: "inputs", title: countOf(inputs.length, "input"), about },
     tiles,

@@ -57,7 +57,7 @@ function watch({ signal, show }, job) {
   /** @param {Job} now */
   function onJob({ status, progress: { counted, bytes, total_bytes: total, seconds } }) {
     const read = formatBytes(bytes) + (total ? ` of ${formatBytes(total)}` : "");
-    if (status === "queued") update(null, "It starts when the server has room for it.", "Queued");
+    if (status === "queued") update(null, "It starts when the server is free.", "Queued");
     else update(total ? bytes / total : null, [counted, read, formatSeconds(seconds)].join(" · "));
   }
   onJob(job);

@@ -90,7 +90,7 @@ export async function jobsPage({ signal, show }) {
 
   arrange(await listJobs(signal));
   show("Jobs",
-    pageHeading("Jobs", "Tick two finished jobs to compare them.", compare),
+    pageHeading("Jobs", "Select two finished jobs to compare them.", compare),
     el("div", { class: "card stack" }, outage, list, end));
   const lost = notice("warning", "Not up to date", "the server cannot be reached. Trying again…");
   await poll(signal, async () => (document.hidden ? undefined : refresh()), () => fill(outage, lost));

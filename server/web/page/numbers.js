@@ -11,7 +11,7 @@ import { card } from "./widgets.js";
 
 /** @param {number | null} error */
 function sampleError(error) {
-  const reason = "the sample is too small to tell the error";
+  const reason = "the sample is too small to estimate the error";
   return el("small", {}, " ± ", error === null ? dash(reason) : formatValue(error));
 }
 

@@ -58,10 +58,10 @@ function warningsOf(warnings, { rescan }) {
  * @param {View} view
  * @param {HTMLElement | false} list
  */
-function leftOutNotice({ document: { images }, noun }, list) {
+function failedNotice({ document: { images }, noun }, list) {
   const jump = list && jumpButton("See which", list);
   const all = countOf(images.used + images.failed, noun);
-  return notice("warning", "Left out", `${formatCount(images.failed)} of ${all} could not be used.`, jump);
+  return notice("warning", "Failed", `${formatCount(images.failed)} of ${all} could not be used.`, jump);
 }
 
 /**
@@ -124,7 +124,7 @@ function furtherRemarks(chosen, own, live, subject) {
   const warnings = chosen.warnings.filter(({ kind, message }) => kind !== "labels" && !said.has(message));
   const listed = new Set(own.problems.map(({ path }) => path));
   const hasOthers = chosen.problems.some(({ path }) => !listed.has(path));
-  const head = { id: "chosen-problems", title: `Left out of ${subject}` };
+  const head = { id: "chosen-problems", title: `Failed in ${subject}` };
   return [...warningsOf(warnings, live), hasOthers && problemsCard(chosen, head)];
 }
 
@@ -182,10 +182,10 @@ export function resultView(view, live = {}) {
   return el("article", { id: "result", class: "stack" },
     pageHeading(live.title || titleOf(stats.dataset.sources), summaryOf(stats, live), ...(live.actions || [])),
     typeof shard === "string" && notice("note", "Shard", `These numbers cover only shard ${shard}.`),
-    stats.redacted && notice("note", "Numbers only", "all that could name a file is left out of this result."),
+    stats.redacted && notice("note", "Numbers only", "everything that could name a file was removed from this result."),
     ...warningsOf(stats.warnings, live),
     ...(audit && audited ? auditNotices(audit, view.noun, audited) : []),
-    stats.images.failed > 0 && leftOutNotice(view, problems),
+    stats.images.failed > 0 && failedNotice(view, problems),
     inputs.length > 1 && inputsCard(view),
     chooser,
     upper,

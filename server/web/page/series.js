@@ -26,7 +26,7 @@ function placeOf({ name, place, patterns = [] }) {
 function numbersOf({ channels, mean, std, scale, count = [] }) {
   if (!channels || !mean || !std || channels.length === 0) return "not read";
   const hasBlendedValues = count.some((values, channel) => values > 0 && mean[channel] === null);
-  const reason = hasBlendedValues ? "resizing blends the labels, so their values would be no classes" : NO_VALUES;
+  const reason = hasBlendedValues ? "resizing blends the labels, so their values would not be classes" : NO_VALUES;
   return el("div", {},
     channels.length > 1
       ? spreadList({ channels, mean, std }, SERIES_CHANNELS, reason)
@@ -36,7 +36,7 @@ function numbersOf({ channels, mean, std, scale, count = [] }) {
 
 /** @param {Series[]} series */
 export function seriesCard(series) {
-  const about = "What the files were taken for. Only images and channels are counted.";
+  const about = "The role of each set of files. Only images and channels are counted.";
   // A stored document may have no numbers for its series.
   const hasNumbers = series.some(({ mean }) => mean);
   const hasInputs = new Set(series.flatMap(({ input }) => input || [])).size > 1;

@@ -18,9 +18,9 @@ function olderFirst(a, b) {
 
 /** @param {Ticked[]} ticked */
 function pickedWords(ticked) {
-  if (ticked.length === 0) return "Tick two versions to compare them. They may be of different datasets.";
+  if (ticked.length === 0) return "Select two versions to compare them. They may belong to different datasets.";
   const ids = ticked.map(({ id }) => id).join(" and ");
-  return ticked.length === 1 ? `${ids} is ticked. Tick another, here or in another dataset.` : `${ids} are ticked.`;
+  return ticked.length === 1 ? `${ids} is selected. Select another, here or in another dataset.` : `${ids} are selected.`;
 }
 
 export function versionPicks() {

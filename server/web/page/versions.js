@@ -2,7 +2,7 @@
 
 import { copyButton } from "./copy.js";
 import { el } from "./dom.js";
-import { formatTime, splitName } from "./format.js";
+import { countOf, formatTime, splitName } from "./format.js";
 import { spreadList } from "./inputs.js";
 import { routesOf, savedId } from "./result-ids.js";
 import { ADDRESS } from "./routes.js";
@@ -41,7 +41,7 @@ export function versionNumbers(saved) {
   const shown = inputs.slice(0, MOST_INPUTS);
   return el("div", {},
     ...shown.flatMap((input) => [inputs.length > 1 && el("small", {}, input.name), spreadList(input, MOST_CHANNELS)]),
-    inputs.length > shown.length && el("small", {}, `and ${inputs.length - shown.length} more inputs`));
+    inputs.length > shown.length && el("small", {}, `and ${countOf(inputs.length - shown.length, "more input")}`));
 }
 
 /**

@@ -4,7 +4,7 @@ import { actionButton } from "./actions.js";
 import { channelLabel } from "./channels.js";
 import { exactValue } from "./dashes.js";
 import { el, fill } from "./dom.js";
-import { formatCount, formatOptions, formatTime } from "./format.js";
+import { countOf, formatCount, formatOptions, formatTime } from "./format.js";
 import { tellWatch } from "./saved-api.js";
 import { table } from "./table.js";
 import { card, notice } from "./widgets.js";
@@ -72,9 +72,9 @@ function verdictPanel(title, verdict, absence) {
   return el("div", group,
     head(watchBadge(undecided ? "undecided" : status)),
     el("p", { class: "muted" }, `${formatCount(now)} counted${against}.`),
-    ...failed.map(({ message }) => notice("warning", "Past a limit", message)),
+    ...failed.map(({ message }) => notice("warning", "Limit exceeded", message)),
     ...(files ? [] : verdict.warnings).map((warning) => notice("warning", "Warning", warning)),
-    undecided && notice("note", "Too few to tell", "they are past a limit, but like the known files up to chance."),
+    undecided && notice("note", "Too few to tell", "they exceed a limit, but the difference may be random."),
     table(shape, [...channels.keys()], (channel) => [
       el("span", {}, inputs && `${inputs[channel]}: `, channelLabel(channels[channel])),
       exactValue(shift[channel], reason),
@@ -112,7 +112,7 @@ export function watchCard(name, refresh) {
     fill(content,
       el("p", { class: "muted" }, watchWords(watch)),
       watch.error && notice("error", "The last check failed", watch.error.detail),
-      watch.damaged > 0 && notice("warning", "Damaged images", `the scan left out ${formatCount(watch.damaged)}.`),
+      watch.damaged > 0 && notice("warning", "Failed", `the scan could not use ${countOf(watch.damaged, "file")}.`),
       (watch.whole || watch.new) && el("div", { class: "beside" },
         verdictPanel("The whole dataset", watch.whole, "It has not been compared with a baseline."),
         verdictPanel("The new files", watch.new, "There are none.")));
