@@ -57,8 +57,9 @@ int DocumentOutput::write(const Document& document, const std::string& json) con
   if (leaks == 0) return 0;
   front_end().fail(
       "leaks",
-      fmt::format("found {} of duplicates across splits, which --fail-on-leaks does not allow; see pixstat clean",
-                  count_of(leaks, "set")));
+      fmt::format(
+          "found {} of duplicates across splits, which the option fail_on_leaks does not allow; see pixstat clean",
+          count_of(leaks, "set")));
   return exit_failure;
 }
 

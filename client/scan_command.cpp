@@ -144,13 +144,13 @@ void print_remarks(const ScanCall& call, const Document& document, double second
     if (is_idle) front_end().warn({"idle_option", message});
   };
   const Options& options = call.options;
-  warn_if(call.server && options.threads != 0, "--threads has no effect on a server");
-  warn_if(call.server && !options.cache.empty(), "--cache has no effect; a server has its own");
+  warn_if(call.server && options.threads != 0, "the option threads has no effect on a server");
+  warn_if(call.server && !options.cache.empty(), "the option cache has no effect; a server has its own");
   const Preprocessing& steps = document.options.preprocessing;
   warn_if(options.preprocessing.interpolation && steps.filter() != Interpolation::bilinear && !steps.resize &&
               !steps.letterbox,
-          "--interpolation has no effect without --resize or --letterbox");
-  warn_if(options.seed != 0 && options.sample == 0, "--seed has no effect without --sample");
+          "the option interpolation has no effect without the option resize or the option letterbox");
+  warn_if(options.seed != 0 && options.sample == 0, "the option seed has no effect without the option sample");
   if (is_watched()) {
     const auto rate = static_cast<uint64_t>(static_cast<double>(document.used) / seconds);
     print_remark(fmt::format("Scanned in {:.2f} s, {} {}s/s.\n", seconds, with_commas(rate), unit_noun(document)));

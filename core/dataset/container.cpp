@@ -98,8 +98,7 @@ class Container::Level final : public Feed {
 
   void open() {
     if (depth_ > limits::container_nesting)
-      throw BrokenContainer(
-          fmt::format("lies inside {} other containers, which is too deep", limits::container_nesting));
+      throw BrokenContainer(fmt::format("is inside {} other containers, which is too deep", limits::container_nesting));
     is_undecided_ = top_.is_undecided(id().member(""));
     if (outer_ != nullptr && is_transform_cache_name(id().path)) {
       ahead_ = {"", skipped_transform_cache()};

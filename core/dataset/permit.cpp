@@ -23,7 +23,7 @@ void Permit::check(const std::string& path) const {
   if (allows(path)) return;
   const std::string shown = printable(shown_address(path));
   if (is_confined) {
-    throw Error(Failure::forbidden, fmt::format("the project file's list names {}, which leads out of the source; give "
+    throw Error(Failure::forbidden, fmt::format("the project file's list names {}, which is outside the source; give "
                                                 "the list with the option list if you trust it",
                                                 shown));
   }

@@ -31,7 +31,7 @@ fs::path resolve(fs::path resolved, const fs::path& rest, int& links_left) {
 }
 
 Error outside_roots(std::string_view label) {
-  return {Failure::forbidden, fmt::format("{} leads out of the server's roots", printable(label))};
+  return {Failure::forbidden, fmt::format("{} points outside the server's roots", printable(label))};
 }
 
 }  // namespace

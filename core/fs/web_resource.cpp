@@ -104,7 +104,7 @@ Url WebResource::next_after(const Url& url, const HttpResponse& redirect) const 
   if (url.origin.starts_with("https:") && !next->origin.starts_with("https:"))
     throw fault("the server redirects from https to http, which is not secure");
   if (rules_->may_lead_to && !rules_->may_lead_to(*next))
-    throw fault("a redirect leads out of the server's roots", Failure::forbidden);
+    throw fault("a redirect points outside the server's roots", Failure::forbidden);
   return *next;
 }
 

@@ -63,7 +63,7 @@ FoundProject given_as_file(const ScanRequest& request, const Storage& storage) {
   const FileType type = tree->type_at(file);
   if (type == FileType::missing) throw tree->absence_of(file);
   if (type == FileType::folder || (type == FileType::other && storage.roots.is_set()))
-    throw Error(Failure::data, printable(label) + " is not a file, so it is no project file");
+    throw Error(Failure::data, printable(label) + " is not a file, so it cannot be a project file");
   const auto stored = type == FileType::other ? storage.file_at(file, true) : tree->file(file);
   return {FoundProject::Origin::config, text_in(*stored, label), label, std::string(name_in(label)),
           folder_holding(file)};
@@ -78,7 +78,7 @@ std::optional<FoundProject> at_top_of(const Source& source, bool is_alone, const
   if (!stored) return std::nullopt;
   if (!is_alone) throw unread_project(file.label, project_name);
   if (const auto* const location = stored->location(); location != nullptr && is_stream({"", *location}))
-    throw Error(Failure::data, printable(file.label) + " is not a file, so it is no project file");
+    throw Error(Failure::data, printable(file.label) + " is not a file, so it cannot be a project file");
   return FoundProject{FoundProject::Origin::dataset, text_in(*stored, file.label), file.label,
                       std::string(project_name), source};
 }
@@ -139,7 +139,7 @@ std::optional<FoundProject> find_project(const ScanRequest& request, const Stora
   for (const Source& source : request.sources) {
     if (name_in(source.location) != project_name) continue;
     throw Error(Failure::usage, fmt::format("{} is a project file, not a dataset; scan the folder that it describes, "
-                                            "with the option config if the file lies elsewhere",
+                                            "with the option config if the file is somewhere else",
                                             printable(source.label)));
   }
   if (!request.options.project.empty()) return given_as_text(request, storage);

@@ -149,7 +149,7 @@ class Resolver {
     Source place = place_in(*found_.home, path);
     if (is_trusted ? is_absolute(path) && request.roots.is_set() : leaves_home(path, place)) {
       throw refusal(setting,
-                    fmt::format("{} leads out of the {}; give it with the option {} if you trust it", path,
+                    fmt::format("{} points outside the {}; give it with the option {} if you trust it", path,
                                 is_trusted ? "file's folder" : "source", option.name),
                     Failure::forbidden);
     }

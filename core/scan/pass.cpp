@@ -46,8 +46,8 @@ void require_matches(const std::vector<Pattern>& patterns, uint64_t Given::*numb
   }
   for (size_t i = 0; i < patterns.size() && !example.empty(); ++i) {
     if (matched.contains(i + 1)) continue;
-    throw Error(Failure::data, printable(fmt::format("{}, line {}: {} matches no image that another pattern has not "
-                                                     "taken; it is compared with paths such as {}",
+    throw Error(Failure::data, printable(fmt::format("{}, line {}: {} matches no image, or only images that other "
+                                                     "patterns have matched; it is compared with paths such as {}",
                                                      label, patterns[i].line, patterns[i].glob, example)));
   }
 }

@@ -143,7 +143,7 @@ void check_options(const ScanRequest& request) {
   refuse_if(!options.channel_pattern.empty() && (options.color == ColorMode::rgb || options.color == ColorMode::gray),
             "the option channel_pattern makes bands, which are neither RGB nor gray", {without_option("color")});
   refuse_if(options.blend && options.color == ColorMode::bands,
-            "with the option color set to bands, alpha is a band, and the option blend uses it up",
+            "with the option color set to bands, alpha is counted as a band, but the option blend removes it",
             {without_option("blend"), without_option("color")});
   refuse_if(options.channels_first && !options.axes.empty(), "the option axes replaces the option channels_first",
             {without_option("channels_first")});

@@ -113,7 +113,7 @@ def test_keys_that_the_store_calls_expired_are_read_again(aws, proxy):
     ("credential_process = false\n", "credential_process: the command failed"),
     ("credential_process = echo hush\n", "credential_process: it gave no valid access key"),
     ("sso_account_id = 1\n", "aws configure export-credentials"),
-    ("role_arn = r\nsource_profile = default\n", "in a circle"),
+    ("role_arn = r\nsource_profile = default\n", "form a loop"),
     ("role_arn = r\n", "either source_profile or credential_source"),
     ("role_arn = r\nsource_profile = default\ncredential_source = Environment\n" + KEYS, "and not both"),
     ("role_arn = r\ncredential_source = Laptop\n", "must be Environment, EcsContainer or"),

@@ -223,7 +223,7 @@ def test_a_zip_in_s3_is_found_as_on_disk(site, store, proxy):
     document = site.scan(url.rstrip("/") + "/set/a.parquet")
     assert numbers(document) == as_files(site, [*IMAGES[:2], IMAGES[0]])
     server = site.serve("--root", f"lake={url.rstrip('/')}/set")
-    server.get("/v1/stats", dataset="lake/a.parquet").expect(403, "leads out of the server's roots")
+    server.get("/v1/stats", dataset="lake/a.parquet").expect(403, "points outside the server's roots")
 
 
 def in_many_modes():
@@ -278,7 +278,7 @@ def test_a_row_cannot_lead_a_server_out_of_its_root(site):
     for path in ("../../secret.png", str(site.folder / "secret.png"), *(f"zip://a.png::{it}" for it in archives)):
         content = parquet(table(image=pa.array([{"path": path}, {"bytes": IMAGES[1]}], IMAGE)))
         samples.write(site.data, {"set/a.parquet": content})
-        server.get("/v1/stats", dataset="data/set").expect(403, "leads out of the server's roots")
+        server.get("/v1/stats", dataset="data/set").expect(403, "points outside the server's roots")
         uploaded = server.request("POST", "/v1/stats", content).expect(200).json
         assert [uploaded["images"][key] for key in ("used", "failed")] == [1, 1]
 

@@ -130,4 +130,4 @@ def test_a_bad_colour_is_refused(pixstat, color):
 
 
 def test_bands_are_not_blended(pixstat):
-    assert "--blend uses it up" in pixstat.command(".", "--blend=white", "--color=bands", code=2)[1]
+    assert "--blend removes it" in pixstat.command(".", "--blend=white", "--color=bands", code=2)[1]

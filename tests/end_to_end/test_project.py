@@ -326,14 +326,14 @@ def test_a_dataset_sets_only_what_selects_and_counts(pixstat, option):
 def test_a_dataset_leads_to_nothing_outside(pixstat, option, path):
     data(pixstat, f"options: {{{option}: '{path.format(pixstat.folder)}'}}").write({"outside/a": b"one/peru_0.png"})
     (pixstat.folder / "data/link").symlink_to("../outside")
-    assert "leads out of the source" in pixstat.refusal("data")
+    assert "outside the source" in pixstat.refusal("data")
 
 
 @pytest.mark.parametrize("entry", ["../outside/a.png", "{}/outside/a.png", "../outside", "one/../../outside/a"])
 def test_nor_does_its_list(pixstat, entry):
     listed = f"one/peru_0.png\none/peru_1.png\n{entry.format(pixstat.folder)}\n".encode()
     data(pixstat, "options: {list: a.txt}", FILES | {"a.txt": listed}).write({"outside/a.png": samples.noise(0)})
-    assert "leads out of the source" in pixstat.refusal("data")
+    assert "outside the source" in pixstat.refusal("data")
     assert pixstat.scan("data", "--list", "data/a.txt", "--split", "all")["images"]["used"] >= 2
 
 

@@ -161,7 +161,7 @@ def test_refusals(pixstat):
         for flags in [["--where=fold=1"], ["--group-by=fold"], ["--where=fold=1", "--sample=2"]]:
             assert "needs the column 'fold' of a table or a list" in pixstat.refusal(source, *flags)
     assert "needs the column 'fold'" in pixstat.command("ls", "d", "--where=fold=1", code=1)[1]
-    assert "its row 2 is no valid JSON object" in pixstat.refusal("--list=b.jsonl")
+    assert "its row 2 is not a valid JSON object" in pixstat.refusal("--list=b.jsonl")
 
 
 def test_members_of_an_archive(pixstat):

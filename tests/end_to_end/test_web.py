@@ -293,8 +293,8 @@ def test_a_list_on_the_web_names_only_what_lies_beside_it(pixstat, web):
 def test_a_datasets_own_files_lead_to_no_address(pixstat, web):
     pixstat.write({"d/a.png": w.png(), "d/l.txt": lines(f"{web.url}/d/a.png")})
     pixstat.write({"data.yaml": f"train: {web.url}/d".encode()})
-    for options, fault in [("fetch: true", "not fetch"), ("list: l.txt", "leads out"),
-                           (f"list: '{web.url}/d/l.txt'", "leads out")]:
+    for options, fault in [("fetch: true", "not fetch"), ("list: l.txt", "outside"),
+                           (f"list: '{web.url}/d/l.txt'", "outside")]:
         assert fault in pixstat.write({"d/pixstat.yaml": f"options: {{{options}}}".encode()}).refusal("d")
     assert "--fetch" in pixstat.refusal("data.yaml")
     assert not web.requests

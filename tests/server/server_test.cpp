@@ -123,7 +123,7 @@ TEST_CASE_METHOD(Served, "nothing outside the roots is read or revealed", "[serv
     CHECK(answer.status == 403);
     CHECK_THAT(answer.body, !Contains(path()));
   }
-  CHECK_THAT(stats("dataset=root/dir").body, Contains("root/dir/out leads out"));
+  CHECK_THAT(stats("dataset=root/dir").body, Contains("root/dir/out points outside"));
   CHECK(stats("dataset=root/across").status == 200);
   CHECK(stats("dataset=-").status == 404);
 }

@@ -166,4 +166,4 @@ def test_a_zarr_store_is_sent_in_an_upload_and_stays_inside_the_roots(site, serv
     uploaded = site.run("data", "--json", "--server", server.url, "--upload")
     assert json.loads(uploaded.stdout)["count"] == json.loads(site.scan("data"))["count"]
     assert json.loads(uploaded.stdout)["images"]["used"] == 3
-    server.get("/v1/stats", dataset="data/x").expect(403, "leads out of the server's roots")
+    server.get("/v1/stats", dataset="data/x").expect(403, "points outside the server's roots")

@@ -53,7 +53,7 @@ class JsonList final : public RowList {
     if (line.empty()) return std::nullopt;
     ++lines_;
     std::optional<Row> row = columns_.cells_of(line);
-    if (!row) throw file().refusal(fmt::format("is not JSON Lines: its row {} is no valid JSON object", lines_));
+    if (!row) throw file().refusal(fmt::format("is not JSON Lines: its row {} is not a valid JSON object", lines_));
     return row;
   }
 

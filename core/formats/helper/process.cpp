@@ -112,7 +112,7 @@ std::string install_advice(const HelperProgram& program) {
 HelperProcess::HelperProcess(const HelperProgram& to_start) try
     : program(to_start), input(memory_file()), output(memory_file()), earlier_oom_kills_(oom_kills()) {
   const std::filesystem::path path = find_helper(program);
-  if (path.empty()) throw not_installed("was not found beside pixstat or in ../lib/pixstat");
+  if (path.empty()) throw not_installed("was not found in pixstat's folder or in ../lib/pixstat");
   std::array<int, 2> ends{-1, -1};
   ::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
   socket_.emplace(ends[0]);

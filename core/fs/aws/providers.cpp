@@ -162,7 +162,7 @@ class Chain {
     // A source profile's keys come before its own role, so that a profile can be its own source.
     const bool is_own_source = name == profile.name() && has_keys(profile);
     if (!is_own_source && std::ranges::find(roles_, name) != roles_.end())
-      return failing(origin_of(profile), "its source_profile leads in a circle");
+      return failing(origin_of(profile), "its source_profile settings form a loop");
     if (roles_.size() > max_role_depth)
       return failing(origin_of(chosen_), fmt::format("it leads through more than {} roles", max_role_depth));
     return assumes_role(*source) && !has_keys(*source) ? of_role(*source) : of_profile(*source, false);
