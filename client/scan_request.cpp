@@ -26,6 +26,8 @@ void expect_sources(const std::vector<std::string>& sources) {
 }
 
 std::vector<std::string> read_names(const std::string& path) try {
+  if (is_address(path))
+    throw Error(Failure::usage, "--sources-from takes a file on this machine; give an address to --list");
   std::string text;
   const File file = File::open_stream(path);
   Buffer piece(size_t{64} << 10);
@@ -44,7 +46,7 @@ std::vector<std::string> read_names(const std::string& path) try {
   }
   return names;
 } catch (const std::system_error& error) {
-  throw cannot_read(shown_address(path), error.code());
+  throw cannot_read(path, error.code());
 }
 
 }  // namespace pixstat::inline client

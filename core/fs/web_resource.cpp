@@ -132,7 +132,7 @@ uint64_t WebResource::read_some(Connection& connection, const WebVersion& wanted
       if (!wanted.may_be(sent)) throw change();
       position = first_byte_of(head);
       // Without a size or a version, a gateway's own page could pass for the file.
-      if (!position || *position > first || is_encoded(head) || (!sent.size && !wanted.is_telling()))
+      if (!position || *position > first || is_encoded(head) || (!sent.size && !sent.is_telling()))
         throw HttpError("the server did not send the requested bytes");
     }
     // A cache that does not have the file yet may send all of it.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/base/address.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/path.hpp"
 #include "core/export/bad_file.hpp"
@@ -37,7 +38,10 @@ class ReleaseReader {
 
   Release read(const std::string& path) {
     const fs::file_status status = about_file(path, [&] { return fs::status(path); });
-    if (!fs::exists(status)) throw Error(Failure::not_found, printable(path) + " does not exist");
+    if (!fs::exists(status))
+      throw Error(Failure::not_found,
+                  printable(shown_address(path)) +
+                      (is_address(path) ? " is not on this machine; download it first" : " does not exist"));
     const std::string name(name_in(path));
     if (fs::is_directory(status)) {
       read_top_folder(path);

@@ -208,6 +208,7 @@ def test_no_secret_is_shown_or_kept(pixstat, web):
         (0, "clean", signed("a.tar"), "-o", "out/keep.txt", "--dropped", "out/dropped.csv"),
         (0, signed("a.tar"), "--list", "out/keep.txt"),
         (1, "verify", "--mean", "0,0,0", "--std", "1,1,1", "--against", signed("gone.tar")),
+        (1, "inspect", signed("m.onnx")), (2, "--sources-from", signed("l.txt")),
         (1, signed("odd.npy")), (1, "--list", "in/l.txt"), (1, "--list=" + signed("two.csv"), "--fetch"),
         (1, "in", "--mask", signed("masks"), "--include", "a.png"),
     ]:
@@ -249,6 +250,15 @@ def test_a_list_is_fetched_only_on_request(pixstat, web, name, text):
     document = pixstat.scan("--list", name, "--fetch")
     assert_is_of(document, *PIXELS[:2])
     assert len(web.requests) == 2 and not document["problems"]
+
+
+def test_a_coco_file_fetches_only_what_is_missing(pixstat, web):
+    images = [{"file_name": name, "coco_url": f"{web.url}/w/{name}"} for name in ("a.png", "b.png")]
+    pixstat.write({"a.png": IMAGES["a.png"], "w/b.png": IMAGES["b.png"]})
+    pixstat.write({"l.json": json.dumps({"images": images}).encode()})
+    assert "fetch" in pixstat.scan("--list", "l.json")["problems"][0]["message"] and not web.requests
+    assert_is_of(pixstat.scan("--list", "l.json", "--fetch"), *PIXELS[:2])
+    assert [request.target for request in web.requests] == ["/w/b.png"]
 
 
 def test_a_list_of_addresses_with_samples_shards_and_the_cache(pixstat, web):

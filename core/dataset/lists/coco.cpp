@@ -163,7 +163,10 @@ class CocoList final : public ListedFeed {
       if (!match && !is_data_name(name)) match = finder().by_id(name);
       if (match && !match.is_folder) return add(std::move(match));
     }
-    may_fetch ? add_file(url) : add_missing(names.front());
+    if (may_fetch) return add_file(url);
+    if (!is_web(url) || context().permit.is_confined || !context().permit.allows(names.front()))
+      return add_missing(names.front());
+    add_problem(finder().likely_path(names.front()), "it is missing; the option fetch downloads it from its coco_url");
   }
 
   ListFile file_;
