@@ -6,7 +6,7 @@ import pyarrow as pa
 import samples
 from documents import numbers
 from hub import Hub
-from test_tables import IMAGE, IMAGES, as_files, cells, parquet, refusal, table
+from test_tables import IMAGE, IMAGES, as_files, cells, parquet, paths_table, refusal, table, zipped
 from web import Web
 
 
@@ -35,3 +35,14 @@ def test_the_addresses_in_rows_are_fetched_only_on_request(site):
             assert "--fetch" in message and "SECRET" not in message and not web.requests
             document = site.scan(*arguments, fetch=True)
             assert numbers(document) == expected and b"SECRET" not in document
+
+
+def test_rows_that_lead_into_their_own_repository_need_no_option(site):
+    with Hub(site.folder / "set") as hub:
+        paths = [f"zip://0.png::{hub.address}/x.zip", f"{hub.address}/more/1.png"]
+        samples.write(hub.folder, {"x.zip": zipped({"0.png": IMAGES[0]}), "more/1.png": IMAGES[1],
+                                   "data/a.parquet": parquet(paths_table(paths))})
+        variables = {"prefix": ["env", *map("=".join, hub.environment.items())]}
+        assert "--fetch" in site.run("set", **variables).stderr and not hub.requests
+        for arguments in ([hub.address], [hub.address, "--include", "*.parquet"], ["set/data", "--fetch"]):
+            assert numbers(site.run(*arguments, "--json", **variables).stdout) == as_files(site, IMAGES[:2])

@@ -208,7 +208,7 @@ def test_rows_that_name_members_of_zips(site):
     paths = ["zip://cat/0.png::x.zip", f"zip://0.png::{download}", "zip://chat/é.png::x.zip",
              f"zip://{zipfile.ZipFile(download).namelist()[2]}::file://{download}",
              f"zip://bad.png::{download}", "zip://0.png::../other.zip", f"zip://gone.png::{download}",
-             "zip://0.png::../cut.zip", "zip://0.png::../downloads", "zip://0.png::hf://datasets/a/x.zip"]
+             "zip://0.png::../cut.zip", "zip://0.png::../downloads", "zip://0.png::gs://bucket/x.zip"]
     document = site.scan(put(site, "a.arrow", paths_table([*paths, paths[1], paths[1], paths[1]])))
     expected = as_files(site, IMAGES[:4] + [IMAGES[2]] * 3)
     assert numbers(document) == expected

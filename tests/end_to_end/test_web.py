@@ -253,12 +253,12 @@ def test_a_list_is_fetched_only_on_request(pixstat, web, name, text):
 
 
 def test_a_coco_file_fetches_only_what_is_missing(pixstat, web):
-    images = [{"file_name": name, "coco_url": f"{web.url}/w/{name}"} for name in ("a.png", "b.png")]
-    pixstat.write({"a.png": IMAGES["a.png"], "w/b.png": IMAGES["b.png"]})
+    images = [{"file_name": name, "coco_url": f"{web.url}/far/w/{name}"} for name in ("a.png", "b.png")]
+    pixstat.write({"a.png": IMAGES["a.png"], "far/w/b.png": IMAGES["b.png"]})
     pixstat.write({"l.json": json.dumps({"images": images}).encode()})
     assert "fetch" in pixstat.scan("--list", "l.json")["problems"][0]["message"] and not web.requests
     assert_is_of(pixstat.scan("--list", "l.json", "--fetch"), *PIXELS[:2])
-    assert [request.target for request in web.requests] == ["/w/b.png"]
+    assert [request.target for request in web.requests] == ["/far/w/b.png"]
 
 
 def test_a_list_of_addresses_with_samples_shards_and_the_cache(pixstat, web):
