@@ -1,4 +1,4 @@
-// The front end for programs: one JSON request in, and JSON events out. docs/requests.md describes both.
+// The front end for programs: one JSON request in, and JSON events out. docs/command-line.md describes both.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
