@@ -6,14 +6,14 @@ cd "$(dirname "$0")/.."
 cmake --preset lint --log-level=WARNING >/dev/null
 
 tidy() {
-  # The analyzer of clang-tidy 14 reports a null pointer inside Asio, where no comment of ours can reach.
+  # The analyzer reports these inside other libraries' headers, where no comment of ours can reach.
   [[ $1 == *_http_* ]] && set -- "$1" --checks=-clang-analyzer-core.NullDereference
-  # Nor does it follow the reference counts in GDCM's headers.
-  [[ $1 == *_dicom_* ]] && set -- "$1" --checks=-clang-analyzer-cplusplus.NewDelete
+  [[ $1 == *_dicom_* || $1 == *_arrow_* ]] && set -- "$1" --checks=-clang-analyzer-cplusplus.NewDelete
+  [[ $1 == *_opencv_* ]] && set -- "$1" --checks=-clang-analyzer-security.ArrayBound
   # Only the wheel's build compiles the Python module.
   [[ $1 == */module.cpp ]] && set -- "$1" -- -std=c++20 -I. -Icore/include -isystem build/conda-lint/include/python3.12 \
     -isystem build/conda-lint/lib/python3.12/site-packages/nanobind/include
-  clang-tidy -p build-lint --quiet "$@" 2> >(grep -v 'warnings\? generated' >&2)
+  clang-tidy-22 -p build-lint --quiet "$@" 2> >(grep -v 'warnings\? generated' >&2)
 }
 export -f tidy
 

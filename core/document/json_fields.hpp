@@ -38,7 +38,7 @@ Fingerprint read_fingerprint(const Json& json);
 const Json& cell(const Json& json, const char* key, size_t index, size_t channels);
 
 template <class Items, class Get>
-Json column(const Items& items, Get get) {
+Json column(const Items& items, const Get& get) {
   Json values = Json::array();
   for (const auto& item : items) values.push_back(std::invoke(get, item));
   return values;

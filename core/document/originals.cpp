@@ -48,7 +48,7 @@ std::optional<Originals::Match> Originals::find(const ScaledRecord& image) const
 
 const ImageRecord* Originals::find_near(const ScaledRecord& image) const {
   for (const uint32_t piece : pieces_of(image)) {
-    const auto first_near = [&](auto key, auto end) -> const ImageRecord* {
+    const auto first_near = [&](auto key, const auto& end) -> const ImageRecord* {
       for (size_t step = 0; step < compared_each_way && key != end && std::get<0>(*key) == piece; ++step, ++key) {
         const ScaledRecord& other = images_[std::get<2>(*key)];
         if (look_alike(image, other)) return other.record;

@@ -104,7 +104,8 @@ class DiskTree final : public Tree {
   Listing list(const Source& folder) const override {
     const File opened(::open(folder.location.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     roots_.check(opened, folder.label);
-    const Handle<DIR, ::closedir> stream(::fdopendir(::dup(opened.descriptor())));
+    const int copy = ::dup(opened.descriptor());
+    const Handle<DIR, ::closedir> stream(copy < 0 ? nullptr : ::fdopendir(copy));
     Listing listing;
     for (const dirent* entry = nullptr; stream && (errno = 0, entry = ::readdir(stream.get())) != nullptr;) {
       const std::string_view name = entry->d_name;

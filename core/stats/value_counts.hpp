@@ -51,7 +51,7 @@ class ValueCounts {
 
   uint32_t max_values_;
   /// The step is 2 to this power.
-  int exponent_;
+  int exponent_;  // NOLINT(modernize-use-default-member-init): its first value is in the source file
   /// The values whose precision the step decides, which are those that the limit is for.
   size_t stepped_values_ = 0;
   /// Null while it is empty.

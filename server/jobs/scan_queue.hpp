@@ -30,7 +30,7 @@ struct ScanState {
   Progress progress;
   /// 0 while it is not known.
   std::atomic<uint64_t> total_bytes = 0;
-  std::atomic<std::chrono::steady_clock::time_point> started{};
+  std::atomic<std::chrono::steady_clock::time_point> started;
 };
 
 /// Runs a few scans at once, which share the cores. Identical requests share one scan.

@@ -51,7 +51,6 @@ class Npz : public Reader {
   Npz(Stream& stream, std::string_view path, const ReadOptions& options)
       : zip_(zip_format.open(stream, "", options)),
         path_(path),
-        options_(options),
         choice_(options, ".npz file without images", !options.keys.empty()) {}
 
   std::optional<Entry> next() override {
@@ -80,7 +79,6 @@ class Npz : public Reader {
 
   std::unique_ptr<Reader> zip_;
   std::string path_;
-  const ReadOptions& options_;
   ArrayChoice choice_;
   /// The array that is being read.
   std::optional<ArrayChoice::Chosen> chosen_;

@@ -73,7 +73,8 @@ void ChunkPlan::plan_layers() {
     layer[axis] = axes.letters[axis] == 'N' ? 1 : cell_of(axis, axes.shape[axis] - 1) + 1 - cell_of(axis, 0);
     if (axes.letters[axis] == 'N' && std::min(array->chunk_shape[axis], axes.shape[axis]) > 1) shared_axis = axis;
   }
-  if (shared_axis) layer_bytes = product_of(std::array{product_of(layer), chunk_bytes});
+  if (!shared_axis) return;
+  layer_bytes = product_of(std::array{product_of(layer), chunk_bytes});
   if (layer_bytes <= limits::decoder_bytes) return;
   std::string as_one = axes.letters;
   as_one[*shared_axis] = 'T';

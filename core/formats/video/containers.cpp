@@ -55,7 +55,7 @@ uint64_t mp4_box_size(Bytes header) {
 }
 
 EbmlSize ebml_size(const uint8_t* field) {
-  const auto length = static_cast<unsigned>(std::countl_zero(*field)) + 1;
+  const auto length = static_cast<unsigned>(std::countl_zero(static_cast<uint8_t>(*field | 1))) + 1;
   const uint64_t unknown = (uint64_t{1} << (7 * length)) - 1;
   const uint64_t size = load_big_endian<uint64_t>(field) >> (64 - 8 * length) & unknown;
   return {length, size != unknown ? std::optional(size) : std::nullopt};

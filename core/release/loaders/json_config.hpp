@@ -9,7 +9,7 @@ namespace pixstat::inline release {
 
 /// A key that is null counts as absent.
 template <class T>
-T setting(const Json& section, const char* key, T fallback) {
+T setting(const Json& section, const char* key, const T& fallback) {
   return section.contains(key) && !section.at(key).is_null() ? section.at(key).get<T>() : fallback;
 }
 

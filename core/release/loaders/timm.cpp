@@ -14,7 +14,7 @@ std::optional<Preprocessing> resize_and_crop(const Numbers& size, double scale, 
   const auto crop = sides_of(width, height);
   const auto interpolation = interpolation_of(filter);
   if (!resize || !crop || !interpolation || (width != height && !squashes)) return std::nullopt;
-  return Preprocessing{resize, crop, *interpolation};
+  return Preprocessing{resize, crop, interpolation};
 }
 
 std::optional<Preprocessing> letterbox_of(const Numbers& size, double fill, const Json& filter) {
