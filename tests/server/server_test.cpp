@@ -132,7 +132,7 @@ TEST_CASE_METHOD(Served, "each fault has its status, as a problem document", "[s
   const std::vector<std::tuple<Answer, int, std::string>> cases{
       {stats(""), 400, "the roots are b, root"},
       {stats("dataset=b&colour=rgb"), 400, "did you mean color?"},
-      {stats("dataset=b&threads=9"), 400, "server's to set"},
+      {stats("dataset=b&threads=9"), 400, "a request cannot set"},
       {stats("dataset=b%00"), 400, "not a valid dataset name"},
       {stats("dataset=%zz"), 400, "malformed"},
       {stats("dataset=root/none"), 404, "root/none does not exist"},
