@@ -62,7 +62,7 @@ class ArrayLeafReader final : public LeafReader {
       std::optional<std::string> text = cell_text(*value_of(array.GetScalar(index)));
       return text ? std::optional<std::string_view>(texts_.emplace_back(std::move(*text))) : std::nullopt;
     }
-    throw BadImage(ProblemKind::corrupt, "its images lie inside a union or a run-end encoded array");
+    throw BadImage(ProblemKind::corrupt, "its images are inside a union or a run-end encoded array");
   }
 
   std::shared_ptr<arrow::Array> field_;

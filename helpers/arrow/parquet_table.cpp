@@ -89,7 +89,7 @@ class ParquetTable final : public Table {
   }
 
   std::unique_ptr<LeafReader> read(size_t piece, const Leaf& leaf) override {
-    require(chunk_of(piece, leaf)->file_path().empty(), "its rows lie in other files");
+    require(chunk_of(piece, leaf)->file_path().empty(), "its rows are in other files");
     const parquet::ColumnDescriptor& column = *footer_->schema()->Column(leaf.number);
     if (column.physical_type() != parquet::Type::BYTE_ARRAY || column.logical_type()->is_decimal())
       return read_as_array(piece, leaf);

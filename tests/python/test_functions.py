@@ -88,7 +88,7 @@ def test_a_long_scan_shows_its_progress():
 
 
 def test_data_in_memory_needs_the_module():
-    with pytest.raises(pixstat.BinaryNotFoundError, match="wheel"):
+    with pytest.raises(pixstat.BinaryNotFoundError, match="pip install"):
         pixstat.scan([samples.noise(0)])
 
 

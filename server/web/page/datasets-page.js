@@ -19,7 +19,7 @@ const FIRST_DATASETS = 50;
 function noDatasets(canSave, onlyReads) {
   if (onlyReads) return emptyState("No dataset is saved yet.");
   if (!canSave) return emptyState("This server saves no results, since it was started without a folder for its state.");
-  return emptyState("No dataset is saved yet. Give a scan a name to save it under, and its result is kept permanently, ",
+  return emptyState("No dataset is saved yet. Give a scan a name, and its result is kept permanently, ",
     "as a version with a URL. ", el("a", { href: ADDRESS.folder("") }, "Start a scan"));
 }
 

@@ -104,5 +104,5 @@ export function histogramsCard(channels, series) {
   ]);
   logarithmic.addEventListener("change", redraw);
   const actions = [picker, el("label", { class: "inline" }, logarithmic, "Log scale")];
-  return card({ id: "histograms", title: "Histograms", about: "The fraction of values in each bin.", actions }, content);
+  return card({ id: "histograms", title: "Histograms", about: "The share of values in each bin.", actions }, content);
 }

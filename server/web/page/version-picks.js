@@ -20,7 +20,7 @@ function olderFirst(a, b) {
 function pickedWords(ticked) {
   if (ticked.length === 0) return "Select two versions to compare them. They may belong to different datasets.";
   const ids = ticked.map(({ id }) => id).join(" and ");
-  return ticked.length === 1 ? `${ids} is selected. Select another, here or in another dataset.` : `${ids} are selected.`;
+  return ticked.length === 1 ? `${ids} is selected. Select a second one, in any dataset.` : `${ids} are selected.`;
 }
 
 export function versionPicks() {
