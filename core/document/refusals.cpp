@@ -49,11 +49,9 @@ std::string no_images_message(const std::vector<std::string>& sources, const std
   if (found.empty() && has_conditions) return start + "no row or step meets all conditions";
   std::string filters = options.include.empty() ? "" : "the option include";
   if (!options.exclude.empty()) filters = filters.empty() ? "the option exclude" : "the options include and exclude";
-  constexpr std::string_view globs = "A glob is compared with the path inside the source";
   if (!found.empty())
-    return fmt::format("{}found {}{}", start, list_of(found, 6),
-                       filters.empty() ? "" : fmt::format(" with {}. {}", filters, globs));
-  if (!filters.empty()) return fmt::format("{}no file is selected with {}. {}", start, filters, globs);
+    return fmt::format("{}found {}{}", start, list_of(found, 6), filters.empty() ? "" : " with " + filters);
+  if (!filters.empty()) return start + "no file is selected with " + filters;
   return start + (options.list.empty() ? "it is empty, or has only hidden files" : "found no paths in the list");
 }
 

@@ -213,7 +213,7 @@ def test_a_scan_and_a_listing_say_the_same_of_no_images(project):
     for command in ("scan", "ls"):
         assert refusal(project, f"{command} empty", 1)[0] == (
             "error: no images in 'empty'; it is empty, or has only hidden files")
-        assert "no file is selected with --include. " in project.command(command, "data", "--include=x", code=1)[1]
+        assert "no file is selected with --include\n" in project.command(command, "data", "--include=x", code=1)[1]
 
 
 def test_ls_does_not_count_listed_paths_that_are_missing(project):
