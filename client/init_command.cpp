@@ -86,7 +86,7 @@ int init_command() {
   if (sources->size() != 1)
     refuse_operands("usage: pixstat init SOURCE [-o FILE]; to scan a source named init, write ./init", *sources, 1,
                     output || sources->empty() || !has_extension(sources->back(), ".yaml .yml") ? "" : "-o");
-  expect_sources(*sources);
+  expect_sources(*sources, /*takes_list=*/false);
   const std::string file = output.value_or(std::string(project_name));
   check_output_name(file, "YAML", ".yaml .yml");
   if (file != "-") check_new_output(file);

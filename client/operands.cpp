@@ -11,6 +11,7 @@
 #include "core/base/address.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
+#include "core/dataset/lists/fields.hpp"
 #include "core/formats/registry.hpp"
 #include "core/release/loaders/loader.hpp"
 #include "core/release/model_file.hpp"
@@ -104,13 +105,50 @@ CommandError of_wrong_kind(const Operand& operand, Holds holds, const ScanComman
   return {Failure::data, message, {{ScanCommand::of_words({"inspect", operand.path}), "shows the model's numbers"}}};
 }
 
+/// Padded with spaces. Empty unless it is a regular file.
+std::string first_bytes_of(const std::string& path, size_t count) {
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(path, missing)) return "";
+  std::string start(count, ' ');
+  std::ifstream(path).read(start.data(), static_cast<std::streamsize>(start.size()));
+  return start;
+}
+
+/// The commands that read `path` as a list. None unless it looks like one.
+std::vector<Correction> readings_as_list(const std::string& path, const ScanCommand& typed) {
+  const std::string name = shown_address(path);
+  std::string start = first_bytes_of(path, 4096);
+  if (!has_extension(name, ".txt .lst .csv .tsv .jsonl .ndjson") || (start.empty() && !is_address(path))) return {};
+  for (const char separator : std::string(label_separators) + "\"\r\n") std::ranges::replace(start, separator, ' ');
+  const std::vector<std::string_view> words = split(without_byte_order_mark(start), ' ');
+  const auto is_download = [](std::string_view word) { return is_web(word) || is_hub(word); };
+  const bool has_addresses = std::ranges::any_of(words, is_download);
+  const bool has_paths =
+      std::ranges::any_of(words, [&](auto word) { return is_data_name(word) && !is_download(word); });
+  // A table may hold pixels instead, while a text file may hold ids.
+  const bool is_likely = is_address(path) || has_extension(name, ".txt .lst");
+
+  const ScanCommand listed = typed.with_flag_for(path, "--list");
+  std::vector<Correction> corrections;
+  if (has_paths || (is_likely && !has_addresses)) corrections.push_back({listed});
+  if (has_addresses) corrections.push_back({listed.with({{{"fetch", "true"}}, ""}), "downloads the addresses in it"});
+  return corrections;
+}
+
+/// The error stays, since the file may be a dataset with another fault.
+std::optional<CommandError> list_as_source(const Error& error, const Operand& operand, const ScanCommand& typed) {
+  if (!operand.may_be_list || !error.advice().empty()) return std::nullopt;
+  std::vector<Correction> corrections = readings_as_list(operand.path, typed);
+  if (corrections.empty()) return std::nullopt;
+  return CommandError(error.failure(),
+                      fmt::format("{}\nIf the file is a list of images, give it with the option list.", error.what()),
+                      std::move(corrections));
+}
+
 }  // namespace
 
 bool begins_as_document(const std::string& path) {
-  std::error_code missing;
-  if (!std::filesystem::is_regular_file(path, missing)) return false;
-  std::string start(512, ' ');
-  std::ifstream(path).read(start.data(), static_cast<std::streamsize>(start.size()));
+  const std::string start = first_bytes_of(path, 512);
   return trimmed(without_byte_order_mark(start)).starts_with('{') && start.find("\"pixstat/") != std::string::npos;
 }
 
@@ -139,7 +177,7 @@ std::optional<CommandError> wrong_operand(const Error& error, const std::vector<
     const bool is_scanned = fits_operand(Holds::dataset, operands[i].takes);
     if (contents[i] != Holds::model_folder || !is_scanned) return of_wrong_kind(operands[i], contents[i], typed);
   }
-  return std::nullopt;
+  return operands.size() == 1 ? list_as_source(error, operands[0], typed) : std::nullopt;
 }
 
 void refuse_operands(const std::string& message, const std::vector<std::string>& operands, size_t wanted,

@@ -12,6 +12,8 @@ struct Operand {
 
   std::string path;
   Takes takes;
+  /// The command could take it with --list instead.
+  bool may_be_list = false;
 };
 
 /// Whether it is a file that begins as the result of a scan does.

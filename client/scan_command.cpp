@@ -118,7 +118,7 @@ void check(const ScanCall& call) {
   if (call.save && !call.server) throw Error(Failure::usage, "--save needs --server URL; -o writes a result to a file");
 
   if (!call.manifest) return;
-  manifest_format_of(*call.manifest);
+  manifest_format_of(shown_address(*call.manifest));
   std::vector<std::string> inputs = sources;
   inputs.insert(inputs.end(), {call.options.list, call.options.exclude_from});
   check_output(*call.manifest, inputs);

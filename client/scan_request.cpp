@@ -21,8 +21,8 @@ ScanRequest request_for(const std::vector<std::string>& sources, const Options& 
   return with_located_addresses(std::move(request));
 }
 
-void expect_sources(const std::vector<std::string>& sources) {
-  if (sources.size() == 1) front_end().expected = {{sources.front(), Operand::Takes::source}};
+void expect_sources(const std::vector<std::string>& sources, bool takes_list) {
+  if (sources.size() == 1) front_end().expected = {{sources.front(), Operand::Takes::source, takes_list}};
 }
 
 std::vector<std::string> read_names(const std::string& path) try {

@@ -56,7 +56,8 @@ std::vector<Flag> flags_for(ServeCall& call) {
   std::vector<Flag> flags{
       repeatable(
           {"root", "[NAME=]DIR",
-           "a folder or s3:// prefix that clients may scan; they call it NAME (default: the folder's name); repeatable",
+           "a folder, or an s3://, https:// or hf:// address, that clients may scan; they call it NAME (default: the "
+           "folder's name); repeatable",
            [&](const std::string& root) { call.roots.push_back(root); }}),
       {"listen", "HOST:PORT", "the address to listen on (default: 127.0.0.1:8470); port 0 picks a free port",
        store(call.listen)},

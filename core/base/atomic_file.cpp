@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <random>
 
+#include "core/base/address.hpp"
 #include "core/base/error.hpp"
 #include "core/base/path.hpp"
 #include "core/base/text.hpp"
@@ -110,6 +111,10 @@ void stream_output(const std::string& path, const std::function<void(const TakeT
 
 void check_output(const std::string& path, const std::vector<std::string>& inputs) {
   if (path.empty()) throw Error(Failure::usage, "-o needs a file name");
+  if (is_address(path)) {
+    throw Error(Failure::data, fmt::format("cannot write to the address {}; write a file, and then upload it",
+                                           printable(shown_address(path))));
+  }
   if (is_device(path)) return;
   std::error_code ignored;
   for (const std::string& input : inputs) {

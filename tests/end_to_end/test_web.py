@@ -1,6 +1,7 @@
 """Files at http and https addresses, on servers of our own."""
 
 import base64
+import csv
 import gzip
 import json
 import ssl
@@ -217,6 +218,50 @@ def test_no_secret_is_shown_or_kept(pixstat, web):
         assert b"SECRET" not in path.read_bytes(), path
     assert json.loads((pixstat.folder / "out/tar.json").read_text())["dataset"]["sources"] == [f"{web.url}/in/a.tar"]
     assert "data:image/jpeg" in (pixstat.folder / "out/report.html").read_text()
+
+
+def test_cells_with_addresses_show_no_secret_as_groups_or_values(pixstat):
+    page = f"https://me:{'SECRET' * 9}@host/watch"
+    cells = [f"{page}?v=SECRET1", f"{page}?v=SECRET2", f"from {page}?v=SECRET3", page, "why?", f"{page}?v=SECRET1"]
+    pixstat.write({f"{number}.png": w.png(number) for number in range(6)})
+    pixstat.write({"l.csv": lines("path,page", *(f"{number}.png,{cell}" for number, cell in enumerate(cells)))})
+    grouped = ["--list", "l.csv", "--group-by", "page"]
+    document = pixstat.scan(*grouped, "--manifest", "rows.csv")
+    manifest = (pixstat.folder / "rows.csv").read_text()
+    groups = [row["group"] for row in csv.DictReader(manifest.splitlines())]
+    assert groups[0] == groups[5] and len(set(groups)) == 5 and groups[3:5] == ["https://host/watch", "why?"]
+    shards = [pixstat.saved(f"{i}.json", *grouped, "--shard", f"{i}/2") for i in range(2)]
+    assert pixstat.merge(*shards)["groups"] == document["groups"]
+    assert "SECRET" not in json.dumps(document) + manifest + pixstat.refusal("--list", "l.csv", "--where", "page=x")
+
+
+@pytest.mark.parametrize("option", ["-o", "--manifest"])
+def test_an_output_is_no_address(pixstat, option):
+    address = f"http://me:SECRET@127.0.0.1:1/a.{'json' if option == '-o' else 'csv'}"
+    errors = pixstat.write(IMAGES).command(".", option, address + "?sig=SECRET", code=1)[1]
+    assert "cannot write to the address http://127.0.0.1:1/a." in errors and "SECRET" not in errors
+
+
+@pytest.mark.parametrize("typed, text, offered", [
+    ("l.txt", "\ufeffU/a.png\r\n", ["--list l.txt --fetch"]),
+    ("ls l.txt", "a.png\n", ["ls --list l.txt"]),
+    ("clean l.csv -o k.txt", 'url\n"U/a.png"\n', ["clean --list l.csv -o k.txt --fetch"]),
+    ("l.csv", "path,url\na.png,U/a.png\n", ["--list l.csv", "--list l.csv --fetch"]),
+    ("l.jsonl", '{"image": "a.png"}\n', ["--list l.jsonl"]),
+    ("U/l.txt", "a.png\n", ["--list U/l.txt"]),
+    ("l.csv", "name,age\nTom,3\n", []),
+    ("init l.txt", "a.png\n", []),
+])
+def test_a_list_as_the_source_is_answered_with_the_command_that_reads_it(pixstat, web, typed, text, offered):
+    def full(words):
+        return words.replace("U/", f"{web.url}/")
+
+    pixstat.write(IMAGES | {name: full(text).encode() for name in ("l.txt", "l.csv", "l.jsonl")})
+    errors = pixstat.command(*full(typed).split(), code=1)[1]
+    commands = [line.split("  #")[0].split()[1:] for line in errors.splitlines() if line.startswith("  pixstat ")]
+    assert commands == [full(command).split() for command in offered]
+    for command in commands:
+        pixstat.command(*command)
 
 
 def test_addresses_that_differ_in_their_queries_are_other_files(pixstat, web):

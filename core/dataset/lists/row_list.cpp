@@ -74,7 +74,7 @@ void RowList::finish(const RowFilter& filter) {
   if (filter.has_refused_all()) {
     throw Error(Failure::data,
                 fmt::format("the option 'where' selects nothing in the list {}; {}", printable(file_.label()),
-                            without_secrets(filter.refused_values())),
+                            filter.refused_values()),
                 {without_option("where")});
   }
   if (auto remark = filter.remark()) add_remark(name_in(file_.label()), std::move(*remark));

@@ -2,7 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include "core/base/address.hpp"
 #include "core/base/advice.hpp"
+#include "core/base/fingerprint.hpp"
 #include "core/base/text.hpp"
 
 namespace pixstat::inline formats {
@@ -25,6 +27,14 @@ Condition condition_for(const RowColumn& column, Condition condition) {
   if (column.kind == CellKind::number) condition.require_numbers();
   if (column.kind == CellKind::time) condition.holds_for_time({});
   return condition;
+}
+
+/// An address loses its password and its query. A hash takes the query's place, since it may be all that tells two
+/// values apart, as in watch?v=ID, and since every shard must arrive at the same name.
+std::string cell_without_secrets(const std::string& cell) {
+  const std::string safe = is_web(cell) ? shown_address(cell) : without_secrets(cell);
+  const size_t query = safe == cell ? std::string::npos : cell.find_first_of("?#");
+  return query == std::string::npos ? safe : fmt::format("{}~{:012x}", safe, hash_of_path(cell.substr(query)) >> 16);
 }
 
 }  // namespace
@@ -114,7 +124,7 @@ std::string RowFilter::shown(size_t column, const std::string& cell) const {
   const RowColumn& own = columns_[column];
   if (const auto time = own.kind == CellKind::time ? CivilTime::parse(cell) : std::nullopt) return time->text();
   const auto number = own.class_names.empty() ? std::nullopt : parse_number<size_t>(cell);
-  return number && *number < own.class_names.size() ? own.class_names[*number] : cell;
+  return number && *number < own.class_names.size() ? own.class_names[*number] : cell_without_secrets(cell);
 }
 
 void RowFilter::note_refused(size_t column, const std::string& cell) {
