@@ -58,6 +58,8 @@ std::string name_of(const PartSet& set) {
 }
 
 Error counted_twice(const std::string& first, const std::string& second, const std::string& what) {
+  if (first == second)
+    return {Failure::data, fmt::format("{} is given twice, so its images would be counted twice", first)};
   return {Failure::data, fmt::format("{} and {} both hold {}, which would be counted twice", first, second, what)};
 }
 

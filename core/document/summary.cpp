@@ -29,10 +29,15 @@ std::set<std::string_view> variables_in(const Input& input, const Document& docu
   return variables;
 }
 
+/// A dataset with one channel has a file for each sample, and then reads as any other.
+bool has_channel_files(const UnitCounts& counts) {
+  return counts.samples > 0 && counts.samples != counts.used;
+}
+
 std::string_view noun_of(const Input& input, const Document& document) {
   const UnitCounts& counts = input.images;
   if (counts.volumes + counts.clips == 0)
-    return counts.samples > 0 && variables_in(input, document).empty() ? "channel file" : "image";
+    return has_channel_files(counts) && variables_in(input, document).empty() ? "channel file" : "image";
   if (counts.volumes == counts.used) return "volume";
   return counts.clips == counts.used ? "clip" : "item";
 }
@@ -116,10 +121,9 @@ std::vector<std::string> files_by_role(const std::vector<Series>& all, std::stri
 }  // namespace
 
 std::string describe_units(const UnitCounts& counts) {
-  if (counts.samples > 0) {
-    const std::string_view noun = counts.volumes == counts.used ? "volume" : "file";
+  if (has_channel_files(counts)) {
     return fmt::format("{} in {}", count_of(counts.samples, "sample"),
-                       count_of(counts.used, "channel " + std::string(noun)));
+                       count_of(counts.used, counts.volumes == counts.used ? "volume" : "channel file"));
   }
   std::vector<std::string> parts;
   const uint64_t images = counts.used - std::min(counts.used, counts.volumes + counts.clips);

@@ -182,6 +182,14 @@ def test_nnunet_names_the_classes_of_its_volumes(pixstat, source):
     assert (exported["values"], exported["ignore_index"]) == ([0, 1, 2], 3)
 
 
+def test_the_summary_speaks_of_samples_only_if_they_have_several_volumes(pixstat):
+    nnunet(pixstat, {"background": 0})
+    assert pixstat.command("data")[0].startswith("3 volumes with 18 slices.")
+    pixstat.write({f"two/imagesTr/case_{i}_000{channel}.nii.gz": v.nifti_gz(w.noise((8, 8, 6), "i2", 2 * i + channel))
+                   for i in range(3) for channel in range(2)})
+    assert pixstat.command("two/imagesTr")[0].startswith("3 samples in 6 volumes.")
+
+
 def test_the_decathlon_names_a_class_that_no_scaled_volume_has(pixstat):
     names = {"0": "background", "1": "edema", "4": "cyst"}
     expected = nnunet(pixstat, names, lambda volume: v.nifti_gz(volume * 85, slope=3 / 255))

@@ -161,6 +161,7 @@ def test_the_same_part_twice_is_refused(pixstat):
     names = shards(pixstat, 3)
     again = pixstat.saved("again.json", "./data/", "--shard=1/3")
     assert "1of3.json and again.json both hold shard 1/3" in refusal(pixstat, *names, again)
+    assert "1of3.json is given twice" in refusal(pixstat, *names, names[1])
     assert "all.json and 2of3.json" in refusal(pixstat, pixstat.saved("all.json", "merge", *names), names[2])
     (pixstat.folder / "link").symlink_to("data")
     linked = pixstat.saved("link.json", "link")
