@@ -67,6 +67,11 @@ const Target& target_for(const std::string& name, const std::string& path) try {
   throw CommandError(error.failure(), error.what(), {{typed.replacing(name, *meant)}});
 }
 
+void check_export_output(const std::string& output, const std::string& path, bool wants_numbers) {
+  if (wants_numbers) throw Error(Failure::usage, "--numbers prints its JSON, and takes no -o");
+  check_output(output, {path});
+}
+
 std::string document_of_choice(const NumbersChoice& choice, const std::string& path) {
   if (!names_release(path)) {
     const Document document = document_at(path);
@@ -77,6 +82,7 @@ std::string document_of_choice(const NumbersChoice& choice, const std::string& p
 }
 
 void export_document(const NumbersChoice& choice, const std::string& path, const std::optional<std::string>& output) {
+  if (output) check_output_name(*output, "JSON", ".json");
   const std::string json = document_of_choice(choice, path);
   output ? write_output(*output, as_bytes(json)) : front_end().print_json(json);
 }
@@ -127,11 +133,9 @@ int export_command() {
   const std::string& path = operands->front();
   front_end().expected = {{path, Operand::Takes::document_or_release}};
   if (output == "-") output.reset();
-  if (output && numbers) throw Error(Failure::usage, "--numbers prints its JSON, and takes no -o");
-  if (output) check_output(*output, *operands);
+  if (output) check_export_output(*output, path, numbers);
   if (as_document) {
     if (to || numbers || choice.group) throw Error(Failure::usage, "--document takes only --input, --split and -o");
-    if (output) check_output_name(*output, "JSON", ".json");
     export_document(choice, path, output);
     return 0;
   }
