@@ -126,19 +126,17 @@ Result through_cache(CacheSlot slot, const ByteSource& file, const Outcome& outc
   }
 }
 
-/// A list may name files that do not exist, which a listing must not count.
-bool lists_listed_files(const Pass& pass) {
-  return pass.request.command == "ls" && !pass.request.options.list.empty();
+/// A list may name files that do not exist, which ls must not count. Opening one throws.
+Result unsampled_image(StoredFile& file, const Pass& pass) {
+  if (pass.request.command == "ls" && !pass.request.options.list.empty() && file.location() != nullptr)
+    file.open([](uint64_t /*bytes*/) {});
+  return Unsampled();
 }
 
 Result examine_file(StoredFile& file, const Item& item, Outcome& outcome, Prober& prober, Pass& pass) try {
   const bool is_sidecar = !owner_of_sidecar(item.id.path).empty();  // It is no image, even if it is a TIFF.
   const bool claims_image = item.claim == Claim::image && !is_sidecar;
-  if (item.unsampled && claims_image) {
-    // Opening throws for a path that is missing. A listing opens no other file that it does not decode.
-    if (lists_listed_files(pass) && file.location() != nullptr) file.open([](uint64_t /*bytes*/) {});
-    return Unsampled();
-  }
+  if (item.unsampled && claims_image) return unsampled_image(file, pass);
   const SharedBytes bytes = file.open([&](uint64_t /*bytes*/) { pass.poll(); });
   if (!bytes) return Failed{ProblemKind::unreadable, "it is not a regular file"};
   if (!file.label().empty()) pass.progress.bytes += bytes->size();  // A member's bytes were counted in its archive.
