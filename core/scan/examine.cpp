@@ -126,10 +126,14 @@ Result through_cache(CacheSlot slot, const ByteSource& file, const Outcome& outc
   }
 }
 
-/// A list may name files that do not exist, which ls must not count. Opening one throws.
+/// A list may name files that do not exist, which a listing must not count.
+bool lists_listed_files(const Pass& pass) {
+  return pass.request.command == "ls" && !pass.request.options.list.empty();
+}
+
 Result unsampled_image(StoredFile& file, const Pass& pass) {
-  if (pass.request.command == "ls" && !pass.request.options.list.empty() && file.location() != nullptr)
-    file.open([](uint64_t /*bytes*/) {});
+  // Opening throws for a path that is missing.
+  if (lists_listed_files(pass) && file.location() != nullptr) file.open([](uint64_t /*bytes*/) {});
   return Unsampled();
 }
 
