@@ -170,7 +170,7 @@ def test_classes_by_name_and_fields_of_structs(site, name):
     assert_rows(scan(site, source, group_by="label")["groups"]["owl"], [2, 5, 8, 11])
     assert "no class 'cow'; it has cat, dog, owl" in failure(site, source, "--where=label=cow", code=2)
     assert "has no column 'year'; it has label, meta.note, meta.year" in failure(site, source, "--where=year=1")
-    assert "holds numbers, and 'x' is none" in failure(site, source, "--where=meta.year=x", code=2)
+    assert "holds numbers, and 'x' is not a number" in failure(site, source, "--where=meta.year=x", code=2)
     assert "the column tags holds none of those" in failure(site, source, "--where=tags=1")
     nothing = failure(site, source, "--where=meta.year>2030")
     assert "--where selects nothing" in nothing and "meta.year has values such as 2010, " in nothing
@@ -204,11 +204,9 @@ def test_a_table_and_a_list_in_s3(site, store, proxy):
     assert_rows(scan(site, "--list", f"{place}/paths.parquet", where="k>0"), [7, 8, 9])
 
 
-def test_the_reader_in_python_does_not_pass_over_columns_in_silence(site):
+def test_scan_parquet_selects_and_groups_rows(site):
     source = site.folder / put(site, "a.parquet", table(image=cells(IMAGES), split=SPLITS))
-    for options in [{"where": ["split=train"]}, {"group_by": "split"}]:
-        with pytest.raises(pixstat.UsageError, match="cannot be selected or grouped"):
-            pixstat.scan_parquet(source, **options)
-    with pytest.warns(pixstat.PixstatWarning, match="all rows count, whatever their split"):
-        pixstat.scan_parquet(source)
-    assert_rows(pixstat.scan(source, where="split=test", group_by="split").document["groups"]["test"], [6])
+    with pytest.warns(pixstat.PixstatWarning, match="test and val images were counted too"):
+        assert_rows(pixstat.scan_parquet(source).document, list(range(12)))
+    assert_rows(pixstat.scan_parquet(source, split="train").document, [0, 1, 2, 3, 4, 7, 8, 9])
+    assert_rows(pixstat.scan_parquet(source, where="split=test", group_by="split").document["groups"]["test"], [6])

@@ -268,7 +268,7 @@ def test_the_record_says_that_someone_elses_graph_normalizes(pixstat):
         pixstat("attach", "doc.json", steps(*operations, end="Conv"))
         record = json.loads(onnx.load("in/m.onnx").metadata_props[0].value)
         assert record["normalizes_itself"]
-        assert f"floats of {feed} in the shape (1, 3, 4, 5), and do not normalize" in record["feed"]
+        assert f"floats from {feed} in the shape (1, 3, 4, 5), and do not normalize" in record["feed"]
     pixstat("attach", "doc.json", steps(end="Conv"))
     assert not json.loads(onnx.load("in/m.onnx").metadata_props[0].value)["normalizes_itself"]
     assert pixstat.findings("in/m.onnx", "--strict") == {"record_only"}
