@@ -85,7 +85,7 @@ def test_advice_is_a_button(page, site, server):
 def test_labels_that_were_left_out_can_be_counted(page, site, server, options):
     samples.write(site.data, samples.labelled())
     open_job(page, server, "data", **options)
-    page.find(".notice", "left out: 2 labels in 'labels'")
+    page.find(".notice", "left out: 2 labels in 'labels/train'")
     assert page.texts("#series th div:first-child > :first-child") == ["images", "labels"]
     images, labels = page.rows("#series")
     assert images[1:4] == ["images", "rgb/uint8", "2"]

@@ -56,4 +56,4 @@ def test_without_the_helper_images_are_named_and_metadata_is_skipped(pixstat):
     pixstat.write({"d/a.png": w.png(), "d/b.png": w.png()})
     pixstat.binary = shutil.copy(pixstat.binary, pixstat.folder)
     assert problems(pixstat.scan("d")) == {"a.arrow": "unsupported", "a.parquet": "unsupported"}
-    assert "pip install --force-reinstall ." in pixstat.refusal("d/a.parquet")
+    assert "pip install ." in pixstat.refusal("d/a.parquet")

@@ -105,7 +105,7 @@ TEST_CASE("a helper may name only a known class of header", "[formats]") {
 TEST_CASE("a helper that is missing or does not start says what to install", "[formats]") {
   const std::string_view name = GENERATE("pixstat-missing", "/bin/false");
   CHECK_THROWS_WITH(helper_outcome("rows", {name, "libtoy"}),
-                    Catch::Contains("with libtoy") && Catch::EndsWith(": pip install --force-reinstall ."));
+                    Catch::Contains("with libtoy") && Catch::EndsWith(": pip install ."));
 }
 
 }  // namespace

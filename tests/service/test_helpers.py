@@ -96,7 +96,7 @@ def test_a_missing_helper_says_what_to_install_and_names_no_path(site):
     samples.write(site.data, {"image.hdr": HDR})
     site.serve().get("/v1/stats", dataset="data").expect(422, "pixstat-opencv was not found")
     result = site.run("data")
-    assert result.returncode == 1 and "pip install --force-reinstall ." in result.stderr
+    assert result.returncode == 1 and "pip install ." in result.stderr
 
 
 def test_other_builds_of_its_libraries_in_the_loaders_path_are_not_loaded(site, monkeypatch):

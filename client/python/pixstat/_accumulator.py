@@ -28,7 +28,7 @@ def _core() -> Any:
     except ModuleNotFoundError as error:
         raise BinaryNotFoundError(
             "data in memory needs the whole of pixstat, and this is only its Python package; "
-            "on Linux, run this in its source folder: pip install --force-reinstall ."
+            "on Linux, run this in its source folder: pip install ."
         ) from error
 
 

@@ -46,7 +46,7 @@ def find_binary() -> str:
         raise BinaryNotFoundError(f"PIXSTAT_BINARY is {named}, which is not an executable program")
     raise BinaryNotFoundError(
         "the pixstat program is not on PATH, and this package does not contain it; "
-        "set PIXSTAT_BINARY to its path, or on Linux run this in its source folder: pip install --force-reinstall ."
+        "set PIXSTAT_BINARY to its path, or on Linux run this in its source folder: pip install ."
     )
 
 

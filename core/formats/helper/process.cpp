@@ -103,10 +103,8 @@ std::filesystem::path find_helper(const HelperProgram& program) {
 }
 
 std::string install_advice(const HelperProgram& program) {
-  return fmt::format(
-      "to install pixstat with {} and every other reader, run this in its source folder: "
-      "pip install --force-reinstall .",
-      program.libraries);
+  return fmt::format("to install pixstat with {} and every other reader, run this in its source folder: pip install .",
+                     program.libraries);
 }
 
 HelperProcess::HelperProcess(const HelperProgram& to_start) try
