@@ -309,7 +309,8 @@ def test_a_coco_file_fetches_only_what_is_missing(pixstat, web):
 def test_a_list_of_addresses_with_samples_shards_and_the_cache(pixstat, web):
     images = {f"{number}.png": samples.noise(number, side=64) for number in range(20)}
     pixstat.write(images | {"l.txt": lines(*(f"{web.url}/{name}" for name in [*images, "gone.png"]))})
-    listed = ["--list", "l.txt", "--fetch"]
+    # Which files the search for labels looks at depends on timing, and it decodes a cached one again if need be.
+    listed = ["--list", "l.txt", "--fetch", "--layout", "files"]
     whole = pixstat.scan(*listed, "--cache", "cache")
     assert_is_of(whole, *map(pillow, images.values()))
     assert problems(whole) == {f"{web.url}/gone.png": "unreadable"}

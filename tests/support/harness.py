@@ -87,8 +87,8 @@ class Site(Program):
                     server.stop()
         finally:
             for process in self.processes:
-                process.kill()
-                process.wait()
+                with contextlib.suppress(BrokenPipeError), process:  # It waits, and closes the pipes.
+                    process.kill()
 
 
 class Response:
