@@ -156,7 +156,7 @@ def test_errors_have_the_programs_message(site, source):
 def test_warnings_point_to_the_caller():
     with pytest.warns(pixstat.PixstatWarning, match=r"could not use 2 files\n  'b/cut.png'") as caught:
         pixstat.scan("common/mixed")
-    assert [warning.filename for warning in caught if warning.category is pixstat.PixstatWarning] == [__file__]
+    assert [warning.filename for warning in caught] == [__file__]
     assert pixstat.scan("common/mixed", quiet=True).document["images"]["failed"] == 2
 
 
